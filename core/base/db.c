@@ -1,0 +1,145 @@
+#include "core/base/db.h"
+
+#include <pthread.h>
+
+struct db_statement {
+    sqlite3_stmt *prepared;
+};
+
+/* Memory statistics put every allocation of every connection behind one lock. */
+static void configure_sqlite(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
+bool db_open(struct db *db, const char *path, enum db_mode mode)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, configure_sqlite);
+
+    *db = (struct db){0};
+    const int access = mode == DB_READ ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
+    if (!db_check(db, sqlite3_open_v2(mode == DB_SCRATCH ? "" : path, &db->handle,
+                                      access | SQLITE_OPEN_NOMUTEX, NULL)))
+        return false;
+    if (mode == DB_READ) {
+        sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+        /* One long transaction spares each query its locking. */
+        db_script(db, "PRAGMA cache_size = -32000; PRAGMA cell_size_check = ON; BEGIN");
+    } else {
+        db_script(db, "PRAGMA page_size = 16384; PRAGMA cache_size = -8000;"
+                      "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
+    }
+    return db_ok(db);
+}
+
+void db_close(struct db *db)
+{
+    ARRAY_EACH (struct db_statement, statement, &db->statements)
+        sqlite3_finalize(statement->prepared);
+    ARRAY_CLEAR(&db->statements);
+    map_clear(&db->by_sql);
+    sqlite3_close(db->handle);
+    db->handle = NULL;
+}
+
+bool db_check(struct db *db, int code)
+{
+    if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE)
+        return true;
+    return FAIL(&db->error, "%s", sqlite3_errmsg(db->handle));
+}
+
+void db_script(struct db *db, const char *sql)
+{
+    if (db_ok(db))
+        db_check(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL));
+}
+
+static sqlite3_stmt *cached_statement(struct db *db, const char *sql)
+{
+    const uint32_t position = map_get(&db->by_sql, (uintptr_t)sql);
+    if (position)
+        return db->statements.items[position - 1].prepared;
+    sqlite3_stmt *prepared = NULL;
+    if (!db_check(db, sqlite3_prepare_v2(db->handle, sql, -1, &prepared, NULL)))
+        return NULL;
+    ARRAY_PUSH(&db->statements, (struct db_statement){prepared});
+    map_put(&db->by_sql, (uintptr_t)sql, (uint32_t)db->statements.count);
+    return prepared;
+}
+
+sqlite3_stmt *db_bind(struct db *db, const char *sql, const struct value *arguments, size_t count)
+{
+    sqlite3_stmt *statement = cached_statement(db, sql);
+    if (!statement)
+        return NULL;
+    sqlite3_reset(statement);
+    for (size_t i = 0; i < count; i++)
+        db_bind_value(statement, (int)i + 1, &arguments[i]);
+    return statement;
+}
+
+bool db_step(struct db *db, sqlite3_stmt *statement)
+{
+    if (!statement)
+        return false;
+    const int code = sqlite3_step(statement);
+    return db_check(db, code) && code == SQLITE_ROW;
+}
+
+void db_bind_value(sqlite3_stmt *statement, int position, const struct value *value)
+{
+    switch (value->type) {
+    case VALUE_NULL:
+        sqlite3_bind_null(statement, position);
+        break;
+    case VALUE_INTEGER:
+        sqlite3_bind_int64(statement, position, value->integer);
+        break;
+    case VALUE_REAL:
+        sqlite3_bind_double(statement, position, value->real);
+        break;
+    case VALUE_TEXT:
+        sqlite3_bind_text64(statement, position, value->text.data, value->text.length,
+                            SQLITE_STATIC, SQLITE_UTF8);
+        break;
+    case VALUE_BLOB:
+        sqlite3_bind_blob64(statement, position, value->text.data, value->text.length,
+                            SQLITE_STATIC);
+        break;
+    }
+}
+
+struct text db_text(sqlite3_stmt *row, int column)
+{
+    const char *data = (const char *)sqlite3_column_text(row, column);
+    return (struct text){data, (size_t)sqlite3_column_bytes(row, column)};
+}
+
+struct text db_blob(sqlite3_stmt *row, int column)
+{
+    const char *data = sqlite3_column_blob(row, column);
+    return (struct text){data, (size_t)sqlite3_column_bytes(row, column)};
+}
+
+int64_t db_int_or(sqlite3_stmt *row, int column, int64_t if_null)
+{
+    return sqlite3_column_type(row, column) == SQLITE_NULL ? if_null : db_int(row, column);
+}
+
+struct value db_value(sqlite3_stmt *row, int column)
+{
+    switch (sqlite3_column_type(row, column)) {
+    case SQLITE_INTEGER:
+        return int_value(db_int(row, column));
+    case SQLITE_FLOAT:
+        return real_value(sqlite3_column_double(row, column));
+    case SQLITE_TEXT:
+        return text_value(db_text(row, column));
+    case SQLITE_BLOB:
+        return blob_value(db_blob(row, column));
+    default:
+        return NULL_VALUE;
+    }
+}

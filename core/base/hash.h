@@ -1,0 +1,46 @@
+/* Two hash tables that only grow. A zeroed one is empty. */
+#ifndef CORE_BASE_HASH_H
+#define CORE_BASE_HASH_H
+
+#include "core/base/alloc.h"
+#include "core/base/text.h"
+
+uint64_t hash_text(struct text text);
+
+/* From 64-bit keys to 32-bit values, where the value 0 means absent. */
+struct map {
+    struct map_slot *slots;
+    size_t count;
+    size_t capacity;
+};
+
+uint32_t map_get(const struct map *map, uint64_t key);
+void map_put(struct map *map, uint64_t key, uint32_t value);
+void map_clear(struct map *map);
+
+static inline uint64_t map_key(uint32_t high, uint32_t low)
+{
+    return (uint64_t)high << 32 | low;
+}
+
+/* Numbers distinct byte strings 1, 2, 3 and so on, and keeps a copy of each. */
+struct interner {
+    struct map by_hash;
+    struct buffer bytes;
+    ARRAY(size_t) ends;
+};
+
+uint32_t interner_add(struct interner *interner, struct text key, bool *is_new);
+
+/* The key's number, or 0. */
+uint32_t interner_find(const struct interner *interner, struct text key);
+
+/* Valid until the next addition. Number 0 gives no text. */
+struct text interner_key(const struct interner *interner, uint32_t number);
+
+void interner_clear(struct interner *interner);
+
+/* An object with no padding, as a key. */
+#define KEY_OF(object) ((struct text){(const char *)&(object), sizeof(object)})
+
+#endif

@@ -1,0 +1,47 @@
+#include "core/format.h"
+
+#include "core/summary/track.h"
+#include "data/embedded.h"
+
+#include <inttypes.h>
+
+void format_create(struct db *db)
+{
+    db_script(db, label_printf("PRAGMA application_id = %d", FORMAT_APPLICATION_ID).text);
+    db_script(db, label_printf("PRAGMA user_version = %d", FORMAT_VERSION).text);
+    db_script(db, embedded_schema_sql);
+    db_script(db, embedded_allocations_sql);
+    track_create_tables(db);
+}
+
+static int64_t pragma_value(struct db *db, const char *sql)
+{
+    sqlite3_stmt *row = DB_ROWS(db, sql);
+    return db_step(db, row) ? db_int(row, 0) : 0;
+}
+
+bool format_check(struct db *db, struct error *error)
+{
+    const int64_t application = pragma_value(db, "PRAGMA application_id");
+    const int64_t version = pragma_value(db, "PRAGMA user_version");
+    if (!db_ok(db))
+        return FAIL(error, "%s; import the trace again", db->error.message);
+    if (application != FORMAT_APPLICATION_ID)
+        return FAIL(error, "this SQLite database was not saved by lanescope");
+    if (version != FORMAT_VERSION)
+        return FAIL(error,
+                    "this database has format version %" PRId64 ", and this release reads "
+                    "version %d; use a newer lanescope",
+                    version, FORMAT_VERSION);
+    return true;
+}
+
+void format_rank_functions(struct db *db)
+{
+    db_script(db, "DELETE FROM ls_hot_function;"
+                  "INSERT INTO ls_hot_function"
+                  " SELECT min(f.id), total(weight) / (SELECT total(weight) FROM ls_frame_weight)"
+                  " FROM ls_frame_weight JOIN ls_frame f ON f.id = frame"
+                  " GROUP BY f.image, f.symbol, iif(f.symbol IS NULL, f.id, 0)"
+                  " ORDER BY 2 DESC, 1 LIMIT 8");
+}

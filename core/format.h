@@ -1,0 +1,22 @@
+/* What marks a SQLite file as one of ours. */
+#ifndef CORE_FORMAT_H
+#define CORE_FORMAT_H
+
+#include "core/base/db.h"
+
+#define FORMAT_APPLICATION_ID 0x4C6E5363 /* "LnSc" */
+
+/* Once released, a change to data/ or to the blobs of core/summary/ needs a new version here, and
+ * a migration from the old one. */
+#define FORMAT_VERSION 1
+
+/* Creates the tables in an empty database. */
+void format_create(struct db *db);
+
+/* Checks that this release can read the database. */
+bool format_check(struct db *db, struct error *error);
+
+/* Fills ls_hot_function. Run it again whenever frames get new names. */
+void format_rank_functions(struct db *db);
+
+#endif

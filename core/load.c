@@ -1,0 +1,247 @@
+#include "core/load.h"
+
+#include "core/cache.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* A file being written beside its final name. */
+struct draft {
+    char *path;
+    int descriptor;
+};
+
+static bool draft_begin(struct draft *draft, const char *final_path)
+{
+    draft->path = string_printf("%s.XXXXXX", final_path);
+    draft->descriptor = mkstemp(draft->path);
+    if (draft->descriptor >= 0)
+        return true;
+    const int reason = errno;
+    free(draft->path);
+    draft->path = NULL;
+    errno = reason;
+    return false;
+}
+
+/* Removes the file unless it has been renamed. Whoever has it open can go on reading. */
+static void draft_end(struct draft *draft)
+{
+    close(draft->descriptor);
+    unlink(draft->path);
+    free(draft->path);
+}
+
+static bool is_database(const char *path)
+{
+    static const char magic[] = "SQLite format 3";
+    char head[sizeof magic] = {0};
+    struct stat status;
+    /* Not a pipe, since what is read here would be lost to the importer. */
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+    if (!file)
+        return false;
+    const bool matches =
+        fread(head, sizeof head, 1, file) == 1 && memcmp(head, magic, sizeof magic) == 0;
+    fclose(file);
+    return matches;
+}
+
+static const char *saved_input(const struct load_request *request)
+{
+    return request->inputs.count == 1 && is_database(request->inputs.items[0])
+               ? request->inputs.items[0]
+               : NULL;
+}
+
+bool load_can_repeat(const struct load_request *request)
+{
+    for (size_t i = 0; i < request->inputs.count; i++) {
+        struct stat status;
+        if (stat(request->inputs.items[i], &status) != 0 ||
+            !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+            return false;
+    }
+    return !saved_input(request);
+}
+
+static struct trace *open_saved(const char *path, int run, struct error *error)
+{
+    struct trace *trace = trace_open(path, error);
+    if (trace && run != LAST_RUN && run != trace_loaded_run(trace)->number) {
+        error_set(error,
+                  "a database holds one run, and this one holds run %d; open the original "
+                  "trace with --run %d",
+                  trace_loaded_run(trace)->number, run);
+        trace_close(trace);
+        trace = NULL;
+    }
+    if (!trace)
+        error_prefix(error, path);
+    return trace;
+}
+
+static char *title_of(const struct load_request *request)
+{
+    if (!request->inputs.count)
+        return xstrdup("Synthetic demo");
+    struct text name = text_basename(text_of(request->inputs.items[0]));
+    if (text_is(name, "-"))
+        name = TEXT("stdin");
+    if (request->inputs.count > 1)
+        return string_printf("%.*s +%zu", TEXT_ARGS(name), request->inputs.count - 1);
+    return text_copy(name);
+}
+
+static bool import_into(const struct loader *loader, const struct load_request *request,
+                        const char *path, struct error *error)
+{
+    char *title = title_of(request);
+    const struct writer_options options = {title, loader->demangle, request->progress};
+    struct writer *writer = writer_new(path, &options, error);
+    const bool is_done =
+        writer && loader->import(request, writer, error) && writer_finish(writer, error);
+    writer_free(writer);
+    free(title);
+    return is_done;
+}
+
+static struct trace *open_cached(const char *entry_path)
+{
+    /* A damaged entry is simply made again. */
+    struct error ignored = {0};
+    struct trace *trace = trace_open(entry_path, &ignored);
+    if (trace)
+        cache_touch(entry_path);
+    return trace;
+}
+
+static bool begin_temporary(struct draft *draft, struct error *error)
+{
+    const char *folder = getenv("TMPDIR");
+    folder = folder && folder[0] ? folder : "/tmp";
+    char *name = string_printf("%s/lanescope", folder);
+    if (!draft_begin(draft, name))
+        error_set(error, "cannot write in %s: %s; set TMPDIR", folder, strerror(errno));
+    free(name);
+    return draft->path != NULL;
+}
+
+static struct trace *import_and_open(const struct loader *loader,
+                                     const struct load_request *request, const char *entry_path,
+                                     struct error *error)
+{
+    struct draft draft;
+    const bool is_for_cache = entry_path && draft_begin(&draft, entry_path);
+    if (!is_for_cache && !begin_temporary(&draft, error))
+        return NULL;
+    struct trace *trace =
+        import_into(loader, request, draft.path, error) ? trace_open(draft.path, error) : NULL;
+    if (trace && is_for_cache && rename(draft.path, entry_path) == 0)
+        cache_trim(entry_path);
+    draft_end(&draft);
+    return trace;
+}
+
+struct trace *load_trace(const struct loader *loader, const struct load_request *request,
+                         struct error *error)
+{
+    const char *saved = saved_input(request);
+    if (saved)
+        return open_saved(saved, request->run, error);
+    char *entry_path = request->skips_cache ? NULL : cache_entry_path(request);
+    struct trace *trace = entry_path ? open_cached(entry_path) : NULL;
+    if (!trace)
+        trace = import_and_open(loader, request, entry_path, error);
+    free(entry_path);
+    return trace;
+}
+
+static bool copy_saved(const char *from, int run, const char *to, struct error *error)
+{
+    struct trace *original = open_saved(from, run, error);
+    if (!original)
+        return false;
+    struct db copy;
+    db_open(&copy, to, DB_WRITE);
+    db_script(&copy, "ROLLBACK"); /* a backup brings its own transaction */
+    sqlite3_backup *backup =
+        db_ok(&copy) ? sqlite3_backup_init(copy.handle, "main", original->db.handle, "main") : NULL;
+    const bool is_copied = backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
+    sqlite3_backup_finish(backup);
+    if (!is_copied)
+        error_set(error, "cannot copy %s: %s", from, sqlite3_errmsg(copy.handle));
+    db_close(&copy);
+    trace_close(original);
+    return is_copied;
+}
+
+/* Where `path` would be, with links followed, whether or not it exists. */
+static char *resolve_output(const char *path)
+{
+    char *resolved = realpath(path, NULL);
+    if (resolved)
+        return resolved;
+    const struct text name = text_basename(text_of(path));
+    char *folder = string_printf("%.*s.", (int)(name.data - path), path);
+    char *resolved_folder = realpath(folder, NULL);
+    resolved =
+        string_printf("%s/%.*s", resolved_folder ? resolved_folder : folder, TEXT_ARGS(name));
+    free(resolved_folder);
+    free(folder);
+    return resolved;
+}
+
+static bool check_output(const struct load_request *request, const char *output,
+                         struct error *error)
+{
+    struct stat status;
+    if (stat(output, &status) == 0 && !S_ISREG(status.st_mode))
+        return FAIL(error, "%s is not a regular file; name another output", output);
+    for (size_t i = 0; i < request->inputs.count; i++) {
+        const bool is_stdin = strcmp(request->inputs.items[i], "-") == 0;
+        char *input = realpath(is_stdin ? "/dev/stdin" : request->inputs.items[i], NULL);
+        const size_t length = input ? strlen(input) : 0;
+        const bool is_touched = input && strncmp(output, input, length) == 0 &&
+                                (output[length] == '\0' || output[length] == '/');
+        free(input);
+        if (is_touched)
+            return FAIL(error, "writing %s would change the input %s; name another output", output,
+                        request->inputs.items[i]);
+    }
+    return true;
+}
+
+/* mkstemp() makes a private file, but a saved database is an ordinary one. */
+static bool publish(const struct draft *draft, const char *path)
+{
+    const mode_t mask = umask(0);
+    umask(mask);
+    return fchmod(draft->descriptor, 0666 & ~mask) == 0 && fsync(draft->descriptor) == 0 &&
+           rename(draft->path, path) == 0;
+}
+
+struct trace *load_and_save(const struct loader *loader, const struct load_request *request,
+                            const char *path, struct error *error)
+{
+    char *output = resolve_output(path);
+    struct trace *trace = NULL;
+    struct draft draft;
+    if (check_output(request, output, error) && draft_begin(&draft, output)) {
+        const char *saved = saved_input(request);
+        const bool is_written = saved ? copy_saved(saved, request->run, draft.path, error)
+                                      : import_into(loader, request, draft.path, error);
+        if (is_written && publish(&draft, output))
+            trace = trace_open(output, error);
+        else
+            error_set(error, "cannot write %s: %s", path, strerror(errno));
+        draft_end(&draft);
+    } else {
+        error_set(error, "cannot write %s: %s", path, strerror(errno));
+    }
+    free(output);
+    return trace;
+}

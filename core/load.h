@@ -1,0 +1,48 @@
+/* From the files that the user named to an open trace, through the cache.
+ *
+ * A database is always written under a temporary name and published by rename, so a failed or
+ * cancelled import leaves nothing behind. Inputs are only read. */
+#ifndef CORE_LOAD_H
+#define CORE_LOAD_H
+
+#include "core/trace.h"
+#include "core/write/writer.h"
+
+#define LAST_RUN 0
+
+struct path_list {
+    const char *const *items;
+    size_t count;
+};
+
+/* All of this but `progress` and `skips_cache` shapes the result, and so is in the cache's key. */
+struct load_request {
+    struct path_list inputs; /* "-" is stdin; with none, the demo is loaded */
+    int run;
+    struct path_list symbols;
+    struct path_list packages;
+    struct path_list codes;
+    struct {
+        int numerator, denominator; /* ns for each kdebug tick; zeros to trust the file */
+    } timebase;
+    bool skips_cache;
+    struct progress progress;
+};
+
+/* What import/ provides. The entry file hands it over, so that core/ and tui/ know no format. */
+struct loader {
+    bool (*import)(const struct load_request *request, struct writer *writer, struct error *error);
+    demangler *demangle;
+};
+
+struct trace *load_trace(const struct loader *loader, const struct load_request *request,
+                         struct error *error);
+
+/* Writes the database to `path`, and opens it. */
+struct trace *load_and_save(const struct loader *loader, const struct load_request *request,
+                            const char *path, struct error *error);
+
+/* Whether another run could be loaded from the same inputs. */
+bool load_can_repeat(const struct load_request *request);
+
+#endif

@@ -1,0 +1,12 @@
+#include "core/model.h"
+
+const char *state_name(enum state state)
+{
+    static const char *const names[STATE_LIMIT] = {
+        [STATE_RUNNING] = "Running",         [STATE_RUNNABLE] = "Runnable",
+        [STATE_BLOCKED] = "Blocked",         [STATE_PREEMPTED] = "Preempted",
+        [STATE_INTERRUPTED] = "Interrupted", [STATE_IDLE] = "Idle",
+        [STATE_TERMINATED] = "Terminated",   [STATE_UNKNOWN] = "Unknown",
+    };
+    return names[state];
+}

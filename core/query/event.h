@@ -1,0 +1,38 @@
+/* The whole row behind a mark, and who it belongs to. */
+#ifndef CORE_QUERY_EVENT_H
+#define CORE_QUERY_EVENT_H
+
+#include "core/trace.h"
+
+/* What a table has no column for is 0, or NO_CPU, or NO_DURATION. */
+struct event {
+    int64_t start_ns;
+    int64_t duration_ns;
+    bool is_open;
+    string_id name;    /* of a sample, its state; of a log line, its level */
+    string_id message; /* of an interval, its detail */
+    string_id end_message;
+    string_id subsystem, category;
+    string_id fields;
+    owner_id owner, waker;
+    int32_t cpu;
+    stack_id stack;
+};
+
+/* For a mark of a counter or a load, this only repeats the mark's time. */
+struct event event_of_mark(struct trace *trace, const struct mark *mark);
+
+/* Calls `visit` with each member of an interval's `fields`. */
+void event_visit_fields(struct trace *trace, string_id fields,
+                        void (*visit)(void *context, struct text name, struct value value),
+                        void *context);
+
+struct owner_info {
+    int64_t pid, tid;
+    struct label name; /* of the thread, or its id in hex; for a process, its name */
+    struct label process;
+};
+
+struct owner_info owner_lookup(struct trace *trace, owner_id owner);
+
+#endif

@@ -1,0 +1,120 @@
+#include "core/query/overview.h"
+
+#include <time.h>
+
+#define NO_COUNT INT64_C(-1)
+
+struct fact {
+    const char *section;
+    struct text name;
+    int64_t count;
+    int64_t duration_ns;
+    struct text detail;
+};
+
+static void send(const struct result_sink *sink, struct fact fact)
+{
+    sink->row(sink->context,
+              VALUES(string_value(fact.section), text_value(fact.name),
+                     int_or_null(fact.count, NO_COUNT), int_or_null(fact.duration_ns, NO_DURATION),
+                     text_value(fact.detail)));
+}
+
+void overview_describe_run(const struct run_info *run, struct buffer *out)
+{
+    const size_t start = out->length;
+    buffer_add_string(out, run->target);
+    if (run->duration_ns != NO_DURATION)
+        buffer_printf(out, "%s%s", out->length > start ? ", " : "",
+                      format_duration(run->duration_ns).text);
+    const time_t seconds = (time_t)(run->start_unix_ns / NS_PER_S);
+    struct tm date;
+    char stamp[64];
+    if (run->start_unix_ns != NO_TIME && gmtime_r(&seconds, &date) &&
+        strftime(stamp, sizeof stamp, "%Y-%m-%d %H:%M:%S UTC", &date))
+        buffer_printf(out, "%s%s", out->length > start ? ", " : "", stamp);
+}
+
+static void list_runs(const struct trace *trace, const struct result_sink *sink)
+{
+    ARRAY_EACH (const struct run_info, run, &trace->runs) {
+        struct buffer detail = {0};
+        overview_describe_run(run, &detail);
+        if (run->is_loaded && trace->runs.count > 1)
+            buffer_add_string(&detail, " (loaded)");
+        const struct label name = label_printf("%d", run->number);
+        send(sink, (struct fact){"runs", text_of(name.text), NO_COUNT, run->duration_ns,
+                                 buffer_text(&detail)});
+        buffer_clear(&detail);
+    }
+}
+
+/* The query gives a name, a count and a detail. */
+static void list_query(struct trace *trace, const char *section, const char *sql,
+                       const struct result_sink *sink)
+{
+    for (sqlite3_stmt *row = DB_ROWS(&trace->db, sql); db_step(&trace->db, row);)
+        send(sink, (struct fact){section, db_text(row, 0), db_int_or(row, 1, NO_COUNT), NO_DURATION,
+                                 db_text(row, 2)});
+}
+
+static void list_lanes(const struct trace *trace, const struct result_sink *sink)
+{
+    EACH_CHILD (id, trace->lanes.items, ROOT_LANE) {
+        const struct lane *lane = trace_lane(trace, id);
+        const bool has_cpu = trace_drawn_lane(trace, id)->kind == LANE_LOAD;
+        const struct label cpu = label_printf("CPU %s", format_duration(lane->busy_ns).text);
+        if (lane->role != ROLE_HIDDEN)
+            send(sink, (struct fact){"lanes", text_of(lane->title), lane->event_count,
+                                     has_cpu ? lane->busy_ns : NO_DURATION,
+                                     has_cpu ? text_of(cpu.text) : NO_TEXT});
+    }
+    if (!trace_lane(trace, ROOT_LANE)->event_count)
+        send(sink,
+             (struct fact){"lanes", TEXT("none"), 0, NO_DURATION, TEXT("this run has no events")});
+}
+
+void overview_list_facts(struct trace *trace, const struct result_sink *sink)
+{
+    static const char *const columns[FACT_COLUMN_LIMIT] = {"section", "name", "count",
+                                                           "duration_ns", "detail"};
+    sink->columns(sink->context, columns, COUNT_OF(columns));
+    list_query(
+        trace, "trace",
+        "SELECT 'Title', NULL, title FROM ls_trace"
+        " UNION ALL SELECT 'Target', NULL, target FROM runs WHERE is_loaded AND target NOTNULL"
+        " UNION ALL SELECT name, NULL, value FROM properties",
+        sink);
+    list_runs(trace, sink);
+    list_lanes(trace, sink);
+    /* Rows are only ever appended, so the last id is their number. */
+    list_query(trace, "tables",
+               "SELECT * FROM (SELECT 'threads', count(*) AS n, NULL FROM threads"
+               " UNION ALL SELECT 'samples', max(id), NULL FROM ls_sample"
+               " UNION ALL SELECT 'intervals: ' || s.text, sum(event_count), NULL FROM ls_lane"
+               "  JOIN ls_string s ON s.id = name WHERE kind IN (4, 5, 6) GROUP BY s.text"
+               " UNION ALL SELECT 'signposts', max(id), NULL FROM ls_signpost"
+               " UNION ALL SELECT 'logs', max(id), NULL FROM ls_log"
+               " UNION ALL SELECT 'counters', max(id), NULL FROM ls_counter"
+               " UNION ALL SELECT 'allocations', max(id), NULL FROM ls_allocation"
+               " UNION ALL SELECT 'allocation_stats', count(*), NULL FROM allocation_stats)"
+               " WHERE n > 0",
+               sink);
+    list_query(trace, "warnings",
+               "SELECT name, count, detail FROM warnings WHERE severity <> 'note'", sink);
+    list_query(trace, "notes", "SELECT name, count, detail FROM warnings WHERE severity = 'note'",
+               sink);
+}
+
+_Static_assert(LANE_STATES == 4 && LANE_CPU == 5 && LANE_INTERVALS == 6,
+               "the query of tables names these by number");
+
+size_t overview_hot_functions(struct trace *trace, struct hot_function *functions, size_t most)
+{
+    sqlite3_stmt *row =
+        DB_ROWS(&trace->db, "SELECT frame, share FROM ls_hot_function ORDER BY rowid");
+    size_t count = 0;
+    while (count < most && db_step(&trace->db, row))
+        functions[count++] = (struct hot_function){db_id(row, 0), sqlite3_column_double(row, 1)};
+    return count;
+}

@@ -1,0 +1,31 @@
+/* A trace summed up, from what was stored about it and without reading its events. */
+#ifndef CORE_QUERY_OVERVIEW_H
+#define CORE_QUERY_OVERVIEW_H
+
+#include "core/query/result.h"
+#include "core/trace.h"
+
+enum fact_column {
+    FACT_SECTION,
+    FACT_NAME,
+    FACT_COUNT,       /* or NULL */
+    FACT_DURATION_NS, /* or NULL */
+    FACT_DETAIL,      /* for people */
+    FACT_COLUMN_LIMIT,
+};
+
+/* The rows of `info`. */
+void overview_list_facts(struct trace *trace, const struct result_sink *sink);
+
+/* "PhotoLab, 7.14 s, 2026-01-02 03:04:05 UTC", as far as those are known. */
+void overview_describe_run(const struct run_info *run, struct buffer *out);
+
+struct hot_function {
+    frame_id frame;
+    double share; /* of the main process's CPU samples that ended in it */
+};
+
+/* Fills in at most `most`, hottest first, and returns how many. */
+size_t overview_hot_functions(struct trace *trace, struct hot_function *functions, size_t most);
+
+#endif

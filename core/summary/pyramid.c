@@ -1,0 +1,170 @@
+#include "core/summary/pyramid.h"
+
+#include "core/base/arith.h"
+
+#define PAGE_BITS 8
+#define BUCKETS_PER_PAGE (1 << PAGE_BITS)
+
+/* At this shift the first page covers all time. */
+#define TOP_SHIFT 54
+
+/* A page is dense when more chunks than this begin in it. */
+#define SPARSE_CHUNKS 4
+
+static void add_marks(struct track track, struct cells cells, struct range window,
+                      struct tally *tallies)
+{
+    if (range_length(window) <= 0)
+        return;
+    struct track_cursor cursor;
+    track_cursor_init(&cursor, track, window);
+    while (track_cursor_next(&cursor))
+        tally_add_mark(tallies, cells, window, &cursor.mark);
+    track_cursor_clear(&cursor);
+}
+
+/* A page lists its occupied buckets: a byte for the position, and then the tally. */
+static bool add_page(struct text page, int64_t page_ns, int shift, struct cells cells,
+                     struct tally *tallies)
+{
+    struct bytes in = bytes_of(page);
+    struct mark previous_top = {0};
+    struct tally before_cells = {0};
+    int cell = -1;
+    for (int64_t cell_end_ns = cells.start_ns; in.left;) {
+        const int64_t bucket_ns = page_ns + ((int64_t)bytes_u8(&in) << shift);
+        if (bucket_ns >= cell_end_ns) {
+            const int64_t position = (bucket_ns - cells.start_ns) / cells.cell_ns;
+            if (position >= cells.count)
+                break;
+            cell = (int)position;
+            cell_end_ns = cells.start_ns + (position + 1) * cells.cell_ns;
+        }
+        if (!tally_decode_into(&in, &previous_top, cell < 0 ? &before_cells : &tallies[cell]))
+            return false;
+    }
+    return true;
+}
+
+/* The cells' edges must be multiples of 2^shift. */
+static void read_at_shift(struct track track, int shift, struct cells cells, struct tally *tallies)
+{
+    const int page_shift = shift + PAGE_BITS;
+    struct range unread = cells_range(cells);
+    const int64_t last_page = (unread.end_ns - 1) >> page_shift;
+    sqlite3_stmt *row =
+        DB_QUERY(track.db,
+                 "SELECT page, buckets FROM ls_page WHERE lane = ? AND track = ? AND shift = ?"
+                 " AND page BETWEEN ? AND ? ORDER BY page",
+                 id_value(track.lane), int_value(track.row), int_value(shift),
+                 int_value(unread.start_ns >> page_shift), int_value(last_page));
+    while (db_step(track.db, row)) {
+        const int64_t page_ns = CLAMP(db_int(row, 0), 0, last_page) << page_shift;
+        add_marks(track, cells, (struct range){unread.start_ns, page_ns}, tallies);
+        if (!add_page(db_blob(row, 1), page_ns, shift, cells, tallies))
+            error_set(&track.db->error, "the summary of lane %u is damaged", track.lane);
+        unread.start_ns = MAX(unread.start_ns, saturating_add(page_ns, INT64_C(1) << page_shift));
+    }
+    add_marks(track, cells, unread, tallies);
+}
+
+void pyramid_read(struct tracks tracks, int row, struct cells cells, struct tally *tallies)
+{
+    if (row >= tracks.count || cells.count <= 0)
+        return;
+    if (tracks.mark_count <= (int64_t)SPARSE_CHUNKS * MARKS_PER_CHUNK) {
+        add_marks(track_at(tracks, row), cells, cells_range(cells), tallies);
+        return;
+    }
+    const int shift = __builtin_ctzll((uint64_t)(cells.start_ns | cells.cell_ns));
+    read_at_shift(track_at(tracks, row), MIN(shift, TOP_SHIFT), cells, tallies);
+}
+
+void pyramid_read_rows(struct tracks tracks, int first_row, struct cells cells,
+                       struct tally *tallies)
+{
+    for (int row = first_row; row < tracks.count; row++)
+        pyramid_read(tracks, row, cells, tallies);
+}
+
+static void add_range(struct tracks tracks, struct range range, struct tally *sum)
+{
+    if (range_length(range) > 0)
+        pyramid_read_rows(tracks, 0, (struct cells){range.start_ns, range_length(range), 1}, sum);
+}
+
+/* Peels both ends off until they reach the edges of the next coarser pages. */
+struct tally pyramid_sum(struct tracks tracks, struct range range)
+{
+    struct tally sum = {0};
+    range = (struct range){MAX(range.start_ns, 0), MIN(range.end_ns, ALL_TIME.end_ns)};
+    for (int shift = PAGE_BITS; shift <= TOP_SHIFT; shift += PAGE_BITS) {
+        const int64_t mask = (INT64_C(1) << shift) - 1;
+        const struct range inner = {(range.start_ns + mask) & ~mask, range.end_ns & ~mask};
+        if (range_length(inner) <= 0)
+            break;
+        add_range(tracks, (struct range){range.start_ns, inner.start_ns}, &sum);
+        add_range(tracks, (struct range){inner.end_ns, range.end_ns}, &sum);
+        range = inner;
+    }
+    add_range(tracks, range, &sum);
+    return sum;
+}
+
+struct builder {
+    struct track track;
+    struct buffer page;
+    struct tally buckets[BUCKETS_PER_PAGE];
+};
+
+static void store_page(struct builder *builder, int shift, int64_t page)
+{
+    const struct cells cells = {page << (shift + PAGE_BITS), INT64_C(1) << shift, BUCKETS_PER_PAGE};
+    memset(builder->buckets, 0, sizeof builder->buckets);
+    if (shift)
+        read_at_shift(builder->track, shift - 1, cells, builder->buckets);
+    else
+        add_marks(builder->track, cells, cells_range(cells), builder->buckets);
+
+    struct mark previous_top = {0};
+    buffer_truncate(&builder->page, 0);
+    for (int i = 0; i < BUCKETS_PER_PAGE; i++) {
+        if (builder->buckets[i].is_occupied) {
+            buffer_add_char(&builder->page, (char)i);
+            tally_encode(&builder->page, &previous_top, &builder->buckets[i]);
+        }
+    }
+    DB_RUN(builder->track.db,
+           "INSERT INTO ls_page (lane, track, shift, page, buckets) VALUES (?,?,?,?,?)",
+           id_value(builder->track.lane), int_value(builder->track.row), int_value(shift),
+           int_value(page), blob_value(buffer_text(&builder->page)));
+}
+
+/* Each page is made from the two below it, by the code that reads them for the screen. */
+static void build_pages(struct builder *builder, int shift, int64_t page,
+                        const int64_t *chunk_starts_ns, size_t chunk_count)
+{
+    if (chunk_count <= SPARSE_CHUNKS)
+        return;
+    if (shift) {
+        const int64_t middle_ns = (2 * page + 1) << (shift - 1 + PAGE_BITS);
+        size_t early = 0;
+        while (early < chunk_count && chunk_starts_ns[early] < middle_ns)
+            early++;
+        build_pages(builder, shift - 1, 2 * page, chunk_starts_ns, early);
+        build_pages(builder, shift - 1, 2 * page + 1, chunk_starts_ns + early, chunk_count - early);
+    }
+    store_page(builder, shift, page);
+}
+
+void pyramid_build(const struct track_writer *written)
+{
+    if (written->chunk_starts_ns.count <= SPARSE_CHUNKS)
+        return;
+    struct builder *builder = xcalloc(1, sizeof *builder);
+    builder->track = written->track;
+    build_pages(builder, TOP_SHIFT, 0, written->chunk_starts_ns.items,
+                written->chunk_starts_ns.count);
+    buffer_clear(&builder->page);
+    free(builder);
+}

@@ -1,0 +1,146 @@
+#include "core/summary/track.h"
+
+#include "core/base/arith.h"
+#include "data/embedded.h"
+
+void track_create_tables(struct db *db)
+{
+    db_script(db, embedded_summary_sql);
+}
+
+void track_drop_lane(struct db *db, lane_id lane)
+{
+    DB_RUN(db, "DELETE FROM ls_chunk WHERE lane = ?", id_value(lane));
+    DB_RUN(db, "DELETE FROM ls_page WHERE lane = ?", id_value(lane));
+}
+
+void track_writer_add(struct track_writer *writer, const struct mark *mark)
+{
+    if (!writer->chunk_marks)
+        ARRAY_PUSH(&writer->chunk_starts_ns, mark->start_ns);
+    mark_encode(&writer->chunk, &writer->previous, mark);
+    writer->latest_end_ns = MAX(writer->latest_end_ns, mark_end(mark));
+    if (++writer->chunk_marks == MARKS_PER_CHUNK)
+        track_writer_flush(writer);
+}
+
+void track_writer_flush(struct track_writer *writer)
+{
+    if (!writer->chunk_marks)
+        return;
+    DB_RUN(writer->track.db, "INSERT INTO ls_chunk (lane, track, end_ns, marks) VALUES (?,?,?,?)",
+           id_value(writer->track.lane), int_value(writer->track.row),
+           int_value(writer->latest_end_ns), blob_value(buffer_text(&writer->chunk)));
+    buffer_truncate(&writer->chunk, 0);
+    writer->previous = (struct mark){0};
+    writer->chunk_marks = 0;
+}
+
+void track_writer_clear(struct track_writer *writer)
+{
+    buffer_clear(&writer->chunk);
+    ARRAY_CLEAR(&writer->chunk_starts_ns);
+}
+
+void track_cursor_init(struct track_cursor *cursor, struct track track, struct range range)
+{
+    *cursor = (struct track_cursor){.track = track, .range = range, .chunk_end_ns = range.start_ns};
+}
+
+static bool load_next_chunk(struct track_cursor *cursor)
+{
+    struct db *db = cursor->track.db;
+    sqlite3_stmt *row = DB_QUERY(db,
+                                 "SELECT end_ns, id, marks FROM ls_chunk"
+                                 " WHERE lane = ? AND track = ? AND end_ns >= ? AND id > ?"
+                                 " ORDER BY end_ns, id LIMIT 1",
+                                 id_value(cursor->track.lane), int_value(cursor->track.row),
+                                 int_value(cursor->chunk_end_ns), int_value(cursor->chunk_id));
+    if (!db_step(db, row) || db_int(row, 1) <= cursor->chunk_id)
+        return false;
+    cursor->chunk_end_ns = db_int(row, 0);
+    cursor->chunk_id = db_int(row, 1);
+    buffer_truncate(&cursor->chunk, 0);
+    buffer_add(&cursor->chunk, db_blob(row, 2));
+    sqlite3_reset(row);
+    cursor->unread = bytes_of(buffer_text(&cursor->chunk));
+    cursor->mark = (struct mark){0};
+    return true;
+}
+
+bool track_cursor_next(struct track_cursor *cursor)
+{
+    do {
+        if (!cursor->unread.left && !load_next_chunk(cursor))
+            return false;
+        if (!mark_decode(&cursor->unread, &cursor->mark))
+            return FAIL(&cursor->track.db->error, "the index of lane %u is damaged",
+                        cursor->track.lane);
+        if (cursor->mark.start_ns >= cursor->range.end_ns)
+            return false;
+    } while (!mark_touches(&cursor->mark, cursor->range));
+    return true;
+}
+
+void track_cursor_clear(struct track_cursor *cursor)
+{
+    buffer_clear(&cursor->chunk);
+}
+
+void merge_add_track(struct merge *merge, struct track track, struct range range)
+{
+    struct track_cursor cursor;
+    track_cursor_init(&cursor, track, range);
+    ARRAY_PUSH(&merge->cursors, cursor);
+}
+
+void merge_add_tracks(struct merge *merge, struct tracks tracks, struct range range)
+{
+    for (int row = 0; row < tracks.count; row++)
+        merge_add_track(merge, track_at(tracks, row), range);
+}
+
+static const struct mark *mark_in_heap(const struct merge *merge, size_t position)
+{
+    return &merge->cursors.items[merge->heap.items[position]].mark;
+}
+
+static void sift_down(struct merge *merge, size_t parent)
+{
+    for (size_t child; (child = 2 * parent + 1) < merge->heap.count; parent = child) {
+        if (child + 1 < merge->heap.count &&
+            mark_precedes(mark_in_heap(merge, child + 1), mark_in_heap(merge, child)))
+            child++;
+        if (!mark_precedes(mark_in_heap(merge, child), mark_in_heap(merge, parent)))
+            break;
+        const uint32_t lower = merge->heap.items[parent];
+        merge->heap.items[parent] = merge->heap.items[child];
+        merge->heap.items[child] = lower;
+    }
+}
+
+const struct mark *merge_next(struct merge *merge)
+{
+    if (!merge->has_started) {
+        merge->has_started = true;
+        for (uint32_t i = 0; i < merge->cursors.count; i++)
+            if (track_cursor_next(&merge->cursors.items[i]))
+                ARRAY_PUSH(&merge->heap, i);
+        for (size_t i = merge->heap.count / 2; i-- > 0;)
+            sift_down(merge, i);
+    } else if (merge->heap.count) {
+        if (!track_cursor_next(&merge->cursors.items[merge->heap.items[0]]))
+            merge->heap.items[0] = merge->heap.items[--merge->heap.count];
+        sift_down(merge, 0);
+    }
+    return merge->heap.count ? mark_in_heap(merge, 0) : NULL;
+}
+
+void merge_clear(struct merge *merge)
+{
+    ARRAY_EACH (struct track_cursor, cursor, &merge->cursors)
+        track_cursor_clear(cursor);
+    ARRAY_CLEAR(&merge->cursors);
+    ARRAY_CLEAR(&merge->heap);
+    merge->has_started = false;
+}

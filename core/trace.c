@@ -1,0 +1,242 @@
+#include "core/trace.h"
+
+#include "core/base/arith.h"
+#include "core/format.h"
+
+#define MAX_CACHED_STRINGS 20000
+#define MAX_LANE_DEPTH 16
+
+static char *copy_or_null(struct text text)
+{
+    return text.data ? text_copy(text) : NULL;
+}
+
+static enum unit unit_at(sqlite3_stmt *row, int column)
+{
+    return db_id(row, column) < UNIT_LIMIT ? (enum unit)db_id(row, column) : UNIT_COUNT;
+}
+
+static bool read_header(struct trace *trace)
+{
+    sqlite3_stmt *row =
+        DB_ROWS(&trace->db, "SELECT title, start_ns, end_ns, sample_ns, weight_unit FROM ls_trace");
+    if (!db_step(&trace->db, row))
+        return false;
+    trace->title = text_copy(db_text(row, 0));
+    trace->extent.start_ns = CLAMP(db_int(row, 1), 0, TIME_LIMIT_NS);
+    trace->extent.end_ns = CLAMP(db_int(row, 2), trace->extent.start_ns, TIME_LIMIT_NS) + 1;
+    trace->sample_ns = CLAMP(db_int(row, 3), 1, NS_PER_S);
+    trace->weight_unit = unit_at(row, 4);
+    return true;
+}
+
+/* Whether the links make a shallow tree, so that every walk over them ends. */
+static bool is_tree(const struct trace *trace, lane_id id, int depth, size_t *budget)
+{
+    for (lane_id child = trace->lanes.items[id].first_child; child;
+         child = trace->lanes.items[child].next_sibling)
+        if (child >= trace->lanes.count || trace->lanes.items[child].parent != id ||
+            depth == MAX_LANE_DEPTH || !(*budget)-- || !is_tree(trace, child, depth + 1, budget))
+            return false;
+    return true;
+}
+
+static bool lanes_are_sound(const struct trace *trace)
+{
+    if (trace->lanes.count <= ROOT_LANE || trace->lanes.items[ROOT_LANE].parent)
+        return false;
+    size_t budget = trace->lanes.count;
+    ARRAY_EACH (const struct lane, lane, &trace->lanes) {
+        lane_id ancestor = lane->id;
+        for (int depth = 0; ancestor && depth <= MAX_LANE_DEPTH; depth++)
+            ancestor = trace_lane(trace, ancestor)->parent;
+        if (ancestor || lane->parent >= trace->lanes.count ||
+            (!lane->parent && !is_tree(trace, lane->id, 0, &budget)))
+            return false;
+    }
+    return true;
+}
+
+static bool read_lanes(struct trace *trace)
+{
+    ARRAY_PUSH(&trace->lanes, (struct lane){.title = xstrdup("")});
+    sqlite3_stmt *row = DB_ROWS(
+        &trace->db, "SELECT id, parent, first_child, next_sibling, kind, role, title, name, owner,"
+                    " unit, starts_folded, drawn_from, track_count, mark_count, event_count,"
+                    " busy_ns, low, high FROM ls_lane ORDER BY id");
+    while (db_step(&trace->db, row)) {
+        if (db_id(row, 0) != trace->lanes.count || db_id(row, 4) >= LANE_KIND_LIMIT)
+            return false;
+        ARRAY_PUSH(&trace->lanes, (struct lane){
+                                      .id = db_id(row, 0),
+                                      .parent = db_id(row, 1),
+                                      .first_child = db_id(row, 2),
+                                      .next_sibling = db_id(row, 3),
+                                      .kind = (enum lane_kind)db_id(row, 4),
+                                      .role = (enum lane_role)db_id(row, 5),
+                                      .title = text_copy(db_text(row, 6)),
+                                      .name = db_id(row, 7),
+                                      .owner = db_id(row, 8),
+                                      .unit = unit_at(row, 9),
+                                      .starts_folded = db_int(row, 10),
+                                      .drawn_from = db_id(row, 11),
+                                      .track_count = (int)MIN(db_id(row, 12), MAX_TRACKS_PER_LANE),
+                                      .mark_count = db_int(row, 13),
+                                      .event_count = db_int(row, 14),
+                                      .busy_ns = db_int(row, 15),
+                                      .low = sqlite3_column_double(row, 16),
+                                      .high = sqlite3_column_double(row, 17),
+                                  });
+    }
+    trace->stored_lane_limit = (lane_id)trace->lanes.count;
+    return lanes_are_sound(trace);
+}
+
+static bool read_runs(struct trace *trace)
+{
+    sqlite3_stmt *row =
+        DB_ROWS(&trace->db,
+                "SELECT run, is_loaded, target, start_unix_ns, duration_ns FROM runs ORDER BY 1");
+    while (db_step(&trace->db, row))
+        ARRAY_PUSH(&trace->runs,
+                   (struct run_info){(int)db_int(row, 0), db_int(row, 1),
+                                     copy_or_null(db_text(row, 2)), db_int_or(row, 3, NO_TIME),
+                                     db_int_or(row, 4, NO_DURATION)});
+    return trace->runs.count > 0;
+}
+
+static void read_warnings(struct trace *trace)
+{
+    sqlite3_stmt *row = DB_ROWS(&trace->db, "SELECT name, detail, count, severity = 'note'"
+                                            " FROM warnings ORDER BY 4, rowid");
+    while (db_step(&trace->db, row)) {
+        ARRAY_PUSH(&trace->warnings,
+                   (struct warning_info){text_copy(db_text(row, 0)), text_copy(db_text(row, 1)),
+                                         db_int(row, 2), db_int(row, 3)});
+        trace->warning_count += !db_int(row, 3);
+    }
+}
+
+struct trace *trace_open(const char *path, struct error *error)
+{
+    struct trace *trace = xcalloc(1, sizeof *trace);
+    db_open(&trace->db, path, DB_READ);
+    if (format_check(&trace->db, error)) {
+        const bool is_whole = read_header(trace) && read_lanes(trace) && read_runs(trace);
+        read_warnings(trace);
+        if (is_whole && db_ok(&trace->db))
+            return trace;
+        error_set(error, "the database is damaged (%s); import the trace again",
+                  db_ok(&trace->db) ? "its lanes or runs make no sense" : trace->db.error.message);
+    }
+    trace_close(trace);
+    return NULL;
+}
+
+static void forget_strings(struct trace *trace)
+{
+    ARRAY_EACH (char *, string, &trace->strings)
+        free(*string);
+    ARRAY_CLEAR(&trace->strings);
+    map_clear(&trace->string_positions);
+}
+
+void trace_close(struct trace *trace)
+{
+    if (!trace)
+        return;
+    forget_strings(trace);
+    ARRAY_EACH (struct lane, lane, &trace->lanes)
+        free(lane->title);
+    ARRAY_CLEAR(&trace->lanes);
+    ARRAY_EACH (struct run_info, run, &trace->runs)
+        free(run->target);
+    ARRAY_CLEAR(&trace->runs);
+    ARRAY_EACH (struct warning_info, warning, &trace->warnings) {
+        free(warning->name);
+        free(warning->detail);
+    }
+    ARRAY_CLEAR(&trace->warnings);
+    free(trace->title);
+    db_close(&trace->scratch);
+    db_close(&trace->db);
+    free(trace);
+}
+
+const char *trace_error(const struct trace *trace)
+{
+    if (!db_ok(&trace->db))
+        return trace->db.error.message;
+    return db_ok(&trace->scratch) ? NULL : trace->scratch.error.message;
+}
+
+const struct lane *trace_drawn_lane(const struct trace *trace, lane_id id)
+{
+    return trace_lane(trace, trace_lane(trace, id)->drawn_from);
+}
+
+struct tracks trace_tracks(struct trace *trace, lane_id id)
+{
+    const struct lane *lane = trace_drawn_lane(trace, id);
+    struct db *db = lane->id < trace->stored_lane_limit ? &trace->db : &trace->scratch;
+    return (struct tracks){db, lane->id, lane->track_count, lane->mark_count};
+}
+
+lane_id trace_child_with_role(const struct trace *trace, lane_id parent, enum lane_role role)
+{
+    EACH_CHILD (child, trace->lanes.items, trace_lane(trace, parent)->id)
+        if (trace->lanes.items[child].role == role)
+            return child;
+    return 0;
+}
+
+lane_id trace_child_of_kind(const struct trace *trace, lane_id parent, enum lane_kind kind)
+{
+    EACH_CHILD (child, trace->lanes.items, trace_lane(trace, parent)->id)
+        if (trace->lanes.items[child].kind == kind)
+            return child;
+    return 0;
+}
+
+lane_id trace_thread_lane(const struct trace *trace, owner_id thread)
+{
+    ARRAY_EACH (const struct lane, lane, &trace->lanes)
+        if (thread && lane->kind == LANE_THREAD && lane->owner == thread)
+            return lane->id;
+    return 0;
+}
+
+bool trace_lane_is_within(const struct trace *trace, lane_id lane, lane_id ancestor)
+{
+    while (lane && lane != ancestor)
+        lane = trace_lane(trace, lane)->parent;
+    return lane != 0;
+}
+
+const struct run_info *trace_loaded_run(const struct trace *trace)
+{
+    ARRAY_EACH (const struct run_info, run, &trace->runs)
+        if (run->is_loaded)
+            return run;
+    return &trace->runs.items[0];
+}
+
+const char *trace_string(struct trace *trace, string_id id)
+{
+    if (!id)
+        return "";
+    if (!map_get(&trace->string_positions, id)) {
+        sqlite3_stmt *row =
+            DB_QUERY(&trace->db, "SELECT text FROM ls_string WHERE id = ?", id_value(id));
+        ARRAY_PUSH(&trace->strings,
+                   text_copy(db_step(&trace->db, row) ? db_text(row, 0) : NO_TEXT));
+        map_put(&trace->string_positions, id, (uint32_t)trace->strings.count);
+    }
+    return trace->strings.items[map_get(&trace->string_positions, id) - 1];
+}
+
+void trace_trim_strings(struct trace *trace)
+{
+    if (trace->strings.count > MAX_CACHED_STRINGS)
+        forget_strings(trace);
+}

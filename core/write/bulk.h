@@ -1,0 +1,31 @@
+/* Appends rows to tables, many to a statement, on a thread of its own.
+ *
+ * From the first bulk_add() until bulk_sync() returns, that thread owns the connection. */
+#ifndef CORE_WRITE_BULK_H
+#define CORE_WRITE_BULK_H
+
+#include "core/base/db.h"
+
+struct bulk;
+struct bulk_table;
+
+struct bulk *bulk_new(struct db *db);
+
+/* `target` is SQL, such as "ls_node (caller, frame)". The bulk owns the result. */
+struct bulk_table *bulk_table(struct bulk *bulk, const char *target);
+
+/* Copies the row, and returns its rowid. All rows of a table must have the same `count`. */
+uint32_t bulk_add(struct bulk_table *table, const struct value *row, size_t count);
+
+#define BULK_ADD(table, ...) bulk_add(table, VALUES(__VA_ARGS__))
+
+/* Whether a write has failed. The reason is in the connection after bulk_sync(). */
+bool bulk_has_failed(const struct bulk *bulk);
+
+/* Waits until every row is written. */
+void bulk_sync(struct bulk *bulk);
+
+/* Discards the rows that are not yet written. */
+void bulk_free(struct bulk *bulk);
+
+#endif

@@ -1,0 +1,287 @@
+/* Each event becomes a row of its table, and a mark on the lane where it belongs. */
+#include "core/base/arith.h"
+#include "core/write/internal.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+struct open_interval {
+    struct interval_kind kind;
+    struct interval interval;
+};
+
+void events_init(struct writer *writer)
+{
+    struct event_tables *events = &writer->events;
+    struct bulk *bulk = writer->bulk;
+    events->samples = bulk_table(bulk, "ls_sample (time_ns, owner, cpu, state, weight, stack)");
+    events->intervals = bulk_table(bulk, "ls_interval (lane, start_ns, duration_ns, name, detail,"
+                                         " owner, cpu, stack, is_open, waker, fields)");
+    events->signposts =
+        bulk_table(bulk, "ls_signpost (lane, start_ns, duration_ns, name, subsystem, category,"
+                         " message, end_message, owner, stack, is_open)");
+    events->logs = bulk_table(
+        bulk, "ls_log (lane, time_ns, level, subsystem, category, message, owner, stack)");
+    events->counters = bulk_table(bulk, "ls_counter (lane, time_ns, value)");
+}
+
+/* Checks an event's time, and notes what it refers to. */
+static bool admit(struct writer *writer, int64_t start_ns, int64_t duration_ns, owner_id owner,
+                  stack_id stack)
+{
+    if (start_ns < 0 || start_ns > TIME_LIMIT_NS || duration_ns < NO_DURATION ||
+        duration_ns > TIME_LIMIT_NS - start_ns) {
+        writer_warn(writer, "impossible-time",
+                    "events with a time or length out of range were dropped, the first at %" PRId64
+                    " ns",
+                    start_ns);
+        return false;
+    }
+    writer->extent.start_ns = MIN(writer->extent.start_ns, start_ns);
+    writer->extent.end_ns = MAX(writer->extent.end_ns, start_ns + MAX(duration_ns, 0));
+    writer->owners.items[owner].has_events = true;
+    stacks_note_use(writer, stack);
+    return true;
+}
+
+static struct mark timed_mark(int64_t start_ns, int64_t duration_ns)
+{
+    return (struct mark){.start_ns = start_ns,
+                         .duration_ns = MAX(duration_ns, 0),
+                         .shape = duration_ns == NO_DURATION ? MARK_POINT : MARK_SPAN,
+                         .weight = 1};
+}
+
+static void add_mark(struct writer *writer, const struct mark *mark, int64_t busy_ns)
+{
+    struct lane *lane = &writer->lanes.items[mark->lane];
+    lane->event_count++;
+    lane->busy_ns = saturating_add(lane->busy_ns, busy_ns);
+    if (lane->role != ROLE_HIDDEN)
+        spool_add(&writer->spool, mark->lane, mark);
+}
+
+int64_t events_sample_ns(const struct writer *writer)
+{
+    const int64_t weight = writer->events.first_sample_weight;
+    return writer->facts.weight_unit == UNIT_NS && weight ? MIN(weight, NS_PER_S) : NS_PER_MS;
+}
+
+void writer_add_sample(struct writer *writer, const struct sample *sample)
+{
+    if (sample->weight < 0) {
+        writer_warn(writer, "impossible-weight", "samples with a negative weight were dropped");
+        return;
+    }
+    if (!admit(writer, sample->time_ns, NO_DURATION, sample->owner, sample->stack))
+        return;
+    if (!writer->events.first_sample_weight)
+        writer->events.first_sample_weight = sample->weight;
+
+    const struct lane model = {
+        .parent = lanes_of_owner(writer, sample->owner, LANE_THREAD),
+        .kind = LANE_SAMPLES,
+        .role = ROLE_PLAIN,
+        .owner = sample->owner,
+    };
+    struct mark mark = timed_mark(sample->time_ns, NO_DURATION);
+    mark.lane = lanes_find_or_add(writer, &model, 0, TEXT("Samples"));
+    mark.weight = sample->weight;
+    mark.label = sample->stack;
+    mark.state = (uint8_t)state_named(sample->state);
+    mark.event =
+        BULK_ADD(writer->events.samples, int_value(sample->time_ns), id_value(sample->owner),
+                 int_or_null(sample->cpu, NO_CPU), id_value(sample->state),
+                 int_value(sample->weight), id_value(sample->stack));
+    const bool uses_cpu = state_uses_cpu(mark.state) && sample->weight;
+    add_mark(writer, &mark, uses_cpu ? events_sample_ns(writer) : 0);
+    if (uses_cpu)
+        stacks_note_cpu(writer, writer->owners.items[sample->owner].process, sample->stack,
+                        sample->weight);
+}
+
+static lane_id cpu_lane(struct writer *writer, const struct interval_kind *kind, int32_t cpu)
+{
+    const struct lane model = {
+        .parent = lanes_heading(writer, ROOT_LANE, LANE_LOAD, ROLE_CPUS, TEXT("CPUs")),
+        .kind = LANE_CPU,
+        .role = ROLE_PLAIN,
+        .name = kind->name,
+    };
+    const lane_id lane = lanes_find_or_add(writer, &model, (uint32_t)cpu, TEXT(""));
+    if (!writer->lanes.items[lane].event_count)
+        lanes_set_title(writer, lane, "CPU %" PRId32, cpu);
+    return lane;
+}
+
+static lane_id interval_lane(struct writer *writer, const struct interval_kind *kind,
+                             const struct interval *interval)
+{
+    struct lane model = {
+        .parent = ROOT_LANE, .kind = LANE_INTERVALS, .role = ROLE_PLAIN, .name = kind->name};
+    const bool has_thread = writer_tid(writer, interval->owner) != NO_TID;
+    const enum placement placement = kind->placement;
+
+    if (placement == PLACE_CPU && interval->cpu >= 0)
+        return cpu_lane(writer, kind, interval->cpu);
+    if (has_thread && (placement == PLACE_THREAD_STATE || placement == PLACE_IN_THREAD)) {
+        model.parent = lanes_of_owner(writer, interval->owner, LANE_THREAD);
+        model.kind = placement == PLACE_THREAD_STATE ? LANE_STATES : LANE_INTERVALS;
+        model.owner = interval->owner;
+    } else if (placement == PLACE_THREAD_STATE) {
+        writer_report(writer, SEVERITY_NOTE, "state-without-thread", 1,
+                      "thread states that name no thread are in `intervals` but have no lane");
+        model.role = ROLE_HIDDEN;
+    } else if (placement == PLACE_HANGS || placement == PLACE_FLAGS || placement == PLACE_STATUS) {
+        model.role = placement == PLACE_HANGS   ? ROLE_HANGS
+                     : placement == PLACE_FLAGS ? ROLE_FLAGS
+                                                : ROLE_STATUS;
+    } else {
+        model.parent = lanes_heading(writer, ROOT_LANE, LANE_INTERVALS, ROLE_OTHER_TABLES,
+                                     TEXT("Other tables"));
+    }
+    return lanes_find_or_add(writer, &model, kind->name, writer_name_text(writer, kind->title));
+}
+
+void writer_add_interval(struct writer *writer, const struct interval_kind *kind,
+                         const struct interval *interval)
+{
+    if (!admit(writer, interval->start_ns, interval->duration_ns, interval->owner, interval->stack))
+        return;
+    if (interval->is_open && interval->duration_ns == NO_DURATION) {
+        ARRAY_PUSH(&writer->events.open_intervals, (struct open_interval){*kind, *interval});
+        return;
+    }
+    struct mark mark = timed_mark(interval->start_ns, interval->duration_ns);
+    mark.lane = interval_lane(writer, kind, interval);
+    mark.label = interval->name;
+    mark.tint = (uint8_t)interval->tint;
+    mark.event = BULK_ADD(
+        writer->events.intervals, id_value(mark.lane), int_value(interval->start_ns),
+        int_or_null(interval->duration_ns, NO_DURATION), id_value(interval->name),
+        id_value(interval->detail), id_value(interval->owner), int_or_null(interval->cpu, NO_CPU),
+        id_value(interval->stack), int_value(interval->is_open), id_value(interval->waker),
+        id_value(interval->fields));
+
+    const enum lane_kind lane_kind = writer->lanes.items[mark.lane].kind;
+    if (lane_kind == LANE_STATES) {
+        mark.state = (uint8_t)(interval->name ? state_named(interval->name) : STATE_UNKNOWN);
+    } else if (lane_kind == LANE_CPU) {
+        mark.state = (uint8_t)interval->cpu_state;
+        mark.label = interval->owner;
+    }
+    add_mark(writer, &mark, state_uses_cpu(mark.state) ? mark.duration_ns : 0);
+}
+
+static lane_id named_lane(struct writer *writer, lane_id parent, enum lane_kind kind,
+                          string_id name, const char *if_unnamed)
+{
+    const struct lane model = {.parent = parent, .kind = kind, .role = ROLE_PLAIN, .name = name};
+    const bool is_named = writer_name_text(writer, name).length > 0;
+    return lanes_find_or_add(writer, &model, name, is_named ? NO_TEXT : text_of(if_unnamed));
+}
+
+void writer_add_signpost(struct writer *writer, const struct signpost *signpost)
+{
+    if (!admit(writer, signpost->start_ns, signpost->duration_ns, signpost->owner, signpost->stack))
+        return;
+    if (signpost->is_open && signpost->duration_ns == NO_DURATION) {
+        ARRAY_PUSH(&writer->events.open_signposts, *signpost);
+        return;
+    }
+    lane_id lane =
+        lanes_heading(writer, ROOT_LANE, LANE_SIGNPOSTS, ROLE_SIGNPOSTS, TEXT("Signposts"));
+    lane = named_lane(writer, lane, LANE_SIGNPOSTS, signpost->subsystem, "(no subsystem)");
+    lane = named_lane(writer, lane, LANE_SIGNPOSTS, signpost->category, "(no category)");
+    lane = named_lane(writer, lane, LANE_SIGNPOSTS, signpost->name, "(no name)");
+
+    struct mark mark = timed_mark(signpost->start_ns, signpost->duration_ns);
+    if (signpost->is_open) {
+        mark.shape = MARK_STUB;
+        mark.duration_ns = 0;
+    }
+    mark.lane = lane;
+    mark.label = signpost->name;
+    mark.tint = (uint8_t)signpost->tint;
+    mark.event = BULK_ADD(writer->events.signposts, id_value(lane), int_value(signpost->start_ns),
+                          int_or_null(signpost->duration_ns, NO_DURATION), id_value(signpost->name),
+                          id_value(signpost->subsystem), id_value(signpost->category),
+                          id_value(signpost->message), id_value(signpost->end_message),
+                          id_value(signpost->owner), id_value(signpost->stack),
+                          int_value(signpost->is_open));
+    add_mark(writer, &mark, mark.duration_ns);
+}
+
+void writer_add_log(struct writer *writer, const struct log_line *line)
+{
+    if (!admit(writer, line->time_ns, NO_DURATION, line->owner, line->stack))
+        return;
+    const lane_id logs = lanes_heading(writer, ROOT_LANE, LANE_LOGS, ROLE_LOGS, TEXT("Logs"));
+    const struct text level = writer_name_text(writer, line->level);
+    struct mark mark = timed_mark(line->time_ns, NO_DURATION);
+    mark.tint = text_is(level, "Fault")   ? TINT_RED
+                : text_is(level, "Error") ? TINT_ORANGE
+                                          : TINT_AUTO;
+    mark.lane = named_lane(writer, logs, LANE_LOGS, line->subsystem, "(no subsystem)");
+    mark.label = line->message;
+    mark.event =
+        BULK_ADD(writer->events.logs, id_value(mark.lane), int_value(line->time_ns),
+                 id_value(line->level), id_value(line->subsystem), id_value(line->category),
+                 id_value(line->message), id_value(line->owner), id_value(line->stack));
+    add_mark(writer, &mark, 0);
+}
+
+lane_id writer_counter(struct writer *writer, const struct counter *counter)
+{
+    const bool is_memory = counter->role >= ROLE_MEMORY && counter->role <= ROLE_MEMORY_VM;
+    struct lane model = {.kind = LANE_COUNTER,
+                         .role = counter->role,
+                         .name = counter->name,
+                         .owner = counter->process,
+                         .unit = counter->unit};
+    if (counter->process && !is_memory)
+        model.parent = lanes_of_owner(writer, counter->process, LANE_LOAD);
+    else
+        model.parent = lanes_heading(
+            writer, ROOT_LANE, LANE_GROUP, is_memory ? ROLE_MEMORY : ROLE_COUNTERS,
+            counter->heading ? writer_name_text(writer, counter->heading) : TEXT("Counters"));
+    return lanes_find_or_add(writer, &model, counter->name,
+                             writer_name_text(writer, counter->title));
+}
+
+void writer_add_value(struct writer *writer, lane_id counter, int64_t time_ns, int64_t duration_ns,
+                      double value)
+{
+    if (!isfinite(value)) {
+        writer_warn(writer, "impossible-value", "counter values that are not finite were dropped");
+        return;
+    }
+    if (!admit(writer, time_ns, duration_ns, writer->lanes.items[counter].owner, 0))
+        return;
+    struct mark mark = timed_mark(time_ns, duration_ns);
+    mark.shape = MARK_LEVEL;
+    mark.level = value;
+    mark.lane = counter;
+    mark.event =
+        BULK_ADD(writer->events.counters, id_value(counter), int_value(time_ns), real_value(value));
+    add_mark(writer, &mark, 0);
+}
+
+void events_close_open(struct writer *writer, int64_t end_ns)
+{
+    ARRAY_EACH (struct open_interval, open, &writer->events.open_intervals) {
+        open->interval.duration_ns = end_ns - open->interval.start_ns;
+        writer_add_interval(writer, &open->kind, &open->interval);
+    }
+    ARRAY_EACH (struct signpost, open, &writer->events.open_signposts) {
+        open->duration_ns = end_ns - open->start_ns;
+        writer_add_signpost(writer, open);
+    }
+    events_clear(writer);
+}
+
+void events_clear(struct writer *writer)
+{
+    ARRAY_CLEAR(&writer->events.open_intervals);
+    ARRAY_CLEAR(&writer->events.open_signposts);
+}

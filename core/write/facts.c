@@ -1,0 +1,145 @@
+/* What is said about a run rather than in it: the list of runs, properties and warnings. */
+#include "core/base/arith.h"
+#include "core/base/utf8.h"
+#include "core/write/internal.h"
+
+struct property {
+    char *name;
+    char *value;
+};
+
+struct warning {
+    enum severity severity;
+    int64_t count;
+    char *detail;
+};
+
+static char *clean_copy(struct text text)
+{
+    struct buffer copy = {0};
+    buffer_add(&copy, TEXT(""));
+    utf8_add_clean(&copy, (struct text){text.data, MIN(text.length, MAX_TEXT_BYTES)});
+    return copy.data;
+}
+
+static struct run *find_or_add_run(struct run_facts *facts, int number)
+{
+    ARRAY_EACH (struct run, run, &facts->runs)
+        if (run->number == number)
+            return run;
+    ARRAY_PUSH(&facts->runs, (struct run){number, false, NO_TEXT, NO_TIME, NO_DURATION});
+    return &facts->runs.items[facts->runs.count - 1];
+}
+
+void writer_add_run(struct writer *writer, const struct run *run)
+{
+    struct run *known = find_or_add_run(&writer->facts, run->number);
+    known->is_loaded |= run->is_loaded;
+    if (!known->target.data && run->target.length)
+        known->target = text_of(clean_copy(run->target));
+    if (known->start_unix_ns == NO_TIME)
+        known->start_unix_ns = run->start_unix_ns;
+    if (known->duration_ns == NO_DURATION && run->duration_ns >= 0 &&
+        run->duration_ns <= TIME_LIMIT_NS)
+        known->duration_ns = run->duration_ns;
+}
+
+void writer_set_start_date(struct writer *writer, int64_t start_unix_ns)
+{
+    writer->facts.start_unix_ns = start_unix_ns;
+}
+
+void writer_set_target(struct writer *writer, int64_t pid)
+{
+    writer->facts.target_pid = pid;
+}
+
+void writer_set_weight_unit(struct writer *writer, enum unit unit)
+{
+    writer->facts.weight_unit = unit;
+}
+
+void writer_set_property(struct writer *writer, const char *name, struct text value)
+{
+    if (value.length)
+        ARRAY_PUSH(&writer->facts.properties, (struct property){xstrdup(name), clean_copy(value)});
+}
+
+void writer_report(struct writer *writer, enum severity severity, const char *name, int64_t count,
+                   const char *format, ...)
+{
+    struct run_facts *facts = &writer->facts;
+    bool is_new;
+    const uint32_t number = interner_add(&facts->warning_names, text_of(name), &is_new);
+    if (is_new) {
+        struct buffer detail = {0};
+        va_list arguments;
+        va_start(arguments, format);
+        buffer_vprintf(&detail, format, arguments);
+        va_end(arguments);
+        ARRAY_PUSH(&facts->warnings,
+                   (struct warning){severity, 0, clean_copy(buffer_text(&detail))});
+        buffer_clear(&detail);
+    }
+    struct warning *warning = &facts->warnings.items[number - 1];
+    warning->count = saturating_add(warning->count, count);
+}
+
+int64_t facts_duration_ns(const struct writer *writer)
+{
+    ARRAY_EACH (const struct run, run, &writer->facts.runs)
+        if (run->is_loaded)
+            return MAX(run->duration_ns, 0);
+    return 0;
+}
+
+static void store_runs(struct writer *writer)
+{
+    struct run_facts *facts = &writer->facts;
+    const bool has_samples = writer->events.first_sample_weight != 0;
+    if (!facts->runs.count)
+        find_or_add_run(facts, 1)->is_loaded = true;
+    ARRAY_EACH (struct run, run, &facts->runs) {
+        if (run->is_loaded && run->start_unix_ns == NO_TIME)
+            run->start_unix_ns = facts->start_unix_ns;
+        if (run->is_loaded && run->duration_ns == NO_DURATION)
+            run->duration_ns = writer->extent.end_ns;
+        DB_RUN(&writer->db, "INSERT INTO runs VALUES (?,?,?,?,?,?)", int_value(run->number),
+               int_value(run->is_loaded), text_value(run->target),
+               int_or_null(run->start_unix_ns, NO_TIME), int_or_null(run->duration_ns, NO_DURATION),
+               string_value(run->is_loaded && has_samples ? unit_name(facts->weight_unit) : NULL));
+    }
+}
+
+void facts_store(struct writer *writer)
+{
+    const struct run_facts *facts = &writer->facts;
+    store_runs(writer);
+    ARRAY_EACH (const struct property, property, &facts->properties)
+        DB_RUN(&writer->db, "INSERT OR REPLACE INTO properties VALUES (?,?)",
+               string_value(property->name), string_value(property->value));
+    for (uint32_t i = 0; i < facts->warnings.count; i++) {
+        const struct warning *warning = &facts->warnings.items[i];
+        DB_RUN(&writer->db, "INSERT INTO warnings VALUES (?,?,?,?)",
+               text_value(interner_key(&facts->warning_names, i + 1)), int_value(warning->count),
+               string_value(warning->detail),
+               string_value(warning->severity == SEVERITY_NOTE ? "note" : "warning"));
+    }
+}
+
+void facts_clear(struct writer *writer)
+{
+    struct run_facts *facts = &writer->facts;
+    ARRAY_EACH (struct run, run, &facts->runs)
+        free((char *)run->target.data);
+    ARRAY_CLEAR(&facts->runs);
+    ARRAY_EACH (struct property, property, &facts->properties) {
+        free(property->name);
+        free(property->value);
+    }
+    ARRAY_CLEAR(&facts->properties);
+    ARRAY_EACH (struct warning, warning, &facts->warnings)
+        free(warning->detail);
+    ARRAY_CLEAR(&facts->warnings);
+    interner_clear(&facts->warning_names);
+}

@@ -1,0 +1,121 @@
+/* Gives every lane its tracks: leaves from their spooled marks, and groups from their children. */
+#include "core/base/arith.h"
+#include "core/summary/pyramid.h"
+#include "core/summary/summarize.h"
+#include "core/write/internal.h"
+
+#include <math.h>
+
+/* A load's scale is its peak when the whole run is seen this many cells wide, or up to twice. */
+#define SCALE_CELLS 128
+
+struct indexer {
+    struct writer *writer;
+    struct lane *lanes;
+    struct range extent;
+    size_t done_count;
+};
+
+static struct tracks tracks_of(const struct indexer *indexer, lane_id id)
+{
+    const struct lane *lane = &indexer->lanes[indexer->lanes[id].drawn_from];
+    return (struct tracks){&indexer->writer->db, lane->id, lane->track_count, lane->mark_count};
+}
+
+static void set_load_scale(const struct indexer *indexer, struct lane *lane)
+{
+    struct cells cells = {.cell_ns = 1, .count = 2 * SCALE_CELLS + 2};
+    while (cells.cell_ns <= range_length(indexer->extent) / SCALE_CELLS / 2)
+        cells.cell_ns *= 2;
+    cells.start_ns = indexer->extent.start_ns - indexer->extent.start_ns % cells.cell_ns;
+    struct tally *tallies = xcalloc((size_t)cells.count, sizeof *tallies);
+    pyramid_read(tracks_of(indexer, lane->id), 0, cells, tallies);
+    int64_t peak_ns = 0;
+    for (int i = 0; i < cells.count; i++)
+        peak_ns = MAX(peak_ns, tally_cpu(&tallies[i]));
+    free(tallies);
+    /* Whole CPUs, forgiving the jitter that lifts one busy thread just over one. */
+    lane->high = fmax(1, ceil((double)peak_ns / (double)cells.cell_ns - 0.1));
+}
+
+static bool feeds(const struct indexer *indexer, const struct lane *child, const struct lane *group)
+{
+    if (!child->drawn_from)
+        return false;
+    const enum lane_kind drawn = indexer->lanes[child->drawn_from].kind;
+    if (group->kind != LANE_LOAD)
+        return drawn == group->kind;
+    /* The CPUs and the threads tell of the same work. */
+    return child->role != ROLE_CPUS && (drawn == LANE_LOAD || drawn == LANE_STATES ||
+                                        drawn == LANE_SAMPLES || drawn == LANE_CPU);
+}
+
+/* The child that stands in for a lane with no marks of its own. */
+static lane_id stand_in(const struct indexer *indexer, const struct lane *lane)
+{
+    const struct lane *lanes = indexer->lanes;
+    lane_id best = 0;
+    EACH_CHILD (child, lanes, lane->id) {
+        if (lanes[child].kind == LANE_STATES)
+            return child;
+        const bool is_larger = lanes[child].event_count > lanes[best].event_count;
+        if (lanes[child].drawn_from && (!best || (lane->id == ROOT_LANE && is_larger)))
+            best = child;
+    }
+    return lanes[best].drawn_from;
+}
+
+static bool index_group(struct indexer *indexer, const struct summary_job *job)
+{
+    struct lane *lane = job->lane;
+    size_t feeder_count = 0;
+    lane_id feeder = 0;
+    EACH_CHILD (child, indexer->lanes, lane->id) {
+        if (feeds(indexer, &indexer->lanes[child], lane)) {
+            feeder = indexer->lanes[child].drawn_from;
+            feeder_count++;
+            merge_add_tracks(job->marks, tracks_of(indexer, child), ALL_TIME);
+        }
+    }
+    bool is_done = true;
+    if (feeder_count == 1 && indexer->lanes[feeder].kind == lane->kind) {
+        lane->drawn_from = feeder;
+    } else if (feeder_count && lane->kind == LANE_LOAD) {
+        is_done = summarize_load(job, events_sample_ns(indexer->writer));
+        set_load_scale(indexer, lane);
+    } else if (feeder_count) {
+        is_done = summarize_packed(job);
+    }
+    if (!lane->drawn_from)
+        lane->drawn_from = stand_in(indexer, lane);
+    return is_done;
+}
+
+static bool index_lane(struct indexer *indexer, lane_id id)
+{
+    struct writer *writer = indexer->writer;
+    struct lane *lane = &indexer->lanes[id];
+    EACH_CHILD (child, indexer->lanes, id)
+        if (!index_lane(indexer, child))
+            return false;
+
+    struct merge marks = {0};
+    const struct summary_job job = {&writer->db, lane, &marks, writer->options.progress};
+    bool is_done;
+    if (lane->first_child) {
+        is_done = index_group(indexer, &job);
+    } else {
+        spool_read(&writer->spool, id, &marks);
+        is_done = lane->kind == LANE_COUNTER ? summarize_levels(&job, indexer->extent.end_ns)
+                                             : summarize_packed(&job);
+    }
+    merge_clear(&marks);
+    const double fraction = (double)++indexer->done_count / (double)writer->lanes.count;
+    return is_done && progress_report(&job.progress, "Indexing", fraction);
+}
+
+bool lanes_summarize(struct writer *writer, struct range extent)
+{
+    struct indexer indexer = {writer, writer->lanes.items, extent, 0};
+    return index_lane(&indexer, ROOT_LANE);
+}

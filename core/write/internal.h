@@ -1,0 +1,132 @@
+/* The writer's state, for the files of core/write/ alone. */
+#ifndef CORE_WRITE_INTERNAL_H
+#define CORE_WRITE_INTERNAL_H
+
+#include "core/summary/spool.h"
+#include "core/write/bulk.h"
+#include "core/write/writer.h"
+
+struct string_pool {
+    struct bulk_table *table;
+    struct interner names;
+    ARRAY(string_id) id_of_name; /* by number in `names` */
+    struct map name_of_id;
+    struct interner recent; /* emptied whenever it fills */
+    ARRAY(string_id) id_of_recent;
+    struct buffer cleaned;
+};
+
+struct owner {
+    int64_t pid, tid;
+    owner_id process; /* itself, for a process */
+    char *name;
+    enum name_rank name_rank;
+    bool is_main_thread;
+    bool has_events;
+    lane_id thread_lane;
+};
+
+struct stack_pool {
+    struct bulk_table *image_table, *frame_table, *node_table;
+    struct interner images;
+    struct interner frames;
+    struct map symbol_of_raw;
+    struct map nodes;              /* (caller, frame) -> stack */
+    ARRAY(frame_id) frame_of_node; /* by stack */
+    ARRAY(bool) is_used;           /* by stack */
+    struct map weight_positions;   /* (process, frame) -> position in `weights`, from 1 */
+    ARRAY(struct frame_weight) weights;
+};
+
+struct event_tables {
+    struct bulk_table *samples, *intervals, *signposts, *logs, *counters;
+    ARRAY(struct open_interval) open_intervals; /* these wait for the end of the run */
+    ARRAY(struct signpost) open_signposts;
+    int64_t first_sample_weight;
+};
+
+struct allocation_tables {
+    struct bulk_table *blocks, *stats; /* made on first use */
+};
+
+struct run_facts {
+    ARRAY(struct run) runs; /* their targets are owned */
+    ARRAY(struct property) properties;
+    struct interner warning_names;
+    ARRAY(struct warning) warnings; /* by number in `warning_names`, from 0 */
+    int64_t start_unix_ns;
+    int64_t target_pid;
+    enum unit weight_unit;
+};
+
+struct writer {
+    struct db db;
+    struct bulk *bulk;
+    struct writer_options options;
+    bool is_cancelled;
+
+    struct string_pool strings;
+    struct interner owner_keys;
+    ARRAY(struct owner) owners; /* by id; 0 stands for the unknown thread */
+    struct stack_pool stacks;
+    struct event_tables events;
+    struct allocation_tables allocations;
+    struct run_facts facts;
+
+    ARRAY(struct lane) lanes; /* by id */
+    struct map lane_keys;
+    struct interner heading_titles;
+    struct spool spool;
+    struct range extent; /* of the events so far; ends before it starts if there are none */
+    owner_id main_process;
+};
+
+void strings_init(struct writer *writer);
+void strings_clear(struct writer *writer);
+
+void owners_init(struct writer *writer);
+void owners_store(struct writer *writer);
+void owners_clear(struct writer *writer);
+
+void stacks_init(struct writer *writer);
+void stacks_note_use(struct writer *writer, stack_id stack);
+void stacks_note_cpu(struct writer *writer, owner_id process, stack_id stack, int64_t weight);
+void stacks_store(struct writer *writer);
+void stacks_clear(struct writer *writer);
+
+void events_init(struct writer *writer);
+void events_close_open(struct writer *writer, int64_t end_ns);
+void events_clear(struct writer *writer);
+
+/* How long a sample stands for. */
+int64_t events_sample_ns(const struct writer *writer);
+
+/* The run's stated length, or 0. */
+int64_t facts_duration_ns(const struct writer *writer);
+void facts_store(struct writer *writer);
+void facts_clear(struct writer *writer);
+
+/* The child of `model->parent` with this kind and key, made from the model if it is new. With no
+ * title, it takes its name's text. */
+lane_id lanes_find_or_add(struct writer *writer, const struct lane *model, uint32_t key,
+                          struct text title);
+
+/* A lane that groups others, known by its role and title. */
+lane_id lanes_heading(struct writer *writer, lane_id parent, enum lane_kind kind,
+                      enum lane_role role, struct text title);
+
+/* The owner's LANE_THREAD, or its process's LANE_LOAD. */
+lane_id lanes_of_owner(struct writer *writer, owner_id owner, enum lane_kind kind);
+void lanes_set_title(struct writer *writer, lane_id lane, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+/* Sets `first_child` and `next_sibling`, in the order shown. A lane with no parent is left out. */
+void lanes_link(struct writer *writer);
+
+void lanes_init(struct writer *writer);
+void lanes_arrange(struct writer *writer);
+bool lanes_summarize(struct writer *writer, struct range extent);
+void lanes_store(struct writer *writer);
+void lanes_clear(struct writer *writer);
+
+#endif

@@ -1,0 +1,81 @@
+/* Threads and processes. They stay in memory until the end, since names can come at any time. */
+#include "core/base/arith.h"
+#include "core/base/utf8.h"
+#include "core/write/internal.h"
+
+#define MAX_OWNER_NAME_BYTES 1024
+
+void owners_init(struct writer *writer)
+{
+    ARRAY_PUSH(&writer->owners, (struct owner){.pid = NO_PID, .tid = NO_TID});
+}
+
+owner_id writer_thread(struct writer *writer, int64_t pid, int64_t tid)
+{
+    if (pid == NO_PID && tid == NO_TID)
+        return 0;
+    const int64_t key[] = {pid, tid};
+    bool is_new;
+    const owner_id id = interner_add(&writer->owner_keys, KEY_OF(key), &is_new);
+    if (is_new) {
+        ARRAY_PUSH(&writer->owners, (struct owner){.pid = pid, .tid = tid});
+        const owner_id process = writer_process(writer, pid);
+        writer->owners.items[id].process = process;
+    }
+    return id;
+}
+
+owner_id writer_process(struct writer *writer, int64_t pid)
+{
+    return writer_thread(writer, pid, NO_TID);
+}
+
+int64_t writer_pid(const struct writer *writer, owner_id owner)
+{
+    return writer->owners.items[owner].pid;
+}
+
+int64_t writer_tid(const struct writer *writer, owner_id owner)
+{
+    return writer->owners.items[owner].tid;
+}
+
+void writer_name_owner(struct writer *writer, owner_id id, struct text name, enum name_rank rank)
+{
+    struct owner *owner = &writer->owners.items[id];
+    if (!id || !name.length || rank < owner->name_rank)
+        return;
+    struct buffer cleaned = {0};
+    utf8_add_clean(&cleaned, (struct text){name.data, MIN(name.length, MAX_OWNER_NAME_BYTES)});
+    free(owner->name);
+    owner->name = cleaned.data;
+    owner->name_rank = rank;
+    if (text_is(name, "Main Thread"))
+        owner->is_main_thread = true;
+}
+
+void writer_set_main_thread(struct writer *writer, owner_id thread)
+{
+    writer_name_owner(writer, thread, TEXT("Main Thread"), NAME_FALLBACK);
+    writer->owners.items[thread].is_main_thread = thread != 0;
+}
+
+void owners_store(struct writer *writer)
+{
+    struct bulk_table *table =
+        bulk_table(writer->bulk, "ls_owner (pid, tid, name, process, has_events)");
+    for (owner_id id = 1; id < writer->owners.count; id++) {
+        const struct owner *owner = &writer->owners.items[id];
+        BULK_ADD(table, int_or_null(owner->pid, NO_PID), int_or_null(owner->tid, NO_TID),
+                 string_value(owner->name), string_value(writer->owners.items[owner->process].name),
+                 int_value(owner->has_events));
+    }
+}
+
+void owners_clear(struct writer *writer)
+{
+    ARRAY_EACH (struct owner, owner, &writer->owners)
+        free(owner->name);
+    ARRAY_CLEAR(&writer->owners);
+    interner_clear(&writer->owner_keys);
+}

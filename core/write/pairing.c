@@ -1,0 +1,198 @@
+#include "core/write/pairing.h"
+
+#include "core/base/arith.h"
+
+struct waiting_edge {
+    struct signpost_edge is;
+    uint32_t arrival;
+    uint32_t open_before; /* for a beginning: position, from 1, of the open one that it hides */
+    bool is_open;
+};
+
+struct waiting_signpost {
+    struct signpost is;
+    uint32_t table;
+};
+
+/* Finds events that one table repeats from another. Twins within a table are separate events:
+ * the clock is coarse enough for a tight loop to emit two in one tick. */
+struct repeats {
+    struct interner keys;
+    ARRAY(uint32_t) first_table;
+    int64_t time_ns;
+};
+
+/* Events must come in time order. */
+static bool is_repeat(struct repeats *repeats, int64_t time_ns, struct text key, uint32_t table)
+{
+    if (time_ns != repeats->time_ns && repeats->first_table.count > 4096) {
+        interner_clear(&repeats->keys);
+        repeats->first_table.count = 0;
+    }
+    repeats->time_ns = time_ns;
+    bool is_new;
+    const uint32_t number = interner_add(&repeats->keys, key, &is_new);
+    if (is_new)
+        ARRAY_PUSH(&repeats->first_table, table);
+    return repeats->first_table.items[number - 1] != table;
+}
+
+static void clear_repeats(struct repeats *repeats)
+{
+    interner_clear(&repeats->keys);
+    ARRAY_CLEAR(&repeats->first_table);
+}
+
+static void note_repeat(struct writer *writer)
+{
+    writer_report(writer, SEVERITY_NOTE, "signpost-repeated", 1,
+                  "signposts that several tables hold were loaded once");
+}
+
+void pairing_add_edge(struct pairing *pairing, const struct signpost_edge *edge)
+{
+    ARRAY_PUSH(&pairing->edges,
+               (struct waiting_edge){.is = *edge, .arrival = (uint32_t)pairing->edges.count});
+}
+
+void pairing_add_derived(struct pairing *pairing, const struct signpost *signpost, uint32_t table)
+{
+    ARRAY_PUSH(&pairing->derived, (struct waiting_signpost){*signpost, table});
+}
+
+static int compare_edges(const void *left, const void *right)
+{
+    const struct waiting_edge *a = left, *b = right;
+    return a->is.time_ns != b->is.time_ns ? COMPARE(a->is.time_ns, b->is.time_ns)
+                                          : COMPARE(a->arrival, b->arrival);
+}
+
+static struct signpost signpost_from(const struct signpost_edge *edge)
+{
+    return (struct signpost){.start_ns = edge->time_ns,
+                             .duration_ns = NO_DURATION,
+                             .name = edge->name,
+                             .subsystem = edge->subsystem,
+                             .category = edge->category,
+                             .message = edge->message,
+                             .owner = edge->owner,
+                             .stack = edge->stack,
+                             .tint = edge->tint};
+}
+
+struct matcher {
+    struct writer *writer;
+    struct waiting_edge *edges;
+    struct interner keys;
+    ARRAY(uint32_t) latest_open; /* by key: position in `edges`, from 1 */
+};
+
+/* An end closes the latest open beginning with the same key, on whichever thread. */
+static void match(struct matcher *matcher, struct waiting_edge *waiting)
+{
+    struct writer *writer = matcher->writer;
+    const struct signpost_edge *edge = &waiting->is;
+    const uint64_t key[] = {
+        edge->identifier,
+        map_key(edge->subsystem, edge->category),
+        edge->name,
+        edge->scope == SCOPE_SYSTEM ? 0 : (uint64_t)writer_pid(writer, edge->owner),
+        edge->scope == SCOPE_THREAD ? edge->owner : 0,
+    };
+    const uint32_t number = interner_add(&matcher->keys, KEY_OF(key), NULL);
+    ARRAY_RESIZE(&matcher->latest_open, matcher->keys.ends.count + 1);
+    uint32_t *latest = &matcher->latest_open.items[number];
+
+    if (edge->edge == EDGE_BEGIN) {
+        waiting->is_open = true;
+        waiting->open_before = *latest;
+        *latest = (uint32_t)(waiting - matcher->edges) + 1;
+    } else if (*latest) {
+        struct waiting_edge *begin = &matcher->edges[*latest - 1];
+        struct signpost signpost = signpost_from(&begin->is);
+        if (__builtin_sub_overflow(edge->time_ns, signpost.start_ns, &signpost.duration_ns))
+            signpost.duration_ns = INT64_MAX;
+        signpost.end_message = edge->message;
+        writer_add_signpost(writer, &signpost);
+        begin->is_open = false;
+        *latest = begin->open_before;
+    } else {
+        writer_warn(writer, "signpost-end-unmatched",
+                    "ends of signposts whose beginning was not recorded, the first of \"%.*s\"",
+                    TEXT_ARGS(writer_name_text(writer, edge->name)));
+    }
+}
+
+static void write_edges(struct pairing *pairing, struct writer *writer)
+{
+    ARRAY_SORT(&pairing->edges, compare_edges);
+    struct matcher matcher = {.writer = writer, .edges = pairing->edges.items};
+    struct repeats repeats = {0};
+    ARRAY_EACH (struct waiting_edge, waiting, &pairing->edges) {
+        const struct signpost_edge *edge = &waiting->is;
+        const uint64_t key[] = {(uint64_t)edge->time_ns, edge->identifier,
+                                map_key(edge->name, edge->subsystem),
+                                map_key(edge->category, edge->owner), edge->edge};
+        if (is_repeat(&repeats, edge->time_ns, KEY_OF(key), edge->table)) {
+            note_repeat(writer);
+        } else if (edge->edge == EDGE_POINT) {
+            const struct signpost point = signpost_from(edge);
+            writer_add_signpost(writer, &point);
+        } else {
+            match(&matcher, waiting);
+        }
+    }
+    ARRAY_EACH (const struct waiting_edge, waiting, &pairing->edges) {
+        struct signpost unfinished = signpost_from(&waiting->is);
+        unfinished.is_open = true;
+        if (waiting->is_open)
+            writer_add_signpost(writer, &unfinished);
+    }
+    clear_repeats(&repeats);
+    interner_clear(&matcher.keys);
+    ARRAY_CLEAR(&matcher.latest_open);
+}
+
+static int compare_derived(const void *left, const void *right)
+{
+    const struct waiting_signpost *a = left, *b = right;
+    if (a->is.start_ns != b->is.start_ns)
+        return COMPARE(a->is.start_ns, b->is.start_ns);
+    return a->table != b->table ? COMPARE(a->table, b->table) : COMPARE(a->is.name, b->is.name);
+}
+
+static void write_derived(struct pairing *pairing, struct writer *writer)
+{
+    struct map has_edges = {0};
+    ARRAY_EACH (const struct waiting_edge, waiting, &pairing->edges)
+        map_put(&has_edges, map_key(waiting->is.subsystem, waiting->is.name), true);
+
+    ARRAY_SORT(&pairing->derived, compare_derived);
+    struct repeats repeats = {0};
+    ARRAY_EACH (const struct waiting_signpost, waiting, &pairing->derived) {
+        const struct signpost *signpost = &waiting->is;
+        const uint64_t key[] = {(uint64_t)signpost->start_ns,
+                                map_key(signpost->subsystem, signpost->name)};
+        if (map_get(&has_edges, key[1]) ||
+            is_repeat(&repeats, signpost->start_ns, KEY_OF(key), waiting->table))
+            note_repeat(writer);
+        else
+            writer_add_signpost(writer, signpost);
+    }
+    clear_repeats(&repeats);
+    map_clear(&has_edges);
+}
+
+void pairing_finish(struct pairing *pairing, struct writer *writer)
+{
+    write_edges(pairing, writer);
+    if (pairing->derived.count)
+        write_derived(pairing, writer);
+    pairing_clear(pairing);
+}
+
+void pairing_clear(struct pairing *pairing)
+{
+    ARRAY_CLEAR(&pairing->edges);
+    ARRAY_CLEAR(&pairing->derived);
+}

@@ -1,0 +1,151 @@
+/* Images, frames, and the prefix tree of stacks. Each is written when it is first seen. */
+#include "core/base/arith.h"
+#include "core/base/utf8.h"
+#include "core/write/internal.h"
+
+struct frame_weight {
+    owner_id process;
+    frame_id frame;
+    int64_t weight;
+};
+
+void stacks_init(struct writer *writer)
+{
+    struct stack_pool *pool = &writer->stacks;
+    pool->image_table = bulk_table(writer->bulk, "ls_image (name, uuid, is_system)");
+    pool->frame_table = bulk_table(
+        writer->bulk, "ls_frame (symbol, raw_symbol, image, image_offset, address, file, line)");
+    pool->node_table = bulk_table(writer->bulk, "ls_node (caller, frame)");
+    ARRAY_PUSH(&pool->frame_of_node, 0);
+}
+
+static bool is_system_path(struct text path)
+{
+    static const char *const roots[] = {"/System/", "/usr/lib/", "/usr/libexec/", "/Developer/"};
+    /* A simulator keeps a whole system below one of these. */
+    if (text_contains(path, TEXT("/RuntimeRoot/")) || text_contains(path, TEXT(".sdk/")))
+        return true;
+    for (size_t i = 0; i < COUNT_OF(roots); i++)
+        if (text_starts_with(path, roots[i]))
+            return true;
+    return false;
+}
+
+image_id writer_image(struct writer *writer, const struct image *image)
+{
+    const struct label uuid = format_uuid(image->uuid);
+    struct buffer key = {0};
+    utf8_add_clean(&key, text_basename(image->path));
+    const size_t name_length = key.length;
+    buffer_add_string(&key, uuid.text);
+    bool is_new;
+    const image_id id = interner_add(&writer->stacks.images, buffer_text(&key), &is_new);
+    if (is_new)
+        BULK_ADD(writer->stacks.image_table,
+                 text_value(name_length ? (struct text){key.data, name_length} : NO_TEXT),
+                 string_value(image->uuid ? uuid.text : NULL),
+                 int_value(is_system_path(image->path)));
+    buffer_clear(&key);
+    return id;
+}
+
+static string_id readable_symbol(struct writer *writer, string_id raw_id, struct text raw)
+{
+    if (!raw_id || !writer->options.demangle)
+        return raw_id;
+    string_id symbol = map_get(&writer->stacks.symbol_of_raw, raw_id);
+    if (!symbol) {
+        struct buffer readable = {0};
+        symbol = writer->options.demangle(raw, &readable)
+                     ? writer_name(writer, buffer_text(&readable))
+                     : raw_id;
+        buffer_clear(&readable);
+        map_put(&writer->stacks.symbol_of_raw, raw_id, symbol);
+    }
+    return symbol;
+}
+
+frame_id writer_frame(struct writer *writer, const struct frame *frame)
+{
+    const string_id raw = frame->raw_symbol.length ? writer_name(writer, frame->raw_symbol) : 0;
+    const string_id file = frame->file.length ? writer_name(writer, frame->file) : 0;
+    const uint64_t key[] = {frame->address, frame->image_offset, map_key(raw, frame->image),
+                            map_key(file, frame->line)};
+    bool is_new;
+    const frame_id id = interner_add(&writer->stacks.frames, KEY_OF(key), &is_new);
+    if (is_new)
+        BULK_ADD(writer->stacks.frame_table,
+                 id_value(readable_symbol(writer, raw, frame->raw_symbol)), id_value(raw),
+                 id_value(frame->image),
+                 frame->has_offset ? int_value((int64_t)frame->image_offset) : NULL_VALUE,
+                 int_or_null((int64_t)frame->address, 0), id_value(file), id_value(frame->line));
+    return id;
+}
+
+stack_id writer_stack_push(struct writer *writer, stack_id caller, frame_id frame)
+{
+    struct stack_pool *pool = &writer->stacks;
+    stack_id stack = map_get(&pool->nodes, map_key(caller, frame));
+    if (!stack) {
+        stack = BULK_ADD(pool->node_table, id_value(caller), id_value(frame));
+        map_put(&pool->nodes, map_key(caller, frame), stack);
+        ARRAY_PUSH(&pool->frame_of_node, frame);
+    }
+    return stack;
+}
+
+stack_id writer_stack(struct writer *writer, const frame_id *innermost_first, size_t depth)
+{
+    stack_id stack = 0;
+    while (depth--)
+        stack = writer_stack_push(writer, stack, innermost_first[depth]);
+    return stack;
+}
+
+void stacks_note_use(struct writer *writer, stack_id stack)
+{
+    if (stack >= writer->stacks.is_used.count)
+        ARRAY_RESIZE(&writer->stacks.is_used, writer->stacks.frame_of_node.count);
+    writer->stacks.is_used.items[stack] = true;
+}
+
+void stacks_note_cpu(struct writer *writer, owner_id process, stack_id stack, int64_t weight)
+{
+    struct stack_pool *pool = &writer->stacks;
+    const frame_id frame = pool->frame_of_node.items[stack];
+    uint32_t position = map_get(&pool->weight_positions, map_key(process, frame));
+    if (!position) {
+        ARRAY_PUSH(&pool->weights, (struct frame_weight){process, frame, 0});
+        position = (uint32_t)pool->weights.count;
+        map_put(&pool->weight_positions, map_key(process, frame), position);
+    }
+    int64_t *sum = &pool->weights.items[position - 1].weight;
+    *sum = saturating_add(*sum, weight);
+}
+
+void stacks_store(struct writer *writer)
+{
+    const struct stack_pool *pool = &writer->stacks;
+    struct bulk_table *used = bulk_table(writer->bulk, "ls_stack (id)");
+    for (stack_id stack = 1; stack < pool->is_used.count; stack++)
+        if (pool->is_used.items[stack])
+            BULK_ADD(used, id_value(stack));
+
+    struct bulk_table *weights = bulk_table(writer->bulk, "ls_frame_weight (frame, weight)");
+    ARRAY_EACH (const struct frame_weight, entry, &pool->weights)
+        if (entry->process == writer->main_process)
+            BULK_ADD(weights, id_value(entry->frame), int_value(entry->weight));
+}
+
+void stacks_clear(struct writer *writer)
+{
+    struct stack_pool *pool = &writer->stacks;
+    interner_clear(&pool->images);
+    interner_clear(&pool->frames);
+    map_clear(&pool->symbol_of_raw);
+    map_clear(&pool->nodes);
+    ARRAY_CLEAR(&pool->frame_of_node);
+    ARRAY_CLEAR(&pool->is_used);
+    map_clear(&pool->weight_positions);
+    ARRAY_CLEAR(&pool->weights);
+}

@@ -1,0 +1,105 @@
+/* The writer's life: start, progress, and the order in which a database is finished. */
+#include "core/base/arith.h"
+#include "core/format.h"
+#include "core/write/internal.h"
+
+struct writer *writer_new(const char *path, const struct writer_options *options,
+                          struct error *error)
+{
+    struct writer *writer = xcalloc(1, sizeof *writer);
+    writer->options = *options;
+    writer->extent = (struct range){TIME_LIMIT_NS, 0};
+    writer->facts.start_unix_ns = NO_TIME;
+    writer->facts.target_pid = NO_PID;
+    writer->facts.weight_unit = UNIT_SAMPLES;
+    if (db_open(&writer->db, path, DB_WRITE))
+        format_create(&writer->db);
+    if (!db_ok(&writer->db)) {
+        error_set(error, "cannot write %s: %s", path, writer->db.error.message);
+        writer_free(writer);
+        return NULL;
+    }
+    writer->bulk = bulk_new(&writer->db);
+    spool_init(&writer->spool, SPOOL_DEFAULT_LIMIT);
+    strings_init(writer);
+    owners_init(writer);
+    stacks_init(writer);
+    events_init(writer);
+    lanes_init(writer);
+    return writer;
+}
+
+static bool explain_failure(struct writer *writer, struct error *error)
+{
+    if (writer->is_cancelled)
+        return FAIL(error, "cancelled");
+    bulk_sync(writer->bulk);
+    if (!db_ok(&writer->spool.db))
+        return FAIL(error, "cannot write a temporary file: %s; free some space or set TMPDIR",
+                    writer->spool.db.error.message);
+    return FAIL(error, "cannot write the database: %s", writer->db.error.message);
+}
+
+bool writer_progress(struct writer *writer, const char *stage, double fraction, struct error *error)
+{
+    if (!progress_report(&writer->options.progress, stage, fraction))
+        writer->is_cancelled = true;
+    if (writer->is_cancelled || bulk_has_failed(writer->bulk) || !db_ok(&writer->spool.db))
+        return explain_failure(writer, error);
+    return true;
+}
+
+/* From the start of the run, unless the events lie so late that their clock must have begun long
+ * before the recording. */
+static struct range shown_extent(const struct writer *writer)
+{
+    const int64_t duration_ns = facts_duration_ns(writer);
+    const struct range events = writer->extent;
+    const bool starts_late = !duration_ns && events.start_ns <= events.end_ns &&
+                             events.start_ns > 100 * range_length(events);
+    return (struct range){starts_late ? events.start_ns : 0, MAX(events.end_ns, duration_ns)};
+}
+
+bool writer_finish(struct writer *writer, struct error *error)
+{
+    if (!writer_progress(writer, "Indexing", FRACTION_UNKNOWN, error))
+        return false;
+    const struct range extent = shown_extent(writer);
+    events_close_open(writer, extent.end_ns);
+    lanes_arrange(writer);
+    owners_store(writer);
+    stacks_store(writer);
+    stacks_clear(writer); /* early, since the summaries can use its memory */
+    bulk_sync(writer->bulk);
+
+    if (!lanes_summarize(writer, extent))
+        writer->is_cancelled = true;
+    lanes_store(writer);
+    bulk_sync(writer->bulk);
+    facts_store(writer);
+    format_rank_functions(&writer->db);
+    DB_RUN(&writer->db, "INSERT INTO ls_trace VALUES (?,?,?,?,?)",
+           string_value(writer->options.title), int_value(extent.start_ns),
+           int_value(extent.end_ns), int_value(events_sample_ns(writer)),
+           int_value(writer->facts.weight_unit));
+    db_script(&writer->db, "COMMIT");
+    if (writer->is_cancelled || !db_ok(&writer->db) || !db_ok(&writer->spool.db))
+        return explain_failure(writer, error);
+    return true;
+}
+
+void writer_free(struct writer *writer)
+{
+    if (!writer)
+        return;
+    bulk_free(writer->bulk);
+    db_close(&writer->db);
+    spool_clear(&writer->spool);
+    strings_clear(writer);
+    owners_clear(writer);
+    stacks_clear(writer);
+    events_clear(writer);
+    facts_clear(writer);
+    lanes_clear(writer);
+    free(writer);
+}

@@ -1,0 +1,219 @@
+/* The one way into a database. Importers describe a run through it, and know no SQL.
+ *
+ * Things may be added in any order: events need not be sorted, and a thread may be named after its
+ * events. Arguments are borrowed. Adding never fails in the caller's face: an event that makes no
+ * sense is counted in `warnings`, and a failed write shows in writer_progress(). */
+#ifndef CORE_WRITE_WRITER_H
+#define CORE_WRITE_WRITER_H
+
+#include "core/base/progress.h"
+#include "core/model.h"
+
+#define MAX_TEXT_BYTES 65536 /* longer text is cut, with a warning */
+
+struct writer;
+
+/* The readable form of a stored symbol, or false to keep it as it is. */
+typedef bool demangler(struct text raw_symbol, struct buffer *symbol);
+
+struct writer_options {
+    const char *title; /* what the screen calls the trace */
+    demangler *demangle;
+    struct progress progress;
+};
+
+/* `path` must be an empty file, which the caller removes if anything fails. */
+struct writer *writer_new(const char *path, const struct writer_options *options,
+                          struct error *error);
+
+/* Arranges and summarizes the lanes, and completes the file. */
+bool writer_finish(struct writer *writer, struct error *error);
+
+void writer_free(struct writer *writer);
+
+/* Call this every few thousand rows. False, with the error set, once the user has cancelled or a
+ * write has failed. */
+bool writer_progress(struct writer *writer, const char *stage, double fraction,
+                     struct error *error);
+
+/* ---- The run ---- */
+
+struct run {
+    int number;
+    bool is_loaded;
+    struct text target;
+    int64_t start_unix_ns; /* or NO_TIME */
+    int64_t duration_ns;   /* or NO_DURATION */
+};
+
+/* Describing a number again fills in what was not known. With no call, there is a run 1. */
+void writer_add_run(struct writer *writer, const struct run *run);
+
+/* For the loaded run, if writer_add_run() was not told. */
+void writer_set_start_date(struct writer *writer, int64_t start_unix_ns);
+
+/* The process that was launched or attached to. */
+void writer_set_target(struct writer *writer, int64_t pid);
+
+/* The default is UNIT_SAMPLES. */
+void writer_set_weight_unit(struct writer *writer, enum unit unit);
+
+/* A fact for `info`, such as "Template". The last value for a name stands. */
+void writer_set_property(struct writer *writer, const char *name, struct text value);
+
+enum severity {
+    SEVERITY_NOTE,    /* left out on purpose, with nothing lost */
+    SEVERITY_WARNING, /* dropped, guessed or cut short */
+};
+
+/* Adds `count` to a row of `warnings`. The detail is that of the first call for the name. */
+void writer_report(struct writer *writer, enum severity severity, const char *name, int64_t count,
+                   const char *format, ...) PRINTF_LIKE(5, 6);
+
+#define writer_warn(writer, name, ...) writer_report(writer, SEVERITY_WARNING, name, 1, __VA_ARGS__)
+
+/* ---- Strings ---- */
+
+/* For names: equal texts get equal ids, and each stays in memory. No text gives 0. */
+string_id writer_name(struct writer *writer, struct text text);
+
+/* For messages and other text that may never repeat: memory stays bounded, and only recent
+ * repeats share an id. */
+string_id writer_text(struct writer *writer, struct text text);
+
+/* The text of an id from writer_name(), until the next string is added. */
+struct text writer_name_text(const struct writer *writer, string_id name);
+
+/* ---- Threads and processes ---- */
+
+owner_id writer_thread(struct writer *writer, int64_t pid, int64_t tid);
+owner_id writer_process(struct writer *writer, int64_t pid);
+
+int64_t writer_pid(const struct writer *writer, owner_id owner);
+int64_t writer_tid(const struct writer *writer, owner_id owner);
+
+/* A name replaces one of the same or a lower rank. */
+enum name_rank {
+    NAME_FALLBACK = 1,
+    NAME_RECORDED,
+    NAME_PREFERRED,
+};
+
+void writer_name_owner(struct writer *writer, owner_id owner, struct text name,
+                       enum name_rank rank);
+void writer_set_main_thread(struct writer *writer, owner_id thread);
+
+/* ---- Stacks ---- */
+
+struct image {
+    struct text path;    /* only the last part is kept; the rest tells if it is the system's */
+    const uint8_t *uuid; /* UUID_BYTES of them, or NULL */
+};
+
+struct frame {
+    struct text raw_symbol;
+    image_id image;
+    bool has_offset;
+    uint64_t image_offset; /* of the instruction itself, from the image's load address */
+    uint64_t address;      /* as stored; 0 if none was */
+    struct text file;
+    uint32_t line;
+};
+
+image_id writer_image(struct writer *writer, const struct image *image);
+frame_id writer_frame(struct writer *writer, const struct frame *frame);
+
+/* The stack made by `caller`, or by nothing if that is 0, calling `frame`. */
+stack_id writer_stack_push(struct writer *writer, stack_id caller, frame_id frame);
+stack_id writer_stack(struct writer *writer, const frame_id *innermost_first, size_t depth);
+
+/* ---- Events. Set `cpu` to NO_CPU where it is not known, since 0 is a CPU. ---- */
+
+struct sample {
+    int64_t time_ns;
+    owner_id owner;
+    int32_t cpu;
+    string_id state;
+    int64_t weight;
+    stack_id stack;
+};
+
+void writer_add_sample(struct writer *writer, const struct sample *sample);
+
+/* Where the timeline shows the intervals of a kind. */
+enum placement {
+    PLACE_GENERIC,      /* one lane among the other tables */
+    PLACE_THREAD_STATE, /* the thread's own line; names are states */
+    PLACE_IN_THREAD,    /* below that line, in a taller lane */
+    PLACE_CPU,
+    PLACE_HANGS,
+    PLACE_FLAGS,
+    PLACE_STATUS, /* one lane, not folded away */
+};
+
+struct interval_kind {
+    string_id name;  /* `intervals.kind` */
+    string_id title; /* of its lanes; 0 to use the name */
+    enum placement placement;
+};
+
+struct interval {
+    int64_t start_ns;
+    int64_t duration_ns; /* NO_DURATION for a point, or if it is open until the end of the run */
+    bool is_open;
+    string_id name;
+    string_id detail;
+    string_id fields;
+    owner_id owner;
+    owner_id waker;
+    int32_t cpu;
+    stack_id stack;
+    enum state cpu_state; /* for PLACE_CPU: running, interrupted or idle */
+    enum tint tint;
+};
+
+void writer_add_interval(struct writer *writer, const struct interval_kind *kind,
+                         const struct interval *interval);
+
+/* For separate beginnings and ends, see pairing.h. */
+struct signpost {
+    int64_t start_ns;
+    int64_t duration_ns; /* as for an interval */
+    bool is_open;
+    string_id name, subsystem, category; /* from writer_name() */
+    string_id message, end_message;
+    owner_id owner;
+    stack_id stack;
+    enum tint tint;
+};
+
+void writer_add_signpost(struct writer *writer, const struct signpost *signpost);
+
+struct log_line {
+    int64_t time_ns;
+    string_id level, subsystem, category; /* from writer_name() */
+    string_id message;
+    owner_id owner;
+    stack_id stack;
+};
+
+void writer_add_log(struct writer *writer, const struct log_line *line);
+
+struct counter {
+    string_id name;
+    string_id title;  /* 0 to use the name */
+    owner_id process; /* shown under this process, or if 0, under `heading` */
+    string_id heading;
+    enum unit unit;
+    enum lane_role role; /* ROLE_PLAIN, ROLE_KEY_COUNTER or a ROLE_MEMORY_ one */
+};
+
+/* The counter's lane, which is the same for the same name and place. */
+lane_id writer_counter(struct writer *writer, const struct counter *counter);
+
+/* A value holds until the next. The last holds for `duration_ns`, or with NO_DURATION, to the end
+ * of the run. */
+void writer_add_value(struct writer *writer, lane_id counter, int64_t time_ns, int64_t duration_ns,
+                      double value);
+
+#endif

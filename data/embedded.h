@@ -1,0 +1,12 @@
+/* The files of data/, built into the program as terminated strings by embed.sh. */
+#ifndef DATA_EMBEDDED_H
+#define DATA_EMBEDDED_H
+
+extern const char embedded_schema_sql[];
+extern const char embedded_summary_sql[];
+extern const char embedded_allocations_sql[];
+
+/* A checksum of the code that makes databases, so that no cache entry outlives its importer. */
+extern const char embedded_importer_version[];
+
+#endif
