@@ -1,0 +1,161 @@
+/* Finds the bundle in a folder, lists its runs, and loads one.
+ *
+ *   form.template                 the runs, names and load addresses       form.c
+ *   corespace/runN/core/stores/   a folder for each table                  stores.c, store.c
+ *   corespace/runN/core/uniquing/ what the tables' cells point to          uniquing.c, cells.c
+ *   symbols/stores/               a symbol archive for each image          symbols.c */
+#include "import/bundle/bundle.h"
+
+#include "core/base/arith.h"
+#include "import/bundle/form.h"
+#include "import/bundle/stores.h"
+
+#include <limits.h>
+
+struct run_numbers {
+    int *items;
+    size_t count, capacity;
+};
+
+/* The length of the path to the bundle that a file is part of, or -1. */
+static ptrdiff_t root_length(const char *path)
+{
+    static const char *const landmarks[] = {"form.template", "corespace/", "instrument_data/"};
+    for (const char *part = path; part; part = strchr(part, '/'), part += part != NULL)
+        for (size_t i = 0; i < COUNT_OF(landmarks); i++)
+            if (text_starts_with(text_of(part), landmarks[i]))
+                return part - path;
+    return -1;
+}
+
+static bool probe(const struct input *input)
+{
+    if (input->folder)
+        ARRAY_EACH (const struct folder_file, file, &input->folder->files)
+            if (root_length(file->path) >= 0)
+                return true;
+    return false;
+}
+
+static bool find_root(struct bundle *bundle, struct error *error)
+{
+    ARRAY_EACH (const struct folder_file, file, &bundle->folder->files) {
+        const ptrdiff_t length = root_length(file->path);
+        if (length < 0)
+            continue;
+        if (!bundle->root)
+            bundle->root = text_copy((struct text){file->path, (size_t)length});
+        else if (!text_starts_with(text_of(file->path), bundle->root))
+            return FAIL(error, "it holds several traces, such as %s and %.*s; open one of them",
+                        bundle->root, (int)length, file->path);
+    }
+    return bundle->root != NULL;
+}
+
+static void add_run(struct run_numbers *runs, uint64_t number)
+{
+    ARRAY_EACH (const int, known, runs)
+        if ((uint64_t)*known == number)
+            return;
+    if (number > 0 && number <= INT_MAX)
+        ARRAY_PUSH(runs, (int)number);
+}
+
+static int compare_ints(const void *a, const void *b)
+{
+    return COMPARE(*(const int *)a, *(const int *)b);
+}
+
+/* A deleted run leaves its folder behind, but no stores in it. */
+static void list_runs(const struct bundle *bundle, struct run_numbers *runs)
+{
+    ARRAY_EACH (const struct folder_file, file, &bundle->folder->files) {
+        const struct text path = text_skip(text_of(file->path), strlen(bundle->root));
+        if (!text_starts_with(path, "corespace/run") || !text_ends_with(path, "/schema.xml"))
+            continue;
+        struct text digits = text_skip(path, strlen("corespace/run"));
+        digits.length = strcspn(digits.data, "/");
+        uint64_t number;
+        if (text_to_uint(digits, &number))
+            add_run(runs, number);
+    }
+    ARRAY_SORT(runs, compare_ints);
+}
+
+static bool refuse_without_runs(const struct bundle *bundle, struct error *error)
+{
+    ARRAY_EACH (const struct folder_file, file, &bundle->folder->files) {
+        if (text_ends_with(text_of(file->path), ".atrc"))
+            return FAIL(error, "this recording was never analysed; open it once in Instruments "
+                               "and save it");
+        if (text_ends_with(text_of(file->path), ".run.zip"))
+            return FAIL(error, "this trace keeps its data in run archives, as Xcode 7 and earlier "
+                               "did, and those cannot be read");
+    }
+    return FAIL(error, "this bundle holds no runs; record one in Instruments and save it");
+}
+
+static bool choose_run(struct bundle *bundle, const struct run_numbers *runs, struct error *error)
+{
+    if (!runs->count)
+        return refuse_without_runs(bundle, error);
+    const int wanted = bundle->import->request->run;
+    struct buffer numbers = {0};
+    ARRAY_EACH (const int, number, runs) {
+        if (wanted == LAST_RUN || wanted == *number)
+            bundle->run = *number;
+        buffer_printf(&numbers, "%s%d", numbers.length ? ", " : "", *number);
+    }
+    if (!bundle->run)
+        error_set(error, "there is no run %d; its runs are %s", wanted, numbers.data);
+    buffer_clear(&numbers);
+    bundle->import->has_chosen_run = true;
+    return bundle->run != 0;
+}
+
+bool bundle_read_keyed(const struct bundle *bundle, const struct folder_file *file,
+                       struct keyed *archive, struct error *error)
+{
+    struct buffer bytes = {0};
+    *archive = (struct keyed){0};
+    const bool is_read = folder_read_file(bundle->folder, file, &bytes, error) &&
+                         keyed_init(archive, buffer_text(&bytes), error);
+    buffer_clear(&bytes);
+    return is_read;
+}
+
+static void read_form(struct bundle *bundle)
+{
+    const struct folder_file *file = folder_find(bundle->folder, "%sform.template", bundle->root);
+    struct error why = {0};
+    if (!bundle_read_keyed(bundle, file, &bundle->form, &why))
+        writer_warn(bundle->writer, file ? "form-template-damaged" : "form-template-missing",
+                    "form.template cannot be read: %s%s. Stacks have addresses but no symbols",
+                    why.message, file ? "" : ", as when a recording is ended with Ctrl-C");
+}
+
+static bool load(struct import *import, const struct input *input, struct error *error)
+{
+    struct bundle bundle = {.import = import, .writer = import->writer, .folder = input->folder};
+    struct run_numbers runs = {0};
+    bool is_loaded = find_root(&bundle, error);
+    if (is_loaded) {
+        list_runs(&bundle, &runs);
+        is_loaded = choose_run(&bundle, &runs, error) &&
+                    writer_progress(bundle.writer, "Reading the runs", FRACTION_UNKNOWN, error);
+    }
+    if (is_loaded) {
+        read_form(&bundle);
+        ARRAY_EACH (const int, number, &runs)
+            form_describe_run(&bundle, *number);
+        form_name_owners(&bundle);
+        is_loaded = stores_load(&bundle, error);
+    }
+    keyed_clear(&bundle.form);
+    ARRAY_CLEAR(&runs);
+    free(bundle.root);
+    return is_loaded;
+}
+
+const struct importer bundle_importer = {"Instruments .trace bundles (as a folder or a zip)", probe,
+                                         load};

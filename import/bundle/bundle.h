@@ -1,0 +1,24 @@
+/* Instruments' .trace bundles. docs/inputs.md says which parts are verified on real files. */
+#ifndef IMPORT_BUNDLE_BUNDLE_H
+#define IMPORT_BUNDLE_BUNDLE_H
+
+#include "import/bundle/keyed.h"
+#include "import/importer.h"
+
+extern const struct importer bundle_importer;
+
+/* A bundle being read. */
+struct bundle {
+    struct import *import;
+    struct writer *writer;
+    struct folder *folder;
+    char *root;        /* the path of the bundle within the folder: empty, or ending in a slash */
+    int run;           /* the one being loaded */
+    struct keyed form; /* form.template; empty if that is missing or damaged */
+};
+
+/* Reads a keyed archive of the bundle. */
+bool bundle_read_keyed(const struct bundle *bundle, const struct folder_file *file,
+                       struct keyed *archive, struct error *error);
+
+#endif

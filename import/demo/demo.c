@@ -1,0 +1,288 @@
+/* The story: PhotoLab imports a roll of photos. Each is decoded on one thread and resized on
+ * another, while the main thread draws. One panorama is resized with the thumbnail cache's lock
+ * held, and the main thread hangs waiting for it. Every photo leaves a thumbnail in that cache. */
+#include "import/demo/demo.h"
+
+#include "core/base/alloc.h"
+#include "core/base/arith.h"
+#include "core/write/allocations.h"
+#include "import/demo/stage.h"
+
+#define MS NS_PER_MS
+#define MIB (INT64_C(1) << 20)
+
+#define PID 501
+#define DURATION_NS (6000 * MS)
+#define FRAME_NS (NS_PER_S / 60)
+#define PHOTO_COUNT 12
+#define PANORAMA 7
+#define QUIET_THREAD_COUNT 5
+
+#define THREAD_START "libsystem_pthread.dylib`thread_start;libsystem_pthread.dylib`_pthread_start"
+#define CONDITION_WAIT \
+    "libsystem_pthread.dylib`_pthread_cond_wait;libsystem_kernel.dylib`__psynch_cvwait"
+#define PROCESS_IMAGE "processImage(_:);"
+
+struct memory_change {
+    int64_t time_ns;
+    int64_t bytes;
+    enum allocation_kind kind;
+};
+
+struct story {
+    struct stage stage;
+    struct actor main, decoder, resizer;
+    struct range lock_held;
+    ARRAY(struct memory_change) memory_changes;
+};
+
+static struct actor new_actor(struct story *story, int64_t tid, const char *name, int32_t cpu,
+                              const char *outer_stack)
+{
+    struct writer *writer = story->stage.writer;
+    const owner_id thread = writer_thread(writer, PID, tid);
+    writer_name_owner(writer, thread, text_of(name), NAME_RECORDED);
+    return (struct actor){&story->stage, thread, cpu, outer_stack, 0, 0};
+}
+
+/* From `start_ns` to the actor's present, or with NO_TIME a point. */
+static void signpost(const struct actor *actor, const char *category, const char *name,
+                     int64_t start_ns, const char *message)
+{
+    const struct stage *stage = actor->stage;
+    const struct signpost signpost = {
+        .start_ns = start_ns == NO_TIME ? actor->now_ns : start_ns,
+        .duration_ns = start_ns == NO_TIME ? NO_DURATION : actor->now_ns - start_ns,
+        .name = stage_name(stage, name),
+        .subsystem = stage_name(stage, "org.example.PhotoLab"),
+        .category = stage_name(stage, category),
+        .message = stage_name(stage, message),
+        .owner = actor->thread,
+    };
+    writer_add_signpost(stage->writer, &signpost);
+}
+
+static void log_line(const struct actor *actor, const char *level, const char *message)
+{
+    const struct stage *stage = actor->stage;
+    const struct log_line line = {
+        .time_ns = actor->now_ns,
+        .level = stage_name(stage, level),
+        .subsystem = stage_name(stage, "org.example.PhotoLab"),
+        .category = stage_name(stage, "Import"),
+        .message = stage_name(stage, message),
+        .owner = actor->thread,
+    };
+    writer_add_log(stage->writer, &line);
+}
+
+static void allocate(struct story *story, enum allocation_kind kind, int64_t bytes,
+                     struct range lifetime)
+{
+    ARRAY_PUSH(&story->memory_changes, (struct memory_change){lifetime.start_ns, bytes, kind});
+    if (lifetime.end_ns != NO_TIME)
+        ARRAY_PUSH(&story->memory_changes, (struct memory_change){lifetime.end_ns, -bytes, kind});
+}
+
+static void decode(struct story *story, int64_t megapixels, const char *file)
+{
+    struct actor *decoder = &story->decoder;
+    struct stage *stage = &story->stage;
+    const int64_t start_ns = decoder->now_ns;
+    actor_work(decoder, PROCESS_IMAGE "Decoder.open(_:)", stage_about(stage, 3 * MS));
+    actor_wait(decoder, PROCESS_IMAGE "Decoder.open(_:);libsystem_kernel.dylib`read", "read",
+               decoder->now_ns + stage_about(stage, 14 * MS), NULL);
+    for (int64_t strip = 0; strip < megapixels; strip++) {
+        actor_work(decoder, PROCESS_IMAGE "Decoder.decode();ImageIO`decode_strip;ImageIO`huffman",
+                   stage_about(stage, 3 * MS));
+        actor_work(decoder, PROCESS_IMAGE "Decoder.decode();ImageIO`decode_strip;ImageIO`idct",
+                   stage_about(stage, 5 * MS));
+        actor_work(decoder, PROCESS_IMAGE "Decoder.decode();libsystem_platform.dylib`memmove",
+                   stage_about(stage, 1 * MS));
+    }
+    signpost(decoder, "Pipeline", "decode", start_ns, file);
+}
+
+static void resize(struct story *story, int64_t megapixels, bool holds_lock)
+{
+    struct actor *resizer = &story->resizer;
+    actor_wait(resizer, CONDITION_WAIT, "psynch_cvwait", story->decoder.now_ns, &story->decoder);
+    const int64_t start_ns = resizer->now_ns;
+    for (int64_t strip = 0; strip < megapixels; strip++) {
+        actor_work(resizer,
+                   holds_lock ? "ThumbnailCache.insert(_:);Resizer.resize(_:);Resizer.lanczos(row:)"
+                              : "Resizer.resize(_:);vImage`vImageScale_ARGB8888",
+                   stage_about(&story->stage, holds_lock ? 11 * MS : 7 * MS));
+        actor_work(resizer, "Resizer.resize(_:);Resizer.sharpen(row:)",
+                   stage_about(&story->stage, 2 * MS));
+    }
+    signpost(resizer, "Pipeline", "resize", start_ns,
+             holds_lock ? "to 512 px, slow path" : "to 512 px");
+    if (holds_lock) {
+        story->lock_held = (struct range){start_ns, resizer->now_ns};
+        log_line(resizer, "Error", "held the thumbnail cache's lock for a whole resize");
+    }
+}
+
+static void process_photo(struct story *story, int number)
+{
+    struct actor *decoder = &story->decoder;
+    const int64_t megapixels = number == PANORAMA ? 48 : number % 3 ? 12 : 8;
+    const struct label file = label_printf("IMG_%04d.heic, %d MP", 35 + number, (int)megapixels);
+    const int64_t start_ns = decoder->now_ns;
+    log_line(decoder, "Info", label_printf("importing %s", file.text).text);
+
+    decode(story, megapixels, file.text);
+    const int64_t decoded_ns = decoder->now_ns;
+    resize(story, megapixels, number == PANORAMA);
+    actor_wait(decoder, PROCESS_IMAGE "Pipeline.awaitResize();" CONDITION_WAIT, "psynch_cvwait",
+               story->resizer.now_ns, &story->resizer);
+    const int64_t resized_ns = decoder->now_ns;
+    actor_work(decoder, PROCESS_IMAGE "Library.save(_:);libsqlite3.dylib`sqlite3_step",
+               stage_about(&story->stage, 24 * MS));
+    signpost(decoder, "Pipeline", "save", resized_ns, NULL);
+    signpost(decoder, "Pipeline", "processImage", start_ns, file.text);
+    signpost(decoder, "Library", "saved", NO_TIME, file.text);
+
+    for (int64_t strip = 0; strip < megapixels; strip++) {
+        const int64_t strip_ns = start_ns + (decoded_ns - start_ns) * strip / megapixels;
+        allocate(story, ALLOCATION_HEAP, MIB, (struct range){strip_ns, decoder->now_ns});
+    }
+    allocate(story, ALLOCATION_VM, megapixels * MIB / 2, (struct range){decoded_ns, resized_ns});
+    allocate(story, ALLOCATION_HEAP, 3 * MIB, (struct range){resized_ns, NO_TIME});
+    allocate(story, ALLOCATION_VM, MIB, (struct range){resized_ns, NO_TIME});
+}
+
+static void hang_on_lock(struct story *story)
+{
+    struct actor *main = &story->main;
+    struct stage *stage = &story->stage;
+    const struct interval_kind hangs = {stage_name(stage, "potential-hangs"),
+                                        stage_name(stage, "Hangs"), PLACE_HANGS};
+    const int64_t start_ns = main->now_ns;
+    actor_wait(main,
+               "GridView.layout();ThumbnailCache.lookup(_:);libsystem_pthread.dylib`"
+               "pthread_mutex_lock;libsystem_kernel.dylib`__psynch_mutexwait",
+               "psynch_mutexwait", story->lock_held.end_ns, &story->resizer);
+    writer_add_interval(stage->writer, &hangs,
+                        &(struct interval){.start_ns = start_ns,
+                                           .duration_ns = main->now_ns - start_ns,
+                                           .name = stage_name(stage, "Hang"),
+                                           .owner = main->thread,
+                                           .cpu = NO_CPU,
+                                           .tint = TINT_RED});
+}
+
+static void draw_frames(struct story *story)
+{
+    struct actor *main = &story->main;
+    struct stage *stage = &story->stage;
+    const lane_id rate = writer_counter(
+        stage->writer, &(struct counter){.name = stage_name(stage, "fps"),
+                                         .title = stage_name(stage, "Frames per second"),
+                                         .heading = stage_name(stage, "Graphics"),
+                                         .role = ROLE_KEY_COUNTER});
+    const int64_t period_ns = 6 * FRAME_NS;
+    int frames_in_period[DURATION_NS / (6 * FRAME_NS) + 1] = {0};
+
+    actor_work(main, "AppDelegate.launch();Library.open();libsqlite3.dylib`sqlite3_step", 180 * MS);
+    while (main->now_ns < DURATION_NS - 2 * FRAME_NS) {
+        actor_wait(main, "CoreFoundation`CFRunLoopRun;libsystem_kernel.dylib`mach_msg2_trap",
+                   "mach_msg2_trap", (main->now_ns / FRAME_NS + 1) * FRAME_NS, NULL);
+        frames_in_period[main->now_ns / period_ns]++;
+        actor_work(main, "GridView.layout();GridView.visibleCells()", stage_about(stage, 2 * MS));
+        if (main->now_ns >= story->lock_held.start_ns && main->now_ns < story->lock_held.end_ns)
+            hang_on_lock(story);
+        actor_work(main, "QuartzCore`CA::Transaction::commit();GridView.draw(_:)",
+                   stage_about(stage, 3 * MS));
+    }
+    for (int64_t period = 0; (period + 1) * period_ns < DURATION_NS - 2 * FRAME_NS; period++)
+        writer_add_value(stage->writer, rate, period * period_ns, NO_DURATION,
+                         10 * frames_in_period[period]);
+}
+
+static void idle_in_background(struct story *story)
+{
+    for (int i = 0; i < QUIET_THREAD_COUNT; i++) {
+        struct actor worker = new_actor(story, 0x1010 + i, "dispatch worker", 3,
+                                        "libsystem_pthread.dylib`start_wqthread");
+        actor_wait(&worker, "libsystem_kernel.dylib`__workq_kernreturn", "workq_kernreturn",
+                   (400 + 1100 * i) * MS, NULL);
+        actor_work(&worker, "Settings.sync()", stage_about(&story->stage, 4 * MS));
+        actor_wait(&worker, "libsystem_kernel.dylib`__workq_kernreturn", "workq_kernreturn",
+                   DURATION_NS - MS, NULL);
+    }
+}
+
+static int compare_changes(const void *a, const void *b)
+{
+    return COMPARE(((const struct memory_change *)a)->time_ns,
+                   ((const struct memory_change *)b)->time_ns);
+}
+
+static void write_memory(struct story *story)
+{
+    struct writer *writer = story->stage.writer;
+    const struct memory_change *changes = story->memory_changes.items;
+    const size_t count = story->memory_changes.count;
+    int64_t live_bytes[ALLOCATION_TOTAL + 1] = {0};
+    ARRAY_SORT(&story->memory_changes, compare_changes);
+    for (size_t i = 0; i < count; i++) {
+        live_bytes[changes[i].kind] += changes[i].bytes;
+        live_bytes[ALLOCATION_TOTAL] += changes[i].bytes;
+        if (i + 1 < count && changes[i + 1].time_ns == changes[i].time_ns)
+            continue;
+        for (enum allocation_kind kind = 0; kind <= ALLOCATION_TOTAL; kind++)
+            if (kind != ALLOCATION_OTHER_VM)
+                writer_add_value(writer, writer_live_bytes(writer, kind), changes[i].time_ns,
+                                 NO_DURATION, (double)live_bytes[kind]);
+    }
+    ARRAY_CLEAR(&story->memory_changes);
+}
+
+static void write_life_cycle(const struct stage *stage)
+{
+    const struct interval_kind periods = {stage_name(stage, "life-cycle-period"),
+                                          stage_name(stage, "Life cycle"), PLACE_STATUS};
+    struct interval period = {.duration_ns = 180 * MS,
+                              .name = stage_name(stage, "Launching"),
+                              .owner = writer_process(stage->writer, PID),
+                              .cpu = NO_CPU};
+    writer_add_interval(stage->writer, &periods, &period);
+    period.start_ns = period.duration_ns;
+    period.duration_ns = DURATION_NS - period.start_ns;
+    period.name = stage_name(stage, "Foreground - Active");
+    writer_add_interval(stage->writer, &periods, &period);
+}
+
+void demo_write(struct writer *writer)
+{
+    writer_add_run(writer, &(struct run){1, true, TEXT("PhotoLab"), NO_TIME, DURATION_NS});
+    writer_set_target(writer, PID);
+    writer_set_property(writer, "Source", TEXT("synthetic: made up by lanescope, not recorded"));
+    writer_name_owner(writer, writer_process(writer, PID), TEXT("PhotoLab"), NAME_RECORDED);
+
+    struct story story = {0};
+    stage_init(&story.stage, writer);
+    story.main =
+        new_actor(&story, 0x1001, "Main Thread", 0, "dyld`start;main;UIKitCore`UIApplicationMain");
+    story.decoder = new_actor(&story, 0x1002, "decoder", 1, THREAD_START ";Pipeline.run()");
+    story.resizer = new_actor(&story, 0x1003, "resizer", 2, THREAD_START ";Resizer.run()");
+    allocate(&story, ALLOCATION_HEAP, 9 * MIB, (struct range){0, NO_TIME});
+    allocate(&story, ALLOCATION_VM, 4 * MIB, (struct range){0, NO_TIME});
+
+    for (int number = 0; number < PHOTO_COUNT; number++) {
+        const int64_t pause_ns = stage_about(&story.stage, number ? 130 * MS : 400 * MS);
+        actor_wait(&story.decoder, CONDITION_WAIT, "psynch_cvwait", story.decoder.now_ns + pause_ns,
+                   NULL);
+        process_photo(&story, number);
+    }
+    actor_wait(&story.decoder, CONDITION_WAIT, "psynch_cvwait", DURATION_NS - MS, NULL);
+    actor_wait(&story.resizer, CONDITION_WAIT, "psynch_cvwait", DURATION_NS - MS, NULL);
+    draw_frames(&story);
+    actor_wait(&story.main, "CoreFoundation`CFRunLoopRun;libsystem_kernel.dylib`mach_msg2_trap",
+               "mach_msg2_trap", DURATION_NS - MS, NULL);
+    idle_in_background(&story);
+    write_memory(&story);
+    write_life_cycle(&story.stage);
+}

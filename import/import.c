@@ -1,0 +1,95 @@
+/* Opens each input, finds its format by content, and hands it to that importer. */
+#include "import/import.h"
+
+#include "import/bundle/bundle.h"
+#include "import/demo/demo.h"
+#include "import/importer.h"
+
+#include <sys/stat.h>
+
+static const struct importer *const importers[] = {
+    &bundle_importer,
+};
+
+static const struct importer *find_importer(const struct input *input)
+{
+    for (size_t i = 0; i < COUNT_OF(importers); i++)
+        if (importers[i]->probe(input))
+            return importers[i];
+    return NULL;
+}
+
+static bool refuse(const struct input *input, struct error *error)
+{
+    if (input->source && source_failure(input->source))
+        return FAIL(error, "%s", source_failure(input->source));
+    if (input->source && !input->head.length)
+        return FAIL(error, "the file is empty");
+    if (text_starts_with(input->head, "SQLite format 3"))
+        return FAIL(error, "a saved database must be opened alone, as an uncompressed file");
+    struct buffer known = {0};
+    for (size_t i = 0; i < COUNT_OF(importers); i++)
+        buffer_printf(&known, "%s, ", importers[i]->description);
+    error_set(error, "%s; lanescope reads %sand its own databases",
+              !input->folder       ? "this is not a known format"
+              : input->folder->zip ? "this zip holds no trace"
+                                   : "this folder holds no trace",
+              known.data);
+    buffer_clear(&known);
+    return false;
+}
+
+static bool open_input(const char *path, struct input *input, struct error *error)
+{
+    struct stat status;
+    const bool exists = strcmp(path, "-") != 0 && stat(path, &status) == 0;
+    if (exists && S_ISDIR(status.st_mode))
+        return (input->folder = folder_open_directory(path, error)) != NULL;
+
+    struct source *file = source_open(path, error);
+    if (!file)
+        return false;
+    input->source = source_gunzip(file);
+    input->head = source_peek(input->source, PROBE_BYTES);
+    if (!folder_looks_like_zip(input->head))
+        return true;
+
+    const bool can_seek = exists && S_ISREG(status.st_mode) && input->source == file;
+    input->folder =
+        can_seek ? folder_open_zip(path, error) : folder_open_zip_stream(input->source, error);
+    source_close(input->source);
+    input->source = NULL;
+    input->head = NO_TEXT;
+    return input->folder != NULL;
+}
+
+static bool import_path(struct import *import, const char *path, struct error *error)
+{
+    struct input input = {.name = strcmp(path, "-") == 0 ? "stdin" : path};
+    bool is_loaded = open_input(path, &input, error);
+    if (is_loaded) {
+        const struct importer *importer = find_importer(&input);
+        is_loaded = importer ? importer->load(import, &input, error) : refuse(&input, error);
+    }
+    if (!is_loaded)
+        error_prefix(error, input.name);
+    source_close(input.source);
+    folder_close(input.folder);
+    return is_loaded;
+}
+
+bool import_all(const struct load_request *request, struct writer *writer, struct error *error)
+{
+    struct import import = {request, writer, mapping_new(writer), false};
+    bool is_loaded = true;
+    if (!request->inputs.count)
+        demo_write(writer);
+    for (size_t i = 0; is_loaded && i < request->inputs.count; i++)
+        is_loaded = import_path(&import, request->inputs.items[i], error);
+    if (is_loaded && !import.has_chosen_run && request->run > 1)
+        is_loaded = FAIL(error, "there is no run %d: this recording has only one", request->run);
+    if (is_loaded)
+        mapping_finish(import.mapping);
+    mapping_free(import.mapping);
+    return is_loaded;
+}

@@ -1,0 +1,39 @@
+/* What a format must provide. A new one is a folder here and a row of the table in import.c. */
+#ifndef IMPORT_IMPORTER_H
+#define IMPORT_IMPORTER_H
+
+#include "core/load.h"
+#include "import/io/folder.h"
+#include "import/tables/mapping.h"
+
+/* How much of a stream probe() may look at. */
+#define PROBE_BYTES 65536
+
+/* One thing that the user named, or one file found inside it. It has a folder or a source. */
+struct input {
+    const char *name;
+    struct folder *folder;
+    struct source *source; /* already gunzipped */
+    struct text head;      /* the start of the source, for probe() */
+};
+
+/* Shared by all inputs, which are parts of one recording. */
+struct import {
+    const struct load_request *request;
+    struct writer *writer;
+    struct mapping *mapping; /* for formats that carry Instruments' tables */
+    bool has_chosen_run;     /* an importer has honoured `request->run` */
+};
+
+struct importer {
+    const char *description; /* plural, for "lanescope reads ..." */
+
+    /* Whether the input is in this format, judged by content alone. */
+    bool (*probe)(const struct input *input);
+
+    /* Fails only if nothing sound can be shown; the caller puts the input's name before the
+     * message. Lesser damage goes to writer_warn(). */
+    bool (*load)(struct import *import, const struct input *input, struct error *error);
+};
+
+#endif

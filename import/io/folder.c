@@ -1,0 +1,211 @@
+#include "import/io/folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <zip.h>
+
+#define MAX_DIRECTORY_DEPTH 16
+
+bool folder_looks_like_zip(struct text head)
+{
+    return text_starts_with(head, "PK\3\4") || text_starts_with(head, "PK\5\6");
+}
+
+static bool add_file(struct folder *folder, const char *path, uint64_t size_bytes,
+                     uint64_t zip_index, struct error *error)
+{
+    const struct text text = text_of(path);
+    if (text_ends_with(text, "/") || text_starts_with(text_basename(text), "._") ||
+        strstr(path, "__MACOSX/"))
+        return true;
+    if (folder->files.count == MAX_FOLDER_FILES)
+        return FAIL(error, "it holds more than the limit of %d files", MAX_FOLDER_FILES);
+    ARRAY_PUSH(&folder->files, (struct folder_file){xstrdup(path), size_bytes, zip_index});
+    return true;
+}
+
+static int compare_files(const void *a, const void *b)
+{
+    return strcmp(((const struct folder_file *)a)->path, ((const struct folder_file *)b)->path);
+}
+
+static struct folder *finish_listing(struct folder *folder, bool is_listed)
+{
+    if (!is_listed) {
+        folder_close(folder);
+        return NULL;
+    }
+    ARRAY_SORT(&folder->files, compare_files);
+    return folder;
+}
+
+static bool list_directory(struct folder *folder, const char *path, int depth, struct error *error)
+{
+    DIR *directory = opendir(path);
+    if (!directory)
+        return FAIL(error, "%s: %s", depth ? path : "cannot list it", strerror(errno));
+    bool is_listed = true;
+    for (const struct dirent *entry; is_listed && (entry = readdir(directory));) {
+        char *child = string_printf("%s/%s", path, entry->d_name);
+        struct stat status;
+        if (entry->d_name[0] != '.' && lstat(child, &status) == 0) {
+            if (S_ISDIR(status.st_mode) && depth < MAX_DIRECTORY_DEPTH)
+                is_listed = list_directory(folder, child, depth + 1, error);
+            else if (S_ISREG(status.st_mode))
+                is_listed = add_file(folder, child + strlen(folder->directory) + 1,
+                                     (uint64_t)status.st_size, 0, error);
+        }
+        free(child);
+    }
+    closedir(directory);
+    return is_listed;
+}
+
+struct folder *folder_open_directory(const char *path, struct error *error)
+{
+    struct folder *folder = xcalloc(1, sizeof *folder);
+    folder->directory = xstrdup(path);
+    return finish_listing(folder, list_directory(folder, path, 0, error));
+}
+
+/* Takes `file`. */
+static struct folder *open_zip_file(FILE *file, struct error *error)
+{
+    struct folder *folder = xcalloc(1, sizeof *folder);
+    zip_error_t failure;
+    zip_error_init(&failure);
+    zip_source_t *data = zip_source_filep_create(file, 0, -1, &failure);
+    folder->zip = data ? zip_open_from_source(data, ZIP_RDONLY, &failure) : NULL;
+    if (!folder->zip) {
+        error_set(error, "the zip is cut short or damaged (%s); copy or download it again",
+                  zip_error_strerror(&failure));
+        if (data)
+            zip_source_free(data);
+        else
+            fclose(file);
+    }
+    zip_error_fini(&failure);
+
+    bool is_listed = folder->zip != NULL;
+    const zip_int64_t count = is_listed ? zip_get_num_entries(folder->zip, 0) : 0;
+    for (zip_uint64_t i = 0; is_listed && i < (zip_uint64_t)count; i++) {
+        zip_stat_t status;
+        if (zip_stat_index(folder->zip, i, 0, &status) == 0 && status.name)
+            is_listed = add_file(folder, status.name, status.size, i, error);
+    }
+    return finish_listing(folder, is_listed);
+}
+
+struct folder *folder_open_zip(const char *path, struct error *error)
+{
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        error_set(error, "%s", strerror(errno));
+    return file ? open_zip_file(file, error) : NULL;
+}
+
+struct folder *folder_open_zip_stream(struct source *source, struct error *error)
+{
+    FILE *copy = tmpfile();
+    char block[65536];
+    bool is_copied = copy != NULL;
+    for (size_t count; is_copied && (count = source_read(source, block, sizeof block));)
+        is_copied = fwrite(block, count, 1, copy) == 1;
+    if (source_failure(source))
+        error_set(error, "%s", source_failure(source));
+    else if (!is_copied || fseek(copy, 0, SEEK_SET) != 0)
+        error_set(error, "cannot copy the zip to a temporary file: %s", strerror(errno));
+    else
+        return open_zip_file(copy, error);
+    if (copy)
+        fclose(copy);
+    return NULL;
+}
+
+void folder_close(struct folder *folder)
+{
+    if (!folder)
+        return;
+    ARRAY_EACH (struct folder_file, file, &folder->files)
+        free(file->path);
+    ARRAY_CLEAR(&folder->files);
+    free(folder->directory);
+    if (folder->zip)
+        zip_discard(folder->zip);
+    free(folder);
+}
+
+const struct folder_file *folder_find(const struct folder *folder, const char *format, ...)
+{
+    struct buffer path = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&path, format, arguments);
+    va_end(arguments);
+    const struct folder_file key = {.path = path.data};
+    const struct folder_file *found =
+        folder->files.count && key.path
+            ? bsearch(&key, folder->files.items, folder->files.count, sizeof key, compare_files)
+            : NULL;
+    buffer_clear(&path);
+    return found;
+}
+
+struct member_source {
+    struct source base;
+    zip_file_t *member;
+};
+
+static size_t read_member(struct source *source, char *into, size_t most)
+{
+    zip_file_t *member = ((struct member_source *)source)->member;
+    const zip_int64_t count = zip_fread(member, into, most);
+    if (count < 0)
+        error_set(&source->error, "the zip is damaged (%s)", zip_file_strerror(member));
+    return count < 0 ? 0 : (size_t)count;
+}
+
+static void close_member(struct source *source)
+{
+    zip_fclose(((struct member_source *)source)->member);
+}
+
+struct source *folder_open_file(struct folder *folder, const struct folder_file *file,
+                                struct error *error)
+{
+    static const struct source_type type = {read_member, close_member};
+    if (!file) {
+        error_set(error, "it is missing");
+        return NULL;
+    }
+    if (!folder->zip) {
+        char *path = string_printf("%s/%s", folder->directory, file->path);
+        struct source *source = source_open(path, error);
+        free(path);
+        return source;
+    }
+    zip_file_t *member = zip_fopen_index(folder->zip, file->zip_index, 0);
+    if (!member) {
+        error_set(error, "%s", zip_strerror(folder->zip));
+        return NULL;
+    }
+    struct member_source *self = xcalloc(1, sizeof *self);
+    self->base.type = &type;
+    self->base.size_bytes = file->size_bytes;
+    self->member = member;
+    return &self->base;
+}
+
+bool folder_read_file(struct folder *folder, const struct folder_file *file, struct buffer *into,
+                      struct error *error)
+{
+    struct source *source = folder_open_file(folder, file, error);
+    if (!source)
+        return false;
+    source = source_inflate(source);
+    const bool is_read = source_read_all(source, into, MAX_WHOLE_FILE_BYTES, error);
+    source_close(source);
+    return is_read;
+}

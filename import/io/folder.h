@@ -1,0 +1,46 @@
+/* A tree of files, which is a directory or a zip. Nothing is unpacked to disk.
+ *
+ * Only listed files can be opened, and links are not listed. So no name that an input supplies can
+ * lead outside the tree. macOS's `__MACOSX/` and `._*` companions are left out. */
+#ifndef IMPORT_IO_FOLDER_H
+#define IMPORT_IO_FOLDER_H
+
+#include "core/base/alloc.h"
+#include "import/io/source.h"
+
+#define MAX_FOLDER_FILES 1000000
+
+struct folder_file {
+    char *path; /* from the top of the tree, with no leading slash */
+    uint64_t size_bytes;
+    uint64_t zip_index;
+};
+
+struct folder {
+    ARRAY(struct folder_file) files; /* sorted by path */
+    char *directory;
+    struct zip *zip;
+};
+
+bool folder_looks_like_zip(struct text head);
+
+struct folder *folder_open_directory(const char *path, struct error *error);
+struct folder *folder_open_zip(const char *path, struct error *error);
+
+/* For a zip that cannot be read in place, such as one on stdin: copies it to a temporary file. */
+struct folder *folder_open_zip_stream(struct source *source, struct error *error);
+
+void folder_close(struct folder *folder);
+
+const struct folder_file *folder_find(const struct folder *folder, const char *format, ...)
+    PRINTF_LIKE(2, 3);
+
+/* Close the source before the folder. */
+struct source *folder_open_file(struct folder *folder, const struct folder_file *file,
+                                struct error *error);
+
+/* Reads a whole file, inflated if it is compressed. A null `file` is reported as missing. */
+bool folder_read_file(struct folder *folder, const struct folder_file *file, struct buffer *into,
+                      struct error *error);
+
+#endif

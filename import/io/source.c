@@ -1,0 +1,124 @@
+#include "import/io/source.h"
+
+#include "core/base/alloc.h"
+#include "core/base/arith.h"
+#include "core/base/progress.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define READ_ALL_STEP_BYTES 65536
+
+/* Read and not mapped: a mapped file that shrinks raises SIGBUS. */
+struct file_source {
+    struct source base;
+    int descriptor;
+};
+
+static size_t read_file(struct source *source, char *into, size_t most)
+{
+    const struct file_source *file = (struct file_source *)source;
+    const ssize_t count = read(file->descriptor, into, most);
+    /* EINTR is not retried: only signals that mean "stop" interrupt, and a pipe may never end. */
+    if (count < 0)
+        error_set(&source->error, "%s", strerror(errno));
+    return count < 0 ? 0 : (size_t)count;
+}
+
+static void close_file(struct source *source)
+{
+    close(((struct file_source *)source)->descriptor);
+}
+
+struct source *source_open(const char *path, struct error *error)
+{
+    static const struct source_type type = {read_file, close_file};
+    const int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY);
+    if (descriptor < 0) {
+        error_set(error, "%s", strerror(errno));
+        return NULL;
+    }
+    struct file_source *file = xcalloc(1, sizeof *file);
+    file->base.type = &type;
+    file->descriptor = descriptor;
+    struct stat status;
+    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
+        file->base.size_bytes = (uint64_t)status.st_size;
+    return &file->base;
+}
+
+static size_t read_fresh(struct source *source, char *into, size_t count)
+{
+    size_t done = 0;
+    while (done < count && !source->has_ended) {
+        const size_t got = source->type->read(source, into + done, count - done);
+        source->has_ended = !got;
+        done += got;
+    }
+    source->read_bytes += done;
+    return done;
+}
+
+size_t source_read(struct source *source, void *into, size_t count)
+{
+    const size_t ready = MIN(count, source->peeked.length - source->peeked_taken);
+    if (ready)
+        memcpy(into, source->peeked.data + source->peeked_taken, ready);
+    source->peeked_taken += ready;
+    return ready + read_fresh(source, (char *)into + ready, count - ready);
+}
+
+struct text source_peek(struct source *source, size_t count)
+{
+    struct buffer *peeked = &source->peeked;
+    if (source->peeked_taken == peeked->length) {
+        buffer_truncate(peeked, 0);
+        source->peeked_taken = 0;
+    }
+    const size_t ready = peeked->length - source->peeked_taken;
+    if (ready < count) {
+        char *end = buffer_reserve(peeked, count - ready);
+        buffer_advance(peeked, read_fresh(source, end, count - ready));
+    }
+    const struct text all = text_skip(buffer_text(peeked), source->peeked_taken);
+    return (struct text){all.data, MIN(all.length, count)};
+}
+
+bool source_read_all(struct source *source, struct buffer *into, size_t limit_bytes,
+                     struct error *error)
+{
+    size_t got;
+    do {
+        got = source_read(source, buffer_reserve(into, READ_ALL_STEP_BYTES), READ_ALL_STEP_BYTES);
+        buffer_advance(into, got);
+        if (into->length > limit_bytes)
+            return FAIL(error, "it is larger than the limit of %zu MiB", limit_bytes >> 20);
+    } while (got == READ_ALL_STEP_BYTES);
+    return !source_failure(source) || FAIL(error, "%s", source_failure(source));
+}
+
+const char *source_failure(const struct source *source)
+{
+    const char *cause = source->inner ? source_failure(source->inner) : NULL;
+    return cause || !error_is_set(&source->error) ? cause : source->error.message;
+}
+
+double source_fraction(const struct source *source)
+{
+    while (source->inner)
+        source = source->inner;
+    return source->size_bytes ? (double)source->read_bytes / (double)source->size_bytes
+                              : FRACTION_UNKNOWN;
+}
+
+void source_close(struct source *source)
+{
+    if (!source)
+        return;
+    source->type->close(source);
+    source_close(source->inner);
+    buffer_clear(&source->peeked);
+    free(source);
+}

@@ -1,0 +1,59 @@
+/* A stream of bytes: a file, stdin, a member of a zip, or another stream inflated.
+ *
+ * A read gives fewer bytes than asked only at the end or on failure. The two are told apart by
+ * source_failure(), so that a cut file can keep what came before the cut. */
+#ifndef IMPORT_IO_SOURCE_H
+#define IMPORT_IO_SOURCE_H
+
+#include "core/base/text.h"
+
+/* For files that are read whole. The largest seen in a real bundle is 28 MB. */
+#define MAX_WHOLE_FILE_BYTES ((size_t)1 << 30)
+
+struct source;
+
+struct source_type {
+    /* Returns 0 only at the end or on failure. */
+    size_t (*read)(struct source *source, char *into, size_t most);
+    void (*close)(struct source *source);
+};
+
+/* The first member of each type's own struct. */
+struct source {
+    const struct source_type *type;
+    struct source *inner; /* what this one decodes; it is closed with it */
+    uint64_t size_bytes;  /* 0 if not known */
+    uint64_t read_bytes;
+    bool has_ended;
+    struct buffer peeked;
+    size_t peeked_taken;
+    struct error error;
+};
+
+/* "-" is stdin. */
+struct source *source_open(const char *path, struct error *error);
+
+/* Takes a source. If it begins like gzip, or for the second also like zlib, returns one that
+ * inflates it; otherwise returns it as it is. */
+struct source *source_gunzip(struct source *source);
+struct source *source_inflate(struct source *source);
+
+size_t source_read(struct source *source, void *into, size_t count);
+
+/* The next `count` bytes, or all that are left, without consuming them. Valid until the next call.
+ */
+struct text source_peek(struct source *source, size_t count);
+
+/* Adds the rest to `into`. Fails past `limit_bytes`. */
+bool source_read_all(struct source *source, struct buffer *into, size_t limit_bytes,
+                     struct error *error);
+
+/* Why the stream ended early, or NULL. */
+const char *source_failure(const struct source *source);
+
+/* How much of the underlying file has been read, or FRACTION_UNKNOWN. */
+double source_fraction(const struct source *source);
+
+void source_close(struct source *source);
+
+#endif

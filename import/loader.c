@@ -1,0 +1,3 @@
+#include "import/import.h"
+
+const struct loader import_loader = {.import = import_all};
