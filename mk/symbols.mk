@@ -1,0 +1,1 @@
+# Sources, tests and benchmarks of one part; Makefile.am includes this.

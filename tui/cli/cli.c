@@ -1,0 +1,157 @@
+/* Finds the command, checks the command line against it, and reports how it ended. */
+#include "tui/cli/cli.h"
+
+#include "tui/cli/browse.h"
+#include "tui/cli/inspect.h"
+#include "tui/signals.h"
+
+#include <errno.h>
+#include <limits.h>
+
+static const struct command *const commands[] = {
+    &browse_command, &demo_command, &import_command, &info_command, &sql_command, &render_command,
+};
+
+#define UNIVERSAL_OPTIONS (OPTION_BIT(HELP) | OPTION_BIT(VERSION))
+
+static const struct command *find_command(const struct arguments *arguments)
+{
+    for (size_t i = 0; arguments->words.count && i < COUNT_OF(commands); i++)
+        if (commands[i]->name && strcmp(commands[i]->name, arguments->words.items[0]) == 0)
+            return commands[i];
+    return &browse_command;
+}
+
+static void print_options(FILE *out, uint64_t options)
+{
+    fputs("\nOptions:\n", out);
+    for (int option = 0; option < OPTION_LIMIT; option++) {
+        const struct option_spec *spec = &option_specs[option];
+        const struct label short_form =
+            spec->short_name ? label_printf("-%c, ", spec->short_name) : (struct label){0};
+        const struct label forms = label_printf("%s--%s %s", short_form.text, spec->name,
+                                                spec->value_name ? spec->value_name : "");
+        if (options >> option & 1)
+            fprintf(out, "  %-22s%s\n", forms.text, spec->help);
+    }
+}
+
+static void print_synopsis(FILE *out, const struct command *command)
+{
+    fprintf(out, "  lanescope %s%s%s\n      %s\n", command->name ? command->name : "",
+            command->name ? " " : "", command->synopsis, command->summary);
+}
+
+static void print_help(FILE *out, const struct command *command)
+{
+    if (command->name) {
+        fputs("Usage:\n", out);
+        print_synopsis(out, command);
+        print_options(out, command->options);
+        return;
+    }
+    fputs("lanescope shows Apple's Instruments traces in the terminal.\n\nUsage:\n", out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        print_synopsis(out, commands[i]);
+    print_options(out, command->options | UNIVERSAL_OPTIONS);
+    fputs("\nA FILE is known by its content, may be zipped or gzipped, and - is stdin.\n"
+          "`lanescope COMMAND --help` lists a command's options. In the program, ? lists the "
+          "keys.\n",
+          out);
+}
+
+static bool read_format(struct invocation *invocation)
+{
+    static const char *const names[] = {"table", "tsv", "csv", "json"};
+    const char *format = option_value(&invocation->arguments, OPTION_FORMAT);
+    for (size_t i = 0; format && i < COUNT_OF(names); i++) {
+        if (strcmp(format, names[i]) == 0) {
+            invocation->format = (enum output_format)i;
+            return true;
+        }
+    }
+    return !format ||
+           FAIL(&invocation->error, "--format takes table, tsv, csv or json, not '%s'", format);
+}
+
+static bool read_positive(struct text text, int *number)
+{
+    uint64_t parsed;
+    if (!text_to_uint(text, &parsed) || parsed < 1 || parsed > INT_MAX)
+        return false;
+    *number = (int)parsed;
+    return true;
+}
+
+static bool read_request(struct invocation *invocation)
+{
+    const struct arguments *arguments = &invocation->arguments;
+    struct load_request *request = &invocation->request;
+    request->skips_cache = option_value(arguments, OPTION_NO_CACHE) != NULL;
+    request->symbols = option_values(arguments, OPTION_SYMBOLS);
+    request->packages = option_values(arguments, OPTION_PACKAGE);
+    request->codes = option_values(arguments, OPTION_CODES);
+
+    const char *run = option_value(arguments, OPTION_RUN);
+    if (run && !read_positive(text_of(run), &request->run))
+        return FAIL(&invocation->error, "--run takes the number of a run, not '%s'", run);
+
+    const char *timebase = option_value(arguments, OPTION_TIMEBASE);
+    const size_t slash = timebase ? strcspn(timebase, "/") : 0;
+    if (timebase &&
+        !(read_positive((struct text){timebase, slash}, &request->timebase.numerator) &&
+          read_positive(text_skip(text_of(timebase), slash + 1), &request->timebase.denominator)))
+        return FAIL(&invocation->error, "--timebase takes a fraction such as 125/3, not '%s'",
+                    timebase);
+    return true;
+}
+
+static bool check_usage(struct invocation *invocation, const struct command *command)
+{
+    const struct arguments *arguments = &invocation->arguments;
+    struct error *error = &invocation->error;
+    const char *name = command->name ? command->name : "browsing";
+    for (enum option option = 0; option < OPTION_LIMIT; option++)
+        if (option_value(arguments, option) && !(command->options >> option & 1))
+            return FAIL(error, "%s does not take --%s", name, option_specs[option].name);
+
+    const size_t skipped = command->name != NULL;
+    const size_t count = arguments->words.count - skipped;
+    const size_t leading = command->operands_before_files;
+    if (command->takes_no_files ? count != leading : count <= leading)
+        return command->name ? FAIL(error, "usage: lanescope %s %s", name, command->synopsis)
+                             : FAIL(error, "name a trace to open, or try `lanescope demo`");
+    invocation->operands = (struct path_list){arguments->words.items + skipped, count};
+    invocation->request.inputs =
+        (struct path_list){invocation->operands.items + leading, count - leading};
+    return read_format(invocation) && read_request(invocation);
+}
+
+static enum exit_status dispatch(struct invocation *invocation)
+{
+    const struct command *command = find_command(&invocation->arguments);
+    if (option_value(&invocation->arguments, OPTION_HELP))
+        print_help(invocation->out, command);
+    else if (option_value(&invocation->arguments, OPTION_VERSION))
+        fputs("lanescope " PACKAGE_VERSION "\n", invocation->out);
+    else
+        return check_usage(invocation, command) ? command->run(invocation) : EXIT_USAGE;
+    return EXIT_DONE;
+}
+
+int cli_run(int argc, const char *const *argv, const struct loader *loader, FILE *out, FILE *err)
+{
+    struct invocation invocation = {.loader = loader, .out = out, .err = err};
+    enum exit_status status = arguments_parse(&invocation.arguments, argc, argv, &invocation.error)
+                                  ? dispatch(&invocation)
+                                  : EXIT_USAGE;
+    if (fflush(out) != 0 || ferror(out)) {
+        error_set(&invocation.error, "cannot write the output: %s", strerror(errno));
+        status = EXIT_FAILED;
+    }
+    if (error_is_set(&invocation.error) && !signals_ending())
+        print_line(err, "lanescope: %s%s", invocation.error.message,
+                   status == EXIT_USAGE ? " (see lanescope --help)" : "");
+    arguments_clear(&invocation.arguments);
+    return (int)status;
+}

@@ -1,0 +1,68 @@
+#include "tui/cli/command.h"
+
+#include "core/base/utf8.h"
+#include "tui/signals.h"
+
+#include <unistd.h>
+
+#define PROGRESS_DELAY_NS (300 * NS_PER_MS)
+#define PROGRESS_INTERVAL_NS (100 * NS_PER_MS)
+
+static bool report(void *context, const char *stage, double fraction)
+{
+    struct invocation *invocation = context;
+    const int64_t now_ns = monotonic_ns();
+    if (now_ns >= invocation->next_progress_ns) {
+        invocation->next_progress_ns = now_ns + PROGRESS_INTERVAL_NS;
+        if (isatty(fileno(invocation->err))) {
+            struct buffer line = {0};
+            utf8_add_printable(&line, text_of(stage));
+            if (fraction >= 0)
+                buffer_printf(&line, " %.0f%%", 100 * fraction);
+            fprintf(invocation->err, "\r%s\033[K", buffer_string(&line));
+            buffer_clear(&line);
+            invocation->shows_progress = true;
+        }
+    }
+    return !signals_ending();
+}
+
+struct progress command_progress(struct invocation *invocation)
+{
+    invocation->next_progress_ns = monotonic_ns() + PROGRESS_DELAY_NS;
+    return (struct progress){report, invocation};
+}
+
+void command_hide_progress(struct invocation *invocation)
+{
+    if (invocation->shows_progress)
+        fputs("\r\033[K", invocation->err);
+    invocation->shows_progress = false;
+    invocation->next_progress_ns = INT64_MAX;
+}
+
+struct trace *command_load(struct invocation *invocation, const struct load_request *request,
+                           const char *output_path)
+{
+    struct load_request watched = *request;
+    watched.progress = command_progress(invocation);
+    struct trace *trace =
+        output_path ? load_and_save(invocation->loader, &watched, output_path, &invocation->error)
+                    : load_trace(invocation->loader, &watched, &invocation->error);
+    command_hide_progress(invocation);
+    for (size_t i = 0; trace && i < trace->warning_count; i++) {
+        const struct warning_info *warning = &trace->warnings.items[i];
+        print_line(invocation->err, "lanescope: warning: %s (%s, %s)", warning->detail,
+                   warning->name, format_counted(warning->count, "time").text);
+    }
+    return trace;
+}
+
+enum exit_status command_finish(struct invocation *invocation, struct trace *trace)
+{
+    if (trace && trace_error(trace))
+        error_set(&invocation->error, "%s: %s; import the trace again with --no-cache",
+                  trace->title, trace_error(trace));
+    trace_close(trace);
+    return error_is_set(&invocation->error) ? EXIT_FAILED : EXIT_DONE;
+}

@@ -1,0 +1,53 @@
+/* What a command is, and what it is given. A new one is a file and a row of the table in cli.c. */
+#ifndef TUI_CLI_COMMAND_H
+#define TUI_CLI_COMMAND_H
+
+#include "tui/cli/options.h"
+#include "tui/cli/output.h"
+
+enum exit_status {
+    EXIT_DONE = 0,
+    EXIT_FAILED = 1,
+    EXIT_USAGE = 2,
+};
+
+struct invocation {
+    const struct loader *loader;
+    FILE *out, *err;
+    struct arguments arguments;
+    struct path_list operands;   /* the words after the command's name */
+    struct load_request request; /* its inputs are the operands that are files */
+    enum output_format format;
+    struct error error; /* printed when the command returns, unless a signal ended it */
+
+    int64_t next_progress_ns;
+    bool shows_progress;
+};
+
+struct command {
+    const char *name; /* NULL for browsing, which needs none */
+    const char *synopsis;
+    const char *summary;
+    uint64_t options; /* OPTION_BIT() of each that it takes */
+    size_t operands_before_files;
+    bool takes_no_files;
+    enum exit_status (*run)(struct invocation *invocation);
+};
+
+/* Loads a trace, or with `output_path` saves it too. Shows progress where stderr is a terminal, and
+ * prints the trace's warnings there. Sets the invocation's error on failure. */
+struct trace *command_load(struct invocation *invocation, const struct load_request *request,
+                           const char *output_path);
+
+/* Closes the trace, and turns any failure in reading it into the invocation's. */
+enum exit_status command_finish(struct invocation *invocation, struct trace *trace);
+
+/* For other long work: it shows in the same way, and is cancelled by Ctrl-C. */
+struct progress command_progress(struct invocation *invocation);
+
+/* Takes the progress line away, before anything else is printed. */
+void command_hide_progress(struct invocation *invocation);
+
+#define USAGE_ERROR(invocation, ...) (error_set(&(invocation)->error, __VA_ARGS__), EXIT_USAGE)
+
+#endif

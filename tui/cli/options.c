@@ -1,0 +1,74 @@
+/* Not getopt_long(), which keeps global state and differs between glibc and macOS in where it lets
+ * options stand. */
+#include "tui/cli/options.h"
+
+const struct option_spec option_specs[OPTION_LIMIT] = {
+#define X(id, ...) [OPTION_##id] = {__VA_ARGS__},
+    OPTIONS(X)
+#undef X
+};
+
+/* Sets `*attached` to a value that the word carries, as in --run=2 and -oOUT. */
+static enum option find_option(const char *word, const char **attached)
+{
+    const bool is_long = word[1] == '-';
+    const size_t length = is_long ? strcspn(word, "=") : 2;
+    *attached = word[length] ? word + length + is_long : NULL;
+    enum option option = 0;
+    while (option < OPTION_LIMIT &&
+           !(is_long ? text_is((struct text){word + 2, length - 2}, option_specs[option].name)
+                     : word[1] == option_specs[option].short_name))
+        option++;
+    return option;
+}
+
+bool arguments_parse(struct arguments *arguments, int argc, const char *const *argv,
+                     struct error *error)
+{
+    *arguments = (struct arguments){0};
+    bool takes_options = true;
+    for (int i = 1; i < argc; i++) {
+        const char *word = argv[i];
+        /* A word that begins "-- " is SQL that begins with a comment. */
+        if (!takes_options || word[0] != '-' || !word[1] ||
+            text_starts_with(text_of(word), "-- ")) {
+            ARRAY_PUSH(&arguments->words, word);
+            continue;
+        }
+        if (strcmp(word, "--") == 0) {
+            takes_options = false;
+            continue;
+        }
+        const char *value;
+        const enum option option = find_option(word, &value);
+        if (option == OPTION_LIMIT)
+            return FAIL(error, "there is no option %s", word);
+        const struct option_spec *spec = &option_specs[option];
+        if (value && !spec->value_name)
+            return FAIL(error, "--%s takes no value", spec->name);
+        if (!value && spec->value_name && i + 1 == argc)
+            return FAIL(error, "--%s needs its %s", spec->name, spec->value_name);
+        if (!value)
+            value = spec->value_name ? argv[++i] : "";
+        ARRAY_PUSH(&arguments->values[option], value);
+    }
+    return true;
+}
+
+void arguments_clear(struct arguments *arguments)
+{
+    ARRAY_CLEAR(&arguments->words);
+    for (int option = 0; option < OPTION_LIMIT; option++)
+        ARRAY_CLEAR(&arguments->values[option]);
+}
+
+struct path_list option_values(const struct arguments *arguments, enum option option)
+{
+    return (struct path_list){arguments->values[option].items, arguments->values[option].count};
+}
+
+const char *option_value(const struct arguments *arguments, enum option option)
+{
+    const struct path_list values = option_values(arguments, option);
+    return values.count ? values.items[values.count - 1] : NULL;
+}

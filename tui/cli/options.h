@@ -1,0 +1,68 @@
+/* The one list of options. Parsing, --help and the manual all read it. */
+#ifndef TUI_CLI_OPTIONS_H
+#define TUI_CLI_OPTIONS_H
+
+#include "core/load.h"
+
+/* X(id, name, short name or 0, its value or NULL, help) */
+#define OPTIONS(X)                                                                                 \
+    X(RUN, "run", 0, "N", "load run N instead of the last")                                        \
+    X(SYMBOLS, "symbols", 0, "PATH", "name frames from a dSYM, a Mach-O file or a folder of them") \
+    X(PACKAGE, "package", 0, "FILE", "run a custom Instruments package (.instrpkg) on the trace")  \
+    X(CODES, "codes", 0, "FILE", "name kdebug events from a table such as trace.codes")            \
+    X(TIMEBASE, "timebase", 0, "N/D",                                                              \
+      "a kdebug tick is N/D ns: 125/3 on Apple silicon, 1/1 on Intel")                             \
+    X(NO_CACHE, "no-cache", 0, NULL, "neither read nor write the cache")                           \
+    X(OUTPUT, "output", 'o', "OUT", "save the database as OUT")                                    \
+    X(FORMAT, "format", 0, "FORMAT", "table, tsv, csv or json")                                    \
+    X(SIZE, "size", 0, "COLSxROWS", "size of the screen (default 120x40)")                         \
+    X(KEYS, "keys", 0, "KEYS", "keys to press first, such as ']<Enter>w'")                         \
+    X(ASCII, "ascii", 0, NULL, "draw with ASCII characters only")                                  \
+    X(UNICODE, "unicode", 0, NULL, "draw with Unicode, whatever the locale says")                  \
+    X(COLOR, "color", 0, NULL, "use colour, even if NO_COLOR is set")                              \
+    X(NO_COLOR, "no-color", 0, NULL, "use no colour")                                              \
+    X(NO_MOUSE, "no-mouse", 0, NULL, "leave the mouse to the terminal, for selecting text")        \
+    X(HELP, "help", 'h', NULL, "show this help")                                                   \
+    X(VERSION, "version", 0, NULL, "show the version")
+
+enum option {
+#define X(id, ...) OPTION_##id,
+    OPTIONS(X)
+#undef X
+    OPTION_LIMIT
+};
+
+#define OPTION_BIT(id) (UINT64_C(1) << OPTION_##id)
+
+#define LOADING_OPTIONS                                                                \
+    (OPTION_BIT(RUN) | OPTION_BIT(SYMBOLS) | OPTION_BIT(PACKAGE) | OPTION_BIT(CODES) | \
+     OPTION_BIT(TIMEBASE) | OPTION_BIT(NO_CACHE))
+
+#define DRAWING_OPTIONS \
+    (OPTION_BIT(ASCII) | OPTION_BIT(UNICODE) | OPTION_BIT(COLOR) | OPTION_BIT(NO_COLOR))
+
+struct option_spec {
+    const char *name;
+    char short_name;
+    const char *value_name;
+    const char *help;
+};
+
+extern const struct option_spec option_specs[OPTION_LIMIT];
+
+/* A parsed command line. It borrows the strings of argv. */
+struct arguments {
+    ARRAY(const char *) words;                /* all that are no option */
+    ARRAY(const char *) values[OPTION_LIMIT]; /* one for each time that it was given */
+};
+
+/* Options may come before or after the words, and `--` ends them. */
+bool arguments_parse(struct arguments *arguments, int argc, const char *const *argv,
+                     struct error *error);
+void arguments_clear(struct arguments *arguments);
+
+/* The option's last value ("" for one that takes none), or NULL if it was not given. */
+const char *option_value(const struct arguments *arguments, enum option option);
+struct path_list option_values(const struct arguments *arguments, enum option option);
+
+#endif

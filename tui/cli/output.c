@@ -1,0 +1,202 @@
+#include "tui/cli/output.h"
+
+#include "core/base/arith.h"
+#include "core/base/utf8.h"
+#include "tui/screen/width.h"
+
+#include <math.h>
+
+#define ROWS_FOR_WIDTHS 2000
+
+/* One long cell pushes its own row out of line, and not all the others. */
+#define MAX_COLUMN_WIDTH 100
+
+struct output_column {
+    char *name;
+    int width;
+    bool has_text; /* and so is aligned left */
+};
+
+void print_line(FILE *file, const char *format, ...)
+{
+    struct buffer raw = {0}, printable = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&raw, format, arguments);
+    va_end(arguments);
+    utf8_add_printable(&printable, buffer_text(&raw));
+    fprintf(file, "%s\n", buffer_string(&printable));
+    buffer_clear(&printable);
+    buffer_clear(&raw);
+}
+
+static void add_tsv_text(struct buffer *out, struct text text)
+{
+    for (const char *slash; text.length && (slash = memchr(text.data, '\\', text.length));) {
+        const size_t length = (size_t)(slash - text.data);
+        utf8_add_printable(out, (struct text){text.data, length});
+        buffer_add_string(out, "\\\\");
+        text = text_skip(text, length + 1);
+    }
+    utf8_add_printable(out, text);
+}
+
+static void add_csv_text(struct buffer *out, struct text text)
+{
+    struct buffer field = {0};
+    /* A spreadsheet would run these as a formula; the apostrophe tells it that they are text. */
+    const struct text trimmed = text_trim(text);
+    if (trimmed.length && trimmed.data[0] && strchr("=+-@", trimmed.data[0]))
+        buffer_add_char(&field, '\'');
+    while (text.length) {
+        const struct text before = text;
+        const uint32_t code = utf8_next(&text);
+        if (code == '"' || code == '\n')
+            buffer_add_string(&field, code == '"' ? "\"\"" : "\n");
+        else
+            utf8_add_printable(&field, (struct text){before.data, before.length - text.length});
+    }
+    const bool needs_quotes = !field.length || strpbrk(field.data, "\",;\n") != NULL;
+    buffer_printf(out, needs_quotes ? "\"%s\"" : "%s", buffer_string(&field));
+    buffer_clear(&field);
+}
+
+static void add_text(struct buffer *out, enum output_format format, struct text text)
+{
+    switch (format) {
+    case FORMAT_TABLE:
+        utf8_add_printable(out, text);
+        break;
+    case FORMAT_TSV:
+        add_tsv_text(out, text);
+        break;
+    case FORMAT_CSV:
+        add_csv_text(out, text);
+        break;
+    case FORMAT_JSON:
+        buffer_add_json_string(out, text);
+        break;
+    }
+}
+
+static void add_value(struct buffer *out, enum output_format format, const struct value *value)
+{
+    const char *quote = format == FORMAT_JSON ? "\"" : "";
+    if (value->type == VALUE_INTEGER) {
+        buffer_add_int(out, value->integer);
+    } else if (value->type == VALUE_REAL && (isfinite(value->real) || format != FORMAT_JSON)) {
+        buffer_add_real(out, value->real);
+    } else if (value->type == VALUE_TEXT) {
+        add_text(out, format, value->text);
+    } else if (value->type == VALUE_BLOB) {
+        buffer_add_string(out, quote);
+        for (size_t i = 0; i < value->text.length; i++)
+            buffer_printf(out, "%02x", (uint8_t)value->text.data[i]);
+        buffer_add_string(out, quote);
+    } else {
+        buffer_add_string(out, format == FORMAT_JSON ? "null" : "");
+    }
+}
+
+static void print_held_rows(struct output *output)
+{
+    struct buffer *line = &output->line;
+    for (size_t i = 0; i < output->held_cells.count; i++) {
+        char *cell = output->held_cells.items[i];
+        const size_t position = i % output->columns.count;
+        const struct output_column *column = &output->columns.items[position];
+        const int padding = MAX(column->width - text_width(text_of(cell)), 0);
+        if (!position)
+            buffer_truncate(line, 0);
+        buffer_printf(line, "%*s%s%*s", column->has_text ? 0 : padding, "", cell,
+                      2 + (column->has_text ? padding : 0), "");
+        free(cell);
+        if (position + 1 < output->columns.count)
+            continue;
+        while (text_ends_with(buffer_text(line), " "))
+            buffer_truncate(line, line->length - 1);
+        fprintf(output->file, "%s\n", buffer_string(line));
+    }
+    output->held_cells.count = 0;
+    output->has_widths = true;
+}
+
+static void hold_cell(struct output *output, size_t position, const struct value *value)
+{
+    struct buffer cell = {0};
+    add_value(&cell, FORMAT_TABLE, value);
+    ARRAY_PUSH(&output->held_cells, cell.data ? cell.data : xstrdup(""));
+    if (!output->has_widths) {
+        struct output_column *column = &output->columns.items[position];
+        const int width = text_width(buffer_text(&cell));
+        column->width = CLAMP(width, column->width, MAX_COLUMN_WIDTH);
+        /* Text that begins with a digit is a quantity with its unit, and lines up like a number. */
+        column->has_text |= output->row_count && value->type == VALUE_TEXT && cell.length &&
+                            (cell.data[0] < '0' || cell.data[0] > '9' || cell.length > 16);
+    }
+}
+
+static void print_values(struct output *output, const struct value *values, size_t count)
+{
+    const enum output_format format = output->format;
+    if (format == FORMAT_TABLE) {
+        for (size_t i = 0; i < count; i++)
+            hold_cell(output, i, &values[i]);
+        if (output->row_count >= ROWS_FOR_WIDTHS)
+            print_held_rows(output);
+        return;
+    }
+    struct buffer *line = &output->line;
+    buffer_truncate(line, 0);
+    if (format == FORMAT_JSON)
+        buffer_add_string(line, output->row_count > 1 ? ",\n{" : "[\n{");
+    for (size_t i = 0; i < count; i++) {
+        if (i)
+            buffer_add_char(line, format == FORMAT_TSV ? '\t' : ',');
+        if (format == FORMAT_JSON) {
+            buffer_add_json_string(line, text_of(output->columns.items[i].name));
+            buffer_add_char(line, ':');
+        }
+        add_value(line, format, &values[i]);
+    }
+    buffer_add_char(line, format == FORMAT_JSON ? '}' : '\n');
+    fputs(line->data, output->file);
+}
+
+static void begin_rows(void *context, const char *const *names, size_t count)
+{
+    struct output *output = context;
+    struct value *header = xcalloc(count, sizeof *header);
+    for (size_t i = 0; i < count; i++) {
+        ARRAY_PUSH(&output->columns, (struct output_column){.name = xstrdup(names[i])});
+        header[i] = string_value(names[i]);
+    }
+    if (output->format != FORMAT_JSON)
+        print_values(output, header, count);
+    free(header);
+}
+
+static bool print_row(void *context, const struct value *values, size_t count)
+{
+    struct output *output = context;
+    output->row_count++;
+    print_values(output, values, count);
+    return !ferror(output->file);
+}
+
+struct result_sink output_sink(struct output *output)
+{
+    return (struct result_sink){begin_rows, print_row, output};
+}
+
+void output_finish(struct output *output)
+{
+    print_held_rows(output);
+    if (output->format == FORMAT_JSON && output->columns.count)
+        fputs(output->row_count ? "\n]\n" : "[]\n", output->file);
+    ARRAY_EACH (struct output_column, column, &output->columns)
+        free(column->name);
+    ARRAY_CLEAR(&output->columns);
+    ARRAY_CLEAR(&output->held_cells);
+    buffer_clear(&output->line);
+}

@@ -1,0 +1,36 @@
+/* Prints rows as a table, TSV, CSV or JSON. In each, trace text stays text. */
+#ifndef TUI_CLI_OUTPUT_H
+#define TUI_CLI_OUTPUT_H
+
+#include "core/base/alloc.h"
+#include "core/query/result.h"
+
+#include <stdio.h>
+
+enum output_format {
+    FORMAT_TABLE,
+    FORMAT_TSV,
+    FORMAT_CSV,
+    FORMAT_JSON,
+};
+
+/* Start with only `file` and `format` set. */
+struct output {
+    FILE *file;
+    enum output_format format;
+    size_t row_count;
+    ARRAY(struct output_column) columns;
+    ARRAY(char *) held_cells; /* a table's first rows, which decide the widths */
+    bool has_widths;
+    struct buffer line;
+};
+
+struct result_sink output_sink(struct output *output);
+
+/* Ends the rows, if any were begun, and frees what the output holds. */
+void output_finish(struct output *output);
+
+/* Prints one line with everything that a terminal would obey spelt out. */
+void print_line(FILE *file, const char *format, ...) PRINTF_LIKE(2, 3);
+
+#endif
