@@ -1,14 +1,18 @@
 /* Opens each input, finds its format by content, and hands it to that importer. */
 #include "import/import.h"
 
+#include "import/archive/archive.h"
 #include "import/bundle/bundle.h"
 #include "import/demo/demo.h"
-#include "import/importer.h"
+#include "import/kdebug/kdebug.h"
+#include "import/package/package.h"
 
 #include <sys/stat.h>
 
 static const struct importer *const importers[] = {
+    &kdebug_importer, /* first, since it takes the bundles that hold nothing but a raw capture */
     &bundle_importer,
+    &archive_importer,
 };
 
 static const struct importer *find_importer(const struct input *input)
@@ -80,16 +84,18 @@ static bool import_path(struct import *import, const char *path, struct error *e
 
 bool import_all(const struct load_request *request, struct writer *writer, struct error *error)
 {
-    struct import import = {request, writer, mapping_new(writer), false};
-    bool is_loaded = true;
+    struct import import = {.request = request, .writer = writer, .mapping = mapping_new(writer)};
+    bool is_loaded = packages_begin(&import, error);
     if (!request->inputs.count)
         demo_write(writer);
     for (size_t i = 0; is_loaded && i < request->inputs.count; i++)
         is_loaded = import_path(&import, request->inputs.items[i], error);
     if (is_loaded && !import.has_chosen_run && request->run > 1)
         is_loaded = FAIL(error, "there is no run %d: this recording has only one", request->run);
+    is_loaded = is_loaded && packages_finish(&import, error);
     if (is_loaded)
         mapping_finish(import.mapping);
+    packages_free(import.packages);
     mapping_free(import.mapping);
     return is_loaded;
 }

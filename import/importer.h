@@ -22,7 +22,8 @@ struct import {
     const struct load_request *request;
     struct writer *writer;
     struct mapping *mapping; /* for formats that carry Instruments' tables */
-    bool has_chosen_run;     /* an importer has honoured `request->run` */
+    struct packages *packages;
+    bool has_chosen_run; /* an importer has honoured `request->run` */
 };
 
 struct importer {

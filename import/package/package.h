@@ -1,0 +1,15 @@
+/* Custom Instruments packages, run over whatever the inputs hold. */
+#ifndef IMPORT_PACKAGE_PACKAGE_H
+#define IMPORT_PACKAGE_PACKAGE_H
+
+#include "import/importer.h"
+
+/* Before the first input: sets `import->packages`, if the request names any. */
+bool packages_begin(struct import *import, struct error *error);
+
+/* After the last input. */
+bool packages_finish(struct import *import, struct error *error);
+
+void packages_free(struct packages *packages);
+
+#endif
