@@ -6,6 +6,7 @@
 #include "import/demo/demo.h"
 #include "import/kdebug/kdebug.h"
 #include "import/package/package.h"
+#include "import/xctrace/xctrace.h"
 
 #include <sys/stat.h>
 
@@ -13,6 +14,7 @@ static const struct importer *const importers[] = {
     &kdebug_importer, /* first, since it takes the bundles that hold nothing but a raw capture */
     &bundle_importer,
     &archive_importer,
+    &xctrace_importer,
 };
 
 static const struct importer *find_importer(const struct input *input)
@@ -53,7 +55,7 @@ static bool open_input(const char *path, struct input *input, struct error *erro
     struct source *file = source_open(path, error);
     if (!file)
         return false;
-    input->source = source_gunzip(file);
+    input->source = source_decode(file);
     input->head = source_peek(input->source, PROBE_BYTES);
     if (!folder_looks_like_zip(input->head))
         return true;
@@ -65,6 +67,23 @@ static bool open_input(const char *path, struct input *input, struct error *erro
     input->source = NULL;
     input->head = NO_TEXT;
     return input->folder != NULL;
+}
+
+/* Whatever goes wrong here is told when the input is loaded. */
+static void survey_path(struct import *import, const char *path)
+{
+    struct stat status;
+    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 ||
+        !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+        return;
+    struct input input = {.name = path};
+    struct error ignored = {0};
+    const struct importer *importer =
+        open_input(path, &input, &ignored) ? find_importer(&input) : NULL;
+    if (importer && importer->survey)
+        importer->survey(import, &input);
+    source_close(input.source);
+    folder_close(input.folder);
 }
 
 static bool import_path(struct import *import, const char *path, struct error *error)
@@ -88,14 +107,18 @@ bool import_all(const struct load_request *request, struct writer *writer, struc
     bool is_loaded = packages_begin(&import, error);
     if (!request->inputs.count)
         demo_write(writer);
+    for (size_t i = 0; request->inputs.count > 1 && i < request->inputs.count; i++)
+        survey_path(&import, request->inputs.items[i]);
     for (size_t i = 0; is_loaded && i < request->inputs.count; i++)
         is_loaded = import_path(&import, request->inputs.items[i], error);
+    is_loaded = is_loaded && exports_finish(&import, error);
     if (is_loaded && !import.has_chosen_run && request->run > 1)
         is_loaded = FAIL(error, "there is no run %d: this recording has only one", request->run);
     is_loaded = is_loaded && packages_finish(&import, error);
     if (is_loaded)
         mapping_finish(import.mapping);
     packages_free(import.packages);
+    exports_free(import.exports);
     mapping_free(import.mapping);
     return is_loaded;
 }

@@ -13,7 +13,7 @@
 struct input {
     const char *name;
     struct folder *folder;
-    struct source *source; /* already gunzipped */
+    struct source *source; /* already through source_decode() */
     struct text head;      /* the start of the source, for probe() */
 };
 
@@ -23,7 +23,8 @@ struct import {
     struct writer *writer;
     struct mapping *mapping; /* for formats that carry Instruments' tables */
     struct packages *packages;
-    bool has_chosen_run; /* an importer has honoured `request->run` */
+    bool has_chosen_run;     /* an importer has honoured `request->run` */
+    struct exports *exports; /* made by the first XML export */
 };
 
 struct importer {
@@ -35,6 +36,10 @@ struct importer {
     /* Fails only if nothing sound can be shown; the caller puts the input's name before the
      * message. Lesser damage goes to writer_warn(). */
     bool (*load)(struct import *import, const struct input *input, struct error *error);
+
+    /* Optional. Of several inputs, each that can be read twice is shown here before any is loaded.
+     */
+    void (*survey)(struct import *import, const struct input *input);
 };
 
 #endif

@@ -7,6 +7,14 @@
 
 uint64_t hash_text(struct text text);
 
+/* The hash of a sequence, from that of all but its last number. */
+static inline uint64_t hash_combine(uint64_t hash, uint64_t number)
+{
+    const uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
+    hash = (hash * golden_ratio ^ number) * golden_ratio + 1;
+    return hash ^ hash >> 32;
+}
+
 /* From 64-bit keys to 32-bit values, where the value 0 means absent. */
 struct map {
     struct map_slot *slots;

@@ -7,6 +7,7 @@
 #include <zlib.h>
 
 #define WINDOW_BITS_EITHER_HEADER (MAX_WBITS + 32)
+#define ZLIB_NEEDS_DICTIONARY 0x20
 
 struct inflating_source {
     struct source base;
@@ -75,7 +76,9 @@ struct source *source_gunzip(struct source *source)
 struct source *source_inflate(struct source *source)
 {
     const struct text head = source_peek(source, 2);
-    const bool is_zlib =
-        head.length == 2 && head.data[0] == 0x78 && (0x7800 + (uint8_t)head.data[1]) % 31 == 0;
+    /* A header that asks for a dictionary is rather text, such as "x ". */
+    const bool is_zlib = head.length == 2 && head.data[0] == 0x78 &&
+                         !(head.data[1] & ZLIB_NEEDS_DICTIONARY) &&
+                         (0x7800 + (uint8_t)head.data[1]) % 31 == 0;
     return is_zlib ? wrap(source) : source_gunzip(source);
 }

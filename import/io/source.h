@@ -38,6 +38,10 @@ struct source *source_open(const char *path, struct error *error);
 struct source *source_gunzip(struct source *source);
 struct source *source_inflate(struct source *source);
 
+/* Takes a source, and undoes how it was saved: gzip or zlib, and then UTF-16, which becomes UTF-8.
+ */
+struct source *source_decode(struct source *source);
+
 size_t source_read(struct source *source, void *into, size_t count);
 
 /* The next `count` bytes, or all that are left, without consuming them. Valid until the next call.

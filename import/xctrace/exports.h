@@ -1,0 +1,34 @@
+/* What all exports of one recording share, for the files of import/xctrace/ alone. */
+#ifndef IMPORT_XCTRACE_EXPORTS_H
+#define IMPORT_XCTRACE_EXPORTS_H
+
+#include "import/xctrace/details.h"
+#include "import/xctrace/toc.h"
+
+struct exports {
+    struct writer *writer;
+    struct intake intake;
+    struct details details;
+    struct toc toc;
+    struct error spill_error; /* of any temporary file */
+
+    int run;             /* the one to load; 0 until a node or the user has chosen */
+    int latest_position; /* of the last run that a look at the files' heads has found */
+    struct map runs_seen;
+    ARRAY(int) runs; /* the same, as they came */
+
+    size_t input_count, node_count;
+};
+
+/* Reads one file: its table of contents, its nodes, or several such documents in a row. Fails only
+ * if the import must stop. */
+bool export_read(struct exports *exports, const char *name, struct source *source,
+                 struct error *error);
+
+/* Learns from a file, ahead of reading it, what decides which run is loaded. */
+void export_survey(struct exports *exports, struct source *source);
+
+/* Whether a stream that begins so is an export. */
+bool export_is_recognised(struct text head);
+
+#endif
