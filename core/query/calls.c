@@ -1,0 +1,167 @@
+#include "core/query/calls.h"
+
+#include "core/base/arith.h"
+
+struct builder {
+    struct calltree *tree;
+    struct pace pace;
+    call_id group; /* the call that the current stacks hang from */
+    call_id stand_ins[FUNCTION_SYSTEM + 1];
+
+    /* By stack_id. Entries less than `group` are left from earlier groups, and do not count. */
+    call_id *call_of_stack;
+    ARRAY(stack_id) unplaced;
+};
+
+static call_id add_call(struct calltree *tree, call_id parent, enum node_kind kind, uint32_t key,
+                        frame_id frame)
+{
+    const call_id id = (call_id)tree->calls.count;
+    const call_id sibling = tree->calls.items[parent].first_child;
+    ARRAY_PUSH(&tree->calls, (struct call){parent, 0, sibling, key, frame, .kind = kind});
+    tree->calls.items[parent].first_child = id;
+    return id;
+}
+
+/* The call that stands for a frame below `caller`: a new one, or the caller if it is left out. */
+static call_id place_frame(struct builder *builder, call_id caller, frame_id frame)
+{
+    struct calltree *tree = builder->tree;
+    const struct tree_options *options = &tree->options;
+    const function_id function = stack_table_function_of(tree->stacks, frame);
+    const bool is_outermost = caller == builder->group;
+    bool is_left_out;
+    if (options->focus && is_outermost)
+        is_left_out = function != options->focus;
+    else
+        is_left_out =
+            (options->hides_system && stack_table_function(tree->stacks, function).is_system) ||
+            (options->flattens_recursion && !is_outermost &&
+             tree->calls.items[caller].key == function);
+    return is_left_out ? caller : add_call(tree, caller, NODE_FUNCTION, function, frame);
+}
+
+static call_id place_stack(struct builder *builder, stack_id stack)
+{
+    const struct stack_link *links = builder->tree->stacks->links.items;
+    for (; stack && builder->call_of_stack[stack] < builder->group; stack = links[stack].caller)
+        ARRAY_PUSH(&builder->unplaced, stack);
+    call_id call = stack ? builder->call_of_stack[stack] : builder->group;
+    while (builder->unplaced.count) {
+        stack = builder->unplaced.items[--builder->unplaced.count];
+        call = builder->call_of_stack[stack] = place_frame(builder, call, links[stack].frame);
+        pace_step(&builder->pace);
+    }
+    return call;
+}
+
+static uint32_t add_counts(uint32_t a, uint32_t b)
+{
+    return a + MIN(b, UINT32_MAX - a);
+}
+
+static void add_stack(struct builder *builder, const struct weighted_stack *weighted)
+{
+    struct calltree *tree = builder->tree;
+    const stack_id stack = weighted->stack < tree->stacks->links.count ? weighted->stack : 0;
+    call_id id = place_stack(builder, stack);
+    if (id == builder->group) {
+        const function_id function = stack ? FUNCTION_SYSTEM : FUNCTION_NO_STACK;
+        if (tree->options.focus && (stack || tree->options.focus != function))
+            return;
+        if (builder->stand_ins[function] < builder->group)
+            builder->stand_ins[function] = add_call(tree, id, NODE_FUNCTION, function, 0);
+        id = builder->stand_ins[function];
+    }
+    struct call *call = &tree->calls.items[id];
+    call->total = call->self = saturating_add(call->self, weighted->weight);
+    call->count = call->self_count = add_counts(call->self_count, weighted->count);
+}
+
+/* The latest child of `parent` if it has this key, or else a new one. */
+static call_id enter_group(struct calltree *tree, call_id parent, enum node_kind kind, uint32_t key)
+{
+    const call_id latest = tree->calls.items[parent].first_child;
+    return latest && tree->calls.items[latest].key == key ? latest
+                                                          : add_call(tree, parent, kind, key, 0);
+}
+
+static void add_strand(struct builder *builder, const struct strand *strand)
+{
+    struct calltree *tree = builder->tree;
+    builder->group = ROOT_CALL;
+    if (tree->options.by_thread)
+        builder->group = enter_group(tree, builder->group, NODE_THREAD, strand->thread);
+    if (tree->options.by_state)
+        builder->group = enter_group(tree, builder->group, NODE_STATE, strand->state);
+    for (size_t i = 0; i < strand->stacks.count && pace_step(&builder->pace); i++)
+        add_stack(builder, &strand->stacks.items[i]);
+}
+
+struct ordered_strand {
+    uint64_t group;
+    const struct strand *strand;
+};
+
+static int compare_strands(const void *left, const void *right)
+{
+    const struct ordered_strand *a = left, *b = right;
+    return a->group != b->group ? COMPARE(a->group, b->group) : COMPARE(a->strand, b->strand);
+}
+
+static void add_strands(struct builder *builder, const struct profile *profile)
+{
+    const struct tree_options *options = &builder->tree->options;
+    ARRAY(struct ordered_strand) order = {0};
+    ARRAY_EACH (const struct strand, strand, &profile->strands) {
+        const uint64_t group =
+            map_key(options->by_thread ? strand->thread : 0, options->by_state ? strand->state : 0);
+        if (options->all_states || options->by_state || state_uses_cpu(strand->state))
+            ARRAY_PUSH(&order, (struct ordered_strand){group, strand});
+    }
+    ARRAY_SORT(&order, compare_strands);
+    ARRAY_EACH (const struct ordered_strand, next, &order)
+        add_strand(builder, next->strand);
+    ARRAY_CLEAR(&order);
+}
+
+bool calls_build(struct calltree *tree, const struct profile *profile,
+                 const struct progress *progress)
+{
+    struct builder builder = {
+        .tree = tree,
+        .pace = {progress, "Building the call tree"},
+        .call_of_stack = xcalloc(tree->stacks->links.count, sizeof *builder.call_of_stack),
+    };
+    ARRAY_RESIZE(&tree->calls, ROOT_CALL + 1);
+    add_strands(&builder, profile);
+    free(builder.call_of_stack);
+    ARRAY_CLEAR(&builder.unplaced);
+
+    for (size_t id = tree->calls.count - 1; id > ROOT_CALL && pace_step(&builder.pace); id--) {
+        const struct call *call = &tree->calls.items[id];
+        struct call *parent = &tree->calls.items[call->parent];
+        parent->total = saturating_add(parent->total, call->total);
+        parent->count = add_counts(parent->count, call->count);
+    }
+    return !builder.pace.is_cancelled;
+}
+
+void calls_walk(const struct calltree *tree, call_id top,
+                void (*visit)(void *context, call_id id, bool is_outermost), void *context)
+{
+    const struct call *calls = tree->calls.items;
+    uint32_t *open_counts = xcalloc(tree->stacks->functions.count, sizeof *open_counts);
+    for (call_id id = calls[top].first_child; id;) {
+        if (calls[id].kind == NODE_FUNCTION)
+            visit(context, id, open_counts[calls[id].key]++ == 0);
+        call_id next = calls[id].first_child;
+        for (; !next && id != top; id = calls[id].parent) {
+            if (calls[id].kind == NODE_FUNCTION)
+                open_counts[calls[id].key]--;
+            next = calls[id].next_sibling;
+        }
+        id = next;
+    }
+    free(open_counts);
+}

@@ -1,0 +1,66 @@
+/* What a question is about: some time, and some threads. Every query of a view or a report takes
+ * one. It begins as one range and all threads, and each selection_keep_*() narrows it.
+ *
+ * All queries call their `progress` every few milliseconds, and return false if it cancels. They
+ * fill a zeroed result, which the caller clears either way. */
+#ifndef CORE_QUERY_SELECTION_H
+#define CORE_QUERY_SELECTION_H
+
+#include "core/query/ranges.h"
+#include "core/trace.h"
+
+struct selected_owner {
+    bool is_selected;
+    lane_id lane;              /* its LANE_THREAD, or 0 */
+    struct range_set own_time; /* of the kept signposts that it began */
+};
+
+struct selection {
+    struct trace *trace;
+    struct range_set time;
+    ARRAY(struct selected_owner) owners; /* by owner_id; 0 holds what names no thread */
+    bool is_own_time_only;               /* each thread counts only during its `own_time` */
+};
+
+void selection_init(struct selection *selection, struct trace *trace, struct range range);
+void selection_clear(struct selection *selection);
+
+void selection_keep_thread(struct selection *selection, owner_id thread);
+
+/* Keeps the threads that a lane belongs to or holds. One that has none changes nothing. */
+void selection_keep_lane(struct selection *selection, lane_id lane);
+
+/* One instance of a signpost. */
+struct instance {
+    struct mark mark;
+    owner_id owner; /* who began it */
+};
+
+struct instance_list {
+    struct instance *items;
+    size_t count, capacity;
+};
+
+/* Keeps the time that the instances cover, with overlaps counted once. Work is often handed to
+ * other threads, so all stay selected, unless `is_own_time_only` is set. */
+void selection_keep_instances(struct selection *selection, const struct instance_list *instances);
+
+static inline bool selection_has_owner(const struct selection *selection, owner_id owner)
+{
+    return selection->owners.items[owner < selection->owners.count ? owner : 0].is_selected;
+}
+
+/* The time that counts for an owner that the selection has. */
+const struct range_set *selection_time_of(const struct selection *selection, owner_id owner);
+
+/* A thread's LANE_SAMPLES or LANE_STATES, whether or not it is selected. There may be no tracks. */
+struct tracks selection_tracks(const struct selection *selection, owner_id thread,
+                               enum lane_kind kind);
+
+/* As the timeline names it. The caller frees it. */
+char *selection_thread_name(const struct selection *selection, owner_id thread);
+
+/* Whether any stored lane of the kind has events, to tell an empty range from a lacking trace. */
+bool trace_has_lanes_of_kind(const struct trace *trace, enum lane_kind kind);
+
+#endif
