@@ -31,6 +31,7 @@ LANESCOPE_NEED([LIBZIP], [libzip >= 1.0], [libzip-dev], [libzip-devel], [libzip]
 LANESCOPE_NEED([ZLIB], [zlib], [zlib1g-dev], [zlib-devel], [zlib])
 LANESCOPE_NEED([LIBPLIST], [libplist-2.0 >= 2.2], [libplist-dev], [libplist-devel], [libplist])
 LANESCOPE_NEED([EXPAT], [expat], [libexpat1-dev], [expat-devel], [expat])
+LANESCOPE_NEED([JSON_C], [json-c >= 0.14], [libjson-c-dev], [json-c-devel], [json-c])
 LANESCOPE_NEED([CURSES], [ncursesw], [libncurses-dev], [ncurses-devel], [ncurses])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([these libraries are missing:$missing])])
 AC_SUBST([DEPENDENCY_CFLAGS])

@@ -1,9 +1,137 @@
+/* Feeds the decoder a file, or the raw capture in a bundle that Instruments never analysed. */
 #include "import/kdebug/kdebug.h"
+
+#include "import/kdebug/container.h"
+#include "import/kdebug/decoder.h"
+#include "import/package/package.h"
+
+#include <limits.h>
+
+#define PIECE_BYTES (256 << 10)
+#define MAX_CODES_BYTES (64 << 20)
+
+/* N for .../TraceN.run/.../NAME.atrc, and otherwise 0. */
+static int run_of_capture(const struct folder_file *file)
+{
+    const char *suffix = strstr(file->path, ".run/");
+    if (!suffix || !text_ends_with(text_of(file->path), ".atrc"))
+        return 0;
+    const struct text folder =
+        text_basename((struct text){file->path, (size_t)(suffix - file->path)});
+    uint64_t number;
+    return text_starts_with(folder, "Trace") &&
+                   text_to_uint(text_skip(folder, strlen("Trace")), &number) && number <= INT_MAX
+               ? (int)number
+               : 0;
+}
+
+static bool is_unanalysed_bundle(const struct folder *folder)
+{
+    bool has_capture = false;
+    ARRAY_EACH (const struct folder_file, file, &folder->files) {
+        if (strstr(file->path, "corespace/run") &&
+            text_ends_with(text_of(file->path), "/schema.xml"))
+            return false;
+        has_capture |= run_of_capture(file) != 0;
+    }
+    return has_capture;
+}
 
 static bool probe(const struct input *input)
 {
-    (void)input;
-    return false;
+    return input->folder ? is_unanalysed_bundle(input->folder) : container_probe(input->head);
 }
 
-const struct importer kdebug_importer = {.description = "kdebug captures", .probe = probe};
+static bool add_codes(struct decoder *decoder, const char *path, struct error *error)
+{
+    struct buffer table = {0};
+    struct source *source = source_open(path, error);
+    bool is_added = source && source_read_all(source, &table, MAX_CODES_BYTES, error);
+    if (is_added && !decoder_add_codes(decoder, buffer_text(&table)))
+        is_added = FAIL(error, "no line holds a hexadecimal event id and a name, such as "
+                               "\"0x40c000c BSC_read\"");
+    if (!is_added) {
+        error_prefix(error, path);
+        error_prefix(error, "--codes");
+    }
+    source_close(source);
+    buffer_clear(&table);
+    return is_added;
+}
+
+static bool feed_all(struct decoder *decoder, struct source *source, struct writer *writer,
+                     struct error *error)
+{
+    char *piece = xcalloc(PIECE_BYTES, 1);
+    bool may_go_on = true;
+    for (size_t length; may_go_on && (length = source_read(source, piece, PIECE_BYTES));)
+        may_go_on =
+            decoder_feed(decoder, (struct text){piece, length}, error) &&
+            writer_progress(writer, "Reading kdebug records", source_fraction(source), error);
+    free(piece);
+    if (may_go_on && source_failure(source))
+        writer_warn(writer, "kdebug-unreadable", "the rest of the capture cannot be read: %s",
+                    source_failure(source));
+    return may_go_on && decoder_finish(decoder, error);
+}
+
+static bool load_capture(struct import *import, struct source *source, int run, struct error *error)
+{
+    const struct load_request *request = import->request;
+    const struct decoder_options options = {.numerator = (uint32_t)request->timebase.numerator,
+                                            .denominator = (uint32_t)request->timebase.denominator,
+                                            .observer = packages_observer(import->packages)};
+    struct decoder *decoder = decoder_new(import->writer, &options);
+    bool is_loaded = true;
+    for (size_t i = 0; is_loaded && i < request->codes.count; i++)
+        is_loaded = add_codes(decoder, request->codes.items[i], error);
+    is_loaded = is_loaded && feed_all(decoder, source, import->writer, error);
+
+    if (request->inputs.count == 1)
+        writer_add_run(import->writer,
+                       &(struct run){run, true, NO_TEXT, NO_TIME, decoder_duration_ns(decoder)});
+    else
+        writer_warn(import->writer, "kdebug-own-clock",
+                    "a raw capture's times count from its own first record, and may not line up "
+                    "with the other inputs");
+    decoder_free(decoder);
+    return is_loaded;
+}
+
+static bool load_from_bundle(struct import *import, struct folder *folder, struct error *error)
+{
+    const int wanted = import->request->run;
+    const struct folder_file *chosen = NULL;
+    ARRAY_EACH (const struct folder_file, file, &folder->files) {
+        const int run = run_of_capture(file);
+        if (!run)
+            continue;
+        writer_add_run(import->writer, &(struct run){run, false, NO_TEXT, NO_TIME, NO_DURATION});
+        if (wanted == LAST_RUN ? !chosen || run > run_of_capture(chosen) : run == wanted)
+            chosen = file;
+    }
+    if (!chosen)
+        return FAIL(error, "there is no raw capture of a run %d; `lanescope info` lists the runs",
+                    wanted);
+    const int run = run_of_capture(chosen);
+    import->has_chosen_run = true;
+    writer_add_run(import->writer, &(struct run){run, true, NO_TEXT, NO_TIME, NO_DURATION});
+    writer_warn(import->writer, "bundle-not-analysed",
+                "Instruments never analysed this recording, so its raw capture was read; it has "
+                "no symbols or os_signposts");
+
+    struct source *source = folder_open_file(folder, chosen, error);
+    const bool is_loaded = source && load_capture(import, source, run, error);
+    if (!is_loaded)
+        error_prefix(error, chosen->path);
+    source_close(source);
+    return is_loaded;
+}
+
+static bool load(struct import *import, const struct input *input, struct error *error)
+{
+    return input->folder ? load_from_bundle(import, input->folder, error)
+                         : load_capture(import, input->source, 1, error);
+}
+
+const struct importer kdebug_importer = {"kdebug captures", probe, load};

@@ -1,0 +1,167 @@
+#include "import/kdebug/decoder.h"
+
+#include "core/write/dyld.h"
+#include "import/kdebug/container.h"
+#include "import/kdebug/machine.h"
+#include "import/kdebug/sorter.h"
+
+#include <inttypes.h>
+
+#define RECORDS_PER_REPORT 65536
+
+struct decoder {
+    struct writer *writer;
+    struct decoder_options options;
+    struct container container;
+    struct sorter sorter;
+    struct machine machine;
+    bool has_begun;
+    uint64_t first_tick, last_tick;
+};
+
+static void settle_timebase(struct decoder *decoder)
+{
+    const struct capture_clock *clock = &decoder->container.clock;
+    const struct decoder_options *options = &decoder->options;
+    if (options->numerator && options->denominator) {
+        decoder->machine.timebase = (struct timebase){options->numerator, options->denominator};
+        return;
+    }
+    decoder->machine.timebase = (struct timebase){clock->numerator, clock->denominator};
+    if (clock->is_assumed)
+        writer_warn(decoder->writer, "kdebug-timebase-assumed",
+                    "the capture does not say how long a tick is, so %" PRIu32 "/%" PRIu32
+                    " ns was assumed; give --timebase 125/3 for Apple silicon or 1/1 for Intel",
+                    clock->numerator, clock->denominator);
+}
+
+static void settle_date(struct decoder *decoder)
+{
+    const struct capture_clock *clock = &decoder->container.clock;
+    const uint64_t first = decoder->first_tick, dated = clock->unix_tick ? clock->unix_tick : first;
+    const int64_t apart_ns =
+        ticks_to_ns(decoder->machine.timebase, dated < first ? first - dated : dated - first);
+    const int64_t start_ns = clock->unix_ns + (dated < first ? apart_ns : -apart_ns);
+    if (clock->unix_ns != NO_TIME && apart_ns != NO_TIME && start_ns > 0)
+        writer_set_start_date(decoder->writer, start_ns);
+}
+
+static void interpret(struct decoder *decoder, const struct record *record)
+{
+    if (!decoder->has_begun) {
+        decoder->has_begun = true;
+        decoder->first_tick = decoder->last_tick = record->tick;
+        settle_timebase(decoder);
+        settle_date(decoder);
+    }
+    if (record->tick < decoder->last_tick) {
+        writer_warn(decoder->writer, "kdebug-out-of-order",
+                    "records more than %zu places out of order were dropped, the first at tick "
+                    "%" PRIu64,
+                    decoder->sorter.window, record->tick);
+        return;
+    }
+    const int64_t time_ns =
+        ticks_to_ns(decoder->machine.timebase, record->tick - decoder->first_tick);
+    if (time_ns == NO_TIME) {
+        writer_warn(decoder->writer, "kdebug-impossible-tick",
+                    "records decades after the first were dropped, the first at tick %" PRIu64,
+                    record->tick);
+        return;
+    }
+    decoder->last_tick = record->tick;
+    machine_step(&decoder->machine, time_ns, record);
+}
+
+static void accept_record(void *context, const struct record *record)
+{
+    struct decoder *decoder = context;
+    struct record earliest;
+    if (sorter_is_full(&decoder->sorter) && sorter_take(&decoder->sorter, &earliest))
+        interpret(decoder, &earliest);
+    machine_foresee(&decoder->machine, record);
+    sorter_add(&decoder->sorter, record);
+}
+
+static void accept_thread(void *context, const struct listed_thread *listed)
+{
+    struct decoder *decoder = context;
+    const struct thread *thread = thread_in_process(&decoder->machine, listed->tid, listed->pid);
+    writer_name_owner(decoder->writer, writer_process(decoder->writer, listed->pid),
+                      listed->process_name, NAME_RECORDED);
+    writer_name_owner(decoder->writer, thread->owner, listed->name, NAME_RECORDED);
+}
+
+static void accept_cpu(void *context, uint32_t number, bool is_coprocessor)
+{
+    struct decoder *decoder = context;
+    cpu_describe(&decoder->machine, number, is_coprocessor);
+}
+
+static void accept_codes(void *context, struct text table)
+{
+    struct decoder *decoder = context;
+    codes_add(&decoder->machine.codes, table);
+}
+
+struct decoder *decoder_new(struct writer *writer, const struct decoder_options *options)
+{
+    struct decoder *decoder = xcalloc(1, sizeof *decoder);
+    const struct container_sink sink = {accept_record, accept_thread, accept_cpu, accept_codes,
+                                        decoder};
+    decoder->writer = writer;
+    decoder->options = *options;
+    container_init(&decoder->container, &sink, writer);
+    sorter_init(&decoder->sorter,
+                options->sort_window ? options->sort_window : DEFAULT_SORT_WINDOW);
+    machine_init(&decoder->machine, writer, &options->observer);
+    writer_add_dyld_table(writer);
+    return decoder;
+}
+
+size_t decoder_add_codes(struct decoder *decoder, struct text table)
+{
+    return codes_add(&decoder->machine.user_codes, table);
+}
+
+bool decoder_feed(struct decoder *decoder, struct text bytes, struct error *error)
+{
+    return container_feed(&decoder->container, bytes, error);
+}
+
+bool decoder_finish(struct decoder *decoder, struct error *error)
+{
+    const struct container *container = &decoder->container;
+    if (!container_finish(&decoder->container, error))
+        return false;
+    struct record record;
+    for (size_t count = 1; sorter_take(&decoder->sorter, &record); count++) {
+        interpret(decoder, &record);
+        if (count % RECORDS_PER_REPORT == 0 &&
+            !writer_progress(decoder->writer, "Reading kdebug records", 1, error))
+            return false;
+    }
+    machine_end_all(&decoder->machine);
+
+    char *summary =
+        string_printf("kdebug %s, %d-bit, %s", container->format, container->is_64_bit ? 64 : 32,
+                      format_counted((int64_t)container->record_count, "record").text);
+    writer_set_property(decoder->writer, "Capture", text_of(summary));
+    free(summary);
+    return true;
+}
+
+int64_t decoder_duration_ns(const struct decoder *decoder)
+{
+    return decoder->machine.now_ns;
+}
+
+void decoder_free(struct decoder *decoder)
+{
+    if (!decoder)
+        return;
+    container_clear(&decoder->container);
+    sorter_clear(&decoder->sorter);
+    machine_clear(&decoder->machine);
+    free(decoder);
+}

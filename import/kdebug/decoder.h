@@ -1,0 +1,47 @@
+/* Turns a kdebug capture into states, calls, samples and signposts, as its bytes arrive.
+ *
+ * What is written does not depend on how the bytes were split, so a file and a live stream take
+ * the same path:
+ *
+ *   bytes -> container -> sorter -> machine -> writer */
+#ifndef IMPORT_KDEBUG_DECODER_H
+#define IMPORT_KDEBUG_DECODER_H
+
+#include "core/write/writer.h"
+#include "import/kdebug/record.h"
+
+#define DEFAULT_SORT_WINDOW (1 << 19)
+
+/* Sees every record in time order. A zeroed one sees nothing. */
+struct decoder_observer {
+    void (*see_record)(void *context, int64_t time_ns, const struct record *record,
+                       owner_id thread);
+    void (*see_string)(void *context, uint64_t id, struct text text); /* empty when cleared */
+    void (*see_break)(void *context, int64_t time_ns); /* events were lost, or the capture ends */
+    void *context;
+};
+
+struct decoder_options {
+    uint32_t numerator, denominator; /* ns for each tick; zeros to trust the capture */
+    size_t sort_window;              /* records held back for sorting; 0 for the default */
+    struct decoder_observer observer;
+};
+
+struct decoder;
+
+struct decoder *decoder_new(struct writer *writer, const struct decoder_options *options);
+
+/* Adds names that outrank the capture's and the built-in ones. Returns how many there were. */
+size_t decoder_add_codes(struct decoder *decoder, struct text table);
+
+bool decoder_feed(struct decoder *decoder, struct text bytes, struct error *error);
+
+/* Writes what was held back, and ends what is open. */
+bool decoder_finish(struct decoder *decoder, struct error *error);
+
+/* From the earliest record to the latest that has been written. */
+int64_t decoder_duration_ns(const struct decoder *decoder);
+
+void decoder_free(struct decoder *decoder);
+
+#endif

@@ -1,0 +1,292 @@
+/* kperf's samples. Each is a block of records on one CPU, with the thread and its kernel stack.
+ * The user stack follows in a block of its own, when the thread next leaves the kernel, and belongs
+ * to every sample of that thread that still waits for one. */
+#include "core/base/arith.h"
+#include "import/kdebug/machine.h"
+
+#define MAX_FRAMES 512
+#define MAX_WAITING_SAMPLES 4096
+
+/* dyld gives no sizes. An address further than this from an image is taken to be in none. */
+#define MAX_IMAGE_BYTES (UINT64_C(256) << 20)
+
+enum {
+    EVENT_BLOCK = 0x25000000,
+    EVENT_THREAD = 0x25010004,
+    EVENT_SWITCH = 0x25010014,
+    EVENT_KERNEL_FRAMES = 0x2502000C,
+    EVENT_USER_FRAMES = 0x25020010,
+    EVENT_KERNEL_HEADER = 0x25020014,
+    EVENT_USER_HEADER = 0x25020018,
+    EVENT_TIMER_FIRED = 0x25030000,
+    EVENT_TIMER_HANDLER = 0x25030008,
+};
+
+#define SAMPLER_THREAD 0x01
+#define BLOCK_DEFERS_USER_STACK 0x01
+#define BLOCK_OUTSIDE_INTERRUPT 0x10
+
+enum {
+    SAMPLED_ON_CPU = 0x01,
+    SAMPLED_RUNNABLE = 0x02,
+    SAMPLED_WAITING = 0x04,
+    SAMPLED_TERMINATING = 0x20,
+    SAMPLED_IDLE = 0x40,
+};
+
+struct raw_stack {
+    bool is_present;
+    size_t stated_count, count;
+    uint64_t addresses[MAX_FRAMES];
+};
+
+struct sample_block {
+    bool is_open;
+    int64_t time_ns;
+    uint64_t samplers, flags;
+    bool follows_timer;
+    struct thread *thread;
+    bool has_thread_data;
+    uint64_t thread_bits;
+    bool leads_with_user_stack;
+    struct raw_stack kernel, user;
+};
+
+struct waiting_sample {
+    struct sample is;
+    size_t kernel_depth;
+};
+
+struct sample_queue {
+    ARRAY(struct waiting_sample) samples;
+    ARRAY(frame_id) kernel_frames; /* of each in turn, outermost first */
+};
+
+/* The last word is the link register or the top of the stack, saved in case the leaf has no frame.
+ */
+static size_t depth_of(const struct raw_stack *stack)
+{
+    return stack->count - (stack->count > 1 && stack->count == stack->stated_count);
+}
+
+static image_id id_of_image(struct machine *machine, struct loaded_image *image)
+{
+    if (!image->id)
+        image->id = writer_image(machine->writer,
+                                 &(struct image){writer_name_text(machine->writer, image->path),
+                                                 image->has_uuid ? image->uuid : NULL});
+    return image->id;
+}
+
+static frame_id user_frame(struct machine *machine, int64_t pid, uint64_t address, bool is_leaf)
+{
+    struct frame frame = {.address = address};
+    const uint64_t instruction = address - !is_leaf; /* a return address is just past its call */
+    struct loaded_image *image = images_before(machine, pid, instruction);
+    if (image && instruction - image->address < MAX_IMAGE_BYTES &&
+        (image->path || image->has_uuid)) {
+        frame.image = id_of_image(machine, image);
+        frame.has_offset = true;
+        frame.image_offset = instruction - image->address;
+    }
+    return writer_frame(machine->writer, &frame);
+}
+
+static stack_id user_stack(struct machine *machine, const struct sample_block *block)
+{
+    stack_id stack = 0;
+    for (size_t i = depth_of(&block->user); i-- > 0;)
+        if (block->user.addresses[i])
+            stack = writer_stack_push(
+                machine->writer, stack,
+                user_frame(machine, block->thread->pid, block->user.addresses[i], i == 0));
+    return stack;
+}
+
+static void release_samples(struct machine *machine, struct sample_queue *queue, stack_id user)
+{
+    size_t next_frame = 0;
+    ARRAY_EACH (struct waiting_sample, sample, &queue->samples) {
+        sample->is.stack = user;
+        for (size_t i = 0; i < sample->kernel_depth; i++)
+            sample->is.stack = writer_stack_push(machine->writer, sample->is.stack,
+                                                 queue->kernel_frames.items[next_frame++]);
+        writer_add_sample(machine->writer, &sample->is);
+    }
+    queue->samples.count = queue->kernel_frames.count = 0;
+}
+
+static enum state state_of(const struct sample_block *block)
+{
+    const uint64_t bits = block->thread_bits;
+    return !block->has_thread_data      ? STATE_NONE
+           : bits & SAMPLED_ON_CPU      ? STATE_RUNNING
+           : bits & SAMPLED_TERMINATING ? STATE_TERMINATED
+           : bits & SAMPLED_WAITING     ? STATE_BLOCKED
+           : bits & SAMPLED_RUNNABLE    ? STATE_RUNNABLE
+                                        : STATE_UNKNOWN;
+}
+
+/* Only a timer samples in proportion to CPU time. A context switch or a system call does not. */
+static int64_t weight_of(struct machine *machine, const struct sample_block *block)
+{
+    if (block->flags & BLOCK_OUTSIDE_INTERRUPT)
+        return 0;
+    if (machine->weight_unit == UNIT_COUNT) {
+        machine->weight_unit = machine->timer_period_ns ? UNIT_NS : UNIT_SAMPLES;
+        writer_set_weight_unit(machine->writer, machine->weight_unit);
+    }
+    return machine->weight_unit == UNIT_NS ? machine->timer_period_ns : 1;
+}
+
+static void queue_sample(struct machine *machine, const struct sample_block *block)
+{
+    struct thread *thread = block->thread;
+    if (!thread->waiting)
+        thread->waiting = xcalloc(1, sizeof *thread->waiting);
+    struct sample_queue *queue = thread->waiting;
+    if (queue->samples.count == MAX_WAITING_SAMPLES) {
+        writer_warn(machine->writer, "kdebug-user-stack-late",
+                    "samples have no user stack where a thread stayed in the kernel for %d of them",
+                    MAX_WAITING_SAMPLES);
+        release_samples(machine, queue, 0);
+    }
+    const struct sample sample = {.time_ns = block->time_ns,
+                                  .owner = thread->owner,
+                                  .cpu = machine->cpu->number,
+                                  .state = state_of(block),
+                                  .weight = weight_of(machine, block)};
+    ARRAY_PUSH(&queue->samples, (struct waiting_sample){sample, depth_of(&block->kernel)});
+    for (size_t i = depth_of(&block->kernel); i-- > 0;) {
+        const struct frame frame = {.address = block->kernel.addresses[i]};
+        ARRAY_PUSH(&queue->kernel_frames, writer_frame(machine->writer, &frame));
+    }
+}
+
+static void end_block(struct machine *machine, const struct sample_block *block)
+{
+    struct thread *thread = block->thread;
+    const bool is_waited_for = thread->waiting && thread->waiting->samples.count;
+    const bool is_deferred = block->flags & BLOCK_DEFERS_USER_STACK;
+    const bool is_empty = !block->has_thread_data && !block->kernel.is_present &&
+                          !block->user.is_present &&
+                          (!is_deferred || block->samplers & SAMPLER_THREAD);
+    if (is_empty || thread->is_idle || block->thread_bits & SAMPLED_IDLE)
+        return;
+
+    if (!block->leads_with_user_stack || block->flags || block->follows_timer) {
+        queue_sample(machine, block);
+    } else if (!is_waited_for) {
+        warn_of_lone_end(machine, EVENT_USER_HEADER);
+        return;
+    }
+    /* The kernel's own threads never leave it. */
+    if (block->user.is_present || thread->pid == 0 || (!is_deferred && !is_waited_for))
+        release_samples(machine, thread->waiting, user_stack(machine, block));
+}
+
+static void begin_block(struct machine *machine, const struct record *record)
+{
+    struct cpu *cpu = machine->cpu;
+    if (!cpu->block)
+        cpu->block = xcalloc(1, sizeof *cpu->block);
+    struct sample_block *block = cpu->block;
+    memset(block, 0, offsetof(struct sample_block, kernel.addresses));
+    memset(&block->user, 0, offsetof(struct raw_stack, addresses));
+    block->is_open = true;
+    block->time_ns = machine->now_ns;
+    block->samplers = record->args[0];
+    block->flags = record->args[3];
+    block->follows_timer = cpu->has_timer_fired;
+    block->thread = machine->thread;
+    cpu->has_timer_fired = false;
+}
+
+static void begin_stack(struct raw_stack *stack, const struct record *header)
+{
+    stack->is_present = true;
+    stack->stated_count = (size_t)MIN(header->args[1], MAX_FRAMES + 1);
+    stack->count = 0;
+}
+
+/* Swift's async frames follow those that are stated, and are left out. */
+static void add_frames(struct raw_stack *stack, const struct record *record)
+{
+    for (size_t i = 0; i < ARGUMENT_COUNT; i++)
+        if (stack->count < MIN(stack->stated_count, MAX_FRAMES))
+            stack->addresses[stack->count++] = record->args[i];
+}
+
+static bool continue_block(struct machine *machine, struct sample_block *block,
+                           const struct record *record)
+{
+    switch (debugid_event(record->debugid)) {
+    case EVENT_BLOCK:
+        block->is_open = false;
+        end_block(machine, block);
+        return true;
+    case EVENT_THREAD:
+        block->thread = thread_find(machine, record->args[1]);
+        block->has_thread_data = true;
+        block->thread_bits = record->args[3];
+        thread_learn_pid(machine, block->thread, record->args[0]);
+        return true;
+    case EVENT_USER_HEADER:
+        block->leads_with_user_stack = !block->has_thread_data && !block->kernel.is_present;
+        begin_stack(&block->user, record);
+        return true;
+    case EVENT_KERNEL_HEADER:
+        begin_stack(&block->kernel, record);
+        return true;
+    case EVENT_USER_FRAMES:
+        add_frames(&block->user, record);
+        return true;
+    case EVENT_KERNEL_FRAMES:
+        add_frames(&block->kernel, record);
+        return true;
+    default:
+        return false;
+    }
+}
+
+bool kperf_step(struct machine *machine, const struct record *record)
+{
+    struct cpu *cpu = machine->cpu;
+    const uint32_t event = debugid_event(record->debugid);
+    if (record->debugid == (EVENT_BLOCK | FUNCTION_START)) {
+        begin_block(machine, record);
+    } else if (event == EVENT_SWITCH) {
+        thread_learn_pid(machine, thread_find(machine, record->args[0]), record->args[1]);
+    } else if (event == EVENT_TIMER_HANDLER) {
+        cpu->has_timer_fired = debugid_function(record->debugid) == FUNCTION_START;
+    } else if (event == EVENT_TIMER_FIRED) {
+        const int64_t period_ns = ticks_to_ns(machine->timebase, record->args[2]);
+        if (period_ns > 0)
+            machine->timer_period_ns = period_ns;
+    } else {
+        return cpu->block && cpu->block->is_open && continue_block(machine, cpu->block, record);
+    }
+    return true;
+}
+
+void kperf_end_thread(struct machine *machine, struct thread *thread)
+{
+    if (thread->waiting)
+        release_samples(machine, thread->waiting, 0);
+}
+
+void kperf_forget_cpu(struct cpu *cpu)
+{
+    free(cpu->block);
+    cpu->block = NULL;
+    cpu->has_timer_fired = false;
+}
+
+void kperf_clear_thread(struct thread *thread)
+{
+    if (!thread->waiting)
+        return;
+    ARRAY_CLEAR(&thread->waiting->samples);
+    ARRAY_CLEAR(&thread->waiting->kernel_frames);
+    free(thread->waiting);
+}

@@ -1,0 +1,59 @@
+/* What the containers share, for their files alone. */
+#ifndef IMPORT_KDEBUG_LAYOUT_H
+#define IMPORT_KDEBUG_LAYOUT_H
+
+#include "core/base/bytes.h"
+#include "import/kdebug/container.h"
+
+#define MAGIC_VERSION_1 0x55AA0101
+#define MAGIC_VERSION_2 0x55AA0200
+#define MAGIC_VERSION_3 0x55AA0300
+#define MAGIC_VERSION_3_KERNEL 0x1000
+
+#define MAX_LISTED_THREADS (1 << 20)
+#define PAGE_BYTES 4096 /* even where the machine's pages are larger */
+#define CPU_ENTRY_BYTES 16
+#define TO_THE_END UINT64_MAX
+
+static inline size_t record_size(bool is_64_bit)
+{
+    return is_64_bit ? 64 : 32;
+}
+
+static inline size_t thread_entry_size(bool is_64_bit)
+{
+    return is_64_bit ? 32 : 28;
+}
+
+/* The bytes from `offset` to the next multiple of `alignment`. */
+static inline uint64_t padding_after(uint64_t offset, uint64_t alignment)
+{
+    return (alignment - offset % alignment) % alignment;
+}
+
+void container_expect(struct container *container, size_t wanted, container_step *step);
+void container_peek(struct container *container, size_t wanted, container_step *step);
+
+struct record record_parse(const char *bytes, bool is_64_bit);
+struct listed_thread thread_entry_parse(const char *bytes, bool is_64_bit);
+void container_read_threads(struct container *container, struct text entries);
+void container_read_cpus(struct container *container, struct text entries);
+void container_set_date(struct container *container, uint64_t seconds, uint32_t microseconds);
+
+/* A zero in either leaves the assumed time base in place. */
+void container_set_timebase(struct container *container, uint64_t numerator, uint64_t denominator);
+
+bool legacy_probe_version_0(struct text head);
+void legacy_begin(struct container *container, struct text head);
+
+void chunks_begin(struct container *container);
+void chunks_explain_emptiness(const struct container *container, struct error *error);
+
+bool ndjson_probe(struct text head);
+void ndjson_begin(struct container *container);
+
+/* Returns how many bytes it consumed, which are whole lines unless the input has ended. */
+size_t ndjson_read(struct container *container, struct text bytes, bool has_ended);
+void ndjson_clear(struct container *container);
+
+#endif

@@ -1,0 +1,237 @@
+/* The traced machine, as the records so far describe it. For the files of import/kdebug/ alone.
+ *
+ * machine_step() sets `now_ns`, `thread` and `cpu`, and hands the record to the one part that
+ * understands it. Each part has an `_end_all` or `_forget`, for a gap and for the end. */
+#ifndef IMPORT_KDEBUG_MACHINE_H
+#define IMPORT_KDEBUG_MACHINE_H
+
+#include "import/kdebug/codes.h"
+#include "import/kdebug/decoder.h"
+#include "import/kdebug/string_table.h"
+
+#define MAX_CPUS 1024
+#define CLASS_COUNT 256
+#define PRIORITY_COUNT 128
+
+struct timebase {
+    uint32_t numerator, denominator;
+};
+
+/* NO_TIME beyond TIME_LIMIT_NS. */
+int64_t ticks_to_ns(struct timebase timebase, uint64_t ticks);
+
+enum span_type {
+    SPAN_GENERIC,
+    SPAN_CALL,
+    SPAN_FAULT,
+    SPAN_INTERRUPT,
+    SPAN_DYLD,
+};
+
+/* A START that waits for its END. */
+struct span {
+    enum span_type type;
+    uint32_t event;
+    int64_t start_ns;
+    uint64_t args[ARGUMENT_COUNT];
+    struct thread *thread;
+    int32_t cpu;
+    char *text; /* owned: the paths that were looked up, or the string that was named */
+};
+
+/* Innermost last. */
+struct span_stack {
+    struct span *items;
+    size_t count, capacity;
+};
+
+/* Text that is cut into records. */
+enum text_type {
+    TEXT_STRING,
+    TEXT_PATH,
+    TEXT_THREAD_NAME,
+    TEXT_TYPE_COUNT,
+};
+
+struct partial_text {
+    bool is_begun;
+    uint64_t id;
+    struct buffer text;
+};
+
+struct thread {
+    uint64_t tid;
+    int64_t pid;
+    owner_id owner; /* 0 for what stands in where a record has no thread */
+    bool is_idle;
+
+    struct interval state; /* the open row; with no name while the state is unknown */
+    bool is_blocking, is_woken;
+    owner_id waker;
+    string_id wake_reason;
+    string_id in_call, in_fault;
+
+    struct span_stack spans;
+    struct partial_text texts[TEXT_TYPE_COUNT];
+    int64_t announced_pid;        /* the process whose name this thread logs next, or NO_PID */
+    struct record image_record;   /* the first of the two that announce an image */
+    struct sample_queue *waiting; /* samples whose user stack is still to come */
+    struct cpu *own_cpu;          /* where records name no CPU */
+};
+
+struct cpu {
+    int32_t number;
+    bool is_described, is_coprocessor;
+    struct thread *no_thread;
+
+    struct interval state; /* the open row; with no name while idle or unknown */
+    int interrupt_depth;
+    struct span_stack interrupts;
+    bool has_timer_fired;
+    struct sample_block *block;
+};
+
+struct kinds {
+    struct interval_kind thread_state, cpu_state, call, fault, interrupt, disk, dyld, lifecycle,
+        gap;
+    struct interval_kind generic[CLASS_COUNT]; /* made on first use */
+};
+
+struct machine {
+    struct writer *writer;
+    struct decoder_observer observer;
+    struct timebase timebase;
+    struct kinds kinds;
+    struct codes codes, user_codes;
+    struct map name_of_event;
+    string_id priority_fields[PRIORITY_COUNT];
+    struct buffer detail, fields; /* of the row being written */
+
+    /* Of the record in hand. */
+    int64_t now_ns;
+    struct thread *thread;
+    struct cpu *cpu;
+
+    struct map thread_of_tid; /* -> position in `threads`, from 1 */
+    ARRAY(struct thread *) threads;
+    struct thread *nobody; /* for threads past the limit, and records with no thread or CPU */
+    struct cpu *cpus[MAX_CPUS];
+    int32_t last_kernel_cpu; /* the highest that has logged a Mach event, or NO_CPU */
+    bool has_news;           /* a record has come since the last gap */
+
+    struct string_table strings;
+    struct openings transfers, signposts;
+    struct map images_of_pid; /* -> position in `image_lists`, from 1 */
+    ARRAY(struct image_list) image_lists;
+    int64_t timer_period_ns;
+    enum unit weight_unit; /* UNIT_COUNT until a sample has weight */
+};
+
+/* machine.c */
+void machine_init(struct machine *machine, struct writer *writer,
+                  const struct decoder_observer *observer);
+void machine_foresee(struct machine *machine, const struct record *record); /* before sorting */
+void machine_step(struct machine *machine, int64_t time_ns, const struct record *record);
+void machine_end_all(struct machine *machine);
+void machine_clear(struct machine *machine);
+
+/* threads.c: the pointers stay valid. */
+struct thread *thread_find(struct machine *machine, uint64_t tid);
+struct thread *thread_in_process(struct machine *machine, uint64_t tid, int64_t pid);
+void thread_learn_pid(struct machine *machine, struct thread *thread, uint64_t pid);
+void cpu_describe(struct machine *machine, uint32_t number, bool is_coprocessor);
+void threads_init(struct machine *machine);
+void threads_locate(struct machine *machine, const struct record *record);
+void threads_clear(struct machine *machine);
+
+/* names.c: threads and processes as they come, go and change. False for other records. */
+bool names_step(struct machine *machine, const struct record *record);
+
+/* texts.c */
+struct text text_of_args(const struct record *record, size_t first, char bytes[static 32]);
+
+/* Adds a record's piece. Gives the whole text with the last piece, and no text before. */
+struct text texts_assemble(struct machine *machine, enum text_type type,
+                           const struct record *record);
+void texts_read_string(struct machine *machine, const struct record *record);
+void texts_forget(struct thread *thread);
+
+/* scheduler.c */
+void scheduler_foresee(struct machine *machine, const struct record *record);
+bool scheduler_step(struct machine *machine, const struct record *record);
+void scheduler_interrupt(struct machine *machine, const struct record *record);
+void scheduler_end_thread(struct machine *machine, struct thread *thread);
+void scheduler_end_cpu(struct machine *machine, struct cpu *cpu);
+
+/* spans.c: pairs a START with its END, and writes a record that is neither as a point. Returns the
+ * span that a START opened, until the next. */
+struct span *spans_step(struct machine *machine, struct span_stack *stack, enum span_type type,
+                        const struct record *record);
+struct span *spans_innermost(const struct span_stack *stack, enum span_type type);
+void spans_end_all(struct machine *machine, struct span_stack *stack);
+void spans_clear(struct span_stack *stack);
+void warn_of_lone_end(struct machine *machine, uint32_t event);
+void warn_of_too_many_open(struct machine *machine, uint32_t event, int limit);
+
+/* Each names a row, and fills `machine->detail` and `machine->fields`. `end` is NULL if there was
+ * none. */
+typedef const struct interval_kind *span_describer(struct machine *machine, const struct span *span,
+                                                   const struct record *end, struct interval *row);
+span_describer describe_call, describe_fault, describe_interrupt, describe_dyld, describe_generic;
+
+/* describe.c */
+struct text code_name(const struct machine *machine, uint32_t event);
+string_id event_name(struct machine *machine, uint32_t event);
+string_id constant_name(struct machine *machine, const char *name);
+const struct interval_kind *generic_kind(struct machine *machine, uint32_t class);
+void add_hex(struct buffer *out, uint64_t number);
+void add_arguments(struct buffer *out, const uint64_t *args);
+void add_field(struct machine *machine, const char *key, int64_t value);
+
+/* Writes the row with `machine->detail` and `machine->fields`, and empties those. */
+void write_described(struct machine *machine, const struct interval_kind *kind,
+                     struct interval *row);
+
+/* calls.c */
+void calls_step(struct machine *machine, const struct record *record);
+void calls_read_path(struct machine *machine, const struct record *record);
+void faults_step(struct machine *machine, const struct record *record);
+bool faults_read_address(struct machine *machine, const struct record *record);
+void add_errno(struct buffer *out, int64_t number);
+
+/* disk.c */
+void disk_step(struct machine *machine, const struct record *record);
+void disk_end_all(struct machine *machine);
+
+/* signposts.c */
+void signposts_step(struct machine *machine, const struct record *record);
+void signposts_end_all(struct machine *machine);
+
+/* dyld.c */
+void dyld_step(struct machine *machine, const struct record *record);
+bool dyld_read_image(struct machine *machine, const struct record *record);
+
+/* images.c */
+struct loaded_image {
+    uint64_t address;
+    string_id path;
+    bool has_uuid;
+    uint8_t uuid[UUID_BYTES];
+    image_id id; /* once a frame needs it */
+};
+
+void images_add(struct machine *machine, int64_t pid, const struct loaded_image *image);
+void images_remove(struct machine *machine, int64_t pid, uint64_t address);
+void images_remove_all(struct machine *machine, int64_t pid);
+
+/* The last image that starts at or before the address, or NULL. Valid until the next change. */
+struct loaded_image *images_before(struct machine *machine, int64_t pid, uint64_t address);
+void images_clear(struct machine *machine);
+
+/* kperf.c */
+bool kperf_step(struct machine *machine, const struct record *record);
+void kperf_end_thread(struct machine *machine, struct thread *thread);
+void kperf_forget_cpu(struct cpu *cpu);
+void kperf_clear_thread(struct thread *thread);
+
+#endif

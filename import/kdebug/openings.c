@@ -1,0 +1,71 @@
+#include "import/kdebug/openings.h"
+
+#include "core/base/arith.h"
+#include "core/base/hash.h"
+
+#define BUCKET_COUNT 8192
+
+static size_t bucket_of(uint64_t key)
+{
+    return hash_text(KEY_OF(key)) % BUCKET_COUNT;
+}
+
+void openings_add(struct openings *openings, uint64_t key, struct opening *item)
+{
+    if (!openings->buckets)
+        openings->buckets = xcalloc(BUCKET_COUNT, sizeof *openings->buckets);
+    const size_t bucket = bucket_of(key);
+    *item = (struct opening){openings->buckets[bucket], key};
+    openings->buckets[bucket] = item;
+    openings->first_used = openings->count++ ? MIN(openings->first_used, bucket) : bucket;
+}
+
+const void *openings_find(const struct openings *openings, uint64_t key)
+{
+    const struct opening *item = openings->count ? openings->buckets[bucket_of(key)] : NULL;
+    while (item && item->key != key)
+        item = item->older;
+    return item;
+}
+
+static void *unlink_item(struct openings *openings, struct opening **link)
+{
+    struct opening *item = *link;
+    *link = item->older;
+    openings->count--;
+    return item;
+}
+
+void *openings_take(struct openings *openings, uint64_t key, fit_function *fit, const void *end)
+{
+    if (!openings->count)
+        return NULL;
+    struct opening **best = NULL;
+    int best_fit = FIT_NONE;
+    for (struct opening **link = &openings->buckets[bucket_of(key)];
+         *link && best_fit < FIT_PERFECT; link = &(*link)->older) {
+        const int this_fit = (*link)->key != key ? FIT_NONE : fit ? fit(*link, end) : FIT_PERFECT;
+        if (this_fit > best_fit) {
+            best = link;
+            best_fit = this_fit;
+        }
+    }
+    return best ? unlink_item(openings, best) : NULL;
+}
+
+void *openings_take_any(struct openings *openings)
+{
+    if (!openings->count)
+        return NULL;
+    while (!openings->buckets[openings->first_used])
+        openings->first_used++;
+    return unlink_item(openings, &openings->buckets[openings->first_used]);
+}
+
+void openings_clear(struct openings *openings)
+{
+    while (openings->count)
+        free(openings_take_any(openings));
+    free(openings->buckets);
+    *openings = (struct openings){0};
+}

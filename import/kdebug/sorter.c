@@ -1,0 +1,83 @@
+#include "import/kdebug/sorter.h"
+
+#include <assert.h>
+
+struct straggler {
+    struct record record;
+    uint64_t arrival;
+};
+
+void sorter_init(struct sorter *sorter, size_t window)
+{
+    *sorter = (struct sorter){.window = window, .ring = xcalloc(window, sizeof *sorter->ring)};
+}
+
+void sorter_clear(struct sorter *sorter)
+{
+    free(sorter->ring);
+    ARRAY_CLEAR(&sorter->heap);
+    *sorter = (struct sorter){0};
+}
+
+static bool precedes(const struct straggler *a, const struct straggler *b)
+{
+    return a->record.tick != b->record.tick ? a->record.tick < b->record.tick
+                                            : a->arrival < b->arrival;
+}
+
+static void push_straggler(struct sorter *sorter, const struct record *record)
+{
+    const struct straggler added = {*record, sorter->straggler_count++};
+    ARRAY_PUSH(&sorter->heap, added);
+    struct straggler *heap = sorter->heap.items;
+    size_t hole = sorter->heap.count - 1;
+    for (; hole && precedes(&added, &heap[(hole - 1) / 2]); hole = (hole - 1) / 2)
+        heap[hole] = heap[(hole - 1) / 2];
+    heap[hole] = added;
+}
+
+static void pop_straggler(struct sorter *sorter)
+{
+    struct straggler *heap = sorter->heap.items;
+    const size_t count = --sorter->heap.count;
+    size_t hole = 0;
+    for (size_t child = 1; child < count; hole = child, child = 2 * hole + 1) {
+        child += child + 1 < count && precedes(&heap[child + 1], &heap[child]);
+        if (precedes(&heap[count], &heap[child]))
+            break;
+        heap[hole] = heap[child];
+    }
+    heap[hole] = heap[count];
+}
+
+static struct record *ring_at(const struct sorter *sorter, size_t position)
+{
+    const size_t index = sorter->first + position;
+    return &sorter->ring[index < sorter->window ? index : index - sorter->window];
+}
+
+void sorter_add(struct sorter *sorter, const struct record *record)
+{
+    assert(!sorter_is_full(sorter));
+    if (sorter->ring_count && record->tick < ring_at(sorter, sorter->ring_count - 1)->tick)
+        push_straggler(sorter, record);
+    else
+        *ring_at(sorter, sorter->ring_count++) = *record;
+}
+
+/* The ring's last record is later than every straggler, so the ring empties last. And of two equal
+ * ticks the ring's came first, or it would have been a straggler too. */
+bool sorter_take(struct sorter *sorter, struct record *record)
+{
+    if (!sorter->ring_count)
+        return false;
+    if (sorter->heap.count && sorter->heap.items[0].record.tick < ring_at(sorter, 0)->tick) {
+        *record = sorter->heap.items[0].record;
+        pop_straggler(sorter);
+    } else {
+        *record = *ring_at(sorter, 0);
+        sorter->first = (size_t)(ring_at(sorter, 1) - sorter->ring);
+        sorter->ring_count--;
+    }
+    return true;
+}
