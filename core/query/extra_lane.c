@@ -1,0 +1,72 @@
+#include "core/query/extra_lane.h"
+
+#include "core/summary/summarize.h"
+
+/* The spool holds just this lane, under an id of its own. */
+#define SPOOLED_LANE 1
+
+void extra_lane_begin(struct extra_lane *extra, struct trace *trace)
+{
+    *extra = (struct extra_lane){.trace = trace};
+    spool_init(&extra->spool, SPOOL_DEFAULT_LIMIT);
+    if (!trace->scratch.handle && db_open(&trace->scratch, NULL, DB_SCRATCH))
+        track_create_tables(&trace->scratch);
+}
+
+void extra_lane_add(struct extra_lane *extra, const struct mark *mark)
+{
+    if (mark->start_ns < 0 || mark->start_ns > TIME_LIMIT_NS || mark->duration_ns < 0 ||
+        mark->duration_ns > TIME_LIMIT_NS - mark->start_ns)
+        return;
+    spool_add(&extra->spool, SPOOLED_LANE, mark);
+    extra->mark_count++;
+}
+
+lane_id extra_lane_finish(struct extra_lane *extra, const struct lane *model,
+                          struct progress progress)
+{
+    struct trace *trace = extra->trace;
+    struct lane lane = {.id = (lane_id)trace->lanes.count,
+                        .parent = ROOT_LANE,
+                        .kind = model->kind,
+                        .role = ROLE_PLAIN,
+                        .unit = model->unit,
+                        .event_count = extra->mark_count,
+                        .next_sibling = trace->lanes.items[ROOT_LANE].first_child};
+    struct merge marks = {0};
+    spool_read(&extra->spool, SPOOLED_LANE, &marks);
+    const struct summary_job job = {&trace->scratch, &lane, &marks, progress};
+    const bool is_done = lane.kind == LANE_COUNTER
+                             ? summarize_levels(&job, trace->extent.end_ns - 1)
+                             : summarize_packed(&job);
+    merge_clear(&marks);
+    if (!db_ok(&extra->spool.db))
+        error_set(&trace->scratch.error, "%s", extra->spool.db.error.message);
+    extra_lane_discard(extra);
+    if (!is_done || !lane.drawn_from) {
+        track_drop_lane(&trace->scratch, lane.id);
+        return 0;
+    }
+    lane.title = xstrdup(model->title);
+    ARRAY_PUSH(&trace->lanes, lane);
+    trace->lanes.items[ROOT_LANE].first_child = lane.id;
+    return lane.id;
+}
+
+void extra_lane_discard(struct extra_lane *extra)
+{
+    spool_clear(&extra->spool);
+}
+
+void extra_lane_remove(struct trace *trace, lane_id id)
+{
+    if (id < trace->stored_lane_limit || !trace_lane(trace, id)->parent)
+        return;
+    struct lane *lane = &trace->lanes.items[id];
+    lane_id *link = &trace->lanes.items[ROOT_LANE].first_child;
+    while (*link != id)
+        link = &trace->lanes.items[*link].next_sibling;
+    *link = lane->next_sibling;
+    lane->parent = lane->next_sibling = lane->drawn_from = 0;
+    track_drop_lane(&trace->scratch, id);
+}
