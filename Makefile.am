@@ -29,10 +29,14 @@ libcore_a_SOURCES = \
 	core/load.c core/load.h \
 	core/model.c core/model.h \
 	core/query/event.c core/query/event.h \
+	core/query/extra_lane.c core/query/extra_lane.h \
 	core/query/frames.c core/query/frames.h \
+	core/query/highlights.c core/query/highlights.h \
 	core/query/overview.c core/query/overview.h \
 	core/query/result.h \
+	core/query/search.c core/query/search.h \
 	core/query/sql.c core/query/sql.h \
+	core/query/walk.c core/query/walk.h \
 	core/summary/mark.c core/summary/mark.h \
 	core/summary/pyramid.c core/summary/pyramid.h \
 	core/summary/spool.c core/summary/spool.h \
@@ -41,6 +45,7 @@ libcore_a_SOURCES = \
 	core/summary/track.c core/summary/track.h \
 	core/summary/varint.h \
 	core/trace.c core/trace.h \
+	core/viewport.c core/viewport.h \
 	core/write/allocations.c core/write/allocations.h \
 	core/write/arrange.c \
 	core/write/bulk.c core/write/bulk.h \
@@ -89,6 +94,10 @@ libimport_a_SOURCES = \
 	import/tables/table.h
 
 libtui_a_SOURCES = \
+	tui/action.c \
+	tui/app.c tui/app.h \
+	tui/app_actions.c \
+	tui/chrome.c \
 	tui/cli/browse.c tui/cli/browse.h \
 	tui/cli/cli.c tui/cli/cli.h \
 	tui/cli/command.c tui/cli/command.h \
@@ -98,8 +107,34 @@ libtui_a_SOURCES = \
 	tui/cli/options.c tui/cli/options.h \
 	tui/cli/output.c tui/cli/output.h \
 	tui/cli/sql.c \
+	tui/overlay.c tui/overlay.h \
+	tui/prompt.c tui/prompt.h \
+	tui/screen/grid.c tui/screen/grid.h \
+	tui/screen/input.c tui/screen/input.h \
+	tui/screen/sheet.c tui/screen/sheet.h \
+	tui/screen/style.c tui/screen/style.h \
+	tui/screen/terminal.c tui/screen/terminal.h \
 	tui/screen/width.c tui/screen/width.h \
-	tui/signals.c tui/signals.h
+	tui/session.c tui/session.h \
+	tui/signals.c tui/signals.h \
+	tui/timeline/draw.c \
+	tui/timeline/events.c \
+	tui/timeline/hover.c \
+	tui/timeline/internal.h \
+	tui/timeline/intro.c \
+	tui/timeline/layout.c \
+	tui/timeline/mouse.c \
+	tui/timeline/navigate.c \
+	tui/timeline/paint_graphs.c \
+	tui/timeline/paint_spans.c \
+	tui/timeline/paint_thread.c \
+	tui/timeline/ruler.c \
+	tui/timeline/timeline.h \
+	tui/timeline/view.c \
+	tui/typed_commands.c tui/typed_commands.h \
+	tui/view.h \
+	tui/views.c \
+	tui/views/views.h
 
 # What is built into the program
 
@@ -156,4 +191,6 @@ include mk/archives.mk
 include mk/exports.mk
 include mk/kdebug.mk
 include mk/symbols.mk
-include mk/views.mk
+include mk/trees.mk
+include mk/lists.mk
+include mk/memory.mk

@@ -1,0 +1,3 @@
+libtui_a_SOURCES += tui/views/events.c
+libtui_a_SOURCES += tui/views/threads.c
+libtui_a_SOURCES += tui/views/sql.c

@@ -1,1 +1,0 @@
-# Sources, tests and benchmarks of one part; Makefile.am includes this.

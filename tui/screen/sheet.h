@@ -1,0 +1,33 @@
+/* Lines of text, each with a label at its left, that scroll: the detail pane, help, warnings. */
+#ifndef TUI_SCREEN_SHEET_H
+#define TUI_SCREEN_SHEET_H
+
+#include "core/base/alloc.h"
+#include "tui/screen/grid.h"
+
+struct sheet_line {
+    char *label;
+    struct buffer text;
+    enum style label_style, text_style;
+};
+
+/* A zeroed sheet is empty. */
+struct sheet {
+    ARRAY(struct sheet_line) lines;
+    int scroll; /* in rows as drawn; sheet_draw() keeps it in bounds */
+};
+
+/* Adds a line, and returns its text to be filled in before the next is added. */
+struct buffer *sheet_add(struct sheet *sheet, const char *label, enum style label_style,
+                         enum style text_style);
+
+/* With `wraps`, a long text goes on in the next rows. Returns how many rows lie below the area. */
+int sheet_draw(struct sheet *sheet, struct area area, int label_width, bool wraps);
+
+/* As plain text, for the clipboard. */
+void sheet_print(const struct sheet *sheet, struct buffer *out);
+
+/* Removes the lines, and keeps the scroll position. */
+void sheet_clear(struct sheet *sheet);
+
+#endif

@@ -1,0 +1,345 @@
+#define NCURSES_WIDECHAR 1
+
+#include "tui/screen/terminal.h"
+
+#include "core/base/alloc.h"
+#include "core/base/arith.h"
+#include "tui/signals.h"
+
+#include <curses.h>
+#include <errno.h>
+#include <langinfo.h>
+#include <locale.h>
+#include <signal.h>
+#include <sys/select.h>
+#include <termios.h>
+#include <unistd.h>
+
+/* curses' own mouse support differs with TERM and with its version, so reports are decoded here. */
+#define MOUSE_ON "\033[?1003h\033[?1006h"
+#define MOUSE_OFF "\033[?1006l\033[?1003l"
+#define KEY_MOUSE_REPORT (KEY_MAX + 1)
+#define KEY_LEGACY_MOUSE_REPORT (KEY_MAX + 2)
+#define MAX_REPORT_BYTES 24
+#define REPORT_TIMEOUT_MS 50
+
+#define ESCAPE_DELAY_MS 30
+#define MAX_COPY_BYTES 65536
+
+/* Global because the crash handler and atexit() must reach it. */
+static struct {
+    SCREEN *screen;
+    FILE *in;
+    struct termios modes;
+    bool is_entered;
+    bool uses_mouse;
+    enum palette palette;
+    const char *substitute;
+} terminal;
+
+static void send(const char *sequence)
+{
+    fputs(sequence, stdout);
+    fflush(stdout);
+}
+
+static void enter(void)
+{
+    refresh();
+    curs_set(0);
+    if (terminal.uses_mouse)
+        send(MOUSE_ON);
+    terminal.is_entered = true;
+}
+
+static void leave(void)
+{
+    if (!terminal.is_entered)
+        return;
+    terminal.is_entered = false;
+    if (terminal.uses_mouse)
+        send(MOUSE_OFF);
+    endwin();
+}
+
+/* No curses here: its state may be what is broken. */
+static void restore_after_crash(int number)
+{
+    static const char reset[] = MOUSE_OFF "\033[0m\033[?25h\033[?1049l";
+    if (terminal.is_entered && write(STDOUT_FILENO, reset, sizeof reset - 1) > 0)
+        tcsetattr(STDOUT_FILENO, TCSANOW, &terminal.modes);
+    raise(number);
+}
+
+static void catch_crashes(void)
+{
+    static const int numbers[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    struct sigaction action = {.sa_handler = restore_after_crash, .sa_flags = (int)SA_RESETHAND};
+    sigemptyset(&action.sa_mask);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        sigaction(numbers[i], &action, NULL);
+}
+
+bool terminal_is_there(struct error *error)
+{
+    const char *name = getenv("TERM");
+    if (isatty(STDOUT_FILENO) && name && name[0] && strcmp(name, "dumb") != 0)
+        return true;
+    return FAIL(error,
+                "browsing needs a terminal%s; without one, use `render`, `info`, `sql` or "
+                "the reports",
+                isatty(STDOUT_FILENO) ? " and a TERM that names it" : " (over SSH, use ssh -t)");
+}
+
+/* A server rarely knows the newest terminals, and they all imitate these. */
+static void start_curses(void)
+{
+    const struct text name = text_of(getenv("TERM"));
+    const bool is_multiplexer = text_starts_with(name, "tmux") || text_starts_with(name, "screen");
+    const char *const substitutes[] = {is_multiplexer ? "screen-256color" : "xterm-256color",
+                                       "vt100"};
+    terminal.screen = newterm(NULL, stdout, terminal.in);
+    for (size_t i = 0; !terminal.screen && i < COUNT_OF(substitutes); i++) {
+        terminal.substitute = substitutes[i];
+        terminal.screen = newterm((char *)substitutes[i], stdout, terminal.in);
+    }
+}
+
+static void start_colors(void)
+{
+    if (!has_colors() || start_color() == ERR || use_default_colors() == ERR ||
+        COLOR_PAIRS <= STYLE_LIMIT)
+        return;
+    terminal.palette = COLORS >= 256 ? PALETTE_256 : PALETTE_8;
+    for (enum style style = 0; style < STYLE_LIMIT; style++) {
+        const struct look look = style_look(style, terminal.palette);
+        init_pair((short)(style + 1), look.foreground, look.background);
+    }
+}
+
+bool terminal_has_unicode(void)
+{
+    return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+}
+
+/* macOS forwards LC_CTYPE=UTF-8, which other systems do not know, but which says what the terminal
+ * can show. */
+static void adopt_utf8(bool is_forced)
+{
+    static const char *const variables[] = {"LC_ALL", "LC_CTYPE", "LANG"};
+    struct text wanted = NO_TEXT;
+    for (size_t i = 0; !wanted.length && i < COUNT_OF(variables); i++)
+        wanted = text_of(getenv(variables[i]));
+    const bool asks_for_utf8 =
+        text_contains(wanted, TEXT("UTF-8")) || text_contains(wanted, TEXT("utf8"));
+    if (!terminal_has_unicode() && (is_forced || asks_for_utf8) && !setlocale(LC_CTYPE, "C.UTF-8"))
+        setlocale(LC_CTYPE, "en_US.UTF-8");
+}
+
+bool terminal_open(const struct terminal_options *options, struct error *error)
+{
+    terminal.in = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "r");
+    if (!terminal.in)
+        return FAIL(error, "cannot read keys from /dev/tty: %s", strerror(errno));
+    tcgetattr(STDOUT_FILENO, &terminal.modes);
+    adopt_utf8(options->forces_unicode);
+    signals_catch_suspend(); /* first, or curses would install a handler that forgets the mouse */
+    start_curses();
+    if (!terminal.screen)
+        return FAIL(error, "there is no terminfo for %s; set TERM", getenv("TERM"));
+    atexit(terminal_close);
+    catch_crashes();
+
+    cbreak();
+    noecho();
+    nonl();
+    keypad(stdscr, TRUE);
+    nodelay(stdscr, TRUE);
+    leaveok(stdscr, TRUE);
+    typeahead(-1);
+    if (!getenv("ESCDELAY"))
+        set_escdelay(ESCAPE_DELAY_MS);
+    define_key("\033[<", KEY_MOUSE_REPORT);
+    define_key("\033[M", KEY_LEGACY_MOUSE_REPORT);
+    if (options->uses_color)
+        start_colors();
+    terminal.uses_mouse = options->uses_mouse;
+    enter();
+    return true;
+}
+
+void terminal_close(void)
+{
+    leave();
+    if (terminal.screen)
+        delscreen(terminal.screen);
+    if (terminal.in && terminal.in != stdin)
+        fclose(terminal.in);
+    terminal.screen = NULL;
+    terminal.in = NULL;
+}
+
+enum palette terminal_palette(void)
+{
+    return terminal.palette;
+}
+
+const char *terminal_substitute(void)
+{
+    return terminal.substitute;
+}
+
+void terminal_size(int *width, int *height)
+{
+    getmaxyx(stdscr, *height, *width);
+}
+
+void terminal_show(const struct grid *grid, int top)
+{
+    for (int y = 0; y < grid->height; y++) {
+        for (int x = 0; x < grid->width; x++) {
+            const struct glyph *glyph = &grid->glyphs[(size_t)y * (size_t)grid->width + (size_t)x];
+            if (!glyph->code)
+                continue;
+            /* A blank has no ink, and saying so spares the link a change of colour. */
+            const bool is_blank = glyph->code == ' ' && glyph->style != STYLE_SELECTED &&
+                                  !style_is_filled(glyph->style);
+            const enum style style = is_blank ? STYLE_PLAIN : glyph->style;
+            const struct look look = style_look(style, terminal.palette);
+            const attr_t attributes = (look.is_bold ? A_BOLD : 0) | (look.is_dim ? A_DIM : 0) |
+                                      (look.is_reversed ? A_REVERSE : 0);
+            const wchar_t characters[] = {(wchar_t)glyph->code, (wchar_t)glyph->combining, 0};
+            const bool has_pair = terminal.palette != PALETTE_NONE && style != STYLE_PLAIN;
+            cchar_t cell;
+            setcchar(&cell, characters, attributes, (short)(has_pair ? style + 1 : 0), NULL);
+            mvadd_wch(top + y, x, &cell);
+        }
+    }
+    refresh();
+}
+
+static int next_report_byte(void)
+{
+    timeout(REPORT_TIMEOUT_MS);
+    const int byte = getch();
+    nodelay(stdscr, TRUE);
+    return byte;
+}
+
+/* "button;x;y", ending in M for a press or motion and m for a release. Bit 5 of the button is
+ * motion, bit 6 the wheel, and bits 2 to 4 are modifiers. */
+static bool read_mouse_report(struct user_input *input)
+{
+    int numbers[3] = {0};
+    size_t field = 0;
+    int byte = 0;
+    for (int count = 0; count < MAX_REPORT_BYTES; count++) {
+        byte = next_report_byte();
+        if (byte >= '0' && byte <= '9')
+            numbers[field] = MIN(numbers[field] * 10 + byte - '0', 99999);
+        else if (byte != ';' || ++field == COUNT_OF(numbers))
+            break;
+    }
+    const int button = numbers[0] & 3;
+    const bool is_wheel = numbers[0] & 64, is_motion = numbers[0] & 32;
+    *input = (struct user_input){.x = numbers[1] - 1, .y = numbers[2] - 1};
+    if (is_wheel)
+        input->key = (uint32_t)(MOUSE_WHEEL_UP + button);
+    else if (is_motion)
+        input->key = button == 0 ? MOUSE_DRAG : MOUSE_MOVE;
+    else
+        input->key = byte == 'M' ? MOUSE_PRESS : MOUSE_RELEASE;
+    return (byte == 'M' || byte == 'm') && field == 2 && (is_wheel || is_motion || button == 0);
+}
+
+static bool translate_function_key(wint_t code, struct user_input *input)
+{
+    static const struct {
+        wint_t code;
+        uint32_t key;
+    } keys[] = {
+        {KEY_UP, INPUT_UP},         {KEY_DOWN, INPUT_DOWN},
+        {KEY_LEFT, INPUT_LEFT},     {KEY_RIGHT, INPUT_RIGHT},
+        {KEY_PPAGE, INPUT_PAGE_UP}, {KEY_NPAGE, INPUT_PAGE_DOWN},
+        {KEY_HOME, INPUT_HOME},     {KEY_END, INPUT_END},
+        {KEY_ENTER, INPUT_ENTER},   {KEY_BACKSPACE, INPUT_BACKSPACE},
+        {KEY_RESIZE, INPUT_RESIZE},
+    };
+    if (code == KEY_MOUSE_REPORT)
+        return read_mouse_report(input);
+    /* These stop at column 223. Their three bytes must not be taken for keys. */
+    for (int i = 0; code == KEY_LEGACY_MOUSE_REPORT && i < 3; i++)
+        next_report_byte();
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (keys[i].code == code) {
+            *input = (struct user_input){.key = keys[i].key};
+            return true;
+        }
+    }
+    return false;
+}
+
+bool terminal_poll(struct user_input *input)
+{
+    wint_t code;
+    for (int kind; (kind = get_wch(&code)) != ERR;) {
+        if (kind != KEY_CODE_YES) {
+            const uint32_t key = code == '\r' ? INPUT_ENTER : code == '\b' ? INPUT_BACKSPACE : code;
+            *input = (struct user_input){.key = key};
+            return true;
+        }
+        if (translate_function_key(code, input))
+            return true;
+    }
+    return false;
+}
+
+bool terminal_wait(struct user_input *input)
+{
+    const int descriptor = fileno(terminal.in);
+    /* Signals are let in only while asleep, so that none can slip between the check and the sleep.
+     * It is select() because poll() fails on /dev/tty on macOS. */
+    sigset_t all, usual;
+    sigfillset(&all);
+    for (;;) {
+        if (signals_take_suspend()) {
+            leave();
+            signals_suspend();
+            enter();
+            *input = (struct user_input){.key = INPUT_RESIZE};
+            return true;
+        }
+        pthread_sigmask(SIG_BLOCK, &all, &usual);
+        struct termios modes;
+        const bool has_input = terminal_poll(input);
+        const bool must_end = signals_ending() || tcgetattr(descriptor, &modes) != 0;
+        if (!has_input && !must_end) {
+            fd_set readable;
+            FD_ZERO(&readable);
+            FD_SET(descriptor, &readable);
+            pselect(descriptor + 1, &readable, NULL, NULL, NULL, &usual);
+        }
+        pthread_sigmask(SIG_SETMASK, &usual, NULL);
+        if (has_input || must_end)
+            return has_input;
+    }
+}
+
+void terminal_copy(struct text text)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    struct buffer sequence = {0};
+    buffer_add_string(&sequence, "\033]52;c;");
+    const size_t length = MIN(text.length, MAX_COPY_BYTES);
+    for (size_t at = 0; at < length; at += 3) {
+        uint32_t bits = 0;
+        for (size_t i = at; i < at + 3; i++)
+            bits = bits << 8 | (i < length ? (uint8_t)text.data[i] : 0U);
+        for (size_t i = 0; i < 4; i++)
+            buffer_add_char(&sequence,
+                            (char)(at + i <= length ? digits[bits >> (18 - 6 * i) & 63] : '='));
+    }
+    buffer_add_char(&sequence, '\a');
+    send(sequence.data);
+    buffer_clear(&sequence);
+}

@@ -1,0 +1,95 @@
+/* What the detail pane says until the cursor first moves: the trace in a few lines. */
+#include "core/query/highlights.h"
+#include "core/query/overview.h"
+#include "tui/timeline/internal.h"
+
+#define HOT_FUNCTION_COUNT 8
+
+static struct buffer *add_line(struct sheet *sheet, const char *label)
+{
+    return sheet_add(sheet, label, STYLE_DIM, STYLE_PLAIN);
+}
+
+static void write_recording(struct trace *trace, struct sheet *sheet)
+{
+    static const char *const properties[] = {"Source", "Template", "Device", "System"};
+    struct buffer *text = add_line(sheet, "Recording");
+    overview_describe_run(trace_loaded_run(trace), text);
+    for (size_t i = 0; i < COUNT_OF(properties); i++) {
+        const struct text value = highlights_property(trace, properties[i]);
+        if (value.length)
+            buffer_printf(text, ", %.*s", TEXT_ARGS(value));
+    }
+}
+
+static void write_longest(struct trace *trace, enum lane_role role, struct sheet *sheet)
+{
+    struct tally all = {0};
+    int64_t count = 0;
+    EACH_CHILD (id, trace->lanes.items, ROOT_LANE) {
+        if (trace_lane(trace, id)->role != role)
+            continue;
+        const struct tally lane = pyramid_sum(trace_tracks(trace, id), ALL_TIME);
+        tally_add(&all, &lane);
+        count += trace_lane(trace, id)->event_count;
+    }
+    if (!all.top.duration_ns)
+        return;
+    const bool is_hang = role == ROLE_HANGS;
+    const char *name = trace_string(trace, all.top.label);
+    buffer_printf(sheet_add(sheet, is_hang ? "Longest hang" : "Longest signpost",
+                            is_hang ? STYLE_ERROR : STYLE_DIM, STYLE_PLAIN),
+                  "%s  %s at %s%s", name[0] ? name : trace_lane(trace, all.top.lane)->title,
+                  format_duration(all.top.duration_ns).text,
+                  format_time(all.top.start_ns, NS_PER_MS).text,
+                  count > 1 ? label_printf(", of %s", format_count(count).text).text : "");
+}
+
+static void write_memory(struct trace *trace, struct sheet *sheet)
+{
+    const lane_id memory = trace_child_with_role(trace, ROOT_LANE, ROLE_MEMORY);
+    const struct tally all = pyramid_sum(trace_tracks(trace, memory), ALL_TIME);
+    if (all.is_occupied)
+        buffer_printf(add_line(sheet, "Peak memory"), "%s at %s", format_bytes(all.top.level).text,
+                      format_time(all.top.start_ns, NS_PER_MS).text);
+    const struct text level = highlights_property(trace, "Allocations");
+    if (level.length)
+        buffer_add(add_line(sheet, "Allocations"), level);
+}
+
+static void write_busiest(struct trace *trace, struct sheet *sheet)
+{
+    const struct lane *process =
+        trace_lane(trace, trace_child_with_role(trace, ROOT_LANE, ROLE_MAIN_PROCESS));
+    if (trace_drawn_lane(trace, process->id)->kind != LANE_LOAD)
+        return;
+    const struct lane *first =
+        trace_drawn_lane(trace, trace_child_of_kind(trace, process->id, LANE_THREAD));
+    buffer_printf(add_line(sheet, "CPU time"), "%s in %s (%s)",
+                  format_duration(process->busy_ns).text, process->title,
+                  first->kind == LANE_STATES ? "exact" : "estimated from samples");
+}
+
+static void write_hot_functions(struct app *app, struct sheet *sheet, size_t room)
+{
+    struct hot_function functions[HOT_FUNCTION_COUNT];
+    const size_t count =
+        overview_hot_functions(app->trace, functions, CLAMP(room, 1, COUNT_OF(functions)));
+    for (size_t i = 0; i < count; i++)
+        buffer_printf(add_line(sheet, i ? "" : "Hottest functions"), "%5s  %s",
+                      format_percent(100 * functions[i].share).text,
+                      frames_get(&app->frames, functions[i].frame)->name);
+}
+
+void write_intro(struct app *app, struct sheet *sheet)
+{
+    struct trace *trace = app->trace;
+    const size_t room = (size_t)timeline_of(app)->details.height;
+    write_longest(trace, ROLE_HANGS, sheet);
+    write_longest(trace, ROLE_SIGNPOSTS, sheet);
+    write_memory(trace, sheet);
+    /* The two lines after it give way to the functions, down to two of those. */
+    write_hot_functions(app, sheet, MAX(room, sheet->lines.count + 4) - sheet->lines.count - 2);
+    write_busiest(trace, sheet);
+    write_recording(trace, sheet);
+}

@@ -1,0 +1,168 @@
+/* Lanes that are drawn as heights: CPU load, counters, and how dense events are. */
+#include "tui/timeline/internal.h"
+
+#include <math.h>
+
+const struct tally *painter_read(const struct painter *painter, lane_id lane, int row,
+                                 bool and_rest)
+{
+    struct timeline *timeline = painter->timeline;
+    const struct tracks tracks = trace_tracks(painter->app->trace, lane);
+    timeline->tallies.count = 0;
+    ARRAY_RESIZE(&timeline->tallies, (size_t)painter->cells.count);
+    if (and_rest)
+        pyramid_read_rows(tracks, row, painter->cells, timeline->tallies.items);
+    else
+        pyramid_read(tracks, row, painter->cells, timeline->tallies.items);
+    return timeline->tallies.items;
+}
+
+/* Anything at all gets one eighth, so that nothing vanishes. */
+static int eighths_of(double share, int rows)
+{
+    return share > 0 ? (int)fmax(1, round(fmin(share, 1) * 8 * rows)) : 0;
+}
+
+static void paint_column(struct area graph, int x, int eighths, enum style style)
+{
+    for (int y = graph.height - 1; y >= 0 && eighths > 0; y--, eighths -= 8)
+        area_put(graph, x, y, block_glyph(eighths), style);
+}
+
+void paint_load(const struct painter *painter, lane_id lane, struct area graph)
+{
+    const struct tally *tallies = painter_read(painter, lane, 0, false);
+    const double cpus = fmax(trace_drawn_lane(painter->app->trace, lane)->high, 1);
+    for (int x = 0; x < painter->cells.count; x++) {
+        const double load = (double)tally_cpu(&tallies[x]) / (double)painter->cells.cell_ns;
+        paint_column(graph, x, eighths_of(load / cpus, graph.height), STYLE_LOAD);
+    }
+}
+
+/* Counts run from one to thousands in one view, so the scale is logarithmic. */
+void paint_density(const struct painter *painter, lane_id lane, struct area graph)
+{
+    const struct tally *tallies = painter_read(painter, lane, 0, true);
+    const enum lane_kind kind = trace_drawn_lane(painter->app->trace, lane)->kind;
+    int64_t most = 8;
+    for (int x = 0; x < painter->cells.count; x++)
+        most = MAX(most, tallies[x].starts);
+    for (int x = 0; x < painter->cells.count; x++) {
+        const struct tally *tally = &tallies[x];
+        const enum style style = kind == LANE_MATCHES ? STYLE_WARNING
+                                 : tally->top.tint != TINT_AUTO
+                                     ? (enum style)(STYLE_HUE + hue_for(tally->top.tint, 0))
+                                     : STYLE_DIM;
+        const double share = log1p((double)tally->starts) / log1p((double)most);
+        if (tally->is_occupied)
+            paint_column(graph, x, MAX(eighths_of(share, graph.height), 1), style);
+    }
+}
+
+struct scale {
+    double low, high;
+};
+
+static double share_of(double level, struct scale scale)
+{
+    return scale.high > scale.low ? (level - scale.low) / (scale.high - scale.low) : 0;
+}
+
+/* The three lanes of live bytes share the scale of their sum, so that they can be compared. */
+static struct scale scale_of(const struct painter *painter, lane_id id, const struct tally *tallies)
+{
+    const struct trace *trace = painter->app->trace;
+    const struct lane *lane = trace_drawn_lane(trace, id);
+    if (lane_setting(painter->app, id)->scales_to_view) {
+        struct scale visible = {INFINITY, -INFINITY};
+        for (int x = 0; x < painter->cells.count; x++)
+            if (tallies[x].is_occupied)
+                visible = (struct scale){fmin(visible.low, tallies[x].low),
+                                         fmax(visible.high, tallies[x].top.level)};
+        if (visible.low < visible.high)
+            return visible;
+    }
+    const lane_id total = trace_child_with_role(trace, lane->parent, ROLE_MEMORY_TOTAL);
+    const struct lane *largest =
+        total && lane->role != ROLE_PLAIN ? trace_lane(trace, total) : lane;
+    return (struct scale){fmin(largest->low, 0), largest->high};
+}
+
+/* Recolours the lower part of each column of the sum as the heap's. */
+static void paint_heap_share(const struct painter *painter, lane_id heap, struct scale scale,
+                             struct area graph)
+{
+    const struct tally *tallies = painter_read(painter, heap, 0, false);
+    const bool has_color = graph.grid->palette != PALETTE_NONE;
+    const uint32_t full = graph.grid->is_ascii ? '#' : block_glyph(8);
+    for (int x = 0; x < painter->cells.count; x++) {
+        int eighths = eighths_of(share_of(tallies[x].top.level, scale), graph.height);
+        for (int y = graph.height - 1; y >= 0; y--, eighths -= 8) {
+            struct glyph *glyph = area_glyph(graph, x, y);
+            if (!glyph || glyph->code == ' ')
+                break;
+            if (eighths > 0 && eighths < 8 && glyph->code == full && has_color)
+                area_put(graph, x, y, block_glyph(eighths), STYLE_HEAP_UNDER_VM);
+            else if (eighths > 0)
+                glyph->style = STYLE_HEAP;
+            else if (!has_color && glyph->code == full)
+                area_put(graph, x, y, U'▒', STYLE_VM);
+        }
+    }
+}
+
+/* Each label gives the level at the top of its row, and the last that at the bottom. */
+static void paint_axis(struct scale scale, enum unit unit, struct area gutter)
+{
+    const int rows = gutter.height;
+    for (int y = 1; y < rows; y++) {
+        const bool is_last = y == rows - 1;
+        const double level = is_last ? scale.low : scale.high - (scale.high - scale.low) * y / rows;
+        if (is_last || (y % 2 == 0 && y + 2 < rows) || (y == 1 && rows <= 4))
+            area_text_right(gutter, y, text_of(format_quantity(level, unit).text), STYLE_DIM);
+    }
+}
+
+void paint_counter(const struct painter *painter, lane_id id, struct area graph, struct area gutter)
+{
+    const struct trace *trace = painter->app->trace;
+    const struct lane *lane = trace_drawn_lane(trace, id);
+    const struct tally *tallies = painter_read(painter, id, 0, false);
+    const struct scale scale = scale_of(painter, id, tallies);
+    const lane_id heap = lane->role == ROLE_MEMORY_TOTAL && graph.height > 1
+                             ? trace_child_with_role(trace, lane->parent, ROLE_MEMORY_HEAP)
+                             : 0;
+    const enum style style = lane->role == ROLE_MEMORY_HEAP         ? STYLE_HEAP
+                             : lane->role == ROLE_MEMORY_VM || heap ? STYLE_VM
+                                                                    : STYLE_COUNTER;
+    for (int x = 0; x < painter->cells.count; x++) {
+        const int eighths = eighths_of(share_of(tallies[x].top.level, scale), graph.height);
+        if (tallies[x].is_occupied && eighths)
+            paint_column(graph, x, eighths, style);
+        else if (tallies[x].is_occupied) /* measured, and at the bottom of the scale */
+            area_put(graph, x, graph.height - 1, '_', STYLE_DIM);
+    }
+    if (heap)
+        paint_heap_share(painter, heap, scale, graph);
+    paint_axis(scale, lane->unit, gutter);
+}
+
+void paint_lane(const struct painter *painter, const struct line *line, struct area graph,
+                struct area gutter)
+{
+    const struct trace *trace = painter->app->trace;
+    const struct lane *lane = trace_lane(trace, line->lane);
+    const enum lane_kind kind = trace_drawn_lane(trace, lane->id)->kind;
+    if (lane->kind == LANE_THREAD)
+        paint_thread(painter, lane->id, graph, gutter);
+    else if (kind == LANE_LOAD)
+        paint_load(painter, lane->id, graph);
+    else if (kind == LANE_COUNTER && line->is_open)
+        return; /* the counter that it would borrow is on the next line */
+    else if (kind == LANE_COUNTER)
+        paint_counter(painter, lane->id, graph, gutter);
+    else if (line->is_open || kind == LANE_MATCHES)
+        paint_density(painter, lane->id, graph);
+    else
+        paint_spans(painter, lane->id, graph);
+}

@@ -1,0 +1,188 @@
+/* Lanes of named things: signposts, intervals, log lines, and the threads on a CPU. */
+#include "tui/timeline/internal.h"
+
+#define MIN_NOTE_WIDTH 5
+
+struct row_painter {
+    const struct painter *painter;
+    struct trace *trace;
+    const struct tally *tallies;
+    struct area row;
+    struct area message_row; /* empty unless the lane is tall enough */
+};
+
+int rows_per_track(const struct trace *trace, lane_id id, int height)
+{
+    const struct lane *lane = trace_drawn_lane(trace, id);
+    const bool has_messages = lane->kind == LANE_SIGNPOSTS || lane->kind == LANE_INTERVALS;
+    return has_messages && height >= 2 * lane->track_count ? 2 : 1;
+}
+
+static void add_name(struct trace *trace, const struct mark *mark, struct buffer *out)
+{
+    const struct lane *lane = trace_lane(trace, mark->lane);
+    if (lane->kind == LANE_CPU) {
+        const struct owner_info thread = owner_lookup(trace, mark->label);
+        buffer_printf(out, "%s  %s", thread.process.text, thread.name.text);
+    } else {
+        buffer_add_string(out, mark->label ? trace_string(trace, mark->label) : lane->title);
+    }
+}
+
+static const char *message_of(struct trace *trace, const struct mark *mark)
+{
+    const enum lane_kind kind = trace_lane(trace, mark->lane)->kind;
+    if (kind != LANE_SIGNPOSTS && kind != LANE_INTERVALS)
+        return "";
+    const struct event event = event_of_mark(trace, mark);
+    const char *message = trace_string(trace, event.message);
+    return message[0] ? message : trace_string(trace, event.end_message);
+}
+
+static bool is_selected(const struct row_painter *self, const struct mark *mark)
+{
+    const struct place *place = &self->painter->app->place;
+    return place->has_item && mark_is_same_event(&place->item, mark);
+}
+
+static int hue_of(const struct row_painter *self, const struct mark *mark)
+{
+    /* By the text and not its id, so that a name keeps its colour from run to run. */
+    const enum lane_kind kind = trace_lane(self->trace, mark->lane)->kind;
+    if (kind == LANE_CPU || kind == LANE_LOGS || !mark->label)
+        return hue_for(mark->tint, kind == LANE_CPU ? mark->label : mark->lane);
+    return hue_for(mark->tint,
+                   (uint32_t)hash_text(text_of(trace_string(self->trace, mark->label))));
+}
+
+/* The columns from `x` up to the next that holds something. */
+static int free_columns(const struct row_painter *self, int x)
+{
+    int end = x;
+    while (end < self->painter->cells.count && !self->tallies[end].is_occupied)
+        end++;
+    return end - x;
+}
+
+static void paint_message(const struct row_painter *self, const struct mark *mark, int x, int width)
+{
+    width += free_columns(self, x + width);
+    if (self->message_row.height && width > MIN_NOTE_WIDTH)
+        area_text(area_part(self->message_row, x + 1, 0, width - 1, 1), 0, 0,
+                  text_trim(text_of(message_of(self->trace, mark))), STYLE_DIM);
+}
+
+static void paint_bar(const struct row_painter *self, const struct mark *mark, int x, int width)
+{
+    struct buffer label = {0};
+    if (width > 2)
+        add_name(self->trace, mark, &label);
+    if (!self->message_row.height && (size_t)width > label.length + 2 + MIN_NOTE_WIDTH) {
+        const struct text message = text_trim(text_of(message_of(self->trace, mark)));
+        /* A system call's detail begins with its name. */
+        if (label.length && text_starts_with(message, label.data))
+            buffer_truncate(&label, 0);
+        buffer_printf(&label, "%s%.*s", label.length && message.length ? "  " : "",
+                      TEXT_ARGS(message));
+    }
+    const enum style style = is_selected(self, mark) ? STYLE_SELECTED
+                             : mark->state == STATE_INTERRUPTED
+                                 ? STYLE_SYSTEM_FILL
+                                 : (enum style)(STYLE_FILL + hue_of(self, mark));
+    const struct area bar = area_part(self->row, x, 0, width, 1);
+    const struct range shown = cells_range(self->painter->cells);
+    area_bar(bar, buffer_text(&label), style);
+    if (mark->start_ns < shown.start_ns)
+        area_put(bar, 0, 0, '<', style);
+    if (mark_end(mark) > shown.end_ns)
+        area_put(bar, width - 1, 0, '>', style);
+    buffer_clear(&label);
+}
+
+/* A cell that is narrower than a name: a point, a brief span, or a crowd of either. */
+static void paint_tick(const struct row_painter *self, const struct tally *tally, int x)
+{
+    const struct mark *mark = &tally->top;
+    const bool is_full = tally_total(tally) > self->painter->cells.cell_ns / 2;
+    uint32_t code = mark->shape == MARK_STUB ? U'▷' : U'◆';
+    if (mark->shape == MARK_SPAN)
+        code = tally->starts > 2 ? (is_full ? U'▓' : U'░') : is_full ? U'▌' : U'▎';
+    else if (trace_lane(self->trace, mark->lane)->kind == LANE_LOGS)
+        code = tally->starts > 1 ? U'◆' : U'•';
+    area_put(self->row, x, 0, code,
+             is_selected(self, mark) ? STYLE_SELECTED
+                                     : (enum style)(STYLE_HUE + hue_of(self, mark)));
+
+    const int room = free_columns(self, x + 1) - 1;
+    if (room >= MIN_NOTE_WIDTH + 2 && tally->starts == 1) {
+        struct buffer name = {0};
+        add_name(self->trace, mark, &name);
+        area_text(area_part(self->row, x + 1, 0, room, 1), 0, 0, buffer_text(&name), STYLE_DIM);
+        buffer_clear(&name);
+    }
+}
+
+static void paint_row(const struct row_painter *self)
+{
+    const int count = self->painter->cells.count;
+    for (int x = 0, width; x < count; x += width) {
+        const struct tally *tally = &self->tallies[x];
+        for (width = 1; x + width < count && tally->is_occupied && tally[width].is_occupied &&
+                        mark_is_same_event(&tally->top, &tally[width].top);)
+            width++;
+        if (!tally->is_occupied)
+            continue;
+        if (tally->top.state == STATE_IDLE)
+            area_fill(area_part(self->row, x, 0, width, 1), U'·', STYLE_DIM);
+        else if (width > 1 && tally->top.duration_ns > self->painter->cells.cell_ns)
+            paint_bar(self, &tally->top, x, width);
+        else
+            for (int i = 0; i < width; i++)
+                paint_tick(self, &tally[i], x + i);
+        paint_message(self, &tally->top, x, width);
+    }
+}
+
+/* In a row that stands for several, the selected event may lie under a longer one. */
+static void raise_selected(const struct painter *painter, lane_id lane, int first_row)
+{
+    const struct place *place = &painter->app->place;
+    struct trace *trace = painter->app->trace;
+    const struct tracks tracks = trace_tracks(trace, lane);
+    const struct range shown = cells_range(painter->cells);
+    if (!place->has_item || !trace_lane_is_within(trace, place->item.lane, lane) ||
+        !mark_touches(&place->item, shown))
+        return;
+    for (int row = 0; row < first_row; row++) {
+        struct tally above = {0};
+        pyramid_read(tracks, row, (struct cells){place->item.start_ns, 1, 1}, &above);
+        if (above.is_occupied && mark_is_same_event(&above.top, &place->item))
+            return;
+    }
+    const int first = MAX(viewport_column(painter->cells, place->item.start_ns), 0);
+    const int last =
+        viewport_column(painter->cells, MAX(mark_end(&place->item) - 1, place->item.start_ns));
+    for (int x = first; x <= last && x < painter->cells.count; x++)
+        painter->timeline->tallies.items[x].top = place->item;
+}
+
+/* The last row also stands for all those that have no room. */
+void paint_spans(const struct painter *painter, lane_id lane, struct area graph)
+{
+    struct trace *trace = painter->app->trace;
+    const int step = rows_per_track(trace, lane, graph.height);
+    const int row_count = MIN(graph.height / step, trace_drawn_lane(trace, lane)->track_count);
+    for (int row = 0; row < row_count; row++) {
+        const bool is_last = row == row_count - 1;
+        const struct row_painter self = {
+            painter,
+            trace,
+            painter_read(painter, lane, row, is_last),
+            area_row(graph, row * step),
+            area_part(graph, 0, row * step + 1, graph.width, step - 1),
+        };
+        if (is_last)
+            raise_selected(painter, lane, row);
+        paint_row(&self);
+    }
+}

@@ -1,0 +1,90 @@
+#include "tui/typed_commands.h"
+
+#include "tui/app.h"
+#include "tui/timeline/timeline.h"
+
+#include <errno.h>
+#include <limits.h>
+
+static void go_to(struct app *app, struct text operand)
+{
+    char *start = text_copy(operand);
+    char *dots = strstr(start, "..");
+    if (dots)
+        *dots = '\0';
+    struct range range;
+    const struct range extent = app->trace->extent;
+    if (!parse_time(text_of(start), &range.start_ns) ||
+        (dots && !(parse_time(text_of(dots + 2), &range.end_ns) && range_length(range) > 0)))
+        app_say(app, STYLE_ERROR, "Give a time such as 1.5s, or a range such as 1.2s..1250ms");
+    else if (range.start_ns >= extent.end_ns)
+        app_say(app, STYLE_ERROR, "The trace ends at %s",
+                format_time(extent.end_ns, NS_PER_MS).text);
+    else if (dots)
+        timeline_show_range(app, range);
+    else
+        timeline_show_time(app, range.start_ns, 0);
+    free(start);
+}
+
+static void load_run(struct app *app, struct text operand)
+{
+    uint64_t number;
+    if (text_to_uint(operand, &number) && number > 0 && number <= INT_MAX)
+        app_load_run(app, (int)number);
+    else
+        app_say(app, STYLE_ERROR, "Give the number of a run; @ lists them");
+}
+
+static void run_sql(struct app *app, struct text query)
+{
+    views[VIEW_SQL]->submit(app, query);
+}
+
+static void write_details(struct app *app, struct text operand)
+{
+    struct buffer text = {0};
+    if (views[app->place.view]->copy)
+        views[app->place.view]->copy(app, &text);
+    char *path = text_copy(operand);
+    FILE *file = fopen(path, "wx"); /* never over something that is there */
+    const bool is_written = file && fputs(buffer_string(&text), file) >= 0;
+    if (file && fclose(file) == 0 && is_written)
+        app_say(app, STYLE_PLAIN, "Wrote %s", path);
+    else
+        app_say(app, STYLE_ERROR, "Cannot write %s: %s", path, strerror(errno));
+    free(path);
+    buffer_clear(&text);
+}
+
+const struct typed_command typed_commands[] = {
+    {"goto", "TIME[..TIME]", "Go to a time such as 1.5s, or select a range", go_to},
+    {"run", "N", "Load another run", load_run},
+    {"sql", "QUERY", "Run a query; :start_ns and :end_ns are the range", run_sql},
+    {"write", "FILE", "Write what y would copy to a new file", write_details},
+    {0},
+};
+
+void typed_command_run(struct app *app, struct text line)
+{
+    const char *space = memchr(line.data, ' ', line.length);
+    const struct text name = {line.data, space ? (size_t)(space - line.data) : line.length};
+    const struct text operand = text_trim(text_skip(line, name.length));
+    for (const struct typed_command *command = typed_commands; command->name; command++) {
+        if (!text_is(name, command->name))
+            continue;
+        if (operand.length)
+            command->run(app, operand);
+        else
+            app_say(app, STYLE_ERROR, "Usage: :%s %s", command->name, command->operand);
+        return;
+    }
+    const struct action *action = action_named(views[app->place.view]->actions, name);
+    if (!action)
+        action =
+            text_is(name, "q") ? action_for_key(app_actions, 'q') : action_named(app_actions, name);
+    if (action)
+        action->run(app, action->argument);
+    else
+        app_say(app, STYLE_ERROR, "There is no command %.*s; ? lists them", TEXT_ARGS(name));
+}
