@@ -1,1 +1,14 @@
 # Sources, tests and benchmarks of one part; Makefile.am includes this.
+libimport_a_SOURCES += \
+	import/demangle/cxx.c \
+	import/demangle/cxx_runtime.c import/demangle/cxx_runtime.h \
+	import/demangle/demangle.c import/demangle/demangle.h \
+	import/demangle/punycode.c import/demangle/punycode.h \
+	import/demangle/rust_legacy.c \
+	import/demangle/rust_v0.c \
+	import/demangle/scanner.h \
+	import/demangle/schemes.h
+
+tests_libsupport_a_SOURCES += tests/support/demangling.c tests/support/demangling.h
+
+test_programs += tests/import/demangle_test
