@@ -46,7 +46,9 @@ struct event_tables {
 };
 
 struct allocation_tables {
-    struct bulk_table *blocks, *stats; /* made on first use */
+    struct bulk_table *level, *blocks, *stats, *buckets, *generations; /* made on first use */
+    int64_t latest_start_ns;
+    bool is_out_of_order;
 };
 
 struct run_facts {
