@@ -1,2 +1,24 @@
 # Sources, tests and benchmarks of one part; Makefile.am includes this.
-libimport_a_SOURCES += import/archive/archive.c import/archive/archive.h
+libcore_a_SOURCES += \
+	core/allocation.c core/allocation.h \
+	core/query/memory.h \
+	core/query/memory_blocks.c \
+	core/query/memory_categories.c \
+	core/query/memory_scan.c core/query/memory_scan.h
+
+libimport_a_SOURCES += \
+	import/archive/allocations.c \
+	import/archive/archive.c import/archive/archive.h \
+	import/archive/audit.c import/archive/audit.h \
+	import/archive/backtraces.c import/archive/backtraces.h \
+	import/archive/block_queue.c import/archive/block_queue.h \
+	import/archive/curve.c import/archive/curve.h \
+	import/archive/foundation.c import/archive/foundation.h \
+	import/archive/ledger.c import/archive/ledger.h \
+	import/archive/monitors.c \
+	import/archive/power.c \
+	import/archive/records.c import/archive/records.h \
+	import/archive/replay.c import/archive/replay.h \
+	import/archive/run.c import/archive/run.h \
+	import/archive/sampler.c \
+	import/archive/typedstream.c import/archive/typedstream.h

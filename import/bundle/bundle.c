@@ -3,10 +3,12 @@
  *   form.template                 the runs, names and load addresses       form.c
  *   corespace/runN/core/stores/   a folder for each table                  stores.c, store.c
  *   corespace/runN/core/uniquing/ what the tables' cells point to          uniquing.c, cells.c
- *   symbols/stores/               a symbol archive for each image          symbols.c */
+ *   symbols/stores/               a symbol archive for each image          symbols.c
+ *   instrument_data/              Allocations, and all of an old trace     ../archive/ */
 #include "import/bundle/bundle.h"
 
 #include "core/base/arith.h"
+#include "import/archive/archive.h"
 #include "import/bundle/form.h"
 #include "import/bundle/stores.h"
 
@@ -30,7 +32,8 @@ static ptrdiff_t root_length(const char *path)
 
 static bool probe(const struct input *input)
 {
-    if (input->folder)
+    /* The member of a lone archive's zip is often named by its full path, bundle and all. */
+    if (input->folder && !archive_importer.probe(input))
         ARRAY_EACH (const struct folder_file, file, &input->folder->files)
             if (root_length(file->path) >= 0)
                 return true;
@@ -66,39 +69,54 @@ static int compare_ints(const void *a, const void *b)
     return COMPARE(*(const int *)a, *(const int *)b);
 }
 
-/* A deleted run leaves its folder behind, but no stores in it. */
+/* The run whose store a path describes, or 0. A deleted run leaves its folder, but no stores. */
+static uint64_t store_run_of_path(struct text path)
+{
+    if (!text_starts_with(path, "corespace/run") || !text_ends_with(path, "/schema.xml"))
+        return 0;
+    struct text digits = text_skip(path, strlen("corespace/run"));
+    digits.length = strcspn(digits.data, "/");
+    uint64_t number;
+    return text_to_uint(digits, &number) ? number : 0;
+}
+
+struct text bundle_path(const struct bundle *bundle, const struct folder_file *file)
+{
+    const struct text path = text_of(file->path);
+    return text_starts_with(path, bundle->root) ? text_skip(path, strlen(bundle->root)) : NO_TEXT;
+}
+
 static void list_runs(const struct bundle *bundle, struct run_numbers *runs)
 {
     ARRAY_EACH (const struct folder_file, file, &bundle->folder->files) {
-        const struct text path = text_skip(text_of(file->path), strlen(bundle->root));
-        if (!text_starts_with(path, "corespace/run") || !text_ends_with(path, "/schema.xml"))
-            continue;
-        struct text digits = text_skip(path, strlen("corespace/run"));
-        digits.length = strcspn(digits.data, "/");
-        uint64_t number;
-        if (text_to_uint(digits, &number))
-            add_run(runs, number);
+        add_run(runs, store_run_of_path(bundle_path(bundle, file)));
+        add_run(runs, archive_run_of_path(bundle_path(bundle, file)));
     }
     ARRAY_SORT(runs, compare_ints);
 }
 
-static bool refuse_without_runs(const struct bundle *bundle, struct error *error)
+static bool has_stores(const struct bundle *bundle)
 {
-    ARRAY_EACH (const struct folder_file, file, &bundle->folder->files) {
+    ARRAY_EACH (const struct folder_file, file, &bundle->folder->files)
+        if (store_run_of_path(bundle_path(bundle, file)) == (uint64_t)bundle->run)
+            return true;
+    return false;
+}
+
+static bool refuse_if_unanalysed(const struct bundle *bundle, struct error *error)
+{
+    ARRAY_EACH (const struct folder_file, file, &bundle->folder->files)
         if (text_ends_with(text_of(file->path), ".atrc"))
             return FAIL(error, "this recording was never analysed; open it once in Instruments "
                                "and save it");
-        if (text_ends_with(text_of(file->path), ".run.zip"))
-            return FAIL(error, "this trace keeps its data in run archives, as Xcode 7 and earlier "
-                               "did, and those cannot be read");
-    }
-    return FAIL(error, "this bundle holds no runs; record one in Instruments and save it");
+    return true;
 }
 
 static bool choose_run(struct bundle *bundle, const struct run_numbers *runs, struct error *error)
 {
     if (!runs->count)
-        return refuse_without_runs(bundle, error);
+        return refuse_if_unanalysed(bundle, error) &&
+               FAIL(error, "this bundle holds no runs; record one in Instruments and save it");
     const int wanted = bundle->import->request->run;
     struct buffer numbers = {0};
     ARRAY_EACH (const int, number, runs) {
@@ -111,6 +129,12 @@ static bool choose_run(struct bundle *bundle, const struct run_numbers *runs, st
     buffer_clear(&numbers);
     bundle->import->has_chosen_run = true;
     return bundle->run != 0;
+}
+
+bool bundle_form_describes(const struct bundle *bundle, int run)
+{
+    return keyed_get(&bundle->form, form_run(bundle, run), "runInfo") ||
+           keyed_get(&bundle->form, form_run(bundle, run), "recordingInfoSummary");
 }
 
 bool bundle_read_keyed(const struct bundle *bundle, const struct folder_file *file,
@@ -128,10 +152,23 @@ static void read_form(struct bundle *bundle)
 {
     const struct folder_file *file = folder_find(bundle->folder, "%sform.template", bundle->root);
     struct error why = {0};
-    if (!bundle_read_keyed(bundle, file, &bundle->form, &why))
+    /* Run archives describe themselves. */
+    if (!bundle_read_keyed(bundle, file, &bundle->form, &why) && has_stores(bundle))
         writer_warn(bundle->writer, file ? "form-template-damaged" : "form-template-missing",
                     "form.template cannot be read: %s%s. Stacks have addresses but no symbols",
                     why.message, file ? "" : ", as when a recording is ended with Ctrl-C");
+}
+
+static bool load_run(const struct bundle *bundle, struct error *error)
+{
+    struct archives_outcome archives = {0};
+    if (!archives_load(bundle, &archives, error))
+        return false;
+    if (has_stores(bundle))
+        return stores_load(bundle, error);
+    if (!archives.sound_count)
+        return FAIL(error, "%s", archives.first_damage.message);
+    return archives.instrument_count || refuse_if_unanalysed(bundle, error);
 }
 
 static bool load(struct import *import, const struct input *input, struct error *error)
@@ -146,10 +183,13 @@ static bool load(struct import *import, const struct input *input, struct error 
     }
     if (is_loaded) {
         read_form(&bundle);
-        ARRAY_EACH (const int, number, &runs)
+        ARRAY_EACH (const int, number, &runs) {
             form_describe_run(&bundle, *number);
+            if (*number != bundle.run && !bundle_form_describes(&bundle, *number))
+                archives_describe_run(&bundle, *number);
+        }
         form_name_owners(&bundle);
-        is_loaded = stores_load(&bundle, error);
+        is_loaded = load_run(&bundle, error);
     }
     keyed_clear(&bundle.form);
     ARRAY_CLEAR(&runs);

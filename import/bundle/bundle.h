@@ -17,6 +17,12 @@ struct bundle {
     struct keyed form; /* form.template; empty if that is missing or damaged */
 };
 
+/* A file's path from the top of the bundle, which is terminated; no text if it lies outside. */
+struct text bundle_path(const struct bundle *bundle, const struct folder_file *file);
+
+/* Whether form.template gives a run's target and device, as it does from Xcode 8 on. */
+bool bundle_form_describes(const struct bundle *bundle, int run);
+
 /* Reads a keyed archive of the bundle. */
 bool bundle_read_keyed(const struct bundle *bundle, const struct folder_file *file,
                        struct keyed *archive, struct error *error);

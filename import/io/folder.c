@@ -70,23 +70,17 @@ struct folder *folder_open_directory(const char *path, struct error *error)
     return finish_listing(folder, list_directory(folder, path, 0, error));
 }
 
-/* Takes `file`. */
-static struct folder *open_zip_file(FILE *file, struct error *error)
+/* Takes `data`, which is NULL if making it ended in `failure`. */
+static struct folder *open_zip(zip_source_t *data, zip_error_t *failure, struct error *error)
 {
     struct folder *folder = xcalloc(1, sizeof *folder);
-    zip_error_t failure;
-    zip_error_init(&failure);
-    zip_source_t *data = zip_source_filep_create(file, 0, -1, &failure);
-    folder->zip = data ? zip_open_from_source(data, ZIP_RDONLY, &failure) : NULL;
+    folder->zip = data ? zip_open_from_source(data, ZIP_RDONLY, failure) : NULL;
     if (!folder->zip) {
         error_set(error, "the zip is cut short or damaged (%s); copy or download it again",
-                  zip_error_strerror(&failure));
-        if (data)
-            zip_source_free(data);
-        else
-            fclose(file);
+                  zip_error_strerror(failure));
+        zip_source_free(data);
     }
-    zip_error_fini(&failure);
+    zip_error_fini(failure);
 
     bool is_listed = folder->zip != NULL;
     const zip_int64_t count = is_listed ? zip_get_num_entries(folder->zip, 0) : 0;
@@ -96,6 +90,25 @@ static struct folder *open_zip_file(FILE *file, struct error *error)
             is_listed = add_file(folder, status.name, status.size, i, error);
     }
     return finish_listing(folder, is_listed);
+}
+
+/* Takes `file`. */
+static struct folder *open_zip_file(FILE *file, struct error *error)
+{
+    zip_error_t failure;
+    zip_error_init(&failure);
+    zip_source_t *data = zip_source_filep_create(file, 0, -1, &failure);
+    if (!data)
+        fclose(file);
+    return open_zip(data, &failure, error);
+}
+
+struct folder *folder_open_zip_bytes(struct text bytes, struct error *error)
+{
+    zip_error_t failure;
+    zip_error_init(&failure);
+    return open_zip(zip_source_buffer_create(bytes.data, bytes.length, 0, &failure), &failure,
+                    error);
 }
 
 struct folder *folder_open_zip(const char *path, struct error *error)

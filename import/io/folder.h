@@ -30,6 +30,9 @@ struct folder *folder_open_zip(const char *path, struct error *error);
 /* For a zip that cannot be read in place, such as one on stdin: copies it to a temporary file. */
 struct folder *folder_open_zip_stream(struct source *source, struct error *error);
 
+/* Borrows the bytes until the folder is closed. */
+struct folder *folder_open_zip_bytes(struct text bytes, struct error *error);
+
 void folder_close(struct folder *folder);
 
 const struct folder_file *folder_find(const struct folder *folder, const char *format, ...)
