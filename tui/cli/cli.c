@@ -3,13 +3,15 @@
 
 #include "tui/cli/browse.h"
 #include "tui/cli/inspect.h"
+#include "tui/report/commands.h"
 #include "tui/signals.h"
 
 #include <errno.h>
-#include <limits.h>
 
 static const struct command *const commands[] = {
-    &browse_command, &demo_command, &import_command, &info_command, &sql_command, &render_command,
+    &browse_command,    &demo_command, &import_command, &info_command,
+    &sql_command,       &top_command,  &tree_command,   &threads_command,
+    &signposts_command, &diff_command, &render_command,
 };
 
 #define UNIVERSAL_OPTIONS (OPTION_BIT(HELP) | OPTION_BIT(VERSION))
@@ -32,7 +34,7 @@ static void print_options(FILE *out, uint64_t options)
         const struct label forms = label_printf("%s--%s %s", short_form.text, spec->name,
                                                 spec->value_name ? spec->value_name : "");
         if (options >> option & 1)
-            fprintf(out, "  %-22s%s\n", forms.text, spec->help);
+            fprintf(out, "  %-24s%s\n", forms.text, spec->help);
     }
 }
 
@@ -74,15 +76,6 @@ static bool read_format(struct invocation *invocation)
            FAIL(&invocation->error, "--format takes table, tsv, csv or json, not '%s'", format);
 }
 
-static bool read_positive(struct text text, int *number)
-{
-    uint64_t parsed;
-    if (!text_to_uint(text, &parsed) || parsed < 1 || parsed > INT_MAX)
-        return false;
-    *number = (int)parsed;
-    return true;
-}
-
 static bool read_request(struct invocation *invocation)
 {
     const struct arguments *arguments = &invocation->arguments;
@@ -93,14 +86,15 @@ static bool read_request(struct invocation *invocation)
     request->codes = option_values(arguments, OPTION_CODES);
 
     const char *run = option_value(arguments, OPTION_RUN);
-    if (run && !read_positive(text_of(run), &request->run))
-        return FAIL(&invocation->error, "--run takes the number of a run, not '%s'", run);
+    if (run && !option_read_run(run, &request->run, &invocation->error))
+        return false;
 
     const char *timebase = option_value(arguments, OPTION_TIMEBASE);
     const size_t slash = timebase ? strcspn(timebase, "/") : 0;
     if (timebase &&
-        !(read_positive((struct text){timebase, slash}, &request->timebase.numerator) &&
-          read_positive(text_skip(text_of(timebase), slash + 1), &request->timebase.denominator)))
+        !(option_read_positive((struct text){timebase, slash}, &request->timebase.numerator) &&
+          option_read_positive(text_skip(text_of(timebase), slash + 1),
+                               &request->timebase.denominator)))
         return FAIL(&invocation->error, "--timebase takes a fraction such as 125/3, not '%s'",
                     timebase);
     return true;

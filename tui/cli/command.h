@@ -9,6 +9,7 @@ enum exit_status {
     EXIT_DONE = 0,
     EXIT_FAILED = 1,
     EXIT_USAGE = 2,
+    EXIT_REGRESSION = 3,
 };
 
 struct invocation {

@@ -2,6 +2,8 @@
  * options stand. */
 #include "tui/cli/options.h"
 
+#include <limits.h>
+
 const struct option_spec option_specs[OPTION_LIMIT] = {
 #define X(id, ...) [OPTION_##id] = {__VA_ARGS__},
     OPTIONS(X)
@@ -71,4 +73,19 @@ const char *option_value(const struct arguments *arguments, enum option option)
 {
     const struct path_list values = option_values(arguments, option);
     return values.count ? values.items[values.count - 1] : NULL;
+}
+
+bool option_read_positive(struct text text, int *number)
+{
+    uint64_t parsed;
+    if (!text_to_uint(text, &parsed) || parsed < 1 || parsed > INT_MAX)
+        return false;
+    *number = (int)parsed;
+    return true;
+}
+
+bool option_read_run(const char *value, int *run, struct error *error)
+{
+    return option_read_positive(text_of(value), run) ||
+           FAIL(error, "--run takes the number of a run, not '%s'", value);
 }

@@ -15,6 +15,28 @@
     X(NO_CACHE, "no-cache", 0, NULL, "neither read nor write the cache")                           \
     X(OUTPUT, "output", 'o', "OUT", "save the database as OUT")                                    \
     X(FORMAT, "format", 0, "FORMAT", "table, tsv, csv or json")                                    \
+    X(RANGE, "range", 0, "FROM..TO", "only this time, such as 1.2s..1.5s")                         \
+    X(SIGNPOST, "signpost", 0, "NAME", "only this signpost, and the time that it covers")          \
+    X(OWN_THREAD, "own-thread", 0, NULL, "count a thread only in the instances that it began")     \
+    X(THREAD, "thread", 0, "NAME|TID", "only this thread")                                         \
+    X(PROCESS, "process", 0, "NAME|PID", "only the threads of this process")                       \
+    X(ALL_STATES, "all-states", 0, NULL, "count the samples of waiting threads too")               \
+    X(HIDE_SYSTEM, "hide-system", 0, NULL, "charge system libraries to their callers")             \
+    X(FOCUS, "focus", 0, "FUNCTION", "only this function and what it calls")                       \
+    X(INVERT, "invert", 0, NULL, "put the innermost functions first, above their callers")         \
+    X(TOP_FUNCTIONS, "top-functions", 0, NULL, "put every function first, above what it calls")    \
+    X(BY_THREAD, "by-thread", 0, NULL, "one tree for each thread")                                 \
+    X(BY_STATE, "by-state", 0, NULL, "one tree for each state")                                    \
+    X(FLATTEN, "flatten", 0, NULL, "show a function that calls itself once")                       \
+    X(HEAVIEST, "heaviest", 0, NULL, "show only the heaviest stack")                               \
+    X(DEPTH, "depth", 0, "N", "show N levels at most")                                             \
+    X(MIN_PERCENT, "min-percent", 0, "PERCENT",                                                    \
+      "leave out lighter calls (default 0.5 in a table)")                                          \
+    X(BY_TOTAL, "by-total", 0, NULL, "sort by total, and not by self")                             \
+    X(WAITS, "waits", 0, NULL, "list only the longest waits")                                      \
+    X(SLOWEST, "slowest", 0, NULL, "show how the slowest instance differs from the others")        \
+    X(FAIL_OVER, "fail-over", 0, "PERCENT", "exit with 3 if something got this much slower")       \
+    X(LIMIT_ROWS, "limit", 0, "N", "print N rows at most; 0 for all")                              \
     X(SIZE, "size", 0, "COLSxROWS", "size of the screen (default 120x40)")                         \
     X(KEYS, "keys", 0, "KEYS", "keys to press first, such as ']<Enter>w'")                         \
     X(ASCII, "ascii", 0, NULL, "draw with ASCII characters only")                                  \
@@ -64,5 +86,8 @@ void arguments_clear(struct arguments *arguments);
 /* The option's last value ("" for one that takes none), or NULL if it was not given. */
 const char *option_value(const struct arguments *arguments, enum option option);
 struct path_list option_values(const struct arguments *arguments, enum option option);
+
+bool option_read_positive(struct text text, int *number);
+bool option_read_run(const char *value, int *run, struct error *error);
 
 #endif

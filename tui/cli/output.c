@@ -105,11 +105,12 @@ static void print_held_rows(struct output *output)
         char *cell = output->held_cells.items[i];
         const size_t position = i % output->columns.count;
         const struct output_column *column = &output->columns.items[position];
+        const bool is_left = output->aligns_left ? output->aligns_left[position] : column->has_text;
         const int padding = MAX(column->width - text_width(text_of(cell)), 0);
         if (!position)
             buffer_truncate(line, 0);
-        buffer_printf(line, "%*s%s%*s", column->has_text ? 0 : padding, "", cell,
-                      2 + (column->has_text ? padding : 0), "");
+        buffer_printf(line, "%*s%s%*s", is_left ? 0 : padding, "", cell,
+                      2 + (is_left ? padding : 0), "");
         free(cell);
         if (position + 1 < output->columns.count)
             continue;

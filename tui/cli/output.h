@@ -14,10 +14,11 @@ enum output_format {
     FORMAT_JSON,
 };
 
-/* Start with only `file` and `format` set. */
+/* Start with only the first two or three members set. */
 struct output {
     FILE *file;
     enum output_format format;
+    const bool *aligns_left; /* for each column of a table; NULL to tell from the cells */
     size_t row_count;
     ARRAY(struct output_column) columns;
     ARRAY(char *) held_cells; /* a table's first rows, which decide the widths */
