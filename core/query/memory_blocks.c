@@ -121,18 +121,6 @@ static void visit_running_sum(struct memory_scan *scan, live_bytes_visitor *visi
         visit(context, now_ns, live_bytes);
 }
 
-/* The lane that already draws the scan's sum, or 0. */
-static lane_id lane_of_sum(const struct memory_scan *scan)
-{
-    static const enum lane_role roles[] = {[ALLOCATION_HEAP] = ROLE_MEMORY_HEAP,
-                                           [ALLOCATION_VM] = ROLE_MEMORY_VM,
-                                           [ALLOCATION_TOTAL] = ROLE_MEMORY_TOTAL};
-    const lane_id group = trace_child_with_role(scan->trace, ROOT_LANE, ROLE_MEMORY);
-    if (scan->category || scan->sum == ALLOCATION_OTHER_VM || !group)
-        return 0;
-    return trace_child_with_role(scan->trace, group, roles[scan->sum]);
-}
-
 static void visit_lane(struct memory_scan *scan, lane_id lane, live_bytes_visitor *visit,
                        void *context)
 {
@@ -156,8 +144,9 @@ struct memory_answer memory_live_bytes(struct trace *trace, const char *category
 {
     const struct memory_filter filter = {.range = ALL_TIME, .category = category};
     struct memory_scan scan = memory_scan_of(trace, &filter, progress);
-    if (lane_of_sum(&scan))
-        visit_lane(&scan, lane_of_sum(&scan), visit, context);
+    const lane_id lane = scan.category ? 0 : memory_lane_of_sum(trace, scan.sum);
+    if (lane)
+        visit_lane(&scan, lane, visit, context);
     else if (memory_has_buckets(scan.level))
         memory_scan_query_buckets(&scan, "SELECT end_ns, net_bytes FROM ls_allocation_bucket"
                                          " WHERE kind <> 3 AND" SCANNED_ROWS " ORDER BY id");

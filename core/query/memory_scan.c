@@ -8,12 +8,22 @@ static bool exists(struct trace *trace, const char *sql)
     return db_step(&trace->db, DB_ROWS(&trace->db, sql));
 }
 
+/* By name, since an export's chart of surviving bytes takes the place of a sum without being one.
+ */
+lane_id memory_lane_of_sum(struct trace *trace, enum allocation_kind sum)
+{
+    EACH_CHILD (id, trace->lanes.items, trace_child_with_role(trace, ROOT_LANE, ROLE_MEMORY))
+        if (strcmp(trace_string(trace, trace_lane(trace, id)->name), allocation_sum_name(sum)) == 0)
+            return id;
+    return 0;
+}
+
 enum allocation_level memory_level(struct trace *trace)
 {
     sqlite3_stmt *row = DB_ROWS(&trace->db, "SELECT level FROM ls_allocation_level");
     if (db_step(&trace->db, row) && db_id(row, 0) < LEVEL_LIMIT)
         return (enum allocation_level)db_id(row, 0);
-    const bool has_curve = trace_child_with_role(trace, ROOT_LANE, ROLE_MEMORY);
+    const bool has_curve = memory_lane_of_sum(trace, ALLOCATION_HEAP);
     if (exists(trace, "SELECT 1 FROM ls_allocation"))
         return has_curve ? LEVEL_EVENTS : LEVEL_LIST;
     if (exists(trace, "SELECT 1 FROM allocation_stats"))

@@ -45,6 +45,9 @@ bool memory_scan_step(struct memory_scan *scan);
 void memory_scan_blocks(struct memory_scan *scan);
 bool memory_scan_next_block(struct memory_scan *scan, struct allocation *block);
 
+/* The lane that draws a sum's live bytes, or 0. */
+lane_id memory_lane_of_sum(struct trace *trace, enum allocation_kind sum);
+
 bool memory_has_buckets(enum allocation_level level);
 bool memory_has_blocks(enum allocation_level level);
 
