@@ -1,2 +1,11 @@
-libtui_a_SOURCES += tui/views/tree.c
-libtui_a_SOURCES += tui/views/flame.c
+libcore_a_SOURCES += core/query/involving.c core/query/involving.h
+libtui_a_SOURCES += \
+	tui/explorer/actions.c \
+	tui/explorer/chains.c \
+	tui/explorer/explorer.c tui/explorer/explorer.h \
+	tui/explorer/frame.c \
+	tui/explorer/outline.c tui/explorer/outline.h \
+	tui/explorer/weights.c tui/explorer/weights.h \
+	tui/screen/abridge.c tui/screen/abridge.h \
+	tui/views/flame.c \
+	tui/views/tree.c

@@ -1,18 +1,320 @@
+/* View 2: the call tree as an outline, and beside it the heaviest stack through the cursor. */
+#include "tui/explorer/outline.h"
 #include "tui/views/views.h"
+
+#define MIN_WIDTH_FOR_STACK 112
+#define MAX_STACK_WIDTH 70
+
+/* Opening a whole subtree stops at what has less than this part of its weight. */
+#define OPENED_SHARE_DIVISOR 200
+
+struct tree_state {
+    struct explorer explorer;
+    struct outline outline;
+
+    struct list stack_list;
+    ARRAY(node_id) stack; /* outermost first */
+    bool is_in_stack;
+};
+
+static struct tree_state *state_of(struct app *app)
+{
+    return app_state(app, VIEW_TREE);
+}
+
+struct explorer *explorer_of(struct app *app)
+{
+    return &state_of(app)->explorer;
+}
+
+static enum style describe_stack(void *context, size_t row, size_t column, struct buffer *out)
+{
+    const struct tree_state *state = context;
+    const int64_t total = explorer_node(&state->explorer, state->stack.items[row])->total;
+    if (column == 0)
+        buffer_add_string(out, explorer_weight(&state->explorer, total).text);
+    const bool repeats =
+        row && explorer_node(&state->explorer, state->stack.items[row - 1])->total == total;
+    return repeats ? STYLE_DIM : STYLE_PLAIN;
+}
+
+static void paint_stack(void *context, size_t row, struct area cell)
+{
+    struct tree_state *state = context;
+    outline_paint_name(&state->explorer, state->stack.items[row], cell, 0);
+}
 
 static void *new_state(struct app *app)
 {
-    (void)app;
-    return xcalloc(1, 1);
+    static const struct list_column columns[] = {
+        {"Total", .is_number = true},
+        {"Heaviest stack", .cut_width = 16, .paint = paint_stack, .paint_width = 1000},
+    };
+    struct tree_state *state = xcalloc(1, sizeof *state);
+    explorer_init(&state->explorer, app);
+    outline_init(&state->outline, &state->explorer);
+    state->stack_list = (struct list){describe_stack, state};
+    list_set_columns(&state->stack_list, columns, COUNT_OF(columns));
+    return state;
+}
+
+static void free_state(void *untyped)
+{
+    struct tree_state *state = untyped;
+    explorer_clear(&state->explorer);
+    outline_clear(&state->outline);
+    list_clear(&state->stack_list);
+    ARRAY_CLEAR(&state->stack);
+    free(state);
+}
+
+/* While the user walks along the stack, it keeps its end. */
+static void update_stack(struct tree_state *state)
+{
+    struct explorer *explorer = &state->explorer;
+    const uint32_t cursor_depth = explorer_node(explorer, explorer->cursor)->depth;
+    node_id id = state->stack.count ? state->stack.items[state->stack.count - 1] : 0;
+    if (!state->is_in_stack || explorer_ancestor(explorer, id, cursor_depth) != explorer->cursor)
+        id = explorer->cursor;
+    id = calltree_heaviest(&explorer->tree, id);
+    ARRAY_RESIZE(&state->stack, explorer_node(explorer, id)->depth);
+    for (size_t row = state->stack.count; row--; id = explorer_node(explorer, id)->parent)
+        state->stack.items[row] = id;
+    list_set_count(&state->stack_list, state->stack.count);
+    list_select(&state->stack_list, cursor_depth - 1);
+}
+
+static void update(struct tree_state *state)
+{
+    outline_update(&state->outline);
+    update_stack(state);
+    state->outline.list.is_unfocused = state->is_in_stack;
+    state->stack_list.is_unfocused = !state->is_in_stack;
+}
+
+/* With its rows listed afresh, since keys can come faster than frames. NULL if there is no tree. */
+static struct tree_state *ready(struct app *app)
+{
+    if (!explorer_ready(app))
+        return NULL;
+    update(state_of(app));
+    return state_of(app);
 }
 
 static void draw(struct app *app, struct area area)
 {
-    (void)app;
-    area_text(area, 1, 1, TEXT("This view is not built."), STYLE_DIM);
+    struct tree_state *state = state_of(app);
+    area = explorer_draw_frame(app, area);
+    state->outline.list.rows = state->stack_list.rows = area_part(area, 0, 0, 0, 0);
+    if (!area.height)
+        return;
+    update(state);
+    if (area.width < MIN_WIDTH_FOR_STACK) {
+        list_draw(state->is_in_stack ? &state->stack_list : &state->outline.list, area);
+        return;
+    }
+    const int x = area.width - MIN(area.width / 3, MAX_STACK_WIDTH);
+    list_draw(&state->outline.list, area_part(area, 0, 0, x, area.height));
+    area_fill(area_part(area, x, 0, 1, area.height), U'│', STYLE_DIM);
+    list_draw(&state->stack_list, area_part(area, x + 1, 0, area.width, area.height));
 }
 
-static const struct action actions[] = {{0}};
+static struct list *focused_list(struct tree_state *state)
+{
+    return state->is_in_stack ? &state->stack_list : &state->outline.list;
+}
+
+static void follow_selection(struct tree_state *state)
+{
+    const size_t row = focused_list(state)->selected;
+    if (state->is_in_stack)
+        explorer_select(&state->explorer, state->stack.items[row]);
+    else
+        state->explorer.cursor = state->outline.rows.items[row].rung.node;
+}
+
+static void move(struct app *app, int motion)
+{
+    struct tree_state *state = ready(app);
+    if (!state)
+        return;
+    list_move(focused_list(state), (enum list_motion)motion);
+    follow_selection(state);
+}
+
+static bool is_open(struct explorer *explorer, node_id head)
+{
+    return explorer_node(explorer, head)->has_children && explorer_flags(explorer, head)->is_open;
+}
+
+static void open_or_descend(struct app *app, int unused)
+{
+    (void)unused;
+    if (!ready(app))
+        return;
+    struct explorer *explorer = explorer_of(app);
+    const node_id head = chain_head(explorer, explorer->cursor);
+    if (!is_open(explorer, head))
+        explorer_flags(explorer, head)->is_open = true;
+    else if (!chain_unfold(explorer, explorer->cursor) &&
+             explorer_node(explorer, explorer->cursor)->has_children)
+        move(app, LIST_DOWN);
+}
+
+static void close_or_ascend(struct app *app, int unused)
+{
+    (void)unused;
+    if (!ready(app))
+        return;
+    struct explorer *explorer = explorer_of(app);
+    const node_id head = chain_head(explorer, explorer->cursor);
+    if (head != explorer->cursor)
+        explorer->cursor = head;
+    else if (is_open(explorer, head))
+        explorer_flags(explorer, head)->is_open = false;
+    else if (head != explorer->top && explorer_node(explorer, head)->parent != ROOT_NODE)
+        explorer->cursor = explorer_node(explorer, head)->parent;
+}
+
+static void toggle_open(struct app *app, int unused)
+{
+    (void)unused;
+    struct explorer *explorer = explorer_of(app);
+    if (!ready(app) || chain_unfold(explorer, explorer->cursor))
+        return;
+    explorer->cursor = chain_head(explorer, explorer->cursor);
+    explorer_flags(explorer, explorer->cursor)->is_open ^= true;
+}
+
+static void step_sibling(struct app *app, int direction)
+{
+    struct tree_state *state = ready(app);
+    if (!state)
+        return;
+    const struct outline *outline = &state->outline;
+    const int indent = outline->rows.items[outline->list.selected].indent;
+    for (size_t row = outline->list.selected; (row += (size_t)direction) < outline->rows.count;) {
+        if (outline->rows.items[row].is_head && outline->rows.items[row].indent <= indent) {
+            state->explorer.cursor = outline->rows.items[row].rung.node;
+            return;
+        }
+    }
+}
+
+static void open_subtree(struct app *app, int unused)
+{
+    (void)unused;
+    if (!ready(app))
+        return;
+    struct explorer *explorer = explorer_of(app);
+    const int64_t least = explorer_node(explorer, explorer->cursor)->total / OPENED_SHARE_DIVISOR;
+    const struct progress progress = app_progress(app);
+    struct pace pace = {&progress, "Opening"};
+    ARRAY(node_id) pending = {0};
+    ARRAY_PUSH(&pending, explorer->cursor);
+    while (pending.count && pace_steps(&pace, STEPS_PER_SEEK)) {
+        const node_id id = pending.items[--pending.count];
+        explorer_flags(explorer, id)->is_open = true;
+        const struct node_span children = calltree_children(&explorer->tree, id);
+        for (node_id child = children.first; child < children.first + children.count; child++)
+            if (explorer_node(explorer, child)->total > least)
+                ARRAY_PUSH(&pending, child);
+    }
+    ARRAY_CLEAR(&pending);
+}
+
+static void close_all(struct app *app, int unused)
+{
+    (void)unused;
+    if (!ready(app))
+        return;
+    struct explorer *explorer = explorer_of(app);
+    const uint32_t top_depth = explorer_node(explorer, explorer->top)->depth;
+    explorer->cursor = explorer_ancestor(explorer, explorer->cursor, MAX(top_depth, 1));
+    explorer->flags.count = 0;
+}
+
+static void toggle_stack(struct app *app, int unused)
+{
+    (void)unused;
+    state_of(app)->is_in_stack = ready(app) && !state_of(app)->is_in_stack;
+}
+
+static bool mouse_in_list(struct app *app, const struct user_input *input, bool is_stack)
+{
+    struct tree_state *state = state_of(app);
+    struct list *list = is_stack ? &state->stack_list : &state->outline.list;
+    const bool acts = input->key != MOUSE_MOVE && input->key != MOUSE_RELEASE;
+    if (!acts || !area_contains(list->rows, input->x, input->y) || !ready(app))
+        return false;
+    const struct list_click click = list_mouse(list, input);
+    state->is_in_stack = is_stack;
+    follow_selection(state);
+    if (click.kind == CLICK_AGAIN && !is_stack)
+        toggle_open(app, 0);
+    return true;
+}
+
+static void mouse(struct app *app, const struct user_input *input)
+{
+    if (!explorer_mouse(app, input) && !mouse_in_list(app, input, false))
+        mouse_in_list(app, input, true);
+}
+
+static const struct action stack_actions[] = {
+    {.help = "In the heaviest stack"},
+    {"j <Down> l <Right>", NULL, "Go to the next function", move, LIST_DOWN, "j/k walk"},
+    {"k <Up> h <Left>", NULL, "Go to the one before", move, LIST_UP},
+    {"<Tab>", NULL, "Go back to the tree", toggle_stack, .hint = "Tab tree"},
+    {0},
+};
+
+static const struct action actions[] = {
+    {.help = "Tree"},
+    LIST_ACTIONS(move),
+    {"l <Right>", "open", "Open the row, or go into it", open_or_descend, .hint = "h/l fold"},
+    {"h <Left>", "close", "Close the row, or go to the one it is under", close_or_ascend},
+    {"<Space>", "fold", "Open or close the row", toggle_open},
+    {"J", "next-sibling", "Skip over what is under the row", step_sibling, 1},
+    {"K", "previous-sibling", "Go to the sibling above", step_sibling, -1},
+    {"O", "open-all", "Open all that matters under the row", open_subtree},
+    {"C", "close-all", "Close every row", close_all},
+    {"<Tab>", "stack", "Walk the heaviest stack through the row", toggle_stack,
+     .hint = "Tab stack"},
+    EXPLORER_ACTIONS,
+    {0},
+};
+
+static const char *const legend[] = {
+    "▸ ▾ ·", "A closed row, an open one, and one with nothing under it",
+    "└",     "Has all the weight of the row above, so it is not indented",
+    "◀ ▶",   "Indented less or more than there is room to show",
+    NULL,
+};
+
+static const struct action *mode_actions(struct app *app)
+{
+    return state_of(app)->is_in_stack ? stack_actions : NULL;
+}
+
+static bool back(struct app *app)
+{
+    const bool was_in_stack = state_of(app)->is_in_stack;
+    state_of(app)->is_in_stack = false;
+    return was_in_stack || explorer_back(app);
+}
 
 const struct view tree_view = {
-    .name = "Tree", .actions = actions, .new_state = new_state, .free_state = free, .draw = draw};
+    .name = "Tree",
+    .actions = actions,
+    .legend = legend,
+    .new_state = new_state,
+    .free_state = free_state,
+    .draw = draw,
+    .mouse = mouse,
+    .mode_actions = mode_actions,
+    .back = back,
+    .search = explorer_search,
+    .filter = explorer_filter,
+    .copy = explorer_copy,
+};
