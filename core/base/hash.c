@@ -3,6 +3,9 @@
 #include "core/base/bytes.h"
 
 #include <assert.h>
+#include <sys/mman.h>
+
+#define LARGE_PAGE_BYTES ((size_t)2 << 20)
 
 /* The key is split so that a slot takes 12 bytes and not 16: a map can hold millions of stacks. */
 struct map_slot {
@@ -23,14 +26,30 @@ uint64_t hash_text(struct text text)
     size_t done = 0;
     for (; done + 8 <= text.length; done += 8)
         hash = mix(hash ^ load_le64(text.data + done));
+    /* The last bytes, by loads that may overlap. */
+    const size_t left = text.length - done;
+    const char *rest = left ? text.data + done : NULL;
     uint64_t tail = 0;
-    for (; done < text.length; done++)
-        tail = tail << 8 | (uint8_t)text.data[done];
+    if (left >= 4)
+        tail = map_key(load_le32(rest), load_le32(rest + left - 4));
+    else if (left)
+        tail = map_key((uint8_t)rest[0], (uint8_t)rest[left / 2] * 256U + (uint8_t)rest[left - 1]);
     return mix(mix(hash ^ tail));
 }
 
+void prefer_large_pages(void *block, size_t bytes)
+{
+#ifdef MADV_HUGEPAGE
+    const size_t lead = (0 - (uintptr_t)block) % LARGE_PAGE_BYTES;
+    if (bytes >= lead + LARGE_PAGE_BYTES)
+        madvise((char *)block + lead, (bytes - lead) & ~(LARGE_PAGE_BYTES - 1), MADV_HUGEPAGE);
+#else
+    (void)block, (void)bytes;
+#endif
+}
+
 /* The key's slot, or the empty one where it belongs. */
-static struct map_slot *find_slot(const struct map *map, uint64_t key)
+static inline struct map_slot *find_slot(const struct map *map, uint64_t key)
 {
     for (uint64_t position = mix(mix(key));; position++) {
         struct map_slot *slot = &map->slots[position & (map->capacity - 1)];
@@ -44,6 +63,7 @@ static void grow(struct map *map)
     const struct map old = *map;
     map->capacity = old.capacity ? old.capacity * 2 : 16;
     map->slots = xcalloc(map->capacity, sizeof *map->slots);
+    prefer_large_pages(map->slots, map->capacity * sizeof *map->slots);
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].value)
             *find_slot(map, map_key(old.slots[i].key_high, old.slots[i].key_low)) = old.slots[i];

@@ -15,6 +15,10 @@ static inline uint64_t hash_combine(uint64_t hash, uint64_t number)
     return hash ^ hash >> 32;
 }
 
+/* Asks the system for large pages, if the block is big. In a table that is read at random, finding
+ * the page otherwise costs as much as reading it. */
+void prefer_large_pages(void *block, size_t bytes);
+
 /* From 64-bit keys to 32-bit values, where the value 0 means absent. */
 struct map {
     struct map_slot *slots;

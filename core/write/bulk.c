@@ -8,15 +8,20 @@
 #include <stdatomic.h>
 
 #define ROWS_PER_STATEMENT 64
-#define STATEMENTS_PER_BATCH 32
+/* Some milliseconds of work. With less, the system runs the worker in the gaps of its waker's core,
+ * and never moves it to the idle one. */
+#define STATEMENTS_PER_BATCH 512
 #define TEXT_BYTES_PER_BATCH (1 << 20)
 #define MAX_PARAMETERS 32766 /* SQLite's default limit */
 #define QUEUE_LENGTH 8
 
-/* A batch's texts lie end to end in `text`, in the order of its values. */
+/* Values are packed, since each crosses from one core's cache to the other's. A word is a number's
+ * bits or a text's length, and the texts lie end to end in `text`. */
 struct batch {
     struct bulk_table *table;
-    ARRAY(struct value) values;
+    uint8_t *types;
+    int64_t *words;
+    size_t count, capacity;
     struct buffer text;
 };
 
@@ -68,11 +73,28 @@ static bool prepare_insert(const struct bulk_table *table, size_t rows, struct i
     return db_ok(db);
 }
 
-static bool is_already_bound(const struct value *value, const struct value *bound)
+/* Binds the values from `first` on. A parameter keeps its value, so repeats are skipped. */
+static void bind_values(const struct insert *insert, const struct batch *batch, size_t first,
+                        size_t count, const char **text)
 {
-    return value->type == bound->type &&
-           (value->type == VALUE_NULL ||
-            (value->type == VALUE_INTEGER && value->integer == bound->integer));
+    for (size_t i = 0; i < count; i++) {
+        const enum value_type type = batch->types[first + i];
+        const int64_t word = batch->words[first + i];
+        struct value *bound = &insert->bound[i];
+        if (type == VALUE_TEXT) {
+            *bound = text_value((struct text){*text, (size_t)word});
+            *text += word;
+        } else if (type == bound->type && word == bound->integer) {
+            continue;
+        } else {
+            bound->type = type;
+            bound->integer = word;
+        }
+        if (type == VALUE_INTEGER)
+            sqlite3_bind_int64(insert->statement, (int)i + 1, word);
+        else
+            db_bind_value(insert->statement, (int)i + 1, bound);
+    }
 }
 
 static void write_batch(struct batch *batch)
@@ -80,28 +102,19 @@ static void write_batch(struct batch *batch)
     struct bulk_table *table = batch->table;
     struct db *db = table->bulk->db;
     const char *text = buffer_string(&batch->text);
-    for (size_t done = 0; done < batch->values.count && db_ok(db);) {
-        const size_t rows_left = (batch->values.count - done) / table->column_count;
+    for (size_t done = 0; done < batch->count && db_ok(db);) {
+        const size_t rows_left = (batch->count - done) / table->column_count;
         const size_t rows = rows_left >= table->rows_per_statement ? table->rows_per_statement : 1;
         struct insert *insert = rows > 1 ? &table->many_rows : &table->one_row;
         if (!insert->statement && !prepare_insert(table, rows, insert))
             break;
-        for (size_t i = 0; i < rows * table->column_count; i++) {
-            struct value *value = &batch->values.items[done++];
-            if (value->type == VALUE_TEXT) {
-                value->text.data = text;
-                text += value->text.length;
-            }
-            if (!is_already_bound(value, &insert->bound[i])) {
-                db_bind_value(insert->statement, (int)i + 1, value);
-                insert->bound[i] = *value;
-            }
-        }
+        bind_values(insert, batch, done, rows * table->column_count, &text);
+        done += rows * table->column_count;
         db_step(db, insert->statement);
         sqlite3_reset(insert->statement);
     }
     table->bulk->has_failed = !db_ok(db);
-    batch->values.count = 0;
+    batch->count = 0;
     buffer_truncate(&batch->text, 0);
 }
 
@@ -149,6 +162,14 @@ struct bulk_table *bulk_table(struct bulk *bulk, const char *target)
     return table;
 }
 
+struct bulk_table *bulk_shared_table(struct bulk *bulk, const char *target)
+{
+    for (struct bulk_table *table = bulk->tables; table; table = table->next)
+        if (strcmp(table->target, target) == 0)
+            return table;
+    return bulk_table(bulk, target);
+}
+
 static void wait_for_backlog(struct bulk *bulk, size_t most)
 {
     while (bulk->queued_count - bulk->written_count > most)
@@ -183,14 +204,24 @@ uint32_t bulk_add(struct bulk_table *table, const struct value *row, size_t coun
     assert(count == table->column_count);
 
     struct batch *batch = &table->filling;
-    ARRAY_RESERVE(&batch->values, batch->values.count + count);
-    for (size_t i = 0; i < count; i++) {
-        assert(row[i].type != VALUE_BLOB);
-        if (row[i].type == VALUE_TEXT)
-            buffer_add(&batch->text, row[i].text);
-        batch->values.items[batch->values.count++] = row[i];
+    if (batch->count + count > batch->capacity) {
+        batch->words =
+            array_grow(batch->words, &batch->capacity, batch->count + count, sizeof *batch->words);
+        batch->types = xrealloc(batch->types, batch->capacity, sizeof *batch->types);
     }
-    if (batch->values.count == count * table->rows_per_statement * STATEMENTS_PER_BATCH ||
+    uint8_t *types = batch->types + batch->count;
+    int64_t *words = batch->words + batch->count;
+    for (size_t i = 0; i < count; i++) {
+        types[i] = (uint8_t)row[i].type;
+        words[i] = row[i].integer;
+        if (row[i].type >= VALUE_TEXT) {
+            assert(row[i].type == VALUE_TEXT);
+            words[i] = (int64_t)row[i].text.length;
+            buffer_add(&batch->text, row[i].text);
+        }
+    }
+    batch->count += count;
+    if (batch->count == count * table->rows_per_statement * STATEMENTS_PER_BATCH ||
         batch->text.length >= TEXT_BYTES_PER_BATCH)
         submit(table);
     return ++table->row_count;
@@ -204,7 +235,7 @@ bool bulk_has_failed(const struct bulk *bulk)
 void bulk_sync(struct bulk *bulk)
 {
     for (struct bulk_table *table = bulk->tables; table; table = table->next)
-        if (table->filling.values.count)
+        if (table->filling.count)
             submit(table);
     pthread_mutex_lock(&bulk->lock);
     wait_for_backlog(bulk, 0);
@@ -213,7 +244,8 @@ void bulk_sync(struct bulk *bulk)
 
 static void clear_batch(struct batch *batch)
 {
-    ARRAY_CLEAR(&batch->values);
+    free(batch->types);
+    free(batch->words);
     buffer_clear(&batch->text);
 }
 

@@ -3,6 +3,10 @@
 #include "core/base/utf8.h"
 #include "core/write/internal.h"
 
+/* A new stack adds a chain of nodes, each numbered right after its caller. Those are marked so in
+ * `frame_of_node`, and found there; the map holds only the nodes where chains branch off. */
+#define FOLLOWS_CALLER (UINT32_C(1) << 31)
+
 struct frame_weight {
     owner_id process;
     frame_id frame;
@@ -82,16 +86,26 @@ frame_id writer_frame(struct writer *writer, const struct frame *frame)
     return id;
 }
 
+static stack_id add_node(struct stack_pool *pool, stack_id caller, frame_id frame)
+{
+    const stack_id stack = BULK_ADD(pool->node_table, id_value(caller), id_value(frame));
+    const bool follows_caller = stack == caller + 1;
+    ARRAY_PUSH(&pool->frame_of_node, follows_caller ? frame | FOLLOWS_CALLER : frame);
+    if (!follows_caller)
+        map_put(&pool->nodes, map_key(caller, frame), stack);
+    return stack;
+}
+
 stack_id writer_stack_push(struct writer *writer, stack_id caller, frame_id frame)
 {
     struct stack_pool *pool = &writer->stacks;
-    stack_id stack = map_get(&pool->nodes, map_key(caller, frame));
-    if (!stack) {
-        stack = BULK_ADD(pool->node_table, id_value(caller), id_value(frame));
-        map_put(&pool->nodes, map_key(caller, frame), stack);
-        ARRAY_PUSH(&pool->frame_of_node, frame);
-    }
-    return stack;
+    const stack_id next = caller + 1;
+    if (next == pool->frame_of_node.count)
+        return add_node(pool, caller, frame);
+    if (pool->frame_of_node.items[next] == (frame | FOLLOWS_CALLER))
+        return next;
+    const stack_id known = map_get(&pool->nodes, map_key(caller, frame));
+    return known ? known : add_node(pool, caller, frame);
 }
 
 stack_id writer_stack(struct writer *writer, const frame_id *innermost_first, size_t depth)
@@ -104,15 +118,18 @@ stack_id writer_stack(struct writer *writer, const frame_id *innermost_first, si
 
 void stacks_note_use(struct writer *writer, stack_id stack)
 {
-    if (stack >= writer->stacks.is_used.count)
-        ARRAY_RESIZE(&writer->stacks.is_used, writer->stacks.frame_of_node.count);
-    writer->stacks.is_used.items[stack] = true;
+    struct stack_pool *pool = &writer->stacks;
+    if (stack >= pool->is_used.count)
+        ARRAY_RESIZE(&pool->is_used, pool->frame_of_node.count + pool->frame_of_node.count / 8);
+    if (stack && !pool->is_used.items[stack])
+        BULK_ADD(bulk_shared_table(writer->bulk, "ls_stack (id)"), id_value(stack));
+    pool->is_used.items[stack] = true;
 }
 
 void stacks_note_cpu(struct writer *writer, owner_id process, stack_id stack, int64_t weight)
 {
     struct stack_pool *pool = &writer->stacks;
-    const frame_id frame = pool->frame_of_node.items[stack];
+    const frame_id frame = pool->frame_of_node.items[stack] & ~FOLLOWS_CALLER;
     uint32_t position = map_get(&pool->weight_positions, map_key(process, frame));
     if (!position) {
         ARRAY_PUSH(&pool->weights, (struct frame_weight){process, frame, 0});
@@ -126,11 +143,6 @@ void stacks_note_cpu(struct writer *writer, owner_id process, stack_id stack, in
 void stacks_store(struct writer *writer)
 {
     const struct stack_pool *pool = &writer->stacks;
-    struct bulk_table *used = bulk_table(writer->bulk, "ls_stack (id)");
-    for (stack_id stack = 1; stack < pool->is_used.count; stack++)
-        if (pool->is_used.items[stack])
-            BULK_ADD(used, id_value(stack));
-
     struct bulk_table *weights = bulk_table(writer->bulk, "ls_frame_weight (frame, weight)");
     ARRAY_EACH (const struct frame_weight, entry, &pool->weights)
         if (entry->process == writer->main_process)
