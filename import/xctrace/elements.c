@@ -2,6 +2,7 @@
 
 #define MAX_DEPTH 32
 #define MAX_CHILDREN (1 << 20) /* of all open elements together */
+#define REFERENCES_AT_ONCE 128
 #define ROW_TAG 1
 
 static uint32_t tag_number(struct elements *elements, struct text name)
@@ -36,6 +37,8 @@ void elements_clear(struct elements *elements)
     ARRAY_CLEAR(&elements->binaries);
     map_clear(&elements->frame_of_address);
     ARRAY_CLEAR(&elements->frames);
+    for (size_t i = 0; i < RECENT_PATHS; i++)
+        ARRAY_CLEAR(&elements->recent_paths[i]);
 }
 
 struct item element_child(const struct element *element, enum item_role role, enum cell_type type)
@@ -53,12 +56,16 @@ static void note_fault(struct elements *elements, enum fault fault)
     elements->fault_count++;
 }
 
-static inline void add_child(struct elements *elements, struct item item)
+/* Returns where they go. Past the limit they are dropped, and so is the row. */
+static inline struct item *add_children(struct elements *elements, size_t count)
 {
-    if (elements->children.count < MAX_CHILDREN)
-        ARRAY_PUSH(&elements->children, item);
+    const size_t before = elements->children.count;
+    ARRAY_RESERVE(&elements->children, before + count);
+    if (before + count <= MAX_CHILDREN)
+        elements->children.count += count;
     else
         note_fault(elements, FAULT_MALFORMED);
+    return elements->children.items + before;
 }
 
 static inline struct item follow(struct elements *elements, uint64_t id)
@@ -70,6 +77,16 @@ static inline struct item follow(struct elements *elements, uint64_t id)
         note_fault(elements, FAULT_UNKNOWN_ID);
     }
     return item;
+}
+
+/* All are scanned before any is looked up, so that the waits for memory overlap. */
+static inline void add_references(struct elements *elements)
+{
+    uint64_t ids[REFERENCES_AT_ONCE];
+    const size_t count = xml_take_references(elements->xml, ids, COUNT_OF(ids));
+    struct item *added = add_children(elements, count);
+    for (size_t i = 0; i < count; i++)
+        added[i] = follow(elements, ids[i]);
 }
 
 static bool is_structure(const struct elements *elements, uint32_t tag)
@@ -172,8 +189,7 @@ static void read_children(struct elements *elements, uint32_t parent_tag, int de
     struct xml *xml = elements->xml;
     const size_t first_child = elements->children.count;
     for (;;) {
-        for (uint64_t id; xml_take_reference(xml, &id);)
-            add_child(elements, follow(elements, id));
+        add_references(elements);
         const enum xml_kind kind = xml_next(xml);
         if (kind == XML_CLOSE) {
             if (text_equal(xml->name, interner_key(&elements->tag_names, parent_tag)) ||
@@ -187,11 +203,13 @@ static void read_children(struct elements *elements, uint32_t parent_tag, int de
             xml_hold(xml);
             return;
         }
-        if (!tag || depth == MAX_DEPTH)
+        if (!tag || depth == MAX_DEPTH) {
             note_fault(elements, FAULT_MALFORMED);
-        else
-            add_child(elements,
-                      read_element(elements, tag, elements->children.count == first_child, depth));
+        } else {
+            const struct item item =
+                read_element(elements, tag, elements->children.count == first_child, depth);
+            *add_children(elements, 1) = item;
+        }
     }
 }
 

@@ -9,6 +9,8 @@
 #include "import/xctrace/tags.h"
 #include "import/xctrace/xml.h"
 
+#define RECENT_PATHS 256
+
 enum fault {
     FAULT_NONE,
     FAULT_UNKNOWN_ID,
@@ -36,6 +38,7 @@ struct elements {
     ARRAY(struct binary) binaries;
     struct map frame_of_address;
     ARRAY(frame_id) frames;
+    ARRAY(struct path_step) recent_paths[RECENT_PATHS]; /* of threads, outermost frame first */
 };
 
 void elements_init(struct elements *elements, struct xml *xml, struct writer *writer,
@@ -61,6 +64,13 @@ struct element {
 
 /* The first child of that role and type, or an undefined item. */
 struct item element_child(const struct element *element, enum item_role role, enum cell_type type);
+
+/* Valid until the next call. */
+static inline struct text text_of_item(struct elements *elements, struct item item)
+{
+    items_recall(&elements->items, item, &elements->piece);
+    return buffer_text(&elements->piece);
+}
 
 /* These give an undefined item for an element that makes no sense. */
 struct item value_item(struct elements *elements, const struct element *element);

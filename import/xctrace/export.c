@@ -224,7 +224,7 @@ static void add_table_row(struct reader *reader)
     for (size_t i = 0; i < reader->cells.count; i++) {
         struct cell *cell = &reader->cells.items[i];
         struct buffer *text = &reader->cell_texts.items[i];
-        *cell = items_cell(&reader->elements.items, reader->elements.children.items[i], text);
+        items_to_cell(&reader->elements.items, reader->elements.children.items[i], text, cell);
         has_stack |= cell->type == CELL_STACK;
         if (cell->type > CELL_STACK && reader->schema.columns.items[i].type == CELL_TEXT) {
             buffer_truncate(text, 0); /* a name that happens to read as a number */

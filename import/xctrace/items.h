@@ -25,6 +25,19 @@ struct item {
     uint64_t number;     /* or an owner, a stack, the bits of a real, or where a text is */
 };
 
+/* Ids count up from 1, with gaps only where someone has cut rows out. */
+#define NEAR_IDS_AT_FIRST (UINT64_C(1) << 20)
+#define NEAR_IDS_PER_DEFINITION 8
+
+/* A packed item has, from the low bits up, its role, its type, a flag, and its number. With the
+ * flag, the number is in the heap and this is its offset. */
+enum {
+    ROLE_BITS = 4,
+    TYPE_BITS = 5,
+    IS_IN_HEAP = 1 << (ROLE_BITS + TYPE_BITS),
+    NUMBER_SHIFT = ROLE_BITS + TYPE_BITS + 1,
+};
+
 struct items {
     struct pages by_id; /* eight bytes each */
     struct pages heap;  /* texts, and numbers too wide for those eight */
@@ -38,7 +51,33 @@ void items_clear(struct items *items);
 
 /* A later definition replaces an earlier one. */
 void items_define(struct items *items, uint64_t id, struct item item);
-struct item items_find(struct items *items, uint64_t id);
+
+static inline bool items_is_near(const struct items *items, uint64_t id)
+{
+    return id < NEAR_IDS_AT_FIRST + items->defined_count * NEAR_IDS_PER_DEFINITION;
+}
+
+static inline uint32_t items_far_position(const struct items *items, uint64_t id)
+{
+    return items->far_ids.count ? map_get(&items->far_ids, id) : 0;
+}
+
+/* Inline, since it is most of the work of reading an export. */
+static inline struct item items_find(struct items *items, uint64_t id)
+{
+    uint64_t packed = 0;
+    const uint32_t position = items_far_position(items, id);
+    if (position)
+        packed = items->far_items.items[position - 1];
+    else if (items_is_near(items, id))
+        memcpy(&packed, pages_at(&items->by_id, id * sizeof packed, false), sizeof packed);
+
+    uint64_t number = packed >> NUMBER_SHIFT;
+    if (packed & IS_IN_HEAP)
+        pages_read(&items->heap, packed >> NUMBER_SHIFT, &number, sizeof number);
+    return (struct item){(enum item_role)(packed % (1 << ROLE_BITS)),
+                         (enum cell_type)((packed >> ROLE_BITS) % (1 << TYPE_BITS)), number};
+}
 
 /* Keeps bytes, with the thread that they mention, and returns the number for their item. */
 uint64_t items_keep(struct items *items, struct text bytes, owner_id owner);
@@ -47,6 +86,18 @@ uint64_t items_keep(struct items *items, struct text bytes, owner_id owner);
 owner_id items_recall(struct items *items, struct item item, struct buffer *into);
 
 /* The text of a cell goes to `scratch`. */
-struct cell items_cell(struct items *items, struct item item, struct buffer *scratch);
+static inline void items_to_cell(struct items *items, struct item item, struct buffer *scratch,
+                                 struct cell *cell)
+{
+    *cell = (struct cell){item.type, .number = item.number};
+    if (item.type == CELL_TEXT) {
+        cell->owner = items_recall(items, item, scratch);
+        cell->text = buffer_text(scratch);
+    } else if (item.type == CELL_STACK) {
+        cell->stack = (stack_id)item.number;
+    } else if (item.type == CELL_THREAD || item.type == CELL_PROCESS) {
+        cell->owner = (owner_id)item.number;
+    }
+}
 
 #endif

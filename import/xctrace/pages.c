@@ -16,6 +16,7 @@ void pages_init(struct pages *pages, size_t cache_bytes, struct error *error)
                             .slot_mask = slot_count - 1,
                             .descriptor = -1,
                             .error = error};
+    prefer_large_pages(pages->cache, cache_bytes);
 }
 
 void pages_clear(struct pages *pages)

@@ -16,6 +16,11 @@ struct binary {
     bool is_arm;
 };
 
+struct path_step {
+    frame_id frame;
+    stack_id stack; /* that ends in it */
+};
+
 static bool parse_uuid(struct text text, uint8_t uuid[UUID_BYTES])
 {
     for (size_t i = 0; i < UUID_BYTES; i++) {
@@ -48,8 +53,7 @@ uint64_t binary_add(struct elements *elements)
 struct item source_item(struct elements *elements, const struct element *element)
 {
     const struct item path = element_child(element, ITEM_VALUE, CELL_TEXT);
-    const struct text file =
-        path.role ? items_cell(&elements->items, path, &elements->piece).text : TEXT("");
+    const struct text file = path.role ? text_of_item(elements, path) : TEXT("");
     const uint32_t line = element->number <= UINT32_MAX ? (uint32_t)element->number : 0;
     return (struct item){ITEM_SOURCE, CELL_NULL, items_keep(&elements->items, file, line)};
 }
@@ -151,6 +155,33 @@ static void list_addressed_frames(struct elements *elements, const struct elemen
     }
 }
 
+/* The row's first, or 0. */
+static owner_id thread_of_row(const struct elements *elements)
+{
+    const struct element row = {.children = elements->children.items,
+                                .child_count = elements->children.count};
+    return (owner_id)element_child(&row, ITEM_VALUE, CELL_THREAD).number;
+}
+
+/* A thread's stack mostly begins as its last one did, and that part needs no lookups. */
+static stack_id intern_frames(struct elements *elements, size_t depth)
+{
+    const size_t slot = thread_of_row(elements) % RECENT_PATHS;
+    struct path_step *path = ARRAY_RESERVE(&elements->recent_paths[slot], depth);
+    const frame_id *frames = elements->frames.items;
+    const size_t known = MIN(depth, elements->recent_paths[slot].count);
+    size_t step = 0;
+    while (step < known && path[step].frame == frames[depth - 1 - step])
+        step++;
+    stack_id stack = step ? path[step - 1].stack : 0;
+    for (; step < depth; step++) {
+        stack = writer_stack_push(elements->writer, stack, frames[depth - 1 - step]);
+        path[step] = (struct path_step){frames[depth - 1 - step], stack};
+    }
+    elements->recent_paths[slot].count = depth;
+    return stack;
+}
+
 struct item stack_item(struct elements *elements, const struct element *element)
 {
     frame_id *frames = ARRAY_RESERVE(&elements->frames, element->child_count);
@@ -168,7 +199,6 @@ struct item stack_item(struct elements *elements, const struct element *element)
     if (elements->frames.count > MAX_STACK_DEPTH)
         writer_warn(elements->writer, "stack-too-deep", "stacks were cut to the limit of %d frames",
                     MAX_STACK_DEPTH);
-    const stack_id stack = writer_stack(elements->writer, elements->frames.items,
-                                        MIN(elements->frames.count, MAX_STACK_DEPTH));
+    const stack_id stack = intern_frames(elements, MIN(elements->frames.count, MAX_STACK_DEPTH));
     return (struct item){ITEM_VALUE, stack ? CELL_STACK : CELL_NULL, stack};
 }

@@ -68,8 +68,8 @@ static struct item message_item(struct elements *elements, const struct element 
     buffer_truncate(message, 0);
     owner_id thread = 0;
     for (size_t i = 0; i < element->child_count && message->length <= MAX_TEXT_BYTES; i++) {
-        const struct cell piece =
-            items_cell(&elements->items, element->children[i], &elements->piece);
+        struct cell piece;
+        items_to_cell(&elements->items, element->children[i], &elements->piece, &piece);
         const uint32_t label = piece.type == CELL_THREAD || piece.type == CELL_PROCESS
                                    ? map_get(&elements->label_of_owner, piece.owner)
                                    : 0;
@@ -134,9 +134,7 @@ static struct item thread_item(struct elements *elements, const struct element *
 static struct item thread_name_item(struct elements *elements, const struct element *element)
 {
     const struct item name = element_child(element, ITEM_VALUE, CELL_TEXT);
-    return text_item(elements,
-                     name.role ? items_cell(&elements->items, name, &elements->piece).text
-                               : element->label,
+    return text_item(elements, name.role ? text_of_item(elements, name) : element->label,
                      first_thread(element));
 }
 

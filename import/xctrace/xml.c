@@ -4,11 +4,13 @@
 
 #include "core/base/alloc.h"
 #include "core/base/arith.h"
+#include "core/base/bytes.h"
 #include "core/base/utf8.h"
 
 #define PADDING_BYTES 16
 #define MAX_ENTITY_BYTES 32
-#define MAX_SAFE_DIGITS 19
+
+#define EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
 
 enum stop {
     STOPS_NAME = 1 << 0,
@@ -32,11 +34,32 @@ static const uint8_t stops[256] = {
     ['>'] = STOPS_NAME,
 };
 
+/* Sets bit 7 of the first byte that is less than `limit`, and of none before it. */
+static inline uint64_t bytes_below(uint64_t word, unsigned limit)
+{
+    return (word - EACH_BYTE(limit)) & ~word & EACH_BYTE(0x80);
+}
+
+/* Flags the first byte that is a stop of this kind, or an earlier one that is merely like one. */
+static inline uint64_t likely_stops(uint64_t word, enum stop stop)
+{
+    if (stop == STOPS_NAME)
+        return ~word & EACH_BYTE(0x40); /* every letter has this bit */
+    const uint64_t low = bytes_below(word, '\'' + 1);
+    return stop == STOPS_TEXT ? low | bytes_below(word ^ EACH_BYTE('<'), 1) : low;
+}
+
+/* Looks at eight bytes at a time. */
 static inline char *skip_to(char *at, enum stop stop)
 {
-    while (!(stops[(uint8_t)*at] & stop))
-        at++;
-    return at;
+    for (;; at++) {
+        uint64_t flags;
+        while (!(flags = likely_stops(load_le64(at), stop)))
+            at += 8;
+        at += __builtin_ctzll(flags) / 8;
+        if (stops[(uint8_t)*at] & stop)
+            return at;
+    }
 }
 
 static inline char *skip_spaces(char *at)
@@ -258,22 +281,41 @@ enum xml_kind xml_next(struct xml *xml)
     return xml->kind;
 }
 
-bool xml_take_reference(struct xml *xml, uint64_t *id)
+/* Takes up to eight digits at once, with no branch on how many there are. */
+static inline size_t take_digits(const char *at, uint64_t *number)
 {
-    if (*xml->next != '<' || xml->next[1] < 'a' || xml->is_held)
-        return false;
-    char *at = skip_to(xml->next + 1, STOPS_NAME);
-    if (memcmp(at, " ref=\"", 6) != 0)
-        return false;
-    const char *digits = at += 6;
-    uint64_t number = 0;
-    for (unsigned digit; (digit = (unsigned)(*at - '0')) <= 9; at++)
-        number = number * 10 + digit;
-    if (memcmp(at, "\"/>", 3) != 0 || at == digits || at - digits > MAX_SAFE_DIGITS)
-        return false;
-    xml->next = at + 3;
-    *id = number;
-    return true;
+    const uint64_t values = load_le64(at) ^ EACH_BYTE('0');
+    const uint64_t others = ((values + EACH_BYTE(0x76)) | values) & EACH_BYTE(0x80);
+    const size_t count = others ? (size_t)__builtin_ctzll(others) / 8 : 8;
+    uint64_t sum = values << (64 - 8 * count) % 64;
+    sum = (sum * 10 + (sum >> 8)) & 0x00FF00FF00FF00FF;
+    sum = (sum * 100 + (sum >> 16)) & 0x0000FFFF0000FFFF;
+    *number = (sum * 10000 + (sum >> 32)) & 0xFFFFFFFF;
+    return count;
+}
+
+size_t xml_take_references(struct xml *xml, uint64_t *ids, size_t most)
+{
+    size_t count = 0;
+    char *taken = xml->next;
+    for (char *at = taken; count < most && !xml->is_held; taken = at) {
+        if (memcmp(at, "<frame r", 8) == 0) /* the commonest by far */
+            at += strlen("<frame");
+        else if (at[0] == '<' && at[1] >= 'a')
+            at = skip_to(at + 1, STOPS_NAME);
+        else
+            break;
+        if (memcmp(at, " ref=\"", 6) != 0)
+            break;
+        const size_t digit_count = take_digits(at + 6, &ids[count]);
+        at += 6 + digit_count;
+        if (!digit_count || memcmp(at, "\"/>", 3) != 0)
+            break;
+        at += 3;
+        count++;
+    }
+    xml->next = taken;
+    return count;
 }
 
 bool xml_parse_hex(struct text digits, uint64_t *number)

@@ -47,9 +47,10 @@ void xml_clear(struct xml *xml);
 
 enum xml_kind xml_next(struct xml *xml);
 
-/* Moves past the next tag if it is exactly <name ref="123"/>, as nine in ten are. Otherwise it is
- * left for xml_next(), which reads any form. This does not set the current tag. */
-bool xml_take_reference(struct xml *xml, uint64_t *id);
+/* Moves past as many tags as are exactly <name ref="123"/>, which nine in ten are, and returns
+ * their number. Any other is left for xml_next(), which reads all forms. The current tag is not
+ * set. */
+size_t xml_take_references(struct xml *xml, uint64_t *ids, size_t most);
 
 /* Makes xml_next() give the current tag again. */
 static inline void xml_hold(struct xml *xml)
