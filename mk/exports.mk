@@ -15,3 +15,6 @@ libimport_a_SOURCES += \
 	import/xctrace/values.c \
 	import/xctrace/xctrace.c import/xctrace/xctrace.h \
 	import/xctrace/xml.c import/xctrace/xml.h
+tests_libsupport_a_SOURCES += tests/support/exports.h
+test_programs += tests/import/export_files_test tests/import/export_rows_test tests/import/xml_test
+bench_programs += tests/bench/exports_bench
