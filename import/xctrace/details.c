@@ -1,7 +1,6 @@
 #include "import/xctrace/details.h"
 
 #include "core/base/arith.h"
-#include "core/base/utf8.h"
 
 struct detail_kind {
     const char *telltale; /* an attribute that no earlier kind has */
@@ -13,13 +12,6 @@ struct detail_kind {
 /* A block that was still allocated at the end. */
 struct survivor {
     int64_t born_ns, bytes;
-};
-
-static const char *const total_names[] = {
-    [ALLOCATION_HEAP] = "All Heap Allocations",
-    [ALLOCATION_VM] = "All Anonymous VM",
-    [ALLOCATION_OTHER_VM] = "All VM Regions",
-    [ALLOCATION_TOTAL] = "All Heap & Anonymous VM",
 };
 
 static struct text copy_into(struct buffer *reserved, struct text text)
@@ -93,33 +85,50 @@ static enum allocation_kind kind_of(struct text category)
     return text_starts_with(category, "VM: ") ? ALLOCATION_VM : ALLOCATION_HEAP;
 }
 
+static struct allocation_stat *statistic_for(struct statistics *statistics, struct text category)
+{
+    const uint32_t number = interner_add(&statistics->categories, category, NULL);
+    ARRAY_RESIZE(&statistics->rows, statistics->categories.ends.count);
+    return &statistics->rows.items[number - 1];
+}
+
+static struct allocation_stat *sum_in(struct statistics *statistics, enum allocation_kind kind)
+{
+    return statistic_for(statistics, text_of(allocation_sum_name(kind)));
+}
+
+static void add_to_statistic(struct allocation_stat *sum, const struct allocation_stat *part)
+{
+    sum->kind = part->kind;
+    sum->persistent_bytes = saturating_add(sum->persistent_bytes, part->persistent_bytes);
+    sum->persistent_count = saturating_add(sum->persistent_count, part->persistent_count);
+    sum->total_bytes = saturating_add(sum->total_bytes, part->total_bytes);
+    sum->total_count = saturating_add(sum->total_count, part->total_count);
+}
+
 static bool add_statistic(struct details *details, const struct detail_row *row)
 {
-    struct allocation_stat stat = {.category = value_of(row, "category")};
-    if (!stat.category.data ||
-        !parse_int(value_of(row, "persistent-bytes"), &stat.persistent_bytes) ||
+    const struct text category = value_of(row, "category");
+    struct allocation_stat stat = {.kind = kind_of(category)};
+    if (!category.data || !parse_int(value_of(row, "persistent-bytes"), &stat.persistent_bytes) ||
         !parse_int(value_of(row, "count-persistent"), &stat.persistent_count) ||
         !parse_int(value_of(row, "total-bytes"), &stat.total_bytes) ||
         !parse_int(value_of(row, "count-total"), &stat.total_count))
         return false;
-    stat.kind = kind_of(stat.category);
-    for (size_t i = 0; i < COUNT_OF(total_names); i++)
-        if (text_is(stat.category, total_names[i]))
+    for (enum allocation_kind sum = ALLOCATION_HEAP; sum <= ALLOCATION_TOTAL; sum++)
+        if (text_is(category, allocation_sum_name(sum)))
             stat.kind = ALLOCATION_TOTAL;
-    bool is_new;
-    interner_add(&details->stated_categories, stat.category, &is_new);
-    if (stat.kind == ALLOCATION_TOTAL && !is_new) {
+
+    const uint32_t node = details->intake->repeats.table;
+    if (!details->stating_node)
+        details->stating_node = node;
+    if (node != details->stating_node && interner_find(&details->stated.categories, category)) {
         writer_warn(details->writer, "statistics-differ",
-                    "the Allocations statistics of several exports differ: the totals are the "
-                    "first's, and the categories those of all");
+                    "several exports give other Allocations statistics; the first's stand");
         return true;
     }
-    if (stat.kind == ALLOCATION_TOTAL || stat.total_count || stat.persistent_count) {
-        buffer_truncate(&details->scratch, 0);
-        utf8_add_clean(&details->scratch, stat.category);
-        stat.category = buffer_text(&details->scratch);
-        writer_add_allocation_stat(details->writer, &stat);
-    }
+    /* Classes of different modules can share a name. */
+    add_to_statistic(statistic_for(&details->stated, category), &stat);
     return true;
 }
 
@@ -138,19 +147,6 @@ static stack_id stack_of(struct details *details, const struct detail_row *row, 
     return writer_stack_push(details->writer, 0, writer_frame(details->writer, &frame));
 }
 
-static void count_listed(struct details *details, struct text category, enum allocation_kind kind,
-                         int64_t bytes, bool is_live)
-{
-    const uint32_t number = interner_add(&details->listed_categories, category, NULL);
-    ARRAY_RESIZE(&details->listed, details->listed_categories.ends.count);
-    struct allocation_stat *stat = &details->listed.items[number - 1];
-    stat->kind = kind;
-    stat->total_count++;
-    stat->total_bytes = saturating_add(stat->total_bytes, bytes);
-    stat->persistent_count += is_live;
-    stat->persistent_bytes = saturating_add(stat->persistent_bytes, is_live ? bytes : 0);
-}
-
 static bool add_allocation(struct details *details, const struct detail_row *row)
 {
     const struct text category = value_of(row, "category");
@@ -165,13 +161,14 @@ static bool add_allocation(struct details *details, const struct detail_row *row
     writer_add_allocation(details->writer, &block);
 
     const bool is_live = !text_is(value_of(row, "live"), "false");
-    count_listed(details, category, block.kind, block.size_bytes, is_live);
+    struct allocation_stat stat = {NO_TEXT, block.kind,       is_live ? block.size_bytes : 0,
+                                   is_live, block.size_bytes, 1};
+    add_to_statistic(statistic_for(&details->listed, category), &stat);
     if (block.kind == ALLOCATION_OTHER_VM)
         return true;
-    count_listed(details, text_of(total_names[block.kind]), ALLOCATION_TOTAL, block.size_bytes,
-                 is_live);
-    count_listed(details, text_of(total_names[ALLOCATION_TOTAL]), ALLOCATION_TOTAL,
-                 block.size_bytes, is_live);
+    stat.kind = ALLOCATION_TOTAL;
+    add_to_statistic(sum_in(&details->listed, block.kind), &stat);
+    add_to_statistic(sum_in(&details->listed, ALLOCATION_TOTAL), &stat);
     if (is_live)
         ARRAY_PUSH(&details->survivors, (struct survivor){block.start_ns, block.size_bytes});
     return true;
@@ -275,14 +272,14 @@ static int compare_survivors(const void *a, const void *b)
     return COMPARE(((const struct survivor *)a)->born_ns, ((const struct survivor *)b)->born_ns);
 }
 
-/* Not under the name of live bytes, which it is only at the very end. */
+/* Neither the name nor the role of live bytes, which would have it give a false peak. */
 static void chart_survivors(struct details *details)
 {
     struct writer *writer = details->writer;
     const struct counter counter = {.name = writer_name(writer, TEXT("Surviving bytes")),
                                     .heading = writer_name(writer, TEXT("Allocations")),
                                     .unit = UNIT_BYTES,
-                                    .role = ROLE_MEMORY_TOTAL};
+                                    .role = ROLE_KEY_COUNTER};
     const lane_id lane = writer_counter(writer, &counter);
     ARRAY_SORT(&details->survivors, compare_survivors);
     const struct survivor *last = &details->survivors.items[details->survivors.count - 1];
@@ -294,37 +291,35 @@ static void chart_survivors(struct details *details)
     }
 }
 
-static void write_listed_statistics(struct details *details)
+/* The three sums are there even if they are zero, and no other category is. */
+static void write_statistics(struct statistics *statistics, struct writer *writer)
 {
-    for (uint32_t i = 0; i < details->listed.count; i++) {
-        buffer_truncate(&details->scratch, 0);
-        utf8_add_clean(&details->scratch, interner_key(&details->listed_categories, i + 1));
-        details->listed.items[i].category = buffer_text(&details->scratch);
-        writer_add_allocation_stat(details->writer, &details->listed.items[i]);
+    sum_in(statistics, ALLOCATION_TOTAL)->kind = ALLOCATION_TOTAL;
+    sum_in(statistics, ALLOCATION_HEAP)->kind = ALLOCATION_TOTAL;
+    sum_in(statistics, ALLOCATION_VM)->kind = ALLOCATION_TOTAL;
+    for (uint32_t i = 0; i < statistics->rows.count; i++) {
+        struct allocation_stat stat = statistics->rows.items[i];
+        stat.category = interner_key(&statistics->categories, i + 1);
+        if (stat.kind == ALLOCATION_TOTAL || stat.total_count || stat.persistent_count)
+            writer_add_allocation_stat(writer, &stat);
     }
 }
 
 static void finish_allocations(struct details *details)
 {
-    const bool is_stated = details->stated_categories.ends.count > 0;
-    if (!is_stated)
-        write_listed_statistics(details);
-    for (size_t kind = 0; kind < COUNT_OF(total_names); kind++) {
-        const struct allocation_stat unused = {text_of(total_names[kind]), ALLOCATION_TOTAL};
-        if (kind != ALLOCATION_OTHER_VM &&
-            !interner_find(is_stated ? &details->stated_categories : &details->listed_categories,
-                           unused.category))
-            writer_add_allocation_stat(details->writer, &unused);
-    }
+    struct writer *writer = details->writer;
+    const bool has_list = details->listed.rows.count > 0;
+    write_statistics(details->stated.rows.count ? &details->stated : &details->listed, writer);
     if (details->survivors.count)
         chart_survivors(details);
-
-    const char *limit = details->survivors.count
-                            ? "an export has no free times, so there is no true curve of memory: "
-                              "the chart adds up the blocks that survived, by when they were made"
-                            : "an export has no free times, so there is no true curve of memory";
-    writer_set_property(details->writer, "Allocations", text_of(limit));
-    writer_warn(details->writer, "allocations-without-frees", "%s", limit);
+    writer_set_allocation_level(writer, has_list ? LEVEL_LIST : LEVEL_STATISTICS);
+    writer_set_property(writer, "Allocations", TEXT("an export: no free times, so no true curve"));
+    writer_warn(writer, "allocations-without-frees",
+                "an export has no free times, so there is no true curve of memory%s; open the "
+                ".trace itself for that",
+                details->survivors.count
+                    ? ", only the blocks that survived, added up by when they were made"
+                    : "");
 }
 
 static void set_sums_property(struct writer *writer, const char *name, struct detail_sums sums,
@@ -339,7 +334,8 @@ static void set_sums_property(struct writer *writer, const char *name, struct de
 
 void details_finish(struct details *details)
 {
-    if (details->stated_categories.ends.count || details->listed.count)
+    const bool has_allocations = details->stated.rows.count || details->listed.rows.count;
+    if (has_allocations && !writer_has_allocation_level(details->writer))
         finish_allocations(details);
     set_sums_property(details->writer, "Leaks", details->leaks, "leak", "in all");
     set_sums_property(details->writer, "VM regions", details->resident_regions, "region",
@@ -348,9 +344,10 @@ void details_finish(struct details *details)
 
 void details_clear(struct details *details)
 {
-    interner_clear(&details->stated_categories);
-    interner_clear(&details->listed_categories);
-    ARRAY_CLEAR(&details->listed);
+    interner_clear(&details->stated.categories);
+    ARRAY_CLEAR(&details->stated.rows);
+    interner_clear(&details->listed.categories);
+    ARRAY_CLEAR(&details->listed.rows);
     ARRAY_CLEAR(&details->survivors);
     buffer_clear(&details->scratch);
 }

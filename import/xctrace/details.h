@@ -22,15 +22,20 @@ struct detail_sums {
     int64_t count, bytes;
 };
 
+struct statistics {
+    struct interner categories;
+    ARRAY(struct allocation_stat) rows; /* by number in `categories`, from 0 */
+};
+
 /* Start with only `intake` and `writer` set. */
 struct details {
     struct intake *intake;
     struct writer *writer;
     const struct detail_kind *kind; /* of the current node, once it has had a row */
 
-    struct interner stated_categories;    /* by the Statistics */
-    struct interner listed_categories;    /* by the Allocations List */
-    ARRAY(struct allocation_stat) listed; /* by number there, from 0 */
+    struct statistics stated; /* by Instruments */
+    uint32_t stating_node;
+    struct statistics listed; /* summed from the Allocations List */
     ARRAY(struct survivor) survivors;
     struct detail_sums leaks, resident_regions;
     struct buffer scratch;

@@ -18,12 +18,18 @@
 
 #define MAX_COLUMNS 1024
 #define MAX_RUNS_LISTED 1000
+#define SURVEY_BYTES ((size_t)4 << 20)
 
 struct node {
     bool is_wanted; /* it is of the run being loaded */
     bool has_begun; /* the intake has its table */
     bool holds_samples;
     int64_t row_count, sample_count, stack_count;
+};
+
+struct column_state {
+    bool is_of_any_type;
+    struct buffer text; /* of its cell */
 };
 
 struct reader {
@@ -37,7 +43,7 @@ struct reader {
     struct node node;
     struct schema schema;
     ARRAY(struct cell) cells;
-    ARRAY(struct buffer) cell_texts;
+    ARRAY(struct column_state) columns;
     struct detail_row detail;
     int64_t row_count;
 };
@@ -99,30 +105,33 @@ static bool read_toc(struct exports *exports, struct xml *xml, bool *is_of_anoth
 void export_survey(struct exports *exports, struct source *source)
 {
     struct xml xml;
-    xml_init(&xml, source, PROBE_BYTES);
-    bool ignored;
-    while (xml_next(&xml) != XML_END && !xml_begins(&xml, "node"))
+    xml_init_text(&xml, source_peek(source, SURVEY_BYTES));
+    for (bool ignored; xml_next(&xml) != XML_END;) {
         if (xml_begins(&xml, "trace-toc"))
             read_toc(exports, &xml, &ignored);
-    const int position = run_position(xml_attribute(&xml, "xpath"));
-    exports->latest_position = MAX(exports->latest_position, position);
+        const int position =
+            xml_begins(&xml, "node") ? run_position(xml_attribute(&xml, "xpath")) : 0;
+        exports->latest_position = MAX(exports->latest_position, position);
+    }
     xml_clear(&xml);
 }
 
 /* Notes the run of a node, and returns whether it is the one to load. */
 static bool choose_run(struct exports *exports, int position)
 {
-    if (!exports->run)
-        exports->run = toc_run_number(&exports->toc, MAX(position, exports->latest_position));
     if (!position)
         return true;
-    const int number = toc_run_number(&exports->toc, position);
-    if (!map_get(&exports->runs_seen, (uint64_t)number) &&
-        (number == exports->run || exports->runs.count < MAX_RUNS_LISTED)) {
-        map_put(&exports->runs_seen, (uint64_t)number, true);
-        ARRAY_PUSH(&exports->runs, number);
+    if (!map_get(&exports->has_position, (uint64_t)position) &&
+        exports->positions.count < MAX_RUNS_LISTED) {
+        map_put(&exports->has_position, (uint64_t)position, true);
+        ARRAY_PUSH(&exports->positions, position);
     }
-    return number == exports->run;
+    const bool is_wanted = exports->wanted_run == LAST_RUN
+                               ? position >= exports->latest_position
+                               : toc_run_number(&exports->toc, position) == exports->wanted_run;
+    if (is_wanted && !exports->loaded_position)
+        exports->loaded_position = position;
+    return position == exports->loaded_position;
 }
 
 static const char *table_name(const struct reader *reader)
@@ -171,6 +180,7 @@ static void read_schema(struct reader *reader)
     reader->node.has_begun = false;
     schema_clear(schema);
     const struct text name = xml_attribute(xml, "name");
+    ARRAY_RESIZE(&reader->columns, MAX_COLUMNS);
     schema->name = text_copy(name.length ? name : TEXT("unnamed"));
 
     for (bool is_open = xml->kind == XML_OPEN; is_open && xml_next(xml) != XML_END;) {
@@ -189,25 +199,28 @@ static void read_schema(struct reader *reader)
             column->mnemonic = text_copy(text_trim(xml->text));
         } else if (xml_closes(xml, "engineering-type")) {
             column->type = tag_named(text_trim(xml->text)).type;
+            reader->columns.items[schema->columns.count - 1].is_of_any_type =
+                text_is(text_trim(xml->text), "any");
         }
     }
     ARRAY_RESIZE(&reader->cells, schema->columns.count);
-    ARRAY_RESIZE(&reader->cell_texts, MAX(schema->columns.count, reader->cell_texts.count));
 }
 
 /* At its first row, which tells the types that the schema does not. */
 static void begin_table(struct reader *reader)
 {
     struct schema *schema = &reader->schema;
-    bool has_counters = false;
+    bool has_time = false, has_counters = false;
     for (size_t i = 0; i < schema->columns.count; i++) {
         struct column *column = &schema->columns.items[i];
-        /* Not `value`, which is how tables name a column of any type. */
-        if (!column->type && reader->elements.children.items[i].type == CELL_TEXT &&
-            strcmp(column->mnemonic, "value") != 0)
+        const enum cell_type type = reader->elements.children.items[i].type;
+        if (!column->type && !reader->columns.items[i].is_of_any_type && type == CELL_TEXT)
             column->type = CELL_TEXT;
+        has_time |= column->type == CELL_TIME;
         has_counters |= strcmp(column->mnemonic, "counters-array") == 0;
     }
+    if (!has_time && schema->columns.count && !schema->columns.items[0].type)
+        schema->columns.items[0].type = CELL_TIME; /* as it is in every table known */
     reader->node.has_begun = true;
     reader->node.holds_samples = schema_rule_for(schema->name)->meaning == ROWS_SAMPLES;
     if (has_counters && reader->node.holds_samples)
@@ -223,7 +236,7 @@ static void add_table_row(struct reader *reader)
     bool has_stack = false;
     for (size_t i = 0; i < reader->cells.count; i++) {
         struct cell *cell = &reader->cells.items[i];
-        struct buffer *text = &reader->cell_texts.items[i];
+        struct buffer *text = &reader->columns.items[i].text;
         items_to_cell(&reader->elements.items, reader->elements.children.items[i], text, cell);
         has_stack |= cell->type == CELL_STACK;
         if (cell->type > CELL_STACK && reader->schema.columns.items[i].type == CELL_TEXT) {
@@ -393,9 +406,9 @@ bool export_read(struct exports *exports, const char *name, struct source *sourc
 
     xml_clear(&reader.xml);
     ARRAY_CLEAR(&reader.cells);
-    ARRAY_EACH (struct buffer, text, &reader.cell_texts)
-        buffer_clear(text);
-    ARRAY_CLEAR(&reader.cell_texts);
+    ARRAY_EACH (struct column_state, column, &reader.columns)
+        buffer_clear(&column->text);
+    ARRAY_CLEAR(&reader.columns);
     buffer_clear(&reader.detail.bytes);
     return may_go_on;
 }

@@ -12,10 +12,12 @@ struct exports {
     struct toc toc;
     struct error spill_error; /* of any temporary file */
 
-    int run;             /* the one to load; 0 until a node or the user has chosen */
-    int latest_position; /* of the last run that a look at the files' heads has found */
-    struct map runs_seen;
-    ARRAY(int) runs; /* the same, as they came */
+    /* An xpath gives a run's position, from 1. Only the table of contents knows its number. */
+    int wanted_run;      /* a number, or LAST_RUN */
+    int latest_position; /* that a look at the files' heads has found */
+    int loaded_position; /* 0 until a node of the wanted run has come */
+    struct map has_position;
+    ARRAY(int) positions; /* of all runs that have nodes, as they came */
 
     size_t input_count, node_count;
 };
@@ -25,7 +27,7 @@ struct exports {
 bool export_read(struct exports *exports, const char *name, struct source *source,
                  struct error *error);
 
-/* Learns from a file, ahead of reading it, what decides which run is loaded. */
+/* Looks ahead in a file, without consuming it, for what decides which run is loaded. */
 void export_survey(struct exports *exports, struct source *source);
 
 /* Whether a stream that begins so is an export. */

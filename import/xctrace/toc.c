@@ -254,12 +254,11 @@ static void add_commands(struct advice *advice, const struct toc_run *run)
     }
 }
 
-void toc_advise(const struct toc *toc, int run_number, struct writer *writer)
+void toc_advise(const struct toc *toc, int position, struct writer *writer)
 {
-    struct advice advice = {writer, run_number};
-    ARRAY_EACH (const struct toc_run, run, &toc->runs)
-        if (run->number == run_number)
-            add_commands(&advice, run);
+    const struct toc_run *run = &toc->runs.items[position - 1];
+    struct advice advice = {writer, run->number};
+    add_commands(&advice, run);
     if (advice.first_command)
         writer_warn(writer, "toc-alone",
                     "a table of contents holds no events. Export its tables and open them with it; "

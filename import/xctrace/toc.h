@@ -52,6 +52,6 @@ int toc_run_number(const struct toc *toc, int position);
 void toc_describe(const struct toc *toc, int loaded_run, struct writer *writer);
 
 /* For a table of contents that came alone: says how to export what it lists. */
-void toc_advise(const struct toc *toc, int run, struct writer *writer);
+void toc_advise(const struct toc *toc, int position, struct writer *writer);
 
 #endif

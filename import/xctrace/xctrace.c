@@ -48,7 +48,7 @@ static struct exports *exports_of(struct import *import)
     if (!import->exports) {
         struct exports *exports = import->exports = xcalloc(1, sizeof *exports);
         exports->writer = import->writer;
-        exports->run = import->request->run;
+        exports->wanted_run = import->request->run;
         intake_init(&exports->intake, import->mapping, import->writer, &exports->spill_error);
         exports->details = (struct details){&exports->intake, import->writer};
     }
@@ -96,9 +96,9 @@ static bool load(struct import *import, const struct input *input, struct error 
 {
     struct exports *exports = exports_of(import);
     exports->input_count++;
+    survey(import, input);
     if (!input->folder)
         return export_read(exports, input->name, input->source, error);
-    survey(import, input);
     ARRAY_EACH (const struct folder_file, file, &input->folder->files)
         if (!load_member(exports, input, file, error))
             return false;
@@ -107,36 +107,42 @@ static bool load(struct import *import, const struct input *input, struct error 
 
 const struct importer xctrace_importer = {"xctrace's XML exports", probe, load, survey};
 
-/* Settles the run, and says which others the exports hold. */
+/* For when no node named a run: those on offer are then the table of contents', or else just one.
+ */
+static void offer_listed_runs(struct exports *exports)
+{
+    for (int position = 1; position <= (int)MAX(exports->toc.runs.count, 1); position++) {
+        ARRAY_PUSH(&exports->positions, position);
+        if (exports->wanted_run == LAST_RUN ||
+            exports->wanted_run == toc_run_number(&exports->toc, position))
+            exports->loaded_position = position;
+    }
+}
+
 static bool describe_runs(struct exports *exports, struct error *error)
 {
-    if (!exports->node_count) /* the runs on offer are then those of the table of contents */
-        ARRAY_EACH (const struct toc_run, run, &exports->toc.runs)
-            ARRAY_PUSH(&exports->runs, run->number);
-    if (!exports->runs.count)
-        ARRAY_PUSH(&exports->runs, toc_run_number(&exports->toc, 1));
-    if (!exports->run)
-        exports->run = exports->runs.items[exports->runs.count - 1];
-
-    toc_describe(&exports->toc, exports->run, exports->writer);
+    const bool has_other_rows = exports->positions.count > 1;
+    if (!exports->positions.count)
+        offer_listed_runs(exports);
+    const int loaded = toc_run_number(&exports->toc, exports->loaded_position);
+    toc_describe(&exports->toc, loaded, exports->writer);
     struct buffer others = {0};
-    bool is_there = false;
-    ARRAY_EACH (const int, number, &exports->runs) {
-        writer_add_run(exports->writer, &(struct run){*number, *number == exports->run, NO_TEXT,
-                                                      NO_TIME, NO_DURATION});
-        is_there |= *number == exports->run;
-        if (*number != exports->run)
-            buffer_printf(&others, "%s%d", others.length ? ", " : "", *number);
+    ARRAY_EACH (const int, position, &exports->positions) {
+        const int number = toc_run_number(&exports->toc, *position);
+        writer_add_run(exports->writer,
+                       &(struct run){number, number == loaded, NO_TEXT, NO_TIME, NO_DURATION});
+        if (number != loaded)
+            buffer_printf(&others, "%s%d", others.length ? ", " : "", number);
     }
-    if (!is_there)
-        error_set(error, "there is no run %d; the exports are of run %s", exports->run,
-                  others.data);
-    else if (others.length && exports->node_count)
+    if (!loaded)
+        error_set(error, "there is no run %d; the exports are of run %s", exports->wanted_run,
+                  buffer_string(&others));
+    else if (has_other_rows)
         writer_warn(exports->writer, "runs-left-out",
-                    "run %d is loaded, and the exports also hold run %s; choose with --run",
-                    exports->run, others.data);
+                    "run %d is loaded, and the exports also hold run %s; choose with --run", loaded,
+                    buffer_string(&others));
     buffer_clear(&others);
-    return is_there;
+    return loaded != 0;
 }
 
 bool exports_finish(struct import *import, struct error *error)
@@ -153,9 +159,13 @@ bool exports_finish(struct import *import, struct error *error)
                     strcmp(inputs.items[0], "-") == 0 ? "stdin" : inputs.items[0]);
     if (!import->has_chosen_run && !describe_runs(exports, error))
         return false;
+    if (import->has_chosen_run && exports->node_count)
+        writer_warn(exports->writer, "exports-beside-trace",
+                    "a table that is both in the .trace and in an export counts twice; the .trace "
+                    "needs no exports");
     import->has_chosen_run = true;
     if (is_alone && !exports->node_count)
-        toc_advise(&exports->toc, exports->run, exports->writer);
+        toc_advise(&exports->toc, exports->loaded_position, exports->writer);
 
     details_finish(&exports->details);
     return intake_finish(&exports->intake, error) &&
@@ -170,7 +180,7 @@ void exports_free(struct exports *exports)
     intake_clear(&exports->intake);
     details_clear(&exports->details);
     toc_clear(&exports->toc);
-    map_clear(&exports->runs_seen);
-    ARRAY_CLEAR(&exports->runs);
+    map_clear(&exports->has_position);
+    ARRAY_CLEAR(&exports->positions);
     free(exports);
 }

@@ -251,7 +251,7 @@ static bool refill(struct xml *xml)
 {
     const size_t kept = (size_t)(xml->end - xml->next);
     xml->is_too_long = kept >= XML_MAX_TOKEN_BYTES;
-    if (xml->is_too_long)
+    if (xml->is_too_long || !xml->source)
         return false;
     memmove(xml->window, xml->next, kept);
     if (kept > xml->window_bytes / 2) {
@@ -340,6 +340,13 @@ void xml_init(struct xml *xml, struct source *source, size_t window_bytes)
                         .window_bytes = window_bytes,
                         .next = window,
                         .end = window};
+}
+
+void xml_init_text(struct xml *xml, struct text text)
+{
+    xml_init(xml, NULL, text.length);
+    memcpy(xml->window, text.data, text.length);
+    xml->end += text.length;
 }
 
 void xml_clear(struct xml *xml)

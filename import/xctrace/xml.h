@@ -43,6 +43,10 @@ struct xml {
 
 /* The window grows from `window_bytes` if a token needs it to. */
 void xml_init(struct xml *xml, struct source *source, size_t window_bytes);
+
+/* Scans a copy of the text. */
+void xml_init_text(struct xml *xml, struct text text);
+
 void xml_clear(struct xml *xml);
 
 enum xml_kind xml_next(struct xml *xml);

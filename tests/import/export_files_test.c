@@ -200,6 +200,8 @@ TEST(loads_one_run)
     assert_string_equal(SQL(SAMPLES, "--run=1", "2.xml", "1.xml"), PROFILE_ROWS);
     assert_string_equal(SQL("SELECT run, is_loaded, name FROM runs, warnings", "1.xml", "2.xml"),
                         "1|0|runs-left-out\n2|1|runs-left-out");
+    WRITE("both.xml", EXPORT(PROFILE_NODE NODE_OF_RUN(2, SAMPLE(7, SAME_THREAD, STACK_OF("h")))));
+    assert_string_equal(SQL(SAMPLES, "both.xml"), "7|1000|h");
     const struct outcome outcome = RUN("info", "--run=1", "2.xml");
     assert_int_equal(outcome.status, 1);
     assert_contains(outcome.err, "there is no run 1; the exports are of run 2");
