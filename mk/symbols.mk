@@ -7,8 +7,19 @@ libimport_a_SOURCES += \
 	import/demangle/rust_legacy.c \
 	import/demangle/rust_v0.c \
 	import/demangle/scanner.h \
-	import/demangle/schemes.h
+	import/demangle/schemes.h \
+	import/demangle/swift/entities.c \
+	import/demangle/swift/generics.c \
+	import/demangle/swift/names.c \
+	import/demangle/swift/operands.c \
+	import/demangle/swift/parser.h \
+	import/demangle/swift/print.c \
+	import/demangle/swift/rules.c \
+	import/demangle/swift/stack.c \
+	import/demangle/swift/swift.c \
+	import/demangle/swift/tree.h \
+	import/demangle/swift/types.c
 
 tests_libsupport_a_SOURCES += tests/support/demangling.c tests/support/demangling.h
 
-test_programs += tests/import/demangle_test
+test_programs += tests/import/demangle_test tests/import/swift_test

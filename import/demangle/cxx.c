@@ -80,8 +80,8 @@ static bool remove_version_tags(char *name)
         struct scanner ahead = in;
         scan_expect(&ahead, "B");
         struct scanner tag = {scan_take(&ahead, scan_decimal(&ahead))};
-        if (scan_span(&tag, "abcdefghijklmnopqrstuvwxyz").length &&
-            scan_span(&tag, DIGITS).length >= 5 && !tag.rest.length)
+        if (scan_span(&tag, LOWER_CASE).length && scan_span(&tag, DIGITS).length >= 5 &&
+            !tag.rest.length)
             in = ahead;
         else
             *kept++ = scan_next(&in);

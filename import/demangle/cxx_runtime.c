@@ -43,7 +43,7 @@ static int64_t expansion_bound(struct text name)
     int64_t known_count = 0, parameter_size = 0, total = 0;
     for (struct scanner in = {name}; in.rest.length && total <= MAX_DIRECT_EXPANSION; total++) {
         const char c = scan_next(&in);
-        const int64_t number = c == 'S' ? reference_number(in, DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+        const int64_t number = c == 'S'   ? reference_number(in, DIGITS UPPER_CASE)
                                : c == 'T' ? reference_number(in, DIGITS)
                                           : -1;
         if (c == 'Z' || (c == 'S' && number >= known_count))

@@ -22,6 +22,8 @@ static bool demangle_by_prefix(struct text name, struct buffer *out)
         return demangle_rust_legacy(bare, out) || (restart(out) && demangle_cxx(bare, out));
     if (underscores && text_starts_with(bare, "R"))
         return demangle_rust_v0(bare, out);
+    if (text_starts_with(bare, "$") || (underscores && text_starts_with(bare, "T0")))
+        return demangle_swift(bare, out);
     return false;
 }
 

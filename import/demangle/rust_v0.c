@@ -67,7 +67,7 @@ static void read_tuple(struct reader *reader, production *read)
 
 static uint64_t read_base62(struct scanner *in)
 {
-    static const char digits[] = DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+    static const char digits[] = DIGITS LOWER_CASE UPPER_CASE;
     const struct text spelt = scan_span(in, digits);
     scan_expect(in, "_");
     uint64_t number = 0;

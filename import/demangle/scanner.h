@@ -4,6 +4,10 @@
 
 #include "core/base/text.h"
 
+#define DIGITS "0123456789"
+#define LOWER_CASE "abcdefghijklmnopqrstuvwxyz"
+#define UPPER_CASE "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
 struct scanner {
     struct text rest;
     bool failed;
@@ -88,8 +92,6 @@ static inline struct text scan_span(struct scanner *in, const char *set)
         count++;
     return scan_take(in, count);
 }
-
-#define DIGITS "0123456789"
 
 static inline uint32_t scan_decimal(struct scanner *in)
 {

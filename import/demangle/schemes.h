@@ -14,6 +14,7 @@
 bool demangle_cxx(struct text name, struct buffer *out);
 bool demangle_rust_legacy(struct text name, struct buffer *out);
 bool demangle_rust_v0(struct text name, struct buffer *out);
+bool demangle_swift(struct text name, struct buffer *out);
 
 /* A legacy Rust name that a C++ demangler has been over: `a::_$LT$T$GT$::h0123456789abcdef`.
  * This one takes the name whole. */
