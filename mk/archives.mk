@@ -22,3 +22,15 @@ libimport_a_SOURCES += \
 	import/archive/run.c import/archive/run.h \
 	import/archive/sampler.c \
 	import/archive/typedstream.c import/archive/typedstream.h
+
+tests_libsupport_a_SOURCES += \
+	tests/support/archiving.c tests/support/archiving.h \
+	tests/support/heap.c tests/support/heap.h
+
+test_programs += \
+	tests/core/memory_test \
+	tests/import/allocations_test \
+	tests/import/archive_test \
+	tests/import/typedstream_test
+
+bench_programs += tests/bench/allocations_bench
