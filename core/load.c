@@ -109,6 +109,48 @@ static bool import_into(const struct loader *loader, const struct load_request *
     return is_done;
 }
 
+static bool copy_saved(const char *from, int run, const char *to, struct error *error)
+{
+    struct trace *original = open_saved(from, run, error);
+    if (!original)
+        return false;
+    struct db copy;
+    db_open(&copy, to, DB_WRITE);
+    db_script(&copy, "ROLLBACK"); /* a backup brings its own transaction */
+    sqlite3_backup *backup =
+        db_ok(&copy) ? sqlite3_backup_init(copy.handle, "main", original->db.handle, "main") : NULL;
+    const bool is_copied = backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
+    sqlite3_backup_finish(backup);
+    if (!is_copied)
+        error_set(error, "cannot copy %s: %s", from, sqlite3_errmsg(copy.handle));
+    db_close(&copy);
+    trace_close(original);
+    return is_copied;
+}
+
+static bool add_symbols(const struct loader *loader, const struct load_request *request,
+                        const char *path, struct error *error)
+{
+    struct naming *naming = naming_begin(path, &request->progress, error);
+    const bool is_done = naming && loader->symbolicate(request->symbols, naming, error) &&
+                         naming_finish(naming, error);
+    naming_free(naming);
+    return is_done;
+}
+
+static bool write_database(const struct loader *loader, const struct load_request *request,
+                           const char *path, struct error *error)
+{
+    /* Symbols are read last, and a slip of the pen should not cost a long import. */
+    for (size_t i = 0; i < request->symbols.count; i++)
+        if (access(request->symbols.items[i], R_OK) != 0)
+            return FAIL(error, "--symbols %s: %s", request->symbols.items[i], strerror(errno));
+    const char *saved = saved_input(request);
+    const bool is_written = saved ? copy_saved(saved, request->run, path, error)
+                                  : import_into(loader, request, path, error);
+    return is_written && (!request->symbols.count || add_symbols(loader, request, path, error));
+}
+
 static struct trace *open_cached(const char *entry_path)
 {
     /* A damaged entry is simply made again. */
@@ -130,16 +172,15 @@ static bool begin_temporary(struct draft *draft, struct error *error)
     return draft->path != NULL;
 }
 
-static struct trace *import_and_open(const struct loader *loader,
-                                     const struct load_request *request, const char *entry_path,
-                                     struct error *error)
+static struct trace *write_and_open(const struct loader *loader, const struct load_request *request,
+                                    const char *entry_path, struct error *error)
 {
     struct draft draft;
     const bool is_for_cache = entry_path && draft_begin(&draft, entry_path);
     if (!is_for_cache && !begin_temporary(&draft, error))
         return NULL;
     struct trace *trace =
-        import_into(loader, request, draft.path, error) ? trace_open(draft.path, error) : NULL;
+        write_database(loader, request, draft.path, error) ? trace_open(draft.path, error) : NULL;
     if (trace && is_for_cache && rename(draft.path, entry_path) == 0)
         cache_trim(entry_path);
     draft_end(&draft);
@@ -150,33 +191,14 @@ struct trace *load_trace(const struct loader *loader, const struct load_request 
                          struct error *error)
 {
     const char *saved = saved_input(request);
-    if (saved)
+    if (saved && !request->symbols.count)
         return open_saved(saved, request->run, error);
     char *entry_path = request->skips_cache ? NULL : cache_entry_path(request);
     struct trace *trace = entry_path ? open_cached(entry_path) : NULL;
     if (!trace)
-        trace = import_and_open(loader, request, entry_path, error);
+        trace = write_and_open(loader, request, entry_path, error);
     free(entry_path);
     return trace;
-}
-
-static bool copy_saved(const char *from, int run, const char *to, struct error *error)
-{
-    struct trace *original = open_saved(from, run, error);
-    if (!original)
-        return false;
-    struct db copy;
-    db_open(&copy, to, DB_WRITE);
-    db_script(&copy, "ROLLBACK"); /* a backup brings its own transaction */
-    sqlite3_backup *backup =
-        db_ok(&copy) ? sqlite3_backup_init(copy.handle, "main", original->db.handle, "main") : NULL;
-    const bool is_copied = backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
-    sqlite3_backup_finish(backup);
-    if (!is_copied)
-        error_set(error, "cannot copy %s: %s", from, sqlite3_errmsg(copy.handle));
-    db_close(&copy);
-    trace_close(original);
-    return is_copied;
 }
 
 /* Where `path` would be, with links followed, whether or not it exists. */
@@ -195,24 +217,32 @@ static char *resolve_output(const char *path)
     return resolved;
 }
 
-static bool check_output(const struct load_request *request, const char *output,
-                         struct error *error)
+static bool check_untouched(struct path_list inputs, const char *output, struct error *error)
 {
-    struct stat status;
-    if (stat(output, &status) == 0 && !S_ISREG(status.st_mode))
-        return FAIL(error, "%s is not a regular file; name another output", output);
-    for (size_t i = 0; i < request->inputs.count; i++) {
-        const bool is_stdin = strcmp(request->inputs.items[i], "-") == 0;
-        char *input = realpath(is_stdin ? "/dev/stdin" : request->inputs.items[i], NULL);
+    for (size_t i = 0; i < inputs.count; i++) {
+        const bool is_stdin = strcmp(inputs.items[i], "-") == 0;
+        char *input = realpath(is_stdin ? "/dev/stdin" : inputs.items[i], NULL);
         const size_t length = input ? strlen(input) : 0;
         const bool is_touched = input && strncmp(output, input, length) == 0 &&
                                 (output[length] == '\0' || output[length] == '/');
         free(input);
         if (is_touched)
             return FAIL(error, "writing %s would change the input %s; name another output", output,
-                        request->inputs.items[i]);
+                        inputs.items[i]);
     }
     return true;
+}
+
+static bool check_output(const struct load_request *request, const char *output,
+                         struct error *error)
+{
+    struct stat status;
+    if (stat(output, &status) == 0 && !S_ISREG(status.st_mode))
+        return FAIL(error, "%s is not a regular file; name another output", output);
+    /* A folder of symbols may well be the current one, so a database may be saved in it. */
+    return check_untouched(request->inputs, output, error) &&
+           (access(output, F_OK) != 0 || is_database(output) ||
+            check_untouched(request->symbols, output, error));
 }
 
 /* mkstemp() makes a private file, but a saved database is an ordinary one. */
@@ -231,10 +261,7 @@ struct trace *load_and_save(const struct loader *loader, const struct load_reque
     struct trace *trace = NULL;
     struct draft draft;
     if (check_output(request, output, error) && draft_begin(&draft, output)) {
-        const char *saved = saved_input(request);
-        const bool is_written = saved ? copy_saved(saved, request->run, draft.path, error)
-                                      : import_into(loader, request, draft.path, error);
-        if (is_written && publish(&draft, output))
+        if (write_database(loader, request, draft.path, error) && publish(&draft, output))
             trace = trace_open(output, error);
         else
             error_set(error, "cannot write %s: %s", path, strerror(errno));

@@ -5,6 +5,7 @@
 #ifndef CORE_LOAD_H
 #define CORE_LOAD_H
 
+#include "core/naming.h"
 #include "core/trace.h"
 #include "core/write/writer.h"
 
@@ -33,6 +34,7 @@ struct load_request {
 struct loader {
     bool (*import)(const struct load_request *request, struct writer *writer, struct error *error);
     demangler *demangle;
+    bool (*symbolicate)(struct path_list paths, struct naming *naming, struct error *error);
 };
 
 struct trace *load_trace(const struct loader *loader, const struct load_request *request,

@@ -18,8 +18,21 @@ libimport_a_SOURCES += \
 	import/demangle/swift/stack.c \
 	import/demangle/swift/swift.c \
 	import/demangle/swift/tree.h \
-	import/demangle/swift/types.c
+	import/demangle/swift/types.c \
+	import/macho/macho.c import/macho/macho.h \
+	import/macho/symbol_table.c import/macho/symbol_table.h \
+	import/macho/symbolicate.c import/macho/symbolicate.h
 
-tests_libsupport_a_SOURCES += tests/support/demangling.c tests/support/demangling.h
+libcore_a_SOURCES += core/naming.c core/naming.h
 
-test_programs += tests/import/demangle_test tests/import/swift_test
+tests_libsupport_a_SOURCES += \
+	tests/support/demangling.c tests/support/demangling.h \
+	tests/support/macho_writer.c tests/support/macho_writer.h
+
+test_programs += \
+	tests/import/demangle_test \
+	tests/import/linked_symbols_test \
+	tests/import/swift_test \
+	tests/import/symbolicate_test
+
+EXTRA_DIST += tests/import/link_macho.sh

@@ -74,6 +74,18 @@ static void list_lanes(const struct trace *trace, const struct result_sink *sink
              (struct fact){"lanes", TEXT("none"), 0, NO_DURATION, TEXT("this run has no events")});
 }
 
+/* Those that --symbols could help with, the user's own first. The count is of addresses. */
+static void list_unnamed_images(struct trace *trace, const struct result_sink *sink)
+{
+    list_query(trace, "images without names",
+               "SELECT coalesce(i.name, '(unknown)'), unnamed,"
+               " coalesce(i.uuid, 'no UUID') || iif(named, ' (partly named)', '')"
+               " FROM (SELECT image, sum(symbol ISNULL) AS unnamed, count(symbol) AS named"
+               "  FROM ls_frame GROUP BY image) JOIN ls_image i ON i.id = image"
+               " WHERE unnamed ORDER BY i.is_system, unnamed DESC, 1",
+               sink);
+}
+
 void overview_list_facts(struct trace *trace, const struct result_sink *sink)
 {
     static const char *const columns[FACT_COLUMN_LIMIT] = {"section", "name", "count",
@@ -100,6 +112,7 @@ void overview_list_facts(struct trace *trace, const struct result_sink *sink)
                " UNION ALL SELECT 'allocation_stats', count(*), NULL FROM allocation_stats)"
                " WHERE n > 0",
                sink);
+    list_unnamed_images(trace, sink);
     list_query(trace, "warnings",
                "SELECT name, count, detail FROM warnings WHERE severity <> 'note'", sink);
     list_query(trace, "notes", "SELECT name, count, detail FROM warnings WHERE severity = 'note'",

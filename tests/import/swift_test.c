@@ -109,6 +109,8 @@ TEST(depth_work_and_output_are_bounded)
     buffer_add_string(&name, "$sSiSg_");
     for (int i = 0; i < 25; i++)
         buffer_printf(&name, "SDyA2%cG", 'A' + i);
+    CHECK_NAMES(
+        {"$sSiSg_SDyA2AGSDyA2BGtD", "(Int?, [Int? : Int?], [[Int? : Int?] : [Int? : Int?]])"});
     check_bounded(buffer_string(&name), "", 0, "tD");
     buffer_clear(&name);
 }

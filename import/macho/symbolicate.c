@@ -1,0 +1,188 @@
+#include "import/macho/symbolicate.h"
+
+#include "core/base/arith.h"
+#include "import/demangle/demangle.h"
+#include "import/io/folder.h"
+#include "import/macho/symbol_table.h"
+
+#include <sys/stat.h>
+
+#define WHAT_TO_GIVE "--symbols takes a dSYM, a Mach-O file or a folder of them"
+
+/* An image that the trace ran, and the file that has it. */
+struct match {
+    char *path;
+    struct macho_image image;
+};
+
+struct matches {
+    struct match *items;
+    size_t count, capacity;
+};
+
+/* What one PATH turned out to hold. */
+struct survey {
+    size_t image_count, match_count, unreadable_count;
+    struct label first_uuid;
+    struct error first_unreadable;
+};
+
+static void survey_file(const char *path, const struct naming *naming, struct survey *survey,
+                        struct matches *matches)
+{
+    struct macho_images images = {0};
+    struct error why = {0};
+    if (!macho_list_images(path, &images, &why)) {
+        survey->unreadable_count++;
+        error_set(&survey->first_unreadable, "%s: %s", path, why.message);
+    }
+    ARRAY_EACH (struct macho_image, image, &images) {
+        survey->image_count++;
+        if (image->has_uuid && !survey->first_uuid.text[0])
+            survey->first_uuid = format_uuid(image->uuid);
+        if (image->has_uuid && naming_has_image(naming, image->uuid)) {
+            survey->match_count++;
+            ARRAY_PUSH(matches, (struct match){xstrdup(path), *image});
+            *image = (struct macho_image){0};
+        }
+    }
+    macho_images_clear(&images);
+}
+
+static bool survey_folder(const char *path, struct naming *naming, struct survey *survey,
+                          struct matches *matches, struct error *error)
+{
+    struct folder *folder = folder_open_directory(path, error);
+    if (!folder) {
+        error_prefix(error, path);
+        return false;
+    }
+    const char *slash = text_ends_with(text_of(path), "/") ? "" : "/";
+    bool goes_on = true;
+    for (size_t i = 0; goes_on && i < folder->files.count; i++) {
+        char *file = string_printf("%s%s%s", path, slash, folder->files.items[i].path);
+        survey_file(file, naming, survey, matches);
+        free(file);
+        goes_on = naming_progress(naming, FRACTION_UNKNOWN, error);
+    }
+    folder_close(folder);
+    return goes_on;
+}
+
+static void warn_unmatched(const char *path, const struct survey *survey, struct naming *naming)
+{
+    char *holds = !survey->first_uuid.text[0] ? xstrdup("no UUID")
+                  : survey->image_count == 1
+                      ? string_printf("UUID %s", survey->first_uuid.text)
+                      : string_printf("UUID %s and %zu more", survey->first_uuid.text,
+                                      survey->image_count - 1);
+    naming_report(naming, SEVERITY_WARNING, "symbols-unmatched", 1,
+                  "%s matches no image of this trace: it has %s; `lanescope info` lists the UUIDs "
+                  "that are wanted",
+                  path, holds);
+    free(holds);
+}
+
+static bool find_matches(const char *path, struct naming *naming, struct matches *matches,
+                         struct error *error)
+{
+    struct survey survey = {0};
+    struct stat status;
+    const bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    if (!is_folder)
+        survey_file(path, naming, &survey, matches);
+    else if (!survey_folder(path, naming, &survey, matches, error))
+        return false;
+
+    if (!survey.image_count && survey.unreadable_count)
+        return FAIL(error, "%s; copy or build it again", survey.first_unreadable.message);
+    if (!survey.image_count)
+        return FAIL(error, "%s %s Mach-O file; " WHAT_TO_GIVE ", not zipped", path,
+                    is_folder ? "holds no" : "is not a");
+    if (survey.unreadable_count)
+        naming_report(naming, SEVERITY_WARNING, "symbols-unreadable", survey.unreadable_count,
+                      "files of symbols cannot be read, the first %s",
+                      survey.first_unreadable.message);
+    if (!survey.match_count)
+        warn_unmatched(path, &survey, naming);
+    return true;
+}
+
+struct lookup {
+    struct symbol_table table;
+    const char *raw_symbol; /* the last one found, which the next offset often shares */
+    struct buffer symbol;
+};
+
+static bool find_symbol(void *context, uint64_t image_offset, struct frame_name *name)
+{
+    struct lookup *lookup = context;
+    const char *found = symbol_table_find(&lookup->table, image_offset);
+    if (!found)
+        return false;
+    const struct text raw_symbol = {found, strnlen(found, MAX_TEXT_BYTES)};
+    if (found != lookup->raw_symbol) {
+        lookup->raw_symbol = found;
+        buffer_truncate(&lookup->symbol, 0);
+        /* The linker's name for the C function `main` is `_main`. */
+        if (!demangle(raw_symbol, &lookup->symbol))
+            buffer_add(&lookup->symbol, text_skip(raw_symbol, found[0] == '_' && found[1]));
+    }
+    *name = (struct frame_name){raw_symbol, buffer_text(&lookup->symbol)};
+    return true;
+}
+
+static void apply_match(const struct match *match, bool is_best, struct naming *naming)
+{
+    const uint8_t *uuid = match->image.uuid;
+    if (!naming_count_unnamed(naming, uuid))
+        return;
+    struct lookup lookup = {0};
+    struct error why = {0};
+    size_t named;
+    if (!symbol_table_read(&lookup.table, match->path, &match->image, &why))
+        naming_report(naming, SEVERITY_WARNING, "symbols-unreadable", 1, "%s: %s", match->path,
+                      why.message);
+    else if ((named = naming_apply(naming, uuid, find_symbol, &lookup)))
+        naming_report(naming, SEVERITY_NOTE, "symbols-added", named, "frames were named from %s",
+                      match->path);
+    else if (is_best)
+        naming_report(naming, SEVERITY_WARNING, "symbols-missing",
+                      naming_count_unnamed(naming, uuid),
+                      "%s matches an image but has no symbol for its unnamed frames; if it is "
+                      "stripped, give its dSYM",
+                      match->path);
+    symbol_table_clear(&lookup.table);
+    buffer_clear(&lookup.symbol);
+}
+
+/* A program and its dSYM share a UUID, and the one with more symbols goes first. */
+static int compare_matches(const void *left, const void *right)
+{
+    const struct match *a = left, *b = right;
+    const int by_uuid = memcmp(a->image.uuid, b->image.uuid, UUID_BYTES);
+    const int by_symbols = COMPARE(b->image.symbols.size_bytes, a->image.symbols.size_bytes);
+    return by_uuid ? by_uuid : by_symbols ? by_symbols : strcmp(a->path, b->path);
+}
+
+bool symbolicate(struct path_list paths, struct naming *naming, struct error *error)
+{
+    struct matches matches = {0};
+    bool goes_on = true;
+    for (size_t i = 0; goes_on && i < paths.count; i++)
+        goes_on = find_matches(paths.items[i], naming, &matches, error);
+
+    ARRAY_SORT(&matches, compare_matches);
+    for (size_t i = 0; goes_on && i < matches.count; i++) {
+        const struct match *match = &matches.items[i];
+        const bool is_best = !i || memcmp(match[-1].image.uuid, match->image.uuid, UUID_BYTES) != 0;
+        apply_match(match, is_best, naming);
+        goes_on = naming_progress(naming, (double)(i + 1) / (double)matches.count, error);
+    }
+    ARRAY_EACH (struct match, match, &matches) {
+        free(match->path);
+        ARRAY_CLEAR(&match->image.sections);
+    }
+    ARRAY_CLEAR(&matches);
+    return goes_on;
+}
