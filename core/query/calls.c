@@ -2,6 +2,10 @@
 
 #include "core/base/arith.h"
 
+/* Threads take turns in making stacks, so one thread's lie far apart in memory. Asking for them
+ * this many samples ahead halves the time that a large tree takes. */
+#define PREFETCH_DISTANCE 12
+
 struct builder {
     struct calltree *tree;
     struct pace pace;
@@ -13,8 +17,8 @@ struct builder {
     ARRAY(stack_id) unplaced;
 };
 
-static call_id add_call(struct calltree *tree, call_id parent, enum node_kind kind, uint32_t key,
-                        frame_id frame)
+static inline call_id add_call(struct calltree *tree, call_id parent, enum node_kind kind,
+                               uint32_t key, frame_id frame)
 {
     const call_id id = (call_id)tree->calls.count;
     const call_id sibling = tree->calls.items[parent].first_child;
@@ -86,6 +90,20 @@ static call_id enter_group(struct calltree *tree, call_id parent, enum node_kind
                                                           : add_call(tree, parent, kind, key, 0);
 }
 
+/* A stack's nearest callers were often made just before it. */
+static inline __attribute__((always_inline)) void prefetch(const struct builder *builder,
+                                                           stack_id stack)
+{
+    const struct stack_table *stacks = builder->tree->stacks;
+    const stack_id near = 7;
+    if (stack < near || stack >= stacks->links.count)
+        return;
+    __builtin_prefetch(&stacks->links.items[stack]);
+    __builtin_prefetch(&stacks->links.items[stack - near]);
+    __builtin_prefetch(&builder->call_of_stack[stack]);
+    __builtin_prefetch(&builder->call_of_stack[stack - near]);
+}
+
 static void add_strand(struct builder *builder, const struct strand *strand)
 {
     struct calltree *tree = builder->tree;
@@ -94,8 +112,11 @@ static void add_strand(struct builder *builder, const struct strand *strand)
         builder->group = enter_group(tree, builder->group, NODE_THREAD, strand->thread);
     if (tree->options.by_state)
         builder->group = enter_group(tree, builder->group, NODE_STATE, strand->state);
-    for (size_t i = 0; i < strand->stacks.count && pace_step(&builder->pace); i++)
+    for (size_t i = 0; i < strand->stacks.count && pace_step(&builder->pace); i++) {
+        if (i + PREFETCH_DISTANCE < strand->stacks.count)
+            prefetch(builder, strand->stacks.items[i + PREFETCH_DISTANCE].stack);
         add_stack(builder, &strand->stacks.items[i]);
+    }
 }
 
 struct ordered_strand {
@@ -130,7 +151,7 @@ bool calls_build(struct calltree *tree, const struct profile *profile,
 {
     struct builder builder = {
         .tree = tree,
-        .pace = {progress, "Building the call tree"},
+        .pace = {progress, TREE_STAGE},
         .call_of_stack = xcalloc(tree->stacks->links.count, sizeof *builder.call_of_stack),
     };
     ARRAY_RESIZE(&tree->calls, ROOT_CALL + 1);

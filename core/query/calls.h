@@ -12,6 +12,8 @@ typedef uint32_t call_id;
 
 #define ROOT_CALL ((call_id)1)
 
+#define TREE_STAGE "Building the call tree"
+
 struct call {
     call_id parent, first_child, next_sibling;
     uint32_t key; /* as for a node */

@@ -7,9 +7,9 @@
 /* The children of one node while they are gathered. */
 struct brood {
     struct calltree *tree;
-    ARRAY(struct member) members;
+    struct pace *pace;
+    ARRAY(struct gathered) gathered;
     ARRAY(struct child) children;
-    struct map positions; /* key -> position in `children`, from 1 */
 };
 
 struct child {
@@ -18,71 +18,39 @@ struct child {
     const char *name; /* orders equal weights, so that the order does not follow the ids */
 };
 
-static void gather(struct brood *brood, call_id call, call_id source)
-{
-    ARRAY_PUSH(&brood->members, (struct member){call, source});
-}
+struct gathered {
+    struct member member;
+    uint32_t position; /* of its child */
+};
 
-static void gather_any(void *context, call_id id, bool is_outermost)
+/* Only functions merge: no two sibling calls are of the same thread or state. */
+static uint32_t position_for(struct brood *brood, const struct call *call)
 {
-    struct brood *brood = context;
-    if (is_outermost || brood->tree->calls.items[id].self_count)
-        gather(brood, id, is_outermost ? id : 0);
-}
-
-static void gather_innermost(struct brood *brood, call_id group)
-{
-    const struct calltree *tree = brood->tree;
-    for (call_id id = group + 1;
-         id < tree->calls.count && tree->calls.items[id].kind == NODE_FUNCTION; id++)
-        if (tree->calls.items[id].self_count)
-            gather(brood, id, id);
-}
-
-static void gather_next_to(struct brood *brood, struct member member)
-{
-    const struct call *calls = brood->tree->calls.items, *call = &calls[member.call];
-    const enum tree_shape shape = brood->tree->options.shape;
-    const bool holds_stacks =
-        call->kind != NODE_FUNCTION && calls[call->first_child].kind == NODE_FUNCTION;
-    if (shape == TREE_INVERTED && call->kind == NODE_FUNCTION) {
-        if (calls[call->parent].kind == NODE_FUNCTION)
-            gather(brood, call->parent, member.source);
-    } else if (shape == TREE_INVERTED && holds_stacks) {
-        gather_innermost(brood, member.call);
-    } else if (shape == TREE_TOP_FUNCTIONS && holds_stacks) {
-        calls_walk(brood->tree, member.call, gather_any, brood);
-    } else if (member.source) {
-        for (call_id id = call->first_child; id; id = calls[id].next_sibling)
-            if (calls[id].count)
-                gather(brood, id, id);
-    }
-}
-
-static struct child *child_for(struct brood *brood, const struct call *call)
-{
-    uint32_t position = map_get(&brood->positions, call->key);
-    if (!position) {
-        const function_id function = call->kind == NODE_FUNCTION ? call->key : 0;
+    const function_id function = call->kind == NODE_FUNCTION ? call->key : 0;
+    uint32_t *number = &brood->tree->child_numbers.items[function];
+    if (!function || !*number) {
         ARRAY_PUSH(
             &brood->children,
             (struct child){.node = {.kind = call->kind, .key = call->key},
                            .heaviest = -1,
                            .name = stack_table_function(brood->tree->stacks, function).name});
-        position = (uint32_t)brood->children.count;
-        map_put(&brood->positions, call->key, position);
+        *number = (uint32_t)brood->children.count;
     }
-    return &brood->children.items[position - 1];
+    return *number - 1;
 }
 
-static void weigh(struct brood *brood, struct member member)
+static void gather(struct brood *brood, struct member member)
 {
     const struct call *calls = brood->tree->calls.items;
     const struct call *call = &calls[member.call], *source = &calls[member.source];
     const bool is_inverted =
         brood->tree->options.shape == TREE_INVERTED && call->kind == NODE_FUNCTION;
     const int64_t weight = is_inverted ? source->self : source->total;
-    struct child *child = child_for(brood, call);
+    const uint32_t position = position_for(brood, call);
+    ARRAY_PUSH(&brood->gathered, (struct gathered){member, position});
+    pace_step(brood->pace);
+
+    struct child *child = &brood->children.items[position];
     struct tree_node *node = &child->node;
     node->member_count++;
     node->total = saturating_add(node->total, weight);
@@ -99,19 +67,58 @@ static void weigh(struct brood *brood, struct member member)
     }
 }
 
+static void gather_any(void *context, call_id id, bool is_outermost)
+{
+    struct brood *brood = context;
+    if (is_outermost || brood->tree->calls.items[id].self_count)
+        gather(brood, (struct member){id, is_outermost ? id : 0});
+}
+
+static void gather_innermost(struct brood *brood, call_id group)
+{
+    const struct calltree *tree = brood->tree;
+    for (call_id id = group + 1;
+         id < tree->calls.count && tree->calls.items[id].kind == NODE_FUNCTION; id++)
+        if (tree->calls.items[id].self_count)
+            gather(brood, (struct member){id, id});
+}
+
+static void gather_next_to(struct brood *brood, struct member member)
+{
+    const struct call *calls = brood->tree->calls.items, *call = &calls[member.call];
+    const enum tree_shape shape = brood->tree->options.shape;
+    const bool holds_stacks =
+        call->kind != NODE_FUNCTION && calls[call->first_child].kind == NODE_FUNCTION;
+    if (shape == TREE_INVERTED && call->kind == NODE_FUNCTION) {
+        if (calls[call->parent].kind == NODE_FUNCTION)
+            gather(brood, (struct member){call->parent, member.source});
+    } else if (shape == TREE_INVERTED && holds_stacks) {
+        gather_innermost(brood, member.call);
+    } else if (shape == TREE_TOP_FUNCTIONS && holds_stacks) {
+        calls_walk(brood->tree, member.call, gather_any, brood);
+    } else if (member.source) {
+        for (call_id id = call->first_child; id; id = calls[id].next_sibling)
+            if (calls[id].count)
+                gather(brood, (struct member){id, id});
+    }
+}
+
 /* Moves the members into the tree, with each child's together. */
 static void store_members(struct brood *brood)
 {
     struct calltree *tree = brood->tree;
-    ARRAY_RESERVE(&tree->members, tree->members.count + brood->members.count);
+    ARRAY_RESERVE(&tree->members, tree->members.count + brood->gathered.count);
     ARRAY_EACH (struct child, child, &brood->children) {
         child->node.first_member = tree->members.count;
         tree->members.count += child->node.member_count;
         child->node.member_count = 0;
+        if (child->node.kind == NODE_FUNCTION)
+            tree->child_numbers.items[child->node.function] = 0;
     }
-    ARRAY_EACH (const struct member, member, &brood->members) {
-        struct tree_node *node = &child_for(brood, &tree->calls.items[member->call])->node;
-        tree->members.items[node->first_member + node->member_count++] = *member;
+    ARRAY_EACH (const struct gathered, gathered, &brood->gathered) {
+        struct tree_node *node = &brood->children.items[gathered->position].node;
+        tree->members.items[node->first_member + node->member_count++] = gathered->member;
+        pace_step(brood->pace);
     }
 }
 
@@ -124,17 +131,15 @@ static int compare_children(const void *left, const void *right)
     return order ? order : COMPARE(a->node.key, b->node.key);
 }
 
-struct node_span calltree_children(struct calltree *tree, node_id id)
+static struct node_span make_children(struct calltree *tree, node_id id, struct pace *pace)
 {
     const struct tree_node parent = *calltree_node(tree, id);
     if (!parent.has_children || parent.children.first)
         return parent.children;
 
-    struct brood brood = {.tree = tree};
+    struct brood brood = {tree, pace};
     for (size_t i = 0; i < parent.member_count; i++)
         gather_next_to(&brood, tree->members.items[parent.first_member + i]);
-    ARRAY_EACH (const struct member, member, &brood.members)
-        weigh(&brood, *member);
     store_members(&brood);
     ARRAY_SORT(&brood.children, compare_children);
 
@@ -145,10 +150,36 @@ struct node_span calltree_children(struct calltree *tree, node_id id)
         ARRAY_PUSH(&tree->nodes, child->node);
     }
     tree->nodes.items[id].children = span;
-    ARRAY_CLEAR(&brood.members);
+    ARRAY_CLEAR(&brood.gathered);
     ARRAY_CLEAR(&brood.children);
-    map_clear(&brood.positions);
     return span;
+}
+
+struct node_span calltree_children(struct calltree *tree, node_id id)
+{
+    return make_children(tree, id, &(struct pace){&(struct progress){0}});
+}
+
+/* The first functions are made from every call, which takes long enough to need progress. */
+static bool make_first_functions(struct calltree *tree, const struct progress *progress)
+{
+    struct pace pace = {progress, TREE_STAGE};
+    for (node_id id = ROOT_NODE; id < tree->nodes.count && !pace.is_cancelled; id++)
+        if (tree->nodes.items[id].kind != NODE_FUNCTION)
+            make_children(tree, id, &pace);
+    return !pace.is_cancelled;
+}
+
+static void make_root(struct calltree *tree)
+{
+    const struct call *root = &tree->calls.items[ROOT_CALL];
+    ARRAY_RESIZE(&tree->child_numbers, tree->stacks->functions.count);
+    ARRAY_PUSH(&tree->members, (struct member){ROOT_CALL, ROOT_CALL});
+    ARRAY_PUSH(&tree->nodes, (struct tree_node){0});
+    ARRAY_PUSH(&tree->nodes, (struct tree_node){.total = root->total,
+                                                .count = root->count,
+                                                .has_children = root->count > 0,
+                                                .member_count = 1});
 }
 
 bool calltree_build(struct calltree *tree, struct stack_table *stacks,
@@ -158,18 +189,14 @@ bool calltree_build(struct calltree *tree, struct stack_table *stacks,
     const struct calltree empty = {stacks, *options};
     calltree_clear(tree);
     *tree = empty;
-    ARRAY_RESIZE(&tree->nodes, ROOT_NODE + 1);
-    if (!stack_table_load(stacks, progress) || !calls_build(tree, profile, progress)) {
-        ARRAY_CLEAR(&tree->calls);
-        return false;
+    if (stack_table_load(stacks, progress) && calls_build(tree, profile, progress)) {
+        make_root(tree);
+        if (make_first_functions(tree, progress))
+            return true;
     }
-    const struct call *root = &tree->calls.items[ROOT_CALL];
-    ARRAY_PUSH(&tree->members, (struct member){ROOT_CALL, ROOT_CALL});
-    tree->nodes.items[ROOT_NODE] = (struct tree_node){.total = root->total,
-                                                      .count = root->count,
-                                                      .has_children = root->count > 0,
-                                                      .member_count = 1};
-    return true;
+    calltree_clear(tree);
+    ARRAY_RESIZE(&tree->nodes, ROOT_NODE + 1);
+    return false;
 }
 
 void calltree_clear(struct calltree *tree)
@@ -177,6 +204,7 @@ void calltree_clear(struct calltree *tree)
     ARRAY_CLEAR(&tree->nodes);
     ARRAY_CLEAR(&tree->calls);
     ARRAY_CLEAR(&tree->members);
+    ARRAY_CLEAR(&tree->child_numbers);
 }
 
 double calltree_percent(const struct calltree *tree, int64_t weight)

@@ -73,9 +73,11 @@ struct calltree {
     ARRAY(struct tree_node) nodes;
     ARRAY(struct call) calls;
     ARRAY(struct member) members;
+    ARRAY(uint32_t) child_numbers; /* by function_id; all 0 but while children are made */
 };
 
-/* Replaces what the tree held. It borrows `stacks`, which it loads, but not the profile. */
+/* Replaces what the tree held; a cancel leaves a bare root. The tree borrows `stacks`, which it
+ * loads, but not the profile. */
 bool calltree_build(struct calltree *tree, struct stack_table *stacks,
                     const struct profile *profile, const struct tree_options *options,
                     const struct progress *progress);

@@ -2,7 +2,8 @@
 
 #include "core/base/arith.h"
 
-static struct strand *strand_for(struct profile *profile, owner_id thread, enum state state)
+/* Its position, from 1. */
+static uint32_t strand_number(struct profile *profile, owner_id thread, enum state state)
 {
     uint32_t position = map_get(&profile->strand_positions, map_key(thread, state));
     if (!position) {
@@ -10,13 +11,11 @@ static struct strand *strand_for(struct profile *profile, owner_id thread, enum 
         position = (uint32_t)profile->strands.count;
         map_put(&profile->strand_positions, map_key(thread, state), position);
     }
-    return &profile->strands.items[position - 1];
+    return position;
 }
 
-void profile_add(struct profile *profile, stack_id stack, owner_id thread, enum state state,
-                 int64_t weight)
+static inline void add_to(struct strand *strand, stack_id stack, int64_t weight)
 {
-    struct strand *strand = strand_for(profile, thread, state);
     const size_t count = strand->stacks.count;
     struct weighted_stack *last = count ? &strand->stacks.items[count - 1] : NULL;
     weight = MAX(weight, 0);
@@ -28,6 +27,13 @@ void profile_add(struct profile *profile, stack_id stack, owner_id thread, enum 
     }
 }
 
+void profile_add(struct profile *profile, stack_id stack, owner_id thread, enum state state,
+                 int64_t weight)
+{
+    const uint32_t number = strand_number(profile, thread, state);
+    add_to(&profile->strands.items[number - 1], stack, weight);
+}
+
 bool profile_add_samples(struct profile *profile, const struct selection *selection,
                          const struct progress *progress)
 {
@@ -37,8 +43,13 @@ bool profile_add_samples(struct profile *profile, const struct selection *select
             continue;
         struct scan scan = {selection_tracks(selection, thread, LANE_SAMPLES),
                             selection_time_of(selection, thread), &pace};
-        for (const struct mark *sample; (sample = scan_next(&scan));)
-            profile_add(profile, sample->label, thread, sample->state, sample->weight);
+        uint32_t numbers[STATE_LIMIT] = {0};
+        for (const struct mark *sample; (sample = scan_next(&scan));) {
+            if (!numbers[sample->state])
+                numbers[sample->state] = strand_number(profile, thread, sample->state);
+            add_to(&profile->strands.items[numbers[sample->state] - 1], sample->label,
+                   sample->weight);
+        }
         scan_clear(&scan);
     }
     return !pace.is_cancelled;

@@ -1,5 +1,10 @@
 #include "core/query/stack_table.h"
 
+#define LINKS_PER_REPORT 32768
+
+/* Only C can bind a pointer of this type, so take_link() does nothing in a user's SQL. */
+#define POINTER_TYPE "stacks"
+
 static function_id add_function(struct stack_table *stacks, struct text key,
                                 struct function function)
 {
@@ -21,26 +26,47 @@ static void begin(struct stack_table *stacks)
     ARRAY_PUSH(&stacks->functions, (struct function){"(system libraries)", "", true});
 }
 
+/* The SQL function take_link(stacks, caller, frame). */
+static void take_link(sqlite3_context *context, int count, sqlite3_value **values)
+{
+    (void)context, (void)count;
+    struct stack_table *stacks = sqlite3_value_pointer(values[0], POINTER_TYPE);
+    if (!stacks)
+        return;
+    const stack_id caller = (stack_id)sqlite3_value_int64(values[1]);
+    ARRAY_PUSH(&stacks->links, (struct stack_link){caller < stacks->links.count ? caller : 0,
+                                                   (frame_id)sqlite3_value_int64(values[2])});
+}
+
+/* Ids count up from 1. Handing the rows to a function takes half the time of stepping through
+ * them, and as it is never true, the statement has no rows of its own. */
+static bool load_some(struct stack_table *stacks, struct db *db)
+{
+    const int64_t first = (int64_t)stacks->links.count;
+    sqlite3_stmt *statement = DB_QUERY(
+        db, "SELECT 1 FROM ls_node WHERE id >= ? AND id < ? AND take_link(?, caller, frame)",
+        int_value(first), int_value(first + LINKS_PER_REPORT));
+    if (statement)
+        sqlite3_bind_pointer(statement, 3, stacks, POINTER_TYPE, NULL);
+    db_step(db, statement);
+    return (int64_t)stacks->links.count == first + LINKS_PER_REPORT;
+}
+
 bool stack_table_load(struct stack_table *stacks, const struct progress *progress)
 {
-    if (stacks->is_loaded)
-        return true;
-    if (!stacks->links.count)
-        begin(stacks);
     struct db *db = &stacks->frames->trace->db;
-    struct pace pace = {progress, "Reading stacks"};
-    /* Ids count up from 1, and fetching one column takes half the time of fetching three. */
-    sqlite3_stmt *row =
-        DB_QUERY(db, "SELECT ifnull(caller, 0) << 32 | ifnull(frame, 0) FROM ls_node WHERE id >= ?",
-                 int_value((int64_t)stacks->links.count));
-    while (pace_step(&pace) && db_step(db, row)) {
-        const uint64_t both = (uint64_t)db_int(row, 0);
-        const stack_id caller = both >> 32 < stacks->links.count ? (stack_id)(both >> 32) : 0;
-        ARRAY_PUSH(&stacks->links, (struct stack_link){caller, (frame_id)both});
+    if (!stacks->links.count) {
+        begin(stacks);
+        /* This may be refused if an earlier table has defined it, which serves as well. */
+        sqlite3_create_function(db->handle, "take_link", 3, SQLITE_UTF8 | SQLITE_DIRECTONLY, NULL,
+                                take_link, NULL, NULL);
     }
-    sqlite3_reset(row);
-    stacks->is_loaded = !pace.is_cancelled;
-    return stacks->is_loaded;
+    while (!stacks->is_loaded) {
+        if (!progress_report(progress, "Reading stacks", FRACTION_UNKNOWN))
+            return false;
+        stacks->is_loaded = !load_some(stacks, db);
+    }
+    return true;
 }
 
 void stack_table_clear(struct stack_table *stacks)
@@ -70,13 +96,9 @@ static function_id find_function(struct stack_table *stacks, frame_id frame)
     return add_function(stacks, text_of(info->image), function);
 }
 
-function_id stack_table_function_of(struct stack_table *stacks, frame_id frame)
+function_id stack_table_read_function(struct stack_table *stacks, frame_id frame)
 {
-    if (frame >= stacks->function_of_frame.count)
-        frame = 0;
-    if (!stacks->function_of_frame.items[frame])
-        stacks->function_of_frame.items[frame] = find_function(stacks, frame);
-    return stacks->function_of_frame.items[frame];
+    return stacks->function_of_frame.items[frame] = find_function(stacks, frame);
 }
 
 enum answer {

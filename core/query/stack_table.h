@@ -5,8 +5,8 @@
 #ifndef CORE_QUERY_STACK_TABLE_H
 #define CORE_QUERY_STACK_TABLE_H
 
+#include "core/base/progress.h"
 #include "core/query/frames.h"
-#include "core/query/pace.h"
 
 /* Frames with the same name and image are one function. The id 0 means none. */
 typedef uint32_t function_id;
@@ -47,7 +47,16 @@ static inline struct stack_link stack_table_link(const struct stack_table *stack
     return stacks->links.items[stack < stacks->links.count ? stack : 0];
 }
 
-function_id stack_table_function_of(struct stack_table *stacks, frame_id frame);
+/* Reads what stack_table_function_of() does not yet know. */
+function_id stack_table_read_function(struct stack_table *stacks, frame_id frame);
+
+static inline function_id stack_table_function_of(struct stack_table *stacks, frame_id frame)
+{
+    if (frame >= stacks->function_of_frame.count)
+        frame = 0;
+    const function_id known = stacks->function_of_frame.items[frame];
+    return known ? known : stack_table_read_function(stacks, frame);
+}
 
 static inline struct function stack_table_function(const struct stack_table *stacks, function_id id)
 {
