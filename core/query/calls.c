@@ -2,6 +2,8 @@
 
 #include "core/base/arith.h"
 
+#include <sys/mman.h>
+
 /* Threads take turns in making stacks, so one thread's lie far apart in memory. Asking for them
  * this many samples ahead halves the time that a large tree takes. */
 #define PREFETCH_DISTANCE 12
@@ -146,6 +148,18 @@ static void add_strands(struct builder *builder, const struct profile *profile)
     ARRAY_CLEAR(&order);
 }
 
+/* Faulting in small pages is a third of the cost of a large tree. This is only a hint. */
+static void prefer_huge_pages(void *block, size_t size_bytes)
+{
+#ifdef MADV_HUGEPAGE
+    const size_t page_bytes = 4096, offset = (uintptr_t)block % page_bytes;
+    if (size_bytes >= 1024 * page_bytes)
+        madvise((char *)block - offset, size_bytes + offset, MADV_HUGEPAGE);
+#else
+    (void)block, (void)size_bytes;
+#endif
+}
+
 bool calls_build(struct calltree *tree, const struct profile *profile,
                  const struct progress *progress)
 {
@@ -154,6 +168,9 @@ bool calls_build(struct calltree *tree, const struct profile *profile,
         .pace = {progress, TREE_STAGE},
         .call_of_stack = xcalloc(tree->stacks->links.count, sizeof *builder.call_of_stack),
     };
+    ARRAY_RESERVE(&tree->calls, tree->stacks->links.count);
+    prefer_huge_pages(tree->calls.items, tree->calls.capacity * sizeof *tree->calls.items);
+    prefer_huge_pages(builder.call_of_stack, tree->stacks->links.count * sizeof(call_id));
     ARRAY_RESIZE(&tree->calls, ROOT_CALL + 1);
     add_strands(&builder, profile);
     free(builder.call_of_stack);
