@@ -186,9 +186,9 @@ bool calltree_build(struct calltree *tree, struct stack_table *stacks,
                     const struct profile *profile, const struct tree_options *options,
                     const struct progress *progress)
 {
-    const struct calltree empty = {stacks, *options};
     calltree_clear(tree);
-    *tree = empty;
+    tree->stacks = stacks;
+    tree->options = *options;
     if (stack_table_load(stacks, progress) && calls_build(tree, profile, progress)) {
         make_root(tree);
         if (make_first_functions(tree, progress))

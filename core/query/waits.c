@@ -3,6 +3,8 @@
 #include "core/base/arith.h"
 #include "core/query/event.h"
 
+#include <assert.h>
+
 /* Telling whether a wait is parking takes several lookups, so only the longest are candidates:
  * this many more than were asked for. */
 #define SPARE_CANDIDATES 4096
@@ -96,12 +98,15 @@ static void offer_samples(struct finder *finder, owner_id thread)
         if (!is_wait(sample->state))
             continue;
         const uint64_t key = map_key(sample->label, sample->state);
-        if (!map_get(&positions, key)) {
+        uint32_t position = map_get(&positions, key);
+        if (!position) {
             ARRAY_PUSH(&groups, (struct wait){thread, sample->state, BASIS_ESTIMATED,
                                               .stack = sample->label});
-            map_put(&positions, key, (uint32_t)groups.count);
+            position = (uint32_t)groups.count;
+            map_put(&positions, key, position);
         }
-        struct wait *group = &groups.items[map_get(&positions, key) - 1];
+        assert(position <= groups.count);
+        struct wait *group = &groups.items[position - 1];
         group->amount = MIN(saturating_add(group->amount, sample->weight), TIME_LIMIT_NS);
         group->sample_count++;
     }
