@@ -7,5 +7,6 @@ libtui_a_SOURCES += \
 	tui/explorer/outline.c tui/explorer/outline.h \
 	tui/explorer/weights.c tui/explorer/weights.h \
 	tui/screen/abridge.c tui/screen/abridge.h \
+	tui/screen/chip.c tui/screen/chip.h \
 	tui/views/flame.c \
 	tui/views/tree.c

@@ -59,8 +59,10 @@ static void set_option(struct explorer *explorer, enum explorer_option option, b
         explorer->weights.keeps_to_lane = is_on;
         break;
     default:
-        explorer->weights.is_bytes = is_on;
-        explorer->weights.is_gathered = false;
+        if (is_on)
+            weights_use_blocks(&explorer->weights, &(struct memory_filter){0}, NULL);
+        else
+            weights_use_samples(&explorer->weights);
     }
     explorer->is_stale = true;
 }
@@ -177,6 +179,16 @@ void explorer_widen_fully(struct app *app, int unused)
     (void)unused;
     explorer_of(app)->narrowings.count = 0;
     widen_to(explorer_of(app), (struct narrowing){0});
+}
+
+void explorer_show_blocks(struct app *app, enum view_id view, const struct memory_filter *blocks,
+                          const char *caption)
+{
+    struct explorer *explorer = explorer_of(app);
+    explorer_widen_fully(app, 0);
+    explorer->cursor = ROOT_NODE;
+    weights_use_blocks(&explorer->weights, blocks, caption);
+    app_show_view(app, view);
 }
 
 void explorer_follow_heaviest(struct app *app, int unused)

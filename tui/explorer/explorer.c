@@ -6,6 +6,7 @@
 void explorer_init(struct explorer *explorer, struct app *app)
 {
     *explorer = (struct explorer){.stacks.frames = &app->frames, .is_stale = true};
+    weights_init(&explorer->weights, app->trace);
     ARRAY_RESIZE(&explorer->tree.nodes, ROOT_NODE + 1); /* so that any node can be asked for */
 }
 

@@ -141,6 +141,10 @@ void explorer_follow_heaviest(struct app *app, int unused);
 void explorer_step_match(struct app *app, int is_backward);
 void explorer_enter(struct app *app, int unused);
 
+/* Switches to the Tree or the Flame view, with the whole tree of those blocks. */
+void explorer_show_blocks(struct app *app, enum view_id view, const struct memory_filter *blocks,
+                          const char *caption);
+
 /* For `struct view`. */
 bool explorer_back(struct app *app);
 void explorer_search(struct app *app, struct text text);

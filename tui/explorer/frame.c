@@ -1,5 +1,6 @@
 #include "tui/explorer/explorer.h"
 #include "tui/screen/abridge.h"
+#include "tui/screen/chip.h"
 #include "tui/screen/sheet.h"
 
 #define MIN_HEIGHT_FOR_DETAILS 14
@@ -74,7 +75,7 @@ static void describe_total(const struct explorer *explorer, struct buffer *out)
         buffer_add_string(out, explorer_has_option(explorer, OPTION_ALL_STATES) ? " in all states"
                                                                                 : " Running");
     if (weights->is_bytes)
-        buffer_printf(out, " in %s", format_counted(root->count, "block").text);
+        buffer_printf(out, " allocated in %s", format_counted(root->count, "block").text);
     else if (weights->unit == UNIT_NS)
         buffer_printf(out, ", from %s", format_counted(root->count, "sample").text);
 }
@@ -100,7 +101,7 @@ static bool is_worth_offering(const struct explorer *explorer, enum explorer_opt
                (explorer_has_option(explorer, option) || profile_has_waits(&weights->profile));
     if (option == OPTION_BY_THREAD || option == OPTION_ONE_LANE)
         return !weights->is_bytes;
-    return option != OPTION_BYTES || weights->is_bytes;
+    return option != OPTION_BYTES || weights->is_bytes || weights->offers_bytes;
 }
 
 static void draw_chips(struct explorer *explorer, struct area row)
@@ -109,20 +110,11 @@ static void draw_chips(struct explorer *explorer, struct area row)
     for (enum explorer_option option = 0; option < EXPLORER_OPTION_LIMIT; option++) {
         const char *words =
             row.width >= MIN_WIDTH_FOR_WORDS ? chips[option].words : chips[option].word;
-        const int width = (int)strlen(words) + 4;
-        const bool is_shown = is_worth_offering(explorer, option) && x + width <= row.width;
-        const struct area chip = area_part(row, x, 0, is_shown ? width : 0, 1);
-        area_put(chip, 1, 0, (uint32_t)chips[option].key, STYLE_ACCENT);
-        area_text(chip, 3, 0, text_of(words), STYLE_DIM);
-        if (explorer_has_option(explorer, option)) {
-            area_restyle(chip, STYLE_SELECTED);
-            if (row.grid->palette == PALETTE_NONE) {
-                area_put(chip, 0, 0, '[', STYLE_SELECTED);
-                area_put(chip, width - 1, 0, ']', STYLE_SELECTED);
-            }
-        }
-        explorer->chips[option] = chip;
-        x += chip.width;
+        const bool is_on = explorer_has_option(explorer, option);
+        explorer->chips[option] = is_worth_offering(explorer, option)
+                                      ? chip_draw(row, x, chips[option].key, words, is_on)
+                                      : (struct area){0};
+        x += explorer->chips[option].width;
     }
 }
 
@@ -148,6 +140,8 @@ static void describe_narrowing(struct app *app, bool is_built, struct buffer *ou
 {
     const struct explorer *explorer = explorer_of(app);
     const struct weights *weights = &explorer->weights;
+    if (weights->caption)
+        buffer_add_string(out, weights->caption);
     if (weights->lane)
         add_clause(out, "Lane: ", text_of(trace_lane(app->trace, weights->lane)->title));
     if (explorer->filter.length)
@@ -223,12 +217,12 @@ static const char *why_empty(const struct explorer *explorer)
     if (!weights->profile.strands.count && weights->remark)
         return weights->remark;
     if (!weights->profile.strands.count)
-        return weights->is_bytes ? "No such blocks were created in this range."
-               : weights->lane   ? "This lane has no samples in this range. L shows every thread."
-                                 : "There are no samples in this range.";
+        return weights->is_bytes ? "No such blocks were created in this range"
+               : weights->lane   ? "This lane has no samples in this range; L shows every thread"
+                                 : "There are no samples in this range";
     if (explorer->filter.length || explorer->options.focus)
-        return "No stack in this range holds that. 0 shows the whole tree.";
-    return "Nothing was running in this range. a shows where the threads waited.";
+        return "No stack in this range holds that; 0 shows the whole tree";
+    return "Nothing was running in this range; a shows where the threads waited";
 }
 
 struct area explorer_draw_frame(struct app *app, struct area area)

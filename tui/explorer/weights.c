@@ -1,14 +1,41 @@
 #include "tui/explorer/weights.h"
 
 #include "core/query/involving.h"
+#include "core/query/memory_profile.h"
 #include "tui/screen/abridge.h"
 #include "tui/timeline/timeline.h"
 
 #define LANE_TITLE_COLUMNS 40
 
+void weights_init(struct weights *weights, struct trace *trace)
+{
+    *weights = (struct weights){.offers_bytes = memory_has_blocks(memory_level(trace))};
+    weights->is_bytes = weights->offers_bytes && !trace_has_lanes_of_kind(trace, LANE_SAMPLES);
+}
+
 void weights_clear(struct weights *weights)
 {
+    weights_use_samples(weights);
     profile_clear(&weights->profile);
+}
+
+void weights_use_samples(struct weights *weights)
+{
+    free(weights->category);
+    free(weights->caption);
+    weights->category = weights->caption = NULL;
+    weights->is_bytes = weights->is_gathered = false;
+}
+
+void weights_use_blocks(struct weights *weights, const struct memory_filter *blocks,
+                        const char *caption)
+{
+    weights_use_samples(weights);
+    weights->is_bytes = true;
+    weights->blocks = *blocks;
+    weights->blocks.category = weights->category =
+        blocks->category ? xstrdup(blocks->category) : NULL;
+    weights->caption = caption ? xstrdup(caption) : NULL;
 }
 
 static lane_id wanted_lane(const struct weights *weights, const struct app *app)
@@ -34,8 +61,19 @@ static bool gather_samples(struct weights *weights, struct trace *trace,
     selection_clear(&selection);
     weights->unit = trace->weight_unit;
     if (!trace_has_lanes_of_kind(trace, LANE_SAMPLES))
-        weights->remark = "This trace has no samples. The Time Profiler instrument records them.";
+        weights->remark = "This trace has no samples; the Time Profiler instrument records them";
     return is_done;
+}
+
+static bool gather_blocks(struct weights *weights, struct trace *trace,
+                          const struct progress *progress)
+{
+    weights->blocks.range = weights->range;
+    const struct memory_answer answer =
+        profile_add_blocks(&weights->profile, trace, &weights->blocks, progress);
+    weights->unit = UNIT_BYTES;
+    weights->remark = answer.remark;
+    return answer.status != MEMORY_CANCELLED;
 }
 
 bool weights_gather(struct weights *weights, struct app *app, const struct progress *progress)
@@ -44,7 +82,8 @@ bool weights_gather(struct weights *weights, struct app *app, const struct progr
     weights->range = app_range(app);
     weights->lane = wanted_lane(weights, app);
     weights->remark = NULL;
-    weights->is_gathered = gather_samples(weights, app->trace, progress);
+    weights->is_gathered =
+        (weights->is_bytes ? gather_blocks : gather_samples)(weights, app->trace, progress);
     return weights->is_gathered;
 }
 
@@ -73,11 +112,28 @@ static void show_samples(const struct weights *weights, struct app *app, struct 
         app_say(app, STYLE_DIM, "It has no samples with a place on the timeline");
 }
 
+static void show_blocks(const struct weights *weights, struct app *app, struct whereabouts *part,
+                        char *title)
+{
+    struct memory_filter blocks = weights->blocks;
+    blocks.range = ALL_TIME;
+    struct extra_lane extra;
+    extra_lane_begin(&extra, app->trace);
+    const struct progress progress = app_progress(app);
+    const struct lane model = {.kind = LANE_COUNTER, .title = title, .unit = UNIT_BYTES};
+    if (!memory_graph_stacks(&extra, &blocks, &part->test, &progress))
+        extra_lane_discard(&extra);
+    else if (timeline_show_lane(app, &extra, &model))
+        app_say(app, STYLE_PLAIN, "Live bytes allocated in %s; D removes the lane", title);
+    else
+        app_say(app, STYLE_DIM, "Its blocks have no place on the timeline");
+}
+
 void weights_show(const struct weights *weights, struct app *app, struct whereabouts *part)
 {
     struct buffer title = {0};
     const struct function function = stack_table_function(part->test.stacks, part->test.function);
     abridge_name(&title, text_of(function.name), LANE_TITLE_COLUMNS);
-    show_samples(weights, app, part, title.data);
+    (weights->is_bytes ? show_blocks : show_samples)(weights, app, part, title.data);
     buffer_clear(&title);
 }

@@ -2,15 +2,19 @@
 #ifndef TUI_EXPLORER_WEIGHTS_H
 #define TUI_EXPLORER_WEIGHTS_H
 
+#include "core/query/memory.h"
 #include "core/query/profile.h"
 #include "core/query/stack_table.h"
 #include "tui/app.h"
 
 struct weights {
     bool is_bytes;
-    bool keeps_to_lane; /* the one that is selected on the timeline */
+    bool offers_bytes;
+    struct memory_filter blocks; /* which, if it is bytes; the range is always the app's */
+    char *category, *caption;    /* for `blocks` to borrow, and what it picks in words; or NULL */
+    bool keeps_to_lane;          /* the one that is selected on the timeline */
 
-    /* What `profile` was gathered for. Clear `is_gathered` after changing the above. */
+    /* What `profile` was gathered for. */
     bool is_gathered;
     struct range range;
     lane_id lane;
@@ -20,7 +24,15 @@ struct weights {
     const char *remark; /* why the profile is empty, or what to bear in mind; or NULL */
 };
 
+/* Samples, unless the trace has only blocks. */
+void weights_init(struct weights *weights, struct trace *trace);
 void weights_clear(struct weights *weights);
+
+void weights_use_samples(struct weights *weights);
+
+/* Copies both. With no caption, the heading does not say which blocks they are. */
+void weights_use_blocks(struct weights *weights, const struct memory_filter *blocks,
+                        const char *caption);
 
 bool weights_are_current(const struct weights *weights, const struct app *app);
 
@@ -34,7 +46,7 @@ struct whereabouts {
     unsigned states; /* a bit for each enum state */
 };
 
-/* Shows it on the timeline, over the whole trace. */
+/* Adds a lane over the whole trace: its samples, or the live bytes of its blocks. */
 void weights_show(const struct weights *weights, struct app *app, struct whereabouts *part);
 
 #endif

@@ -8,6 +8,7 @@
 #define WHEEL_ROWS 3
 #define FAR_ROWS 1000000
 #define MIN_WIDTH_FOR_PERCENT 30
+#define MATCH_STYLE ((enum style)(STYLE_FILL + hue_for(TINT_PURPLE, 0)))
 
 /* One with no node is a crowd of functions that are each narrower than a column. */
 struct box {
@@ -132,7 +133,7 @@ static enum style style_of(struct explorer *explorer, struct rung rung)
         id = rung.folded_count ? calltree_children(&explorer->tree, id).first : 0;
     }
     if (explorer->search.length)
-        return matches ? STYLE_FILL + hue_for(TINT_PURPLE, 0) : style_for_function(node->key, true);
+        return matches ? MATCH_STYLE : style_for_function(node->key, true);
     if (node->kind != NODE_FUNCTION || rung.folded_count)
         return STYLE_FADED_FILL;
     const struct frame_info *info = frames_get(explorer->stacks.frames, node->frame);

@@ -1,0 +1,23 @@
+/* Allocations in the forms that other queries give: a profile for a call tree, and lanes. */
+#ifndef CORE_QUERY_MEMORY_PROFILE_H
+#define CORE_QUERY_MEMORY_PROFILE_H
+
+#include "core/query/extra_lane.h"
+#include "core/query/memory_scan.h"
+#include "core/query/profile.h"
+#include "core/query/stack_table.h"
+
+/* Adds the filter's blocks, weighed in bytes. They have no thread and no state. */
+struct memory_answer profile_add_blocks(struct profile *profile, struct trace *trace,
+                                        const struct memory_filter *filter,
+                                        const struct progress *progress);
+
+/* Each adds live bytes over time, for a LANE_COUNTER: of a category or a sum, */
+struct memory_answer memory_graph_category(struct extra_lane *lane, const char *category,
+                                           const struct progress *progress);
+
+/* or of the filter's blocks whose stacks pass a test. False if it was cancelled. */
+bool memory_graph_stacks(struct extra_lane *lane, const struct memory_filter *filter,
+                         struct stack_test *test, const struct progress *progress);
+
+#endif
