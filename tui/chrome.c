@@ -3,7 +3,7 @@
 
 #define MIN_WIDTH 40
 #define MIN_HEIGHT 10
-#define MIN_TITLE_WIDTH 16
+#define MIN_TITLE_WIDTH 12
 
 static struct label tab_label(enum view_id view, bool is_named)
 {

@@ -6,7 +6,7 @@
 
 /* A thread is quiet if the busiest of its process ran this many times longer. */
 #define QUIET_RATIO 100
-#define THREADS_NEVER_QUIET 4
+#define THREADS_NEVER_QUIET 3
 
 /* When no process is the target, this many are in view. */
 #define PROCESSES_IN_VIEW 12
@@ -93,6 +93,8 @@ static void find_main_thread(struct writer *writer, lane_id process, bool may_gu
             continue;
         if (owner->is_main_thread) {
             thread->role = ROLE_MAIN_THREAD;
+            if (!text_contains(text_of(thread->title), TEXT("main")))
+                lanes_set_title(writer, child, "Main Thread: %s", thread->title);
             return;
         }
         if (!oldest || owner->tid < writer_tid(writer, oldest->owner))

@@ -50,18 +50,25 @@ static bool feeds(const struct indexer *indexer, const struct lane *child, const
                                         drawn == LANE_SAMPLES || drawn == LANE_CPU);
 }
 
-/* The child that stands in for a lane with no marks of its own. */
+/* With no CPU time to show, the overview takes the first of these that the trace has. */
+static lane_id overview_stand_in(const struct lane *lanes)
+{
+    static const enum lane_role roles[] = {ROLE_MEMORY, ROLE_SIGNPOSTS, ROLE_COUNTERS};
+    for (size_t i = 0; i < COUNT_OF(roles); i++)
+        EACH_CHILD (child, lanes, ROOT_LANE)
+            if (lanes[child].role == roles[i])
+                return child;
+    return 0;
+}
+
+/* The lane whose marks stand in for one that has none of its own. */
 static lane_id stand_in(const struct indexer *indexer, const struct lane *lane)
 {
     const struct lane *lanes = indexer->lanes;
-    lane_id best = 0;
-    EACH_CHILD (child, lanes, lane->id) {
-        if (lanes[child].kind == LANE_STATES)
-            return child;
-        const bool is_larger = lanes[child].event_count > lanes[best].event_count;
-        if (lanes[child].drawn_from && (!best || (lane->id == ROOT_LANE && is_larger)))
+    lane_id best = lane->id == ROOT_LANE ? overview_stand_in(lanes) : 0;
+    EACH_CHILD (child, lanes, lane->id)
+        if (lanes[child].kind == LANE_STATES || (!best && lanes[child].drawn_from))
             best = child;
-    }
     return lanes[best].drawn_from;
 }
 

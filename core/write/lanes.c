@@ -73,6 +73,12 @@ lane_id lanes_of_owner(struct writer *writer, owner_id id, enum lane_kind kind)
     return owner->thread_lane;
 }
 
+/* It leads a process's counters, although Activity Monitor gives its first value a row late. */
+static bool is_cpu_use(const struct lane *lane)
+{
+    return lane->role == ROLE_KEY_COUNTER && lane->unit == UNIT_PERCENT && lane->owner;
+}
+
 /* Threads and processes go by CPU time, signposts by their total length, and logs by number. */
 static int compare_lanes(const void *left, const void *right)
 {
@@ -81,6 +87,8 @@ static int compare_lanes(const void *left, const void *right)
         return COMPARE(a->role, b->role);
     if (a->kind != b->kind)
         return COMPARE(a->kind, b->kind);
+    if (is_cpu_use(a) != is_cpu_use(b))
+        return is_cpu_use(a) ? -1 : 1;
     if (a->kind == LANE_CPU && strlen(a->title) != strlen(b->title))
         return COMPARE(strlen(a->title), strlen(b->title));
     if (a->kind == LANE_CPU || (a->kind == LANE_INTERVALS && !a->owner))

@@ -46,6 +46,8 @@ static const char *take_row(struct store_reader *reader)
     const size_t row_bytes = reader->store->row_bytes;
     struct buffer *block = &reader->block;
     if (reader->block_taken + row_bytes > block->length) {
+        if (reader->block_taken < block->length)
+            return NULL; /* the file ends within a row */
         const size_t wanted = BLOCK_BYTES / row_bytes * row_bytes;
         block->length = reader->block_taken = 0;
         char *rows = buffer_reserve(block, wanted + OVERREAD_BYTES);
@@ -69,6 +71,9 @@ static bool end_of_rows(struct store_reader *reader)
         return FAIL(&reader->error, "%s", source_failure(reader->source));
     if (reader->store->row_count != UNKNOWN_ROW_COUNT)
         return FAIL(&reader->error, "it should have %" PRIu64 " rows", reader->store->row_count);
+    const struct text rest = text_skip(buffer_text(&reader->block), reader->block_taken);
+    if (rest.length && !is_padding(rest.data, rest.length))
+        return FAIL(&reader->error, "it ends within a row");
     return false;
 }
 

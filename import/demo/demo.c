@@ -210,7 +210,7 @@ static void idle_in_background(struct story *story)
                    (400 + 1100 * i) * MS, NULL);
         actor_work(&worker, "Settings.sync()", stage_about(&story->stage, 4 * MS));
         actor_wait(&worker, "libsystem_kernel.dylib`__workq_kernreturn", "workq_kernreturn",
-                   DURATION_NS - MS, NULL);
+                   DURATION_NS, NULL);
     }
 }
 
@@ -263,7 +263,7 @@ void demo_write(struct writer *writer)
     writer_name_owner(writer, writer_process(writer, PID), TEXT("PhotoLab"), NAME_RECORDED);
 
     struct story story = {0};
-    stage_init(&story.stage, writer);
+    stage_init(&story.stage, writer, DURATION_NS);
     story.main =
         new_actor(&story, 0x1001, "Main Thread", 0, "dyld`start;main;UIKitCore`UIApplicationMain");
     story.decoder = new_actor(&story, 0x1002, "decoder", 1, THREAD_START ";Pipeline.run()");
@@ -277,11 +277,11 @@ void demo_write(struct writer *writer)
                    NULL);
         process_photo(&story, number);
     }
-    actor_wait(&story.decoder, CONDITION_WAIT, "psynch_cvwait", DURATION_NS - MS, NULL);
-    actor_wait(&story.resizer, CONDITION_WAIT, "psynch_cvwait", DURATION_NS - MS, NULL);
+    actor_wait(&story.decoder, CONDITION_WAIT, "psynch_cvwait", DURATION_NS, NULL);
+    actor_wait(&story.resizer, CONDITION_WAIT, "psynch_cvwait", DURATION_NS, NULL);
     draw_frames(&story);
     actor_wait(&story.main, "CoreFoundation`CFRunLoopRun;libsystem_kernel.dylib`mach_msg2_trap",
-               "mach_msg2_trap", DURATION_NS - MS, NULL);
+               "mach_msg2_trap", DURATION_NS, NULL);
     idle_in_background(&story);
     write_memory(&story);
     write_life_cycle(&story.stage);

@@ -8,9 +8,9 @@ string_id stage_name(const struct stage *stage, const char *name)
     return writer_name(stage->writer, text_of(name));
 }
 
-void stage_init(struct stage *stage, struct writer *writer)
+void stage_init(struct stage *stage, struct writer *writer, int64_t end_ns)
 {
-    *stage = (struct stage){.writer = writer, .random_state = 1};
+    *stage = (struct stage){.writer = writer, .end_ns = end_ns, .random_state = 1};
     stage->states = (struct interval_kind){stage_name(stage, "thread-state"),
                                            stage_name(stage, "States"), PLACE_THREAD_STATE};
     stage->cpus = (struct interval_kind){stage_name(stage, "cpu-state"), 0, PLACE_CPU};
@@ -101,7 +101,7 @@ void actor_wait(struct actor *actor, const char *stack, const char *call, int64_
     if (until_ns <= actor->now_ns)
         return;
     end_run(actor);
-    const int64_t wake_up_ns = stage_about(stage, WAKE_UP_NS);
+    const int64_t wake_up_ns = until_ns < stage->end_ns ? stage_about(stage, WAKE_UP_NS) : 0;
     const struct interval blocked = stretch(actor, STATE_BLOCKED, until_ns - actor->now_ns);
     struct interval in_call =
         stretch(actor, stage_name(stage, call), blocked.duration_ns + wake_up_ns);
@@ -110,6 +110,8 @@ void actor_wait(struct actor *actor, const char *stack, const char *call, int64_
     writer_add_interval(stage->writer, &stage->system_calls, &in_call);
 
     actor->now_ns = until_ns;
+    if (until_ns >= stage->end_ns)
+        return;
     struct interval runnable = stretch(actor, STATE_RUNNABLE, wake_up_ns);
     runnable.waker = waker ? waker->thread : 0;
     writer_add_interval(stage->writer, &stage->states, &runnable);

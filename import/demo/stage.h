@@ -7,6 +7,7 @@
 
 struct stage {
     struct writer *writer;
+    int64_t end_ns;
     uint64_t random_state;
     struct interval_kind states, cpus, system_calls;
 };
@@ -20,7 +21,7 @@ struct actor {
     int64_t running_since_ns;
 };
 
-void stage_init(struct stage *stage, struct writer *writer);
+void stage_init(struct stage *stage, struct writer *writer, int64_t end_ns);
 
 string_id stage_name(const struct stage *stage, const char *name);
 

@@ -201,10 +201,7 @@ void terminal_show(const struct grid *grid, int top)
             const struct glyph *glyph = &grid->glyphs[(size_t)y * (size_t)grid->width + (size_t)x];
             if (!glyph->code)
                 continue;
-            /* A blank has no ink, and saying so spares the link a change of colour. */
-            const bool is_blank = glyph->code == ' ' && glyph->style != STYLE_SELECTED &&
-                                  !style_is_filled(glyph->style);
-            const enum style style = is_blank ? STYLE_PLAIN : glyph->style;
+            const enum style style = glyph->style;
             const struct look look = style_look(style, terminal.palette);
             const attr_t attributes = (look.is_bold ? A_BOLD : 0) | (look.is_dim ? A_DIM : 0) |
                                       (look.is_reversed ? A_REVERSE : 0);
@@ -283,6 +280,10 @@ bool terminal_poll(struct user_input *input)
 {
     wint_t code;
     for (int kind; (kind = get_wch(&code)) != ERR;) {
+        if (kind != KEY_CODE_YES && code == CONTROL_KEY('l')) {
+            clearok(curscr, TRUE); /* something else has written on the screen */
+            return translate_function_key(KEY_RESIZE, input);
+        }
         if (kind != KEY_CODE_YES) {
             const uint32_t key = code == '\r' ? INPUT_ENTER : code == '\b' ? INPUT_BACKSPACE : code;
             *input = (struct user_input){.key = key};

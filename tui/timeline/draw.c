@@ -11,7 +11,8 @@ static struct label figure_of(const struct trace *trace, const struct line *line
     const struct lane *lane = trace_lane(trace, line->lane);
     const struct lane *drawn = trace_drawn_lane(trace, line->lane);
     if (drawn->kind == LANE_COUNTER)
-        return line->is_open ? (struct label){0} : format_quantity(drawn->high, drawn->unit);
+        return line->is_open || is_drawer(lane) ? (struct label){0}
+                                                : format_quantity(drawn->high, drawn->unit);
     if (lane->kind == LANE_THREAD || lane->kind == LANE_LOAD || lane->kind == LANE_CPU)
         return lane->busy_ns ? format_duration(lane->busy_ns) : (struct label){0};
     return format_count(lane->event_count);
@@ -70,6 +71,8 @@ static void draw_cursor(struct area graphs, int x)
         const bool is_block = glyph->code >= U'▁' && glyph->code <= U'▓';
         if (is_bare && glyph->code == ' ')
             area_put(graphs, x, y, U'│', STYLE_CURSOR);
+        else if (is_bare && (glyph->code == U'─' || glyph->code == U'·'))
+            area_put(graphs, x, y, U'┼', STYLE_CURSOR);
         else
             glyph->style = is_bare && is_block ? STYLE_CURSOR : STYLE_CURSOR_FILL;
     }
@@ -158,13 +161,17 @@ static void draw_details(struct app *app, struct area area)
 {
     struct timeline *timeline = timeline_of(app);
     timeline->details = area_part(area, 1, 1, area.width - 1, area.height);
-    sheet_clear(&timeline->sheet);
     if (!timeline->is_in_details)
         timeline->sheet.scroll = 0;
-    if (timeline->has_cursor)
-        write_hover(app, &timeline->sheet, timeline->is_in_details);
-    else
-        write_intro(app, &timeline->sheet);
+    /* The summary changes only with the room that it has. */
+    if (timeline->has_cursor || timeline->intro_height != area.height) {
+        sheet_clear(&timeline->sheet);
+        if (timeline->has_cursor)
+            write_hover(app, &timeline->sheet, timeline->is_in_details);
+        else
+            write_intro(app, &timeline->sheet);
+        timeline->intro_height = area.height;
+    }
     const int label_width = MIN(timeline->gutter_width - 1, area.width / 5 + 2);
     const int hidden_rows =
         sheet_draw(&timeline->sheet, timeline->details, label_width, timeline->is_in_details);
@@ -190,6 +197,9 @@ void timeline_draw(struct app *app, struct area area)
     const struct area lanes =
         area_part(area, 0, HEAD_ROWS, area.width, area.height - HEAD_ROWS - detail_rows);
     timeline->graphs = area_part(lanes, timeline->gutter_width, 0, lanes.width, lanes.height);
+    if (!timeline->was_drawn)
+        layout_fill(app, lanes.height);
+    timeline->was_drawn = true;
     layout_lines(app, lanes.height);
     draw_overview(app, area_row(area, 0));
     draw_ruler(app, area_row(area, 1));

@@ -20,7 +20,8 @@ struct hover {
     struct trace *trace;
     struct sheet *sheet;
     enum depth depth;
-    const char *label; /* for the lane's first line; NULL once that is written */
+    const char *label;      /* for the lane's first line; NULL once that is written */
+    stack_id written_stack; /* a wait and its system call have the same, and once is enough */
 };
 
 struct range cursor_cell(const struct app *app)
@@ -61,11 +62,14 @@ static struct buffer *next_part(struct hover *hover, const char *label, enum sty
 static void write_stack(struct hover *hover, stack_id stack)
 {
     struct frames *frames = &hover->app->frames;
-    if (stack && hover->depth != ALL_LINES)
+    if (!stack || stack == hover->written_stack)
+        return;
+    hover->written_stack = stack;
+    if (hover->depth != ALL_LINES) {
         frames_describe_stack(frames, stack, STACK_LINE_BYTES,
                               next_part(hover, "stack", STYLE_PLAIN));
-    if (hover->depth != ALL_LINES)
         return;
+    }
     struct frame_list list = {0};
     frames_of_stack(frames, stack, &list);
     for (size_t depth = 0; depth < list.count; depth++) {
@@ -221,13 +225,15 @@ static void write_events(struct hover *hover, lane_id lane, int chosen_row)
 
 static void add_mixture(const struct tally *tally, struct buffer *text)
 {
-    const double total = (double)MAX(tally_total(tally), 1);
     const size_t start = text->length;
-    for (enum state state = 0; state < STATE_LIMIT; state++)
+    for (enum state state = 0; state < STATE_LIMIT; state++) {
+        const double percent =
+            100 * (double)tally->amount[state] / (double)MAX(tally_total(tally), 1);
         if (tally->amount[state])
-            buffer_printf(text, "%s%s %.0f%%", text->length > start ? ", " : "",
-                          state_name(state ? state : STATE_RUNNING),
-                          100 * (double)tally->amount[state] / total);
+            buffer_printf(text, "%s%s %s%.0f%%", text->length > start ? ", " : "",
+                          state_name(state ? state : STATE_RUNNING), percent < 1 ? "<" : "",
+                          MAX(percent, 1));
+    }
 }
 
 static void add_wakeup(struct trace *trace, const struct mark *state, struct buffer *text)
@@ -297,9 +303,12 @@ static stack_id write_sample(struct hover *hover, lane_id samples, bool has_stat
     const struct mark *selected = selected_in(hover, samples);
     const struct range cell = cursor_cell(hover->app);
     struct tally tally = tally_at_cursor(hover->app, samples, -1);
-    if (!tally.is_occupied)
-        tally = pyramid_sum(trace_tracks(trace, samples),
-                            (struct range){cell.start_ns - trace->sample_ns, cell.start_ns});
+    if (!tally.is_occupied) {
+        const struct walk walk = {trace_tracks(trace, samples), BACKWARD};
+        tally.top = mark_at_time(cell.start_ns);
+        tally.is_occupied = walk_by_time(&walk, &tally.top) &&
+                            cell.start_ns - tally.top.start_ns <= MAX_SAMPLE_AGE * trace->sample_ns;
+    }
     if (!selected && !tally.is_occupied)
         return 0;
     const struct mark *sample = selected ? selected : &tally.top;
@@ -427,7 +436,7 @@ static bool is_redundant(const struct trace *trace, const struct line *line)
     const struct lane *lane = trace_lane(trace, line->lane);
     const bool is_part_of_sum = (lane->role == ROLE_MEMORY_HEAP || lane->role == ROLE_MEMORY_VM) &&
                                 trace_child_with_role(trace, lane->parent, ROLE_MEMORY_TOTAL);
-    return is_part_of_sum || line->is_open;
+    return is_part_of_sum || line->is_open || is_drawer(lane);
 }
 
 void write_hover(struct app *app, struct sheet *sheet, bool is_in_full)

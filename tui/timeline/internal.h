@@ -10,6 +10,9 @@
 
 #define MAX_LANE_HEIGHT 64
 
+/* How many sampling intervals a sample may speak for: a loaded device samples late. */
+#define MAX_SAMPLE_AGE 4
+
 /* The user's choices for one lane. */
 struct lane_setting {
     bool is_folded;
@@ -40,10 +43,13 @@ struct timeline {
     struct cells overview_cells;
     ARRAY(struct tally) tallies; /* scratch: one for each column */
 
+    bool was_drawn;
     bool shows_letters;
-    bool has_cursor; /* until it first moves, the detail pane sums the trace up */
+    bool has_cursor;      /* until it first moves, the detail pane sums the trace up */
+    bool is_cursor_exact; /* it was sent to a time, and not just to a column */
     bool is_in_details;
     struct sheet sheet;
+    int intro_height; /* of the pane, when the summary in `sheet` was written */
 
     bool is_selecting;
     int64_t anchor_ns; /* where the range being selected began */
@@ -67,6 +73,16 @@ static inline struct timeline *timeline_of(struct app *app)
 
 struct lane_setting *lane_setting(struct app *app, lane_id lane);
 bool lane_can_fold(const struct lane *lane);
+
+/* A group of lanes that have too little in common to be drawn as one. */
+static inline bool is_drawer(const struct lane *lane)
+{
+    return lane->role == ROLE_OTHER_TABLES ||
+           (lane->kind == LANE_GROUP && lane->role == ROLE_PLAIN);
+}
+
+/* Once, when the size of the screen is first known: unfolds groups that there is room for. */
+void layout_fill(struct app *app, int room);
 
 /* Lists the lines and gives them heights for `room` rows. The selected lane ends up among them. */
 void layout_lines(struct app *app, int room);
@@ -101,6 +117,9 @@ void paint_counter(const struct painter *painter, lane_id lane, struct area grap
                    struct area gutter);
 void paint_thread(const struct painter *painter, lane_id thread, struct area graph,
                   struct area gutter);
+
+/* The height of a column that shows a share of `rows` rows. */
+int eighths_of(double share, int rows);
 
 /* How many rows of a graph each packed row takes: two where there is room for messages. */
 int rows_per_track(const struct trace *trace, lane_id lane, int height);

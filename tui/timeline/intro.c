@@ -4,6 +4,7 @@
 #include "tui/timeline/internal.h"
 
 #define HOT_FUNCTION_COUNT 8
+#define MAX_LANES_COMPARED 200
 
 static struct buffer *add_line(struct sheet *sheet, const char *label)
 {
@@ -22,27 +23,53 @@ static void write_recording(struct trace *trace, struct sheet *sheet)
     }
 }
 
-static void write_longest(struct trace *trace, enum lane_role role, struct sheet *sheet)
+struct longest_list {
+    struct mark *items;
+    size_t count, capacity;
+};
+
+/* The longest of each lane, or where a group has too many for a first frame, of the group. */
+static void collect_longest(struct trace *trace, lane_id id, struct longest_list *list)
 {
-    struct tally all = {0};
-    int64_t count = 0;
-    EACH_CHILD (id, trace->lanes.items, ROOT_LANE) {
-        if (trace_lane(trace, id)->role != role)
-            continue;
-        const struct tally lane = pyramid_sum(trace_tracks(trace, id), ALL_TIME);
-        tally_add(&all, &lane);
-        count += trace_lane(trace, id)->event_count;
-    }
-    if (!all.top.duration_ns)
+    size_t child_count = 0;
+    EACH_CHILD (child, trace->lanes.items, id)
+        child_count++;
+    if (child_count && list->count + child_count <= MAX_LANES_COMPARED) {
+        EACH_CHILD (child, trace->lanes.items, id)
+            collect_longest(trace, child, list);
         return;
-    const bool is_hang = role == ROLE_HANGS;
-    const char *name = trace_string(trace, all.top.label);
-    buffer_printf(sheet_add(sheet, is_hang ? "Longest hang" : "Longest signpost",
-                            is_hang ? STYLE_ERROR : STYLE_DIM, STYLE_PLAIN),
-                  "%s  %s at %s%s", name[0] ? name : trace_lane(trace, all.top.lane)->title,
-                  format_duration(all.top.duration_ns).text,
-                  format_time(all.top.start_ns, NS_PER_MS).text,
-                  count > 1 ? label_printf(", of %s", format_count(count).text).text : "");
+    }
+    ARRAY_PUSH(list, pyramid_sum(trace_tracks(trace, id), ALL_TIME).top);
+}
+
+static int compare_longest_first(const void *left, const void *right)
+{
+    const struct mark *a = left, *b = right;
+    return a->duration_ns != b->duration_ns ? COMPARE(b->duration_ns, a->duration_ns)
+                                            : COMPARE(a->lane, b->lane);
+}
+
+static void write_longest(struct trace *trace, enum lane_role role, size_t most,
+                          struct sheet *sheet)
+{
+    struct longest_list list = {0};
+    EACH_CHILD (id, trace->lanes.items, ROOT_LANE)
+        if (trace_lane(trace, id)->role == role)
+            collect_longest(trace, id, &list);
+    ARRAY_SORT(&list, compare_longest_first);
+    for (size_t i = 0; i < MIN(list.count, most) && list.items[i].duration_ns; i++) {
+        const struct mark *mark = &list.items[i];
+        const struct lane *lane = trace_lane(trace, mark->lane);
+        const char *label = i ? "" : role == ROLE_HANGS ? "Longest hang" : "Longest signposts";
+        buffer_printf(
+            sheet_add(sheet, label, role == ROLE_HANGS ? STYLE_ERROR : STYLE_DIM, STYLE_PLAIN),
+            "%s  %s at %s%s", mark->label ? trace_string(trace, mark->label) : lane->title,
+            format_duration(mark->duration_ns).text, format_time(mark->start_ns, NS_PER_MS).text,
+            lane->event_count > 1
+                ? label_printf(", of %s", format_count(lane->event_count).text).text
+                : "");
+    }
+    ARRAY_CLEAR(&list);
 }
 
 static void write_memory(struct trace *trace, struct sheet *sheet)
@@ -85,11 +112,15 @@ void write_intro(struct app *app, struct sheet *sheet)
 {
     struct trace *trace = app->trace;
     const size_t room = (size_t)timeline_of(app)->details.height;
-    write_longest(trace, ROLE_HANGS, sheet);
-    write_longest(trace, ROLE_SIGNPOSTS, sheet);
+    const bool has_process = trace_child_with_role(trace, ROOT_LANE, ROLE_MAIN_PROCESS);
+    write_longest(trace, ROLE_HANGS, 1, sheet);
+    write_longest(trace, ROLE_SIGNPOSTS, has_process ? 1 + room / 8 : MAX(room, 3) - 2, sheet);
     write_memory(trace, sheet);
     /* The two lines after it give way to the functions, down to two of those. */
     write_hot_functions(app, sheet, MAX(room, sheet->lines.count + 4) - sheet->lines.count - 2);
     write_busiest(trace, sheet);
     write_recording(trace, sheet);
+    for (size_t i = 0; i < trace->warning_count; i++)
+        buffer_add_string(sheet_add(sheet, "Warning", STYLE_WARNING, STYLE_PLAIN),
+                          trace->warnings.items[i].detail);
 }

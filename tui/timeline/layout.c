@@ -2,6 +2,8 @@
 #include "tui/timeline/internal.h"
 
 #define PACKED_ROWS_AT_FIRST 3
+#define MIN_STACK_ROWS 5
+#define MAX_STACK_ROWS 32
 
 struct lane_setting *lane_setting(struct app *app, lane_id lane)
 {
@@ -46,20 +48,6 @@ static bool add_lines(struct app *app, lane_id id, int depth, bool is_filtered)
     return timeline->lines.count > position;
 }
 
-static int thread_height(const struct trace *trace, const struct lane *thread)
-{
-    int height = 1;
-    EACH_CHILD (part, trace->lanes.items, thread->id)
-        if (trace_lane(trace, part)->kind == LANE_INTERVALS)
-            height++;
-    /* Stacks are worth their room only on the threads that did the work. */
-    const struct lane *parent = trace_lane(trace, thread->parent);
-    if (trace_child_of_kind(trace, thread->id, LANE_SAMPLES) &&
-        thread->busy_ns > parent->busy_ns / 8)
-        height += 32;
-    return height;
-}
-
 /* The height that a line starts with, and the most that it can use well. */
 static void natural_heights(const struct trace *trace, const struct line *line, int *least,
                             int *most)
@@ -67,18 +55,58 @@ static void natural_heights(const struct trace *trace, const struct line *line, 
     const struct lane *lane = trace_lane(trace, line->lane);
     const struct lane *drawn = trace_drawn_lane(trace, line->lane);
     *least = *most = 1;
-    if (lane->kind == LANE_THREAD) {
-        *most = thread_height(trace, lane);
-    } else if (drawn->kind == LANE_LOAD) {
-        *most = lane->role == ROLE_MAIN_PROCESS || lane->role == ROLE_CPUS ? 3 : 1;
-    } else if (line->is_open) {
+    if (drawn->kind == LANE_LOAD) {
+        *most =
+            lane->role == ROLE_MAIN_PROCESS || (lane->role == ROLE_CPUS && !line->is_open) ? 2 : 1;
+    } else if (line->is_open || lane->kind == LANE_THREAD || is_drawer(lane)) {
         return;
     } else if (drawn->kind == LANE_COUNTER) {
-        *most = lane->role == ROLE_MEMORY_TOTAL ? 10 : lane->role == ROLE_PLAIN ? 2 : 5;
+        *most = lane->role == ROLE_MEMORY_TOTAL ? 10 : lane->role == ROLE_PLAIN ? 2 : 4;
     } else if (drawn->kind == LANE_SIGNPOSTS || drawn->kind == LANE_INTERVALS) {
         const bool is_foremost = lane->role == ROLE_PLAIN && lane->kind == LANE_SIGNPOSTS;
         *least = is_foremost ? CLAMP(drawn->track_count, 1, PACKED_ROWS_AT_FIRST) : 1;
-        *most = CLAMP(drawn->track_count, 1, lane->kind == LANE_SIGNPOSTS ? 6 : 2);
+        *most = CLAMP(drawn->track_count, 1,
+                      lane->kind == LANE_SIGNPOSTS ? 6
+                      : lane->role == ROLE_STATUS  ? 1
+                                                   : 2);
+    }
+}
+
+/* Only a thread that did much of the work is worth a chart of its stacks. */
+static bool deserves_stacks(struct app *app, const struct line *line)
+{
+    const struct lane *lane = trace_lane(app->trace, line->lane);
+    return trace_child_of_kind(app->trace, lane->id, LANE_SAMPLES) &&
+           lane->busy_ns > trace_lane(app->trace, lane->parent)->busy_ns / 8 &&
+           !lane_setting(app, lane->id)->height;
+}
+
+/* A chart of a row or two is only noise, so a thread gets enough or nothing. */
+static int give_rows_to_stacks(struct app *app, int room)
+{
+    struct timeline *timeline = timeline_of(app);
+    int chart_count = 0;
+    ARRAY_EACH (const struct line, line, &timeline->lines)
+        chart_count += deserves_stacks(app, line);
+    const int rows = CLAMP(room / MAX(chart_count, 1), MIN_STACK_ROWS, MAX_STACK_ROWS);
+    ARRAY_EACH (struct line, line, &timeline->lines) {
+        if (room >= rows && deserves_stacks(app, line)) {
+            line->height += rows;
+            room -= rows;
+        }
+    }
+    return room;
+}
+
+static void give_rows_to_calls(struct app *app, int room)
+{
+    ARRAY_EACH (struct line, line, &timeline_of(app)->lines) {
+        const struct lane *lane = trace_lane(app->trace, line->lane);
+        if (lane->kind == LANE_THREAD && line->height == 1 &&
+            !lane_setting(app, lane->id)->height &&
+            trace_child_of_kind(app->trace, lane->id, LANE_INTERVALS) &&
+            trace_drawn_lane(app->trace, lane->id)->kind != LANE_INTERVALS && room-- > 0)
+            line->height++;
     }
 }
 
@@ -103,6 +131,7 @@ static void give_heights(struct app *app, int room)
             }
         }
     }
+    give_rows_to_calls(app, give_rows_to_stacks(app, room));
 }
 
 static const struct line *line_of(const struct timeline *timeline, lane_id lane)
@@ -135,6 +164,31 @@ void layout_lines(struct app *app, int room)
             shown = timeline->lines.items[i].lane;
     if (timeline->lines.count)
         app->place.lane = shown ? shown : timeline->lines.items[0].lane;
+}
+
+static int rows_needed(struct app *app)
+{
+    int rows = 0;
+    layout_lines(app, 0);
+    ARRAY_EACH (const struct line, line, &timeline_of(app)->lines)
+        rows += line->height + (deserves_stacks(app, line) ? MIN_STACK_ROWS : 0);
+    return rows;
+}
+
+void layout_fill(struct app *app, int room)
+{
+    const struct trace *trace = app->trace;
+    const lane_id signposts = trace_child_with_role(trace, ROOT_LANE, ROLE_SIGNPOSTS);
+    const lane_id apples = trace_child_with_role(trace, signposts, ROLE_APPLE_SIGNPOSTS);
+    const lane_id candidates[] = {
+        trace_child_with_role(trace, apples, ROLE_APPLE_SIGNPOSTS) ? apples : 0,
+        trace_child_with_role(trace, ROOT_LANE, ROLE_CPUS),
+        trace_child_with_role(trace, ROOT_LANE, ROLE_LOGS),
+    };
+    for (size_t i = 0; i < COUNT_OF(candidates); i++) {
+        lane_setting(app, candidates[i])->is_folded = false;
+        lane_setting(app, candidates[i])->is_folded = rows_needed(app) > room;
+    }
 }
 
 size_t layout_selected(struct app *app)

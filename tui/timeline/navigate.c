@@ -13,6 +13,7 @@ void move_cursor_to(struct app *app, int64_t time_ns)
     place->viewport =
         viewport_reveal(place->viewport, place->cursor_ns, place->viewport.count / 3, extent);
     timeline_of(app)->has_cursor = true;
+    timeline_of(app)->is_cursor_exact = false;
     timeline_of(app)->hovered_lane = 0;
 }
 
@@ -56,7 +57,7 @@ static void aim_cursor(struct app *app)
 void zoom(struct app *app, int steps_in)
 {
     struct place *place = &app->place;
-    if (steps_in > 0 && !place->has_item)
+    if (steps_in > 0 && !place->has_item && !timeline_of(app)->is_cursor_exact)
         aim_cursor(app);
     place->viewport =
         viewport_zoom(place->viewport, steps_in, place->cursor_ns, app->trace->extent);
@@ -147,6 +148,7 @@ void timeline_show_time(struct app *app, int64_t time_ns, lane_id lane)
 {
     switch_here(app);
     move_cursor_to(app, time_ns);
+    timeline_of(app)->is_cursor_exact = true;
     if (lane)
         layout_select(app, lane);
 }

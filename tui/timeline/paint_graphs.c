@@ -17,10 +17,11 @@ const struct tally *painter_read(const struct painter *painter, lane_id lane, in
     return timeline->tallies.items;
 }
 
-/* Anything at all gets one eighth, so that nothing vanishes. */
-static int eighths_of(double share, int rows)
+/* Anything at all gets one eighth, so that nothing vanishes. The last eighth is never used, which
+ * keeps a full lane apart from the one above. */
+int eighths_of(double share, int rows)
 {
-    return share > 0 ? (int)fmax(1, round(fmin(share, 1) * 8 * rows)) : 0;
+    return share > 0 ? (int)fmax(1, round(fmin(share, 1) * (8 * rows - 1))) : 0;
 }
 
 static void paint_column(struct area graph, int x, int eighths, enum style style)
@@ -59,6 +60,15 @@ void paint_density(const struct painter *painter, lane_id lane, struct area grap
     }
 }
 
+/* An open group says only where there is something, since its children follow and say what. */
+static void paint_presence(const struct painter *painter, lane_id lane, struct area graph)
+{
+    const struct tally *tallies = painter_read(painter, lane, 0, true);
+    for (int x = 0; x < painter->cells.count; x++)
+        if (tallies[x].is_occupied)
+            area_put(graph, x, 0, U'·', STYLE_DIM);
+}
+
 struct scale {
     double low, high;
 };
@@ -85,7 +95,9 @@ static struct scale scale_of(const struct painter *painter, lane_id id, const st
     const lane_id total = trace_child_with_role(trace, lane->parent, ROLE_MEMORY_TOTAL);
     const struct lane *largest =
         total && lane->role != ROLE_PLAIN ? trace_lane(trace, total) : lane;
-    return (struct scale){fmin(largest->low, 0), largest->high};
+    /* Percentages share a scale too, or an idle process would look as busy as any other. */
+    return (struct scale){fmin(largest->low, 0),
+                          fmax(largest->high, lane->unit == UNIT_PERCENT ? 100 : 0)};
 }
 
 /* Recolours the lower part of each column of the sum as the heap's. */
@@ -159,10 +171,14 @@ void paint_lane(const struct painter *painter, const struct line *line, struct a
         paint_load(painter, lane->id, graph);
     else if (kind == LANE_COUNTER && line->is_open)
         return; /* the counter that it would borrow is on the next line */
+    else if (is_drawer(lane))
+        paint_presence(painter, lane->id, graph);
     else if (kind == LANE_COUNTER)
         paint_counter(painter, lane->id, graph, gutter);
-    else if (line->is_open || kind == LANE_MATCHES)
+    else if (kind == LANE_MATCHES || (line->is_open && kind == LANE_LOGS))
         paint_density(painter, lane->id, graph);
+    else if (line->is_open)
+        paint_presence(painter, lane->id, graph);
     else
         paint_spans(painter, lane->id, graph);
 }

@@ -1,6 +1,8 @@
 /* Lanes of named things: signposts, intervals, log lines, and the threads on a CPU. */
 #include "tui/timeline/internal.h"
 
+#include <math.h>
+
 #define MIN_NOTE_WIDTH 5
 
 struct row_painter {
@@ -45,14 +47,26 @@ static bool is_selected(const struct row_painter *self, const struct mark *mark)
     return place->has_item && mark_is_same_event(&place->item, mark);
 }
 
-static int hue_of(const struct row_painter *self, const struct mark *mark)
+static enum style style_of(const struct row_painter *self, const struct mark *mark, bool is_fill)
 {
-    /* By the text and not its id, so that a name keeps its colour from run to run. */
-    const enum lane_kind kind = trace_lane(self->trace, mark->lane)->kind;
-    if (kind == LANE_CPU || kind == LANE_LOGS || !mark->label)
-        return hue_for(mark->tint, kind == LANE_CPU ? mark->label : mark->lane);
-    return hue_for(mark->tint,
-                   (uint32_t)hash_text(text_of(trace_string(self->trace, mark->label))));
+    const struct lane *lane = trace_lane(self->trace, mark->lane);
+    if (is_selected(self, mark))
+        return STYLE_SELECTED;
+    /* A name is known by its text and not its id, so that it keeps its colour from run to run. */
+    const char *name = lane->kind == LANE_CPU || lane->kind == LANE_LOGS
+                           ? ""
+                           : trace_string(self->trace, mark->label);
+    const uint32_t identity = name[0]                  ? (uint32_t)hash_text(text_of(name))
+                              : lane->kind == LANE_CPU ? mark->label
+                                                       : mark->lane;
+    /* What is routine is grey, so as not to outshout the rest: system calls, interrupts, ordinary
+     * log lines, and a status that never changes. */
+    const bool is_routine = mark->state == STATE_INTERRUPTED || lane->kind == LANE_LOGS ||
+                            trace_lane(self->trace, lane->parent)->kind == LANE_THREAD ||
+                            (lane->role == ROLE_STATUS && lane->event_count == 1);
+    if (is_routine && mark->tint == TINT_AUTO)
+        return is_fill ? style_for_function(identity, true) : STYLE_DIM;
+    return (enum style)((is_fill ? STYLE_FILL : STYLE_HUE) + hue_for(mark->tint, identity));
 }
 
 /* The columns from `x` up to the next that holds something. */
@@ -85,10 +99,7 @@ static void paint_bar(const struct row_painter *self, const struct mark *mark, i
         buffer_printf(&label, "%s%.*s", label.length && message.length ? "  " : "",
                       TEXT_ARGS(message));
     }
-    const enum style style = is_selected(self, mark) ? STYLE_SELECTED
-                             : mark->state == STATE_INTERRUPTED
-                                 ? STYLE_SYSTEM_FILL
-                                 : (enum style)(STYLE_FILL + hue_of(self, mark));
+    const enum style style = style_of(self, mark, true);
     const struct area bar = area_part(self->row, x, 0, width, 1);
     const struct range shown = cells_range(self->painter->cells);
     area_bar(bar, buffer_text(&label), style);
@@ -108,10 +119,8 @@ static void paint_tick(const struct row_painter *self, const struct tally *tally
     if (mark->shape == MARK_SPAN)
         code = tally->starts > 2 ? (is_full ? U'▓' : U'░') : is_full ? U'▌' : U'▎';
     else if (trace_lane(self->trace, mark->lane)->kind == LANE_LOGS)
-        code = tally->starts > 1 ? U'◆' : U'•';
-    area_put(self->row, x, 0, code,
-             is_selected(self, mark) ? STYLE_SELECTED
-                                     : (enum style)(STYLE_HUE + hue_of(self, mark)));
+        code = tally->starts > 1 ? block_glyph((int)MIN(log2((double)tally->starts), 7)) : U'•';
+    area_put(self->row, x, 0, code, style_of(self, mark, false));
 
     const int room = free_columns(self, x + 1) - 1;
     if (room >= MIN_NOTE_WIDTH + 2 && tally->starts == 1) {

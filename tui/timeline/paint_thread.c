@@ -6,7 +6,7 @@
 static const struct {
     uint32_t letter, fill;
 } state_glyphs[STATE_LIMIT] = {
-    [STATE_NONE] = {'R', U'█'},      [STATE_RUNNING] = {'R', U'█'},
+    [STATE_NONE] = {'R', U'▇'},      [STATE_RUNNING] = {'R', U'▇'},
     [STATE_RUNNABLE] = {'r', U'░'},  [STATE_BLOCKED] = {'B', U'─'},
     [STATE_PREEMPTED] = {'P', U'▒'}, [STATE_INTERRUPTED] = {'I', U'▒'},
     [STATE_IDLE] = {'i', U'·'},      [STATE_TERMINATED] = {'T', ' '},
@@ -29,7 +29,7 @@ static void put_mixture(struct area row, int x, const struct tally *tally, doubl
     const int64_t starved =
         saturating_add(tally->amount[STATE_RUNNABLE], tally->amount[STATE_PREEMPTED]);
     if (tally_cpu(tally))
-        area_put(row, x, 0, block_glyph((int)round(8 * fmin(cpu_share, 1))),
+        area_put(row, x, 0, block_glyph(eighths_of(cpu_share, 1)),
                  starved > tally_cpu(tally) && starved > tally_total(tally) / 4 ? STYLE_RUNNABLE
                                                                                 : STYLE_RUNNING);
     else
@@ -76,11 +76,15 @@ static void paint_samples(const struct painter *painter, lane_id samples, struct
 {
     const struct tally *tallies = painter_read(painter, samples, 0, true);
     const int64_t samples_per_cell = painter->cells.cell_ns / painter->app->trace->sample_ns;
+
+    bool are_apart = samples_per_cell < MAX_SAMPLE_AGE;
+    for (int x = 0; x < painter->cells.count; x++)
+        are_apart &= tallies[x].starts <= 1;
     for (int x = 0; x < painter->cells.count; x++) {
         const struct tally *tally = &tallies[x];
         if (!tally->is_occupied)
             continue;
-        if (painter->timeline->shows_letters || samples_per_cell < 2) {
+        if (painter->timeline->shows_letters || samples_per_cell < 2 || are_apart) {
             put_letter(row, x, tally_dominant_state(tally));
             continue;
         }

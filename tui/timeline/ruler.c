@@ -76,7 +76,9 @@ void draw_ruler(struct app *app, struct area row)
     area_text(gutter, 1, 0, TEXT("Column"), STYLE_DIM);
     area_text_right(gutter, 0, text_of(format_duration(view.cell_ns).text), STYLE_DIM);
 
-    const int64_t tick_ns = viewport_tick_ns(view, view.cell_ns < NS_PER_MS / 8 ? 13 : 9);
+    const int64_t tick_ns = viewport_tick_ns(view, view.cell_ns < NS_PER_MS / 10  ? 14
+                                                   : view.cell_ns < NS_PER_S / 10 ? 11
+                                                                                  : 8);
     const int64_t end_ns = MIN(shown.end_ns, app->trace->extent.end_ns);
     int free_x = 0;
     for (int64_t time_ns = (shown.start_ns + tick_ns - 1) / tick_ns * tick_ns; time_ns < end_ns;

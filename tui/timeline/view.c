@@ -204,11 +204,11 @@ static const struct action actions[] = {
 };
 
 static const char *const legend[] = {
-    "R███  r░░░  B───",
+    "R▇▇▇  r░░░  B───",
     "Running, runnable, blocked",
     "P▒▒▒  I▒▒▒  i···",
     "Preempted, interrupted, idle",
-    "▁▂▃▄▅▆▇█",
+    "▁▂▃▄▅▆▇",
     "Further out: the share of time on a CPU",
     "▎ ▌ ░ ▓",
     "Intervals too brief for a name: one, or many",
