@@ -141,7 +141,7 @@ libtui_a_SOURCES = \
 embedded_files = data/allocations.sql data/schema.sql data/summary.sql
 nodist_libcore_a_SOURCES = generated/embedded.c generated/version.c
 CLEANFILES = $(nodist_libcore_a_SOURCES) $(EXTRA_PROGRAMS)
-EXTRA_DIST = $(embedded_files) data/embed.sh README.md docs run
+EXTRA_DIST = $(embedded_files) data/embed.sh README.md docs run tests/tui/screens
 
 generated/embedded.c: $(embedded_files) data/embed.sh Makefile
 	$(AM_V_GEN)$(MKDIR_P) generated && \
@@ -156,10 +156,19 @@ generated/version.c: $(libcore_a_SOURCES) $(libimport_a_SOURCES) $(embedded_file
 
 tests_libsupport_a_SOURCES = \
 	tests/support/bench.c tests/support/bench.h \
+	tests/support/bundle_fixture.c tests/support/bundle_fixture.h \
+	tests/support/keyed_fixture.c tests/support/keyed_fixture.h \
 	tests/support/testing.c tests/support/testing.h
 
 test_programs = \
-	tests/core/summary_test
+	tests/core/load_test \
+	tests/core/summary_test \
+	tests/core/viewport_test \
+	tests/import/bundle_damage_test \
+	tests/import/bundle_test \
+	tests/tui/cli_test \
+	tests/tui/terminal_test \
+	tests/tui/timeline_test
 
 LDADD = tests/libsupport.a $(lanescope_LDADD) $(CMOCKA_LIBS)
 AM_TESTS_ENVIRONMENT = export LANESCOPE='$(abs_builddir)/lanescope' SOURCE_DIR='$(abs_srcdir)';
@@ -176,7 +185,7 @@ endif
 # Benchmarks. Each prints its figures beside its targets, and fails if it misses one.
 # SHARED is the folder with the corpus and bin/make-trace; BENCH picks some by name.
 
-bench_programs =
+bench_programs = tests/bench/timeline_bench
 EXTRA_PROGRAMS = $(bench_programs)
 SHARED = $(abs_srcdir)/../shared
 BENCH = $(notdir $(bench_programs:_bench=))

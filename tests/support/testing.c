@@ -140,6 +140,21 @@ void check_contains(const char *haystack, const char *needle, bool is_wanted, co
     _fail(file, line);
 }
 
+void assert_as_saved(const char *path, const char *actual)
+{
+    assert_non_null(getenv("SOURCE_DIR"));
+    char *full_path = string_printf("%s/%s", getenv("SOURCE_DIR"), path);
+    if (getenv("UPDATE_EXPECTED"))
+        write_file(full_path, text_of(actual));
+    struct buffer expected = {0};
+    read_file(full_path, &expected);
+    const bool is_same = text_is(buffer_text(&expected), actual);
+    buffer_clear(&expected);
+    free(full_path);
+    if (!is_same)
+        fail_msg("%s differs; UPDATE_EXPECTED=1 would make it:\n%s", path, actual);
+}
+
 struct writer *begin_database(const char *path)
 {
     const struct writer_options options = {.title = path, .demangle = import_loader.demangle};

@@ -61,6 +61,9 @@ const char *query_rows(const char *const *arguments);
 void check_contains(const char *haystack, const char *needle, bool is_wanted, const char *file,
                     int line);
 
+/* Compares with a file of the source tree, or with UPDATE_EXPECTED set, rewrites that file. */
+void assert_as_saved(const char *path, const char *actual);
+
 /* A database made straight through the writer. Finishing frees the writer and opens the result. */
 struct writer *begin_database(const char *path);
 struct trace *finish_database(struct writer *writer, const char *path);
