@@ -8,9 +8,9 @@
 #define FUNCTION_COUNT 42
 #define TOOL_MISSING 77
 
-#define RAW_NAMES                                                                                \
-    "SELECT coalesce(raw_symbol, '?') FROM samples JOIN stack_frames USING (stack_id) ORDER BY " \
-    "time_ns"
+static const char names_sql[] =
+    "SELECT coalesce(raw_symbol, '?') FROM samples JOIN stack_frames USING (stack_id) ORDER BY "
+    "time_ns";
 
 static void read_uuid(const char *architecture, uint8_t *uuid)
 {
@@ -51,7 +51,7 @@ static void write_trace(const char *architecture, struct buffer *all, struct buf
 static void check_names(const char *architecture, const char *suffix, const struct buffer *expected)
 {
     assert_string_equal(
-        SQL(RAW_NAMES, "trace.db", "--symbols", label_printf("%s%s", architecture, suffix).text),
+        SQL(names_sql, "trace.db", "--symbols", label_printf("%s%s", architecture, suffix).text),
         buffer_string(expected));
 }
 

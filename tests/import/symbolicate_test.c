@@ -5,9 +5,11 @@
 #include "tests/support/macho_writer.h"
 
 #define APP_UUID "A1000000-0000-0000-0000-000000000000"
-#define NAMES                                                                                \
-    "SELECT coalesce(symbol, '?') FROM samples JOIN stack_frames USING (stack_id) ORDER BY " \
-    "time_ns"
+
+static const char names_sql[] =
+    "SELECT coalesce(symbol, '?') FROM samples JOIN stack_frames USING (stack_id) ORDER BY "
+    "time_ns";
+
 #define APP_NAMES "?\nmain\nphoto::decode()\nphoto::decode()\nrun()\n-[View draw]\n?"
 
 static const struct fixture_image app = {
@@ -47,8 +49,8 @@ TEST(frames_are_named_and_the_input_is_untouched)
     write_trace();
     write_macho("App", &app);
     read_file("app.db", &before);
-    assert_string_equal(SQL(NAMES, "app.db", "--symbols", "App"), APP_NAMES);
-    assert_string_equal(SQL(NAMES, "app.db", "--symbols", "App", "--no-cache"), APP_NAMES);
+    assert_string_equal(SQL(names_sql, "app.db", "--symbols", "App"), APP_NAMES);
+    assert_string_equal(SQL(names_sql, "app.db", "--symbols", "App", "--no-cache"), APP_NAMES);
     assert_string_equal(SQL("SELECT raw_symbol FROM stack_frames WHERE symbol = 'main'", "app.db",
                             "--symbols", "App"),
                         "_main");
@@ -69,7 +71,7 @@ TEST(the_right_architecture_of_a_universal_file_is_used)
         add_universal(&file, images, COUNT_OF(images), variant & 2);
         write_file("Universal", buffer_text(&file));
         buffer_clear(&file);
-        assert_string_equal(SQL(NAMES, "app.db", "--symbols", "Universal", "--no-cache"),
+        assert_string_equal(SQL(names_sql, "app.db", "--symbols", "Universal", "--no-cache"),
                             APP_NAMES);
     }
 }
@@ -78,7 +80,8 @@ TEST(a_stripped_function_is_not_blamed_on_its_neighbour)
 {
     write_trace();
     write_macho("Stripped", &stripped);
-    assert_string_equal(SQL(NAMES, "app.db", "--symbols", "Stripped"), "?\nmain\n?\n?\n?\n?\n?");
+    assert_string_equal(SQL(names_sql, "app.db", "--symbols", "Stripped"),
+                        "?\nmain\n?\n?\n?\n?\n?");
 
     struct fixture_image bare = stripped;
     bare.symbols[0].name = NULL;
@@ -96,8 +99,8 @@ TEST(a_folder_is_searched_and_the_dsym_wins)
     write_macho("build/Other", &stranger);
     write_file("build/Main.class", TEXT("\xCA\xFE\xBA\xBE\0\0\0\x34"));
     write_file("build/empty", TEXT(""));
-    assert_string_equal(SQL(NAMES, "app.db", "--symbols", "build/App.dSYM/"), APP_NAMES);
-    assert_string_equal(SQL(NAMES, "app.db", "--symbols", "build"), APP_NAMES);
+    assert_string_equal(SQL(names_sql, "app.db", "--symbols", "build/App.dSYM/"), APP_NAMES);
+    assert_string_equal(SQL(names_sql, "app.db", "--symbols", "build"), APP_NAMES);
     assert_string_equal(RUN("info", "app.db", "--symbols", "build").err, "");
 
     write_file("build/cut", TEXT("\xCF\xFA\xED\xFE"));
@@ -117,7 +120,7 @@ TEST(names_are_saved_and_can_be_added_in_steps)
         0);
     assert_contains(RUN("info", "1.db").err, "Other matches no image");
     assert_string_equal(RUN("import", "-o", "2.db", "1.db", "--symbols", "App").err, "");
-    assert_string_equal(SQL(NAMES, "2.db"), APP_NAMES);
+    assert_string_equal(SQL(names_sql, "2.db"), APP_NAMES);
     assert_string_equal(SQL("SELECT count FROM warnings WHERE name = 'symbols-added'", "2.db"),
                         "4");
 

@@ -146,7 +146,7 @@ static node_ref bind(struct swift_parser *parser, node_ref entity, node_ref leve
         entity = NODE(parser, entity->kind, entity->format, context, node_child(entity, 1),
                       node_child(entity, 2), node_child(entity, 3), node_child(entity, 4));
     }
-    return node_is(entity, ANY_NOMINAL) && arguments->count
+    return node_is(entity, ANY_NOMINAL) && node_child(arguments, 0)
                ? with_arguments(parser, entity, arguments)
                : entity;
 }
