@@ -1,23 +1,140 @@
+/* Loads the packages before any input, so that a mistake in one is told at once, and connects their
+ * schemas to the three sources of events:
+ *
+ *   a raw capture, as the decoder reads it       kdebug_rows.c
+ *   the kdebug tables of bundles and exports     stored.c
+ *   the signposts of any input, at the end       signpost_rows.c */
 #include "import/package/package.h"
+
+#include "import/package/stored.h"
+#include "import/tables/flush.h"
+
+#define MAX_SCHEMAS 256
+
+struct packages {
+    struct document *documents;
+    size_t document_count;
+    struct schemas schemas;
+    struct kdebug_rows kdebug;
+    struct stored_events stored;
+};
+
+static bool read_schema(struct packages *packages, const struct document *document,
+                        const struct element *element, struct error *error)
+{
+    if (packages->schemas.count == MAX_SCHEMAS)
+        return element_fail(element, error, "there can be at most %d schemas", MAX_SCHEMAS);
+    struct schema *schema = xcalloc(1, sizeof *schema);
+    ARRAY_PUSH(&packages->schemas, schema);
+    if (!schema_read(schema, document, element, error))
+        return false;
+    if (!schema->is_for_signposts)
+        ARRAY_PUSH(&packages->kdebug.schemas, schema);
+    return true;
+}
+
+static bool read_package(struct packages *packages, const struct document *document,
+                         struct error *error)
+{
+    const struct element *root = document->root;
+    if (!element_is(root, "package"))
+        return element_fail(root, error, "the root is <%s>, and a package's is <package>",
+                            root->name);
+    EACH_ELEMENT(child, root)
+    {
+        if (schema_is_supported(child)) {
+            if (!read_schema(packages, document, child, error))
+                return false;
+        } else if (!element_is_among(child, "id title version owner note template import-schema "
+                                            "instrument")) {
+            document_warn_unsupported(document, child);
+        }
+    }
+    EACH_ELEMENT(child, root)
+    if (element_is(child, "instrument"))
+        instrument_read(document, child, &packages->schemas);
+    return true;
+}
 
 bool packages_begin(struct import *import, struct error *error)
 {
-    return !import->request->packages.count || FAIL(error, "packages cannot be run");
+    const struct path_list paths = import->request->packages;
+    if (!paths.count)
+        return true;
+    struct packages *packages = import->packages = xcalloc(1, sizeof *packages);
+    packages->documents = xcalloc(paths.count, sizeof *packages->documents);
+    packages->document_count = paths.count;
+    packages->kdebug.writer = import->writer;
+    packages->stored.rows = &packages->kdebug;
+    for (size_t i = 0; i < paths.count; i++) {
+        struct document *document = &packages->documents[i];
+        if (!document_read(document, paths.items[i], import->writer, error) ||
+            !read_package(packages, document, error)) {
+            error_prefix(error, paths.items[i]);
+            return false;
+        }
+    }
+    for (size_t i = 0; i < packages->schemas.count; i++)
+        instrument_add_default_plot(packages->schemas.items[i]);
+    const struct table_watcher watcher = stored_watcher(&packages->stored);
+    if (packages->kdebug.schemas.count)
+        mapping_set_watcher(import->mapping, &watcher);
+    return true;
+}
+
+static void see_record(void *context, int64_t time_ns, const struct record *record, owner_id thread)
+{
+    kdebug_rows_see(context, time_ns, record, thread, 0);
+}
+
+static void see_string(void *context, uint64_t id, struct text text)
+{
+    struct kdebug_rows *rows = context;
+    string_table_set(&rows->strings, id, text, rows->writer);
+}
+
+static void see_break(void *context, int64_t time_ns)
+{
+    kdebug_rows_break(context, time_ns);
 }
 
 struct decoder_observer packages_observer(struct packages *packages)
 {
-    (void)packages;
-    return (struct decoder_observer){0};
+    if (!packages || !packages->kdebug.schemas.count)
+        return (struct decoder_observer){0};
+    return (struct decoder_observer){see_record, see_string, see_break, &packages->kdebug};
 }
 
 bool packages_finish(struct import *import, struct error *error)
 {
-    (void)import, (void)error;
+    struct packages *packages = import->packages;
+    if (!packages)
+        return true;
+    if (!stored_play_back(&packages->stored, error))
+        return false;
+    mapping_write_signposts(import->mapping);
+    for (size_t i = 0; i < packages->schemas.count; i++) {
+        struct schema *schema = packages->schemas.items[i];
+        if (schema->is_for_signposts && !signpost_rows_add_all(schema, error))
+            return false;
+        if (!schema->has_rows)
+            document_warn(schema->document, schema->element, "no %s of the trace matches %s",
+                          schema->is_for_signposts ? "signpost" : "kdebug event", schema->id);
+    }
     return true;
 }
 
 void packages_free(struct packages *packages)
 {
-    (void)packages;
+    if (!packages)
+        return;
+    stored_clear(&packages->stored);
+    kdebug_rows_clear(&packages->kdebug);
+    for (size_t i = 0; i < packages->schemas.count; i++)
+        schema_free(packages->schemas.items[i]);
+    ARRAY_CLEAR(&packages->schemas);
+    for (size_t i = 0; i < packages->document_count; i++)
+        document_clear(&packages->documents[i]);
+    free(packages->documents);
+    free(packages);
 }

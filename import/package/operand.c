@@ -1,0 +1,76 @@
+#include "import/package/operand.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+#define MAX_NUMBER_BYTES 64
+
+/* Not strtod(), which follows the locale. */
+static bool parse_decimal(const char *digits, double *real)
+{
+    double scale = 0;
+    for (*real = 0; isdigit((unsigned char)*digits) || (*digits == '.' && !scale); digits++) {
+        if (*digits == '.') {
+            scale = 1;
+        } else {
+            *real = *real * 10 + (*digits - '0');
+            scale *= 10;
+        }
+    }
+    *real /= scale ? scale : 1;
+    if ((*digits == 'e' || *digits == 'E') && isdigit((unsigned char)digits[strlen(digits) - 1])) {
+        char *end;
+        *real *= pow(10, (double)strtol(digits + 1, &end, 10));
+        digits = end;
+    }
+    return !*digits && isfinite(*real);
+}
+
+struct operand operand_parse(struct text text)
+{
+    struct operand operand = text_operand(text);
+    char spelling[MAX_NUMBER_BYTES] = {0};
+    if (!text.length || text.length >= sizeof spelling)
+        return operand;
+    memcpy(spelling, text.data, text.length);
+    const bool is_negative = spelling[0] == '-';
+    const char *digits = spelling + is_negative;
+    if (!isdigit((unsigned char)digits[digits[0] == '.']))
+        return operand;
+
+    char *end;
+    errno = 0;
+    const uint64_t magnitude =
+        strtoull(digits, &end, digits[0] == '0' && tolower(digits[1]) == 'x' ? 16 : 10);
+    if (end == spelling + text.length && !errno) {
+        operand.type = OPERAND_INTEGER;
+        operand.integer = (int64_t)(is_negative ? -magnitude : magnitude);
+    } else if (parse_decimal(digits, &operand.real)) {
+        operand.type = OPERAND_REAL;
+        operand.real = is_negative ? -operand.real : operand.real;
+    }
+    return operand;
+}
+
+bool operand_equal(const struct operand *a, const struct operand *b)
+{
+    if (a->type != b->type)
+        return false;
+    return a->type == OPERAND_TEXT   ? text_equal(a->text, b->text)
+           : a->type == OPERAND_REAL ? a->real == b->real
+                                     : a->integer == b->integer;
+}
+
+void operand_render(const struct operand *operand, struct buffer *out)
+{
+    if (operand->text.data)
+        buffer_add(out, operand->text);
+    else if (operand->type == OPERAND_BOOLEAN)
+        buffer_add_string(out, operand->integer ? "TRUE" : "FALSE");
+    else if (operand->type == OPERAND_REAL)
+        buffer_add_real(out, operand->real);
+    else if (operand->type != OPERAND_NONE)
+        buffer_add_int(out, operand->integer);
+}

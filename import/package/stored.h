@@ -1,0 +1,21 @@
+/* The kdebug records and strings that Instruments stored in tables.
+ *
+ * They lie in many tables, which can repeat each other. So those that some pattern wants are kept
+ * until the last table has been read, and then played back in order. */
+#ifndef IMPORT_PACKAGE_STORED_H
+#define IMPORT_PACKAGE_STORED_H
+
+#include "import/package/kdebug_rows.h"
+#include "import/tables/mapping.h"
+
+struct stored_events {
+    struct kdebug_rows *rows;
+    ARRAY(struct stored_event) events;
+    struct interner strings;
+};
+
+struct table_watcher stored_watcher(struct stored_events *stored);
+bool stored_play_back(struct stored_events *stored, struct error *error);
+void stored_clear(struct stored_events *stored);
+
+#endif
