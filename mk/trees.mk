@@ -10,3 +10,6 @@ libtui_a_SOURCES += \
 	tui/screen/chip.c tui/screen/chip.h \
 	tui/views/flame.c \
 	tui/views/tree.c
+tests_libsupport_a_SOURCES += tests/support/squeezed.c tests/support/squeezed.h
+test_programs += tests/tui/tree_view_test
+EXTRA_DIST += docs/call-trees.md

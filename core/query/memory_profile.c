@@ -17,6 +17,14 @@ struct memory_answer profile_add_blocks(struct profile *profile, struct trace *t
     return answer;
 }
 
+size_t memory_caller_depth(struct frames *frames, const struct frame_list *stack)
+{
+    for (size_t depth = 0; depth < stack->count; depth++)
+        if (!frames_get(frames, stack->items[depth])->is_system)
+            return depth;
+    return 0;
+}
+
 static void add_level(void *lane, int64_t time_ns, int64_t live_bytes)
 {
     extra_lane_add(lane, &(struct mark){time_ns, .level = (double)live_bytes, .shape = MARK_LEVEL});

@@ -1,4 +1,5 @@
 /* What the cells of the Memory view's tables say. */
+#include "core/query/memory_profile.h"
 #include "tui/memory/pages.h"
 #include "tui/screen/abridge.h"
 
@@ -113,17 +114,12 @@ static enum style describe_generation(void *context, size_t row, size_t column, 
     return STYLE_PLAIN;
 }
 
-/* The innermost function that is the program's own, since all blocks come from malloc or the like.
- */
 static const char *responsible_caller(struct frames *frames, stack_id stack)
 {
     struct frame_list list = {0};
     frames_of_stack(frames, stack, &list);
-    size_t depth = 0;
-    while (depth < list.count && frames_get(frames, list.items[depth])->is_system)
-        depth++;
     const char *name =
-        list.count ? frames_get(frames, list.items[depth < list.count ? depth : 0])->name : "";
+        list.count ? frames_get(frames, list.items[memory_caller_depth(frames, &list)])->name : "";
     ARRAY_CLEAR(&list);
     return name;
 }
