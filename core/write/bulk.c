@@ -8,11 +8,12 @@
 #include <stdatomic.h>
 
 #define ROWS_PER_STATEMENT 64
+#define MAX_PARAMETERS 32766 /* SQLite's default limit */
+
 /* Some milliseconds of work. With less, the system runs the worker in the gaps of its waker's core,
  * and never moves it to the idle one. */
-#define STATEMENTS_PER_BATCH 512
+#define VALUES_PER_BATCH (1 << 17)
 #define TEXT_BYTES_PER_BATCH (1 << 20)
-#define MAX_PARAMETERS 32766 /* SQLite's default limit */
 #define QUEUE_LENGTH 8
 
 /* Values are packed, since each crosses from one core's cache to the other's. A word is a number's
@@ -36,6 +37,7 @@ struct bulk_table {
     char *target;
     size_t column_count;
     size_t rows_per_statement;
+    size_t values_per_batch;
     uint32_t row_count;
     struct batch filling;
     struct insert many_rows, one_row; /* the worker's */
@@ -200,6 +202,8 @@ uint32_t bulk_add(struct bulk_table *table, const struct value *row, size_t coun
     if (!table->column_count) {
         table->column_count = count;
         table->rows_per_statement = CLAMP(MAX_PARAMETERS / count, 1, ROWS_PER_STATEMENT);
+        const size_t values_per_statement = count * table->rows_per_statement;
+        table->values_per_batch = VALUES_PER_BATCH - VALUES_PER_BATCH % values_per_statement;
     }
     assert(count == table->column_count);
 
@@ -221,8 +225,7 @@ uint32_t bulk_add(struct bulk_table *table, const struct value *row, size_t coun
         }
     }
     batch->count += count;
-    if (batch->count == count * table->rows_per_statement * STATEMENTS_PER_BATCH ||
-        batch->text.length >= TEXT_BYTES_PER_BATCH)
+    if (batch->count == table->values_per_batch || batch->text.length >= TEXT_BYTES_PER_BATCH)
         submit(table);
     return ++table->row_count;
 }
