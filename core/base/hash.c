@@ -33,7 +33,8 @@ uint64_t hash_text(struct text text)
     if (left >= 4)
         tail = map_key(load_le32(rest), load_le32(rest + left - 4));
     else if (left)
-        tail = map_key((uint8_t)rest[0], (uint8_t)rest[left / 2] * 256U + (uint8_t)rest[left - 1]);
+        tail = (uint8_t)rest[0] + (uint8_t)rest[left / 2] * 0x100U +
+               (uint8_t)rest[left - 1] * 0x10000U;
     return mix(mix(hash ^ tail));
 }
 

@@ -61,7 +61,7 @@ struct item source_item(struct elements *elements, const struct element *element
 /* An unnamed frame has an address for its name. */
 static struct text symbol_in(struct text name)
 {
-    return xml_address(name) ? NO_TEXT : name;
+    return xml_address(name) || text_is(name, "0x0") ? NO_TEXT : name;
 }
 
 /* `addr` is mostly one past its instruction: a return address, or a sampled PC plus one. On arm64,

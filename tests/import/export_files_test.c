@@ -122,10 +122,8 @@ TEST(shows_a_raw_table_that_nothing_stands_for)
 {
     WRITE("raw.xml", EXPORT(RAW_SAMPLES_NODE));
     WRITE("empty.xml", EXPORT(NODE(TIME_PROFILE)));
-    assert_string_equal(SQL("SELECT time_ns, state, address FROM samples"
-                            " JOIN stack_frames USING (stack_id)",
-                            "empty.xml", "raw.xml"),
-                        "9|Blocked|16");
+    const char *query = "SELECT time_ns, state, address FROM samples NATURAL JOIN stack_frames";
+    assert_string_equal(SQL(query, "empty.xml", "raw.xml"), "9|Blocked|16");
     WRITE("kdebug.xml", EXPORT(NODE(SCHEMA("kdebug", COLUMN("time", "event-time"))
                                         ROW(VALUE("event-time", "4")))));
     assert_string_equal(SQL("SELECT kind, start_ns FROM intervals", "kdebug.xml"), "kdebug|4");

@@ -240,10 +240,8 @@ TEST(keeps_random_stacks_apart)
     }
     buffer_add_string(&xml, "</node></trace-query-result>");
     assert_string_equal(rows_of(FRAMES("time_ns, symbol"), xml.data), expected.data);
-    assert_string_equal(SQL("SELECT count(*) FROM ls_node GROUP BY caller, frame"
-                            " ORDER BY 1 DESC LIMIT 1",
-                            "export.xml"),
-                        "1");
+    const char *twins = "SELECT count(*) FROM ls_node GROUP BY caller, frame HAVING count(*) > 1";
+    assert_string_equal(SQL(twins, "export.xml"), "");
     buffer_clear(&xml);
     buffer_clear(&expected);
 }
