@@ -5,7 +5,7 @@
  *   TraceN.run/                               events and samples, as plain records   records.c */
 #include "import/archive/archive.h"
 
-#include "import/archive/run.h"
+#include "import/archive/backtraces.h"
 
 #include <inttypes.h>
 
@@ -23,6 +23,7 @@ static void report_unread(struct writer *writer, const char *name, size_t count,
 static bool leaks_read(struct archived_run *run, struct ts_value root, struct error *error)
 {
     (void)error;
+    repository_set_target(run, ts_find_class(root, "XRBacktraceRepository"));
     report_unread(run->writer, "leaks-unread",
                   ns_item_count(ts_at(root, ts_find_type(root, 'i') + 2)), "leaks");
     return true;

@@ -7,6 +7,7 @@
 
 #define WINDOW_IDS BLOCK_QUEUE_WINDOW_IDS
 #define ENTRIES_PER_CHUNK 256
+#define PREFETCH_IDS 16
 
 struct entry {
     struct block block;
@@ -136,6 +137,10 @@ bool block_queue_pop(struct block_queue *queue, uint32_t last_due, struct block 
         queue->now = queue->current_waiting ? queue->now + 1 : MIN(next_window, last_due);
         if (queue->now == next_window)
             enter_window(queue, (size_t)(queue->now / WINDOW_IDS));
+        /* Entries lie in the order that they came, so each pop would otherwise miss the cache. */
+        const uint32_t soon = queue->first_due[(queue->now + PREFETCH_IDS) % WINDOW_IDS];
+        if (soon)
+            __builtin_prefetch(&queue->current.items[soon - 1]);
     }
     uint32_t *first = &queue->first_due[queue->now % WINDOW_IDS];
     const struct entry *entry = &queue->current.items[*first - 1];

@@ -2,7 +2,7 @@
 #include "import/archive/foundation.h"
 
 #include "core/base/arith.h"
-#include "core/model.h"
+#include "core/write/writer.h"
 
 #include <math.h>
 
@@ -11,10 +11,13 @@
 
 struct text ns_text(struct ts_value value)
 {
-    if (ts_class_named(value, "NSString"))
+    if (ts_class_named(value, "NSString")) {
         value = ts_at(value, 0);
-    else if (ts_class_named(value, "NSData"))
+        /* Long enough for the writer to tell of the cut, and no dearer however often it is used. */
+        value.length = MIN(value.length, MAX_TEXT_BYTES + 1);
+    } else if (ts_class_named(value, "NSData")) {
         value = ts_at(value, 1);
+    }
     return value.kind == TS_BYTES ? (struct text){value.data, value.length} : NO_TEXT;
 }
 
