@@ -84,14 +84,14 @@ struct memory_answer memory_stacks(struct trace *trace, const struct memory_filt
 
     struct map positions = {0}; /* stack -> position in the rows, from 1 */
     for (struct allocation block; memory_scan_next_block(&scan, &block);) {
-        uint32_t position = map_get(&positions, block.stack);
-        if (!position) {
-            ARRAY_PUSH(&result->rows, (struct memory_stack){.stack = block.stack});
-            position = (uint32_t)result->rows.count;
-            map_put(&positions, block.stack, position);
+        const struct memory_amount amount = {block.size_bytes, 1};
+        const uint32_t position = map_get(&positions, block.stack);
+        if (position && position <= result->rows.count) {
+            memory_amount_add(&result->rows.items[position - 1].amount, amount);
+        } else {
+            ARRAY_PUSH(&result->rows, (struct memory_stack){block.stack, amount});
+            map_put(&positions, block.stack, (uint32_t)result->rows.count);
         }
-        memory_amount_add(&result->rows.items[position - 1].amount,
-                          (struct memory_amount){block.size_bytes, 1});
     }
     map_clear(&positions);
     if (scan.is_cancelled)

@@ -8,7 +8,6 @@
 #define MS NS_PER_MS
 #define BUNDLE "a.trace"
 #define EVENTS BUNDLE "/" HEAP_EVENTS_FILE
-#define ASK(sql) SQL(sql, "--no-cache", BUNDLE)
 
 #define LEVEL "SELECT value FROM properties WHERE name = 'Allocations'"
 #define WARNINGS "SELECT name FROM warnings WHERE severity <> 'note' ORDER BY 1"
@@ -26,6 +25,11 @@
     "VM: MALLOC_TINY|other-vm|65536|1|65536|1\n"    \
     "VM: Stack|vm|4096|1|4096|1"
 #define STORY_BUCKET_CURVE "0:0 20:116 40:216 120:200"
+
+static const char *ask(const char *sql)
+{
+    return SQL(sql, "--no-cache", BUNDLE);
+}
 
 /* The heap's peak lasts for a millisecond, inside a bucket. */
 static void save_story(struct heap *heap)
@@ -54,7 +58,7 @@ TEST(events_give_blocks_with_lifetimes_and_stacks)
     for (int has_signed_sizes = 0; has_signed_sizes <= 1; has_signed_sizes++) {
         save_story_as((struct heap){.has_signed_sizes = has_signed_sizes});
         assert_string_equal(
-            ASK("SELECT start_ns / 1000000, ifnull(end_ns / 1000000, '-'), size, kind, category,"
+            ask("SELECT start_ns / 1000000, ifnull(end_ns / 1000000, '-'), size, kind, category,"
                 " (SELECT group_concat(ifnull(symbol, address) || ifnull(':' || line, ''))"
                 "  FROM stack_frames f WHERE f.stack_id = a.stack_id) FROM allocations a"),
             "1|-|65536|other-vm|VM: MALLOC_TINY|36864,main:10\n"
@@ -63,14 +67,14 @@ TEST(events_give_blocks_with_lifetimes_and_stacks)
             "4|5|1000|heap|Malloc 16 Bytes|malloc:40,load:20,main:10\n"
             "22|-|200|heap|CFString|malloc:40,draw,main:10\n"
             "23|-|4096|vm|VM: Stack|36864,main:10");
-        assert_string_equal(ASK(WARNINGS), "");
+        assert_string_equal(ask(WARNINGS), "");
     }
-    assert_string_equal(ASK(LEVEL), "every event");
-    assert_string_equal(ASK(STATISTICS), STORY_STATISTICS);
-    assert_string_equal(ASK(HEAP_CURVE), "1:0 2:16 3:116 4:1116 5:116 22:216 23:216 100:200");
-    assert_string_equal(ASK("SELECT kind, name, start_ns FROM intervals"),
+    assert_string_equal(ask(LEVEL), "every event");
+    assert_string_equal(ask(STATISTICS), STORY_STATISTICS);
+    assert_string_equal(ask(HEAP_CURVE), "1:0 2:16 3:116 4:1116 5:116 22:216 23:216 100:200");
+    assert_string_equal(ask("SELECT kind, name, start_ns FROM intervals"),
                         "flag|Generation A|20000000");
-    assert_string_equal(ASK("SELECT target, start_unix_ns, duration_ns FROM runs"),
+    assert_string_equal(ask("SELECT target, start_unix_ns, duration_ns FROM runs"),
                         "app|1500000000000000000|1000000000");
 }
 
@@ -78,16 +82,16 @@ TEST(each_level_gives_the_same_statistics)
 {
     save_story_as((struct heap){0});
     remove_tree(EVENTS);
-    assert_string_equal(ASK(LEVEL), "20 ms buckets, without blocks");
-    assert_string_equal(ASK(STATISTICS), STORY_STATISTICS);
-    assert_string_equal(ASK(HEAP_CURVE), STORY_BUCKET_CURVE);
-    assert_string_equal(ASK(WARNINGS), "");
+    assert_string_equal(ask(LEVEL), "20 ms buckets, without blocks");
+    assert_string_equal(ask(STATISTICS), STORY_STATISTICS);
+    assert_string_equal(ask(HEAP_CURVE), STORY_BUCKET_CURVE);
+    assert_string_equal(ask(WARNINGS), "");
 
     remove_tree(BUNDLE "/shared_data");
-    assert_string_equal(ASK(LEVEL), "saved statistics only");
-    assert_string_equal(ASK(STATISTICS), STORY_STATISTICS);
-    assert_string_equal(ASK(WARNINGS), "allocations-without-timeline");
-    assert_string_equal(SQL(STATISTICS, BUNDLE "/instrument_data/ALLOCATIONS/run_data/1.run.zip"),
+    assert_string_equal(ask(LEVEL), "saved statistics only");
+    assert_string_equal(ask(STATISTICS), STORY_STATISTICS);
+    assert_string_equal(ask(WARNINGS), "allocations-without-timeline");
+    assert_string_equal(SQL(STATISTICS, "a.trace/instrument_data/ALLOCATIONS/run_data/1.run.zip"),
                         STORY_STATISTICS);
 }
 
@@ -97,10 +101,10 @@ TEST(xcode_4_has_only_the_heap)
     heap_allocate(&heap, MS, HEAP_STRING, 48, 0);
     heap_save(&heap, BUNDLE);
     heap_clear(&heap);
-    assert_string_equal(ASK(STATISTICS),
+    assert_string_equal(ask(STATISTICS),
                         "All Heap Allocations|total|48|1|48|1\nCFString|heap|48|1|48|1");
-    assert_string_equal(ASK("SELECT name, value FROM counters"), "All Heap Allocations|48");
-    assert_string_equal(ASK(WARNINGS), "");
+    assert_string_equal(ask("SELECT name, value FROM counters"), "All Heap Allocations|48");
+    assert_string_equal(ask(WARNINGS), "");
 }
 
 TEST(events_that_disagree_give_way_to_the_buckets)
@@ -110,19 +114,19 @@ TEST(events_that_disagree_give_way_to_the_buckets)
     heap.events.items[2].size_bytes = 104;
     heap_save_events(&heap, BUNDLE);
     heap_clear(&heap);
-    assert_contains(ASK("SELECT detail FROM warnings WHERE name = 'allocations-mismatch'"),
+    assert_contains(ask("SELECT detail FROM warnings WHERE name = 'allocations-mismatch'"),
                     "CFString");
-    assert_string_equal(ASK(LEVEL), "20 ms buckets and some events");
-    assert_string_equal(ASK(STATISTICS), STORY_STATISTICS);
-    assert_string_equal(ASK(HEAP_CURVE), STORY_BUCKET_CURVE);
+    assert_string_equal(ask(LEVEL), "20 ms buckets and some events");
+    assert_string_equal(ask(STATISTICS), STORY_STATISTICS);
+    assert_string_equal(ask(HEAP_CURVE), STORY_BUCKET_CURVE);
 }
 
 TEST(the_buckets_decide_what_is_anonymous)
 {
     save_story_as((struct heap){.stack_name = "VM: dylib, but anonymous"});
-    assert_string_equal(ASK(WARNINGS), "allocations-split-mismatch");
-    assert_string_equal(ASK(LEVEL), "every event");
-    assert_string_equal(ASK("SELECT max(value) FROM counters WHERE name = 'All Anonymous VM'"),
+    assert_string_equal(ask(WARNINGS), "allocations-split-mismatch");
+    assert_string_equal(ask(LEVEL), "every event");
+    assert_string_equal(ask("SELECT max(value) FROM counters WHERE name = 'All Anonymous VM'"),
                         "4096");
 }
 
@@ -130,13 +134,13 @@ TEST(a_cut_file_gives_the_events_before_the_cut)
 {
     save_story_as((struct heap){0});
     assert_int_equal(truncate(EVENTS, 4096 + 5 * 56 + 20), 0);
-    assert_string_equal(ASK("SELECT name, count FROM warnings"), "allocations-cut|4");
-    assert_string_equal(ASK("SELECT count(*), count(end_ns) FROM allocations"), "4|1");
-    assert_string_equal(ASK(STATISTICS), STORY_STATISTICS);
+    assert_string_equal(ask("SELECT name, count FROM warnings"), "allocations-cut|4");
+    assert_string_equal(ask("SELECT count(*), count(end_ns) FROM allocations"), "4|1");
+    assert_string_equal(ask(STATISTICS), STORY_STATISTICS);
 
     assert_int_equal(truncate(EVENTS, 10), 0);
-    assert_string_equal(ASK(WARNINGS), "allocations-unreadable");
-    assert_string_equal(ASK(HEAP_CURVE), STORY_BUCKET_CURVE);
+    assert_string_equal(ask(WARNINGS), "allocations-unreadable");
+    assert_string_equal(ask(HEAP_CURVE), STORY_BUCKET_CURVE);
 }
 
 TEST(links_that_loop_or_merge_lose_no_block)
@@ -148,16 +152,16 @@ TEST(links_that_loop_or_merge_lose_no_block)
         heap.events.items[1].next = links_of_event_1[i];
         heap_save_events(&heap, BUNDLE);
         heap_clear(&heap);
-        assert_string_equal(ASK(WARNINGS), "allocation-link-damaged\nallocations-mismatch");
-        assert_string_equal(ASK("SELECT count(*) FROM allocations"), "6");
+        assert_string_equal(ask(WARNINGS), "allocation-link-damaged\nallocations-mismatch");
+        assert_string_equal(ask("SELECT count(*) FROM allocations"), "6");
     }
 }
 
 TEST(a_file_name_cannot_lead_elsewhere)
 {
     save_story_as((struct heap){.events_file = "../../" EVENTS});
-    assert_string_equal(ASK("SELECT count(*) FROM allocations"), "0");
-    assert_string_equal(ASK(HEAP_CURVE), STORY_BUCKET_CURVE);
+    assert_string_equal(ask("SELECT count(*) FROM allocations"), "0");
+    assert_string_equal(ask(HEAP_CURVE), STORY_BUCKET_CURVE);
 }
 
 TEST(a_peak_that_lasts_no_time_survives)
@@ -167,7 +171,7 @@ TEST(a_peak_that_lasts_no_time_survives)
     heap_save(&heap, BUNDLE);
     heap_clear(&heap);
     assert_string_equal(
-        ASK("SELECT time_ns, value FROM counters WHERE name = 'All Heap Allocations'"),
+        ask("SELECT time_ns, value FROM counters WHERE name = 'All Heap Allocations'"),
         "1000000|500\n1000001|0");
 }
 
@@ -200,10 +204,10 @@ TEST(a_long_run_keeps_its_lifetimes_and_its_peaks)
     assert_string_equal(
         SQL("SELECT max(value) FROM counters GROUP BY name ORDER BY name", "long.db"),
         label_printf("%" PRId64 "\n%" PRId64 "\n%" PRId64, peaks[0], peaks[1], peaks[2]).text);
-    assert_string_equal(SQL("SELECT count(*) FROM (SELECT 1 FROM counters GROUP BY time_ns HAVING"
-                            " count(*) <> 3 OR sum(iif(name LIKE '%&%', -value, value)) <> 0)",
-                            "long.db"),
-                        "0");
+    const char *uneven_points =
+        "SELECT count(*) FROM (SELECT 1 FROM counters GROUP BY time_ns HAVING"
+        " count(*) <> 3 OR sum(iif(name LIKE '%&%', -value, value)) <> 0)";
+    assert_string_equal(SQL(uneven_points, "long.db"), "0");
 }
 
 TEST(the_queue_gives_back_every_block_in_order)

@@ -7,8 +7,12 @@
 #define BUNDLE "a.trace"
 #define ARCHIVE_OF(instrument) BUNDLE "/instrument_data/" instrument "/run_data/1.run.zip"
 #define SAMPLES_FILE BUNDLE "/Trace1.run/SAMPLER-sampler.data"
-#define ASK(...) SQL(__VA_ARGS__, "--no-cache", BUNDLE)
 #define WARNINGS "SELECT name FROM warnings WHERE severity <> 'note' ORDER BY 1"
+
+static const char *ask(const char *sql)
+{
+    return SQL(sql, "--no-cache", BUNDLE);
+}
 
 static void put_fields(struct archiver *archiver)
 {
@@ -143,20 +147,20 @@ TEST(samples_have_threads_and_symbols)
 {
     remove_tree(BUNDLE);
     save_sampler("XRSamplerRun.6 XRRun.10");
-    assert_string_equal(ASK("SELECT time_ns, pid, tid, cpu, weight, ifnull(symbol, '?')"
+    assert_string_equal(ask("SELECT time_ns, pid, tid, cpu, weight, ifnull(symbol, '?')"
                             " FROM samples JOIN stack_frames USING (stack_id) WHERE depth = 1"),
                         "1000|501|160|7|500000|load\n2000|501|160|6|500000|draw\n"
                         "3000|501|161|5|500000|main");
-    assert_string_equal(ASK("SELECT name, process FROM threads WHERE tid = 160"),
+    assert_string_equal(ask("SELECT name, process FROM threads WHERE tid = 160"),
                         "Main Thread|app");
-    assert_string_equal(ASK("SELECT value FROM properties ORDER BY name"),
+    assert_string_equal(ask("SELECT value FROM properties ORDER BY name"),
                         "iPhone7,2\n8.4 (12H143)");
-    assert_string_equal(ASK(WARNINGS), "");
+    assert_string_equal(ask(WARNINGS), "");
 
     assert_int_equal(truncate(SAMPLES_FILE, 4096 + 60), 0);
-    assert_string_equal(ASK("SELECT count(*), (" WARNINGS ") FROM samples"), "2|samples-cut");
+    assert_string_equal(ask("SELECT count(*), (" WARNINGS ") FROM samples"), "2|samples-cut");
     remove_tree(BUNDLE "/shared_data");
-    assert_string_equal(ASK("SELECT count(*), count(symbol) FROM stack_frames"), "6|0");
+    assert_string_equal(ask("SELECT count(*), count(symbol) FROM stack_frames"), "6|0");
 }
 
 TEST(what_instruments_share_is_loaded_once)
@@ -165,12 +169,12 @@ TEST(what_instruments_share_is_loaded_once)
     save_sampler("XRSamplerRun.6 XRRun.10");
     save_activity("ACTIVITY");
     save_activity("MEMORY");
-    assert_string_equal(ASK("SELECT kind, name, start_ns / 1000000, ifnull(duration_ns, '-')"
+    assert_string_equal(ask("SELECT kind, name, start_ns / 1000000, ifnull(duration_ns, '-')"
                             " FROM intervals ORDER BY 3"),
                         "run-segment|Recording|0|1000000000\nflag|Tapped|500|-\n"
                         "run-segment|Recording|2000|1000000000");
     assert_string_equal(
-        ASK("SELECT name, ifnull(pid, '-'), group_concat(value) FROM counters GROUP BY 1"),
+        ask("SELECT name, ifnull(pid, '-'), group_concat(value) FROM counters GROUP BY 1"),
         "CPUTotalLoad|-|12.25,100\nCPUUsage|501|40,80\nResidentSize|501|1048576,2097152");
 }
 
@@ -189,9 +193,9 @@ TEST(runs_are_listed_and_chosen)
     remove_tree(BUNDLE);
     save_graphics(2);
     save_graphics(10);
-    assert_string_equal(ASK("SELECT run, is_loaded, duration_ns / 1000000000 FROM runs"),
+    assert_string_equal(ask("SELECT run, is_loaded, duration_ns / 1000000000 FROM runs"),
                         "2|0|2\n10|1|10");
-    assert_string_equal(ASK("SELECT name, time_ns, value FROM counters", "--run=2"),
+    assert_string_equal(SQL("SELECT name, time_ns, value FROM counters", "--run=2", BUNDLE),
                         "FramesPerSecond|250000|52\nNovel Utilization %|250000|9");
     assert_contains(RUN("info", "--run=1", BUNDLE).err, "its runs are 2, 10");
 }
@@ -207,7 +211,7 @@ TEST(a_lone_archive_opens)
     assert_contains(RUN("info", "--run=1", "3.run").err, "this is run 3");
 
     save_symbols(BUNDLE);
-    assert_contains(RUN("info", BUNDLE "/shared_data/1.run/SYMBOLS.zip").err,
+    assert_contains(RUN("info", "a.trace/shared_data/1.run/SYMBOLS.zip").err,
                     "holds PFTPersistentSymbols and not a run");
 }
 
@@ -223,10 +227,10 @@ TEST(what_is_unknown_or_damaged_costs_only_itself)
     save_sampler("XRSamplerRun.99 XRRun.10");
     save_bare_run("XRNovelRun.2 XRRun.10", "NOVEL");
     save_bare_run("XRRun.11", "STUB");
-    assert_string_equal(ASK(WARNINGS), "archive-damaged\ninstrument-unknown:XRNovelRun\n"
+    assert_string_equal(ask(WARNINGS), "archive-damaged\ninstrument-unknown:XRNovelRun\n"
                                        "instrument-unknown:XRSamplerRun");
-    assert_contains(ASK("SELECT detail FROM warnings"), "XRSamplerRun version 99");
-    assert_string_equal(ASK("SELECT count(*), (SELECT count(*) FROM samples) FROM counters"),
+    assert_contains(ask("SELECT detail FROM warnings"), "XRSamplerRun version 99");
+    assert_string_equal(ask("SELECT count(*), (SELECT count(*) FROM samples) FROM counters"),
                         "2|0");
 }
 
@@ -246,9 +250,9 @@ TEST(network_counts_become_rates)
     write_file(BUNDLE "/Trace1.run/gps.dat.archive", TEXT("?"));
     buffer_clear(&bytes);
     assert_string_equal(
-        ASK("SELECT name, time_ns, value FROM counters WHERE name LIKE '%Bytes%'"),
+        ask("SELECT name, time_ns, value FROM counters WHERE name LIKE '%Bytes%'"),
         "WiFiBytesInPerSecond|1000000000|1500\nWiFiBytesOutPerSecond|1000000000|2000");
-    assert_string_equal(ASK(WARNINGS), "series-unread");
+    assert_string_equal(ask(WARNINGS), "series-unread");
 }
 
 TEST(automation_gives_logs)
@@ -265,7 +269,7 @@ TEST(automation_gives_logs)
     for (int i = 0; i < 3; i++)
         put_end(&archiver);
     save_run(&archiver, BUNDLE, "AUTOMATION", 1);
-    assert_string_equal(ASK("SELECT time_ns, level, message FROM logs"),
+    assert_string_equal(ask("SELECT time_ns, level, message FROM logs"),
                         "1500000000|Pass|Logged in");
 }
 
@@ -289,7 +293,7 @@ TEST(repeats_by_reference_are_bounded)
             put_end(&archiver);
     }
     save_run(&archiver, BUNDLE, "ACTIVITY", 1);
-    assert_string_equal(ASK(WARNINGS), "measurements-repeated");
+    assert_string_equal(ask(WARNINGS), "measurements-repeated");
 }
 
 /* Archives are read unzipped too, so their bytes can be changed in place. */
