@@ -119,7 +119,9 @@ libtui_a_SOURCES = \
 	tui/signals.c tui/signals.h \
 	tui/timeline/draw.c \
 	tui/timeline/events.c \
-	tui/timeline/hover.c \
+	tui/timeline/hover.c tui/timeline/hover.h \
+	tui/timeline/hover_event.c \
+	tui/timeline/hover_thread.c \
 	tui/timeline/internal.h \
 	tui/timeline/intro.c \
 	tui/timeline/layout.c \

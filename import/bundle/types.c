@@ -4,8 +4,6 @@
 
 #include <fnmatch.h>
 
-#define MAX_NAME_BYTES 96
-
 /* Names, without "XR" and "TypeID", are between spaces and may hold wildcards. The first match
  * wins. */
 static const struct {
@@ -58,10 +56,8 @@ static const struct {
 static bool matches_any(const char *patterns, const char *name)
 {
     while (*patterns) {
-        char pattern[MAX_NAME_BYTES] = {0};
         const size_t length = strcspn(patterns, " ");
-        memcpy(pattern, patterns, length);
-        if (fnmatch(pattern, name, 0) == 0)
+        if (fnmatch(label_printf("%.*s", (int)length, patterns).text, name, 0) == 0)
             return true;
         patterns += length + (patterns[length] == ' ');
     }
@@ -70,12 +66,11 @@ static bool matches_any(const char *patterns, const char *name)
 
 struct engineering_type engineering_type_named(struct text name)
 {
-    if (text_starts_with(name, "XR") && text_ends_with(name, "TypeID") &&
-        name.length < MAX_NAME_BYTES) {
-        char bare[MAX_NAME_BYTES] = {0};
-        memcpy(bare, name.data + strlen("XR"), name.length - strlen("XRTypeID"));
+    if (text_starts_with(name, "XR") && text_ends_with(name, "TypeID")) {
+        const struct label bare =
+            label_printf("%.*s", (int)(name.length - strlen("XRTypeID")), name.data + strlen("XR"));
         for (size_t i = 0; i < COUNT_OF(known_types); i++)
-            if (matches_any(known_types[i].names, bare))
+            if (matches_any(known_types[i].names, bare.text))
                 return known_types[i].type;
     }
     return (struct engineering_type){ENCODED_NUMBER, CELL_INTEGER, 4};

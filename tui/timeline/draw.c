@@ -11,8 +11,8 @@ static struct label figure_of(const struct trace *trace, const struct line *line
     const struct lane *lane = trace_lane(trace, line->lane);
     const struct lane *drawn = trace_drawn_lane(trace, line->lane);
     if (drawn->kind == LANE_COUNTER)
-        return line->is_open || is_drawer(lane) ? (struct label){0}
-                                                : format_quantity(drawn->high, drawn->unit);
+        return line->is_open || is_drawer(trace, lane) ? (struct label){0}
+                                                       : format_quantity(drawn->high, drawn->unit);
     if (lane->kind == LANE_THREAD || lane->kind == LANE_LOAD || lane->kind == LANE_CPU)
         return lane->busy_ns ? format_duration(lane->busy_ns) : (struct label){0};
     return format_count(lane->event_count);

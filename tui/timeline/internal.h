@@ -75,11 +75,7 @@ struct lane_setting *lane_setting(struct app *app, lane_id lane);
 bool lane_can_fold(const struct lane *lane);
 
 /* A group of lanes that have too little in common to be drawn as one. */
-static inline bool is_drawer(const struct lane *lane)
-{
-    return lane->role == ROLE_OTHER_TABLES ||
-           (lane->kind == LANE_GROUP && lane->role == ROLE_PLAIN);
-}
+bool is_drawer(const struct trace *trace, const struct lane *lane);
 
 /* Once, when the size of the screen is first known: unfolds groups that there is room for. */
 void layout_fill(struct app *app, int room);
@@ -134,12 +130,6 @@ void draw_ruler(struct app *app, struct area row);
 void write_hover(struct app *app, struct sheet *sheet, bool is_in_full);
 void write_intro(struct app *app, struct sheet *sheet);
 
-/* The cursor's cell. */
-struct range cursor_cell(const struct app *app);
-
-/* What a row of a lane shows at the cursor; with a negative row, what all its rows do. */
-struct tally tally_at_cursor(struct app *app, lane_id lane, int row);
-
 /* view.c, draw.c, mouse.c */
 
 void change_lane(struct app *app, int lines);
@@ -148,6 +138,11 @@ void timeline_draw(struct app *app, struct area area);
 void timeline_mouse(struct app *app, const struct user_input *input);
 
 /* navigate.c: the cursor, the viewport and the range */
+
+struct range cursor_cell(const struct app *app);
+
+/* What a row of a lane shows at the cursor; with a negative row, what all its rows do. */
+struct tally tally_at_cursor(struct app *app, lane_id lane, int row);
 
 void move_cursor_to(struct app *app, int64_t time_ns);
 void move_cursor(struct app *app, int columns);

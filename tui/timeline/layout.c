@@ -21,6 +21,14 @@ bool lane_can_fold(const struct lane *lane)
     return lane->first_child && lane->kind != LANE_THREAD;
 }
 
+bool is_drawer(const struct trace *trace, const struct lane *lane)
+{
+    const bool holds_counters = trace_drawn_lane(trace, lane->id)->kind == LANE_COUNTER;
+    return lane->role == ROLE_OTHER_TABLES ||
+           (lane->role == ROLE_OTHER_PROCESSES && holds_counters) ||
+           (lane->kind == LANE_GROUP && lane->role == ROLE_PLAIN);
+}
+
 static bool passes_filter(const struct timeline *timeline, const struct lane *lane)
 {
     return text_contains(text_of(lane->title), buffer_text(&timeline->filter));
@@ -58,7 +66,7 @@ static void natural_heights(const struct trace *trace, const struct line *line, 
     if (drawn->kind == LANE_LOAD) {
         *most =
             lane->role == ROLE_MAIN_PROCESS || (lane->role == ROLE_CPUS && !line->is_open) ? 2 : 1;
-    } else if (line->is_open || lane->kind == LANE_THREAD || is_drawer(lane)) {
+    } else if (line->is_open || lane->kind == LANE_THREAD || is_drawer(trace, lane)) {
         return;
     } else if (drawn->kind == LANE_COUNTER) {
         *most = lane->role == ROLE_MEMORY_TOTAL ? 10 : lane->role == ROLE_PLAIN ? 2 : 4;

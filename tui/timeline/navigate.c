@@ -4,6 +4,25 @@
 /* A zoomed-to range leaves a tenth of its length free on each side. */
 #define MARGIN_DIVISOR 10
 
+struct range cursor_cell(const struct app *app)
+{
+    const int64_t cell_ns = app->place.viewport.cell_ns;
+    const int64_t start_ns = app->place.cursor_ns - app->place.cursor_ns % cell_ns;
+    return (struct range){start_ns, start_ns + cell_ns};
+}
+
+struct tally tally_at_cursor(struct app *app, lane_id lane, int row)
+{
+    const struct range cell = cursor_cell(app);
+    const struct cells cells = {cell.start_ns, range_length(cell), 1};
+    struct tally tally = {0};
+    if (row < 0)
+        pyramid_read_rows(trace_tracks(app->trace, lane), 0, cells, &tally);
+    else
+        pyramid_read(trace_tracks(app->trace, lane), row, cells, &tally);
+    return tally;
+}
+
 void move_cursor_to(struct app *app, int64_t time_ns)
 {
     struct place *place = &app->place;

@@ -123,15 +123,18 @@ static void paint_heap_share(const struct painter *painter, lane_id heap, struct
     }
 }
 
-/* Each label gives the level at the top of its row, and the last that at the bottom. */
+/* Each tick gives the level at the middle of its row, and the last the bottom of the scale. */
 static void paint_axis(struct scale scale, enum unit unit, struct area gutter)
 {
     const int rows = gutter.height;
-    for (int y = 1; y < rows; y++) {
+    for (int y = rows - 1; y > 0; y -= 2) {
         const bool is_last = y == rows - 1;
-        const double level = is_last ? scale.low : scale.high - (scale.high - scale.low) * y / rows;
-        if (is_last || (y % 2 == 0 && y + 2 < rows) || (y == 1 && rows <= 4))
-            area_text_right(gutter, y, text_of(format_quantity(level, unit).text), STYLE_DIM);
+        const double share = is_last ? 0 : (rows - y - 0.5) / rows;
+        const struct label level =
+            format_quantity(scale.low + (scale.high - scale.low) * share, unit);
+        area_text_right(gutter, y,
+                        text_of(label_printf("%s %s", level.text, is_last ? "┘" : "┤").text),
+                        STYLE_DIM);
     }
 }
 
@@ -171,7 +174,7 @@ void paint_lane(const struct painter *painter, const struct line *line, struct a
         paint_load(painter, lane->id, graph);
     else if (kind == LANE_COUNTER && line->is_open)
         return; /* the counter that it would borrow is on the next line */
-    else if (is_drawer(lane))
+    else if (is_drawer(trace, lane))
         paint_presence(painter, lane->id, graph);
     else if (kind == LANE_COUNTER)
         paint_counter(painter, lane->id, graph, gutter);
