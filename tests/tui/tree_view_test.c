@@ -179,6 +179,7 @@ TEST(long_names_lose_what_matters_least)
     assert_abridged("<alloc::vec::Vec<T> as core::ops::drop::Drop>::drop", 30,
                     "<Vec<…> as Drop>::drop");
     assert_abridged("app::Log::operator<<(app::Row const&) const", 26, "…Log::operator<<(…) const");
+    assert_abridged("hash::mix[abi:ne180100](long)", 20, "hash::mix(long)");
     assert_abridged("closure #1 in Library.Album.load(from:into:)", 20, "…Album.load(…)");
     assert_abridged("app::worker::run::{{closure}}", 10, "run::{{closure}}");
 }

@@ -7,6 +7,8 @@
 #define MIN_HEIGHT_FOR_LONG_NAMES 30
 #define MIN_WIDTH_FOR_WORDS 124
 #define FOCUS_NAME_COLUMNS 40
+#define LINE_NUMBER_COLUMNS 7
+#define WRAPPING_SLACK_COLUMNS 8 /* rows break at spaces, short of the edge */
 
 static const struct {
     char key;
@@ -168,46 +170,57 @@ static void describe_weights(const struct explorer *explorer, struct buffer *out
         format_counted(node->count, explorer->weights.is_bytes ? "block" : "sample").text);
 }
 
-/* The name gets the rows between the figures and the place, abridged only if it outgrows them. */
+/* The image and the source, with the source's folder if there is room. */
+static void draw_origin(struct explorer *explorer, struct area row)
+{
+    const frame_id frame = explorer_node(explorer, explorer->cursor)->frame;
+    const struct frame_info *info = frames_get(explorer->stacks.frames, frame);
+    const struct text path = text_of(info->file);
+    struct buffer text = {0};
+    buffer_printf(&text, "%s%s", info->image, info->image[0] ? "  " : "");
+    if (shown_width(buffer_text(&text)) + shown_width(path) + LINE_NUMBER_COLUMNS <= row.width)
+        buffer_add(&text, (struct text){path.data, path.length - text_basename(path).length});
+    explorer_describe_source(explorer, explorer->cursor, &text);
+    area_text(row, 1, 0, buffer_text(&text), STYLE_DIM);
+    buffer_clear(&text);
+}
+
+/* The name is abridged only if it outgrows all the rows. Returns how many it took. */
+static int draw_full_name(struct explorer *explorer, struct rung rung, struct area area)
+{
+    const int columns = (area.width - WRAPPING_SLACK_COLUMNS) * area.height;
+    struct sheet sheet = {0};
+    struct buffer name = {0}, *shown = sheet_add(&sheet, "", STYLE_PLAIN, STYLE_BOLD);
+    calltree_describe(&explorer->tree, explorer->cursor, &name);
+    if (rung.folded_count)
+        chain_describe(explorer, rung, columns, shown);
+    else
+        abridge_name(shown, buffer_text(&name), columns);
+    const int row_count = sheet_draw(&sheet, area_part(area, 0, 0, area.width, 0), 1, true);
+    sheet_draw(&sheet, area, 1, true);
+    sheet_clear(&sheet);
+    buffer_clear(&name);
+    return row_count;
+}
+
 static void draw_details(struct explorer *explorer, struct area area)
 {
     struct buffer text = {0};
     area_fill(area_row(area, 0), U'─', STYLE_DIM);
     describe_weights(explorer, &text);
-    area_printf(area, 2, 0, STYLE_PLAIN, " %s ", buffer_string(&text));
+    const int x = area_printf(area, 2, 0, STYLE_PLAIN, " %s ", buffer_string(&text));
 
-    const struct area names = area_part(area, 0, 1, area.width, area.height - 2);
-    const int columns = (names.width - 4) * names.height;
     const struct rung rung = chain_rung_of(explorer, explorer->cursor);
-    struct sheet sheet = {0};
-    struct buffer *name = sheet_add(&sheet, "", STYLE_PLAIN, STYLE_BOLD);
+    const int y =
+        1 + draw_full_name(explorer, rung, area_part(area, 0, 1, area.width, area.height));
     buffer_truncate(&text, 0);
-    calltree_describe(&explorer->tree, explorer->cursor, &text);
+    explorer_describe_source(explorer, explorer->cursor, &text);
     if (rung.folded_count)
-        chain_describe(explorer, rung, columns, name);
-    else
-        abridge_name(name, buffer_text(&text), columns);
-    sheet_draw(&sheet, names, 1, true);
-    const int name_rows = shown_width(buffer_text(name)) < names.width ? 1 : names.height;
-    sheet_clear(&sheet);
-
-    const frame_id frame = explorer_node(explorer, explorer->cursor)->frame;
-    const struct frame_info *info = frames_get(explorer->stacks.frames, frame);
-    const struct area place = area_row(area, 1 + name_rows);
-    int x = 1;
-    if (rung.folded_count) {
-        area_text(place, x, 0, TEXT("Each calls only the next; Enter unfolds them"), STYLE_DIM);
-    } else {
-        if (info->image[0])
-            x = area_text(place, x, 0, text_of(info->image), STYLE_DIM) + 2;
-        buffer_truncate(&text, 0);
-        if (x + shown_width(text_of(info->file)) + 6 <= place.width)
-            buffer_add(&text,
-                       (struct text){info->file, strlen(info->file) -
-                                                     text_basename(text_of(info->file)).length});
-        explorer_describe_source(explorer, explorer->cursor, &text);
-        area_text(place, x, 0, buffer_text(&text), STYLE_DIM);
-    }
+        area_text(area, 1, y, TEXT("Each calls only the next; Enter unfolds them"), STYLE_DIM);
+    else if (y < area.height)
+        draw_origin(explorer, area_row(area, y));
+    else if (text.length)
+        area_printf(area, x + 2, 0, STYLE_DIM, " %s ", buffer_string(&text));
     buffer_clear(&text);
 }
 

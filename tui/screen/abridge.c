@@ -9,6 +9,9 @@
 /* A shorter ending, such as "const" or "getter", says too little to stand for a name. */
 #define MIN_ENDING_BYTES 8
 
+/* Of one such as [abi:ne180100], which libc++ puts on most of its names. */
+#define MAX_TAG_BYTES 32
+
 static bool is_word(char c)
 {
     return isalnum((unsigned char)c) || c == '_';
@@ -44,6 +47,13 @@ static void empty_lists(struct buffer *out, struct text name, int most_depth)
     for (size_t i = 0; i < name.length; i++) {
         const int bracket = bracket_at(name, i);
         const struct text rest = text_skip(name, i);
+        const char *tag_end = text_starts_with(rest, "[abi:")
+                                  ? memchr(rest.data, ']', MIN(rest.length, MAX_TAG_BYTES))
+                                  : NULL;
+        if (tag_end) {
+            i += (size_t)(tag_end - rest.data);
+            continue;
+        }
         if (!depth)
             limit = text_starts_with(rest, "<impl ") || !i ? MAX(most_depth, 1) : most_depth;
         if (bracket < 0 && depth)

@@ -4,8 +4,8 @@
 
 #include "tui/screen/grid.h"
 
-/* Gives up, in this order: the scopes and nested lists within brackets, the lists themselves, and
- * the outermost scopes. What it adds may still be too wide, if one word is. */
+/* Gives up, in this order: ABI tags and the scopes and nested lists within brackets, the lists
+ * themselves, and the outermost scopes. What it adds may still be too wide, if one word is. */
 void abridge_name(struct buffer *out, struct text name, int columns);
 
 /* As area_text(), abridged to the rest of the row. */
