@@ -2,6 +2,7 @@
 
 #include "core/base/arith.h"
 #include "core/query/event.h"
+#include "core/query/memory.h"
 #include "core/query/signposts.h"
 
 #include <ctype.h>
@@ -201,4 +202,40 @@ function_id filter_find_function(const struct calltree *tree, const char *name, 
     ARRAY_CLEAR(&functions);
     conclude(&suggestions, found.function != 0, "sampled function", error);
     return found.function;
+}
+
+bool filter_find_category(struct trace *trace, const char *name, const struct progress *progress,
+                          struct error *error)
+{
+    static const enum memory_scope scopes[] = {MEMORY_HEAP_AND_VM, MEMORY_VM_REGIONS};
+    struct suggestions suggestions = {name};
+    struct memory_categories categories = {0};
+    bool is_found = false;
+    for (size_t i = 0; i < COUNT_OF(scopes) && !is_found; i++) {
+        memory_categories(trace, &(struct memory_filter){ALL_TIME, scopes[i]}, progress,
+                          &categories);
+        ARRAY_EACH (const struct memory_category, row, &categories.rows) {
+            is_found |= strcmp(row->name, name) == 0;
+            suggest(&suggestions, row->name);
+        }
+    }
+    memory_categories_clear(&categories);
+    return conclude(&suggestions, is_found, "category", error);
+}
+
+bool filter_find_generation(struct trace *trace, const char *name, struct range *range,
+                            struct error *error)
+{
+    struct suggestions suggestions = {name};
+    bool is_found = false;
+    sqlite3_stmt *row = DB_ROWS(&trace->db, "SELECT name, start_ns, end_ns FROM generations");
+    while (!is_found && db_step(&trace->db, row)) {
+        char *candidate = text_copy(db_text(row, 0));
+        is_found = strcmp(candidate, name) == 0;
+        *range = (struct range){CLAMP(db_int(row, 1), 0, TIME_LIMIT_NS),
+                                CLAMP(db_int(row, 2), 1, TIME_LIMIT_NS)};
+        suggest(&suggestions, candidate);
+        free(candidate);
+    }
+    return conclude(&suggestions, is_found, "generation", error);
 }

@@ -26,4 +26,11 @@ bool filter_find_signposts(struct lane_list *lanes, struct trace *trace, const c
 function_id filter_find_function(const struct calltree *tree, const char *name,
                                  struct error *error);
 
+/* Whether some block of the run has that category, or it names a sum. */
+bool filter_find_category(struct trace *trace, const char *name, const struct progress *progress,
+                          struct error *error);
+
+bool filter_find_generation(struct trace *trace, const char *name, struct range *range,
+                            struct error *error);
+
 #endif

@@ -9,9 +9,9 @@
 #include <errno.h>
 
 static const struct command *const commands[] = {
-    &browse_command,    &demo_command, &import_command, &info_command,
-    &sql_command,       &top_command,  &tree_command,   &threads_command,
-    &signposts_command, &diff_command, &render_command,
+    &browse_command,    &demo_command,   &import_command, &info_command,
+    &sql_command,       &top_command,    &tree_command,   &threads_command,
+    &signposts_command, &memory_command, &diff_command,   &render_command,
 };
 
 #define UNIVERSAL_OPTIONS (OPTION_BIT(HELP) | OPTION_BIT(VERSION))

@@ -20,6 +20,13 @@
     X(OWN_THREAD, "own-thread", 0, NULL, "count a thread only in the instances that it began")     \
     X(THREAD, "thread", 0, "NAME|TID", "only this thread")                                         \
     X(PROCESS, "process", 0, "NAME|PID", "only the threads of this process")                       \
+    X(SCOPE, "scope", 0, "SCOPE", "all (heap and anonymous VM), heap, vm or regions")              \
+    X(LIFESPAN, "lifespan", 0, "LIFESPAN", "all, persistent or transient")                         \
+    X(CATEGORY, "category", 0, "NAME", "only this category of memory")                             \
+    X(GENERATION, "generation", 0, "NAME", "only the blocks created in this generation")           \
+    X(GENERATIONS, "generations", 0, NULL, "list the growth of each generation")                   \
+    X(BLOCKS, "blocks", 0, NULL, "list the largest blocks, with their stacks")                     \
+    X(TREE, "tree", 0, NULL, "print the call tree, weighed in bytes")                              \
     X(ALL_STATES, "all-states", 0, NULL, "count the samples of waiting threads too")               \
     X(HIDE_SYSTEM, "hide-system", 0, NULL, "charge system libraries to their callers")             \
     X(FOCUS, "focus", 0, "FUNCTION", "only this function and what it calls")                       \

@@ -8,6 +8,7 @@ extern const struct command top_command;
 extern const struct command tree_command;
 extern const struct command threads_command;
 extern const struct command signposts_command;
+extern const struct command memory_command;
 extern const struct command diff_command;
 
 #endif

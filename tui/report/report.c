@@ -129,16 +129,20 @@ static bool find_focus(struct report *report, const struct profile *profile, fun
     return *focus != 0;
 }
 
+bool report_build_tree_of(struct report *report, const struct profile *profile)
+{
+    struct tree_options options = report_tree_options(report);
+    return find_focus(report, profile, &options.focus) &&
+           calltree_build(&report->tree, &report->stacks, profile, &options, &report->progress);
+}
+
 bool report_build_tree(struct report *report)
 {
     if (!trace_has_lanes_of_kind(report->trace, LANE_SAMPLES))
         return report_lacks(report, "samples", "Time Profiler or CPU Profiler");
-    struct tree_options options = report_tree_options(report);
     struct profile profile = {0};
-    const bool is_built =
-        profile_add_samples(&profile, &report->selection, &report->progress) &&
-        find_focus(report, &profile, &options.focus) &&
-        calltree_build(&report->tree, &report->stacks, &profile, &options, &report->progress);
+    const bool is_built = profile_add_samples(&profile, &report->selection, &report->progress) &&
+                          report_build_tree_of(report, &profile);
     if (is_built && !calltree_node(&report->tree, ROOT_NODE)->count) {
         command_hide_progress(report->invocation);
         print_line(report->invocation->err, "lanescope: %s: %s", report->trace->title,

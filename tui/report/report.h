@@ -53,6 +53,10 @@ struct tree_options report_tree_options(const struct report *report);
 
 /* Builds `report->tree` from the selection's samples. */
 bool report_build_tree(struct report *report);
+bool report_build_tree_of(struct report *report, const struct profile *profile);
+
+/* The rows of `report->tree`, with no title. */
+void report_print_tree(struct report *report, enum unit unit);
 
 /* Those that --signpost names, or else all. */
 bool report_measure_signposts(struct report *report, struct signpost_list *signposts);

@@ -168,7 +168,7 @@ static void print_nodes(struct outline *outline)
     }
 }
 
-static bool print_tree(struct report *report)
+void report_print_tree(struct report *report, enum unit unit)
 {
     static const struct column columns[] = {
         {"id"},
@@ -187,12 +187,8 @@ static bool print_tree(struct report *report)
         {"line"},
         {NULL, "Function"},
     };
-    if (!report_build_tree(report))
-        return false;
     struct outline outline = {report};
-    print_title(report);
-    sheet_begin(&outline.sheet, report->invocation, columns, COUNT_OF(columns),
-                report->trace->weight_unit);
+    sheet_begin(&outline.sheet, report->invocation, columns, COUNT_OF(columns), unit);
     print_nodes(&outline);
     sheet_end(&outline.sheet);
     if (outline.has_left_out_light_calls)
@@ -202,6 +198,14 @@ static bool print_tree(struct report *report)
     buffer_clear(&outline.guides);
     buffer_clear(&outline.name);
     buffer_clear(&outline.line);
+}
+
+static bool print_tree(struct report *report)
+{
+    if (!report_build_tree(report))
+        return false;
+    print_title(report);
+    report_print_tree(report, report->trace->weight_unit);
     return true;
 }
 
