@@ -3,6 +3,8 @@
 #include "import/package/schema.h"
 
 #define MAX_PLOTS 64 /* of a schema */
+#define MAX_VIEWS_WITH_ONE_TITLE 16
+#define MAX_SLICE_VALUES 256
 
 struct instrument {
     const struct document *document;
@@ -81,7 +83,11 @@ static bool read_slices(const struct instrument *instrument, const struct schema
         if (element_is(equals, "equals"))
             ARRAY_PUSH(slice, (struct view_filter){column->mnemonic, slice_value(column, equals)});
     }
-    return true;
+    if (slice->count > MAX_SLICE_VALUES)
+        document_warn(instrument->document, view,
+                      "this <%s> was left out: its slices have over %d values", view->name,
+                      MAX_SLICE_VALUES);
+    return slice->count <= MAX_SLICE_VALUES;
 }
 
 static bool has_plot_named(const struct schema *schema, const char *name)
@@ -202,26 +208,42 @@ static void read_summary(const struct instrument *instrument, const struct schem
     }
 }
 
+/* Instruments of one package often use a title twice, so the later ones are numbered. */
+static bool add_under_free_name(struct writer *writer, struct custom_view view, const char *title)
+{
+    bool is_added = false;
+    for (int number = 1; !is_added && number <= MAX_VIEWS_WITH_ONE_TITLE; number++) {
+        char *name = string_printf("%s/%s%s", view.table, title,
+                                   number > 1 ? label_printf(" %d", number).text : "");
+        view.name = name;
+        is_added = writer_add_view(writer, &view, &(struct error){0});
+        free(name);
+    }
+    return is_added;
+}
+
 static void add_view(const struct instrument *instrument, const struct schema *schema,
                      const struct element *element, const struct view_columns *columns)
 {
+    const struct document *document = instrument->document;
     const char *title = child_text(element, "title");
-    char *name = string_printf("%s/%s", schema->id, *title ? title : element->name);
     struct slice slice = {0};
-    struct error why = {0};
-    if (read_slices(instrument, schema, element, &slice)) {
-        const char *order =
-            element_is(element, "list") ? schema->columns.items[TIME_COLUMN].mnemonic : NULL;
-        const struct custom_view view = {name,        schema->id,  columns->items, columns->count,
-                                         slice.items, slice.count, order};
-        if (!columns->count || columns->count > MAX_COLUMNS)
-            error_set(&why, "it needs from 1 to %d columns", MAX_COLUMNS);
-        if (error_is_set(&why) || !writer_add_view(instrument->document->writer, &view, &why))
-            document_warn(instrument->document, element, "this <%s> was left out: %s",
-                          element->name, why.message);
+    if (!columns->count || columns->count > MAX_COLUMNS) {
+        document_warn(document, element, "this <%s> was left out: it needs from 1 to %d columns",
+                      element->name, MAX_COLUMNS);
+    } else if (read_slices(instrument, schema, element, &slice)) {
+        const char *time = schema->columns.items[TIME_COLUMN].mnemonic;
+        const struct custom_view view = {.table = schema->id,
+                                         .columns = columns->items,
+                                         .column_count = columns->count,
+                                         .filters = slice.items,
+                                         .filter_count = slice.count,
+                                         .order = element_is(element, "list") ? time : NULL};
+        if (!add_under_free_name(document->writer, view, *title ? title : element->name))
+            document_warn(document, element, "this <%s> was left out: too many have its title",
+                          element->name);
     }
     ARRAY_CLEAR(&slice);
-    free(name);
 }
 
 static void read_view(const struct instrument *instrument, const struct element *view)

@@ -202,6 +202,7 @@ TEST(graphs_become_lanes_and_lists_become_views)
             TAG(slice, TAG(column, "queue") TAG(equals, TAG(string, "it's")))
             TAG(slice, TAG(column, "size") TAG(equals, TAG(uint32, "30"))
                 TAG(equals, TAG(uint32, "0"))))
+        TAG(list, TAG(title, "Big") TAG(table-ref, "t") TAG(column, "size"))
         TAG(aggregation, TAG(title, "Sums") TAG(table-ref, "t")
             TAG(hierarchy, TAG(level, TAG(column, "queue"))) TAG(column, "<count/>")
             TAG(column, TAG(title, "Total") TAG(sum, "size")) TAG(column, TAG(max, "size")))));
@@ -214,6 +215,8 @@ TEST(graphs_become_lanes_and_lists_become_views)
         "io/it's|10\nio/other|0\nio/it's|30");
     assert_contains(RUN("info", "--package", path, "points").out, "Queue other %n");
     assert_string_equal(SQL("SELECT * FROM \"io/Big\"", "--package", path, "points"), "3|30");
+    assert_string_equal(SQL("SELECT * FROM \"io/Big 2\"", "--package", path, "points"),
+                        "10\n0\n30");
     assert_string_equal(SQL("SELECT queue, count, Total, \"max-size\" FROM \"io/Sums\"",
                             "--package", path, "points"),
                         "it's|2|40|30\nother|1|0|0");
