@@ -243,6 +243,9 @@ bool container_finish(struct container *container, struct error *error)
         return false;
     if (!container->record_count && container->chunk_kinds.count)
         chunks_explain_emptiness(container, error);
+    if (!container->record_count && container->json)
+        return FAIL(error, "no line is a JSON object with whole numbers for `timestampns` and "
+                           "`debugid`, as `ktrace trace --ndjson` writes");
     if (!container->record_count)
         return FAIL(error,
                     "this kdebug capture (%s) ends at byte %" PRIu64 " with no event; "

@@ -5,7 +5,7 @@
 #include "import/kdebug/layout.h"
 
 #include <inttypes.h>
-#include <json.h>
+#include <json-c/json.h>
 
 #define MAX_LINE_BYTES (1 << 20)
 

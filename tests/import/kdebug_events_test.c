@@ -28,9 +28,16 @@ enum {
     IDLER = 99
 };
 
-#define STATES_OF(tid)                                                                     \
-    "SELECT start_ns, duration_ns, name, coalesce(detail, '-'), coalesce(waker_tid, '-') " \
-    "FROM intervals WHERE kind = 'thread-state' AND tid = " #tid " ORDER BY 1"
+static const char *states_of(int tid, const char *path)
+{
+    char *query = string_printf("SELECT start_ns, duration_ns, name, coalesce(detail, '-'), "
+                                "coalesce(waker_tid, '-') FROM intervals "
+                                "WHERE kind = 'thread-state' AND tid = %d ORDER BY 1",
+                                tid);
+    const char *rows = SQL(query, path);
+    free(query);
+    return rows;
+}
 
 /* Its first record is at tick 0, so ticks are times. */
 static struct capture new_capture(void)
@@ -67,11 +74,11 @@ TEST(a_wait_names_its_call_and_its_waker)
     capture_at(&capture, 60, IDLER, 0);
     EMIT(&capture, IDLE | END, IDLER);
     capture_save(&capture, "wait");
-    assert_string_equal(SQL(STATES_OF(10), "wait"),
+    assert_string_equal(states_of(MAIN, "wait"),
                         "10|10|Running|-|-\n20|10|Blocked|psynch_cvwait|-\n30|10|Runnable|-|11\n"
                         "40|10|Running|-|-\n50|1|Blocked|psynch_cvwait|-\n51|9|Terminated|-|-");
-    assert_string_equal(SQL(STATES_OF(11), "wait"), "20|20|Running|-|-\n40|20|Preempted|-|-");
-    assert_string_equal(SQL(STATES_OF(99), "wait"), "");
+    assert_string_equal(states_of(WORKER, "wait"), "20|20|Running|-|-\n40|20|Preempted|-|-");
+    assert_string_equal(states_of(IDLER, "wait"), "");
     assert_string_equal(
         SQL("SELECT start_ns, duration_ns, tid, cpu FROM intervals WHERE kind = 'cpu-state'",
             "wait"),
@@ -89,7 +96,7 @@ TEST(a_thread_woken_before_it_leaves_never_blocks)
     switch_at(&capture, 20, MAIN, IDLER, 0);
     switch_at(&capture, 30, IDLER, MAIN, 0);
     capture_save(&capture, "early");
-    assert_string_equal(SQL(STATES_OF(10), "early"), "10|10|Running|-|-\n20|10|Runnable|-|11");
+    assert_string_equal(states_of(MAIN, "early"), "10|10|Running|-|-\n20|10|Runnable|-|11");
 }
 
 TEST(the_thread_under_an_interrupt_is_not_the_waker)
@@ -102,9 +109,9 @@ TEST(the_thread_under_an_interrupt_is_not_the_waker)
     EMIT(&capture, INTERRUPT | END, 0);
     switch_at(&capture, 30, MAIN, WORKER, 0);
     capture_save(&capture, "timer");
-    assert_string_equal(SQL(STATES_OF(10), "timer"),
+    assert_string_equal(states_of(MAIN, "timer"),
                         "10|10|Running|-|-\n20|2|Interrupted|-|-\n22|8|Running|-|-");
-    assert_string_equal(SQL(STATES_OF(11), "timer"),
+    assert_string_equal(states_of(WORKER, "timer"),
                         "21|9|Runnable|made runnable by an interrupt|-");
     assert_string_equal(
         SQL("SELECT name, duration_ns, detail FROM intervals WHERE kind = 'interrupt'", "timer"),
@@ -237,15 +244,14 @@ TEST(samples_wait_for_their_user_stack_and_only_timers_weigh)
     EMIT(&capture, SAMPLE | START, 0);
     EMIT(&capture, SAMPLE | END, 0);
     capture_save(&capture, "samples");
-    assert_string_equal(SQL("SELECT time_ns, state, weight, (SELECT group_concat(printf('%x', "
-                            "address), ' ') FROM stack_frames f WHERE f.stack_id = s.stack_id) "
-                            "FROM samples s",
-                            "samples"),
+    const char *samples = "SELECT time_ns, state, weight, (SELECT group_concat(printf('%x', "
+                          "address), ' ') FROM stack_frames f WHERE f.stack_id = s.stack_id) "
+                          "FROM samples s";
+    assert_string_equal(SQL(samples, "samples"),
                         "100|Running|1000000|f00 10010 10024\n200|Running|0|10010 10024");
-    assert_string_equal(SQL("SELECT DISTINCT image, image_uuid, image_offset FROM stack_frames "
-                            "WHERE address = 0x10024",
-                            "samples"),
-                        "app|01020304-0506-0708-090A-0B0C0D0E0F10|35");
+    const char *caller = "SELECT DISTINCT image, image_uuid, image_offset FROM stack_frames "
+                         "WHERE address = 0x10024";
+    assert_string_equal(SQL(caller, "samples"), "app|01020304-0506-0708-090A-0B0C0D0E0F10|35");
 }
 
 TEST(signposts_pair_across_threads_and_take_given_names)

@@ -71,13 +71,13 @@ TEST(each_interval_has_the_path_that_its_id_had_at_the_start)
     capture_save(&capture, "launch");
 
     const char *path = package(MAP_SCHEMA);
-    assert_string_equal(SQL("SELECT start, coalesce(duration, '-'), coalesce(path, '-'), "
-                            "\"load-address\", owner FROM map",
-                            "--package", path, "launch"),
+    const char *rows = "SELECT start, coalesce(duration, '-'), coalesce(path, '-'), "
+                       "\"load-address\", owner FROM map";
+    assert_string_equal(SQL(rows, "--package", path, "launch"),
                         "1|29|/lib/one|700|42\n11|119|/lib/two|800|43\n131|-|-|-1|43");
-    assert_string_equal(SQL("SELECT name, is_open, json_extract(fields, '$.owner') FROM intervals "
-                            "WHERE kind = 'map'",
-                            "--package", path, "launch"),
+    const char *lane = "SELECT name, is_open, json_extract(fields, '$.owner') FROM intervals "
+                       "WHERE kind = 'map'";
+    assert_string_equal(SQL(lane, "--package", path, "launch"),
                         "/lib/one|0|42\n/lib/two|0|43\n0x70ac1 (the string is missing)|1|43");
     assert_contains(RUN("info", "--package", path, "launch").out, "Mapping");
 }
