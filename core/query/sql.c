@@ -106,3 +106,11 @@ bool sql_run(struct trace *trace, const struct sql_request *request, const struc
     sqlite3_set_authorizer(db, NULL, NULL);
     return is_done;
 }
+
+lane_id sql_thread_lane(struct trace *trace, int64_t pid, int64_t tid)
+{
+    sqlite3_stmt *row = DB_QUERY(
+        &trace->db, "SELECT id FROM ls_owner WHERE tid = ? ORDER BY pid IS ? DESC, has_events DESC",
+        int_or_null(tid, NO_TID), int_or_null(pid, NO_PID));
+    return db_step(&trace->db, row) ? trace_thread_lane(trace, db_id(row, 0)) : 0;
+}

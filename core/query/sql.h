@@ -15,4 +15,7 @@ struct sql_request {
 bool sql_run(struct trace *trace, const struct sql_request *request, const struct result_sink *sink,
              struct error *error);
 
+/* The lane of the thread that a row's `pid` and `tid` name, or 0. The first may be NO_PID. */
+lane_id sql_thread_lane(struct trace *trace, int64_t pid, int64_t tid);
+
 #endif

@@ -1,18 +1,334 @@
+/* View 4. Its pages list the selected lane's events, a page for each sort, and all signposts. From
+ * a signpost the user can go two steps deeper: to its instances, and to how one of them differs. */
+#include "tui/panes/events.h"
+#include "core/summary/pyramid.h"
+#include "tui/panes/contrast.h"
+#include "tui/panes/strip.h"
+#include "tui/panes/sums.h"
+#include "tui/timeline/timeline.h"
 #include "tui/views/views.h"
+
+struct page {
+    struct event_source source;
+    bool is_summary;
+};
+
+struct events {
+    struct pane_holder holder;
+
+    lane_id lane;     /* that the pages are for */
+    struct mark item; /* the timeline's, when last seen */
+    ARRAY(struct page) pages;
+    struct strip strip;      /* a tab for each page */
+    struct map page_of_lane; /* where each lane was left, from 1 */
+    struct event_pane list;
+    struct sums_pane sums;
+
+    bool is_in_instances, is_in_contrast;
+    struct strip instances_strip, contrast_strip;
+    struct event_pane instances;
+    struct contrast_pane contrast;
+};
+
+enum contrast_tab {
+    TAB_TREE,
+    TAB_FUNCTIONS
+};
+
+static void add_page(struct events *events, const char *heading, struct page page)
+{
+    ARRAY_PUSH(&events->pages, page);
+    strip_add(&events->strip, heading, page.is_summary ? "Summary" : page.source.title);
+}
+
+static struct event_source instances_under(lane_id lane)
+{
+    return (struct event_source){lane, LANE_SIGNPOSTS, .title = "Instances"};
+}
+
+static void add_signpost_pages(struct events *events, const char *heading, lane_id lane,
+                               bool leads_with_summary)
+{
+    add_page(events, heading, (struct page){instances_under(lane), leads_with_summary});
+    add_page(events, NULL, (struct page){instances_under(lane), !leads_with_summary});
+}
+
+static void add_pages(struct events *events, const struct trace *trace)
+{
+    const struct lane *lane = trace_lane(trace, events->lane);
+    struct event_sources sources = {0};
+    if (lane->kind == LANE_SIGNPOSTS)
+        add_signpost_pages(events, lane->title, lane->id, lane->first_child);
+    else
+        event_sources_find(&sources, trace, lane->id);
+    for (size_t i = 0; i < sources.count; i++)
+        add_page(events, i ? NULL : lane->title, (struct page){sources.items[i]});
+    if (!events->pages.count || trace_has_lanes_of_kind(trace, LANE_SIGNPOSTS))
+        add_signpost_pages(events, "All signposts", ROOT_LANE, true);
+    ARRAY_CLEAR(&sources);
+}
+
+/* A lane opens where it was left, or else on the sort of event that the last lane showed. */
+static void change_lane(struct events *events, const struct trace *trace, lane_id lane)
+{
+    struct page last = {0};
+    if (events->pages.count) {
+        last = events->pages.items[events->strip.current];
+        map_put(&events->page_of_lane, events->lane, (uint32_t)events->strip.current + 1);
+    }
+    events->lane = lane;
+    events->pages.count = events->strip.tabs.count = events->strip.current = 0;
+    events->is_in_instances = events->is_in_contrast = false;
+    add_pages(events, trace);
+    for (size_t i = 0; last.source.kind != LANE_SIGNPOSTS && i < events->pages.count; i++)
+        if (event_sources_are_alike(events->pages.items[i].source, last.source))
+            events->strip.current = i;
+    const uint32_t left_at = map_get(&events->page_of_lane, lane);
+    if (left_at && left_at <= events->pages.count)
+        events->strip.current = left_at - 1;
+}
+
+/* An event that was just selected on the timeline is selected here too. */
+static void follow_item(struct events *events, const struct trace *trace)
+{
+    for (size_t i = 0; i < events->pages.count; i++) {
+        const struct page *page = &events->pages.items[i];
+        if (!page->is_summary && page->source.lane == events->lane &&
+            event_source_holds(page->source, trace, events->item.lane)) {
+            events->strip.current = i;
+            events->is_in_instances = events->is_in_contrast = false;
+            event_pane_show(&events->list, page->source);
+            event_pane_select(&events->list, &events->item);
+            return;
+        }
+    }
+}
+
+/* The state, brought up to date with the timeline's selection. */
+static struct events *events_of(struct app *app)
+{
+    struct events *events = app_state(app, VIEW_EVENTS);
+    const struct place *place = &app->place;
+    if (place->lane != events->lane || !events->pages.count)
+        change_lane(events, app->trace, place->lane);
+    if (place->has_item && !mark_is_same_event(&place->item, &events->item)) {
+        events->item = place->item;
+        follow_item(events, app->trace);
+    }
+    return events;
+}
+
+static struct strip *current_strip(struct events *events)
+{
+    return events->is_in_contrast    ? &events->contrast_strip
+           : events->is_in_instances ? &events->instances_strip
+                                     : &events->strip;
+}
+
+static struct pane *focused(struct app *app)
+{
+    struct events *events = events_of(app);
+    const struct page *page = &events->pages.items[events->strip.current];
+    if (events->is_in_contrast) {
+        contrast_pane_set_shape(&events->contrast, events->contrast_strip.current == TAB_FUNCTIONS);
+        return &events->contrast.table.pane;
+    }
+    if (events->is_in_instances)
+        return &events->instances.pane;
+    if (page->is_summary) {
+        sums_pane_show(&events->sums, page->source.lane);
+        return &events->sums.table.pane;
+    }
+    event_pane_show(&events->list, page->source);
+    return &events->list.pane;
+}
+
+static void open_instances(struct app *app, lane_id signpost)
+{
+    struct events *events = events_of(app);
+    events->is_in_instances = true;
+    events->instances_strip.tabs.count = 0;
+    strip_add(&events->instances_strip, trace_lane(app->trace, signpost)->title, "Instances");
+    event_pane_show(&events->instances, instances_under(signpost));
+    event_pane_sort_by_length(&events->instances);
+}
 
 static void *new_state(struct app *app)
 {
-    (void)app;
-    return xcalloc(1, 1);
+    struct events *events = xcalloc(1, sizeof *events);
+    events->holder.focused = focused;
+    event_pane_init(&events->list, app);
+    event_pane_init(&events->instances, app);
+    sums_pane_init(&events->sums, app, open_instances);
+    contrast_pane_init(&events->contrast, app);
+    return events;
+}
+
+static void free_state(void *state)
+{
+    struct events *events = state;
+    ARRAY_CLEAR(&events->pages);
+    ARRAY_CLEAR(&events->strip.tabs);
+    ARRAY_CLEAR(&events->instances_strip.tabs);
+    ARRAY_CLEAR(&events->contrast_strip.tabs);
+    map_clear(&events->page_of_lane);
+    event_pane_clear(&events->list);
+    event_pane_clear(&events->instances);
+    sums_pane_clear(&events->sums);
+    contrast_pane_clear(&events->contrast);
+    free(events);
 }
 
 static void draw(struct app *app, struct area area)
 {
-    (void)app;
-    area_text(area, 1, 1, TEXT("This view is not built."), STYLE_DIM);
+    strip_draw(current_strip(events_of(app)), area_row(area, 0));
+    pane_draw(focused(app), area_part(area, 0, 1, area.width, area.height));
 }
 
-static const struct action actions[] = {{0}};
+static void mouse(struct app *app, const struct user_input *input)
+{
+    if (!strip_mouse(current_strip(events_of(app)), input))
+        pane_mouse(app, input);
+}
+
+static bool back(struct app *app)
+{
+    struct events *events = events_of(app);
+    if (pane_back(app))
+        return true;
+    bool *step = events->is_in_contrast ? &events->is_in_contrast : &events->is_in_instances;
+    const bool was_deeper = *step;
+    *step = false;
+    return was_deeper;
+}
+
+static void turn_page(struct app *app, int direction)
+{
+    struct events *events = events_of(app);
+    events->is_in_instances &= events->is_in_contrast;
+    strip_step(current_strip(events), direction);
+}
+
+static void show_all_signposts(struct app *app, int unused)
+{
+    (void)unused;
+    struct events *events = events_of(app);
+    for (size_t i = 0; i < events->pages.count; i++) {
+        const struct page *page = &events->pages.items[i];
+        if (page->is_summary && page->source.lane == ROOT_LANE) {
+            events->strip.current = i;
+            events->is_in_instances = events->is_in_contrast = false;
+            return;
+        }
+    }
+    app_say(app, STYLE_DIM, "This trace has no signposts");
+}
+
+/* The instance that the selected row stands for: of a name, the slowest. */
+static bool chosen_instance(struct app *app, struct mark *instance)
+{
+    struct events *events = events_of(app);
+    struct pane *pane = focused(app);
+    if (pane == &events->contrast.table.pane)
+        *instance = events->contrast.instance;
+    else if (!pane_has_selection(pane))
+        *instance = (struct mark){0};
+    else if (pane == &events->sums.table.pane)
+        *instance = sums_pane_selected(&events->sums)->slowest.mark;
+    else
+        *instance = event_pane_selected((struct event_pane *)pane);
+    const bool is_signpost = trace_lane(app->trace, instance->lane)->kind == LANE_SIGNPOSTS;
+    if (!is_signpost || instance->shape != MARK_SPAN)
+        app_say(app, STYLE_DIM, "Select a signpost that has a length; a lists them all");
+    return is_signpost && instance->shape == MARK_SPAN;
+}
+
+static void show_slowest(struct app *app, int unused)
+{
+    (void)unused;
+    struct mark instance;
+    if (!chosen_instance(app, &instance))
+        return;
+    const struct tally all = pyramid_sum(trace_tracks(app->trace, instance.lane), app_range(app));
+    const bool is_chosen =
+        events_of(app)->is_in_contrast || all.top.duration_ns <= instance.duration_ns;
+    timeline_show_event(app, is_chosen ? &instance : &all.top);
+}
+
+static void compare(struct app *app, int unused)
+{
+    (void)unused;
+    struct events *events = events_of(app);
+    struct mark instance;
+    if (events->is_in_contrast || !chosen_instance(app, &instance))
+        return;
+    if (!trace_has_lanes_of_kind(app->trace, LANE_SAMPLES)) {
+        app_say(app, STYLE_DIM, "This trace has no samples, so there is no call tree to compare");
+        return;
+    }
+    const struct label heading =
+        label_printf("%s at %s: %s", format_duration(instance.duration_ns).text,
+                     format_time(instance.start_ns, NS_PER_MS).text,
+                     trace_lane(app->trace, instance.lane)->title);
+    events->is_in_contrast = true;
+    events->contrast_strip.tabs.count = 0;
+    strip_add(&events->contrast_strip, heading.text, "Call tree");
+    strip_add(&events->contrast_strip, NULL, "Functions");
+    contrast_pane_show(&events->contrast, &instance);
+}
+
+static void toggle_waits(struct app *app, int unused)
+{
+    (void)unused;
+    if (events_of(app)->is_in_contrast)
+        contrast_pane_toggle_waits(&events_of(app)->contrast);
+    else
+        app_say(app, STYLE_DIM, "That is for a comparison, which c makes of a signpost");
+}
+
+static const struct action actions[] = {
+    {.help = "Events"},
+    {"<Enter>", "show", "Show the row on the timeline; of a signpost's name, list the instances",
+     pane_act, PANE_ENTER, "Enter show"},
+    {"]", "next-page", "Go to the next page: another sort of event, or the signposts", turn_page, 1,
+     "]/[ page"},
+    {"[", "previous-page", "Go to the previous page", turn_page, -1},
+    {"a", "signposts", "Sum all signposts by name", show_all_signposts},
+    {")", "slowest", "Show the signpost's slowest instance on the timeline", show_slowest,
+     .hint = ") slowest"},
+    {"c", "compare", "Compare the call tree of this instance, or the slowest, with the others'",
+     compare, .hint = "c compare"},
+    {"w", "waits", "In a comparison, count the samples of waiting threads too", toggle_waits},
+    {"<Tab>", "details", "Enter the details, for whole stacks and every field", pane_act,
+     PANE_DETAILS},
+    PANE_ACTIONS,
+    {0},
+};
+
+static const char *const legend[] = {
+    PANE_LEGEND,
+    "&>1ms <2s",
+    "Rows that last longer, or less long",
+    "&!errno=0",
+    "Rows with, or here without, just that value in a field",
+    "≈ 12.0 ms",
+    "Estimated from samples",
+    "> 12.0 ms",
+    "Its end was not recorded",
+    NULL,
+};
 
 const struct view events_view = {
-    .name = "Events", .actions = actions, .new_state = new_state, .free_state = free, .draw = draw};
+    .name = "Events",
+    .actions = actions,
+    .legend = legend,
+    .new_state = new_state,
+    .free_state = free_state,
+    .draw = draw,
+    .mouse = mouse,
+    .mode_actions = pane_mode_actions,
+    .back = back,
+    .search = pane_search,
+    .filter = pane_filter,
+    .copy = pane_copy,
+};

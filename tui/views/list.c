@@ -25,6 +25,13 @@ void list_add_column(struct list *list, struct list_column column)
     list->is_measured = false;
 }
 
+void list_forget_widths(struct list *list)
+{
+    ARRAY_EACH (struct list_column, column, &list->columns)
+        column->seen_width = 0;
+    list->is_measured = false;
+}
+
 void list_set_count(struct list *list, size_t count)
 {
     list->is_measured &= count == list->count;
@@ -77,6 +84,11 @@ static void measure(struct list *list)
     buffer_clear(&cell);
 }
 
+static bool is_blank(const struct list_column *column)
+{
+    return column->is_optional && !column->seen_width;
+}
+
 static int full_width(const struct list_column *column)
 {
     const int width = shown_width(text_of(column->title));
@@ -96,7 +108,9 @@ static bool drop_a_column(struct list *list)
     struct list_column *least = NULL;
     ARRAY_EACH (struct list_column, column, &list->columns) {
         const bool is_sorted = list->is_sorted && column == list->columns.items + list->sort_column;
-        if (column->width && !is_sorted && column->drop_order >= (least ? least->drop_order : 1))
+        const bool is_first = column == list->columns.items + list->first_column;
+        if (column->width && !is_sorted && !(is_first && list->first_column) &&
+            column->drop_order >= (least ? least->drop_order : 1))
             least = column;
     }
     if (least)
@@ -118,24 +132,42 @@ static void widen(struct list *list, int spare)
     }
 }
 
-static void fit_columns(struct list *list, int room)
+static int room_for_columns(const struct list *list)
 {
+    return list->rows.width - GUTTER_WIDTH - SCROLLBAR_WIDTH;
+}
+
+static void fit_columns(struct list *list)
+{
+    const int room = room_for_columns(list);
     for (size_t i = 0; i < list->columns.count; i++) {
         struct list_column *column = &list->columns.items[i];
         const int full = full_width(column);
         column->width = column->cut_width ? MIN(full, column->cut_width) : full;
-        if (i < list->first_column || (column->is_optional && !column->seen_width))
+        if (i < list->first_column || is_blank(column))
             column->width = 0;
     }
     while (used_width(list) > room && drop_a_column(list))
         continue;
-    list->has_more_at_right = used_width(list) > room;
     widen(list, room - used_width(list));
     int x = GUTTER_WIDTH;
     ARRAY_EACH (struct list_column, column, &list->columns) {
         column->x = x;
         x += column->width ? column->width + GAP_WIDTH : 0;
     }
+}
+
+/* Whether scrolling to the right would bring in another column. */
+static bool has_more_at_right(const struct list *list)
+{
+    size_t count = 0;
+    bool is_cut = used_width(list) > room_for_columns(list);
+    for (size_t i = list->first_column; i < list->columns.count; i++) {
+        const struct list_column *column = &list->columns.items[i];
+        count += !is_blank(column);
+        is_cut |= list->scrolls_sideways && !is_blank(column) && !column->width;
+    }
+    return is_cut && count > 1;
 }
 
 /* A number that the edge would cut is not shown, since its first digits would read as another. */
@@ -170,7 +202,7 @@ static void draw_titles(const struct list *list)
     }
     if (list->first_column)
         area_put(list->titles, 0, 0, U'◀', STYLE_ACCENT);
-    if (list->has_more_at_right)
+    if (has_more_at_right(list))
         area_put(list->titles, list->titles.width - 1, 0, U'▶', STYLE_ACCENT);
 }
 
@@ -225,7 +257,7 @@ void list_draw(struct list *list, struct area area)
     list->rows = area_part(area, 0, 1, area.width, area.height - 1);
     scroll_to_selection(list);
     measure(list);
-    fit_columns(list, area.width - GUTTER_WIDTH - SCROLLBAR_WIDTH);
+    fit_columns(list);
     draw_titles(list);
     struct buffer text = {0};
     for (size_t row = list->top; row < end_of_page(list); row++)
@@ -240,6 +272,30 @@ static void scroll(struct list *list, size_t rows, bool is_down)
     list->top = is_down ? list->top + rows : list->top - MIN(list->top, rows);
     list_select(list, is_down ? list->selected + rows : list->selected - MIN(list->selected, rows));
     scroll_to_selection(list);
+}
+
+static void scroll_sideways(struct list *list, bool is_right)
+{
+    const struct list_column *columns = list->columns.items;
+    measure(list);
+    fit_columns(list);
+    if (is_right && has_more_at_right(list)) {
+        while (is_blank(&columns[++list->first_column]))
+            continue;
+    } else if (!is_right) {
+        while (list->first_column && is_blank(&columns[--list->first_column]))
+            continue;
+    }
+}
+
+void list_reveal_column(struct list *list, size_t column)
+{
+    const struct list_column *wanted = &list->columns.items[column];
+    list->first_column = MIN(list->first_column, column);
+    for (fit_columns(list); list->rows.width && list->first_column < column &&
+                            wanted->x + wanted->width > GUTTER_WIDTH + room_for_columns(list);
+         fit_columns(list))
+        list->first_column++;
 }
 
 void list_move(struct list *list, enum list_motion motion)
@@ -260,11 +316,8 @@ void list_move(struct list *list, enum list_motion motion)
         list_select(list, motion == LIST_FIRST ? 0 : list->count);
         break;
     case LIST_LEFT:
-        list->first_column -= list->first_column > 0;
-        break;
     case LIST_RIGHT:
-        list->first_column +=
-            list->has_more_at_right && list->first_column + 1 < list->columns.count;
+        scroll_sideways(list, motion == LIST_RIGHT);
         break;
     }
 }
@@ -315,14 +368,15 @@ void list_sort_by(struct list *list, size_t column)
     list->sort_column = column;
 }
 
-size_t list_next_column(const struct list *list, int direction)
+size_t list_next_column(struct list *list, int direction)
 {
+    measure(list);
     const size_t count = list->columns.count, step = direction > 0 ? 1 : count - 1;
-    size_t position = list->sort_column;
+    size_t position = list->is_sorted ? list->sort_column : direction > 0 ? count - 1 : 0;
     for (size_t tries = 0; tries < count; tries++) {
         position = (position + step) % count;
         const struct list_column *column = &list->columns.items[position];
-        if (column->title[0] && (column->width || !list->is_measured))
+        if (column->title[0] && !is_blank(column))
             break;
     }
     return position;
@@ -362,7 +416,7 @@ static void print_row(const struct list *list, size_t row, struct buffer *out)
     const char *separator = "";
     for (size_t i = 0; i < list->columns.count; i++) {
         const struct list_column *column = &list->columns.items[i];
-        if (!column->title[0] || (column->is_optional && !column->seen_width))
+        if (!column->title[0] || is_blank(column))
             continue;
         if (row != NO_ROW)
             describe(list, row, i, &cell);
@@ -374,8 +428,9 @@ static void print_row(const struct list *list, size_t row, struct buffer *out)
     buffer_clear(&cell);
 }
 
-void list_print(const struct list *list, size_t first_row, size_t count, struct buffer *out)
+void list_print(struct list *list, size_t first_row, size_t count, struct buffer *out)
 {
+    measure(list);
     if (list->count)
         print_row(list, NO_ROW, out);
     for (size_t row = first_row; row < list->count && row - first_row < count; row++)

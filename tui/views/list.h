@@ -41,17 +41,20 @@ struct list {
     bool is_sorted, is_descending;
     size_t sort_column;
 
-    bool is_unfocused; /* one of several lists, and not the one that has the keys */
+    bool scrolls_sideways; /* the view has keys to bring in the columns that were dropped */
+    bool is_unfocused;     /* one of several lists, and not the one that has the keys */
 
     size_t top, first_column;
     bool is_measured;
-    bool has_more_at_right;
     struct area titles, rows; /* as last drawn */
 };
 
 /* Copies the columns, and forgets their widths. */
 void list_set_columns(struct list *list, const struct list_column *columns, size_t count);
 void list_add_column(struct list *list, struct list_column column);
+
+/* For when all the rows have changed. */
+void list_forget_widths(struct list *list);
 
 /* Both keep the selection in bounds. The next draw scrolls to it. */
 void list_set_count(struct list *list, size_t count);
@@ -104,8 +107,11 @@ struct list_click list_mouse(struct list *list, const struct user_input *input);
 /* Sorts by a column, numbers greatest first; by the same one again, the other way. */
 void list_sort_by(struct list *list, size_t column);
 
-/* The column after or before the sorted one, among those last shown that have a title. */
-size_t list_next_column(const struct list *list, int direction);
+/* Scrolls sideways, if that is what it takes to show a column. */
+void list_reveal_column(struct list *list, size_t column);
+
+/* The column after or before the sorted one, among those that have a title and some text. */
+size_t list_next_column(struct list *list, int direction);
 
 /* Whether any cell of a row holds the text, whatever its case. */
 bool list_row_contains(const struct list *list, size_t row, struct text text);
@@ -115,6 +121,6 @@ bool list_row_contains(const struct list *list, size_t row, struct text text);
 bool list_find(struct list *list, struct text text, int direction, const struct progress *progress);
 
 /* The titles and some rows with tabs between the cells, for the clipboard. */
-void list_print(const struct list *list, size_t first_row, size_t count, struct buffer *out);
+void list_print(struct list *list, size_t first_row, size_t count, struct buffer *out);
 
 #endif
