@@ -20,3 +20,6 @@ libtui_a_SOURCES += \
 	tui/views/list.c tui/views/list.h \
 	tui/views/sql.c \
 	tui/views/threads.c
+
+test_programs += tests/core/listing_test tests/tui/lists_test
+bench_programs += tests/bench/lists_bench

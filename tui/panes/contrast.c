@@ -136,8 +136,8 @@ static void add_rows(struct contrast_pane *contrast)
     struct function_changes changes = {0};
     changes_of_functions(&changes, &contrast->others_tree, contrast->samples.other_count,
                          &contrast->tree);
-    buffer_printf(&pane->scope, "%s all threads: %s here, %s in the others on average",
-                  contrast->counts_waits ? "in any state, on" : "running on",
+    buffer_printf(&pane->scope, "%s: %s here, %s in the others on average",
+                  contrast->counts_waits ? "in any state" : "running",
                   format_quantity((double)changes.whole.after, unit).text,
                   format_quantity((double)changes.whole.before, unit).text);
     if (!contrast->shows_functions)
@@ -229,8 +229,7 @@ static void write_difference(struct sheet *sheet, const char *label, struct diff
                   format_quantity((double)difference.after, unit).text,
                   format_quantity((double)difference.before, unit).text);
     if (change_of(difference))
-        buffer_printf(text, ": %s, %s the noise of sampling (± %s)",
-                      format_change(difference, unit).text,
+        buffer_printf(text, "; %s the noise of ± %s",
                       difference_is_real(difference) ? "beyond" : "within",
                       format_quantity((double)difference.noise, unit).text);
 }

@@ -132,6 +132,7 @@ static void sort_by(struct pane *pane, size_t column)
         app_say(pane->app, STYLE_DIM, "These rows have an order of their own");
         return;
     }
+    list_measure(&pane->list);
     list_sort_by(&pane->list, column);
     list_reveal_column(&pane->list, column);
     pane->is_arranged = pane->keeps_selection = false;
@@ -162,6 +163,7 @@ void pane_act(struct app *app, int command)
         break;
     case PANE_SORT_BY_NEXT:
     case PANE_SORT_BY_PREVIOUS:
+        list_measure(list);
         sort_by(pane, list_next_column(list, command == PANE_SORT_BY_NEXT ? 1 : -1));
         break;
     case PANE_REVERSE:
@@ -276,6 +278,7 @@ void pane_copy(struct app *app, struct buffer *out)
         return;
     }
     const size_t first = list->count > MAX_COPIED_ROWS ? list->selected : 0;
+    list_measure(list);
     list_print(list, first, MAX_COPIED_ROWS, out);
     if (list->count > MAX_COPIED_ROWS)
         buffer_printf(out, "(rows %zu to %zu of %zu)\n", first + 1,

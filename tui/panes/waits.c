@@ -172,8 +172,11 @@ void waits_pane_init(struct waits_pane *pane, struct app *app)
 
 void waits_pane_show(struct waits_pane *pane, owner_id thread, bool is_of_all, bool shows_parked)
 {
-    pane->table.is_filled &= is_of_all == pane->is_of_all && shows_parked == pane->shows_parked &&
-                             (is_of_all || thread == pane->thread);
+    if (is_of_all == pane->is_of_all && shows_parked == pane->shows_parked &&
+        (is_of_all || thread == pane->thread))
+        return;
+    table_select(&pane->table, 0);
+    pane->table.is_filled = false;
     pane->thread = thread;
     pane->is_of_all = is_of_all;
     pane->shows_parked = shows_parked;

@@ -72,7 +72,7 @@ static size_t end_of_page(const struct list *list)
 }
 
 /* Rows from all over the list are looked at once, so that few columns grow as it scrolls. */
-static void measure(struct list *list)
+void list_measure(struct list *list)
 {
     struct buffer cell = {0};
     for (size_t row = 0; !list->is_measured && row < list->count;
@@ -256,7 +256,7 @@ void list_draw(struct list *list, struct area area)
     list->titles = area_row(area, 0);
     list->rows = area_part(area, 0, 1, area.width, area.height - 1);
     scroll_to_selection(list);
-    measure(list);
+    list_measure(list);
     fit_columns(list);
     draw_titles(list);
     struct buffer text = {0};
@@ -277,7 +277,7 @@ static void scroll(struct list *list, size_t rows, bool is_down)
 static void scroll_sideways(struct list *list, bool is_right)
 {
     const struct list_column *columns = list->columns.items;
-    measure(list);
+    list_measure(list);
     fit_columns(list);
     if (is_right && has_more_at_right(list)) {
         while (is_blank(&columns[++list->first_column]))
@@ -368,9 +368,8 @@ void list_sort_by(struct list *list, size_t column)
     list->sort_column = column;
 }
 
-size_t list_next_column(struct list *list, int direction)
+size_t list_next_column(const struct list *list, int direction)
 {
-    measure(list);
     const size_t count = list->columns.count, step = direction > 0 ? 1 : count - 1;
     size_t position = list->is_sorted ? list->sort_column : direction > 0 ? count - 1 : 0;
     for (size_t tries = 0; tries < count; tries++) {
@@ -428,9 +427,8 @@ static void print_row(const struct list *list, size_t row, struct buffer *out)
     buffer_clear(&cell);
 }
 
-void list_print(struct list *list, size_t first_row, size_t count, struct buffer *out)
+void list_print(const struct list *list, size_t first_row, size_t count, struct buffer *out)
 {
-    measure(list);
     if (list->count)
         print_row(list, NO_ROW, out);
     for (size_t row = first_row; row < list->count && row - first_row < count; row++)

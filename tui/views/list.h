@@ -62,6 +62,9 @@ void list_select(struct list *list, size_t row);
 
 void list_clear(struct list *list);
 
+/* Finds which optional columns have text. Drawing does this too. */
+void list_measure(struct list *list);
+
 /* The first row of the area takes the titles. */
 void list_draw(struct list *list, struct area area);
 
@@ -111,7 +114,7 @@ void list_sort_by(struct list *list, size_t column);
 void list_reveal_column(struct list *list, size_t column);
 
 /* The column after or before the sorted one, among those that have a title and some text. */
-size_t list_next_column(struct list *list, int direction);
+size_t list_next_column(const struct list *list, int direction);
 
 /* Whether any cell of a row holds the text, whatever its case. */
 bool list_row_contains(const struct list *list, size_t row, struct text text);
@@ -121,6 +124,6 @@ bool list_row_contains(const struct list *list, size_t row, struct text text);
 bool list_find(struct list *list, struct text text, int direction, const struct progress *progress);
 
 /* The titles and some rows with tabs between the cells, for the clipboard. */
-void list_print(struct list *list, size_t first_row, size_t count, struct buffer *out);
+void list_print(const struct list *list, size_t first_row, size_t count, struct buffer *out);
 
 #endif
