@@ -205,10 +205,36 @@ static void describe_result(struct machine *machine, const struct record *end, s
     }
 }
 
+static void describe_plain_call(struct machine *machine, const struct span *span,
+                                const struct record *end, struct interval *row)
+{
+    struct recent_call call = {{span->args[0], span->args[1], span->args[2], span->args[3],
+                                end->args[0], end->args[1], span->event}};
+    struct recent_call *recent =
+        &machine->recent_calls[hash_text(KEY_OF(call.key)) % RECENT_CALL_COUNT];
+    if (memcmp(recent->key, call.key, sizeof call.key) == 0) {
+        row->detail = recent->detail;
+        row->fields = recent->fields;
+        row->tint = recent->tint;
+        return;
+    }
+    add_arguments(&machine->detail, span->args);
+    describe_result(machine, end, row);
+    store_description(machine, row);
+    call.detail = row->detail;
+    call.fields = row->fields;
+    call.tint = row->tint;
+    *recent = call;
+}
+
 const struct interval_kind *describe_call(struct machine *machine, const struct span *span,
                                           const struct record *end, struct interval *row)
 {
     row->name = event_name(machine, span->event);
+    if (end && !span->text) {
+        describe_plain_call(machine, span, end, row);
+        return &machine->kinds.call;
+    }
     if (span->text)
         buffer_printf(&machine->detail, "%s ", span->text);
     add_arguments(&machine->detail, span->args);

@@ -74,8 +74,7 @@ void add_field(struct machine *machine, const char *key, int64_t value)
     buffer_add_int(json, value);
 }
 
-void write_described(struct machine *machine, const struct interval_kind *kind,
-                     struct interval *row)
+void store_description(struct machine *machine, struct interval *row)
 {
     if (machine->detail.length)
         row->detail = writer_text(machine->writer, buffer_text(&machine->detail));
@@ -85,6 +84,12 @@ void write_described(struct machine *machine, const struct interval_kind *kind,
     }
     buffer_truncate(&machine->detail, 0);
     buffer_truncate(&machine->fields, 0);
+}
+
+void write_described(struct machine *machine, const struct interval_kind *kind,
+                     struct interval *row)
+{
+    store_description(machine, row);
     writer_add_interval(machine->writer, kind, row);
 }
 

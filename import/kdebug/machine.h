@@ -12,6 +12,7 @@
 #define MAX_CPUS 1024
 #define CLASS_COUNT 256
 #define PRIORITY_COUNT 128
+#define RECENT_CALL_COUNT 256
 
 struct timebase {
     uint32_t numerator, denominator;
@@ -91,6 +92,13 @@ struct cpu {
     struct sample_block *block;
 };
 
+/* Loops make the same call over and over, and its text costs more than the rest of its row. */
+struct recent_call {
+    uint64_t key[ARGUMENT_COUNT + 3];
+    string_id detail, fields;
+    enum tint tint;
+};
+
 struct kinds {
     struct interval_kind thread_state, cpu_state, call, fault, interrupt, disk, dyld, lifecycle,
         gap;
@@ -105,6 +113,7 @@ struct machine {
     struct codes codes, user_codes;
     struct map name_of_event;
     string_id priority_fields[PRIORITY_COUNT];
+    struct recent_call recent_calls[RECENT_CALL_COUNT];
     struct buffer detail, fields; /* of the row being written */
 
     /* Of the record in hand. */
@@ -188,7 +197,8 @@ void add_hex(struct buffer *out, uint64_t number);
 void add_arguments(struct buffer *out, const uint64_t *args);
 void add_field(struct machine *machine, const char *key, int64_t value);
 
-/* Writes the row with `machine->detail` and `machine->fields`, and empties those. */
+/* Both move `machine->detail` and `machine->fields` into the row. The second then writes it. */
+void store_description(struct machine *machine, struct interval *row);
 void write_described(struct machine *machine, const struct interval_kind *kind,
                      struct interval *row);
 

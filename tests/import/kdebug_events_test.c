@@ -145,6 +145,21 @@ TEST(calls_have_their_paths_errors_and_faults)
     assert_string_equal(SQL("SELECT name, count FROM warnings", "calls"), "kdebug-end-unmatched|1");
 }
 
+TEST(calls_that_are_nearly_alike_keep_their_own_results)
+{
+    struct capture capture = new_capture();
+    capture_at(&capture, 10, MAIN, 0);
+    for (uint64_t i = 0; i < 2000; i++) {
+        EMIT(&capture, CVWAIT | START, i % 2);
+        EMIT(&capture, CVWAIT | END, 0, i % 500);
+    }
+    capture_save(&capture, "loop");
+    const char *right =
+        "SELECT count(*) FROM (SELECT detail, (start_ns - 10) / 2 AS i FROM intervals) "
+        "WHERE detail = printf('(0x%x, 0x0, 0x0, 0x0) = %d', i % 2, i % 500)";
+    assert_string_equal(SQL(right, "loop"), "2000");
+}
+
 TEST(disk_io_pairs_by_buffer)
 {
     struct capture capture = new_capture();
@@ -332,6 +347,7 @@ RUN_TESTS(cmocka_unit_test(a_wait_names_its_call_and_its_waker),
           cmocka_unit_test(a_thread_woken_before_it_leaves_never_blocks),
           cmocka_unit_test(the_thread_under_an_interrupt_is_not_the_waker),
           cmocka_unit_test(calls_have_their_paths_errors_and_faults),
+          cmocka_unit_test(calls_that_are_nearly_alike_keep_their_own_results),
           cmocka_unit_test(disk_io_pairs_by_buffer),
           cmocka_unit_test(threads_and_processes_take_their_last_names),
           cmocka_unit_test(dyld_keeps_each_path_though_its_id_is_reused),
