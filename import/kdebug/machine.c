@@ -99,7 +99,7 @@ static bool understand(struct machine *machine, const struct record *record)
         if (event != EVENT_INTERRUPT)
             return false;
         scheduler_interrupt(machine, record);
-        spans_step(machine, &machine->cpu->interrupts, SPAN_INTERRUPT, record);
+        spans_step(machine, &machine->cpu->spans, SPAN_INTERRUPT, record);
         return true;
     case FAMILY_VM:
         if (event != EVENT_FAULT)
@@ -181,7 +181,7 @@ static void end_cpu(struct machine *machine, struct cpu *cpu)
     if (!cpu)
         return;
     scheduler_end_cpu(machine, cpu);
-    spans_end_all(machine, &cpu->interrupts);
+    spans_end_all(machine, &cpu->spans);
     kperf_forget_cpu(cpu);
 }
 

@@ -87,7 +87,7 @@ struct cpu {
 
     struct interval state; /* the open row; with no name while idle or unknown */
     int interrupt_depth;
-    struct span_stack interrupts;
+    struct span_stack spans; /* those that belong to no thread, such as interrupts */
     bool has_timer_fired;
     struct sample_block *block;
 };
@@ -148,6 +148,7 @@ void machine_clear(struct machine *machine);
 struct thread *thread_find(struct machine *machine, uint64_t tid);
 struct thread *thread_in_process(struct machine *machine, uint64_t tid, int64_t pid);
 void thread_learn_pid(struct machine *machine, struct thread *thread, uint64_t pid);
+struct cpu *cpu_find(struct machine *machine, uint64_t number); /* NULL past MAX_CPUS */
 void cpu_describe(struct machine *machine, uint32_t number, bool is_coprocessor);
 void threads_init(struct machine *machine);
 void threads_locate(struct machine *machine, const struct record *record);

@@ -12,6 +12,8 @@ enum {
     EVENT_IDLE = 0x01400024,
     EVENT_BLOCK = 0x0140003C,
     EVENT_DISPATCH = 0x01400080,
+    EVENT_QUANTUM_EXPIRED = 0x014000BC,
+    EVENT_URGENT_AST = 0x0140011C,
 };
 
 /* Preempted, out of quantum, urgent or yielding. */
@@ -143,6 +145,22 @@ static void dispatch(struct machine *machine, const struct record *record)
     }
 }
 
+/* One CPU asks and another answers, so the pair belongs to the one that both name. */
+static bool ask_for_preemption(struct machine *machine, const struct record *record)
+{
+    struct cpu *asked = cpu_find(machine, record->args[0]);
+    if (asked)
+        spans_step(machine, &asked->spans, SPAN_GENERIC, record);
+    return asked != NULL;
+}
+
+/* It is logged as a START, and need have no END. */
+static void expire_quantum(struct machine *machine, struct record record)
+{
+    record.debugid = debugid_event(record.debugid);
+    spans_step(machine, &machine->thread->spans, SPAN_GENERIC, &record);
+}
+
 void scheduler_foresee(struct machine *machine, const struct record *record)
 {
     const uint32_t event = debugid_event(record->debugid);
@@ -170,6 +188,11 @@ bool scheduler_step(struct machine *machine, const struct record *record)
         dispatch(machine, record);
         return true;
     case EVENT_IDLE:
+        return true;
+    case EVENT_URGENT_AST:
+        return ask_for_preemption(machine, record);
+    case EVENT_QUANTUM_EXPIRED:
+        expire_quantum(machine, *record);
         return true;
     default:
         return false;

@@ -60,7 +60,7 @@ struct thread *thread_in_process(struct machine *machine, uint64_t tid, int64_t 
     return thread;
 }
 
-static struct cpu *find_cpu(struct cpu **slot, int32_t number)
+static struct cpu *cpu_in_slot(struct cpu **slot, int32_t number)
 {
     if (!*slot) {
         *slot = xcalloc(1, sizeof **slot);
@@ -69,11 +69,16 @@ static struct cpu *find_cpu(struct cpu **slot, int32_t number)
     return *slot;
 }
 
+struct cpu *cpu_find(struct machine *machine, uint64_t number)
+{
+    return number < MAX_CPUS ? cpu_in_slot(&machine->cpus[number], (int32_t)number) : NULL;
+}
+
 void cpu_describe(struct machine *machine, uint32_t number, bool is_coprocessor)
 {
-    if (number >= MAX_CPUS)
+    struct cpu *cpu = cpu_find(machine, number);
+    if (!cpu)
         return;
-    struct cpu *cpu = find_cpu(&machine->cpus[number], (int32_t)number);
     cpu->is_described = true;
     cpu->is_coprocessor = is_coprocessor;
 }
@@ -95,10 +100,10 @@ void threads_locate(struct machine *machine, const struct record *record)
     if (record->cpu == NO_CPU || record->cpu >= MAX_CPUS) {
         /* An interrupt or a sample stays on one thread as it does on one CPU. */
         machine->thread = thread_find(machine, record->tid);
-        machine->cpu = find_cpu(&machine->thread->own_cpu, NO_CPU);
+        machine->cpu = cpu_in_slot(&machine->thread->own_cpu, NO_CPU);
         return;
     }
-    struct cpu *cpu = machine->cpu = find_cpu(&machine->cpus[record->cpu], record->cpu);
+    struct cpu *cpu = machine->cpu = cpu_in_slot(&machine->cpus[record->cpu], record->cpu);
     if (record->tid && !is_from_coprocessor(machine, record)) {
         machine->thread = thread_find(machine, record->tid);
         return;
@@ -112,7 +117,7 @@ static void free_cpu(struct cpu *cpu)
 {
     if (!cpu)
         return;
-    spans_clear(&cpu->interrupts);
+    spans_clear(&cpu->spans);
     kperf_forget_cpu(cpu);
     free(cpu);
 }

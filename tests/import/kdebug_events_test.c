@@ -307,6 +307,20 @@ TEST(other_events_get_generic_lanes_and_coprocessors_no_threads)
         "kdebug-133|0x85000000|-|(0x0, 0x0, 0x0, 0x0)");
 }
 
+TEST(scheduler_events_that_do_not_pair_by_thread_are_not_left_open)
+{
+    struct capture capture = new_capture();
+    capture_at(&capture, 10, MAIN, 0);
+    EMIT(&capture, 0x0140011C | START, 1);
+    EMIT(&capture, 0x014000BC | START, 0);
+    capture_at(&capture, 20, WORKER, 1);
+    EMIT(&capture, 0x0140011C | END, 1);
+    capture_save(&capture, "ast");
+    assert_string_equal(
+        SQL("SELECT name, coalesce(duration_ns, '-'), is_open FROM intervals", "ast"),
+        "quantum-expired|-|0\nurgent-ast-pending|10|0");
+}
+
 TEST(lost_events_end_what_was_open_and_leave_a_gap)
 {
     struct capture capture = new_capture();
@@ -354,5 +368,6 @@ RUN_TESTS(cmocka_unit_test(a_wait_names_its_call_and_its_waker),
           cmocka_unit_test(samples_wait_for_their_user_stack_and_only_timers_weigh),
           cmocka_unit_test(signposts_pair_across_threads_and_take_given_names),
           cmocka_unit_test(other_events_get_generic_lanes_and_coprocessors_no_threads),
+          cmocka_unit_test(scheduler_events_that_do_not_pair_by_thread_are_not_left_open),
           cmocka_unit_test(lost_events_end_what_was_open_and_leave_a_gap),
           cmocka_unit_test(starts_that_never_end_do_not_push_out_a_call))
