@@ -168,6 +168,10 @@ CREATE TABLE ls_counter (
     value   NUMERIC
 );
 
+-- For stack_frames, below. The innermost comes first.
+CREATE TABLE ls_stack_part (is_innermost INTEGER);
+INSERT INTO ls_stack_part VALUES (1), (0);
+
 CREATE VIEW threads AS
 SELECT pid, tid, name, process FROM ls_owner WHERE tid IS NOT NULL AND has_events;
 
@@ -180,23 +184,27 @@ FROM ls_sample e
 LEFT JOIN ls_owner o ON o.id = e.owner
 LEFT JOIN ls_string state ON state.id = e.state;
 
--- The walk is a correlated subquery, so that looking up one stack does not unfold them all.
+-- The walk is a correlated subquery, so that looking up one stack does not unfold them all. The
+-- innermost frame comes apart from its callers for the sake of `WHERE depth = 0`: SQLite carries
+-- that constant into the condition below, and so knows before each walk that it is not needed.
 CREATE VIEW stack_frames AS
 SELECT s.id AS stack_id, step.key AS depth, symbol.text AS symbol, raw.text AS raw_symbol,
        i.name AS image, i.uuid AS image_uuid, f.image_offset, f.address, file.text AS file, f.line
 FROM ls_stack s
-CROSS JOIN json_each((
+CROSS JOIN ls_stack_part part
+CROSS JOIN json_each(iif(part.is_innermost, (SELECT json_array(frame) FROM ls_node WHERE id = s.id), (
     WITH RECURSIVE walk (id, caller, frame) AS (
         SELECT id, caller, frame FROM ls_node WHERE id = s.id
         UNION ALL
         SELECT n.id, n.caller, n.frame FROM walk JOIN ls_node n ON n.id = walk.caller
         WHERE n.id < walk.id)
-    SELECT json_group_array(frame) FROM walk)) step
+    SELECT json_group_array(frame) FROM walk))) step
 CROSS JOIN ls_frame f ON f.id = step.value
 LEFT JOIN ls_image i ON i.id = f.image
 LEFT JOIN ls_string symbol ON symbol.id = f.symbol
 LEFT JOIN ls_string raw ON raw.id = f.raw_symbol
-LEFT JOIN ls_string file ON file.id = f.file;
+LEFT JOIN ls_string file ON file.id = f.file
+WHERE part.is_innermost = (step.key = 0);
 
 CREATE VIEW intervals AS
 SELECT e.start_ns, e.duration_ns, kind.text AS kind, name.text AS name, detail.text AS detail,
