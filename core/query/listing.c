@@ -15,7 +15,7 @@ static struct event_source source_of(const struct lane *leaf, lane_id top)
 {
     static const char *const titles[LANE_KIND_LIMIT] = {
         [LANE_SAMPLES] = "Samples",     [LANE_STATES] = "States", [LANE_CPU] = "CPU states",
-        [LANE_SIGNPOSTS] = "Instances", [LANE_LOGS] = "Logs",     [LANE_COUNTER] = "Values",
+        [LANE_SIGNPOSTS] = "Instances", [LANE_LOGS] = "Lines",    [LANE_COUNTER] = "Values",
         [LANE_MATCHES] = "Matches",
     };
     if (leaf->kind == LANE_INTERVALS)

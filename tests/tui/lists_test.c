@@ -61,6 +61,7 @@ TEST(events_list_the_selected_lane)
     assert_contains(screen(db, "4&parse<Enter>"), "&parse: 50 of 80 events");
     assert_contains(screen(db, "4&nothing<Enter>"), "No row passes the filter");
     assert_contains(selected_row(db, "4/parse<Enter>n"), "0.211 000 s");
+    assert_contains(screen(db, "4/nothing<Enter>"), "No row matches \"nothing\"");
     assert_contains(selected_row(db, "4&parse<Enter>j<Esc>"), "0.211 000 s");
     assert_contains(selected_row(db, "4]]s"), "82.0 ms ulock_wait");
     assert_contains(selected_row(db, "4]]sr"), "1.00 ms open");

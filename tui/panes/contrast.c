@@ -65,7 +65,7 @@ static void paint_bar(void *context, size_t row, struct area cell)
     for (int x = 0; 2 * x < halves; x++)
         area_put(cell, x, 0,
                  change_of(difference) < 0 ? U'░'
-                 : 2 * x + 1 < halves      ? U'█'
+                 : 2 * x + 1 < halves      ? U'▇'
                                            : U'▌',
                  style_of(difference));
 }

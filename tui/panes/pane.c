@@ -138,14 +138,34 @@ static void sort_by(struct pane *pane, size_t column)
     pane->is_arranged = pane->keeps_selection = false;
 }
 
+/* Tells a search that was cancelled from one that found nothing. */
+struct watch {
+    struct progress progress;
+    bool is_cancelled;
+};
+
+static bool report_and_watch(void *context, const char *stage, double fraction)
+{
+    struct watch *watch = context;
+    watch->is_cancelled |= !progress_report(&watch->progress, stage, fraction);
+    return !watch->is_cancelled;
+}
+
 static void find(struct pane *pane, int direction)
 {
-    const struct progress progress = app_progress(pane->app);
-    if (!pane->search.length)
+    struct watch watch = {app_progress(pane->app)};
+    const struct progress progress = {report_and_watch, &watch};
+    if (!pane->search.length) {
         app_say(pane->app, STYLE_DIM, "Search with / first");
-    else if (!pane_has_selection(pane) ||
-             !pane->type->find(pane, buffer_text(&pane->search), direction, &progress))
-        app_say(pane->app, STYLE_WARNING, "Found no row with \"%s\"", buffer_string(&pane->search));
+        return;
+    }
+    if (pane->type->prepare(pane, &progress) &&
+        pane->type->find(pane, buffer_text(&pane->search), direction, &progress))
+        return;
+    if (watch.is_cancelled)
+        app_say(pane->app, STYLE_DIM, "Cancelled");
+    else
+        app_say(pane->app, STYLE_WARNING, "No row matches \"%s\"", buffer_string(&pane->search));
 }
 
 void pane_act(struct app *app, int command)

@@ -15,7 +15,7 @@ static const struct {
     uint32_t sign; /* as on the timeline */
     int drop_order;
 } parts[] = {
-    {STATE_RUNNING, U'█', 0},     {STATE_RUNNABLE, U'░', 1}, {STATE_PREEMPTED, U'▒', 4},
+    {STATE_RUNNING, U'▇', 0},     {STATE_RUNNABLE, U'░', 1}, {STATE_PREEMPTED, U'▒', 4},
     {STATE_INTERRUPTED, U'▒', 6}, {STATE_BLOCKED, U'─', 0},  {STATE_IDLE, U'·', 7},
     {STATE_TERMINATED, ' ', 8},   {STATE_UNKNOWN, ' ', 8},
 };

@@ -7,14 +7,14 @@
 
 #define STEPS_PER_ROW 8
 
-static const struct table_cell *cell_at(const struct table *table, size_t row, size_t column)
+const struct table_cell *table_cell(const struct table *table, size_t row, size_t column)
 {
     return &table->cells.items[row * table->pane.list.columns.count + column];
 }
 
 struct text table_text(const struct table *table, size_t row, size_t column)
 {
-    const struct table_cell *cell = cell_at(table, row, column);
+    const struct table_cell *cell = table_cell(table, row, column);
     const size_t start = cell == table->cells.items ? 0 : cell[-1].end;
     return (struct text){buffer_string(&table->texts) + start, cell->end - start};
 }
@@ -23,7 +23,7 @@ static enum style describe(void *context, size_t position, size_t column, struct
 {
     const struct table *table = context;
     buffer_add(out, table_text(table, table->order.items[position], column));
-    return cell_at(table, table->order.items[position], column)->style;
+    return table_cell(table, table->order.items[position], column)->style;
 }
 
 void table_init(struct table *table, const struct pane_type *type, struct app *app,
@@ -95,7 +95,7 @@ static bool row_matches(const struct table *table, size_t row, const struct patt
          column++)
         found |= pattern_words_in(pattern, table_text(table, row, column));
     const double length =
-        table->has_lengths ? cell_at(table, row, table->length_column)->number : 0;
+        table->has_lengths ? table_cell(table, row, table->length_column)->number : 0;
     return pattern_accepts(pattern, found, (int64_t)MIN(length, (double)TIME_LIMIT_NS));
 }
 
@@ -154,7 +154,7 @@ static bool arrange(struct table *table, const struct progress *progress)
     ARRAY(struct sort_key) keys = {0};
     for (uint32_t row = 0; row < table->identities.count && pace_steps(&pace, STEPS_PER_ROW); row++)
         if (row_matches(table, row, &filter))
-            ARRAY_PUSH(&keys, (struct sort_key){cell_at(table, row, list->sort_column),
+            ARRAY_PUSH(&keys, (struct sort_key){table_cell(table, row, list->sort_column),
                                                 table_text(table, row, list->sort_column), row,
                                                 list->is_descending ? -1 : 1});
     if (!pace.is_cancelled) {

@@ -59,6 +59,7 @@ void table_add_blank(struct table *table);
 void table_add_amount(struct table *table, int64_t amount, enum unit unit, enum style style);
 
 /* These take and give rows as numbered in the order that they were added. */
+const struct table_cell *table_cell(const struct table *table, size_t row, size_t column);
 struct text table_text(const struct table *table, size_t row, size_t column);
 
 static inline size_t table_selected(const struct table *table)

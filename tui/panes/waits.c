@@ -17,6 +17,7 @@ static const struct list_column columns[] = {
     {"Time", .is_number = true, .drop_order = 2, .is_optional = true},
     {"Samples", .is_number = true, .drop_order = 4, .is_optional = true},
     {"Thread", .cut_width = 14, .is_optional = true},
+    {"Process", .cut_width = 12, .drop_order = 5, .is_optional = true},
     {"System call", .cut_width = 20, .is_optional = true},
     {"Woken by", .cut_width = 16, .drop_order = 1, .is_optional = true},
     {"Stack", .cut_width = 24, .drop_order = 3, .is_optional = true},
@@ -56,6 +57,8 @@ static void add_row(struct waits_pane *pane, const struct selection *selection,
         table_add_blank(table);
     table_add_amount(table, wait->sample_count, UNIT_COUNT, STYLE_DIM);
     add_thread(table, selection, pane->is_of_all ? wait->thread : 0);
+    const struct owner_info owner = owner_lookup(app->trace, pane->is_of_all ? wait->thread : 0);
+    table_add_text(table, text_of(owner.process.text), STYLE_DIM);
     table_add_text(table, text_of(trace_string(app->trace, wait->call)), STYLE_PLAIN);
     add_thread(table, selection, wait->waker);
     struct buffer stack = {0};

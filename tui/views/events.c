@@ -38,7 +38,9 @@ enum contrast_tab {
 static void add_page(struct events *events, const char *heading, struct page page)
 {
     ARRAY_PUSH(&events->pages, page);
-    strip_add(&events->strip, heading, page.is_summary ? "Summary" : page.source.title);
+    const bool would_repeat = heading && strcmp(heading, page.source.title) == 0;
+    const char *title = would_repeat ? "Events" : page.source.title;
+    strip_add(&events->strip, heading, page.is_summary ? "Summary" : title);
 }
 
 static struct event_source instances_under(lane_id lane)
@@ -293,17 +295,47 @@ static const struct action actions[] = {
     {"]", "next-page", "Go to the next page: another sort of event, or the signposts", turn_page, 1,
      "]/[ page"},
     {"[", "previous-page", "Go to the previous page", turn_page, -1},
-    {"a", "signposts", "Sum all signposts by name", show_all_signposts},
-    {")", "slowest", "Show the signpost's slowest instance on the timeline", show_slowest,
-     .hint = ") slowest"},
+    {"a", "signposts", "Sum all signposts by name", show_all_signposts, .hint = "a signposts"},
+    {")", "slowest", "Show the signpost's slowest instance on the timeline", show_slowest},
     {"c", "compare", "Compare the call tree of this instance, or the slowest, with the others'",
-     compare, .hint = "c compare"},
+     compare},
     {"w", "waits", "In a comparison, count the samples of waiting threads too", toggle_waits},
     {"<Tab>", "details", "Enter the details, for whole stacks and every field", pane_act,
      PANE_DETAILS},
     PANE_ACTIONS,
     {0},
 };
+
+/* These repeat keys of the table above, so that the footer shows those that matter on the page. */
+static const struct action signpost_actions[] = {
+    {.help = "On a signpost"},
+    {"<Enter>", NULL, "List a name's instances, or show one", pane_act, PANE_ENTER, "Enter open"},
+    {")", NULL, "Show the slowest", show_slowest, .hint = ") slowest"},
+    {"c", NULL, "Compare it with the others", compare, .hint = "c compare"},
+    {"> s", NULL, "Sort by the next column", pane_act, PANE_SORT_BY_NEXT, ">/< sort"},
+    {"]", NULL, "Go to the next page", turn_page, 1, "]/[ page"},
+    {0},
+};
+
+static const struct action contrast_actions[] = {
+    {.help = "In a comparison"},
+    {"<Enter>", NULL, "Mark where the function ran", pane_act, PANE_ENTER, "Enter where"},
+    {"]", NULL, "Go between the call tree and the functions", turn_page, 1, "]/[ page"},
+    {"w", NULL, "Count waiting threads too, or only running ones", toggle_waits, .hint = "w waits"},
+    {")", NULL, "Show this instance on the timeline", show_slowest, .hint = ") instance"},
+    {0},
+};
+
+static const struct action *mode_actions(struct app *app)
+{
+    const struct events *events = events_of(app);
+    if (pane_mode_actions(app))
+        return pane_mode_actions(app);
+    if (events->is_in_contrast)
+        return contrast_actions;
+    const enum lane_kind kind = events->pages.items[events->strip.current].source.kind;
+    return kind == LANE_SIGNPOSTS ? signpost_actions : NULL;
+}
 
 static const char *const legend[] = {
     PANE_LEGEND,
@@ -326,7 +358,7 @@ const struct view events_view = {
     .free_state = free_state,
     .draw = draw,
     .mouse = mouse,
-    .mode_actions = pane_mode_actions,
+    .mode_actions = mode_actions,
     .back = back,
     .search = pane_search,
     .filter = pane_filter,

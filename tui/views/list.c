@@ -213,7 +213,7 @@ static void draw_row(const struct list *list, size_t row, struct buffer *text)
     if (is_lit)
         area_restyle(area_part(line, 0, 0, line.width - SCROLLBAR_WIDTH, 1), STYLE_SELECTED);
     if (row == list->selected)
-        area_put(line, 0, 0, is_lit ? '>' : U'·', is_lit ? STYLE_SELECTED : STYLE_ACCENT);
+        area_put(line, 0, 0, is_lit ? '>' : U'▸', is_lit ? STYLE_SELECTED : STYLE_ACCENT);
     for (size_t i = 0; i < list->columns.count; i++) {
         const struct list_column *column = &list->columns.items[i];
         const struct area cell = cell_area(line, column);

@@ -52,7 +52,10 @@ static void take_value(struct sql *sql, size_t position, struct value value)
     struct buffer digits = {0};
     if (value.type == VALUE_INTEGER || value.type == VALUE_REAL) {
         const bool is_real = value.type == VALUE_REAL;
-        is_real ? buffer_add_real(&digits, value.real) : buffer_add_int(&digits, value.integer);
+        if (is_real)
+            buffer_add_real(&digits, value.real);
+        else
+            buffer_add_int(&digits, value.integer);
         table_add_number(table, is_real ? value.real : (double)value.integer,
                          label_printf("%s", digits.data), STYLE_PLAIN);
     } else if (value.type == VALUE_BLOB) {
@@ -116,23 +119,23 @@ static bool fill(struct table *table, const struct progress *progress)
     return true;
 }
 
-/* The selected row's number in the column of that name. */
+/* The selected row's number in the column of that name, if it has one that is not negative. */
 static bool read_number(const struct sql *sql, const char *name, int64_t *number)
 {
-    for (size_t i = 0; i < sql->titles.count; i++) {
-        const struct text text = table_text(&sql->table, table_selected(&sql->table), i);
-        const char *point = memchr(text.data, '.', text.length);
-        const size_t length = point && !memchr(text.data, 'e', text.length)
-                                  ? (size_t)(point - text.data)
-                                  : text.length;
-        uint64_t digits;
-        if (strcasecmp(sql->titles.items[i], name) == 0 &&
-            text_to_uint((struct text){text.data, length}, &digits) && digits <= INT64_MAX) {
-            *number = (int64_t)digits;
-            return true;
-        }
-    }
-    return false;
+    size_t column = 0;
+    while (column < sql->titles.count && strcasecmp(sql->titles.items[column], name) != 0)
+        column++;
+    if (column == sql->titles.count)
+        return false;
+    const size_t row = table_selected(&sql->table);
+    const struct table_cell *cell = table_cell(&sql->table, row, column);
+    if (!cell->is_number || !(cell->number >= 0 && cell->number < 0x1p63))
+        return false;
+    /* A double cannot hold every integer, but its text does. */
+    uint64_t digits;
+    const bool is_whole = text_to_uint(table_text(&sql->table, row, column), &digits);
+    *number = is_whole ? (int64_t)digits : (int64_t)cell->number;
+    return true;
 }
 
 static void enter(struct pane *pane)
@@ -156,10 +159,8 @@ static void enter(struct pane *pane)
     const lane_id lane = sql_thread_lane(app->trace, pid, tid);
     if (duration_ns) {
         timeline_show_range(app, (struct range){start_ns, saturating_add(start_ns, duration_ns)});
-        /* Both are one step for Esc. */
-        const size_t step_count = app->history.count;
         timeline_show_time(app, MAX(start_ns, extent.start_ns), lane);
-        app->history.count = MIN(app->history.count - 1, step_count);
+        app->history.count--; /* both are one step for Esc */
     } else {
         timeline_show_time(app, start_ns, lane);
     }

@@ -160,14 +160,15 @@ static const struct action actions[] = {
      .hint = "a all threads"},
     {"i", "idle", "List the waits of threads parked with no work, or the other waits",
      toggle_parked, .hint = "i idle"},
-    {"d", "details", "Enter the wait's details, for its whole stack", show_details},
+    {"d", "details", "Enter the wait's details, for its whole stack", show_details,
+     .hint = "d details"},
     {"o", "origin", "Show the thread that ended the wait on the timeline", go_to_waker},
     PANE_ACTIONS,
     {0},
 };
 
 static const char *const legend[] = {
-    "███ ░░░ ▒▒▒ ─── ···",
+    "▇▇▇ ░░░ ▒▒▒ ─── ···",
     "Running, runnable, preempted or interrupted, blocked, idle",
     "≈ 12.0 ms",
     "Estimated from samples",
