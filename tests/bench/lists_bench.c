@@ -38,7 +38,7 @@ int main(void)
     } steps[] = {
         {"open the list", "4G", 0.2},
         {"sort by duration", "4s", 0.3},
-        {"filter, one letter at a time", "4&ulock<Enter>", 1},
+        {"the first filter", "4&ulock<Enter>", 1},
     };
     bench_begin("Events view, 800,000 system calls");
     write_calls("calls.db");
