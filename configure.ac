@@ -1,5 +1,16 @@
 AC_PREREQ([2.69])
 AC_INIT([lanescope], [0.1.0])
+
+dnl Autoconf removes a core dump after each test, and would complain each time of our folder core/.
+m4_divert_text([DEFAULTS], [
+rm() {
+    for word; do
+        shift
+        test "$word" = core || set -- "$[]@" "$word"
+    done
+    command rm "$[]@"
+}])
+
 AC_CONFIG_SRCDIR([tui/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])

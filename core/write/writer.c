@@ -56,7 +56,7 @@ static struct range shown_extent(const struct writer *writer)
     const int64_t duration_ns = facts_duration_ns(writer);
     const struct range events = writer->extent;
     const bool starts_late = !duration_ns && events.start_ns <= events.end_ns &&
-                             events.start_ns > 100 * range_length(events);
+                             events.start_ns / 100 > range_length(events);
     return (struct range){starts_late ? events.start_ns : 0, MAX(events.end_ns, duration_ns)};
 }
 
