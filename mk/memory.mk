@@ -1,3 +1,4 @@
+libimport_a_SOURCES += import/demo/blocks.c import/demo/blocks.h
 libcore_a_SOURCES += \
 	core/query/memory_during.c core/query/memory_during.h \
 	core/query/memory_profile.c core/query/memory_profile.h

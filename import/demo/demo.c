@@ -3,9 +3,7 @@
  * held, and the main thread hangs waiting for it. Every photo leaves a thumbnail in that cache. */
 #include "import/demo/demo.h"
 
-#include "core/base/alloc.h"
-#include "core/base/arith.h"
-#include "core/write/allocations.h"
+#include "import/demo/blocks.h"
 #include "import/demo/stage.h"
 
 #define MS NS_PER_MS
@@ -15,6 +13,9 @@
 #define DURATION_NS (6000 * MS)
 #define FRAME_NS (NS_PER_S / 60)
 #define PHOTO_COUNT 12
+#define PHOTOS_PER_GENERATION 4
+#define FILE_NAME_BYTES 48
+#define CELL_BYTES 320
 #define PANORAMA 7
 #define QUIET_THREAD_COUNT 5
 
@@ -23,17 +24,11 @@
     "libsystem_pthread.dylib`_pthread_cond_wait;libsystem_kernel.dylib`__psynch_cvwait"
 #define PROCESS_IMAGE "processImage(_:);"
 
-struct memory_change {
-    int64_t time_ns;
-    int64_t bytes;
-    enum allocation_kind kind;
-};
-
 struct story {
     struct stage stage;
     struct actor main, decoder, resizer;
     struct range lock_held;
-    ARRAY(struct memory_change) memory_changes;
+    struct demo_blocks blocks;
 };
 
 static struct actor new_actor(struct story *story, int64_t tid, const char *name, int32_t cpu,
@@ -74,14 +69,6 @@ static void log_line(const struct actor *actor, const char *level, const char *m
         .owner = actor->thread,
     };
     writer_add_log(stage->writer, &line);
-}
-
-static void allocate(struct story *story, enum allocation_kind kind, int64_t bytes,
-                     struct range lifetime)
-{
-    ARRAY_PUSH(&story->memory_changes, (struct memory_change){lifetime.start_ns, bytes, kind});
-    if (lifetime.end_ns != NO_TIME)
-        ARRAY_PUSH(&story->memory_changes, (struct memory_change){lifetime.end_ns, -bytes, kind});
 }
 
 static void decode(struct story *story, int64_t megapixels, const char *file)
@@ -144,13 +131,17 @@ static void process_photo(struct story *story, int number)
     signpost(decoder, "Pipeline", "processImage", start_ns, file.text);
     signpost(decoder, "Library", "saved", NO_TIME, file.text);
 
+    struct demo_blocks *blocks = &story->blocks;
+    demo_allocate(blocks, SITE_FILE_NAME, FILE_NAME_BYTES, (struct range){start_ns, decoded_ns});
     for (int64_t strip = 0; strip < megapixels; strip++) {
         const int64_t strip_ns = start_ns + (decoded_ns - start_ns) * strip / megapixels;
-        allocate(story, ALLOCATION_HEAP, MIB, (struct range){strip_ns, decoder->now_ns});
+        demo_allocate(blocks, SITE_STRIP, MIB, (struct range){strip_ns, decoder->now_ns});
     }
-    allocate(story, ALLOCATION_VM, megapixels * MIB / 2, (struct range){decoded_ns, resized_ns});
-    allocate(story, ALLOCATION_HEAP, 3 * MIB, (struct range){resized_ns, NO_TIME});
-    allocate(story, ALLOCATION_VM, MIB, (struct range){resized_ns, NO_TIME});
+    demo_allocate(blocks, SITE_SCRATCH, megapixels * MIB / 2,
+                  (struct range){decoded_ns, resized_ns});
+    demo_allocate(blocks, SITE_THUMBNAIL, 3 * MIB, (struct range){resized_ns, NO_TIME});
+    demo_allocate(blocks, SITE_THUMBNAIL_LAYER, MIB, (struct range){resized_ns, NO_TIME});
+    demo_allocate(blocks, SITE_CELL, CELL_BYTES, (struct range){decoder->now_ns, NO_TIME});
 }
 
 static void hang_on_lock(struct story *story)
@@ -214,32 +205,6 @@ static void idle_in_background(struct story *story)
     }
 }
 
-static int compare_changes(const void *a, const void *b)
-{
-    return COMPARE(((const struct memory_change *)a)->time_ns,
-                   ((const struct memory_change *)b)->time_ns);
-}
-
-static void write_memory(struct story *story)
-{
-    struct writer *writer = story->stage.writer;
-    const struct memory_change *changes = story->memory_changes.items;
-    const size_t count = story->memory_changes.count;
-    int64_t live_bytes[ALLOCATION_TOTAL + 1] = {0};
-    ARRAY_SORT(&story->memory_changes, compare_changes);
-    for (size_t i = 0; i < count; i++) {
-        live_bytes[changes[i].kind] += changes[i].bytes;
-        live_bytes[ALLOCATION_TOTAL] += changes[i].bytes;
-        if (i + 1 < count && changes[i + 1].time_ns == changes[i].time_ns)
-            continue;
-        for (enum allocation_kind kind = 0; kind <= ALLOCATION_TOTAL; kind++)
-            if (kind != ALLOCATION_OTHER_VM)
-                writer_add_value(writer, writer_live_bytes(writer, kind), changes[i].time_ns,
-                                 NO_DURATION, (double)live_bytes[kind]);
-    }
-    ARRAY_CLEAR(&story->memory_changes);
-}
-
 static void write_life_cycle(const struct stage *stage)
 {
     const struct interval_kind periods = {stage_name(stage, "life-cycle-period"),
@@ -268,14 +233,16 @@ void demo_write(struct writer *writer)
         new_actor(&story, 0x1001, "Main Thread", 0, "dyld`start;main;UIKitCore`UIApplicationMain");
     story.decoder = new_actor(&story, 0x1002, "decoder", 1, THREAD_START ";Pipeline.run()");
     story.resizer = new_actor(&story, 0x1003, "resizer", 2, THREAD_START ";Resizer.run()");
-    allocate(&story, ALLOCATION_HEAP, 9 * MIB, (struct range){0, NO_TIME});
-    allocate(&story, ALLOCATION_VM, 4 * MIB, (struct range){0, NO_TIME});
+    demo_allocate(&story.blocks, SITE_PAGE_CACHE, 9 * MIB, (struct range){0, NO_TIME});
+    demo_allocate(&story.blocks, SITE_WINDOW, 4 * MIB, (struct range){0, NO_TIME});
 
     for (int number = 0; number < PHOTO_COUNT; number++) {
         const int64_t pause_ns = stage_about(&story.stage, number ? 130 * MS : 400 * MS);
         actor_wait(&story.decoder, CONDITION_WAIT, "psynch_cvwait", story.decoder.now_ns + pause_ns,
                    NULL);
         process_photo(&story, number);
+        if ((number + 1) % PHOTOS_PER_GENERATION == 0)
+            demo_mark_generation(&story.blocks, writer, story.decoder.now_ns + MS);
     }
     actor_wait(&story.decoder, CONDITION_WAIT, "psynch_cvwait", DURATION_NS, NULL);
     actor_wait(&story.resizer, CONDITION_WAIT, "psynch_cvwait", DURATION_NS, NULL);
@@ -283,6 +250,6 @@ void demo_write(struct writer *writer)
     actor_wait(&story.main, "CoreFoundation`CFRunLoopRun;libsystem_kernel.dylib`mach_msg2_trap",
                "mach_msg2_trap", DURATION_NS, NULL);
     idle_in_background(&story);
-    write_memory(&story);
+    demo_write_blocks(&story.blocks, writer);
     write_life_cycle(&story.stage);
 }

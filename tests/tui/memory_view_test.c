@@ -187,6 +187,18 @@ TEST(the_report_refuses_what_makes_no_sense)
     assert_int_equal(RUN("memory", "--invert", "events.db").status, 2);
 }
 
+TEST(the_demo_has_a_leak_to_find)
+{
+    assert_int_equal(RUN("demo", "-o", "demo.db").status, 0);
+    assert_contains(squeezed_screen("demo.db", "100x30", "6eG<Enter>jjjt"),
+                    "ThumbnailCache.insert(_:)");
+    assert_string_equal(
+        SQL("SELECT persistent_bytes = (SELECT sum(size) FROM allocations WHERE end_ns ISNULL)"
+            " FROM allocation_stats WHERE category = 'All Heap & Anonymous VM'",
+            "demo.db"),
+        "1");
+}
+
 TEST(random_keys_at_odd_sizes_do_no_harm)
 {
     static const char *const keys[] = {"6",
@@ -238,4 +250,5 @@ RUN_TESTS(cmocka_unit_test(categories_follow_the_range_the_scope_and_the_lifespa
           cmocka_unit_test(a_trace_without_allocations_says_so),
           cmocka_unit_test(the_report_has_each_form),
           cmocka_unit_test(the_report_refuses_what_makes_no_sense),
+          cmocka_unit_test(the_demo_has_a_leak_to_find),
           cmocka_unit_test(random_keys_at_odd_sizes_do_no_harm))

@@ -49,7 +49,7 @@ TEST(rows_open_and_close)
     assert_contains(after("2hl"), "▾ decode");
     assert_contains(after("2Jl"), "└ checksum");
     assert_contains(after("2ehhh<Space>"), "▸ start");
-    assert_contains(after("2O"), "3 calls: walk → walk → walk");
+    assert_contains(after("2O"), "└ walk\n 20.0 ms 20.0% 20.0 ms └ copy");
     assert_lacks(after("2OC"), "walk");
     assert_lacks(after("2<Press:30,4>"), "decode");
 }

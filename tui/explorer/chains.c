@@ -1,7 +1,7 @@
 #include "tui/explorer/explorer.h"
 #include "tui/screen/abridge.h"
 
-/* With its first and last, a chain of five is the shortest that folding shortens by two. */
+/* Folding fewer would hide names to save a single row. */
 #define MIN_FOLDED_COUNT 3
 #define MIN_NAME_COLUMNS 24
 
@@ -33,35 +33,52 @@ node_id chain_tail(struct explorer *explorer, node_id id)
 }
 
 /* In an inverted tree the chains are the callers that were asked for, so they start unfolded. */
-static uint32_t folded_count(struct explorer *explorer, node_id head, node_id tail)
+static bool is_folded(struct explorer *explorer, node_id head)
+{
+    const bool is_inverted = explorer->tree.options.shape == TREE_INVERTED;
+    return explorer->flips_folding == is_inverted &&
+           !explorer_flags(explorer, chain_tail(explorer, head))->is_unfolded;
+}
+
+/* Adds the links after `from`, up to and including `to`. */
+static void add_rungs(struct explorer *explorer, node_id from, node_id to, bool folds,
+                      struct rungs *rungs)
 {
     const uint32_t steps =
-        explorer_node(explorer, tail)->depth - explorer_node(explorer, head)->depth;
-    const bool is_inverted = explorer->tree.options.shape == TREE_INVERTED;
-    const bool is_whole =
-        explorer->flips_folding != is_inverted || explorer_flags(explorer, tail)->is_unfolded;
-    return is_whole || steps <= MIN_FOLDED_COUNT ? 0 : steps - 1;
+        explorer_node(explorer, to)->depth - explorer_node(explorer, from)->depth;
+    if (folds && steps > MIN_FOLDED_COUNT) {
+        ARRAY_PUSH(rungs, (struct rung){next_link(explorer, from), steps - 1});
+        from = explorer_node(explorer, to)->parent;
+    }
+    while (from != to) {
+        from = next_link(explorer, from);
+        ARRAY_PUSH(rungs, (struct rung){from});
+    }
 }
 
 void chain_rungs(struct explorer *explorer, node_id head, struct rungs *rungs)
 {
     const node_id tail = chain_tail(explorer, head);
-    const uint32_t count = folded_count(explorer, head, tail);
+    const bool folds = is_folded(explorer, head);
+    node_id last_own = tail;
+    while (last_own != head && explorer_function(explorer, last_own).is_system)
+        last_own = explorer_node(explorer, last_own)->parent;
     rungs->count = 0;
     ARRAY_PUSH(rungs, (struct rung){head});
-    for (node_id id = head; id != tail;) {
-        id = next_link(explorer, id);
-        ARRAY_PUSH(rungs, (struct rung){id, count});
-        if (count)
-            ARRAY_PUSH(rungs, (struct rung){id = tail});
-    }
+    add_rungs(explorer, head, last_own, folds, rungs);
+    add_rungs(explorer, last_own, tail, folds, rungs);
 }
 
 struct rung chain_rung_of(struct explorer *explorer, node_id id)
 {
-    const node_id head = chain_head(explorer, id), tail = chain_tail(explorer, id);
-    const uint32_t count = id == head || id == tail ? 0 : folded_count(explorer, head, tail);
-    return (struct rung){count ? next_link(explorer, head) : id, count};
+    struct rungs rungs = {0};
+    struct rung found = {id};
+    chain_rungs(explorer, chain_head(explorer, id), &rungs);
+    ARRAY_EACH (const struct rung, rung, &rungs)
+        if (explorer_node(explorer, rung->node)->depth <= explorer_node(explorer, id)->depth)
+            found = *rung;
+    ARRAY_CLEAR(&rungs);
+    return found;
 }
 
 bool chain_unfold(struct explorer *explorer, node_id id)
@@ -79,7 +96,7 @@ void chain_describe(struct explorer *explorer, struct rung rung, int columns, st
     node_id id = rung.node;
     for (uint32_t i = 0; i < rung.folded_count; i++, id = next_link(explorer, id))
         own_count += !explorer_function(explorer, id).is_system;
-    const int share = columns / (int)(own_count ? own_count : rung.folded_count);
+    const int share = columns / (int)MAX(own_count ? own_count : rung.folded_count, 1);
 
     buffer_printf(out, "%s: ", format_counted(rung.folded_count, "call").text);
     id = rung.node;

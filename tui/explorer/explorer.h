@@ -84,7 +84,8 @@ void explorer_select(struct explorer *explorer, node_id id);
 /* ---- chains.c ----
  *
  * A chain is a run of functions that each pass all their weight to the next. It is shown as rungs:
- * one for each function, except that the middle of a long chain is folded into one. */
+ * one for each function, except that long stretches are folded into one. The first, the last
+ * and the last of the program's own functions are never folded away. */
 
 struct rung {
     node_id node;          /* the first, if several are folded */

@@ -203,13 +203,14 @@ static void draw(struct app *app, struct area area)
 static bool go_down(struct flame *flame, struct explorer *explorer)
 {
     const struct rung rung = chain_rung_of(explorer, explorer->cursor);
-    const struct node_span children = calltree_children(&explorer->tree, rung.node);
+    node_id last = rung.node;
+    for (uint32_t i = 1; i < rung.folded_count; i++)
+        last = calltree_children(&explorer->tree, last).first;
+    const struct node_span children = calltree_children(&explorer->tree, last);
     const node_id way =
-        explorer_ancestor(explorer, flame->trail, explorer_node(explorer, rung.node)->depth + 1);
-    if (rung.folded_count)
-        explorer->cursor = chain_tail(explorer, rung.node);
-    else if (children.count)
-        explorer->cursor = explorer_node(explorer, way)->parent == rung.node ? way : children.first;
+        explorer_ancestor(explorer, flame->trail, explorer_node(explorer, last)->depth + 1);
+    if (children.count)
+        explorer->cursor = explorer_node(explorer, way)->parent == last ? way : children.first;
     return children.count;
 }
 
