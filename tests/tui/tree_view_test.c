@@ -104,6 +104,8 @@ TEST(search_finds_and_filter_keeps_stacks)
     write_app();
     assert_contains(after("2/DECODE<Enter>n"), "> 30.0 ms 30.0% └ decode");
     assert_contains(after("2/decode<Enter>nN"), "> 50.0 ms");
+    assert_contains(after("3/walk<Enter>g"), "Search: walk");
+    assert_lacks(after("3/walk<Enter>0"), "Search: walk");
     assert_contains(after("2/nothing<Enter>"), "No function in this tree matches \"nothing\"");
     assert_contains(after("2&checks<Enter>"), "> 30.0 ms 100.0% 30.0 ms └ checksum");
     assert_contains(after("2&checks<Enter><Esc>"), "100 ms Running");

@@ -178,6 +178,7 @@ void explorer_widen_fully(struct app *app, int unused)
 {
     (void)unused;
     explorer_of(app)->narrowings.count = 0;
+    buffer_truncate(&explorer_of(app)->search, 0);
     widen_to(explorer_of(app), (struct narrowing){0});
 }
 

@@ -165,7 +165,7 @@ void explorer_copy(struct app *app, struct buffer *out);
     {"s -", "widen", "Zoom out to the caller", explorer_widen, .hint = "/ search"}, \
     {"F", "focus-function", "Focus on this function, with all its calls merged", \
      explorer_focus_function, .hint = "F function"}, \
-    {"0", "whole-tree", "Drop the focus and the filter", explorer_widen_fully, \
+    {"0", "whole-tree", "Drop the focus, the filter and the search", explorer_widen_fully, \
      .hint = "& filter"}, \
     {.help = "Options"}, \
     {"i", "invert", "Invert: innermost functions first, callers below", explorer_toggle, \

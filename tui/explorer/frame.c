@@ -137,7 +137,7 @@ static void add_clause(struct buffer *out, const char *words, struct text name)
     abridge_name(out, name, FOCUS_NAME_COLUMNS);
 }
 
-/* All that keeps the tree from being the whole of the range. */
+/* All that keeps the tree from being the whole of the range, plainly drawn. */
 static void describe_narrowing(struct app *app, bool is_built, struct buffer *out)
 {
     const struct explorer *explorer = explorer_of(app);
@@ -156,6 +156,10 @@ static void describe_narrowing(struct app *app, bool is_built, struct buffer *ou
         calltree_describe(&explorer->tree, explorer->top, &name);
         add_clause(out, "Zoomed to: ", buffer_text(&name));
         buffer_clear(&name);
+    }
+    if (explorer->search.length) {
+        add_clause(out, "Search: ", buffer_text(&explorer->search));
+        buffer_add_string(out, " (n next, 0 clears)");
     }
 }
 

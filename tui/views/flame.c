@@ -172,8 +172,8 @@ static void draw_box(const struct flame *flame, struct explorer *explorer, const
     describe_box(explorer, box, &label);
     area_bar(bar, buffer_text(&label),
              is_selected ? STYLE_SELECTED : style_of(explorer, box->rung));
-    if (bar.grid->palette == PALETTE_NONE &&
-        (is_selected || explorer_matches(explorer, box->rung.node)))
+    if (is_selected ||
+        (bar.grid->palette == PALETTE_NONE && explorer_matches(explorer, box->rung.node)))
         area_put(bar, 0, 0, is_selected ? '>' : '*', is_selected ? STYLE_SELECTED : STYLE_BOLD);
     buffer_clear(&label);
 }
