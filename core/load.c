@@ -156,8 +156,10 @@ static struct trace *open_cached(const char *entry_path)
     /* A damaged entry is simply made again. */
     struct error ignored = {0};
     struct trace *trace = trace_open(entry_path, &ignored);
-    if (trace)
+    if (trace) {
+        trace->cache_entry = xstrdup(entry_path);
         cache_touch(entry_path);
+    }
     return trace;
 }
 

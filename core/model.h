@@ -134,8 +134,8 @@ struct lane {
     int64_t mark_count;
 
     int64_t event_count; /* with those of its descendants */
-    int64_t busy_ns;     /* CPU time for threads and loads; otherwise the sum of durations */
-    double low, high;    /* of a counter's values; `high` is also the scale of a load */
+    int64_t busy_ns;  /* CPU use of a thread or load, in `unit`; otherwise the sum of durations */
+    double low, high; /* of a counter's values; `high` is also the scale of a load */
 
     lane_id first_child;
     lane_id next_sibling;

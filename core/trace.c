@@ -3,6 +3,8 @@
 #include "core/base/arith.h"
 #include "core/format.h"
 
+#include <stdio.h>
+
 #define MAX_CACHED_STRINGS 20000
 #define MAX_LANE_DEPTH 16
 
@@ -157,6 +159,9 @@ void trace_close(struct trace *trace)
         free(warning->detail);
     }
     ARRAY_CLEAR(&trace->warnings);
+    if (trace->cache_entry && !db_ok(&trace->db))
+        remove(trace->cache_entry);
+    free(trace->cache_entry);
     free(trace->title);
     db_close(&trace->scratch);
     db_close(&trace->db);

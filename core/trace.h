@@ -25,6 +25,7 @@ struct warning_info {
 struct trace {
     struct db db;
     struct db scratch; /* the tracks of lanes made on demand; opened with the first */
+    char *cache_entry; /* its path, if it is one: an entry that proves damaged is removed */
     char *title;
     struct range extent; /* never empty, and holds every mark */
     int64_t sample_ns;   /* how long one sample stands for */

@@ -52,6 +52,17 @@ static struct label three_digits(double number, const char *unit)
     return label_printf("%.*f %s", decimals, number, unit);
 }
 
+struct label format_rounded_count(int64_t count)
+{
+    static const char *const prefixes[] = {"k", "M", "G", "T", "P", "E"};
+    double scaled = (double)count / 1000;
+    size_t prefix = 0;
+    for (; fabs(scaled) >= 999.5; prefix++)
+        scaled /= 1000;
+    return fabs((double)count) < 10000 ? format_count(count)
+                                       : three_digits(scaled, prefixes[prefix]);
+}
+
 struct label format_duration(int64_t ns)
 {
     const double size = fabs((double)ns);

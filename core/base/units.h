@@ -31,10 +31,11 @@ struct label {
 
 struct label label_printf(const char *format, ...) PRINTF_LIKE(1, 2);
 
-struct label format_count(int64_t count);    /* 838,333 */
-struct label format_duration(int64_t ns);    /* 31.4 ms */
-struct label format_bytes(double bytes);     /* 63.5 MiB */
-struct label format_percent(double percent); /* 12.5% */
+struct label format_count(int64_t count);         /* 838,333 */
+struct label format_rounded_count(int64_t count); /* 838 k */
+struct label format_duration(int64_t ns);         /* 31.4 ms */
+struct label format_bytes(double bytes);          /* 63.5 MiB */
+struct label format_percent(double percent);      /* 12.5% */
 struct label format_quantity(double quantity, enum unit unit);
 
 /* "1 thread", "2 threads". */

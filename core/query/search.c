@@ -52,9 +52,14 @@ static void flag_ids(struct search *search)
         if (text_contains(db_text(row, 1), search->needle))
             add_id(&search->strings, db_id(row, 0));
 
-    row = DB_ROWS(db, "SELECT id, symbol FROM ls_frame");
-    while (search->strings.count && next_row(search, row))
-        if (has_id(&search->strings, db_id(row, 1)))
+    /* A frame with no symbol is shown, and so is found, by its image and offset or its address. */
+    row = DB_ROWS(db, "SELECT f.id, symbol, CASE WHEN symbol THEN NULL"
+                      " WHEN image_offset NOTNULL THEN printf('%s + 0x%x', i.name, image_offset)"
+                      " ELSE printf('0x%x', address) END"
+                      " FROM ls_frame f LEFT JOIN ls_image i ON i.id = f.image");
+    while (next_row(search, row))
+        if (has_id(&search->strings, db_id(row, 1)) ||
+            text_contains(db_text(row, 2), search->needle))
             add_id(&search->frames, db_id(row, 0));
 
     /* Callers come first, so one pass reaches every stack below a frame. */
@@ -101,12 +106,12 @@ bool search_events(struct trace *trace, struct text needle, struct progress prog
         {LANE_SIGNPOSTS,
          "SELECT id, stack, name, subsystem, category, message, end_message FROM ls_signpost"},
         {LANE_LOGS, "SELECT id, stack, subsystem, category, message FROM ls_log"},
-        {LANE_INTERVALS, "SELECT id, stack, name, detail FROM ls_interval"},
+        {LANE_INTERVALS, "SELECT id, stack, name, detail, fields FROM ls_interval"},
     };
     struct search search = {trace, needle, progress, matches};
     flag_ids(&search);
     collect(&search, LANE_SAMPLES, &search.stacks);
-    for (size_t i = 0; search.strings.count && i < COUNT_OF(tables); i++) {
+    for (size_t i = 0; (search.strings.count || search.stacks.count) && i < COUNT_OF(tables); i++) {
         struct id_set events = {0};
         flag_events(&search, tables[i].sql, &events);
         collect(&search, tables[i].kind, &events);

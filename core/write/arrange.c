@@ -51,6 +51,10 @@ static void sum_up(struct writer *writer, lane_id id)
         lane->event_count += child->event_count;
         if (!counts_toward_parent(child, lane))
             continue;
+        if (child->kind == LANE_SAMPLES || child->kind == LANE_STATES || child->kind == LANE_CPU)
+            lane->unit = child->kind == LANE_SAMPLES ? writer->facts.weight_unit : UNIT_NS;
+        else if (child->kind == LANE_THREAD || child->kind == LANE_LOAD)
+            lane->unit = lane->busy_ns ? lane->unit : child->unit;
         /* A thread's states follow its samples, and are the better measure. */
         lane->busy_ns = child->kind == LANE_STATES ? child->busy_ns
                                                    : saturating_add(lane->busy_ns, child->busy_ns);

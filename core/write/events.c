@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#define SPACINGS_KEPT 4096
+
 struct open_interval {
     struct interval_kind kind;
     struct interval interval;
@@ -61,10 +63,30 @@ static void add_mark(struct writer *writer, const struct mark *mark, int64_t bus
         spool_add(&writer->spool, mark->lane, mark);
 }
 
-int64_t events_sample_ns(const struct writer *writer)
+static int compare_int64(const void *a, const void *b)
 {
-    const int64_t weight = writer->events.first_sample_weight;
-    return writer->facts.weight_unit == UNIT_NS && weight ? MIN(weight, NS_PER_S) : NS_PER_MS;
+    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+int64_t events_sample_ns(struct writer *writer)
+{
+    struct event_tables *events = &writer->events;
+    ARRAY_SORT(&events->sample_spacings_ns, compare_int64);
+    const size_t count = events->sample_spacings_ns.count;
+    return count ? MIN(events->sample_spacings_ns.items[count / 2], NS_PER_S) : NS_PER_MS;
+}
+
+/* A sample stands for its weight if that is time, and otherwise for the gap since its thread's
+ * last. */
+static void note_spacing(struct writer *writer, const struct sample *sample)
+{
+    struct owner *owner = &writer->owners.items[sample->owner];
+    const int64_t gap_ns = owner->last_sample_ns ? sample->time_ns - owner->last_sample_ns : 0;
+    const int64_t spacing_ns = writer->facts.weight_unit == UNIT_NS ? sample->weight : gap_ns;
+    owner->last_sample_ns = sample->time_ns;
+    if (spacing_ns > 0 && writer->events.sample_spacings_ns.count < SPACINGS_KEPT)
+        ARRAY_PUSH(&writer->events.sample_spacings_ns, spacing_ns);
+    writer->events.has_samples = true;
 }
 
 void writer_add_sample(struct writer *writer, const struct sample *sample)
@@ -75,8 +97,7 @@ void writer_add_sample(struct writer *writer, const struct sample *sample)
     }
     if (!admit(writer, sample->time_ns, NO_DURATION, sample->owner, sample->stack))
         return;
-    if (!writer->events.first_sample_weight)
-        writer->events.first_sample_weight = sample->weight;
+    note_spacing(writer, sample);
 
     const struct lane model = {
         .parent = lanes_of_owner(writer, sample->owner, LANE_THREAD),
@@ -94,7 +115,7 @@ void writer_add_sample(struct writer *writer, const struct sample *sample)
                  int_or_null(sample->cpu, NO_CPU), id_value(sample->state),
                  int_value(sample->weight), id_value(sample->stack));
     const bool uses_cpu = state_uses_cpu(mark.state) && sample->weight;
-    add_mark(writer, &mark, uses_cpu ? events_sample_ns(writer) : 0);
+    add_mark(writer, &mark, uses_cpu ? sample->weight : 0);
     if (uses_cpu)
         stacks_note_cpu(writer, writer->owners.items[sample->owner].process, sample->stack,
                         sample->weight);
@@ -277,11 +298,11 @@ void events_close_open(struct writer *writer, int64_t end_ns)
         open->duration_ns = end_ns - open->start_ns;
         writer_add_signpost(writer, open);
     }
-    events_clear(writer);
 }
 
 void events_clear(struct writer *writer)
 {
     ARRAY_CLEAR(&writer->events.open_intervals);
     ARRAY_CLEAR(&writer->events.open_signposts);
+    ARRAY_CLEAR(&writer->events.sample_spacings_ns);
 }

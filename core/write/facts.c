@@ -96,7 +96,7 @@ int64_t facts_duration_ns(const struct writer *writer)
 static void store_runs(struct writer *writer)
 {
     struct run_facts *facts = &writer->facts;
-    const bool has_samples = writer->events.first_sample_weight != 0;
+    const bool has_samples = writer->events.has_samples;
     if (!facts->runs.count)
         find_or_add_run(facts, 1)->is_loaded = true;
     ARRAY_EACH (struct run, run, &facts->runs) {

@@ -24,6 +24,7 @@ struct owner {
     bool is_main_thread;
     bool has_events;
     lane_id thread_lane;
+    int64_t last_sample_ns;
 };
 
 struct stack_pool {
@@ -42,7 +43,8 @@ struct event_tables {
     struct bulk_table *samples, *intervals, *signposts, *logs, *counters;
     ARRAY(struct open_interval) open_intervals; /* these wait for the end of the run */
     ARRAY(struct signpost) open_signposts;
-    int64_t first_sample_weight;
+    ARRAY(int64_t) sample_spacings_ns; /* of the first samples */
+    bool has_samples;
 };
 
 struct allocation_tables {
@@ -100,8 +102,8 @@ void events_init(struct writer *writer);
 void events_close_open(struct writer *writer, int64_t end_ns);
 void events_clear(struct writer *writer);
 
-/* How long a sample stands for. */
-int64_t events_sample_ns(const struct writer *writer);
+/* How long a typical sample stands for. */
+int64_t events_sample_ns(struct writer *writer);
 
 /* The run's stated length, or 0. */
 int64_t facts_duration_ns(const struct writer *writer);

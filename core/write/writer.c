@@ -65,6 +65,11 @@ bool writer_finish(struct writer *writer, struct error *error)
     if (!writer_progress(writer, "Indexing", FRACTION_UNKNOWN, error))
         return false;
     const struct range extent = shown_extent(writer);
+    if (facts_duration_ns(writer) && extent.end_ns / 10 > facts_duration_ns(writer) + NS_PER_S)
+        writer_warn(writer, "events-after-run",
+                    "the run lasted %s, but has events until %s; a time may be damaged",
+                    format_duration(facts_duration_ns(writer)).text,
+                    format_duration(extent.end_ns).text);
     events_close_open(writer, extent.end_ns);
     lanes_arrange(writer);
     owners_store(writer);

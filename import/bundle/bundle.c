@@ -86,21 +86,42 @@ struct text bundle_path(const struct bundle *bundle, const struct folder_file *f
     return text_starts_with(path, bundle->root) ? text_skip(path, strlen(bundle->root)) : NO_TEXT;
 }
 
-static void list_runs(const struct bundle *bundle, struct run_numbers *runs)
-{
-    ARRAY_EACH (const struct folder_file, file, &bundle->folder->files) {
-        add_run(runs, store_run_of_path(bundle_path(bundle, file)));
-        add_run(runs, archive_run_of_path(bundle_path(bundle, file)));
-    }
-    ARRAY_SORT(runs, compare_ints);
-}
-
-static bool has_stores(const struct bundle *bundle)
+static bool has_stores(const struct bundle *bundle, uint64_t run)
 {
     ARRAY_EACH (const struct folder_file, file, &bundle->folder->files)
-        if (store_run_of_path(bundle_path(bundle, file)) == (uint64_t)bundle->run)
+        if (store_run_of_path(bundle_path(bundle, file)) == run)
             return true;
     return false;
+}
+
+static bool has_shared_data(const struct bundle *bundle, int run)
+{
+    const struct label prefix = label_printf("shared_data/%d.run/", run);
+    ARRAY_EACH (const struct folder_file, file, &bundle->folder->files)
+        if (text_starts_with(bundle_path(bundle, file), prefix.text))
+            return true;
+    return false;
+}
+
+/* Beside stores, a run's archives are mere stubs unless they have shared data, as Allocations do.
+ */
+static void list_runs(const struct bundle *bundle, struct run_numbers *runs)
+{
+    struct run_numbers archived = {0};
+    ARRAY_EACH (const struct folder_file, file, &bundle->folder->files) {
+        add_run(runs, store_run_of_path(bundle_path(bundle, file)));
+        add_run(&archived, archive_run_of_path(bundle_path(bundle, file)));
+    }
+    const bool uses_stores = runs->count > 0;
+    ARRAY_EACH (const int, run, &archived) {
+        if (!uses_stores || has_shared_data(bundle, *run))
+            add_run(runs, (uint64_t)*run);
+        else if (!has_stores(bundle, (uint64_t)*run))
+            writer_warn(bundle->writer, "run-without-tables",
+                        "runs whose tables are gone are left out, such as run %d", *run);
+    }
+    ARRAY_CLEAR(&archived);
+    ARRAY_SORT(runs, compare_ints);
 }
 
 static bool refuse_if_unanalysed(const struct bundle *bundle, struct error *error)
@@ -153,7 +174,8 @@ static void read_form(struct bundle *bundle)
     const struct folder_file *file = folder_find(bundle->folder, "%sform.template", bundle->root);
     struct error why = {0};
     /* Run archives describe themselves. */
-    if (!bundle_read_keyed(bundle, file, &bundle->form, &why) && has_stores(bundle))
+    if (!bundle_read_keyed(bundle, file, &bundle->form, &why) &&
+        has_stores(bundle, (uint64_t)bundle->run))
         writer_warn(bundle->writer, file ? "form-template-damaged" : "form-template-missing",
                     "form.template cannot be read: %s%s. Stacks have addresses but no symbols",
                     why.message, file ? "" : ", as when a recording is ended with Ctrl-C");
@@ -164,17 +186,26 @@ static bool load_run(const struct bundle *bundle, struct error *error)
     struct archives_outcome archives = {0};
     if (!archives_load(bundle, &archives, error))
         return false;
-    if (has_stores(bundle))
+    if (has_stores(bundle, (uint64_t)bundle->run))
         return stores_load(bundle, error);
     if (!archives.sound_count)
         return FAIL(error, "%s", archives.first_damage.message);
-    return archives.instrument_count || refuse_if_unanalysed(bundle, error);
+    if (archives.instrument_count)
+        return true;
+    if (bundle_form_describes(bundle, bundle->run))
+        writer_warn(bundle->writer, "run-without-tables",
+                    "run %d has no tables in corespace/; the bundle may be incomplete",
+                    bundle->run);
+    return refuse_if_unanalysed(bundle, error);
 }
 
 static bool load(struct import *import, const struct input *input, struct error *error)
 {
     struct bundle bundle = {.import = import, .writer = import->writer, .folder = input->folder};
     struct run_numbers runs = {0};
+    if (import->has_chosen_run)
+        return FAIL(error, "each bundle is a recording with a clock of its own; open one at a "
+                           "time, or compare two with `diff`");
     bool is_loaded = find_root(&bundle, error);
     if (is_loaded) {
         list_runs(&bundle, &runs);

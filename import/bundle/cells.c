@@ -172,18 +172,25 @@ static struct cell stack_cell(struct cell_decoder *decoder, enum encoding encodi
 static struct cell decode(struct cell_decoder *decoder, struct engineering_type type, uint64_t raw,
                           struct buffer *text, int depth);
 
-static struct cell decode_piece(struct cell_decoder *decoder, struct numbers pairs, size_t piece,
+static struct cell decode_piece(struct cell_decoder *decoder, struct numbers pairs, size_t position,
                                 struct buffer *text, int depth)
 {
-    const uint64_t type_number = number_at(pairs, 2 * piece);
-    const uint64_t raw = number_at(pairs, 2 * piece + 1);
+    const uint64_t type_number = number_at(pairs, 2 * position);
+    const uint64_t raw = number_at(pairs, 2 * position + 1);
     if (type_number >= decoder->uniquing.types.count) {
         warn_dangling(decoder, type_number);
         return null_cell;
     }
     const struct engineering_type type = decoder->uniquing.types.items[type_number];
-    return type.width_bytes == 4 && raw == UINT32_MAX ? null_cell
-                                                      : decode(decoder, type, raw, text, depth + 1);
+    /* An argument of %d is stored sign-extended, so here all ones is -1 and not null. */
+    if (type.cell_type == CELL_INTEGER && type.width_bytes == 8 && raw >= (uint64_t)INT32_MIN)
+        return (struct cell){CELL_REAL, .real = (double)(int64_t)raw};
+    const struct cell piece = type.width_bytes == 4 && raw == UINT32_MAX
+                                  ? null_cell
+                                  : decode(decoder, type, raw, text, depth + 1);
+    if (type.cell_type == CELL_THREAD && piece.type == CELL_NULL)
+        return (struct cell){CELL_TEXT, .text = TEXT("an unknown thread")};
+    return piece;
 }
 
 /* The result's text has no data: it stands for what was added to `text`. */
@@ -259,6 +266,11 @@ static struct cell decode(struct cell_decoder *decoder, struct engineering_type 
     case ENCODED_LOCATION:
         raw = (uint32_t)raw;
         break;
+    case ENCODED_UNKNOWN_STACK:
+        writer_warn(decoder->writer, "backtrace-unreadable",
+                    "backtraces of log lines and signposts are in a form that is not known, and "
+                    "were left out");
+        return null_cell;
     case ENCODED_UUID:
     case ENCODED_NUMBER_LIST:
         return list_cell(array_at(decoder, raw), type.encoding == ENCODED_UUID, text);

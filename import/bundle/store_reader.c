@@ -8,7 +8,8 @@
 #define BULKSTORE_MAGIC 0x12340A0AU
 #define HEADER_BYTES 20
 #define MAX_FIRST_ROW_OFFSET (1 << 20)
-#define BLOCK_BYTES (1 << 18)
+#define BLOCK_BYTES (1 << 16)
+#define MAX_PADDING_BLOCKS 1024
 
 /* Cells are read eight bytes at a time, which can reach past the last row. */
 #define OVERREAD_BYTES 8
@@ -77,17 +78,25 @@ static bool end_of_rows(struct store_reader *reader)
     return false;
 }
 
+/* Only padding should follow the counted rows. It is read to its end, since a damaged stream may
+ * inflate to wrong rows and only its checksum tells. Always false: there are no more rows. */
+static bool check_tail(struct store_reader *reader)
+{
+    const char *next = take_row(reader);
+    if (next && !is_padding(next, reader->store->row_bytes))
+        return FAIL(&reader->error, "it has more rows than its descriptor counts");
+    for (int blocks = 0; blocks < MAX_PADDING_BLOCKS && take_row(reader); blocks++)
+        reader->block_taken = reader->block.length;
+    return source_failure(reader->source) && end_of_rows(reader);
+}
+
 bool store_reader_next(struct store_reader *reader, uint64_t *raw)
 {
     const struct store *store = reader->store;
     if (error_is_set(&reader->error))
         return false;
-    if (reader->rows_read == store->row_count) {
-        /* A damaged stream may inflate to wrong rows, and only its checksum, at the end, tells. */
-        for (int blocks = 0; blocks < 256 && take_row(reader); blocks++)
-            reader->block_taken = reader->block.length;
-        return source_failure(reader->source) && end_of_rows(reader);
-    }
+    if (reader->rows_read == store->row_count)
+        return check_tail(reader);
     const char *row = take_row(reader);
     /* With no count to go by, rows of zeros are the padding. */
     while (row && store->row_count == UNKNOWN_ROW_COUNT && is_padding(row, store->row_bytes))

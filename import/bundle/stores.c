@@ -14,6 +14,7 @@ struct run_stores {
     ARRAY(struct store) stores; /* those that have rows */
     struct cell_decoder decoder;
     uint64_t total_bytes, done_bytes;
+    struct map first_store_of_row; /* by its hash, for schemas that have several stores */
 };
 
 static void warn_damaged(const struct bundle *bundle, const struct store *store, uint64_t rows_kept,
@@ -21,24 +22,25 @@ static void warn_damaged(const struct bundle *bundle, const struct store *store,
 {
     const struct text folder = text_basename(text_of(store->folder));
     char *name = string_printf("store-damaged:%.*s", TEXT_ARGS(folder));
-    writer_warn(bundle->writer, name,
-                "the table %s is damaged: %s. %" PRIu64 " of its rows were read",
-                store->schema ? store->schema : "there", why->message, rows_kept);
+    writer_warn(
+        bundle->writer, name, "the table %s is damaged: %s. %" PRIu64 " of its rows were read",
+        store->schema ? store->schema : name + strlen("store-damaged:"), why->message, rows_kept);
     free(name);
 }
 
-static bool has_rows(const struct bundle *bundle, const struct store *store)
+/* Tried before anything is loaded, since a table that cannot be read must not stand for others. */
+static bool has_rows(const struct bundle *bundle, const struct store *store, struct error *why)
 {
-    if (store->row_count != UNKNOWN_ROW_COUNT)
-        return store->row_count > 0;
+    if (!store->row_count)
+        return false;
     struct store_reader reader;
     uint64_t *raw = xcalloc(store->columns.count, sizeof *raw);
     store_reader_init(&reader, bundle, store);
-    /* A damaged one counts, so that loading it will tell of the damage. */
-    const bool is_worth_loading = store_reader_next(&reader, raw) || error_is_set(&reader.error);
+    const bool has_row = store_reader_next(&reader, raw);
+    *why = reader.error;
     store_reader_clear(&reader);
     free(raw);
-    return is_worth_loading;
+    return has_row;
 }
 
 static void list_stores(struct run_stores *run)
@@ -58,7 +60,7 @@ static void list_stores(struct run_stores *run)
             continue;
         struct store store;
         struct error why = {0};
-        if (store_init(&store, bundle, file, &why) && has_rows(bundle, &store)) {
+        if (store_init(&store, bundle, file, &why) && has_rows(bundle, &store, &why)) {
             ARRAY_PUSH(&run->stores, store);
             continue;
         }
@@ -135,6 +137,32 @@ static bool report_progress(const struct run_stores *run, const struct store_rea
                            done_bytes / (double)(run->total_bytes + 1), error);
 }
 
+static bool has_twin(const struct run_stores *run, const struct store *store)
+{
+    ARRAY_EACH (const struct store, other, &run->stores)
+        if (other != store && strcmp(other->schema, store->schema) == 0)
+            return true;
+    return false;
+}
+
+/* Two instruments can each ask for a table, with filters that overlap. A run's stores share their
+ * uniquers, so the same event has the same raw cells in both. */
+static bool is_repeat(struct run_stores *run, const struct store *store, const uint64_t *raw)
+{
+    const uint32_t number = (uint32_t)(store - run->stores.items) + 1;
+    const uint64_t hash =
+        hash_text((struct text){(const char *)raw, store->columns.count * sizeof *raw}) ^
+        hash_text(text_of(store->schema));
+    const uint32_t first = map_get(&run->first_store_of_row, hash);
+    if (!first)
+        map_put(&run->first_store_of_row, hash, number);
+    else if (first != number)
+        writer_report(run->bundle->writer, SEVERITY_NOTE, "row-repeated", 1,
+                      "rows that several stores hold were loaded once, the first of %s",
+                      store->schema);
+    return first && first != number;
+}
+
 static bool load_store(struct run_stores *run, const struct store *store, struct error *error)
 {
     const size_t count = store->columns.count;
@@ -150,7 +178,10 @@ static bool load_store(struct run_stores *run, const struct store *store, struct
     struct store_reader reader;
     store_reader_init(&reader, run->bundle, store);
     bool may_go_on = true;
+    const bool may_repeat = has_twin(run, store);
     while (may_go_on && store_reader_next(&reader, raw)) {
+        if (may_repeat && is_repeat(run, store, raw))
+            continue;
         for (size_t i = 0; i < count; i++)
             if (table_reads_column(table, i))
                 cells[i] =
@@ -189,12 +220,14 @@ bool stores_load(const struct bundle *bundle, struct error *error)
     cell_decoder_init(&run.decoder, bundle);
     find_address_bias(&run);
     bool may_go_on = true;
-    ARRAY_EACH (struct store, store, &run.stores) {
+    ARRAY_EACH (const struct store, store, &run.stores)
         if (may_go_on && !mapping_skips(mapping, store->schema))
             may_go_on = load_store(&run, store, error);
+    ARRAY_EACH (struct store, store, &run.stores)
         store_clear(store);
-    }
+    symbols_warn_if_absent(run.decoder.symbols);
     cell_decoder_clear(&run.decoder);
+    map_clear(&run.first_store_of_row);
     ARRAY_CLEAR(&run.stores);
     return may_go_on;
 }

@@ -36,6 +36,7 @@ struct symbols {
     ARRAY(struct symbol_archive *) archives; /* by image */
     struct map images;                       /* address of a UUID -> image */
     bool knows_bias, is_one_past;
+    int64_t frame_count, named_count;
 };
 
 static void add_signature(const struct symbols *symbols, struct process_symbols *process,
@@ -235,9 +236,22 @@ frame_id symbols_frame(struct symbols *symbols, int64_t pid, uint64_t address,
     /* Instruments names a function that it knows nothing of by its address. */
     if (text_starts_with(frame.raw_symbol, "0x"))
         frame.raw_symbol = NO_TEXT;
+    symbols->frame_count++;
+    symbols->named_count += frame.raw_symbol.length > 0;
     id = writer_frame(symbols->bundle->writer, &frame);
     map_put(&process->frames[kind], address, id);
     return id;
+}
+
+void symbols_warn_if_absent(const struct symbols *symbols)
+{
+    /* A missing form has had its own warning. */
+    if (symbols->form->root && symbols->frame_count && !symbols->named_count)
+        writer_warn(symbols->bundle->writer, "symbols-absent",
+                    symbols->images.count
+                        ? "the bundle names none of its frames; give a dSYM with --symbols"
+                        : "the bundle has neither symbols nor load addresses, so stacks are only "
+                          "addresses");
 }
 
 static void clear_process(struct process_symbols *process)

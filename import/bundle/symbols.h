@@ -20,4 +20,7 @@ void symbols_set_bias(struct symbols *symbols, bool is_one_past);
 frame_id symbols_frame(struct symbols *symbols, int64_t pid, uint64_t address,
                        enum address_kind kind);
 
+/* After the last frame. */
+void symbols_warn_if_absent(const struct symbols *symbols);
+
 #endif

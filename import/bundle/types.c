@@ -37,6 +37,7 @@ static const struct {
     {{ENCODED_BACKTRACE, CELL_STACK, 4}, "Backtrace"},
     {{ENCODED_TAGGED_BACKTRACE, CELL_STACK, 4}, "TaggedBacktrace"},
     {{ENCODED_RAW_CALLSTACK, CELL_STACK, 4}, "CoreProfileCallstack"},
+    {{ENCODED_UNKNOWN_STACK, CELL_STACK, 4}, "TextBacktrace"},
     {{ENCODED_TEXT_SYMBOL, CELL_HEX, 4}, "TextSymbol"},
     {{ENCODED_LOCATION, CELL_HEX, 8}, "ReturnLocation"},
     {{ENCODED_UUID, CELL_TEXT, 4}, "UUID"},

@@ -17,6 +17,7 @@ enum encoding {
     ENCODED_BACKTRACE,
     ENCODED_TAGGED_BACKTRACE,
     ENCODED_RAW_CALLSTACK,
+    ENCODED_UNKNOWN_STACK,
     ENCODED_TEXT_SYMBOL, /* an array of a process and an address */
     ENCODED_LOCATION,    /* an image in the high half, and an offset in the low */
     ENCODED_UUID,

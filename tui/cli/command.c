@@ -61,8 +61,9 @@ struct trace *command_load(struct invocation *invocation, const struct load_requ
 enum exit_status command_finish(struct invocation *invocation, struct trace *trace)
 {
     if (trace && trace_error(trace))
-        error_set(&invocation->error, "%s: %s; import the trace again with --no-cache",
-                  trace->title, trace_error(trace));
+        error_set(&invocation->error, "%s: %s; %s", trace->title, trace_error(trace),
+                  trace->cache_entry ? "the cache was damaged, so try again"
+                                     : "import the trace again");
     trace_close(trace);
     return error_is_set(&invocation->error) ? EXIT_FAILED : EXIT_DONE;
 }

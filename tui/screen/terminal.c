@@ -276,6 +276,24 @@ static bool translate_function_key(wint_t code, struct user_input *input)
     return false;
 }
 
+/* After an Esc: the rest of a key that terminfo does not list, such as Ctrl-Right under screen,
+ * must not be taken for commands. */
+static bool skip_unknown_sequence(void)
+{
+    const int introducer = getch();
+    if (introducer != '[' && introducer != 'O') {
+        if (introducer != ERR)
+            ungetch(introducer);
+        return false;
+    }
+    for (int count = 0; count < MAX_REPORT_BYTES; count++) {
+        const int byte = next_report_byte();
+        if (byte < ' ' || byte >= '@')
+            break;
+    }
+    return true;
+}
+
 bool terminal_poll(struct user_input *input)
 {
     wint_t code;
@@ -284,6 +302,8 @@ bool terminal_poll(struct user_input *input)
             clearok(curscr, TRUE); /* something else has written on the screen */
             return translate_function_key(KEY_RESIZE, input);
         }
+        if (kind != KEY_CODE_YES && code == INPUT_ESCAPE && skip_unknown_sequence())
+            continue;
         if (kind != KEY_CODE_YES) {
             const uint32_t key = code == '\r' ? INPUT_ENTER : code == '\b' ? INPUT_BACKSPACE : code;
             *input = (struct user_input){.key = key};

@@ -13,9 +13,13 @@ static struct label figure_of(const struct trace *trace, const struct line *line
     if (drawn->kind == LANE_COUNTER)
         return line->is_open || is_drawer(trace, lane) ? (struct label){0}
                                                        : format_quantity(drawn->high, drawn->unit);
-    if (lane->kind == LANE_THREAD || lane->kind == LANE_LOAD || lane->kind == LANE_CPU)
-        return lane->busy_ns ? format_duration(lane->busy_ns) : (struct label){0};
-    return format_count(lane->event_count);
+    if (lane->kind != LANE_THREAD && lane->kind != LANE_LOAD && lane->kind != LANE_CPU)
+        return format_count(lane->event_count);
+    if (!lane->busy_ns)
+        return (struct label){0};
+    /* Cycles and events run to many digits. */
+    const bool is_time = lane->unit == UNIT_NS || lane->kind == LANE_CPU;
+    return is_time ? format_duration(lane->busy_ns) : format_rounded_count(lane->busy_ns);
 }
 
 static void draw_title(struct app *app, const struct line *line, struct area gutter)

@@ -112,24 +112,38 @@ void step_in_lane(struct app *app, int direction)
     step_in_time(app, timeline->walk_scope, direction, false, "event in this lane");
 }
 
-/* On a lane of other intervals, such as hangs, this walks those. With no signposts, any lane will
- * do: a thread's longest states are its longest waits. */
+/* A selected lane of intervals; else the signposts; else the hangs; else whatever is selected,
+ * since a thread's longest states are its longest waits. */
+static lane_id length_scope(struct app *app)
+{
+    const struct trace *trace = app->trace;
+    const lane_id walked = timeline_of(app)->walk_scope;
+    const lane_id lane = walked ? walked : app->place.lane;
+    const lane_id hangs = trace_child_with_role(trace, ROOT_LANE, ROLE_HANGS);
+    if (trace_lane(trace, lane)->kind == LANE_INTERVALS)
+        return lane;
+    if (trace_child_with_role(trace, ROOT_LANE, ROLE_SIGNPOSTS))
+        return signpost_scope(app);
+    return hangs ? hangs : lane;
+}
+
 void step_by_length(struct app *app, int direction)
 {
     struct timeline *timeline = timeline_of(app);
-    const struct trace *trace = app->trace;
-    const lane_id lane = timeline->walk_scope ? timeline->walk_scope : app->place.lane;
-    const bool walks_lane = trace_lane(trace, lane)->kind == LANE_INTERVALS ||
-                            !trace_child_with_role(trace, ROOT_LANE, ROLE_SIGNPOSTS);
-    timeline->walk_scope = walks_lane ? lane : signpost_scope(app);
-
+    timeline->walk_scope = length_scope(app);
     const struct walk walk = {trace_tracks(app->trace, timeline->walk_scope), direction};
-    const bool goes_on =
-        app->place.has_item && mark_is_same_event(&app->place.item, &timeline->ranked);
-    struct mark mark = goes_on || (direction == BACKWARD && app->place.has_item) ? app->place.item
-                                                                                 : mark_at_time(0);
+    /* A nudge of the mouse drops the selection, and should not start the walk over. */
+    const bool goes_on = app->place.has_item
+                             ? mark_is_same_event(&app->place.item, &timeline->ranked)
+                             : timeline->hovered_lane && timeline->ranked.lane;
+    struct mark mark = goes_on                                        ? timeline->ranked
+                       : direction == BACKWARD && app->place.has_item ? app->place.item
+                                                                      : mark_at_time(0);
     if (!walk_by_length(&walk, &mark)) {
-        app_say(app, STYLE_DIM, "Nothing here is %s", direction == FORWARD ? "shorter" : "longer");
+        app_say(app, STYLE_DIM, "Nothing here %s",
+                !mark.lane && direction == FORWARD ? "has a length"
+                : direction == FORWARD             ? "is shorter"
+                                                   : "is longer");
         return;
     }
     timeline->ranked = mark;

@@ -59,7 +59,8 @@ static void write_load(struct hover *hover, lane_id lane)
     const struct tally tally = tally_at_cursor(hover->app, lane, 0);
     const double load = (double)tally_cpu(&tally) / (double)hover->app->place.viewport.cell_ns;
     if (load > 0)
-        buffer_printf(hover_next_part(hover, "", STYLE_PLAIN), "%.0f%% of one CPU", 100 * load);
+        buffer_printf(hover_next_part(hover, "", STYLE_PLAIN), "%s%.0f%% of one CPU",
+                      trace_lane(hover->trace, lane)->unit == UNIT_NS ? "" : "about ", 100 * load);
 }
 
 static void write_matches(struct hover *hover, lane_id lane)

@@ -48,6 +48,7 @@ struct timeline {
     bool has_cursor;      /* until it first moves, the detail pane sums the trace up */
     bool is_cursor_exact; /* it was sent to a time, and not just to a column */
     bool is_in_details;
+    bool was_entered_by_mouse; /* and so the pane is left when the pointer returns to the lanes */
     struct sheet sheet;
     int intro_height; /* of the pane, when the summary in `sheet` was written */
 

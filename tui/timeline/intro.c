@@ -84,17 +84,33 @@ static void write_memory(struct trace *trace, struct sheet *sheet)
         buffer_add(add_line(sheet, "Allocations"), level);
 }
 
+/* Activity Monitor knows a process only by its counters. */
+static void write_peaks(struct trace *trace, const struct lane *process, struct sheet *sheet)
+{
+    EACH_CHILD (id, trace->lanes.items, process->id) {
+        const struct lane *counter = trace_lane(trace, id);
+        if (counter->role != ROLE_KEY_COUNTER)
+            continue;
+        const struct mark peak = pyramid_sum(trace_tracks(trace, id), ALL_TIME).top;
+        buffer_printf(add_line(sheet, counter->title), "peak %s at %s, in %s",
+                      format_quantity(peak.level, counter->unit).text,
+                      format_time(peak.start_ns, NS_PER_MS).text, process->title);
+    }
+}
+
 static void write_busiest(struct trace *trace, struct sheet *sheet)
 {
     const struct lane *process =
         trace_lane(trace, trace_child_with_role(trace, ROOT_LANE, ROLE_MAIN_PROCESS));
-    if (trace_drawn_lane(trace, process->id)->kind != LANE_LOAD)
+    if (trace_drawn_lane(trace, process->id)->kind != LANE_LOAD) {
+        write_peaks(trace, process, sheet);
         return;
+    }
     const struct lane *first =
         trace_drawn_lane(trace, trace_child_of_kind(trace, process->id, LANE_THREAD));
-    buffer_printf(add_line(sheet, "CPU time"), "%s in %s (%s)",
-                  format_duration(process->busy_ns).text, process->title,
-                  first->kind == LANE_STATES ? "exact" : "estimated from samples");
+    buffer_printf(add_line(sheet, process->unit == UNIT_NS ? "CPU time" : "CPU use"),
+                  "%s in %s, %s", format_quantity((double)process->busy_ns, process->unit).text,
+                  process->title, first->kind == LANE_STATES ? "exact" : "estimated from samples");
 }
 
 static void write_hot_functions(struct app *app, struct sheet *sheet, size_t room)

@@ -40,12 +40,14 @@ static bool add_lines(struct app *app, lane_id id, int depth, bool is_filtered)
 {
     struct timeline *timeline = timeline_of(app);
     const struct lane *lane = trace_lane(app->trace, id);
-    if (lane->role == ROLE_HIDDEN || lane_setting(app, id)->is_pinned)
+    if (lane->role == ROLE_HIDDEN)
         return false;
     is_filtered = is_filtered && !passes_filter(timeline, lane);
     const bool is_open = lane_can_fold(lane) && (is_filtered || !lane_setting(app, id)->is_folded);
     const size_t position = timeline->lines.count;
-    ARRAY_PUSH(&timeline->lines, (struct line){.lane = id, .depth = depth, .is_open = is_open});
+    /* A pinned lane has its line at the top, but its children stay here. */
+    if (!lane_setting(app, id)->is_pinned)
+        ARRAY_PUSH(&timeline->lines, (struct line){.lane = id, .depth = depth, .is_open = is_open});
 
     bool has_child = false;
     if (is_open)
@@ -264,7 +266,10 @@ void layout_select(struct app *app, lane_id id)
     for (lane_id up = lane->parent; up > ROOT_LANE; up = trace_lane(trace, up)->parent)
         if (trace_lane(trace, up)->kind != lane->kind)
             lane_setting(app, up)->is_folded = false;
-    if (timeline->filter.length && !line_of(timeline, lane->id) && !line_of(timeline, lane->parent))
+    bool passes = false;
+    for (const struct lane *up = lane; up->id > ROOT_LANE; up = trace_lane(trace, up->parent))
+        passes |= passes_filter(timeline, up) || lane_setting(app, up->id)->is_pinned;
+    if (!passes)
         buffer_truncate(&timeline->filter, 0);
     app->place.lane = lane->id;
     timeline->hovered_lane = 0;

@@ -33,6 +33,7 @@ static void click_lane(struct app *app, const struct line *line, bool is_on_titl
     place->lane = lane->id;
     timeline->walk_scope = 0;
     if (is_on_title) {
+        place->has_item = false;
         lane_setting(app, lane->id)->is_folded ^= lane_can_fold(lane);
         return;
     }
@@ -63,8 +64,10 @@ static void press(struct app *app, const struct line *line, const struct user_in
                   bool is_on_time)
 {
     struct timeline *timeline = timeline_of(app);
-    if (area_contains(timeline->details, input->x, input->y))
+    if (area_contains(timeline->details, input->x, input->y)) {
         timeline->is_in_details = !timeline->is_in_details;
+        timeline->was_entered_by_mouse = true;
+    }
     if (is_on_time)
         hover(app, line, input);
     else if (line)
@@ -92,6 +95,7 @@ static void turn_wheel(struct app *app, const struct user_input *input, bool is_
         hover(app, line_under(timeline, input), input);
         zoom(app, -step);
     } else if (area_contains(timeline->details, input->x, input->y)) {
+        timeline->was_entered_by_mouse |= !timeline->is_in_details;
         timeline->is_in_details = true;
         timeline->sheet.scroll += step * WHEEL_ROWS;
     } else {
@@ -123,7 +127,9 @@ void timeline_mouse(struct app *app, const struct user_input *input)
         timeline->is_pressed = false;
     } else if (input->key >= MOUSE_WHEEL_UP) {
         turn_wheel(app, input, is_on_time);
-    } else if (is_on_time && !timeline->is_in_details) {
-        hover(app, line, input);
+    } else if (is_on_time) {
+        timeline->is_in_details &= !timeline->was_entered_by_mouse;
+        if (!timeline->is_in_details)
+            hover(app, line, input);
     }
 }

@@ -78,8 +78,13 @@ static void paint_samples(const struct painter *painter, lane_id samples, struct
     const int64_t samples_per_cell = painter->cells.cell_ns / painter->app->trace->sample_ns;
 
     bool are_apart = samples_per_cell < MAX_SAMPLE_AGE;
-    for (int x = 0; x < painter->cells.count; x++)
+    struct tally all = {0};
+    for (int x = 0; x < painter->cells.count; x++) {
         are_apart &= tallies[x].starts <= 1;
+        tally_add(&all, &tallies[x]);
+    }
+    /* Where waiting is sampled too, the samples cover all the time, however many there are. */
+    const bool samples_waits = tally_total(&all) - tally_cpu(&all) > tally_total(&all) / 10;
     for (int x = 0; x < painter->cells.count; x++) {
         const struct tally *tally = &tallies[x];
         if (!tally->is_occupied)
@@ -90,8 +95,9 @@ static void paint_samples(const struct painter *painter, lane_id samples, struct
         }
         /* Weights may be cycles, so they give only the part of the samples that ran. */
         const double running = (double)tally_cpu(tally) / (double)MAX(tally_total(tally), 1);
-        put_mixture(row, x, tally,
-                    running * fmin((double)tally->starts / (double)samples_per_cell, 1));
+        const double covered =
+            samples_waits ? 1 : fmin((double)tally->starts / (double)samples_per_cell, 1);
+        put_mixture(row, x, tally, running * covered);
     }
 }
 

@@ -80,6 +80,7 @@ void draw_ruler(struct app *app, struct area row)
                                                    : view.cell_ns < NS_PER_S / 10 ? 11
                                                                                   : 8);
     const int64_t end_ns = MIN(shown.end_ns, app->trace->extent.end_ns);
+    const int cursor_x = timeline->has_cursor ? viewport_column(view, app->place.cursor_ns) : -1;
     int free_x = 0;
     for (int64_t time_ns = (shown.start_ns + tick_ns - 1) / tick_ns * tick_ns; time_ns < end_ns;
          time_ns += tick_ns) {
@@ -88,10 +89,11 @@ void draw_ruler(struct app *app, struct area row)
         if (x < free_x)
             continue;
         area_put(ruler, x, 0, U'╷', STYLE_DIM);
-        if (x + 1 + shown_width(text_of(label.text)) <= ruler.width)
+        /* Half a label, with the cursor over the rest, would be a wrong time. */
+        const int end_x = x + 1 + shown_width(text_of(label.text));
+        if (end_x <= ruler.width && (cursor_x <= x || cursor_x >= end_x))
             free_x = area_text(ruler, x + 1, 0, text_of(label.text), STYLE_DIM) + 1;
     }
     mark_range(app, ruler);
-    if (timeline->has_cursor)
-        area_put(ruler, viewport_column(view, app->place.cursor_ns), 0, U'▼', STYLE_CURSOR);
+    area_put(ruler, cursor_x, 0, U'▼', STYLE_CURSOR);
 }

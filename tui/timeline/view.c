@@ -127,6 +127,7 @@ static void toggle_details(struct app *app, int unused)
 {
     (void)unused;
     timeline_of(app)->is_in_details ^= true;
+    timeline_of(app)->was_entered_by_mouse = false;
 }
 
 static void scroll_details(struct app *app, int rows)
@@ -228,6 +229,8 @@ static bool back(struct app *app)
     const bool was_in_mode = timeline->is_selecting || timeline->is_in_details;
     timeline->is_selecting = timeline->is_in_details = false;
     timeline->hovered_lane = 0;
+    if (!was_in_mode)
+        timeline->walk_scope = 0; /* the step back may lead to another lane */
     if (was_in_mode || app->history.count || !timeline->filter.length)
         return was_in_mode;
     buffer_truncate(&timeline->filter, 0);
