@@ -92,6 +92,13 @@ CREATE TABLE ls_node (
     frame  INTEGER
 );
 
+-- The same nodes in order, for reading them all: each is two varints, its id less its caller's
+-- and its frame.
+CREATE TABLE ls_node_block (
+    id    INTEGER PRIMARY KEY,
+    links BLOB
+);
+
 -- The nodes that events refer to.
 CREATE TABLE ls_stack (
     id INTEGER PRIMARY KEY

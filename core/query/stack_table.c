@@ -1,9 +1,6 @@
 #include "core/query/stack_table.h"
 
-#define LINKS_PER_REPORT 32768
-
-/* Only C can bind a pointer of this type, so take_link() does nothing in a user's SQL. */
-#define POINTER_TYPE "stacks"
+#include "core/summary/varint.h"
 
 static function_id add_function(struct stack_table *stacks, struct text key,
                                 struct function function)
@@ -26,45 +23,29 @@ static void begin(struct stack_table *stacks)
     ARRAY_PUSH(&stacks->functions, (struct function){"(system libraries)", "", true});
 }
 
-/* The SQL function take_link(stacks, caller, frame). */
-static void take_link(sqlite3_context *context, int count, sqlite3_value **values)
+/* Returns whether there was another block. */
+static bool load_block(struct stack_table *stacks, struct db *db)
 {
-    (void)context, (void)count;
-    struct stack_table *stacks = sqlite3_value_pointer(values[0], POINTER_TYPE);
-    if (!stacks)
-        return;
-    const stack_id caller = (stack_id)sqlite3_value_int64(values[1]);
-    ARRAY_PUSH(&stacks->links, (struct stack_link){caller < stacks->links.count ? caller : 0,
-                                                   (frame_id)sqlite3_value_int64(values[2])});
-}
-
-/* Ids count up from 1. Handing the rows to a function takes half the time of stepping through
- * them, and as it is never true, the statement has no rows of its own. */
-static bool load_some(struct stack_table *stacks, struct db *db)
-{
-    const int64_t first = (int64_t)stacks->links.count;
-    sqlite3_stmt *statement = DB_QUERY(
-        db, "SELECT 1 FROM ls_node WHERE id >= ? AND id < ? AND take_link(?, caller, frame)",
-        int_value(first), int_value(first + LINKS_PER_REPORT));
-    if (statement)
-        sqlite3_bind_pointer(statement, 3, stacks, POINTER_TYPE, NULL);
-    db_step(db, statement);
-    return (int64_t)stacks->links.count == first + LINKS_PER_REPORT;
+    sqlite3_stmt *row = DB_QUERY(db, "SELECT links FROM ls_node_block WHERE id = ?",
+                                 int_value(++stacks->blocks_read));
+    if (!db_step(db, row))
+        return false;
+    for (struct bytes in = bytes_of(db_blob(row, 0)); in.left && !in.failed;) {
+        const uint64_t id = stacks->links.count, distance = varint_get(&in);
+        const stack_id caller = distance && distance <= id ? (stack_id)(id - distance) : 0;
+        ARRAY_PUSH(&stacks->links, (struct stack_link){caller, (frame_id)varint_get(&in)});
+    }
+    return true;
 }
 
 bool stack_table_load(struct stack_table *stacks, const struct progress *progress)
 {
-    struct db *db = &stacks->frames->trace->db;
-    if (!stacks->links.count) {
+    if (!stacks->links.count)
         begin(stacks);
-        /* This may be refused if an earlier table has defined it, which serves as well. */
-        sqlite3_create_function(db->handle, "take_link", 3, SQLITE_UTF8 | SQLITE_DIRECTONLY, NULL,
-                                take_link, NULL, NULL);
-    }
     while (!stacks->is_loaded) {
         if (!progress_report(progress, "Reading stacks", FRACTION_UNKNOWN))
             return false;
-        stacks->is_loaded = !load_some(stacks, db);
+        stacks->is_loaded = !load_block(stacks, &stacks->frames->trace->db);
     }
     return true;
 }
@@ -75,6 +56,7 @@ void stack_table_clear(struct stack_table *stacks)
     ARRAY_CLEAR(&stacks->function_of_frame);
     ARRAY_CLEAR(&stacks->functions);
     interner_clear(&stacks->function_keys);
+    stacks->blocks_read = 0;
     stacks->is_loaded = false;
 }
 

@@ -32,6 +32,7 @@ struct stack_table {
     bool merges_unnamed; /* an image's unnamed frames are one function, as they move in a build */
 
     ARRAY(struct stack_link) links; /* by stack_id */
+    int64_t blocks_read;
     bool is_loaded;
     ARRAY(function_id) function_of_frame; /* filled in on demand */
     ARRAY(struct function) functions;     /* by function_id */

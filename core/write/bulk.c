@@ -83,8 +83,8 @@ static void bind_values(const struct insert *insert, const struct batch *batch, 
         const enum value_type type = batch->types[first + i];
         const int64_t word = batch->words[first + i];
         struct value *bound = &insert->bound[i];
-        if (type == VALUE_TEXT) {
-            *bound = text_value((struct text){*text, (size_t)word});
+        if (type == VALUE_TEXT || type == VALUE_BLOB) {
+            *bound = (struct value){type, .text = {*text, (size_t)word}};
             *text += word;
         } else if (type == bound->type && word == bound->integer) {
             continue;
@@ -219,7 +219,7 @@ uint32_t bulk_add(struct bulk_table *table, const struct value *row, size_t coun
         types[i] = (uint8_t)row[i].type;
         words[i] = row[i].integer;
         if (row[i].type >= VALUE_TEXT) {
-            assert(row[i].type == VALUE_TEXT);
+
             words[i] = (int64_t)row[i].text.length;
             buffer_add(&batch->text, row[i].text);
         }

@@ -28,7 +28,8 @@ struct owner {
 };
 
 struct stack_pool {
-    struct bulk_table *image_table, *frame_table, *node_table;
+    struct bulk_table *image_table, *frame_table, *node_table, *link_table;
+    struct buffer links; /* the block of ls_node_block being filled */
     struct interner images;
     struct interner frames;
     struct map symbol_of_raw;
