@@ -114,9 +114,9 @@ bool import_all(const struct load_request *request, struct writer *writer, struc
     is_loaded = is_loaded && exports_finish(&import, error);
     if (is_loaded && !import.has_chosen_run && request->run > 1)
         is_loaded = FAIL(error, "there is no run %d: this recording has only one", request->run);
-    is_loaded = is_loaded && packages_finish(&import, error);
     if (is_loaded)
         mapping_finish(import.mapping);
+    is_loaded = is_loaded && packages_finish(&import, error);
     packages_free(import.packages);
     exports_free(import.exports);
     mapping_free(import.mapping);

@@ -43,8 +43,7 @@ libimport_a_SOURCES += \
 	import/package/schema.c import/package/schema.h \
 	import/package/signpost_rows.c \
 	import/package/stored.c import/package/stored.h \
-	import/package/token.c import/package/token.h \
-	import/tables/flush.c import/tables/flush.h
+	import/package/token.c import/package/token.h
 embedded_files += data/dyld.sql data/kdebug.codes
 tests_libsupport_a_SOURCES += tests/support/capture.c tests/support/capture.h
 test_programs += tests/import/kdebug_container_test

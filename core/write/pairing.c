@@ -163,9 +163,15 @@ static int compare_derived(const void *left, const void *right)
 
 static void write_derived(struct pairing *pairing, struct writer *writer)
 {
+    /* Early tables of regions have no subsystem, and are matched by name alone. */
     struct map has_edges = {0};
-    ARRAY_EACH (const struct waiting_edge, waiting, &pairing->edges)
+    ARRAY_EACH (const struct waiting_edge, waiting, &pairing->edges) {
         map_put(&has_edges, map_key(waiting->is.subsystem, waiting->is.name), true);
+        map_put(&has_edges, map_key(0, waiting->is.name), true);
+    }
+    /* Edges that stop early, as those of a cut file do, stand for nothing later. */
+    const size_t edge_count = pairing->edges.count;
+    const int64_t last_edge_ns = edge_count ? pairing->edges.items[edge_count - 1].is.time_ns : 0;
 
     ARRAY_SORT(&pairing->derived, compare_derived);
     struct repeats repeats = {0};
@@ -173,7 +179,7 @@ static void write_derived(struct pairing *pairing, struct writer *writer)
         const struct signpost *signpost = &waiting->is;
         const uint64_t key[] = {(uint64_t)signpost->start_ns,
                                 map_key(signpost->subsystem, signpost->name)};
-        if (map_get(&has_edges, key[1]) ||
+        if ((map_get(&has_edges, key[1]) && signpost->start_ns <= last_edge_ns) ||
             is_repeat(&repeats, signpost->start_ns, KEY_OF(key), waiting->table))
             note_repeat(writer);
         else

@@ -42,7 +42,7 @@ struct pairing {
 
 void pairing_add_edge(struct pairing *pairing, const struct signpost_edge *edge);
 
-/* Kept only if no edge has its subsystem and name. */
+/* Dropped if edges have its subsystem and name, and go on until it starts. */
 void pairing_add_derived(struct pairing *pairing, const struct signpost *signpost, uint32_t table);
 
 /* Writes the signposts, and leaves the pairing empty. */

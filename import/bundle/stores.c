@@ -33,6 +33,9 @@ static bool has_rows(const struct bundle *bundle, const struct store *store, str
 {
     if (!store->row_count)
         return false;
+    if (store->row_count != UNKNOWN_ROW_COUNT &&
+        mapping_skips(bundle->import->mapping, store->schema))
+        return true; /* it will not be read, so its state does not matter */
     struct store_reader reader;
     uint64_t *raw = xcalloc(store->columns.count, sizeof *raw);
     store_reader_init(&reader, bundle, store);

@@ -7,7 +7,6 @@
 #include "import/package/package.h"
 
 #include "import/package/stored.h"
-#include "import/tables/flush.h"
 
 #define MAX_SCHEMAS 256
 
@@ -112,7 +111,6 @@ bool packages_finish(struct import *import, struct error *error)
         return true;
     if (!stored_play_back(&packages->stored, error))
         return false;
-    mapping_write_signposts(import->mapping);
     for (size_t i = 0; i < packages->schemas.count; i++) {
         struct schema *schema = packages->schemas.items[i];
         if (schema->is_for_signposts && !signpost_rows_add_all(schema, error))

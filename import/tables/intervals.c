@@ -101,6 +101,10 @@ static void add_interval(struct table *table)
         .stack = row_stack(table),
         .tint = placement == PLACE_HANGS ? TINT_RED : TINT_AUTO,
     };
+    /* In an unknown table, a difference such as jitter can be typed as a duration, and be negative.
+     */
+    if (placement == PLACE_GENERIC && interval.duration_ns == INT64_MAX)
+        interval.duration_ns = NO_DURATION;
     /* A call with no decoded arguments has its own name for a signature. */
     if (detail.length && !text_equal(detail, row_text(table, SLOT_NAME)))
         interval.detail = writer_text(table->writer, without_call_prefix(detail));

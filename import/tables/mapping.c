@@ -128,10 +128,29 @@ void table_add_row(struct table *table, const struct cell *cells)
                     "rows that have no time were dropped, the first from %s", table->schema);
 }
 
+/* `intervals` keeps every column in `fields`; the other tables have no place for the rest. */
+static void note_unread_columns(const struct table *table)
+{
+    if (!table->row || table->reads_all_columns || table->rule->meaning == ROWS_NAMES ||
+        table->rule->meaning == ROWS_CLOCK)
+        return;
+    struct buffer names = {0};
+    for (size_t i = 0; i < table->column_count; i++)
+        if (!table->has_slot[i])
+            buffer_printf(&names, "%s%s", names.length ? ", " : "", table->columns[i].mnemonic);
+    char *name = string_printf("columns-skipped:%s", table->schema);
+    if (names.length)
+        writer_report(table->writer, SEVERITY_NOTE, name, 1,
+                      "columns of %s that are not loaded: %s", table->schema, names.data);
+    free(name);
+    buffer_clear(&names);
+}
+
 void table_end(struct table *table)
 {
     if (!table)
         return;
+    note_unread_columns(table);
     buffer_clear(&table->scratch);
     for (size_t i = 0; table->field_keys && i < table->column_count; i++)
         free(table->field_keys[i]);

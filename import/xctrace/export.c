@@ -210,22 +210,18 @@ static void read_schema(struct reader *reader)
 static void begin_table(struct reader *reader)
 {
     struct schema *schema = &reader->schema;
-    bool has_time = false, has_counters = false;
+    bool has_time = false;
     for (size_t i = 0; i < schema->columns.count; i++) {
         struct column *column = &schema->columns.items[i];
         const enum cell_type type = reader->elements.children.items[i].type;
         if (!column->type && !reader->columns.items[i].is_of_any_type && type == CELL_TEXT)
             column->type = CELL_TEXT;
         has_time |= column->type == CELL_TIME;
-        has_counters |= strcmp(column->mnemonic, "counters-array") == 0;
     }
     if (!has_time && schema->columns.count && !schema->columns.items[0].type)
         schema->columns.items[0].type = CELL_TIME; /* as it is in every table known */
     reader->node.has_begun = true;
     reader->node.holds_samples = schema_rule_for(schema->name)->meaning == ROWS_SAMPLES;
-    if (has_counters && reader->node.holds_samples)
-        writer_report(reader->writer, SEVERITY_NOTE, "sample-counters-left-out", 1,
-                      "of the CPU counters in each sample, only the one that weighs it is loaded");
     intake_begin_table(&reader->exports->intake, schema);
 }
 

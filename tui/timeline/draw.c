@@ -85,7 +85,7 @@ static void draw_cursor(struct area graphs, int x)
 static void explain_emptiness(struct app *app, struct area area)
 {
     const struct timeline *timeline = timeline_of(app);
-    const int y = area.height / 3;
+    const int y = area.height / 5;
     if (timeline->filter.length) {
         area_printf(area, 3, y, STYLE_BOLD, "No lane matches \"%s\".", timeline->filter.data);
         area_text(area, 3, y + 1, TEXT("& and Enter shows them all again."), STYLE_DIM);
@@ -100,6 +100,14 @@ static void explain_emptiness(struct app *app, struct area area)
         area_text(area, 3, y + 1, TEXT("6 shows its allocations."), STYLE_DIM);
     else if (app->trace->runs.count > 1)
         area_text(area, 3, y + 1, TEXT("@ picks another run."), STYLE_DIM);
+
+    /* The warnings are likely to say why, and what to do. */
+    struct sheet reasons = {0};
+    for (size_t i = 0; i < app->trace->warning_count; i++)
+        buffer_add_string(sheet_add(&reasons, "", STYLE_PLAIN, STYLE_PLAIN),
+                          app->trace->warnings.items[i].detail);
+    sheet_draw(&reasons, area_part(area, 3, y + 3, area.width - 6, area.height), 0, true);
+    sheet_clear(&reasons);
 }
 
 static void draw_lanes(struct app *app, struct area area)
