@@ -169,6 +169,7 @@ test_programs = \
 	tests/import/bundle_damage_test \
 	tests/import/bundle_test \
 	tests/tui/cli_test \
+	tests/tui/manual_test \
 	tests/tui/terminal_test \
 	tests/tui/timeline_test
 

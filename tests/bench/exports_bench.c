@@ -9,38 +9,9 @@
 
 #define RUNS 3
 
-struct workload {
-    char *xml_path;
-    struct buffer totals; /* as JSON */
-};
-
-static struct workload make_workload(const char *generator, const char *kind, const char *rows)
-{
-    const char *folder = getenv("BENCH_TRACES") ? getenv("BENCH_TRACES") : ".";
-    struct workload workload = {string_printf("%s/%s-%s.xml", folder, kind, rows)};
-    char *totals_path = string_printf("%s/%s-%s.json", folder, kind, rows);
-    /* The totals are printed last, so a file that was left unfinished has none. */
-    if (access(workload.xml_path, R_OK) == 0 && access(totals_path, R_OK) == 0)
-        read_file(totals_path, &workload.totals);
-    if (!workload.totals.length) {
-        write_file(totals_path, TEXT(""));
-        bench_measure(1, totals_path,
-                      (const char *const[]){generator, kind, rows, workload.xml_path, NULL});
-        read_file(totals_path, &workload.totals);
-    }
-    free(totals_path);
-    return workload;
-}
-
-static void clear_workload(struct workload *workload)
-{
-    free(workload->xml_path);
-    buffer_clear(&workload->totals);
-}
-
 static struct cost import(const struct workload *workload, int runs)
 {
-    return MEASURE(runs, "lanescope", "import", "-o", "imported.db", workload->xml_path);
+    return MEASURE(runs, "lanescope", "import", "-o", "imported.db", workload->path);
 }
 
 /* `found` is SQL for the path and value of each total that the database holds. */
@@ -84,7 +55,7 @@ static void measure_profile(const char *generator)
 {
     struct workload small = make_workload(generator, "time-profile", "200000");
     struct workload large = make_workload(generator, "time-profile", "2000000");
-    const struct cost baseline = MEASURE(2, "xmlwf", "-r", large.xml_path);
+    const struct cost baseline = MEASURE(2, "xmlwf", "-r", large.path);
     const struct cost small_cost = import(&small, RUNS);
     const struct cost cost = import(&large, RUNS);
     bench_show("time-profile, 2,000,000 rows: xmlwf -r", baseline.seconds, "s");

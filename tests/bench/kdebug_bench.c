@@ -59,29 +59,20 @@ static double ask(const char *query, const struct buffer *json)
 
 static void measure_import(const char *generator, const char *package)
 {
-    const char *kept = getenv("BENCH_TRACES");
-    char *capture = string_printf("%s/kdebug-" RECORDS ".kdebug", kept ? kept : ".");
-    char *totals_path = string_printf("%s/kdebug-" RECORDS ".json", kept ? kept : ".");
-    if (access(capture, R_OK) != 0 || access(totals_path, R_OK) != 0) {
-        bench_measure(1, "totals.json",
-                      (const char *const[]){generator, "kdebug", RECORDS, capture, NULL});
-        MEASURE(1, "cp", "totals.json", totals_path); /* last, as proof that the file is whole */
-    }
-    struct buffer totals = {0};
-    read_file(totals_path, &totals);
-
+    struct workload workload = make_workload(generator, "kdebug", RECORDS);
+    const char *capture = workload.path;
     const struct cost cost = MEASURE(3, "lanescope", "import", "-o", DATABASE, capture);
     bench_at_least("10,000,000 records: import",
-                   ask("SELECT json_extract(?1, '$.records')", &totals) / cost.seconds / 1e6, 2,
-                   "M/s");
+                   ask("SELECT json_extract(?1, '$.records')", &workload.totals) / cost.seconds /
+                       1e6,
+                   2, "M/s");
     bench_at_most("  peak memory", cost.peak_mb, 300, "MB");
-    bench_at_most("  totals that differ from make-trace's", ask(wrong_totals, &totals), 0, "");
-    MEASURE(1, "lanescope", "import", "-o", DATABASE, "--package", package, capture);
-    bench_at_most("  rows of the dyld package without their own path", ask(wrong_paths, &totals), 0,
+    bench_at_most("  totals that differ from make-trace's", ask(wrong_totals, &workload.totals), 0,
                   "");
-    buffer_clear(&totals);
-    free(totals_path);
-    free(capture);
+    MEASURE(1, "lanescope", "import", "-o", DATABASE, "--package", package, capture);
+    bench_at_most("  rows of the dyld package without their own path",
+                  ask(wrong_paths, &workload.totals), 0, "");
+    clear_workload(&workload);
 }
 
 static void compare_states(const char *capture, const char *states_path)

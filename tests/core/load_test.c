@@ -1,4 +1,5 @@
 /* The cache and saved databases: nothing stale, nothing half-written, no input touched. */
+#include "core/cache.h"
 #include "core/format.h"
 #include "import/import.h"
 #include "tests/support/bundle_fixture.h"
@@ -35,6 +36,16 @@ static bool is_imported(const char *path)
     return reports_left != -1;
 }
 
+static void edit_database(const char *path, const char *sql)
+{
+    struct db db;
+    db_open(&db, path, DB_WRITE);
+    db_script(&db, sql);
+    db_script(&db, "COMMIT");
+    assert_string_equal(db.error.message, "");
+    db_close(&db);
+}
+
 static void damage_entries(void)
 {
     DIR *folder = opendir(CACHE);
@@ -64,6 +75,18 @@ TEST(the_second_open_is_cached_until_the_input_changes)
     damage_entries();
     assert_true(is_imported("a.trace"));
     assert_false(is_imported("a.trace"));
+}
+
+TEST(an_entry_found_damaged_while_browsing_is_made_again)
+{
+    const char *path = "a.trace";
+    write_bundle(path, 10);
+    assert_true(is_imported(path));
+    char *entry = cache_entry_path(&(struct load_request){.inputs = {&path, 1}});
+    edit_database(entry, "UPDATE ls_chunk SET marks = x'ffffffff'");
+    free(entry);
+    assert_contains(RUN("render", path).err, "the cache was damaged");
+    assert_int_equal(RUN("render", path).status, 0);
 }
 
 TEST(the_cache_is_bounded_and_optional)
@@ -134,12 +157,7 @@ TEST(a_saved_database_stands_alone_and_never_replaces_an_input)
 static const char *complaint_after(const char *sql)
 {
     assert_int_equal(RUN("demo", "-o", "edited.db").status, 0);
-    struct db db;
-    db_open(&db, "edited.db", DB_WRITE);
-    db_script(&db, sql);
-    db_script(&db, "COMMIT");
-    assert_string_equal(db.error.message, "");
-    db_close(&db);
+    edit_database("edited.db", sql);
     const struct outcome outcome = RUN("render", "edited.db");
     assert_int_equal(outcome.status, 1);
     return outcome.err;
@@ -157,6 +175,7 @@ TEST(a_foreign_or_damaged_database_is_refused)
 }
 
 RUN_TESTS(cmocka_unit_test(the_second_open_is_cached_until_the_input_changes),
+          cmocka_unit_test(an_entry_found_damaged_while_browsing_is_made_again),
           cmocka_unit_test(the_cache_is_bounded_and_optional),
           cmocka_unit_test(cancelling_at_any_point_leaves_nothing_behind),
           cmocka_unit_test(a_saved_database_stands_alone_and_never_replaces_an_input),

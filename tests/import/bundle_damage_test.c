@@ -71,6 +71,25 @@ TEST(a_damaged_store_costs_only_its_own_rows)
     assert_contains(SQL("SELECT name FROM warnings", "app.trace"), "store-damaged:indexed-store-0");
 }
 
+TEST(a_table_that_cannot_be_read_stands_for_no_other)
+{
+    struct bundle_fixture f = {"twin.trace", XCODE_16, 1};
+    fixture_store(&f, "time-profile", "time:SampleTimestamp/T", NUMBERS(1));
+    fixture_store(&f, "time-sample", "time:SampleTimestamp/T", NUMBERS(2));
+    fixture_end_run(&f);
+    assert_string_equal(SQL("SELECT time_ns FROM samples", "twin.trace"), "1");
+    write_file("twin.trace/corespace/run1/core/stores/indexed-store-0/bulkstore", TEXT(""));
+    assert_string_equal(SQL("SELECT time_ns FROM samples", "twin.trace"), "2");
+}
+
+TEST(lost_symbols_and_second_bundles_are_not_passed_over)
+{
+    write_bundle(XCODE_16);
+    assert_contains(RUN("info", "app.trace", "app.trace").err, "open one at a time");
+    remove_tree("app.trace/symbols");
+    assert_string_equal(SQL("SELECT name FROM warnings", "app.trace"), "symbols-absent");
+}
+
 TEST(a_cut_store_keeps_its_whole_rows_and_says_so)
 {
     const off_t row_bytes = 9 + 8 + 4;
@@ -174,6 +193,8 @@ TEST(no_damage_to_any_file_crashes)
 
 RUN_TESTS(cmocka_unit_test(what_is_no_trace_gets_one_message),
           cmocka_unit_test(a_damaged_store_costs_only_its_own_rows),
+          cmocka_unit_test(a_table_that_cannot_be_read_stands_for_no_other),
+          cmocka_unit_test(lost_symbols_and_second_bundles_are_not_passed_over),
           cmocka_unit_test(a_cut_store_keeps_its_whole_rows_and_says_so),
           cmocka_unit_test(without_a_form_stacks_stay_numeric),
           cmocka_unit_test(a_run_with_no_events_says_so),

@@ -209,9 +209,44 @@ TEST(counters_logs_hangs_and_unknown_tables_get_lanes)
     assert_contains(screen, "[Microhang");
     assert_contains(screen, "Memory footprint");
     assert_contains(screen, "Other tables");
+    assert_contains(RUN("render", "--keys=)<Enter>", "misc.trace").out, "range: Microhang");
 }
 
-RUN_TESTS(cmocka_unit_test(both_eras_give_the_same_samples_as_folder_and_zip),
+TEST(stores_that_overlap_give_each_line_once_with_its_signs)
+{
+    static const char columns[] = "time:RecordedEventTimestamp/T message:OSLogMetadata "
+                                  "format-string:OSLogFormatString emit-location:ReturnLocation/8";
+    struct bundle_fixture f = {"logs.trace", XCODE_16, 1};
+    const uint64_t number = fixture_type(&f, "PrototypeValue");
+    const uint64_t message =
+        fixture_narrative(&f, NUMBERS(number, (uint64_t)-100, number, UINT64_MAX));
+    fixture_store(&f, "os-log", columns,
+                  NUMBERS(1, message, NULL_CELL, 0, 1, message, NULL_CELL, 0));
+    fixture_store(&f, "os-log", columns,
+                  NUMBERS(1, message, NULL_CELL, 0, 2, message, NULL_CELL, 0));
+    fixture_end_run(&f);
+    assert_string_equal(SQL("SELECT time_ns, message FROM logs", "logs.trace"),
+                        "1|-100-1\n1|-100-1\n2|-100-1");
+    assert_contains(
+        SQL("SELECT detail FROM warnings WHERE name = 'columns-skipped:os-log'", "logs.trace"),
+        "emit-location");
+}
+
+TEST(cycles_are_not_shown_as_time)
+{
+    struct bundle_fixture f = {"cycles.trace", XCODE_16, 1};
+    const uint64_t thread = fixture_thread(&f, FIXTURE_PID, FIXTURE_TID);
+    fixture_store(&f, "cpu-profile", "time:SampleTimestamp/T thread:Thread/C weight:CycleWeight/8",
+                  NUMBERS(1000, thread, 700000, 2000, thread, 800000));
+    fixture_end_run(&f);
+    assert_string_equal(SQL("SELECT weight_unit FROM runs", "cycles.trace"), "cycles");
+    assert_contains(RUN("render", "cycles.trace").out, "1,500,000 cycles");
+    assert_lacks(RUN("render", "cycles.trace").out, "CPU time");
+}
+
+RUN_TESTS(cmocka_unit_test(stores_that_overlap_give_each_line_once_with_its_signs),
+          cmocka_unit_test(cycles_are_not_shown_as_time),
+          cmocka_unit_test(both_eras_give_the_same_samples_as_folder_and_zip),
           cmocka_unit_test(raw_samples_tell_whether_addresses_are_one_past),
           cmocka_unit_test(any_run_can_be_loaded),
           cmocka_unit_test(states_and_calls_keep_their_other_columns),

@@ -74,6 +74,31 @@ char *bench_shared_path(const char *path)
     return NULL;
 }
 
+struct workload make_workload(const char *generator, const char *kind, const char *rows)
+{
+    const char *folder = getenv("BENCH_TRACES") ? getenv("BENCH_TRACES") : ".";
+    const char *extension = strcmp(kind, "kdebug") == 0 ? kind : "xml";
+    struct workload workload = {string_printf("%s/%s-%s.%s", folder, kind, rows, extension)};
+    char *totals_path = string_printf("%s/%s-%s.json", folder, kind, rows);
+    /* The totals are printed last, so a file that was left unfinished has none. */
+    if (access(workload.path, R_OK) == 0 && access(totals_path, R_OK) == 0)
+        read_file(totals_path, &workload.totals);
+    if (!workload.totals.length) {
+        write_file(totals_path, TEXT(""));
+        bench_measure(1, totals_path,
+                      (const char *const[]){generator, kind, rows, workload.path, NULL});
+        read_file(totals_path, &workload.totals);
+    }
+    free(totals_path);
+    return workload;
+}
+
+void clear_workload(struct workload *workload)
+{
+    free(workload->path);
+    buffer_clear(&workload->totals);
+}
+
 static void show(const char *what, double measured, const char *unit, const char *verdict)
 {
     printf("  %-58s %9.*f %-7s %s\n", what, measured < 10 ? 2 : measured < 100, measured, unit,

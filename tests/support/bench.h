@@ -25,6 +25,16 @@ struct cost bench_measure(int runs, const char *output_path, const char *const *
  * skipped, if it is not there. */
 char *bench_shared_path(const char *path);
 
+/* A file from make-trace, and the totals that an importer must find in it. */
+struct workload {
+    char *path;
+    struct buffer totals; /* as JSON */
+};
+
+/* Generating takes minutes, so files are kept in the folder BENCH_TRACES if that is set. */
+struct workload make_workload(const char *generator, const char *kind, const char *rows);
+void clear_workload(struct workload *workload);
+
 void bench_at_most(const char *what, double measured, double target, const char *unit);
 void bench_at_least(const char *what, double measured, double target, const char *unit);
 

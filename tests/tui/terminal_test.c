@@ -132,6 +132,9 @@ TEST(keys_and_mouse_work_and_quitting_restores_the_terminal)
     wait_for(&session, "Hang  3.");
     type(&session, ")\r\f");
     wait_for(&session, "range: ");
+    /* Keys that terminfo does not list must not fall apart into Esc, [ and q. */
+    type(&session, "\033[1;99q\f");
+    wait_for(&session, "range: ");
     type(&session, "y");
     wait_for(&session, "\033]52;c;");
     type(&session, "q");

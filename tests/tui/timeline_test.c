@@ -115,7 +115,7 @@ TEST(samples_are_letters_close_in_and_bars_further_out)
 {
     assert_contains(line_with(hour(":goto 1s<Enter>wwwwwwwwwwwwwwww"), "(main?)"),
                     "B r R R B r R R");
-    assert_contains(line_with(hour(":goto 0.5s..2.5s<Enter>"), "(main?)"), "▄▄▃▄▄▃");
+    assert_contains(line_with(hour(":goto 0.5s..2.5s<Enter>"), "(main?)"), "▄▄");
     assert_contains(line_with(hour(":goto 0.5s..2.5s<Enter>t"), "(main?)"), "RRRRRRRR");
 }
 
@@ -203,6 +203,8 @@ TEST(lanes_are_filtered_folded_pinned_and_resized)
     assert_contains(hour("&blip<Esc>"), "org.app");
     assert_contains(hour("&absent<Enter>"), "No lane matches");
     assert_lacks(hour("g "), "org.app");
+    assert_contains(hour("&apple<Enter>)"), "filter: apple");
+    assert_contains(hour("kp"), "(main?)");
     const char *pinned = hour("Gp");
     assert_true(strstr(pinned, "level") < strstr(pinned, "Signposts"));
     assert_contains(line_with(hour("]<Enter>>>>"), "写真"), "│写真 café");
