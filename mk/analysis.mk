@@ -4,6 +4,7 @@ libcore_a_SOURCES += \
 	core/query/calls.c core/query/calls.h \
 	core/query/calltree.c core/query/calltree.h \
 	core/query/changes.c core/query/changes.h \
+	core/query/describe.c core/query/describe.h \
 	core/query/filter.c core/query/filter.h \
 	core/query/functions.c \
 	core/query/pace.h \
@@ -21,7 +22,7 @@ libtui_a_SOURCES += \
 	tui/report/diff.c \
 	tui/report/report.c tui/report/report.h \
 	tui/report/settings.c tui/report/settings.h \
-	tui/report/sheet.c tui/report/sheet.h \
+	tui/report/printout.c tui/report/printout.h \
 	tui/report/signposts.c \
 	tui/report/threads.c \
 	tui/report/tree.c

@@ -1,3 +1,4 @@
+#include "core/query/describe.h"
 #include "tui/explorer/explorer.h"
 #include "tui/screen/abridge.h"
 #include "tui/screen/chip.h"
@@ -51,10 +52,7 @@ struct label explorer_weight(const struct explorer *explorer, int64_t weight)
 void explorer_describe_source(struct explorer *explorer, node_id id, struct buffer *out)
 {
     const frame_id frame = explorer_node(explorer, id)->frame;
-    const struct frame_info *info = frames_get(explorer->stacks.frames, frame);
-    buffer_add(out, text_basename(text_of(info->file)));
-    if (info->file[0] && info->line)
-        buffer_printf(out, ":%u", info->line);
+    describe_source(out, frames_get(explorer->stacks.frames, frame));
 }
 
 static bool knows_states(const struct profile *profile)

@@ -1,3 +1,4 @@
+#include "core/query/describe.h"
 #include "tui/memory/view.h"
 #include "tui/screen/abridge.h"
 #include "tui/screen/chip.h"
@@ -11,14 +12,14 @@ enum stack_column {
     STACK_PLACE,
 };
 
-static enum style describe_frame(void *context, size_t row, size_t column, struct buffer *out)
+static enum style describe_stack_cell(void *context, size_t row, size_t column, struct buffer *out)
 {
     const struct memory_state *state = context;
     const struct frame_info *frame = frames_get(state->pages.frames, state->stack.items[row]);
     if (column == STACK_FUNCTION)
         abridge_name(out, text_of(frame->name), state->stack_list.rows.width * 2 / 3);
-    else if (frame->file[0] && frame->line)
-        buffer_printf(out, "%.*s:%u", TEXT_ARGS(text_basename(text_of(frame->file))), frame->line);
+    else if (frame->file[0])
+        describe_source(out, frame);
     else
         buffer_add_string(out, frame->image);
     return column == STACK_PLACE || frame->is_system ? STYLE_DIM : STYLE_PLAIN;
@@ -33,7 +34,7 @@ void memory_update_stack(struct memory_state *state)
     const struct memory_pages *pages = &state->pages;
     const size_t position = page_selection(&pages->pages[PAGE_BLOCKS]);
     frames_of_stack(pages->frames, pages->blocks.rows.items[position].stack, &state->stack);
-    state->stack_list.describe = describe_frame;
+    state->stack_list.describe = describe_stack_cell;
     state->stack_list.context = state;
     list_set_columns(&state->stack_list, columns, COUNT_OF(columns));
     list_set_count(&state->stack_list, state->stack.count);

@@ -1,12 +1,10 @@
 #include "tui/panes/events.h"
 
+#include "core/query/describe.h"
 #include "tui/panes/wording.h"
 #include "tui/timeline/timeline.h"
 
 #include <inttypes.h>
-
-/* Larger numbers are addresses and handles, which read better in hex. */
-#define MAX_DECIMAL_FIELD INT64_C(0xFFFFFFFF)
 
 #define OWN_FIELD_WIDTH 24
 #define OWN_FIELD_DROP_ORDER 7
@@ -39,19 +37,6 @@ struct mark event_pane_selected(const struct event_pane *events)
 
 /* ---- Cells ---- */
 
-static void add_value(struct buffer *out, struct value value)
-{
-    if (value.type == VALUE_INTEGER &&
-        (value.integer > MAX_DECIMAL_FIELD || value.integer < INT32_MIN))
-        buffer_printf(out, "0x%" PRIx64, (uint64_t)value.integer);
-    else if (value.type == VALUE_INTEGER)
-        buffer_add_int(out, value.integer);
-    else if (value.type == VALUE_REAL)
-        buffer_add_real(out, value.real);
-    else if (value.type == VALUE_TEXT)
-        buffer_add(out, value.text);
-}
-
 static void add_duration(struct buffer *out, const struct listed_event *listed,
                          const struct event *event)
 {
@@ -81,7 +66,7 @@ static enum style describe_fact(struct event_pane *events, const struct listed_e
         (field == FIELD_SUBSYSTEM || field == FIELD_CATEGORY))
         return STYLE_PLAIN;
     const struct event_facts facts = listing_facts(&events->listing, event);
-    add_value(out, listing_value(&events->listing, &facts, field, &events->scratch));
+    describe_field(out, listing_value(&events->listing, &facts, field, &events->scratch));
     if (field == FIELD_NAME)
         return style_of_name(kind, facts.name, buffer_text(out));
     const bool is_aside = field == FIELD_SUBSYSTEM || field == FIELD_CATEGORY ||
@@ -277,15 +262,16 @@ static void enter(struct pane *pane)
 
 static void write_field(void *sheet, struct text name, struct value value)
 {
-    add_value(sheet_add(sheet, label_printf("%.*s", TEXT_ARGS(name)).text, STYLE_DIM, STYLE_PLAIN),
-              value);
+    describe_field(
+        sheet_add(sheet, label_printf("%.*s", TEXT_ARGS(name)).text, STYLE_DIM, STYLE_PLAIN),
+        value);
 }
 
 static void add_field(void *context, struct text name, struct value value)
 {
     struct buffer *line = context;
     buffer_printf(line, "%s%.*s=", line->length ? "  " : "", TEXT_ARGS(name));
-    add_value(line, value);
+    describe_field(line, value);
 }
 
 static void write_headline(struct sheet *sheet, struct trace *trace,

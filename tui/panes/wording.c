@@ -1,5 +1,6 @@
 #include "tui/panes/wording.h"
 
+#include "core/query/describe.h"
 #include "core/query/event.h"
 
 #include <inttypes.h>
@@ -51,12 +52,8 @@ void write_stack_detail(struct sheet *sheet, const struct pane *pane, stack_id s
         const struct frame_info *frame = frames_get(frames, list.items[depth]);
         struct buffer *text = sheet_add(sheet, depth ? "" : "stack", STYLE_DIM,
                                         frame->is_system ? STYLE_DIM : STYLE_PLAIN);
-        buffer_printf(text, "%2zu  %s", depth, frame->name);
-        if (frame->image[0] && !text_starts_with(text_of(frame->name), frame->image))
-            buffer_printf(text, "  (%s)", frame->image);
-        if (frame->line)
-            buffer_printf(text, "  %.*s:%" PRIu32, TEXT_ARGS(text_basename(text_of(frame->file))),
-                          frame->line);
+        buffer_printf(text, "%2zu  ", depth);
+        describe_frame(text, frame);
     }
     ARRAY_CLEAR(&list);
 }

@@ -39,7 +39,7 @@ static void describe(const struct comparison *row, struct buffer *out)
         buffer_printf(out, "  (%s:%s)", row->subsystem, row->category);
 }
 
-static void print_row(struct sheet *sheet, const struct comparison *row)
+static void print_row(struct printout *printout, const struct comparison *row)
 {
     const struct difference difference = row->difference;
     const int64_t change = difference.after - difference.before;
@@ -56,20 +56,20 @@ static void print_row(struct sheet *sheet, const struct comparison *row)
     };
     struct buffer description = {0};
     describe(row, &description);
-    SHEET_ROW(sheet, string_value(row->kind), string_value(row->measure), name_value(row->name),
-              name_value(row->image), name_value(row->subsystem), name_value(row->category),
-              string_value(unit_name(row->unit)), int_value(difference.before),
-              int_value(difference.after), int_value(change), percent_value(percent),
-              int_or_null(difference.noise, NOISE_UNKNOWN), string_value(verdict_of(row)),
-              int_value(row->fails), string_value(labels[0].text), string_value(labels[1].text),
-              string_value(labels[2].text), string_value(labels[3].text),
-              string_value(labels[4].text), string_value(labels[5].text),
-              text_value(buffer_text(&description)));
+    PRINTOUT_ROW(printout, string_value(row->kind), string_value(row->measure),
+                 name_value(row->name), name_value(row->image), name_value(row->subsystem),
+                 name_value(row->category), string_value(unit_name(row->unit)),
+                 int_value(difference.before), int_value(difference.after), int_value(change),
+                 percent_value(percent), int_or_null(difference.noise, NOISE_UNKNOWN),
+                 string_value(verdict_of(row)), int_value(row->fails), string_value(labels[0].text),
+                 string_value(labels[1].text), string_value(labels[2].text),
+                 string_value(labels[3].text), string_value(labels[4].text),
+                 string_value(labels[5].text), text_value(buffer_text(&description)));
     buffer_clear(&description);
 }
 
-static void print_sheet(struct report *report, const struct comparison_list *rows, size_t most,
-                        const char *before, const char *after, const char *subject)
+static void print_section(struct report *report, const struct comparison_list *rows, size_t most,
+                          const char *before, const char *after, const char *subject)
 {
     const struct column columns[] = {
         {"kind"},
@@ -94,11 +94,11 @@ static void print_sheet(struct report *report, const struct comparison_list *row
         {NULL, "Verdict"},
         {NULL, subject},
     };
-    struct sheet sheet;
-    sheet_begin(&sheet, report->invocation, columns, COUNT_OF(columns), UNIT_NS);
+    struct printout printout;
+    printout_begin(&printout, report->invocation, columns, COUNT_OF(columns), UNIT_NS);
     for (size_t i = 0; i < rows->count && i < most; i++)
-        print_row(&sheet, &rows->items[i]);
-    sheet_end(&sheet);
+        print_row(&printout, &rows->items[i]);
+    printout_end(&printout);
 }
 
 static bool is_worth_showing(const struct comparison *row)
@@ -132,7 +132,7 @@ void comparisons_print(struct report *report, const struct comparison_list *list
     };
     const size_t most = report->settings.row_limit;
     if (!report_is_table(report)) {
-        print_sheet(report, list, most, before, after, "");
+        print_section(report, list, most, before, after, "");
         return;
     }
     bool has_functions = false, shows_functions = false;
@@ -148,7 +148,7 @@ void comparisons_print(struct report *report, const struct comparison_list *list
         ARRAY_SORT(&rows, compare_rows);
         if (rows.count) {
             report_skip_line(report);
-            print_sheet(report, &rows, most, before, after, sections[i].subject);
+            print_section(report, &rows, most, before, after, sections[i].subject);
             report_note_limit(report, rows.count);
         }
         ARRAY_CLEAR(&rows);

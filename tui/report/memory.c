@@ -99,17 +99,17 @@ static bool print_categories(struct report *report, struct memory_filter filter)
     const bool is_net = categories.is_net;
     const struct column columns[] = {
         {"category"}, {"kind"}, FIGURE_COLUMNS(is_net, "Persistent"), {NULL, "Category"}};
-    struct sheet sheet;
+    struct printout printout;
     print_title(report, &filter, "", answer.remark);
-    sheet_begin(&sheet, report->invocation, columns, COUNT_OF(columns), UNIT_BYTES);
+    printout_begin(&printout, report->invocation, columns, COUNT_OF(columns), UNIT_BYTES);
     const size_t count = categories.rows.count - categories.sum_count;
     for (size_t i = 0; i < categories.sum_count + MIN(count, report->settings.row_limit); i++) {
         const struct memory_category *row = &categories.rows.items[i];
-        if (!SHEET_ROW(&sheet, string_value(row->name), string_value(kind_words[row->kind]),
-                       FIGURE_VALUES(is_net, row->figures), string_value(row->name)))
+        if (!PRINTOUT_ROW(&printout, string_value(row->name), string_value(kind_words[row->kind]),
+                          FIGURE_VALUES(is_net, row->figures), string_value(row->name)))
             break;
     }
-    sheet_end(&sheet);
+    printout_end(&printout);
     report_note_limit(report, count);
     memory_categories_clear(&categories);
     return true;
@@ -127,16 +127,16 @@ static bool print_generations(struct report *report, struct memory_filter filter
                                      {"start_ns", "From", CELL_STYLE_DURATION},
                                      {"end_ns", "To", CELL_STYLE_DURATION},
                                      FIGURE_COLUMNS(is_net, "Growth")};
-    struct sheet sheet;
+    struct printout printout;
     print_title(report, &filter, "", answer.remark);
-    sheet_begin(&sheet, report->invocation, columns, COUNT_OF(columns), UNIT_BYTES);
+    printout_begin(&printout, report->invocation, columns, COUNT_OF(columns), UNIT_BYTES);
     for (size_t i = 0; i < MIN(generations.rows.count, report->settings.row_limit); i++) {
         const struct memory_generation *row = &generations.rows.items[i];
-        if (!SHEET_ROW(&sheet, string_value(row->name), int_value(row->range.start_ns),
-                       int_value(row->range.end_ns), FIGURE_VALUES(is_net, row->figures)))
+        if (!PRINTOUT_ROW(&printout, string_value(row->name), int_value(row->range.start_ns),
+                          int_value(row->range.end_ns), FIGURE_VALUES(is_net, row->figures)))
             break;
     }
-    sheet_end(&sheet);
+    printout_end(&printout);
     report_note_limit(report, generations.rows.count);
     memory_generations_clear(&generations);
     return true;
@@ -157,15 +157,16 @@ static void describe_stack(struct report *report, stack_id stack, struct buffer 
     ARRAY_CLEAR(&frames);
 }
 
-static bool print_block(struct report *report, struct sheet *sheet, const struct allocation *block)
+static bool print_block(struct report *report, struct printout *printout,
+                        const struct allocation *block)
 {
     struct buffer stack = {0};
     describe_stack(report, block->stack, &stack);
     const struct label address = label_printf("0x%" PRIx64, block->address);
     const struct label created = format_time(block->start_ns, NS_PER_US);
     const struct label freed = format_time(block->end_ns, NS_PER_US);
-    const bool goes_on = SHEET_ROW(
-        sheet, int_value(block->size_bytes), int_or_null(block->start_ns, NO_TIME),
+    const bool goes_on = PRINTOUT_ROW(
+        printout, int_value(block->size_bytes), int_or_null(block->start_ns, NO_TIME),
         int_or_null(block->end_ns, NO_TIME), string_value(block->start_ns < 0 ? "-" : created.text),
         string_value(block->end_ns < 0 ? "-" : freed.text), string_value(address.text),
         string_value(kind_words[block->kind]),
@@ -193,12 +194,13 @@ static bool print_blocks(struct report *report, struct memory_filter filter)
                              report->settings.row_limit, &report->progress, &blocks);
     if (!accept(report, answer))
         return false;
-    struct sheet sheet;
+    struct printout printout;
     print_title(report, &filter, describe_amount(blocks.matched).text, answer.remark);
-    sheet_begin(&sheet, report->invocation, columns, COUNT_OF(columns), UNIT_BYTES);
-    for (size_t i = 0; i < blocks.rows.count && print_block(report, &sheet, &blocks.rows.items[i]);)
+    printout_begin(&printout, report->invocation, columns, COUNT_OF(columns), UNIT_BYTES);
+    for (size_t i = 0;
+         i < blocks.rows.count && print_block(report, &printout, &blocks.rows.items[i]);)
         i++;
-    sheet_end(&sheet);
+    printout_end(&printout);
     report_note_limit(report, (size_t)blocks.matched.count);
     memory_blocks_clear(&blocks);
     return true;

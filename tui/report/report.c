@@ -1,6 +1,7 @@
 #include "tui/report/report.h"
 
 #include "core/base/arith.h"
+#include "core/query/describe.h"
 
 bool report_has_option(const struct report *report, enum option option)
 {
@@ -224,13 +225,9 @@ void report_note_limit(const struct report *report, size_t count)
 void report_describe_function(struct report *report, struct function function, frame_id frame,
                               struct buffer *out)
 {
-    const struct frame_info *info = frames_get(&report->frames, frame);
-    const struct text file = text_basename(text_of(info->file));
-    buffer_add_string(out, function.name);
-    if (function.image[0] && !strstr(function.name, " + 0x"))
-        buffer_printf(out, "  (%s)", function.image);
-    if (file.length)
-        buffer_printf(out, "  %.*s", TEXT_ARGS(file));
-    if (file.length && info->line)
-        buffer_printf(out, ":%u", info->line);
+    /* A stand-in, such as "(no stack)", has no frame. */
+    if (frame)
+        describe_frame(out, frames_get(&report->frames, frame));
+    else
+        buffer_add_string(out, function.name);
 }

@@ -5,8 +5,8 @@
 
 #include "core/query/filter.h"
 #include "core/query/signposts.h"
+#include "tui/report/printout.h"
 #include "tui/report/settings.h"
-#include "tui/report/sheet.h"
 
 #define REPORT_OPTIONS                                                                 \
     (LOADING_OPTIONS | OPTION_BIT(FORMAT) | OPTION_BIT(RANGE) | OPTION_BIT(SIGNPOST) | \

@@ -5,7 +5,7 @@
 
 #define TABLE_ROWS 30
 
-static bool print_signpost(struct report *report, struct sheet *sheet,
+static bool print_signpost(struct report *report, struct printout *printout,
                            const struct signpost_stats *stats)
 {
     struct trace *trace = report->trace;
@@ -26,8 +26,8 @@ static bool print_signpost(struct report *report, struct sheet *sheet,
     buffer_printf(&description, "%s  (%s:%s)", name, subsystem, category);
     if (stats->open_count)
         buffer_printf(&description, "  %s never ended", format_count(stats->open_count).text);
-    const bool goes_on = SHEET_ROW(
-        sheet, name_value(subsystem), name_value(category), name_value(name),
+    const bool goes_on = PRINTOUT_ROW(
+        printout, name_value(subsystem), name_value(category), name_value(name),
         int_value(stats->count + stats->point_count), int_value(stats->point_count),
         int_value(stats->open_count), lengths[0], lengths[1], lengths[2], lengths[3], lengths[4],
         lengths[5], stats->cpu_basis ? int_value(stats->cpu) : NULL_VALUE,
@@ -64,13 +64,13 @@ static bool print_statistics(struct report *report, const struct signpost_list *
         {NULL, "Slowest at", CELL_STYLE_FIGURE},
         {NULL, "Signpost"},
     };
-    struct sheet sheet;
+    struct printout printout;
     report_print_title(report, format_counted((int64_t)signposts->count, "signpost").text);
-    sheet_begin(&sheet, report->invocation, columns, COUNT_OF(columns), UNIT_NS);
+    printout_begin(&printout, report->invocation, columns, COUNT_OF(columns), UNIT_NS);
     for (size_t i = 0; i < MIN(signposts->count, report->settings.row_limit); i++)
-        if (!print_signpost(report, &sheet, &signposts->items[i]))
+        if (!print_signpost(report, &printout, &signposts->items[i]))
             break;
-    sheet_end(&sheet);
+    printout_end(&printout);
     report_note_limit(report, signposts->count);
     return true;
 }

@@ -74,8 +74,8 @@ static void print_answers(const struct report *report, const struct thread_list 
         report_skip_line(report);
 }
 
-static bool print_thread(struct report *report, struct sheet *sheet, const struct thread_time *time,
-                         bool waits_are_sampled)
+static bool print_thread(struct report *report, struct printout *printout,
+                         const struct thread_time *time, bool waits_are_sampled)
 {
     const struct owner_info owner = owner_lookup(report->trace, time->thread);
     const struct thread_time own = own_time_of(report, time->thread);
@@ -98,7 +98,7 @@ static bool print_thread(struct report *report, struct sheet *sheet, const struc
             values[COLUMN_OF_STATE(state)] =
                 report_is_table(report) ? string_value(figures[state].text) : int_value(amount);
     }
-    const bool goes_on = sheet_row(sheet, values, COUNT_OF(values));
+    const bool goes_on = printout_row(printout, values, COUNT_OF(values));
     free(name);
     return goes_on;
 }
@@ -119,16 +119,16 @@ static void print_threads(struct report *report, const struct thread_list *threa
         if (!is_used)
             columns[COLUMN_OF_STATE(state)].heading = NULL;
     }
-    struct sheet sheet;
-    sheet_begin(&sheet, report->invocation, columns, COUNT_OF(columns), UNIT_NS);
+    struct printout printout;
+    printout_begin(&printout, report->invocation, columns, COUNT_OF(columns), UNIT_NS);
     for (size_t i = 0; i < shown; i++)
-        if (!print_thread(report, &sheet, &threads->items[i], waits_are_sampled))
+        if (!print_thread(report, &printout, &threads->items[i], waits_are_sampled))
             break;
-    sheet_end(&sheet);
+    printout_end(&printout);
     report_note_limit(report, threads->count);
 }
 
-static bool print_wait(struct report *report, struct sheet *sheet, const struct wait *wait,
+static bool print_wait(struct report *report, struct printout *printout, const struct wait *wait,
                        bool is_parked)
 {
     struct trace *trace = report->trace;
@@ -142,8 +142,8 @@ static bool print_wait(struct report *report, struct sheet *sheet, const struct 
                           &stack);
     const struct label figure = format_figure(report, wait->amount, wait->basis);
     const struct label start = format_time(wait->mark.start_ns, NS_PER_US);
-    const bool goes_on = SHEET_ROW(
-        sheet, string_value(figure.text), string_value(is_exact ? start.text : NULL),
+    const bool goes_on = PRINTOUT_ROW(
+        printout, string_value(figure.text), string_value(is_exact ? start.text : NULL),
         name_value(name), int_or_null(owner.tid, NO_TID), int_or_null(owner.pid, NO_PID),
         string_value(state_name(wait->state)), int_value(is_parked),
         string_value(basis_name(wait->basis)),
@@ -159,7 +159,7 @@ static bool print_wait(struct report *report, struct sheet *sheet, const struct 
     return goes_on;
 }
 
-static void begin_waits(struct report *report, struct sheet *sheet, struct column *columns,
+static void begin_waits(struct report *report, struct printout *printout, struct column *columns,
                         const struct wait_list *waits)
 {
     bool has_exact = false;
@@ -185,7 +185,7 @@ static void begin_waits(struct report *report, struct sheet *sheet, struct colum
         {"stack", "Stack"},
     };
     memcpy(columns, all, sizeof all);
-    sheet_begin(sheet, report->invocation, columns, COUNT_OF(all), UNIT_NS);
+    printout_begin(printout, report->invocation, columns, COUNT_OF(all), UNIT_NS);
 }
 
 static void print_wait_table(struct report *report, const char *title,
@@ -193,14 +193,14 @@ static void print_wait_table(struct report *report, const char *title,
 {
     if (!waits->count)
         return;
-    struct sheet sheet;
-    struct column columns[MAX_SHEET_COLUMNS];
+    struct printout printout;
+    struct column columns[MAX_PRINTOUT_COLUMNS];
     report_skip_line(report);
     report_say(report, "%s", title);
-    begin_waits(report, &sheet, columns, waits);
+    begin_waits(report, &printout, columns, waits);
     for (size_t i = 0; i < MIN(waits->count, most); i++)
-        print_wait(report, &sheet, &waits->items[i], false);
-    sheet_end(&sheet);
+        print_wait(report, &printout, &waits->items[i], false);
+    printout_end(&printout);
 }
 
 static bool print_waits(struct report *report, bool is_brief)
@@ -216,14 +216,14 @@ static bool print_waits(struct report *report, bool is_brief)
         if (!is_brief && !waits.held_up.count && !waits.parked.count)
             report_say(report, "No waits were recorded.");
     } else if (is_found) {
-        struct sheet sheet;
-        struct column columns[MAX_SHEET_COLUMNS];
-        begin_waits(report, &sheet, columns, &waits.held_up);
+        struct printout printout;
+        struct column columns[MAX_PRINTOUT_COLUMNS];
+        begin_waits(report, &printout, columns, &waits.held_up);
         ARRAY_EACH (const struct wait, wait, &waits.held_up)
-            print_wait(report, &sheet, wait, false);
+            print_wait(report, &printout, wait, false);
         ARRAY_EACH (const struct wait, wait, &waits.parked)
-            print_wait(report, &sheet, wait, true);
-        sheet_end(&sheet);
+            print_wait(report, &printout, wait, true);
+        printout_end(&printout);
     }
     waits_clear(&waits);
     return is_found;

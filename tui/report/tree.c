@@ -28,18 +28,18 @@ static int compare_totals(const void *left, const void *right)
     return a->self != b->self ? COMPARE(a->self, b->self) : COMPARE(a->function, b->function);
 }
 
-static bool print_function(struct report *report, struct sheet *sheet,
+static bool print_function(struct report *report, struct printout *printout,
                            const struct function_weight *weight)
 {
     const struct function function = stack_table_function(&report->stacks, weight->function);
     const struct frame_info *frame = frames_get(&report->frames, weight->frame);
     struct buffer description = {0};
     report_describe_function(report, function, weight->frame, &description);
-    const bool goes_on = SHEET_ROW(
-        sheet, string_value(function.name), name_value(function.image), int_value(weight->self),
+    const bool goes_on = PRINTOUT_ROW(
+        printout, string_value(function.name), name_value(function.image), int_value(weight->self),
         percent_value(calltree_percent(&report->tree, weight->self)), int_value(weight->total),
         percent_value(calltree_percent(&report->tree, weight->total)),
-        string_value(unit_name(sheet->weight_unit)), int_value(weight->self_count),
+        string_value(unit_name(printout->weight_unit)), int_value(weight->self_count),
         int_value(weight->count), name_value(frame->file), id_value(frame->line),
         text_value(buffer_text(&description)));
     buffer_clear(&description);
@@ -69,13 +69,14 @@ static bool print_top(struct report *report)
     if (report_has_option(report, OPTION_BY_TOTAL))
         ARRAY_SORT(&functions, compare_totals);
 
-    struct sheet sheet;
+    struct printout printout;
     print_title(report);
-    sheet_begin(&sheet, report->invocation, columns, COUNT_OF(columns), report->trace->weight_unit);
+    printout_begin(&printout, report->invocation, columns, COUNT_OF(columns),
+                   report->trace->weight_unit);
     for (size_t i = 0; i < MIN(functions.count, report->settings.row_limit); i++)
-        if (!print_function(report, &sheet, &functions.items[i]))
+        if (!print_function(report, &printout, &functions.items[i]))
             break;
-    sheet_end(&sheet);
+    printout_end(&printout);
     report_note_limit(report, functions.count);
     ARRAY_CLEAR(&functions);
     return true;
@@ -91,7 +92,7 @@ struct level {
 
 struct outline {
     struct report *report;
-    struct sheet sheet;
+    struct printout printout;
     ARRAY(struct level) levels;
     struct buffer guides, name, line;
     int64_t row_count;
@@ -134,14 +135,14 @@ static bool print_node(struct outline *outline, node_id id, int64_t parent_row)
         report_describe_function(report, function, node->frame, &outline->line);
     else
         buffer_add(&outline->line, buffer_text(&outline->name));
-    return SHEET_ROW(&outline->sheet, int_value(++outline->row_count), int_or_null(parent_row, 0),
-                     int_value(node->depth - 1), string_value(kinds[node->kind]),
-                     text_value(buffer_text(&outline->name)), name_value(function.image),
-                     int_value(node->total),
-                     percent_value(calltree_percent(&report->tree, node->total)),
-                     int_value(node->self), string_value(unit_name(outline->sheet.weight_unit)),
-                     int_value(node->count), int_value(node->self_count), name_value(frame->file),
-                     id_value(frame->line), text_value(buffer_text(&outline->line)));
+    return PRINTOUT_ROW(
+        &outline->printout, int_value(++outline->row_count), int_or_null(parent_row, 0),
+        int_value(node->depth - 1), string_value(kinds[node->kind]),
+        text_value(buffer_text(&outline->name)), name_value(function.image), int_value(node->total),
+        percent_value(calltree_percent(&report->tree, node->total)), int_value(node->self),
+        string_value(unit_name(outline->printout.weight_unit)), int_value(node->count),
+        int_value(node->self_count), name_value(frame->file), id_value(frame->line),
+        text_value(buffer_text(&outline->line)));
 }
 
 static void print_nodes(struct outline *outline)
@@ -188,9 +189,9 @@ void report_print_tree(struct report *report, enum unit unit)
         {NULL, "Function"},
     };
     struct outline outline = {report};
-    sheet_begin(&outline.sheet, report->invocation, columns, COUNT_OF(columns), unit);
+    printout_begin(&outline.printout, report->invocation, columns, COUNT_OF(columns), unit);
     print_nodes(&outline);
-    sheet_end(&outline.sheet);
+    printout_end(&outline.printout);
     if (outline.has_left_out_light_calls)
         report_say(report, "Calls under %g%% are left out; --min-percent 0 shows all",
                    report->settings.least_percent);

@@ -1,12 +1,9 @@
 /* An event in words: its time, messages, origin, other columns and stack. */
 #include "tui/timeline/hover.h"
 
-#include <inttypes.h>
+#include "core/query/describe.h"
 
 #define STACK_LINE_BYTES 400
-
-/* Larger numbers are addresses and handles, which read better in hex. */
-#define MAX_DECIMAL_FIELD INT64_C(0xFFFFFFFF)
 
 void hover_stack(struct hover *hover, stack_id stack)
 {
@@ -25,12 +22,8 @@ void hover_stack(struct hover *hover, stack_id stack)
         const struct frame_info *frame = frames_get(frames, list.items[depth]);
         struct buffer *text = hover_next_part(hover, depth ? "" : "stack",
                                               frame->is_system ? STYLE_DIM : STYLE_PLAIN);
-        buffer_printf(text, "%2zu  %s", depth, frame->name);
-        if (frame->image[0] && !text_starts_with(text_of(frame->name), frame->image))
-            buffer_printf(text, "  (%s)", frame->image);
-        if (frame->line)
-            buffer_printf(text, "  %.*s:%" PRIu32, TEXT_ARGS(text_basename(text_of(frame->file))),
-                          frame->line);
+        buffer_printf(text, "%2zu  ", depth);
+        describe_frame(text, frame);
     }
     ARRAY_CLEAR(&list);
 }
@@ -50,15 +43,7 @@ static void write_field(void *context, struct text name, struct value value)
         writer->line = writer->line ? writer->line : hover_next_part(writer->hover, "", STYLE_DIM);
         buffer_printf(writer->line, "%s%.*s ", writer->line->length ? ", " : "", TEXT_ARGS(name));
     }
-    if (value.type == VALUE_INTEGER &&
-        (value.integer > MAX_DECIMAL_FIELD || value.integer < INT32_MIN))
-        buffer_printf(writer->line, "0x%" PRIx64, (uint64_t)value.integer);
-    else if (value.type == VALUE_INTEGER)
-        buffer_add_int(writer->line, value.integer);
-    else if (value.type == VALUE_REAL)
-        buffer_add_real(writer->line, value.real);
-    else if (value.type == VALUE_TEXT)
-        buffer_add(writer->line, value.text);
+    describe_field(writer->line, value);
 }
 
 void hover_fields(struct hover *hover, const struct event *event)

@@ -1,7 +1,7 @@
 /* A report's rows, in two dresses: with units and headings for people, or as plain numbers under
  * stable names for scripts. */
-#ifndef TUI_REPORT_SHEET_H
-#define TUI_REPORT_SHEET_H
+#ifndef TUI_REPORT_PRINTOUT_H
+#define TUI_REPORT_PRINTOUT_H
 
 #include "core/base/units.h"
 #include "tui/cli/command.h"
@@ -12,7 +12,7 @@ enum cell_style {
     CELL_STYLE_FIGURE, /* as it is, aligned right */
     CELL_STYLE_COUNT,
     CELL_STYLE_DURATION,
-    CELL_STYLE_WEIGHT, /* in the sheet's `weight_unit` */
+    CELL_STYLE_WEIGHT, /* in the printout's `weight_unit` */
     CELL_STYLE_PERCENT,
 };
 
@@ -22,26 +22,26 @@ struct column {
     enum cell_style style;
 };
 
-#define MAX_SHEET_COLUMNS 32
+#define MAX_PRINTOUT_COLUMNS 32
 
-struct sheet {
+struct printout {
     struct output output;
     const struct column *columns;
     size_t column_count;
     enum unit weight_unit;
-    bool aligns_left[MAX_SHEET_COLUMNS];
+    bool aligns_left[MAX_PRINTOUT_COLUMNS];
 };
 
 /* Takes the progress line away. The columns are borrowed. */
-void sheet_begin(struct sheet *sheet, struct invocation *invocation, const struct column *columns,
-                 size_t count, enum unit weight_unit);
+void printout_begin(struct printout *printout, struct invocation *invocation,
+                    const struct column *columns, size_t count, enum unit weight_unit);
 
 /* One value for each column, shown or not. False once it is no use going on. */
-bool sheet_row(struct sheet *sheet, const struct value *values, size_t count);
+bool printout_row(struct printout *printout, const struct value *values, size_t count);
 
-void sheet_end(struct sheet *sheet);
+void printout_end(struct printout *printout);
 
-#define SHEET_ROW(sheet, ...) sheet_row(sheet, VALUES(__VA_ARGS__))
+#define PRINTOUT_ROW(printout, ...) printout_row(printout, VALUES(__VA_ARGS__))
 
 /* For a column of them, where the heading or the summary names what is counted. */
 struct label format_weight(int64_t weight, enum unit unit);

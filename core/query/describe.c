@@ -1,0 +1,44 @@
+#include "core/query/describe.h"
+
+#include <inttypes.h>
+
+/* Larger numbers are addresses and handles, which read better in hex. */
+#define MAX_DECIMAL_FIELD INT64_C(0xFFFFFFFF)
+
+void describe_source(struct buffer *out, const struct frame_info *frame)
+{
+    buffer_add(out, text_basename(text_of(frame->file)));
+    if (frame->file[0] && frame->line)
+        buffer_printf(out, ":%" PRIu32, frame->line);
+}
+
+/* A frame with no symbol is called "image + offset", and once is enough. */
+static bool is_named_for_image(const struct frame_info *frame)
+{
+    const struct text name = text_of(frame->name);
+    return text_starts_with(name, frame->image) &&
+           text_starts_with(text_skip(name, strlen(frame->image)), " + 0x");
+}
+
+void describe_frame(struct buffer *out, const struct frame_info *frame)
+{
+    buffer_add_string(out, frame->name);
+    if (frame->image[0] && !is_named_for_image(frame))
+        buffer_printf(out, "  (%s)", frame->image);
+    if (frame->file[0])
+        buffer_add_string(out, "  ");
+    describe_source(out, frame);
+}
+
+void describe_field(struct buffer *out, struct value value)
+{
+    if (value.type == VALUE_INTEGER &&
+        (value.integer > MAX_DECIMAL_FIELD || value.integer < INT32_MIN))
+        buffer_printf(out, "0x%" PRIx64, (uint64_t)value.integer);
+    else if (value.type == VALUE_INTEGER)
+        buffer_add_int(out, value.integer);
+    else if (value.type == VALUE_REAL)
+        buffer_add_real(out, value.real);
+    else if (value.type == VALUE_TEXT)
+        buffer_add(out, value.text);
+}
