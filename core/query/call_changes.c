@@ -2,8 +2,6 @@
 
 #include "core/base/arith.h"
 
-#include <math.h>
-
 /* Standard errors that make a change real: one call in some hundreds strays this far by chance. */
 #define ERRORS_ALLOWED 3
 
@@ -84,16 +82,6 @@ static void push_children(struct comparison *comparison, struct call_pair parent
     ARRAY_CLEAR(&children);
 }
 
-/* If nothing changed, samples fall on both sides at the rate that the two show together. */
-static struct difference difference_of(int64_t before, double before_count, int64_t after,
-                                       int64_t sample_count)
-{
-    const double error =
-        ((double)before + (double)after) / sqrt((double)MAX(sample_count, 1) * before_count);
-    return (struct difference){llround(fmin((double)before / before_count, 0x1p62)), after,
-                               llround(fmin(ERRORS_ALLOWED * error, 0x1p62))};
-}
-
 static struct call_change change_of(const struct comparison *comparison, struct call_pair pair)
 {
     const struct tree_node *a = calltree_node(comparison->before, pair.before);
@@ -101,8 +89,10 @@ static struct call_change change_of(const struct comparison *comparison, struct 
     const struct function_change change = {
         stack_table_function(comparison->after->stacks, pair.function),
         pair.after ? pair.function : 0,
-        difference_of(a->self, comparison->before_count, b->self, a->self_count + b->self_count),
-        difference_of(a->total, comparison->before_count, b->total, a->count + b->count),
+        sampled_difference((struct sampled){a->self, a->self_count}, comparison->before_count,
+                           (struct sampled){b->self, b->self_count}, ERRORS_ALLOWED),
+        sampled_difference((struct sampled){a->total, a->count}, comparison->before_count,
+                           (struct sampled){b->total, b->count}, ERRORS_ALLOWED),
     };
     return (struct call_change){change, pair.branch_depth, pair.has_siblings};
 }

@@ -36,14 +36,10 @@ static double errors_allowed(size_t figure_count)
     return sqrt(2 * log((double)MAX(figure_count, 1) / FALSE_ALARM_RATE));
 }
 
-struct sampled {
-    int64_t weight, count;
-};
-
 /* Samples land in a function much as a Poisson process would, so n of them vary by the root of n.
  * If nothing changed, both sides have the rate that they show together. */
-static struct difference sampled_difference(struct sampled before, double before_count,
-                                            struct sampled after, double errors)
+struct difference sampled_difference(struct sampled before, double before_count,
+                                     struct sampled after, double errors)
 {
     const double count = (double)(before.count + after.count);
     const double weight = (double)before.weight + (double)after.weight;

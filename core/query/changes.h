@@ -22,6 +22,15 @@ bool difference_is_real(struct difference difference);
 /* From `before`; infinite if that is 0 and `after` is not. */
 double difference_percent(struct difference difference);
 
+struct sampled {
+    int64_t weight, count;
+};
+
+/* `before` is the sum of `before_count` things like `after`. The noise is `errors` standard errors
+ * of sampling. */
+struct difference sampled_difference(struct sampled before, double before_count,
+                                     struct sampled after, double errors);
+
 /* The names are borrowed from the trees' stacks. */
 struct function_change {
     struct function function;
