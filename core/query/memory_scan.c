@@ -199,8 +199,9 @@ struct memory_answer memory_answered(const struct memory_scan *scan, const char 
 
 struct memory_answer memory_cannot_tell(const struct memory_scan *scan, const char *why)
 {
-    return (struct memory_answer){MEMORY_CANNOT_TELL,
-                                  scan->level == LEVEL_NONE
-                                      ? "This run was recorded without the Allocations instrument"
-                                      : why};
+    return (struct memory_answer){
+        MEMORY_CANNOT_TELL,
+        scan->level == LEVEL_NONE
+            ? "This trace has no allocations; the Allocations instrument records them"
+            : why};
 }

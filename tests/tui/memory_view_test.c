@@ -81,6 +81,9 @@ TEST(categories_follow_the_range_the_scope_and_the_lifespan)
 TEST(categories_are_sorted_filtered_and_searched)
 {
     write_events();
+    assert_contains(after("6&!image<Enter>"), "Buffer");
+    assert_lacks(after("6&!image<Enter>"), "Image");
+    assert_contains(after("6/KiB<Enter>"), "No row matches");
     assert_contains(after("6jjj"), "> VM: Stack");
     assert_contains(after("6rjjj"), "> Buffer");
     assert_contains(after("6>jjj"), "> Image");
@@ -132,7 +135,9 @@ TEST(buckets_give_net_figures_and_say_what_they_cannot)
     assert_contains(part, "Image -4.00 KiB -2 2.00 KiB 1");
     assert_lacks(part, "Persistent");
     assert_contains(squeezed_screen("buckets.db", "80x24", "6e"), "Generation A +6.00 KiB +3");
-    assert_contains(squeezed_screen("buckets.db", "80x24", "6<Enter>"), "need the events");
+    const char *refused = squeezed_screen("buckets.db", "80x24", "6<Enter>");
+    assert_contains(refused, "Listing blocks needs the events");
+    assert_contains(refused, "Image 2.00 KiB");
     assert_contains(squeezed_screen("buckets.db", "80x24", "6t"), "A call tree needs the events");
     assert_contains(squeezed_screen("buckets.db", "80x24", "6Ga"), "Image 6.00 KiB");
 
@@ -156,7 +161,7 @@ TEST(a_trace_without_allocations_says_so)
     struct writer *writer = sketch_begin("none.db");
     sketch_samples(writer, sketch_thread(writer, 1, 1, "a"), STATE_RUNNING, 0, 2, "main");
     trace_close(finish_database(writer, "none.db"));
-    assert_contains(squeezed_screen("none.db", "80x24", "6j<Enter>ta"), "without the Allocations");
+    assert_contains(squeezed_screen("none.db", "80x24", "6j<Enter>ta"), "has no allocations");
     assert_int_equal(RUN("memory", "none.db").status, 1);
 }
 

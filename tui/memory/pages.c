@@ -65,34 +65,48 @@ static int compare_rows_backward(const void *left, const void *right)
     return compare_rows(right, left);
 }
 
-/* The sums stay on top, whatever the order and the filter. */
-static void arrange_categories(const struct memory_categories *categories, struct page *page)
+/* A category goes by its name alone, or "Malloc 48" would find a 48 among the figures. */
+bool page_row_matches(const struct list *list, size_t row, const struct pattern *pattern)
 {
-    for (size_t i = 0; i < categories->rows.count; i++) {
-        const struct memory_category *row = &categories->rows.items[i];
-        if (i < categories->sum_count ||
-            text_contains(text_of(row->name), buffer_text(&page->filter)))
-            ARRAY_PUSH(&page->rows, (struct page_row){i, row->name,
-                                                      memory_column_figure(
-                                                          &row->figures, page->list.sort_column)});
-    }
-    const size_t count = page->rows.count - categories->sum_count;
-    if (count)
-        qsort(page->rows.items + categories->sum_count, count, sizeof *page->rows.items,
-              page->list.is_descending ? compare_rows_backward : compare_rows);
+    const struct memory_pages *pages = list->context;
+    const char *name = pages->pages[memory_pages_current(pages)].rows.items[row].name;
+    return name ? pattern_accepts(pattern, pattern_words_in(pattern, text_of(name)), 0)
+                : list_row_matches(list, row, pattern);
 }
 
-/* By what their rows say. */
-static void arrange_others(size_t count, struct page *page)
+static struct page_row row_at(const struct memory_pages *pages, enum page_kind kind,
+                              size_t position)
 {
-    size_t kept = 0;
-    ARRAY_RESIZE(&page->rows, count);
-    for (size_t i = 0; i < count; i++) {
-        page->rows.items[kept].position = i;
-        kept += !page->filter.length ||
-                list_row_contains(&page->list, kept, buffer_text(&page->filter));
+    if (kind != PAGE_CATEGORIES)
+        return (struct page_row){position};
+    const struct memory_category *category = &pages->categories.rows.items[position];
+    return (struct page_row){
+        position, category->name,
+        memory_column_figure(&category->figures, pages->pages[kind].list.sort_column)};
+}
+
+/* Only categories are sorted here. Their sums stay on top, whatever the order and the filter. */
+static void arrange(struct memory_pages *pages, enum page_kind kind)
+{
+    const size_t counts[PAGE_LIMIT] = {
+        [PAGE_GENERATIONS] = pages->generations.rows.count,
+        [PAGE_CATEGORIES] = pages->categories.rows.count,
+        [PAGE_BLOCKS] = pages->blocks.rows.count,
+    };
+    const size_t sum_count = kind == PAGE_CATEGORIES ? pages->categories.sum_count : 0;
+    struct page *page = &pages->pages[kind];
+    const struct pattern filter = pattern_read(buffer_text(&page->filter), false);
+    page->rows.count = 0;
+    for (size_t i = 0; i < counts[kind]; i++) {
+        ARRAY_PUSH(&page->rows, row_at(pages, kind, i));
+        if (i >= sum_count && !page_row_matches(&page->list, page->rows.count - 1, &filter))
+            page->rows.count--;
     }
-    page->rows.count = kept;
+    if (kind == PAGE_CATEGORIES && page->rows.count > sum_count)
+        qsort(page->rows.items + sum_count, page->rows.count - sum_count, sizeof *page->rows.items,
+              page->list.is_descending ? compare_rows_backward : compare_rows);
+    list_set_count(&page->list, page->rows.count);
+    page->is_arranged = true;
 }
 
 struct page *memory_pages_refresh(struct memory_pages *pages, struct range range,
@@ -109,16 +123,7 @@ struct page *memory_pages_refresh(struct memory_pages *pages, struct range range
         page->is_arranged = false;
         memory_columns_set(pages, kind);
     }
-    if (!page->is_arranged) {
-        page->rows.count = 0;
-        if (kind == PAGE_CATEGORIES)
-            arrange_categories(&pages->categories, page);
-        else
-            arrange_others(kind == PAGE_BLOCKS ? pages->blocks.rows.count
-                                               : pages->generations.rows.count,
-                           page);
-        list_set_count(&page->list, page->rows.count);
-        page->is_arranged = true;
-    }
+    if (!page->is_arranged)
+        arrange(pages, kind);
     return page->is_asked ? page : NULL;
 }

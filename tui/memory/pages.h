@@ -19,8 +19,8 @@ enum page_kind {
 
 /* What a row of any page has. */
 struct page_row {
-    size_t position; /* in the page's result */
-    const char *name;
+    size_t position;  /* in the page's result */
+    const char *name; /* of a category */
     int64_t sort_key;
 };
 
@@ -64,6 +64,9 @@ struct memory_filter memory_pages_filter(const struct memory_pages *pages);
 /* Brings the current page up to date, and returns it; NULL if that was interrupted. */
 struct page *memory_pages_refresh(struct memory_pages *pages, struct range range,
                                   struct progress progress);
+
+/* A row_test for the list of the current page. */
+bool page_row_matches(const struct list *list, size_t row, const struct pattern *pattern);
 
 /* The position of the selected row in the result of a page that has rows. */
 static inline size_t page_selection(const struct page *page)

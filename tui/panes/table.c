@@ -200,21 +200,19 @@ bool table_prepare(struct pane *pane, const struct progress *progress)
     return pane->is_arranged;
 }
 
+static bool shown_row_matches(const struct list *list, size_t position,
+                              const struct pattern *pattern)
+{
+    const struct table *table = list->context;
+    return row_matches(table, table->order.items[position], pattern);
+}
+
 bool table_find(struct pane *pane, struct text pattern, int direction,
                 const struct progress *progress)
 {
     const struct table *table = (struct table *)pane;
     const struct pattern wanted = pattern_read(pattern, table->has_lengths);
-    const size_t count = table->order.count;
-    struct pace pace = {progress, "Searching"};
-    for (size_t step = 1; step <= count && pace_steps(&pace, STEPS_PER_ROW); step++) {
-        const size_t next = (pane->list.selected + (direction > 0 ? step : count - step)) % count;
-        if (row_matches(table, table->order.items[next], &wanted)) {
-            list_select(&pane->list, next);
-            return true;
-        }
-    }
-    return false;
+    return list_find(&pane->list, shown_row_matches, &wanted, direction, progress);
 }
 
 void table_write_details(struct pane *pane, struct sheet *sheet)

@@ -381,26 +381,27 @@ size_t list_next_column(const struct list *list, int direction)
     return position;
 }
 
-bool list_row_contains(const struct list *list, size_t row, struct text text)
+bool list_row_matches(const struct list *list, size_t row, const struct pattern *pattern)
 {
     struct buffer cell = {0};
-    bool is_found = false;
-    for (size_t column = 0; column < list->columns.count && !is_found; column++) {
+    word_set found = 0;
+    for (size_t column = 0; pattern->word_count && column < list->columns.count; column++) {
         describe(list, row, column, &cell);
-        is_found = text_contains(buffer_text(&cell), text);
+        found |= pattern_words_in(pattern, buffer_text(&cell));
     }
     buffer_clear(&cell);
-    return is_found;
+    return pattern_accepts(pattern, found, 0);
 }
 
-bool list_find(struct list *list, struct text text, int direction, const struct progress *progress)
+bool list_find(struct list *list, row_test *matches, const struct pattern *pattern, int direction,
+               const struct progress *progress)
 {
     struct pace pace = {progress, "Searching"};
     const size_t step = direction > 0 ? 1 : list->count - 1;
     size_t row = list->selected;
     for (size_t tries = 0; tries < list->count && pace_steps(&pace, STEPS_PER_SEEK); tries++) {
         row = (row + step) % list->count;
-        if (list_row_contains(list, row, text)) {
+        if (matches(list, row, pattern)) {
             list->selected = row;
             return true;
         }

@@ -7,6 +7,7 @@
 
 #include "core/base/alloc.h"
 #include "core/base/progress.h"
+#include "core/query/pattern.h"
 #include "tui/view.h"
 
 #define NO_ROW SIZE_MAX
@@ -116,12 +117,15 @@ void list_reveal_column(struct list *list, size_t column);
 /* The column after or before the sorted one, among those that have a title and some text. */
 size_t list_next_column(const struct list *list, int direction);
 
-/* Whether any cell of a row holds the text, whatever its case. */
-bool list_row_contains(const struct list *list, size_t row, struct text text);
+typedef bool row_test(const struct list *list, size_t row, const struct pattern *pattern);
 
-/* Selects the next or previous row that does, going round at the ends. False if there is none, or
- * if the progress cancels. */
-bool list_find(struct list *list, struct text text, int direction, const struct progress *progress);
+/* The test for rows that are no more than their cells say. */
+bool list_row_matches(const struct list *list, size_t row, const struct pattern *pattern);
+
+/* Selects the next or previous row that matches, going round at the ends. False if there is none,
+ * or if the progress cancels. */
+bool list_find(struct list *list, row_test *matches, const struct pattern *pattern, int direction,
+               const struct progress *progress);
 
 /* The titles and some rows with tabs between the cells, for the clipboard. */
 void list_print(const struct list *list, size_t first_row, size_t count, struct buffer *out);

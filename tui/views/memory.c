@@ -110,6 +110,15 @@ static void show_block(struct app *app, const struct allocation *block)
         timeline_show_time(app, block->start_ns, 0);
 }
 
+static bool check_has_blocks(struct app *app, const char *what)
+{
+    const enum allocation_level level = pages_of(app)->level;
+    if (!memory_has_blocks(level))
+        app_say(app, STYLE_WARNING, "%s needs the events, and this has %s", what,
+                allocation_level_name(level));
+    return memory_has_blocks(level);
+}
+
 static void enter(struct app *app, int unused)
 {
     (void)unused;
@@ -124,6 +133,8 @@ static void enter(struct app *app, int unused)
         return;
     }
     if (memory_pages_current(pages) == PAGE_CATEGORIES) {
+        if (!check_has_blocks(app, "Listing blocks"))
+            return;
         pages->category = xstrdup(pages->categories.rows.items[position].name);
     } else {
         pages->generation_name = xstrdup(pages->generations.rows.items[position].name);
@@ -156,13 +167,8 @@ static struct memory_pages narrowed_to_row(const struct memory_pages *pages,
 static void show_tree(struct app *app, int view)
 {
     const struct page *page = ready(app);
-    if (!page)
+    if (!page || !check_has_blocks(app, "A call tree"))
         return;
-    if (!memory_has_blocks(pages_of(app)->level)) {
-        app_say(app, STYLE_WARNING, "A call tree needs the events, and this recording has %s",
-                allocation_level_name(pages_of(app)->level));
-        return;
-    }
     const struct memory_pages row = narrowed_to_row(pages_of(app), page);
     const struct memory_filter blocks = memory_pages_filter(&row);
     struct buffer caption = {0};
@@ -251,11 +257,12 @@ static void toggle_stack(struct app *app, int unused)
 static void step_match(struct app *app, int direction)
 {
     const struct text text = buffer_text(&memory_state_of(app)->search);
+    const struct pattern pattern = pattern_read(text, false);
     const struct progress progress = app_progress(app);
     struct page *page = ready(app);
     if (!text.length)
         app_say(app, STYLE_DIM, "Search with / first");
-    else if (!page || !list_find(&page->list, text, direction, &progress))
+    else if (!page || !list_find(&page->list, page_row_matches, &pattern, direction, &progress))
         app_say(app, STYLE_WARNING, "No row matches \"%.*s\"", TEXT_ARGS(text));
 }
 
