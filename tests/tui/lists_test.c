@@ -91,11 +91,28 @@ TEST(signposts_are_summed_and_compared)
     assert_contains(screen(db, "4a<Enter>c<Esc><Esc>"), "2 signpost names");
 }
 
+TEST(rows_of_the_same_name_can_be_told_apart)
+{
+    struct writer *writer = sketch_begin("twins.db");
+    const owner_id first = sketch_thread(writer, 1, 4711, "pool");
+    sketch_samples(writer, first, STATE_RUNNING, 0, 2, "main");
+    sketch_samples(writer, sketch_thread(writer, 1, 4712, "pool"), STATE_RUNNING, 0, 1, "main");
+    sketch_signpost(writer, first, "disk", "load", (struct range){0, MS});
+    sketch_signpost(writer, first, "net", "load", (struct range){0, 2 * MS});
+    sketch_signpost(writer, first, "net", "send", (struct range){0, MS});
+    trace_close(finish_database(writer, "twins.db"));
+    assert_contains(selected_row("twins.db", "4a"), "load (net)");
+    assert_lacks(screen("twins.db", "4a"), "send (net)");
+    assert_lacks(screen("twins.db", "g4"), "All signposts");
+    assert_contains(selected_row("twins.db", "5G"), "4712");
+}
+
 TEST(threads_show_states_and_waits)
 {
     const char *db = app_trace();
-    assert_contains(selected_row(db, "5"), "300 ms 20.0 ms 80.0 ms exact");
-    assert_contains(selected_row(db, "5j"), "≈ 47.0 ms estimated");
+    assert_contains(selected_row(db, "5"), "300 ms 20.0 ms 80.0 ms 10");
+    assert_contains(screen(db, "5"), "exact, or with ≈ from samples");
+    assert_contains(selected_row(db, "5j"), "≈ 47.0 ms 11");
     assert_contains(selected_row(db, "5<Tab>"), "80.0 ms Blocked 0.300 000 s ulock_wait worker");
     assert_contains(selected_row(db, ":goto 350ms..390ms<Enter>5<Tab>"), "30.0 ms Blocked");
     assert_contains(selected_row(db, "5j<Tab>"), "≈ 7.00 ms Blocked 7 recv < fetch");
@@ -240,6 +257,7 @@ TEST(random_input_at_odd_sizes_with_interruptions)
 
 RUN_TESTS(cmocka_unit_test(events_list_the_selected_lane),
           cmocka_unit_test(signposts_are_summed_and_compared),
+          cmocka_unit_test(rows_of_the_same_name_can_be_told_apart),
           cmocka_unit_test(threads_show_states_and_waits),
           cmocka_unit_test(sql_shows_rows_errors_and_times),
           cmocka_unit_test(an_endless_query_can_be_cancelled),

@@ -5,6 +5,7 @@
 #include "tui/panes/wording.h"
 #include "tui/timeline/timeline.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #define BAR_WIDTH 12
@@ -59,9 +60,10 @@ static void add_row(struct states_pane *states, const struct selection *selectio
     struct table *table = &states->table;
     struct trace *trace = selection->trace;
     const struct lane *lane = trace_lane(trace, selection->owners.items[time->thread].lane);
+    const struct owner_info owner = owner_lookup(trace, time->thread);
     table_begin_row(table, time->thread);
     table_add_text(table, text_of(lane->title), STYLE_PLAIN);
-    table_add_text(table, text_of(owner_lookup(trace, time->thread).process.text), STYLE_DIM);
+    table_add_text(table, text_of(owner.process.text), STYLE_DIM);
     table_add_blank(table);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         const int64_t amount = time->in_state[parts[i].state];
@@ -71,12 +73,14 @@ static void add_row(struct states_pane *states, const struct selection *selectio
         else
             table_add_blank(table);
     }
-    table_add_text(table, text_of(basis_name(time->basis)), STYLE_DIM);
+    if (owner.tid != NO_TID)
+        table_add_number(table, (double)owner.tid, label_printf("%" PRId64, owner.tid), STYLE_DIM);
+    else
+        table_add_blank(table);
     states->has_waits |= total_of(time) > (double)time->in_state[STATE_RUNNING];
     states->longest = MAX(states->longest, total_of(time));
 }
 
-/* It is said once for all, since a narrow screen has no room for the column. */
 static void write_basis(struct states_pane *states)
 {
     struct pane *pane = &states->table.pane;
@@ -149,7 +153,8 @@ void states_pane_init(struct states_pane *states, struct app *app)
         list_add_column(list, (struct list_column){state_name(parts[i].state), .is_number = true,
                                                    .drop_order = parts[i].drop_order,
                                                    .is_optional = true});
-    list_add_column(list, (struct list_column){"Basis", .drop_order = 9});
+    list_add_column(
+        list, (struct list_column){"TID", .is_number = true, .drop_order = 9, .is_optional = true});
 }
 
 void states_pane_clear(struct states_pane *states)

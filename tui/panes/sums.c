@@ -21,13 +21,26 @@ static const struct list_column columns[] = {
     {"Subsystem", .cut_width = 20, .drop_order = 5, .is_optional = true},
 };
 
-static void add_row(struct table *table, const struct signpost_stats *stats)
+/* A narrow screen drops the categories, so a name that several signposts share takes its own. */
+static void add_name(struct table *table, const struct signpost_stats *stats, bool is_shared)
+{
+    const struct trace *trace = table->pane.app->trace;
+    const struct lane *lane = trace_lane(trace, stats->lane);
+    struct buffer name = {0};
+    buffer_add_string(&name, lane->title);
+    if (is_shared)
+        buffer_printf(&name, " (%s)", trace_lane(trace, lane->parent)->title);
+    table_add_text(table, buffer_text(&name), STYLE_PLAIN);
+    buffer_clear(&name);
+}
+
+static void add_row(struct table *table, const struct signpost_stats *stats, bool shares_name)
 {
     struct trace *trace = table->pane.app->trace;
     const int64_t lengths_ns[] = {stats->total_ns, stats->min_ns, stats->median_ns, stats->p95_ns,
                                   stats->max_ns};
     table_begin_row(table, stats->lane);
-    table_add_text(table, text_of(trace_lane(trace, stats->lane)->title), STYLE_PLAIN);
+    add_name(table, stats, shares_name);
     const int64_t count = stats->count + stats->point_count;
     table_add_number(table, (double)count, format_count(count), STYLE_PLAIN);
     for (size_t i = 0; i < COUNT_OF(lengths_ns); i++) {
@@ -47,6 +60,16 @@ static void add_row(struct table *table, const struct signpost_stats *stats)
     table_add_text(table, text_of(trace_string(trace, stats->name.subsystem)), STYLE_DIM);
 }
 
+static void add_rows(struct table *table, const struct signpost_list *signposts)
+{
+    struct map uses = {0};
+    ARRAY_EACH (const struct signpost_stats, stats, signposts)
+        map_put(&uses, stats->name.name, map_get(&uses, stats->name.name) + 1);
+    ARRAY_EACH (const struct signpost_stats, stats, signposts)
+        add_row(table, stats, map_get(&uses, stats->name.name) > 1);
+    map_clear(&uses);
+}
+
 static bool fill(struct table *table, const struct progress *progress)
 {
     struct sums_pane *sums = (struct sums_pane *)table;
@@ -56,8 +79,8 @@ static bool fill(struct table *table, const struct progress *progress)
     ARRAY_CLEAR(&sums->signposts);
     const bool is_done = signposts_measure(&sums->signposts, &selection, sums->lane, progress);
     selection_clear(&selection);
-    for (size_t i = 0; is_done && i < sums->signposts.count; i++)
-        add_row(table, &sums->signposts.items[i]);
+    if (is_done)
+        add_rows(table, &sums->signposts);
     buffer_add_string(
         &table->pane.note,
         trace_has_lanes_of_kind(trace, LANE_SIGNPOSTS)

@@ -55,6 +55,18 @@ static void add_signpost_pages(struct events *events, const char *heading, lane_
     add_page(events, NULL, (struct page){instances_under(lane), !leads_with_summary});
 }
 
+/* A lane that does needs no second pair of pages for them. */
+static bool holds_all_signposts(const struct trace *trace, lane_id group)
+{
+    for (lane_id id = ROOT_LANE; group != ROOT_LANE && id < trace->stored_lane_limit; id++) {
+        const struct lane *lane = trace_lane(trace, id);
+        if (lane->kind == LANE_SIGNPOSTS && lane->mark_count &&
+            !trace_lane_is_within(trace, id, group))
+            return false;
+    }
+    return true;
+}
+
 static void add_pages(struct events *events, const struct trace *trace)
 {
     const struct lane *lane = trace_lane(trace, events->lane);
@@ -65,7 +77,8 @@ static void add_pages(struct events *events, const struct trace *trace)
         event_sources_find(&sources, trace, lane->id);
     for (size_t i = 0; i < sources.count; i++)
         add_page(events, i ? NULL : lane->title, (struct page){sources.items[i]});
-    if (!events->pages.count || trace_has_lanes_of_kind(trace, LANE_SIGNPOSTS))
+    const bool has_them = lane->kind == LANE_SIGNPOSTS && holds_all_signposts(trace, lane->id);
+    if (!events->pages.count || (!has_them && trace_has_lanes_of_kind(trace, LANE_SIGNPOSTS)))
         add_signpost_pages(events, "All signposts", ROOT_LANE, true);
     ARRAY_CLEAR(&sources);
 }
@@ -217,7 +230,7 @@ static void show_all_signposts(struct app *app, int unused)
     struct events *events = events_of(app);
     for (size_t i = 0; i < events->pages.count; i++) {
         const struct page *page = &events->pages.items[i];
-        if (page->is_summary && page->source.lane == ROOT_LANE) {
+        if (page->is_summary && holds_all_signposts(app->trace, page->source.lane)) {
             events->strip.current = i;
             events->is_in_instances = events->is_in_contrast = false;
             return;
