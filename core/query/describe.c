@@ -12,12 +12,16 @@ void describe_source(struct buffer *out, const struct frame_info *frame)
         buffer_printf(out, ":%" PRIu32, frame->line);
 }
 
-/* A frame with no symbol is called "image + offset", and once is enough. */
 static bool is_named_for_image(const struct frame_info *frame)
 {
     const struct text name = text_of(frame->name);
     return text_starts_with(name, frame->image) &&
            text_starts_with(text_skip(name, strlen(frame->image)), " + 0x");
+}
+
+bool frame_lacks_symbol(const struct frame_info *frame)
+{
+    return text_starts_with(text_of(frame->name), "0x") || is_named_for_image(frame);
 }
 
 void describe_frame(struct buffer *out, const struct frame_info *frame)

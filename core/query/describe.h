@@ -4,6 +4,9 @@
 
 #include "core/query/frames.h"
 
+/* Whether its name is only an address, or an image and an offset. */
+bool frame_lacks_symbol(const struct frame_info *frame);
+
 /* "Decoder.swift:12", or as much of that as the trace has, which may be nothing. */
 void describe_source(struct buffer *out, const struct frame_info *frame);
 

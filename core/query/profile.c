@@ -55,6 +55,14 @@ bool profile_add_samples(struct profile *profile, const struct selection *select
     return !pace.is_cancelled;
 }
 
+bool profile_knows_states(const struct profile *profile)
+{
+    ARRAY_EACH (const struct strand, strand, &profile->strands)
+        if (strand->state != STATE_NONE)
+            return true;
+    return false;
+}
+
 bool profile_has_waits(const struct profile *profile)
 {
     ARRAY_EACH (const struct strand, strand, &profile->strands)

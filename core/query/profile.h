@@ -32,6 +32,9 @@ void profile_add(struct profile *profile, stack_id stack, owner_id thread, enum 
 bool profile_add_samples(struct profile *profile, const struct selection *selection,
                          const struct progress *progress);
 
+/* Whether some samples say what state their thread was in. */
+bool profile_knows_states(const struct profile *profile);
+
 /* Whether some samples are of threads that were not running, so that states are worth offering. */
 bool profile_has_waits(const struct profile *profile);
 

@@ -166,7 +166,44 @@ TEST(the_slowest_instance_shows_what_it_did_more)
     assert_contains(ROWS("signposts", "jobs.db", "--slowest"), "parse|App|||ns|51000000|50000000|");
 }
 
-RUN_TESTS(cmocka_unit_test(top_and_tree),
+/* As Sampler records it: no states. One thread is named for its function, and one has no symbols.
+ */
+static void write_bare(void)
+{
+    struct writer *writer = sketch_begin("bare.db");
+    const owner_id proxy = sketch_thread(
+        writer, 1, 1, "void* std::__1::__thread_proxy<std::__1::tuple<std::__1::thread>>(void*)");
+    sketch_samples(writer, proxy, STATE_NONE, 0, 1700, "main;Apply");
+    sketch_samples(writer, proxy, STATE_NONE, 1700 * MS, 1, "main;rare");
+    struct frame frame = {.address = 0x1234};
+    const stack_id stack = writer_stack_push(writer, 0, writer_frame(writer, &frame));
+    struct sample sample = {0,    sketch_thread(writer, 1, 2, "b"), NO_CPU, STATE_NONE, 400 * MS,
+                            stack};
+    writer_add_sample(writer, &sample);
+    trace_close(finish_database(writer, "bare.db"));
+}
+
+TEST(tables_claim_no_more_than_the_trace_knows)
+{
+    write_bare();
+    const char *top = RUN("top", "bare.db").out;
+    assert_contains(top, "in 1,702 samples\n");
+    assert_contains(top, "Apply  (App)");
+    assert_contains(top, "1.00 ms   0.0%"); /* 0.048%, which two roundings make 0.1% */
+    assert_contains(top, "19.0% is in code without symbols");
+    assert_lacks(RUN("top", "bare.db", "--thread=1").out, "without symbols");
+    assert_contains(ROWS("top", "bare.db"), "rare|App|1000000|0.05|");
+
+    assert_lacks(RUN("threads", "bare.db").out, "tuple");
+    assert_contains(ROWS("threads", "bare.db"), "tuple");
+    assert_contains(RUN("threads", "bare.db", "--range=1.2ms..1.3ms").err, "no state or sample");
+    write_story();
+    assert_lacks(RUN("threads", "story.db", "--thread=sampled").out, "Woken by");
+    assert_lacks(RUN("threads", "story.db", "--thread=helper").out, "Stack");
+}
+
+RUN_TESTS(cmocka_unit_test(tables_claim_no_more_than_the_trace_knows),
+          cmocka_unit_test(top_and_tree),
           cmocka_unit_test(threads_count_overlapping_instances_once),
           cmocka_unit_test(waits_name_their_call_and_waker),
           cmocka_unit_test(signposts_keep_open_ones_out), cmocka_unit_test(mistakes_are_explained),

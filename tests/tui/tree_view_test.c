@@ -136,6 +136,26 @@ TEST(the_flame_graph_is_to_scale_and_is_walked)
     assert_contains(after("3<Press:70,4><Press:70,4>"), "Zoomed to: thread");
 }
 
+TEST(cycles_are_shortened_alike_and_bare_addresses_are_explained)
+{
+    struct writer *writer = begin_database("cycles.db");
+    writer_set_weight_unit(writer, UNIT_CYCLES);
+    const struct frame bare = {.address = 0x1234};
+    struct sample sample = {0,        sketch_thread(writer, 1, 1, "a"),
+                            NO_CPU,   STATE_RUNNING,
+                            15600000, writer_stack_push(writer, 0, writer_frame(writer, &bare))};
+    writer_add_sample(writer, &sample);
+    sample.weight = 961941;
+    sample.stack = sketch_stack(writer, "main");
+    writer_add_sample(writer, &sample);
+    trace_close(finish_database(writer, "cycles.db"));
+    const char *shown = squeezed_screen("cycles.db", "80x24", "2");
+    assert_contains(shown, "15.6 M");
+    assert_contains(shown, "961.9 k");
+    assert_contains(shown, "No symbol");
+    assert_lacks(squeezed_screen("cycles.db", "80x24", "2j"), "No symbol");
+}
+
 TEST(a_trace_without_samples_says_so)
 {
     struct writer *writer = sketch_begin("none.db");
@@ -285,6 +305,7 @@ RUN_TESTS(cmocka_unit_test(opens_along_the_heaviest_stack_with_chains_folded),
           cmocka_unit_test(search_finds_and_filter_keeps_stacks),
           cmocka_unit_test(enter_marks_where_a_function_ran),
           cmocka_unit_test(the_flame_graph_is_to_scale_and_is_walked),
+          cmocka_unit_test(cycles_are_shortened_alike_and_bare_addresses_are_explained),
           cmocka_unit_test(a_trace_without_samples_says_so),
           cmocka_unit_test(a_deep_stack_keeps_its_names_and_lines),
           cmocka_unit_test(long_names_lose_what_matters_least),

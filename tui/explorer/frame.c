@@ -8,6 +8,7 @@
 #define MIN_HEIGHT_FOR_LONG_NAMES 30
 #define MIN_WIDTH_FOR_WORDS 124
 #define FOCUS_NAME_COLUMNS 40
+#define LEAST_SHORTENED_TOTAL 10000000
 #define LINE_NUMBER_COLUMNS 7
 #define WRAPPING_SLACK_COLUMNS 8 /* rows break at spaces, short of the edge */
 
@@ -43,24 +44,20 @@ bool explorer_matches(const struct explorer *explorer, node_id id)
 struct label explorer_weight(const struct explorer *explorer, int64_t weight)
 {
     const enum unit unit = explorer->weights.unit;
-    return unit == UNIT_NS || unit == UNIT_BYTES ? format_quantity((double)weight, unit)
-           : weight < 10000000                   ? format_count(weight)
-           : weight < 10000000000                ? label_printf("%.1f M", (double)weight / 1e6)
-                                                 : label_printf("%.1f G", (double)weight / 1e9);
+    if (unit == UNIT_NS || unit == UNIT_BYTES)
+        return format_quantity((double)weight, unit);
+    /* All of a tree's counts are shortened or none, so that a longer figure is never the less. */
+    if (explorer_node(explorer, ROOT_NODE)->total < LEAST_SHORTENED_TOTAL || weight < 1000)
+        return format_count(weight);
+    return weight < 999950      ? label_printf("%.1f k", (double)weight / 1e3)
+           : weight < 999950000 ? label_printf("%.1f M", (double)weight / 1e6)
+                                : label_printf("%.1f G", (double)weight / 1e9);
 }
 
 void explorer_describe_source(struct explorer *explorer, node_id id, struct buffer *out)
 {
     const frame_id frame = explorer_node(explorer, id)->frame;
     describe_source(out, frames_get(explorer->stacks.frames, frame));
-}
-
-static bool knows_states(const struct profile *profile)
-{
-    ARRAY_EACH (const struct strand, strand, &profile->strands)
-        if (strand->state != STATE_NONE)
-            return true;
-    return false;
 }
 
 /* "1.20 s Running, from 1,200 samples". */
@@ -71,7 +68,7 @@ static void describe_total(const struct explorer *explorer, struct buffer *out)
     buffer_add_string(out, explorer_weight(explorer, root->total).text);
     if (weights->unit != UNIT_NS && weights->unit != UNIT_BYTES)
         buffer_printf(out, " %s", unit_name(weights->unit));
-    if (knows_states(&weights->profile))
+    if (profile_knows_states(&weights->profile))
         buffer_add_string(out, explorer_has_option(explorer, OPTION_ALL_STATES) ? " in all states"
                                                                                 : " Running");
     if (weights->is_bytes)
@@ -182,7 +179,11 @@ static void draw_origin(struct explorer *explorer, struct area row)
     buffer_printf(&text, "%s%s", info->image, info->image[0] ? "  " : "");
     if (shown_width(buffer_text(&text)) + shown_width(path) + LINE_NUMBER_COLUMNS <= row.width)
         buffer_add(&text, (struct text){path.data, path.length - text_basename(path).length});
-    explorer_describe_source(explorer, explorer->cursor, &text);
+    describe_source(&text, info);
+    if (frame && frame_lacks_symbol(info))
+        buffer_add_string(&text, info->image[0]
+                                     ? "No symbol; --symbols takes its dSYM or binary"
+                                     : "No symbol, and no image is known at this address");
     area_text(row, 1, 0, buffer_text(&text), STYLE_DIM);
     buffer_clear(&text);
 }

@@ -65,6 +65,8 @@ bool printout_row(struct printout *printout, const struct value *values, size_t 
             labels[shown] = dress(printout, style, values[i]);
             cells[shown] = string_value(labels[shown].text);
         }
+        if (printout->output.format != FORMAT_TABLE && is_number && style == CELL_STYLE_PERCENT)
+            cells[shown] = percent_value(values[i].real);
         shown++;
     }
     const struct result_sink sink = output_sink(&printout->output);

@@ -12,8 +12,8 @@ enum cell_style {
     CELL_STYLE_FIGURE, /* as it is, aligned right */
     CELL_STYLE_COUNT,
     CELL_STYLE_DURATION,
-    CELL_STYLE_WEIGHT, /* in the printout's `weight_unit` */
-    CELL_STYLE_PERCENT,
+    CELL_STYLE_WEIGHT,  /* in the printout's `weight_unit` */
+    CELL_STYLE_PERCENT, /* given unrounded, or a table would round it twice */
 };
 
 struct column {

@@ -133,6 +133,7 @@ static bool find_focus(struct report *report, const struct profile *profile, fun
 bool report_build_tree_of(struct report *report, const struct profile *profile)
 {
     struct tree_options options = report_tree_options(report);
+    report->knows_states = profile_knows_states(profile);
     return find_focus(report, profile, &options.focus) &&
            calltree_build(&report->tree, &report->stacks, profile, &options, &report->progress);
 }

@@ -27,6 +27,7 @@ struct report {
     struct frames frames;
     struct stack_table stacks;
     struct calltree tree;
+    bool knows_states; /* of the samples in the tree */
 };
 
 /* Call report_close() whether or not this succeeds. */

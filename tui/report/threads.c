@@ -4,6 +4,7 @@
 #include "core/query/waits.h"
 #include "tui/report/commands.h"
 #include "tui/report/report.h"
+#include "tui/screen/abridge.h"
 
 #define TABLE_ROWS 30
 
@@ -12,6 +13,7 @@
 #define PARKINGS_IN_BRIEF 3
 #define MAX_WAITS 100000
 
+#define NAME_COLUMNS_IN_TABLE 40
 #define STACK_BYTES_IN_TABLE 60
 #define STACK_BYTES_IN_FIELD 4096
 
@@ -44,6 +46,20 @@ static struct label format_figure(const struct report *report, int64_t amount, e
     return label_printf("%s%s", basis == BASIS_ESTIMATED ? "~" : "", figure.text);
 }
 
+/* A thread may be named for the C++ function that it began in. The caller frees it. */
+static char *name_of_thread(const struct report *report, owner_id thread)
+{
+    char *name = selection_thread_name(&report->selection, thread);
+    if (!report_is_table(report))
+        return name;
+    struct buffer abridged = {0};
+    abridge_name(&abridged, text_of(name), NAME_COLUMNS_IN_TABLE);
+    free(name);
+    name = text_copy(buffer_text(&abridged));
+    buffer_clear(&abridged);
+    return name;
+}
+
 /* The CPU time of a thread within the instances that it began; BASIS_NONE if it began none. */
 static struct thread_time own_time_of(const struct report *report, owner_id thread)
 {
@@ -61,7 +77,7 @@ static void print_answers(const struct report *report, const struct thread_list 
         if (!own.basis || count++ >= report->settings.row_limit)
             continue;
         const struct range_set *time = &report->selection.owners.items[own.thread].own_time;
-        char *name = selection_thread_name(&report->selection, own.thread);
+        char *name = name_of_thread(report, own.thread);
         report_say(report, "%s took %s of CPU to perform %s, in %s of wall time (%s)", name,
                    format_figure(report, own.in_state[STATE_RUNNING], own.basis).text,
                    option_values(&report->invocation->arguments, OPTION_SIGNPOST).count > 1
@@ -79,7 +95,7 @@ static bool print_thread(struct report *report, struct printout *printout,
 {
     const struct owner_info owner = owner_lookup(report->trace, time->thread);
     const struct thread_time own = own_time_of(report, time->thread);
-    char *name = selection_thread_name(&report->selection, time->thread);
+    char *name = name_of_thread(report, time->thread);
     struct label figures[STATE_LIMIT];
     struct value values[COUNT_OF(thread_columns)] = {
         name_value(name),
@@ -134,8 +150,8 @@ static bool print_wait(struct report *report, struct printout *printout, const s
     struct trace *trace = report->trace;
     const bool is_exact = wait->basis == BASIS_EXACT;
     const struct owner_info owner = owner_lookup(trace, wait->thread);
-    char *name = selection_thread_name(&report->selection, wait->thread);
-    char *waker = selection_thread_name(&report->selection, wait->waker);
+    char *name = name_of_thread(report, wait->thread);
+    char *waker = name_of_thread(report, wait->waker);
     struct buffer stack = {0};
     frames_describe_stack(&report->frames, wait->stack,
                           report_is_table(report) ? STACK_BYTES_IN_TABLE : STACK_BYTES_IN_FIELD,
@@ -160,11 +176,16 @@ static bool print_wait(struct report *report, struct printout *printout, const s
 }
 
 static void begin_waits(struct report *report, struct printout *printout, struct column *columns,
-                        const struct wait_list *waits)
+                        const struct wait_list *waits, size_t most)
 {
-    bool has_exact = false;
-    ARRAY_EACH (const struct wait, wait, waits)
+    bool has_exact = false, has_call = false, has_waker = false, has_stack = false;
+    for (size_t i = 0; i < MIN(waits->count, most); i++) {
+        const struct wait *wait = &waits->items[i];
         has_exact |= wait->basis == BASIS_EXACT;
+        has_call |= wait->call != 0;
+        has_waker |= wait->waker != 0;
+        has_stack |= wait->stack != 0;
+    }
     const struct column all[] = {
         {NULL, "Waited", CELL_STYLE_FIGURE},
         {NULL, has_exact ? "From" : NULL, CELL_STYLE_FIGURE},
@@ -179,10 +200,10 @@ static void begin_waits(struct report *report, struct printout *printout, struct
         {"start_ns"},
         {"duration_ns"},
         {"samples"},
-        {"call", has_exact ? "In" : NULL},
-        {"waker", has_exact ? "Woken by" : NULL},
+        {"call", has_call ? "In" : NULL},
+        {"waker", has_waker ? "Woken by" : NULL},
         {"waker_tid"},
-        {"stack", "Stack"},
+        {"stack", has_stack ? "Stack" : NULL},
     };
     memcpy(columns, all, sizeof all);
     printout_begin(printout, report->invocation, columns, COUNT_OF(all), UNIT_NS);
@@ -197,7 +218,7 @@ static void print_wait_table(struct report *report, const char *title,
     struct column columns[MAX_PRINTOUT_COLUMNS];
     report_skip_line(report);
     report_say(report, "%s", title);
-    begin_waits(report, &printout, columns, waits);
+    begin_waits(report, &printout, columns, waits, most);
     for (size_t i = 0; i < MIN(waits->count, most); i++)
         print_wait(report, &printout, &waits->items[i], false);
     printout_end(&printout);
@@ -218,7 +239,7 @@ static bool print_waits(struct report *report, bool is_brief)
     } else if (is_found) {
         struct printout printout;
         struct column columns[MAX_PRINTOUT_COLUMNS];
-        begin_waits(report, &printout, columns, &waits.held_up);
+        begin_waits(report, &printout, columns, &waits.held_up, most);
         ARRAY_EACH (const struct wait, wait, &waits.held_up)
             print_wait(report, &printout, wait, false);
         ARRAY_EACH (const struct wait, wait, &waits.parked)
@@ -243,6 +264,13 @@ static bool print_report(struct report *report)
     }
     struct thread_list threads = {0};
     const bool is_measured = threads_measure(&threads, &report->selection, &report->progress);
+    if (is_measured && !threads.count) {
+        command_hide_progress(report->invocation);
+        print_line(
+            report->invocation->err,
+            "lanescope: %s: no state or sample is selected; a short time can fall between samples",
+            report->trace->title);
+    }
     if (is_measured) {
         report_print_title(report, format_counted((int64_t)threads.count, "thread").text);
         print_answers(report, &threads);

@@ -1,9 +1,11 @@
 /* `top` and `tree`: where the samples fell. */
 #include "core/base/arith.h"
+#include "core/query/describe.h"
 #include "tui/report/commands.h"
 #include "tui/report/report.h"
 
 #define TOP_ROWS 20
+#define NOTABLE_UNNAMED_PERCENT 10
 
 static void print_title(const struct report *report)
 {
@@ -13,11 +15,34 @@ static void print_title(const struct report *report)
     struct buffer finding = {0};
     if (unit != UNIT_SAMPLES)
         buffer_printf(&finding, "%s in ", format_quantity((double)root->total, unit).text);
-    buffer_printf(&finding, "%s of %s", format_counted(root->count, "sample").text,
-                  options->all_states || options->by_state ? "threads in any state"
-                                                           : "running threads");
+    buffer_add_string(&finding, format_counted(root->count, "sample").text);
+    if (report->knows_states)
+        buffer_add_string(&finding, options->all_states || options->by_state
+                                        ? " of threads in any state"
+                                        : " of running threads");
     report_print_title(report, buffer_string(&finding));
     buffer_clear(&finding);
+}
+
+/* One frame in a stack often has no name, so this goes by the frames that the samples ended in. */
+static void note_missing_symbols(struct report *report)
+{
+    struct function_list functions = {0};
+    if (report_is_table(report))
+        calltree_functions(&report->tree, &functions);
+    double percent = 0;
+    bool can_be_named = false;
+    ARRAY_EACH (const struct function_weight, weight, &functions) {
+        const struct frame_info *frame = frames_get(&report->frames, weight->frame);
+        if (weight->frame && frame_lacks_symbol(frame)) {
+            percent += calltree_percent(&report->tree, weight->self);
+            can_be_named |= weight->self && frame->image[0];
+        }
+    }
+    if (percent >= NOTABLE_UNNAMED_PERCENT)
+        report_say(report, "%s is in code without symbols%s", format_percent(percent).text,
+                   can_be_named ? "; --symbols takes its dSYM or binary" : "");
+    ARRAY_CLEAR(&functions);
 }
 
 static int compare_totals(const void *left, const void *right)
@@ -37,8 +62,8 @@ static bool print_function(struct report *report, struct printout *printout,
     report_describe_function(report, function, weight->frame, &description);
     const bool goes_on = PRINTOUT_ROW(
         printout, string_value(function.name), name_value(function.image), int_value(weight->self),
-        percent_value(calltree_percent(&report->tree, weight->self)), int_value(weight->total),
-        percent_value(calltree_percent(&report->tree, weight->total)),
+        real_value(calltree_percent(&report->tree, weight->self)), int_value(weight->total),
+        real_value(calltree_percent(&report->tree, weight->total)),
         string_value(unit_name(printout->weight_unit)), int_value(weight->self_count),
         int_value(weight->count), name_value(frame->file), id_value(frame->line),
         text_value(buffer_text(&description)));
@@ -78,6 +103,7 @@ static bool print_top(struct report *report)
             break;
     printout_end(&printout);
     report_note_limit(report, functions.count);
+    note_missing_symbols(report);
     ARRAY_CLEAR(&functions);
     return true;
 }
@@ -139,7 +165,7 @@ static bool print_node(struct outline *outline, node_id id, int64_t parent_row)
         &outline->printout, int_value(++outline->row_count), int_or_null(parent_row, 0),
         int_value(node->depth - 1), string_value(kinds[node->kind]),
         text_value(buffer_text(&outline->name)), name_value(function.image), int_value(node->total),
-        percent_value(calltree_percent(&report->tree, node->total)), int_value(node->self),
+        real_value(calltree_percent(&report->tree, node->total)), int_value(node->self),
         string_value(unit_name(outline->printout.weight_unit)), int_value(node->count),
         int_value(node->self_count), name_value(frame->file), id_value(frame->line),
         text_value(buffer_text(&outline->line)));
@@ -207,6 +233,7 @@ static bool print_tree(struct report *report)
         return false;
     print_title(report);
     report_print_tree(report, report->trace->weight_unit);
+    note_missing_symbols(report);
     return true;
 }
 
