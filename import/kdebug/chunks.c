@@ -17,6 +17,7 @@ enum chunk_tag {
     TAG_CPU_MAP = 0x1C00,
     TAG_THREAD_MAP = 0x1D00,
     TAG_EVENTS = 0x1E00,
+    TAG_PADDING = 0x2000,
     TAG_STACKSHOT = 0x8002,
     TAG_CODES = 0x800F,
     TAG_LOG_EVENTS = 0x8011,
@@ -104,12 +105,16 @@ static void begin_events(struct container *container, uint64_t size)
     }
 }
 
+static bool is_held_whole(uint32_t tag)
+{
+    return tag == TAG_THREAD_MAP || tag == TAG_CPU_MAP || tag == TAG_CODES || tag == TAG_STACKSHOT;
+}
+
 static void read_chunk_header(struct container *container, struct text header)
 {
     const uint32_t tag = load_le32(header.data);
     const uint64_t size = load_le64(header.data + 8);
-    const bool is_needed =
-        tag == TAG_THREAD_MAP || tag == TAG_CPU_MAP || tag == TAG_CODES || tag == TAG_STACKSHOT;
+    const bool is_needed = is_held_whole(tag);
     note_kind(container, load_le64(header.data));
     container->skipped = size;
     container_expect(container, 0, align_for_next_chunk);
@@ -146,12 +151,36 @@ void chunks_begin(struct container *container)
     container_expect(container, FILE_HEADER_BYTES, read_file_header);
 }
 
+static void add_kind(struct buffer *list, uint64_t kind)
+{
+    buffer_printf(list, "%s0x%" PRIx32 " v%u.%u", list->length ? ", " : "", (uint32_t)kind,
+                  (unsigned)(kind >> 32 & 0xFFFF), (unsigned)(kind >> 48));
+}
+
+void chunks_report_unread(const struct container *container)
+{
+    struct buffer kinds = {0};
+    int64_t count = 0;
+    ARRAY_EACH (const uint64_t, kind, &container->chunk_kinds) {
+        const uint32_t tag = (uint32_t)*kind;
+        if (is_held_whole(tag) || tag == TAG_EVENTS || tag == TAG_LOG_EVENTS || tag == TAG_PADDING)
+            continue;
+        add_kind(&kinds, *kind);
+        count++;
+    }
+    if (count)
+        writer_report(container->writer, SEVERITY_NOTE, "kdebug-chunk-kinds-unread", count,
+                      "chunks that describe the machine, its processes and images, or that are "
+                      "not known, were not read: %s",
+                      buffer_string(&kinds));
+    buffer_clear(&kinds);
+}
+
 void chunks_explain_emptiness(const struct container *container, struct error *error)
 {
     struct buffer kinds = {0};
     ARRAY_EACH (const uint64_t, kind, &container->chunk_kinds)
-        buffer_printf(&kinds, "%s0x%" PRIx32 " v%u.%u", kinds.length ? ", " : "", (uint32_t)*kind,
-                      (unsigned)(*kind >> 32 & 0xFFFF), (unsigned)(*kind >> 48));
+        add_kind(&kinds, *kind);
     error_set(error,
               "this version 3 capture has no usable events (chunk 0x%x); its chunks are %s. On a "
               "Mac, convert it with `ktrace trace --ndjson -R FILE`",

@@ -252,6 +252,7 @@ bool container_finish(struct container *container, struct error *error)
                     "record it again",
                     container->format, size);
 
+    chunks_report_unread(container);
     /* Only chunks state their length. The padding after the last may be left out. */
     const bool ends_within_chunk =
         container->chunk_kinds.count &&

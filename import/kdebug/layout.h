@@ -47,6 +47,7 @@ bool legacy_probe_version_0(struct text head);
 void legacy_begin(struct container *container, struct text head);
 
 void chunks_begin(struct container *container);
+void chunks_report_unread(const struct container *container);
 void chunks_explain_emptiness(const struct container *container, struct error *error);
 
 bool ndjson_probe(struct text head);

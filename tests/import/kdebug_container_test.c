@@ -44,7 +44,7 @@ TEST(every_container_and_word_size_gives_the_same_rows)
             SQL(CALLS, path.text),
             "0|30|open|/a/path/that/needs/a/few/records (0x10, 0x0, 0x0, 0x0) = 3|42|7\n"
             "60|30|read|(0x3, 0x0, 0x0, 0x0) failed: EBADF|42|7");
-        assert_string_equal(SQL("SELECT name FROM warnings", path.text),
+        assert_string_equal(SQL("SELECT name FROM warnings WHERE severity <> 'note'", path.text),
                             format <= CAPTURE_V1 ? "kdebug-timebase-assumed" : "");
         if (format != CAPTURE_NDJSON)
             assert_string_equal(SQL("SELECT process FROM threads", path.text), "app");
@@ -64,7 +64,9 @@ TEST(the_time_base_is_stated_guessed_or_given)
         save_as(&capture, format, path.text);
         assert_string_equal(SQL(query, path.text), "1250");
         assert_string_equal(SQL(query, "--timebase", "2/1", path.text), "60");
-        assert_string_equal(SQL("SELECT name FROM warnings", "--timebase", "2/1", path.text), "");
+        assert_string_equal(SQL("SELECT name FROM warnings WHERE severity <> 'note'", "--timebase",
+                                "2/1", path.text),
+                            "");
     }
     capture_clear(&capture);
 }
@@ -104,9 +106,14 @@ TEST(version_3_names_come_from_a_stackshot_and_a_table)
     add_item(&stackshot, 0x909, 0, 0, 0, "decoder");
     capture_add_chunk(&bytes, 0x8002, buffer_text(&stackshot));
     capture_add_chunk(&bytes, 0x800F, TEXT("0x2b000004 Launch\n"));
+    capture_add_chunk(&bytes, 0x2000, TEXT("padding"));
+    capture_add_chunk(&bytes, 0x8010, TEXT("a list of processes"));
     write_file("named.ktrace", buffer_text(&bytes));
     assert_string_equal(SQL("SELECT * FROM threads", "named.ktrace"), "42|7|decoder|app");
     assert_string_equal(SQL("SELECT name FROM intervals", "named.ktrace"), "Launch");
+    assert_string_equal(SQL("SELECT severity, count FROM warnings", "named.ktrace"), "note|2");
+    assert_contains(SQL("SELECT detail FROM warnings", "named.ktrace"),
+                    "not read: 0x7777 v0.0, 0x8010 v0.0");
     buffer_clear(&bytes);
     buffer_clear(&stackshot);
     capture_clear(&capture);
@@ -134,7 +141,9 @@ TEST(ndjson_keeps_its_names_and_counts_bad_lines)
                              "{\"timestampns\":9,\"debugid\":721420292,\"args\":[255]}"));
     assert_string_equal(SQL("SELECT start_ns, name, detail FROM intervals", "lines"),
                         "0|Launch|(0x0, 0x0, 0x0, 0x0)\n4|Launch|(0xff, 0x0, 0x0, 0x0)");
-    assert_string_equal(SQL("SELECT count, detail LIKE '%line 3' FROM warnings", "lines"), "2|1");
+    assert_string_equal(
+        SQL("SELECT count, detail LIKE '%line 3' FROM warnings WHERE severity <> 'note'", "lines"),
+        "2|1");
 }
 
 /* Every kind of record, with small arguments that often meet, slightly out of order. */
@@ -238,7 +247,8 @@ TEST(a_cut_capture_keeps_its_whole_records)
         write_file(path.text, (struct text){bytes.data, bytes.length - thread_chunk_bytes - 1});
         assert_string_equal(SQL("SELECT name, is_open FROM intervals", path.text),
                             "open|0\nread|1");
-        assert_string_equal(SQL("SELECT name FROM warnings", path.text), "kdebug-cut");
+        assert_string_equal(SQL("SELECT name FROM warnings WHERE severity <> 'note'", path.text),
+                            "kdebug-cut");
     }
     write_file("header", (struct text){bytes.data, 30});
     assert_contains(RUN("info", "header").err, "ends at byte 30 with no event");
@@ -277,8 +287,9 @@ TEST(what_comes_after_the_window_is_dropped_or_applied_late)
     EMIT(&capture, 0x2B000004, 0);
     capture_encode(&capture, CAPTURE_V3, &bytes);
     assert_true(decode(buffer_text(&bytes), NULL, 4, &database));
-    assert_string_equal(SQL("SELECT name, count FROM warnings", "decoded.db"),
-                        "kdebug-out-of-order|1");
+    assert_string_equal(
+        SQL("SELECT name, count FROM warnings WHERE severity <> 'note'", "decoded.db"),
+        "kdebug-out-of-order|1");
     assert_string_equal(SQL("SELECT pid, count(*) FROM intervals GROUP BY 1", "decoded.db"),
                         "42|10");
     assert_contains(RUN("info", "decoded.db").out, "late (42)");
