@@ -132,11 +132,12 @@ static int64_t weight_of(struct machine *machine, const struct sample_block *blo
 {
     if (block->flags & BLOCK_OUTSIDE_INTERRUPT)
         return 0;
+    const int64_t period_ns = ticks_to_ns(machine->timebase, machine->timer_period_ticks);
     if (machine->weight_unit == UNIT_COUNT) {
-        machine->weight_unit = machine->timer_period_ns ? UNIT_NS : UNIT_SAMPLES;
+        machine->weight_unit = period_ns > 0 ? UNIT_NS : UNIT_SAMPLES;
         writer_set_weight_unit(machine->writer, machine->weight_unit);
     }
-    return machine->weight_unit == UNIT_NS ? machine->timer_period_ns : 1;
+    return machine->weight_unit == UNIT_NS ? MAX(period_ns, 0) : 1;
 }
 
 static void queue_sample(struct machine *machine, const struct sample_block *block)
@@ -249,6 +250,13 @@ static bool continue_block(struct machine *machine, struct sample_block *block,
     }
 }
 
+/* A capture can begin between the timer's firing and the samples that it takes. */
+void kperf_foresee(struct machine *machine, const struct record *record)
+{
+    if (!machine->timer_period_ticks && debugid_event(record->debugid) == EVENT_TIMER_FIRED)
+        machine->timer_period_ticks = record->args[2];
+}
+
 bool kperf_step(struct machine *machine, const struct record *record)
 {
     struct cpu *cpu = machine->cpu;
@@ -260,9 +268,8 @@ bool kperf_step(struct machine *machine, const struct record *record)
     } else if (event == EVENT_TIMER_HANDLER) {
         cpu->has_timer_fired = debugid_function(record->debugid) == FUNCTION_START;
     } else if (event == EVENT_TIMER_FIRED) {
-        const int64_t period_ns = ticks_to_ns(machine->timebase, record->args[2]);
-        if (period_ns > 0)
-            machine->timer_period_ns = period_ns;
+        if (record->args[2])
+            machine->timer_period_ticks = record->args[2];
     } else {
         return cpu->block && cpu->block->is_open && continue_block(machine, cpu->block, record);
     }

@@ -82,6 +82,8 @@ void machine_foresee(struct machine *machine, const struct record *record)
         machine->last_kernel_cpu = MAX(machine->last_kernel_cpu, record->cpu);
     if (debugid_family(record->debugid) == FAMILY_SCHEDULER)
         scheduler_foresee(machine, record);
+    else if (debugid_family(record->debugid) == FAMILY_KPERF_TIMER)
+        kperf_foresee(machine, record);
 }
 
 /* False if the record has no meaning of its own here. */

@@ -132,7 +132,7 @@ struct machine {
     struct openings transfers, signposts;
     struct map images_of_pid; /* -> position in `image_lists`, from 1 */
     ARRAY(struct image_list) image_lists;
-    int64_t timer_period_ns;
+    uint64_t timer_period_ticks;
     enum unit weight_unit; /* UNIT_COUNT until a sample has weight */
 };
 
@@ -240,6 +240,7 @@ struct loaded_image *images_before(struct machine *machine, int64_t pid, uint64_
 void images_clear(struct machine *machine);
 
 /* kperf.c */
+void kperf_foresee(struct machine *machine, const struct record *record);
 bool kperf_step(struct machine *machine, const struct record *record);
 void kperf_end_thread(struct machine *machine, struct thread *thread);
 void kperf_forget_cpu(struct cpu *cpu);

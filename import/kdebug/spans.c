@@ -2,6 +2,7 @@
 #include "import/kdebug/machine.h"
 
 #define MAX_SPAN_DEPTH 256
+#define EVENT_SUPERVISOR_CALL 0x01030454
 
 void warn_of_lone_end(struct machine *machine, uint32_t event)
 {
@@ -65,6 +66,15 @@ static bool is_ended_by(const struct span *span, const struct record *end)
            (span->type != SPAN_DYLD || span->args[0] == end->args[0]);
 }
 
+/* A thread that slept in a system call may go back to user mode by a way that logs no END. It
+ * cannot enter the kernel twice over, so the earlier visit has ended by the next. */
+static void end_earlier_visit(struct machine *machine, struct span_stack *stack)
+{
+    for (size_t i = stack->count; i-- > 0;)
+        if (stack->items[i].event == EVENT_SUPERVISOR_CALL)
+            end_span(machine, stack, i, NULL);
+}
+
 struct span *spans_step(struct machine *machine, struct span_stack *stack, enum span_type type,
                         const struct record *record)
 {
@@ -89,6 +99,8 @@ struct span *spans_step(struct machine *machine, struct span_stack *stack, enum 
         write_span(machine, &span, NULL, true);
         return NULL;
     }
+    if (span.event == EVENT_SUPERVISOR_CALL)
+        end_earlier_visit(machine, stack);
     if (stack->count == MAX_SPAN_DEPTH)
         make_room(machine, stack);
     ARRAY_PUSH(stack, span);

@@ -269,6 +269,17 @@ TEST(samples_wait_for_their_user_stack_and_only_timers_weigh)
     assert_string_equal(SQL(caller, "samples"), "app|01020304-0506-0708-090A-0B0C0D0E0F10|35");
 }
 
+TEST(a_sample_from_before_the_first_firing_weighs_the_period_too)
+{
+    struct capture capture = new_capture();
+    capture_at(&capture, 10, MAIN, 0);
+    emit_sample(&capture, 0, 0xF00);
+    EMIT(&capture, 0x25030000, 0, 0, 1000000);
+    emit_sample(&capture, 0, 0xF00);
+    capture_save(&capture, "late-timer");
+    assert_string_equal(SQL("SELECT weight FROM samples", "late-timer"), "1000000\n1000000");
+}
+
 TEST(signposts_pair_across_threads_and_take_given_names)
 {
     const char *query =
@@ -321,6 +332,19 @@ TEST(scheduler_events_that_do_not_pair_by_thread_are_not_left_open)
         "quantum-expired|-|0\nurgent-ast-pending|10|0");
 }
 
+TEST(an_entry_to_the_kernel_ends_one_that_logged_no_return)
+{
+    struct capture capture = new_capture();
+    for (uint64_t tick = 10; tick <= 30; tick += 10) {
+        capture_at(&capture, tick, MAIN, 0);
+        EMIT(&capture, 0x01030454 | START, 0);
+    }
+    EMIT(&capture, 0x01030454 | END, 0);
+    capture_save(&capture, "entries");
+    assert_string_equal(SQL("SELECT duration_ns, is_open FROM intervals", "entries"),
+                        "10|1\n10|1\n1|0");
+}
+
 TEST(lost_events_end_what_was_open_and_leave_a_gap)
 {
     struct capture capture = new_capture();
@@ -366,8 +390,10 @@ RUN_TESTS(cmocka_unit_test(a_wait_names_its_call_and_its_waker),
           cmocka_unit_test(threads_and_processes_take_their_last_names),
           cmocka_unit_test(dyld_keeps_each_path_though_its_id_is_reused),
           cmocka_unit_test(samples_wait_for_their_user_stack_and_only_timers_weigh),
+          cmocka_unit_test(a_sample_from_before_the_first_firing_weighs_the_period_too),
           cmocka_unit_test(signposts_pair_across_threads_and_take_given_names),
           cmocka_unit_test(other_events_get_generic_lanes_and_coprocessors_no_threads),
           cmocka_unit_test(scheduler_events_that_do_not_pair_by_thread_are_not_left_open),
+          cmocka_unit_test(an_entry_to_the_kernel_ends_one_that_logged_no_return),
           cmocka_unit_test(lost_events_end_what_was_open_and_leave_a_gap),
           cmocka_unit_test(starts_that_never_end_do_not_push_out_a_call))
