@@ -109,7 +109,7 @@ static bool matches(const struct schema *schema, const struct pattern *pattern,
                     const struct operand *parts, struct operand *bindings)
 {
     memset(bindings, 0, variable_count(schema) * sizeof *bindings);
-    return pattern_match(pattern, parts, NO_TEXT, schema->document->writer, bindings);
+    return pattern_match(pattern, parts, schema->document->writer, bindings);
 }
 
 static bool may_match(const struct schema *schema, uint32_t debugid)

@@ -15,7 +15,7 @@ static const struct {
     {"arg4"},         {"thread"},
     {"process"},      {"user-backtrace"},
     {"subsystem"},    {"category"},
-    {"name"},
+    {"name"},         {"raw-message"},
 };
 
 struct reader {
@@ -184,15 +184,14 @@ static bool match_message(const struct pattern *pattern, struct text rest, struc
     return !text_trim(rest).length;
 }
 
-bool pattern_match(const struct pattern *pattern, const struct operand *parts, struct text message,
+bool pattern_match(const struct pattern *pattern, const struct operand *parts,
                    const struct writer *writer, struct operand *bindings)
 {
     ARRAY_EACH (const struct term, term, &pattern->terms)
         if (!is_wanted(term, parts[term->part], writer) ||
             !bind_variable(term->variable, &parts[term->part], bindings))
             return false;
-    return !pattern->has_message ||
-           match_message(pattern, message.data ? message : TEXT(""), bindings);
+    return !pattern->has_message || match_message(pattern, parts[PART_RAW_MESSAGE].text, bindings);
 }
 
 void pattern_clear(struct pattern *pattern)

@@ -23,6 +23,7 @@ enum part {
     PART_SUBSYSTEM, /* from here on, only signposts have them */
     PART_CATEGORY,
     PART_NAME,
+    PART_RAW_MESSAGE,
     PART_COUNT,
 };
 
@@ -56,7 +57,7 @@ struct operand pattern_wanted(const struct pattern *pattern, enum part part);
 
 /* `parts` is indexed by `enum part`. Variables that are already bound must keep their values. A
  * failed match may leave some bound. */
-bool pattern_match(const struct pattern *pattern, const struct operand *parts, struct text message,
+bool pattern_match(const struct pattern *pattern, const struct operand *parts,
                    const struct writer *writer, struct operand *bindings);
 
 void pattern_clear(struct pattern *pattern);

@@ -68,6 +68,11 @@ static void fill_column(const struct schema *schema, const struct schema_column 
     if (evaluation->problem)
         document_warn(schema->document, column->element, "the column %s is null where %s",
                       column->mnemonic, evaluation->problem);
+    if (result.type == OPERAND_TEXT &&
+        (column->type == COLUMN_INTEGER || column->type == COLUMN_REAL))
+        document_warn(schema->document, column->element,
+                      "the column %s is for numbers but holds text, which graphs leave out",
+                      column->mnemonic);
 
     const bool is_lookup = column->is_string_from && !has_stand_in;
     *stored = is_lookup ? clean_text(result.string, evaluation)

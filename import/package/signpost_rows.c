@@ -10,6 +10,13 @@ struct visit {
     struct error *error;
 };
 
+static bool matches(const struct schema *schema, const struct pattern *pattern,
+                    struct operand *parts, struct text message, struct operand *bindings)
+{
+    parts[PART_RAW_MESSAGE] = text_operand(message.data ? message : TEXT(""));
+    return pattern_match(pattern, parts, schema->document->writer, bindings);
+}
+
 static bool visit_signpost(void *context, const struct signpost *signpost, struct text message,
                            struct text end_message)
 {
@@ -30,8 +37,8 @@ static bool visit_signpost(void *context, const struct signpost *signpost, struc
     parts_set_origin(parts, writer, signpost->owner, signpost->stack);
     memset(bindings, 0, schema->variables.ends.count * sizeof *bindings);
 
-    if (pattern_match(&schema->start, parts, message, writer, bindings) &&
-        (signpost->is_open || pattern_match(&schema->end, parts, end_message, writer, bindings)))
+    if (matches(schema, &schema->start, parts, message, bindings) &&
+        (signpost->is_open || matches(schema, &schema->end, parts, end_message, bindings)))
         rows_add(schema,
                  &(struct match){signpost->start_ns, signpost->duration_ns, signpost->is_open,
                                  signpost->owner, NO_CPU, signpost->stack, bindings});

@@ -162,14 +162,15 @@ TEST(signpost_schemas_take_their_messages_apart)
             COLUMN("name", "string", "?name") COLUMN("folder", "string", "?folder")
             COLUMN("half", "fixed-decimal", "(/ ?n 2)"))
         TAG(os-signpost-point-schema, TAG(id, "ticks") TAG(subsystem, "\"app\"") TAG(name, "?name")
-            TAG(pattern, TAG(message, "?a ?b"))
+            TAG(pattern, TAG(message, "?a ?b") TAG(raw-message, "?all"))
+            COLUMN("whole", "os-log-metadata", "?all")
             COLUMN("text", "string", "(str-cat ?name \"=\" (* ?a ?b))")));
     // clang-format on
     assert_string_equal(SQL("SELECT start, name, folder, coalesce(half, '-') FROM loads",
                             "--package", path, "signposts.xml"),
                         "10|007|a b|1.5\n70|open|z|-");
     assert_string_equal(SQL("SELECT * FROM ticks", "--package", path, "signposts.xml"),
-                        "80|tick=3");
+                        "80|1.5 2|tick=3");
 }
 
 TEST(signpost_schemas_see_kdebug_signposts_page_after_page)
@@ -221,6 +222,15 @@ TEST(graphs_become_lanes_and_lists_become_views)
                             "--package", path, "points"),
                         "it's|2|40|30\nother|1|0|0");
     assert_string_equal(SQL("SELECT name FROM warnings", "--package", path, "points"), "");
+}
+
+TEST(text_in_a_column_of_numbers_is_kept_and_told)
+{
+    save_points();
+    const char *path = package(POINT_SCHEMA("io", COLUMN("n", "uint64", "\"private\"")));
+    assert_string_equal(SQL("SELECT DISTINCT n FROM io", "--package", path, "points"), "private");
+    assert_contains(SQL("SELECT detail FROM warnings", "--package", path, "points"),
+                    "the column n is for numbers but holds text");
 }
 
 static void check_expression(const char *source, const char *expected)
@@ -341,6 +351,7 @@ RUN_TESTS(cmocka_unit_test(each_interval_has_the_path_that_its_id_had_at_the_sta
           cmocka_unit_test(signpost_schemas_take_their_messages_apart),
           cmocka_unit_test(signpost_schemas_see_kdebug_signposts_page_after_page),
           cmocka_unit_test(graphs_become_lanes_and_lists_become_views),
+          cmocka_unit_test(text_in_a_column_of_numbers_is_kept_and_told),
           cmocka_unit_test(expressions_follow_clips),
           cmocka_unit_test(mistakes_are_told_with_their_line),
           cmocka_unit_test(what_is_unsupported_is_named_and_the_rest_loads),
