@@ -173,11 +173,16 @@ static frame_id archived_frame(struct backtraces *self, uint64_t address, enum a
     return writer_frame(writer, &frame);
 }
 
+static bool has_archived_symbols(const struct backtraces *self)
+{
+    return self->listed.count || self->functions.count;
+}
+
 static frame_id frame_of(struct backtraces *self, int64_t pid, uint64_t address,
                          enum address_kind kind)
 {
     frame_id frame = map_get(&self->frames, address);
-    if (!frame && self->listed.count + self->functions.count)
+    if (!frame && has_archived_symbols(self))
         frame = archived_frame(self, address, kind);
     if (frame) {
         map_put(&self->frames, address, frame);
@@ -218,6 +223,12 @@ struct backtrace backtraces_get(struct backtraces *self, uint32_t id)
         *known = (struct known_backtrace){
             convert(self, substitutions_object(&self->table, position - 1)), true};
     return known->backtrace;
+}
+
+void backtraces_warn_if_unnamed(const struct backtraces *self)
+{
+    if (self->bundle_symbols && !has_archived_symbols(self))
+        symbols_warn_if_absent(self->bundle_symbols);
 }
 
 void backtraces_free(struct backtraces *self)

@@ -17,6 +17,9 @@ struct backtraces *backtraces_new(const struct archived_run *run, struct ts_valu
 
 struct backtrace backtraces_get(struct backtraces *self, uint32_t id);
 
+/* Call it after the last backtraces_get(). */
+void backtraces_warn_if_unnamed(const struct backtraces *self);
+
 void backtraces_free(struct backtraces *self);
 
 /* Makes the process of an XRBacktraceRepository the run's target, and returns its pid or NO_PID. */

@@ -3,6 +3,7 @@
  * blocks, events, category. */
 #include "import/archive/ledger.h"
 
+#include "core/base/arith.h"
 #include "import/archive/records.h"
 
 #include <inttypes.h>
@@ -77,24 +78,32 @@ string_id ledger_string(struct ledger *ledger, uint32_t position)
     return category->string;
 }
 
+/* Every later total builds on a bucket, so one with a bad time is moved rather than dropped. */
+static struct range range_after(struct ledger *ledger, struct ts_value aggregate,
+                                int64_t reached_ns)
+{
+    const int64_t start_ns = ns_integer(ts_at(aggregate, AGGREGATE_START), NO_TIME);
+    const int64_t duration_ns = ns_integer(ts_at(aggregate, AGGREGATE_DURATION), NO_DURATION);
+    const bool is_possible =
+        start_ns >= 0 && duration_ns > 0 && duration_ns <= TIME_LIMIT_NS - start_ns;
+    const int64_t end_ns = is_possible ? start_ns + duration_ns : 0;
+    if (is_possible && start_ns >= reached_ns)
+        return (struct range){start_ns, end_ns};
+    writer_warn(ledger->writer, "bucket-damaged",
+                "buckets of allocations that are out of order were put after the one before");
+    return (struct range){reached_ns, MAX(end_ns, reached_ns + 1)};
+}
+
 void ledger_add_buckets(struct ledger *ledger, struct ts_value aggregates)
 {
-    int64_t reached_ns = 0;
+    struct range range = {0};
     for (size_t i = 0, count = ns_item_count(aggregates); i < count; i++) {
         const struct ts_value object = ns_item(aggregates, i);
-        const int64_t start_ns = ns_integer(ts_at(object, AGGREGATE_START), NO_TIME);
-        const int64_t duration_ns = ns_integer(ts_at(object, AGGREGATE_DURATION), NO_DURATION);
         if (ns_integer(ts_at(object, AGGREGATE_FIRST_EVENT), 0) == NO_RECORD)
             continue;
-        if (start_ns < reached_ns || duration_ns <= 0 || duration_ns > TIME_LIMIT_NS - start_ns) {
-            writer_warn(ledger->writer, "bucket-damaged",
-                        "buckets of allocations that are out of order were left out");
-            continue;
-        }
-        reached_ns = start_ns + duration_ns;
+        range = range_after(ledger, object, range.end_ns);
         const int64_t last_event = ns_integer(ts_at(object, AGGREGATE_LAST_EVENT), 0);
-        ARRAY_PUSH(&ledger->buckets,
-                   (struct bucket){{start_ns, reached_ns}, (uint32_t)last_event, object});
+        ARRAY_PUSH(&ledger->buckets, (struct bucket){range, (uint32_t)last_event, object});
     }
 }
 

@@ -277,6 +277,7 @@ bool replay_events(struct archived_run *run, struct ledger *ledger, struct ts_va
         result->curve = curve_for(replay.records.count, end_ns > 0 ? end_ns : TIME_LIMIT_NS);
         is_done = read_events(&replay, error) && write_blocks(&replay, backtraces, error);
         result->verdict = judge(&replay, file);
+        backtraces_warn_if_unnamed(backtraces);
         backtraces_free(backtraces);
     }
     audit_clear(&replay.audit);

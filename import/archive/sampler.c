@@ -178,6 +178,7 @@ bool sampler_read(struct archived_run *run, struct ts_value root, struct error *
         may_go_on = add_samples(&sampler, backtraces, error);
         records_warn_if_cut(&sampler.records, run->writer, "samples-cut", file);
         run->has_samples = sampler.records.read_count > 0;
+        backtraces_warn_if_unnamed(backtraces);
         backtraces_free(backtraces);
     } else {
         writer_warn(run->writer, "samples-unreadable",

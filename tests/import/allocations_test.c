@@ -1,5 +1,6 @@
 #include "core/base/arith.h"
 #include "import/archive/block_queue.h"
+#include "tests/support/bundle_fixture.h"
 #include "tests/support/heap.h"
 
 #include <inttypes.h>
@@ -93,6 +94,60 @@ TEST(each_level_gives_the_same_statistics)
     assert_string_equal(ask(WARNINGS), "allocations-without-timeline");
     assert_string_equal(SQL(STATISTICS, "a.trace/instrument_data/ALLOCATIONS/run_data/1.run.zip"),
                         STORY_STATISTICS);
+}
+
+/* As Xcode 13 and later save it: samples in a store, and no symbols in the archives. */
+static void save_story_beside_a_store(void)
+{
+    save_story_as((struct heap){.process = {FIXTURE_PID, FIXTURE_IMAGE_ADDRESS}});
+    struct bundle_fixture f = {BUNDLE, XCODE_16, 1};
+    const uint64_t thread = fixture_thread(&f, FIXTURE_PID, FIXTURE_TID);
+    const uint64_t stack =
+        fixture_backtrace(&f, FIXTURE_PID, NUMBERS(FIXTURE_IMAGE_ADDRESS + 0x1110));
+    fixture_store(&f, "time-profile",
+                  "time:SampleTimestamp/T thread:Thread/C weight:TimeSampleWeight/8 "
+                  "stack:Backtrace",
+                  NUMBERS(3 * MS, thread, MS, stack));
+    fixture_end_run(&f);
+    fixture_form(&f);
+}
+
+TEST(a_bundle_with_stores_and_archives_shows_both)
+{
+    save_story_beside_a_store();
+    assert_string_equal(ask(STATISTICS), STORY_STATISTICS);
+    assert_string_equal(
+        ask("SELECT time_ns, symbol FROM samples JOIN stack_frames USING (stack_id)"),
+        "3000000|work");
+    assert_string_equal(ask("SELECT run, target, start_unix_ns FROM runs"),
+                        "1|App|1700000000000000000");
+    assert_string_equal(ask(WARNINGS), "");
+    const char *screen = RUN("render", "--size", "100x30", "--no-cache", BUNDLE).out;
+    assert_contains(screen, "All Anonymous VM");
+    assert_contains(screen, "Main Thread");
+}
+
+TEST(stacks_are_named_through_the_symbol_stores)
+{
+    const char *frames = "SELECT ifnull(symbol, '?'), image, image_offset FROM allocations"
+                         " JOIN stack_frames USING (stack_id) WHERE size = 1000 AND depth > 0"
+                         " ORDER BY depth";
+    save_story_beside_a_store();
+    assert_string_equal(ask(frames), "?|App|8207\nmain|App|4111");
+
+    remove_tree(BUNDLE "/symbols");
+    remove_tree(BUNDLE "/corespace");
+    assert_string_equal(ask(frames), "?|App|8207\n?|App|4111");
+    assert_string_equal(ask(WARNINGS), "symbols-absent");
+}
+
+TEST(buckets_that_overlap_keep_their_sums)
+{
+    save_story_as((struct heap){.bucket_overlap_ns = 5 * MS});
+    remove_tree(EVENTS);
+    assert_string_equal(ask(STATISTICS), STORY_STATISTICS);
+    assert_string_equal(ask(HEAP_CURVE), "0:0 25:116 45:216 125:200");
+    assert_string_equal(ask(WARNINGS), "bucket-damaged");
 }
 
 TEST(xcode_4_has_only_the_heap)
@@ -250,6 +305,9 @@ TEST(the_queue_tells_when_it_has_no_file)
 
 RUN_TESTS(cmocka_unit_test(events_give_blocks_with_lifetimes_and_stacks),
           cmocka_unit_test(each_level_gives_the_same_statistics),
+          cmocka_unit_test(a_bundle_with_stores_and_archives_shows_both),
+          cmocka_unit_test(stacks_are_named_through_the_symbol_stores),
+          cmocka_unit_test(buckets_that_overlap_keep_their_sums),
           cmocka_unit_test(xcode_4_has_only_the_heap),
           cmocka_unit_test(events_that_disagree_give_way_to_the_buckets),
           cmocka_unit_test(the_buckets_decide_what_is_anonymous),

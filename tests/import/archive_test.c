@@ -60,13 +60,13 @@ static void save_sampler(const char *classes)
     put_ns_dictionary(&archiver, 4);
     put_integer_entry(&archiver, "XRSamplerRunSampleRateKey", 500);
     put_ns_string(&archiver, "XRSamplerRunMultipleRepositoryKey");
-    put_repository(&archiver);
+    put_repository(&archiver, ARCHIVED_PROCESS);
     put_main_thread(&archiver);
     put_ns_string(&archiver, "_eventDescriptor");
     put_object(&archiver, "XREventDescriptor.0 NSObject.0");
     put_ns_dictionary(&archiver, 3);
     put_fields(&archiver);
-    put_backtraces_entry(&archiver);
+    put_backtraces_entry(&archiver, ARCHIVED_PROCESS);
     put_ns_string(&archiver, "_props");
     put_ns_dictionary(&archiver, 1);
     put_integer_entry(&archiver, "next_event_id", 3);

@@ -249,13 +249,16 @@ void put_shared_reference(struct archiver *archiver, const char *uuid)
     put_end(archiver);
 }
 
-void put_repository(struct archiver *archiver)
+void put_repository(struct archiver *archiver, struct archived_process process)
 {
     put_object(archiver, "XRBacktraceRepository.8 NSObject.0");
-    put_integer(archiver, "i", ARCHIVED_PID);
+    put_integer(archiver, "i", process.pid);
     put_ns_string(archiver, "app");
     put_ns_string(archiver, "* All *");
-    put_shared_reference(archiver, "SYMBOLS");
+    if (process.image_address)
+        put_nil(archiver);
+    else
+        put_shared_reference(archiver, "SYMBOLS");
     put_end(archiver);
 }
 
@@ -270,7 +273,7 @@ void put_substitutions(struct archiver *archiver, struct archiver *table)
     archiver_clear(table);
 }
 
-void put_backtraces_entry(struct archiver *archiver)
+void put_backtraces_entry(struct archiver *archiver, struct archived_process process)
 {
     static const int64_t stacks[][3] = {
         {0x4010, 0x2010, 0x1010}, {0x4010, 0x3020, 0x1010}, {0x9000, 0x1010}};
@@ -279,11 +282,11 @@ void put_backtraces_entry(struct archiver *archiver)
     for (int id = COUNT_OF(stacks) - 1; id >= 0; id--) {
         const int depth = stacks[id][2] ? 3 : 2;
         put_object(&table, "XRRawBacktrace.2 NSObject.0");
-        put_integer(&table, "i", ARCHIVED_PID);
+        put_integer(&table, "i", process.pid);
         put_integer(&table, "I", depth);
         put_type(&table, label_printf("[%dQ]", depth).text);
         for (int i = 0; i < depth; i++)
-            put_bare_integer(&table, stacks[id][i]);
+            put_bare_integer(&table, process.image_address + stacks[id][i]);
         put_end(&table);
         put_integer(&table, "I", id);
     }

@@ -55,15 +55,24 @@ void put_run(struct archiver *archiver, struct run_header header);
 
 void put_shared_reference(struct archiver *archiver, const char *uuid);
 
-/* Of the process "app", with the symbols that save_symbols() writes. */
-void put_repository(struct archiver *archiver);
+/* With an image address, the process has no archived symbols, and relies on its bundle's. */
+struct archived_process {
+    int64_t pid;
+    int64_t image_address;
+};
+
+/* Its symbols are those that save_symbols() writes. */
+#define ARCHIVED_PROCESS ((struct archived_process){ARCHIVED_PID})
+
+/* The process is called "app". */
+void put_repository(struct archiver *archiver, struct archived_process process);
 
 /* Takes an archiver that holds a count, and then pairs of object and id. */
 void put_substitutions(struct archiver *archiver, struct archiver *table);
 
 /* The entry of a descriptor. Backtrace 0 is main > load > malloc, 1 is main > draw > malloc, and 2
  * is main > an address with no name. */
-void put_backtraces_entry(struct archiver *archiver);
+void put_backtraces_entry(struct archiver *archiver, struct archived_process process);
 
 /* Each clears the archiver. save_archive() zips it under the member's name. */
 void save_archive(struct archiver *archiver, const char *path, const char *member);

@@ -153,7 +153,7 @@ static void put_buckets(struct archiver *archiver, const struct heap *heap)
         next = sum_events(heap, first, start_ns + HEAP_BUCKET_NS, sums);
         put_object(archiver, "XROAEventAggregate.1 NSObject.0");
         put_integer(archiver, "Q", start_ns);
-        put_integer(archiver, "Q", HEAP_BUCKET_NS);
+        put_integer(archiver, "Q", HEAP_BUCKET_NS + heap->bucket_overlap_ns);
         put_integer(archiver, "I", first);
         put_integer(archiver, "I", next - 1);
         put_integer(archiver, "I", HEAP_CATEGORY_LIMIT + 1);
@@ -170,6 +170,11 @@ static void put_buckets(struct archiver *archiver, const struct heap *heap)
     put_end(archiver);
 }
 
+static struct archived_process process_of(const struct heap *heap)
+{
+    return heap->process.pid ? heap->process : ARCHIVED_PROCESS;
+}
+
 static void put_descriptor(struct archiver *archiver, const struct heap *heap)
 {
     struct archiver names = {0};
@@ -181,7 +186,7 @@ static void put_descriptor(struct archiver *archiver, const struct heap *heap)
     put_object(archiver, "XREventDescriptor.0 NSObject.0");
     put_ns_dictionary(archiver, 3);
     put_integer_entry(archiver, "_version", heap->has_signed_sizes ? 2 : 3);
-    put_backtraces_entry(archiver);
+    put_backtraces_entry(archiver, process_of(heap));
     put_ns_string(archiver, "_props");
     put_ns_dictionary(archiver, 2);
     put_integer_entry(archiver, "next_event_id", (int64_t)heap->events.count);
@@ -204,7 +209,7 @@ static void save_shared_data(const struct heap *heap, const char *bundle)
     put_integer(&archiver, "I", (int64_t)(creators.length / sizeof(uint32_t)));
     put_type(&archiver, "+");
     put_bare_bytes(&archiver, buffer_text(&creators));
-    put_repository(&archiver);
+    put_repository(&archiver, process_of(heap));
     put_nil(&archiver);
     put_integer(&archiver, "c", false);
     put_integer(&archiver, "I", HEAP_CATEGORY_LIMIT - 1);

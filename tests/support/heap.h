@@ -34,6 +34,8 @@ struct heap {
     bool has_signed_sizes;   /* as before Xcode 9.3 */
     const char *events_file; /* what the archive calls it, if not its true name */
     const char *stack_name;  /* in place of "VM: Stack" */
+    int64_t bucket_overlap_ns;
+    struct archived_process process; /* if not ARCHIVED_PROCESS */
 };
 
 /* Each returns its event's id. `previous` is the block's latest event. */
