@@ -70,6 +70,7 @@ TEST(events_list_the_selected_lane)
     assert_contains(screen(db, ":goto 205ms..215ms<Enter>4"), "10 events in 0.205 s");
     assert_contains(selected_row(db, "&logs<Enter>4"), "Error bad\\x1b[2J");
     assert_contains(selected_row(db, "&fps<Enter>4sr"), "0.090 000 s -2.5");
+    assert_contains(screen(db, "&fps<Enter>4"), "60  (stored as 60)");
     assert_contains(selected_row(db, "/parse<Enter>4"), "0.210 000 s 1.00 ms Running parse");
 }
 

@@ -166,6 +166,16 @@ TEST(the_slowest_instance_shows_what_it_did_more)
     assert_contains(ROWS("signposts", "jobs.db", "--slowest"), "parse|App|||ns|51000000|50000000|");
 }
 
+TEST(flattening_folds_direct_recursion_only)
+{
+    struct writer *writer = sketch_begin("deep.db");
+    sketch_samples(writer, sketch_thread(writer, 1, 1, "t"), STATE_RUNNING, 0, 1, "a;a;sys`b;a");
+    trace_close(finish_database(writer, "deep.db"));
+    assert_contains(ROWS("tree", "deep.db", "--flatten"), "3|2|2|function|a|");
+    assert_lacks(ROWS("tree", "deep.db", "--flatten"), "4|3|3|");
+    assert_lacks(ROWS("tree", "deep.db", "--flatten", "--hide-system"), "2|1|1|");
+}
+
 /* As Sampler records it: no states. One thread is named for its function, and one has no symbols.
  */
 static void write_bare(void)
@@ -202,7 +212,8 @@ TEST(tables_claim_no_more_than_the_trace_knows)
     assert_lacks(RUN("threads", "story.db", "--thread=helper").out, "Stack");
 }
 
-RUN_TESTS(cmocka_unit_test(tables_claim_no_more_than_the_trace_knows),
+RUN_TESTS(cmocka_unit_test(flattening_folds_direct_recursion_only),
+          cmocka_unit_test(tables_claim_no_more_than_the_trace_knows),
           cmocka_unit_test(top_and_tree),
           cmocka_unit_test(threads_count_overlapping_instances_once),
           cmocka_unit_test(waits_name_their_call_and_waker),

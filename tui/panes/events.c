@@ -282,8 +282,9 @@ static void write_headline(struct sheet *sheet, struct trace *trace,
     buffer_printf(text, "%s  %s", event->name ? trace_string(trace, event->name) : lane->title,
                   format_time(event->start_ns, 1).text);
     if (lane->kind == LANE_COUNTER) {
-        buffer_add_string(text, "  value ");
+        buffer_printf(text, "  %s  (stored as ", format_quantity(listed->level, lane->unit).text);
         buffer_add_real(text, listed->level);
+        buffer_add_char(text, ')');
     } else if (event->is_open) {
         buffer_add_string(text, ", never ended");
     } else if (event->duration_ns != NO_DURATION) {
