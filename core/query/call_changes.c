@@ -93,6 +93,7 @@ static struct call_change change_of(const struct comparison *comparison, struct 
                            (struct sampled){b->self, b->self_count}, ERRORS_ALLOWED),
         sampled_difference((struct sampled){a->total, a->count}, comparison->before_count,
                            (struct sampled){b->total, b->count}, ERRORS_ALLOWED),
+        b->frame,
     };
     return (struct call_change){change, pair.branch_depth, pair.has_siblings};
 }

@@ -122,6 +122,7 @@ void changes_of_functions(struct function_changes *changes, const struct calltre
         const struct function_change change = {
             .function = pair->function,
             .after_id = b->function,
+            .after_frame = b->frame,
             .self = sampled_difference((struct sampled){a->self, a->self_count}, before_count,
                                        (struct sampled){b->self, b->self_count}, errors),
             .total = sampled_difference((struct sampled){a->total, a->count}, before_count,

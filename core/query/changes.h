@@ -36,6 +36,7 @@ struct function_change {
     struct function function;
     function_id after_id; /* in the stacks of `after`, or 0 if it is not in that tree */
     struct difference self, total;
+    frame_id after_frame; /* for its file and line; 0 if `after_id` is */
 };
 
 struct function_changes {

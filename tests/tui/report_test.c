@@ -176,6 +176,27 @@ TEST(flattening_folds_direct_recursion_only)
     assert_lacks(ROWS("tree", "deep.db", "--flatten", "--hide-system"), "2|1|1|");
 }
 
+TEST(comparisons_and_stacks_show_the_source)
+{
+    struct writer *writer = sketch_begin("lines.db");
+    const owner_id thread = sketch_thread(writer, 1, 1, "t");
+    const struct frame frame = {TEXT("parse"), .file = TEXT("/src/Parser.swift"), .line = 12};
+    struct sample sample = {0,      thread,
+                            NO_CPU, STATE_RUNNING,
+                            MS,     writer_stack_push(writer, 0, writer_frame(writer, &frame))};
+    for (; sample.time_ns < 100 * MS; sample.time_ns += MS)
+        writer_add_sample(writer, &sample);
+    sketch_signpost(writer, thread, "c", "job", ms(0, 90));
+    sketch_signpost(writer, thread, "c", "job", ms(95, 100));
+    trace_close(finish_database(writer, "lines.db"));
+    assert_contains(RUN("top", "lines.db").out, "parse  Parser.swift:12");
+    assert_contains(RUN("signposts", "lines.db", "--slowest").out, "parse  Parser.swift:12");
+    assert_contains(RUN("render", "--size=120x30", "--keys=4ac", "lines.db").out,
+                    "Parser.swift:12");
+    assert_contains(RUN("render", "--size=120x30", "--keys=G4<Tab>", "lines.db").out,
+                    "Parser.swift:12");
+}
+
 /* As Sampler records it: no states. One thread is named for its function, and one has no symbols.
  */
 static void write_bare(void)
@@ -212,7 +233,8 @@ TEST(tables_claim_no_more_than_the_trace_knows)
     assert_lacks(RUN("threads", "story.db", "--thread=helper").out, "Stack");
 }
 
-RUN_TESTS(cmocka_unit_test(flattening_folds_direct_recursion_only),
+RUN_TESTS(cmocka_unit_test(comparisons_and_stacks_show_the_source),
+          cmocka_unit_test(flattening_folds_direct_recursion_only),
           cmocka_unit_test(tables_claim_no_more_than_the_trace_knows),
           cmocka_unit_test(top_and_tree),
           cmocka_unit_test(threads_count_overlapping_instances_once),

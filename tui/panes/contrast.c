@@ -1,6 +1,7 @@
 #include "tui/panes/contrast.h"
 
 #include "core/base/arith.h"
+#include "core/query/describe.h"
 #include "core/query/involving.h"
 #include "tui/panes/wording.h"
 #include "tui/timeline/timeline.h"
@@ -241,6 +242,9 @@ static void write_details(struct pane *pane, struct sheet *sheet)
     write_difference(sheet, "total", change->total, pane->app->trace->weight_unit);
     write_difference(sheet, "self", change->self, pane->app->trace->weight_unit);
     write_detail(sheet, "image", text_of(change->function.image));
+    const struct frame_info *frame = frames_get(&pane->app->frames, change->after_frame);
+    if (frame->file[0])
+        describe_source(sheet_add(sheet, "source", STYLE_DIM, STYLE_PLAIN), frame);
 }
 
 void contrast_pane_init(struct contrast_pane *contrast, struct app *app)

@@ -1,6 +1,7 @@
 #include "tui/report/comparison.h"
 
 #include "core/base/arith.h"
+#include "core/query/describe.h"
 
 #include <math.h>
 
@@ -11,13 +12,14 @@ void comparisons_add_functions(struct comparison_list *list, const struct functi
                                          .difference = changes->whole});
     ARRAY_EACH (const struct function_change, change, &changes->functions)
         if (change->self.before || change->self.after)
-            ARRAY_PUSH(list, (struct comparison){"function", "self", change->function.name,
-                                                 change->function.image, .unit = unit,
-                                                 .difference = change->self});
+            ARRAY_PUSH(list,
+                       (struct comparison){"function", "self", change->function.name,
+                                           change->function.image, .frame = change->after_frame,
+                                           .unit = unit, .difference = change->self});
     ARRAY_EACH (const struct function_change, change, &changes->functions)
         ARRAY_PUSH(list, (struct comparison){"function", "total", change->function.name,
-                                             change->function.image, .unit = unit,
-                                             .difference = change->total});
+                                             change->function.image, .frame = change->after_frame,
+                                             .unit = unit, .difference = change->total});
 }
 
 static const char *verdict_of(const struct comparison *row)
@@ -30,16 +32,21 @@ static const char *verdict_of(const struct comparison *row)
     return difference.after > difference.before ? "slower" : "faster";
 }
 
-static void describe(const struct comparison *row, struct buffer *out)
+static void describe(const struct comparison *row, const struct frame_info *frame,
+                     struct buffer *out)
 {
     buffer_add_string(out, row->name);
     if (row->image && row->image[0])
         buffer_printf(out, "  (%s)", row->image);
+    if (frame->file[0])
+        buffer_add_string(out, "  ");
+    describe_source(out, frame);
     if (row->subsystem)
         buffer_printf(out, "  (%s:%s)", row->subsystem, row->category);
 }
 
-static void print_row(struct printout *printout, const struct comparison *row)
+static void print_row(struct report *report, struct printout *printout,
+                      const struct comparison *row)
 {
     const struct difference difference = row->difference;
     const int64_t change = difference.after - difference.before;
@@ -55,7 +62,7 @@ static void print_row(struct printout *printout, const struct comparison *row)
         label_printf("%s%s", verdict_of(row), row->fails ? " !" : ""),
     };
     struct buffer description = {0};
-    describe(row, &description);
+    describe(row, frames_get(&report->frames, row->frame), &description);
     PRINTOUT_ROW(printout, string_value(row->kind), string_value(row->measure),
                  name_value(row->name), name_value(row->image), name_value(row->subsystem),
                  name_value(row->category), string_value(unit_name(row->unit)),
@@ -97,7 +104,7 @@ static void print_section(struct report *report, const struct comparison_list *r
     struct printout printout;
     printout_begin(&printout, report->invocation, columns, COUNT_OF(columns), UNIT_NS);
     for (size_t i = 0; i < rows->count && i < most; i++)
-        print_row(&printout, &rows->items[i]);
+        print_row(report, &printout, &rows->items[i]);
     printout_end(&printout);
 }
 

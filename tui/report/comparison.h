@@ -9,6 +9,7 @@ struct comparison {
     const char *kind; /* "total", "function" or "signpost" */
     const char *measure;
     const char *name, *image, *subsystem, *category; /* NULL where they do not apply */
+    frame_id frame;                                  /* of a function that is there after */
     enum unit unit;
     struct difference difference;
     bool is_one_sided; /* a signpost that only one side has, of which no more can be said */
