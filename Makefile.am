@@ -21,6 +21,7 @@ libcore_a_SOURCES = \
 	core/base/hash.c core/base/hash.h \
 	core/base/progress.h \
 	core/base/text.c core/base/text.h \
+	core/base/thread.h \
 	core/base/units.c core/base/units.h \
 	core/base/utf8.c core/base/utf8.h \
 	core/base/value.h \
@@ -48,6 +49,7 @@ libcore_a_SOURCES = \
 	core/viewport.c core/viewport.h \
 	core/write/allocations.c core/write/allocations.h \
 	core/write/arrange.c \
+	core/write/batch.c core/write/batch.h \
 	core/write/bulk.c core/write/bulk.h \
 	core/write/events.c \
 	core/write/facts.c \
@@ -143,7 +145,7 @@ libtui_a_SOURCES = \
 embedded_files = data/allocations.sql data/schema.sql data/summary.sql
 nodist_libcore_a_SOURCES = generated/embedded.c generated/version.c
 CLEANFILES = $(nodist_libcore_a_SOURCES) $(EXTRA_PROGRAMS)
-EXTRA_DIST = $(embedded_files) data/embed.sh README.md docs run tests/tui/screens
+EXTRA_DIST = $(embedded_files) data/embed.sh README.md docs run tests/tui/screens tests/core/formats
 
 generated/embedded.c: $(embedded_files) data/embed.sh Makefile
 	$(AM_V_GEN)$(MKDIR_P) generated && \
@@ -163,6 +165,7 @@ tests_libsupport_a_SOURCES = \
 	tests/support/testing.c tests/support/testing.h
 
 test_programs = \
+	tests/core/formats_test \
 	tests/core/load_test \
 	tests/core/summary_test \
 	tests/core/viewport_test \

@@ -1,12 +1,16 @@
 #include "core/load.h"
 
+#include "core/base/thread.h"
 #include "core/cache.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define TICKS_PER_SYNC 25
 
 /* A file being written beside its final name. */
 struct draft {
@@ -247,6 +251,37 @@ static bool check_output(const struct load_request *request, const char *output,
             check_untouched(request->symbols, output, error));
 }
 
+/* Sends a draft to disk while it is still being written, so that the last fsync() is short. */
+struct write_behind {
+    int descriptor;
+    atomic_bool is_done;
+};
+
+static void *keep_syncing(void *context)
+{
+    struct write_behind *behind = context;
+    for (int64_t ticks = 1; !behind->is_done; ticks++) {
+        nanosleep(&(struct timespec){.tv_nsec = 10 * NS_PER_MS}, NULL);
+        if (ticks % TICKS_PER_SYNC == 0 && fsync(behind->descriptor) != 0)
+            return behind; /* the system reports a failed write only once */
+    }
+    return NULL;
+}
+
+static bool write_durably(const struct loader *loader, const struct load_request *request,
+                          const struct draft *draft, struct error *error)
+{
+    struct write_behind behind = {.descriptor = draft->descriptor};
+    pthread_t thread;
+    const bool has_thread = thread_start(&thread, keep_syncing, &behind);
+    const bool is_written = write_database(loader, request, draft->path, error);
+    void *failure = NULL;
+    behind.is_done = true;
+    if (has_thread)
+        pthread_join(thread, &failure);
+    return is_written && (!failure || FAIL(error, "cannot write %s to disk", draft->path));
+}
+
 /* mkstemp() makes a private file, but a saved database is an ordinary one. */
 static bool publish(const struct draft *draft, const char *path)
 {
@@ -263,7 +298,7 @@ struct trace *load_and_save(const struct loader *loader, const struct load_reque
     struct trace *trace = NULL;
     struct draft draft;
     if (check_output(request, output, error) && draft_begin(&draft, output)) {
-        if (write_database(loader, request, draft.path, error) && publish(&draft, output))
+        if (write_durably(loader, request, &draft, error) && publish(&draft, output))
             trace = trace_open(output, error);
         else
             error_set(error, "cannot write %s: %s", path, strerror(errno));

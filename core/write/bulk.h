@@ -1,4 +1,4 @@
-/* Appends rows to tables, many to a statement, on a thread of its own.
+/* Appends rows to tables, in batches, on a thread of its own.
  *
  * From the first bulk_add() until bulk_sync() returns, that thread owns the connection. */
 #ifndef CORE_WRITE_BULK_H
