@@ -134,7 +134,7 @@ struct lane {
     int64_t mark_count;
 
     int64_t event_count; /* with those of its descendants */
-    int64_t busy_ns;  /* CPU use of a thread or load, in `unit`; otherwise the sum of durations */
+    int64_t busy;     /* CPU use of a thread or load, in `unit`; otherwise the sum of durations */
     double low, high; /* of a counter's values; `high` is also the scale of a load */
 
     lane_id first_child;

@@ -65,7 +65,7 @@ static bool read_lanes(struct trace *trace)
     sqlite3_stmt *row = DB_ROWS(
         &trace->db, "SELECT id, parent, first_child, next_sibling, kind, role, title, name, owner,"
                     " unit, starts_folded, drawn_from, track_count, mark_count, event_count,"
-                    " busy_ns, low, high FROM ls_lane ORDER BY id");
+                    " busy, low, high FROM ls_lane ORDER BY id");
     while (db_step(&trace->db, row)) {
         if (db_id(row, 0) != trace->lanes.count || db_id(row, 4) >= LANE_KIND_LIMIT)
             return false;
@@ -85,7 +85,7 @@ static bool read_lanes(struct trace *trace)
                                       .track_count = (int)MIN(db_id(row, 12), MAX_TRACKS_PER_LANE),
                                       .mark_count = db_int(row, 13),
                                       .event_count = db_int(row, 14),
-                                      .busy_ns = db_int(row, 15),
+                                      .busy = db_int(row, 15),
                                       .low = sqlite3_column_double(row, 16),
                                       .high = sqlite3_column_double(row, 17),
                                   });

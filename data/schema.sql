@@ -62,7 +62,7 @@ CREATE TABLE ls_lane (
     track_count   INTEGER,
     mark_count    INTEGER,
     event_count   INTEGER,
-    busy_ns       INTEGER,
+    busy          INTEGER,
     low           REAL,
     high          REAL
 );

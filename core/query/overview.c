@@ -64,10 +64,10 @@ static void list_lanes(const struct trace *trace, const struct result_sink *sink
         const struct lane *lane = trace_lane(trace, id);
         const bool has_cpu = trace_drawn_lane(trace, id)->kind == LANE_LOAD;
         const struct label cpu =
-            label_printf("CPU %s", format_quantity((double)lane->busy_ns, lane->unit).text);
+            label_printf("CPU %s", format_quantity((double)lane->busy, lane->unit).text);
         if (lane->role != ROLE_HIDDEN)
             send(sink, (struct fact){"lanes", text_of(lane->title), lane->event_count,
-                                     has_cpu && lane->unit == UNIT_NS ? lane->busy_ns : NO_DURATION,
+                                     has_cpu && lane->unit == UNIT_NS ? lane->busy : NO_DURATION,
                                      has_cpu ? text_of(cpu.text) : NO_TEXT});
     }
     if (!trace_lane(trace, ROOT_LANE)->event_count)

@@ -44,7 +44,7 @@ static void sum_up(struct writer *writer, lane_id id)
 {
     struct lane *lane = lane_at(writer, id);
     if (lane->first_child)
-        lane->event_count = lane->busy_ns = 0;
+        lane->event_count = lane->busy = 0;
     EACH_CHILD (child_id, writer->lanes.items, id) {
         sum_up(writer, child_id);
         const struct lane *child = lane_at(writer, child_id);
@@ -54,10 +54,10 @@ static void sum_up(struct writer *writer, lane_id id)
         if (child->kind == LANE_SAMPLES || child->kind == LANE_STATES || child->kind == LANE_CPU)
             lane->unit = child->kind == LANE_SAMPLES ? writer->facts.weight_unit : UNIT_NS;
         else if (child->kind == LANE_THREAD || child->kind == LANE_LOAD)
-            lane->unit = lane->busy_ns ? lane->unit : child->unit;
+            lane->unit = lane->busy ? lane->unit : child->unit;
         /* A thread's states follow its samples, and are the better measure. */
-        lane->busy_ns = child->kind == LANE_STATES ? child->busy_ns
-                                                   : saturating_add(lane->busy_ns, child->busy_ns);
+        lane->busy =
+            child->kind == LANE_STATES ? child->busy : saturating_add(lane->busy, child->busy);
     }
     if (!lane->event_count)
         lane->parent = 0;
@@ -129,14 +129,14 @@ static void fold_away(struct writer *writer, lane_id first, enum lane_role role,
 
 static void fold_quiet_threads(struct writer *writer, lane_id process)
 {
-    int64_t busiest_ns = 0;
+    int64_t busiest = 0;
     int seen = 0;
     EACH_CHILD (child, writer->lanes.items, process) {
         const struct lane *thread = lane_at(writer, child);
         if (thread->kind != LANE_THREAD)
             continue;
-        busiest_ns = MAX(busiest_ns, thread->busy_ns);
-        if (++seen > THREADS_NEVER_QUIET && thread->busy_ns < busiest_ns / QUIET_RATIO) {
+        busiest = MAX(busiest, thread->busy);
+        if (++seen > THREADS_NEVER_QUIET && thread->busy < busiest / QUIET_RATIO) {
             fold_away(writer, child, ROLE_QUIET_THREADS, "quiet thread");
             return;
         }
@@ -147,7 +147,7 @@ static void fold_quiet_threads(struct writer *writer, lane_id process)
 static void weigh_by_counter(struct writer *writer, struct lane *process)
 {
     const struct lane *first = lane_at(writer, process->first_child);
-    if (first->kind != LANE_COUNTER || first->unit != UNIT_PERCENT || process->busy_ns)
+    if (first->kind != LANE_COUNTER || first->unit != UNIT_PERCENT || process->busy)
         return;
     struct merge values = {0};
     double busy_ns = 0;
@@ -156,7 +156,7 @@ static void weigh_by_counter(struct writer *writer, struct lane *process)
         busy_ns +=
             value->level / 100 * (double)(value->duration_ns ? value->duration_ns : NS_PER_S);
     merge_clear(&values);
-    lane_at(writer, first->id)->busy_ns = (int64_t)CLAMP(busy_ns, 0, (double)TIME_LIMIT_NS);
+    lane_at(writer, first->id)->busy = (int64_t)CLAMP(busy_ns, 0, (double)TIME_LIMIT_NS);
 }
 
 static void arrange_processes(struct writer *writer)

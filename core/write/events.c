@@ -54,11 +54,11 @@ static struct mark timed_mark(int64_t start_ns, int64_t duration_ns)
                          .weight = 1};
 }
 
-static void add_mark(struct writer *writer, const struct mark *mark, int64_t busy_ns)
+static void add_mark(struct writer *writer, const struct mark *mark, int64_t busy)
 {
     struct lane *lane = &writer->lanes.items[mark->lane];
     lane->event_count++;
-    lane->busy_ns = saturating_add(lane->busy_ns, busy_ns);
+    lane->busy = saturating_add(lane->busy, busy);
     if (lane->role != ROLE_HIDDEN)
         spool_add(&writer->spool, mark->lane, mark);
 }

@@ -93,8 +93,8 @@ static int compare_lanes(const void *left, const void *right)
         return COMPARE(strlen(a->title), strlen(b->title));
     if (a->kind == LANE_CPU || (a->kind == LANE_INTERVALS && !a->owner))
         return strcmp(a->title, b->title) ? strcmp(a->title, b->title) : COMPARE(a->id, b->id);
-    if (a->busy_ns != b->busy_ns)
-        return COMPARE(b->busy_ns, a->busy_ns);
+    if (a->busy != b->busy)
+        return COMPARE(b->busy, a->busy);
     if (a->kind != LANE_COUNTER && a->event_count != b->event_count)
         return COMPARE(b->event_count, a->event_count);
     return COMPARE(a->id, b->id);
@@ -129,7 +129,7 @@ void lanes_store(struct writer *writer)
                  string_value(lane->title), id_value(lane->name), id_value(lane->owner),
                  int_value(lane->unit), int_value(lane->starts_folded), id_value(lane->drawn_from),
                  int_value(lane->track_count), int_value(lane->mark_count),
-                 int_value(lane->event_count), int_value(lane->busy_ns), real_value(lane->low),
+                 int_value(lane->event_count), int_value(lane->busy), real_value(lane->low),
                  real_value(lane->high));
     }
 }

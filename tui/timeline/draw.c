@@ -15,11 +15,11 @@ static struct label figure_of(const struct trace *trace, const struct line *line
                                                        : format_quantity(drawn->high, drawn->unit);
     if (lane->kind != LANE_THREAD && lane->kind != LANE_LOAD && lane->kind != LANE_CPU)
         return format_count(lane->event_count);
-    if (!lane->busy_ns)
+    if (!lane->busy)
         return (struct label){0};
     /* Cycles and events run to many digits. */
     const bool is_time = lane->unit == UNIT_NS || lane->kind == LANE_CPU;
-    return is_time ? format_duration(lane->busy_ns) : format_rounded_count(lane->busy_ns);
+    return is_time ? format_duration(lane->busy) : format_rounded_count(lane->busy);
 }
 
 static void draw_title(struct app *app, const struct line *line, struct area gutter)

@@ -109,7 +109,7 @@ static void write_busiest(struct trace *trace, struct sheet *sheet)
     const struct lane *first =
         trace_drawn_lane(trace, trace_child_of_kind(trace, process->id, LANE_THREAD));
     buffer_printf(add_line(sheet, process->unit == UNIT_NS ? "CPU time" : "CPU use"),
-                  "%s in %s, %s", format_quantity((double)process->busy_ns, process->unit).text,
+                  "%s in %s, %s", format_quantity((double)process->busy, process->unit).text,
                   process->title, first->kind == LANE_STATES ? "exact" : "estimated from samples");
 }
 

@@ -87,7 +87,7 @@ static bool deserves_stacks(struct app *app, const struct line *line)
 {
     const struct lane *lane = trace_lane(app->trace, line->lane);
     return trace_child_of_kind(app->trace, lane->id, LANE_SAMPLES) &&
-           lane->busy_ns > trace_lane(app->trace, lane->parent)->busy_ns / 8 &&
+           lane->busy > trace_lane(app->trace, lane->parent)->busy / 8 &&
            !lane_setting(app, lane->id)->height;
 }
 
