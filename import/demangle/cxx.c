@@ -91,6 +91,29 @@ static bool remove_version_tags(char *name)
     return is_shorter;
 }
 
+/* Tries a name with each `from` spelt as `to`, if it has any. */
+static bool demangle_replacing(const char *name, const char *from, const char *to,
+                               struct buffer *out)
+{
+    struct buffer changed = {0};
+    for (const char *found; (found = strstr(name, from)); name = found + strlen(from))
+        buffer_printf(&changed, "%.*s%s", (int)(found - name), name, to);
+    const bool has_any = changed.length > 0;
+    buffer_add_string(&changed, name);
+    const bool is_read = has_any && cxx_runtime_demangle(changed.data, out);
+    buffer_clear(&changed);
+    return is_read;
+}
+
+/* Some releases of clang count a return type of `auto` among what later parts can refer back to,
+ * which runtimes do only for a vendor's type. And older runtimes know _Float16 only as `half`. */
+static bool demangle_leniently(char *name, struct buffer *out)
+{
+    return cxx_runtime_demangle(name, out) || demangle_replacing(name, "EDa", "Eu4auto", out) ||
+           demangle_replacing(name, "DF16_", "Dh", out) ||
+           (remove_version_tags(name) && demangle_leniently(name, out));
+}
+
 bool demangle_cxx(struct text name, struct buffer *out)
 {
     /* Clang adds `.cold.1` to a part that it splits off, and `_block_invoke_2` for a block. */
@@ -106,10 +129,9 @@ bool demangle_cxx(struct text name, struct buffer *out)
     }
 
     struct buffer spelt = {0};
-    const bool is_read =
-        (cxx_runtime_demangle(encoding, &spelt) ||
-         (remove_version_tags(encoding) && cxx_runtime_demangle(encoding, &spelt))) &&
-        spelt.length <= MAX_DEMANGLED_BYTES && respell(buffer_text(&spelt), 0, out);
+    const bool is_read = demangle_leniently(encoding, &spelt) &&
+                         spelt.length <= MAX_DEMANGLED_BYTES &&
+                         respell(buffer_text(&spelt), 0, out);
     if (suffix.length)
         buffer_printf(out, " (%.*s)", TEXT_ARGS(suffix));
     buffer_clear(&spelt);

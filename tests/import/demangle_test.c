@@ -12,6 +12,7 @@ TEST(cxx_is_spelt_as_in_instruments)
 {
     CHECK_NAMES({"__ZN5photo6decodeEPKci", "photo::decode(char const*, int)"},
                 {"_ZNK5photo5Image5widthEv", "photo::Image::width() const"},
+                {"__Z1fI1AEDaT_S2_", "auto f<A>(A, A)"},
                 {"__Z4sortI3BoxIS0_IiEEEvv", "void sort<Box<Box<int>>>()"},
                 {"__ZZ4mainENKUliE_clEi", "main::'lambda'(int)::operator()(int) const"},
                 {"__ZZ4mainENKUlvE0_clEv", "main::'lambda0'()::operator()() const"},
