@@ -48,22 +48,16 @@ static struct label tick_label(int64_t time_ns, int64_t tick_ns, bool is_first)
     return label_printf("…%.7s", whole.text + length - strlen("000 000"));
 }
 
-static void mark_range(struct app *app, struct area ruler)
+/* The part of the ruler that the range covers; empty if there is none. */
+static struct area range_area(struct app *app, struct area ruler)
 {
     const struct timeline *timeline = timeline_of(app);
-    if (!timeline->is_selecting && !app->place.has_range)
-        return;
     const struct range range =
         timeline->is_selecting ? range_being_selected(app) : app->place.range;
     const int first = viewport_column(app->place.viewport, range.start_ns);
     const int last = viewport_column(app->place.viewport, range.end_ns - 1);
-    for (int x = first; x <= last; x++) {
-        struct glyph *glyph = area_glyph(ruler, x, 0);
-        if (glyph && glyph->code == ' ')
-            area_put(ruler, x, 0, U'━', STYLE_ACCENT);
-        else if (glyph)
-            glyph->style = STYLE_ACCENT;
-    }
+    return area_part(ruler, first, 0, last - first + 1,
+                     timeline->is_selecting || app->place.has_range);
 }
 
 void draw_ruler(struct app *app, struct area row)
@@ -76,6 +70,7 @@ void draw_ruler(struct app *app, struct area row)
     area_text(gutter, 1, 0, TEXT("Column"), STYLE_DIM);
     area_text_right(gutter, 0, text_of(format_duration(view.cell_ns).text), STYLE_DIM);
 
+    area_fill(range_area(app, ruler), U'━', STYLE_ACCENT);
     const int64_t tick_ns = viewport_tick_ns(view, view.cell_ns < NS_PER_MS / 10  ? 14
                                                    : view.cell_ns < NS_PER_S / 10 ? 11
                                                                                   : 8);
@@ -94,6 +89,6 @@ void draw_ruler(struct app *app, struct area row)
         if (end_x <= ruler.width && (cursor_x <= x || cursor_x >= end_x))
             free_x = area_text(ruler, x + 1, 0, text_of(label.text), STYLE_DIM) + 1;
     }
-    mark_range(app, ruler);
+    area_restyle(range_area(app, ruler), STYLE_ACCENT);
     area_put(ruler, cursor_x, 0, U'▼', STYLE_CURSOR);
 }
