@@ -21,7 +21,8 @@ libimport_a_SOURCES += \
 	import/archive/replay.c import/archive/replay.h \
 	import/archive/run.c import/archive/run.h \
 	import/archive/sampler.c \
-	import/archive/typedstream.c import/archive/typedstream.h
+	import/archive/typedstream.c import/archive/typedstream.h \
+	import/io/sorted.h
 
 tests_libsupport_a_SOURCES += \
 	tests/support/archiving.c tests/support/archiving.h \

@@ -11,6 +11,7 @@
 #include "core/base/arith.h"
 #include "import/archive/records.h"
 #include "import/bundle/signature.h"
+#include "import/io/sorted.h"
 
 #define MAX_BACKTRACE_DEPTH 4096
 #define FIRST_PAIR 5
@@ -126,14 +127,7 @@ static struct listed_address look_up(const struct backtraces *self, uint64_t add
     const uint32_t position = map_get(&self->listed_positions, address);
     if (position)
         return self->listed.items[position - 1];
-    size_t after = 0; /* the first function that starts past the address */
-    for (size_t high = self->functions.count; after < high;) {
-        const size_t middle = after + (high - after) / 2;
-        if (self->functions.items[middle].start <= address)
-            after = middle + 1;
-        else
-            high = middle;
-    }
+    const size_t after = COUNT_UP_TO(&self->functions, start, address);
     const struct function *function = after ? &self->functions.items[after - 1] : NULL;
     return function && address - function->start < function->length
                ? (struct listed_address){function->symbol, 0}

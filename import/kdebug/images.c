@@ -1,4 +1,5 @@
 /* The images that dyld has announced in each process, by load address. */
+#include "import/io/sorted.h"
 #include "import/kdebug/machine.h"
 
 #define MAX_IMAGES_IN_PROCESS 16384
@@ -14,23 +15,15 @@ static struct image_list *list_of(const struct machine *machine, int64_t pid)
     return position ? &machine->image_lists.items[position - 1] : NULL;
 }
 
-static size_t count_up_to(const struct image_list *list, uint64_t address)
+static size_t images_up_to(const struct image_list *list, uint64_t address)
 {
-    size_t low = 0, high = list ? list->count : 0;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (list->items[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return list ? COUNT_UP_TO(list, address, address) : 0;
 }
 
 struct loaded_image *images_before(struct machine *machine, int64_t pid, uint64_t address)
 {
     struct image_list *list = list_of(machine, pid);
-    const size_t count = count_up_to(list, address);
+    const size_t count = images_up_to(list, address);
     return count ? &list->items[count - 1] : NULL;
 }
 
@@ -55,7 +48,7 @@ void images_add(struct machine *machine, int64_t pid, const struct loaded_image 
         map_put(&machine->images_of_pid, (uint64_t)pid, (uint32_t)machine->image_lists.count);
     }
     struct image_list *list = list_of(machine, pid);
-    const size_t place = count_up_to(list, image->address);
+    const size_t place = images_up_to(list, image->address);
     if (place && list->items[place - 1].address == image->address) {
         merge(&list->items[place - 1], image);
     } else if (list->count < MAX_IMAGES_IN_PROCESS) {
@@ -73,7 +66,7 @@ void images_add(struct machine *machine, int64_t pid, const struct loaded_image 
 void images_remove(struct machine *machine, int64_t pid, uint64_t address)
 {
     struct image_list *list = list_of(machine, pid);
-    const size_t next = count_up_to(list, address);
+    const size_t next = images_up_to(list, address);
     if (next && list->items[next - 1].address == address)
         memmove(list->items + next - 1, list->items + next,
                 (list->count-- - next) * sizeof *list->items);
