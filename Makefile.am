@@ -13,6 +13,7 @@ lanescope_LDADD = $(noinst_LIBRARIES) $(DEPENDENCY_LIBS)
 noinst_LIBRARIES = libtui.a libimport.a libcore.a
 
 libcore_a_SOURCES = \
+	core/allocation.c core/allocation.h \
 	core/base/alloc.c core/base/alloc.h \
 	core/base/arith.h \
 	core/base/bytes.h \
@@ -29,14 +30,40 @@ libcore_a_SOURCES = \
 	core/format.c core/format.h \
 	core/load.c core/load.h \
 	core/model.c core/model.h \
+	core/naming.c core/naming.h \
+	core/query/call_changes.c core/query/call_changes.h \
+	core/query/calls.c core/query/calls.h \
+	core/query/calltree.c core/query/calltree.h \
+	core/query/changes.c core/query/changes.h \
+	core/query/describe.c core/query/describe.h \
 	core/query/event.c core/query/event.h \
 	core/query/extra_lane.c core/query/extra_lane.h \
+	core/query/filter.c core/query/filter.h \
 	core/query/frames.c core/query/frames.h \
+	core/query/functions.c \
 	core/query/highlights.c core/query/highlights.h \
+	core/query/involving.c core/query/involving.h \
+	core/query/listing.c core/query/listing.h \
+	core/query/listing_order.c \
+	core/query/memory.h \
+	core/query/memory_blocks.c \
+	core/query/memory_categories.c \
+	core/query/memory_during.c core/query/memory_during.h \
+	core/query/memory_profile.c core/query/memory_profile.h \
+	core/query/memory_scan.c core/query/memory_scan.h \
 	core/query/overview.c core/query/overview.h \
+	core/query/pace.h \
+	core/query/pattern.c core/query/pattern.h \
+	core/query/profile.c core/query/profile.h \
+	core/query/ranges.c core/query/ranges.h \
 	core/query/result.h \
 	core/query/search.c core/query/search.h \
+	core/query/selection.c core/query/selection.h \
+	core/query/signposts.c core/query/signposts.h \
 	core/query/sql.c core/query/sql.h \
+	core/query/stack_table.c core/query/stack_table.h \
+	core/query/threads.c core/query/threads.h \
+	core/query/waits.c core/query/waits.h \
 	core/query/walk.c core/query/walk.h \
 	core/summary/mark.c core/summary/mark.h \
 	core/summary/pyramid.c core/summary/pyramid.h \
@@ -47,10 +74,13 @@ libcore_a_SOURCES = \
 	core/summary/varint.h \
 	core/trace.c core/trace.h \
 	core/viewport.c core/viewport.h \
+	core/write/adopt.c core/write/adopt.h \
 	core/write/allocations.c core/write/allocations.h \
 	core/write/arrange.c \
 	core/write/batch.c core/write/batch.h \
 	core/write/bulk.c core/write/bulk.h \
+	core/write/custom.c core/write/custom.h \
+	core/write/dyld.c core/write/dyld.h \
 	core/write/events.c \
 	core/write/facts.c \
 	core/write/index.c \
@@ -58,12 +88,28 @@ libcore_a_SOURCES = \
 	core/write/lanes.c \
 	core/write/owners.c \
 	core/write/pairing.c core/write/pairing.h \
+	core/write/recall.c core/write/recall.h \
 	core/write/stacks.c \
 	core/write/strings.c \
 	core/write/writer.c core/write/writer.h \
 	data/embedded.h
 
 libimport_a_SOURCES = \
+	import/archive/allocations.c \
+	import/archive/archive.c import/archive/archive.h \
+	import/archive/audit.c import/archive/audit.h \
+	import/archive/backtraces.c import/archive/backtraces.h \
+	import/archive/block_queue.c import/archive/block_queue.h \
+	import/archive/curve.c import/archive/curve.h \
+	import/archive/foundation.c import/archive/foundation.h \
+	import/archive/ledger.c import/archive/ledger.h \
+	import/archive/monitors.c \
+	import/archive/power.c \
+	import/archive/records.c import/archive/records.h \
+	import/archive/replay.c import/archive/replay.h \
+	import/archive/run.c import/archive/run.h \
+	import/archive/sampler.c \
+	import/archive/typedstream.c import/archive/typedstream.h \
 	import/bundle/bundle.c import/bundle/bundle.h \
 	import/bundle/cells.c import/bundle/cells.h \
 	import/bundle/form.c import/bundle/form.h \
@@ -77,14 +123,78 @@ libimport_a_SOURCES = \
 	import/bundle/symbols.c import/bundle/symbols.h \
 	import/bundle/types.c import/bundle/types.h \
 	import/bundle/uniquing.c import/bundle/uniquing.h \
+	import/demangle/cxx.c \
+	import/demangle/cxx_runtime.c import/demangle/cxx_runtime.h \
+	import/demangle/demangle.c import/demangle/demangle.h \
+	import/demangle/punycode.c import/demangle/punycode.h \
+	import/demangle/rust_legacy.c \
+	import/demangle/rust_v0.c \
+	import/demangle/scanner.h \
+	import/demangle/schemes.h \
+	import/demangle/swift/entities.c \
+	import/demangle/swift/generics.c \
+	import/demangle/swift/names.c \
+	import/demangle/swift/operands.c \
+	import/demangle/swift/parser.h \
+	import/demangle/swift/print.c \
+	import/demangle/swift/rules.c \
+	import/demangle/swift/stack.c \
+	import/demangle/swift/swift.c \
+	import/demangle/swift/tree.h \
+	import/demangle/swift/types.c \
+	import/demo/blocks.c import/demo/blocks.h \
 	import/demo/demo.c import/demo/demo.h \
 	import/demo/stage.c import/demo/stage.h \
 	import/import.c import/import.h \
 	import/importer.h \
 	import/io/folder.c import/io/folder.h \
 	import/io/inflate.c \
+	import/io/sorted.h \
 	import/io/source.c import/io/source.h \
+	import/io/utf16.c \
+	import/kdebug/calls.c \
+	import/kdebug/chunks.c \
+	import/kdebug/codes.c import/kdebug/codes.h \
+	import/kdebug/container.c import/kdebug/container.h \
+	import/kdebug/decoder.c import/kdebug/decoder.h \
+	import/kdebug/describe.c \
+	import/kdebug/disk.c \
+	import/kdebug/dyld.c \
+	import/kdebug/images.c \
+	import/kdebug/kdebug.c import/kdebug/kdebug.h \
+	import/kdebug/kperf.c \
+	import/kdebug/layout.h \
+	import/kdebug/legacy.c \
+	import/kdebug/machine.c import/kdebug/machine.h \
+	import/kdebug/names.c \
+	import/kdebug/ndjson.c \
+	import/kdebug/openings.c import/kdebug/openings.h \
+	import/kdebug/record.h \
+	import/kdebug/scheduler.c \
+	import/kdebug/signposts.c \
+	import/kdebug/sorter.c import/kdebug/sorter.h \
+	import/kdebug/spans.c \
+	import/kdebug/string_table.c import/kdebug/string_table.h \
+	import/kdebug/texts.c \
+	import/kdebug/threads.c \
 	import/loader.c \
+	import/macho/macho.c import/macho/macho.h \
+	import/macho/symbol_table.c import/macho/symbol_table.h \
+	import/macho/symbolicate.c import/macho/symbolicate.h \
+	import/package/document.c import/package/document.h \
+	import/package/evaluate.c \
+	import/package/expression.c import/package/expression.h \
+	import/package/instrument.c \
+	import/package/kdebug_rows.c import/package/kdebug_rows.h \
+	import/package/operand.c import/package/operand.h \
+	import/package/package.c import/package/package.h \
+	import/package/pattern.c import/package/pattern.h \
+	import/package/plots.c \
+	import/package/rows.c \
+	import/package/schema.c import/package/schema.h \
+	import/package/signpost_rows.c \
+	import/package/stored.c import/package/stored.h \
+	import/package/token.c import/package/token.h \
 	import/tables/cell.h \
 	import/tables/counters.c \
 	import/tables/intervals.c \
@@ -93,7 +203,21 @@ libimport_a_SOURCES = \
 	import/tables/samples.c \
 	import/tables/schemas.c import/tables/schemas.h \
 	import/tables/signposts.c \
-	import/tables/table.h
+	import/tables/table.h \
+	import/xctrace/details.c import/xctrace/details.h \
+	import/xctrace/elements.c import/xctrace/elements.h \
+	import/xctrace/export.c \
+	import/xctrace/exports.h \
+	import/xctrace/intake.c import/xctrace/intake.h \
+	import/xctrace/items.c import/xctrace/items.h \
+	import/xctrace/pages.c import/xctrace/pages.h \
+	import/xctrace/repeats.c import/xctrace/repeats.h \
+	import/xctrace/stacks.c \
+	import/xctrace/tags.c import/xctrace/tags.h \
+	import/xctrace/toc.c import/xctrace/toc.h \
+	import/xctrace/values.c \
+	import/xctrace/xctrace.c import/xctrace/xctrace.h \
+	import/xctrace/xml.c import/xctrace/xml.h
 
 libtui_a_SOURCES = \
 	tui/action.c \
@@ -109,8 +233,39 @@ libtui_a_SOURCES = \
 	tui/cli/options.c tui/cli/options.h \
 	tui/cli/output.c tui/cli/output.h \
 	tui/cli/sql.c \
+	tui/explorer/actions.c \
+	tui/explorer/chains.c \
+	tui/explorer/explorer.c tui/explorer/explorer.h \
+	tui/explorer/frame.c \
+	tui/explorer/outline.c tui/explorer/outline.h \
+	tui/explorer/weights.c tui/explorer/weights.h \
+	tui/memory/columns.c \
+	tui/memory/draw.c \
+	tui/memory/pages.c tui/memory/pages.h \
+	tui/memory/view.h \
 	tui/overlay.c tui/overlay.h \
+	tui/panes/contrast.c tui/panes/contrast.h \
+	tui/panes/events.c tui/panes/events.h \
+	tui/panes/pane.c tui/panes/pane.h \
+	tui/panes/states.c tui/panes/states.h \
+	tui/panes/strip.c tui/panes/strip.h \
+	tui/panes/sums.c tui/panes/sums.h \
+	tui/panes/table.c tui/panes/table.h \
+	tui/panes/waits.c tui/panes/waits.h \
+	tui/panes/wording.c tui/panes/wording.h \
 	tui/prompt.c tui/prompt.h \
+	tui/report/commands.h \
+	tui/report/comparison.c tui/report/comparison.h \
+	tui/report/diff.c \
+	tui/report/memory.c \
+	tui/report/printout.c tui/report/printout.h \
+	tui/report/report.c tui/report/report.h \
+	tui/report/settings.c tui/report/settings.h \
+	tui/report/signposts.c \
+	tui/report/threads.c \
+	tui/report/tree.c \
+	tui/screen/abridge.c tui/screen/abridge.h \
+	tui/screen/chip.c tui/screen/chip.h \
 	tui/screen/grid.c tui/screen/grid.h \
 	tui/screen/input.c tui/screen/input.h \
 	tui/screen/sheet.c tui/screen/sheet.h \
@@ -138,14 +293,23 @@ libtui_a_SOURCES = \
 	tui/typed_commands.c tui/typed_commands.h \
 	tui/view.h \
 	tui/views.c \
+	tui/views/events.c \
+	tui/views/flame.c \
+	tui/views/list.c tui/views/list.h \
+	tui/views/memory.c \
+	tui/views/sql.c \
+	tui/views/threads.c \
+	tui/views/tree.c \
 	tui/views/views.h
 
 # What is built into the program
 
-embedded_files = data/allocations.sql data/schema.sql data/summary.sql
+embedded_files = data/allocations.sql data/dyld.sql data/kdebug.codes data/schema.sql \
+	data/summary.sql
 nodist_libcore_a_SOURCES = generated/embedded.c generated/version.c
 CLEANFILES = $(nodist_libcore_a_SOURCES) $(EXTRA_PROGRAMS)
-EXTRA_DIST = $(embedded_files) data/embed.sh README.md docs run tests/tui/screens tests/core/formats
+EXTRA_DIST = $(embedded_files) data/embed.sh README.md docs run \
+	tests/core/formats tests/import/link_macho.sh tests/tui/screens
 
 generated/embedded.c: $(embedded_files) data/embed.sh Makefile
 	$(AM_V_GEN)$(MKDIR_P) generated && \
@@ -159,22 +323,51 @@ generated/version.c: $(libcore_a_SOURCES) $(libimport_a_SOURCES) $(embedded_file
 # Tests. Each is one source file of the same name.
 
 tests_libsupport_a_SOURCES = \
+	tests/support/archiving.c tests/support/archiving.h \
 	tests/support/bench.c tests/support/bench.h \
 	tests/support/bundle_fixture.c tests/support/bundle_fixture.h \
+	tests/support/capture.c tests/support/capture.h \
+	tests/support/demangling.c tests/support/demangling.h \
+	tests/support/exports.h \
+	tests/support/heap.c tests/support/heap.h \
 	tests/support/keyed_fixture.c tests/support/keyed_fixture.h \
+	tests/support/macho_writer.c tests/support/macho_writer.h \
+	tests/support/sketch.c tests/support/sketch.h \
+	tests/support/squeezed.c tests/support/squeezed.h \
 	tests/support/testing.c tests/support/testing.h
 
 test_programs = \
+	tests/core/calltree_test \
 	tests/core/formats_test \
+	tests/core/listing_test \
 	tests/core/load_test \
+	tests/core/memory_test \
 	tests/core/summary_test \
 	tests/core/viewport_test \
+	tests/import/allocations_test \
+	tests/import/archive_test \
 	tests/import/bundle_damage_test \
 	tests/import/bundle_test \
+	tests/import/demangle_test \
+	tests/import/export_files_test \
+	tests/import/export_rows_test \
+	tests/import/kdebug_container_test \
+	tests/import/kdebug_events_test \
+	tests/import/linked_symbols_test \
+	tests/import/package_test \
+	tests/import/swift_test \
+	tests/import/symbolicate_test \
+	tests/import/typedstream_test \
+	tests/import/xml_test \
 	tests/tui/cli_test \
+	tests/tui/lists_test \
 	tests/tui/manual_test \
+	tests/tui/memory_view_test \
+	tests/tui/report_sql_test \
+	tests/tui/report_test \
 	tests/tui/terminal_test \
-	tests/tui/timeline_test
+	tests/tui/timeline_test \
+	tests/tui/tree_view_test
 
 LDADD = tests/libsupport.a $(lanescope_LDADD) $(CMOCKA_LIBS)
 AM_TESTS_ENVIRONMENT = export LANESCOPE='$(abs_builddir)/lanescope' SOURCE_DIR='$(abs_srcdir)';
@@ -191,7 +384,13 @@ endif
 # Benchmarks. Each prints its figures beside its targets, and fails if it misses one.
 # SHARED is the folder with the corpus and bin/make-trace; BENCH picks some by name.
 
-bench_programs = tests/bench/timeline_bench
+bench_programs = \
+	tests/bench/timeline_bench \
+	tests/bench/tree_bench \
+	tests/bench/lists_bench \
+	tests/bench/allocations_bench \
+	tests/bench/exports_bench \
+	tests/bench/kdebug_bench
 EXTRA_PROGRAMS = $(bench_programs)
 SHARED = $(abs_srcdir)/../shared
 BENCH = $(notdir $(bench_programs:_bench=))
@@ -200,12 +399,3 @@ BENCH = $(notdir $(bench_programs:_bench=))
 bench: lanescope tests/libsupport.a $(BENCH:%=tests/bench/%_bench)
 	@$(AM_TESTS_ENVIRONMENT) export SHARED='$(SHARED)'; status=0; \
 	for name in $(BENCH); do tests/bench/$${name}_bench || status=1; done; exit $$status
-
-include mk/analysis.mk
-include mk/archives.mk
-include mk/exports.mk
-include mk/kdebug.mk
-include mk/symbols.mk
-include mk/trees.mk
-include mk/lists.mk
-include mk/memory.mk

@@ -1,5 +1,7 @@
 #include "core/allocation.h"
 
+#include "core/base/alloc.h"
+
 const char *allocation_level_name(enum allocation_level level)
 {
     static const char *const names[LEVEL_LIMIT] = {
@@ -32,4 +34,16 @@ bool allocation_is_in_sum(enum allocation_kind part, enum allocation_kind sum)
     if (part == ALLOCATION_HEAP)
         return sum == ALLOCATION_HEAP || sum == ALLOCATION_TOTAL;
     return part == ALLOCATION_OTHER_VM && sum == ALLOCATION_OTHER_VM;
+}
+
+/* No field says which regions are anonymous. This rule was fitted to the sums in real buckets: it
+ * leaves out what lies under a heap and would count twice, and what a file backs. */
+enum allocation_kind allocation_kind_of(struct text name)
+{
+    static const char *const not_anonymous[] = {
+        "VM: MALLOC", "VM: WebKit Malloc", "VM: Mapped File", "VM: dylib", "VM: Memory Tag 255"};
+    for (size_t i = 0; i < COUNT_OF(not_anonymous); i++)
+        if (text_starts_with(name, not_anonymous[i]))
+            return ALLOCATION_OTHER_VM;
+    return text_starts_with(name, "VM: ") ? ALLOCATION_VM : ALLOCATION_HEAP;
 }

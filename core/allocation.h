@@ -42,6 +42,9 @@ const char *allocation_level_name(enum allocation_level level);
  * "All VM Regions", which takes in the anonymous ones too. */
 const char *allocation_sum_name(enum allocation_kind kind);
 
+/* Of a category, by its name. */
+enum allocation_kind allocation_kind_of(struct text name);
+
 /* Whether a category of kind `part` counts toward that sum. */
 bool allocation_is_in_sum(enum allocation_kind part, enum allocation_kind sum);
 

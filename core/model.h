@@ -93,6 +93,7 @@ enum lane_kind {
 enum lane_role {
     ROLE_HANGS = 10,
     ROLE_FLAGS = 20,
+    ROLE_PACKAGE = 25,
     ROLE_SIGNPOSTS = 30,
     ROLE_APPLE_SIGNPOSTS = 40,
     ROLE_KEY_COUNTER = 50, /* one of the few worth seeing first */

@@ -138,6 +138,10 @@ static lane_id cpu_lane(struct writer *writer, const struct interval_kind *kind,
 static lane_id interval_lane(struct writer *writer, const struct interval_kind *kind,
                              const struct interval *interval)
 {
+    static const enum lane_role roles_at_top[] = {[PLACE_HANGS] = ROLE_HANGS,
+                                                  [PLACE_FLAGS] = ROLE_FLAGS,
+                                                  [PLACE_PACKAGE] = ROLE_PACKAGE,
+                                                  [PLACE_STATUS] = ROLE_STATUS};
     struct lane model = {
         .parent = ROOT_LANE, .kind = LANE_INTERVALS, .role = ROLE_PLAIN, .name = kind->name};
     const bool has_thread = writer_tid(writer, interval->owner) != NO_TID;
@@ -153,10 +157,8 @@ static lane_id interval_lane(struct writer *writer, const struct interval_kind *
         writer_report(writer, SEVERITY_NOTE, "state-without-thread", 1,
                       "thread states that name no thread are in `intervals` but have no lane");
         model.role = ROLE_HIDDEN;
-    } else if (placement == PLACE_HANGS || placement == PLACE_FLAGS || placement == PLACE_STATUS) {
-        model.role = placement == PLACE_HANGS   ? ROLE_HANGS
-                     : placement == PLACE_FLAGS ? ROLE_FLAGS
-                                                : ROLE_STATUS;
+    } else if (roles_at_top[placement]) {
+        model.role = roles_at_top[placement];
     } else {
         model.parent = lanes_heading(writer, ROOT_LANE, LANE_INTERVALS, ROLE_OTHER_TABLES,
                                      TEXT("Other tables"));

@@ -148,7 +148,8 @@ enum placement {
     PLACE_CPU,
     PLACE_HANGS,
     PLACE_FLAGS,
-    PLACE_STATUS, /* one lane, not folded away */
+    PLACE_PACKAGE, /* near the top, since the user asked for it */
+    PLACE_STATUS,  /* one lane, not folded away */
 };
 
 struct interval_kind {

@@ -21,18 +21,6 @@ enum aggregate_value {
 static const enum allocation_kind sum_kinds[] = {ALLOCATION_TOTAL, ALLOCATION_HEAP, ALLOCATION_VM,
                                                  ALLOCATION_OTHER_VM};
 
-/* No field says which regions are anonymous. This rule was fitted to the sums in real buckets: it
- * leaves out what lies under a heap and would count twice, and what a file backs. */
-static enum allocation_kind kind_of_name(struct text name)
-{
-    static const char *const not_anonymous[] = {
-        "VM: MALLOC", "VM: WebKit Malloc", "VM: Mapped File", "VM: dylib", "VM: Memory Tag 255"};
-    for (size_t i = 0; i < COUNT_OF(not_anonymous); i++)
-        if (text_starts_with(name, not_anonymous[i]))
-            return ALLOCATION_OTHER_VM;
-    return text_starts_with(name, "VM: ") ? ALLOCATION_VM : ALLOCATION_HEAP;
-}
-
 void ledger_init(struct ledger *ledger, struct writer *writer, bool has_vm)
 {
     *ledger = (struct ledger){.writer = writer, .has_vm = has_vm};
@@ -61,7 +49,7 @@ void ledger_name(struct ledger *ledger, uint32_t id, struct text name)
     if (category->name.length)
         return;
     category->name = name;
-    category->kind = ledger->has_vm ? kind_of_name(name) : ALLOCATION_HEAP;
+    category->kind = ledger->has_vm ? allocation_kind_of(name) : ALLOCATION_HEAP;
 }
 
 string_id ledger_string(struct ledger *ledger, uint32_t position)

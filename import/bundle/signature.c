@@ -8,6 +8,7 @@
 
 #include "core/base/arith.h"
 #include "core/base/bytes.h"
+#include "import/io/sorted.h"
 
 #define SIGNATURE_MAGIC 0xFF01FF02U
 #define TRAILER_MAGIC 0x00C0FFEEU
@@ -68,15 +69,8 @@ const struct loaded_segment *address_space_find(struct address_space *space, uin
     if (!space->is_sorted)
         ARRAY_SORT(&space->segments, compare_segments);
     space->is_sorted = true;
-    size_t low = 0, high = space->segments.count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (space->segments.items[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const struct loaded_segment *segment = low ? &space->segments.items[low - 1] : NULL;
+    const size_t count = COUNT_UP_TO(&space->segments, address, address);
+    const struct loaded_segment *segment = count ? &space->segments.items[count - 1] : NULL;
     return segment && address - segment->address < segment->size_bytes ? segment : NULL;
 }
 

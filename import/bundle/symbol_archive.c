@@ -9,6 +9,7 @@
 
 #include "core/base/arith.h"
 #include "core/base/bytes.h"
+#include "import/io/sorted.h"
 
 #define STRING_TABLE_SIZE_AT 0x54
 #define TABLES_AT 0x60
@@ -19,7 +20,7 @@
 #define LINE_BYTES 20
 
 struct archived_range {
-    uint32_t offset, size;
+    uint64_t offset, size;
     const char *record;
 };
 
@@ -68,15 +69,8 @@ bool symbol_archive_parse(struct symbol_archive *archive)
 /* Never the nearest: an archive holds only symbols that were hit, so a neighbour would be a lie. */
 static const char *record_holding(const struct archived_ranges *ranges, uint64_t offset)
 {
-    size_t low = 0, high = ranges->count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (ranges->items[middle].offset <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const struct archived_range *range = low ? &ranges->items[low - 1] : NULL;
+    const size_t count = COUNT_UP_TO(ranges, offset, offset);
+    const struct archived_range *range = count ? &ranges->items[count - 1] : NULL;
     return range && offset - range->offset < range->size ? range->record : NULL;
 }
 

@@ -11,7 +11,7 @@
 static bool parse_decimal(const char *digits, double *real)
 {
     double scale = 0;
-    for (*real = 0; isdigit((unsigned char)*digits) || (*digits == '.' && !scale); digits++) {
+    for (*real = 0; isdigit((unsigned char)*digits) || (*digits == '.' && scale == 0); digits++) {
         if (*digits == '.') {
             scale = 1;
         } else {
@@ -19,7 +19,7 @@ static bool parse_decimal(const char *digits, double *real)
             scale *= 10;
         }
     }
-    *real /= scale ? scale : 1;
+    *real /= scale > 0 ? scale : 1;
     if ((*digits == 'e' || *digits == 'E') && isdigit((unsigned char)digits[strlen(digits) - 1])) {
         char *end;
         *real *= pow(10, (double)strtol(digits + 1, &end, 10));

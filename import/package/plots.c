@@ -81,7 +81,7 @@ static struct plot_lane make_lane(const struct schema *schema, const struct plot
         buffer_printf(&name, "/%.*s", TEXT_ARGS(instance));
     add_instance_title(&title, plot, instance);
 
-    struct plot_lane lane = {.kind.placement = PLACE_STATUS};
+    struct plot_lane lane = {.kind.placement = PLACE_PACKAGE};
     lane.kind.name = writer_name(writer, buffer_text(&name));
     lane.kind.title = writer_name(writer, buffer_text(&title));
     if (plot->is_counter) {

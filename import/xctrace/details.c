@@ -74,17 +74,6 @@ static bool parse_timestamp(struct text text, int64_t *ns)
     return has_seconds && *ns <= TIME_LIMIT_NS;
 }
 
-static enum allocation_kind kind_of(struct text category)
-{
-    /* These back the heap, or files, and so are not anonymous. */
-    static const char *const not_anonymous[] = {
-        "VM: MALLOC", "VM: WebKit Malloc", "VM: Mapped File", "VM: dylib", "VM: Memory Tag 255"};
-    for (size_t i = 0; i < COUNT_OF(not_anonymous); i++)
-        if (text_starts_with(category, not_anonymous[i]))
-            return ALLOCATION_OTHER_VM;
-    return text_starts_with(category, "VM: ") ? ALLOCATION_VM : ALLOCATION_HEAP;
-}
-
 static struct allocation_stat *statistic_for(struct statistics *statistics, struct text category)
 {
     const uint32_t number = interner_add(&statistics->categories, category, NULL);
@@ -109,7 +98,7 @@ static void add_to_statistic(struct allocation_stat *sum, const struct allocatio
 static bool add_statistic(struct details *details, const struct detail_row *row)
 {
     const struct text category = value_of(row, "category");
-    struct allocation_stat stat = {.kind = kind_of(category)};
+    struct allocation_stat stat = {.kind = allocation_kind_of(category)};
     if (!category.data || !parse_int(value_of(row, "persistent-bytes"), &stat.persistent_bytes) ||
         !parse_int(value_of(row, "count-persistent"), &stat.persistent_count) ||
         !parse_int(value_of(row, "total-bytes"), &stat.total_bytes) ||
@@ -152,7 +141,7 @@ static bool add_allocation(struct details *details, const struct detail_row *row
     const struct text category = value_of(row, "category");
     struct allocation block = {.end_ns = NO_TIME,
                                .address = xml_address(value_of(row, "address")),
-                               .kind = kind_of(category)};
+                               .kind = allocation_kind_of(category)};
     if (!parse_timestamp(value_of(row, "timestamp"), &block.start_ns) ||
         !parse_int(value_of(row, "size"), &block.size_bytes) || block.size_bytes < 0)
         return false;

@@ -218,7 +218,7 @@ TEST(dyld_keeps_each_path_though_its_id_is_reused)
         capture_emit_string(&capture, 0x70AC1, "");
         capture.tick = 120 + 105 * i;
         EMIT(&capture, MAP_IMAGE | END, i);
-        announce_image(&capture, 0x10000 << i, paths[i]);
+        announce_image(&capture, UINT64_C(0x10000) << i, paths[i]);
     }
     capture.tick = 300;
     EMIT(&capture, INITIALIZER | START, 7, 0x10000, 0x10040);

@@ -75,7 +75,8 @@ void explorer_toggle(struct app *app, int option)
     if (is_of_threads && explorer->weights.is_bytes)
         app_say(app, STYLE_DIM, "Allocations have no threads or states; b goes back to samples");
     else
-        set_option(explorer, option, !explorer_has_option(explorer, option));
+        set_option(explorer, (enum explorer_option)option,
+                   !explorer_has_option(explorer, (enum explorer_option)option));
 }
 
 void explorer_toggle_chains(struct app *app, int unused)
