@@ -55,7 +55,8 @@ void mark_encode(struct buffer *out, struct mark *previous, const struct mark *m
 
 bool mark_decode(struct bytes *in, struct mark *mark)
 {
-    struct bytes bytes = *in; /* a copy that the compiler can keep in registers */
+    struct bytes bytes = {in->next, in->left,
+                          false}; /* a copy that the compiler can keep in registers */
     const uint64_t changed = varint_get(&bytes);
     const uint64_t start_ns = (uint64_t)mark_end(mark) + unzigzag(varint_get(&bytes));
     uint64_t duration_ns = (uint64_t)mark->duration_ns;
@@ -80,7 +81,8 @@ bool mark_decode(struct bytes *in, struct mark *mark)
     mark->event += changed & CHANGED_EVENT ? (event_id)unzigzag(varint_get(&bytes)) : 1;
     if (changed & CHANGED_LABEL)
         mark->label = (uint32_t)varint_get(&bytes);
-    *in = bytes;
+    in->next = bytes.next;
+    in->left = bytes.left;
     if (bytes.failed || start_ns > TIME_LIMIT_NS || duration_ns > TIME_LIMIT_NS - start_ns)
         return false;
     mark->start_ns = (int64_t)start_ns;

@@ -34,7 +34,11 @@ void tally_add_mark(struct tally *tallies, struct cells cells, struct range wind
     const int64_t weight = is_level ? 1 : mark->weight;
     const int64_t end_ns = MIN(mark_end(mark), window.end_ns);
     int64_t from_ns = MAX(mark->start_ns, window.start_ns);
-    int64_t cell = (from_ns - cells.start_ns) / cells.cell_ns;
+    /* Buckets are powers of two, and a shift is much quicker than a division. */
+    const int64_t offset_ns = from_ns - cells.start_ns;
+    int64_t cell = cells.cell_ns & (cells.cell_ns - 1)
+                       ? offset_ns / cells.cell_ns
+                       : offset_ns >> __builtin_ctzll((uint64_t)cells.cell_ns);
 
     tallies[cell].starts += from_ns == mark->start_ns;
     do {

@@ -16,13 +16,16 @@ static inline char *varint_put(char *out, uint64_t number)
 
 static inline uint64_t varint_get(struct bytes *in)
 {
+    const uint8_t *next = in->next;
+    const size_t most = in->left < VARINT_MAX_BYTES ? in->left : VARINT_MAX_BYTES;
     uint64_t number = 0;
-    for (unsigned shift = 0; in->left && shift < 64; shift += 7) {
-        const uint8_t byte = *in->next++;
-        in->left--;
-        number |= (uint64_t)(byte & 0x7F) << shift;
-        if (byte < 0x80)
+    for (size_t i = 0; i < most; i++) {
+        number |= (uint64_t)(next[i] & 0x7F) << 7 * i;
+        if (next[i] < 0x80) {
+            in->next += i + 1;
+            in->left -= i + 1;
             return number;
+        }
     }
     in->failed = true;
     return 0;
