@@ -306,7 +306,7 @@ TEST(a_curve_alone_or_nothing_says_so)
         const struct memory_answer answer = memory_categories(
             trace, &(struct memory_filter){ALL_TIME}, QUIET, &(struct memory_categories){0});
         assert_int_equal(answer.status, MEMORY_CANNOT_TELL);
-        assert_contains(answer.remark, has_curve ? "no categories" : "without the Allocations");
+        assert_contains(answer.remark, has_curve ? "no categories" : "has no allocations");
         int64_t last = 0;
         memory_live_bytes(trace, "All Heap Allocations", QUIET, keep_last, &last);
         assert_int_equal(last, has_curve ? 75 : 0);
