@@ -32,7 +32,7 @@ void map_clear(struct map *map);
 
 static inline uint64_t map_key(uint32_t high, uint32_t low)
 {
-    return (uint64_t)high << 32 | low;
+    return high * (UINT64_C(1) << 32) + low;
 }
 
 /* Numbers distinct byte strings 1, 2, 3 and so on, and keeps a copy of each. */

@@ -43,8 +43,9 @@ static void pair_children(struct call_pairs *pairs, const struct comparison *com
     }
     for (node_id id = before.first; id < before.first + before.count; id++) {
         const function_id function = calltree_node(comparison->before, id)->function;
-        if (map_get(&positions, function))
-            pairs->items[map_get(&positions, function) - 1].before = id;
+        const uint32_t position = map_get(&positions, function);
+        if (position && position <= pairs->count)
+            pairs->items[position - 1].before = id;
         else
             ARRAY_PUSH(pairs, (struct call_pair){id, 0, function});
     }

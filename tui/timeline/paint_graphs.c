@@ -174,14 +174,12 @@ void paint_lane(const struct painter *painter, const struct line *line, struct a
         paint_load(painter, lane->id, graph);
     else if (kind == LANE_COUNTER && line->is_open)
         return; /* the counter that it would borrow is on the next line */
-    else if (is_drawer(trace, lane))
+    else if (is_drawer(trace, lane) || (line->is_open && kind != LANE_LOGS))
         paint_presence(painter, lane->id, graph);
     else if (kind == LANE_COUNTER)
         paint_counter(painter, lane->id, graph, gutter);
-    else if (kind == LANE_MATCHES || (line->is_open && kind == LANE_LOGS))
+    else if (kind == LANE_MATCHES || line->is_open)
         paint_density(painter, lane->id, graph);
-    else if (line->is_open)
-        paint_presence(painter, lane->id, graph);
     else
         paint_spans(painter, lane->id, graph);
 }
