@@ -20,6 +20,9 @@ struct bulk_table *bulk_shared_table(struct bulk *bulk, const char *target);
 /* Copies the row, and returns its rowid. All rows of a table must have the same `count`. */
 uint32_t bulk_add(struct bulk_table *table, const struct value *row, size_t count);
 
+/* For the id of a large table. Given all columns in their order, SQLite skips a copy of each. */
+#define NEXT_ID NULL_VALUE
+
 #define BULK_ADD(table, ...) bulk_add(table, VALUES(__VA_ARGS__))
 
 /* Whether a write has failed. The reason is in the connection after bulk_sync(). */

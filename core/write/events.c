@@ -16,9 +16,10 @@ void events_init(struct writer *writer)
 {
     struct event_tables *events = &writer->events;
     struct bulk *bulk = writer->bulk;
-    events->samples = bulk_table(bulk, "ls_sample (time_ns, owner, cpu, state, weight, stack)");
-    events->intervals = bulk_table(bulk, "ls_interval (lane, start_ns, duration_ns, name, detail,"
-                                         " owner, cpu, stack, is_open, waker, fields)");
+    events->samples = bulk_table(bulk, "ls_sample (id, time_ns, owner, cpu, state, weight, stack)");
+    events->intervals =
+        bulk_table(bulk, "ls_interval (id, lane, start_ns, duration_ns, name, detail,"
+                         " owner, cpu, stack, is_open, waker, fields)");
     events->signposts =
         bulk_table(bulk, "ls_signpost (lane, start_ns, duration_ns, name, subsystem, category,"
                          " message, end_message, owner, stack, is_open)");
@@ -111,8 +112,8 @@ void writer_add_sample(struct writer *writer, const struct sample *sample)
     mark.label = sample->stack;
     mark.state = (uint8_t)state_named(sample->state);
     mark.event =
-        BULK_ADD(writer->events.samples, int_value(sample->time_ns), id_value(sample->owner),
-                 int_or_null(sample->cpu, NO_CPU), id_value(sample->state),
+        BULK_ADD(writer->events.samples, NEXT_ID, int_value(sample->time_ns),
+                 id_value(sample->owner), int_or_null(sample->cpu, NO_CPU), id_value(sample->state),
                  int_value(sample->weight), id_value(sample->stack));
     const bool uses_cpu = state_uses_cpu(mark.state) && sample->weight;
     add_mark(writer, &mark, uses_cpu ? sample->weight : 0);
@@ -180,7 +181,7 @@ void writer_add_interval(struct writer *writer, const struct interval_kind *kind
     mark.label = interval->name;
     mark.tint = (uint8_t)interval->tint;
     mark.event = BULK_ADD(
-        writer->events.intervals, id_value(mark.lane), int_value(interval->start_ns),
+        writer->events.intervals, NEXT_ID, id_value(mark.lane), int_value(interval->start_ns),
         int_or_null(interval->duration_ns, NO_DURATION), id_value(interval->name),
         id_value(interval->detail), id_value(interval->owner), int_or_null(interval->cpu, NO_CPU),
         id_value(interval->stack), int_value(interval->is_open), id_value(interval->waker),

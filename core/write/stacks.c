@@ -22,7 +22,7 @@ void stacks_init(struct writer *writer)
     pool->image_table = bulk_table(writer->bulk, "ls_image (name, uuid, is_system)");
     pool->frame_table = bulk_table(
         writer->bulk, "ls_frame (symbol, raw_symbol, image, image_offset, address, file, line)");
-    pool->node_table = bulk_table(writer->bulk, "ls_node (caller, frame)");
+    pool->node_table = bulk_table(writer->bulk, "ls_node (id, caller, frame)");
     pool->link_table = bulk_table(writer->bulk, "ls_node_block (links)");
     ARRAY_PUSH(&pool->frame_of_node, 0);
 }
@@ -110,7 +110,7 @@ static void note_link(struct stack_pool *pool, uint32_t distance_to_caller, fram
 
 static stack_id add_node(struct stack_pool *pool, stack_id caller, frame_id frame)
 {
-    const stack_id stack = BULK_ADD(pool->node_table, id_value(caller), id_value(frame));
+    const stack_id stack = BULK_ADD(pool->node_table, NEXT_ID, id_value(caller), id_value(frame));
     note_link(pool, stack - caller, frame);
     const bool follows_caller = stack == caller + 1;
     ARRAY_PUSH(&pool->frame_of_node, follows_caller ? frame | FOLLOWS_CALLER : frame);
