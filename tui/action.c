@@ -1,18 +1,10 @@
 #include "tui/view.h"
 
-/* Takes the next key off a list between spaces. */
-static struct text next_key(const char **keys)
-{
-    const struct text key = {*keys, strcspn(*keys, " ")};
-    *keys += key.length + ((*keys)[key.length] == ' ');
-    return key;
-}
-
 const struct action *action_for_key(const struct action *table, uint32_t key)
 {
     for (; table && table->help; table++) {
         for (const char *keys = table->keys; keys && *keys;) {
-            struct text spelling = next_key(&keys);
+            struct text spelling = next_word(&keys);
             if (input_next(&spelling).key == key)
                 return table;
         }
@@ -32,7 +24,7 @@ struct label action_keys_label(const struct action *action)
 {
     struct label label = {0};
     for (const char *keys = action->keys; keys && *keys;) {
-        struct text key = next_key(&keys);
+        struct text key = next_word(&keys);
         if (key.length > 2)
             key = (struct text){key.data + 1, key.length - 2};
         label = label_printf("%s%s%.*s", label.text, label.text[0] ? " " : "", TEXT_ARGS(key));

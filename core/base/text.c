@@ -65,6 +65,13 @@ struct text text_basename(struct text path)
     return text_skip(path, start);
 }
 
+struct text next_word(const char **list)
+{
+    const struct text word = {*list, strcspn(*list, " ")};
+    *list += word.length + ((*list)[word.length] == ' ');
+    return word;
+}
+
 bool text_to_uint(struct text text, uint64_t *number)
 {
     uint64_t sum = 0;

@@ -46,6 +46,9 @@ struct text text_skip(struct text text, size_t count);
 struct text text_trim(struct text text);
 struct text text_basename(struct text path);
 
+/* Takes the next word off a list between spaces. */
+struct text next_word(const char **list);
+
 /* Accepts decimal digits and nothing else. */
 bool text_to_uint(struct text text, uint64_t *number);
 

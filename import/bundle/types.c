@@ -57,10 +57,9 @@ static const struct {
 static bool matches_any(const char *patterns, const char *name)
 {
     while (*patterns) {
-        const size_t length = strcspn(patterns, " ");
-        if (fnmatch(label_printf("%.*s", (int)length, patterns).text, name, 0) == 0)
+        const struct text pattern = next_word(&patterns);
+        if (fnmatch(label_printf("%.*s", TEXT_ARGS(pattern)).text, name, 0) == 0)
             return true;
-        patterns += length + (patterns[length] == ' ');
     }
     return false;
 }

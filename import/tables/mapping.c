@@ -15,14 +15,6 @@ void mapping_declare(struct mapping *mapping, const char *schema)
     interner_add(&mapping->declared, text_of(schema), NULL);
 }
 
-/* Takes the next word off a list between spaces. */
-static struct text next_word(const char **list)
-{
-    const struct text word = {*list, strcspn(*list, " ")};
-    *list += word.length + ((*list)[word.length] == ' ');
-    return word;
-}
-
 static bool is_needless(const struct mapping *mapping, const char *schema)
 {
     const struct schema_rule *rule = schema_rule_for(schema);
