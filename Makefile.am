@@ -149,6 +149,7 @@ libimport_a_SOURCES = \
 	import/importer.h \
 	import/io/folder.c import/io/folder.h \
 	import/io/inflate.c \
+	import/io/lines.c import/io/lines.h \
 	import/io/sorted.h \
 	import/io/source.c import/io/source.h \
 	import/io/utf16.c \
@@ -399,3 +400,10 @@ BENCH = $(notdir $(bench_programs:_bench=))
 bench: lanescope tests/libsupport.a $(BENCH:%=tests/bench/%_bench)
 	@$(AM_TESTS_ENVIRONMENT) export SHARED='$(SHARED)'; status=0; \
 	for name in $(BENCH); do tests/bench/$${name}_bench || status=1; done; exit $$status
+
+include mk/json.mk
+include mk/perf.mk
+include mk/trees.mk
+include mk/record.mk
+include mk/fuzz.mk
+include mk/install.mk

@@ -35,6 +35,7 @@ struct loader {
     bool (*import)(const struct load_request *request, struct writer *writer, struct error *error);
     demangler *demangle;
     bool (*symbolicate)(struct path_list paths, struct naming *naming, struct error *error);
+    const struct capturer *capturer; /* see capture.h */
 };
 
 struct trace *load_trace(const struct loader *loader, const struct load_request *request,

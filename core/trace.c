@@ -29,6 +29,10 @@ static bool read_header(struct trace *trace)
     trace->extent.end_ns = CLAMP(db_int(row, 2), trace->extent.start_ns, TIME_LIMIT_NS) + 1;
     trace->sample_ns = CLAMP(db_int(row, 3), 1, NS_PER_S);
     trace->weight_unit = unit_at(row, 4);
+    trace->has_clock =
+        trace->extent.end_ns > 1 ||
+        !db_step(&trace->db,
+                 DB_ROWS(&trace->db, "SELECT 1 FROM ls_sample WHERE id = 1 AND time_ns IS NULL"));
     return true;
 }
 

@@ -30,6 +30,7 @@ struct trace {
     struct range extent; /* never empty, and holds every mark */
     int64_t sample_ns;   /* how long one sample stands for */
     enum unit weight_unit;
+    bool has_clock; /* false for a bare call tree, whose samples have no times */
 
     ARRAY(struct lane) lanes;  /* by id; lane 0 is all zeros */
     lane_id stored_lane_limit; /* lanes from here on were made on demand */

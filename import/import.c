@@ -4,17 +4,19 @@
 #include "import/archive/archive.h"
 #include "import/bundle/bundle.h"
 #include "import/demo/demo.h"
+#include "import/json/formats.h"
 #include "import/kdebug/kdebug.h"
 #include "import/package/package.h"
+#include "import/text/formats.h"
 #include "import/xctrace/xctrace.h"
 
 #include <sys/stat.h>
 
 static const struct importer *const importers[] = {
     &kdebug_importer, /* first, since it takes the bundles that hold nothing but a raw capture */
-    &bundle_importer,
-    &archive_importer,
-    &xctrace_importer,
+    &bundle_importer,   &archive_importer, &xctrace_importer, &chrome_importer,
+    &log_show_importer, &perf_importer,    &sample_importer,  &deep_copy_importer,
+    &dtrace_importer,   &folded_importer, /* last, since its lines say the least about it */
 };
 
 static const struct importer *find_importer(const struct input *input)

@@ -96,7 +96,9 @@ void writer_add_sample(struct writer *writer, const struct sample *sample)
         writer_warn(writer, "impossible-weight", "samples with a negative weight were dropped");
         return;
     }
-    if (!admit(writer, sample->time_ns, NO_DURATION, sample->owner, sample->stack))
+    /* With no clock, its mark lies at 0, so that it is in every range that there is. */
+    const int64_t time_ns = sample->time_ns == NO_TIME ? 0 : sample->time_ns;
+    if (!admit(writer, time_ns, NO_DURATION, sample->owner, sample->stack))
         return;
     note_spacing(writer, sample);
 
@@ -106,13 +108,13 @@ void writer_add_sample(struct writer *writer, const struct sample *sample)
         .role = ROLE_PLAIN,
         .owner = sample->owner,
     };
-    struct mark mark = timed_mark(sample->time_ns, NO_DURATION);
+    struct mark mark = timed_mark(time_ns, NO_DURATION);
     mark.lane = lanes_find_or_add(writer, &model, 0, TEXT("Samples"));
     mark.weight = sample->weight;
     mark.label = sample->stack;
     mark.state = (uint8_t)state_named(sample->state);
     mark.event =
-        BULK_ADD(writer->events.samples, NEXT_ID, int_value(sample->time_ns),
+        BULK_ADD(writer->events.samples, NEXT_ID, int_or_null(sample->time_ns, NO_TIME),
                  id_value(sample->owner), int_or_null(sample->cpu, NO_CPU), id_value(sample->state),
                  int_value(sample->weight), id_value(sample->stack));
     const bool uses_cpu = state_uses_cpu(mark.state) && sample->weight;

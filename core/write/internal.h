@@ -69,6 +69,7 @@ struct writer {
     struct bulk *bulk;
     struct writer_options options;
     bool is_cancelled;
+    struct stream_hooks hooks;
 
     struct string_pool strings;
     struct interner owner_keys;

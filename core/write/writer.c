@@ -29,6 +29,11 @@ struct writer *writer_new(const char *path, const struct writer_options *options
     return writer;
 }
 
+void writer_set_stream_hooks(struct writer *writer, struct stream_hooks hooks)
+{
+    writer->hooks = hooks;
+}
+
 static bool explain_failure(struct writer *writer, struct error *error)
 {
     if (writer->is_cancelled)

@@ -36,6 +36,23 @@ void writer_free(struct writer *writer);
 bool writer_progress(struct writer *writer, const char *stage, double fraction,
                      struct error *error);
 
+/* ---- Streams ---- */
+
+/* While a stream is browsed, the writer shows what it has several times a second: from within
+ * writer_progress(), or while a source waits. Before that it calls these. Either may be NULL. */
+struct stream_hooks {
+    /* Adds, for good, whatever need be held back no longer. */
+    void (*catch_up)(void *context);
+
+    /* Adds the intervals and signposts that have begun and not ended, as open ones. They are taken
+     * back after the showing, so the importer's own state must stay as it is. */
+    void (*add_unfinished)(void *context);
+    void *context;
+};
+
+/* Set zeroed hooks before their context is freed. */
+void writer_set_stream_hooks(struct writer *writer, struct stream_hooks hooks);
+
 /* ---- The run ---- */
 
 struct run {
@@ -130,7 +147,7 @@ stack_id writer_stack(struct writer *writer, const frame_id *innermost_first, si
 /* ---- Events. Set `cpu` to NO_CPU where it is not known, since 0 is a CPU. ---- */
 
 struct sample {
-    int64_t time_ns;
+    int64_t time_ns; /* NO_TIME in a call tree that has no clock */
     owner_id owner;
     int32_t cpu;
     string_id state;

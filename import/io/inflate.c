@@ -21,7 +21,7 @@ static bool refill(struct inflating_source *self)
     if (!self->stream.avail_in) {
         self->stream.next_in = self->input;
         self->stream.avail_in =
-            (uInt)source_read(self->base.inner, self->input, sizeof self->input);
+            (uInt)source_read_some(self->base.inner, self->input, sizeof self->input);
     }
     return self->stream.avail_in > 0;
 }

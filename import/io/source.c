@@ -49,15 +49,19 @@ struct source *source_open(const char *path, struct error *error)
     return &file->base;
 }
 
+static size_t read_once(struct source *source, char *into, size_t most)
+{
+    const size_t got = source->has_ended ? 0 : source->type->read(source, into, most);
+    source->has_ended = !got;
+    source->read_bytes += got;
+    return got;
+}
+
 static size_t read_fresh(struct source *source, char *into, size_t count)
 {
     size_t done = 0;
-    while (done < count && !source->has_ended) {
-        const size_t got = source->type->read(source, into + done, count - done);
-        source->has_ended = !got;
-        done += got;
-    }
-    source->read_bytes += done;
+    while (done < count && !source->has_ended)
+        done += read_once(source, into + done, count - done);
     return done;
 }
 
@@ -68,6 +72,12 @@ size_t source_read(struct source *source, void *into, size_t count)
         memcpy(into, source->peeked.data + source->peeked_taken, ready);
     source->peeked_taken += ready;
     return ready + read_fresh(source, (char *)into + ready, count - ready);
+}
+
+size_t source_read_some(struct source *source, void *into, size_t most)
+{
+    const size_t ready = source->peeked.length - source->peeked_taken;
+    return ready ? source_read(source, into, MIN(most, ready)) : read_once(source, into, most);
 }
 
 struct text source_peek(struct source *source, size_t count)

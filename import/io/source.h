@@ -44,6 +44,10 @@ struct source *source_decode(struct source *source);
 
 size_t source_read(struct source *source, void *into, size_t count);
 
+/* The same, but it gives what has arrived, and waits only while that is nothing. Formats that can
+ * be browsed as they arrive read through this. */
+size_t source_read_some(struct source *source, void *into, size_t most);
+
 /* The next `count` bytes, or all that are left, without consuming them. Valid until the next call.
  */
 struct text source_peek(struct source *source, size_t count);

@@ -4,7 +4,8 @@
 #include "tui/session.h"
 #include "tui/signals.h"
 
-#define SCREEN_OPTIONS (DRAWING_OPTIONS | OPTION_BIT(NO_MOUSE))
+#include <unistd.h>
+
 #define MAX_RENDER_SIDE 2000
 
 static bool is_given(const struct invocation *invocation, enum option option)
@@ -36,6 +37,16 @@ static enum exit_status browse(struct invocation *invocation)
     app_init(&app, trace, invocation->loader, &invocation->request);
     session_run(&app, &options, is_given(invocation, OPTION_ASCII), &invocation->error);
     return command_finish(invocation, app_finish(&app));
+}
+
+enum exit_status browse_descriptor(struct invocation *invocation, int descriptor, const char *title)
+{
+    (void)title;
+    const struct label path = label_printf("/dev/fd/%d", descriptor);
+    invocation->request.inputs = (struct path_list){(const char *const[]){path.text}, 1};
+    const enum exit_status status = browse(invocation);
+    close(descriptor);
+    return status;
 }
 
 static enum exit_status run_demo(struct invocation *invocation)

@@ -8,4 +8,10 @@ extern const struct command browse_command;
 extern const struct command demo_command;
 extern const struct command render_command;
 
+#define SCREEN_OPTIONS (DRAWING_OPTIONS | OPTION_BIT(NO_MOUSE))
+
+/* Browses what arrives on a descriptor, as it arrives, and closes it. */
+enum exit_status browse_descriptor(struct invocation *invocation, int descriptor,
+                                   const char *title);
+
 #endif

@@ -2,6 +2,7 @@
 #include "tui/cli/cli.h"
 
 #include "tui/cli/browse.h"
+#include "tui/cli/capture.h"
 #include "tui/cli/inspect.h"
 #include "tui/report/commands.h"
 #include "tui/signals.h"
@@ -11,7 +12,8 @@
 static const struct command *const commands[] = {
     &browse_command,    &demo_command,   &import_command, &info_command,
     &sql_command,       &top_command,    &tree_command,   &threads_command,
-    &signposts_command, &memory_command, &diff_command,   &render_command,
+    &signposts_command, &memory_command, &diff_command,   &export_command,
+    &record_command,    &live_command,   &replay_command, &render_command,
 };
 
 #define UNIVERSAL_OPTIONS (OPTION_BIT(HELP) | OPTION_BIT(VERSION))

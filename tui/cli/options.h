@@ -14,6 +14,10 @@
       "a kdebug tick is N/D ns: 125/3 on Apple silicon, 1/1 on Intel")                             \
     X(NO_CACHE, "no-cache", 0, NULL, "neither read nor write the cache")                           \
     X(OUTPUT, "output", 'o', "OUT", "save the database as OUT")                                    \
+    X(FOLLOW, "follow", 0, NULL, "keep reading as the file grows")                                 \
+    X(MAX_DISK, "max-disk", 0, "SIZE", "stop loading a stream at this much disk (default 4G)")     \
+    X(LIVE, "live", 0, NULL, "play the demo at its own pace, as if it were being recorded")        \
+    X(TO, "to", 0, "FORMAT", "chrome or folded")                                                   \
     X(FORMAT, "format", 0, "FORMAT", "table, tsv, csv or json")                                    \
     X(RANGE, "range", 0, "FROM..TO", "only this time, such as 1.2s..1.5s")                         \
     X(SIGNPOST, "signpost", 0, "NAME", "only this signpost, and the time that it covers")          \

@@ -10,5 +10,6 @@ extern const struct command threads_command;
 extern const struct command signposts_command;
 extern const struct command memory_command;
 extern const struct command diff_command;
+extern const struct command export_command;
 
 #endif

@@ -1,0 +1,9 @@
+#include "import/text/formats.h"
+
+static bool probe(const struct input *input)
+{
+    (void)input;
+    return false;
+}
+
+const struct importer dtrace_importer = {"dtrace", probe, NULL};

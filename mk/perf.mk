@@ -1,0 +1,1 @@
+libimport_a_SOURCES += import/text/formats.h import/text/perf.c

@@ -1,0 +1,3 @@
+#include "tui/report/commands.h"
+
+const struct command export_command = {.name = "export", .synopsis = "", .summary = ""};
