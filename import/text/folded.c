@@ -1,9 +1,244 @@
+/* Folded stacks, as Brendan Gregg's FlameGraph defined them: frames from the outermost in, between
+ * semicolons, and then a count.
+ *
+ *     main;parse;read 12
+ *
+ * flamegraph.pl also takes fractions, and the two counts, before and after, of difffolded.pl. */
+#include "import/text/clockless.h"
 #include "import/text/formats.h"
+#include "import/text/numerals.h"
+
+#include <inttypes.h>
+
+#define MAX_PREAMBLE_LINES 40
+
+/* A name may end in a number, so it takes this many lines, or all there are, to show two counts. */
+#define TWO_COUNT_PROOF_LINES 32
+
+/* A line that fills the whole head shows no count, and is known by having this many frames. */
+#define LONG_LINE_FRAMES 200
+
+struct entry {
+    struct text stack;
+    struct real_count count;
+};
+
+/* An entry whose meaning depends on later lines. */
+struct held_entry {
+    char *stack;
+    struct real_count count;
+    int64_t line_number;
+};
+
+struct folded {
+    struct clockless reader;
+    bool is_past_preamble;
+    enum {
+        COUNTS_UNKNOWN,
+        ONE_COUNT,
+        TWO_COUNTS
+    } counts;
+    double remainder;                /* of fractions, carried on so that the total is right */
+    ARRAY(struct held_entry) titles; /* "Web Content 12", or "Profile of May 12" */
+    ARRAY(struct held_entry) pairs;  /* while the counts are unknown */
+};
+
+static bool split_entry(struct text line, struct entry *entry)
+{
+    while (line.length && is_one_of(line.data[line.length - 1], " \t"))
+        line.length--;
+    size_t start = line.length;
+    while (start && line.data[start - 1] != ' ' && line.data[start - 1] != '\t')
+        start--;
+    entry->stack = text_trim((struct text){line.data, start});
+    return start && parse_real_count(text_skip(line, start), &entry->count);
+}
+
+static bool says_nothing(struct text line)
+{
+    line = text_trim(line);
+    return !line.length || text_is(line, "#") || text_starts_with(line, "# ");
+}
+
+static bool has_byte(struct text text, char byte)
+{
+    return text.length && memchr(text.data, byte, text.length);
+}
+
+/* Prose and code put a space after a semicolon, and a table has quotes or ends in a number. */
+static bool looks_like_calls(struct text stack)
+{
+    bool has_call = false, has_name = false;
+    for (size_t i = 1; i < stack.length; i++) {
+        const char c = stack.data[i];
+        if (stack.data[i - 1] == ';' && c != ' ' && c != '\t') {
+            has_call = true;
+            has_name = false;
+        }
+        has_name = has_name || !is_one_of(c, DIGITS " .,:/-");
+    }
+    return has_call && has_name && !text_contains(stack, TEXT("\":")) &&
+           !text_contains(stack, TEXT("\";\""));
+}
+
+static bool is_one_long_stack(struct text head)
+{
+    size_t frames = 0;
+    for (size_t i = 0; i < head.length; i++)
+        frames += head.data[i] == ';';
+    return frames >= LONG_LINE_FRAMES && !has_byte(head, '\n') && !has_byte(head, '"') &&
+           !has_byte(head, '=') && !has_byte(head, '\0');
+}
 
 static bool probe(const struct input *input)
 {
-    (void)input;
-    return false;
+    const bool is_cut = input->head.length >= PROBE_BYTES;
+    size_t preamble = 0, good = 0, bad = 0;
+    bool has_calls = false;
+    struct text line;
+    for (struct text rest = input->head; lines_take(&rest, &line) && (rest.length || !is_cut);) {
+        struct entry entry;
+        if (says_nothing(line))
+            continue;
+        if (split_entry(line, &entry)) {
+            good++;
+            has_calls = has_calls || looks_like_calls(entry.stack);
+        } else if (has_calls) {
+            bad++;
+        } else {
+            preamble++;
+        }
+    }
+    return (has_calls && good >= bad && preamble <= MAX_PREAMBLE_LINES) ||
+           (is_cut && is_one_long_stack(input->head));
 }
 
-const struct importer folded_importer = {"folded", probe, NULL};
+/* The semicolon of Rust's `[T; N]` is part of a name. */
+static struct text take_label(struct text *stack)
+{
+    struct text label = {stack->data, 0};
+    for (;; label.length++) {
+        const struct text rest = text_skip(*stack, label.length);
+        const char *end = memchr(rest.data, ';', rest.length);
+        label.length = end ? (size_t)(end - label.data) : stack->length;
+        if (label.length + 1 >= stack->length || end[1] != ' ' ||
+            !has_byte((struct text){rest.data, (size_t)(end - rest.data)}, '['))
+            break;
+    }
+    *stack = text_skip(*stack, label.length + 1);
+    return text_trim(label);
+}
+
+static int64_t whole_weight(struct folded *folded, struct real_count count)
+{
+    if (count.fraction <= 0)
+        return count.whole;
+    writer_warn(folded->reader.writer, "counts-rounded",
+                "counts with fractions were rounded, keeping their total; multiply them by 1000 "
+                "to keep more");
+    folded->remainder += count.fraction;
+    const int carry = folded->remainder >= 0.5;
+    folded->remainder -= carry;
+    return count.whole + carry;
+}
+
+static void add_entry(struct folded *folded, struct entry entry)
+{
+    struct clockless *reader = &folded->reader;
+    struct entry before;
+    if (folded->counts == TWO_COUNTS && split_entry(entry.stack, &before))
+        entry.stack = before.stack;
+    stack_id stack = 0;
+    for (size_t depth = 0; entry.stack.length && clockless_admits_depth(reader, depth);) {
+        const struct text label = take_label(&entry.stack);
+        if (label.length) {
+            stack = writer_stack_push(reader->writer, stack, clockless_frame(reader, label));
+            depth++;
+        }
+    }
+    clockless_add(reader, 0, stack, whole_weight(folded, entry.count));
+}
+
+static struct held_entry hold(const struct folded *folded, struct entry entry)
+{
+    return (struct held_entry){text_copy(entry.stack), entry.count, folded->reader.lines.number};
+}
+
+static void settle_counts(struct folded *folded, bool has_two)
+{
+    folded->counts = has_two ? TWO_COUNTS : ONE_COUNT;
+    if (has_two)
+        writer_warn(folded->reader.writer, "two-counts",
+                    "each stack has two counts, and the second was taken; to compare them, give "
+                    "`lanescope diff` the two original files");
+    ARRAY_EACH (struct held_entry, held, &folded->pairs) {
+        add_entry(folded, (struct entry){text_of(held->stack), held->count});
+        free(held->stack);
+    }
+    ARRAY_CLEAR(&folded->pairs);
+}
+
+/* Words and a number above the first stack are a stack if those words are a frame elsewhere. */
+static void settle_titles(struct folded *folded)
+{
+    ARRAY_EACH (struct held_entry, held, &folded->titles) {
+        const struct entry entry = {text_of(held->stack), held->count};
+        struct entry name = entry;
+        if (folded->counts == TWO_COUNTS)
+            split_entry(entry.stack, &name);
+        if (!has_byte(name.stack, ' ') || interner_find(&folded->reader.labels, name.stack))
+            add_entry(folded, entry);
+        else
+            writer_report(folded->reader.writer, SEVERITY_NOTE, "title-skipped", 1,
+                          "line %" PRId64 " was taken for a title, though it ends in a number",
+                          held->line_number);
+        free(held->stack);
+    }
+    ARRAY_CLEAR(&folded->titles);
+}
+
+static bool may_be_title(const struct folded *folded, struct text stack)
+{
+    const bool is_function = text_ends_with(stack, ")") || text_contains(stack, TEXT("::"));
+    return folded->titles.count < MAX_PREAMBLE_LINES && has_byte(stack, ' ') && !is_function &&
+           !looks_like_calls(stack);
+}
+
+static void read_entry(struct folded *folded, struct entry entry)
+{
+    if (!folded->is_past_preamble && may_be_title(folded, entry.stack)) {
+        ARRAY_PUSH(&folded->titles, hold(folded, entry));
+        return;
+    }
+    folded->is_past_preamble = true;
+    if (folded->counts == COUNTS_UNKNOWN) {
+        struct entry before;
+        const bool has_two = split_entry(entry.stack, &before);
+        if (has_two && folded->pairs.count < TWO_COUNT_PROOF_LINES) {
+            ARRAY_PUSH(&folded->pairs, hold(folded, entry));
+            return;
+        }
+        settle_counts(folded, has_two);
+    }
+    add_entry(folded, entry);
+}
+
+static bool load(struct import *import, const struct input *input, struct error *error)
+{
+    struct folded folded = {.reader = clockless_begin(import, input, "Reading folded stacks")};
+    for (struct text line; lines_next(&folded.reader.lines, &line);) {
+        struct entry entry;
+        if (says_nothing(line))
+            continue;
+        if (split_entry(line, &entry))
+            read_entry(&folded, entry);
+        else if (folded.is_past_preamble)
+            clockless_skip_line(&folded.reader, "a stack followed by a count");
+    }
+    if (folded.counts == COUNTS_UNKNOWN)
+        settle_counts(&folded, folded.pairs.count > 1);
+    settle_titles(&folded);
+    return clockless_finish(&folded.reader, "no stack here has a count above 0", error);
+}
+
+const struct importer folded_importer = {"folded stacks", probe, load};

@@ -1,0 +1,93 @@
+#include "import/text/clockless.h"
+
+#include "import/text/numerals.h"
+
+#include <inttypes.h>
+
+struct clockless clockless_begin(struct import *import, const struct input *input,
+                                 const char *stage)
+{
+    return (struct clockless){
+        .writer = import->writer,
+        .lines = {.source = input->source, .writer = import->writer, .stage = stage},
+    };
+}
+
+bool clockless_finish(struct clockless *reader, const char *if_empty, struct error *error)
+{
+    interner_clear(&reader->labels);
+    ARRAY_CLEAR(&reader->frame_of_label);
+    if (!lines_finish(&reader->lines, error))
+        return false;
+    const char *failure = source_failure(reader->lines.source);
+    return reader->total_weight || FAIL(error, "%s", failure ? failure : if_empty);
+}
+
+/* A backquote also occurs within names, as in "ns::`anonymous namespace'" and "Foo.`default`". */
+static struct text image_before_backquote(struct text label)
+{
+    const char *quote = memchr(label.data, '`', label.length);
+    if (!quote)
+        return NO_TEXT;
+    const struct text image = {label.data, (size_t)(quote - label.data)};
+    const bool is_inside_name = !image.length || image.length + 1 == label.length ||
+                                is_one_of(quote[-1], " .:<(!") ||
+                                memchr(image.data, '<', image.length);
+    return is_inside_name ? NO_TEXT : image;
+}
+
+static frame_id parse_frame(struct writer *writer, struct text label)
+{
+    struct frame frame = {0};
+    const struct text image = image_before_backquote(label);
+    if (image.length) {
+        frame.image = writer_image(writer, &(struct image){.path = image});
+        label = text_skip(label, image.length + 1);
+    }
+    if (!parse_address(label, &frame.address) || !frame.address)
+        frame.raw_symbol = label;
+    return writer_frame(writer, &frame);
+}
+
+frame_id clockless_frame(struct clockless *reader, struct text label)
+{
+    bool is_new;
+    const uint32_t number = interner_add(&reader->labels, label, &is_new);
+    if (is_new)
+        ARRAY_PUSH(&reader->frame_of_label, parse_frame(reader->writer, label));
+    return reader->frame_of_label.items[number - 1];
+}
+
+void clockless_add(struct clockless *reader, owner_id owner, stack_id stack, int64_t weight)
+{
+    if (weight <= 0)
+        return;
+    if (weight > MAX_WEIGHT - reader->total_weight) {
+        writer_warn(
+            reader->writer, "weight-too-large",
+            "weights that take the total past 2^62 were left out, the first at line %" PRId64,
+            reader->lines.number);
+        return;
+    }
+    reader->total_weight += weight;
+    const struct sample sample = {
+        .time_ns = NO_TIME, .owner = owner, .cpu = NO_CPU, .weight = weight, .stack = stack};
+    writer_add_sample(reader->writer, &sample);
+}
+
+void clockless_skip_line(struct clockless *reader, const char *expected)
+{
+    writer_warn(reader->writer, "line-unreadable",
+                "lines that cannot be read were left out: line %" PRId64 " is not %s",
+                reader->lines.number, expected);
+}
+
+bool clockless_admits_depth(struct clockless *reader, size_t depth)
+{
+    if (depth >= MAX_CALL_DEPTH)
+        writer_warn(reader->writer, "stack-too-deep",
+                    "calls past the limit of %d levels count as their callers, the first at line "
+                    "%" PRId64,
+                    MAX_CALL_DEPTH, reader->lines.number);
+    return depth < MAX_CALL_DEPTH;
+}
