@@ -160,11 +160,30 @@ static void detect(struct container *container, struct text head)
     }
 }
 
+static void ignore_thread(void *context, const struct listed_thread *thread)
+{
+    (void)context, (void)thread;
+}
+
+static void ignore_cpu(void *context, uint32_t number, bool is_coprocessor)
+{
+    (void)context, (void)number, (void)is_coprocessor;
+}
+
+static void ignore_codes(void *context, struct text table)
+{
+    (void)context, (void)table;
+}
+
 void container_init(struct container *container, const struct container_sink *sink,
                     struct writer *writer)
 {
     *container = (struct container){
-        .sink = *sink,
+        .sink = {.record = sink->record,
+                 .thread = sink->thread ? sink->thread : ignore_thread,
+                 .cpu = sink->cpu ? sink->cpu : ignore_cpu,
+                 .codes = sink->codes ? sink->codes : ignore_codes,
+                 .context = sink->context},
         .writer = writer,
         .clock = {.numerator = 1, .denominator = 1, .is_assumed = true, .unix_ns = NO_TIME},
     };
@@ -180,6 +199,7 @@ static size_t read_records(struct container *container, struct text bytes)
         if (!record.tick && !record.debugid)
             continue; /* padding */
         container->record_count++;
+        container->record_offset = container->offset + done;
         container->sink.record(container->sink.context, &record);
     }
     container->record_bytes -= length;
@@ -193,6 +213,7 @@ static struct text advance(struct container *container, struct text bytes, bool 
         container_step *step = NULL;
         size_t used;
         if (container->json) {
+            container->record_offset = container->offset;
             used = ndjson_read(container, bytes, has_ended);
         } else if (container->skipped) {
             used = (size_t)MIN(bytes.length, container->skipped);

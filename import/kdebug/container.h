@@ -21,7 +21,7 @@ struct listed_thread {
     struct text process_name, name;
 };
 
-/* All arguments are borrowed. */
+/* All arguments are borrowed. All functions but the first may be NULL. */
 struct container_sink {
     void (*record)(void *context, const struct record *record);
     void (*thread)(void *context, const struct listed_thread *thread);
@@ -61,6 +61,7 @@ struct container {
     bool only_peeks; /* the step consumes nothing, and takes what there is at the end */
 
     uint64_t record_count;
+    uint64_t record_offset; /* where the one that the sink is given begins */
     uint32_t thread_count;
     uint32_t chunk_tag;
     ARRAY(uint64_t) chunk_kinds; /* tag and version of those seen */

@@ -17,6 +17,7 @@
     X(FOLLOW, "follow", 0, NULL, "keep reading as the file grows")                                 \
     X(MAX_DISK, "max-disk", 0, "SIZE", "stop loading a stream at this much disk (default 4G)")     \
     X(LIVE, "live", 0, NULL, "play the demo at its own pace, as if it were being recorded")        \
+    X(SPEED, "speed", 0, "FACTOR", "play this many times as fast, such as 0.1 or 20")              \
     X(TO, "to", 0, "FORMAT", "chrome or folded")                                                   \
     X(FORMAT, "format", 0, "FORMAT", "table, tsv, csv or json")                                    \
     X(RANGE, "range", 0, "FROM..TO", "only this time, such as 1.2s..1.5s")                         \
