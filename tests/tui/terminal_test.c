@@ -1,109 +1,13 @@
 /* The real program, with real curses, on a pseudo-terminal. */
 #include "tests/support/bundle_fixture.h"
+#include "tests/support/pty.h"
 
-#include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
-#include <sys/ioctl.h>
 #include <sys/wait.h>
-#include <termios.h>
-#include <unistd.h>
-
-/* Only how long to wait before calling it a hang; nothing here measures speed. */
-#define PATIENCE_MS 20000
 
 #define MOUSE_ON "\033[?1003h"
 #define MOUSE_OFF "\033[?1003l"
 #define ALTERNATE_SCREEN_OFF "\033[?1049l"
-
-struct session {
-    int master, slave;
-    pid_t child;
-    struct buffer output; /* since the last thing that was expected */
-};
-
-static void set_size(const struct session *session, unsigned short columns, unsigned short rows)
-{
-    assert_int_equal(
-        ioctl(session->master, TIOCSWINSZ, &(struct winsize){.ws_row = rows, .ws_col = columns}),
-        0);
-}
-
-/* `command` is for the shell, where "$LANESCOPE" is the program. */
-static struct session start(const char *command)
-{
-    struct session session = {.master = posix_openpt(O_RDWR | O_NOCTTY)};
-    assert_non_null(getenv("LANESCOPE"));
-    assert_true(session.master >= 0 && grantpt(session.master) == 0 &&
-                unlockpt(session.master) == 0);
-    session.slave = open(ptsname(session.master), O_RDWR | O_NOCTTY);
-    set_size(&session, 100, 30);
-    session.child = fork();
-    if (session.child == 0) {
-        close(session.master);
-        setsid();
-        ioctl(session.slave, TIOCSCTTY, 0);
-        for (int descriptor = 0; descriptor <= 2; descriptor++)
-            dup2(session.slave, descriptor);
-        /* A test runner may have left these ignored. */
-        signal(SIGINT, SIG_DFL);
-        signal(SIGHUP, SIG_DFL);
-        signal(SIGTSTP, SIG_DFL);
-        setenv("TERM", "xterm-256color", 1);
-        setenv("LC_ALL", "C.UTF-8", 1);
-        unsetenv("LINES");
-        unsetenv("COLUMNS");
-        execl("/bin/sh", "sh", "-c", command, (char *)NULL);
-        _exit(127);
-    }
-    return session;
-}
-
-static bool read_more(struct session *session, int timeout_ms)
-{
-    if (poll(&(struct pollfd){session->master, POLLIN, 0}, 1, timeout_ms) <= 0)
-        return false;
-    const ssize_t count = read(session->master, buffer_reserve(&session->output, 4096), 4096);
-    buffer_advance(&session->output, count > 0 ? (size_t)count : 0);
-    return count > 0;
-}
-
-static void wait_for(struct session *session, const char *text)
-{
-    while (!strstr(buffer_string(&session->output), text) && read_more(session, PATIENCE_MS))
-        continue;
-    assert_contains(buffer_string(&session->output), text);
-}
-
-static void type(struct session *session, const char *keys)
-{
-    buffer_truncate(&session->output, 0);
-    assert_int_equal(write(session->master, keys, strlen(keys)), strlen(keys));
-}
-
-static bool is_cooked(const struct session *session)
-{
-    struct termios modes;
-    return tcgetattr(session->slave, &modes) == 0 && modes.c_lflag & ICANON && modes.c_lflag & ECHO;
-}
-
-/* Returns the wait status. */
-static int finish(struct session *session)
-{
-    int status = 0;
-    for (int waited_ms = 0; waitpid(session->child, &status, WNOHANG) == 0; waited_ms += 5) {
-        if (waited_ms > PATIENCE_MS)
-            kill(session->child, SIGKILL);
-        read_more(session, 5);
-    }
-    if (session->master >= 0) {
-        assert_true(is_cooked(session));
-        close(session->master);
-    }
-    close(session->slave);
-    buffer_clear(&session->output);
-    return status;
-}
 
 static void assert_died_of(int status, int signal_number)
 {
@@ -111,97 +15,113 @@ static void assert_died_of(int status, int signal_number)
     assert_int_equal(WTERMSIG(status), signal_number);
 }
 
-static struct session start_demo(const char *environment)
+static struct pty start_demo(const char *environment)
 {
     char *command = string_printf("exec env %s \"$LANESCOPE\" demo", environment);
-    struct session session = start(command);
+    struct pty pty = PTY_START(command);
     free(command);
-    wait_for(&session, "Hottest functions");
-    return session;
+    pty_await_bytes(&pty, "Hottest functions");
+    return pty;
 }
 
 TEST(keys_and_mouse_work_and_quitting_restores_the_terminal)
 {
-    struct session session = start_demo("");
-    assert_contains(session.output.data, MOUSE_ON);
-    assert_contains(session.output.data, "▇");
-    assert_contains(session.output.data, "38;5;");
-    assert_false(is_cooked(&session));
+    struct pty pty = start_demo("");
+    assert_contains(pty.output.data, MOUSE_ON);
+    assert_contains(pty.output.data, "▇");
+    assert_contains(pty.output.data, "38;5;");
+    assert_false(pty_is_cooked(&pty));
     /* Ctrl-L repaints, so that text comes whole and not as a difference from the last frame. */
-    type(&session, "\033[<35;70;4M\f");
-    wait_for(&session, "Hang  3.");
-    type(&session, ")\r\f");
-    wait_for(&session, "range: ");
+    pty_type(&pty, "\033[<35;70;4M\f");
+    pty_await_bytes(&pty, "Hang  3.");
+    pty_type(&pty, ")\r\f");
+    pty_await_bytes(&pty, "range: ");
     /* Keys that terminfo does not list must not fall apart into Esc, [ and q. */
-    type(&session, "\033[1;99q\f");
-    wait_for(&session, "range: ");
-    type(&session, "y");
-    wait_for(&session, "\033]52;c;");
-    type(&session, "q");
-    wait_for(&session, MOUSE_OFF);
-    wait_for(&session, ALTERNATE_SCREEN_OFF);
-    assert_int_equal(finish(&session), 0);
+    pty_type(&pty, "\033[1;99q\f");
+    pty_await_bytes(&pty, "range: ");
+    pty_type(&pty, "y");
+    pty_await_bytes(&pty, "\033]52;c;");
+    pty_type(&pty, "q");
+    pty_await_bytes(&pty, MOUSE_OFF);
+    pty_await_bytes(&pty, ALTERNATE_SCREEN_OFF);
+    assert_int_equal(pty_finish(&pty), 0);
+}
+
+TEST(the_screen_is_what_render_prints)
+{
+    static const char *const steps[] = {"w", "d", ")", "2", "j", "3", "4", "G", "k", "5", "6", "?"};
+    assert_int_equal(RUN("demo", "-o", "demo.db").status, 0);
+    struct pty pty = PTY_START("exec \"$LANESCOPE\" --no-color demo.db");
+    pty_await(&pty, "Hottest functions");
+    struct buffer keys = {0};
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        buffer_add_string(&keys, steps[i]);
+        pty_type(&pty, steps[i]);
+        pty_await(&pty, RUN("render", "--size=100x30", "--keys", keys.data, "demo.db").out);
+    }
+    buffer_clear(&keys);
+    pty_type(&pty, "qq");
+    assert_int_equal(pty_finish(&pty), 0);
 }
 
 TEST(an_idle_screen_sends_nothing)
 {
-    struct session session = start_demo("");
-    wait_for(&session, "help");
-    while (read_more(&session, 100))
+    struct pty pty = start_demo("");
+    pty_await_bytes(&pty, "help");
+    while (pty_read(&pty, 100))
         continue;
-    assert_false(read_more(&session, 300));
-    type(&session, "q");
-    assert_int_equal(finish(&session), 0);
+    assert_false(pty_read(&pty, 300));
+    pty_type(&pty, "q");
+    assert_int_equal(pty_finish(&pty), 0);
 }
 
 TEST(it_survives_any_size)
 {
-    struct session session = start_demo("");
-    set_size(&session, 30, 5);
-    wait_for(&session, "Too small");
-    set_size(&session, 1, 1);
-    type(&session, "wj]");
-    set_size(&session, 150, 40);
-    wait_for(&session, "Allocations");
-    type(&session, "q");
-    assert_int_equal(finish(&session), 0);
+    struct pty pty = start_demo("");
+    pty_resize(&pty, 30, 5);
+    pty_await_bytes(&pty, "Too small");
+    pty_resize(&pty, 1, 1);
+    pty_type(&pty, "wj]");
+    pty_resize(&pty, 150, 40);
+    pty_await_bytes(&pty, "Allocations");
+    pty_type(&pty, "q");
+    assert_int_equal(pty_finish(&pty), 0);
 }
 
 TEST(signals_end_it_honestly_with_the_terminal_restored)
 {
-    struct session session = start_demo("");
-    kill(session.child, SIGTERM);
-    wait_for(&session, MOUSE_OFF);
-    assert_died_of(finish(&session), SIGTERM);
+    struct pty pty = start_demo("");
+    kill(pty.child, SIGTERM);
+    pty_await_bytes(&pty, MOUSE_OFF);
+    assert_died_of(pty_finish(&pty), SIGTERM);
 
-    session = start_demo("");
-    type(&session, "\3");
-    wait_for(&session, ALTERNATE_SCREEN_OFF);
-    assert_died_of(finish(&session), SIGINT);
+    pty = start_demo("");
+    pty_type(&pty, "\3");
+    pty_await_bytes(&pty, ALTERNATE_SCREEN_OFF);
+    assert_died_of(pty_finish(&pty), SIGINT);
 }
 
 TEST(a_hang_up_ends_it_even_when_ignored)
 {
-    struct session session = start("trap '' HUP; exec \"$LANESCOPE\" demo");
-    wait_for(&session, "Hottest functions");
-    close(session.master);
-    session.master = -1;
-    assert_true(WIFEXITED(finish(&session)));
+    struct pty pty = PTY_START("trap '' HUP; exec \"$LANESCOPE\" demo");
+    pty_await_bytes(&pty, "Hottest functions");
+    pty_hang_up(&pty);
+    assert_true(WIFEXITED(pty_finish(&pty)));
 }
 
 TEST(ctrl_z_gives_the_terminal_back_until_fg)
 {
-    struct session session = start("set -m; \"$LANESCOPE\" demo; echo stopped; read line; fg");
-    wait_for(&session, "Hottest functions");
-    type(&session, "\032");
-    wait_for(&session, "stopped");
-    assert_contains(session.output.data, MOUSE_OFF);
-    assert_true(is_cooked(&session));
-    type(&session, "\n");
-    wait_for(&session, MOUSE_ON);
-    wait_for(&session, "Hottest functions");
-    type(&session, "q");
-    assert_int_equal(finish(&session), 0);
+    struct pty pty = PTY_START("set -m; \"$LANESCOPE\" demo; echo stopped; read line; fg");
+    pty_await_bytes(&pty, "Hottest functions");
+    pty_type(&pty, "\032");
+    pty_await_bytes(&pty, "stopped");
+    assert_contains(pty.output.data, MOUSE_OFF);
+    assert_true(pty_is_cooked(&pty));
+    pty_type(&pty, "\n");
+    pty_await_bytes(&pty, MOUSE_ON);
+    pty_await_bytes(&pty, "Hottest functions");
+    pty_type(&pty, "q");
+    assert_int_equal(pty_finish(&pty), 0);
 }
 
 TEST(it_adapts_to_the_terminal_and_locale)
@@ -216,11 +136,11 @@ TEST(it_adapts_to_the_terminal_and_locale)
         {"TERM=xterm", "\033[34m", "38;5;"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct session session = start_demo(cases[i].environment);
-        wait_for(&session, cases[i].wanted);
-        assert_lacks(session.output.data, cases[i].unwanted);
-        type(&session, "q");
-        assert_int_equal(finish(&session), 0);
+        struct pty pty = start_demo(cases[i].environment);
+        pty_await_bytes(&pty, cases[i].wanted);
+        assert_lacks(pty.output.data, cases[i].unwanted);
+        pty_type(&pty, "q");
+        assert_int_equal(pty_finish(&pty), 0);
     }
 }
 
@@ -230,35 +150,41 @@ TEST(a_trace_can_come_on_stdin_while_keys_come_from_the_terminal)
     fixture_store(&fixture, "moments", "time:StartTime/T", NUMBERS(5));
     fixture_end_run(&fixture);
     zip_folder("piped.trace", "piped.zip");
-    struct session session = start("cat piped.zip | \"$LANESCOPE\" -");
-    wait_for(&session, "moments");
-    type(&session, "q");
-    assert_int_equal(finish(&session), 0);
+    struct buffer zip = {0};
+    read_file("piped.zip", &zip);
+    struct pty pty = PTY_START("exec \"$LANESCOPE\" -", .pipes_stdin = true);
+    pty_feed(&pty, buffer_text(&zip));
+    pty_end_feed(&pty);
+    buffer_clear(&zip);
+    pty_await(&pty, "moments");
+    pty_type(&pty, "q");
+    assert_int_equal(pty_finish(&pty), 0);
 }
 
 TEST(a_failed_or_cancelled_load_leaves_terminal_and_disk_alone)
 {
-    struct session session = start("exec \"$LANESCOPE\" missing.trace");
-    wait_for(&session, "missing.trace: No such file");
-    assert_lacks(session.output.data, "\033");
-    assert_int_equal(WEXITSTATUS(finish(&session)), 1);
+    struct pty pty = PTY_START("exec \"$LANESCOPE\" missing.trace");
+    pty_await_bytes(&pty, "missing.trace: No such file");
+    assert_lacks(pty.output.data, "\033");
+    assert_int_equal(WEXITSTATUS(pty_finish(&pty)), 1);
 
-    session = start("exec \"$LANESCOPE\" demo | cat");
-    wait_for(&session, "needs a terminal");
-    finish(&session);
+    pty = PTY_START("exec \"$LANESCOPE\" demo | cat");
+    pty_await_bytes(&pty, "needs a terminal");
+    pty_finish(&pty);
 
     /* The import waits on the terminal for its input, with its draft already on disk. */
     write_file("out/other", TEXT(""));
-    session = start("exec \"$LANESCOPE\" import -o out/cancelled.db -");
-    for (int waited_ms = 0; count_files("out") < 2 && waited_ms < PATIENCE_MS; waited_ms += 5)
-        read_more(&session, 5);
+    pty = PTY_START("exec \"$LANESCOPE\" import -o out/cancelled.db -");
+    for (int waited_ms = 0; count_files("out") < 2 && waited_ms < PTY_PATIENCE_MS; waited_ms += 5)
+        pty_read(&pty, 5);
     assert_int_equal(count_files("out"), 2);
-    type(&session, "\3\4");
-    assert_died_of(finish(&session), SIGINT);
+    pty_type(&pty, "\3\4");
+    assert_died_of(pty_finish(&pty), SIGINT);
     assert_int_equal(count_files("out"), 1);
 }
 
 RUN_TESTS(cmocka_unit_test(keys_and_mouse_work_and_quitting_restores_the_terminal),
+          cmocka_unit_test(the_screen_is_what_render_prints),
           cmocka_unit_test(an_idle_screen_sends_nothing), cmocka_unit_test(it_survives_any_size),
           cmocka_unit_test(signals_end_it_honestly_with_the_terminal_restored),
           cmocka_unit_test(a_hang_up_ends_it_even_when_ignored),
