@@ -1,5 +1,7 @@
 #include "import/io/lines.h"
 
+#include "core/base/arith.h"
+
 #include <inttypes.h>
 
 #define READ_BYTES ((size_t)256 << 10)
@@ -7,25 +9,6 @@
 static struct text without_mark(struct text line)
 {
     return text_starts_with(line, "\xEF\xBB\xBF") ? text_skip(line, 3) : line;
-}
-
-static struct text without_returns(struct text line)
-{
-    while (line.length && line.data[line.length - 1] == '\r')
-        line.length--;
-    return line;
-}
-
-/* The first ending speaks for the rest, so that a line costs one search. 0 if it is yet to come. */
-static char ending_of(struct text text)
-{
-    for (size_t i = 0; i < text.length; i++) {
-        if (text.data[i] == '\n')
-            return '\n';
-        if (i && text.data[i - 1] == '\r' && text.data[i] != '\r')
-            return memchr(text.data + i, '\n', text.length - i) ? '\n' : '\r';
-    }
-    return 0;
 }
 
 /* Moves what is left to the front, and reads more after it. */
@@ -37,6 +20,7 @@ static bool refill(struct lines *lines)
         buffer_truncate(block, block->length - lines->taken);
         lines->taken = 0;
     }
+    lines->searched = lines->next_return = block->length;
     if (!writer_progress(lines->writer, lines->stage, source_fraction(lines->source),
                          &lines->error))
         return false;
@@ -46,52 +30,61 @@ static bool refill(struct lines *lines)
     return count > 0;
 }
 
-static const char *find_end(struct lines *lines, struct text rest)
+/* Where the byte is, or else `end`. */
+static size_t find_byte(const struct buffer *block, char byte, size_t start, size_t end)
 {
-    if (!lines->ending)
-        lines->ending = ending_of(text_skip(rest, lines->seen ? lines->seen - 1 : 0));
-    const size_t from = lines->seen ? lines->seen - 1 : 0;
-    const char *end = lines->ending && from < rest.length
-                          ? memchr(rest.data + from, lines->ending, rest.length - from)
-                          : NULL;
-    lines->seen = end ? 0 : rest.length;
-    return end;
+    const char *found = start < end ? memchr(block->data + start, byte, end - start) : NULL;
+    return found ? (size_t)(found - block->data) : end;
+}
+
+/* Most text has no CR, and is searched for one only once a block. */
+static size_t find_end(struct lines *lines)
+{
+    const struct buffer *block = &lines->block;
+    if (lines->follows_return && lines->taken < block->length) {
+        lines->follows_return = false;
+        lines->searched = lines->taken += block->data[lines->taken] == '\n';
+    }
+    if (lines->next_return <= lines->searched)
+        lines->next_return = find_byte(block, '\r', lines->searched, block->length);
+    return find_byte(block, '\n', lines->searched, lines->next_return);
+}
+
+/* Takes the line that stops at `end`. False if it is too long. */
+static bool take_line(struct lines *lines, size_t end, bool has_lost_start, struct text *line)
+{
+    *line = (struct text){lines->block.data + lines->taken, end - lines->taken};
+    lines->follows_return = lines->block.data[end] == '\r';
+    lines->searched = lines->taken = MIN(end + 1, lines->block.length);
+    if (!lines->number++)
+        *line = without_mark(*line);
+    if (!has_lost_start && line->length <= MAX_LINE_BYTES)
+        return true;
+    writer_warn(lines->writer, "line-too-long",
+                "lines longer than the limit of %zu MiB were left out, the first at line %" PRId64,
+                MAX_LINE_BYTES >> 20, lines->number);
+    return false;
 }
 
 bool lines_next(struct lines *lines, struct text *line)
 {
-    for (bool is_too_long = false; !error_is_set(&lines->error);) {
-        const struct text rest = text_skip(buffer_text(&lines->block), lines->taken);
-        const char *end = find_end(lines, rest);
-        if (end) {
-            *line = without_returns((struct text){rest.data, (size_t)(end - rest.data)});
-            lines->taken += (size_t)(end - rest.data) + 1;
-            if (!lines->number++)
-                *line = without_mark(*line);
-            if (!is_too_long)
+    bool has_lost_start = false;
+    while (!error_is_set(&lines->error)) {
+        const size_t end = find_end(lines);
+        if (end < lines->block.length) {
+            if (take_line(lines, end, has_lost_start, line))
                 return true;
-            is_too_long = false;
+            has_lost_start = false;
             continue;
         }
-        if (rest.length > MAX_LINE_BYTES) {
-            if (!is_too_long)
-                writer_warn(lines->writer, "line-too-long",
-                            "lines longer than the limit of %zu MiB were left out, the first at "
-                            "line %" PRId64,
-                            MAX_LINE_BYTES >> 20, lines->number + 1);
-            is_too_long = true;
-            lines->taken = lines->block.length;
-            lines->seen = 0;
+        if (end - lines->taken > MAX_LINE_BYTES) {
+            has_lost_start = true;
+            lines->taken = end;
         }
         if (!refill(lines)) {
-            *line = without_returns(buffer_text(&lines->block));
-            lines->taken = lines->block.length;
-            lines->seen = 0;
-            if (!line->length || is_too_long || error_is_set(&lines->error))
+            if (error_is_set(&lines->error) || !(lines->block.length || has_lost_start))
                 return false;
-            if (!lines->number++)
-                *line = without_mark(*line);
-            return lines->is_unended = true;
+            return lines->is_unended = take_line(lines, lines->block.length, has_lost_start, line);
         }
     }
     return false;

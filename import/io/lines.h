@@ -1,6 +1,7 @@
 /* A source read as lines of text, as they arrive.
  *
- * A line comes without its LF, CRLF or CR, and the first without a byte-order mark. */
+ * A line comes without its LF, CRLF or CR, which may be mixed, and the first without a byte-order
+ * mark. How the bytes were split on their way makes no difference. */
 #ifndef IMPORT_IO_LINES_H
 #define IMPORT_IO_LINES_H
 
@@ -19,9 +20,10 @@ struct lines {
     bool is_unended;   /* that line was the last and had no end, so it may have been cut */
 
     struct buffer block;
-    size_t taken; /* of the block */
-    size_t seen;  /* bytes after those that are known to hold no line's end */
-    char ending;  /* CR or LF, once it is known */
+    size_t taken;        /* of the block */
+    size_t searched;     /* no line ends between `taken` and here */
+    size_t next_return;  /* nor does a CR lie between `searched` and here */
+    bool follows_return; /* so an LF that comes next ends no line */
     struct error error;
 };
 
