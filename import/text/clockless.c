@@ -13,6 +13,13 @@ struct clockless clockless_begin(struct import *import, const struct input *inpu
     };
 }
 
+bool clockless_next_line(struct clockless *reader, struct text *line)
+{
+    const bool has_line = lines_next(&reader->lines, line);
+    reader->line_number = reader->lines.number;
+    return has_line;
+}
+
 bool clockless_finish(struct clockless *reader, const char *if_empty, struct error *error)
 {
     interner_clear(&reader->labels);
@@ -24,7 +31,7 @@ bool clockless_finish(struct clockless *reader, const char *if_empty, struct err
 }
 
 /* A backquote also occurs within names, as in "ns::`anonymous namespace'" and "Foo.`default`". */
-static struct text image_before_backquote(struct text label)
+struct text image_of_label(struct text label)
 {
     const char *quote = memchr(label.data, '`', label.length);
     if (!quote)
@@ -36,29 +43,29 @@ static struct text image_before_backquote(struct text label)
     return is_inside_name ? NO_TEXT : image;
 }
 
-static frame_id parse_frame(struct writer *writer, struct text label)
+frame_id clockless_frame_in(struct clockless *reader, struct text image, struct text name)
 {
     struct frame frame = {0};
-    const struct text image = image_before_backquote(label);
-    if (image.length) {
-        frame.image = writer_image(writer, &(struct image){.path = image});
-        label = text_skip(label, image.length + 1);
-    }
-    if (!parse_address(label, &frame.address) || !frame.address)
-        frame.raw_symbol = label;
-    return writer_frame(writer, &frame);
+    if (image.length)
+        frame.image = writer_image(reader->writer, &(struct image){.path = image});
+    if (!parse_address(name, &frame.address) || !frame.address)
+        frame.raw_symbol = name;
+    return writer_frame(reader->writer, &frame);
 }
 
 frame_id clockless_frame(struct clockless *reader, struct text label)
 {
     bool is_new;
     const uint32_t number = interner_add(&reader->labels, label, &is_new);
-    if (is_new)
-        ARRAY_PUSH(&reader->frame_of_label, parse_frame(reader->writer, label));
+    if (is_new) {
+        const struct text image = image_of_label(label);
+        const struct text name = text_skip(label, image.length ? image.length + 1 : 0);
+        ARRAY_PUSH(&reader->frame_of_label, clockless_frame_in(reader, image, name));
+    }
     return reader->frame_of_label.items[number - 1];
 }
 
-void clockless_add(struct clockless *reader, owner_id owner, stack_id stack, int64_t weight)
+void clockless_add(struct clockless *reader, struct call_site site, int64_t weight)
 {
     if (weight <= 0)
         return;
@@ -66,12 +73,18 @@ void clockless_add(struct clockless *reader, owner_id owner, stack_id stack, int
         writer_warn(
             reader->writer, "weight-too-large",
             "weights that take the total past 2^62 were left out, the first at line %" PRId64,
-            reader->lines.number);
+            reader->line_number);
         return;
     }
     reader->total_weight += weight;
     const struct sample sample = {
-        .time_ns = NO_TIME, .owner = owner, .cpu = NO_CPU, .weight = weight, .stack = stack};
+        .time_ns = NO_TIME,
+        .owner = site.owner,
+        .state = site.state,
+        .cpu = NO_CPU,
+        .weight = weight,
+        .stack = site.stack,
+    };
     writer_add_sample(reader->writer, &sample);
 }
 
@@ -79,7 +92,7 @@ void clockless_skip_line(struct clockless *reader, const char *expected)
 {
     writer_warn(reader->writer, "line-unreadable",
                 "lines that cannot be read were left out: line %" PRId64 " is not %s",
-                reader->lines.number, expected);
+                reader->line_number, expected);
 }
 
 bool clockless_admits_depth(struct clockless *reader, size_t depth)
@@ -88,6 +101,6 @@ bool clockless_admits_depth(struct clockless *reader, size_t depth)
         writer_warn(reader->writer, "stack-too-deep",
                     "calls past the limit of %d levels count as their callers, the first at line "
                     "%" PRId64,
-                    MAX_CALL_DEPTH, reader->lines.number);
+                    MAX_CALL_DEPTH, reader->line_number);
     return depth < MAX_CALL_DEPTH;
 }

@@ -7,6 +7,7 @@
 #include "import/text/clockless.h"
 #include "import/text/formats.h"
 #include "import/text/numerals.h"
+#include "import/text/slices.h"
 
 #include <inttypes.h>
 
@@ -45,24 +46,15 @@ struct folded {
 
 static bool split_entry(struct text line, struct entry *entry)
 {
-    while (line.length && is_one_of(line.data[line.length - 1], " \t"))
-        line.length--;
-    size_t start = line.length;
-    while (start && line.data[start - 1] != ' ' && line.data[start - 1] != '\t')
-        start--;
-    entry->stack = text_trim((struct text){line.data, start});
-    return start && parse_real_count(text_skip(line, start), &entry->count);
+    const struct text count = take_last_word(&line);
+    entry->stack = text_trim(line);
+    return line.length && parse_real_count(count, &entry->count);
 }
 
 static bool says_nothing(struct text line)
 {
     line = text_trim(line);
     return !line.length || text_is(line, "#") || text_starts_with(line, "# ");
-}
-
-static bool has_byte(struct text text, char byte)
-{
-    return text.length && memchr(text.data, byte, text.length);
 }
 
 /* Prose and code put a space after a semicolon, and a table has quotes or ends in a number. */
@@ -156,12 +148,12 @@ static void add_entry(struct folded *folded, struct entry entry)
             depth++;
         }
     }
-    clockless_add(reader, 0, stack, whole_weight(folded, entry.count));
+    clockless_add(reader, (struct call_site){.stack = stack}, whole_weight(folded, entry.count));
 }
 
 static struct held_entry hold(const struct folded *folded, struct entry entry)
 {
-    return (struct held_entry){text_copy(entry.stack), entry.count, folded->reader.lines.number};
+    return (struct held_entry){text_copy(entry.stack), entry.count, folded->reader.line_number};
 }
 
 static void settle_counts(struct folded *folded, bool has_two)
@@ -226,7 +218,7 @@ static void read_entry(struct folded *folded, struct entry entry)
 static bool load(struct import *import, const struct input *input, struct error *error)
 {
     struct folded folded = {.reader = clockless_begin(import, input, "Reading folded stacks")};
-    for (struct text line; lines_next(&folded.reader.lines, &line);) {
+    for (struct text line; clockless_next_line(&folded.reader, &line);) {
         struct entry entry;
         if (says_nothing(line))
             continue;

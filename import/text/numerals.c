@@ -4,6 +4,11 @@
 
 #define MAX_ADDRESS_DIGITS 16
 
+static int any_hex_digit(char c)
+{
+    return hex_digit((char)(is_upper(c) ? c - 'A' + 'a' : c));
+}
+
 bool parse_address(struct text text, uint64_t *address)
 {
     const struct text digits = text_skip(text, 2);
@@ -11,14 +16,27 @@ bool parse_address(struct text text, uint64_t *address)
         return false;
     uint64_t sum = 0;
     for (size_t i = 0; i < digits.length; i++) {
-        const char c = digits.data[i];
-        const int digit = hex_digit((char)(is_upper(c) ? c - 'A' + 'a' : c));
+        const int digit = any_hex_digit(digits.data[i]);
         if (digit < 0)
             return false;
         sum = sum << 4 | (unsigned)digit;
     }
     *address = sum;
     return true;
+}
+
+bool parse_uuid(struct text text, uint8_t uuid[UUID_BYTES])
+{
+    struct scanner in = {text};
+    for (size_t i = 0; i < UUID_BYTES; i++) {
+        scan_accept(&in, "-");
+        const int high = any_hex_digit(scan_next(&in));
+        const int low = any_hex_digit(scan_next(&in));
+        if (high < 0 || low < 0)
+            return false;
+        uuid[i] = (uint8_t)(high << 4 | low);
+    }
+    return !in.rest.length;
 }
 
 bool parse_count(struct text text, int64_t *count)

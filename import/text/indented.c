@@ -1,0 +1,106 @@
+#include "import/text/indented.h"
+
+#include "core/base/arith.h"
+
+#include <inttypes.h>
+
+struct open_row {
+    struct tree_row row;
+    struct call_site site;
+    int64_t children_total, children_rounding;
+    int64_t line_number;
+};
+
+static struct open_row *innermost(const struct indented *tree)
+{
+    return tree->path.count ? &tree->path.items[tree->path.count - 1] : NULL;
+}
+
+static stack_id reversed_path(const struct indented *tree)
+{
+    stack_id stack = 0;
+    for (size_t i = tree->path.count; i-- > 0;)
+        if (tree->path.items[i].row.frame)
+            stack = writer_stack_push(tree->reader->writer, stack, tree->path.items[i].row.frame);
+    return stack;
+}
+
+static void close_row(struct indented *tree)
+{
+    const struct open_row *open = innermost(tree);
+    const int64_t rest = open->row.total - open->children_total;
+    struct call_site site = open->site;
+    if (tree->is_inverted && site.stack) {
+        site.stack = rest > 0 ? reversed_path(tree) : 0;
+        clockless_add(tree->reader, site, rest);
+    } else if (open->row.self == NO_SELF) {
+        clockless_add(tree->reader, site, rest);
+    } else {
+        clockless_add(tree->reader, site, open->row.self);
+        if (rest > open->row.self &&
+            rest - open->row.self > saturating_add(open->row.rounding, open->children_rounding))
+            writer_warn(tree->reader->writer, "calls-missing",
+                        "some rows weigh more than the rows below them, so their totals here are "
+                        "lower; one is at line %" PRId64 ". Deep Copy takes all the rows",
+                        open->line_number);
+    }
+    tree->path.count--;
+}
+
+struct call_site indented_close_to(struct indented *tree, size_t indent)
+{
+    while (tree->path.count && innermost(tree)->row.indent >= indent)
+        close_row(tree);
+    return tree->path.count ? innermost(tree)->site : (struct call_site){0};
+}
+
+/* In an inverted tree, the first function has all the weight for itself and still has children,
+ * which have none. */
+static bool shows_inversion(const struct indented *tree, const struct tree_row *child)
+{
+    const struct open_row *parent = innermost(tree);
+    const bool is_first_function =
+        parent->row.frame && (tree->path.count == 1 || !parent[-1].row.frame);
+    return is_first_function && parent->row.self == parent->row.total && child->self == 0 &&
+           child->total > parent->row.rounding;
+}
+
+static void charge_parent(struct indented *tree, struct tree_row *row)
+{
+    struct open_row *parent = innermost(tree);
+    if (!tree->is_inverted && shows_inversion(tree, row)) {
+        tree->is_inverted = true;
+        writer_report(tree->reader->writer, SEVERITY_NOTE, "tree-inverted", 1,
+                      "the tree was copied while inverted, and has been turned back");
+    }
+    /* Rounded callers must not add to the self weight of the function that they lead to. */
+    if (tree->is_inverted && parent->row.frame)
+        row->total = CLAMP(row->total, 0, parent->row.total - parent->children_total);
+    parent->children_total = saturating_add(parent->children_total, row->total);
+    parent->children_rounding = saturating_add(parent->children_rounding, row->rounding);
+}
+
+void indented_add(struct indented *tree, struct tree_row row)
+{
+    struct call_site site = indented_close_to(tree, row.indent);
+    if (!clockless_admits_depth(tree->reader, tree->path.count)) {
+        innermost(tree)->row.self = NO_SELF;
+        return;
+    }
+    if (tree->path.count)
+        charge_parent(tree, &row);
+    if (row.owner)
+        site.owner = row.owner;
+    if (row.state)
+        site.state = row.state;
+    if (row.frame)
+        site.stack = writer_stack_push(tree->reader->writer, site.stack, row.frame);
+    ARRAY_PUSH(&tree->path, (struct open_row){row, site, .line_number = tree->reader->line_number});
+}
+
+void indented_finish(struct indented *tree)
+{
+    indented_close_to(tree, 0);
+    ARRAY_CLEAR(&tree->path);
+    tree->is_inverted = false;
+}
