@@ -14,3 +14,11 @@ libimport_a_SOURCES += \
 tests_libsupport_a_SOURCES += tests/support/text_trees.h
 
 test_programs += tests/import/folded_test
+test_programs += tests/import/deep_copy_test
+test_programs += tests/import/dtrace_test
+test_programs += tests/import/sample_test
+test_programs += tests/tui/clockless_report_test
+
+libcore_a_SOURCES += core/query/recount.c core/query/recount.h
+
+EXTRA_DIST += docs/text-trees.md

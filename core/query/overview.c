@@ -24,7 +24,7 @@ void overview_describe_run(const struct run_info *run, struct buffer *out)
 {
     const size_t start = out->length;
     buffer_add_string(out, run->target);
-    if (run->duration_ns != NO_DURATION)
+    if (run->duration_ns > 0)
         buffer_printf(out, "%s%s", out->length > start ? ", " : "",
                       format_duration(run->duration_ns).text);
     const time_t seconds = (time_t)(run->start_unix_ns / NS_PER_S);
@@ -42,8 +42,11 @@ static void list_runs(const struct trace *trace, const struct result_sink *sink)
         overview_describe_run(run, &detail);
         if (run->is_loaded && trace->runs.count > 1)
             buffer_add_string(&detail, " (loaded)");
+        if (!trace->has_clock)
+            buffer_printf(&detail, "%sa call tree with no clock", detail.length ? ", " : "");
         const struct label name = label_printf("%d", run->number);
-        send(sink, (struct fact){"runs", text_of(name.text), NO_COUNT, run->duration_ns,
+        const int64_t duration_ns = trace->has_clock ? run->duration_ns : NO_DURATION;
+        send(sink, (struct fact){"runs", text_of(name.text), NO_COUNT, duration_ns,
                                  buffer_text(&detail)});
         buffer_clear(&detail);
     }
@@ -58,13 +61,28 @@ static void list_query(struct trace *trace, const char *section, const char *sql
                                  db_text(row, 2)});
 }
 
-static void list_lanes(const struct trace *trace, const struct result_sink *sink)
+bool overview_is_wall_time(struct trace *trace)
 {
+    sqlite3_stmt *row =
+        DB_ROWS(&trace->db, "SELECT count(*) FROM properties WHERE name = 'Wall time'");
+    return db_step(&trace->db, row) && db_int(row, 0) > 0;
+}
+
+bool overview_weighs_cpu(struct trace *trace)
+{
+    const enum unit unit = trace->weight_unit;
+    return trace->has_clock || unit == UNIT_CYCLES ||
+           (unit == UNIT_NS && !overview_is_wall_time(trace));
+}
+
+static void list_lanes(struct trace *trace, const struct result_sink *sink)
+{
+    const bool is_cpu = overview_weighs_cpu(trace);
     EACH_CHILD (id, trace->lanes.items, ROOT_LANE) {
         const struct lane *lane = trace_lane(trace, id);
         const bool has_cpu = trace_drawn_lane(trace, id)->kind == LANE_LOAD;
-        const struct label cpu =
-            label_printf("CPU %s", format_quantity((double)lane->busy, lane->unit).text);
+        const struct label cpu = label_printf("%s%s", is_cpu ? "CPU " : "",
+                                              format_quantity((double)lane->busy, lane->unit).text);
         if (lane->role != ROLE_HIDDEN)
             send(sink, (struct fact){"lanes", text_of(lane->title), lane->event_count,
                                      has_cpu && lane->unit == UNIT_NS ? lane->busy : NO_DURATION,

@@ -20,6 +20,12 @@ void overview_list_facts(struct trace *trace, const struct result_sink *sink);
 /* "PhotoLab, 7.14 s, 2026-01-02 03:04:05 UTC", as far as those are known. */
 void overview_describe_run(const struct run_info *run, struct buffer *out);
 
+/* Whether the samples are of waiting threads too, with no states to tell those apart. */
+bool overview_is_wall_time(struct trace *trace);
+
+/* False for a call tree that weighs something else, or does not say what. */
+bool overview_weighs_cpu(struct trace *trace);
+
 struct hot_function {
     frame_id frame;
     double share; /* of the main process's CPU samples that ended in it */

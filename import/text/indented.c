@@ -4,6 +4,9 @@
 
 #include <inttypes.h>
 
+/* A share of the weight that no percentage would show. */
+#define TRIFLING_ONE_IN 2000
+
 struct open_row {
     struct tree_row row;
     struct call_site site;
@@ -25,6 +28,16 @@ static stack_id reversed_path(const struct indented *tree)
     return stack;
 }
 
+static void note_shortfall(struct indented *tree, const struct open_row *open, int64_t rest)
+{
+    const int64_t missing = MAX(rest, 0) - open->row.self;
+    if (missing <= saturating_add(open->row.rounding, open->children_rounding))
+        return;
+    if (!tree->missing_weight)
+        tree->first_short_line = open->line_number;
+    tree->missing_weight = saturating_add(tree->missing_weight, missing);
+}
+
 static void close_row(struct indented *tree)
 {
     const struct open_row *open = innermost(tree);
@@ -37,12 +50,7 @@ static void close_row(struct indented *tree)
         clockless_add(tree->reader, site, rest);
     } else {
         clockless_add(tree->reader, site, open->row.self);
-        if (rest > open->row.self &&
-            rest - open->row.self > saturating_add(open->row.rounding, open->children_rounding))
-            writer_warn(tree->reader->writer, "calls-missing",
-                        "some rows weigh more than the rows below them, so their totals here are "
-                        "lower; one is at line %" PRId64 ". Deep Copy takes all the rows",
-                        open->line_number);
+        note_shortfall(tree, open, rest);
     }
     tree->path.count--;
 }
@@ -102,5 +110,12 @@ void indented_finish(struct indented *tree)
 {
     indented_close_to(tree, 0);
     ARRAY_CLEAR(&tree->path);
-    tree->is_inverted = false;
+    const bool is_trifling = tree->missing_weight < tree->reader->total_weight / TRIFLING_ONE_IN;
+    if (tree->missing_weight)
+        writer_report(tree->reader->writer, is_trifling ? SEVERITY_NOTE : SEVERITY_WARNING,
+                      "calls-missing", 1,
+                      "rows are missing below line %" PRId64 ", so totals are lower than in "
+                      "Instruments; Edit > Deep Copy takes all the rows",
+                      tree->first_short_line);
+    *tree = (struct indented){tree->reader};
 }

@@ -23,7 +23,9 @@ struct tree_row {
 struct indented {
     struct clockless *reader;
     ARRAY(struct open_row) path;
-    bool is_inverted; /* children are callers; found out from the weights */
+    bool is_inverted;       /* children are callers; found out from the weights */
+    int64_t missing_weight; /* that is in totals, and in no self weight below them */
+    int64_t first_short_line;
 };
 
 /* Closes the rows that are no parents of one with this indent, and gives the place of its parent.

@@ -35,4 +35,16 @@ static inline const char *refusal_of(const char *content)
     return outcome.err;
 }
 
+/* Each start of the text loads, or is refused with a message. */
+static inline void assert_survives_cuts(const char *content)
+{
+    const size_t step = 7;
+    for (size_t length = 1; length < strlen(content); length += step) {
+        write_file("input.txt", (struct text){content, length});
+        const struct outcome outcome = RUN("tree", "--no-cache", "input.txt");
+        assert_in_range(outcome.status, 0, 1);
+        assert_contains(outcome.status ? outcome.err : outcome.out, "input.txt: ");
+    }
+}
+
 #endif

@@ -29,6 +29,8 @@ static const char *verdict_of(const struct comparison *row)
         return difference.after ? "new" : "gone";
     if (!difference_is_real(difference))
         return difference.after == difference.before ? "same" : "noise";
+    if (row->unit == UNIT_BYTES)
+        return difference.after > difference.before ? "larger" : "smaller";
     return difference.after > difference.before ? "slower" : "faster";
 }
 

@@ -1,4 +1,5 @@
 /* `diff`: what got slower or faster between two traces, or two runs of one. */
+#include "core/query/recount.h"
 #include "tui/report/commands.h"
 #include "tui/report/comparison.h"
 
@@ -20,6 +21,13 @@ static bool both_have(const struct diff *diff, enum lane_kind kind)
            trace_has_lanes_of_kind(diff->after.trace, kind);
 }
 
+static void forget_noise(struct function_changes *changes)
+{
+    changes->whole.noise = NOISE_UNKNOWN;
+    ARRAY_EACH (struct function_change, change, &changes->functions)
+        change->self.noise = change->total.noise = NOISE_UNKNOWN;
+}
+
 static bool compare_functions(struct diff *diff)
 {
     struct report *before = &diff->before, *after = &diff->after;
@@ -27,9 +35,10 @@ static bool compare_functions(struct diff *diff)
     if (before->trace->weight_unit != unit)
         return FAIL(&after->invocation->error,
                     "the samples of %s are weighed in %s and those of %s in %s; record both with "
-                    "the same template",
+                    "the same %s",
                     before->trace->title, unit_name(before->trace->weight_unit),
-                    after->trace->title, unit_name(unit));
+                    after->trace->title, unit_name(unit),
+                    before->trace->has_clock && after->trace->has_clock ? "template" : "tool");
     before->stacks.merges_unnamed = after->stacks.merges_unnamed = true;
     if (!report_build_tree(before) || !report_build_tree(after))
         return false;
@@ -38,6 +47,8 @@ static bool compare_functions(struct diff *diff)
         after->instance_count ? (double)before->instance_count / (double)after->instance_count : 1;
     struct function_changes changes = {0};
     changes_of_functions(&changes, &before->tree, before_count, &after->tree);
+    if (!(before->trace->has_clock && after->trace->has_clock) && !can_recount_samples(unit))
+        forget_noise(&changes);
     comparisons_add_functions(&diff->rows, &changes, unit);
     diff->whole = changes.whole;
     ARRAY_CLEAR(&changes.functions);

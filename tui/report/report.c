@@ -2,6 +2,7 @@
 
 #include "core/base/arith.h"
 #include "core/query/describe.h"
+#include "core/query/recount.h"
 
 bool report_has_option(const struct report *report, enum option option)
 {
@@ -39,6 +40,17 @@ static bool keep_signposts(struct report *report)
                  report_has_option(report, OPTION_RANGE) ? " in that range" : ""));
 }
 
+static bool check_clock(const struct report *report)
+{
+    const char *option = report_has_option(report, OPTION_RANGE)      ? "--range"
+                         : report_has_option(report, OPTION_SIGNPOST) ? "--signpost"
+                                                                      : NULL;
+    return report->trace->has_clock || !option ||
+           FAIL(&report->invocation->error,
+                "this is a call tree with no clock, so %s has no time to select; leave it out",
+                option);
+}
+
 /* Signposts come before threads, so that one thread can be watched during another's signpost. */
 static bool select_all(struct report *report)
 {
@@ -66,7 +78,7 @@ bool report_open(struct report *report, struct invocation *invocation,
     report->progress = command_progress(invocation);
     report->frames.trace = report->trace;
     report->stacks.frames = &report->frames;
-    if (select_all(report))
+    if (check_clock(report) && select_all(report))
         return true;
     error_prefix(&invocation->error, report->trace->title);
     return false;
@@ -96,6 +108,10 @@ enum exit_status report_run(struct invocation *invocation, struct report_setting
 
 bool report_lacks(const struct report *report, const char *what, const char *templates)
 {
+    if (!report->trace->has_clock)
+        return FAIL(&report->invocation->error,
+                    "%s has no %s, only a call tree; see that with `lanescope top` or `tree`",
+                    report->trace->title, what);
     return FAIL(&report->invocation->error,
                 "%s has no %s; record with %s, or see what it holds with `lanescope info`",
                 report->trace->title, what, templates);
@@ -143,8 +159,10 @@ bool report_build_tree(struct report *report)
     if (!trace_has_lanes_of_kind(report->trace, LANE_SAMPLES))
         return report_lacks(report, "samples", "Time Profiler or CPU Profiler");
     struct profile profile = {0};
-    const bool is_built = profile_add_samples(&profile, &report->selection, &report->progress) &&
-                          report_build_tree_of(report, &profile);
+    const bool is_read = profile_add_samples(&profile, &report->selection, &report->progress);
+    if (!report->trace->has_clock)
+        recount_samples(&profile, report->trace->weight_unit);
+    const bool is_built = is_read && report_build_tree_of(report, &profile);
     if (is_built && !calltree_node(&report->tree, ROOT_NODE)->count) {
         command_hide_progress(report->invocation);
         print_line(report->invocation->err, "lanescope: %s: %s", report->trace->title,

@@ -1,6 +1,7 @@
 /* `threads`: each thread's time by state, and the longest waits. */
 #include "core/base/arith.h"
 #include "core/query/event.h"
+#include "core/query/overview.h"
 #include "core/query/waits.h"
 #include "tui/report/commands.h"
 #include "tui/report/report.h"
@@ -35,6 +36,8 @@ static const struct column thread_columns[] = {
     {"own_running"},
 };
 
+#define BASIS_COLUMN 4
+
 /* The states' columns are in the order of their enum. */
 #define COLUMN_OF_STATE(state) (6 + (state)-STATE_RUNNING)
 #define OWN_RUNNING_COLUMN COLUMN_OF_STATE(STATE_LIMIT)
@@ -43,7 +46,8 @@ _Static_assert(OWN_RUNNING_COLUMN + 1 == COUNT_OF(thread_columns), "one column f
 static struct label format_figure(const struct report *report, int64_t amount, enum basis basis)
 {
     const struct label figure = format_quantity((double)amount, basis_unit(report->trace, basis));
-    return label_printf("%s%s", basis == BASIS_ESTIMATED ? "~" : "", figure.text);
+    const bool is_estimate = basis == BASIS_ESTIMATED && report->trace->has_clock;
+    return label_printf("%s%s", is_estimate ? "~" : "", figure.text);
 }
 
 /* A thread may be named for the C++ function that it began in. The caller frees it. */
@@ -114,6 +118,10 @@ static bool print_thread(struct report *report, struct printout *printout,
             values[COLUMN_OF_STATE(state)] =
                 report_is_table(report) ? string_value(figures[state].text) : int_value(amount);
     }
+    if (!overview_weighs_cpu(report->trace) && !report_is_table(report)) {
+        values[COLUMN_OF_STATE(STATE_UNKNOWN)] = values[COLUMN_OF_STATE(STATE_RUNNING)];
+        values[COLUMN_OF_STATE(STATE_RUNNING)] = NULL_VALUE;
+    }
     const bool goes_on = printout_row(printout, values, COUNT_OF(values));
     free(name);
     return goes_on;
@@ -124,6 +132,11 @@ static void print_threads(struct report *report, const struct thread_list *threa
     const size_t shown = MIN(threads->count, report->settings.row_limit);
     struct column columns[COUNT_OF(thread_columns)];
     memcpy(columns, thread_columns, sizeof columns);
+    if (!report->trace->has_clock)
+        columns[BASIS_COLUMN].heading = NULL;
+    if (!overview_weighs_cpu(report->trace))
+        columns[COLUMN_OF_STATE(STATE_RUNNING)].heading =
+            overview_is_wall_time(report->trace) ? "Running or waiting" : "Weight";
     bool waits_are_sampled = false;
     for (enum state state = STATE_RUNNABLE; state < STATE_LIMIT; state++) {
         bool is_used = false;
@@ -250,6 +263,14 @@ static bool print_waits(struct report *report, bool is_brief)
     return is_found;
 }
 
+static struct label count_threads(const struct report *report, const struct thread_list *threads)
+{
+    if (!report->trace->has_clock && threads->count == 1 &&
+        owner_lookup(report->trace, threads->items[0].thread).tid == NO_TID)
+        return label_printf("the call tree does not tell threads apart");
+    return format_counted((int64_t)threads->count, "thread");
+}
+
 static bool print_report(struct report *report)
 {
     if (!trace_has_lanes_of_kind(report->trace, LANE_STATES) &&
@@ -272,7 +293,7 @@ static bool print_report(struct report *report)
             report->trace->title);
     }
     if (is_measured) {
-        report_print_title(report, format_counted((int64_t)threads.count, "thread").text);
+        report_print_title(report, count_threads(report, &threads).text);
         print_answers(report, &threads);
         print_threads(report, &threads);
     }

@@ -1,6 +1,7 @@
 /* `top` and `tree`: where the samples fell. */
 #include "core/base/arith.h"
 #include "core/query/describe.h"
+#include "core/query/overview.h"
 #include "tui/report/commands.h"
 #include "tui/report/report.h"
 
@@ -13,15 +14,30 @@ static void print_title(const struct report *report)
     const struct tree_node *root = calltree_node(&report->tree, ROOT_NODE);
     const enum unit unit = report->trace->weight_unit;
     struct buffer finding = {0};
-    if (unit != UNIT_SAMPLES)
-        buffer_printf(&finding, "%s in ", format_quantity((double)root->total, unit).text);
-    buffer_add_string(&finding, format_counted(root->count, "sample").text);
+    if (unit == UNIT_SAMPLES)
+        buffer_add_string(
+            &finding,
+            format_counted(report->trace->has_clock ? root->count : root->total, "sample").text);
+    else
+        buffer_add_string(&finding, format_quantity((double)root->total, unit).text);
+    if (unit != UNIT_SAMPLES && report->trace->has_clock)
+        buffer_printf(&finding, " in %s", format_counted(root->count, "sample").text);
+    if (overview_is_wall_time(report->trace))
+        buffer_add_string(&finding, " of threads running or waiting");
     if (report->knows_states)
         buffer_add_string(&finding, options->all_states || options->by_state
                                         ? " of threads in any state"
                                         : " of running threads");
     report_print_title(report, buffer_string(&finding));
     buffer_clear(&finding);
+}
+
+/* A call tree with no clock tells how many samples it had only if they are what it weighs. */
+static struct value count_value(const struct report *report, int64_t count, int64_t weight)
+{
+    if (report->trace->has_clock)
+        return int_value(count);
+    return report->trace->weight_unit == UNIT_SAMPLES ? int_value(weight) : NULL_VALUE;
 }
 
 /* One frame in a stack often has no name, so this goes by the frames that the samples ended in. */
@@ -64,9 +80,10 @@ static bool print_function(struct report *report, struct printout *printout,
         printout, string_value(function.name), name_value(function.image), int_value(weight->self),
         real_value(calltree_percent(&report->tree, weight->self)), int_value(weight->total),
         real_value(calltree_percent(&report->tree, weight->total)),
-        string_value(unit_name(printout->weight_unit)), int_value(weight->self_count),
-        int_value(weight->count), name_value(frame->file), id_value(frame->line),
-        text_value(buffer_text(&description)));
+        string_value(unit_name(printout->weight_unit)),
+        count_value(report, weight->self_count, weight->self),
+        count_value(report, weight->count, weight->total), name_value(frame->file),
+        id_value(frame->line), text_value(buffer_text(&description)));
     buffer_clear(&description);
     return goes_on;
 }
@@ -166,9 +183,10 @@ static bool print_node(struct outline *outline, node_id id, int64_t parent_row)
         int_value(node->depth - 1), string_value(kinds[node->kind]),
         text_value(buffer_text(&outline->name)), name_value(function.image), int_value(node->total),
         real_value(calltree_percent(&report->tree, node->total)), int_value(node->self),
-        string_value(unit_name(outline->printout.weight_unit)), int_value(node->count),
-        int_value(node->self_count), name_value(frame->file), id_value(frame->line),
-        text_value(buffer_text(&outline->line)));
+        string_value(unit_name(outline->printout.weight_unit)),
+        count_value(report, node->count, node->total),
+        count_value(report, node->self_count, node->self), name_value(frame->file),
+        id_value(frame->line), text_value(buffer_text(&outline->line)));
 }
 
 static void print_nodes(struct outline *outline)

@@ -1,0 +1,17 @@
+/* A row of a call tree with no clock is the sum of many samples. Sampling noise depends on how
+ * many, so this works that out from the weights. */
+#ifndef CORE_QUERY_RECOUNT_H
+#define CORE_QUERY_RECOUNT_H
+
+#include "core/query/profile.h"
+
+/* Cycles and events differ from sample to sample, and bytes are not sampled. */
+static inline bool can_recount_samples(enum unit unit)
+{
+    return unit == UNIT_SAMPLES || unit == UNIT_NS;
+}
+
+/* Replaces the counts of rows by those of samples, if it can. */
+void recount_samples(struct profile *profile, enum unit unit);
+
+#endif

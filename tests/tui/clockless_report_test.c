@@ -1,0 +1,83 @@
+/* The reports, on call trees that have no clock. */
+#include "tests/support/testing.h"
+
+static void write_inputs(void)
+{
+    write_file("old.folded", TEXT("main;parse 1000\nmain;draw 500\n"));
+    write_file("new.folded", TEXT("main;parse 1500\nmain;draw 510\n"));
+    write_file("sample.txt", TEXT("Analysis of sampling demo (pid 5) every 1 millisecond\n"
+                                  "Call graph:\n    9 Thread_7\n      9 wait\n\nBinary Images:\n"));
+}
+
+TEST(rows_are_not_counted_as_samples)
+{
+    write_inputs();
+    assert_contains(RUN("top", "old.folded").out, "old.folded: 1,500 samples\n");
+    assert_contains(RUN("top", "--format=csv", "old.folded").out, "samples,1000,1000");
+    assert_contains(RUN("tree", "sample.txt").out, ": 9.00 ms of threads running or waiting\n");
+    assert_contains(RUN("tree", "--format=csv", "sample.txt").out, "9000000,ns,,,");
+}
+
+TEST(no_duration_or_cpu_time_is_made_up)
+{
+    write_inputs();
+    const struct outcome info = RUN("info", "sample.txt");
+    assert_contains(info.out, "demo, a call tree with no clock");
+    assert_lacks(info.out, "0 ns");
+    assert_lacks(info.out, "CPU");
+    assert_contains(RUN("threads", "sample.txt").out, "Running or waiting");
+    assert_contains(RUN("threads", "--format=csv", "sample.txt").out, "ns,,,,,,,,9000000,");
+    assert_contains(RUN("threads", "old.folded").out, "does not tell threads apart");
+}
+
+TEST(time_cannot_be_selected)
+{
+    write_inputs();
+    const struct outcome range = RUN("top", "--range=0s..1s", "old.folded");
+    assert_int_equal(range.status, 1);
+    assert_contains(range.err, "old.folded: this is a call tree with no clock, so --range");
+    assert_contains(RUN("threads", "--signpost=x", "sample.txt").err, "no clock, so --signpost");
+    assert_contains(RUN("signposts", "old.folded").err, "only a call tree");
+}
+
+TEST(diff_judges_noise_by_the_counts)
+{
+    write_inputs();
+    const struct outcome diff = RUN("diff", "--fail-over=10", "old.folded", "new.folded");
+    assert_int_equal(diff.status, 3);
+    assert_contains(diff.out, "slower !  parse");
+    assert_lacks(diff.out, "draw");
+    assert_int_equal(RUN("diff", "--fail-over=10", "new.folded", "old.folded").status, 0);
+}
+
+static void write_periods(const char *path, int extra_samples)
+{
+    const int period = 250000;
+    struct buffer text = {0};
+    for (int i = 1; i <= 40; i++)
+        buffer_printf(&text, "main;f%d %d\n", i, (i + (i == 9 ? extra_samples : 0)) * period);
+    write_file(path, buffer_text(&text));
+    buffer_clear(&text);
+}
+
+TEST(diff_sees_through_periods)
+{
+    write_periods("a.folded", 0);
+    write_periods("b.folded", 3);
+    write_periods("c.folded", 300);
+    assert_contains(RUN("diff", "a.folded", "b.folded").out, "No function changed");
+    assert_contains(RUN("diff", "a.folded", "c.folded").out, "slower   f9");
+}
+
+TEST(bytes_have_no_noise)
+{
+    write_file("a.txt", TEXT("Bytes Used\tCount\t\tSymbol Name\n100 Bytes\t1\t \tload\n"));
+    write_file("b.txt", TEXT("Bytes Used\tCount\t\tSymbol Name\n101 Bytes\t1\t \tload\n"));
+    assert_contains(RUN("diff", "a.txt", "b.txt").out, "larger   load");
+}
+
+RUN_TESTS(cmocka_unit_test(rows_are_not_counted_as_samples),
+          cmocka_unit_test(no_duration_or_cpu_time_is_made_up),
+          cmocka_unit_test(time_cannot_be_selected),
+          cmocka_unit_test(diff_judges_noise_by_the_counts),
+          cmocka_unit_test(diff_sees_through_periods), cmocka_unit_test(bytes_have_no_noise))
