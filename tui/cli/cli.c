@@ -1,68 +1,10 @@
 /* Finds the command, checks the command line against it, and reports how it ended. */
 #include "tui/cli/cli.h"
 
-#include "tui/cli/browse.h"
-#include "tui/cli/capture.h"
-#include "tui/cli/inspect.h"
-#include "tui/report/commands.h"
+#include "tui/cli/catalog.h"
 #include "tui/signals.h"
 
 #include <errno.h>
-
-static const struct command *const commands[] = {
-    &browse_command,    &demo_command,   &import_command, &info_command,
-    &sql_command,       &top_command,    &tree_command,   &threads_command,
-    &signposts_command, &memory_command, &diff_command,   &export_command,
-    &record_command,    &live_command,   &replay_command, &render_command,
-};
-
-#define UNIVERSAL_OPTIONS (OPTION_BIT(HELP) | OPTION_BIT(VERSION))
-
-static const struct command *find_command(const struct arguments *arguments)
-{
-    for (size_t i = 0; arguments->words.count && i < COUNT_OF(commands); i++)
-        if (commands[i]->name && strcmp(commands[i]->name, arguments->words.items[0]) == 0)
-            return commands[i];
-    return &browse_command;
-}
-
-static void print_options(FILE *out, uint64_t options)
-{
-    fputs("\nOptions:\n", out);
-    for (int option = 0; option < OPTION_LIMIT; option++) {
-        const struct option_spec *spec = &option_specs[option];
-        const struct label short_form =
-            spec->short_name ? label_printf("-%c, ", spec->short_name) : (struct label){0};
-        const struct label forms = label_printf("%s--%s %s", short_form.text, spec->name,
-                                                spec->value_name ? spec->value_name : "");
-        if (options >> option & 1)
-            fprintf(out, "  %-24s%s\n", forms.text, spec->help);
-    }
-}
-
-static void print_synopsis(FILE *out, const struct command *command)
-{
-    fprintf(out, "  lanescope %s%s%s\n      %s\n", command->name ? command->name : "",
-            command->name ? " " : "", command->synopsis, command->summary);
-}
-
-static void print_help(FILE *out, const struct command *command)
-{
-    if (command->name) {
-        fputs("Usage:\n", out);
-        print_synopsis(out, command);
-        print_options(out, command->options);
-        return;
-    }
-    fputs("lanescope shows Apple's Instruments traces in the terminal.\n\nUsage:\n", out);
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        print_synopsis(out, commands[i]);
-    print_options(out, command->options | UNIVERSAL_OPTIONS);
-    fputs("\nA FILE is known by its content, may be zipped or gzipped, and - is stdin.\n"
-          "`lanescope COMMAND --help` lists a command's options. In the program, ? lists the "
-          "keys.\n",
-          out);
-}
 
 static bool read_format(struct invocation *invocation)
 {
@@ -125,9 +67,9 @@ static bool check_usage(struct invocation *invocation, const struct command *com
 
 static enum exit_status dispatch(struct invocation *invocation)
 {
-    const struct command *command = find_command(&invocation->arguments);
+    const struct command *command = catalog_find(&invocation->arguments);
     if (option_value(&invocation->arguments, OPTION_HELP))
-        print_help(invocation->out, command);
+        catalog_print_help(invocation->out, command);
     else if (option_value(&invocation->arguments, OPTION_VERSION))
         fputs("lanescope " PACKAGE_VERSION "\n", invocation->out);
     else
