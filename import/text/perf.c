@@ -36,6 +36,7 @@ struct reader {
     int64_t heading_number; /* of that line */
     bool has_own_frame;     /* the chain holds the frame from the heading, and no other */
     bool follows_blank;
+    bool follows_image; /* the line before ended as a frame with an image does */
 };
 
 /* ---- Probing ---- */
@@ -54,7 +55,7 @@ static bool is_telling(struct text line, struct text next)
         return true;
     if (perf_read_timed_heading(line, false, &heading))
         return (heading.has_id && heading.event.length) || ends_with_frame(heading.rest) ||
-               perf_is_record(heading.event) ||
+               perf_is_record(heading.event) || text_starts_with(heading.event, "sched:") ||
                (heading.has_id && perf_read_frame(next, &frame) && frame.image.length);
     return perf_read_untimed_heading(line, &heading) && heading.has_id &&
            (ends_with_frame(heading.rest) ||
@@ -200,13 +201,14 @@ static bool read_frame(struct reader *reader, struct text line)
     return perf_chain_add_frame(&reader->chain, line);
 }
 
-/* Where a chain is printed, the fields that would follow the frame get a line of their own. */
-static bool is_later_field(struct text line)
+/* Where a chain is printed, the fields that would follow the frame get a line of their own. So do
+ * the records that have no task. */
+static bool is_aside(struct text line)
 {
     line = text_trim(line);
     return text_starts_with(line, "ABI:") || text_starts_with(line, "insn:") ||
            text_starts_with(line, "ilen:") || text_starts_with(line, "IPC:") ||
-           text_starts_with(line, "|");
+           perf_is_record(line);
 }
 
 /* A damaged heading can start like a frame, since "dd" and "cc1" are numbers too. */
@@ -252,7 +254,7 @@ static bool read_line(struct reader *reader, struct text line)
         return true;
     }
     return read_heading(reader, line) || perf_chain_add_source_line(&reader->chain, line) ||
-           (may_be_frame(reader, line) && read_frame(reader, line)) || is_later_field(line);
+           (may_be_frame(reader, line) && read_frame(reader, line)) || is_aside(line);
 }
 
 static void pass_over(struct reader *reader, struct text line)
@@ -289,8 +291,12 @@ static void read_lines(struct reader *reader)
     for (struct text line; lines_next(&reader->lines, &line);) {
         const bool is_blank = !line.length || ((unsigned char)line.data[line.length - 1] <= ' ' &&
                                                !text_trim(line).length);
-        if (!is_blank && !read_line(reader, line))
+        const bool ends_in_image = !is_blank && line.data[line.length - 1] == ')';
+        const bool is_cut = reader->lines.is_unended && reader->follows_image && !ends_in_image &&
+                            line.data[0] == '\t';
+        if (!is_blank && (is_cut || !read_line(reader, line)))
             pass_over(reader, line);
+        reader->follows_image = ends_in_image;
         reader->follows_blank = is_blank;
     }
     end_event(reader);

@@ -362,21 +362,37 @@ bool perf_is_padded_frame(struct text line)
            line.length - rest.length == ADDRESS_COLUMNS;
 }
 
-/* Where perf finds no source, it prints "??:0", or the image and the address: "libc.so.6[2720f]".
- */
+/* Where perf finds no source, it prints "??:0", or an image and an address: "libc.so.6[2720f]". */
+static bool names_no_source(struct text line)
+{
+    size_t start = line.length;
+    while (start && line.data[start - 1] != '[')
+        start--;
+    uint64_t address;
+    return text_is(line, "??:?") ||
+           (start && ends_in(line, ']') &&
+            read_address(between(line.data + start, end_of(line) - 1), &address));
+}
+
 bool perf_read_source_line(struct text line, struct perf_frame *frame)
 {
-    if (!text_starts_with(line, "  "))
+    /* Frames too may be indented with spaces, and end like this: "7f3a tick app.js:387". */
+    struct text rest = line;
+    uint64_t address;
+    if (!text_starts_with(line, "  ") || read_address(perf_take_word(&rest), &address))
         return false;
     line = text_trim(line);
-    frame->is_inlined |= text_is(take_image(&line), "inlined");
+    if (text_ends_with(line, " (inlined)")) {
+        frame->is_inlined = true;
+        take_image(&line);
+    }
     size_t start = line.length;
     while (start && is_digit(line.data[start - 1]))
         start--;
     int64_t number;
     if (!ends_in(first_bytes(line, start), ':') ||
         !read_number(text_skip(line, start), UINT32_MAX, &number))
-        return ends_in(line, ']') || text_is(line, "??:?");
+        return names_no_source(line);
     if (number) {
         frame->file = first_bytes(line, start - 1);
         frame->line = (uint32_t)number;

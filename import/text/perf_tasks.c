@@ -200,8 +200,8 @@ void tasks_see_running(struct tasks *tasks, struct task *task)
         run(tasks, task);
     } else if (!tasks->has_switch_records && tasks->now_ns - task->state.start_ns > SWITCH_NS) {
         writer_warn(tasks->writer, "perf-switch-missing",
-                    "threads ran with no switch to them, first at %s, so their Running time is too "
-                    "low; record with --switch-events, and print with --show-switch-events",
+                    "threads ran with no switch to them, first at %s, so their Running time is a "
+                    "guess; record with --switch-events, and print with --show-switch-events",
                     format_time(tasks->now_ns, NS_PER_US).text);
         tasks->is_partial = true;
         run(tasks, task);
