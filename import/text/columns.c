@@ -117,7 +117,7 @@ bool columns_from_header(struct text line, struct columns *columns)
 
 bool columns_from_row(struct text line, struct columns *columns)
 {
-    struct columns found = {'\t', 0, 1, NO_COLUMN, 3, true, {UNIT_COUNT, 1}};
+    struct columns found = {'\t', 0, 1, NO_COLUMN, 2, true, {UNIT_COUNT, 1}};
     struct buffer scratch = {0};
     struct row_cells cells;
     const bool is_row = has_byte(line, '%') && columns_read_row(&found, line, &scratch, &cells) &&
@@ -140,7 +140,7 @@ static struct text field_at(const struct fields *fields, int column)
 bool columns_read_row(const struct columns *columns, struct text line, struct buffer *scratch,
                       struct row_cells *cells)
 {
-    /* A symbol holds no tab, so the last field is it even if the icon's column has come or gone. */
+    /* A symbol holds no tab, so the last field is it even if the header lacks the icon's column. */
     const bool takes_rest = columns->ends_in_symbol && columns->separator != '\t';
     if (columns->total == 0)
         line = text_trim(line);
@@ -153,7 +153,7 @@ bool columns_read_row(const struct columns *columns, struct text line, struct bu
         .symbol = field_at(&fields, symbol),
         .has_self = columns->self != NO_COLUMN,
     };
-    if (symbol == columns->total || symbol == columns->self || !text_trim(cells->symbol).length ||
+    if (symbol < columns->symbol || !text_trim(cells->symbol).length ||
         !parse_quantity(field_at(&fields, columns->total), columns->bare, &cells->total))
         return false;
     /* Up to Xcode 7, the self time is a bare number of milliseconds. */

@@ -108,6 +108,8 @@ TEST(damage_is_counted_or_explained)
     assert_string_equal(stacks_of(text), "a|2000000");
     assert_contains(warnings_of(text), "line-unreadable|2|");
     assert_contains(warnings_of(text), "rows are missing below line 2");
+    assert_contains(warnings_of("Bytes Used\tCount\t\tSymbol Name\n1 KB\t1\t \ta\n1 KB\t7\t \t\n"),
+                    "line 3 is not");
     assert_contains(refusal_of(HEADER), "Edit > Deep Copy");
     assert_contains(refusal_of("Weight  Self Weight    Symbol Name\n1 s  100.0%  1 s    a\n"),
                     "line 1: the tabs");
