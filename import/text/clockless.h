@@ -10,6 +10,9 @@
 /* The weight of deeper calls goes to their caller at this depth, with a warning. */
 #define MAX_CALL_DEPTH 16384
 
+/* Text with more than this before a tree is a document that quotes one. */
+#define MAX_PREAMBLE_LINES 60
+
 struct clockless {
     struct writer *writer;
     struct lines lines;

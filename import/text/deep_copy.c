@@ -15,8 +15,6 @@
 
 #include <inttypes.h>
 
-#define MAX_PREAMBLE_LINES 40
-
 struct deep_copy {
     struct clockless reader;
     struct indented tree;

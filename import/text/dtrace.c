@@ -54,7 +54,8 @@ static bool names_code(struct text name)
 {
     uint64_t address;
     const struct text image = image_of_label(name);
-    return (image.length && !has_byte(image, ':') && !has_byte(image, ';')) ||
+    return (image.length && !has_byte(image, ':') && !has_byte(image, ';') &&
+            !text_contains(image, TEXT("  "))) ||
            parse_address(name, &address);
 }
 
@@ -99,12 +100,14 @@ static struct line classify(struct text raw)
 static bool probe(const struct input *input)
 {
     bool has_code = false;
-    struct text text;
-    for (struct text rest = input->head; lines_take(&rest, &text);) {
+    struct text rest = input->head, text;
+    for (int count = 0; count < MAX_PREAMBLE_LINES && lines_take(&rest, &text);) {
         const struct line line = classify(text);
+        count += line.kind == LINE_OTHER && !text_starts_with(line.name, "dtrace: ");
         if (is_heading(line.name) || (line.kind == LINE_HISTOGRAM && has_code) ||
             (line.kind == LINE_VALUE && indent_of(text) &&
-             (has_code || (image_of_label(line.name).length && !has_byte(line.name, ';')))))
+             (has_code ||
+              (has_byte(line.name, '`') && names_code(line.name) && !has_byte(line.name, ';')))))
             return true;
         if (line.kind == LINE_FRAME)
             has_code = has_code || (indent_of(text) && names_code(line.name));

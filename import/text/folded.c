@@ -11,8 +11,6 @@
 
 #include <inttypes.h>
 
-#define MAX_PREAMBLE_LINES 40
-
 /* A name may end in a number, so it takes this many lines, or all there are, to show two counts. */
 #define TWO_COUNT_PROOF_LINES 32
 

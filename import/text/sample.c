@@ -70,10 +70,18 @@ static bool parse_opening(struct text line, struct opening *opening)
     return parse_time(text_of(time.text), &opening->interval_ns) && opening->interval_ns > 0;
 }
 
+/* Most of a report's bytes are these. */
+static bool is_guide(char c)
+{
+    return is_blank(c) || c == '+' || c == '!' || c == ':' || c == '|';
+}
+
 static bool parse_row(struct text line, struct graph_row *row, struct text *label)
 {
-    struct scanner in = {line};
-    row->indent = (uint32_t)scan_span(&in, " \t+!:|").length;
+    row->indent = 0;
+    while (row->indent < line.length && is_guide(line.data[row->indent]))
+        row->indent++;
+    struct scanner in = {text_skip(line, row->indent)};
     const bool has_count = parse_count(scan_span(&in, DIGITS), &row->count);
     *label = text_trim(in.rest);
     return has_count && is_blank(scan_peek(&in)) && label->length;
@@ -82,11 +90,12 @@ static bool parse_row(struct text line, struct graph_row *row, struct text *labe
 static bool probe(const struct input *input)
 {
     bool follows_heading = false;
-    struct text line, label;
-    for (struct text rest = input->head; lines_take(&rest, &line);) {
+    struct text rest = input->head, line, label;
+    for (int count = 0; count < MAX_PREAMBLE_LINES && lines_take(&rest, &line);) {
         struct opening opening;
         struct graph_row row;
         line = text_trim(line);
+        count += line.length > 0;
         if (parse_opening(line, &opening) || (follows_heading && parse_row(line, &row, &label) &&
                                               text_starts_with(label, "Thread_")))
             return true;

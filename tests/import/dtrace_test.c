@@ -72,6 +72,8 @@ TEST(damage_is_counted_or_explained)
     assert_contains(warnings_of(damaged), "the first at line 5");
     assert_contains(refusal_of("CPU     ID     FUNCTION:NAME\n"), "@[ustack()]");
     assert_contains(refusal_of("Run `make` and wait.\n  12\n"), "not a known format");
+    assert_contains(refusal_of("/* Such as\n *    libc`read\n *    12\n */\n"),
+                    "not a known format");
     assert_survives_cuts(profile);
     assert_survives_cuts(keyed);
 }
