@@ -111,7 +111,7 @@ static struct text take_label(struct text *stack)
         const struct text rest = text_skip(*stack, label.length);
         const char *end = memchr(rest.data, ';', rest.length);
         label.length = end ? (size_t)(end - label.data) : stack->length;
-        if (label.length + 1 >= stack->length || end[1] != ' ' ||
+        if (!end || label.length + 1 == stack->length || end[1] != ' ' ||
             !has_byte((struct text){rest.data, (size_t)(end - rest.data)}, '['))
             break;
     }

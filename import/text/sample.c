@@ -134,7 +134,7 @@ static owner_id read_thread(struct writer *writer, owner_id process, struct text
 static void write_graph(struct sampling *sampling)
 {
     struct clockless *reader = &sampling->reader;
-    const struct sample_report *report = &sampling->report;
+    struct sample_report *report = &sampling->report;
     struct indented tree = {reader};
     for (size_t i = 0; i < report->rows.count; i++) {
         if (i % ROWS_PER_PROGRESS == 0 && !writer_progress(reader->writer, reader->lines.stage,

@@ -8,6 +8,7 @@
 struct binary_image {
     char *path;
     uint64_t start, last;
+    image_id id; /* once a frame is in it */
     bool has_uuid;
     uint8_t uuid[UUID_BYTES];
 };
@@ -67,23 +68,26 @@ static void take_place(struct text *label, struct frame *frame)
     *label = rest;
 }
 
-static void place_in_image(struct writer *writer, const struct binary_images *images,
-                           struct text name, struct frame *frame)
+static void place_in_image(struct writer *writer, struct binary_images *images, struct text name,
+                           struct frame *frame)
 {
     const uint32_t number = interner_find(&images->names, name);
-    struct image image = {.path = name};
-    if (number) {
-        const struct binary_image *known = &images->list.items[number - 1];
-        image = (struct image){text_of(known->path), known->has_uuid ? known->uuid : NULL};
-        if (!frame->has_offset && frame->address >= known->start && frame->address <= known->last) {
-            frame->has_offset = true;
-            frame->image_offset = frame->address - known->start;
-        }
+    if (!number) {
+        frame->image = writer_image(writer, &(struct image){.path = name});
+        return;
     }
-    frame->image = writer_image(writer, &image);
+    struct binary_image *image = &images->list.items[number - 1];
+    if (!image->id)
+        image->id = writer_image(
+            writer, &(struct image){text_of(image->path), image->has_uuid ? image->uuid : NULL});
+    frame->image = image->id;
+    if (!frame->has_offset && frame->address >= image->start && frame->address <= image->last) {
+        frame->has_offset = true;
+        frame->image_offset = frame->address - image->start;
+    }
 }
 
-frame_id sample_frame(struct writer *writer, const struct binary_images *images, struct text label)
+frame_id sample_frame(struct writer *writer, struct binary_images *images, struct text label)
 {
     struct frame frame = {0};
     struct text image, offset = NO_TEXT;
