@@ -9,11 +9,13 @@
 /* Start with `writer` set. */
 struct perf_chain {
     struct writer *writer;
-    ARRAY(uint32_t) links; /* numbers of `lines`, innermost first */
+    ARRAY(uint32_t) links; /* places in `known`, innermost first */
     bool is_cut;
 
-    struct interner lines;
-    ARRAY(struct known_frame) frames; /* one for each of `lines` */
+    /* An interner would cost two more cache misses for each line. */
+    ARRAY(struct known_frame)
+    known; /* each is followed by its key, in as many more as that fills */
+    struct map place_of_hash;
     struct buffer key;
 };
 

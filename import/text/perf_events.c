@@ -56,7 +56,7 @@ void perf_events_clear(struct perf_events *events)
     tasks_clear(&events->tasks);
     interner_clear(&events->names);
     ARRAY_CLEAR(&events->types);
-    buffer_clear(&events->fields);
+    buffer_clear(&events->json);
 }
 
 /* ---- Types of event ---- */
@@ -139,23 +139,31 @@ static struct interval point_now(const struct perf_events *events, const struct 
                              .cpu = events->tasks.cpu};
 }
 
+static string_id write_fields(struct perf_events *events, const struct event *event)
+{
+    struct buffer *json = &events->json;
+    buffer_truncate(json, 0);
+    if (event->type.meaning != MEANS_COUNTER)
+        perf_add_fields(json, event->arguments);
+    else if (event->heading->period != NO_PERIOD)
+        buffer_printf(json, "{\"period\":%" PRId64 "}", event->heading->period);
+    return json->length ? writer_text(events->writer, buffer_text(json)) : 0;
+}
+
 static void add_point(struct perf_events *events, const struct event *event)
 {
-    struct buffer *fields = &events->fields;
-    const bool is_counter = event->type.meaning == MEANS_COUNTER;
-    buffer_truncate(fields, 0);
-    if (!is_counter)
-        perf_add_fields(fields, event->arguments);
-    else if (event->heading->period != NO_PERIOD)
-        buffer_printf(fields, "{\"period\":%" PRId64 "}", event->heading->period);
-
     struct interval point = point_now(events, event->task);
     point.name = event->type.name;
     point.stack = event->stack.id;
-    if (event->arguments.length)
+    if (event->type.meaning == MEANS_COUNTER) {
+        point.fields = write_fields(events, event);
+    } else if (event->arguments.length) {
         point.detail = writer_text(events->writer, event->arguments);
-    if (fields->length)
-        point.fields = writer_text(events->writer, buffer_text(fields));
+        struct recent_fields *recent = &events->recent[point.detail % COUNT_OF(events->recent)];
+        if (recent->arguments != point.detail)
+            *recent = (struct recent_fields){point.detail, write_fields(events, event)};
+        point.fields = recent->fields;
+    }
     writer_add_interval(events->writer, &events->point, &point);
 }
 
@@ -267,7 +275,7 @@ static void add_lifecycle(struct perf_events *events, const struct event *event,
         return;
     struct interval point = point_now(events, task);
     point.name = writer_name(events->writer, text_of(name));
-    point.detail = task->name;
+    point.detail = writer_text(events->writer, buffer_text(&task->name));
     writer_add_interval(events->writer, &events->lifecycle, &point);
 }
 

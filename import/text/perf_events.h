@@ -6,6 +6,11 @@
 #include "import/text/perf_syntax.h"
 #include "import/text/perf_tasks.h"
 
+/* Arguments repeat, and making JSON of them is slow. */
+struct recent_fields {
+    string_id arguments, fields;
+};
+
 struct perf_events {
     struct writer *writer;
     struct tasks tasks;
@@ -18,7 +23,8 @@ struct perf_events {
     string_id profile;              /* the counter whose events are the samples */
     bool has_periods;
     struct interval_kind point, lifecycle, gap;
-    struct buffer fields;
+    struct buffer json;
+    struct recent_fields recent[1024];
 };
 
 void perf_events_init(struct perf_events *events, struct writer *writer);

@@ -28,6 +28,11 @@ static bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
+static bool is_hex_digit(char c)
+{
+    return is_digit(c) || (c >= 'a' && c <= 'f');
+}
+
 static struct text first_bytes(struct text text, size_t count)
 {
     return (struct text){text.data, MIN(count, text.length)};
@@ -58,18 +63,6 @@ struct text perf_take_word(struct text *rest)
         end++;
     *rest = between(end, limit);
     return between(start, end);
-}
-
-bool perf_take_until(struct text *rest, struct text mark, struct text *before)
-{
-    for (size_t i = 0; i + mark.length <= rest->length; i++) {
-        if (rest->data[i] == mark.data[0] && memcmp(rest->data + i, mark.data, mark.length) == 0) {
-            *before = first_bytes(*rest, i);
-            *rest = text_skip(*rest, i + mark.length);
-            return true;
-        }
-    }
-    return false;
 }
 
 /* A text read from its end. */
@@ -117,7 +110,7 @@ static bool read_address(struct text word, uint64_t *address)
     *address = 0;
     for (size_t i = 0; i < word.length; i++) {
         const char c = word.data[i];
-        if (!is_digit(c) && (c < 'a' || c > 'f'))
+        if (!is_hex_digit(c))
             return false;
         *address = *address << 4 | (uint64_t)(is_digit(c) ? c - '0' : c - 'a' + 10);
     }
@@ -283,16 +276,24 @@ bool perf_read_untimed_heading(struct text line, struct perf_heading *heading)
 
 /* ---- Frames ---- */
 
-/* The last address, since the field `addr` prints another before it. */
+/* The last address, since the field `addr` prints another before it. One byte that is neither
+ * padding nor a digit rules out all the columns after it, so most are never looked at. */
 struct text perf_take_frame(struct text *rest)
 {
-    uint64_t address;
-    for (struct tail tail = last_word(*rest); tail.word.length; tail = last_word(tail.before)) {
-        if (tail.columns >= ADDRESS_COLUMNS && read_address(tail.word, &address)) {
-            const struct text frame = between(tail.word.data, end_of(*rest));
-            *rest = tail.before;
-            return frame;
+    for (size_t end = rest->length; end >= ADDRESS_COLUMNS;) {
+        size_t i = end - ADDRESS_COLUMNS;
+        while (i < end && (is_blank(rest->data[i]) || is_hex_digit(rest->data[i])))
+            i++;
+        if (i == end && !is_blank(rest->data[end - 1]) &&
+            (end == rest->length || is_blank(rest->data[end]))) {
+            const struct tail tail = last_word(first_bytes(*rest, end));
+            if (tail.columns >= ADDRESS_COLUMNS && tail.word.length < ADDRESS_COLUMNS) {
+                const struct text frame = between(tail.word.data, end_of(*rest));
+                *rest = tail.before;
+                return frame;
+            }
         }
+        end = MIN(i, end - 1);
     }
     return NO_TEXT;
 }
@@ -330,7 +331,7 @@ static struct text without_later_fields(struct text text)
 static struct text without_offset(struct text symbol)
 {
     size_t start = symbol.length;
-    while (start && perf_consists_of((struct text){symbol.data + start - 1, 1}, "0123456789abcdef"))
+    while (start && is_hex_digit(symbol.data[start - 1]))
         start--;
     return text_ends_with(first_bytes(symbol, start), "+0x") ? first_bytes(symbol, start - 3)
                                                              : symbol;

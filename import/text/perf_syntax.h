@@ -67,7 +67,22 @@ bool perf_read_seconds(struct text word, int64_t *ns);
 struct text perf_take_word(struct text *rest);
 
 /* Takes what comes before `mark` off `*rest`, and the mark too. False if there is none. */
-bool perf_take_until(struct text *rest, struct text mark, struct text *before);
+static inline bool perf_take_until(struct text *rest, struct text mark, struct text *before)
+{
+    for (size_t i = 0; i + mark.length <= rest->length; i++) {
+        const char *found =
+            memchr(rest->data + i, mark.data[0], rest->length - mark.length + 1 - i);
+        if (!found)
+            break;
+        i = (size_t)(found - rest->data);
+        if (memcmp(found, mark.data, mark.length) == 0) {
+            *before = (struct text){rest->data, i};
+            *rest = (struct text){found + mark.length, rest->length - i - mark.length};
+            return true;
+        }
+    }
+    return false;
+}
 
 /* False for an empty word. */
 bool perf_consists_of(struct text word, const char *letters);

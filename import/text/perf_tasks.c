@@ -17,8 +17,10 @@ void tasks_init(struct tasks *tasks, struct writer *writer)
 
 void tasks_clear(struct tasks *tasks)
 {
-    for (size_t i = 0; i < tasks->all.count; i++)
+    for (size_t i = 0; i < tasks->all.count; i++) {
+        buffer_clear(&tasks->all.items[i]->name);
         free(tasks->all.items[i]);
+    }
     ARRAY_CLEAR(&tasks->all);
     ARRAY_CLEAR(&tasks->active);
     ARRAY_CLEAR(&tasks->cpus);
@@ -53,19 +55,19 @@ static struct task *find_or_add(struct tasks *tasks, int64_t tid)
 }
 
 /* Whether the name is news. perf calls a task ":1234" if it knows no better. */
-static bool rename_task(struct writer *writer, struct task *task, struct text name)
+static bool rename_task(struct task *task, struct text name)
 {
-    if (!name.length || name.data[0] == ':' ||
-        text_equal(name, writer_name_text(writer, task->name)))
+    if (!name.length || name.data[0] == ':' || text_equal(name, buffer_text(&task->name)))
         return false;
-    task->name = writer_name(writer, name);
+    buffer_truncate(&task->name, 0);
+    buffer_add(&task->name, name);
     return true;
 }
 
 /* A process goes by the name of its first thread. */
 static void write_name(struct writer *writer, const struct task *task)
 {
-    const struct text name = writer_name_text(writer, task->name);
+    const struct text name = buffer_text(&task->name);
     const bool is_main = task->pid == task->tid;
     writer_name_owner(writer, task->owner, name, NAME_RECORDED);
     writer_name_owner(writer, writer_process(writer, task->pid), name,
@@ -85,7 +87,7 @@ struct task *tasks_meet(struct tasks *tasks, int64_t pid, int64_t tid, struct te
         task->pid = pid;
         task->owner = writer_thread(tasks->writer, pid, tid);
     }
-    if (rename_task(tasks->writer, task, name) || is_new)
+    if (rename_task(task, name) || is_new)
         write_name(tasks->writer, task);
     if (task->held.name) {
         task->held.owner = task->owner;
@@ -102,7 +104,7 @@ struct task *tasks_mention(struct tasks *tasks, int64_t kernel_tid, struct text 
     const uint32_t position = map_get(&tasks->by_kernel_tid, (uint64_t)kernel_tid);
     struct task *task = position ? tasks->all.items[position - 1] : find_or_add(tasks, kernel_tid);
     if (!task->owner)
-        rename_task(tasks->writer, task, name);
+        rename_task(task, name);
     return task;
 }
 

@@ -15,7 +15,7 @@
 struct task {
     int64_t pid, tid;
     owner_id owner; /* 0 until it has been seen at work */
-    string_id name;
+    struct buffer name;
     int64_t last_seen_ns;
     bool is_exiting;
     bool is_listed; /* in `active` */
