@@ -7,3 +7,4 @@ libimport_a_SOURCES += import/text/formats.h import/text/perf.c \
 tests_libsupport_a_SOURCES += tests/support/perf_recording.c tests/support/perf_recording.h
 test_programs += tests/import/lines_test tests/import/perf_test tests/import/perf_pipe_test
 bench_programs += tests/bench/perf_bench
+EXTRA_DIST += docs/perf.md

@@ -57,7 +57,7 @@ static bool is_telling(struct text line, struct text next)
         return (heading.has_id && heading.event.length) || ends_with_frame(heading.rest) ||
                perf_is_record(heading.event) || text_starts_with(heading.event, "sched:") ||
                (heading.has_id && perf_read_frame(next, &frame) && frame.image.length);
-    return perf_read_untimed_heading(line, &heading) && heading.has_id &&
+    return perf_read_untimed_heading(line, false, &heading) && heading.has_id &&
            (ends_with_frame(heading.rest) ||
             (heading.event.length && perf_read_frame(next, &frame) && frame.image.length));
 }
@@ -178,7 +178,7 @@ static void begin_bare_chain(struct reader *reader)
 {
     struct perf_heading heading;
     end_event(reader);
-    perf_read_untimed_heading(keep_line(reader, TEXT("")), &heading);
+    perf_read_untimed_heading(keep_line(reader, TEXT("")), true, &heading);
     begin_event(reader, &heading);
 }
 
@@ -202,13 +202,13 @@ static bool read_frame(struct reader *reader, struct text line)
 }
 
 /* Where a chain is printed, the fields that would follow the frame get a line of their own. So do
- * the records that have no task. */
+ * source code, after a bar, and the records that have no task. */
 static bool is_aside(struct text line)
 {
     line = text_trim(line);
     return text_starts_with(line, "ABI:") || text_starts_with(line, "insn:") ||
            text_starts_with(line, "ilen:") || text_starts_with(line, "IPC:") ||
-           perf_is_record(line);
+           text_starts_with(line, "|") || perf_is_record(line);
 }
 
 /* A damaged heading can start like a frame, since "dd" and "cc1" are numbers too. */
@@ -229,7 +229,8 @@ static bool read_heading(struct reader *reader, struct text line)
         if (reader->layout.has_names && !heading.event.length)
             return false;
     } else {
-        if (has_times(reader) || !perf_read_untimed_heading(line, &heading))
+        if (has_times(reader) ||
+            !perf_read_untimed_heading(line, reader->layout.lacks_ids, &heading))
             return false;
         const bool is_evident = (heading.event.length || ends_with_frame(heading.rest)) &&
                                 heading.has_id && heading.comm.length;

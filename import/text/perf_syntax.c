@@ -263,14 +263,14 @@ static struct text take_untimed_event(struct text line, struct perf_heading *hea
     return lead;
 }
 
-bool perf_read_untimed_heading(struct text line, struct perf_heading *heading)
+bool perf_read_untimed_heading(struct text line, bool lacks_ids, struct perf_heading *heading)
 {
     *heading = empty_heading();
     const struct text lead = take_untimed_event(line, heading);
     const struct tail tail = last_word(lead);
     const bool has_period = tail.columns >= PERIOD_COLUMNS && tail.before.length &&
                             read_number(tail.word, INT64_MAX, &heading->period);
-    read_task(has_period ? tail.before : lead, false, heading);
+    read_task(has_period ? tail.before : lead, lacks_ids, heading);
     return heading->comm.length <= (heading->has_id ? MAX_COMM_BYTES : MAX_UNTIMED_COMM_BYTES);
 }
 

@@ -35,7 +35,7 @@ struct perf_heading {
 bool perf_read_timed_heading(struct text line, bool lacks_ids, struct perf_heading *heading);
 
 /* Much that is no heading passes for one here, so believe it only if it has frames. */
-bool perf_read_untimed_heading(struct text line, struct perf_heading *heading);
+bool perf_read_untimed_heading(struct text line, bool lacks_ids, struct perf_heading *heading);
 
 static inline bool perf_is_record(struct text event)
 {
