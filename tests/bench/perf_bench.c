@@ -133,8 +133,9 @@ static double save_recording(FILE *text)
     write_file(INPUT, buffer_text(&all));
     buffer_clear(&all);
     ARRAY_SORT(&delays_ns, compare_delays);
+    const size_t middle = delays_ns.count / 2;
     const double median_ms =
-        delays_ns.count ? (double)delays_ns.items[delays_ns.count / 2] / NS_PER_MS : INFINITY;
+        delays_ns.count ? (double)delays_ns.items[middle] / (double)NS_PER_MS : INFINITY;
     ARRAY_CLEAR(&delays_ns);
     return median_ms;
 }

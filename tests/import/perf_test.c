@@ -283,6 +283,18 @@ TEST(damage_is_counted_and_spoils_no_neighbour)
                         "perf-line-unreadable|5|1");
 }
 
+TEST(a_stack_past_the_limit_keeps_its_inner_frames)
+{
+    struct buffer text = {0};
+    buffer_add_string(&text, "app 1 1.0: cycles:\n");
+    for (int depth = 0; depth < 9000; depth++)
+        buffer_printf(&text, "\t%16x f (/bin/app)\n  a.c:1\n", depth + 1);
+    given(text.data);
+    assert_string_equal(ask("SELECT count(*), max(address) FROM stack_frames"), "8192|8192");
+    assert_string_equal(ask(WARNINGS), "perf-stack-too-deep|1");
+    buffer_clear(&text);
+}
+
 TEST(an_event_before_the_first_is_kept)
 {
     given("app 1 2.0: cycles:\napp 1 1.0: cycles:\n");
@@ -344,6 +356,7 @@ RUN_TESTS(cmocka_unit_test(any_field_of_a_heading_may_be_missing),
           cmocka_unit_test(lost_events_end_the_states),
           cmocka_unit_test(what_surrounds_the_events_changes_nothing),
           cmocka_unit_test(damage_is_counted_and_spoils_no_neighbour),
+          cmocka_unit_test(a_stack_past_the_limit_keeps_its_inner_frames),
           cmocka_unit_test(an_event_before_the_first_is_kept),
           cmocka_unit_test(other_text_is_refused),
           cmocka_unit_test(cut_and_mutated_text_loads_or_is_refused))
