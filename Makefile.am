@@ -27,6 +27,7 @@ libcore_a_SOURCES = \
 	core/base/utf8.c core/base/utf8.h \
 	core/base/value.h \
 	core/cache.c core/cache.h \
+	core/draft.c core/draft.h \
 	core/format.c core/format.h \
 	core/load.c core/load.h \
 	core/model.c core/model.h \
@@ -65,10 +66,13 @@ libcore_a_SOURCES = \
 	core/query/threads.c core/query/threads.h \
 	core/query/waits.c core/query/waits.h \
 	core/query/walk.c core/query/walk.h \
+	core/stream.c core/stream.h \
+	core/summary/growing.c core/summary/growing.h \
 	core/summary/mark.c core/summary/mark.h \
 	core/summary/pyramid.c core/summary/pyramid.h \
 	core/summary/spool.c core/summary/spool.h \
 	core/summary/summarize.c core/summary/summarize.h \
+	core/summary/sweep.c core/summary/sweep.h \
 	core/summary/tally.c core/summary/tally.h \
 	core/summary/track.c core/summary/track.h \
 	core/summary/varint.h \
@@ -88,6 +92,7 @@ libcore_a_SOURCES = \
 	core/write/lanes.c \
 	core/write/owners.c \
 	core/write/pairing.c core/write/pairing.h \
+	core/write/preview.c core/write/preview.h \
 	core/write/recall.c core/write/recall.h \
 	core/write/stacks.c \
 	core/write/strings.c \
@@ -144,6 +149,7 @@ libimport_a_SOURCES = \
 	import/demangle/swift/types.c \
 	import/demo/blocks.c import/demo/blocks.h \
 	import/demo/demo.c import/demo/demo.h \
+	import/demo/script.c import/demo/script.h \
 	import/demo/stage.c import/demo/stage.h \
 	import/import.c import/import.h \
 	import/importer.h \
@@ -240,6 +246,7 @@ libtui_a_SOURCES = \
 	tui/explorer/frame.c \
 	tui/explorer/outline.c tui/explorer/outline.h \
 	tui/explorer/weights.c tui/explorer/weights.h \
+	tui/live.c tui/live.h \
 	tui/memory/columns.c \
 	tui/memory/draw.c \
 	tui/memory/pages.c tui/memory/pages.h \
@@ -277,6 +284,7 @@ libtui_a_SOURCES = \
 	tui/signals.c tui/signals.h \
 	tui/timeline/draw.c \
 	tui/timeline/events.c \
+	tui/timeline/follow.c \
 	tui/timeline/hover.c tui/timeline/hover.h \
 	tui/timeline/hover_event.c \
 	tui/timeline/hover_thread.c \
@@ -335,7 +343,8 @@ tests_libsupport_a_SOURCES = \
 	tests/support/macho_writer.c tests/support/macho_writer.h \
 	tests/support/sketch.c tests/support/sketch.h \
 	tests/support/squeezed.c tests/support/squeezed.h \
-	tests/support/testing.c tests/support/testing.h
+	tests/support/testing.c tests/support/testing.h \
+	tests/support/traffic.c tests/support/traffic.h
 
 test_programs = \
 	tests/core/calltree_test \
@@ -343,6 +352,7 @@ test_programs = \
 	tests/core/listing_test \
 	tests/core/load_test \
 	tests/core/memory_test \
+	tests/core/preview_test \
 	tests/core/summary_test \
 	tests/core/viewport_test \
 	tests/import/allocations_test \
@@ -362,6 +372,7 @@ test_programs = \
 	tests/import/xml_test \
 	tests/tui/cli_test \
 	tests/tui/lists_test \
+	tests/tui/live_test \
 	tests/tui/manual_test \
 	tests/tui/memory_view_test \
 	tests/tui/report_sql_test \
@@ -391,7 +402,8 @@ bench_programs = \
 	tests/bench/lists_bench \
 	tests/bench/allocations_bench \
 	tests/bench/exports_bench \
-	tests/bench/kdebug_bench
+	tests/bench/kdebug_bench \
+	tests/bench/live_bench
 EXTRA_PROGRAMS = $(bench_programs)
 SHARED = $(abs_srcdir)/../shared
 BENCH = $(notdir $(bench_programs:_bench=))

@@ -14,16 +14,10 @@ void format_create(struct db *db)
     track_create_tables(db);
 }
 
-static int64_t pragma_value(struct db *db, const char *sql)
-{
-    sqlite3_stmt *row = DB_ROWS(db, sql);
-    return db_step(db, row) ? db_int(row, 0) : 0;
-}
-
 bool format_check(struct db *db, struct error *error)
 {
-    const int64_t application = pragma_value(db, "PRAGMA application_id");
-    const int64_t version = pragma_value(db, "PRAGMA user_version");
+    const int64_t application = db_number(db, "PRAGMA application_id");
+    const int64_t version = db_number(db, "PRAGMA user_version");
     if (!db_ok(db))
         return FAIL(error, "%s; import the trace again", db->error.message);
     if (application != FORMAT_APPLICATION_ID)

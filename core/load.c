@@ -2,6 +2,7 @@
 
 #include "core/base/thread.h"
 #include "core/cache.h"
+#include "core/draft.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,34 +13,7 @@
 
 #define TICKS_PER_SYNC 25
 
-/* A file being written beside its final name. */
-struct draft {
-    char *path;
-    int descriptor;
-};
-
-static bool draft_begin(struct draft *draft, const char *final_path)
-{
-    draft->path = string_printf("%s.XXXXXX", final_path);
-    draft->descriptor = mkstemp(draft->path);
-    if (draft->descriptor >= 0)
-        return true;
-    const int reason = errno;
-    free(draft->path);
-    draft->path = NULL;
-    errno = reason;
-    return false;
-}
-
-/* Removes the file unless it has been renamed. Whoever has it open can go on reading. */
-static void draft_end(struct draft *draft)
-{
-    close(draft->descriptor);
-    unlink(draft->path);
-    free(draft->path);
-}
-
-static bool is_database(const char *path)
+bool load_is_database(const char *path)
 {
     static const char magic[] = "SQLite format 3";
     char head[sizeof magic] = {0};
@@ -56,7 +30,7 @@ static bool is_database(const char *path)
 
 static const char *saved_input(const struct load_request *request)
 {
-    return request->inputs.count == 1 && is_database(request->inputs.items[0])
+    return request->inputs.count == 1 && load_is_database(request->inputs.items[0])
                ? request->inputs.items[0]
                : NULL;
 }
@@ -88,8 +62,10 @@ static struct trace *open_saved(const char *path, int run, struct error *error)
     return trace;
 }
 
-static char *title_of(const struct load_request *request)
+char *load_title(const struct load_request *request)
 {
+    if (request->title)
+        return xstrdup(request->title);
     if (!request->inputs.count)
         return xstrdup("Synthetic demo");
     struct text name = text_basename(text_of(request->inputs.items[0]));
@@ -103,7 +79,7 @@ static char *title_of(const struct load_request *request)
 static bool import_into(const struct loader *loader, const struct load_request *request,
                         const char *path, struct error *error)
 {
-    char *title = title_of(request);
+    char *title = load_title(request);
     const struct writer_options options = {title, loader->demangle, request->progress};
     struct writer *writer = writer_new(path, &options, error);
     const bool is_done =
@@ -113,28 +89,22 @@ static bool import_into(const struct loader *loader, const struct load_request *
     return is_done;
 }
 
-static bool copy_saved(const char *from, int run, const char *to, struct error *error)
+static bool copy_saved(const char *from, const struct load_request *request, const char *to,
+                       struct error *error)
 {
-    struct trace *original = open_saved(from, run, error);
-    if (!original)
-        return false;
-    struct db copy;
-    db_open(&copy, to, DB_WRITE);
-    db_script(&copy, "ROLLBACK"); /* a backup brings its own transaction */
-    sqlite3_backup *backup =
-        db_ok(&copy) ? sqlite3_backup_init(copy.handle, "main", original->db.handle, "main") : NULL;
-    const bool is_copied = backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
-    sqlite3_backup_finish(backup);
-    if (!is_copied)
-        error_set(error, "cannot copy %s: %s", from, sqlite3_errmsg(copy.handle));
-    db_close(&copy);
+    struct trace *original = open_saved(from, request->run, error);
+    const bool is_copied = original && db_copy(&original->db, to, &request->progress, error);
+    if (original && !is_copied)
+        error_prefix(error, from);
     trace_close(original);
     return is_copied;
 }
 
-static bool add_symbols(const struct loader *loader, const struct load_request *request,
-                        const char *path, struct error *error)
+bool load_add_symbols(const struct loader *loader, const struct load_request *request,
+                      const char *path, struct error *error)
 {
+    if (!request->symbols.count)
+        return true;
     struct naming *naming = naming_begin(path, &request->progress, error);
     const bool is_done = naming && loader->symbolicate(request->symbols, naming, error) &&
                          naming_finish(naming, error);
@@ -150,9 +120,9 @@ static bool write_database(const struct loader *loader, const struct load_reques
         if (access(request->symbols.items[i], R_OK) != 0)
             return FAIL(error, "--symbols %s: %s", request->symbols.items[i], strerror(errno));
     const char *saved = saved_input(request);
-    const bool is_written = saved ? copy_saved(saved, request->run, path, error)
-                                  : import_into(loader, request, path, error);
-    return is_written && (!request->symbols.count || add_symbols(loader, request, path, error));
+    const bool is_written =
+        saved ? copy_saved(saved, request, path, error) : import_into(loader, request, path, error);
+    return is_written && load_add_symbols(loader, request, path, error);
 }
 
 static struct trace *open_cached(const char *entry_path)
@@ -167,23 +137,12 @@ static struct trace *open_cached(const char *entry_path)
     return trace;
 }
 
-static bool begin_temporary(struct draft *draft, struct error *error)
-{
-    const char *folder = getenv("TMPDIR");
-    folder = folder && folder[0] ? folder : "/tmp";
-    char *name = string_printf("%s/lanescope", folder);
-    if (!draft_begin(draft, name))
-        error_set(error, "cannot write in %s: %s; set TMPDIR", folder, strerror(errno));
-    free(name);
-    return draft->path != NULL;
-}
-
 static struct trace *write_and_open(const struct loader *loader, const struct load_request *request,
                                     const char *entry_path, struct error *error)
 {
     struct draft draft;
     const bool is_for_cache = entry_path && draft_begin(&draft, entry_path);
-    if (!is_for_cache && !begin_temporary(&draft, error))
+    if (!is_for_cache && !draft_begin_temporary(&draft, error))
         return NULL;
     struct trace *trace =
         write_database(loader, request, draft.path, error) ? trace_open(draft.path, error) : NULL;
@@ -247,7 +206,7 @@ static bool check_output(const struct load_request *request, const char *output,
         return FAIL(error, "%s is not a regular file; name another output", output);
     /* A folder of symbols may well be the current one, so a database may be saved in it. */
     return check_untouched(request->inputs, output, error) &&
-           (access(output, F_OK) != 0 || is_database(output) ||
+           (access(output, F_OK) != 0 || load_is_database(output) ||
             check_untouched(request->symbols, output, error));
 }
 
@@ -282,15 +241,6 @@ static bool write_durably(const struct loader *loader, const struct load_request
     return is_written && (!failure || FAIL(error, "cannot write %s to disk", draft->path));
 }
 
-/* mkstemp() makes a private file, but a saved database is an ordinary one. */
-static bool publish(const struct draft *draft, const char *path)
-{
-    const mode_t mask = umask(0);
-    umask(mask);
-    return fchmod(draft->descriptor, 0666 & ~mask) == 0 && fsync(draft->descriptor) == 0 &&
-           rename(draft->path, path) == 0;
-}
-
 struct trace *load_and_save(const struct loader *loader, const struct load_request *request,
                             const char *path, struct error *error)
 {
@@ -298,7 +248,7 @@ struct trace *load_and_save(const struct loader *loader, const struct load_reque
     struct trace *trace = NULL;
     struct draft draft;
     if (check_output(request, output, error) && draft_begin(&draft, output)) {
-        if (write_durably(loader, request, &draft, error) && publish(&draft, output))
+        if (write_durably(loader, request, &draft, error) && draft_publish(&draft, output))
             trace = trace_open(output, error);
         else
             error_set(error, "cannot write %s: %s", path, strerror(errno));
@@ -308,4 +258,23 @@ struct trace *load_and_save(const struct loader *loader, const struct load_reque
     }
     free(output);
     return trace;
+}
+
+bool load_save_open(const struct load_request *request, struct trace *trace, const char *path,
+                    struct error *error)
+{
+    char *output = resolve_output(path);
+    struct draft draft;
+    bool is_saved = check_output(request, output, error) && draft_begin(&draft, output);
+    if (is_saved) {
+        is_saved = db_copy(&trace->db, draft.path, &request->progress, error) &&
+                   draft_publish(&draft, output);
+        const int reason = errno;
+        draft_end(&draft);
+        errno = reason;
+    }
+    if (!is_saved)
+        error_set(error, "cannot write %s: %s", path, strerror(errno));
+    free(output);
+    return is_saved;
 }

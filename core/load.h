@@ -16,7 +16,15 @@ struct path_list {
     size_t count;
 };
 
-/* All of this but `progress` and `skips_cache` shapes the result, and so is in the cache's key. */
+/* How an input is read while it is being browsed. A zeroed feed just reads to the end. */
+struct feed {
+    /* Called before each read, and again and again while nothing has come. False ends the input. */
+    bool (*goes_on)(void *context, bool has_bytes);
+    void *context;
+    bool follows; /* the end of a file is only where it has got to so far */
+};
+
+/* All before `skips_cache` shapes the result, and so is in the cache's key. */
 struct load_request {
     struct path_list inputs; /* "-" is stdin; with none, the demo is loaded */
     int run;
@@ -28,6 +36,8 @@ struct load_request {
     } timebase;
     bool skips_cache;
     struct progress progress;
+    struct feed feed;  /* these two are for streams, which are never cached */
+    const char *title; /* or NULL, for the first input's name */
 };
 
 /* What import/ provides. The entry file hands it over, so that core/ and tui/ know no format. */
@@ -44,6 +54,19 @@ struct trace *load_trace(const struct loader *loader, const struct load_request 
 /* Writes the database to `path`, and opens it. */
 struct trace *load_and_save(const struct loader *loader, const struct load_request *request,
                             const char *path, struct error *error);
+
+/* Writes an open trace to `path`, as it is now. The request tells what must not be replaced. */
+bool load_save_open(const struct load_request *request, struct trace *trace, const char *path,
+                    struct error *error);
+
+/* Names the frames of a finished database from the request's symbols, if it has any. */
+bool load_add_symbols(const struct loader *loader, const struct load_request *request,
+                      const char *path, struct error *error);
+
+bool load_is_database(const char *path);
+
+/* What the screen calls the trace. The caller frees it. */
+char *load_title(const struct load_request *request);
 
 /* Whether another run could be loaded from the same inputs. */
 bool load_can_repeat(const struct load_request *request);

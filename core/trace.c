@@ -7,6 +7,7 @@
 
 #define MAX_CACHED_STRINGS 20000
 #define MAX_LANE_DEPTH 16
+#define SPARE_LANES 4096
 
 static char *copy_or_null(struct text text)
 {
@@ -24,7 +25,8 @@ static bool read_header(struct trace *trace)
         DB_ROWS(&trace->db, "SELECT title, start_ns, end_ns, sample_ns, weight_unit FROM ls_trace");
     if (!db_step(&trace->db, row))
         return false;
-    trace->title = text_copy(db_text(row, 0));
+    if (!trace->title)
+        trace->title = text_copy(db_text(row, 0));
     trace->extent.start_ns = CLAMP(db_int(row, 1), 0, TIME_LIMIT_NS);
     trace->extent.end_ns = CLAMP(db_int(row, 2), trace->extent.start_ns, TIME_LIMIT_NS) + 1;
     trace->sample_ns = CLAMP(db_int(row, 3), 1, NS_PER_S);
@@ -63,38 +65,79 @@ static bool lanes_are_sound(const struct trace *trace)
     return true;
 }
 
+static void add_blank_lanes(struct trace *trace, size_t count)
+{
+    while (trace->lanes.count < count)
+        ARRAY_PUSH(&trace->lanes,
+                   (struct lane){.id = (lane_id)trace->lanes.count, .title = xstrdup("")});
+    trace->stored_lane_limit = (lane_id)count;
+}
+
+void trace_spare_lanes(struct trace *trace)
+{
+    if (trace->is_growing && trace->lanes.count == trace->stored_lane_limit)
+        add_blank_lanes(trace, 2 * trace->lanes.count + SPARE_LANES);
+}
+
+static void drop_extra_lanes(struct trace *trace)
+{
+    while (trace->lanes.count > trace->stored_lane_limit) {
+        const struct lane *lane = &trace->lanes.items[--trace->lanes.count];
+        track_drop_lane(&trace->scratch, lane->id);
+        ARRAY_PUSH(&trace->former_titles, lane->title);
+    }
+}
+
+static void read_lane(struct trace *trace, sqlite3_stmt *row, struct lane *lane)
+{
+    char *title = lane->title;
+    if (!text_is(db_text(row, 6), title)) {
+        ARRAY_PUSH(&trace->former_titles, title);
+        title = text_copy(db_text(row, 6));
+    }
+    *lane = (struct lane){
+        .id = lane->id,
+        .parent = db_id(row, 1),
+        .first_child = db_id(row, 2),
+        .next_sibling = db_id(row, 3),
+        .kind = (enum lane_kind)db_id(row, 4),
+        .role = (enum lane_role)db_id(row, 5),
+        .title = title,
+        .name = db_id(row, 7),
+        .owner = db_id(row, 8),
+        .unit = unit_at(row, 9),
+        .starts_folded = db_int(row, 10),
+        .drawn_from = db_id(row, 11),
+        .track_count = (int)MIN(db_id(row, 12), MAX_TRACKS_PER_LANE),
+        .mark_count = db_int(row, 13),
+        .event_count = db_int(row, 14),
+        .busy = db_int(row, 15),
+        .low = sqlite3_column_double(row, 16),
+        .high = sqlite3_column_double(row, 17),
+    };
+}
+
 static bool read_lanes(struct trace *trace)
 {
-    ARRAY_PUSH(&trace->lanes, (struct lane){.title = xstrdup("")});
     sqlite3_stmt *row = DB_ROWS(
         &trace->db, "SELECT id, parent, first_child, next_sibling, kind, role, title, name, owner,"
                     " unit, starts_folded, drawn_from, track_count, mark_count, event_count,"
                     " busy, low, high FROM ls_lane ORDER BY id");
-    while (db_step(&trace->db, row)) {
-        if (db_id(row, 0) != trace->lanes.count || db_id(row, 4) >= LANE_KIND_LIMIT)
+    for (lane_id id = ROOT_LANE; db_step(&trace->db, row); id++) {
+        if (db_id(row, 0) != id || db_id(row, 4) >= LANE_KIND_LIMIT)
             return false;
-        ARRAY_PUSH(&trace->lanes, (struct lane){
-                                      .id = db_id(row, 0),
-                                      .parent = db_id(row, 1),
-                                      .first_child = db_id(row, 2),
-                                      .next_sibling = db_id(row, 3),
-                                      .kind = (enum lane_kind)db_id(row, 4),
-                                      .role = (enum lane_role)db_id(row, 5),
-                                      .title = text_copy(db_text(row, 6)),
-                                      .name = db_id(row, 7),
-                                      .owner = db_id(row, 8),
-                                      .unit = unit_at(row, 9),
-                                      .starts_folded = db_int(row, 10),
-                                      .drawn_from = db_id(row, 11),
-                                      .track_count = (int)MIN(db_id(row, 12), MAX_TRACKS_PER_LANE),
-                                      .mark_count = db_int(row, 13),
-                                      .event_count = db_int(row, 14),
-                                      .busy = db_int(row, 15),
-                                      .low = sqlite3_column_double(row, 16),
-                                      .high = sqlite3_column_double(row, 17),
-                                  });
+        if (id >= trace->stored_lane_limit) {
+            drop_extra_lanes(trace);
+            add_blank_lanes(trace, (size_t)id + 1);
+        }
+        read_lane(trace, row, &trace->lanes.items[id]);
     }
-    trace->stored_lane_limit = (lane_id)trace->lanes.count;
+    for (lane_id id = trace->stored_lane_limit; id < trace->lanes.count; id++) {
+        if (trace->lanes.items[id].parent) {
+            trace->lanes.items[id].next_sibling = trace->lanes.items[ROOT_LANE].first_child;
+            trace->lanes.items[ROOT_LANE].first_child = id;
+        }
+    }
     return lanes_are_sound(trace);
 }
 
@@ -123,20 +166,71 @@ static void read_warnings(struct trace *trace)
     }
 }
 
-struct trace *trace_open(const char *path, struct error *error)
+static void forget_facts(struct trace *trace)
+{
+    ARRAY_EACH (struct run_info, run, &trace->runs)
+        free(run->target);
+    ARRAY_CLEAR(&trace->runs);
+    ARRAY_EACH (struct warning_info, warning, &trace->warnings) {
+        free(warning->name);
+        free(warning->detail);
+    }
+    ARRAY_CLEAR(&trace->warnings);
+    trace->warning_count = 0;
+}
+
+static bool read_outline(struct trace *trace)
+{
+    const bool is_whole = read_header(trace) && read_lanes(trace) && read_runs(trace);
+    read_warnings(trace);
+    trace->revision = db_number(&trace->db, "PRAGMA data_version");
+    if (!is_whole)
+        error_set(&trace->db.error, "its lanes or runs make no sense");
+    return db_ok(&trace->db);
+}
+
+static struct trace *open_in_mode(const char *path, enum db_mode mode, struct error *error)
 {
     struct trace *trace = xcalloc(1, sizeof *trace);
-    db_open(&trace->db, path, DB_READ);
+    trace->is_watched = trace->is_growing = mode == DB_WATCH;
+    db_open(&trace->db, path, mode);
     if (format_check(&trace->db, error)) {
-        const bool is_whole = read_header(trace) && read_lanes(trace) && read_runs(trace);
-        read_warnings(trace);
-        if (is_whole && db_ok(&trace->db))
+        if (read_outline(trace))
             return trace;
         error_set(error, "the database is damaged (%s); import the trace again",
-                  db_ok(&trace->db) ? "its lanes or runs make no sense" : trace->db.error.message);
+                  trace->db.error.message);
     }
     trace_close(trace);
     return NULL;
+}
+
+struct trace *trace_open(const char *path, struct error *error)
+{
+    return open_in_mode(path, DB_READ, error);
+}
+
+struct trace *trace_watch(const char *path, struct error *error)
+{
+    return open_in_mode(path, DB_WATCH, error);
+}
+
+void trace_pause(struct trace *trace)
+{
+    if (!sqlite3_get_autocommit(trace->db.handle))
+        db_commit(&trace->db);
+}
+
+bool trace_resume(struct trace *trace)
+{
+    if (!sqlite3_get_autocommit(trace->db.handle))
+        return false;
+    db_script(&trace->db, "BEGIN");
+    if (db_number(&trace->db, "PRAGMA data_version") == trace->revision || !db_ok(&trace->db))
+        return false;
+    forget_facts(trace);
+    if (!read_outline(trace) && !trace->runs.count)
+        ARRAY_PUSH(&trace->runs, (struct run_info){1, true, NULL, NO_TIME, NO_DURATION});
+    return true;
 }
 
 static void forget_strings(struct trace *trace)
@@ -155,14 +249,10 @@ void trace_close(struct trace *trace)
     ARRAY_EACH (struct lane, lane, &trace->lanes)
         free(lane->title);
     ARRAY_CLEAR(&trace->lanes);
-    ARRAY_EACH (struct run_info, run, &trace->runs)
-        free(run->target);
-    ARRAY_CLEAR(&trace->runs);
-    ARRAY_EACH (struct warning_info, warning, &trace->warnings) {
-        free(warning->name);
-        free(warning->detail);
-    }
-    ARRAY_CLEAR(&trace->warnings);
+    ARRAY_EACH (char *, title, &trace->former_titles)
+        free(*title);
+    ARRAY_CLEAR(&trace->former_titles);
+    forget_facts(trace);
     if (trace->cache_entry && !db_ok(&trace->db))
         remove(trace->cache_entry);
     free(trace->cache_entry);

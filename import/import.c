@@ -47,18 +47,38 @@ static bool refuse(const struct input *input, struct error *error)
     return false;
 }
 
-static bool open_input(const char *path, struct input *input, struct error *error)
+/* A slow stream may take minutes to fill a head, so it is probed as it comes. Any other format is
+ * read to the end that it has now, like any file. */
+static void await_head(struct input *input, struct feed *feed)
+{
+    input->head = source_peek(input->source, 1);
+    for (size_t probed = 0; probed < input->head.length;) {
+        const struct importer *importer = find_importer(input);
+        if (importer && importer->is_streamed)
+            return;
+        if (importer || folder_looks_like_zip(input->head))
+            feed->follows = false;
+        probed = input->head.length;
+        input->head = source_peek_more(input->source, PROBE_BYTES);
+    }
+}
+
+static bool open_input(const char *path, struct feed *feed, struct input *input,
+                       struct error *error)
 {
     struct stat status;
     const bool exists = strcmp(path, "-") != 0 && stat(path, &status) == 0;
     if (exists && S_ISDIR(status.st_mode))
         return (input->folder = folder_open_directory(path, error)) != NULL;
 
-    struct source *file = source_open(path, error);
+    struct source *file = source_open_fed(path, feed, error);
     if (!file)
         return false;
     input->source = source_decode(file);
-    input->head = source_peek(input->source, PROBE_BYTES);
+    if (feed)
+        await_head(input, feed);
+    else
+        input->head = source_peek(input->source, PROBE_BYTES);
     if (!folder_looks_like_zip(input->head))
         return true;
 
@@ -81,7 +101,7 @@ static void survey_path(struct import *import, const char *path)
     struct input input = {.name = path};
     struct error ignored = {0};
     const struct importer *importer =
-        open_input(path, &input, &ignored) ? find_importer(&input) : NULL;
+        open_input(path, NULL, &input, &ignored) ? find_importer(&input) : NULL;
     if (importer && importer->survey)
         importer->survey(import, &input);
     source_close(input.source);
@@ -91,7 +111,8 @@ static void survey_path(struct import *import, const char *path)
 static bool import_path(struct import *import, const char *path, struct error *error)
 {
     struct input input = {.name = strcmp(path, "-") == 0 ? "stdin" : path};
-    bool is_loaded = open_input(path, &input, error);
+    struct feed feed = import->request->feed;
+    bool is_loaded = open_input(path, feed.goes_on ? &feed : NULL, &input, error);
     if (is_loaded) {
         const struct importer *importer = find_importer(&input);
         is_loaded = importer ? importer->load(import, &input, error) : refuse(&input, error);
@@ -108,7 +129,7 @@ bool import_all(const struct load_request *request, struct writer *writer, struc
     struct import import = {.request = request, .writer = writer, .mapping = mapping_new(writer)};
     bool is_loaded = packages_begin(&import, error);
     if (!request->inputs.count)
-        demo_write(writer);
+        demo_write(writer, &request->feed);
     for (size_t i = 0; request->inputs.count > 1 && i < request->inputs.count; i++)
         survey_path(&import, request->inputs.items[i]);
     for (size_t i = 0; is_loaded && i < request->inputs.count; i++)

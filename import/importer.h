@@ -40,6 +40,10 @@ struct importer {
     /* Optional. Of several inputs, each that can be read twice is shown here before any is loaded.
      */
     void (*survey)(struct import *import, const struct input *input);
+
+    /* It writes each event as it arrives, and sets the writer's stream hooks. On a pipe it is given
+     * the input as soon as probe() says so, however short the head is. */
+    bool is_streamed;
 };
 
 #endif

@@ -12,19 +12,24 @@ static void adopt_trace(struct app *app, struct trace *trace)
     app->trace = trace;
     app->frames = (struct frames){.trace = trace};
     app->place = (struct place){
+        .view = trace->has_clock ? VIEW_TIMELINE : VIEW_TREE,
         .viewport = viewport_fit(trace->extent, PROVISIONAL_COLUMNS, trace->extent),
         .cursor_ns = trace->extent.start_ns + range_length(trace->extent) / 2,
     };
     app_state(app, VIEW_TIMELINE);
 }
 
+void app_forget_view(struct app *app, enum view_id view)
+{
+    if (app->view_states[view])
+        views[view]->free_state(app->view_states[view]);
+    app->view_states[view] = NULL;
+}
+
 static struct trace *release_trace(struct app *app)
 {
-    for (enum view_id view = 0; view < VIEW_LIMIT; view++) {
-        if (app->view_states[view])
-            views[view]->free_state(app->view_states[view]);
-        app->view_states[view] = NULL;
-    }
+    for (enum view_id view = 0; view < VIEW_LIMIT; view++)
+        app_forget_view(app, view);
     frames_clear(&app->frames);
     ARRAY_CLEAR(&app->history);
     return app->trace;
@@ -42,6 +47,7 @@ struct trace *app_finish(struct app *app)
     prompt_clear(&app->prompt);
     overlay_close(&app->overlay);
     buffer_clear(&app->message);
+    free(app->saved_path);
     return release_trace(app);
 }
 
@@ -74,9 +80,15 @@ void *app_state(struct app *app, enum view_id view)
     return app->view_states[view];
 }
 
+static struct range known_extent(const struct app *app)
+{
+    const struct range extent = app->trace->extent;
+    return app->live.stream ? (struct range){extent.start_ns, app->live.horizon_ns} : extent;
+}
+
 struct range app_range(const struct app *app)
 {
-    const struct range shown = cells_range(app->place.viewport), extent = app->trace->extent;
+    const struct range shown = cells_range(app->place.viewport), extent = known_extent(app);
     if (app->place.has_range)
         return app->place.range;
     return (struct range){MAX(shown.start_ns, extent.start_ns), MIN(shown.end_ns, extent.end_ns)};
@@ -87,8 +99,15 @@ void app_describe_range(struct app *app, struct buffer *out)
     const struct place *place = &app->place;
     const struct range range = app_range(app);
     const int64_t length_ns = range_length(range);
-    if (length_ns == range_length(app->trace->extent)) {
-        buffer_printf(out, "the whole trace, %s", format_duration(length_ns).text);
+    if (!app->trace->has_clock) {
+        buffer_add_string(out, "the whole profile");
+        return;
+    }
+    if (length_ns == range_length(known_extent(app))) {
+        const bool is_whole =
+            !app->trace->is_growing && length_ns == range_length(app->trace->extent);
+        buffer_printf(out, is_whole ? "the whole trace, %s" : "the first %s",
+                      format_duration(length_ns).text);
         return;
     }
     if (place->has_range && place->range_name)
@@ -144,6 +163,14 @@ struct progress app_yielding_progress(struct app *app)
     return (struct progress){keep_working_until_key, &app->host};
 }
 
+/* A list that the user has started on must not change under them. The timeline decides for itself.
+ */
+static void hold_still(struct app *app)
+{
+    if (app->place.view != VIEW_TIMELINE)
+        app->place.following = FOLLOWS_NOTHING;
+}
+
 static void handle_mouse(struct app *app, const struct user_input *input)
 {
     const bool is_press = input->key == MOUSE_PRESS;
@@ -157,6 +184,8 @@ static void handle_mouse(struct app *app, const struct user_input *input)
         overlay_open(app, OVERLAY_WARNINGS);
     else if (views[app->place.view]->mouse)
         views[app->place.view]->mouse(app, input);
+    if (input->key != MOUSE_MOVE && input->key != MOUSE_RELEASE)
+        hold_still(app);
 }
 
 const struct action *app_view_actions(struct app *app)
@@ -171,7 +200,9 @@ static void handle_key(struct app *app, uint32_t key)
     const struct action *action = action_for_key(app_view_actions(app), key);
     if (!action)
         action = action_for_key(views[app->place.view]->actions, key);
-    if (!action)
+    if (action)
+        hold_still(app);
+    else
         action = action_for_key(app_actions, key);
     if (action)
         action->run(app, action->argument);
@@ -181,8 +212,12 @@ void app_handle(struct app *app, const struct user_input *input)
 {
     if (input->key == INPUT_RESIZE)
         return;
-    if (input->key != MOUSE_MOVE && input->key != MOUSE_RELEASE)
+    const bool is_deliberate = input->key != MOUSE_MOVE && input->key != MOUSE_RELEASE;
+    if (is_deliberate)
         buffer_truncate(&app->message, 0);
+    if (is_deliberate && input->key != 'q' && app->prompt.kind != PROMPT_COMMAND &&
+        input->key != ':')
+        app->live.has_warned_of_quitting = false;
     if (app->prompt.kind != PROMPT_NONE)
         prompt_handle(app, input);
     else if (app->overlay.kind != OVERLAY_NONE)

@@ -8,6 +8,7 @@
 #include "core/load.h"
 #include "core/query/frames.h"
 #include "core/viewport.h"
+#include "tui/live.h"
 #include "tui/overlay.h"
 #include "tui/prompt.h"
 #include "tui/view.h"
@@ -16,6 +17,7 @@
 struct place {
     enum view_id view;
     struct cells viewport;
+    enum following following;
     int64_t cursor_ns;
     lane_id lane;
     bool has_range;
@@ -40,6 +42,8 @@ struct app {
     struct host host;
 
     struct trace *trace;
+    struct live live;
+    char *saved_path; /* where :save last wrote, which it may replace */
     struct frames frames;
     struct place place;
     ARRAY(struct place) history;
@@ -67,6 +71,9 @@ void app_handle(struct app *app, const struct user_input *input);
 
 /* A view's state, made on first use. */
 void *app_state(struct app *app, enum view_id view);
+
+/* Frees a view's state, so that it starts afresh. */
+void app_forget_view(struct app *app, enum view_id view);
 
 /* The current view's actions, or those of the mode that it is in. */
 const struct action *app_view_actions(struct app *app);

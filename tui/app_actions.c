@@ -56,7 +56,7 @@ static void copy(struct app *app, int unused)
 static void quit(struct app *app, int unused)
 {
     (void)unused;
-    app->wants_to_quit = true;
+    app->wants_to_quit = live_allows_quitting(app);
 }
 
 const struct action app_actions[] = {
@@ -76,7 +76,9 @@ const struct action app_actions[] = {
     {"!", "warnings", "List what was dropped, guessed or cut short", open_overlay,
      OVERLAY_WARNINGS},
     {"y", "copy", "Copy the details to the clipboard", copy},
+    {"$", "follow", "Follow the newest event of a stream again", live_follow},
+    {"X", "stop", "Stop reading a stream, and keep what came; Ctrl-C does too", live_stop},
     {"?", "help", "List the keys", open_overlay, OVERLAY_HELP, "? help"},
-    {"q", "quit", "Quit", quit},
+    {"q", "quit", "Quit; asks if a capture is not saved", quit},
     {0},
 };

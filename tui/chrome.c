@@ -103,11 +103,14 @@ void app_draw(struct app *app, struct grid *grid, int width, int height)
         return;
     }
     trace_trim_strings(app->trace);
-    const struct area body = area_part(screen, 0, 1, width, height - 2);
+    const int status_rows = app->live.stream != NULL;
+    const struct area body = area_part(screen, 0, 1, width, height - 2 - status_rows);
     if (app->overlay.kind != OVERLAY_NONE)
         overlay_draw(app, body);
     else
         views[app->place.view]->draw(app, body);
     draw_header(app, area_row(screen, 0));
+    if (status_rows)
+        live_draw_status(app, area_row(screen, height - 2));
     draw_footer(app, area_row(screen, height - 1));
 }

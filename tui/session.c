@@ -98,13 +98,21 @@ static void sleep_until(int64_t time_ns)
         nanosleep(&(struct timespec){.tv_nsec = (long)left_ns}, NULL);
 }
 
-/* Ctrl-C closes a prompt, as in a shell, and otherwise ends the program. */
+/* Ctrl-C closes a prompt, as in a shell. It stops a stream, whose source in the same pipeline has
+ * just been stopped by it too. Otherwise it ends the program, unless that would lose a capture. */
 static bool wait_for_input(struct session *session, struct user_input *input)
 {
+    struct app *app = session->app;
     if (take_input(session, input, true))
         return true;
-    *input = (struct user_input){.key = INPUT_ESCAPE};
-    return session->app->prompt.kind != PROMPT_NONE && signals_take_interrupt();
+    const bool is_prompting = app->prompt.kind != PROMPT_NONE;
+    const bool is_reading = live_is_reading(&app->live);
+    *input = (struct user_input){.key = is_prompting ? INPUT_ESCAPE : INPUT_RESIZE};
+    if (!(is_prompting || is_reading || !live_allows_quitting(app)) || !signals_take_interrupt())
+        return false;
+    if (is_reading && !is_prompting)
+        live_stop(app, 0);
+    return true;
 }
 
 static void run_loop(struct session *session)
@@ -114,9 +122,11 @@ static void run_loop(struct session *session)
         draw(session);
         const int64_t next_frame_ns = monotonic_ns() + FRAME_NS;
         struct user_input input;
+        live_rest(app);
         if (!wait_for_input(session, &input))
             return;
         sleep_until(next_frame_ns);
+        live_catch_up(app);
         const int64_t deadline_ns = monotonic_ns() + BUSY_NOTICE_NS;
         do {
             const enum view_id view = app->place.view;
@@ -143,6 +153,7 @@ bool session_run(struct app *app, const struct terminal_options *options, bool f
         if (terminal_substitute())
             app_say(app, STYLE_WARNING, "TERM=%s is not known here, so %s stands in",
                     getenv("TERM"), terminal_substitute());
+        terminal_wake_on(app->live.stream ? stream_descriptor(app->live.stream) : -1);
         run_loop(&session);
         app->host = (struct host){0};
         ARRAY_CLEAR(&session.typed_ahead);

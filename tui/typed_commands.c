@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <unistd.h>
 
 static void go_to(struct app *app, struct text operand)
 {
@@ -41,12 +42,20 @@ static void run_sql(struct app *app, struct text query)
     views[VIEW_SQL]->submit(app, query);
 }
 
+/* No shell has seen it, so ~ is still there. The caller frees the result. */
+static char *typed_path(struct text operand)
+{
+    const char *home = text_starts_with(operand, "~/") ? getenv("HOME") : NULL;
+    return home ? string_printf("%s%.*s", home, TEXT_ARGS(text_skip(operand, 1)))
+                : text_copy(operand);
+}
+
 static void write_details(struct app *app, struct text operand)
 {
     struct buffer text = {0};
     if (views[app->place.view]->copy)
         views[app->place.view]->copy(app, &text);
-    char *path = text_copy(operand);
+    char *path = typed_path(operand);
     FILE *file = fopen(path, "wx"); /* never over something that is there */
     const bool is_written = file && fputs(buffer_string(&text), file) >= 0;
     if (file && fclose(file) == 0 && is_written)
@@ -57,9 +66,30 @@ static void write_details(struct app *app, struct text operand)
     buffer_clear(&text);
 }
 
+static void save(struct app *app, struct text operand)
+{
+    char *path = typed_path(operand);
+    struct load_request request = app->request;
+    request.progress = app_progress(app);
+    struct error error = {0};
+    if (access(path, F_OK) == 0 && !text_is(text_of(app->saved_path), path))
+        error_set(&error, "%s is there already; give another name", path);
+    if (error_is_set(&error) || !load_save_open(&request, app->trace, path, &error)) {
+        app_say(app, STYLE_ERROR, "Not saved: %s", error.message);
+        free(path);
+        return;
+    }
+    app_say(app, STYLE_PLAIN,
+            app->trace->is_growing ? "Saved %s, as far as it has come" : "Saved %s", path);
+    app->live.is_saved = true;
+    free(app->saved_path);
+    app->saved_path = path;
+}
+
 const struct typed_command typed_commands[] = {
     {"goto", "TIME[..TIME]", "Go to a time such as 1.5s, or select a range", go_to},
     {"run", "N", "Load another run", load_run},
+    {"save", "FILE", "Save the database as a new file", save},
     {"sql", "QUERY", "Run a query; :start_ns and :end_ns are the range", run_sql},
     {"write", "FILE", "Write what y would copy to a new file", write_details},
     {0},

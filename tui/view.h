@@ -44,6 +44,9 @@ struct view {
     void *(*new_state)(struct app *app);
     void (*free_state)(void *state);
 
+    /* A stream has added to the trace. What is kept for a range need not be made again. */
+    void (*refresh)(struct app *app);
+
     void (*draw)(struct app *app, struct area area);
     void (*mouse)(struct app *app, const struct user_input *input);
 

@@ -1,6 +1,12 @@
 #include "core/base/db.h"
 
+#include "core/base/units.h"
+
 #include <pthread.h>
+
+#define PAGE_BYTES 16384
+#define PAGES_PER_STEP 256
+#define WATCH_TIMEOUT_MS 1000
 
 struct db_statement {
     sqlite3_stmt *prepared;
@@ -18,17 +24,22 @@ bool db_open(struct db *db, const char *path, enum db_mode mode)
     pthread_once(&once, configure_sqlite);
 
     *db = (struct db){0};
-    const int access = mode == DB_READ ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
+    const bool only_reads = mode == DB_READ || mode == DB_WATCH;
+    const int access = only_reads ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
     if (!db_check(db, sqlite3_open_v2(mode == DB_SCRATCH ? "" : path, &db->handle,
                                       access | SQLITE_OPEN_NOMUTEX, NULL)))
         return false;
-    if (mode == DB_READ) {
+    if (mode == DB_WATCH)
+        sqlite3_busy_timeout(db->handle, WATCH_TIMEOUT_MS);
+    if (only_reads) {
         sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
         /* One long transaction spares each query its locking. */
         db_script(db, "PRAGMA cache_size = -32000; PRAGMA cell_size_check = ON; BEGIN");
     } else {
-        db_script(db, "PRAGMA page_size = 16384; PRAGMA cache_size = -8000;"
-                      "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN");
+        db_script(db, label_printf("PRAGMA page_size = %d", PAGE_BYTES).text);
+        /* This fails, and the log stays, while the database is being watched. */
+        sqlite3_exec(db->handle, "PRAGMA journal_mode = OFF", NULL, NULL, NULL);
+        db_script(db, "PRAGMA cache_size = -8000; PRAGMA synchronous = OFF; BEGIN");
     }
     return db_ok(db);
 }
@@ -54,6 +65,67 @@ void db_script(struct db *db, const char *sql)
 {
     if (db_ok(db))
         db_check(db, sqlite3_exec(db->handle, sql, NULL, NULL, NULL));
+}
+
+int64_t db_number(struct db *db, const char *sql)
+{
+    sqlite3_stmt *row = DB_ROWS(db, sql);
+    const int64_t number = db_step(db, row) ? db_int(row, 0) : 0;
+    sqlite3_reset(row);
+    return number;
+}
+
+int64_t db_size_bytes(struct db *db)
+{
+    return db_number(db, "PRAGMA page_count") * PAGE_BYTES;
+}
+
+void db_commit(struct db *db)
+{
+    ARRAY_EACH (struct db_statement, statement, &db->statements)
+        sqlite3_reset(statement->prepared);
+    db_script(db, "COMMIT");
+}
+
+/* Some builds of SQLite overwrite what is deleted, which would send it all through the log. */
+void db_share(struct db *db)
+{
+    db_commit(db);
+    db_script(db, "PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 0;"
+                  "PRAGMA secure_delete = OFF; PRAGMA cache_size = -32000; BEGIN");
+}
+
+int64_t db_begin_again(struct db *db)
+{
+    int page_count = 0;
+    if (db_ok(db))
+        db_check(db, sqlite3_wal_checkpoint_v2(db->handle, NULL, SQLITE_CHECKPOINT_PASSIVE,
+                                               &page_count, NULL));
+    db_script(db, "BEGIN");
+    return (int64_t)page_count * PAGE_BYTES;
+}
+
+bool db_copy(struct db *db, const char *path, const struct progress *progress, struct error *error)
+{
+    struct db copy;
+    db_open(&copy, path, DB_WRITE);
+    db_script(&copy, "ROLLBACK"); /* a backup brings its own transaction */
+    sqlite3_backup *backup =
+        db_ok(&copy) ? sqlite3_backup_init(copy.handle, "main", db->handle, "main") : NULL;
+    int code = backup ? SQLITE_OK : SQLITE_CANTOPEN;
+    while (code == SQLITE_OK && (code = sqlite3_backup_step(backup, PAGES_PER_STEP)) == SQLITE_OK) {
+        const double left =
+            (double)sqlite3_backup_remaining(backup) / sqlite3_backup_pagecount(backup);
+        if (!progress_report(progress, "Saving", 1 - left))
+            code = SQLITE_INTERRUPT;
+    }
+    sqlite3_backup_finish(backup);
+    if (code != SQLITE_DONE)
+        error_set(&copy.error, "%s", sqlite3_errstr(code));
+    /* The header came too, and may ask for a log, which would need a folder that can be written. */
+    db_script(&copy, "PRAGMA schema_version; PRAGMA journal_mode = DELETE");
+    db_close(&copy);
+    return db_ok(&copy) || FAIL(error, "cannot make a copy: %s", copy.error.message);
 }
 
 static sqlite3_stmt *cached_statement(struct db *db, const char *sql)

@@ -6,12 +6,14 @@
 #define CORE_BASE_DB_H
 
 #include "core/base/hash.h"
+#include "core/base/progress.h"
 #include "core/base/value.h"
 
 #include <sqlite3.h>
 
 enum db_mode {
     DB_READ,    /* a file that may come from anyone */
+    DB_WATCH,   /* a private file that another connection has shared, and is still writing */
     DB_WRITE,   /* a private file that is thrown away on failure, so it has no journal */
     DB_SCRATCH, /* no file of its own: memory, overflowing to a temporary file */
 };
@@ -36,6 +38,24 @@ static inline bool db_ok(const struct db *db)
 bool db_check(struct db *db, int code);
 
 void db_script(struct db *db, const char *sql);
+
+/* The first column of the first row, or 0. `sql` must be a constant. */
+int64_t db_number(struct db *db, const char *sql);
+
+int64_t db_size_bytes(struct db *db);
+
+/* Ends every run of a statement, and the transaction. */
+void db_commit(struct db *db);
+
+/* From here on a DB_WRITE has a log, so that a DB_WATCH sees whole commits and never blocks it. */
+void db_share(struct db *db);
+
+/* After a commit of a shared database: empties the log as far as readers allow, and begins the next
+ * transaction. Returns how long the log was. */
+int64_t db_begin_again(struct db *db);
+
+/* Copies what the connection sees to an empty file, which gets no log. */
+bool db_copy(struct db *db, const char *path, const struct progress *progress, struct error *error);
 
 /* Binds a statement that the connection owns. `sql` is known by its address, so it must be a
  * constant; running the same one again ends the earlier run. Text arguments are borrowed until the

@@ -2,6 +2,7 @@
 
 #include "core/base/alloc.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -189,4 +190,24 @@ bool parse_time(struct text text, int64_t *ns)
         unit++;
     text.length -= strlen(units[unit].suffix);
     return parse_scaled(text, units[unit].ns, ns) && !__builtin_add_overflow(*ns, minutes_ns, ns);
+}
+
+bool parse_size(struct text text, int64_t *bytes)
+{
+    static const char prefixes[] = "KMGT";
+    size_t digit_count = 0;
+    while (digit_count < text.length && isdigit((uint8_t)text.data[digit_count]))
+        digit_count++;
+    struct text unit = text_trim(text_skip(text, digit_count));
+    const char *prefix =
+        unit.length ? memchr(prefixes, toupper((uint8_t)unit.data[0]), strlen(prefixes)) : NULL;
+    const int shift = prefix ? 10 * (int)(prefix - prefixes + 1) : 0;
+    unit = text_skip(unit, prefix != NULL);
+    uint64_t number;
+    if (!text_to_uint((struct text){text.data, digit_count}, &number) ||
+        number > (uint64_t)INT64_MAX >> shift ||
+        !(!unit.length || text_is(unit, "B") || (prefix && text_is(unit, "iB"))))
+        return false;
+    *bytes = (int64_t)number << shift;
+    return true;
 }

@@ -52,4 +52,8 @@ struct label format_uuid(const uint8_t *uuid);
 /* Reads 1.5s, 250ms, 40us, 40µs, 12ns, 2min and 1:02.5, exactly. A bare number is seconds. */
 bool parse_time(struct text text, int64_t *ns);
 
+/* Reads a whole number of bytes, or of K, M, G or T, which are powers of 1024 and may end in B or
+ * iB. */
+bool parse_size(struct text text, int64_t *bytes);
+
 #endif

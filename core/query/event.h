@@ -9,6 +9,7 @@ struct event {
     int64_t start_ns;
     int64_t duration_ns;
     bool is_open;
+    bool is_ongoing;   /* it is open only because the stream has got no further */
     string_id name;    /* of a sample, its state; of a log line, its level */
     string_id message; /* of an interval, its detail */
     string_id end_message;
@@ -21,6 +22,9 @@ struct event {
 
 /* For a mark of a counter or a load, this only repeats the mark's time. */
 struct event event_of_mark(struct trace *trace, const struct mark *mark);
+
+/* The mark as it is now. One that was growing when it was read has since got a new row. */
+struct mark mark_renewed(struct trace *trace, const struct mark *mark);
 
 /* Calls `visit` with each member of an interval's `fields`. */
 void event_visit_fields(struct trace *trace, string_id fields,

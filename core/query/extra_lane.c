@@ -26,6 +26,7 @@ lane_id extra_lane_finish(struct extra_lane *extra, const struct lane *model,
                           struct progress progress)
 {
     struct trace *trace = extra->trace;
+    trace_spare_lanes(trace);
     struct lane lane = {.id = (lane_id)trace->lanes.count,
                         .parent = ROOT_LANE,
                         .kind = model->kind,

@@ -14,9 +14,6 @@ static function_id add_function(struct stack_table *stacks, struct text key,
 
 static void begin(struct stack_table *stacks)
 {
-    struct db *db = &stacks->frames->trace->db;
-    sqlite3_stmt *row = DB_ROWS(db, "SELECT count(*) FROM ls_frame");
-    ARRAY_RESIZE(&stacks->function_of_frame, (size_t)(db_step(db, row) ? db_int(row, 0) : 0) + 1);
     ARRAY_PUSH(&stacks->links, (struct stack_link){0});
     ARRAY_PUSH(&stacks->functions, (struct function){"", "", false});
     ARRAY_PUSH(&stacks->functions, (struct function){"(no stack)", "", false});
@@ -27,9 +24,10 @@ static void begin(struct stack_table *stacks)
 static bool load_block(struct stack_table *stacks, struct db *db)
 {
     sqlite3_stmt *row = DB_QUERY(db, "SELECT links FROM ls_node_block WHERE id = ?",
-                                 int_value(++stacks->blocks_read));
+                                 int_value(stacks->blocks_read + 1));
     if (!db_step(db, row))
         return false;
+    stacks->blocks_read++;
     for (struct bytes in = bytes_of(db_blob(row, 0)); in.left && !in.failed;) {
         const uint64_t id = stacks->links.count, distance = varint_get(&in);
         const stack_id caller = distance && distance <= id ? (stack_id)(id - distance) : 0;
@@ -40,12 +38,19 @@ static bool load_block(struct stack_table *stacks, struct db *db)
 
 bool stack_table_load(struct stack_table *stacks, const struct progress *progress)
 {
+    struct trace *trace = stacks->frames->trace;
     if (!stacks->links.count)
         begin(stacks);
+    if (!stacks->function_of_frame.count || stacks->revision != trace->revision) {
+        const size_t count = (size_t)db_number(&trace->db, "SELECT count(*) FROM ls_frame") + 1;
+        ARRAY_RESIZE(&stacks->function_of_frame, count);
+        stacks->revision = trace->revision;
+        stacks->is_loaded = false;
+    }
     while (!stacks->is_loaded) {
         if (!progress_report(progress, "Reading stacks", FRACTION_UNKNOWN))
             return false;
-        stacks->is_loaded = !load_block(stacks, &stacks->frames->trace->db);
+        stacks->is_loaded = !load_block(stacks, &trace->db);
     }
     return true;
 }
@@ -94,7 +99,7 @@ bool stack_test_passes(struct stack_test *test, stack_id stack)
     struct stack_table *stacks = test->stacks;
     if (!stack || stack >= stacks->links.count)
         return test->function == FUNCTION_NO_STACK;
-    if (!test->answers.count) {
+    if (test->answers.count < stacks->links.count) {
         ARRAY_RESIZE(&test->answers, stacks->links.count);
         test->answers.items[0] = ANSWER_NO;
     }

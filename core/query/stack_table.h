@@ -33,6 +33,7 @@ struct stack_table {
 
     ARRAY(struct stack_link) links; /* by stack_id */
     int64_t blocks_read;
+    int64_t revision; /* of the trace, which adds stacks as it grows */
     bool is_loaded;
     ARRAY(function_id) function_of_frame; /* filled in on demand */
     ARRAY(struct function) functions;     /* by function_id */

@@ -13,6 +13,11 @@ enum changed {
     CHANGED_LABEL = 1 << 5,
 };
 
+int mark_compare(const void *a, const void *b)
+{
+    return mark_precedes(a, b) ? -1 : mark_precedes(b, a);
+}
+
 static unsigned look_of(const struct mark *mark)
 {
     return mark->state | (unsigned)mark->shape << 4 | (unsigned)mark->tint << 6;

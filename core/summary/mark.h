@@ -28,6 +28,7 @@ struct mark {
     uint8_t shape;  /* enum mark_shape */
     uint8_t state;  /* enum state */
     uint8_t tint;   /* enum tint */
+    bool is_tip;    /* it is still growing; never stored */
 };
 
 static inline int64_t mark_end(const struct mark *mark)
@@ -55,6 +56,9 @@ static inline bool mark_precedes(const struct mark *a, const struct mark *b)
         return a->duration_ns > b->duration_ns;
     return a->event != b->event ? a->event < b->event : a->lane < b->lane;
 }
+
+/* The same order, for qsort(). */
+int mark_compare(const void *a, const void *b);
 
 /* Writes how `mark` differs from `*previous`, and then makes it the previous one. */
 void mark_encode(struct buffer *out, struct mark *previous, const struct mark *mark);

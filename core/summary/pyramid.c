@@ -46,11 +46,12 @@ static bool add_page(struct text page, int64_t page_ns, int shift, struct cells 
     return true;
 }
 
-/* The cells' edges must be multiples of 2^shift. */
-static void read_at_shift(struct track track, int shift, struct cells cells, struct tally *tallies)
+/* Adds `unread` as far as the last page in it, and returns the rest. Its edges and those of the
+ * cells must be multiples of 2^shift. */
+static struct range read_pages(struct track track, int shift, struct cells cells,
+                               struct range unread, struct tally *tallies)
 {
     const int page_shift = shift + PAGE_BITS;
-    struct range unread = cells_range(cells);
     const int64_t last_page = (unread.end_ns - 1) >> page_shift;
     sqlite3_stmt *row =
         DB_QUERY(track.db,
@@ -65,19 +66,37 @@ static void read_at_shift(struct track track, int shift, struct cells cells, str
             error_set(&track.db->error, "the summary of lane %u is damaged", track.lane);
         unread.start_ns = MAX(unread.start_ns, saturating_add(page_ns, INT64_C(1) << page_shift));
     }
-    add_marks(track, cells, unread, tallies);
+    return unread;
+}
+
+static bool has_more_chunks(struct track track, struct range range, int64_t count)
+{
+    return range_length(range) > 0 &&
+           db_step(track.db,
+                   DB_QUERY(track.db,
+                            "SELECT 1 FROM ls_chunk WHERE lane = ? AND track = ?"
+                            " AND end_ns BETWEEN ? AND ? LIMIT 1 OFFSET ?",
+                            id_value(track.lane), int_value(track.row), int_value(range.start_ns),
+                            int_value(range.end_ns), int_value(count)));
 }
 
 void pyramid_read(struct tracks tracks, int row, struct cells cells, struct tally *tallies)
 {
     if (row >= tracks.count || cells.count <= 0)
         return;
-    if (tracks.mark_count <= (int64_t)SPARSE_CHUNKS * MARKS_PER_CHUNK) {
-        add_marks(track_at(tracks, row), cells, cells_range(cells), tallies);
-        return;
+    const struct track track = track_at(tracks, row);
+    struct range unread = cells_range(cells);
+    if (tracks.mark_count > (int64_t)SPARSE_CHUNKS * MARKS_PER_CHUNK) {
+        int shift = MIN(__builtin_ctzll((uint64_t)(cells.start_ns | cells.cell_ns)), TOP_SHIFT);
+        unread = read_pages(track, shift, cells, unread, tallies);
+
+        /* More than sparse pages can hold is the edge of a growing track. Its pages are not yet
+         * complete, but finer ones are. */
+        const int64_t page_count = (range_length(unread) >> (shift + PAGE_BITS)) + 2;
+        while (shift && has_more_chunks(track, unread, SPARSE_CHUNKS * page_count + 1))
+            unread = read_pages(track, --shift, cells, unread, tallies);
     }
-    const int shift = __builtin_ctzll((uint64_t)(cells.start_ns | cells.cell_ns));
-    read_at_shift(track_at(tracks, row), MIN(shift, TOP_SHIFT), cells, tallies);
+    add_marks(track, cells, unread, tallies);
 }
 
 void pyramid_read_rows(struct tracks tracks, int first_row, struct cells cells,
@@ -113,6 +132,7 @@ struct tally pyramid_sum(struct tracks tracks, struct range range)
 
 struct builder {
     struct track track;
+    int64_t after_ns, until_ns; /* the pages to make are those that end between these */
     struct buffer page;
     struct tally buckets[BUCKETS_PER_PAGE];
 };
@@ -121,10 +141,10 @@ static void store_page(struct builder *builder, int shift, int64_t page)
 {
     const struct cells cells = {page << (shift + PAGE_BITS), INT64_C(1) << shift, BUCKETS_PER_PAGE};
     memset(builder->buckets, 0, sizeof builder->buckets);
+    struct range unread = cells_range(cells);
     if (shift)
-        read_at_shift(builder->track, shift - 1, cells, builder->buckets);
-    else
-        add_marks(builder->track, cells, cells_range(cells), builder->buckets);
+        unread = read_pages(builder->track, shift - 1, cells, unread, builder->buckets);
+    add_marks(builder->track, cells, unread, builder->buckets);
 
     struct mark previous_top = {0};
     buffer_truncate(&builder->page, 0);
@@ -140,31 +160,51 @@ static void store_page(struct builder *builder, int shift, int64_t page)
            int_value(page), blob_value(buffer_text(&builder->page)));
 }
 
+static size_t count_before(const int64_t *times_ns, size_t count, int64_t limit_ns)
+{
+    size_t low = 0;
+    while (low < count) {
+        const size_t middle = low + (count - low) / 2;
+        if (times_ns[middle] < limit_ns)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
 /* Each page is made from the two below it, by the code that reads them for the screen. */
 static void build_pages(struct builder *builder, int shift, int64_t page,
                         const int64_t *chunk_starts_ns, size_t chunk_count)
 {
-    if (chunk_count <= SPARSE_CHUNKS)
+    const int64_t end_ns = (page + 1) << (shift + PAGE_BITS);
+    if (chunk_count <= SPARSE_CHUNKS || end_ns <= builder->after_ns)
         return;
     if (shift) {
         const int64_t middle_ns = (2 * page + 1) << (shift - 1 + PAGE_BITS);
-        size_t early = 0;
-        while (early < chunk_count && chunk_starts_ns[early] < middle_ns)
-            early++;
+        const size_t early = count_before(chunk_starts_ns, chunk_count, middle_ns);
         build_pages(builder, shift - 1, 2 * page, chunk_starts_ns, early);
         build_pages(builder, shift - 1, 2 * page + 1, chunk_starts_ns + early, chunk_count - early);
     }
-    store_page(builder, shift, page);
+    if (end_ns <= builder->until_ns)
+        store_page(builder, shift, page);
 }
 
-void pyramid_build(const struct track_writer *written)
+void pyramid_extend(const struct track_writer *written, int64_t after_ns, int64_t until_ns)
 {
     if (written->chunk_starts_ns.count <= SPARSE_CHUNKS)
         return;
     struct builder *builder = xcalloc(1, sizeof *builder);
     builder->track = written->track;
+    builder->after_ns = after_ns;
+    builder->until_ns = until_ns;
     build_pages(builder, TOP_SHIFT, 0, written->chunk_starts_ns.items,
                 written->chunk_starts_ns.count);
     buffer_clear(&builder->page);
     free(builder);
+}
+
+void pyramid_build(const struct track_writer *written)
+{
+    pyramid_extend(written, 0, INT64_MAX);
 }

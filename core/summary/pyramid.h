@@ -14,6 +14,10 @@
 /* Summarizes a track that has just been written and flushed. */
 void pyramid_build(const struct track_writer *written);
 
+/* For a track that is still growing, and has just been shown: adds the pages that end after
+ * `after_ns` and by `until_ns`. No later mark may start before that. */
+void pyramid_extend(const struct track_writer *written, int64_t after_ns, int64_t until_ns);
+
 /* Adds one row of a lane to `tallies`, one for each cell. This is quickest where `cell_ns` is a
  * small multiple of a power of two. */
 void pyramid_read(struct tracks tracks, int row, struct cells cells, struct tally *tallies);

@@ -15,18 +15,13 @@ void spool_init(struct spool *spool, size_t waiting_limit)
         track_create_tables(&spool->db);
 }
 
-static int compare_marks(const void *a, const void *b)
-{
-    return mark_precedes(a, b) ? -1 : mark_precedes(b, a);
-}
-
 static void spill(struct spool *spool, lane_id id)
 {
     struct spooled_lane *lane = &spool->lanes.items[id];
     if (!lane->waiting.count)
         return;
     if (lane->is_out_of_order)
-        ARRAY_SORT(&lane->waiting, compare_marks);
+        ARRAY_SORT(&lane->waiting, mark_compare);
     if (!lane->run_count || mark_precedes(&lane->waiting.items[0], &lane->last_spilled))
         lane->run_count++;
 

@@ -2,6 +2,7 @@
 
 #include "core/base/arith.h"
 #include "core/summary/pyramid.h"
+#include "core/summary/sweep.h"
 
 #define MARKS_PER_REPORT 65536
 
@@ -83,78 +84,19 @@ bool summarize_levels(const struct summary_job *job, int64_t end_ns)
     return finish(&output);
 }
 
-struct ending {
-    int64_t time_ns;
-    int64_t weight;
-};
-
-/* A sweep along time, with the spans that are still running. */
-struct sweep {
-    struct output output;
-    ARRAY(struct ending) endings; /* latest first; about as many as there are CPUs */
-    int64_t now_ns;
-    int64_t load;
-    struct mark stretch; /* not yet written, since the same load may go on */
-};
-
-static void advance_with_same_load(struct sweep *sweep, int64_t to_ns)
+static void put_stretch(void *output, const struct mark *stretch)
 {
-    if (to_ns <= sweep->now_ns)
-        return;
-    if (sweep->load != sweep->stretch.weight) {
-        if (sweep->stretch.weight)
-            put(&sweep->output, 0, &sweep->stretch);
-        sweep->stretch.start_ns = sweep->now_ns;
-        sweep->stretch.weight = sweep->load;
-        sweep->stretch.event++;
-    }
-    sweep->stretch.duration_ns = to_ns - sweep->stretch.start_ns;
-    sweep->now_ns = to_ns;
-}
-
-static void advance(struct sweep *sweep, int64_t to_ns)
-{
-    while (sweep->endings.count &&
-           sweep->endings.items[sweep->endings.count - 1].time_ns <= to_ns) {
-        const struct ending ending = sweep->endings.items[--sweep->endings.count];
-        advance_with_same_load(sweep, ending.time_ns);
-        sweep->load -= ending.weight;
-    }
-    advance_with_same_load(sweep, to_ns);
-}
-
-static void begin_span(struct sweep *sweep, struct ending ending)
-{
-    size_t position = sweep->endings.count;
-    sweep->load += ending.weight;
-    if (position && sweep->endings.items[position - 1].time_ns == ending.time_ns) {
-        sweep->endings.items[position - 1].weight += ending.weight;
-        return;
-    }
-    ARRAY_PUSH(&sweep->endings, ending);
-    for (; position && sweep->endings.items[position - 1].time_ns < ending.time_ns; position--)
-        sweep->endings.items[position] = sweep->endings.items[position - 1];
-    sweep->endings.items[position] = ending;
+    put(output, 0, stretch);
 }
 
 bool summarize_load(const struct summary_job *job, int64_t sample_ns)
 {
-    struct sweep sweep = {.output = {.job = job},
-                          .stretch = {.lane = job->lane->id, .state = STATE_RUNNING}};
-    for (const struct mark *mark; (mark = next_mark(&sweep.output));) {
-        if (!state_uses_cpu(mark->state))
-            continue;
-        if (mark->shape == MARK_POINT) {
-            /* On a grid, the samples of a busy thread join into one stretch despite their jitter.
-             */
-            advance(&sweep, mark->start_ns - mark->start_ns % sample_ns);
-            begin_span(&sweep, (struct ending){MIN(sweep.now_ns + sample_ns, TIME_LIMIT_NS), 1});
-        } else if (mark->duration_ns) {
-            advance(&sweep, mark->start_ns);
-            begin_span(&sweep, (struct ending){mark_end(mark), mark->weight});
-        }
-    }
-    advance(&sweep, ALL_TIME.end_ns);
-    ARRAY_CLEAR(&sweep.endings);
-    return finish(&sweep.output);
+    struct output output = {.job = job};
+    struct sweep sweep;
+    sweep_init(&sweep, job->lane->id, put_stretch, &output);
+    for (const struct mark *mark; (mark = next_mark(&output));)
+        sweep_add(&sweep, mark, sample_ns);
+    sweep_advance(&sweep, ALL_TIME.end_ns);
+    sweep_clear(&sweep);
+    return finish(&output);
 }

@@ -24,13 +24,23 @@ void track_writer_add(struct track_writer *writer, const struct mark *mark)
         track_writer_flush(writer);
 }
 
-void track_writer_flush(struct track_writer *writer)
+void track_writer_show(struct track_writer *writer)
 {
+    struct db *db = writer->track.db;
     if (!writer->chunk_marks)
         return;
-    DB_RUN(writer->track.db, "INSERT INTO ls_chunk (lane, track, end_ns, marks) VALUES (?,?,?,?)",
+    if (writer->shown_id)
+        DB_RUN(db, "DELETE FROM ls_chunk WHERE id = ?", int_value(writer->shown_id));
+    DB_RUN(db, "INSERT INTO ls_chunk (lane, track, end_ns, marks) VALUES (?,?,?,?)",
            id_value(writer->track.lane), int_value(writer->track.row),
            int_value(writer->latest_end_ns), blob_value(buffer_text(&writer->chunk)));
+    writer->shown_id = sqlite3_last_insert_rowid(db->handle);
+}
+
+void track_writer_flush(struct track_writer *writer)
+{
+    track_writer_show(writer);
+    writer->shown_id = 0;
     buffer_truncate(&writer->chunk, 0);
     writer->previous = (struct mark){0};
     writer->chunk_marks = 0;

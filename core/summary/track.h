@@ -46,10 +46,15 @@ struct track_writer {
     int chunk_marks;
     int64_t latest_end_ns;
     ARRAY(int64_t) chunk_starts_ns;
+    int64_t shown_id; /* of the row that holds the chunk as it was last shown, or 0 */
 };
 
 void track_writer_add(struct track_writer *writer, const struct mark *mark);
 void track_writer_flush(struct track_writer *writer);
+
+/* Lets readers see all that was added, and leaves the last chunk open for more. */
+void track_writer_show(struct track_writer *writer);
+
 void track_writer_clear(struct track_writer *writer);
 
 /* Holds its own copy of a chunk, so any number can be open at once. */

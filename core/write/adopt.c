@@ -10,6 +10,6 @@ void writer_adopt_thread(struct writer *writer, owner_id thread, int64_t pid)
     owner->process = process;
     if (owner->thread_lane) {
         const lane_id parent = lanes_of_owner(writer, thread, LANE_LOAD);
-        writer->lanes.items[owner->thread_lane].parent = parent;
+        writer->homes.items[owner->thread_lane].parent = parent;
     }
 }

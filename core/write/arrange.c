@@ -39,7 +39,6 @@ static bool counts_toward_parent(const struct lane *lane, const struct lane *par
     return parent->id != ROOT_LANE;
 }
 
-/* Adds up from the leaves, and cuts off lanes that turn out to hold nothing. */
 static void sum_up(struct writer *writer, lane_id id)
 {
     struct lane *lane = lane_at(writer, id);
@@ -59,15 +58,45 @@ static void sum_up(struct writer *writer, lane_id id)
         lane->busy =
             child->kind == LANE_STATES ? child->busy : saturating_add(lane->busy, child->busy);
     }
-    if (!lane->event_count)
-        lane->parent = 0;
 }
 
+void lanes_sum_up(struct writer *writer)
+{
+    sum_up(writer, ROOT_LANE);
+}
+
+/* Also cuts off the lanes that hold nothing. */
 static void relink(struct writer *writer)
 {
     lanes_link(writer);
-    sum_up(writer, ROOT_LANE);
+    lanes_sum_up(writer);
+    ARRAY_EACH (struct lane, lane, &writer->lanes)
+        if (!lane->event_count)
+            lane->parent = 0;
     lanes_link(writer);
+}
+
+static void send_home(struct writer *writer)
+{
+    ARRAY_EACH (struct lane, lane, &writer->lanes) {
+        lane->parent = writer->homes.items[lane->id].parent;
+        lane->role = writer->homes.items[lane->id].role;
+        lane->starts_folded = false;
+        if (lane->first_child)
+            lane->event_count = lane->busy = 0;
+    }
+    writer->main_process = 0;
+}
+
+/* A folded lane for `count` of the parent's children. It keeps its id as the count changes. */
+static lane_id add_drawer(struct writer *writer, lane_id parent, enum lane_kind kind,
+                          enum lane_role role, int64_t count, const char *noun)
+{
+    const lane_id id = lanes_heading(writer, parent, kind, role, text_of(noun));
+    lanes_set_title(writer, id, "%s", format_counted(count, noun).text);
+    lane_at(writer, id)->parent = parent;
+    lane_at(writer, id)->starts_folded = true;
+    return id;
 }
 
 static void give_owner_title(struct writer *writer, const struct lane *lane, const char *suffix)
@@ -120,9 +149,7 @@ static void fold_away(struct writer *writer, lane_id first, enum lane_role role,
         count++;
     if (count < 2)
         return;
-    const lane_id group = lanes_heading(writer, model.parent, LANE_LOAD, role,
-                                        text_of(format_counted(count, noun).text));
-    lane_at(writer, group)->starts_folded = true;
+    const lane_id group = add_drawer(writer, model.parent, LANE_LOAD, role, count, noun);
     for (lane_id id = first; count--; id = lane_at(writer, id)->next_sibling)
         lane_at(writer, id)->parent = group;
 }
@@ -220,10 +247,8 @@ static void arrange_signposts(struct writer *writer, lane_id all)
         first->role = ROLE_SIGNPOSTS;
         lane_at(writer, all)->parent = 0;
     } else if (apples > 1 && (others || writer->main_process)) {
-        const lane_id group =
-            lanes_heading(writer, all, LANE_SIGNPOSTS, ROLE_APPLE_SIGNPOSTS,
-                          text_of(format_counted((int64_t)apples, "Apple subsystem").text));
-        lane_at(writer, group)->starts_folded = true;
+        const lane_id group = add_drawer(writer, all, LANE_SIGNPOSTS, ROLE_APPLE_SIGNPOSTS,
+                                         (int64_t)apples, "Apple subsystem");
         EACH_CHILD (id, writer->lanes.items, all)
             if (lane_at(writer, id)->role == ROLE_APPLE_SIGNPOSTS)
                 lane_at(writer, id)->parent = group;
@@ -241,9 +266,7 @@ static void fold_lesser_counters(struct writer *writer, lane_id parent)
         return;
     }
     const lane_id group =
-        lanes_heading(writer, parent, LANE_GROUP, ROLE_PLAIN,
-                      text_of(format_counted((int64_t)lesser, "more counter").text));
-    lane_at(writer, group)->starts_folded = true;
+        add_drawer(writer, parent, LANE_GROUP, ROLE_PLAIN, (int64_t)lesser, "more counter");
     EACH_CHILD (id, writer->lanes.items, parent)
         if (lane_at(writer, id)->role == ROLE_PLAIN)
             lane_at(writer, id)->parent = group;
@@ -251,6 +274,7 @@ static void fold_lesser_counters(struct writer *writer, lane_id parent)
 
 void lanes_arrange(struct writer *writer)
 {
+    send_home(writer);
     relink(writer);
     const lane_id lane_count = (lane_id)writer->lanes.count;
     for (lane_id id = ROOT_LANE; id < lane_count; id++) {

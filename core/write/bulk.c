@@ -119,7 +119,7 @@ static void submit(struct bulk_table *table)
 
 uint32_t bulk_add(struct bulk_table *table, const struct value *row, size_t count)
 {
-    if (!table->row_count)
+    if (!table->inserter.target)
         table->inserter = (struct inserter){table->target, count};
     assert(count == table->inserter.column_count);
     batch_add(&table->filling, row, count);
@@ -127,6 +127,16 @@ uint32_t bulk_add(struct bulk_table *table, const struct value *row, size_t coun
         table->filling.text.length >= TEXT_BYTES_PER_BATCH)
         submit(table);
     return ++table->row_count;
+}
+
+uint32_t bulk_row_count(const struct bulk_table *table)
+{
+    return table->row_count;
+}
+
+void bulk_rewind(struct bulk_table *table, uint32_t count)
+{
+    table->row_count = count;
 }
 
 bool bulk_has_failed(const struct bulk *bulk)

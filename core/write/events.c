@@ -42,8 +42,12 @@ static bool admit(struct writer *writer, int64_t start_ns, int64_t duration_ns, 
     }
     writer->extent.start_ns = MIN(writer->extent.start_ns, start_ns);
     writer->extent.end_ns = MAX(writer->extent.end_ns, start_ns + MAX(duration_ns, 0));
-    writer->owners.items[owner].has_events = true;
-    stacks_note_use(writer, stack);
+    if (writer->is_adding_tips) {
+        writer->owners.items[owner].has_tips = true;
+    } else {
+        writer->owners.items[owner].has_events = true;
+        stacks_note_use(writer, stack);
+    }
     return true;
 }
 
@@ -60,8 +64,10 @@ static void add_mark(struct writer *writer, const struct mark *mark, int64_t bus
     struct lane *lane = &writer->lanes.items[mark->lane];
     lane->event_count++;
     lane->busy = saturating_add(lane->busy, busy);
-    if (lane->role != ROLE_HIDDEN)
+    if (lane->role != ROLE_HIDDEN && !writer->is_adding_tips)
         spool_add(&writer->spool, mark->lane, mark);
+    if (writer->preview)
+        preview_add(writer, mark, busy);
 }
 
 static int compare_int64(const void *a, const void *b)
@@ -101,6 +107,7 @@ void writer_add_sample(struct writer *writer, const struct sample *sample)
     if (!admit(writer, time_ns, NO_DURATION, sample->owner, sample->stack))
         return;
     note_spacing(writer, sample);
+    writer->events.has_untimed_samples |= sample->time_ns == NO_TIME;
 
     const struct lane model = {
         .parent = lanes_of_owner(writer, sample->owner, LANE_THREAD),
@@ -222,7 +229,7 @@ void writer_add_signpost(struct writer *writer, const struct signpost *signpost)
     lane = named_lane(writer, lane, LANE_SIGNPOSTS, signpost->name, "(no name)");
 
     struct mark mark = timed_mark(signpost->start_ns, signpost->duration_ns);
-    if (signpost->is_open) {
+    if (signpost->is_open && !writer->is_adding_tips) {
         mark.shape = MARK_STUB;
         mark.duration_ns = 0;
     }
@@ -295,13 +302,15 @@ void writer_add_value(struct writer *writer, lane_id counter, int64_t time_ns, i
 
 void events_close_open(struct writer *writer, int64_t end_ns)
 {
-    ARRAY_EACH (struct open_interval, open, &writer->events.open_intervals) {
-        open->interval.duration_ns = end_ns - open->interval.start_ns;
-        writer_add_interval(writer, &open->kind, &open->interval);
+    ARRAY_EACH (const struct open_interval, open, &writer->events.open_intervals) {
+        struct interval closed = open->interval;
+        closed.duration_ns = end_ns - closed.start_ns;
+        writer_add_interval(writer, &open->kind, &closed);
     }
-    ARRAY_EACH (struct signpost, open, &writer->events.open_signposts) {
-        open->duration_ns = end_ns - open->start_ns;
-        writer_add_signpost(writer, open);
+    ARRAY_EACH (const struct signpost, open, &writer->events.open_signposts) {
+        struct signpost closed = *open;
+        closed.duration_ns = end_ns - closed.start_ns;
+        writer_add_signpost(writer, &closed);
     }
 }
 

@@ -56,6 +56,10 @@ void writer_set_target(struct writer *writer, int64_t pid)
 
 void writer_set_weight_unit(struct writer *writer, enum unit unit)
 {
+    if (writer->events.has_untimed_samples && unit != writer->facts.weight_unit)
+        writer_warn(writer, "mixed-weight-units",
+                    "samples weighed in %s and in %s are summed as if all were the second",
+                    unit_name(writer->facts.weight_unit), unit_name(unit));
     writer->facts.weight_unit = unit;
 }
 
@@ -69,6 +73,8 @@ void writer_report(struct writer *writer, enum severity severity, const char *na
                    const char *format, ...)
 {
     struct run_facts *facts = &writer->facts;
+    if (writer->is_adding_tips)
+        return; /* it will be said again, if it is still true */
     bool is_new;
     const uint32_t number = interner_add(&facts->warning_names, text_of(name), &is_new);
     if (is_new) {
@@ -93,28 +99,32 @@ int64_t facts_duration_ns(const struct writer *writer)
     return 0;
 }
 
-static void store_runs(struct writer *writer)
-{
-    struct run_facts *facts = &writer->facts;
-    const bool has_samples = writer->events.has_samples;
-    if (!facts->runs.count)
-        find_or_add_run(facts, 1)->is_loaded = true;
-    ARRAY_EACH (struct run, run, &facts->runs) {
-        if (run->is_loaded && run->start_unix_ns == NO_TIME)
-            run->start_unix_ns = facts->start_unix_ns;
-        if (run->is_loaded && run->duration_ns == NO_DURATION)
-            run->duration_ns = writer->extent.end_ns;
-        DB_RUN(&writer->db, "INSERT INTO runs VALUES (?,?,?,?,?,?)", int_value(run->number),
-               int_value(run->is_loaded), text_value(run->target),
-               int_or_null(run->start_unix_ns, NO_TIME), int_or_null(run->duration_ns, NO_DURATION),
-               string_value(run->is_loaded && has_samples ? unit_name(facts->weight_unit) : NULL));
-    }
-}
-
-void facts_store(struct writer *writer)
+static void store_run(struct writer *writer, struct run run)
 {
     const struct run_facts *facts = &writer->facts;
-    store_runs(writer);
+    const bool has_samples = run.is_loaded && writer->events.has_samples;
+    if (run.is_loaded && run.start_unix_ns == NO_TIME)
+        run.start_unix_ns = facts->start_unix_ns;
+    const bool has_clock = writer->extent.end_ns || !writer->events.has_untimed_samples;
+    if (run.is_loaded && run.duration_ns == NO_DURATION && has_clock)
+        run.duration_ns = writer->extent.end_ns;
+    DB_RUN(&writer->db, "INSERT INTO runs VALUES (?,?,?,?,?,?)", int_value(run.number),
+           int_value(run.is_loaded), text_value(run.target),
+           int_or_null(run.start_unix_ns, NO_TIME), int_or_null(run.duration_ns, NO_DURATION),
+           string_value(has_samples ? unit_name(facts->weight_unit) : NULL));
+}
+
+void facts_store(struct writer *writer, struct range extent)
+{
+    const struct run_facts *facts = &writer->facts;
+    DB_RUN(&writer->db, "INSERT INTO ls_trace VALUES (?,?,?,?,?)",
+           string_value(writer->options.title), int_value(extent.start_ns),
+           int_value(extent.end_ns), int_value(events_sample_ns(writer)),
+           int_value(facts->weight_unit));
+    if (!facts->runs.count)
+        store_run(writer, (struct run){1, true, NO_TEXT, NO_TIME, NO_DURATION});
+    ARRAY_EACH (const struct run, run, &facts->runs)
+        store_run(writer, *run);
     ARRAY_EACH (const struct property, property, &facts->properties)
         DB_RUN(&writer->db, "INSERT OR REPLACE INTO properties VALUES (?,?)",
                string_value(property->name), string_value(property->value));

@@ -2,9 +2,8 @@
 #include "core/base/arith.h"
 #include "core/summary/pyramid.h"
 #include "core/summary/summarize.h"
+#include "core/summary/sweep.h"
 #include "core/write/internal.h"
-
-#include <math.h>
 
 /* A load's scale is its peak when the whole run is seen this many cells wide, or up to twice. */
 #define SCALE_CELLS 128
@@ -34,15 +33,14 @@ static void set_load_scale(const struct indexer *indexer, struct lane *lane)
     for (int i = 0; i < cells.count; i++)
         peak_ns = MAX(peak_ns, tally_cpu(&tallies[i]));
     free(tallies);
-    /* Whole CPUs, forgiving the jitter that lifts one busy thread just over one. */
-    lane->high = fmax(1, ceil((double)peak_ns / (double)cells.cell_ns - 0.1));
+    lane->high = load_scale((double)peak_ns / (double)cells.cell_ns);
 }
 
-static bool feeds(const struct indexer *indexer, const struct lane *child, const struct lane *group)
+bool lane_feeds(const struct lane *lanes, const struct lane *child, const struct lane *group)
 {
     if (!child->drawn_from)
         return false;
-    const enum lane_kind drawn = indexer->lanes[child->drawn_from].kind;
+    const enum lane_kind drawn = lanes[child->drawn_from].kind;
     if (group->kind != LANE_LOAD)
         return drawn == group->kind;
     /* The CPUs and the threads tell of the same work. */
@@ -61,10 +59,8 @@ static lane_id overview_stand_in(const struct lane *lanes)
     return 0;
 }
 
-/* The lane whose marks stand in for one that has none of its own. */
-static lane_id stand_in(const struct indexer *indexer, const struct lane *lane)
+lane_id lane_stand_in(const struct lane *lanes, const struct lane *lane)
 {
-    const struct lane *lanes = indexer->lanes;
     lane_id best = lane->id == ROOT_LANE ? overview_stand_in(lanes) : 0;
     EACH_CHILD (child, lanes, lane->id)
         if (lanes[child].kind == LANE_STATES || (!best && lanes[child].drawn_from))
@@ -78,7 +74,7 @@ static bool index_group(struct indexer *indexer, const struct summary_job *job)
     size_t feeder_count = 0;
     lane_id feeder = 0;
     EACH_CHILD (child, indexer->lanes, lane->id) {
-        if (feeds(indexer, &indexer->lanes[child], lane)) {
+        if (lane_feeds(indexer->lanes, &indexer->lanes[child], lane)) {
             feeder = indexer->lanes[child].drawn_from;
             feeder_count++;
             merge_add_tracks(job->marks, tracks_of(indexer, child), ALL_TIME);
@@ -94,7 +90,7 @@ static bool index_group(struct indexer *indexer, const struct summary_job *job)
         is_done = summarize_packed(job);
     }
     if (!lane->drawn_from)
-        lane->drawn_from = stand_in(indexer, lane);
+        lane->drawn_from = lane_stand_in(indexer->lanes, lane);
     return is_done;
 }
 

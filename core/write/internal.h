@@ -22,7 +22,7 @@ struct owner {
     char *name;
     enum name_rank name_rank;
     bool is_main_thread;
-    bool has_events;
+    bool has_events, has_tips;
     lane_id thread_lane;
     int64_t last_sample_ns;
 };
@@ -45,7 +45,7 @@ struct event_tables {
     ARRAY(struct open_interval) open_intervals; /* these wait for the end of the run */
     ARRAY(struct signpost) open_signposts;
     ARRAY(int64_t) sample_spacings_ns; /* of the first samples */
-    bool has_samples;
+    bool has_samples, has_untimed_samples;
 };
 
 struct allocation_tables {
@@ -64,12 +64,19 @@ struct run_facts {
     enum unit weight_unit;
 };
 
+/* Where a lane was put by whoever made it. Arranging starts from this, so it can be repeated. */
+struct lane_home {
+    lane_id parent;
+    enum lane_role role;
+};
+
 struct writer {
     struct db db;
     struct bulk *bulk;
     struct writer_options options;
     bool is_cancelled;
-    struct stream_hooks hooks;
+    struct preview *preview; /* once a stream is being shown */
+    bool is_adding_tips;     /* what is added now is unfinished, and will be taken back */
 
     struct string_pool strings;
     struct interner owner_keys;
@@ -79,7 +86,8 @@ struct writer {
     struct allocation_tables allocations;
     struct run_facts facts;
 
-    ARRAY(struct lane) lanes; /* by id */
+    ARRAY(struct lane) lanes;      /* by id */
+    ARRAY(struct lane_home) homes; /* by id */
     struct map lane_keys;
     struct interner heading_titles;
     struct spool spool;
@@ -97,11 +105,12 @@ void owners_clear(struct writer *writer);
 void stacks_init(struct writer *writer);
 void stacks_note_use(struct writer *writer, stack_id stack);
 void stacks_note_cpu(struct writer *writer, owner_id process, stack_id stack, int64_t weight);
-void stacks_store(struct writer *writer);
+void stacks_flush(struct writer *writer);
+void stacks_rank_functions(struct writer *writer); /* of the main process, once that is chosen */
 void stacks_clear(struct writer *writer);
 
 void events_init(struct writer *writer);
-void events_close_open(struct writer *writer, int64_t end_ns);
+void events_close_open(struct writer *writer, int64_t end_ns); /* and keeps them in their lists */
 void events_clear(struct writer *writer);
 
 /* How long a typical sample stands for. */
@@ -109,7 +118,7 @@ int64_t events_sample_ns(struct writer *writer);
 
 /* The run's stated length, or 0. */
 int64_t facts_duration_ns(const struct writer *writer);
-void facts_store(struct writer *writer);
+void facts_store(struct writer *writer, struct range extent);
 void facts_clear(struct writer *writer);
 
 /* The child of `model->parent` with this kind and key, made from the model if it is new. With no
@@ -131,8 +140,27 @@ void lanes_link(struct writer *writer);
 
 void lanes_init(struct writer *writer);
 void lanes_arrange(struct writer *writer);
+void lanes_sum_up(struct writer *writer); /* gives groups their `event_count` and `busy` */
 bool lanes_summarize(struct writer *writer, struct range extent);
 void lanes_store(struct writer *writer);
 void lanes_clear(struct writer *writer);
+
+/* Whether a group's own tracks are made from this child's. */
+bool lane_feeds(const struct lane *lanes, const struct lane *child, const struct lane *group);
+
+/* The lane whose marks stand in for one that has none of its own. */
+lane_id lane_stand_in(const struct lane *lanes, const struct lane *lane);
+
+/* From the start of the run to its last event, or to `duration_ns` if that is later. */
+struct range writer_extent(const struct writer *writer, int64_t duration_ns);
+
+/* Replaces the tables that describe the whole, and commits. Lanes must have been summarized. */
+void writer_commit(struct writer *writer, struct range extent);
+
+void preview_add(struct writer *writer, const struct mark *mark, int64_t busy);
+
+/* Removes the previews' tracks, if there were any. */
+void preview_discard(struct writer *writer);
+void preview_free(struct preview *preview);
 
 #endif

@@ -11,6 +11,7 @@
 void lanes_init(struct writer *writer)
 {
     ARRAY_PUSH(&writer->lanes, (struct lane){0});
+    ARRAY_PUSH(&writer->homes, (struct lane_home){0});
     const struct lane root = {.kind = LANE_LOAD, .role = ROLE_PLAIN};
     lanes_find_or_add(writer, &root, 0, TEXT("All"));
 }
@@ -40,6 +41,7 @@ lane_id lanes_find_or_add(struct writer *writer, const struct lane *model, uint3
     id = (lane_id)writer->lanes.count;
     map_put(&writer->lane_keys, full_key, id);
     ARRAY_PUSH(&writer->lanes, *model);
+    ARRAY_PUSH(&writer->homes, (struct lane_home){model->parent, model->role});
     writer->lanes.items[id].id = id;
     if (!title.data)
         title = writer_name_text(writer, model->name);
@@ -121,7 +123,7 @@ void lanes_link(struct writer *writer)
 void lanes_store(struct writer *writer)
 {
     const struct lane *lanes = writer->lanes.items;
-    struct bulk_table *table = bulk_table(writer->bulk, "ls_lane");
+    struct bulk_table *table = bulk_shared_table(writer->bulk, "ls_lane");
     for (lane_id id = ROOT_LANE; id < writer->lanes.count; id++) {
         const struct lane *lane = &lanes[id];
         BULK_ADD(table, id_value(id), id_value(lane->parent), id_value(lane->first_child),
@@ -139,6 +141,7 @@ void lanes_clear(struct writer *writer)
     ARRAY_EACH (struct lane, lane, &writer->lanes)
         free(lane->title);
     ARRAY_CLEAR(&writer->lanes);
+    ARRAY_CLEAR(&writer->homes);
     map_clear(&writer->lane_keys);
     interner_clear(&writer->heading_titles);
 }

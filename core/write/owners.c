@@ -63,12 +63,12 @@ void writer_set_main_thread(struct writer *writer, owner_id thread)
 void owners_store(struct writer *writer)
 {
     struct bulk_table *table =
-        bulk_table(writer->bulk, "ls_owner (pid, tid, name, process, has_events)");
+        bulk_shared_table(writer->bulk, "ls_owner (pid, tid, name, process, has_events)");
     for (owner_id id = 1; id < writer->owners.count; id++) {
         const struct owner *owner = &writer->owners.items[id];
         BULK_ADD(table, int_or_null(owner->pid, NO_PID), int_or_null(owner->tid, NO_TID),
                  string_value(owner->name), string_value(writer->owners.items[owner->process].name),
-                 int_value(owner->has_events));
+                 int_value(owner->has_events || owner->has_tips));
     }
 }
 

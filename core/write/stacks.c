@@ -1,6 +1,7 @@
 /* Images, frames, and the prefix tree of stacks. Each is written when it is first seen. */
 #include "core/base/arith.h"
 #include "core/base/utf8.h"
+#include "core/format.h"
 #include "core/summary/varint.h"
 #include "core/write/internal.h"
 
@@ -163,14 +164,22 @@ void stacks_note_cpu(struct writer *writer, owner_id process, stack_id stack, in
     *sum = saturating_add(*sum, weight);
 }
 
-void stacks_store(struct writer *writer)
+void stacks_flush(struct writer *writer)
 {
-    struct stack_pool *pool = &writer->stacks;
-    store_links(pool);
-    struct bulk_table *weights = bulk_table(writer->bulk, "ls_frame_weight (frame, weight)");
+    store_links(&writer->stacks);
+}
+
+void stacks_rank_functions(struct writer *writer)
+{
+    const struct stack_pool *pool = &writer->stacks;
+    bulk_sync(writer->bulk);
+    db_script(&writer->db, "DELETE FROM ls_frame_weight");
+    struct bulk_table *weights = bulk_shared_table(writer->bulk, "ls_frame_weight (frame, weight)");
     ARRAY_EACH (const struct frame_weight, entry, &pool->weights)
         if (entry->process == writer->main_process)
             BULK_ADD(weights, id_value(entry->frame), int_value(entry->weight));
+    bulk_sync(writer->bulk);
+    format_rank_functions(&writer->db);
 }
 
 void stacks_clear(struct writer *writer)

@@ -29,11 +29,6 @@ struct writer *writer_new(const char *path, const struct writer_options *options
     return writer;
 }
 
-void writer_set_stream_hooks(struct writer *writer, struct stream_hooks hooks)
-{
-    writer->hooks = hooks;
-}
-
 static bool explain_failure(struct writer *writer, struct error *error)
 {
     if (writer->is_cancelled)
@@ -54,45 +49,47 @@ bool writer_progress(struct writer *writer, const char *stage, double fraction, 
     return true;
 }
 
-/* From the start of the run, unless the events lie so late that their clock must have begun long
- * before the recording. */
-static struct range shown_extent(const struct writer *writer)
+/* Events can lie so late that their clock must have begun long before the recording. */
+struct range writer_extent(const struct writer *writer, int64_t duration_ns)
 {
-    const int64_t duration_ns = facts_duration_ns(writer);
     const struct range events = writer->extent;
     const bool starts_late = !duration_ns && events.start_ns <= events.end_ns &&
                              events.start_ns / 100 > range_length(events);
     return (struct range){starts_late ? events.start_ns : 0, MAX(events.end_ns, duration_ns)};
 }
 
+void writer_commit(struct writer *writer, struct range extent)
+{
+    db_script(&writer->db, "DELETE FROM ls_owner; DELETE FROM ls_lane; DELETE FROM ls_trace;"
+                           "DELETE FROM runs; DELETE FROM properties; DELETE FROM warnings");
+    owners_store(writer);
+    lanes_store(writer);
+    bulk_sync(writer->bulk);
+    facts_store(writer, extent);
+    db_commit(&writer->db);
+}
+
 bool writer_finish(struct writer *writer, struct error *error)
 {
     if (!writer_progress(writer, "Indexing", FRACTION_UNKNOWN, error))
         return false;
-    const struct range extent = shown_extent(writer);
+    const struct range extent = writer_extent(writer, facts_duration_ns(writer));
     if (facts_duration_ns(writer) && extent.end_ns / 10 > facts_duration_ns(writer) + NS_PER_S)
         writer_warn(writer, "events-after-run",
                     "the run lasted %s, but has events until %s; a time may be damaged",
                     format_duration(facts_duration_ns(writer)).text,
                     format_duration(extent.end_ns).text);
+    preview_discard(writer);
     events_close_open(writer, extent.end_ns);
     lanes_arrange(writer);
-    owners_store(writer);
-    stacks_store(writer);
+    stacks_flush(writer);
+    stacks_rank_functions(writer);
     stacks_clear(writer); /* early, since the summaries can use its memory */
-    bulk_sync(writer->bulk);
 
-    if (!lanes_summarize(writer, extent))
+    if (lanes_summarize(writer, extent))
+        writer_commit(writer, extent);
+    else
         writer->is_cancelled = true;
-    lanes_store(writer);
-    bulk_sync(writer->bulk);
-    facts_store(writer);
-    format_rank_functions(&writer->db);
-    DB_RUN(&writer->db, "INSERT INTO ls_trace VALUES (?,?,?,?,?)",
-           string_value(writer->options.title), int_value(extent.start_ns),
-           int_value(extent.end_ns), int_value(events_sample_ns(writer)),
-           int_value(writer->facts.weight_unit));
-    db_script(&writer->db, "COMMIT");
     if (writer->is_cancelled || !db_ok(&writer->db) || !db_ok(&writer->spool.db))
         return explain_failure(writer, error);
     return true;
@@ -102,6 +99,7 @@ void writer_free(struct writer *writer)
 {
     if (!writer)
         return;
+    preview_free(writer->preview);
     bulk_free(writer->bulk);
     db_close(&writer->db);
     spool_clear(&writer->spool);

@@ -20,6 +20,7 @@ struct writer_options {
     const char *title; /* what the screen calls the trace */
     demangler *demangle;
     struct progress progress;
+    bool is_watched; /* writer_preview() will be called */
 };
 
 /* `path` must be an empty file, which the caller removes if anything fails. */
@@ -38,8 +39,8 @@ bool writer_progress(struct writer *writer, const char *stage, double fraction,
 
 /* ---- Streams ---- */
 
-/* While a stream is browsed, the writer shows what it has several times a second: from within
- * writer_progress(), or while a source waits. Before that it calls these. Either may be NULL. */
+/* A stream that is being browsed is previewed several times a second, whenever its source is about
+ * to read. An importer allows that by setting hooks, which are called first. Either may be NULL. */
 struct stream_hooks {
     /* Adds, for good, whatever need be held back no longer. */
     void (*catch_up)(void *context);
@@ -48,6 +49,7 @@ struct stream_hooks {
      * back after the showing, so the importer's own state must stay as it is. */
     void (*add_unfinished)(void *context);
     void *context;
+    int64_t held_back_ns; /* how long events wait to be sorted, for the lag that is shown */
 };
 
 /* Set zeroed hooks before their context is freed. */

@@ -148,26 +148,29 @@ static void write_statistics(const struct demo_blocks *blocks, struct writer *wr
 }
 
 /* A free is added as a block of negative size, so that one pass in time order sums them all. */
-static void write_live_bytes(struct demo_blocks *blocks, struct writer *writer)
+void demo_graph_blocks(const struct demo_blocks *blocks, struct stage *stage)
 {
-    for (size_t i = blocks->all.count; i--;) {
-        const struct demo_block block = blocks->all.items[i];
-        if (block.lifetime.end_ns != NO_TIME)
-            demo_allocate(blocks, block.site, -block.bytes, (struct range){block.lifetime.end_ns});
+    struct demo_blocks changes = {0};
+    ARRAY_EACH (const struct demo_block, block, &blocks->all) {
+        demo_allocate(&changes, block->site, block->bytes, block->lifetime);
+        if (block->lifetime.end_ns != NO_TIME)
+            demo_allocate(&changes, block->site, -block->bytes,
+                          (struct range){block->lifetime.end_ns});
     }
-    ARRAY_SORT(&blocks->all, compare_blocks);
+    ARRAY_SORT(&changes.all, compare_blocks);
     int64_t live_bytes[ALLOCATION_TOTAL + 1] = {0};
-    ARRAY_EACH (const struct demo_block, change, &blocks->all) {
+    ARRAY_EACH (const struct demo_block, change, &changes.all) {
         const int64_t time_ns = change->lifetime.start_ns;
         live_bytes[sites[change->site].kind] += change->bytes;
         live_bytes[ALLOCATION_TOTAL] += change->bytes;
-        if (change + 1 < blocks->all.items + blocks->all.count &&
+        if (change + 1 < changes.all.items + changes.all.count &&
             change[1].lifetime.start_ns == time_ns)
             continue;
         for (size_t i = 0; i < COUNT_OF(sums); i++)
-            writer_add_value(writer, writer_live_bytes(writer, sums[i]), time_ns, NO_DURATION,
+            script_add_value(&stage->script, writer_live_bytes(stage->writer, sums[i]), time_ns,
                              (double)live_bytes[sums[i]]);
     }
+    ARRAY_CLEAR(&changes.all);
 }
 
 void demo_write_blocks(struct demo_blocks *blocks, struct writer *writer)
@@ -175,6 +178,4 @@ void demo_write_blocks(struct demo_blocks *blocks, struct writer *writer)
     ARRAY_SORT(&blocks->all, compare_blocks);
     write_rows(blocks, writer);
     write_statistics(blocks, writer);
-    write_live_bytes(blocks, writer);
-    ARRAY_CLEAR(&blocks->all);
 }

@@ -4,6 +4,7 @@
 
 #include "core/base/alloc.h"
 #include "core/write/allocations.h"
+#include "import/demo/stage.h"
 
 /* Each has a category, a kind and a stack. */
 enum demo_site {
@@ -32,7 +33,10 @@ void demo_allocate(struct demo_blocks *blocks, enum demo_site site, int64_t byte
 /* In time order. */
 void demo_mark_generation(struct demo_blocks *blocks, struct writer *writer, int64_t time_ns);
 
-/* Writes the blocks, their statistics and the curves of live bytes, and empties the set. */
+/* The curves of live bytes. */
+void demo_graph_blocks(const struct demo_blocks *blocks, struct stage *stage);
+
+/* The blocks themselves, and their statistics. */
 void demo_write_blocks(struct demo_blocks *blocks, struct writer *writer);
 
 #endif

@@ -44,7 +44,7 @@ static struct actor new_actor(struct story *story, int64_t tid, const char *name
 static void signpost(const struct actor *actor, const char *category, const char *name,
                      int64_t start_ns, const char *message)
 {
-    const struct stage *stage = actor->stage;
+    struct stage *stage = actor->stage;
     const struct signpost signpost = {
         .start_ns = start_ns == NO_TIME ? actor->now_ns : start_ns,
         .duration_ns = start_ns == NO_TIME ? NO_DURATION : actor->now_ns - start_ns,
@@ -54,12 +54,12 @@ static void signpost(const struct actor *actor, const char *category, const char
         .message = stage_name(stage, message),
         .owner = actor->thread,
     };
-    writer_add_signpost(stage->writer, &signpost);
+    script_add_signpost(&stage->script, &signpost);
 }
 
 static void log_line(const struct actor *actor, const char *level, const char *message)
 {
-    const struct stage *stage = actor->stage;
+    struct stage *stage = actor->stage;
     const struct log_line line = {
         .time_ns = actor->now_ns,
         .level = stage_name(stage, level),
@@ -68,7 +68,7 @@ static void log_line(const struct actor *actor, const char *level, const char *m
         .message = stage_name(stage, message),
         .owner = actor->thread,
     };
-    writer_add_log(stage->writer, &line);
+    script_add_log(&stage->script, &line);
 }
 
 static void decode(struct story *story, int64_t megapixels, const char *file)
@@ -155,7 +155,7 @@ static void hang_on_lock(struct story *story)
                "GridView.layout();ThumbnailCache.lookup(_:);libsystem_pthread.dylib`"
                "pthread_mutex_lock;libsystem_kernel.dylib`__psynch_mutexwait",
                "psynch_mutexwait", story->lock_held.end_ns, &story->resizer);
-    writer_add_interval(stage->writer, &hangs,
+    script_add_interval(&stage->script, &hangs,
                         &(struct interval){.start_ns = start_ns,
                                            .duration_ns = main->now_ns - start_ns,
                                            .name = stage_name(stage, "Hang"),
@@ -188,8 +188,7 @@ static void draw_frames(struct story *story)
                    stage_about(stage, 3 * MS));
     }
     for (int64_t period = 0; (period + 1) * period_ns < DURATION_NS - 2 * FRAME_NS; period++)
-        writer_add_value(stage->writer, rate, period * period_ns, NO_DURATION,
-                         10 * frames_in_period[period]);
+        script_add_value(&stage->script, rate, period * period_ns, 10 * frames_in_period[period]);
 }
 
 static void idle_in_background(struct story *story)
@@ -205,7 +204,7 @@ static void idle_in_background(struct story *story)
     }
 }
 
-static void write_life_cycle(const struct stage *stage)
+static void write_life_cycle(struct stage *stage)
 {
     const struct interval_kind periods = {stage_name(stage, "life-cycle-period"),
                                           stage_name(stage, "Life cycle"), PLACE_STATUS};
@@ -213,16 +212,16 @@ static void write_life_cycle(const struct stage *stage)
                               .name = stage_name(stage, "Launching"),
                               .owner = writer_process(stage->writer, PID),
                               .cpu = NO_CPU};
-    writer_add_interval(stage->writer, &periods, &period);
+    script_add_interval(&stage->script, &periods, &period);
     period.start_ns = period.duration_ns;
     period.duration_ns = DURATION_NS - period.start_ns;
     period.name = stage_name(stage, "Foreground - Active");
-    writer_add_interval(stage->writer, &periods, &period);
+    script_add_interval(&stage->script, &periods, &period);
 }
 
-void demo_write(struct writer *writer)
+void demo_write(struct writer *writer, const struct feed *feed)
 {
-    writer_add_run(writer, &(struct run){1, true, TEXT("PhotoLab"), NO_TIME, DURATION_NS});
+    writer_add_run(writer, &(struct run){1, true, TEXT("PhotoLab"), NO_TIME, NO_DURATION});
     writer_set_target(writer, PID);
     writer_set_property(writer, "Source", TEXT("synthetic: made up by lanescope, not recorded"));
     writer_name_owner(writer, writer_process(writer, PID), TEXT("PhotoLab"), NAME_RECORDED);
@@ -250,6 +249,10 @@ void demo_write(struct writer *writer)
     actor_wait(&story.main, "CoreFoundation`CFRunLoopRun;libsystem_kernel.dylib`mach_msg2_trap",
                "mach_msg2_trap", DURATION_NS, NULL);
     idle_in_background(&story);
-    demo_write_blocks(&story.blocks, writer);
     write_life_cycle(&story.stage);
+    demo_graph_blocks(&story.blocks, &story.stage);
+
+    if (script_play(&story.stage.script, writer, feed) >= DURATION_NS)
+        demo_write_blocks(&story.blocks, writer);
+    ARRAY_CLEAR(&story.blocks.all);
 }

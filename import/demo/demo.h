@@ -2,8 +2,9 @@
 #ifndef IMPORT_DEMO_DEMO_H
 #define IMPORT_DEMO_DEMO_H
 
-#include "core/write/writer.h"
+#include "core/load.h"
 
-void demo_write(struct writer *writer);
+/* With a feed that is watched, it is written at its own pace. */
+void demo_write(struct writer *writer, const struct feed *feed);
 
 #endif

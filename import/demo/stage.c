@@ -75,8 +75,8 @@ static void end_run(struct actor *actor)
     running.cpu = actor->cpu;
     running.cpu_state = STATE_RUNNING;
     if (running.duration_ns) {
-        writer_add_interval(stage->writer, &stage->states, &running);
-        writer_add_interval(stage->writer, &stage->cpus, &running);
+        script_add_interval(&stage->script, &stage->states, &running);
+        script_add_interval(&stage->script, &stage->cpus, &running);
     }
 }
 
@@ -90,7 +90,7 @@ void actor_work(struct actor *actor, const char *stack, int64_t duration_ns)
     actor->now_ns += duration_ns;
     for (; sample.time_ns < actor->now_ns; sample.time_ns += SAMPLE_NS) {
         sample.stack = sample.stack ? sample.stack : stack_of(actor, stack);
-        writer_add_sample(actor->stage->writer, &sample);
+        script_add_sample(&actor->stage->script, &sample);
     }
 }
 
@@ -106,15 +106,15 @@ void actor_wait(struct actor *actor, const char *stack, const char *call, int64_
     struct interval in_call =
         stretch(actor, stage_name(stage, call), blocked.duration_ns + wake_up_ns);
     in_call.stack = stack_of(actor, stack);
-    writer_add_interval(stage->writer, &stage->states, &blocked);
-    writer_add_interval(stage->writer, &stage->system_calls, &in_call);
+    script_add_interval(&stage->script, &stage->states, &blocked);
+    script_add_interval(&stage->script, &stage->system_calls, &in_call);
 
     actor->now_ns = until_ns;
     if (until_ns >= stage->end_ns)
         return;
     struct interval runnable = stretch(actor, STATE_RUNNABLE, wake_up_ns);
     runnable.waker = waker ? waker->thread : 0;
-    writer_add_interval(stage->writer, &stage->states, &runnable);
+    script_add_interval(&stage->script, &stage->states, &runnable);
     actor->now_ns += wake_up_ns;
     actor->running_since_ns = actor->now_ns;
 }

@@ -3,10 +3,11 @@
 #ifndef IMPORT_DEMO_STAGE_H
 #define IMPORT_DEMO_STAGE_H
 
-#include "core/write/writer.h"
+#include "import/demo/script.h"
 
 struct stage {
-    struct writer *writer;
+    struct writer *writer; /* for names and stacks */
+    struct script script;  /* for events */
     int64_t end_ns;
     uint64_t random_state;
     struct interval_kind states, cpus, system_calls;

@@ -3,23 +3,56 @@
 #include "core/base/alloc.h"
 #include "core/base/arith.h"
 #include "core/base/progress.h"
+#include "core/load.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define READ_ALL_STEP_BYTES 65536
+#define FEED_PATIENCE_MS 10
 
 /* Read and not mapped: a mapped file that shrinks raises SIGBUS. */
 struct file_source {
     struct source base;
     int descriptor;
+    bool is_regular;
+    const struct feed *feed; /* or NULL */
 };
+
+/* A regular file is always readable, so it is asked for its size. */
+static bool has_bytes(struct file_source *file, int patience_ms)
+{
+    struct stat status;
+    if (!file->is_regular)
+        return poll(&(struct pollfd){file->descriptor, POLLIN, 0}, 1, patience_ms) != 0;
+    poll(NULL, 0, patience_ms);
+    if (!file->feed->follows || fstat(file->descriptor, &status) != 0)
+        return true;
+    const off_t position = lseek(file->descriptor, 0, SEEK_CUR);
+    if (status.st_size < position)
+        error_set(&file->base.error, "the file has become shorter");
+    return status.st_size != position;
+}
+
+static bool await_bytes(struct file_source *file)
+{
+    for (int patience_ms = 0;; patience_ms = FEED_PATIENCE_MS) {
+        const bool is_ready = has_bytes(file, patience_ms);
+        if (!file->feed->goes_on(file->feed->context, is_ready))
+            return false;
+        if (is_ready)
+            return !error_is_set(&file->base.error);
+    }
+}
 
 static size_t read_file(struct source *source, char *into, size_t most)
 {
-    const struct file_source *file = (struct file_source *)source;
+    struct file_source *file = (struct file_source *)source;
+    if (file->feed && !await_bytes(file))
+        return 0;
     const ssize_t count = read(file->descriptor, into, most);
     /* EINTR is not retried: only signals that mean "stop" interrupt, and a pipe may never end. */
     if (count < 0)
@@ -32,10 +65,12 @@ static void close_file(struct source *source)
     close(((struct file_source *)source)->descriptor);
 }
 
-struct source *source_open(const char *path, struct error *error)
+struct source *source_open_fed(const char *path, const struct feed *feed, struct error *error)
 {
     static const struct source_type type = {read_file, close_file};
-    const int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY);
+    /* Opening a named pipe would wait for its writer, where nothing could stop it. */
+    const int flags = feed ? O_RDONLY | O_NONBLOCK : O_RDONLY;
+    const int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, flags);
     if (descriptor < 0) {
         error_set(error, "%s", strerror(errno));
         return NULL;
@@ -43,10 +78,17 @@ struct source *source_open(const char *path, struct error *error)
     struct file_source *file = xcalloc(1, sizeof *file);
     file->base.type = &type;
     file->descriptor = descriptor;
+    file->feed = feed;
     struct stat status;
-    if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
+    file->is_regular = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
+    if (file->is_regular && !feed)
         file->base.size_bytes = (uint64_t)status.st_size;
     return &file->base;
+}
+
+struct source *source_open(const char *path, struct error *error)
+{
+    return source_open_fed(path, NULL, error);
 }
 
 static size_t read_once(struct source *source, char *into, size_t most)
@@ -94,6 +136,16 @@ struct text source_peek(struct source *source, size_t count)
     }
     const struct text all = text_skip(buffer_text(peeked), source->peeked_taken);
     return (struct text){all.data, MIN(all.length, count)};
+}
+
+struct text source_peek_more(struct source *source, size_t most)
+{
+    struct buffer *peeked = &source->peeked;
+    const size_t ready = peeked->length - source->peeked_taken;
+    if (ready < most)
+        buffer_advance(peeked,
+                       read_once(source, buffer_reserve(peeked, most - ready), most - ready));
+    return source_peek(source, MIN(peeked->length - source->peeked_taken, most));
 }
 
 bool source_read_all(struct source *source, struct buffer *into, size_t limit_bytes,

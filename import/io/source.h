@@ -10,6 +10,7 @@
 /* For files that are read whole. The largest seen in a real bundle is 28 MB. */
 #define MAX_WHOLE_FILE_BYTES ((size_t)1 << 30)
 
+struct feed;
 struct source;
 
 struct source_type {
@@ -33,6 +34,9 @@ struct source {
 /* "-" is stdin. */
 struct source *source_open(const char *path, struct error *error);
 
+/* For an input that is browsed as it arrives. The feed is borrowed, and may be NULL. */
+struct source *source_open_fed(const char *path, const struct feed *feed, struct error *error);
+
 /* Takes a source. If it begins like gzip, or for the second also like zlib, returns one that
  * inflates it; otherwise returns it as it is. */
 struct source *source_gunzip(struct source *source);
@@ -51,6 +55,9 @@ size_t source_read_some(struct source *source, void *into, size_t most);
 /* The next `count` bytes, or all that are left, without consuming them. Valid until the next call.
  */
 struct text source_peek(struct source *source, size_t count);
+
+/* Waits for anything at all to arrive, and gives it after what was peeked before. */
+struct text source_peek_more(struct source *source, size_t most);
 
 /* Adds the rest to `into`. Fails past `limit_bytes`. */
 bool source_read_all(struct source *source, struct buffer *into, size_t limit_bytes,

@@ -125,4 +125,5 @@ static bool load(struct import *import, const struct input *input, struct error 
     return finish(&chrome, error);
 }
 
-const struct importer chrome_importer = {"Chrome Trace Event JSON", probe, load};
+const struct importer chrome_importer = {"Chrome Trace Event JSON", probe, load,
+                                         .is_streamed = true};

@@ -244,4 +244,4 @@ static bool load(struct import *import, const struct input *input, struct error 
     return true;
 }
 
-const struct importer log_show_importer = {"`log show` JSON", probe, load};
+const struct importer log_show_importer = {"`log show` JSON", probe, load, .is_streamed = true};

@@ -1,5 +1,6 @@
 #include "import/kdebug/decoder.h"
 
+#include "core/base/arith.h"
 #include "core/write/dyld.h"
 #include "import/kdebug/container.h"
 #include "import/kdebug/machine.h"
@@ -9,6 +10,12 @@
 
 #define RECORDS_PER_REPORT 65536
 
+/* A watched record is held back for this much of the capture's own time, so that the result does
+ * not depend on when its bytes came. The worst disorder seen in a real capture is 14 ms. Where more
+ * turns up, the hold grows. */
+#define FIRST_HOLD_NS (60 * NS_PER_MS)
+#define LONGEST_HOLD_NS (2 * NS_PER_S)
+
 struct decoder {
     struct writer *writer;
     struct decoder_options options;
@@ -17,6 +24,8 @@ struct decoder {
     struct machine machine;
     bool has_begun;
     uint64_t first_tick, last_tick;
+    uint64_t hold_ticks;   /* 0 if only the sorter's window limits the wait */
+    uint64_t arrived_tick; /* of the record before */
 };
 
 static void settle_timebase(struct decoder *decoder)
@@ -51,14 +60,14 @@ static void interpret(struct decoder *decoder, const struct record *record)
     if (!decoder->has_begun) {
         decoder->has_begun = true;
         decoder->first_tick = decoder->last_tick = record->tick;
-        settle_timebase(decoder);
         settle_date(decoder);
     }
     if (record->tick < decoder->last_tick) {
         writer_warn(decoder->writer, "kdebug-out-of-order",
-                    "records more than %zu places out of order were dropped, the first at tick "
-                    "%" PRIu64,
-                    decoder->sorter.window, record->tick);
+                    "records more than %s out of order were dropped, the first at tick %" PRIu64,
+                    decoder->hold_ticks ? format_duration(FIRST_HOLD_NS).text
+                                        : label_printf("%zu places", decoder->sorter.window).text,
+                    record->tick);
         return;
     }
     const int64_t time_ns =
@@ -73,14 +82,50 @@ static void interpret(struct decoder *decoder, const struct record *record)
     machine_step(&decoder->machine, time_ns, record);
 }
 
+static uint64_t ticks_in(const struct decoder *decoder, int64_t duration_ns)
+{
+    const struct timebase timebase = decoder->machine.timebase;
+    return MAX((uint64_t)duration_ns * timebase.denominator / timebase.numerator, 1);
+}
+
+/* Time has moved on only when two records in a row say so, since one tick may be damaged. */
+static void release_held(struct decoder *decoder, uint64_t arrived_tick)
+{
+    if (arrived_tick < decoder->arrived_tick) {
+        const uint64_t late =
+            MIN(decoder->arrived_tick - arrived_tick, ticks_in(decoder, LONGEST_HOLD_NS / 2));
+        decoder->hold_ticks = MAX(decoder->hold_ticks, 2 * late);
+    }
+    const uint64_t sure_tick = MIN(arrived_tick, decoder->arrived_tick);
+    decoder->arrived_tick = arrived_tick;
+    struct record earliest;
+    while (sure_tick > decoder->hold_ticks &&
+           sorter_earliest_tick(&decoder->sorter) < sure_tick - decoder->hold_ticks &&
+           sorter_take(&decoder->sorter, &earliest))
+        interpret(decoder, &earliest);
+}
+
 static void accept_record(void *context, const struct record *record)
 {
     struct decoder *decoder = context;
+    if (!decoder->machine.timebase.numerator) {
+        settle_timebase(decoder);
+        /* The chunks of version 3 come in any order. */
+        if (decoder->options.is_watched && !decoder->container.chunk_kinds.count)
+            decoder->hold_ticks = ticks_in(decoder, FIRST_HOLD_NS);
+    }
     struct record earliest;
     if (sorter_is_full(&decoder->sorter) && sorter_take(&decoder->sorter, &earliest))
         interpret(decoder, &earliest);
     machine_foresee(&decoder->machine, record);
     sorter_add(&decoder->sorter, record);
+    if (decoder->hold_ticks)
+        release_held(decoder, record->tick);
+}
+
+static void add_unfinished(void *machine)
+{
+    machine_show_unfinished(machine);
 }
 
 static void accept_thread(void *context, const struct listed_thread *listed)
@@ -116,6 +161,8 @@ struct decoder *decoder_new(struct writer *writer, const struct decoder_options 
                 options->sort_window ? options->sort_window : DEFAULT_SORT_WINDOW);
     machine_init(&decoder->machine, writer, &options->observer);
     writer_add_dyld_table(writer);
+    writer_set_stream_hooks(
+        writer, (struct stream_hooks){NULL, add_unfinished, &decoder->machine, FIRST_HOLD_NS});
     return decoder;
 }
 
@@ -160,6 +207,7 @@ void decoder_free(struct decoder *decoder)
 {
     if (!decoder)
         return;
+    writer_set_stream_hooks(decoder->writer, (struct stream_hooks){0});
     container_clear(&decoder->container);
     sorter_clear(&decoder->sorter);
     machine_clear(&decoder->machine);

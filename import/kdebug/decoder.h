@@ -25,6 +25,7 @@ struct decoder_options {
     uint32_t numerator, denominator; /* ns for each tick; zeros to trust the capture */
     size_t sort_window;              /* records held back for sorting; 0 for the default */
     struct decoder_observer observer;
+    bool is_watched; /* someone waits to see each record, so none is held back for long */
 };
 
 struct decoder;

@@ -30,8 +30,8 @@ static const char *name_of(uint32_t bits)
     return bits & IO_READ ? "Read" : "Write";
 }
 
-static void end_transfer(struct machine *machine, struct transfer *transfer,
-                         const struct record *done)
+static void write_transfer(struct machine *machine, const struct transfer *transfer,
+                           const struct record *done)
 {
     const uint64_t *args = transfer->issue.args;
     const uint32_t bits = debugid_code(transfer->issue.debugid);
@@ -55,6 +55,12 @@ static void end_transfer(struct machine *machine, struct transfer *transfer,
         row.tint = TINT_ORANGE;
     }
     write_described(machine, &machine->kinds.disk, &row);
+}
+
+static void end_transfer(struct machine *machine, struct transfer *transfer,
+                         const struct record *done)
+{
+    write_transfer(machine, transfer, done);
     free(transfer);
 }
 
@@ -80,6 +86,12 @@ void disk_step(struct machine *machine, const struct record *record)
                                   .owner = machine->thread->owner,
                                   .cpu = machine->cpu->number};
     openings_add(&machine->transfers, buffer_id, &transfer->opening);
+}
+
+void disk_show(struct machine *machine)
+{
+    for (const struct transfer *open = NULL; (open = openings_next(&machine->transfers, open));)
+        write_transfer(machine, open, NULL);
 }
 
 void disk_end_all(struct machine *machine)

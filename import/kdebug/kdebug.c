@@ -64,7 +64,7 @@ static bool feed_all(struct decoder *decoder, struct source *source, struct writ
 {
     char *piece = xcalloc(PIECE_BYTES, 1);
     bool may_go_on = true;
-    for (size_t length; may_go_on && (length = source_read(source, piece, PIECE_BYTES));)
+    for (size_t length; may_go_on && (length = source_read_some(source, piece, PIECE_BYTES));)
         may_go_on =
             decoder_feed(decoder, (struct text){piece, length}, error) &&
             writer_progress(writer, "Reading kdebug records", source_fraction(source), error);
@@ -80,7 +80,8 @@ static bool load_capture(struct import *import, struct source *source, int run, 
     const struct load_request *request = import->request;
     const struct decoder_options options = {.numerator = (uint32_t)request->timebase.numerator,
                                             .denominator = (uint32_t)request->timebase.denominator,
-                                            .observer = packages_observer(import->packages)};
+                                            .observer = packages_observer(import->packages),
+                                            .is_watched = request->feed.goes_on != NULL};
     struct decoder *decoder = decoder_new(import->writer, &options);
     bool is_loaded = true;
     for (size_t i = 0; is_loaded && i < request->codes.count; i++)
@@ -134,4 +135,4 @@ static bool load(struct import *import, const struct input *input, struct error 
                          : load_capture(import, input->source, 1, error);
 }
 
-const struct importer kdebug_importer = {"kdebug captures", probe, load};
+const struct importer kdebug_importer = {"kdebug captures", probe, load, .is_streamed = true};

@@ -1,7 +1,8 @@
 /* The traced machine, as the records so far describe it. For the files of import/kdebug/ alone.
  *
  * machine_step() sets `now_ns`, `thread` and `cpu`, and hands the record to the one part that
- * understands it. Each part has an `_end_all` or `_forget`, for a gap and for the end. */
+ * understands it. Each part has an `_end_all` or `_forget`, for a gap and for the end, and a
+ * `_show` for a preview. */
 #ifndef IMPORT_KDEBUG_MACHINE_H
 #define IMPORT_KDEBUG_MACHINE_H
 
@@ -142,6 +143,7 @@ void machine_init(struct machine *machine, struct writer *writer,
 void machine_foresee(struct machine *machine, const struct record *record); /* before sorting */
 void machine_step(struct machine *machine, int64_t time_ns, const struct record *record);
 void machine_end_all(struct machine *machine);
+void machine_show_unfinished(struct machine *machine); /* as open rows; it ends nothing */
 void machine_clear(struct machine *machine);
 
 /* threads.c: the pointers stay valid. */
@@ -170,6 +172,8 @@ void texts_forget(struct thread *thread);
 void scheduler_foresee(struct machine *machine, const struct record *record);
 bool scheduler_step(struct machine *machine, const struct record *record);
 void scheduler_interrupt(struct machine *machine, const struct record *record);
+void scheduler_show(struct machine *machine, const struct interval_kind *kind,
+                    struct interval state);
 void scheduler_end_thread(struct machine *machine, struct thread *thread);
 void scheduler_end_cpu(struct machine *machine, struct cpu *cpu);
 
@@ -178,6 +182,7 @@ void scheduler_end_cpu(struct machine *machine, struct cpu *cpu);
 struct span *spans_step(struct machine *machine, struct span_stack *stack, enum span_type type,
                         const struct record *record);
 struct span *spans_innermost(const struct span_stack *stack, enum span_type type);
+void spans_show(struct machine *machine, const struct span_stack *stack);
 void spans_end_all(struct machine *machine, struct span_stack *stack);
 void spans_clear(struct span_stack *stack);
 void warn_of_lone_end(struct machine *machine, uint32_t event);
@@ -212,10 +217,12 @@ void add_errno(struct buffer *out, int64_t number);
 
 /* disk.c */
 void disk_step(struct machine *machine, const struct record *record);
+void disk_show(struct machine *machine);
 void disk_end_all(struct machine *machine);
 
 /* signposts.c */
 void signposts_step(struct machine *machine, const struct record *record);
+void signposts_show(struct machine *machine);
 void signposts_end_all(struct machine *machine);
 
 /* dyld.c */

@@ -28,6 +28,18 @@ const void *openings_find(const struct openings *openings, uint64_t key)
     return item;
 }
 
+const void *openings_next(const struct openings *openings, const void *item)
+{
+    const struct opening *before = item;
+    if (before && before->older)
+        return before->older;
+    size_t bucket = before ? bucket_of(before->key) + 1 : openings->first_used;
+    for (; openings->count && bucket < BUCKET_COUNT; bucket++)
+        if (openings->buckets[bucket])
+            return openings->buckets[bucket];
+    return NULL;
+}
+
 static void *unlink_item(struct openings *openings, struct opening **link)
 {
     struct opening *item = *link;

@@ -46,6 +46,9 @@ const void *openings_find(const struct openings *openings, uint64_t key);
  * perfectly. */
 void *openings_take(struct openings *openings, uint64_t key, fit_function *fit, const void *end);
 
+/* The item after this one, in no useful order, or with NULL the first. NULL after the last. */
+const void *openings_next(const struct openings *openings, const void *item);
+
 /* Removes some item. NULL when none is left. */
 void *openings_take_any(struct openings *openings);
 

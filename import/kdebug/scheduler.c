@@ -227,6 +227,13 @@ void scheduler_interrupt(struct machine *machine, const struct record *record)
     }
 }
 
+void scheduler_show(struct machine *machine, const struct interval_kind *kind,
+                    struct interval state)
+{
+    state.is_open = true;
+    close_row(machine, kind, &state);
+}
+
 void scheduler_end_thread(struct machine *machine, struct thread *thread)
 {
     thread->state.is_open = true;

@@ -89,6 +89,17 @@ void signposts_step(struct machine *machine, const struct record *record)
     openings_add(&machine->signposts, event, &open->opening);
 }
 
+void signposts_show(struct machine *machine)
+{
+    for (const struct open_signpost *open = NULL;
+         (open = openings_next(&machine->signposts, open));) {
+        struct signpost so_far = open->is;
+        so_far.duration_ns = machine->now_ns - so_far.start_ns;
+        so_far.is_open = true;
+        writer_add_signpost(machine->writer, &so_far);
+    }
+}
+
 void signposts_end_all(struct machine *machine)
 {
     while (machine->signposts.count)

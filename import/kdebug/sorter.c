@@ -1,5 +1,7 @@
 #include "import/kdebug/sorter.h"
 
+#include "core/base/arith.h"
+
 #include <assert.h>
 
 struct straggler {
@@ -63,6 +65,12 @@ void sorter_add(struct sorter *sorter, const struct record *record)
         push_straggler(sorter, record);
     else
         *ring_at(sorter, sorter->ring_count++) = *record;
+}
+
+uint64_t sorter_earliest_tick(const struct sorter *sorter)
+{
+    const uint64_t tick = ring_at(sorter, 0)->tick;
+    return sorter->heap.count ? MIN(tick, sorter->heap.items[0].record.tick) : tick;
 }
 
 /* The ring's last record is later than every straggler, so the ring empties last. And of two equal

@@ -27,6 +27,9 @@ static inline bool sorter_is_full(const struct sorter *sorter)
 /* The sorter must not be full. */
 void sorter_add(struct sorter *sorter, const struct record *record);
 
+/* Of the earliest record. The sorter must not be empty. */
+uint64_t sorter_earliest_tick(const struct sorter *sorter);
+
 /* Takes out the earliest record, if there is any. */
 bool sorter_take(struct sorter *sorter, struct record *record);
 

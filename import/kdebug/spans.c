@@ -115,6 +115,12 @@ struct span *spans_innermost(const struct span_stack *stack, enum span_type type
     return NULL;
 }
 
+void spans_show(struct machine *machine, const struct span_stack *stack)
+{
+    ARRAY_EACH (const struct span, span, stack)
+        write_span(machine, span, NULL, false);
+}
+
 void spans_end_all(struct machine *machine, struct span_stack *stack)
 {
     while (stack->count)

@@ -326,4 +326,4 @@ static bool load(struct import *import, const struct input *input, struct error 
                         "higher rate (-F)"));
 }
 
-const struct importer perf_importer = {"the text of perf script", probe, load};
+const struct importer perf_importer = {"the text of perf script", probe, load, .is_streamed = true};

@@ -50,12 +50,18 @@ struct trace *command_load(struct invocation *invocation, const struct load_requ
         output_path ? load_and_save(invocation->loader, &watched, output_path, &invocation->error)
                     : load_trace(invocation->loader, &watched, &invocation->error);
     command_hide_progress(invocation);
-    for (size_t i = 0; trace && i < trace->warning_count; i++) {
+    if (trace)
+        command_print_warnings(invocation, trace);
+    return trace;
+}
+
+void command_print_warnings(struct invocation *invocation, const struct trace *trace)
+{
+    for (size_t i = 0; i < trace->warning_count; i++) {
         const struct warning_info *warning = &trace->warnings.items[i];
         print_line(invocation->err, "lanescope: warning: %s (%s, %s)", warning->detail,
                    warning->name, format_counted(warning->count, "time").text);
     }
-    return trace;
 }
 
 enum exit_status command_finish(struct invocation *invocation, struct trace *trace)

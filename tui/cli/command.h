@@ -40,6 +40,8 @@ struct command {
 struct trace *command_load(struct invocation *invocation, const struct load_request *request,
                            const char *output_path);
 
+void command_print_warnings(struct invocation *invocation, const struct trace *trace);
+
 /* Closes the trace, and turns any failure in reading it into the invocation's. */
 enum exit_status command_finish(struct invocation *invocation, struct trace *trace);
 

@@ -1,4 +1,5 @@
 #include "core/query/describe.h"
+#include "core/query/overview.h"
 #include "tui/explorer/explorer.h"
 #include "tui/screen/abridge.h"
 #include "tui/screen/chip.h"
@@ -63,6 +64,7 @@ void explorer_describe_source(struct explorer *explorer, node_id id, struct buff
 /* "1.20 s Running, from 1,200 samples". */
 static void describe_total(const struct explorer *explorer, struct buffer *out)
 {
+    struct trace *trace = explorer->stacks.frames->trace;
     const struct weights *weights = &explorer->weights;
     const struct tree_node *root = explorer_node(explorer, ROOT_NODE);
     buffer_add_string(out, explorer_weight(explorer, root->total).text);
@@ -73,7 +75,9 @@ static void describe_total(const struct explorer *explorer, struct buffer *out)
                                                                                 : " Running");
     if (weights->is_bytes)
         buffer_printf(out, " allocated in %s", format_counted(root->count, "block").text);
-    else if (weights->unit == UNIT_NS)
+    else if (overview_is_wall_time(trace))
+        buffer_add_string(out, " running or waiting");
+    else if (weights->unit == UNIT_NS && trace->has_clock)
         buffer_printf(out, ", from %s", format_counted(root->count, "sample").text);
 }
 
@@ -162,11 +166,14 @@ static void describe_weights(const struct explorer *explorer, struct buffer *out
 {
     const struct tree_node *node = explorer_node(explorer, explorer->cursor);
     const struct calltree *tree = &explorer->tree;
-    buffer_printf(
-        out, "%s (%s), self %s, %s", explorer_weight(explorer, node->total).text,
-        format_percent(calltree_percent(tree, node->total)).text,
-        node->self ? explorer_weight(explorer, node->self).text : "0",
-        format_counted(node->count, explorer->weights.is_bytes ? "block" : "sample").text);
+    buffer_printf(out, "%s (%s), self %s", explorer_weight(explorer, node->total).text,
+                  format_percent(calltree_percent(tree, node->total)).text,
+                  node->self ? explorer_weight(explorer, node->self).text : "0");
+    /* Without a clock, a row stands for any number of samples. */
+    if (explorer->stacks.frames->trace->has_clock)
+        buffer_printf(
+            out, ", %s",
+            format_counted(node->count, explorer->weights.is_bytes ? "block" : "sample").text);
 }
 
 /* The image and the source, with the source's folder if there is room. */

@@ -131,6 +131,10 @@ static void show_blocks(const struct weights *weights, struct app *app, struct w
 
 void weights_show(const struct weights *weights, struct app *app, struct whereabouts *part)
 {
+    if (!app->trace->has_clock) {
+        app_say(app, STYLE_DIM, "This profile has no clock, so there is no timeline to mark");
+        return;
+    }
     struct buffer title = {0};
     const struct function function = stack_table_function(part->test.stacks, part->test.function);
     abridge_name(&title, text_of(function.name), LANE_TITLE_COLUMNS);

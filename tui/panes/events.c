@@ -286,7 +286,7 @@ static void write_headline(struct sheet *sheet, struct trace *trace,
         buffer_add_real(text, listed->level);
         buffer_add_char(text, ')');
     } else if (event->is_open) {
-        buffer_add_string(text, ", never ended");
+        buffer_add_string(text, event->is_ongoing ? ", still going" : ", never ended");
     } else if (event->duration_ns != NO_DURATION) {
         buffer_printf(text, " + %s", format_duration(event->duration_ns).text);
     }

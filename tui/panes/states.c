@@ -2,6 +2,7 @@
 
 #include "core/base/arith.h"
 #include "core/query/event.h"
+#include "core/query/overview.h"
 #include "tui/panes/wording.h"
 #include "tui/timeline/timeline.h"
 
@@ -149,6 +150,9 @@ void states_pane_init(struct states_pane *states, struct app *app)
     *states = (struct states_pane){0};
     table_init(&states->table, &type, app, fill);
     table_set_columns(&states->table, first_columns, COUNT_OF(first_columns), COLUMN_RUNNING);
+    if (!overview_weighs_cpu(app->trace))
+        list->columns.items[COLUMN_RUNNING].title =
+            overview_is_wall_time(app->trace) ? "Running or waiting" : "Weight";
     for (size_t i = 1; i < COUNT_OF(parts); i++)
         list_add_column(list, (struct list_column){state_name(parts[i].state), .is_number = true,
                                                    .drop_order = parts[i].drop_order,

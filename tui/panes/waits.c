@@ -84,6 +84,8 @@ static void explain(struct waits_pane *waits, const struct selection *selection)
         buffer_add_string(&pane->note, "Its only waits were with no work to do; i shows them.");
     else if (trace_has_lanes_of_kind(selection->trace, LANE_STATES))
         buffer_add_string(&pane->note, "No wait was recorded in this range.");
+    else if (!selection->trace->has_clock)
+        buffer_add_string(&pane->note, "This profile has no clock, so it has no waits to list.");
     else
         buffer_add_string(
             &pane->note, "No sample caught a wait. To see waits, record a System Trace, or turn on "

@@ -14,7 +14,7 @@ struct label time_in_range(int64_t time_ns, struct range range)
 
 struct label amount_with_basis(const struct trace *trace, int64_t amount, enum basis basis)
 {
-    return label_printf("%s%s", basis == BASIS_ESTIMATED ? "≈ " : "",
+    return label_printf("%s%s", basis == BASIS_ESTIMATED && trace->has_clock ? "≈ " : "",
                         format_quantity((double)amount, basis_unit(trace, basis)).text);
 }
 

@@ -35,7 +35,8 @@ static struct {
     bool uses_mouse;
     enum palette palette;
     const char *substitute;
-} terminal;
+    int waker; /* a descriptor, or -1 */
+} terminal = {.waker = -1};
 
 static void send(const char *sequence)
 {
@@ -315,6 +316,23 @@ bool terminal_poll(struct user_input *input)
     return false;
 }
 
+void terminal_wake_on(int descriptor)
+{
+    terminal.waker = descriptor;
+}
+
+/* Returns whether it was the waker that ended the sleep. */
+static bool sleep_until_readable(int descriptor, const sigset_t *mask)
+{
+    fd_set readable;
+    FD_ZERO(&readable);
+    FD_SET(descriptor, &readable);
+    if (terminal.waker >= 0)
+        FD_SET(terminal.waker, &readable);
+    return pselect(MAX(descriptor, terminal.waker) + 1, &readable, NULL, NULL, NULL, mask) > 0 &&
+           !FD_ISSET(descriptor, &readable);
+}
+
 bool terminal_wait(struct user_input *input)
 {
     const int descriptor = fileno(terminal.in);
@@ -332,13 +350,11 @@ bool terminal_wait(struct user_input *input)
         }
         pthread_sigmask(SIG_BLOCK, &all, &usual);
         struct termios modes;
-        const bool has_input = terminal_poll(input);
+        bool has_input = terminal_poll(input);
         const bool must_end = signals_ending() || tcgetattr(descriptor, &modes) != 0;
-        if (!has_input && !must_end) {
-            fd_set readable;
-            FD_ZERO(&readable);
-            FD_SET(descriptor, &readable);
-            pselect(descriptor + 1, &readable, NULL, NULL, NULL, &usual);
+        if (!has_input && !must_end && sleep_until_readable(descriptor, &usual)) {
+            *input = (struct user_input){.key = INPUT_RESIZE};
+            has_input = true;
         }
         pthread_sigmask(SIG_SETMASK, &usual, NULL);
         if (has_input || must_end)

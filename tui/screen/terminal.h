@@ -33,6 +33,9 @@ void terminal_show(const struct grid *grid, int top);
 /* An input that is already waiting. */
 bool terminal_poll(struct user_input *input);
 
+/* While this descriptor is readable, terminal_wait() gives INPUT_RESIZE, which only redraws. */
+void terminal_wake_on(int descriptor);
+
 /* Sleeps until there is one, handling Ctrl-Z meanwhile. False if a signal asks the program to end
  * or the terminal has gone. */
 bool terminal_wait(struct user_input *input);

@@ -91,6 +91,12 @@ static void explain_emptiness(struct app *app, struct area area)
         area_text(area, 3, y + 1, TEXT("& and Enter shows them all again."), STYLE_DIM);
         return;
     }
+    if (!app->trace->has_clock) {
+        area_text(area, 3, y, TEXT("This is a call tree with no clock, so it has no timeline."),
+                  STYLE_BOLD);
+        area_text(area, 3, y + 1, TEXT("2 shows it as a tree, and 3 as a flame graph."), STYLE_DIM);
+        return;
+    }
     const bool has_memory = highlights_has_allocations(app->trace);
     area_text(area, 3, y,
               has_memory ? TEXT("Nothing in this run has a place in time.")
@@ -190,12 +196,18 @@ static void draw_details(struct app *app, struct area area)
     draw_divider(app, area_row(area, 0), hidden_rows);
 }
 
-/* A new width keeps the same stretch of time in view. */
+/* A new width keeps the same stretch of time in view, or while following, the same zoom. */
 static void fit_viewport(struct app *app, int columns)
 {
     struct place *place = &app->place;
-    if (place->viewport.count != columns)
+    if (place->viewport.count == columns)
+        return;
+    if (place->following) {
+        place->viewport.count = columns;
+        timeline_keep_following(app);
+    } else {
         place->viewport = viewport_fit(cells_range(place->viewport), columns, app->trace->extent);
+    }
 }
 
 void timeline_draw(struct app *app, struct area area)
@@ -208,7 +220,14 @@ void timeline_draw(struct app *app, struct area area)
         timeline->is_in_details ? area.height * 2 / 3 : CLAMP(area.height / 4 + 1, 3, 12);
     const struct area lanes =
         area_part(area, 0, HEAD_ROWS, area.width, area.height - HEAD_ROWS - detail_rows);
+    const struct area details =
+        area_part(area, 0, area.height - detail_rows, area.width, detail_rows);
     timeline->graphs = area_part(lanes, timeline->gutter_width, 0, lanes.width, lanes.height);
+    if (!app->trace->has_clock) {
+        explain_emptiness(app, lanes);
+        draw_details(app, details);
+        return;
+    }
     if (!timeline->was_drawn)
         layout_fill(app, lanes.height);
     timeline->was_drawn = true;
@@ -216,5 +235,5 @@ void timeline_draw(struct app *app, struct area area)
     draw_overview(app, area_row(area, 0));
     draw_ruler(app, area_row(area, 1));
     draw_lanes(app, lanes);
-    draw_details(app, area_part(area, 0, area.height - detail_rows, area.width, detail_rows));
+    draw_details(app, details);
 }

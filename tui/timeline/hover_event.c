@@ -57,7 +57,9 @@ static void add_span(struct buffer *text, const struct event *event, int64_t cel
     const int64_t resolution_ns =
         event->duration_ns > 0 ? MIN(event->duration_ns / 10, NS_PER_MS) : cell_ns;
     buffer_add_string(text, format_time(event->start_ns, resolution_ns).text);
-    if (event->is_open)
+    if (event->is_ongoing)
+        buffer_printf(text, " + %s so far", format_duration(event->duration_ns).text);
+    else if (event->is_open)
         buffer_add_string(text, ", never ended");
     else if (event->duration_ns != NO_DURATION)
         buffer_printf(text, " + %s", format_duration(event->duration_ns).text);

@@ -16,6 +16,7 @@
 /* The user's choices for one lane. */
 struct lane_setting {
     bool is_folded;
+    bool started_folded; /* a stream can change its mind, as when another process gets busier */
     bool is_pinned;
     bool scales_to_view;
     int height; /* 0 leaves it to the layout */
@@ -43,6 +44,7 @@ struct timeline {
     struct cells overview_cells;
     ARRAY(struct tally) tallies; /* scratch: one for each column */
 
+    lane_id first_selected;
     bool was_drawn;
     bool shows_letters;
     bool has_cursor;      /* until it first moves, the detail pane sums the trace up */
@@ -58,6 +60,7 @@ struct timeline {
     lane_id walk_scope; /* kept while `]` moves the selection about; 0 for the selected lane's */
     struct mark ranked; /* where `)` last stopped; from anywhere else it starts with the longest */
     lane_id matches;
+    lane_id first_extra_lane; /* or 0 if no lane has been made on demand */
 
     lane_id hovered_lane; /* under the mouse; 0 once a key is used */
     int hovered_row;

@@ -5,15 +5,17 @@
 #define MIN_STACK_ROWS 5
 #define MAX_STACK_ROWS 32
 
-struct lane_setting *lane_setting(struct app *app, lane_id lane)
+struct lane_setting *lane_setting(struct app *app, lane_id id)
 {
     struct timeline *timeline = timeline_of(app);
     const struct trace *trace = app->trace;
-    while (timeline->settings.count < trace->lanes.count) {
-        const bool is_folded = trace->lanes.items[timeline->settings.count].starts_folded;
-        ARRAY_PUSH(&timeline->settings, (struct lane_setting){.is_folded = is_folded});
-    }
-    return &timeline->settings.items[trace_lane(trace, lane)->id];
+    if (timeline->settings.count < trace->lanes.count)
+        ARRAY_RESIZE(&timeline->settings, trace->lanes.count);
+    const struct lane *lane = trace_lane(trace, id);
+    struct lane_setting *setting = &timeline->settings.items[lane->id];
+    if (setting->started_folded != lane->starts_folded)
+        setting->is_folded = setting->started_folded = lane->starts_folded;
+    return setting;
 }
 
 bool lane_can_fold(const struct lane *lane)

@@ -17,8 +17,10 @@ static void hover(struct app *app, const struct line *line, const struct user_in
     struct timeline *timeline = timeline_of(app);
     const struct cells view = app->place.viewport;
     const int column = CLAMP(input->x - timeline->graphs.x, 0, view.count - 1);
+    const enum following following = app->place.following;
     if (!timeline->has_cursor || column != viewport_column(view, app->place.cursor_ns))
         move_cursor_to(app, viewport_cell(view, column).start_ns + view.cell_ns / 2);
+    app->place.following = input->key == MOUSE_MOVE ? following : FOLLOWS_NOTHING;
     timeline->hovered_lane = line ? line->lane : 0;
     if (line)
         timeline->hovered_row =

@@ -29,6 +29,7 @@ void move_cursor_to(struct app *app, int64_t time_ns)
     const struct range extent = app->trace->extent;
     place->cursor_ns = CLAMP(time_ns, extent.start_ns, extent.end_ns - 1);
     place->has_item = false;
+    place->following = FOLLOWS_NOTHING;
     place->viewport =
         viewport_reveal(place->viewport, place->cursor_ns, place->viewport.count / 3, extent);
     timeline_of(app)->has_cursor = true;
@@ -53,6 +54,7 @@ void pan(struct app *app, int eighths)
 {
     struct place *place = &app->place;
     const struct cells before = place->viewport;
+    place->following = FOLLOWS_NOTHING;
     place->viewport =
         viewport_pan(before, (int64_t)eighths * MAX(before.count / 8, 1), app->trace->extent);
     const int column = viewport_column(place->viewport, place->cursor_ns);
@@ -76,11 +78,19 @@ static void aim_cursor(struct app *app)
 void zoom(struct app *app, int steps_in)
 {
     struct place *place = &app->place;
-    if (steps_in > 0 && !place->has_item && !timeline_of(app)->is_cursor_exact)
+    struct timeline *timeline = timeline_of(app);
+    const struct range extent = app->trace->extent;
+    if (timeline->hovered_lane)
+        place->following = FOLLOWS_NOTHING; /* it is about what the pointer is on */
+    if (steps_in > 0 && !place->has_item && !timeline->is_cursor_exact && !place->following)
         aim_cursor(app);
-    place->viewport =
-        viewport_zoom(place->viewport, steps_in, place->cursor_ns, app->trace->extent);
-    timeline_of(app)->has_cursor = true;
+    place->viewport = viewport_zoom(place->viewport, steps_in, place->cursor_ns, extent);
+    timeline->has_cursor = true;
+    if (place->following) {
+        const bool is_widest = steps_in < 0 && viewport_shows_all(place->viewport, extent);
+        place->following = is_widest ? FOLLOWS_ALL : FOLLOWS_NEWEST;
+    }
+    timeline_keep_following(app);
 }
 
 void zoom_to_all(struct app *app, int unused)
@@ -90,11 +100,14 @@ void zoom_to_all(struct app *app, int unused)
     if (!viewport_shows_all(app->place.viewport, extent))
         app_remember(app);
     app->place.viewport = viewport_fit(extent, app->place.viewport.count, extent);
+    if (app->place.following)
+        app->place.following = FOLLOWS_ALL;
 }
 
 static void fit(struct app *app, struct range range)
 {
     struct place *place = &app->place;
+    place->following = FOLLOWS_NOTHING;
     const int64_t margin_ns = range_length(range) / MARGIN_DIVISOR;
     place->viewport =
         viewport_fit((struct range){range.start_ns - margin_ns, range.end_ns + margin_ns},
@@ -144,6 +157,7 @@ void toggle_range(struct app *app, int unused)
     (void)unused;
     struct timeline *timeline = timeline_of(app);
     struct place *place = &app->place;
+    place->following = FOLLOWS_NOTHING;
     if (timeline->is_selecting) {
         app_remember(app);
         place->range = range_being_selected(app);
@@ -197,6 +211,7 @@ bool timeline_show_lane(struct app *app, struct extra_lane *extra, const struct 
         extra_lane_remove(app->trace, timeline->matches);
         timeline->matches = lane;
     }
+    timeline->first_extra_lane = app->trace->stored_lane_limit;
     lane_setting(app, lane)->is_pinned = true;
     layout_select(app, lane);
     return true;

@@ -22,4 +22,9 @@ void timeline_show_event(struct app *app, const struct mark *mark);
  * the one before, and `n` walks it. Returns false, and stays, if there was nothing to show. */
 bool timeline_show_lane(struct app *app, struct extra_lane *extra, const struct lane *model);
 
+/* For a trace that is growing. The last moves the viewport, if the user is following. */
+void timeline_begin_following(struct app *app);
+void timeline_resume_following(struct app *app);
+void timeline_keep_following(struct app *app);
+
 #endif

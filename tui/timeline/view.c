@@ -16,8 +16,9 @@ static lane_id first_selection(const struct trace *trace)
 
 static void *new_state(struct app *app)
 {
-    app->place.lane = first_selection(app->trace);
-    return xcalloc(1, sizeof(struct timeline));
+    struct timeline *timeline = xcalloc(1, sizeof *timeline);
+    app->place.lane = timeline->first_selected = first_selection(app->trace);
+    return timeline;
 }
 
 static void free_state(void *state)
@@ -29,6 +30,21 @@ static void free_state(void *state)
     buffer_clear(&timeline->filter);
     sheet_clear(&timeline->sheet);
     free(timeline);
+}
+
+static void refresh(struct app *app)
+{
+    struct timeline *timeline = timeline_of(app);
+    timeline->intro_height = 0;
+    /* The stream has taken the ids of the lanes made on demand, and they are gone. */
+    if (timeline->first_extra_lane && timeline->first_extra_lane != app->trace->stored_lane_limit) {
+        timeline->settings.count = MIN(timeline->settings.count, timeline->first_extra_lane);
+        timeline->matches = timeline->walk_scope = timeline->first_extra_lane = 0;
+    }
+    /* Lanes are still appearing, so until the user picks one, the best may change. */
+    if (app->place.lane == timeline->first_selected && app->place.view == VIEW_TIMELINE &&
+        !timeline->has_cursor)
+        app->place.lane = timeline->first_selected = first_selection(app->trace);
 }
 
 /* Keys can come faster than frames, so the lines are listed afresh for each. */
@@ -264,6 +280,7 @@ const struct view timeline_view = {
     .legend = legend,
     .new_state = new_state,
     .free_state = free_state,
+    .refresh = refresh,
     .draw = timeline_draw,
     .mouse = timeline_mouse,
     .mode_actions = mode_actions,

@@ -194,6 +194,14 @@ static void free_state(void *state)
     free(events);
 }
 
+/* The lane may have got events of a new sort. */
+static void refresh(struct app *app)
+{
+    struct events *events = app_state(app, VIEW_EVENTS);
+    if (!events->is_in_instances && !events->is_in_contrast && app->place.view != VIEW_EVENTS)
+        change_lane(events, app->trace, events->lane);
+}
+
 static void draw(struct app *app, struct area area)
 {
     strip_draw(current_strip(events_of(app)), area_row(area, 0));
@@ -369,6 +377,7 @@ const struct view events_view = {
     .legend = legend,
     .new_state = new_state,
     .free_state = free_state,
+    .refresh = refresh,
     .draw = draw,
     .mouse = mouse,
     .mode_actions = mode_actions,

@@ -1,0 +1,196 @@
+#include "core/summary/growing.h"
+
+#include "core/base/arith.h"
+#include "core/summary/pyramid.h"
+
+#include <math.h>
+
+struct growing_row {
+    struct track_writer track;
+    int64_t latest_start_ns;
+    bool has_news;
+    struct mark tip;       /* if it says that it is one */
+    int64_t summarized_ns; /* the pages that end by then are stored */
+    size_t summarized_chunks;
+};
+
+static void take_stretch(void *context, const struct mark *stretch)
+{
+    struct growing *growing = context;
+    ARRAY_PUSH(&growing->fresh, *stretch);
+}
+
+struct growing *growing_new(struct db *db, lane_id lane)
+{
+    struct growing *growing = xcalloc(1, sizeof *growing);
+    *growing = (struct growing){.db = db, .lane = lane};
+    sweep_init(&growing->sweep, lane, take_stretch, growing);
+    return growing;
+}
+
+void growing_free(struct growing *growing)
+{
+    if (!growing)
+        return;
+    ARRAY_EACH (struct growing_row, row, &growing->rows)
+        track_writer_clear(&row->track);
+    ARRAY_CLEAR(&growing->rows);
+    ARRAY_CLEAR(&growing->fresh);
+    sweep_clear(&growing->sweep);
+    free(growing);
+}
+
+static bool is_free(const struct growing_row *row, int64_t time_ns)
+{
+    return row->track.latest_end_ns <= time_ns && !row->tip.is_tip;
+}
+
+static struct growing_row *row_for(struct growing *growing, int64_t time_ns)
+{
+    size_t row = 0;
+    while (row < growing->rows.count && row + 1 < MAX_TRACKS_PER_LANE &&
+           !is_free(&growing->rows.items[row], time_ns))
+        row++;
+    if (row == growing->rows.count)
+        ARRAY_PUSH(&growing->rows,
+                   (struct growing_row){.track.track = {growing->db, growing->lane, (int)row}});
+    return &growing->rows.items[row];
+}
+
+/* The last row is shared, and must stay in order all the same. So it takes no tips, and a mark that
+ * comes to it late loses its beginning until the lane is summarized for good. */
+static void place(struct growing *growing, struct mark mark)
+{
+    struct growing_row *row = row_for(growing, mark.start_ns);
+    if (mark.is_tip) {
+        if (row->track.track.row + 1 < MAX_TRACKS_PER_LANE)
+            row->tip = mark;
+        return;
+    }
+    if (mark.start_ns < row->latest_start_ns) {
+        mark.duration_ns = MAX(mark_end(&mark) - row->latest_start_ns, 0);
+        mark.start_ns = row->latest_start_ns;
+    }
+    track_writer_add(&row->track, &mark);
+    row->latest_start_ns = mark.start_ns;
+    row->has_news = true;
+    growing->mark_count++;
+}
+
+void growing_add_earlier(struct growing *growing, const struct mark *mark)
+{
+    place(growing, *mark);
+}
+
+static void show_row(struct growing_row *row)
+{
+    track_writer_show(&row->track);
+    row->has_news = false;
+    if (row->summarized_chunks == row->track.chunk_starts_ns.count)
+        return;
+    pyramid_extend(&row->track, row->summarized_ns, row->latest_start_ns);
+    row->summarized_ns = row->latest_start_ns;
+    row->summarized_chunks = row->track.chunk_starts_ns.count;
+}
+
+static void append_fresh(struct growing *growing, struct lane *lane)
+{
+    ARRAY_EACH (const struct mark, mark, &growing->fresh)
+        place(growing, *mark);
+    lane->track_count = (int)growing->rows.count;
+    lane->mark_count = growing->mark_count;
+    ARRAY_EACH (struct growing_row, row, &growing->rows) {
+        if (row->has_news)
+            show_row(row);
+        lane->mark_count += row->tip.is_tip;
+    }
+    lane->drawn_from = lane->mark_count ? lane->id : 0;
+}
+
+static void sort(struct marks *marks)
+{
+    size_t ordered = 1;
+    while (ordered < marks->count &&
+           !mark_precedes(&marks->items[ordered], &marks->items[ordered - 1]))
+        ordered++;
+    if (ordered < marks->count)
+        ARRAY_SORT(marks, mark_compare);
+}
+
+/* For a round that draws other marks than it was given. */
+static struct marks take_fresh(struct growing *growing)
+{
+    struct marks given = growing->fresh;
+    growing->fresh = (struct marks){0};
+    sort(&given);
+    return given;
+}
+
+static void draw_until(struct growing *growing, struct mark mark, int64_t end_ns, bool is_tip)
+{
+    mark.duration_ns = end_ns - mark.start_ns;
+    mark.is_tip = is_tip;
+    ARRAY_PUSH(&growing->fresh, mark);
+}
+
+void growing_pack(struct growing *growing, struct lane *lane)
+{
+    sort(&growing->fresh);
+    append_fresh(growing, lane);
+}
+
+/* A value that comes after a later one is left for the final summary. */
+void growing_hold_levels(struct growing *growing, struct lane *lane, int64_t now_ns)
+{
+    struct marks values = take_fresh(growing);
+    ARRAY_EACH (const struct mark, value, &values) {
+        if (growing->level.shape != MARK_LEVEL)
+            lane->low = lane->high = value->level;
+        else if (value->start_ns >= growing->level.start_ns)
+            draw_until(growing, growing->level, value->start_ns, false);
+        else
+            continue;
+        growing->level = *value;
+        lane->low = MIN(lane->low, value->level);
+        lane->high = MAX(lane->high, value->level);
+    }
+    ARRAY_CLEAR(&values);
+    if (growing->level.shape == MARK_LEVEL)
+        draw_until(growing, growing->level, now_ns, true);
+    append_fresh(growing, lane);
+}
+
+void growing_count_load(struct growing *growing, struct lane *lane, int64_t now_ns,
+                        int64_t sample_ns)
+{
+    struct sweep *sweep = &growing->sweep;
+    const int64_t from_ns = sweep->now_ns;
+    struct marks running = take_fresh(growing);
+    ARRAY_EACH (const struct mark, mark, &running)
+        sweep_add(sweep, mark, sample_ns);
+    ARRAY_CLEAR(&running);
+    sweep_advance(sweep, now_ns);
+    if (sweep->stretch.weight)
+        draw_until(growing, sweep->stretch, now_ns, true);
+
+    double busy_ns = 0;
+    ARRAY_EACH (const struct mark, stretch, &growing->fresh)
+        busy_ns += (double)stretch->weight *
+                   (double)MAX(mark_end(stretch) - MAX(stretch->start_ns, from_ns), 0);
+    lane->high = fmax(lane->high, load_scale(busy_ns / (double)MAX(now_ns - from_ns, 1)));
+    append_fresh(growing, lane);
+}
+
+void growing_store_tips(struct growing *growing)
+{
+    ARRAY_EACH (struct growing_row, row, &growing->rows) {
+        if (!row->tip.is_tip)
+            continue;
+        struct track_writer tip = {.track = row->track.track};
+        track_writer_add(&tip, &row->tip);
+        track_writer_flush(&tip);
+        track_writer_clear(&tip);
+        row->tip.is_tip = false;
+    }
+    ARRAY_CLEAR(&growing->fresh);
+}

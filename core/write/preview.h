@@ -1,0 +1,22 @@
+/* Shows a database to readers while it is still being written.
+ *
+ * Each preview is a commit, after which the file is a whole database of the usual format. What has
+ * begun and not ended is in it as open rows, which the next preview takes back. The previews'
+ * tracks are provisional too: writer_finish() replaces them, so the result is that of an import
+ * that nobody watched. */
+#ifndef CORE_WRITE_PREVIEW_H
+#define CORE_WRITE_PREVIEW_H
+
+#include "core/write/writer.h"
+
+struct preview_report {
+    int64_t event_count;
+    int64_t held_back_ns; /* by the importer */
+    int64_t disk_bytes;   /* of all the writer's files, with the room that finishing will take */
+};
+
+/* False, with nothing done, if the importer has set no stream hooks or added no event. False too if
+ * a write fails, which writer_progress() then tells. */
+bool writer_preview(struct writer *writer, struct preview_report *report);
+
+#endif

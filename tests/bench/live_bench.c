@@ -1,0 +1,140 @@
+/* A minute of kdebug at a million records a second, piped into the real program on a terminal.
+ *
+ * The lag is read off the screen: the time since a record was due to be sent, less the time at the
+ * cursor, which rides on the newest event. It is taken every few milliseconds, so it includes the
+ * wait between frames. LIVE_SECONDS sets another length. */
+#include "core/base/arith.h"
+#include "core/base/thread.h"
+#include "tests/support/bench.h"
+#include "tests/support/pty.h"
+#include "tests/support/traffic.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define RECORD_NS 1000
+#define THREAD_COUNT 1600 /* as many as the real capture from a phone lists */
+#define STEP_NS (5 * NS_PER_MS)
+#define WARM_UP_NS (2 * NS_PER_S)
+
+struct sender {
+    struct traffic traffic;
+    int descriptor;
+    int64_t start_ns, duration_ns, elapsed_ns;
+    atomic_bool is_done;
+};
+
+static void *send_at_pace(void *context)
+{
+    struct sender *sender = context;
+    struct buffer bytes = {0};
+    for (int64_t due_ns = STEP_NS; due_ns <= sender->duration_ns; due_ns += STEP_NS) {
+        buffer_truncate(&bytes, 0);
+        traffic_add(&sender->traffic, STEP_NS / RECORD_NS, &bytes);
+        const int64_t early_ns = sender->start_ns + due_ns - monotonic_ns();
+        if (early_ns > 0)
+            nanosleep(&(struct timespec){.tv_nsec = (long)early_ns}, NULL);
+        if (write(sender->descriptor, bytes.data, bytes.length) != (ssize_t)bytes.length)
+            break;
+    }
+    sender->elapsed_ns = monotonic_ns() - sender->start_ns;
+    buffer_clear(&bytes);
+    sender->is_done = true;
+    return NULL;
+}
+
+static double resident_mb(pid_t pid)
+{
+    struct buffer numbers = {0};
+    read_file(label_printf("/proc/%d/statm", (int)pid).text, &numbers);
+    const double pages = strtod(strchr(buffer_string(&numbers), ' '), NULL);
+    buffer_clear(&numbers);
+    return pages * (double)sysconf(_SC_PAGESIZE) / 1e6;
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+    return COMPARE(*(const double *)a, *(const double *)b);
+}
+
+/* The largest resident size in each third of the stream. */
+struct readings {
+    ARRAY(double) lags_ms;
+    double peaks_mb[3];
+};
+
+static void watch(struct pty *pty, struct sender *sender, struct readings *readings)
+{
+    double shown_s = 0;
+    while (!sender->is_done) {
+        const int64_t now_ns = monotonic_ns() - sender->start_ns;
+        if (now_ns > WARM_UP_NS)
+            ARRAY_PUSH(&readings->lags_ms, (double)now_ns / 1e6 - 1e3 * shown_s);
+        double *peak_mb = &readings->peaks_mb[MIN(3 * now_ns / sender->duration_ns, 2)];
+        const double now_mb = resident_mb(pty->child);
+        *peak_mb = MAX(*peak_mb, now_mb);
+        if (!pty_read(pty, 10))
+            continue;
+        pty_settle(pty, 1);
+        buffer_truncate(&pty->output, 0);
+        const char *cursor = strstr(pty_screen(pty), "── at ");
+        if (cursor)
+            shown_s = strtod(cursor + strlen("── at "), NULL);
+    }
+}
+
+static void await_long(struct pty *pty, const char *text)
+{
+    while (!strstr(pty_screen(pty), text) && pty_read(pty, PTY_PATIENCE_MS))
+        buffer_truncate(&pty->output, 0);
+    pty_await(pty, text);
+}
+
+int main(void)
+{
+    bench_begin("A live stream");
+    const char *seconds = getenv("LIVE_SECONDS") ? getenv("LIVE_SECONDS") : "60";
+    struct pty pty = PTY_START("exec \"$LANESCOPE\" --max-disk 16G -", .columns = 200, .rows = 50,
+                               .pipes_stdin = true);
+    fcntl(pty.feed, F_SETFL, 0);
+    struct sender sender = {
+        {THREAD_COUNT, RECORD_NS}, pty.feed, monotonic_ns(), strtol(seconds, NULL, 10) * NS_PER_S};
+    pthread_t thread;
+    assert_true(thread_start(&thread, send_at_pace, &sender));
+    pty_await(&pty, "LIVE");
+    pty_type(&pty, "w"); /* for a cursor, and times to the millisecond */
+    struct readings readings = {0};
+    watch(&pty, &sender, &readings);
+    pthread_join(thread, NULL);
+
+    const int64_t ended_ns = monotonic_ns();
+    pty_end_feed(&pty);
+    await_long(&pty, "Stream ended  :save");
+    const double indexing_s = (double)(monotonic_ns() - ended_ns) / 1e9;
+    pty_type(&pty, ":sql SELECT 'calls ' || count(*) FROM ls_interval WHERE lane IN"
+                   " (SELECT id FROM ls_lane WHERE title = 'System calls')\r");
+    await_long(&pty, "1 row");
+    const char *found = strstr(pty_screen(&pty), "> calls ");
+    const int64_t call_count = found ? strtoll(found + strlen("> calls "), NULL, 10) : 0;
+    pty_type(&pty, "qq");
+    pty_finish(&pty);
+
+    ARRAY_SORT(&readings.lags_ms, compare_doubles);
+    const size_t count = readings.lags_ms.count;
+    bench_at_least(label_printf("%s s from %d threads: taken in", seconds, THREAD_COUNT).text,
+                   (double)sender.traffic.record_count * 1e3 / (double)sender.elapsed_ns, 0.995,
+                   "M/s");
+    bench_show("  lag on the screen, median", readings.lags_ms.items[count / 2], "ms");
+    bench_at_most("  and worst", readings.lags_ms.items[count - 1], 250, "ms");
+    bench_at_most("  system calls lost", (double)llabs(sender.traffic.call_count - call_count), 0,
+                  "");
+    bench_show("  peak memory in the middle third", readings.peaks_mb[1], "MB");
+    bench_at_most("  and in the last", readings.peaks_mb[2], readings.peaks_mb[1] * 1.05, "MB");
+    bench_show("  indexing at the end, while browsing goes on", indexing_s, "s");
+    ARRAY_CLEAR(&readings.lags_ms);
+    traffic_clear(&sender.traffic);
+    return bench_end();
+}

@@ -1,0 +1,252 @@
+/* Each preview is a whole and exact database, and leaves no trace in the finished one. */
+#include "core/write/preview.h"
+
+#include "core/base/arith.h"
+#include "core/query/event.h"
+#include "core/query/extra_lane.h"
+#include "core/summary/pyramid.h"
+#include "tests/support/testing.h"
+
+#define PATH "growing.db"
+#define THREAD_COUNT 5
+#define MAX_NESTING 4
+
+/* Threads that change state, and signposts that nest, all at random. */
+struct world {
+    struct writer *writer;
+    struct rng rng;
+    int64_t now_ns;
+    struct interval_kind kind;
+    struct interval states[THREAD_COUNT];
+    struct signpost open[MAX_NESTING];
+    size_t open_count;
+};
+
+static void add_unfinished(void *context)
+{
+    const struct world *world = context;
+    for (size_t i = 0; i < THREAD_COUNT; i++) {
+        struct interval state = world->states[i];
+        state.is_open = true;
+        state.duration_ns = world->now_ns - state.start_ns;
+        if (state.duration_ns)
+            writer_add_interval(world->writer, &world->kind, &state);
+    }
+    for (size_t i = 0; i < world->open_count; i++)
+        writer_add_signpost(world->writer, &world->open[i]);
+}
+
+static void begin_world(struct world *world, const char *path, bool is_watched)
+{
+    struct error error = {0};
+    write_file(path, TEXT(""));
+    struct writer *writer =
+        writer_new(path, &(struct writer_options){"world", .is_watched = is_watched}, &error);
+    *world = (struct world){.writer = writer, .rng = {7}};
+    world->kind =
+        (struct interval_kind){writer_name(writer, TEXT("thread-state")), 0, PLACE_THREAD_STATE};
+    for (int64_t i = 0; i < THREAD_COUNT; i++)
+        world->states[i] = (struct interval){.name = STATE_BLOCKED,
+                                             .owner = writer_thread(writer, 1 + i % 2, 10 + i),
+                                             .cpu = NO_CPU};
+    writer_set_stream_hooks(writer, (struct stream_hooks){NULL, add_unfinished, world});
+}
+
+static void change_signposts(struct world *world)
+{
+    static const char *const names[MAX_NESTING] = {"frame", "layout", "text", "glyph"};
+    /* The deeper, the shorter, so that outer ones last through many previews. */
+    const size_t depth = world->open_count;
+    if (depth == MAX_NESTING || (depth && !rng_below(&world->rng, 1 << (MAX_NESTING - depth)))) {
+        struct signpost ended = world->open[--world->open_count];
+        ended.is_open = false;
+        ended.duration_ns = world->now_ns - ended.start_ns;
+        writer_add_signpost(world->writer, &ended);
+        return;
+    }
+    world->open[world->open_count++] = (struct signpost){
+        world->now_ns, NO_DURATION, true, writer_name(world->writer, text_of(names[depth])),
+        writer_name(world->writer, world->now_ns < NS_PER_MS ? TEXT("early") : TEXT("late"))};
+}
+
+static void step(struct world *world, int count)
+{
+    while (count--) {
+        /* Bursts between lulls, so that the pyramids are deep in some places only. */
+        world->now_ns += 1 + rng_below(&world->rng, rng_below(&world->rng, 500) ? 100 : 100000);
+        struct interval *state =
+            &world->states[rng_below(&world->rng, 3) ? 0 : rng_below(&world->rng, THREAD_COUNT)];
+        state->duration_ns = world->now_ns - state->start_ns;
+        writer_add_interval(world->writer, &world->kind, state);
+        state->start_ns = world->now_ns;
+        state->name = state->name == STATE_RUNNING ? STATE_BLOCKED : STATE_RUNNING;
+        if (!rng_below(&world->rng, 3))
+            change_signposts(world);
+    }
+}
+
+static void preview(struct world *world)
+{
+    struct preview_report report;
+    assert_true(writer_preview(world->writer, &report));
+}
+
+static struct trace *watch(struct world *world)
+{
+    struct error error = {0};
+    preview(world);
+    struct trace *trace = trace_watch(PATH, &error);
+    assert_non_null(trace);
+    return trace;
+}
+
+static void catch_up(struct world *world, struct trace *trace)
+{
+    trace_pause(trace);
+    preview(world);
+    assert_true(trace_resume(trace));
+}
+
+static int64_t sum_by_sql(struct trace *trace, const char *sql, struct range range)
+{
+    sqlite3_stmt *row =
+        DB_QUERY(&trace->db, sql, int_value(range.start_ns), int_value(range.end_ns));
+    assert_true(db_step(&trace->db, row));
+    return db_int(row, 0);
+}
+
+#define OVERLAP "SELECT sum(max(0, min(start_ns + duration_ns, ?2) - max(start_ns, ?1))) FROM "
+
+static void check_sums(struct trace *trace, struct range range)
+{
+    int64_t running_ns = 0;
+    ARRAY_EACH (const struct lane, lane, &trace->lanes)
+        if (lane->kind == LANE_THREAD)
+            running_ns += pyramid_sum(trace_tracks(trace, lane->id), range).amount[STATE_RUNNING];
+    assert_int_equal(running_ns,
+                     sum_by_sql(trace, OVERLAP "intervals WHERE name = 'Running'", range));
+    assert_int_equal(running_ns,
+                     pyramid_sum(trace_tracks(trace, ROOT_LANE), range).amount[STATE_RUNNING]);
+    const lane_id signposts = trace_child_with_role(trace, ROOT_LANE, ROLE_SIGNPOSTS);
+    const struct tally all = pyramid_sum(trace_tracks(trace, signposts), range);
+    assert_int_equal(tally_total(&all), sum_by_sql(trace, OVERLAP "signposts", range));
+}
+
+TEST(every_preview_sums_exactly)
+{
+    struct world world;
+    begin_world(&world, PATH, true);
+    step(&world, 20);
+    struct trace *trace = watch(&world);
+    struct rng rng = {3};
+    for (int round = 0; round < 40; round++) {
+        step(&world, (int)rng_below(&rng, 1500));
+        catch_up(&world, trace);
+        assert_int_equal(trace->extent.end_ns, world.now_ns + 1);
+        const int64_t from_ns = rng_below(&rng, world.now_ns);
+        check_sums(trace, round % 2
+                              ? ALL_TIME
+                              : (struct range){from_ns, from_ns + rng_below(&rng, world.now_ns)});
+    }
+    assert_true(db_number(&trace->db, "SELECT count(*) FROM ls_page") > 10);
+    assert_null(trace_error(trace));
+    writer_free(world.writer);
+    trace_close(trace);
+}
+
+static void assert_same(const char *query)
+{
+    char *watched = xstrdup(SQL(query, PATH));
+    assert_true(strlen(watched) > 0);
+    assert_string_equal(watched, SQL(query, "plain.db"));
+    free(watched);
+}
+
+TEST(previews_leave_no_trace)
+{
+    for (int is_watched = 0; is_watched <= 1; is_watched++) {
+        const char *path = is_watched ? PATH : "plain.db";
+        struct world world;
+        begin_world(&world, path, is_watched);
+        for (int round = 0; round < 20; round++) {
+            step(&world, 300);
+            if (is_watched)
+                preview(&world);
+        }
+        add_unfinished(&world);
+        trace_close(finish_database(world.writer, path));
+    }
+    assert_same("SELECT * FROM intervals");
+    assert_same("SELECT * FROM signposts");
+    assert_same("SELECT * FROM runs, threads");
+    assert_same("SELECT title, track_count, mark_count, event_count, busy, high FROM ls_lane"
+                " WHERE parent OR id = 1 ORDER BY 1, 2, 3, 4, 5");
+    assert_same("SELECT count(*), sum(end_ns) FROM ls_chunk");
+}
+
+static struct mark outermost_signpost(struct trace *trace)
+{
+    const lane_id signposts = trace_child_with_role(trace, ROOT_LANE, ROLE_SIGNPOSTS);
+    struct tally tally = {0};
+    pyramid_read(trace_tracks(trace, signposts), 0, (struct cells){0, TIME_LIMIT_NS, 1}, &tally);
+    return tally.top;
+}
+
+TEST(an_open_signpost_grows_above_its_children_and_is_found_again)
+{
+    struct world world;
+    begin_world(&world, PATH, true);
+    change_signposts(&world);
+    step(&world, 30);
+    struct trace *trace = watch(&world);
+    const struct mark early = outermost_signpost(trace);
+    assert_int_equal(early.duration_ns, world.now_ns);
+
+    step(&world, 60);
+    catch_up(&world, trace);
+    assert_int_equal(outermost_signpost(trace).duration_ns, world.now_ns);
+    assert_int_not_equal(outermost_signpost(trace).event, early.event);
+    const struct event event = event_of_mark(trace, &early);
+    assert_string_equal(trace_string(trace, event.name), "frame");
+    assert_int_equal(event.duration_ns, world.now_ns);
+    assert_true(event.is_ongoing);
+    writer_free(world.writer);
+    trace_close(trace);
+}
+
+static void add_threads(struct world *world, int64_t first_tid, int64_t count)
+{
+    for (int64_t tid = first_tid; tid < first_tid + count; tid++)
+        writer_add_sample(world->writer,
+                          &(struct sample){1, writer_thread(world->writer, 9, tid), NO_CPU});
+}
+
+TEST(a_lane_made_on_demand_outlasts_new_lanes_until_they_need_its_id)
+{
+    struct world world;
+    begin_world(&world, PATH, true);
+    step(&world, 30);
+    struct trace *trace = watch(&world);
+    struct extra_lane extra;
+    extra_lane_begin(&extra, trace);
+    extra_lane_add(&extra, &(struct mark){.start_ns = 5, .shape = MARK_POINT, .weight = 1});
+    const lane_id id = extra_lane_finish(
+        &extra, &(struct lane){.kind = LANE_MATCHES, .title = "found"}, (struct progress){0});
+
+    add_threads(&world, 100, 50);
+    catch_up(&world, trace);
+    assert_int_equal(trace_child_of_kind(trace, ROOT_LANE, LANE_MATCHES), id);
+    assert_int_equal(pyramid_sum(trace_tracks(trace, id), ALL_TIME).starts, 1);
+
+    add_threads(&world, 1000, id / 2);
+    catch_up(&world, trace);
+    assert_int_equal(trace_child_of_kind(trace, ROOT_LANE, LANE_MATCHES), 0);
+    assert_true(id < trace->stored_lane_limit);
+    assert_null(trace_error(trace));
+    writer_free(world.writer);
+    trace_close(trace);
+}
+
+RUN_TESTS(cmocka_unit_test(every_preview_sums_exactly), cmocka_unit_test(previews_leave_no_trace),
+          cmocka_unit_test(an_open_signpost_grows_above_its_children_and_is_found_again),
+          cmocka_unit_test(a_lane_made_on_demand_outlasts_new_lanes_until_they_need_its_id))

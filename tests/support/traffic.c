@@ -1,0 +1,124 @@
+#include "tests/support/traffic.h"
+
+#define FIRST_TID 1000
+#define FIRST_PID 100
+#define FIRST_IDLE_TID 10
+#define SAMPLE_PERIOD_NS 1000000
+
+enum {
+    START = FUNCTION_START,
+    END = FUNCTION_END,
+    SWITCH = 0x01400000,
+    MAKE_RUNNABLE = 0x01400018,
+    IDLE = 0x01400024,
+    BLOCK = 0x0140003C,
+    READ = 0x040C000C,
+    CONDITION_WAIT = 0x040C04C4,
+    SIGNPOST = 0x210A0000,
+    SAMPLE = 0x25000000,
+    SAMPLE_THREAD = 0x25010004,
+    STACK_HEADER = 0x25020018,
+    STACK_FRAMES = 0x25020010,
+    TIMER_FIRED = 0x25030000,
+    TIMER_HANDLER = 0x25030008,
+};
+
+static int32_t pid_of(uint64_t tid)
+{
+    return FIRST_PID + (int32_t)((tid - FIRST_TID) / TRAFFIC_THREADS_PER_PROCESS);
+}
+
+static void add_header(const struct traffic *traffic, struct buffer *out)
+{
+    struct capture listing = {0};
+    for (uint64_t cpu = 0; cpu < TRAFFIC_CPU_COUNT; cpu++)
+        capture_add_thread(&listing, FIRST_IDLE_TID + cpu, 1, "kernel_task");
+    for (uint64_t tid = FIRST_TID; tid < FIRST_TID + (uint64_t)traffic->thread_count; tid++)
+        capture_add_thread(&listing, tid, pid_of(tid), pid_of(tid) == FIRST_PID ? "app" : "daemon");
+    struct buffer header = {0};
+    capture_encode(&listing, CAPTURE_V2, &header);
+    buffer_add(out, buffer_text(&header));
+    buffer_clear(&header);
+    capture_clear(&listing);
+}
+
+static void plan_sample(struct capture *turn, struct rng *rng)
+{
+    const uint64_t leaf = 0x3000 + 16 * (uint64_t)rng_below(rng, 40);
+    EMIT(turn, TIMER_FIRED, 0, 0, SAMPLE_PERIOD_NS);
+    EMIT(turn, TIMER_HANDLER | START, 0);
+    EMIT(turn, SAMPLE | START, 9, 1);
+    EMIT(turn, SAMPLE_THREAD, (uint64_t)pid_of(turn->tid), turn->tid, 0, 1);
+    EMIT(turn, STACK_HEADER, 5, 4);
+    EMIT(turn, STACK_FRAMES, leaf, 0x2000 + leaf / 256 * 16, 0x1000, 0);
+    EMIT(turn, SAMPLE | END, 0);
+}
+
+/* Half of the turns go to the first process, and the rest to any. */
+static void plan_turn(struct traffic *traffic, int32_t cpu)
+{
+    struct capture *turn = &traffic->turns[cpu];
+    struct rng *rng = &traffic->rng;
+    const int64_t among = rng_below(rng, 2) ? traffic->thread_count : TRAFFIC_THREADS_PER_PROCESS;
+    const uint64_t tid =
+        (uint64_t)(FIRST_TID + TRAFFIC_CPU_COUNT * rng_below(rng, among / TRAFFIC_CPU_COUNT) + cpu);
+    const uint64_t idle = FIRST_IDLE_TID + (uint64_t)cpu, pid = (uint64_t)pid_of(tid);
+    const uint32_t signpost = rng_below(rng, 8) ? 0 : SIGNPOST + 4 * (uint32_t)rng_below(rng, 5);
+    turn->records.count = traffic->taken[cpu] = 0;
+
+    capture_at(turn, 0, idle, cpu);
+    EMIT(turn, IDLE | START, idle);
+    EMIT(turn, MAKE_RUNNABLE, tid, 31);
+    EMIT(turn, SWITCH, 0, tid, 0, 31);
+    capture_at(turn, 0, tid, cpu);
+    if (map_get(&traffic->has_run, tid))
+        EMIT(turn, CONDITION_WAIT | END, 0, 0, 0, pid);
+    map_put(&traffic->has_run, tid, true);
+    if (signpost)
+        EMIT(turn, signpost | START, tid);
+    for (int64_t calls = 1 + rng_below(rng, 6); calls--;) {
+        EMIT(turn, (READ + 4 * (uint32_t)rng_below(rng, 2)) | START, 3);
+        EMIT(turn, turn->records.items[turn->records.count - 1].debugid ^ (START | END), 0, 512, 0,
+             pid);
+    }
+    if (!rng_below(rng, 16))
+        plan_sample(turn, rng);
+    if (signpost)
+        EMIT(turn, signpost | END, tid);
+    EMIT(turn, CONDITION_WAIT | START, 0x7000);
+    EMIT(turn, BLOCK, 0);
+    EMIT(turn, SWITCH, 0, idle, 31, 0);
+}
+
+/* Whole words, since capture_encode() is too slow to keep up with the program. */
+static void add_record(const struct record *record, struct buffer *out)
+{
+    _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "as captures are");
+    _Static_assert(sizeof *record == 56, "its members are those of a capture's, in their order");
+    static const char unused[8];
+    buffer_add(out, (struct text){(const char *)record, sizeof *record});
+    buffer_add(out, (struct text){unused, sizeof unused});
+}
+
+void traffic_add(struct traffic *traffic, int64_t record_count, struct buffer *out)
+{
+    if (!traffic->record_count)
+        add_header(traffic, out);
+    for (int64_t i = 0; i < record_count; i++) {
+        const int32_t cpu = (int32_t)rng_below(&traffic->rng, TRAFFIC_CPU_COUNT);
+        if (traffic->taken[cpu] == traffic->turns[cpu].records.count)
+            plan_turn(traffic, cpu);
+        struct record record = traffic->turns[cpu].records.items[traffic->taken[cpu]++];
+        record.tick = (uint64_t)(++traffic->record_count * traffic->spacing_ns);
+        traffic->call_count += debugid_family(record.debugid) == debugid_family(READ) &&
+                               debugid_function(record.debugid) == START;
+        add_record(&record, out);
+    }
+}
+
+void traffic_clear(struct traffic *traffic)
+{
+    for (size_t cpu = 0; cpu < TRAFFIC_CPU_COUNT; cpu++)
+        capture_clear(&traffic->turns[cpu]);
+    map_clear(&traffic->has_run);
+}

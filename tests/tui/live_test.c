@@ -1,0 +1,263 @@
+/* The real program on a terminal, with a stream that is still arriving. */
+#include "core/base/arith.h"
+#include "tests/support/pty.h"
+#include "tests/support/traffic.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define RECORDS_PER_SECOND 5000
+
+/* A machine, and all that it has sent. */
+struct sender {
+    struct traffic traffic;
+    struct buffer sent;
+};
+
+static struct sender new_sender(void)
+{
+    return (struct sender){{32, NS_PER_S / RECORDS_PER_SECOND}};
+}
+
+static struct text next_seconds(struct sender *sender, int64_t seconds)
+{
+    const size_t before = sender->sent.length;
+    traffic_add(&sender->traffic, seconds * RECORDS_PER_SECOND, &sender->sent);
+    return text_skip(buffer_text(&sender->sent), before);
+}
+
+static void free_sender(struct sender *sender)
+{
+    traffic_clear(&sender->traffic);
+    buffer_clear(&sender->sent);
+}
+
+static struct pty start_piped(const char *command)
+{
+    return PTY_START(command, .columns = 120, .rows = 40, .pipes_stdin = true);
+}
+
+static void save_and_quit(struct pty *pty, const char *path)
+{
+    remove(path);
+    pty_type(pty, label_printf(":save %s\r", path).text);
+    pty_await(pty, "Saved");
+    pty_type(pty, "q");
+    assert_int_equal(pty_finish(pty), 0);
+}
+
+static void assert_same_tables(const char *path, const char *other_path)
+{
+    static const char *const tables[] = {"runs",         "threads",    "samples",
+                                         "stack_frames", "intervals",  "signposts",
+                                         "logs",         "properties", "warnings"};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        const struct label query = label_printf("SELECT * FROM %s", tables[i]);
+        char *rows = xstrdup(SQL(query.text, path));
+        if (strcmp(rows, SQL(query.text, other_path)) != 0)
+            fail_msg("the table %s differs", tables[i]);
+        free(rows);
+    }
+}
+
+/* The last 60 ms are held back for sorting, so a trace of 2 s shows as 1.94 s. */
+TEST(lanes_grow_and_keys_are_answered_before_the_stream_ends)
+{
+    struct sender sender = new_sender();
+    struct pty pty = start_piped("exec \"$LANESCOPE\" -");
+    pty_feed(&pty, next_seconds(&sender, 1));
+    pty_await(&pty, "LIVE");
+    pty_await(&pty, "app (100)");
+    pty_await(&pty, "939 ms");
+    pty_await(&pty, "none lost");
+    pty_feed(&pty, next_seconds(&sender, 1));
+    pty_await(&pty, "1.94 s");
+
+    pty_type(&pty, "2");
+    pty_await(&pty, "Running, from");
+    pty_type(&pty, "5");
+    pty_await(&pty, "32 threads");
+    pty_type(&pty, "1w");
+    pty_await(&pty, "at 1.939");
+    pty_feed(&pty, next_seconds(&sender, 1));
+    pty_await(&pty, "at 2.939");
+
+    pty_type(&pty, ":goto 1s\r");
+    pty_await(&pty, "$ follows");
+    pty_feed(&pty, next_seconds(&sender, 1));
+    pty_await(&pty, "3.94 s");
+    assert_contains(pty_screen(&pty), "at 1.000");
+    pty_type(&pty, "$");
+    pty_await(&pty, "at 3.939");
+    pty_await_gone(&pty, "$ follows");
+
+    pty_end_feed(&pty);
+    pty_await(&pty, "Stream ended  :save");
+    pty_await(&pty, "4.00 s");
+    pty_type(&pty, "q");
+    pty_await(&pty, "not saved");
+    pty_type(&pty, "q");
+    assert_int_equal(pty_finish(&pty), 0);
+    free_sender(&sender);
+}
+
+static void feed_in_pieces(struct pty *pty, struct text bytes, struct rng *rng, int64_t most)
+{
+    while (bytes.length) {
+        const size_t wanted = 1 + (size_t)rng_below(rng, most);
+        const struct text piece = {bytes.data, MIN(wanted, bytes.length)};
+        pty_feed(pty, piece);
+        bytes = text_skip(bytes, piece.length);
+        if (!rng_below(rng, 1 + 100000 / most))
+            pty_read(pty, 50); /* time for a preview, at any place in a record */
+    }
+}
+
+TEST(the_database_is_that_of_the_file_however_the_bytes_are_split)
+{
+    struct sender sender = new_sender();
+    const struct text all = next_seconds(&sender, 2);
+    write_file("whole.kdebug", all);
+    for (int64_t most = 40; most < 1000000; most *= 60) {
+        struct rng rng = {(uint64_t)most};
+        struct pty pty = start_piped("exec \"$LANESCOPE\" -");
+        feed_in_pieces(&pty, (struct text){all.data, all.length / 2}, &rng, most);
+        pty_await(&pty, "LIVE");
+        feed_in_pieces(&pty, text_skip(all, all.length / 2), &rng, most);
+        pty_end_feed(&pty);
+        pty_await(&pty, "Stream ended  :save");
+        save_and_quit(&pty, "streamed.db");
+        assert_same_tables("streamed.db", "whole.kdebug");
+    }
+    char *screen = xstrdup(strchr(RUN("render", "streamed.db").out, '\n'));
+    assert_string_equal(screen, strchr(RUN("render", "whole.kdebug").out, '\n'));
+    free(screen);
+    free_sender(&sender);
+}
+
+TEST(a_save_meanwhile_is_a_whole_database_and_a_break_keeps_what_came)
+{
+    struct sender sender = new_sender();
+    struct pty pty = start_piped("exec \"$LANESCOPE\" -");
+    pty_feed(&pty, next_seconds(&sender, 1));
+    pty_await(&pty, "939 ms");
+    write_file("taken.db", TEXT("mine"));
+    pty_type(&pty, ":save taken.db\r");
+    pty_await(&pty, "is there already");
+    pty_type(&pty, ":save early.db\r");
+    pty_await(&pty, "as far as it has come");
+    assert_string_equal(SQL("SELECT count(*) = (SELECT count(*) FROM threads), count(*) > 16 FROM "
+                            "intervals WHERE kind = 'thread-state' AND is_open",
+                            "early.db"),
+                        "1|1");
+    assert_int_equal(RUN("render", "early.db").status, 0);
+    assert_int_not_equal(access("early.db-wal", F_OK), 0);
+
+    struct text more = next_seconds(&sender, 1);
+    more.length -= 10;
+    pty_feed(&pty, more);
+    pty_end_feed(&pty);
+    pty_await(&pty, "Stream ended  :save");
+    pty_type(&pty, "q");
+    pty_await(&pty, "More has come since the save");
+    save_and_quit(&pty, "early.db");
+    write_file("cut.kdebug", (struct text){sender.sent.data, sender.sent.length - 10});
+    assert_same_tables("early.db", "cut.kdebug");
+    free_sender(&sender);
+}
+
+TEST(a_growing_file_is_followed_until_ctrl_c)
+{
+    struct sender sender = new_sender();
+    write_file("growing.kdebug", TEXT(""));
+    FILE *file = fopen("growing.kdebug", "ab");
+    struct pty pty = PTY_START("exec \"$LANESCOPE\" --follow growing.kdebug");
+    pty_await(&pty, "Waiting");
+    for (const char *const *shown = (const char *const[]){"939 ms", "1.94 s", NULL}; *shown;
+         shown++) {
+        const struct text bytes = next_seconds(&sender, 1);
+        assert_int_equal(fwrite(bytes.data, 1, bytes.length, file), bytes.length);
+        fflush(file);
+        pty_await(&pty, *shown);
+    }
+    fclose(file);
+    pty_type(&pty, "\003");
+    pty_await(&pty, "Stopped");
+    pty_await(&pty, "2.00 s");
+    pty_type(&pty, "q"); /* the file is still there, so nothing is asked */
+    assert_int_equal(pty_finish(&pty), 0);
+    free_sender(&sender);
+}
+
+TEST(loading_stops_at_the_disk_cap)
+{
+    struct sender sender = new_sender();
+    struct pty pty = start_piped("exec \"$LANESCOPE\" --max-disk 100K -");
+    pty_feed(&pty, (struct text){next_seconds(&sender, 1).data, 60000});
+    pty_await(&pty, "Stopped at the 100 KiB cap (--max-disk)  :save");
+    save_and_quit(&pty, "capped.db");
+    assert_contains(SQL("SELECT name FROM warnings", "capped.db"), "stream-disk-cap");
+    assert_string_equal(SQL("SELECT count(*) > 300 FROM intervals", "capped.db"), "1");
+    assert_int_equal(RUN("--max-disk", "lots", "-").status, 2);
+    free_sender(&sender);
+}
+
+TEST(lost_events_are_counted_and_kill_leaves_no_file)
+{
+    struct capture capture = {0};
+    capture_add_thread(&capture, 7, 100, "app");
+    for (uint64_t second = 1; second <= 4; second++) {
+        capture_at(&capture, second * NS_PER_S, 7, 0);
+        EMIT(&capture, 0x210A0004, 0);
+        EMIT(&capture, second < 3 ? 0x07020008 : 0x210A0004, 0);
+    }
+    struct buffer bytes = {0};
+    capture_encode(&capture, CAPTURE_V2, &bytes);
+    write_file("private/.keep", TEXT(""));
+    const size_t file_count = count_files("private");
+    struct pty pty = start_piped("TMPDIR=private exec \"$LANESCOPE\" -");
+    pty_feed(&pty, buffer_text(&bytes));
+    pty_await(&pty, "events lost 2 times");
+    assert_int_equal(count_files("private"), file_count);
+    kill(pty.child, SIGTERM);
+    assert_int_equal(WTERMSIG(pty_finish(&pty)), SIGTERM);
+    buffer_clear(&bytes);
+    capture_clear(&capture);
+}
+
+TEST(a_pipe_that_ends_at_once_opens_like_a_file_and_a_bad_one_is_refused)
+{
+    struct pty pty = PTY_START("printf 'main;work 3\\n' | \"$LANESCOPE\" -");
+    pty_await(&pty, "work");
+    assert_lacks(pty_screen(&pty), "Stream");
+    pty_type(&pty, "1");
+    pty_await(&pty, "no clock");
+    pty_type(&pty, "q");
+    assert_int_equal(pty_finish(&pty), 0);
+
+    pty = PTY_START("echo 'Dear reader,' | \"$LANESCOPE\" -");
+    pty_await(&pty, "not a known format");
+    assert_int_equal(WEXITSTATUS(pty_finish(&pty)), 1);
+}
+
+TEST(the_demo_plays)
+{
+    struct pty pty = PTY_START("exec \"$LANESCOPE\" demo --live");
+    pty_await(&pty, "LIVE");
+    pty_await(&pty, "Pipeline");
+    pty_type(&pty, "X");
+    pty_await(&pty, "Stopped");
+    pty_type(&pty, "q");
+    assert_int_equal(pty_finish(&pty), 0);
+}
+
+RUN_TESTS(cmocka_unit_test(lanes_grow_and_keys_are_answered_before_the_stream_ends),
+          cmocka_unit_test(the_database_is_that_of_the_file_however_the_bytes_are_split),
+          cmocka_unit_test(a_save_meanwhile_is_a_whole_database_and_a_break_keeps_what_came),
+          cmocka_unit_test(a_growing_file_is_followed_until_ctrl_c),
+          cmocka_unit_test(loading_stops_at_the_disk_cap),
+          cmocka_unit_test(lost_events_are_counted_and_kill_leaves_no_file),
+          cmocka_unit_test(a_pipe_that_ends_at_once_opens_like_a_file_and_a_bad_one_is_refused),
+          cmocka_unit_test(the_demo_plays))
