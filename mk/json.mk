@@ -9,10 +9,18 @@ libimport_a_SOURCES += \
 	import/json/extent.c import/json/extent.h \
 	import/json/formats.h \
 	import/json/log_show.c \
+	import/json/pick.c import/json/pick.h \
 	import/json/reader.c import/json/reader.h \
 	import/json/relay.c import/json/relay.h \
 	import/json/unfinished.c import/json/unfinished.h \
 	import/json/values.c import/json/values.h
-libtui_a_SOURCES += tui/report/export.c
+libcore_a_SOURCES += core/query/transcript.c core/query/transcript.h
+libtui_a_SOURCES += \
+	tui/report/export.c tui/report/export.h \
+	tui/report/export_chrome.c \
+	tui/report/export_folded.c \
+	tui/report/export_json.c tui/report/export_json.h \
+	tui/report/export_samples.c
 tests_libsupport_a_SOURCES += tests/support/json_text.c tests/support/json_text.h
-test_programs += tests/import/chrome_test tests/import/log_show_test
+test_programs += tests/import/chrome_test tests/import/log_show_test tests/tui/export_test
+bench_programs += tests/bench/chrome_bench

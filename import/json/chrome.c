@@ -15,10 +15,43 @@ enum section {
     SECTION_FRAMES,
 };
 
+enum key {
+    KEY_PHASE,
+    KEY_TIME,
+    KEY_PID,
+    KEY_TID,
+    KEY_NAME,
+    KEY_CATEGORY,
+    KEY_ARGS,
+    KEY_DURATION,
+    KEY_ID,
+    KEY_SCOPED_ID,
+    KEY_ID_SCOPE,
+    KEY_INSTANT_SCOPE,
+    KEY_FRAME_ID,
+    KEY_FRAMES,
+    KEY_WEIGHT,
+    KEY_CPU,
+    KEY_OWN,
+    KEY_LIMIT,
+};
+
+static const struct text keys[KEY_LIMIT + 1] = {
+    [KEY_PHASE] = JSON_KEY("ph"),       [KEY_TIME] = JSON_KEY("ts"),
+    [KEY_PID] = JSON_KEY("pid"),        [KEY_TID] = JSON_KEY("tid"),
+    [KEY_NAME] = JSON_KEY("name"),      [KEY_CATEGORY] = JSON_KEY("cat"),
+    [KEY_ARGS] = JSON_KEY("args"),      [KEY_DURATION] = JSON_KEY("dur"),
+    [KEY_ID] = JSON_KEY("id"),          [KEY_SCOPED_ID] = JSON_KEY("id2"),
+    [KEY_ID_SCOPE] = JSON_KEY("scope"), [KEY_INSTANT_SCOPE] = JSON_KEY("s"),
+    [KEY_FRAME_ID] = JSON_KEY("sf"),    [KEY_FRAMES] = JSON_KEY("stack"),
+    [KEY_WEIGHT] = JSON_KEY("weight"),  [KEY_CPU] = JSON_KEY("cpu"),
+    [KEY_OWN] = JSON_KEY("lanescope"),
+};
+
 static const struct json_section sections[] = {
-    [SECTION_EVENTS] = {"traceEvents"},
-    [SECTION_SAMPLES] = {"samples"},
-    [SECTION_FRAMES] = {"stackFrames", .is_keyed = true},
+    [SECTION_EVENTS] = {"traceEvents", keys},
+    [SECTION_SAMPLES] = {"samples", keys},
+    [SECTION_FRAMES] = {"stackFrames"},
     {NULL},
 };
 
@@ -72,14 +105,38 @@ static void read_fact(struct chrome *chrome, struct text key, struct json_object
     }
 }
 
+static struct chrome_event event_of(struct json_object *const *members)
+{
+    const struct text phase = json_text(members[KEY_PHASE]);
+    return (struct chrome_event){
+        .phase = (char)(phase.length == 1 ? phase.data[0] : '\0'),
+        .name = json_word(members[KEY_NAME]),
+        .category = json_text(members[KEY_CATEGORY]),
+        .time = members[KEY_TIME],
+        .duration = members[KEY_DURATION],
+        .pid = members[KEY_PID],
+        .tid = members[KEY_TID],
+        .args = members[KEY_ARGS],
+        .id = members[KEY_ID],
+        .scoped_id = members[KEY_SCOPED_ID],
+        .id_scope = members[KEY_ID_SCOPE],
+        .instant_scope = members[KEY_INSTANT_SCOPE],
+        .frame_id = members[KEY_FRAME_ID],
+        .frames = members[KEY_FRAMES],
+        .weight = members[KEY_WEIGHT],
+        .cpu = members[KEY_CPU],
+        .own = members[KEY_OWN],
+    };
+}
+
 static void read_item(struct chrome *chrome, const struct json_item *item)
 {
     if (!item->section) {
         read_fact(chrome, item->key, item->value);
     } else if (item->section == &sections[SECTION_FRAMES]) {
         chrome_read_frame(chrome, item->key, item->value);
-    } else if (json_first_member(item->value)) { /* many end with {}, to spare a comma */
-        struct chrome_event event = chrome_event_of(item->value);
+    } else if (!item->is_empty) { /* many end with {}, to spare a comma */
+        struct chrome_event event = event_of(item->members);
         if (item->section == &sections[SECTION_SAMPLES])
             event.phase = 'P';
         chrome_read_event(chrome, &event);

@@ -43,7 +43,6 @@ struct chrome {
 };
 
 /* chrome_events.c */
-struct chrome_event chrome_event_of(struct json_object *object);
 void chrome_read_event(struct chrome *chrome, const struct chrome_event *event);
 
 /* chrome_stacks.c */

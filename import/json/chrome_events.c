@@ -10,50 +10,6 @@
 
 #define MAX_DETAIL_BYTES 1024
 
-static void place_member(struct chrome_event *event, const char *key, struct json_object *value)
-{
-#define SLOT(key, member)                          \
-    {                                              \
-        key, offsetof(struct chrome_event, member) \
-    }
-    static const struct {
-        char key[12];
-        size_t offset;
-    } slots[] = {
-        SLOT("ts", time),       SLOT("pid", pid),         SLOT("tid", tid),
-        SLOT("args", args),     SLOT("dur", duration),    SLOT("id", id),
-        SLOT("id2", scoped_id), SLOT("s", instant_scope), SLOT("scope", id_scope),
-        SLOT("sf", frame_id),   SLOT("stack", frames),    SLOT("weight", weight),
-        SLOT("cpu", cpu),       SLOT("lanescope", own),
-    };
-#undef SLOT
-    for (size_t i = 0; i < COUNT_OF(slots); i++) {
-        if (key[0] == slots[i].key[0] && key[1] == slots[i].key[1] && !strcmp(key, slots[i].key)) {
-            *(struct json_object **)(void *)((char *)event + slots[i].offset) = value;
-            return;
-        }
-    }
-}
-
-/* One walk over the members costs less than hashing each key that there might be. */
-struct chrome_event chrome_event_of(struct json_object *object)
-{
-    struct chrome_event event = {0};
-    for (const struct lh_entry *member = json_first_member(object); member; member = member->next) {
-        const char *key = member_key(member);
-        struct json_object *value = member_value(member);
-        if (key[0] == 'p' && !strcmp(key, "ph"))
-            event.phase = json_text(value).length == 1 ? json_text(value).data[0] : '\0';
-        else if (key[0] == 'n' && !strcmp(key, "name"))
-            event.name = json_word(value);
-        else if (key[0] == 'c' && !strcmp(key, "cat"))
-            event.category = json_text(value);
-        else if (key[0])
-            place_member(&event, key, value);
-    }
-    return event;
-}
-
 /* ---- Threads ---- */
 
 static int64_t id_of(struct chrome *chrome, struct json_object *id, struct text *name)

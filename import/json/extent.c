@@ -44,6 +44,18 @@ static const char *skip_plain(const char *at, const char *end)
     return at;
 }
 
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static const char *skip_digits(const char *at, const char *end)
+{
+    while (at < end && is_digit(*at))
+        at++;
+    return at;
+}
+
 static const char *scan_string(struct json_extent *extent, const char *at, const char *end)
 {
     while ((at = extent->is_escaped ? at : skip_plain(at, end)) < end) {
@@ -53,6 +65,7 @@ static const char *scan_string(struct json_extent *extent, const char *at, const
         }
         const bool closes = *at == '"' && !extent->is_escaped;
         extent->is_escaped = !closes && !extent->is_escaped;
+        extent->has_escaped_key |= extent->is_escaped && extent->divider_count % 2 == 0;
         at++;
         if (closes) {
             extent->is_in_string = false;
@@ -108,9 +121,10 @@ static bool scan_character(struct json_extent *extent, char c, size_t offset)
             extent->verdict = JSON_WHOLE;
         break;
     case ',':
-        extent->cost_bytes += VALUE_COST_BYTES;
-        break;
     case ':':
+        extent->cost_bytes += VALUE_COST_BYTES;
+        if (extent->depth == 1 && extent->divider_count < MAX_JSON_DIVIDERS)
+            extent->dividers[extent->divider_count++] = (uint32_t)offset;
         break;
     default:
         /* Only punctuation follows a string, so a quote has been lost. */
@@ -131,6 +145,8 @@ bool json_extent_scan(struct json_extent *extent, struct text text)
     while (at < end && extent->verdict == JSON_UNFINISHED) {
         if (extent->is_in_string)
             at = scan_string(extent, at, end);
+        else if (is_digit(*at) && is_digit(extent->previous))
+            at = skip_digits(at, end);
         else
             at += scan_character(extent, *at, (size_t)(at - text.data));
     }

@@ -5,6 +5,7 @@
 #include "core/base/text.h"
 
 #define MAX_JSON_DEPTH 128
+#define MAX_JSON_DIVIDERS 64
 #define MAX_JSON_BYTES ((size_t)16 << 20)
 
 /* Of the memory that json-c would take for a value. */
@@ -34,8 +35,10 @@ struct json_extent {
     char previous; /* the last character outside strings that is not a space */
     bool is_in_string, is_escaped, is_at_line_start;
     bool is_indented; /* the first line holds only the brace, so members get lines of their own */
-    int depth;
+    bool has_escaped_key;
+    int depth, divider_count;
     char openers[MAX_JSON_DEPTH];
+    uint32_t dividers[MAX_JSON_DIVIDERS]; /* where the first colons and commas of its own are */
 };
 
 void json_extent_init(struct json_extent *extent);

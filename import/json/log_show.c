@@ -17,6 +17,49 @@
 /* `log stream` gives the events of different processes slightly out of order. */
 #define STREAM_LEAD_NS NS_PER_S
 
+enum key {
+    KEY_TYPE,
+    KEY_TIME,
+    KEY_PID,
+    KEY_TID,
+    KEY_SUBSYSTEM,
+    KEY_CATEGORY,
+    KEY_MESSAGE,
+    KEY_LEVEL,
+    KEY_SIGNPOST_TYPE,
+    KEY_SIGNPOST_NAME,
+    KEY_SIGNPOST_ID,
+    KEY_SIGNPOST_SCOPE,
+    KEY_BACKTRACE,
+    KEY_PROCESS_PATH,
+    KEY_PROCESS_UUID,
+    KEY_SENDER_PATH,
+    KEY_SENDER_UUID,
+    KEY_FINISHED,
+    KEY_LIMIT,
+};
+
+static const struct text keys[KEY_LIMIT + 1] = {
+    [KEY_TYPE] = JSON_KEY("eventType"),
+    [KEY_TIME] = JSON_KEY("timestamp"),
+    [KEY_PID] = JSON_KEY("processID"),
+    [KEY_TID] = JSON_KEY("threadID"),
+    [KEY_SUBSYSTEM] = JSON_KEY("subsystem"),
+    [KEY_CATEGORY] = JSON_KEY("category"),
+    [KEY_MESSAGE] = JSON_KEY("eventMessage"),
+    [KEY_LEVEL] = JSON_KEY("messageType"),
+    [KEY_SIGNPOST_TYPE] = JSON_KEY("signpostType"),
+    [KEY_SIGNPOST_NAME] = JSON_KEY("signpostName"),
+    [KEY_SIGNPOST_ID] = JSON_KEY("signpostID"),
+    [KEY_SIGNPOST_SCOPE] = JSON_KEY("signpostScope"),
+    [KEY_BACKTRACE] = JSON_KEY("backtrace"),
+    [KEY_PROCESS_PATH] = JSON_KEY("processImagePath"),
+    [KEY_PROCESS_UUID] = JSON_KEY("processImageUUID"),
+    [KEY_SENDER_PATH] = JSON_KEY("senderImagePath"),
+    [KEY_SENDER_UUID] = JSON_KEY("senderImageUUID"),
+    [KEY_FINISHED] = JSON_KEY("finished"),
+};
+
 struct log_import {
     struct writer *writer;
     struct json_reader reader;
@@ -100,25 +143,25 @@ static bool parse_uuid(struct text text, uint8_t uuid[UUID_BYTES])
     return !text.length;
 }
 
-static frame_id frame_of(struct writer *writer, struct json_object *event,
+static frame_id frame_of(struct writer *writer, struct json_object *const *event,
                          struct json_object *frame)
 {
     const struct text id = json_member_text(frame, "imageUUID");
     uint8_t uuid[UUID_BYTES];
     struct image image = {.uuid = parse_uuid(id, uuid) ? uuid : NULL};
-    if (text_equal(id, json_member_text(event, "senderImageUUID")))
-        image.path = json_member_text(event, "senderImagePath");
-    else if (text_equal(id, json_member_text(event, "processImageUUID")))
-        image.path = json_member_text(event, "processImagePath");
+    if (text_equal(id, json_text(event[KEY_SENDER_UUID])))
+        image.path = json_text(event[KEY_SENDER_PATH]);
+    else if (text_equal(id, json_text(event[KEY_PROCESS_UUID])))
+        image.path = json_text(event[KEY_PROCESS_PATH]);
     const int64_t offset = json_int_or(json_member(frame, "imageOffset"), -1);
     return writer_frame(writer, &(struct frame){.image = writer_image(writer, &image),
                                                 .has_offset = offset >= 0,
                                                 .image_offset = (uint64_t)MAX(offset, 0)});
 }
 
-static call_id call_of(struct log_import *log, struct json_object *event)
+static call_id call_of(struct log_import *log, struct json_object *const *event)
 {
-    struct json_object *frames = json_member(json_member(event, "backtrace"), "frames");
+    struct json_object *frames = json_member(event[KEY_BACKTRACE], "frames");
     stack_id stack = 0;
     for (size_t i = json_length(frames); i-- > 0;)
         stack = writer_stack_push(log->writer, stack,
@@ -126,36 +169,37 @@ static call_id call_of(struct log_import *log, struct json_object *event)
     return calls_of_stack(&log->relay.calls, stack);
 }
 
-static owner_id owner_of(struct log_import *log, struct json_object *event)
+static owner_id owner_of(struct log_import *log, struct json_object *const *event)
 {
-    const int64_t pid = json_int_or(json_member(event, "processID"), NO_PID);
+    const int64_t pid = json_int_or(event[KEY_PID], NO_PID);
     const owner_id process = writer_process(log->writer, pid);
-    const struct text path = json_member_text(event, "processImagePath");
+    const struct text path = json_text(event[KEY_PROCESS_PATH]);
     if (path.length && !map_get(&log->is_named, process)) {
         writer_name_owner(log->writer, process, text_basename(path), NAME_RECORDED);
         map_put(&log->is_named, process, true);
     }
-    return writer_thread(log->writer, pid, json_int_or(json_member(event, "threadID"), NO_TID));
+    return writer_thread(log->writer, pid, json_int_or(event[KEY_TID], NO_TID));
 }
 
 /* The log writes "" for what it lacks. */
-static struct text text_if_any(struct json_object *event, const char *key)
+static struct text text_if_any(struct json_object *value)
 {
-    const struct text text = json_member_text(event, key);
+    const struct text text = json_text(value);
     return text.length ? text : NO_TEXT;
 }
 
-static bool read_signpost(struct log_import *log, struct json_object *event, struct entry *entry)
+static bool read_signpost(struct log_import *log, struct json_object *const *event,
+                          struct entry *entry)
 {
-    const struct text type = json_member_text(event, "signpostType");
-    const struct text scope = json_member_text(event, "signpostScope");
+    const struct text type = json_text(event[KEY_SIGNPOST_TYPE]);
+    const struct text scope = json_text(event[KEY_SIGNPOST_SCOPE]);
     entry->type = ENTRY_SIGNPOST;
     entry->part = text_is(type, "begin") ? PART_BEGIN
                   : text_is(type, "end") ? PART_END
                                          : PART_WHOLE;
-    entry->name = writer_name(log->writer, text_if_any(event, "signpostName"));
+    entry->name = writer_name(log->writer, text_if_any(event[KEY_SIGNPOST_NAME]));
     const uint64_t key[] = {
-        hash_text(json_word(json_member(event, "signpostID"))),
+        hash_text(json_word(event[KEY_SIGNPOST_ID])),
         map_key(entry->subsystem, entry->category),
         entry->name,
         text_is(scope, "system") ? 0 : (uint64_t)writer_pid(log->writer, entry->owner),
@@ -166,21 +210,21 @@ static bool read_signpost(struct log_import *log, struct json_object *event, str
 }
 
 /* Activities, state dumps and the rest are lines too, and their type is their level. */
-static string_id level_of(struct log_import *log, struct json_object *event, struct text type)
+static string_id level_of(struct log_import *log, struct json_object *const *event,
+                          struct text type)
 {
-    const struct text level = text_if_any(event, "messageType");
+    const struct text level = text_if_any(event[KEY_LEVEL]);
     return writer_name(log->writer, level.data || text_is(type, "logEvent") ? level : type);
 }
 
-static void read_event(struct log_import *log, struct json_object *event)
+static void read_event(struct log_import *log, struct json_object *const *event)
 {
     struct writer *writer = log->writer;
-    const struct text type = json_member_text(event, "eventType");
+    const struct text type = json_text(event[KEY_TYPE]);
     struct entry entry = {.type = ENTRY_LOG, .duration_ns = NO_DURATION};
-    if (!type.data && json_member(event, "finished"))
+    if (!type.data && event[KEY_FINISHED])
         return; /* the closing count */
-    if (!parse_date(json_member_text(event, "timestamp"), &entry.time_ns) ||
-        entry.time_ns > TIME_LIMIT_NS) {
+    if (!parse_date(json_text(event[KEY_TIME]), &entry.time_ns) || entry.time_ns > TIME_LIMIT_NS) {
         json_reject(&log->reader, "has no \"timestamp\" that can be read");
         return;
     }
@@ -191,11 +235,11 @@ static void read_event(struct log_import *log, struct json_object *event)
     }
     if (text_is(type, "lossEvent"))
         writer_warn(writer, "log-events-lost", "the log says that it lost events, first at %.*s",
-                    TEXT_ARGS(json_member_text(event, "timestamp")));
+                    TEXT_ARGS(json_text(event[KEY_TIME])));
     entry.owner = owner_of(log, event);
-    entry.subsystem = writer_name(writer, text_if_any(event, "subsystem"));
-    entry.category = writer_name(writer, text_if_any(event, "category"));
-    entry.message = writer_text(writer, text_if_any(event, "eventMessage"));
+    entry.subsystem = writer_name(writer, text_if_any(event[KEY_SUBSYSTEM]));
+    entry.category = writer_name(writer, text_if_any(event[KEY_CATEGORY]));
+    entry.message = writer_text(writer, text_if_any(event[KEY_MESSAGE]));
     entry.call = call_of(log, event);
     if (!text_is(type, "signpostEvent")) {
         entry.name = level_of(log, event, type);
@@ -227,14 +271,14 @@ static bool probe(const struct input *input)
 
 static bool load(struct import *import, const struct input *input, struct error *error)
 {
-    static const struct json_section sections[] = {{"events"}, {NULL}};
+    static const struct json_section sections[] = {{"events", keys}, {NULL}};
     const size_t preamble_bytes =
         (size_t)(json_after_preamble(input->head).data - input->head.data);
     struct log_import log = {import->writer,
                              {input->source, import->writer, preamble_bytes, sections}};
     relay_init(&log.relay, import, STREAM_LEAD_NS);
     for (struct json_item item; json_next(&log.reader, &item);)
-        read_event(&log, item.value);
+        read_event(&log, item.members);
     json_finish(&log.reader, error);
     map_clear(&log.is_named);
     if (!relay_finish(&log.relay, error))

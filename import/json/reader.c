@@ -1,7 +1,5 @@
 #include "import/json/reader.h"
 
-#include "import/json/extent.h"
-
 #include <inttypes.h>
 
 #define READ_BYTES ((size_t)256 << 10)
@@ -83,41 +81,42 @@ static void skip_damage(struct json_reader *reader)
 
 /* Reads until the value that comes next is whole or is known to be damaged. What is too large is
  * taken on the way, so that it is never held. */
-static struct json_extent measure(struct json_reader *reader)
+static void measure(struct json_reader *reader, struct json_extent *extent)
 {
-    struct json_extent extent;
-    json_extent_init(&extent);
-    while (!json_extent_scan(&extent, unread(reader))) {
-        if (json_extent_is_too_large(&extent) && extent.restart) {
-            extent.verdict = JSON_BROKEN;
-            break;
+    json_extent_init(extent);
+    while (!json_extent_scan(extent, unread(reader))) {
+        if (json_extent_is_too_large(extent) && extent->restart) {
+            extent->verdict = JSON_BROKEN;
+            return;
         }
-        if (json_extent_is_too_large(&extent))
-            take(reader, json_extent_forget(&extent));
+        if (json_extent_is_too_large(extent))
+            take(reader, json_extent_forget(extent));
         if (!refill(reader))
-            break;
+            return;
     }
-    return extent;
 }
 
-static bool parse(struct json_reader *reader, size_t length)
+static bool parse(struct json_reader *reader, const struct json_extent *extent,
+                  const struct text *wanted_keys)
 {
-    json_object_put(reader->value);
-    json_tokener_reset(reader->tokener);
+    const char *text = unread(reader).data;
     /* Only the byte after a bare number ends it. */
-    const bool is_bare = !strchr("{[\"", unread(reader).data[0]);
+    const bool is_bare = text[0] != '{' && text[0] != '[' && text[0] != '"';
+    json_object_put(reader->value);
     reader->value =
-        json_tokener_parse_ex(reader->tokener, unread(reader).data, (int)length + is_bare);
+        wanted_keys ? json_pick(&reader->picker, reader->tokener, wanted_keys, text, extent)
+                    : json_parse(reader->tokener, (struct text){text, extent->length + is_bare});
     return json_tokener_get_error(reader->tokener) == json_tokener_success;
 }
 
 /* Takes the next value. If that is sound it becomes `reader->value`; otherwise it is counted. */
-static bool read_value(struct json_reader *reader, bool is_counted)
+static bool read_value(struct json_reader *reader, const struct text *wanted_keys, bool is_counted)
 {
-    const struct json_extent extent = measure(reader);
+    struct json_extent extent;
+    measure(reader, &extent);
     const bool is_too_large = json_extent_is_too_large(&extent);
     if (extent.verdict == JSON_WHOLE) {
-        const bool is_parsed = !is_too_large && parse(reader, extent.length);
+        const bool is_parsed = !is_too_large && parse(reader, &extent, wanted_keys);
         take(reader, extent.length);
         if (is_too_large)
             warn_at_item(reader, "json-too-large", "values too large to parse",
@@ -140,7 +139,7 @@ static bool enter_section(struct json_reader *reader)
 {
     for (const struct json_section *section = reader->sections; section->key; section++) {
         if (text_is(buffer_text(&reader->key), section->key) &&
-            peek(reader) == (section->is_keyed ? '{' : '[')) {
+            peek(reader) == (section->wanted_keys ? '[' : '{')) {
             take_peeked(reader);
             reader->section = section;
             reader->is_in_section = true;
@@ -160,7 +159,7 @@ static void note_damage(struct json_reader *reader)
 
 static bool read_member(struct json_reader *reader, struct json_item *item)
 {
-    if (!read_value(reader, !reader->is_lost))
+    if (!read_value(reader, NULL, !reader->is_lost))
         return false;
     buffer_truncate(&reader->key, 0);
     buffer_add(&reader->key, json_text(reader->value));
@@ -174,22 +173,22 @@ static bool read_member(struct json_reader *reader, struct json_item *item)
     const bool is_outer = reader->is_wrapped && !reader->is_in_section;
     if ((is_outer || (reader->is_wrapped && reader->is_lost)) && enter_section(reader))
         return false;
-    const bool is_in_place = is_outer || reader->section->is_keyed;
+    const bool is_in_place = is_outer || !reader->section->wanted_keys;
     if (!is_in_place)
         note_damage(reader);
-    if (!read_value(reader, is_in_place) || !is_in_place)
+    if (!read_value(reader, NULL, is_in_place) || !is_in_place)
         return false;
-    *item = (struct json_item){reader->value, buffer_text(&reader->key),
-                               is_outer ? NULL : reader->section};
+    *item = (struct json_item){is_outer ? NULL : reader->section, .key = buffer_text(&reader->key),
+                               .value = reader->value};
     return true;
 }
 
 static bool read_event(struct json_reader *reader, struct json_item *item)
 {
-    if (!read_value(reader, true))
+    if (!read_value(reader, reader->section->wanted_keys, true))
         return false;
     reader->is_lost = false;
-    *item = (struct json_item){reader->value, NO_TEXT, reader->section};
+    *item = (struct json_item){reader->section, reader->picker.members, reader->picker.is_empty};
     return true;
 }
 
@@ -210,7 +209,7 @@ static bool take_punctuation(struct json_reader *reader, int next)
     if (!opens_outer && next != ',' && next != '[' && next != ']' && next != '}')
         return false;
     take_peeked(reader);
-    if (next != (reader->section->is_keyed ? '}' : ']') || !reader->is_in_section)
+    if (next != (reader->section->wanted_keys ? ']' : '}') || !reader->is_in_section)
         return true;
     /* After damage, the bracket may be that of an array within the event. */
     reader->is_in_section = reader->is_lost;
@@ -247,6 +246,7 @@ bool json_finish(struct json_reader *reader, struct error *error)
         json_tokener_free(reader->tokener);
     buffer_clear(&reader->block);
     buffer_clear(&reader->key);
+    json_picker_clear(&reader->picker);
     if (error_is_set(&reader->error))
         return FAIL(error, "%s", reader->error.message);
     if (source_failure(reader->source))

@@ -8,18 +8,22 @@
 
 #include "core/write/writer.h"
 #include "import/io/source.h"
-#include "import/json/values.h"
+#include "import/json/pick.h"
 
 /* A member of the outer object whose own items are given one by one. */
 struct json_section {
     const char *key;
-    bool is_keyed; /* an object, and not an array */
+    const struct text *wanted_keys; /* of an array's events; NULL if it is an object */
 };
 
 struct json_item {
-    struct json_object *value;
-    struct text key;                    /* unless it is in an array */
     const struct json_section *section; /* NULL for any other member of the outer object */
+
+    struct json_object *const *members; /* of an event, by position in `wanted_keys` */
+    bool is_empty;
+
+    struct text key; /* of anything else */
+    struct json_object *value;
 };
 
 /* Start with the first five members set. */
@@ -37,6 +41,7 @@ struct json_reader {
     bool is_in_section;
     bool is_lost; /* within what is left of a damaged event */
     struct json_tokener *tokener;
+    struct json_picker picker;
     struct json_object *value;
     struct error error;
 };

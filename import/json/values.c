@@ -165,7 +165,7 @@ void json_describe(struct buffer *out, struct json_object *object)
     }
 }
 
-static struct json_object *parse(struct json_tokener *tokener, struct text text)
+struct json_object *json_parse(struct json_tokener *tokener, struct text text)
 {
     json_tokener_reset(tokener);
     return json_tokener_parse_ex(tokener, text.data, (int)text.length);
@@ -176,7 +176,7 @@ void json_add_merged(struct buffer *out, struct text first, struct text second)
     struct json_tokener *tokener = json_tokener_new_ex(MAX_JSON_DEPTH + 1);
     if (!tokener)
         return;
-    struct json_object *older = parse(tokener, first), *newer = parse(tokener, second);
+    struct json_object *older = json_parse(tokener, first), *newer = json_parse(tokener, second);
     buffer_add_char(out, '{');
     for (const struct lh_entry *member = json_first_member(older); member; member = member->next)
         if (!json_object_object_get_ex(newer, member_key(member), NULL))

@@ -6,6 +6,9 @@
 
 #include <json-c/json.h>
 
+/* For the caller to put. NULL if it is not valid, or is null. */
+struct json_object *json_parse(struct json_tokener *tokener, struct text text);
+
 /* Its `next` leads to the others, in order. */
 const struct lh_entry *json_first_member(struct json_object *object);
 

@@ -1,3 +1,126 @@
+/* The `export` command: its options, and where its output goes. */
+#include "tui/report/export.h"
+
 #include "tui/report/commands.h"
 
-const struct command export_command = {.name = "export", .synopsis = "", .summary = ""};
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* These shape a call tree, and a Chrome trace holds the samples themselves. */
+static const enum option folded_options[] = {OPTION_HIDE_SYSTEM, OPTION_FOCUS, OPTION_BY_THREAD,
+                                             OPTION_BY_STATE, OPTION_FLATTEN};
+
+static bool is_same_file(const char *path, const struct stat *other)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && status.st_dev == other->st_dev &&
+           status.st_ino == other->st_ino;
+}
+
+/* Whether the file at `path`, which need not exist, lies anywhere below the folder. */
+static bool is_below(const char *path, const struct stat *folder)
+{
+    const struct text name = text_basename(text_of(path));
+    char *parent = string_printf("%.*s.", (int)(name.data - path), path);
+    char *resolved = realpath(access(path, F_OK) == 0 ? path : parent, NULL);
+    bool is_found = false;
+    for (char *slash; resolved && !is_found && (slash = strrchr(resolved, '/')); *slash = '\0')
+        is_found = is_same_file(resolved, folder);
+    free(resolved);
+    free(parent);
+    return is_found;
+}
+
+static bool check_spared(struct path_list inputs, bool spares_folders, const char *output,
+                         struct error *error)
+{
+    for (size_t i = 0; i < inputs.count; i++) {
+        const char *input = inputs.items[i];
+        struct stat status;
+        if ((strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(input, &status)) != 0)
+            continue;
+        if (S_ISDIR(status.st_mode) ? spares_folders && is_below(output, &status)
+                                    : S_ISREG(status.st_mode) && is_same_file(output, &status))
+            return FAIL(error, "writing %s would change the input %s; name another output", output,
+                        input);
+    }
+    return true;
+}
+
+/* A folder of symbols may well be the current one, so a new file may be made in it. */
+static bool check_inputs_spared(const struct load_request *request, const char *output,
+                                struct error *error)
+{
+    return check_spared(request->inputs, true, output, error) &&
+           check_spared(request->packages, true, output, error) &&
+           check_spared(request->codes, true, output, error) &&
+           check_spared(request->symbols, access(output, F_OK) == 0, output, error);
+}
+
+/* NULL for stdout. */
+static const char *output_path(const struct invocation *invocation)
+{
+    const char *path = option_value(&invocation->arguments, OPTION_OUTPUT);
+    return path && strcmp(path, "-") != 0 ? path : NULL;
+}
+
+/* Half an export is not left behind. */
+static bool write_out(struct report *report, bool (*write)(struct report *report, FILE *file))
+{
+    struct invocation *invocation = report->invocation;
+    const char *path = output_path(invocation);
+    if (!path) {
+        if (isatty(fileno(invocation->out)))
+            command_hide_progress(invocation);
+        return write(report, invocation->out);
+    }
+    FILE *file = fopen(path, "w");
+    if (!file)
+        return FAIL(&invocation->error, "cannot write %s: %s", path, strerror(errno));
+    bool is_written = write(report, file) && !trace_error(report->trace);
+    const bool has_failed = ferror(file);
+    if (fclose(file) != 0 || has_failed)
+        is_written = FAIL(&invocation->error, "cannot write %s: %s", path, strerror(errno));
+    struct stat status;
+    if (!is_written && lstat(path, &status) == 0 && S_ISREG(status.st_mode))
+        unlink(path);
+    return is_written || trace_error(report->trace);
+}
+
+static bool print_chrome(struct report *report)
+{
+    return write_out(report, export_chrome);
+}
+
+static bool print_folded(struct report *report)
+{
+    return report_build_tree(report) && write_out(report, export_folded);
+}
+
+static enum exit_status run_export(struct invocation *invocation)
+{
+    const char *format = option_value(&invocation->arguments, OPTION_TO);
+    const bool is_chrome = format && strcmp(format, "chrome") == 0;
+    if (!is_chrome && !(format && strcmp(format, "folded") == 0))
+        return USAGE_ERROR(invocation, "name the format with --to chrome or --to folded");
+    for (size_t i = 0; is_chrome && i < COUNT_OF(folded_options); i++)
+        if (option_value(&invocation->arguments, folded_options[i]))
+            return USAGE_ERROR(invocation, "--%s shapes a call tree, so it needs --to folded",
+                               option_specs[folded_options[i]].name);
+    const char *path = output_path(invocation);
+    if (path && !check_inputs_spared(&invocation->request, path, &invocation->error))
+        return EXIT_FAILED;
+    return report_run(invocation, (struct report_settings){0},
+                      is_chrome ? print_chrome : print_folded);
+}
+
+const struct command export_command = {
+    .name = "export",
+    .synopsis = "--to chrome|folded FILE...",
+    .summary = "write the trace for Perfetto, speedscope or flame graph tools",
+    .options = (REPORT_OPTIONS & ~OPTION_BIT(FORMAT)) | STACK_OPTIONS | OPTION_BIT(TO) |
+               OPTION_BIT(OUTPUT) | OPTION_BIT(BY_THREAD) | OPTION_BIT(BY_STATE) |
+               OPTION_BIT(FLATTEN),
+    .run = run_export,
+};

@@ -1,0 +1,12 @@
+/* A report's selection in the formats of other tools. Each returns false if it was cancelled. */
+#ifndef TUI_REPORT_EXPORT_H
+#define TUI_REPORT_EXPORT_H
+
+#include "tui/report/report.h"
+
+bool export_chrome(struct report *report, FILE *file);
+
+/* Of `report->tree`. */
+bool export_folded(struct report *report, FILE *file);
+
+#endif
