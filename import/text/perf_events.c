@@ -309,6 +309,9 @@ static bool add_fork_or_exit(struct perf_events *events, const struct event *eve
     struct task *task = tasks_meet(&events->tasks, subject.pid, subject.tid,
                                    is_fork ? event->heading->comm : NO_TEXT);
     if (is_fork) {
+        /* The work of a shell or of make is done by others, so the busiest should lead. */
+        if (is_process && event->task && event->task->pid == events->target_pid)
+            writer_set_target(events->writer, NO_PID);
         add_lifecycle(events, event, task, is_process ? "fork" : "thread created");
     } else {
         tasks_see_running(&events->tasks, task);
