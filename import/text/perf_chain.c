@@ -44,6 +44,10 @@ static uint32_t learn(struct perf_chain *chain, struct text key)
         return place;
     if (key.length > MAX_TEXT_BYTES || !read_key(key, &(struct perf_frame){0}))
         return 0;
+    if (!chain->known.items) {
+        ARRAY_RESERVE(&chain->known, MAX_KNOWN_BYTES / sizeof(struct known_frame));
+        prefer_large_pages(chain->known.items, MAX_KNOWN_BYTES);
+    }
     place = (uint32_t)MAX(chain->known.count, 1);
     ARRAY_RESIZE(&chain->known, place + 2 + (key.length - 1) / sizeof(struct known_frame));
     chain->known.items[place].key_length = (uint32_t)key.length;
