@@ -1,6 +1,6 @@
-/* The real perf, where it is allowed. Nothing here depends on how long anything takes. */
+/* perf's text on a pipe, from the real perf where that is allowed. No test depends on timing. */
 #include "tests/support/perf_recording.h"
-#include "tests/support/testing.h"
+#include "tests/support/pty.h"
 
 #include <unistd.h>
 
@@ -45,12 +45,34 @@ TEST(the_schedulers_tracepoints_add_wakers)
     assert_string_equal(SQL("SELECT count(DISTINCT pid), count(*) FROM threads", DATABASE), "1|5");
 }
 
+TEST(states_grow_on_screen_before_they_end)
+{
+    struct pty pty = PTY_START("exec \"$LANESCOPE\" -", .columns = 120, .pipes_stdin = true);
+    pty_feed(&pty, TEXT("app 7/7 [000] 1.000: PERF_RECORD_SWITCH_CPU_WIDE IN\n"
+                        "app 7/7 [000] 1.250: 1 cycles:\n"
+                        "\t            11a0 spin (/bin/app)\n\n"));
+    pty_await(&pty, "250 ms in app (7), exact");
+    pty_await(&pty, "spin");
+    pty_feed(&pty, TEXT("swapper 0/0 [001] 1.750: PERF_RECORD_SWITCH_CPU_WIDE IN\n"));
+    pty_await(&pty, "750 ms in app (7), exact");
+    pty_await(&pty, "none lost");
+    pty_feed(&pty, TEXT("swapper 0/0 [001] 1.800: PERF_RECORD_LOST lost 3\n"));
+    pty_await_gone(&pty, "none lost");
+    pty_end_feed(&pty);
+    pty_await(&pty, "Stream ended");
+    pty_type(&pty, "q");
+    pty_await(&pty, "not saved");
+    pty_type(&pty, "q");
+    assert_int_equal(pty_finish(&pty), 0);
+}
+
 int main(void)
 {
     work_if_recorded();
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_documented_pipeline_gives_samples_and_states),
         cmocka_unit_test(the_schedulers_tracepoints_add_wakers),
+        cmocka_unit_test(states_grow_on_screen_before_they_end),
     };
     scratch_begin();
     return cmocka_run_group_tests_name(__FILE__, tests, NULL, NULL) != 0;
