@@ -22,5 +22,6 @@ libtui_a_SOURCES += \
 	tui/report/export_json.c tui/report/export_json.h \
 	tui/report/export_samples.c
 tests_libsupport_a_SOURCES += tests/support/json_text.c tests/support/json_text.h
-test_programs += tests/import/chrome_test tests/import/log_show_test tests/tui/export_test
+test_programs += tests/import/chrome_test tests/import/log_show_test tests/import/json_order_test \
+	tests/tui/export_test
 bench_programs += tests/bench/chrome_bench

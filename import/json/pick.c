@@ -11,9 +11,10 @@ struct recent_value {
     char text[183];
 };
 
-/* A value gets its slot the second time that it is seen, so that times, which never repeat, touch
+/* A value gets its slot the second time that it is seen, so that those that never repeat touch
  * nothing but the small table of hashes. */
 struct recent_values {
+    struct json_object *number; /* set anew for each plain one */
     uint32_t hashes[RECENT_PER_KEY];
     struct recent_value slots[RECENT_PER_KEY];
 };
@@ -55,10 +56,24 @@ static int position_of(const struct text *keys, struct text key)
     return NOT_WANTED;
 }
 
+/* Digits alone need no parser, and most events have nothing else that is new. */
+static struct json_object *plain_number(struct recent_values *recent, struct text text)
+{
+    uint64_t number;
+    if (text.data[0] == '"' || !text_to_uint(text, &number) || number > INT64_MAX)
+        return NULL;
+    if (!recent->number)
+        recent->number = json_object_new_int64(0);
+    json_object_set_int64(recent->number, (int64_t)number);
+    return recent->number;
+}
+
 static void look_up(struct json_picker *picker, int position, struct text text,
                     struct misses *misses)
 {
     struct recent_values *recent = &picker->recent[position];
+    if ((picker->members[position] = plain_number(recent, text)))
+        return;
     const uint32_t hash = (uint32_t)hash_text(text), index = hash % RECENT_PER_KEY;
     struct recent_value *slot = recent->hashes[index] == hash ? &recent->slots[index] : NULL;
     recent->hashes[index] = hash;
@@ -105,6 +120,10 @@ static bool look_up_all(struct json_picker *picker, const struct text *keys, con
 static struct json_object *parse_misses(struct json_picker *picker, struct json_tokener *tokener,
                                         const struct misses *misses)
 {
+    if (!misses->count) {
+        json_tokener_reset(tokener);
+        return NULL;
+    }
     struct buffer *text = &picker->values;
     buffer_truncate(text, 0);
     buffer_add_char(text, '[');
@@ -142,9 +161,11 @@ struct json_object *json_pick(struct json_picker *picker, struct json_tokener *t
 
 void json_picker_clear(struct json_picker *picker)
 {
-    for (size_t key = 0; picker->recent && key < MAX_PICKED_KEYS; key++)
+    for (size_t key = 0; picker->recent && key < MAX_PICKED_KEYS; key++) {
+        json_object_put(picker->recent[key].number);
         for (size_t i = 0; i < RECENT_PER_KEY; i++)
             json_object_put(picker->recent[key].slots[i].value);
+    }
     free(picker->recent);
     buffer_clear(&picker->values);
     *picker = (struct json_picker){0};

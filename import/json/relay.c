@@ -144,7 +144,7 @@ static void end(struct relay *relay, const struct entry *entry, struct text fiel
         write_whole(relay, &whole, entry->message);
         unfinished_remove(&relay->unfinished, beginning);
     } else if (!relay->is_last_turn && relay->early_ends.count < MAX_EARLY_ENDS) {
-        ARRAY_PUSH(&relay->early_ends, *entry);
+        backlog_add(&relay->early_ends, entry, fields);
     } else {
         warn_unmatched(relay, entry);
     }
@@ -246,9 +246,9 @@ static void take_turn(void *context)
         relay->origin_ns = relay->earliest_ns - CLAMP(relay->earliest_ns, 0, lead_ns);
         relay->has_origin = true;
     }
-    ARRAY_EACH (const struct entry, entry, &relay->early_ends)
-        backlog_add(&relay->backlog, entry, NO_TEXT);
-    relay->early_ends.count = 0;
+    struct entry entry;
+    for (struct text fields; backlog_take(&relay->early_ends, &entry, &fields);)
+        backlog_add(&relay->backlog, &entry, fields);
     drain(relay, &relay->backlog);
     release_held(relay);
 }
@@ -260,6 +260,7 @@ void relay_init(struct relay *relay, const struct import *import, int64_t lead_n
         .lead_ns = lead_ns,
         .earliest_ns = TIME_LIMIT_NS,
         .backlog.limit_bytes = BACKLOG_DEFAULT_BYTES,
+        .early_ends.limit_bytes = BACKLOG_DEFAULT_BYTES,
         .stackless.limit_bytes = BACKLOG_DEFAULT_BYTES,
     };
     /* Several inputs share a clock, and none knows when the others start. */
@@ -270,7 +271,8 @@ void relay_init(struct relay *relay, const struct import *import, int64_t lead_n
 
 static bool has_failed(const struct relay *relay, struct error *error)
 {
-    const struct error *causes[] = {&relay->error, &relay->backlog.error, &relay->stackless.error};
+    const struct error *causes[] = {&relay->error, &relay->backlog.error, &relay->stackless.error,
+                                    &relay->early_ends.error};
     for (size_t i = 0; i < COUNT_OF(causes); i++)
         if (error_is_set(causes[i]))
             error_set(error, "%s", causes[i]->message);
@@ -289,7 +291,7 @@ bool relay_finish(struct relay *relay, struct error *error)
     calls_clear(&relay->calls);
     backlog_clear(&relay->backlog);
     backlog_clear(&relay->stackless);
-    ARRAY_CLEAR(&relay->early_ends);
+    backlog_clear(&relay->early_ends);
     unfinished_clear(&relay->unfinished);
     ARRAY_CLEAR(&relay->kinds);
     ARRAY_CLEAR(&relay->held);

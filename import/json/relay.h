@@ -29,8 +29,8 @@ struct relay {
     bool has_origin;
 
     struct backlog backlog;
-    struct backlog stackless;       /* a stream's entries whose stacks are yet to come */
-    ARRAY(struct entry) early_ends; /* a stream's ends whose beginnings may be yet to come */
+    struct backlog stackless;  /* a stream's entries whose stacks are yet to come */
+    struct backlog early_ends; /* a stream's ends whose beginnings may be yet to come */
     bool is_last_turn;
     struct unfinished unfinished;
     ARRAY(struct interval_kind) kinds;
