@@ -117,6 +117,28 @@ TEST(samples_are_drawn_as_a_flame_chart)
     json_object_put(trace);
 }
 
+TEST(neighbours_do_not_overlap_as_doubles)
+{
+    struct writer *writer = sketch_begin("fine.db");
+    const owner_id thread = sketch_thread(writer, 1, 2, "t");
+    for (int64_t i = 1; i < 100; i++)
+        sketch_state(writer, thread, STATE_RUNNING,
+                     (struct range){i * i * 100, (i + 1) * (i + 1) * 100}, 0);
+    trace_close(finish_database(writer, "fine.db"));
+    struct json_object *trace = parse_strictly(RUN("export", "--to=chrome", "fine.db").out);
+    struct json_object *events = json_member(trace, "traceEvents");
+    double start_us, length_us, end_us = 0;
+    for (size_t i = 0; i < json_length(events); i++) {
+        if (!json_to_real(json_member(json_element(events, i), "dur"), &length_us))
+            continue;
+        assert_true(json_to_real(json_member(json_element(events, i), "ts"), &start_us));
+        assert_true(start_us >= end_us);
+        end_us = start_us + length_us;
+    }
+    assert_true(end_us > 999);
+    json_object_put(trace);
+}
+
 TEST(a_selection_cuts_intervals_and_keeps_signposts_whole)
 {
     write_story();
@@ -194,6 +216,7 @@ TEST(mistakes_are_told)
 
 RUN_TESTS(cmocka_unit_test(chrome_reads_back_row_for_row),
           cmocka_unit_test(samples_are_drawn_as_a_flame_chart),
+          cmocka_unit_test(neighbours_do_not_overlap_as_doubles),
           cmocka_unit_test(a_selection_cuts_intervals_and_keeps_signposts_whole),
           cmocka_unit_test(folded_stacks_have_the_weights_of_the_tree),
           cmocka_unit_test(a_tree_with_no_clock_keeps_none),

@@ -9,6 +9,9 @@
 #include <inttypes.h>
 #include <math.h>
 
+/* A day. Much beyond it, a double no longer holds tenths of a nanosecond. */
+#define MAX_SHORTENED_NS (86400 * NS_PER_S)
+
 /* A lane's events within the selection, a row at a time. */
 struct lane_walk {
     struct json_export *export;
@@ -18,7 +21,8 @@ struct lane_walk {
     size_t hidden_taken;
     const struct mark *mark;
     struct event event;
-    const struct range_set *time; /* that counts for the event's owner */
+    const struct range_set *time;      /* that counts for the event's owner */
+    bool has_fractions, keeps_lengths; /* see write_length() */
 };
 
 /* The position of the first range that ends after a time. */
@@ -107,14 +111,29 @@ static struct json_track track_of_row(struct json_export *export, const struct l
     return track;
 }
 
-static void write_interval(const struct lane_walk *walk, struct json_track track, struct range time)
+/* Viewers add `ts` and `dur` as doubles, and if the sum errs past the start of the next interval,
+ * take the two to overlap. So where times are not whole µs, a length is 0.4 ns short. */
+static void write_length(struct lane_walk *walk, struct range time)
+{
+    const int64_t short_ns = range_length(time) - 1;
+    walk->has_fractions |= time.start_ns % NS_PER_US || time.end_ns % NS_PER_US;
+    if (!walk->has_fractions || short_ns < 0 || short_ns >= MAX_SHORTENED_NS ||
+        walk->keeps_lengths) {
+        export_time(walk->export, "dur", range_length(time));
+        return;
+    }
+    export_time(walk->export, "dur", short_ns);
+    buffer_add_string(&walk->export->out, short_ns % NS_PER_US ? "6" : ".0006");
+}
+
+static void write_interval(struct lane_walk *walk, struct json_track track, struct range time)
 {
     struct json_export *export = walk->export;
     const struct event *event = &walk->event;
     const bool is_point = event->duration_ns == NO_DURATION;
     export_event(export, is_point ? 'i' : 'X', track, time.start_ns);
     if (!is_point)
-        export_time(export, "dur", range_length(time));
+        write_length(walk, time);
     export_string(export, "cat", walk->lane->name);
     /* A CPU's lane is read for who ran. */
     const bool names_thread = walk->lane->kind == LANE_CPU && walk->mark->state == STATE_RUNNING;
@@ -151,6 +170,7 @@ static void write_interval(const struct lane_walk *walk, struct json_track track
 static void write_intervals(struct lane_walk *walk)
 {
     struct json_track tracks[MAX_TRACKS_PER_LANE] = {0};
+    walk->keeps_lengths = holds_slices(walk->export->trace, walk->lane); /* they nest as they are */
     while (walk_next(walk)) {
         const int row = MIN(walk->scan.cursor.track.row, MAX_TRACKS_PER_LANE - 1);
         if (!tracks[row].is_made)
