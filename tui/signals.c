@@ -38,6 +38,13 @@ void signals_catch(void)
     signal(SIGXFSZ, SIG_IGN); /* the write fails instead, and is reported */
 }
 
+void signals_catch_stray(void)
+{
+    static const int numbers[] = {SIGALRM, SIGUSR1, SIGUSR2, SIGVTALRM, SIGXCPU};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        catch_signal(numbers[i], note_ending, 0);
+}
+
 bool signals_ending(void)
 {
     return ending_signal != 0;

@@ -7,6 +7,9 @@
 /* Catches the signals that end a program, so that it can clean up first. */
 void signals_catch(void);
 
+/* Also those that nobody sends on purpose, for work that must not be left half done. */
+void signals_catch_stray(void);
+
 /* Whether one of them has come. */
 bool signals_ending(void);
 

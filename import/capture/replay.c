@@ -83,7 +83,7 @@ static double ns_between(const struct replay *replay, uint64_t earlier_tick, uin
 static void await_record(void *context, const struct record *record)
 {
     struct replay *replay = context;
-    if (!replay->ns_per_tick)
+    if (replay->ns_per_tick == 0)
         start_clock(replay, record->tick);
     if (fabs(ns_between(replay, replay->last_tick, record->tick)) > LONGEST_PAUSE_NS)
         replay->first_tick += record->tick - replay->last_tick;

@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 
-#define VERSION_2_HEADER_BYTES 0x120
 #define DETECTION_BYTES 1024
 
 struct record record_parse(const char *bytes, bool is_64_bit)

@@ -1,4 +1,4 @@
-/* What the containers share, for their files alone. */
+/* What the containers share, for their files and the recorder alone. */
 #ifndef IMPORT_KDEBUG_LAYOUT_H
 #define IMPORT_KDEBUG_LAYOUT_H
 
@@ -10,6 +10,7 @@
 #define MAGIC_VERSION_3 0x55AA0300
 #define MAGIC_VERSION_3_KERNEL 0x1000
 
+#define VERSION_2_HEADER_BYTES 0x120
 #define MAX_LISTED_THREADS (1 << 20)
 #define PAGE_BYTES 4096 /* even where the machine's pages are larger */
 #define CPU_ENTRY_BYTES 16

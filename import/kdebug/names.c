@@ -1,6 +1,7 @@
 /* Threads and processes as they come, go and are renamed. Each keeps its last name, and every
  * change is a point in the `lifecycle` lane. */
 #include "import/kdebug/machine.h"
+#include "import/kdebug/recorder_events.h"
 
 enum {
     EVENT_NEW_THREAD = 0x07000004,
@@ -58,6 +59,31 @@ static void rename_thread(struct machine *machine, const struct record *record)
     note_change(machine, machine->thread, "thread named", name);
 }
 
+/* What the recorder found already there is no change, and gives no point. */
+static bool read_census(struct machine *machine, const struct record *record)
+{
+    struct writer *writer = machine->writer;
+    char bytes[32];
+    const int64_t pid = pid_in(record->args[0]);
+    const struct text process_name = text_of_args(record, 1, bytes);
+    switch (debugid_event(record->debugid)) {
+    case EVENT_TARGET:
+        writer_set_target(writer, pid);
+        writer_add_run(writer, &(struct run){1, true, process_name, NO_TIME, NO_DURATION});
+        return true;
+    case EVENT_LISTED_THREAD:
+        thread_learn_pid(machine, machine->thread, record->args[0]);
+        writer_name_owner(writer, writer_process(writer, pid), process_name, NAME_RECORDED);
+        return true;
+    case EVENT_LISTED_THREAD_NAME:
+        writer_name_owner(writer, machine->thread->owner,
+                          texts_assemble(machine, TEXT_THREAD_NAME, record), NAME_PREFERRED);
+        return true;
+    default:
+        return debugid_event(record->debugid) == EVENT_HEARTBEAT;
+    }
+}
+
 bool names_step(struct machine *machine, const struct record *record)
 {
     struct thread *thread = machine->thread;
@@ -95,6 +121,6 @@ bool names_step(struct machine *machine, const struct record *record)
     case EVENT_PREVIOUS_THREAD_NAME:
         return true;
     default:
-        return false;
+        return read_census(machine, record);
     }
 }

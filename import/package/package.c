@@ -55,24 +55,31 @@ static bool read_package(struct packages *packages, const struct document *docum
     return true;
 }
 
-bool packages_begin(struct import *import, struct error *error)
+static bool read_all(struct packages *packages, struct path_list paths, struct writer *writer,
+                     struct error *error)
 {
-    const struct path_list paths = import->request->packages;
-    if (!paths.count)
-        return true;
-    struct packages *packages = import->packages = xcalloc(1, sizeof *packages);
     packages->documents = xcalloc(paths.count, sizeof *packages->documents);
     packages->document_count = paths.count;
-    packages->kdebug.writer = import->writer;
+    packages->kdebug.writer = writer;
     packages->stored.rows = &packages->kdebug;
     for (size_t i = 0; i < paths.count; i++) {
         struct document *document = &packages->documents[i];
-        if (!document_read(document, paths.items[i], import->writer, error) ||
+        if (!document_read(document, paths.items[i], writer, error) ||
             !read_package(packages, document, error)) {
             error_prefix(error, paths.items[i]);
             return false;
         }
     }
+    return true;
+}
+
+bool packages_begin(struct import *import, struct error *error)
+{
+    if (!import->request->packages.count)
+        return true;
+    struct packages *packages = import->packages = xcalloc(1, sizeof *packages);
+    if (!read_all(packages, import->request->packages, import->writer, error))
+        return false;
     for (size_t i = 0; i < packages->schemas.count; i++)
         instrument_add_default_plot(packages->schemas.items[i]);
     const struct table_watcher watcher = stored_watcher(&packages->stored);
@@ -135,4 +142,29 @@ void packages_free(struct packages *packages)
         document_clear(&packages->documents[i]);
     free(packages->documents);
     free(packages);
+}
+
+static void list_pattern(const struct pattern *pattern, struct event_patterns *patterns)
+{
+    ARRAY_PUSH(patterns, (struct event_pattern){pattern->debugid_mask, pattern->debugid});
+}
+
+bool packages_list_events(struct path_list paths, struct event_patterns *patterns,
+                          struct error *error)
+{
+    if (!paths.count)
+        return true;
+    /* Reading a schema makes its table, of which nothing is wanted here. */
+    struct writer *writer = writer_new(":memory:", &(struct writer_options){0}, error);
+    struct packages *packages = xcalloc(1, sizeof *packages);
+    const bool are_read = writer && read_all(packages, paths, writer, error);
+    for (size_t i = 0; are_read && i < packages->kdebug.schemas.count; i++) {
+        const struct schema *schema = packages->kdebug.schemas.items[i];
+        list_pattern(&schema->start, patterns);
+        if (schema->is_interval)
+            list_pattern(&schema->end, patterns);
+    }
+    packages_free(packages);
+    writer_free(writer);
+    return are_read;
 }

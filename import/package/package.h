@@ -2,6 +2,7 @@
 #ifndef IMPORT_PACKAGE_PACKAGE_H
 #define IMPORT_PACKAGE_PACKAGE_H
 
+#include "core/capture.h"
 #include "import/importer.h"
 #include "import/kdebug/decoder.h"
 
@@ -15,5 +16,9 @@ struct decoder_observer packages_observer(struct packages *packages);
 bool packages_finish(struct import *import, struct error *error);
 
 void packages_free(struct packages *packages);
+
+/* Adds the kdebug events that the packages could match, for a recorder. */
+bool packages_list_events(struct path_list paths, struct event_patterns *patterns,
+                          struct error *error);
 
 #endif

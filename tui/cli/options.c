@@ -24,6 +24,12 @@ static enum option find_option(const char *word, const char **attached)
     return option;
 }
 
+static bool launches_command(const struct arguments *arguments)
+{
+    const struct text name = text_of(arguments->words.count ? arguments->words.items[0] : NULL);
+    return text_is(name, "record") || text_is(name, "live");
+}
+
 bool arguments_parse(struct arguments *arguments, int argc, const char *const *argv,
                      struct error *error)
 {
@@ -39,6 +45,8 @@ bool arguments_parse(struct arguments *arguments, int argc, const char *const *a
         }
         if (strcmp(word, "--") == 0) {
             takes_options = false;
+            while (launches_command(arguments) && ++i < argc)
+                ARRAY_PUSH(&arguments->command, argv[i]);
             continue;
         }
         const char *value;
@@ -60,6 +68,7 @@ bool arguments_parse(struct arguments *arguments, int argc, const char *const *a
 void arguments_clear(struct arguments *arguments)
 {
     ARRAY_CLEAR(&arguments->words);
+    ARRAY_CLEAR(&arguments->command);
     for (int option = 0; option < OPTION_LIMIT; option++)
         ARRAY_CLEAR(&arguments->values[option]);
 }

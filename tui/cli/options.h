@@ -13,10 +13,18 @@
     X(TIMEBASE, "timebase", 0, "N/D",                                                              \
       "a kdebug tick is N/D ns: 125/3 on Apple silicon, 1/1 on Intel")                             \
     X(NO_CACHE, "no-cache", 0, NULL, "neither read nor write the cache")                           \
-    X(OUTPUT, "output", 'o', "OUT", "save the database as OUT")                                    \
+    X(OUTPUT, "output", 'o', "OUT", "save the database, or the capture, as OUT")                   \
     X(FOLLOW, "follow", 0, NULL, "keep reading as the file grows")                                 \
     X(MAX_DISK, "max-disk", 0, "SIZE", "stop loading a stream at this much disk (default 4G)")     \
     X(LIVE, "live", 0, NULL, "play the demo at its own pace, as if it were being recorded")        \
+    X(PID, "pid", 0, "N", "record this process")                                                   \
+    X(DURATION, "duration", 0, "TIME", "stop recording after this long, such as 10s")              \
+    X(EVENTS, "events", 0, "LIST", "only some of states,samples,calls,faults,disk,dyld,signposts") \
+    X(CLASS, "class", 0, "CLASS[.SUB]",                                                            \
+      "also record this class of kdebug events, or this subclass")                                 \
+    X(SAMPLE_EVERY, "sample-every", 0, "TIME", "the time between samples (default 1ms)")           \
+    X(BUFFER, "buffer", 0, "RECORDS",                                                              \
+      "room in the kernel, and again in the queue (default 1000000)")                              \
     X(SPEED, "speed", 0, "FACTOR", "play this many times as fast, such as 0.1 or 20")              \
     X(TO, "to", 0, "FORMAT", "chrome or folded")                                                   \
     X(FORMAT, "format", 0, "FORMAT", "table, tsv, csv or json")                                    \
@@ -66,6 +74,8 @@ enum option {
     OPTION_LIMIT
 };
 
+_Static_assert(OPTION_LIMIT <= 64, "a command has a bit for each option");
+
 #define OPTION_BIT(id) (UINT64_C(1) << OPTION_##id)
 
 #define LOADING_OPTIONS                                                                \
@@ -87,10 +97,12 @@ extern const struct option_spec option_specs[OPTION_LIMIT];
 /* A parsed command line. It borrows the strings of argv. */
 struct arguments {
     ARRAY(const char *) words;                /* all that are no option */
+    ARRAY(const char *) command;              /* to be launched, with its arguments */
     ARRAY(const char *) values[OPTION_LIMIT]; /* one for each time that it was given */
 };
 
-/* Options may come before or after the words, and `--` ends them. */
+/* Options may come before or after the words, and `--` ends them. For the commands that launch
+ * another, what follows it is that other. */
 bool arguments_parse(struct arguments *arguments, int argc, const char *const *argv,
                      struct error *error);
 void arguments_clear(struct arguments *arguments);

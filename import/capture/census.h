@@ -1,0 +1,46 @@
+/* Puts into a stream what was there before tracing began, and so is in none of the kernel's
+ * records. Each function adds bytes to `out`. */
+#ifndef IMPORT_CAPTURE_CENSUS_H
+#define IMPORT_CAPTURE_CENSUS_H
+
+#include "core/base/text.h"
+#include "import/capture/tracing.h"
+
+#include <time.h>
+
+struct census {
+    const struct kernel *kernel;
+    struct kernel_threads threads;
+    uint64_t tick; /* for every record that is added */
+};
+
+/* The header of version 2, with its map of threads. `date` is that of the first record. */
+void census_add_header(const struct census *census, struct timespec date, struct buffer *out);
+
+/* The same map as records, for the middle of a stream. */
+void census_add_threads(const struct census *census, struct buffer *out);
+
+void census_add_thread_names(const struct census *census, struct buffer *out);
+
+/* `program` is NULL for a process that is in the list under its own name. */
+void census_add_target(const struct census *census, int pid, const char *program,
+                       struct buffer *out);
+
+struct mapped_image {
+    uint64_t address, file_offset;
+    char *path;
+};
+
+struct mapped_images {
+    struct mapped_image *items;
+    size_t count, capacity;
+};
+
+/* Listing a process's images takes root. Adding them, as dyld would have announced them, opens
+ * their files, which is for the user to do. */
+void census_list_images(const struct census *census, int pid, struct mapped_images *images);
+void census_add_images(const struct census *census, int pid, const struct mapped_images *images,
+                       struct buffer *out);
+void mapped_images_clear(struct mapped_images *images);
+
+#endif

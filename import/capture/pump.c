@@ -1,0 +1,145 @@
+/* Records are lost in three ways, and each leaves the kernel's own mark of a loss in the stream:
+ *
+ *   the kernel's buffer wraps between two reads    the kernel writes the mark
+ *   it fills during a read, and tracing goes off   nothing says so but the silence
+ *   the reader is slow, and the queue fills        the newest are dropped until it is half empty */
+#include "import/capture/pump.h"
+
+#include "core/base/arith.h"
+#include "import/kdebug/record.h"
+#include "import/kdebug/recorder_events.h"
+
+#define WAIT_MS 25
+
+/* Tracing that is on is never silent, since each wait is itself a context switch. */
+#define SILENT_TURNS_WHEN_OFF 2
+
+static uint64_t now_ticks(const struct pump *pump)
+{
+    return pump->tracing.kernel->now_ticks(pump->tracing.kernel->context);
+}
+
+static bool offer(struct pump *pump, const void *records, size_t count)
+{
+    const bool is_taken =
+        outlet_offer(pump->outlet, (struct text){records, count * sizeof(struct kernel_record)});
+    if (is_taken)
+        pump->result->record_count += (int64_t)count;
+    return is_taken;
+}
+
+static void end_drop(struct pump *pump)
+{
+    const struct kernel_record mark = {.tick = pump->last_tick, .debugid = EVENT_LOST};
+    if (pump->is_dropping && outlet_queued_bytes(pump->outlet) <= pump->queue_bytes / 2)
+        pump->is_dropping = !offer(pump, &mark, 1);
+}
+
+static bool hand_on(struct pump *pump, const void *records, size_t count)
+{
+    end_drop(pump);
+    pump->is_dropping = pump->is_dropping || !offer(pump, records, count);
+    pump->is_census_stale |= pump->is_dropping;
+    return !pump->is_dropping;
+}
+
+static void add_mark(struct pump *pump, uint32_t event, uint64_t tick)
+{
+    hand_on(pump, &(struct kernel_record){.tick = tick, .debugid = event}, 1);
+    pump->last_tick = tick;
+}
+
+static void note_overflow(struct pump *pump)
+{
+    pump->result->overflow_count++;
+    pump->is_census_stale = true;
+}
+
+static bool move_batch(struct pump *pump, size_t *read_count, struct error *error)
+{
+    *read_count = BATCH_RECORDS;
+    if (!tracing_read(&pump->tracing, pump->batch, read_count, error))
+        return false;
+    pump->is_behind = *read_count == BATCH_RECORDS;
+    const size_t count = sieve_thin(&pump->sieve, pump->batch, *read_count);
+    if (!count)
+        return true;
+    if (!hand_on(pump, pump->batch, count))
+        pump->result->dropped_count += (int64_t)count;
+    pump->last_tick = MAX(pump->last_tick, pump->batch[count - 1].tick);
+
+    bool may_have_execed = false;
+    for (const struct kernel_record *record = pump->batch; record < pump->batch + count; record++) {
+        const uint32_t event = debugid_event(record->debugid);
+        if (event == EVENT_LOST)
+            note_overflow(pump);
+        may_have_execed |= event == EVENT_EXEC && record->args[0] == (uint64_t)pump->only_pid;
+    }
+    return !may_have_execed || !pump->only_pid ||
+           tracing_follow_exec(&pump->tracing, pump->only_pid, error);
+}
+
+/* Threads may have come, and the target may have execed, within a gap. */
+static bool renew_census(struct pump *pump, struct error *error)
+{
+    struct census *census = &pump->census;
+    if (!tracing_list_threads(&pump->tracing, &census->threads, error))
+        return false;
+    sieve_meet(&pump->sieve, &census->threads, false);
+    struct buffer records = {0};
+    census->tick = pump->last_tick;
+    census_add_threads(census, &records);
+    census_add_thread_names(census, &records);
+    pump->is_census_stale = !offer(pump, records.data, records.length / sizeof *pump->batch);
+    buffer_clear(&records);
+    return !pump->only_pid || tracing_follow_exec(&pump->tracing, pump->only_pid, error);
+}
+
+/* A census takes a while, which a recorder that has just lost records can seldom spare. */
+static bool is_census_due(const struct pump *pump)
+{
+    const struct kernel *kernel = pump->tracing.kernel;
+    return pump->is_census_stale && !pump->is_dropping &&
+           pump->last_tick - pump->census.tick >= kernel->ticks_per_second(kernel->context) / 2;
+}
+
+static bool heed_silence(struct pump *pump, struct error *error)
+{
+    if (++pump->silent_turns < SILENT_TURNS_WHEN_OFF)
+        return true;
+    pump->silent_turns = 0;
+    note_overflow(pump);
+    add_mark(pump, EVENT_LOST, now_ticks(pump));
+    return tracing_resume(&pump->tracing, error);
+}
+
+bool pump_turn(struct pump *pump, struct error *error)
+{
+    if (!pump->is_behind && !tracing_wait(&pump->tracing, WAIT_MS, error))
+        return false;
+    const uint64_t read_tick = now_ticks(pump);
+    size_t read_count;
+    if (!move_batch(pump, &read_count, error))
+        return false;
+    if (!read_count)
+        return heed_silence(pump, error);
+    pump->silent_turns = 0;
+    if (!pump->is_behind && read_tick > pump->last_tick)
+        add_mark(pump, EVENT_HEARTBEAT, read_tick);
+    return !is_census_due(pump) || renew_census(pump, error);
+}
+
+bool pump_stop(struct pump *pump, struct error *error)
+{
+    size_t read_count = 0;
+    bool is_sound = tracing_stop(&pump->tracing, error);
+    do
+        is_sound = is_sound && move_batch(pump, &read_count, error);
+    while (is_sound && read_count);
+    return is_sound;
+}
+
+void pump_mark_end(struct pump *pump)
+{
+    end_drop(pump);
+}

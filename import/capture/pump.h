@@ -1,0 +1,38 @@
+/* Moves records from the kernel, through the sieve, to the outlet, and marks every gap. */
+#ifndef IMPORT_CAPTURE_PUMP_H
+#define IMPORT_CAPTURE_PUMP_H
+
+#include "import/capture/census.h"
+#include "import/capture/outlet.h"
+#include "import/capture/sieve.h"
+
+#define BATCH_RECORDS 8192
+
+/* The caller sets and owns the members of the first group. */
+struct pump {
+    struct tracing tracing;
+    struct sieve sieve;
+    struct census census;
+    struct outlet *outlet;
+    size_t queue_bytes;
+    int only_pid;                /* as the kernel was told */
+    struct kernel_record *batch; /* BATCH_RECORDS of them */
+    struct record_result *result;
+
+    uint64_t last_tick; /* the latest of any record that has been handed on or dropped */
+    bool is_behind;     /* the last read filled the batch */
+    int silent_turns;
+    bool is_dropping;
+    bool is_census_stale;
+};
+
+/* Waits a few hundredths of a second at most, and moves one batch. */
+bool pump_turn(struct pump *pump, struct error *error);
+
+/* Stops tracing, and moves what is left. */
+bool pump_stop(struct pump *pump, struct error *error);
+
+/* If the stream ends within a gap, marks it. Call this once the outlet has been drained. */
+void pump_mark_end(struct pump *pump);
+
+#endif
