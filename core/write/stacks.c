@@ -30,7 +30,9 @@ void stacks_init(struct writer *writer)
 
 static bool is_system_path(struct text path)
 {
-    static const char *const roots[] = {"/System/", "/usr/lib/", "/usr/libexec/", "/Developer/"};
+    static const char *const roots[] = {"/System/",    "/usr/lib/", "/usr/libexec/",
+                                        "/Developer/", "/lib/",     "/lib64/",
+                                        "/usr/lib64/", "[kernel",   "[vdso]"};
     /* A simulator keeps a whole system below one of these. */
     if (text_contains(path, TEXT("/RuntimeRoot/")) || text_contains(path, TEXT(".sdk/")))
         return true;
