@@ -9,7 +9,8 @@ struct app;
 
 enum following {
     FOLLOWS_NOTHING,
-    FOLLOWS_NEWEST, /* the viewport keeps its zoom, and slides */
+    FOLLOWS_START,  /* the viewport widens until it spans some seconds, and then slides */
+    FOLLOWS_NEWEST, /* it keeps its zoom, and slides */
     FOLLOWS_ALL,    /* it widens, to keep the whole trace in view */
 };
 

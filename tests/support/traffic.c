@@ -1,8 +1,11 @@
 #include "tests/support/traffic.h"
 
+#include "core/base/arith.h"
+
 #define FIRST_TID 1000
 #define FIRST_PID 100
 #define FIRST_IDLE_TID 10
+#define BUSY_THREAD_COUNT 256
 #define SAMPLE_PERIOD_NS 1000000
 
 enum {
@@ -54,12 +57,21 @@ static void plan_sample(struct capture *turn, struct rng *rng)
     EMIT(turn, SAMPLE | END, 0);
 }
 
-/* Half of the turns go to the first process, and the rest to any. */
+/* As on a real machine, a few threads take most turns, and most threads wake about once a second.
+ */
+static int64_t pick_among(struct traffic *traffic)
+{
+    const int64_t chance = rng_below(&traffic->rng, 40);
+    return chance < 20   ? TRAFFIC_THREADS_PER_PROCESS
+           : chance < 39 ? MIN(traffic->thread_count, BUSY_THREAD_COUNT)
+                         : traffic->thread_count;
+}
+
 static void plan_turn(struct traffic *traffic, int32_t cpu)
 {
     struct capture *turn = &traffic->turns[cpu];
     struct rng *rng = &traffic->rng;
-    const int64_t among = rng_below(rng, 2) ? traffic->thread_count : TRAFFIC_THREADS_PER_PROCESS;
+    const int64_t among = pick_among(traffic);
     const uint64_t tid =
         (uint64_t)(FIRST_TID + TRAFFIC_CPU_COUNT * rng_below(rng, among / TRAFFIC_CPU_COUNT) + cpu);
     const uint64_t idle = FIRST_IDLE_TID + (uint64_t)cpu, pid = (uint64_t)pid_of(tid);

@@ -2,25 +2,36 @@
 #include "tui/timeline/internal.h"
 
 /* 67 ms: a screen is some seconds, and moves often enough to look smooth. */
-#define FIRST_CELL_NS (INT64_C(1) << 26)
+#define SLIDING_CELL_NS (INT64_C(1) << 26)
 
 void timeline_begin_following(struct app *app)
 {
-    app->place.viewport.cell_ns = FIRST_CELL_NS;
-    app->place.following = FOLLOWS_NEWEST;
+    app->place.following = FOLLOWS_START;
     timeline_keep_following(app);
 }
 
 void timeline_resume_following(struct app *app)
 {
     struct place *place = &app->place;
-    if (!place->following)
+    if (!place->following) {
         app_remember(app);
-    place->following = FOLLOWS_NEWEST;
+        place->following = FOLLOWS_NEWEST;
+    }
     place->has_range = place->has_item = false;
     timeline_of(app)->is_selecting = false;
     timeline_of(app)->hovered_lane = 0;
     timeline_keep_following(app);
+}
+
+/* Widening goes by doubling, so that the picture stands still in between. */
+static int64_t following_cell_ns(const struct place *place, struct range extent)
+{
+    if (place->following == FOLLOWS_NEWEST)
+        return place->viewport.cell_ns;
+    int64_t cell_ns = 1;
+    while (cell_ns <= range_length(extent) / MAX(place->viewport.count - 1, 1))
+        cell_ns *= 2;
+    return place->following == FOLLOWS_START ? MIN(cell_ns, SLIDING_CELL_NS) : cell_ns;
 }
 
 /* The cursor rides on the newest event, unless the pointer holds it at a column. */
@@ -32,11 +43,11 @@ void timeline_keep_following(struct app *app)
     const struct cells before = place->viewport;
     if (!place->following)
         return;
-    /* Whoever has only watched gets the whole trace at its end, as if from a file. */
-    if (place->following == FOLLOWS_ALL || (!app->trace->is_growing && !timeline->has_cursor))
+    const struct cells first = {0, following_cell_ns(place, extent), before.count};
+    place->viewport = viewport_pan(first, TIME_LIMIT_NS / first.cell_ns, extent);
+    /* Whoever has not zoomed gets the whole trace at its end, as if from a file. */
+    if (!app->trace->is_growing && place->following != FOLLOWS_NEWEST)
         place->viewport = viewport_fit(extent, before.count, extent);
-    else
-        place->viewport = viewport_pan(before, TIME_LIMIT_NS / before.cell_ns, extent);
 
     const int column = viewport_column(before, place->cursor_ns);
     const int64_t hovered_ns = viewport_cell(place->viewport, column).start_ns;
