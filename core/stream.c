@@ -15,13 +15,13 @@
 #define FIRST_PREVIEW_NS (150 * NS_PER_MS)
 
 /* Between previews. It is longer where they would otherwise take most of the time. */
-#define PREVIEW_GAP_NS (40 * NS_PER_MS)
+#define PREVIEW_GAP_NS (50 * NS_PER_MS)
 
 #define METER_NS (500 * NS_PER_MS)
 
 /* Times are on the machine's clock. */
 struct meter {
-    int64_t since_ns, event_count_then, longest_wait_ns;
+    int64_t since_ns, event_count_then;
     int64_t caught_up_ns;   /* all that came before this has been read */
     int64_t shown_until_ns; /* and all before this has been shown */
 };
@@ -35,14 +35,17 @@ struct stream {
     atomic_bool must_stop, must_cancel;
 
     pthread_mutex_t lock;
-    struct stream_status told; /* under the lock */
+    /* Under the lock. */
+    struct stream_status told;
+    bool has_preview;
+    int64_t oldest_unshown_ns, longest_wait_ns;
 
     /* The importing thread's own. */
     struct writer *writer;
     struct stream_status status;
     struct preview_report report;
     struct meter meter;
-    bool has_unshown_bytes;
+    bool is_shown, has_unshown_bytes;
     int64_t next_preview_ns, next_progress_ns;
 };
 
@@ -58,30 +61,43 @@ bool stream_suits(const struct load_request *request)
             (request->feed.follows && S_ISREG(status.st_mode) && !load_is_database(path)));
 }
 
+static void wake(const struct stream *stream)
+{
+    if (write(stream->news[1], "", 1) < 0)
+        return; /* the pipe is full of news already */
+}
+
 static void tell(struct stream *stream)
 {
     pthread_mutex_lock(&stream->lock);
     stream->told = stream->status;
     pthread_mutex_unlock(&stream->lock);
-    if (write(stream->news[1], "", 1) < 0)
-        return; /* the pipe is full of news already */
+    wake(stream);
+}
+
+static void note_shown(void *context)
+{
+    struct stream *stream = context;
+    const int64_t now_ns = monotonic_ns();
+    pthread_mutex_lock(&stream->lock);
+    stream->has_preview = true;
+    stream->longest_wait_ns = MAX(stream->longest_wait_ns, now_ns - stream->oldest_unshown_ns);
+    pthread_mutex_unlock(&stream->lock);
+    wake(stream);
 }
 
 static void preview(struct stream *stream)
 {
-    struct meter *meter = &stream->meter;
     const int64_t began_ns = monotonic_ns();
-    const bool is_shown = writer_preview(stream->writer, &stream->report);
+    pthread_mutex_lock(&stream->lock);
+    stream->oldest_unshown_ns = stream->meter.shown_until_ns;
+    pthread_mutex_unlock(&stream->lock);
+    stream->is_shown |= writer_preview(stream->writer, &stream->report, note_shown, stream);
     const int64_t now_ns = monotonic_ns();
     stream->next_preview_ns = now_ns + MAX(PREVIEW_GAP_NS, now_ns - began_ns);
+    stream->meter.shown_until_ns = stream->meter.caught_up_ns;
     stream->has_unshown_bytes = false;
-    if (!is_shown)
-        return;
-    meter->longest_wait_ns = MAX(meter->longest_wait_ns, now_ns - meter->shown_until_ns);
-    meter->shown_until_ns = meter->caught_up_ns;
-    stream->status.has_preview = true;
     stream->status.disk_bytes = stream->report.disk_bytes;
-    tell(stream);
 }
 
 static void read_meter(struct stream *stream, int64_t now_ns)
@@ -89,10 +105,13 @@ static void read_meter(struct stream *stream, int64_t now_ns)
     struct meter *meter = &stream->meter;
     const int64_t count = stream->report.event_count - meter->event_count_then;
     stream->status.events_per_s = (double)count * NS_PER_S / (double)(now_ns - meter->since_ns);
-    stream->status.lag_ns = meter->longest_wait_ns + stream->report.held_back_ns;
+    pthread_mutex_lock(&stream->lock);
+    stream->status.lag_ns = stream->longest_wait_ns + stream->report.held_back_ns;
+    stream->longest_wait_ns = 0;
+    pthread_mutex_unlock(&stream->lock);
     meter->since_ns = now_ns;
     meter->event_count_then = stream->report.event_count;
-    meter->longest_wait_ns = 0;
+
     tell(stream);
 }
 
@@ -126,7 +145,7 @@ static bool goes_on(void *context, bool has_bytes)
         meter->shown_until_ns = now_ns;
     if (stream->has_unshown_bytes && now_ns >= stream->next_preview_ns)
         preview(stream);
-    if (stream->status.has_preview && now_ns >= meter->since_ns + METER_NS)
+    if (stream->is_shown && now_ns >= meter->since_ns + METER_NS)
         read_meter(stream, now_ns);
     stream->has_unshown_bytes |= has_bytes;
     return !must_end(stream);
@@ -136,7 +155,7 @@ static bool report_progress(void *context, const char *stage, double fraction)
 {
     struct stream *stream = context;
     const int64_t now_ns = monotonic_ns();
-    const bool is_on_screen = stream->status.has_preview && stream->status.phase == STREAM_READING;
+    const bool is_on_screen = stream->is_shown && stream->status.phase == STREAM_READING;
     if (!is_on_screen && now_ns >= stream->next_progress_ns) {
         stream->next_progress_ns = now_ns + 100 * NS_PER_MS;
         stream->status.stage = label_printf("%s", stage);
@@ -153,7 +172,7 @@ static bool import(struct stream *stream)
     struct error failure = {0};
     if (stream->loader->import(&stream->request, stream->writer, &failure))
         return true;
-    if (!stream->status.has_preview)
+    if (!stream->is_shown)
         return FAIL(&stream->status.error, "%s", failure.message);
     writer_warn(stream->writer, "stream-broke", "%s", failure.message);
     return true;
@@ -166,7 +185,8 @@ static void *run(void *context)
     bool is_done = import(stream);
     status->phase = STREAM_INDEXING;
     status->fraction = 0;
-    if (is_done && status->has_preview && !stream->must_cancel)
+    tell(stream);
+    if (is_done && stream->is_shown && !stream->must_cancel)
         preview(stream);
     is_done = is_done && writer_finish(stream->writer, &status->error);
     writer_free(stream->writer);
@@ -249,7 +269,8 @@ struct stream_status stream_status(struct stream *stream)
     while (read(stream->news[0], news, sizeof news) == (ssize_t)sizeof news)
         continue;
     pthread_mutex_lock(&stream->lock);
-    const struct stream_status status = stream->told;
+    struct stream_status status = stream->told;
+    status.has_preview = stream->has_preview;
     pthread_mutex_unlock(&stream->lock);
     return status;
 }

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+#define KEPT_MARKS 8
+
 struct growing_row {
     struct track_writer track;
     int64_t latest_start_ns;
@@ -192,5 +194,8 @@ void growing_store_tips(struct growing *growing)
         track_writer_clear(&tip);
         row->tip.is_tip = false;
     }
-    ARRAY_CLEAR(&growing->fresh);
+    /* A steady lane keeps its room for the next round. */
+    if (growing->fresh.capacity > 4 * growing->fresh.count + KEPT_MARKS)
+        ARRAY_CLEAR(&growing->fresh);
+    growing->fresh.count = 0;
 }

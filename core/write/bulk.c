@@ -21,9 +21,12 @@ struct bulk_table {
     struct inserter inserter; /* the worker's, once the first row is added */
 };
 
+/* Rows for a table, or else a task. */
 struct job {
     struct bulk_table *table;
     struct batch batch;
+    void (*task)(void *context);
+    void *context;
 };
 
 struct bulk {
@@ -40,10 +43,13 @@ struct bulk {
     bool is_closing;
 };
 
-static void write_batch(struct bulk_table *table, struct batch *batch)
+static void do_job(struct bulk *bulk, struct job *job)
 {
-    inserter_write(&table->inserter, table->bulk->db, batch);
-    table->bulk->has_failed = !db_ok(table->bulk->db);
+    if (job->table)
+        inserter_write(&job->table->inserter, bulk->db, &job->batch);
+    else
+        job->task(job->context);
+    bulk->has_failed = !db_ok(bulk->db);
 }
 
 static void *work(void *context)
@@ -57,7 +63,7 @@ static void *work(void *context)
         }
         struct job *job = &bulk->queue[bulk->written_count % QUEUE_LENGTH];
         pthread_mutex_unlock(&bulk->lock);
-        write_batch(job->table, &job->batch);
+        do_job(bulk, job);
         pthread_mutex_lock(&bulk->lock);
         bulk->written_count++;
         pthread_cond_broadcast(&bulk->changed);
@@ -98,23 +104,33 @@ static void wait_for_backlog(struct bulk *bulk, size_t most)
         pthread_cond_wait(&bulk->changed, &bulk->lock);
 }
 
-/* Swaps the filled batch for an emptied one, so that their memory goes round. */
-static void submit(struct bulk_table *table)
+/* Returns an emptied batch, so that their memory goes round. */
+static struct batch enqueue(struct bulk *bulk, struct job job)
 {
-    struct bulk *bulk = table->bulk;
-
     if (!bulk->has_worker) {
-        write_batch(table, &table->filling);
-        return;
+        do_job(bulk, &job);
+        return job.batch;
     }
     pthread_mutex_lock(&bulk->lock);
     wait_for_backlog(bulk, QUEUE_LENGTH - 1);
     struct job *slot = &bulk->queue[bulk->queued_count++ % QUEUE_LENGTH];
     const struct batch emptied = slot->batch;
-    *slot = (struct job){table, table->filling};
-    table->filling = emptied;
+    *slot = job;
     pthread_cond_broadcast(&bulk->changed);
     pthread_mutex_unlock(&bulk->lock);
+    return emptied;
+}
+
+static void submit(struct bulk_table *table)
+{
+    table->filling = enqueue(table->bulk, (struct job){table, table->filling});
+}
+
+static void submit_all(struct bulk *bulk)
+{
+    for (struct bulk_table *table = bulk->tables; table; table = table->next)
+        if (table->filling.count)
+            submit(table);
 }
 
 uint32_t bulk_add(struct bulk_table *table, const struct value *row, size_t count)
@@ -144,11 +160,16 @@ bool bulk_has_failed(const struct bulk *bulk)
     return bulk->has_failed;
 }
 
+void bulk_run(struct bulk *bulk, void (*task)(void *context), void *context)
+{
+    submit_all(bulk);
+    struct batch spare = enqueue(bulk, (struct job){.task = task, .context = context});
+    batch_clear(&spare);
+}
+
 void bulk_sync(struct bulk *bulk)
 {
-    for (struct bulk_table *table = bulk->tables; table; table = table->next)
-        if (table->filling.count)
-            submit(table);
+    submit_all(bulk);
     pthread_mutex_lock(&bulk->lock);
     wait_for_backlog(bulk, 0);
     pthread_mutex_unlock(&bulk->lock);

@@ -33,6 +33,9 @@ void bulk_rewind(struct bulk_table *table, uint32_t count);
 /* Whether a write has failed. The reason is in the connection after bulk_sync(). */
 bool bulk_has_failed(const struct bulk *bulk);
 
+/* Has the thread call `task` once the rows so far are written, and before any later ones. */
+void bulk_run(struct bulk *bulk, void (*task)(void *context), void *context);
+
 /* Waits until every row is written. */
 void bulk_sync(struct bulk *bulk);
 

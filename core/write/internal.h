@@ -154,8 +154,8 @@ lane_id lane_stand_in(const struct lane *lanes, const struct lane *lane);
 /* From the start of the run to its last event, or to `duration_ns` if that is later. */
 struct range writer_extent(const struct writer *writer, int64_t duration_ns);
 
-/* Replaces the tables that describe the whole, and commits. Lanes must have been summarized. */
-void writer_commit(struct writer *writer, struct range extent);
+/* Replaces the tables that describe the whole. The bulk must be idle, and is left busy. */
+void writer_store_outline(struct writer *writer, struct range extent);
 
 void preview_add(struct writer *writer, const struct mark *mark, int64_t busy);
 

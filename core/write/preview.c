@@ -21,6 +21,22 @@ struct previewed_lane {
     bool is_in_tree;       /* as of the last arranging */
 };
 
+/* What there was before the tips. */
+struct settled {
+    struct range extent;
+    uint32_t interval_count, signpost_count;
+    int64_t last_chunk;
+};
+
+/* For the bulk's thread, which commits while the importer goes on. */
+struct publication {
+    struct db *db;
+    struct settled settled;
+    void (*on_shown)(void *context);
+    void *context;
+    int64_t log_bytes; /* the most so far */
+};
+
 struct preview {
     struct stream_hooks hooks;
     ARRAY(struct previewed_lane) lanes; /* by id */
@@ -29,14 +45,8 @@ struct preview {
     int64_t event_count;
 
     int64_t began_ns, next_ranking_ns, next_arranging_ns; /* on the machine's clock */
-    int64_t index_bytes, log_bytes;
-};
-
-/* What to take back after a preview. */
-struct settled {
-    struct range extent;
-    uint32_t interval_count, signpost_count;
-    int64_t last_chunk;
+    int64_t index_bytes;
+    struct publication publication;
 };
 
 void writer_set_stream_hooks(struct writer *writer, struct stream_hooks hooks)
@@ -96,12 +106,9 @@ static struct settled add_tips(struct writer *writer)
     return settled;
 }
 
+/* Their rows are deleted by publish(). */
 static void take_back_tips(struct writer *writer, const struct settled *settled)
 {
-    struct db *db = &writer->db;
-    DB_RUN(db, "DELETE FROM ls_chunk WHERE id > ?", int_value(settled->last_chunk));
-    DB_RUN(db, "DELETE FROM ls_interval WHERE id > ?", int_value(settled->interval_count));
-    DB_RUN(db, "DELETE FROM ls_signpost WHERE id > ?", int_value(settled->signpost_count));
     bulk_rewind(writer->events.intervals, settled->interval_count);
     bulk_rewind(writer->events.signposts, settled->signpost_count);
     writer->extent = settled->extent;
@@ -245,7 +252,23 @@ static int64_t summarize(struct writer *writer)
 
 /* ---- The whole ---- */
 
-bool writer_preview(struct writer *writer, struct preview_report *report)
+static void publish(void *context)
+{
+    struct publication *publication = context;
+    const struct settled *settled = &publication->settled;
+    struct db *db = publication->db;
+    db_commit(db);
+    const int64_t log_bytes = db_begin_again(db);
+    publication->log_bytes = MAX(publication->log_bytes, log_bytes);
+    if (db_ok(db))
+        publication->on_shown(publication->context);
+    DB_RUN(db, "DELETE FROM ls_chunk WHERE id > ?", int_value(settled->last_chunk));
+    DB_RUN(db, "DELETE FROM ls_interval WHERE id > ?", int_value(settled->interval_count));
+    DB_RUN(db, "DELETE FROM ls_signpost WHERE id > ?", int_value(settled->signpost_count));
+}
+
+bool writer_preview(struct writer *writer, struct preview_report *report,
+                    void (*on_shown)(void *context), void *context)
 {
     struct preview *preview = writer->preview;
     if (!preview)
@@ -257,35 +280,36 @@ bool writer_preview(struct writer *writer, struct preview_report *report)
         writer->extent = settled.extent;
         return false;
     }
-    bulk_sync(writer->bulk);
+    stacks_flush(writer);
     if (!preview->began_ns) {
         preview->began_ns = monotonic_ns();
+        bulk_sync(writer->bulk);
         db_share(&writer->db);
     }
     arrange_if_due(writer);
-    stacks_flush(writer);
     bulk_sync(writer->bulk);
     settled.last_chunk = summarize(writer);
-    writer_commit(writer, writer_extent(writer, 0));
-    const int64_t log_bytes = db_begin_again(&writer->db);
-    preview->log_bytes = MAX(preview->log_bytes, log_bytes);
-    take_back_tips(writer, &settled);
 
     /* The final summaries are about as large as these, and pass through the log in one piece. */
+    const int64_t log_bytes = preview->publication.log_bytes;
     *report =
         (struct preview_report){preview->event_count, preview->hooks.held_back_ns,
                                 db_size_bytes(&writer->db) + db_size_bytes(&writer->spool.db) +
-                                    MAX(preview->log_bytes, preview->index_bytes)};
-    return db_ok(&writer->db);
+                                    MAX(log_bytes, preview->index_bytes)};
+    writer_store_outline(writer, writer_extent(writer, 0));
+    preview->publication = (struct publication){&writer->db, settled, on_shown, context, log_bytes};
+    bulk_run(writer->bulk, publish, &preview->publication);
+    take_back_tips(writer, &settled);
+    return true;
 }
 
 void preview_discard(struct writer *writer)
 {
     if (!writer->preview)
         return;
+    bulk_sync(writer->bulk);
     preview_free(writer->preview);
     writer->preview = NULL;
-    bulk_sync(writer->bulk);
     db_script(&writer->db, "DELETE FROM ls_chunk; DELETE FROM ls_page");
     ARRAY_EACH (struct lane, lane, &writer->lanes) {
         lane->drawn_from = 0;

@@ -15,8 +15,10 @@ struct preview_report {
     int64_t disk_bytes;   /* of all the writer's files, with the room that finishing will take */
 };
 
-/* False, with nothing done, if the importer has set no stream hooks or added no event. False too if
- * a write fails, which writer_progress() then tells. */
-bool writer_preview(struct writer *writer, struct preview_report *report);
+/* Returns while the commit is under way: another thread calls `on_shown` when readers can see it.
+ * False, with nothing done, if the importer has set no stream hooks or added no event. A write that
+ * fails shows in writer_progress(). */
+bool writer_preview(struct writer *writer, struct preview_report *report,
+                    void (*on_shown)(void *context), void *context);
 
 #endif

@@ -58,15 +58,13 @@ struct range writer_extent(const struct writer *writer, int64_t duration_ns)
     return (struct range){starts_late ? events.start_ns : 0, MAX(events.end_ns, duration_ns)};
 }
 
-void writer_commit(struct writer *writer, struct range extent)
+void writer_store_outline(struct writer *writer, struct range extent)
 {
     db_script(&writer->db, "DELETE FROM ls_owner; DELETE FROM ls_lane; DELETE FROM ls_trace;"
                            "DELETE FROM runs; DELETE FROM properties; DELETE FROM warnings");
+    facts_store(writer, extent);
     owners_store(writer);
     lanes_store(writer);
-    bulk_sync(writer->bulk);
-    facts_store(writer, extent);
-    db_commit(&writer->db);
 }
 
 bool writer_finish(struct writer *writer, struct error *error)
@@ -86,10 +84,12 @@ bool writer_finish(struct writer *writer, struct error *error)
     stacks_rank_functions(writer);
     stacks_clear(writer); /* early, since the summaries can use its memory */
 
-    if (lanes_summarize(writer, extent))
-        writer_commit(writer, extent);
-    else
+    if (!lanes_summarize(writer, extent))
         writer->is_cancelled = true;
+    writer_store_outline(writer, extent);
+    bulk_sync(writer->bulk);
+    if (!writer->is_cancelled)
+        db_commit(&writer->db);
     if (writer->is_cancelled || !db_ok(&writer->db) || !db_ok(&writer->spool.db))
         return explain_failure(writer, error);
     return true;
@@ -99,8 +99,8 @@ void writer_free(struct writer *writer)
 {
     if (!writer)
         return;
-    preview_free(writer->preview);
     bulk_free(writer->bulk);
+    preview_free(writer->preview);
     db_close(&writer->db);
     spool_clear(&writer->spool);
     strings_clear(writer);

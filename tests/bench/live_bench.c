@@ -117,6 +117,7 @@ int main(void)
     pty_type(&pty, ":sql SELECT 'calls ' || count(*) FROM ls_interval WHERE lane IN"
                    " (SELECT id FROM ls_lane WHERE title = 'System calls')\r");
     await_long(&pty, "1 row");
+    pty_settle(&pty, 200);
     const char *found = strstr(pty_screen(&pty), "> calls ");
     const int64_t call_count = found ? strtoll(found + strlen("> calls "), NULL, 10) : 0;
     pty_type(&pty, "qq");

@@ -7,6 +7,8 @@
 #include "core/summary/pyramid.h"
 #include "tests/support/testing.h"
 
+#include <stdatomic.h>
+
 #define PATH "growing.db"
 #define THREAD_COUNT 5
 #define MAX_NESTING 4
@@ -85,10 +87,21 @@ static void step(struct world *world, int count)
     }
 }
 
+static void note_shown(void *is_shown)
+{
+    *(atomic_bool *)is_shown = true;
+}
+
 static void preview(struct world *world)
 {
     struct preview_report report;
-    assert_true(writer_preview(world->writer, &report));
+    atomic_bool is_shown = false;
+    struct error error = {0};
+    assert_true(writer_preview(world->writer, &report, note_shown, &is_shown));
+    while (!is_shown) {
+        assert_true(writer_progress(world->writer, "", 0, &error));
+        nanosleep(&(struct timespec){.tv_nsec = 100 * NS_PER_US}, NULL);
+    }
 }
 
 static struct trace *watch(struct world *world)

@@ -62,7 +62,7 @@ static void assert_same_tables(const char *path, const char *other_path)
     }
 }
 
-/* The last 60 ms are held back for sorting, so a trace of 2 s shows as 1.94 s. */
+/* The last 50 ms are held back for sorting, so a trace of 2 s shows as 1.95 s. */
 TEST(lanes_grow_and_keys_are_answered_before_the_stream_ends)
 {
     struct sender sender = new_sender();
@@ -70,27 +70,27 @@ TEST(lanes_grow_and_keys_are_answered_before_the_stream_ends)
     pty_feed(&pty, next_seconds(&sender, 1));
     pty_await(&pty, "LIVE");
     pty_await(&pty, "app (100)");
-    pty_await(&pty, "939 ms");
+    pty_await(&pty, "949 ms");
     pty_await(&pty, "none lost");
     pty_feed(&pty, next_seconds(&sender, 1));
-    pty_await(&pty, "1.94 s");
+    pty_await(&pty, "1.95 s");
 
     pty_type(&pty, "2");
     pty_await(&pty, "Running, from");
     pty_type(&pty, "5");
     pty_await(&pty, "32 threads");
     pty_type(&pty, "1w");
-    pty_await(&pty, "at 1.939");
+    pty_await(&pty, "at 1.949");
     pty_feed(&pty, next_seconds(&sender, 1));
-    pty_await(&pty, "at 2.939");
+    pty_await(&pty, "at 2.949");
 
     pty_type(&pty, ":goto 1s\r");
     pty_await(&pty, "$ follows");
     pty_feed(&pty, next_seconds(&sender, 1));
-    pty_await(&pty, "3.94 s");
+    pty_await(&pty, "3.95 s");
     assert_contains(pty_screen(&pty), "at 1.000");
     pty_type(&pty, "$");
-    pty_await(&pty, "at 3.939");
+    pty_await(&pty, "at 3.949");
     pty_await_gone(&pty, "$ follows");
 
     pty_end_feed(&pty);
@@ -142,7 +142,7 @@ TEST(a_save_meanwhile_is_a_whole_database_and_a_break_keeps_what_came)
     struct sender sender = new_sender();
     struct pty pty = start_piped("exec \"$LANESCOPE\" -");
     pty_feed(&pty, next_seconds(&sender, 1));
-    pty_await(&pty, "939 ms");
+    pty_await(&pty, "949 ms");
     write_file("taken.db", TEXT("mine"));
     pty_type(&pty, ":save taken.db\r");
     pty_await(&pty, "is there already");
@@ -175,7 +175,7 @@ TEST(a_growing_file_is_followed_until_ctrl_c)
     FILE *file = fopen("growing.kdebug", "ab");
     struct pty pty = PTY_START("exec \"$LANESCOPE\" --follow growing.kdebug");
     pty_await(&pty, "Waiting");
-    for (const char *const *shown = (const char *const[]){"939 ms", "1.94 s", NULL}; *shown;
+    for (const char *const *shown = (const char *const[]){"949 ms", "1.95 s", NULL}; *shown;
          shown++) {
         const struct text bytes = next_seconds(&sender, 1);
         assert_int_equal(fwrite(bytes.data, 1, bytes.length, file), bytes.length);
