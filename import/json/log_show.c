@@ -222,7 +222,7 @@ static void read_event(struct log_import *log, struct json_object *const *event)
     struct writer *writer = log->writer;
     const struct text type = json_text(event[KEY_TYPE]);
     struct entry entry = {.type = ENTRY_LOG, .duration_ns = NO_DURATION};
-    if (!type.data && event[KEY_FINISHED])
+    if (!type.length && event[KEY_FINISHED])
         return; /* the closing count */
     if (!parse_date(json_text(event[KEY_TIME]), &entry.time_ns) || entry.time_ns > TIME_LIMIT_NS) {
         json_reject(&log->reader, "has no \"timestamp\" that can be read");

@@ -74,8 +74,9 @@ int64_t json_int_or(struct json_object *value, int64_t otherwise)
 
 bool json_microseconds(struct json_object *value, int64_t *ns)
 {
+    const int64_t limit_us = TIME_LIMIT_NS / NS_PER_US - 1;
     double us;
-    if (!json_to_real(value, &us) || fabs(us) >= (double)(TIME_LIMIT_NS / NS_PER_US))
+    if (!json_to_real(value, &us) || fabs(us) > (double)limit_us)
         return false;
     if (json_object_is_type(value, json_type_int))
         *ns = json_object_get_int64(value) * NS_PER_US;

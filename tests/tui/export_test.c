@@ -167,6 +167,7 @@ TEST(folded_stacks_have_the_weights_of_the_tree)
         RUN("export", "--to=folded", "--range=7ms..30ms", "--by-state", "--hide-system", "story.db")
             .out,
         "Running;main;draw 3000000\nBlocked;main 3000000\n");
+    assert_contains(RUN("export", "--to=folded", "story.db").err, "--all-states keeps them");
     EXPORT("--to=folded", "--all-states", "-o", "story.folded", "story.db");
     check_same("SELECT sum(weight) FROM samples", "story.db", "story.folded");
 }

@@ -93,9 +93,28 @@ static bool print_chrome(struct report *report)
     return write_out(report, export_chrome);
 }
 
+/* Folded stacks have no title to say what they count. */
+static void tell_of_waits(struct report *report)
+{
+    const struct tree_options *options = &report->tree.options;
+    struct profile profile = {0};
+    if (report->knows_states && !options->all_states && !options->by_state &&
+        calltree_node(&report->tree, ROOT_NODE)->count &&
+        profile_add_samples(&profile, &report->selection, &report->progress) &&
+        profile_has_waits(&profile)) {
+        command_hide_progress(report->invocation);
+        print_line(report->invocation->err,
+                   "lanescope: left out the samples of waiting threads; --all-states keeps them");
+    }
+    profile_clear(&profile);
+}
+
 static bool print_folded(struct report *report)
 {
-    return report_build_tree(report) && write_out(report, export_folded);
+    if (!report_build_tree(report) || !write_out(report, export_folded))
+        return false;
+    tell_of_waits(report);
+    return true;
 }
 
 static enum exit_status run_export(struct invocation *invocation)
