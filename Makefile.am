@@ -371,6 +371,7 @@ test_programs = \
 	tests/import/typedstream_test \
 	tests/import/xml_test \
 	tests/tui/cli_test \
+	tests/tui/lane_labels_test \
 	tests/tui/lists_test \
 	tests/tui/live_test \
 	tests/tui/manual_test \

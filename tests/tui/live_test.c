@@ -3,6 +3,7 @@
 #include "tests/support/pty.h"
 #include "tests/support/traffic.h"
 
+#include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/wait.h>
@@ -204,6 +205,50 @@ TEST(loading_stops_at_the_disk_cap)
     free_sender(&sender);
 }
 
+TEST(a_full_disk_keeps_what_was_shown)
+{
+    struct sender sender = new_sender();
+    struct pty pty = start_piped("ulimit -f 4000; exec \"$LANESCOPE\" -");
+    pty_feed(&pty, next_seconds(&sender, 1));
+    pty_await(&pty, "949 ms");
+    while (!strstr(pty_screen(&pty), "with what came so far")) {
+        assert_true(sender.traffic.record_count < 10000000);
+        /* A piece that a pipe takes whole or not at all, since its reader will stop. */
+        buffer_truncate(&sender.sent, 0);
+        traffic_add(&sender.traffic, PIPE_BUF / 64, &sender.sent);
+        if (write(pty.feed, sender.sent.data, sender.sent.length) < 0)
+            pty_read(&pty, 20);
+    }
+    pty_type(&pty, "5");
+    pty_await(&pty, " threads in ");
+    pty_type(&pty, "qq");
+    assert_int_equal(pty_finish(&pty), 0);
+    free_sender(&sender);
+}
+
+TEST(every_view_takes_any_key_while_lanes_come)
+{
+    static const char keys[] = "123456123456wsad0hljk][)(.,v$$$tioc> <pD\r\t";
+    struct sender sender = {{1024, NS_PER_S / RECORDS_PER_SECOND}};
+    struct rng rng = {11};
+    struct pty pty = start_piped("exec \"$LANESCOPE\" -");
+    pty_feed(&pty, next_seconds(&sender, 1));
+    pty_await(&pty, "LIVE");
+    pty_type(&pty, "/read\r");
+    for (int round = 0; round < 25; round++) {
+        pty_feed(&pty, next_seconds(&sender, 1));
+        for (int i = 0; i < 12; i++)
+            pty_type(&pty, (const char[]){keys[rng_below(&rng, sizeof keys - 1)], 0});
+        pty_read(&pty, 40);
+    }
+    pty_end_feed(&pty);
+    pty_await(&pty, "Stream ended  :save");
+    save_and_quit(&pty, "pressed.db");
+    write_file("pressed.kdebug", buffer_text(&sender.sent));
+    assert_same_tables("pressed.db", "pressed.kdebug");
+    free_sender(&sender);
+}
+
 TEST(lost_events_are_counted_and_kill_leaves_no_file)
 {
     struct capture capture = {0};
@@ -258,6 +303,8 @@ RUN_TESTS(cmocka_unit_test(lanes_grow_and_keys_are_answered_before_the_stream_en
           cmocka_unit_test(a_save_meanwhile_is_a_whole_database_and_a_break_keeps_what_came),
           cmocka_unit_test(a_growing_file_is_followed_until_ctrl_c),
           cmocka_unit_test(loading_stops_at_the_disk_cap),
+          cmocka_unit_test(a_full_disk_keeps_what_was_shown),
+          cmocka_unit_test(every_view_takes_any_key_while_lanes_come),
           cmocka_unit_test(lost_events_are_counted_and_kill_leaves_no_file),
           cmocka_unit_test(a_pipe_that_ends_at_once_opens_like_a_file_and_a_bad_one_is_refused),
           cmocka_unit_test(the_demo_plays))

@@ -83,7 +83,8 @@ static enum style describe(void *context, size_t row, size_t column, struct buff
     if (column >= FIELD_NAME)
         return describe_fact(events, event, (enum event_field)column, out);
     if (column == FIELD_TIME) {
-        buffer_add_string(out, time_in_range(event->start_ns, events->listing.range).text);
+        if (trace->has_clock)
+            buffer_add_string(out, time_in_range(event->start_ns, events->listing.range).text);
         return STYLE_DIM;
     }
     if (column == FIELD_VALUE && lane->kind == LANE_COUNTER) {
@@ -279,8 +280,9 @@ static void write_headline(struct sheet *sheet, struct trace *trace,
 {
     const struct lane *lane = trace_lane(trace, listed->lane);
     struct buffer *text = sheet_add(sheet, "event", STYLE_DIM, STYLE_PLAIN);
-    buffer_printf(text, "%s  %s", event->name ? trace_string(trace, event->name) : lane->title,
-                  format_time(event->start_ns, 1).text);
+    buffer_add_string(text, event->name ? trace_string(trace, event->name) : lane->title);
+    if (trace->has_clock)
+        buffer_printf(text, "  %s", format_time(event->start_ns, 1).text);
     if (lane->kind == LANE_COUNTER) {
         buffer_printf(text, "  %s  (stored as ", format_quantity(listed->level, lane->unit).text);
         buffer_add_real(text, listed->level);

@@ -118,6 +118,9 @@ void paint_counter(const struct painter *painter, lane_id lane, struct area grap
 void paint_thread(const struct painter *painter, lane_id thread, struct area graph,
                   struct area gutter);
 
+/* A hitch is named by the id of its swap, which tells the reader nothing. */
+bool is_named_by_number(struct trace *trace, const struct mark *mark);
+
 /* The height of a column that shows a share of `rows` rows. */
 int eighths_of(double share, int rows);
 

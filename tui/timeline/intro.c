@@ -49,6 +49,21 @@ static int compare_longest_first(const void *left, const void *right)
                                             : COMPARE(a->lane, b->lane);
 }
 
+static const char *heading_for(const struct lane *lane)
+{
+    if (lane->kind == LANE_SIGNPOSTS)
+        return "Longest signposts";
+    return text_contains(text_of(lane->title), TEXT("hitch"))  ? "Longest hitch"
+           : text_contains(text_of(lane->title), TEXT("hang")) ? "Longest hang"
+                                                               : "Longest";
+}
+
+/* To the millisecond, or finer in a trace that has few of them. */
+static struct label moment(const struct trace *trace, const struct mark *mark)
+{
+    return format_time(mark->start_ns, CLAMP(range_length(trace->extent) / 100, 1, NS_PER_MS));
+}
+
 static void write_longest(struct trace *trace, enum lane_role role, size_t most,
                           struct sheet *sheet)
 {
@@ -60,14 +75,16 @@ static void write_longest(struct trace *trace, enum lane_role role, size_t most,
     for (size_t i = 0; i < MIN(list.count, most) && list.items[i].duration_ns; i++) {
         const struct mark *mark = &list.items[i];
         const struct lane *lane = trace_lane(trace, mark->lane);
-        const char *label = i ? "" : role == ROLE_HANGS ? "Longest hang" : "Longest signposts";
-        buffer_printf(
-            sheet_add(sheet, label, role == ROLE_HANGS ? STYLE_ERROR : STYLE_DIM, STYLE_PLAIN),
-            "%s  %s at %s%s", mark->label ? trace_string(trace, mark->label) : lane->title,
-            format_duration(mark->duration_ns).text, format_time(mark->start_ns, NS_PER_MS).text,
-            lane->event_count > 1
-                ? label_printf(", of %s", format_count(lane->event_count).text).text
-                : "");
+        const char *name = mark->label ? trace_string(trace, mark->label) : lane->title;
+        struct buffer *text = sheet_add(sheet, i ? "" : heading_for(lane),
+                                        role == ROLE_HANGS ? STYLE_ERROR : STYLE_DIM, STYLE_PLAIN);
+        if (!is_named_by_number(trace, mark))
+            buffer_printf(text, "%s  ", name);
+        buffer_printf(text, "%s at %s%s", format_duration(mark->duration_ns).text,
+                      moment(trace, mark).text,
+                      lane->event_count > 1
+                          ? label_printf(", of %s", format_count(lane->event_count).text).text
+                          : "");
     }
     ARRAY_CLEAR(&list);
 }
@@ -78,7 +95,7 @@ static void write_memory(struct trace *trace, struct sheet *sheet)
     const struct tally all = pyramid_sum(trace_tracks(trace, memory), ALL_TIME);
     if (all.is_occupied)
         buffer_printf(add_line(sheet, "Peak memory"), "%s at %s", format_bytes(all.top.level).text,
-                      format_time(all.top.start_ns, NS_PER_MS).text);
+                      moment(trace, &all.top).text);
     const struct text level = highlights_property(trace, "Allocations");
     if (level.length)
         buffer_add(add_line(sheet, "Allocations"), level);
@@ -93,8 +110,8 @@ static void write_peaks(struct trace *trace, const struct lane *process, struct 
             continue;
         const struct mark peak = pyramid_sum(trace_tracks(trace, id), ALL_TIME).top;
         buffer_printf(add_line(sheet, counter->title), "peak %s at %s, in %s",
-                      format_quantity(peak.level, counter->unit).text,
-                      format_time(peak.start_ns, NS_PER_MS).text, process->title);
+                      format_quantity(peak.level, counter->unit).text, moment(trace, &peak).text,
+                      process->title);
     }
 }
 
@@ -106,6 +123,8 @@ static void write_busiest(struct trace *trace, struct sheet *sheet)
         write_peaks(trace, process, sheet);
         return;
     }
+    if (!overview_weighs_cpu(trace))
+        return;
     const struct lane *first =
         trace_drawn_lane(trace, trace_child_of_kind(trace, process->id, LANE_THREAD));
     buffer_printf(add_line(sheet, process->unit == UNIT_NS ? "CPU time" : "CPU use"),

@@ -170,6 +170,9 @@ void paint_lane(const struct painter *painter, const struct line *line, struct a
     const enum lane_kind kind = trace_drawn_lane(trace, lane->id)->kind;
     if (lane->kind == LANE_THREAD)
         paint_thread(painter, lane->id, graph, gutter);
+    else if (kind == LANE_STATES && !line->is_open) /* a process, none of whose threads ran */
+        paint_thread(painter, trace_drawn_lane(trace, lane->id)->parent, area_row(graph, 0),
+                     gutter);
     else if (kind == LANE_LOAD)
         paint_load(painter, lane->id, graph);
     else if (kind == LANE_COUNTER && line->is_open)

@@ -20,12 +20,22 @@ int rows_per_track(const struct trace *trace, lane_id id, int height)
     return has_messages && height >= 2 * lane->track_count ? 2 : 1;
 }
 
+bool is_named_by_number(struct trace *trace, const struct mark *mark)
+{
+    return trace_lane(trace, mark->lane)->role == ROLE_HANGS &&
+           text_starts_with(text_of(trace_string(trace, mark->label)), "0x");
+}
+
 static void add_name(struct trace *trace, const struct mark *mark, struct buffer *out)
 {
     const struct lane *lane = trace_lane(trace, mark->lane);
     if (lane->kind == LANE_CPU) {
         const struct owner_info thread = owner_lookup(trace, mark->label);
-        buffer_printf(out, "%s  %s", thread.process.text, thread.name.text);
+        buffer_add_string(out, thread.process.text);
+        if (strcmp(thread.process.text, thread.name.text) != 0)
+            buffer_printf(out, "  %s", thread.name.text);
+    } else if (is_named_by_number(trace, mark)) {
+        buffer_add_string(out, format_duration(mark->duration_ns).text);
     } else {
         buffer_add_string(out, mark->label ? trace_string(trace, mark->label) : lane->title);
     }

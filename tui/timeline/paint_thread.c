@@ -157,6 +157,15 @@ static bool is_shared(const struct stack_columns *columns, size_t depth)
     return stack_count && shared * 10 >= stack_count * 9;
 }
 
+/* Two bars of one function are one only if their callers are too. */
+static bool continues_bar(const struct stack_columns *columns, int x, size_t depth)
+{
+    for (size_t above = 0; above < depth; above++)
+        if (function_at(columns, x, above) != function_at(columns, x - 1, above))
+            return false;
+    return true;
+}
+
 static void paint_stack_row(const struct stack_columns *columns, size_t depth, bool shows_innermost,
                             struct area row)
 {
@@ -165,10 +174,12 @@ static void paint_stack_row(const struct stack_columns *columns, size_t depth, b
         const size_t count = x < columns->count ? columns->stacks[x].count : 0;
         const struct frame_info *frame =
             depth < count ? frame_at(columns, x, shows_innermost ? count - 1 : depth) : NULL;
-        if (run && (!frame || frame->function != run->function))
+        const bool continues =
+            run && frame && frame->function == run->function && continues_bar(columns, x, depth);
+        if (run && !continues)
             area_bar(area_part(row, start, 0, x - start, 1), text_of(run->name),
                      style_for_function((uint32_t)hash_text(text_of(run->name)), run->is_system));
-        if (!run || !frame || frame->function != run->function)
+        if (!continues)
             start = x;
         run = frame;
     }

@@ -1,0 +1,68 @@
+/* What bars and summaries say, where the trace's own names would mislead. */
+#include "tests/support/sketch.h"
+
+static const char *screen_of(struct writer *writer, const char *keys)
+{
+    trace_close(finish_database(writer, "sketch.db"));
+    return RUN("render", "--size", "100x30", "--keys", keys, "sketch.db").out;
+}
+
+static int count_of(const char *text, const char *needle)
+{
+    int count = 0;
+    for (; (text = strstr(text, needle)); text++)
+        count++;
+    return count;
+}
+
+TEST(a_function_has_a_bar_under_each_caller)
+{
+    struct writer *writer = sketch_begin("sketch.db");
+    const owner_id thread = sketch_thread(writer, 1, 1, "worker");
+    sketch_samples(writer, thread, STATE_RUNNING, 0, 100, "main;load;copy");
+    sketch_samples(writer, thread, STATE_RUNNING, 100 * MS, 100, "main;save;copy");
+    const char *screen = screen_of(writer, "");
+    assert_int_equal(count_of(screen, "[main"), 1);
+    assert_int_equal(count_of(screen, "[copy"), 2);
+}
+
+TEST(a_hitch_is_labelled_by_its_length)
+{
+    struct writer *writer = sketch_begin("sketch.db");
+    const struct interval_kind hitches = {writer_name(writer, TEXT("hitches")),
+                                          writer_name(writer, TEXT("Hitches")), PLACE_HANGS};
+    writer_add_interval(writer, &hitches,
+                        &(struct interval){2 * MS, 30 * MS, .cpu = NO_CPU,
+                                           .name = writer_name(writer, TEXT("0xbeef"))});
+    const char *screen = screen_of(writer, "");
+    assert_contains(screen, "[30.0 ms");
+    assert_contains(screen, "Longest hitch");
+    assert_contains(screen, "30.0 ms at 0.002 0");
+    assert_lacks(screen, "0xbeef");
+}
+
+TEST(a_process_that_never_ran_is_drawn_as_its_thread)
+{
+    struct writer *writer = sketch_begin("sketch.db");
+    const struct range all = {0, 100 * MS};
+    sketch_state(writer, sketch_thread(writer, 1, 1, "busy"), STATE_RUNNING, all, 0);
+    sketch_state(writer, sketch_thread(writer, 2, 2, "asleep"), STATE_BLOCKED, all, 0);
+    const char *screen = screen_of(writer, "");
+    assert_contains(screen, "B────");
+    assert_lacks(screen, "[Blocked");
+}
+
+TEST(a_tree_with_no_clock_shows_no_times)
+{
+    write_file("stacks.txt", TEXT("main;work 3\nmain;rest 1\n"));
+    assert_contains(RUN("render", "stacks.txt").out, "[2 Tree]");
+    assert_contains(RUN("render", "--keys", "1", "stacks.txt").out, "no clock");
+    assert_contains(RUN("render", "--keys", "<Enter>", "stacks.txt").out, "no timeline");
+    assert_lacks(RUN("render", "--keys", "4", "stacks.txt").out, "0.000");
+    assert_string_equal(SQL("SELECT duration_ns IS NULL FROM runs", "stacks.txt"), "1");
+}
+
+RUN_TESTS(cmocka_unit_test(a_function_has_a_bar_under_each_caller),
+          cmocka_unit_test(a_hitch_is_labelled_by_its_length),
+          cmocka_unit_test(a_process_that_never_ran_is_drawn_as_its_thread),
+          cmocka_unit_test(a_tree_with_no_clock_shows_no_times))
