@@ -237,6 +237,11 @@ static void arrange_signposts(struct writer *writer, lane_id all)
         const bool is_apples = text_starts_with(text_of(subsystem->title), "com.apple.");
         subsystem->role = is_apples ? ROLE_APPLE_SIGNPOSTS : ROLE_SIGNPOSTS;
         subsystem->starts_folded = is_apples;
+        if (!writer_name_text(writer, subsystem->name).length)
+            lanes_set_title(writer, id,
+                            id == lane_at(writer, all)->first_child && !subsystem->next_sibling
+                                ? "Signposts"
+                                : "(no subsystem)");
         fold_children(writer, id);
     }
     const size_t apples = count_children(writer, all, ROLE_APPLE_SIGNPOSTS);

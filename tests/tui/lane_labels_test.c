@@ -52,6 +52,17 @@ TEST(a_process_that_never_ran_is_drawn_as_its_thread)
     assert_lacks(screen, "[Blocked");
 }
 
+TEST(nested_slices_start_unfolded)
+{
+    write_file("slices.json",
+               TEXT("[{\"ph\":\"X\",\"name\":\"outer\",\"pid\":1,\"tid\":1,\"ts\":0,\"dur\":90},"
+                    "{\"ph\":\"X\",\"name\":\"middle\",\"pid\":1,\"tid\":1,\"ts\":10,\"dur\":70},"
+                    "{\"ph\":\"X\",\"name\":\"inner\",\"pid\":1,\"tid\":1,\"ts\":20,\"dur\":50}]"));
+    assert_contains(RUN("render", "slices.json").out, "[inner");
+    const char *details = strstr(RUN("render", "--keys", "l", "slices.json").out, "── at");
+    assert_true(strstr(details, "inner") && strstr(details, "inner") < strstr(details, "outer"));
+}
+
 TEST(a_tree_with_no_clock_shows_no_times)
 {
     write_file("stacks.txt", TEXT("main;work 3\nmain;rest 1\n"));
@@ -65,4 +76,5 @@ TEST(a_tree_with_no_clock_shows_no_times)
 RUN_TESTS(cmocka_unit_test(a_function_has_a_bar_under_each_caller),
           cmocka_unit_test(a_hitch_is_labelled_by_its_length),
           cmocka_unit_test(a_process_that_never_ran_is_drawn_as_its_thread),
+          cmocka_unit_test(nested_slices_start_unfolded),
           cmocka_unit_test(a_tree_with_no_clock_shows_no_times))

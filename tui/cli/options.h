@@ -13,7 +13,7 @@
     X(TIMEBASE, "timebase", 0, "N/D",                                                              \
       "a kdebug tick is N/D ns: 125/3 on Apple silicon, 1/1 on Intel")                             \
     X(NO_CACHE, "no-cache", 0, NULL, "neither read nor write the cache")                           \
-    X(OUTPUT, "output", 'o', "OUT", "save the database, or the capture, as OUT")                   \
+    X(OUTPUT, "output", 'o', "OUT", "write the database, capture or export to OUT")                \
     X(FOLLOW, "follow", 0, NULL, "keep reading as the file grows")                                 \
     X(MAX_DISK, "max-disk", 0, "SIZE", "stop loading a stream at this much disk (default 4G)")     \
     X(LIVE, "live", 0, NULL, "play the demo at its own pace, as if it were being recorded")        \

@@ -79,13 +79,24 @@ static void write_matches(struct hover *hover, lane_id lane)
     hover_stack(hover, tally.top.label);
 }
 
+static int innermost_row(struct app *app, lane_id lane)
+{
+    int row = trace_tracks(app->trace, lane).count - 1;
+    while (row > 0 && !tally_at_cursor(app, lane, row).is_occupied)
+        row--;
+    return row;
+}
+
 static void write_lane(struct app *app, struct sheet *sheet, lane_id id, enum depth depth)
 {
     const struct timeline *timeline = timeline_of(app);
     const struct lane *lane = trace_lane(app->trace, id);
     const struct lane *drawn = trace_drawn_lane(app->trace, id);
     struct hover hover = {app, app->trace, sheet, depth, lane->title};
-    if (lane->kind == LANE_THREAD)
+    if (is_thread_of_slices(app->trace, id) && !drawn->next_sibling)
+        hover_events(&hover, id,
+                     id == timeline->hovered_lane ? timeline->hovered_row : innermost_row(app, id));
+    else if (lane->kind == LANE_THREAD)
         hover_thread(&hover, id);
     else if (drawn->kind == LANE_LOAD)
         write_load(&hover, id);

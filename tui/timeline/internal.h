@@ -81,6 +81,10 @@ bool lane_can_fold(const struct lane *lane);
 /* A group of lanes that have too little in common to be drawn as one. */
 bool is_drawer(const struct trace *trace, const struct lane *lane);
 
+/* A thread with neither states nor samples, as in a Chrome trace: its intervals are all that it
+ * has. */
+bool is_thread_of_slices(const struct trace *trace, lane_id lane);
+
 /* Once, when the size of the screen is first known: unfolds groups that there is room for. */
 void layout_fill(struct app *app, int room);
 

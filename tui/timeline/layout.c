@@ -2,6 +2,7 @@
 #include "tui/timeline/internal.h"
 
 #define PACKED_ROWS_AT_FIRST 3
+#define SLICE_ROWS_AT_FIRST 8
 #define MIN_STACK_ROWS 5
 #define MAX_STACK_ROWS 32
 
@@ -29,6 +30,12 @@ bool is_drawer(const struct trace *trace, const struct lane *lane)
     return lane->role == ROLE_OTHER_TABLES ||
            (lane->role == ROLE_OTHER_PROCESSES && holds_counters) ||
            (lane->kind == LANE_GROUP && lane->role == ROLE_PLAIN);
+}
+
+bool is_thread_of_slices(const struct trace *trace, lane_id lane)
+{
+    return trace_lane(trace, lane)->kind == LANE_THREAD &&
+           trace_drawn_lane(trace, lane)->kind == LANE_INTERVALS;
 }
 
 static bool passes_filter(const struct timeline *timeline, const struct lane *lane)
@@ -70,6 +77,11 @@ static void natural_heights(const struct trace *trace, const struct line *line, 
     if (drawn->kind == LANE_LOAD) {
         *most =
             lane->role == ROLE_MAIN_PROCESS || (lane->role == ROLE_CPUS && !line->is_open) ? 2 : 1;
+    } else if (is_thread_of_slices(trace, lane->id)) {
+        const bool is_first = trace_lane(trace, lane->parent)->first_child == lane->id;
+        *least =
+            CLAMP(drawn->track_count, 1, is_first ? SLICE_ROWS_AT_FIRST : PACKED_ROWS_AT_FIRST);
+        *most = CLAMP(drawn->track_count, 1, MAX_STACK_ROWS);
     } else if (line->is_open || lane->kind == LANE_THREAD || is_drawer(trace, lane)) {
         return;
     } else if (drawn->kind == LANE_COUNTER) {
@@ -117,7 +129,7 @@ static void give_rows_to_calls(struct app *app, int room)
         if (lane->kind == LANE_THREAD && line->height == 1 &&
             !lane_setting(app, lane->id)->height &&
             trace_child_of_kind(app->trace, lane->id, LANE_INTERVALS) &&
-            trace_drawn_lane(app->trace, lane->id)->kind != LANE_INTERVALS && room-- > 0)
+            !is_thread_of_slices(app->trace, lane->id) && room-- > 0)
             line->height++;
     }
 }

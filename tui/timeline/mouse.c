@@ -39,7 +39,8 @@ static void click_lane(struct app *app, const struct line *line, bool is_on_titl
         lane_setting(app, lane->id)->is_folded ^= lane_can_fold(lane);
         return;
     }
-    const bool has_rows = lane->kind == LANE_SIGNPOSTS || lane->kind == LANE_INTERVALS;
+    const bool has_rows = lane->kind == LANE_SIGNPOSTS || lane->kind == LANE_INTERVALS ||
+                          is_thread_of_slices(app->trace, lane->id);
     struct tally tally = tally_at_cursor(app, lane->id, has_rows ? timeline->hovered_row : -1);
     if (!tally.is_occupied)
         tally = tally_at_cursor(app, lane->id, -1);

@@ -72,7 +72,8 @@ static enum style style_of(const struct row_painter *self, const struct mark *ma
     /* What is routine is grey, so as not to outshout the rest: system calls, interrupts, ordinary
      * log lines, and a status that never changes. */
     const bool is_routine = mark->state == STATE_INTERRUPTED || lane->kind == LANE_LOGS ||
-                            trace_lane(self->trace, lane->parent)->kind == LANE_THREAD ||
+                            (trace_lane(self->trace, lane->parent)->kind == LANE_THREAD &&
+                             !is_thread_of_slices(self->trace, lane->parent)) ||
                             (lane->role == ROLE_STATUS && lane->event_count == 1);
     if (is_routine && mark->tint == TINT_AUTO)
         return is_fill ? style_for_function(identity, true) : STYLE_DIM;

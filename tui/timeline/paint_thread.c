@@ -220,7 +220,9 @@ void paint_thread(const struct painter *painter, lane_id thread, struct area gra
         const struct lane *part = trace_lane(trace, id);
         if (part->kind != LANE_INTERVALS || y >= graph.height)
             continue;
-        const int rows = CLAMP(part->track_count, 1, (graph.height - y) / (samples ? 4 : 2));
+        /* Each leaves room for what comes after it. */
+        const int share = samples ? 4 : part->next_sibling ? 2 : 1;
+        const int rows = CLAMP(part->track_count, 1, (graph.height - y) / share);
         paint_spans(painter, id, area_part(graph, 0, y, graph.width, rows));
         if (y)
             area_text_right(gutter, y, text_of(part->title), STYLE_DIM);
