@@ -15,7 +15,7 @@
 #define PATIENCE_NS NS_PER_S
 
 struct outlet {
-    int descriptor;
+    struct pollfd sink;
     char *ring;
     size_t capacity;
     pthread_t thread;
@@ -27,24 +27,23 @@ struct outlet {
     bool is_closing;
 };
 
-/* The thread can be cancelled here alone, where it holds no lock and may be stuck for good. */
-static ssize_t write_some(int descriptor, const char *bytes, size_t length)
+/* The thread can be cancelled here alone, where it holds no lock and may be stuck for good. It
+ * keeps nothing on its stack, which AddressSanitizer would then find in disorder. */
+static ssize_t write_some(struct pollfd *sink, const char *bytes, size_t length)
 {
-    int ignored;
-    pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, &ignored);
-    const ssize_t count = write(descriptor, bytes, length);
+    pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, NULL);
+    const ssize_t count = write(sink->fd, bytes, length);
     const int code = count < 0 ? errno : 0;
     if (code == EAGAIN) /* whoever shares the descriptor has made it non-blocking */
-        poll(&(struct pollfd){descriptor, POLLOUT, 0}, 1, -1);
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &ignored);
+        poll(sink, 1, -1);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
     return !code ? count : code == EAGAIN || code == EINTR ? 0 : -code;
 }
 
 static void *run(void *context)
 {
     struct outlet *outlet = context;
-    int ignored;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &ignored);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
     pthread_mutex_lock(&outlet->lock);
     while (!outlet->is_closing && !outlet->failure) {
         if (!outlet->length) {
@@ -55,7 +54,7 @@ static void *run(void *context)
         const size_t first = outlet->first, length = MIN(outlet->length, outlet->capacity - first);
         pthread_mutex_unlock(&outlet->lock);
         const ssize_t count =
-            write_some(outlet->descriptor, outlet->ring + first, MIN(length, WRITE_BYTES));
+            write_some(&outlet->sink, outlet->ring + first, MIN(length, WRITE_BYTES));
         pthread_mutex_lock(&outlet->lock);
         if (count < 0) {
             outlet->failure = (int)-count;
@@ -79,7 +78,7 @@ static void discard(struct outlet *outlet)
 struct outlet *outlet_new(int descriptor, size_t capacity_bytes, struct error *error)
 {
     struct outlet *outlet = xcalloc(1, sizeof *outlet);
-    outlet->descriptor = descriptor;
+    outlet->sink = (struct pollfd){descriptor, POLLOUT, 0};
     outlet->capacity = capacity_bytes;
     outlet->ring = malloc(capacity_bytes); /* xcalloc() would exit, and leave tracing on */
     pthread_mutex_init(&outlet->lock, NULL);
