@@ -43,7 +43,7 @@ static bool is_wait(enum state state)
 
 static int compare_waits(const void *left, const void *right)
 {
-    const struct wait *a = left, *b = right;
+    const struct thread_wait *a = left, *b = right;
     if (a->amount != b->amount)
         return COMPARE(b->amount, a->amount);
     if (a->mark.start_ns != b->mark.start_ns)
@@ -62,7 +62,7 @@ static void keep_longest(struct finder *finder)
     }
 }
 
-static void offer(struct finder *finder, const struct wait *wait)
+static void offer(struct finder *finder, const struct thread_wait *wait)
 {
     if (wait->amount < finder->least_amount)
         return;
@@ -81,8 +81,8 @@ static bool offer_intervals(struct finder *finder, owner_id thread)
     for (const struct mark *mark; (mark = scan_next(&scan)); has_states = true) {
         const struct range whole = {mark->start_ns, mark_end(mark)};
         if (is_wait(mark->state) && mark->duration_ns >= finder->least_amount)
-            offer(finder, &(struct wait){thread, mark->state, BASIS_EXACT,
-                                         range_set_overlap(time, whole), .mark = *mark});
+            offer(finder, &(struct thread_wait){thread, mark->state, BASIS_EXACT,
+                                                range_set_overlap(time, whole), .mark = *mark});
     }
     scan_clear(&scan);
     return has_states;
@@ -100,13 +100,13 @@ static void offer_samples(struct finder *finder, owner_id thread)
         const uint64_t key = map_key(sample->label, sample->state);
         uint32_t position = map_get(&positions, key);
         if (!position) {
-            ARRAY_PUSH(&groups, (struct wait){thread, sample->state, BASIS_ESTIMATED,
-                                              .stack = sample->label});
+            ARRAY_PUSH(&groups, (struct thread_wait){thread, sample->state, BASIS_ESTIMATED,
+                                                     .stack = sample->label});
             position = (uint32_t)groups.count;
             map_put(&positions, key, position);
         }
         assert(position <= groups.count);
-        struct wait *group = &groups.items[position - 1];
+        struct thread_wait *group = &groups.items[position - 1];
         group->amount = MIN(saturating_add(group->amount, sample->weight), TIME_LIMIT_NS);
         group->sample_count++;
     }
@@ -154,7 +154,7 @@ static struct mark enclosing_call(struct trace *trace, const struct mark *wait)
     return innermost;
 }
 
-static void find_call(struct trace *trace, struct wait *wait)
+static void find_call(struct trace *trace, struct thread_wait *wait)
 {
     const struct mark call = enclosing_call(trace, &wait->mark);
     wait->call = call.label;
@@ -169,7 +169,7 @@ static bool frame_is_named(struct finder *finder, size_t depth, const char *part
            strstr(frames_get(finder->frames, finder->stack.items[depth])->name, part);
 }
 
-static bool is_parked(struct finder *finder, const struct wait *wait)
+static bool is_parked(struct finder *finder, const struct thread_wait *wait)
 {
     if (wait->state != STATE_BLOCKED)
         return wait->state == STATE_IDLE;
@@ -189,7 +189,7 @@ static bool is_parked(struct finder *finder, const struct wait *wait)
 static void sort_out(struct finder *finder, struct waits *waits, size_t most)
 {
     struct trace *trace = finder->selection->trace;
-    ARRAY_EACH (struct wait, wait, &finder->candidates) {
+    ARRAY_EACH (struct thread_wait, wait, &finder->candidates) {
         if (!pace_steps(&finder->pace, STEPS_PER_SEEK) ||
             (waits->held_up.count == most && waits->parked.count == most))
             break;

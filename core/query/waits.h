@@ -8,7 +8,7 @@
 #include "core/query/frames.h"
 #include "core/query/threads.h"
 
-struct wait {
+struct thread_wait {
     owner_id thread;
     enum state state;
     enum basis basis;
@@ -24,7 +24,7 @@ struct wait {
 };
 
 struct wait_list {
-    struct wait *items;
+    struct thread_wait *items;
     size_t count, capacity;
 };
 

@@ -28,7 +28,7 @@ static const struct wait_list *shown_waits(const struct waits_pane *pane)
     return pane->shows_parked ? &pane->waits.parked : &pane->waits.held_up;
 }
 
-const struct wait *waits_pane_selected(const struct waits_pane *pane)
+const struct thread_wait *waits_pane_selected(const struct waits_pane *pane)
 {
     return &shown_waits(pane)->items[table_selected(&pane->table)];
 }
@@ -41,7 +41,7 @@ static void add_thread(struct table *table, const struct selection *selection, o
 }
 
 static void add_row(struct waits_pane *pane, const struct selection *selection,
-                    const struct wait *wait)
+                    const struct thread_wait *wait)
 {
     struct table *table = &pane->table;
     struct app *app = table->pane.app;
@@ -112,7 +112,7 @@ static bool fill(struct table *table, const struct progress *progress)
 }
 
 /* A wait that is made of samples has no one place, so they get a lane. */
-static void show_samples(struct app *app, const struct wait *wait)
+static void show_samples(struct app *app, const struct thread_wait *wait)
 {
     const struct progress progress = app_progress(app);
     struct pace pace = {&progress, "Finding its samples"};
@@ -140,7 +140,7 @@ static void show_samples(struct app *app, const struct wait *wait)
 
 static void enter(struct pane *pane)
 {
-    const struct wait *wait = waits_pane_selected((struct waits_pane *)pane);
+    const struct thread_wait *wait = waits_pane_selected((struct waits_pane *)pane);
     if (wait->basis == BASIS_EXACT)
         timeline_show_event(pane->app, &wait->mark);
     else
@@ -150,7 +150,7 @@ static void enter(struct pane *pane)
 static void write_details(struct pane *pane, struct sheet *sheet)
 {
     struct trace *trace = pane->app->trace;
-    const struct wait *wait = waits_pane_selected((struct waits_pane *)pane);
+    const struct thread_wait *wait = waits_pane_selected((struct waits_pane *)pane);
     struct buffer *text = sheet_add(sheet, "wait", STYLE_DIM, STYLE_PLAIN);
     buffer_printf(text, "%s %s", state_name(wait->state),
                   amount_with_basis(trace, wait->amount, wait->basis).text);

@@ -19,6 +19,6 @@ void waits_pane_clear(struct waits_pane *pane);
 void waits_pane_show(struct waits_pane *pane, owner_id thread, bool is_of_all, bool shows_parked);
 
 /* Only once pane_has_selection(). */
-const struct wait *waits_pane_selected(const struct waits_pane *pane);
+const struct thread_wait *waits_pane_selected(const struct waits_pane *pane);
 
 #endif

@@ -157,8 +157,8 @@ static void print_threads(struct report *report, const struct thread_list *threa
     report_note_limit(report, threads->count);
 }
 
-static bool print_wait(struct report *report, struct printout *printout, const struct wait *wait,
-                       bool is_parked)
+static bool print_wait(struct report *report, struct printout *printout,
+                       const struct thread_wait *wait, bool is_parked)
 {
     struct trace *trace = report->trace;
     const bool is_exact = wait->basis == BASIS_EXACT;
@@ -193,7 +193,7 @@ static void begin_waits(struct report *report, struct printout *printout, struct
 {
     bool has_exact = false, has_call = false, has_waker = false, has_stack = false;
     for (size_t i = 0; i < MIN(waits->count, most); i++) {
-        const struct wait *wait = &waits->items[i];
+        const struct thread_wait *wait = &waits->items[i];
         has_exact |= wait->basis == BASIS_EXACT;
         has_call |= wait->call != 0;
         has_waker |= wait->waker != 0;
@@ -253,9 +253,9 @@ static bool print_waits(struct report *report, bool is_brief)
         struct printout printout;
         struct column columns[MAX_PRINTOUT_COLUMNS];
         begin_waits(report, &printout, columns, &waits.held_up, most);
-        ARRAY_EACH (const struct wait, wait, &waits.held_up)
+        ARRAY_EACH (const struct thread_wait, wait, &waits.held_up)
             print_wait(report, &printout, wait, false);
-        ARRAY_EACH (const struct wait, wait, &waits.parked)
+        ARRAY_EACH (const struct thread_wait, wait, &waits.parked)
             print_wait(report, &printout, wait, true);
         printout_end(&printout);
     }

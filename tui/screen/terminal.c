@@ -306,7 +306,9 @@ bool terminal_poll(struct user_input *input)
         if (kind != KEY_CODE_YES && code == INPUT_ESCAPE && skip_unknown_sequence())
             continue;
         if (kind != KEY_CODE_YES) {
-            const uint32_t key = code == '\r' ? INPUT_ENTER : code == '\b' ? INPUT_BACKSPACE : code;
+            const uint32_t key = code == '\r'   ? INPUT_ENTER
+                                 : code == '\b' ? INPUT_BACKSPACE
+                                                : (uint32_t)code;
             *input = (struct user_input){.key = key};
             return true;
         }

@@ -139,7 +139,7 @@ static void go_to_waker(struct app *app, int unused)
     struct threads *threads = threads_of(app);
     const bool has_wait =
         pane_has_selection(&threads->states.table.pane) && pane_has_selection(waits_pane(threads));
-    const struct wait *wait = has_wait ? waits_pane_selected(&threads->waits) : NULL;
+    const struct thread_wait *wait = has_wait ? waits_pane_selected(&threads->waits) : NULL;
     const lane_id waker = wait ? trace_thread_lane(app->trace, wait->waker) : 0;
     if (!waker) {
         app_say(app, STYLE_DIM, "The trace does not say which thread ended this wait");
