@@ -65,12 +65,25 @@ static void close_file(struct source *source)
     close(((struct file_source *)source)->descriptor);
 }
 
+/* Once the source is closed, so is the pipe, which tells a recorder at its other end to stop. */
+static int take_stdin(void)
+{
+    const int taken = dup(STDIN_FILENO), nothing = open("/dev/null", O_RDONLY);
+    if (nothing >= 0) {
+        dup2(nothing, STDIN_FILENO);
+        close(nothing);
+    }
+    return taken;
+}
+
 struct source *source_open_fed(const char *path, const struct feed *feed, struct error *error)
 {
     static const struct source_type type = {read_file, close_file};
     /* Opening a named pipe would wait for its writer, where nothing could stop it. */
     const int flags = feed ? O_RDONLY | O_NONBLOCK : O_RDONLY;
-    const int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, flags);
+    const int descriptor = strcmp(path, "-") != 0 ? open(path, flags)
+                           : feed                 ? take_stdin()
+                                                  : dup(STDIN_FILENO);
     if (descriptor < 0) {
         error_set(error, "%s", strerror(errno));
         return NULL;

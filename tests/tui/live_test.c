@@ -3,6 +3,7 @@
 #include "tests/support/pty.h"
 #include "tests/support/traffic.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
@@ -198,6 +199,7 @@ TEST(loading_stops_at_the_disk_cap)
     struct pty pty = start_piped("exec \"$LANESCOPE\" --max-disk 100K -");
     pty_feed(&pty, (struct text){next_seconds(&sender, 1).data, 60000});
     pty_await(&pty, "Stopped at the 100 KiB cap (--max-disk)  :save");
+    assert_true(write(pty.feed, "", 1) < 0 && errno == EPIPE); /* which ends a recorder */
     save_and_quit(&pty, "capped.db");
     assert_contains(SQL("SELECT name FROM warnings", "capped.db"), "stream-disk-cap");
     assert_string_equal(SQL("SELECT count(*) > 300 FROM intervals", "capped.db"), "1");

@@ -106,13 +106,13 @@ static enum exit_status browse(struct invocation *invocation)
 
 enum exit_status browse_descriptor(struct invocation *invocation, int descriptor, const char *title)
 {
-    const struct label path = label_printf("/dev/fd/%d", descriptor);
-    const char *const inputs[] = {path.text};
+    static const char *const inputs[] = {"-"};
     invocation->request.inputs = (struct path_list){inputs, 1};
     invocation->request.title = title;
-    const enum exit_status status = browse(invocation);
-    invocation->request.inputs = (struct path_list){0};
+    dup2(descriptor, STDIN_FILENO);
     close(descriptor);
+    const enum exit_status status = browse(invocation);
+    close(STDIN_FILENO); /* in case it was never read */
     return status;
 }
 

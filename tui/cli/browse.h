@@ -10,7 +10,8 @@ extern const struct command render_command;
 
 #define SCREEN_OPTIONS (DRAWING_OPTIONS | OPTION_BIT(NO_MOUSE))
 
-/* Browses what arrives on a descriptor, as it arrives, and closes it. */
+/* Browses what arrives on a descriptor, as it arrives, and closes it. It takes the place of stdin.
+ */
 enum exit_status browse_descriptor(struct invocation *invocation, int descriptor,
                                    const char *title);
 
