@@ -1,5 +1,6 @@
 #include "core/format.h"
 
+#include "core/schema.h"
 #include "core/summary/track.h"
 #include "data/embedded.h"
 
@@ -22,12 +23,14 @@ bool format_check(struct db *db, struct error *error)
         return FAIL(error, "%s; import the trace again", db->error.message);
     if (application != FORMAT_APPLICATION_ID)
         return FAIL(error, "this SQLite database was not saved by lanescope");
+    if (version < 1)
+        return FAIL(error, "the database is damaged (it has no version); import the trace again");
     if (version != FORMAT_VERSION)
         return FAIL(error,
                     "this database has format version %" PRId64 ", and this release reads "
                     "version %d; use a newer lanescope",
                     version, FORMAT_VERSION);
-    return true;
+    return schema_check(db, error);
 }
 
 void format_rank_functions(struct db *db)

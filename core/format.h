@@ -6,14 +6,14 @@
 
 #define FORMAT_APPLICATION_ID 0x4C6E5363 /* "LnSc" */
 
-/* Once released, a change to data/ or to the blobs of core/summary/ needs a new version here, and
- * a migration from the old one. */
+/* Once released, a change to a statement of data/, even to a comment within one, or to the blobs of
+ * core/summary/ needs a new version here, and a migration from the old one. */
 #define FORMAT_VERSION 1
 
 /* Creates the tables in an empty database. */
 void format_create(struct db *db);
 
-/* Checks that this release can read the database. */
+/* Checks that this release can read the database, before any of its SQL is run. */
 bool format_check(struct db *db, struct error *error);
 
 /* Fills ls_hot_function. Run it again whenever frames get new names. */

@@ -1,3 +1,5 @@
+libcore_a_SOURCES += core/schema.c core/schema.h
+test_programs += tests/core/untrusted_test
 libtui_a_SOURCES += tui/cli/catalog.c tui/cli/catalog.h
 tests_libsupport_a_SOURCES += \
 	tests/manual/completion.c \

@@ -3,10 +3,17 @@
 #include "core/base/units.h"
 
 #include <pthread.h>
+#include <stdio.h>
+#include <unistd.h>
 
 #define PAGE_BYTES 16384
 #define PAGES_PER_STEP 256
 #define WATCH_TIMEOUT_MS 1000
+#define MAX_VALUE_BYTES (128 << 20)
+
+/* In a file's header: the byte that says which journal it has, and its value for a log. */
+#define JOURNAL_OFFSET 19
+#define JOURNAL_IS_LOG 2
 
 struct db_statement {
     sqlite3_stmt *prepared;
@@ -18,6 +25,51 @@ static void configure_sqlite(void)
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
 }
 
+static bool has_companion(const char *path, const char *suffix)
+{
+    char *name = string_printf("%s%s", path, suffix);
+    const bool exists = access(name, F_OK) == 0;
+    free(name);
+    return exists;
+}
+
+/* Even to read a database that has a log, SQLite makes two files beside it, unless they are there
+ * because another program has it open. */
+static bool would_make_files(const char *path)
+{
+    if (has_companion(path, "-wal"))
+        return !has_companion(path, "-shm");
+    FILE *file = fopen(path, "rb");
+    const bool has_log =
+        file && fseek(file, JOURNAL_OFFSET, SEEK_SET) == 0 && fgetc(file) == JOURNAL_IS_LOG;
+    if (file)
+        fclose(file);
+    return has_log;
+}
+
+/* Always a URI, since some builds of SQLite would take a name such as "file:a.db" for one. */
+static char *uri_for(const char *path, enum db_mode mode)
+{
+    char *resolved = realpath(path, NULL);
+    struct buffer uri = {0};
+    buffer_add_string(&uri, "file:");
+    for (const char *c = resolved ? resolved : path; *c; c++)
+        buffer_printf(&uri, "%%%02X", (uint8_t)*c);
+    if (mode == DB_READ && resolved && would_make_files(resolved))
+        buffer_add_string(&uri, "?immutable=1");
+    free(resolved);
+    return uri.data;
+}
+
+/* What the schema or a query may not do, whoever wrote them. */
+static void restrain(sqlite3 *handle)
+{
+    const char *harmless_modules[] = {"json_each", "json_tree", "dbstat", NULL};
+    sqlite3_drop_modules(handle, harmless_modules);
+    sqlite3_db_config(handle, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    sqlite3_limit(handle, SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES);
+}
+
 bool db_open(struct db *db, const char *path, enum db_mode mode)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -25,10 +77,14 @@ bool db_open(struct db *db, const char *path, enum db_mode mode)
 
     *db = (struct db){0};
     const bool only_reads = mode == DB_READ || mode == DB_WATCH;
-    const int access = only_reads ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE;
-    if (!db_check(db, sqlite3_open_v2(mode == DB_SCRATCH ? "" : path, &db->handle,
-                                      access | SQLITE_OPEN_NOMUTEX, NULL)))
+    const int flags = (only_reads ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) |
+                      SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI;
+    char *uri = mode == DB_SCRATCH ? xstrdup("") : uri_for(path, mode);
+    db_check(db, sqlite3_open_v2(uri, &db->handle, flags, NULL));
+    free(uri);
+    if (!db_ok(db))
         return false;
+    restrain(db->handle);
     if (mode == DB_WATCH)
         sqlite3_busy_timeout(db->handle, WATCH_TIMEOUT_MS);
     if (only_reads) {

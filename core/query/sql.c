@@ -5,13 +5,17 @@
 static int authorize(void *context, int action, const char *first, const char *second,
                      const char *database, const char *view)
 {
-    (void)context, (void)second, (void)database, (void)view;
+    (void)context, (void)database, (void)view;
     switch (action) {
     case SQLITE_SELECT:
     case SQLITE_READ:
-    case SQLITE_FUNCTION:
     case SQLITE_RECURSIVE:
         return SQLITE_OK;
+    case SQLITE_FUNCTION:
+        /* Some builds of SQLite have these, which run code from a file or from an address. */
+        return strcmp(second, "load_extension") == 0 || strcmp(second, "fts3_tokenizer") == 0
+                   ? SQLITE_DENY
+                   : SQLITE_OK;
     case SQLITE_UPDATE:
         /* SQLite asks this on the first use of json_each(); the connection cannot write anyway. */
         return strcmp(first, "sqlite_master") == 0 ? SQLITE_OK : SQLITE_DENY;
@@ -32,7 +36,8 @@ static bool explain(sqlite3 *db, struct error *error)
     const char *message = sqlite3_errmsg(db);
     if (sqlite3_errcode(db) == SQLITE_INTERRUPT)
         return FAIL(error, "cancelled");
-    if (sqlite3_errcode(db) == SQLITE_AUTH || strstr(message, "cannot modify"))
+    if (sqlite3_errcode(db) == SQLITE_AUTH || strstr(message, "cannot modify") ||
+        strstr(message, "not authorized"))
         return FAIL(error, "SQL: only queries that read are allowed");
     if (strstr(message, "no such table"))
         return FAIL(error,
@@ -40,6 +45,13 @@ static bool explain(sqlite3 *db, struct error *error)
                     "logs, counters, allocations, allocation_stats or warnings",
                     message);
     return FAIL(error, "SQL: %s", message);
+}
+
+/* Most failures are the query's own, and must not count against the trace. */
+static void note_damage(struct db *db)
+{
+    if (sqlite3_errcode(db->handle) == SQLITE_CORRUPT)
+        db_check(db, SQLITE_CORRUPT);
 }
 
 static bool bind_range(sqlite3_stmt *statement, struct range range, struct error *error)
@@ -101,6 +113,7 @@ bool sql_run(struct trace *trace, const struct sql_request *request, const struc
     const bool is_done = prepare(db, request->sql, &statement, error) &&
                          bind_range(statement, request->range, error) &&
                          send_rows(statement, sink, error);
+    note_damage(&trace->db);
     sqlite3_finalize(statement);
     sqlite3_progress_handler(db, 0, NULL, NULL);
     sqlite3_set_authorizer(db, NULL, NULL);
