@@ -4,16 +4,23 @@
 #include "data/embedded.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <sys/stat.h>
-#include <sys/time.h>
+#include <time.h>
 #include <unistd.h>
 
 #define DEFAULT_LIMIT_MB 4096
 #define MAX_FOLDER_DEPTH 16
 
-/* An unfinished file this old belongs to an import that was killed. */
-#define ABANDONED_AFTER_S 3600
+/* The coarsest dates that a file system keeps. */
+#define DATE_STEP_S 2
+
+/* Reading this much takes a millisecond or two. */
+#define ALWAYS_CHECKED_BYTES (4 << 20)
+#define BLOCK_BYTES (256 << 10)
+#define BOOT_STEP_S 16
 
 #ifdef __APPLE__
 #define st_mtim st_mtimespec
@@ -25,12 +32,18 @@ static bool is_dot_or_dot_dot(const char *name)
     return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
 }
 
+/* Where dates are whole seconds, a file that has just changed could change again unnoticed. */
+static bool is_unsettled(const struct stat *status)
+{
+    return status->st_ctim.tv_nsec == 0 && llabs(time(NULL) - status->st_ctime) <= DATE_STEP_S;
+}
+
 /* Folds a file's identity, or that of all files under a folder, into a sum that does not depend
  * on the order of listing. The change time catches an edit that puts the old date back. */
 static bool add_identity(const char *path, int depth, uint64_t *sum)
 {
     struct stat status;
-    if ((depth ? lstat(path, &status) : stat(path, &status)) != 0)
+    if ((depth ? lstat(path, &status) : stat(path, &status)) != 0 || is_unsettled(&status))
         return false;
     const int64_t identity[] = {
         (int64_t)status.st_dev, (int64_t)status.st_ino, status.st_size,
@@ -55,12 +68,21 @@ static bool add_identity(const char *path, int depth, uint64_t *sum)
     return is_known;
 }
 
+uint64_t cache_identity(struct path_list paths)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < paths.count; i++)
+        if (strcmp(paths.items[i], "-") == 0 || !add_identity(paths.items[i], 0, &sum))
+            return 0;
+    return sum;
+}
+
 static bool add_paths(struct buffer *key, struct path_list paths)
 {
     buffer_printf(key, " %zu", paths.count);
     for (size_t i = 0; i < paths.count; i++) {
-        uint64_t identity = 0;
-        if (strcmp(paths.items[i], "-") == 0 || !add_identity(paths.items[i], 0, &identity))
+        const uint64_t identity = cache_identity((struct path_list){&paths.items[i], 1});
+        if (!identity)
             return false;
         buffer_printf(key, " %" PRIx64 " %.*s", identity,
                       TEXT_ARGS(text_basename(text_of(paths.items[i]))));
@@ -105,9 +127,62 @@ char *cache_entry_path(const struct load_request *request)
     return path;
 }
 
-void cache_touch(const char *entry_path)
+static bool sum_bytes(int descriptor, off_t length, uint64_t *sum)
 {
-    utimes(entry_path, NULL);
+    char *block = xrealloc(NULL, BLOCK_BYTES, 1);
+    off_t done = 0;
+    for (*sum = 0; done < length; done += BLOCK_BYTES) {
+        const size_t count = (size_t)MIN(length - done, BLOCK_BYTES);
+        if (pread(descriptor, block, count, done) != (ssize_t)count)
+            break;
+        const uint64_t pair[] = {*sum, hash_text((struct text){block, count})};
+        *sum = hash_text(KEY_OF(pair));
+    }
+    free(block);
+    return done >= length;
+}
+
+static bool has_its_sum(int descriptor, off_t size_bytes)
+{
+    uint64_t stored, actual;
+    const off_t length = size_bytes - (off_t)sizeof stored;
+    return length > 0 && pread(descriptor, &stored, sizeof stored, length) == sizeof stored &&
+           sum_bytes(descriptor, length, &actual) && actual == stored;
+}
+
+/* A large entry is too long to read at each opening, so a sound one is sealed: the nanoseconds of
+ * its date are set to a number that stands for this boot. Any write breaks the seal. So does a
+ * crash, in which what had not reached the disk was lost. */
+static long seal_of_this_boot(void)
+{
+    return (long)((time(NULL) - monotonic_ns() / NS_PER_S) / BOOT_STEP_S % NS_PER_S);
+}
+
+static void seal(int descriptor)
+{
+    const struct timespec date = {time(NULL), seal_of_this_boot()};
+    futimens(descriptor, (struct timespec[]){date, date});
+}
+
+static bool is_sealed(const struct stat *status)
+{
+    return status->st_mtim.tv_nsec == seal_of_this_boot() &&
+           status->st_ctime <= status->st_mtime + 1;
+}
+
+bool cache_use(const char *entry_path)
+{
+    const int descriptor = open(entry_path, O_RDONLY | O_NONBLOCK);
+    if (descriptor < 0)
+        return false;
+    struct stat status;
+    const bool is_sound = fstat(descriptor, &status) == 0 &&
+                          ((status.st_size > ALWAYS_CHECKED_BYTES && is_sealed(&status)) ||
+                           has_its_sum(descriptor, status.st_size));
+    if (is_sound)
+        seal(descriptor);
+    close(descriptor);
+    return is_sound;
 }
 
 struct entry {
@@ -129,7 +204,7 @@ static uint64_t limit_bytes(void)
     return MIN(megabytes, UINT64_MAX >> 20) << 20;
 }
 
-void cache_trim(const char *entry_path)
+static void trim(const char *entry_path)
 {
     char *folder_path = private_folder();
     DIR *folder = folder_path ? opendir(folder_path) : NULL;
@@ -138,14 +213,12 @@ void cache_trim(const char *entry_path)
     for (const struct dirent *file; folder && (file = readdir(folder));) {
         char *path = string_printf("%s/%s", folder_path, file->d_name);
         struct stat status;
-        const bool is_ours = strstr(file->d_name, ".db") && lstat(path, &status) == 0;
+        const bool is_ours = text_ends_with(text_of(path), ".db") && lstat(path, &status) == 0;
         if (is_ours && strcmp(path, entry_path) == 0) {
             kept_bytes = (uint64_t)status.st_size;
-        } else if (is_ours && text_ends_with(text_of(path), ".db")) {
+        } else if (is_ours) {
             ARRAY_PUSH(&entries,
                        (struct entry){xstrdup(path), status.st_mtime, (uint64_t)status.st_size});
-        } else if (is_ours && time(NULL) - status.st_mtime > ABANDONED_AFTER_S) {
-            unlink(path);
         }
         free(path);
     }
@@ -160,4 +233,17 @@ void cache_trim(const char *entry_path)
     if (folder)
         closedir(folder);
     free(folder_path);
+}
+
+/* The sum follows the last page, where SQLite does not look. */
+void cache_publish(const struct draft *draft, const char *entry_path)
+{
+    const off_t length = lseek(draft->descriptor, 0, SEEK_END);
+    uint64_t sum;
+    if (sum_bytes(draft->descriptor, length, &sum) &&
+        write(draft->descriptor, &sum, sizeof sum) == sizeof sum &&
+        rename(draft->path, entry_path) == 0) {
+        seal(draft->descriptor);
+        trim(entry_path);
+    }
 }

@@ -2,16 +2,21 @@
 #ifndef CORE_CACHE_H
 #define CORE_CACHE_H
 
+#include "core/draft.h"
 #include "core/load.h"
 
 /* Where the request's database is or would be, for the caller to free. NULL if an input has no
  * lasting identity, or if there is no private folder to write in. */
 char *cache_entry_path(const struct load_request *request);
 
-/* Counts an entry as just used. */
-void cache_touch(const char *entry_path);
+/* Changes whenever any of the files does. 0 if one has no lasting identity. */
+uint64_t cache_identity(struct path_list paths);
 
-/* Removes the least recently used entries, other than this one, until the cache fits its limit. */
-void cache_trim(const char *entry_path);
+/* Whether the entry is there, byte for byte as it was published. If so, it counts as just used. */
+bool cache_use(const char *entry_path);
+
+/* Makes a finished draft the entry, if it can. Then removes the least recently used of the others,
+ * until the cache fits its limit. */
+void cache_publish(const struct draft *draft, const char *entry_path);
 
 #endif

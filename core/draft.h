@@ -9,11 +9,15 @@ struct draft {
     int descriptor;
 };
 
-/* Beside its final name. Sets errno on failure. */
+/* Beside its final name. Sets errno on failure. Also removes the drafts that processes which were
+ * killed have left in that folder, once they are an hour old. */
 bool draft_begin(struct draft *draft, const char *final_path);
 
 /* In TMPDIR, for one that is never to have a name. */
 bool draft_begin_temporary(struct draft *draft, struct error *error);
+
+/* After a failure, whether the disk was not to blame. It spoils the draft. */
+bool draft_has_room(const struct draft *draft, struct error *error);
 
 /* Sends it to disk, and renames it. Sets errno on failure. */
 bool draft_publish(const struct draft *draft, const char *path);

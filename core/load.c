@@ -76,6 +76,18 @@ char *load_title(const struct load_request *request)
     return text_copy(name);
 }
 
+/* What was read may then be part old and part new. */
+static bool import_steadily(const struct loader *loader, const struct load_request *request,
+                            struct writer *writer, struct error *error)
+{
+    const uint64_t identity = cache_identity(request->inputs);
+    const bool is_imported = loader->import(request, writer, error);
+    if (is_imported && identity && cache_identity(request->inputs) != identity)
+        writer_warn(writer, "input-changed",
+                    "the input changed while it was being read; open it again once it is complete");
+    return is_imported;
+}
+
 static bool import_into(const struct loader *loader, const struct load_request *request,
                         const char *path, struct error *error)
 {
@@ -83,7 +95,7 @@ static bool import_into(const struct loader *loader, const struct load_request *
     const struct writer_options options = {title, loader->demangle, request->progress};
     struct writer *writer = writer_new(path, &options, error);
     const bool is_done =
-        writer && loader->import(request, writer, error) && writer_finish(writer, error);
+        writer && import_steadily(loader, request, writer, error) && writer_finish(writer, error);
     writer_free(writer);
     free(title);
     return is_done;
@@ -129,25 +141,58 @@ static struct trace *open_cached(const char *entry_path)
 {
     /* A damaged entry is simply made again. */
     struct error ignored = {0};
-    struct trace *trace = trace_open(entry_path, &ignored);
-    if (trace) {
+    struct trace *trace = cache_use(entry_path) ? trace_open(entry_path, &ignored) : NULL;
+    if (trace)
         trace->cache_entry = xstrdup(entry_path);
-        cache_touch(entry_path);
-    }
     return trace;
 }
 
-static struct trace *write_and_open(const struct loader *loader, const struct load_request *request,
-                                    const char *entry_path, struct error *error)
+static bool still_belongs_at(const struct load_request *request, const char *entry_path)
+{
+    char *path_now = cache_entry_path(request);
+    const bool is_same = text_is(text_of(path_now), entry_path);
+    free(path_now);
+    return is_same;
+}
+
+/* Fails with no error if it is the cache that cannot be written. */
+static struct trace *open_through_cache(const struct loader *loader,
+                                        const struct load_request *request, const char *entry_path,
+                                        struct error *error)
+{
+    struct trace *trace = open_cached(entry_path);
+    struct draft draft;
+    if (trace || !draft_begin(&draft, entry_path))
+        return trace;
+    if (write_database(loader, request, draft.path, error))
+        trace = trace_open(draft.path, error);
+    if (trace && still_belongs_at(request, entry_path))
+        cache_publish(&draft, entry_path);
+    if (!trace && !draft_has_room(&draft, &(struct error){0}))
+        *error = (struct error){0};
+    draft_end(&draft);
+    return trace;
+}
+
+static void blame_disk_if_full(const struct draft *draft, const char *advice, struct error *error)
+{
+    struct error disk = {0};
+    if (draft_has_room(draft, &disk))
+        return;
+    *error = (struct error){0};
+    error_set(error, "%s; free some space, or %s", disk.message, advice);
+}
+
+static struct trace *open_uncached(const struct loader *loader, const struct load_request *request,
+                                   struct error *error)
 {
     struct draft draft;
-    const bool is_for_cache = entry_path && draft_begin(&draft, entry_path);
-    if (!is_for_cache && !draft_begin_temporary(&draft, error))
+    if (!draft_begin_temporary(&draft, error))
         return NULL;
     struct trace *trace =
         write_database(loader, request, draft.path, error) ? trace_open(draft.path, error) : NULL;
-    if (trace && is_for_cache && rename(draft.path, entry_path) == 0)
-        cache_trim(entry_path);
+    if (!trace)
+        blame_disk_if_full(&draft, "set TMPDIR", error);
     draft_end(&draft);
     return trace;
 }
@@ -159,11 +204,10 @@ struct trace *load_trace(const struct loader *loader, const struct load_request 
     if (saved && !request->symbols.count)
         return open_saved(saved, request->run, error);
     char *entry_path = request->skips_cache ? NULL : cache_entry_path(request);
-    struct trace *trace = entry_path ? open_cached(entry_path) : NULL;
-    if (!trace)
-        trace = write_and_open(loader, request, entry_path, error);
+    struct trace *trace =
+        entry_path ? open_through_cache(loader, request, entry_path, error) : NULL;
     free(entry_path);
-    return trace;
+    return trace || error_is_set(error) ? trace : open_uncached(loader, request, error);
 }
 
 /* Where `path` would be, with links followed, whether or not it exists. */
@@ -182,18 +226,31 @@ static char *resolve_output(const char *path)
     return resolved;
 }
 
+/* Whether a resolved path is that file, or lies in that folder. Names would not tell, since they
+ * may differ by a link, a mount or their case. */
+static bool is_within(const char *path, const struct stat *place)
+{
+    char *part = xstrdup(path);
+    bool is_found = false;
+    for (char *end = strchr(part, '\0'); end && !is_found; end = strrchr(part, '/')) {
+        struct stat status;
+        *end = '\0';
+        is_found = stat(part, &status) == 0 && status.st_dev == place->st_dev &&
+                   status.st_ino == place->st_ino;
+    }
+    free(part);
+    return is_found;
+}
+
 static bool check_untouched(struct path_list inputs, const char *output, struct error *error)
 {
     for (size_t i = 0; i < inputs.count; i++) {
-        const bool is_stdin = strcmp(inputs.items[i], "-") == 0;
-        char *input = realpath(is_stdin ? "/dev/stdin" : inputs.items[i], NULL);
-        const size_t length = input ? strlen(input) : 0;
-        const bool is_touched = input && strncmp(output, input, length) == 0 &&
-                                (output[length] == '\0' || output[length] == '/');
-        free(input);
-        if (is_touched)
+        const char *input = inputs.items[i];
+        struct stat status;
+        if ((strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(input, &status)) == 0 &&
+            is_within(output, &status))
             return FAIL(error, "writing %s would change the input %s; name another output", output,
-                        inputs.items[i]);
+                        input);
     }
     return true;
 }
@@ -206,6 +263,8 @@ static bool check_output(const struct load_request *request, const char *output,
         return FAIL(error, "%s is not a regular file; name another output", output);
     /* A folder of symbols may well be the current one, so a database may be saved in it. */
     return check_untouched(request->inputs, output, error) &&
+           check_untouched(request->packages, output, error) &&
+           check_untouched(request->codes, output, error) &&
            (access(output, F_OK) != 0 || load_is_database(output) ||
             check_untouched(request->symbols, output, error));
 }
@@ -238,6 +297,8 @@ static bool write_durably(const struct loader *loader, const struct load_request
     behind.is_done = true;
     if (has_thread)
         pthread_join(thread, &failure);
+    if (!is_written)
+        blame_disk_if_full(draft, "name another output", error);
     return is_written && (!failure || FAIL(error, "cannot write %s to disk", draft->path));
 }
 
