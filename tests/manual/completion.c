@@ -7,6 +7,13 @@ static bool takes_a_path(const struct option_spec *spec)
     return text_is(value, "FILE") || text_is(value, "PATH") || text_starts_with(value, "OUT");
 }
 
+static bool skip_prefix(const char **rest, const char *prefix)
+{
+    const bool has_it = strncmp(*rest, prefix, strlen(prefix)) == 0;
+    *rest += has_it ? strlen(prefix) : 0;
+    return has_it;
+}
+
 /* "a b c", if all that the help says is "a (a remark), b or c". Otherwise nothing. */
 static struct label choices_of(const struct option_spec *spec)
 {
@@ -15,13 +22,11 @@ static struct label choices_of(const struct option_spec *spec)
         const int length = (int)strcspn(rest, " ,");
         choices = label_printf("%s%s%.*s", choices.text, choices.text[0] ? " " : "", length, rest);
         rest += length;
-        if (text_starts_with(text_of(rest), " ("))
-            rest = text_skip(text_of(rest), strcspn(rest, ")") + 1).data;
-        if (text_starts_with(text_of(rest), ", "))
-            rest += strlen(", ");
-        else if (text_starts_with(text_of(rest), " or "))
-            rest += strlen(" or ");
-        else if (*rest)
+        if (skip_prefix(&rest, " (")) {
+            rest += strcspn(rest, ")");
+            skip_prefix(&rest, ")");
+        }
+        if (*rest && !skip_prefix(&rest, ", ") && !skip_prefix(&rest, " or "))
             return (struct label){0};
     }
     return choices;
@@ -58,9 +63,8 @@ static void add_command_case(struct buffer *page, const struct command *command)
 static void add_command_function(struct buffer *page)
 {
     buffer_add_string(page, "_lanescope_command() {\n    case $1 in\n");
-    for (const struct command *const *command = catalog; *command; command++)
-        if ((*command)->name)
-            add_command_case(page, *command);
+    for (const struct command *const *command = catalog + 1; *command; command++)
+        add_command_case(page, *command);
     add_command_case(page, catalog[0]);
     buffer_add_string(page, "    esac\n}\n");
 }
