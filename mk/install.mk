@@ -1,6 +1,7 @@
 libcore_a_SOURCES += core/schema.c core/schema.h
 test_programs += tests/core/untrusted_test
 libtui_a_SOURCES += tui/cli/catalog.c tui/cli/catalog.h
+bench_programs += tests/bench/terminal_bench
 tests_libsupport_a_SOURCES += \
 	tests/manual/completion.c \
 	tests/manual/man.c \

@@ -45,6 +45,9 @@ static bool keep_working(void *context, const char *stage, double fraction, bool
             signals_take_interrupt();
         return false;
     }
+    terminal_suspend_if_asked();
+    if (terminal_has_gone())
+        return false;
     for (struct user_input input; terminal_poll(&input);) {
         if (input.key == INPUT_ESCAPE && !yields) {
             session->typed_ahead.count = 0;

@@ -96,6 +96,11 @@ bool style_is_filled(enum style style)
     return style >= STYLE_HUE ? style >= STYLE_FILL : styles[style].paper_256 != OWN;
 }
 
+bool style_is_only_ink(enum style style)
+{
+    return !style_is_filled(style) && style != STYLE_SELECTED;
+}
+
 static struct look hue_look(enum style style, enum palette palette)
 {
     const bool is_fill = style >= STYLE_FILL;

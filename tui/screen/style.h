@@ -47,6 +47,9 @@ enum style style_for_function(uint32_t function, bool is_system);
 
 bool style_is_filled(enum style style);
 
+/* Whether a blank in this style cannot be seen, with any palette. */
+bool style_is_only_ink(enum style style);
+
 enum palette {
     PALETTE_NONE,
     PALETTE_8,

@@ -25,6 +25,7 @@
 
 #define ESCAPE_DELAY_MS 30
 #define MAX_COPY_BYTES 65536
+#define MAX_INKED_GAP 16
 
 /* Global because the crash handler and atexit() must reach it. */
 static struct {
@@ -195,14 +196,32 @@ void terminal_size(int *width, int *height)
     getmaxyx(stdscr, *height, *width);
 }
 
+static bool is_blank(const struct glyph *glyph)
+{
+    return glyph->code == ' ' && !glyph->combining && style_is_only_ink(glyph->style);
+}
+
+/* A change of colour costs ten times as much as a blank, which looks the same in any ink. A long
+ * gap stays plain, so that curses can skip or erase it. */
+static bool is_short_gap(const struct glyph *from, const struct glyph *row_end)
+{
+    const struct glyph *to = from;
+    while (to < row_end && to - from <= MAX_INKED_GAP && is_blank(to))
+        to++;
+    return to > from && to < row_end && !is_blank(to);
+}
+
 void terminal_show(const struct grid *grid, int top)
 {
     for (int y = 0; y < grid->height; y++) {
+        const struct glyph *row = &grid->glyphs[(size_t)y * (size_t)grid->width];
+        enum style style = STYLE_PLAIN;
         for (int x = 0; x < grid->width; x++) {
-            const struct glyph *glyph = &grid->glyphs[(size_t)y * (size_t)grid->width + (size_t)x];
+            const struct glyph *glyph = &row[x];
             if (!glyph->code)
                 continue;
-            const enum style style = glyph->style;
+            if (!style_is_only_ink(style) || !is_short_gap(glyph, row + grid->width))
+                style = glyph->style;
             const struct look look = style_look(style, terminal.palette);
             const attr_t attributes = (look.is_bold ? A_BOLD : 0) | (look.is_dim ? A_DIM : 0) |
                                       (look.is_reversed ? A_REVERSE : 0);
@@ -214,6 +233,22 @@ void terminal_show(const struct grid *grid, int top)
         }
     }
     refresh();
+}
+
+bool terminal_suspend_if_asked(void)
+{
+    if (!signals_take_suspend())
+        return false;
+    leave();
+    signals_suspend();
+    enter();
+    return true;
+}
+
+bool terminal_has_gone(void)
+{
+    struct termios modes;
+    return tcgetattr(fileno(terminal.in), &modes) != 0;
 }
 
 static int next_report_byte(void)
@@ -343,17 +378,13 @@ bool terminal_wait(struct user_input *input)
     sigset_t all, usual;
     sigfillset(&all);
     for (;;) {
-        if (signals_take_suspend()) {
-            leave();
-            signals_suspend();
-            enter();
+        if (terminal_suspend_if_asked()) {
             *input = (struct user_input){.key = INPUT_RESIZE};
             return true;
         }
         pthread_sigmask(SIG_BLOCK, &all, &usual);
-        struct termios modes;
         bool has_input = terminal_poll(input);
-        const bool must_end = signals_ending() || tcgetattr(descriptor, &modes) != 0;
+        const bool must_end = signals_ending() || terminal_has_gone();
         if (!has_input && !must_end && sleep_until_readable(descriptor, &usual)) {
             *input = (struct user_input){.key = INPUT_RESIZE};
             has_input = true;

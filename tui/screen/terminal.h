@@ -30,6 +30,11 @@ void terminal_size(int *width, int *height);
 /* Puts the grid on the screen from row `top` down, sending only what differs. */
 void terminal_show(const struct grid *grid, int top);
 
+/* For long work, which must see to these itself. The first returns after `fg`, and tells whether
+ * Ctrl-Z had been pressed. */
+bool terminal_suspend_if_asked(void);
+bool terminal_has_gone(void);
+
 /* An input that is already waiting. */
 bool terminal_poll(struct user_input *input);
 
