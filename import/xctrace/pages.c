@@ -7,16 +7,39 @@
 #include <errno.h>
 #include <unistd.h>
 
-void pages_init(struct pages *pages, size_t cache_bytes, struct error *error)
+/* Most exports are small, and a large cache is slow to set up and to give back. */
+#define FIRST_CACHE_BYTES ((size_t)16 * PAGE_BYTES)
+
+static void allocate_cache(struct pages *pages, size_t cache_bytes)
 {
     const size_t slot_count = cache_bytes / PAGE_BYTES;
     /* The system lends the cache's memory only as it is touched. */
-    *pages = (struct pages){.cache = xrealloc(NULL, slot_count, PAGE_BYTES),
-                            .slots = xcalloc(slot_count, sizeof *pages->slots),
-                            .slot_mask = slot_count - 1,
-                            .descriptor = -1,
-                            .error = error};
+    pages->cache = xrealloc(NULL, slot_count, PAGE_BYTES);
+    pages->slots = xcalloc(slot_count, sizeof *pages->slots);
+    pages->slot_mask = slot_count - 1;
     prefer_large_pages(pages->cache, cache_bytes);
+}
+
+void pages_init(struct pages *pages, size_t cache_bytes, struct error *error)
+{
+    *pages = (struct pages){.full_cache_bytes = cache_bytes, .descriptor = -1, .error = error};
+    allocate_cache(pages, MIN(cache_bytes, FIRST_CACHE_BYTES));
+}
+
+/* Pages that had different places in the small cache have different ones in the full. */
+static void grow_cache(struct pages *pages)
+{
+    const struct pages small = *pages;
+    allocate_cache(pages, pages->full_cache_bytes);
+    for (size_t from = 0; from <= small.slot_mask; from++) {
+        if (!small.slots[from].is_changed)
+            continue;
+        const size_t to = (small.slots[from].page_plus_one - 1) & pages->slot_mask;
+        pages->slots[to] = small.slots[from];
+        memcpy(pages->cache + to * PAGE_BYTES, small.cache + from * PAGE_BYTES, PAGE_BYTES);
+    }
+    free(small.cache);
+    free(small.slots);
 }
 
 void pages_clear(struct pages *pages)
@@ -61,6 +84,9 @@ static void save(struct pages *pages, uint64_t page, const char *bytes)
 
 void pages_load(struct pages *pages, uint64_t page)
 {
+    if (pages->slots[page & pages->slot_mask].is_changed &&
+        (pages->slot_mask + 1) * PAGE_BYTES < pages->full_cache_bytes)
+        grow_cache(pages);
     struct page_slot *slot = &pages->slots[page & pages->slot_mask];
     char *bytes = pages->cache + (page & pages->slot_mask) * PAGE_BYTES;
     if (slot->is_changed)

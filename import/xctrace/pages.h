@@ -18,6 +18,7 @@ struct pages {
     char *cache;
     struct page_slot *slots;
     size_t slot_mask;
+    size_t full_cache_bytes;
     uint64_t length;     /* of what was appended */
     uint64_t file_bytes; /* 0 until there is a file */
     int descriptor;
@@ -35,9 +36,9 @@ void pages_load(struct pages *pages, uint64_t page);
 static inline char *pages_at(struct pages *pages, uint64_t offset, bool will_change)
 {
     const uint64_t page = offset / PAGE_BYTES;
-    const size_t slot = page & pages->slot_mask;
-    if (pages->slots[slot].page_plus_one != page + 1)
+    if (pages->slots[page & pages->slot_mask].page_plus_one != page + 1)
         pages_load(pages, page);
+    const size_t slot = page & pages->slot_mask;
     if (will_change)
         pages->slots[slot].is_changed = true;
     return pages->cache + slot * PAGE_BYTES + offset % PAGE_BYTES;

@@ -189,14 +189,14 @@ TEST(stops_at_a_token_past_the_limit)
     buffer_clear(&log);
 }
 
-TEST(pages_keep_more_than_their_cache)
+static void overfill_pages(size_t cache_pages)
 {
     struct rng rng = {1};
     struct error error = {0};
     struct pages pages;
     struct buffer expected = {0};
-    pages_init(&pages, 2 * PAGE_BYTES, &error);
-    for (int i = 0; i < 5000; i++) {
+    pages_init(&pages, cache_pages * PAGE_BYTES, &error);
+    for (size_t i = 0; i < 1500 * cache_pages; i++) {
         const struct label piece = label_printf("%" PRId64, rng_below(&rng, INT64_C(1) << i % 60));
         assert_int_equal(pages_append(&pages, text_of(piece.text)), expected.length);
         buffer_add_string(&expected, piece.text);
@@ -210,6 +210,13 @@ TEST(pages_keep_more_than_their_cache)
     assert_string_equal(error.message, "");
     pages_clear(&pages);
     buffer_clear(&expected);
+}
+
+/* The larger cache starts small, and grows. */
+TEST(pages_keep_more_than_their_cache)
+{
+    overfill_pages(4);
+    overfill_pages(32);
 }
 
 TEST(pages_tell_of_a_file_that_cannot_be_made)
