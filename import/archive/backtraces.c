@@ -198,7 +198,7 @@ static struct backtrace convert(struct backtraces *self, struct ts_value raw)
                                  depth ? ADDRESS_RETURN : self->innermost);
     if (addresses.left)
         writer_warn(self->run->writer, "backtrace-too-deep",
-                    "stacks were cut to their innermost %d frames", MAX_BACKTRACE_DEPTH);
+                    "stacks were cut to the limit of %d frames", MAX_BACKTRACE_DEPTH);
     return (struct backtrace){depth ? writer_stack(self->run->writer, frames, depth) : 0,
                               MAX(pid, NO_PID)};
 }

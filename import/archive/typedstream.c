@@ -8,6 +8,8 @@
  * share another, and take their place in it before their parts are read. */
 #include "import/archive/typedstream.h"
 
+#include "core/base/spelt.h"
+
 #include <ctype.h>
 
 #define MAX_DEPTH 256
@@ -144,7 +146,7 @@ static const struct ts_class *read_class(struct reader *reader, int depth)
     class->superclass = depth < MAX_CLASS_DEPTH ? read_class(reader, depth + 1) : NULL;
     class->depth = 1 + (class->superclass ? class->superclass->depth : 0);
     if (class->depth > MAX_CLASS_DEPTH)
-        fail(reader, "a class has too many superclasses");
+        fail(reader, "classes nest deeper than the limit of " SPELT(MAX_CLASS_DEPTH));
     return class;
 }
 
@@ -154,7 +156,8 @@ static void read_group(struct reader *reader)
 {
     struct text encoding = read_string(reader);
     if (!encoding.length || encoding.length > MAX_ENCODING_BYTES)
-        fail(reader, "a type is missing or too long");
+        fail(reader,
+             "a type is missing, or passes the limit of " SPELT(MAX_ENCODING_BYTES) " bytes");
     while (encoding.length && !reader->in.failed) {
         const struct ts_value value = read_value(reader, &encoding);
         ARRAY_PUSH(&reader->unfinished, value);
@@ -320,7 +323,7 @@ static struct ts_value read_value(struct reader *reader, struct text *encoding)
     struct ts_value value = {0};
     const size_t left = reader->in.left;
     if (++reader->depth > MAX_DEPTH)
-        fail(reader, "values are nested too deeply");
+        fail(reader, "values nest deeper than the limit of " SPELT(MAX_DEPTH));
     else
         value = read_typed(reader, type, encoding);
     reader->depth--;

@@ -9,7 +9,7 @@
 #include "core/base/alloc.h"
 #include "core/base/bytes.h"
 
-#define MAX_TYPEDSTREAM_BYTES ((size_t)INT32_MAX)
+#define MAX_TYPEDSTREAM_BYTES ((size_t)384 << 20) /* the largest seen is 15 MB */
 
 enum ts_kind {
     TS_NOTHING, /* nil, or no such value */

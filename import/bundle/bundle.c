@@ -23,7 +23,7 @@ struct run_numbers {
 static ptrdiff_t root_length(const char *path)
 {
     static const char *const landmarks[] = {"form.template", "corespace/", "instrument_data/"};
-    for (const char *part = path; part; part = strchr(part, '/'), part += part != NULL)
+    for (const char *part = path; *part; part += strcspn(part, "/"), part += *part == '/')
         for (size_t i = 0; i < COUNT_OF(landmarks); i++)
             if (text_starts_with(text_of(part), landmarks[i]))
                 return part - path;

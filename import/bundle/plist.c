@@ -5,6 +5,7 @@
  * object count, the root and the position of the offset table, as big-endian u64. */
 #include "import/bundle/plist.h"
 
+#include "core/base/arith.h"
 #include "core/base/bytes.h"
 
 #define MAX_PLIST_DEPTH 64
@@ -12,9 +13,21 @@
 /* Expanded size as a multiple of the file's, where real lists reach about 25. */
 #define MAX_EXPANSION 200
 #define EXPANSION_ALLOWANCE_BYTES (16 << 20)
+#define MAX_EXPANDED_BYTES (UINT64_C(2) << 30)
 #define NODE_COST_BYTES 100
 
 #define TRAILER_BYTES 32
+
+/* The high half of an object's first byte. */
+enum object_type {
+    TYPE_DATA = 4,
+    TYPE_ASCII,
+    TYPE_UTF16,
+    TYPE_UTF8,
+    TYPE_ARRAY = 10,
+    TYPE_SET = 12,
+    TYPE_DICTIONARY,
+};
 
 struct measure {
     struct text file;
@@ -24,7 +37,16 @@ struct measure {
     struct error *error;
 };
 
-static bool measure_object(struct measure *measure, uint64_t index, int depth)
+/* libplist aborts when it is asked for a key that holds a NUL. */
+static bool is_safe_key(struct bytes characters, size_t width, uint64_t count)
+{
+    for (; count; count--)
+        if (!bytes_be(&characters, width))
+            return false;
+    return true;
+}
+
+static bool measure_object(struct measure *measure, uint64_t index, int depth, bool is_key)
 {
     if (depth > MAX_PLIST_DEPTH)
         return FAIL(measure->error, "it nests deeper than the limit of %d", MAX_PLIST_DEPTH);
@@ -35,19 +57,24 @@ static bool measure_object(struct measure *measure, uint64_t index, int depth)
     struct bytes object = bytes_at(measure->file, bytes_be(&entry, measure->offset_width));
     const uint8_t marker = bytes_u8(&object);
     const unsigned type = marker >> 4;
-    const bool is_container = type == 0xA || type == 0xC || type == 0xD;
-    uint64_t count = is_container || (type >= 4 && type <= 7) ? marker & 15U : 0;
+    const bool is_container = type == TYPE_ARRAY || type == TYPE_SET || type == TYPE_DICTIONARY;
+    uint64_t count = is_container || (type >= TYPE_DATA && type <= TYPE_UTF8) ? marker & 15U : 0;
     if (count == 15)
         count = bytes_be(&object, (size_t)1 << (bytes_u8(&object) & 3));
     if (entry.failed || object.failed || count > object.left)
         return false;
     if (NODE_COST_BYTES + count > measure->budget_bytes)
-        return FAIL(measure->error, "it expands past the limit of %d times its size",
-                    MAX_EXPANSION);
+        return FAIL(measure->error, "it expands past the limit of %d times its size, or of %d GiB",
+                    MAX_EXPANSION, (int)(MAX_EXPANDED_BYTES >> 30));
     measure->budget_bytes -= NODE_COST_BYTES + count;
 
-    for (uint64_t i = 0; is_container && i < count * (type == 0xD ? 2 : 1); i++)
-        if (!measure_object(measure, bytes_be(&object, measure->reference_width), depth + 1))
+    if (is_key)
+        return (type == TYPE_ASCII || type == TYPE_UTF16) &&
+               is_safe_key(object, type == TYPE_UTF16 ? 2 : 1, count);
+    const uint64_t key_count = type == TYPE_DICTIONARY ? count : 0;
+    for (uint64_t i = 0; is_container && i < key_count + count; i++)
+        if (!measure_object(measure, bytes_be(&object, measure->reference_width), depth + 1,
+                            i < key_count))
             return false;
     return !object.failed;
 }
@@ -63,9 +90,10 @@ static bool is_safe_binary(struct text file, struct error *error)
     measure.object_count = bytes_be(&trailer, 8);
     const uint64_t root = bytes_be(&trailer, 8);
     measure.offset_table = bytes_be(&trailer, 8);
-    measure.budget_bytes = (uint64_t)file.length * MAX_EXPANSION + EXPANSION_ALLOWANCE_BYTES;
+    measure.budget_bytes =
+        MIN((uint64_t)file.length * MAX_EXPANSION + EXPANSION_ALLOWANCE_BYTES, MAX_EXPANDED_BYTES);
     return measure.object_count <= file.length && measure.offset_table <= file.length &&
-           measure_object(&measure, root, 0);
+           measure_object(&measure, root, 0, false);
 }
 
 /* Counts containers instead of following their nesting: the XML lists of a bundle have just one. */

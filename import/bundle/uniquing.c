@@ -60,9 +60,9 @@ static void read_uniquer(struct uniquer *uniquer, const struct bundle *bundle, c
     const struct folder_file *index = find(bundle, folder, "/integeruniquer.index");
     struct error why = {0};
     if (index) {
-        folder_read_file(bundle->folder, index, &uniquer->index, &why);
-        folder_read_file(bundle->folder, find(bundle, folder, "/integeruniquer.data"),
-                         &uniquer->data, &why);
+        folder_read_padded_file(bundle->folder, index, &uniquer->index, &why);
+        folder_read_padded_file(bundle->folder, find(bundle, folder, "/integeruniquer.data"),
+                                &uniquer->data, &why);
     }
     warn_if_failed(bundle, folder, &why);
 }

@@ -1,5 +1,8 @@
 #include "import/io/folder.h"
 
+#include "core/base/arith.h"
+#include "import/io/inflate.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
@@ -7,14 +10,18 @@
 #include <zip.h>
 
 #define MAX_DIRECTORY_DEPTH 16
+#define COPY_BLOCK_BYTES 65536
+
+/* A file that inflates to more is measured before it is given memory. */
+#define MAX_UNMEASURED_BYTES ((size_t)128 << 20)
 
 bool folder_looks_like_zip(struct text head)
 {
     return text_starts_with(head, "PK\3\4") || text_starts_with(head, "PK\5\6");
 }
 
-static bool add_file(struct folder *folder, const char *path, uint64_t size_bytes,
-                     uint64_t zip_index, struct error *error)
+static bool add_file(struct folder *folder, const char *path, struct folder_file file,
+                     struct error *error)
 {
     const struct text text = text_of(path);
     if (text_ends_with(text, "/") || text_starts_with(text_basename(text), "._") ||
@@ -22,7 +29,8 @@ static bool add_file(struct folder *folder, const char *path, uint64_t size_byte
         return true;
     if (folder->files.count == MAX_FOLDER_FILES)
         return FAIL(error, "it holds more than the limit of %d files", MAX_FOLDER_FILES);
-    ARRAY_PUSH(&folder->files, (struct folder_file){xstrdup(path), size_bytes, zip_index});
+    file.path = xstrdup(path);
+    ARRAY_PUSH(&folder->files, file);
     return true;
 }
 
@@ -54,8 +62,9 @@ static bool list_directory(struct folder *folder, const char *path, int depth, s
             if (S_ISDIR(status.st_mode) && depth < MAX_DIRECTORY_DEPTH)
                 is_listed = list_directory(folder, child, depth + 1, error);
             else if (S_ISREG(status.st_mode))
-                is_listed = add_file(folder, child + strlen(folder->directory) + 1,
-                                     (uint64_t)status.st_size, 0, error);
+                is_listed =
+                    add_file(folder, child + strlen(folder->directory) + 1,
+                             (struct folder_file){.size_bytes = (uint64_t)status.st_size}, error);
         }
         free(child);
     }
@@ -70,26 +79,43 @@ struct folder *folder_open_directory(const char *path, struct error *error)
     return finish_listing(folder, list_directory(folder, path, 0, error));
 }
 
+/* Members that share their bytes could make a small zip as large as they like. */
+static bool list_zip(struct folder *folder, uint64_t unclaimed_bytes, struct error *error)
+{
+    const zip_int64_t count = zip_get_num_entries(folder->zip, 0);
+    for (zip_uint64_t i = 0; i < (zip_uint64_t)count; i++) {
+        zip_stat_t status;
+        if (zip_stat_index(folder->zip, i, 0, &status) != 0 || !status.name)
+            continue;
+        if (status.comp_size > unclaimed_bytes)
+            return FAIL(error, "the zip is damaged: its files overlap, or reach past its end");
+        unclaimed_bytes -= status.comp_size;
+        const uint64_t limit_bytes = MAX(status.comp_size * MAX_INFLATION, STRETCH_BYTES);
+        const struct folder_file file = {
+            .size_bytes = status.size,
+            .zip_index = i,
+            .limit_bytes = status.size > limit_bytes ? STRETCH_BYTES : limit_bytes,
+        };
+        if (!add_file(folder, status.name, file, error))
+            return false;
+    }
+    return true;
+}
+
 /* Takes `data`, which is NULL if making it ended in `failure`. */
 static struct folder *open_zip(zip_source_t *data, zip_error_t *failure, struct error *error)
 {
     struct folder *folder = xcalloc(1, sizeof *folder);
-    folder->zip = data ? zip_open_from_source(data, ZIP_RDONLY, failure) : NULL;
+    zip_stat_t whole = {0};
+    if (data && zip_source_stat(data, &whole) == 0)
+        folder->zip = zip_open_from_source(data, ZIP_RDONLY, failure);
     if (!folder->zip) {
         error_set(error, "the zip is cut short or damaged (%s); copy or download it again",
                   zip_error_strerror(failure));
         zip_source_free(data);
     }
     zip_error_fini(failure);
-
-    bool is_listed = folder->zip != NULL;
-    const zip_int64_t count = is_listed ? zip_get_num_entries(folder->zip, 0) : 0;
-    for (zip_uint64_t i = 0; is_listed && i < (zip_uint64_t)count; i++) {
-        zip_stat_t status;
-        if (zip_stat_index(folder->zip, i, 0, &status) == 0 && status.name)
-            is_listed = add_file(folder, status.name, status.size, i, error);
-    }
-    return finish_listing(folder, is_listed);
+    return finish_listing(folder, folder->zip && list_zip(folder, whole.size, error));
 }
 
 /* Takes `file`. */
@@ -122,7 +148,7 @@ struct folder *folder_open_zip(const char *path, struct error *error)
 struct folder *folder_open_zip_stream(struct source *source, struct error *error)
 {
     FILE *copy = tmpfile();
-    char block[65536];
+    char block[COPY_BLOCK_BYTES];
     bool is_copied = copy != NULL;
     for (size_t count; is_copied && (count = source_read(source, block, sizeof block));)
         is_copied = fwrite(block, count, 1, copy) == 1;
@@ -169,15 +195,18 @@ const struct folder_file *folder_find(const struct folder *folder, const char *f
 struct member_source {
     struct source base;
     zip_file_t *member;
+    uint64_t limit_bytes;
 };
 
 static size_t read_member(struct source *source, char *into, size_t most)
 {
-    zip_file_t *member = ((struct member_source *)source)->member;
-    const zip_int64_t count = zip_fread(member, into, most);
+    const struct member_source *self = (struct member_source *)source;
+    const zip_int64_t count = zip_fread(self->member, into, most);
     if (count < 0)
-        error_set(&source->error, "the zip is damaged (%s)", zip_file_strerror(member));
-    return count < 0 ? 0 : (size_t)count;
+        error_set(&source->error, "the zip is damaged (%s)", zip_file_strerror(self->member));
+    else if (count && source->read_bytes > self->limit_bytes)
+        inflation_fail(&source->error);
+    return error_is_set(&source->error) ? 0 : (size_t)count;
 }
 
 static void close_member(struct source *source)
@@ -208,17 +237,58 @@ struct source *folder_open_file(struct folder *folder, const struct folder_file 
     self->base.type = &type;
     self->base.size_bytes = file->size_bytes;
     self->member = member;
+    self->limit_bytes = file->limit_bytes;
     return &self->base;
+}
+
+typedef struct source *inflater(struct source *source);
+
+static bool fail_as_too_large(struct error *error)
+{
+    return FAIL(error, "it is larger than the limit of %zu MiB", MAX_WHOLE_FILE_BYTES >> 20);
+}
+
+/* Reads on, and keeps nothing. */
+static bool check_rest(struct source *source, struct error *error)
+{
+    char block[COPY_BLOCK_BYTES];
+    while (source_read(source, block, sizeof block))
+        if (source->read_bytes > MAX_WHOLE_FILE_BYTES)
+            return fail_as_too_large(error);
+    return !source_failure(source) || FAIL(error, "%s", source_failure(source));
+}
+
+static bool read_whole(struct folder *folder, const struct folder_file *file, inflater *inflate,
+                       size_t limit_bytes, struct buffer *into, struct error *error)
+{
+    if (file && file->size_bytes > MAX_WHOLE_FILE_BYTES)
+        return fail_as_too_large(error);
+    struct source *source = folder_open_file(folder, file, error);
+    if (!source)
+        return false;
+    source = inflate(source);
+    struct error why = {0};
+    bool is_read = source_read_all(source, into, limit_bytes, &why);
+    if (into->length > limit_bytes) {
+        buffer_clear(into);
+        is_read = check_rest(source, error) &&
+                  read_whole(folder, file, inflate, MAX_WHOLE_FILE_BYTES, into, error);
+    }
+    source_close(source);
+    return is_read || FAIL(error, "%s", why.message);
 }
 
 bool folder_read_file(struct folder *folder, const struct folder_file *file, struct buffer *into,
                       struct error *error)
 {
-    struct source *source = folder_open_file(folder, file, error);
-    if (!source)
-        return false;
-    source = source_inflate(source);
-    const bool is_read = source_read_all(source, into, MAX_WHOLE_FILE_BYTES, error);
-    source_close(source);
-    return is_read;
+    return read_whole(folder, file, source_inflate, MAX_UNMEASURED_BYTES, into, error);
+}
+
+bool folder_read_padded_file(struct folder *folder, const struct folder_file *file,
+                             struct buffer *into, struct error *error)
+{
+    struct folder_file padded = file ? *file : (struct folder_file){0};
+    padded.limit_bytes = MAX(padded.limit_bytes, PADDED_STRETCH_BYTES);
+    return read_whole(folder, file ? &padded : NULL, source_inflate_padded, MAX_UNMEASURED_BYTES,
+                      into, error);
 }

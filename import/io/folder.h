@@ -14,6 +14,7 @@ struct folder_file {
     char *path; /* from the top of the tree, with no leading slash */
     uint64_t size_bytes;
     uint64_t zip_index;
+    uint64_t limit_bytes; /* where the limit of inflate.h ends a member of a zip, or 0 */
 };
 
 struct folder {
@@ -21,6 +22,12 @@ struct folder {
     char *directory;
     struct zip *zip;
 };
+
+/* Its start can still be read, to tell its format. */
+static inline bool folder_file_inflates_too_far(const struct folder_file *file)
+{
+    return file->limit_bytes && file->size_bytes > file->limit_bytes;
+}
 
 bool folder_looks_like_zip(struct text head);
 
@@ -42,8 +49,13 @@ const struct folder_file *folder_find(const struct folder *folder, const char *f
 struct source *folder_open_file(struct folder *folder, const struct folder_file *file,
                                 struct error *error);
 
-/* Reads a whole file, inflated if it is compressed. A null `file` is reported as missing. */
+/* Fills an empty buffer with a whole file, inflated if it is compressed. A null `file` is reported
+ * as missing. */
 bool folder_read_file(struct folder *folder, const struct folder_file *file, struct buffer *into,
                       struct error *error);
+
+/* The same for a file that may end in a long run of zeros. */
+bool folder_read_padded_file(struct folder *folder, const struct folder_file *file,
+                             struct buffer *into, struct error *error);
 
 #endif

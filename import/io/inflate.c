@@ -1,5 +1,5 @@
 /* The source that inflates gzip and zlib streams. */
-#include "import/io/source.h"
+#include "import/io/inflate.h"
 
 #include "core/base/alloc.h"
 #include "core/base/arith.h"
@@ -13,6 +13,9 @@ struct inflating_source {
     struct source base;
     z_stream stream;
     bool is_between_members;
+    bool is_past_limit;
+    uint64_t stretch_bytes;
+    uint64_t taken_bytes, made_bytes; /* in this stretch */
     Bytef input[32768];
 };
 
@@ -24,6 +27,29 @@ static bool refill(struct inflating_source *self)
             (uInt)source_read_some(self->base.inner, self->input, sizeof self->input);
     }
     return self->stream.avail_in > 0;
+}
+
+bool inflation_fail(struct error *error)
+{
+    return FAIL(error,
+                "it inflates past the limit of %d times its size; if it is sound, unpack it first",
+                MAX_INFLATION);
+}
+
+static int inflate_within_limit(struct inflating_source *self)
+{
+    z_stream *stream = &self->stream;
+    const uInt had_input = stream->avail_in, had_room = stream->avail_out;
+    const int code = inflate(stream, Z_NO_FLUSH);
+    self->taken_bytes += had_input - stream->avail_in;
+    self->made_bytes += had_room - stream->avail_out;
+    if (self->made_bytes >= self->stretch_bytes) {
+        self->is_past_limit = self->made_bytes > self->taken_bytes * MAX_INFLATION;
+        self->taken_bytes = self->made_bytes = 0;
+    }
+    if (self->is_past_limit)
+        inflation_fail(&self->base.error);
+    return code;
 }
 
 static size_t read_inflated(struct source *source, char *into, size_t most)
@@ -41,7 +67,7 @@ static size_t read_inflated(struct source *source, char *into, size_t most)
                 break;
             inflateReset(stream);
         }
-        const int code = inflate(stream, Z_NO_FLUSH);
+        const int code = inflate_within_limit(self);
         self->is_between_members = code == Z_STREAM_END;
         if (code == Z_BUF_ERROR)
             error_set(&source->error, "the compressed data is cut short");
@@ -57,28 +83,52 @@ static void close_inflated(struct source *source)
     inflateEnd(&((struct inflating_source *)source)->stream);
 }
 
-static struct source *wrap(struct source *inner)
+static const struct source_type inflating_type = {read_inflated, close_inflated};
+
+bool inflation_check(const struct source *source, struct error *error)
 {
-    static const struct source_type type = {read_inflated, close_inflated};
+    for (; source; source = source->inner)
+        if (source->type == &inflating_type &&
+            ((const struct inflating_source *)source)->is_past_limit)
+            return inflation_fail(error);
+    return true;
+}
+
+static struct source *wrap(struct source *inner, uint64_t stretch_bytes)
+{
     struct inflating_source *self = xcalloc(1, sizeof *self);
-    self->base.type = &type;
+    self->base.type = &inflating_type;
     self->base.inner = inner;
+    self->stretch_bytes = stretch_bytes;
     if (inflateInit2(&self->stream, WINDOW_BITS_EITHER_HEADER) != Z_OK)
         error_set(&self->base.error, "zlib could not start");
     return &self->base;
 }
 
+static bool is_gzip(struct source *source)
+{
+    return text_starts_with(source_peek(source, 2), "\x1F\x8B");
+}
+
+/* A header that asks for a dictionary is rather text, such as "x ". */
+static bool is_zlib(struct source *source)
+{
+    const struct text head = source_peek(source, 2);
+    return head.length == 2 && head.data[0] == 0x78 && !(head.data[1] & ZLIB_NEEDS_DICTIONARY) &&
+           (0x7800 + (uint8_t)head.data[1]) % 31 == 0;
+}
+
 struct source *source_gunzip(struct source *source)
 {
-    return text_starts_with(source_peek(source, 2), "\x1F\x8B") ? wrap(source) : source;
+    return is_gzip(source) ? wrap(source, STRETCH_BYTES) : source;
 }
 
 struct source *source_inflate(struct source *source)
 {
-    const struct text head = source_peek(source, 2);
-    /* A header that asks for a dictionary is rather text, such as "x ". */
-    const bool is_zlib = head.length == 2 && head.data[0] == 0x78 &&
-                         !(head.data[1] & ZLIB_NEEDS_DICTIONARY) &&
-                         (0x7800 + (uint8_t)head.data[1]) % 31 == 0;
-    return is_zlib ? wrap(source) : source_gunzip(source);
+    return is_zlib(source) || is_gzip(source) ? wrap(source, STRETCH_BYTES) : source;
+}
+
+struct source *source_inflate_padded(struct source *source)
+{
+    return is_zlib(source) || is_gzip(source) ? wrap(source, PADDED_STRETCH_BYTES) : source;
 }

@@ -1,5 +1,6 @@
 #include "import/package/document.h"
 
+#include "core/base/spelt.h"
 #include "import/io/source.h"
 
 #include <expat.h>
@@ -36,7 +37,7 @@ static void begin_element(void *context, const char *name, const char **attribut
         parent->last_child = parent->first_child = element;
     parse->open = element;
     if (++parse->depth > MAX_DEPTH)
-        refuse(parse, "elements are nested too deeply");
+        refuse(parse, "elements nest deeper than the limit of " SPELT(MAX_DEPTH));
 }
 
 static void end_element(void *context, const char *name)

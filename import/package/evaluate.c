@@ -1,5 +1,6 @@
 /* Runs expressions. What is done to no value gives no value, as in SQL. */
 #include "core/base/arith.h"
+#include "core/base/spelt.h"
 #include "core/write/writer.h"
 #include "import/package/expression.h"
 
@@ -80,7 +81,8 @@ static struct operand join(const struct node *call, struct evaluation *evaluatio
         operand_render(&value, &joined);
         if (joined.length > MAX_TEXT_BYTES) {
             buffer_clear(&joined);
-            return give_up(evaluation, "`str-cat` made too long a text");
+            return give_up(evaluation,
+                           "`str-cat` passed the limit of " SPELT(MAX_TEXT_BYTES) " bytes");
         }
     }
     return text_operand(evaluation_keep(evaluation, &joined));

@@ -170,7 +170,7 @@ static bool parse_value(struct parser *parser)
     struct node node = {OPERATION_CONSTANT};
     ARRAY_PUSH(&expression->nodes, node);
     if (++parser->depth > MAX_NESTING)
-        return FAIL(parser->error, "brackets are nested more than %d deep", MAX_NESTING);
+        return FAIL(parser->error, "brackets nest deeper than the limit of %d", MAX_NESTING);
     const bool is_parsed = accept(parser, TOKEN_OPEN, "(") ? parse_call(parser, &node.operation) &&
                                                                  expect(parser, TOKEN_CLOSE, ")")
                                                            : parse_atom(parser, &node);

@@ -1,7 +1,5 @@
 #include "import/xctrace/elements.h"
 
-#define MAX_DEPTH 32
-#define MAX_CHILDREN (1 << 20) /* of all open elements together */
 #define REFERENCES_AT_ONCE 128
 #define ROW_TAG 1
 
@@ -61,10 +59,10 @@ static inline struct item *add_children(struct elements *elements, size_t count)
 {
     const size_t before = elements->children.count;
     ARRAY_RESERVE(&elements->children, before + count);
-    if (before + count <= MAX_CHILDREN)
+    if (before + count <= MAX_ROW_ELEMENTS)
         elements->children.count += count;
     else
-        note_fault(elements, FAULT_MALFORMED);
+        note_fault(elements, FAULT_TOO_LARGE);
     return elements->children.items + before;
 }
 
@@ -203,8 +201,8 @@ static void read_children(struct elements *elements, uint32_t parent_tag, int de
             xml_hold(xml);
             return;
         }
-        if (!tag || depth == MAX_DEPTH) {
-            note_fault(elements, FAULT_MALFORMED);
+        if (!tag || depth == MAX_ROW_DEPTH) {
+            note_fault(elements, tag ? FAULT_TOO_LARGE : FAULT_MALFORMED);
         } else {
             const struct item item =
                 read_element(elements, tag, elements->children.count == first_child, depth);

@@ -11,10 +11,14 @@
 
 #define RECENT_PATHS 256
 
+#define MAX_ROW_DEPTH 32
+#define MAX_ROW_ELEMENTS (1 << 20) /* the children of all open elements together */
+
 enum fault {
     FAULT_NONE,
     FAULT_UNKNOWN_ID,
     FAULT_MALFORMED,
+    FAULT_TOO_LARGE,
 };
 
 struct elements {

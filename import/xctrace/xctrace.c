@@ -7,6 +7,7 @@
 #include "import/xctrace/xctrace.h"
 
 #include "core/base/arith.h"
+#include "import/io/inflate.h"
 #include "import/xctrace/exports.h"
 
 /* So that opening some vast folder by mistake is refused soon. */
@@ -77,7 +78,9 @@ static bool load_member(struct exports *exports, const struct input *input,
     struct source *source = open_export(input->folder, file, &why);
     char *name = string_printf("%s%s%s", input->name,
                                text_ends_with(text_of(input->name), "/") ? "" : "/", file->path);
-    const bool is_read = !source || export_read(exports, name, source, error);
+    const bool is_read =
+        !source || (folder_file_inflates_too_far(file) ? inflation_fail(error)
+                                                       : export_read(exports, name, source, error));
     if (error_is_set(&why))
         writer_warn(exports->writer, "file-unreadable", "files could not be read, such as %s: %s",
                     name, why.message);

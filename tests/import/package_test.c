@@ -283,7 +283,7 @@ TEST(expressions_follow_clips)
     struct buffer deep = {0};
     for (int i = 0; i < 10000; i++)
         buffer_add_string(&deep, "(not ");
-    check_expression(deep.data, "brackets are nested more than 100 deep");
+    check_expression(deep.data, "brackets nest deeper than the limit of 100");
     buffer_clear(&deep);
 }
 

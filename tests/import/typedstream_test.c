@@ -113,7 +113,7 @@ TEST(depth_is_bounded)
     struct archiver archiver = {0};
     for (int depth = 0; depth < 100000; depth++)
         put_ns_array(&archiver, 1);
-    check_refused(buffer_text(&archiver.bytes), "nested too deeply");
+    check_refused(buffer_text(&archiver.bytes), "deeper than the limit of 256");
     archiver_clear(&archiver);
 }
 
