@@ -1,0 +1,24 @@
+/* Input past a limit is refused within 2 s and 500 MB. */
+#include "tests/fuzz/excesses.h"
+#include "tests/support/bench.h"
+
+/* So that a compressed input inflates to gigabytes. */
+#define SCALE 100
+
+/* bench_measure() wants a command that succeeds. */
+static const char script[] = "\"$LANESCOPE\" info --no-cache $1 " EXCESS_INPUT " >told 2>&1;"
+                             " [ $? = $2 ] && grep -qF \"$3\" told || { cat told >&2; false; }";
+
+int main(void)
+{
+    bench_begin("Input past a limit");
+    for (const struct excess *excess = excesses; excess->name; excess++) {
+        excess_write(excess, SCALE);
+        const struct cost cost =
+            MEASURE(1, "sh", "-c", script, "sh", excess->option ? excess->option : "",
+                    excess->status ? "1" : "0", excess->message);
+        bench_at_most(excess->name, cost.seconds, 2, "s");
+        bench_at_most("  peak memory", cost.peak_mb, 500, "MB");
+    }
+    return bench_end();
+}

@@ -1,0 +1,131 @@
+/* The parsers that can be called alone, which is a hundred times as fast as an import. */
+#include "import/archive/foundation.h"
+#include "import/bundle/keyed.h"
+#include "import/bundle/symbol_archive.h"
+#include "import/demangle/demangle.h"
+#include "import/macho/symbol_table.h"
+#include "import/package/expression.h"
+#include "tests/fuzz/targets.h"
+
+/* Reads every byte, so that a sanitizer sees a text that reaches too far. */
+static void touch(struct text text)
+{
+    const volatile uint64_t hash = hash_text(text);
+    (void)hash;
+}
+
+void fuzz_demangle(struct text input)
+{
+    struct buffer readable = {0};
+    const bool is_read = demangle(input, &readable);
+    REQUIRE(is_read == (readable.length > 0) && readable.length <= MAX_DEMANGLED_BYTES);
+    buffer_clear(&readable);
+}
+
+void fuzz_expression(struct text input)
+{
+    const struct operand bindings[] = {
+        integer_operand(INT64_MIN),     integer_operand(-1),
+        {OPERAND_REAL, .real = 1e300},  text_operand(TEXT("text")),
+        operand_parse(TEXT("0x10")),    {OPERAND_NONE},
+        {OPERAND_THREAD, .integer = 1}, {OPERAND_BOOLEAN, .integer = 1},
+    };
+    struct interner variables = {0};
+    for (size_t i = 0; i < COUNT_OF(bindings); i++)
+        interner_add(&variables, text_of(label_printf("%c", (int)('a' + i)).text), &(bool){0});
+
+    char *source = text_copy(input);
+    struct expression expression = {0};
+    struct error error = {0};
+    if (expression_parse(&expression, source, &variables, &error)) {
+        struct evaluation evaluation = {.bindings = bindings};
+        struct buffer rendered = {0};
+        const struct operand result = expression_evaluate(&expression, &evaluation);
+        operand_render(&result, &rendered);
+        buffer_clear(&rendered);
+        evaluation_clear(&evaluation);
+    } else {
+        REQUIRE(error_is_set(&error));
+    }
+    expression_clear(&expression);
+    interner_clear(&variables);
+    free(source);
+}
+
+void fuzz_macho(struct text input)
+{
+    write_file("image", input);
+    struct macho_images images = {0};
+    struct error error = {0};
+    REQUIRE(macho_list_images("image", &images, &error) || error_is_set(&error));
+    ARRAY_EACH (const struct macho_image, image, &images) {
+        struct symbol_table table = {0};
+        if (symbol_table_read(&table, "image", image, &error))
+            for (uint64_t offset = 0x800; offset; offset += offset < 0x2000 ? 0x180 : offset)
+                touch(text_of(symbol_table_find(&table, offset)));
+        symbol_table_clear(&table);
+    }
+    macho_images_clear(&images);
+}
+
+void fuzz_plist(struct text input)
+{
+    struct keyed archive = {0};
+    struct plist_nodes nodes = {0};
+    struct keyed_entries entries = {0};
+    struct error error = {0};
+    REQUIRE(keyed_init(&archive, input, &error) || error_is_set(&error));
+    touch(keyed_text(&archive, keyed_top(&archive, "root")));
+    ARRAY_EACH (plist_t, object, &archive.objects) {
+        touch(keyed_text(&archive, keyed_get(&archive, *object, "name")));
+        touch(keyed_text(&archive, *object));
+        keyed_number(&archive, keyed_get_numbered(&archive, *object, 1), 0);
+        keyed_list_items(&archive, *object, &nodes);
+        keyed_list_positional(&archive, *object, &nodes);
+        keyed_list_entries(&archive, *object, &entries);
+    }
+    ARRAY_CLEAR(&nodes);
+    ARRAY_CLEAR(&entries);
+    keyed_clear(&archive);
+}
+
+void fuzz_symbol_archive(struct text input)
+{
+    struct symbol_archive archive = {0};
+    buffer_add(&archive.bytes, input);
+    if (symbol_archive_parse(&archive)) {
+        for (uint64_t offset = 0x800; offset; offset += offset < 0x2000 ? 0x180 : offset) {
+            struct frame frame = {0};
+            symbol_archive_describe(&archive, TEXT("__TEXT"), offset, &frame);
+            touch(frame.raw_symbol);
+            touch(frame.file);
+        }
+    }
+    symbol_archive_clear(&archive);
+}
+
+/* Objects refer to each other in cycles, so the walk has a budget. */
+static void visit(struct ts_value value, int *budget)
+{
+    if (--*budget < 0)
+        return;
+    if (value.kind == TS_BYTES || value.kind == TS_COMPOUND)
+        touch((struct text){value.data, value.length});
+    for (struct bytes members = ts_members(value); members.left && !members.failed;)
+        ts_read_integer(&members);
+    ts_find_class(value, "XRRun");
+    for (size_t i = 0; i < ts_count(value) && *budget > 0; i++)
+        visit(ts_at(value, i), budget);
+}
+
+void fuzz_typedstream(struct text input)
+{
+    struct typedstream stream = {0};
+    struct error error = {0};
+    int budget = 500;
+    if (typedstream_init(&stream, input, &error))
+        visit(stream.top, &budget);
+    else
+        REQUIRE(error_is_set(&error));
+    typedstream_clear(&stream);
+}

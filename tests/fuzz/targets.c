@@ -1,0 +1,29 @@
+#include "tests/fuzz/targets.h"
+
+#include <stdio.h>
+
+const struct fuzz_target fuzz_targets[] = {
+    {"demangle", fuzz_demangle},
+    {"expression", fuzz_expression},
+    {"macho", fuzz_macho},
+    {"plist", fuzz_plist},
+    {"symbols", fuzz_symbol_archive},
+    {"typedstream", fuzz_typedstream},
+    {"database", fuzz_database},
+    {"typed", fuzz_typed},
+    /* These differ in their seeds. */
+    {"archive", fuzz_import},
+    {"bundle", fuzz_import},
+    {"json", fuzz_import},
+    {"kdebug", fuzz_import},
+    {"package", fuzz_import},
+    {"text", fuzz_import},
+    {"xctrace", fuzz_import},
+    {0},
+};
+
+void fuzz_fail(const char *promise, const char *file, int line)
+{
+    fprintf(stderr, "%s:%d: this does not hold: %s\n", file, line, promise);
+    abort();
+}
