@@ -112,6 +112,14 @@ static bool copy_saved(const char *from, const struct load_request *request, con
     return is_copied;
 }
 
+bool load_check_symbols(const struct load_request *request, struct error *error)
+{
+    for (size_t i = 0; i < request->symbols.count; i++)
+        if (access(request->symbols.items[i], R_OK) != 0)
+            return FAIL(error, "--symbols %s: %s", request->symbols.items[i], strerror(errno));
+    return true;
+}
+
 bool load_add_symbols(const struct loader *loader, const struct load_request *request,
                       const char *path, struct error *error)
 {
@@ -127,10 +135,8 @@ bool load_add_symbols(const struct loader *loader, const struct load_request *re
 static bool write_database(const struct loader *loader, const struct load_request *request,
                            const char *path, struct error *error)
 {
-    /* Symbols are read last, and a slip of the pen should not cost a long import. */
-    for (size_t i = 0; i < request->symbols.count; i++)
-        if (access(request->symbols.items[i], R_OK) != 0)
-            return FAIL(error, "--symbols %s: %s", request->symbols.items[i], strerror(errno));
+    if (!load_check_symbols(request, error))
+        return false;
     const char *saved = saved_input(request);
     const bool is_written =
         saved ? copy_saved(saved, request, path, error) : import_into(loader, request, path, error);

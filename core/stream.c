@@ -17,6 +17,9 @@
 /* Between previews. It is longer where they would otherwise take most of the time. */
 #define PREVIEW_GAP_NS (50 * NS_PER_MS)
 
+/* After this long with no bytes, nothing is held back in the hope of more. */
+#define SILENCE_NS NS_PER_S
+
 #define METER_NS (500 * NS_PER_MS)
 
 /* Times are on the machine's clock. */
@@ -47,6 +50,7 @@ struct stream {
     struct meter meter;
     bool is_shown, has_unshown_bytes;
     int64_t next_preview_ns, next_progress_ns;
+    int64_t silence_ns; /* when it begins, if no more comes; or 0 */
 };
 
 bool stream_suits(const struct load_request *request)
@@ -97,7 +101,11 @@ static void preview(struct stream *stream)
     stream->next_preview_ns = now_ns + MAX(PREVIEW_GAP_NS, now_ns - began_ns);
     stream->meter.shown_until_ns = stream->meter.caught_up_ns;
     stream->has_unshown_bytes = false;
-    stream->status.disk_bytes = stream->report.disk_bytes;
+    struct stat status;
+    if (stream->is_shown)
+        stream->status.disk_bytes = stream->report.disk_bytes;
+    else if (fstat(stream->draft.descriptor, &status) == 0)
+        stream->status.disk_bytes = status.st_size;
 }
 
 static void read_meter(struct stream *stream, int64_t now_ns)
@@ -143,6 +151,13 @@ static bool goes_on(void *context, bool has_bytes)
         meter->caught_up_ns = now_ns;
     if (!has_bytes && !stream->has_unshown_bytes)
         meter->shown_until_ns = now_ns;
+    if (has_bytes) {
+        stream->silence_ns = now_ns + SILENCE_NS;
+    } else if (stream->silence_ns && now_ns >= stream->silence_ns) {
+        stream->silence_ns = 0;
+        stream->has_unshown_bytes = true;
+        writer_note_silence(stream->writer);
+    }
     if (stream->has_unshown_bytes && now_ns >= stream->next_preview_ns)
         preview(stream);
     if (stream->is_shown && now_ns >= meter->since_ns + METER_NS)
@@ -237,6 +252,8 @@ static void release(struct stream *stream)
 struct stream *stream_start(const struct loader *loader, const struct load_request *request,
                             int64_t disk_cap_bytes, struct error *error)
 {
+    if (!load_check_symbols(request, error))
+        return NULL;
     struct stream *stream = xcalloc(1, sizeof *stream);
     *stream = (struct stream){.loader = loader, .request = *request, .news = {-1, -1}};
     stream->request.title = load_title(request);

@@ -7,11 +7,17 @@
 #define HORIZON_STEP_NS NS_PER_S
 #define NOTABLE_LAG_NS NS_PER_S
 
+static void move_horizon(struct app *app)
+{
+    app->live.horizon_ns = app->trace->extent.end_ns;
+    app->live.edition = app->trace->revision;
+}
+
 void live_begin(struct app *app, struct stream *stream, bool is_only_copy)
 {
     app->live = (struct live){stream, stream_status(stream), is_only_copy};
     timeline_begin_following(app);
-    app->live.horizon_ns = app->trace->extent.end_ns;
+    move_horizon(app);
 }
 
 void live_rest(struct app *app)
@@ -39,6 +45,7 @@ static void take_in_news(struct app *app)
 static void take_in_the_end(struct app *app)
 {
     app->trace->is_growing = false;
+    app->live.edition = app->trace->revision;
     app_forget_view(app, VIEW_MEMORY);
     if (!app->request.symbols.count)
         return;
@@ -69,7 +76,7 @@ void live_catch_up(struct app *app)
     if (app->place.view == VIEW_TIMELINE || is_step_due ||
         (has_just_ended && app->place.following)) {
         timeline_keep_following(app);
-        live->horizon_ns = app->trace->extent.end_ns;
+        move_horizon(app);
         live->next_horizon_ns = 0;
     }
 }
@@ -87,7 +94,7 @@ void live_follow(struct app *app, int unused)
         return;
     }
     timeline_resume_following(app);
-    app->live.horizon_ns = app->trace->extent.end_ns;
+    move_horizon(app);
 }
 
 void live_stop(struct app *app, int unused)
@@ -150,11 +157,12 @@ static void draw_reading(struct app *app, struct area row)
     x = add_part(row, x, status->lag_ns > NOTABLE_LAG_NS ? STYLE_WARNING : STYLE_PLAIN,
                  label_printf("lag %s ms", format_count(status->lag_ns / NS_PER_MS).text));
     x = add_losses(app, row, x);
-    x = add_part(row, x,
-                 status->disk_bytes > status->disk_cap_bytes / 10 * 8 ? STYLE_WARNING : STYLE_DIM,
-                 label_printf("disk %s of %s", format_bytes((double)status->disk_bytes).text,
-                              format_bytes((double)status->disk_cap_bytes).text));
-    add_part(row, x, STYLE_DIM, label_printf("Ctrl-C stops"));
+    const bool is_near_cap = status->disk_bytes > status->disk_cap_bytes / 10 * 8;
+    if (!is_near_cap)
+        x = add_part(row, x, STYLE_DIM, label_printf("X stops"));
+    add_part(row, x, is_near_cap ? STYLE_WARNING : STYLE_DIM,
+             label_printf("disk %s of %s", format_bytes((double)status->disk_bytes).text,
+                          format_bytes((double)status->disk_cap_bytes).text));
 }
 
 static void draw_ended(struct app *app, struct area row)
@@ -181,7 +189,7 @@ void live_draw_status(struct app *app, struct area row)
 {
     const struct stream_status *status = &app->live.status;
     if (status->phase == STREAM_FAILED)
-        area_printf(row, 1, 0, STYLE_ERROR, "Stopped, with what came so far: %s",
+        area_printf(row, 1, 0, STYLE_ERROR, "Stopped; :save FILE keeps what came. %s",
                     status->error.message);
     else if (live_is_reading(&app->live))
         draw_reading(app, row);

@@ -81,6 +81,7 @@ static void draw(struct session *session)
     terminal_size(&width, &height);
     restart_busy_clock(session);
     app_draw(session->app, &session->grid, width, height);
+    live_rest(session->app); /* before the terminal, which can keep us waiting */
     terminal_show(&session->grid, 0);
 }
 
@@ -125,7 +126,7 @@ static void run_loop(struct session *session)
         draw(session);
         const int64_t next_frame_ns = monotonic_ns() + FRAME_NS;
         struct user_input input;
-        live_rest(app);
+
         if (!wait_for_input(session, &input))
             return;
         sleep_until(next_frame_ns);

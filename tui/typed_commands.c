@@ -76,6 +76,7 @@ static void save(struct app *app, struct text operand)
         error_set(&error, "%s is there already; give another name", path);
     if (error_is_set(&error) || !load_save_open(&request, app->trace, path, &error)) {
         app_say(app, STYLE_ERROR, "Not saved: %s", error.message);
+        app->live.has_warned_of_quitting = false;
         free(path);
         return;
     }

@@ -58,6 +58,13 @@ void writer_set_stream_hooks(struct writer *writer, struct stream_hooks hooks)
     writer->preview->hooks = hooks;
 }
 
+void writer_note_silence(struct writer *writer)
+{
+    const struct preview *preview = writer->preview;
+    if (preview && preview->hooks.hear_silence)
+        preview->hooks.hear_silence(preview->hooks.context);
+}
+
 static struct previewed_lane *previewed(struct writer *writer, lane_id id)
 {
     struct preview *preview = writer->preview;

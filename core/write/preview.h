@@ -21,4 +21,7 @@ struct preview_report {
 bool writer_preview(struct writer *writer, struct preview_report *report,
                     void (*on_shown)(void *context), void *context);
 
+/* Tells the importer that its input has gone quiet. */
+void writer_note_silence(struct writer *writer);
+
 #endif

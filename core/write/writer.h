@@ -40,7 +40,7 @@ bool writer_progress(struct writer *writer, const char *stage, double fraction,
 /* ---- Streams ---- */
 
 /* A stream that is being browsed is previewed several times a second, whenever its source is about
- * to read. An importer allows that by setting hooks, which are called first. Either may be NULL. */
+ * to read. An importer allows that by setting hooks, which are called first. Any may be NULL. */
 struct stream_hooks {
     /* Adds, for good, whatever need be held back no longer. */
     void (*catch_up)(void *context);
@@ -50,6 +50,9 @@ struct stream_hooks {
     void (*add_unfinished)(void *context);
     void *context;
     int64_t held_back_ns; /* how long events wait to be sorted, for the lag that is shown */
+
+    /* Nothing has come for a second, so those need wait no longer. */
+    void (*hear_silence)(void *context);
 };
 
 /* Set zeroed hooks before their context is freed. */

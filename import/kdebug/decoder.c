@@ -82,6 +82,25 @@ static void interpret(struct decoder *decoder, const struct record *record)
     machine_step(&decoder->machine, time_ns, record);
 }
 
+static void add_unfinished(void *context)
+{
+    struct decoder *decoder = context;
+    machine_show_unfinished(&decoder->machine);
+}
+
+static void release_all(void *context)
+{
+    struct decoder *decoder = context;
+    for (struct record record; decoder->hold_ticks && sorter_take(&decoder->sorter, &record);)
+        interpret(decoder, &record);
+}
+
+static void set_hooks(struct decoder *decoder, int64_t held_back_ns)
+{
+    writer_set_stream_hooks(decoder->writer, (struct stream_hooks){NULL, add_unfinished, decoder,
+                                                                   held_back_ns, release_all});
+}
+
 static uint64_t ticks_in(const struct decoder *decoder, int64_t duration_ns)
 {
     const struct timebase timebase = decoder->machine.timebase;
@@ -95,6 +114,7 @@ static void release_held(struct decoder *decoder, uint64_t arrived_tick)
         const uint64_t late =
             MIN(decoder->arrived_tick - arrived_tick, ticks_in(decoder, LONGEST_HOLD_NS / 2));
         decoder->hold_ticks = MAX(decoder->hold_ticks, 2 * late);
+        set_hooks(decoder, ticks_to_ns(decoder->machine.timebase, decoder->hold_ticks));
     }
     const uint64_t sure_tick = MIN(arrived_tick, decoder->arrived_tick);
     decoder->arrived_tick = arrived_tick;
@@ -121,11 +141,6 @@ static void accept_record(void *context, const struct record *record)
     sorter_add(&decoder->sorter, record);
     if (decoder->hold_ticks)
         release_held(decoder, record->tick);
-}
-
-static void add_unfinished(void *machine)
-{
-    machine_show_unfinished(machine);
 }
 
 static void accept_thread(void *context, const struct listed_thread *listed)
@@ -161,8 +176,7 @@ struct decoder *decoder_new(struct writer *writer, const struct decoder_options 
                 options->sort_window ? options->sort_window : DEFAULT_SORT_WINDOW);
     machine_init(&decoder->machine, writer, &options->observer);
     writer_add_dyld_table(writer);
-    writer_set_stream_hooks(
-        writer, (struct stream_hooks){NULL, add_unfinished, &decoder->machine, FIRST_HOLD_NS});
+    set_hooks(decoder, FIRST_HOLD_NS);
     return decoder;
 }
 

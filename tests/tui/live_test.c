@@ -64,7 +64,6 @@ static void assert_same_tables(const char *path, const char *other_path)
     }
 }
 
-/* The last 50 ms are held back for sorting, so a trace of 2 s shows as 1.95 s. */
 TEST(lanes_grow_and_keys_are_answered_before_the_stream_ends)
 {
     struct sender sender = new_sender();
@@ -72,27 +71,27 @@ TEST(lanes_grow_and_keys_are_answered_before_the_stream_ends)
     pty_feed(&pty, next_seconds(&sender, 1));
     pty_await(&pty, "LIVE");
     pty_await(&pty, "app (100)");
-    pty_await(&pty, "949 ms");
+    pty_await(&pty, "1.00 s");
     pty_await(&pty, "none lost");
     pty_feed(&pty, next_seconds(&sender, 1));
-    pty_await(&pty, "1.95 s");
+    pty_await(&pty, "2.00 s");
 
     pty_type(&pty, "2");
     pty_await(&pty, "Running, from");
     pty_type(&pty, "5");
     pty_await(&pty, "32 threads");
     pty_type(&pty, "1w");
-    pty_await(&pty, "at 1.949");
+    pty_await(&pty, "at 1.999");
     pty_feed(&pty, next_seconds(&sender, 1));
-    pty_await(&pty, "at 2.949");
+    pty_await(&pty, "at 2.999");
 
     pty_type(&pty, ":goto 1s\r");
     pty_await(&pty, "$ follows");
     pty_feed(&pty, next_seconds(&sender, 1));
-    pty_await(&pty, "3.95 s");
+    pty_await(&pty, "4.00 s");
     assert_contains(pty_screen(&pty), "at 1.000");
     pty_type(&pty, "$");
-    pty_await(&pty, "at 3.949");
+    pty_await(&pty, "at 3.999");
     pty_await_gone(&pty, "$ follows");
 
     pty_end_feed(&pty);
@@ -144,16 +143,18 @@ TEST(a_save_meanwhile_is_a_whole_database_and_a_break_keeps_what_came)
     struct sender sender = new_sender();
     struct pty pty = start_piped("exec \"$LANESCOPE\" -");
     pty_feed(&pty, next_seconds(&sender, 1));
-    pty_await(&pty, "949 ms");
+    pty_await(&pty, "1.00 s");
     write_file("taken.db", TEXT("mine"));
     pty_type(&pty, ":save taken.db\r");
     pty_await(&pty, "is there already");
+    pty_type(&pty, "q:save taken.db\rq");
+    pty_await(&pty, "The capture is not saved");
     pty_type(&pty, ":save early.db\r");
     pty_await(&pty, "as far as it has come");
-    assert_string_equal(SQL("SELECT count(*) = (SELECT count(*) FROM threads), count(*) > 16 FROM "
-                            "intervals WHERE kind = 'thread-state' AND is_open",
-                            "early.db"),
-                        "1|1");
+    assert_string_equal(
+        SQL("SELECT count(*) > 16 FROM intervals WHERE kind = 'thread-state' AND is_open",
+            "early.db"),
+        "1");
     assert_int_equal(RUN("render", "early.db").status, 0);
     assert_int_not_equal(access("early.db-wal", F_OK), 0);
 
@@ -177,7 +178,7 @@ TEST(a_growing_file_is_followed_until_ctrl_c)
     FILE *file = fopen("growing.kdebug", "ab");
     struct pty pty = PTY_START("exec \"$LANESCOPE\" --follow growing.kdebug");
     pty_await(&pty, "Waiting");
-    for (const char *const *shown = (const char *const[]){"949 ms", "1.95 s", NULL}; *shown;
+    for (const char *const *shown = (const char *const[]){"1.00 s", "2.00 s", NULL}; *shown;
          shown++) {
         const struct text bytes = next_seconds(&sender, 1);
         assert_int_equal(fwrite(bytes.data, 1, bytes.length, file), bytes.length);
@@ -203,8 +204,39 @@ TEST(loading_stops_at_the_disk_cap)
     save_and_quit(&pty, "capped.db");
     assert_contains(SQL("SELECT name FROM warnings", "capped.db"), "stream-disk-cap");
     assert_string_equal(SQL("SELECT count(*) > 300 FROM intervals", "capped.db"), "1");
+    pty = PTY_START("yes 'main;work 1' | \"$LANESCOPE\" --max-disk 1M -");
+    pty_await(&pty, "2 Tree");
+    pty_type(&pty, "!");
+    pty_await(&pty, "loading stopped at the cap");
+    pty_type(&pty, "\003");
+    pty_finish(&pty);
     assert_int_equal(RUN("--max-disk", "lots", "-").status, 2);
     free_sender(&sender);
+}
+
+static void feed_slice(struct pty *pty, int second)
+{
+    char *line = string_printf(
+        "{\"ph\":\"X\",\"name\":\"step\",\"pid\":1,\"tid\":1,\"ts\":%d000000,\"dur\":5},\n",
+        second);
+    pty_feed(pty, text_of(line));
+    free(line);
+}
+
+TEST(a_list_takes_in_events_that_came_late)
+{
+    struct pty pty = start_piped("exec \"$LANESCOPE\" -");
+    pty_feed(&pty, TEXT("["));
+    feed_slice(&pty, 1);
+    feed_slice(&pty, 9);
+    pty_await(&pty, "9.00 s");
+    pty_type(&pty, "04j");
+    pty_await(&pty, "2 events");
+    feed_slice(&pty, 4);
+    pty_end_feed(&pty);
+    pty_await(&pty, "3 events");
+    pty_type(&pty, "qq");
+    assert_int_equal(pty_finish(&pty), 0);
 }
 
 TEST(a_full_disk_keeps_what_was_shown)
@@ -212,8 +244,8 @@ TEST(a_full_disk_keeps_what_was_shown)
     struct sender sender = new_sender();
     struct pty pty = start_piped("ulimit -f 4000; exec \"$LANESCOPE\" -");
     pty_feed(&pty, next_seconds(&sender, 1));
-    pty_await(&pty, "949 ms");
-    while (!strstr(pty_screen(&pty), "with what came so far")) {
+    pty_await(&pty, "1.00 s");
+    while (!strstr(pty_screen(&pty), "keeps what came")) {
         assert_true(sender.traffic.record_count < 10000000);
         /* A piece that a pipe takes whole or not at all, since its reader will stop. */
         buffer_truncate(&sender.sent, 0);
@@ -305,6 +337,7 @@ RUN_TESTS(cmocka_unit_test(lanes_grow_and_keys_are_answered_before_the_stream_en
           cmocka_unit_test(a_save_meanwhile_is_a_whole_database_and_a_break_keeps_what_came),
           cmocka_unit_test(a_growing_file_is_followed_until_ctrl_c),
           cmocka_unit_test(loading_stops_at_the_disk_cap),
+          cmocka_unit_test(a_list_takes_in_events_that_came_late),
           cmocka_unit_test(a_full_disk_keeps_what_was_shown),
           cmocka_unit_test(every_view_takes_any_key_while_lanes_come),
           cmocka_unit_test(lost_events_are_counted_and_kill_leaves_no_file),

@@ -46,7 +46,8 @@ static lane_id wanted_lane(const struct weights *weights, const struct app *app)
 bool weights_are_current(const struct weights *weights, const struct app *app)
 {
     const struct range range = app_range(app);
-    return weights->is_gathered && weights->lane == wanted_lane(weights, app) &&
+    return weights->is_gathered && weights->edition == app->live.edition &&
+           weights->lane == wanted_lane(weights, app) &&
            weights->range.start_ns == range.start_ns && weights->range.end_ns == range.end_ns;
 }
 
@@ -80,6 +81,7 @@ bool weights_gather(struct weights *weights, struct app *app, const struct progr
 {
     profile_clear(&weights->profile);
     weights->range = app_range(app);
+    weights->edition = app->live.edition;
     weights->lane = wanted_lane(weights, app);
     weights->remark = NULL;
     weights->is_gathered =

@@ -17,6 +17,7 @@ struct weights {
     /* What `profile` was gathered for. */
     bool is_gathered;
     struct range range;
+    int64_t edition; /* see live.h */
     lane_id lane;
 
     struct profile profile;

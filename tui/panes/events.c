@@ -175,6 +175,8 @@ static void start_listing(struct event_pane *events)
     list_set_count(&pane->list, 0);
     listing_clear(&events->listing);
     listing_init(&events->listing, &pane->app->frames, events->source, app_range(pane->app));
+    events->edition = pane->app->live.edition;
+    events->revision = pane->app->trace->revision;
     events->has_columns = pane->is_arranged = false;
     pane->keeps_selection = true;
 }
@@ -227,7 +229,11 @@ static bool prepare(struct pane *pane, const struct progress *progress)
 {
     struct event_pane *events = (struct event_pane *)pane;
     struct listing *listing = &events->listing;
-    if (!ranges_are_equal(app_range(pane->app), listing->range))
+    const struct app *app = pane->app;
+    /* A stream rewrites the ends of tracks, so an interrupted reading cannot go on in a later one.
+     */
+    if (!ranges_are_equal(app_range(app), listing->range) || events->edition != app->live.edition ||
+        (!listing->is_loaded && events->revision != app->trace->revision))
         start_listing(events);
     if (!listing_load(listing, progress))
         return false;

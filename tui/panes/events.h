@@ -9,6 +9,7 @@ struct event_pane {
     struct pane pane;
     struct event_source source;
     struct listing listing;
+    int64_t edition, revision; /* of the app and the trace, when the listing was begun */
     bool has_columns;
     struct label sort_title;    /* finds the sorted column again among those of another listing */
     struct listed_event wanted; /* to select once it is listed */

@@ -184,6 +184,7 @@ static bool refill(struct table *table, const struct progress *progress)
     pane->is_arranged = false;
     pane->keeps_selection = true;
     table->range = app_range(pane->app);
+    table->edition = pane->app->live.edition;
     table->is_filled = table->fill(table, progress);
     pane->unfiltered_count = table->identities.count;
     return table->is_filled;
@@ -192,7 +193,8 @@ static bool refill(struct table *table, const struct progress *progress)
 bool table_prepare(struct pane *pane, const struct progress *progress)
 {
     struct table *table = (struct table *)pane;
-    const bool has_moved = !ranges_are_equal(app_range(pane->app), table->range);
+    const bool has_moved = !ranges_are_equal(app_range(pane->app), table->range) ||
+                           table->edition != pane->app->live.edition;
     if ((!table->is_filled || (has_moved && !table->ignores_range)) && !refill(table, progress))
         return false;
     if (!pane->is_arranged)

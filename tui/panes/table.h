@@ -22,6 +22,7 @@ struct table {
     size_t length_column;
 
     struct range range;
+    int64_t edition;            /* see live.h */
     ARRAY(uint64_t) identities; /* by row */
     ARRAY(struct table_cell) cells;
     struct buffer texts;
