@@ -261,18 +261,26 @@ static bool check_untouched(struct path_list inputs, const char *output, struct 
     return true;
 }
 
+bool load_spares_inputs(const struct load_request *request, const char *path, struct error *error)
+{
+    char *output = resolve_output(path);
+    /* A folder of symbols may well be the current one, so a new file may be made in it. */
+    const bool are_spared = check_untouched(request->inputs, output, error) &&
+                            check_untouched(request->packages, output, error) &&
+                            check_untouched(request->codes, output, error) &&
+                            (access(output, F_OK) != 0 || load_is_database(output) ||
+                             check_untouched(request->symbols, output, error));
+    free(output);
+    return are_spared;
+}
+
 static bool check_output(const struct load_request *request, const char *output,
                          struct error *error)
 {
     struct stat status;
     if (stat(output, &status) == 0 && !S_ISREG(status.st_mode))
         return FAIL(error, "%s is not a regular file; name another output", output);
-    /* A folder of symbols may well be the current one, so a database may be saved in it. */
-    return check_untouched(request->inputs, output, error) &&
-           check_untouched(request->packages, output, error) &&
-           check_untouched(request->codes, output, error) &&
-           (access(output, F_OK) != 0 || load_is_database(output) ||
-            check_untouched(request->symbols, output, error));
+    return load_spares_inputs(request, output, error);
 }
 
 /* Sends a draft to disk while it is still being written, so that the last fsync() is short. */

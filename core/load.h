@@ -59,6 +59,9 @@ struct trace *load_and_save(const struct loader *loader, const struct load_reque
 bool load_save_open(const struct load_request *request, struct trace *trace, const char *path,
                     struct error *error);
 
+/* Fails if writing to `path` would change something that the request reads. */
+bool load_spares_inputs(const struct load_request *request, const char *path, struct error *error);
+
 /* Symbols are read last, and a slip of the pen should not cost a long import. */
 bool load_check_symbols(const struct load_request *request, struct error *error);
 

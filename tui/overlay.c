@@ -43,10 +43,11 @@ static void write_help(struct app *app, struct sheet *sheet)
                           command->help);
     if (view->legend) {
         add_heading(sheet, "Reading the screen");
-        for (const char *const *entry = view->legend; *entry; entry += 2)
-            buffer_add_string(
-                sheet_add(sheet, label_printf("  %s", entry[0]).text, STYLE_ACCENT, STYLE_PLAIN),
-                entry[1]);
+        for (const char *const *entry = view->legend; *entry; entry += 2) {
+            char *sign = string_printf("  %s", entry[0]);
+            buffer_add_string(sheet_add(sheet, sign, STYLE_ACCENT, STYLE_PLAIN), entry[1]);
+            free(sign);
+        }
     }
 }
 

@@ -72,11 +72,12 @@ static void save(struct app *app, struct text operand)
     struct load_request request = app->request;
     request.progress = app_progress(app);
     struct error error = {0};
+    app->live.has_warned_of_quitting = false;
     if (access(path, F_OK) == 0 && !text_is(text_of(app->saved_path), path))
         error_set(&error, "%s is there already; give another name", path);
     if (error_is_set(&error) || !load_save_open(&request, app->trace, path, &error)) {
         app_say(app, STYLE_ERROR, "Not saved: %s", error.message);
-        app->live.has_warned_of_quitting = false;
+
         free(path);
         return;
     }

@@ -23,8 +23,16 @@ struct label label_printf(const char *format, ...)
     struct label label;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(label.text, sizeof label.text, format, arguments);
+    const int length = vsnprintf(label.text, sizeof label.text, format, arguments);
     va_end(arguments);
+    /* What is too long is cut between characters. */
+    size_t end = sizeof label.text - 1;
+    if (length > (int)end) {
+        while (end && (label.text[end - 1] & 0xC0) == 0x80)
+            end--;
+        if (end && label.text[end - 1] & 0x80)
+            label.text[end - 1] = '\0';
+    }
     return label;
 }
 

@@ -1,13 +1,9 @@
 /* Each preview is a whole and exact database, and leaves no trace in the finished one. */
-#include "core/write/preview.h"
-
 #include "core/base/arith.h"
 #include "core/query/event.h"
 #include "core/query/extra_lane.h"
 #include "core/summary/pyramid.h"
 #include "tests/support/testing.h"
-
-#include <stdatomic.h>
 
 #define PATH "growing.db"
 #define THREAD_COUNT 5
@@ -87,27 +83,10 @@ static void step(struct world *world, int count)
     }
 }
 
-static void note_shown(void *is_shown)
-{
-    *(atomic_bool *)is_shown = true;
-}
-
-static void preview(struct world *world)
-{
-    struct preview_report report;
-    atomic_bool is_shown = false;
-    struct error error = {0};
-    assert_true(writer_preview(world->writer, &report, note_shown, &is_shown));
-    while (!is_shown) {
-        assert_true(writer_progress(world->writer, "", 0, &error));
-        nanosleep(&(struct timespec){.tv_nsec = 100 * NS_PER_US}, NULL);
-    }
-}
-
 static struct trace *watch(struct world *world)
 {
     struct error error = {0};
-    preview(world);
+    assert_true(preview_and_wait(world->writer));
     struct trace *trace = trace_watch(PATH, &error);
     assert_non_null(trace);
     return trace;
@@ -116,7 +95,7 @@ static struct trace *watch(struct world *world)
 static void catch_up(struct world *world, struct trace *trace)
 {
     trace_pause(trace);
-    preview(world);
+    assert_true(preview_and_wait(world->writer));
     assert_true(trace_resume(trace));
 }
 
@@ -184,7 +163,7 @@ TEST(previews_leave_no_trace)
         for (int round = 0; round < 20; round++) {
             step(&world, 300);
             if (is_watched)
-                preview(&world);
+                assert_true(preview_and_wait(world.writer));
         }
         add_unfinished(&world);
         trace_close(finish_database(world.writer, path));

@@ -1,6 +1,5 @@
 /* The JSON importers on input that comes out of order, in pieces, or damaged, and while watched. */
 #include "core/base/arith.h"
-#include "core/write/preview.h"
 #include "import/json/backlog.h"
 #include "import/json/formats.h"
 #include "tests/support/json_text.h"
@@ -54,8 +53,7 @@ static void look(struct pipe *pipe)
 static size_t read_piece(struct source *source, char *into, size_t most)
 {
     struct pipe *pipe = (struct pipe *)source;
-    struct preview_report report;
-    if (pipe->watched && writer_preview(pipe->watched, &report))
+    if (pipe->watched && preview_and_wait(pipe->watched))
         look(pipe);
     const size_t count = MIN(MIN(most, pipe->piece_bytes), pipe->rest.length);
     memcpy(into, pipe->rest.data, count);

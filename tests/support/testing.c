@@ -1,5 +1,6 @@
 #include "tests/support/testing.h"
 
+#include "core/write/preview.h"
 #include "import/import.h"
 #include "tui/cli/cli.h"
 
@@ -172,4 +173,23 @@ struct trace *finish_database(struct writer *writer, const char *path)
     writer_free(writer);
     assert_string_equal(error.message, "");
     return trace;
+}
+
+static void note_shown(void *is_shown)
+{
+    *(atomic_bool *)is_shown = true;
+}
+
+bool preview_and_wait(struct writer *writer)
+{
+    struct preview_report report;
+    struct error error = {0};
+    atomic_bool is_shown = false;
+    if (!writer_preview(writer, &report, note_shown, &is_shown))
+        return false;
+    while (!is_shown) {
+        assert_true(writer_progress(writer, "", 0, &error));
+        nanosleep(&(struct timespec){.tv_nsec = 100 * NS_PER_US}, NULL);
+    }
+    return true;
 }

@@ -68,4 +68,7 @@ void assert_as_saved(const char *path, const char *actual);
 struct writer *begin_database(const char *path);
 struct trace *finish_database(struct writer *writer, const char *path);
 
+/* writer_preview(), but it returns when readers can see the result. */
+bool preview_and_wait(struct writer *writer);
+
 #endif

@@ -156,8 +156,8 @@ TEST(each_of_the_programs_own_characters_has_a_stand_in)
 {
     assert_int_equal(RUN("demo", "-o", "demo.db").status, 0);
     static const char *const scripts[] = {
-        "",   "?",   ")<Enter>", "wwwwwwww>>>", "vLLv", "p/main<Enter>", "2", "2?", "3", "3?",
-        "4?", "4ac", "5",        "6",           "6?",   "6<Enter>",      "@",
+        "",    "?", ")<Enter>", "wwwwwwww>>>", "vLLv", "p/main<Enter>", "2", "2?", "3", "3?", "4?",
+        "4ac", "5", "5?",       "6",           "6?",   "6<Enter>",      "@",
     };
     for (size_t i = 0; i < COUNT_OF(scripts); i++) {
         const size_t marks =

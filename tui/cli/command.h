@@ -1,4 +1,5 @@
-/* What a command is, and what it is given. A new one is a file and a row of the table in cli.c. */
+/* What a command is, and what it is given. A new one is a file and a row of the table in catalog.c.
+ */
 #ifndef TUI_CLI_COMMAND_H
 #define TUI_CLI_COMMAND_H
 

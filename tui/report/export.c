@@ -11,53 +11,6 @@
 static const enum option folded_options[] = {OPTION_HIDE_SYSTEM, OPTION_FOCUS, OPTION_BY_THREAD,
                                              OPTION_BY_STATE, OPTION_FLATTEN};
 
-static bool is_same_file(const char *path, const struct stat *other)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && status.st_dev == other->st_dev &&
-           status.st_ino == other->st_ino;
-}
-
-/* Whether the file at `path`, which need not exist, lies anywhere below the folder. */
-static bool is_below(const char *path, const struct stat *folder)
-{
-    const struct text name = text_basename(text_of(path));
-    char *parent = string_printf("%.*s.", (int)(name.data - path), path);
-    char *resolved = realpath(access(path, F_OK) == 0 ? path : parent, NULL);
-    bool is_found = false;
-    for (char *slash; resolved && !is_found && (slash = strrchr(resolved, '/')); *slash = '\0')
-        is_found = is_same_file(resolved, folder);
-    free(resolved);
-    free(parent);
-    return is_found;
-}
-
-static bool check_spared(struct path_list inputs, bool spares_folders, const char *output,
-                         struct error *error)
-{
-    for (size_t i = 0; i < inputs.count; i++) {
-        const char *input = inputs.items[i];
-        struct stat status;
-        if ((strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(input, &status)) != 0)
-            continue;
-        if (S_ISDIR(status.st_mode) ? spares_folders && is_below(output, &status)
-                                    : S_ISREG(status.st_mode) && is_same_file(output, &status))
-            return FAIL(error, "writing %s would change the input %s; name another output", output,
-                        input);
-    }
-    return true;
-}
-
-/* A folder of symbols may well be the current one, so a new file may be made in it. */
-static bool check_inputs_spared(const struct load_request *request, const char *output,
-                                struct error *error)
-{
-    return check_spared(request->inputs, true, output, error) &&
-           check_spared(request->packages, true, output, error) &&
-           check_spared(request->codes, true, output, error) &&
-           check_spared(request->symbols, access(output, F_OK) == 0, output, error);
-}
-
 /* NULL for stdout. */
 static const char *output_path(const struct invocation *invocation)
 {
@@ -128,7 +81,7 @@ static enum exit_status run_export(struct invocation *invocation)
             return USAGE_ERROR(invocation, "--%s shapes a call tree, so it needs --to folded",
                                option_specs[folded_options[i]].name);
     const char *path = output_path(invocation);
-    if (path && !check_inputs_spared(&invocation->request, path, &invocation->error))
+    if (path && !load_spares_inputs(&invocation->request, path, &invocation->error))
         return EXIT_FAILED;
     return report_run(invocation, (struct report_settings){0},
                       is_chrome ? print_chrome : print_folded);
