@@ -82,7 +82,9 @@ bool lines_next(struct lines *lines, struct text *line)
             lines->taken = end;
         }
         if (!refill(lines)) {
-            if (error_is_set(&lines->error) || !(lines->block.length || has_lost_start))
+            /* What a failed read leaves is a part of a line, which could pass for a whole one. */
+            if (error_is_set(&lines->error) || source_failure(lines->source) ||
+                !(lines->block.length || has_lost_start))
                 return false;
             return lines->is_unended = take_line(lines, lines->block.length, has_lost_start, line);
         }

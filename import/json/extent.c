@@ -81,7 +81,8 @@ static enum json_verdict open_container(struct json_extent *extent, char opener,
     const bool is_in_object = extent->depth && extent->openers[extent->depth - 1] == '{';
     if (opener == '{' && is_in_object && extent->previous != ':')
         return JSON_INTERRUPTED;
-    if (extent->depth == MAX_JSON_DEPTH)
+    extent->is_too_deep = extent->depth == MAX_JSON_DEPTH;
+    if (extent->is_too_deep)
         return JSON_BROKEN;
     if (opener == '{' && extent->is_at_line_start && !extent->is_indented && !extent->restart &&
         !extent->forgotten_bytes && extent->openers[0] == '{')

@@ -36,6 +36,7 @@ struct json_extent {
     bool is_in_string, is_escaped, is_at_line_start;
     bool is_indented; /* the first line holds only the brace, so members get lines of their own */
     bool has_escaped_key;
+    bool is_too_deep; /* why it is JSON_BROKEN */
     int depth, divider_count;
     char openers[MAX_JSON_DEPTH];
     uint32_t dividers[MAX_JSON_DIVIDERS]; /* where the first colons and commas of its own are */

@@ -15,6 +15,7 @@ struct recent_value {
  * nothing but the small table of hashes. */
 struct recent_values {
     struct json_object *number; /* set anew for each plain one */
+    bool has_slots_in_use;
     uint32_t hashes[RECENT_PER_KEY];
     struct recent_value slots[RECENT_PER_KEY];
 };
@@ -77,6 +78,7 @@ static void look_up(struct json_picker *picker, int position, struct text text,
     const uint32_t hash = (uint32_t)hash_text(text), index = hash % RECENT_PER_KEY;
     struct recent_value *slot = recent->hashes[index] == hash ? &recent->slots[index] : NULL;
     recent->hashes[index] = hash;
+    recent->has_slots_in_use |= slot != NULL;
     if (slot && text_equal(text, (struct text){slot->text, slot->length}))
         picker->members[position] = slot->value;
     else
@@ -163,7 +165,7 @@ void json_picker_clear(struct json_picker *picker)
 {
     for (size_t key = 0; picker->recent && key < MAX_PICKED_KEYS; key++) {
         json_object_put(picker->recent[key].number);
-        for (size_t i = 0; i < RECENT_PER_KEY; i++)
+        for (size_t i = 0; picker->recent[key].has_slots_in_use && i < RECENT_PER_KEY; i++)
             json_object_put(picker->recent[key].slots[i].value);
     }
     free(picker->recent);

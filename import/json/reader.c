@@ -1,5 +1,7 @@
 #include "import/json/reader.h"
 
+#include "core/base/spelt.h"
+
 #include <inttypes.h>
 
 #define READ_BYTES ((size_t)256 << 10)
@@ -120,13 +122,16 @@ static bool read_value(struct json_reader *reader, const struct text *wanted_key
         take(reader, extent.length);
         if (is_too_large)
             warn_at_item(reader, "json-too-large", "values too large to parse",
-                         "has over 16 MiB, or over some 200,000 objects");
+                         "passes the limit of 16 MiB, or of some 200,000 objects");
         else if (!is_parsed && is_counted)
             json_reject(reader, "is not valid JSON");
         return is_parsed;
     }
     if (extent.verdict == JSON_UNFINISHED && !extent.restart)
         warn_at_item(reader, "json-cut-short", "unfinished events", "is where the input ends");
+    else if (extent.is_too_deep)
+        warn_at_item(reader, "json-too-deep", "values too deep to parse",
+                     "nests deeper than the limit of " SPELT(MAX_JSON_DEPTH));
     else if (is_counted)
         json_reject(reader, "is not valid JSON");
     take(reader, extent.restart ? extent.restart : extent.length);

@@ -51,8 +51,7 @@ static void fail_each_read(const struct specimen *specimen, bool lasts)
     do {
         read_fault = (struct fault){++nth, lasts};
         reading_take(&part, &request);
-        const char *fault = reading_fault(
-            &part, &whole, specimen->seams == SEAMS_ANYWHERE ? EXCUSE_LAST_LINE : EXCUSE_NONE);
+        const char *fault = reading_fault(&part, &whole, EXCUSE_NONE);
         if (fault)
             fail_msg("%s, with read %d failing%s: %s\n%s%s%s", specimen->name, nth,
                      lasts ? " for good" : "", fault, part.error.message, buffer_string(&part.rows),
