@@ -15,12 +15,15 @@ struct search {
     struct progress progress;
     struct extra_lane *matches;
     struct id_set strings, frames, stacks;
+    int64_t id_limit; /* the size of the file, since ids count rows; a damaged one may be vast */
     int64_t row_count;
     bool is_cancelled;
 };
 
-static void add_id(struct id_set *set, uint32_t id)
+static void add_id(const struct search *search, struct id_set *set, uint32_t id)
 {
+    if (id > search->id_limit)
+        return;
     if (id / 8 >= set->count)
         ARRAY_RESIZE(set, (size_t)id / 8 + 1);
     set->items[id / 8] |= (uint8_t)(1U << id % 8);
@@ -50,7 +53,7 @@ static void flag_ids(struct search *search)
     sqlite3_stmt *row = DB_ROWS(db, "SELECT id, text FROM ls_string");
     while (next_row(search, row))
         if (text_contains(db_text(row, 1), search->needle))
-            add_id(&search->strings, db_id(row, 0));
+            add_id(search, &search->strings, db_id(row, 0));
 
     /* A frame with no symbol is shown, and so is found, by its image and offset or its address. */
     row = DB_ROWS(db, "SELECT f.id, symbol, CASE WHEN symbol THEN NULL"
@@ -60,13 +63,13 @@ static void flag_ids(struct search *search)
     while (next_row(search, row))
         if (has_id(&search->strings, db_id(row, 1)) ||
             text_contains(db_text(row, 2), search->needle))
-            add_id(&search->frames, db_id(row, 0));
+            add_id(search, &search->frames, db_id(row, 0));
 
     /* Callers come first, so one pass reaches every stack below a frame. */
     row = DB_ROWS(db, "SELECT id, caller, frame FROM ls_node ORDER BY id");
     while (search->frames.count && next_row(search, row))
         if (has_id(&search->stacks, db_id(row, 1)) || has_id(&search->frames, db_id(row, 2)))
-            add_id(&search->stacks, db_id(row, 0));
+            add_id(search, &search->stacks, db_id(row, 0));
 }
 
 /* The query gives an id, a stack, and then strings. */
@@ -77,7 +80,7 @@ static void flag_events(struct search *search, const char *sql, struct id_set *e
         for (int column = 2; !matches && column < sqlite3_column_count(row); column++)
             matches = has_id(&search->strings, db_id(row, column));
         if (matches)
-            add_id(events, db_id(row, 0));
+            add_id(search, events, db_id(row, 0));
     }
 }
 
@@ -109,6 +112,8 @@ bool search_events(struct trace *trace, struct text needle, struct progress prog
         {LANE_INTERVALS, "SELECT id, stack, name, detail, fields FROM ls_interval"},
     };
     struct search search = {trace, needle, progress, matches};
+    search.id_limit =
+        db_number(&trace->db, "PRAGMA page_count") * db_number(&trace->db, "PRAGMA page_size");
     flag_ids(&search);
     collect(&search, LANE_SAMPLES, &search.stacks);
     for (size_t i = 0; (search.strings.count || search.stacks.count) && i < COUNT_OF(tables); i++) {
