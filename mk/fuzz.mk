@@ -1,5 +1,5 @@
 libcore_a_SOURCES += core/base/spelt.h
-libimport_a_SOURCES += import/io/inflate.h
+libimport_a_SOURCES += import/io/inflate.h import/io/temporary.c import/io/temporary.h
 
 tests_libsupport_a_SOURCES += \
 	tests/fuzz/excesses.c tests/fuzz/excesses.h \

@@ -1,6 +1,7 @@
 #include "import/archive/block_queue.h"
 
 #include "core/base/arith.h"
+#include "import/io/temporary.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -42,25 +43,13 @@ struct block_queue *block_queue_new(void)
     return queue;
 }
 
-/* Not tmpfile(), which on Linux ignores TMPDIR: this file can take gigabytes. */
-static int open_temporary(void)
-{
-    const char *folder = getenv("TMPDIR");
-    char *path = string_printf("%s/lanescope-XXXXXX", folder && *folder ? folder : "/tmp");
-    const int descriptor = mkstemp(path);
-    if (descriptor >= 0)
-        unlink(path);
-    free(path);
-    return descriptor;
-}
-
 static void write_chunk(struct block_queue *queue, struct later_window *window)
 {
     window->unwritten.count = 0;
     if (queue->failure)
         return;
     if (queue->descriptor < 0)
-        queue->descriptor = open_temporary();
+        queue->descriptor = temporary_open();
     const uint32_t chunk = queue->spare_chunks.count
                                ? queue->spare_chunks.items[--queue->spare_chunks.count]
                                : queue->chunk_count++;
@@ -152,9 +141,7 @@ bool block_queue_pop(struct block_queue *queue, uint32_t last_due, struct block 
 
 bool block_queue_check(const struct block_queue *queue, struct error *error)
 {
-    return !queue->failure ||
-           FAIL(error, "cannot use a temporary file: %s; free some space or set TMPDIR",
-                strerror(queue->failure));
+    return !queue->failure || temporary_fail(error, queue->failure);
 }
 
 void block_queue_free(struct block_queue *queue)

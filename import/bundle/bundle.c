@@ -14,6 +14,9 @@
 
 #include <limits.h>
 
+/* Each run is looked for among all the files. */
+#define MAX_RUNS 1000
+
 struct run_numbers {
     int *items;
     size_t count, capacity;
@@ -60,7 +63,7 @@ static void add_run(struct run_numbers *runs, uint64_t number)
     ARRAY_EACH (const int, known, runs)
         if ((uint64_t)*known == number)
             return;
-    if (number > 0 && number <= INT_MAX)
+    if (number > 0 && number <= INT_MAX && runs->count <= MAX_RUNS)
         ARRAY_PUSH(runs, (int)number);
 }
 
@@ -138,6 +141,8 @@ static bool choose_run(struct bundle *bundle, const struct run_numbers *runs, st
     if (!runs->count)
         return refuse_if_unanalysed(bundle, error) &&
                FAIL(error, "this bundle holds no runs; record one in Instruments and save it");
+    if (runs->count > MAX_RUNS)
+        return FAIL(error, "it holds more than the limit of %d runs", MAX_RUNS);
     const int wanted = bundle->import->request->run;
     struct buffer numbers = {0};
     ARRAY_EACH (const int, number, runs) {

@@ -2,6 +2,7 @@
 
 #include "core/base/arith.h"
 #include "import/io/inflate.h"
+#include "import/io/temporary.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -79,9 +80,11 @@ struct folder *folder_open_directory(const char *path, struct error *error)
     return finish_listing(folder, list_directory(folder, path, 0, error));
 }
 
-/* Members that share their bytes could make a small zip as large as they like. */
-static bool list_zip(struct folder *folder, uint64_t unclaimed_bytes, struct error *error)
+static bool list_zip(struct folder *folder, uint64_t zip_bytes, struct error *error)
 {
+    /* Members that share their bytes could make a small zip as large as they like. */
+    uint64_t unclaimed_bytes = zip_bytes;
+    uint64_t allowed_bytes = MAX(zip_bytes * MAX_INFLATION, PADDED_ZIP_BYTES);
     const zip_int64_t count = zip_get_num_entries(folder->zip, 0);
     for (zip_uint64_t i = 0; i < (zip_uint64_t)count; i++) {
         zip_stat_t status;
@@ -89,7 +92,10 @@ static bool list_zip(struct folder *folder, uint64_t unclaimed_bytes, struct err
             continue;
         if (status.comp_size > unclaimed_bytes)
             return FAIL(error, "the zip is damaged: its files overlap, or reach past its end");
+        if (status.size > allowed_bytes)
+            return inflation_fail(error);
         unclaimed_bytes -= status.comp_size;
+        allowed_bytes -= status.size;
         const uint64_t limit_bytes = MAX(status.comp_size * MAX_INFLATION, STRETCH_BYTES);
         const struct folder_file file = {
             .size_bytes = status.size,
@@ -147,7 +153,7 @@ struct folder *folder_open_zip(const char *path, struct error *error)
 
 struct folder *folder_open_zip_stream(struct source *source, struct error *error)
 {
-    FILE *copy = tmpfile();
+    FILE *copy = temporary_open_stream();
     char block[COPY_BLOCK_BYTES];
     bool is_copied = copy != NULL;
     for (size_t count; is_copied && (count = source_read(source, block, sizeof block));)
@@ -155,7 +161,7 @@ struct folder *folder_open_zip_stream(struct source *source, struct error *error
     if (source_failure(source))
         error_set(error, "%s", source_failure(source));
     else if (!is_copied || fseek(copy, 0, SEEK_SET) != 0)
-        error_set(error, "cannot copy the zip to a temporary file: %s", strerror(errno));
+        temporary_fail(error, errno);
     else
         return open_zip_file(copy, error);
     if (copy)

@@ -12,6 +12,9 @@
 #define STRETCH_BYTES (UINT64_C(20) << 20)
 #define PADDED_STRETCH_BYTES (UINT64_C(256) << 20)
 
+/* Nor may the files of a zip together, if they make more than this. */
+#define PADDED_ZIP_BYTES (UINT64_C(2) << 30)
+
 /* Says that the limit was passed, and returns false. */
 bool inflation_fail(struct error *error);
 

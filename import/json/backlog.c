@@ -1,6 +1,7 @@
 #include "import/json/backlog.h"
 
 #include "core/base/arith.h"
+#include "import/io/temporary.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -24,23 +25,6 @@ struct backlog_run {
     size_t taken;
     struct record first;
 };
-
-static void fail(struct backlog *backlog)
-{
-    error_set(&backlog->error, "cannot use a temporary file: %s; free some space or set TMPDIR",
-              strerror(errno));
-}
-
-static FILE *open_nameless_file(void)
-{
-    const char *folder = getenv("TMPDIR");
-    char *path = string_printf("%s/lanescope-XXXXXX", folder && folder[0] ? folder : "/tmp");
-    const int descriptor = mkstemp(path);
-    if (descriptor >= 0)
-        unlink(path);
-    free(path);
-    return descriptor < 0 ? NULL : fdopen(descriptor, "w+");
-}
 
 static int compare_places(const void *left, const void *right)
 {
@@ -66,13 +50,13 @@ static void write_run(struct backlog *backlog)
 {
     ARRAY_SORT(&backlog->places, compare_places);
     if (!backlog->file)
-        backlog->file = open_nameless_file();
+        backlog->file = temporary_open_stream();
     for (size_t i = 0; backlog->file && i < backlog->places.count; i++) {
         const char *bytes = backlog->records.data + backlog->places.items[i].offset;
         fwrite(bytes, sizeof(struct record) + record_at(bytes).payload_bytes, 1, backlog->file);
     }
     if (!backlog->file || fflush(backlog->file) != 0 || ferror(backlog->file))
-        fail(backlog);
+        temporary_fail(&backlog->error, errno);
     const uint64_t start = backlog->file_bytes;
     backlog->file_bytes += backlog->records.length;
     ARRAY_PUSH(&backlog->runs, (struct backlog_run){start, backlog->file_bytes});
@@ -105,7 +89,7 @@ static bool fill(struct backlog *backlog, struct backlog_run *run, size_t count)
     run->taken = 0;
     if (pread(fileno(backlog->file), buffer_reserve(&run->block, wanted), wanted,
               (off_t)run->next_offset) != (ssize_t)wanted) {
-        fail(backlog);
+        temporary_fail(&backlog->error, errno);
         return false;
     }
     buffer_advance(&run->block, wanted);

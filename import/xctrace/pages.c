@@ -3,6 +3,7 @@
 #include "core/base/alloc.h"
 #include "core/base/arith.h"
 #include "core/base/hash.h"
+#include "import/io/temporary.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -50,25 +51,11 @@ void pages_clear(struct pages *pages)
     free(pages->slots);
 }
 
-static void fail(struct pages *pages)
-{
-    error_set(pages->error, "cannot use a temporary file: %s; free some space or set TMPDIR",
-              strerror(errno));
-}
-
 static bool has_file(struct pages *pages)
 {
-    if (pages->descriptor < 0) {
-        const char *folder = getenv("TMPDIR");
-        char *path = string_printf("%s/lanescope.XXXXXX", folder && *folder ? folder : "/tmp");
-        pages->descriptor = mkstemp(path);
-        if (pages->descriptor >= 0)
-            unlink(path);
-        else
-            fail(pages);
-        free(path);
-    }
-    return pages->descriptor >= 0;
+    if (pages->descriptor < 0)
+        pages->descriptor = temporary_open();
+    return pages->descriptor >= 0 || temporary_fail(pages->error, errno);
 }
 
 static void save(struct pages *pages, uint64_t page, const char *bytes)
@@ -79,7 +66,7 @@ static void save(struct pages *pages, uint64_t page, const char *bytes)
     if (pwrite(pages->descriptor, bytes, PAGE_BYTES, (off_t)(page * PAGE_BYTES)) == PAGE_BYTES)
         pages->file_bytes = MAX(pages->file_bytes, (page + 1) * PAGE_BYTES);
     else
-        fail(pages);
+        temporary_fail(pages->error, errno);
 }
 
 void pages_load(struct pages *pages, uint64_t page)
@@ -95,7 +82,7 @@ void pages_load(struct pages *pages, uint64_t page)
     if (page * PAGE_BYTES < pages->file_bytes && !error_is_set(pages->error)) {
         if (pread(pages->descriptor, bytes, PAGE_BYTES, (off_t)(page * PAGE_BYTES)) == PAGE_BYTES)
             return;
-        fail(pages);
+        temporary_fail(pages->error, errno);
     }
     memset(bytes, 0, PAGE_BYTES);
 }

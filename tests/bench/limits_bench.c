@@ -3,22 +3,30 @@
 #include "tests/support/bench.h"
 
 /* So that a compressed input inflates to gigabytes. */
-#define SCALE 100
+#define SCALE 90
 
 /* bench_measure() wants a command that succeeds. */
-static const char script[] = "\"$LANESCOPE\" info --no-cache $1 " EXCESS_INPUT " >told 2>&1;"
-                             " [ $? = $2 ] && grep -qF \"$3\" told || { cat told >&2; false; }";
+#define INFO(input)                                           \
+    "\"$LANESCOPE\" info --no-cache $1 " input " >told 2>&1;" \
+    " [ $? = $2 ] && grep -qF \"$3\" told || { cat told >&2; false; }"
+
+static void measure(const char *what, const struct excess *excess, const char *script)
+{
+    const struct cost cost =
+        MEASURE(1, "sh", "-c", script, "sh", excess->option ? excess->option : "",
+                excess->status ? "1" : "0", excess->message);
+    bench_at_most(what, cost.seconds, 2, "s");
+    bench_at_most("  peak memory", cost.peak_mb, 500, "MB");
+}
 
 int main(void)
 {
     bench_begin("Input past a limit");
     for (const struct excess *excess = excesses; excess->name; excess++) {
         excess_write(excess, SCALE);
-        const struct cost cost =
-            MEASURE(1, "sh", "-c", script, "sh", excess->option ? excess->option : "",
-                    excess->status ? "1" : "0", excess->message);
-        bench_at_most(excess->name, cost.seconds, 2, "s");
-        bench_at_most("  peak memory", cost.peak_mb, 500, "MB");
+        measure(excess->name, excess, INFO(EXCESS_INPUT));
+        if (strstr(excess->name, "zip of"))
+            measure("  from a pipe", excess, "cat " EXCESS_INPUT " | " INFO("-"));
     }
     return bench_end();
 }

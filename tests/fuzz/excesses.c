@@ -89,28 +89,32 @@ static void write_gzip(const struct excess *excess, size_t scale)
     buffer_clear(&file);
 }
 
-/* A zip that lists its one member `count` times. */
-static void write_zip_listing(const struct excess *excess, size_t scale, size_t count)
+/* A zip of `count` equal members, of which `stored_count` have bytes of their own. */
+static void write_members(const struct excess *excess, size_t scale, size_t count,
+                          size_t stored_count)
 {
     struct buffer packed = {0}, description = {0}, file = {0};
-    const size_t size = MIN(add_bomb(&packed, &excess->text, scale), UINT32_MAX - 1);
+    const size_t size = add_bomb(&packed, &excess->text, scale);
     add_le(&description, 20, 4); /* the version needed, and no flags */
     add_le(&description, Z_DEFLATED, 2);
     add_le(&description, 0, 8); /* the date and the checksum */
     add_le(&description, packed.length, 4);
     add_le(&description, size, 4);
-    add_le(&description, 1, 4); /* the length of the name */
+    add_le(&description, strlen("000"), 4);
 
-    buffer_add(&file, TEXT("PK\3\4"));
-    buffer_add(&file, buffer_text(&description));
-    buffer_add_char(&file, 'a');
-    buffer_add(&file, buffer_text(&packed));
+    for (size_t i = 0; i < stored_count; i++) {
+        buffer_add(&file, TEXT("PK\3\4"));
+        buffer_add(&file, buffer_text(&description));
+        buffer_printf(&file, "%03zu", i);
+        buffer_add(&file, buffer_text(&packed));
+    }
     const size_t directory_offset = file.length;
     for (size_t i = 0; i < count; i++) {
         buffer_add(&file, TEXT("PK\1\2\0\0"));
         buffer_add(&file, buffer_text(&description));
-        add_pieces(&file, TEXT("\0"), 14);
-        buffer_add_char(&file, (char)('a' + i));
+        add_pieces(&file, TEXT("\0"), 10);
+        add_le(&file, directory_offset / stored_count * (i % stored_count), 4);
+        buffer_printf(&file, "%03zu", i);
     }
     const size_t directory_bytes = file.length - directory_offset;
     buffer_add(&file, TEXT("PK\5\6\0\0\0\0"));
@@ -125,12 +129,25 @@ static void write_zip_listing(const struct excess *excess, size_t scale, size_t 
 
 static void write_zip(const struct excess *excess, size_t scale)
 {
-    write_zip_listing(excess, scale, 1);
+    write_members(excess, scale, 1, 1);
 }
 
 static void write_overlapping_zip(const struct excess *excess, size_t scale)
 {
-    write_zip_listing(excess, scale, 20);
+    write_members(excess, scale, 20, 1);
+}
+
+static void write_crowded_zip(const struct excess *excess, size_t scale)
+{
+    (void)scale;
+    write_members(excess, 1, 200, 200);
+}
+
+static void write_runs(const struct excess *excess, size_t scale)
+{
+    (void)scale;
+    for (size_t run = 1; run <= excess->text.bytes; run++)
+        write_file(label_printf(EXCESS_INPUT "/instrument_data/%zu.run.zip", run).text, TEXT(""));
 }
 
 /* With one sample, whose stack has `depth` frames. */
@@ -237,6 +254,7 @@ const struct excess excesses[] = {
      {LITERAL("<package>"), LITERAL("long"), .bytes = 5 * MIB}, "package", "--package=package"},
     {"length: a whole file", "the limit of 1024 MiB", 0, write_vast_file_in_bundle,
      {.bytes = 1025 * MIB}, EXCESS_INPUT "/form.template"},
+    {"length: a list of runs", "the limit of 1000 runs", 1, write_runs, {.bytes = 1001}},
 
     {"stack: bundle", "the limit of 16384 frames", 0, write_deep_bundle, {.bytes = 16385}},
     {"stack: export", "the limit of 16384 frames", 0, write_plain,
@@ -269,6 +287,8 @@ const struct excess excesses[] = {
      {LITERAL("\4\13streamtyped"), LITERAL("\0"), .bytes = PAST_INFLATION}},
     {"inflation: zip of one file many times", "its files overlap", 1, write_overlapping_zip,
      {LITERAL(EXPORT_HEAD), LITERAL("    "), .bytes = MIB}},
+    {"inflation: zip of many files", INFLATES, 1, write_crowded_zip,
+     {LITERAL(EXPORT_HEAD), LITERAL("    "), .bytes = 15 * MIB}},
     {"inflation: a bundle's form", INFLATES, 0, write_gzip_in_bundle,
      {.piece = LITERAL("\0"), .bytes = PAST_INFLATION}, EXCESS_INPUT "/form.template"},
     {"inflation: a bundle's rows", INFLATES, 0, write_gzip_in_bundle,
