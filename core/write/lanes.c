@@ -84,7 +84,7 @@ static bool is_cpu_use(const struct lane *lane)
 /* Threads and processes go by CPU time, signposts by their total length, and logs by number. */
 static int compare_lanes(const void *left, const void *right)
 {
-    const struct lane *a = left, *b = right;
+    const struct lane *a = *(struct lane *const *)left, *b = *(struct lane *const *)right;
     if (a->role != b->role)
         return COMPARE(a->role, b->role);
     if (a->kind != b->kind)
@@ -102,22 +102,31 @@ static int compare_lanes(const void *left, const void *right)
     return COMPARE(a->id, b->id);
 }
 
+static void prepend(struct lane *parent, struct lane *child)
+{
+    child->next_sibling = parent->first_child;
+    parent->first_child = child->id;
+}
+
+/* Each family is sorted alone, since most are small and a stream links them many times a second. */
 void lanes_link(struct writer *writer)
 {
     struct lane *lanes = writer->lanes.items;
-    ARRAY(struct lane) sorted = {0};
-    for (lane_id id = ROOT_LANE; id < writer->lanes.count; id++) {
-        lanes[id].first_child = lanes[id].next_sibling = 0;
-        if (lanes[id].parent)
-            ARRAY_PUSH(&sorted, lanes[id]);
+    ARRAY_EACH (struct lane, lane, &writer->lanes)
+        lane->first_child = lane->next_sibling = 0;
+    ARRAY_EACH (struct lane, lane, &writer->lanes)
+        if (lane->parent)
+            prepend(&lanes[lane->parent], lane);
+
+    ARRAY(struct lane *) family = {0};
+    ARRAY_EACH (struct lane, parent, &writer->lanes) {
+        EACH_CHILD (child, lanes, parent->id)
+            ARRAY_PUSH(&family, &lanes[child]);
+        ARRAY_SORT(&family, compare_lanes);
+        for (parent->first_child = 0; family.count;)
+            prepend(parent, family.items[--family.count]);
     }
-    ARRAY_SORT(&sorted, compare_lanes);
-    for (size_t i = sorted.count; i-- > 0;) {
-        struct lane *lane = &lanes[sorted.items[i].id];
-        lane->next_sibling = lanes[lane->parent].first_child;
-        lanes[lane->parent].first_child = lane->id;
-    }
-    ARRAY_CLEAR(&sorted);
+    ARRAY_CLEAR(&family);
 }
 
 void lanes_store(struct writer *writer)

@@ -4,6 +4,8 @@
 
 #include <assert.h>
 
+#define FIRST_CAPACITY 1024
+
 struct straggler {
     struct record record;
     uint64_t arrival;
@@ -11,7 +13,7 @@ struct straggler {
 
 void sorter_init(struct sorter *sorter, size_t window)
 {
-    *sorter = (struct sorter){.window = window, .ring = xcalloc(window, sizeof *sorter->ring)};
+    *sorter = (struct sorter){.window = window};
 }
 
 void sorter_clear(struct sorter *sorter)
@@ -55,12 +57,23 @@ static void pop_straggler(struct sorter *sorter)
 static struct record *ring_at(const struct sorter *sorter, size_t position)
 {
     const size_t index = sorter->first + position;
-    return &sorter->ring[index < sorter->window ? index : index - sorter->window];
+    return &sorter->ring[index < sorter->capacity ? index : index - sorter->capacity];
+}
+
+/* The ring is full, so what lies before its first record is its tail, and moves to the new end. */
+static void grow_ring(struct sorter *sorter)
+{
+    const size_t old_capacity = sorter->capacity;
+    sorter->capacity = MAX(2 * old_capacity, FIRST_CAPACITY);
+    sorter->ring = xrealloc(sorter->ring, sorter->capacity, sizeof *sorter->ring);
+    memcpy(sorter->ring + old_capacity, sorter->ring, sorter->first * sizeof *sorter->ring);
 }
 
 void sorter_add(struct sorter *sorter, const struct record *record)
 {
     assert(!sorter_is_full(sorter));
+    if (sorter->ring_count == sorter->capacity)
+        grow_ring(sorter);
     if (sorter->ring_count && record->tick < ring_at(sorter, sorter->ring_count - 1)->tick)
         push_straggler(sorter, record);
     else

@@ -10,8 +10,8 @@
 
 struct sorter {
     size_t window;
-    struct record *ring; /* of `window` records */
-    size_t first, ring_count;
+    struct record *ring; /* no larger than it has had to be, so that it stays in the cache */
+    size_t capacity, first, ring_count;
     ARRAY(struct straggler) heap;
     uint64_t straggler_count;
 };

@@ -129,7 +129,8 @@ int main(void)
                    (double)sender.traffic.record_count * 1e3 / (double)sender.elapsed_ns, 0.995,
                    "M/s");
     bench_show("  lag on the screen, median", readings.lags_ms.items[count / 2], "ms");
-    bench_at_most("  and worst", readings.lags_ms.items[count - 1], 250, "ms");
+    bench_show("  99th percentile", readings.lags_ms.items[count * 99 / 100], "ms");
+    bench_at_most("  worst", readings.lags_ms.items[count - 1], 250, "ms");
     bench_at_most("  system calls lost", (double)llabs(sender.traffic.call_count - call_count), 0,
                   "");
     bench_show("  peak memory in the middle third", readings.peaks_mb[1], "MB");
