@@ -151,13 +151,12 @@ void db_share(struct db *db)
                   "PRAGMA secure_delete = OFF; PRAGMA cache_size = -32000; BEGIN");
 }
 
-int64_t db_begin_again(struct db *db)
+int64_t db_empty_log(struct db *db)
 {
     int page_count = 0;
     if (db_ok(db))
         db_check(db, sqlite3_wal_checkpoint_v2(db->handle, NULL, SQLITE_CHECKPOINT_PASSIVE,
                                                &page_count, NULL));
-    db_script(db, "BEGIN");
     return (int64_t)page_count * PAGE_BYTES;
 }
 

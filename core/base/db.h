@@ -50,9 +50,9 @@ void db_commit(struct db *db);
 /* From here on a DB_WRITE has a log, so that a DB_WATCH sees whole commits and never blocks it. */
 void db_share(struct db *db);
 
-/* After a commit of a shared database: empties the log as far as readers allow, and begins the next
- * transaction. Returns how long the log was. */
-int64_t db_begin_again(struct db *db);
+/* Between transactions of a shared database: empties the log as far as readers allow. Returns how
+ * long it was. */
+int64_t db_empty_log(struct db *db);
 
 /* Copies what the connection sees to an empty file, which gets no log. */
 bool db_copy(struct db *db, const char *path, const struct progress *progress, struct error *error);

@@ -147,8 +147,8 @@ static void prepare(struct inserter *inserter, struct db *db)
 {
     const struct label name = label_printf("ls_batch_%p", (void *)inserter);
     /* OR FAIL spares SQLite the journal that it would keep to undo half a statement. */
-    char *sql =
-        string_printf("INSERT OR FAIL INTO %s SELECT * FROM \"%s\"", inserter->target, name.text);
+    char *sql = string_printf("INSERT OR %s INTO %s SELECT * FROM \"%s\"",
+                              inserter->replaces ? "REPLACE" : "FAIL", inserter->target, name.text);
     if (db_check(db, sqlite3_create_module(db->handle, name.text, &batch_module, inserter)))
         db_check(db, sqlite3_prepare_v2(db->handle, sql, -1, &inserter->statement, NULL));
     free(sql);

@@ -24,6 +24,7 @@ void batch_clear(struct batch *batch);
 struct inserter {
     const char *target;
     size_t column_count;
+    bool replaces;
     sqlite3_stmt *statement;
     const struct batch *batch; /* the one being read */
 };

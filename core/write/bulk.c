@@ -16,6 +16,7 @@ struct bulk_table {
     struct bulk *bulk;
     struct bulk_table *next;
     char *target;
+    bool replaces;
     uint32_t row_count;
     struct batch filling;
     struct inserter inserter; /* the worker's, once the first row is added */
@@ -98,6 +99,13 @@ struct bulk_table *bulk_shared_table(struct bulk *bulk, const char *target)
     return bulk_table(bulk, target);
 }
 
+struct bulk_table *bulk_replacing_table(struct bulk *bulk, const char *target)
+{
+    struct bulk_table *table = bulk_shared_table(bulk, target);
+    table->replaces = true;
+    return table;
+}
+
 static void wait_for_backlog(struct bulk *bulk, size_t most)
 {
     while (bulk->queued_count - bulk->written_count > most)
@@ -136,7 +144,7 @@ static void submit_all(struct bulk *bulk)
 uint32_t bulk_add(struct bulk_table *table, const struct value *row, size_t count)
 {
     if (!table->inserter.target)
-        table->inserter = (struct inserter){table->target, count};
+        table->inserter = (struct inserter){table->target, count, table->replaces};
     assert(count == table->inserter.column_count);
     batch_add(&table->filling, row, count);
     if (table->filling.count >= VALUES_PER_BATCH ||

@@ -179,7 +179,8 @@ static lane_id interval_lane(struct writer *writer, const struct interval_kind *
 void writer_add_interval(struct writer *writer, const struct interval_kind *kind,
                          const struct interval *interval)
 {
-    if (!admit(writer, interval->start_ns, interval->duration_ns, interval->owner, interval->stack))
+    if ((writer->is_adding_tips && preview_leaves_out(writer, kind, interval->owner)) ||
+        !admit(writer, interval->start_ns, interval->duration_ns, interval->owner, interval->stack))
         return;
     if (interval->is_open && interval->duration_ns == NO_DURATION) {
         ARRAY_PUSH(&writer->events.open_intervals, (struct open_interval){*kind, *interval});

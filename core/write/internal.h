@@ -68,6 +68,8 @@ struct run_facts {
 struct lane_home {
     lane_id parent;
     enum lane_role role;
+    uint64_t
+        stored; /* the fingerprint of its row, so that a preview writes only what has changed */
 };
 
 struct writer {
@@ -157,6 +159,9 @@ struct range writer_extent(const struct writer *writer, int64_t duration_ns);
 /* Replaces the tables that describe the whole. The bulk must be idle, and is left busy. */
 void writer_store_outline(struct writer *writer, struct range extent);
 
+/* With many threads, only the main process has tips below its states. */
+bool preview_leaves_out(const struct writer *writer, const struct interval_kind *kind,
+                        owner_id owner);
 void preview_add(struct writer *writer, const struct mark *mark, int64_t busy);
 
 /* Removes the previews' tracks, if there were any. */

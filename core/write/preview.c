@@ -10,6 +10,12 @@
 #define LONGEST_RANKING_NS (10 * NS_PER_S)
 #define ARRANGING_NS NS_PER_S
 
+/* Nearly every thread of a machine waits in some call, and its state says which. */
+#define FEW_THREADS 500
+
+/* Most pages that a preview writes, the next writes again. They are copied from the log once. */
+#define PREVIEWS_PER_CHECKPOINT 3
+
 struct figures {
     int64_t event_count, busy;
 };
@@ -34,6 +40,7 @@ struct publication {
     struct settled settled;
     void (*on_shown)(void *context);
     void *context;
+    int64_t count;
     int64_t log_bytes; /* the most so far */
 };
 
@@ -74,6 +81,13 @@ static struct previewed_lane *previewed(struct writer *writer, lane_id id)
     if (!lane->growing)
         lane->growing = growing_new(&writer->db, id);
     return lane;
+}
+
+bool preview_leaves_out(const struct writer *writer, const struct interval_kind *kind,
+                        owner_id owner)
+{
+    return kind->placement == PLACE_IN_THREAD && writer->owners.count > FEW_THREADS &&
+           writer->owners.items[owner].process != writer->main_process;
 }
 
 void preview_add(struct writer *writer, const struct mark *mark, int64_t busy)
@@ -265,8 +279,11 @@ static void publish(void *context)
     const struct settled *settled = &publication->settled;
     struct db *db = publication->db;
     db_commit(db);
-    const int64_t log_bytes = db_begin_again(db);
-    publication->log_bytes = MAX(publication->log_bytes, log_bytes);
+    if (++publication->count % PREVIEWS_PER_CHECKPOINT == 0) {
+        const int64_t log_bytes = db_empty_log(db);
+        publication->log_bytes = MAX(publication->log_bytes, log_bytes);
+    }
+    db_script(db, "BEGIN");
     if (db_ok(db))
         publication->on_shown(publication->context);
     DB_RUN(db, "DELETE FROM ls_chunk WHERE id > ?", int_value(settled->last_chunk));
@@ -298,14 +315,15 @@ bool writer_preview(struct writer *writer, struct preview_report *report,
     settled.last_chunk = summarize(writer);
 
     /* The final summaries are about as large as these, and pass through the log in one piece. */
-    const int64_t log_bytes = preview->publication.log_bytes;
+    struct publication *publication = &preview->publication;
     *report =
         (struct preview_report){preview->event_count, preview->hooks.held_back_ns,
                                 db_size_bytes(&writer->db) + db_size_bytes(&writer->spool.db) +
-                                    MAX(log_bytes, preview->index_bytes)};
+                                    MAX(publication->log_bytes, preview->index_bytes)};
     writer_store_outline(writer, writer_extent(writer, 0));
-    preview->publication = (struct publication){&writer->db, settled, on_shown, context, log_bytes};
-    bulk_run(writer->bulk, publish, &preview->publication);
+    *publication = (struct publication){
+        &writer->db, settled, on_shown, context, publication->count, publication->log_bytes};
+    bulk_run(writer->bulk, publish, publication);
     take_back_tips(writer, &settled);
     return true;
 }

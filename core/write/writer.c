@@ -60,7 +60,7 @@ struct range writer_extent(const struct writer *writer, int64_t duration_ns)
 
 void writer_store_outline(struct writer *writer, struct range extent)
 {
-    db_script(&writer->db, "DELETE FROM ls_owner; DELETE FROM ls_lane; DELETE FROM ls_trace;"
+    db_script(&writer->db, "DELETE FROM ls_owner;  DELETE FROM ls_trace;"
                            "DELETE FROM runs; DELETE FROM properties; DELETE FROM warnings");
     facts_store(writer, extent);
     owners_store(writer);
