@@ -7,13 +7,17 @@
 
 #define KEPT_MARKS 8
 
+/* Pages of all lanes end at the same moments. Each lane adds its own only every few chunks, and out
+ * of step with its neighbours, so that no round has them all to do. */
+#define CHUNKS_PER_STEP 6
+
 struct growing_row {
     struct track_writer track;
     int64_t latest_start_ns;
     bool has_news;
     struct mark tip;       /* if it says that it is one */
     int64_t summarized_ns; /* the pages that end by then are stored */
-    size_t summarized_chunks;
+    size_t summarized_step;
 };
 
 static void take_stretch(void *context, const struct mark *stretch)
@@ -88,11 +92,13 @@ static void show_row(struct growing_row *row)
 {
     track_writer_show(&row->track);
     row->has_news = false;
-    if (row->summarized_chunks == row->track.chunk_starts_ns.count)
+    const size_t step =
+        (row->track.chunk_starts_ns.count + row->track.track.lane) / CHUNKS_PER_STEP;
+    if (row->summarized_step == step)
         return;
     pyramid_extend(&row->track, row->summarized_ns, row->latest_start_ns);
     row->summarized_ns = row->latest_start_ns;
-    row->summarized_chunks = row->track.chunk_starts_ns.count;
+    row->summarized_step = step;
 }
 
 static void append_fresh(struct growing *growing, struct lane *lane)
