@@ -15,7 +15,7 @@
 #define FIRST_PREVIEW_NS (150 * NS_PER_MS)
 
 /* Between previews. It is longer where they would otherwise take most of the time. */
-#define PREVIEW_GAP_NS (45 * NS_PER_MS)
+#define PREVIEW_GAP_NS (35 * NS_PER_MS)
 
 /* After this long with no bytes, nothing is held back in the hope of more. */
 #define SILENCE_NS NS_PER_S

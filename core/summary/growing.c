@@ -42,6 +42,7 @@ void growing_free(struct growing *growing)
         track_writer_clear(&row->track);
     ARRAY_CLEAR(&growing->rows);
     ARRAY_CLEAR(&growing->fresh);
+    ARRAY_CLEAR(&growing->given);
     sweep_clear(&growing->sweep);
     free(growing);
 }
@@ -126,12 +127,14 @@ static void sort(struct marks *marks)
 }
 
 /* For a round that draws other marks than it was given. */
-static struct marks take_fresh(struct growing *growing)
+static const struct marks *take_fresh(struct growing *growing)
 {
-    struct marks given = growing->fresh;
-    growing->fresh = (struct marks){0};
-    sort(&given);
-    return given;
+    const struct marks given = growing->fresh;
+    growing->fresh = growing->given;
+    growing->fresh.count = 0;
+    growing->given = given;
+    sort(&growing->given);
+    return &growing->given;
 }
 
 static void draw_until(struct growing *growing, struct mark mark, int64_t end_ns, bool is_tip)
@@ -150,8 +153,8 @@ void growing_pack(struct growing *growing, struct lane *lane)
 /* A value that comes after a later one is left for the final summary. */
 void growing_hold_levels(struct growing *growing, struct lane *lane, int64_t now_ns)
 {
-    struct marks values = take_fresh(growing);
-    ARRAY_EACH (const struct mark, value, &values) {
+    const struct marks *values = take_fresh(growing);
+    ARRAY_EACH (const struct mark, value, values) {
         if (growing->level.shape != MARK_LEVEL)
             lane->low = lane->high = value->level;
         else if (value->start_ns >= growing->level.start_ns)
@@ -162,7 +165,6 @@ void growing_hold_levels(struct growing *growing, struct lane *lane, int64_t now
         lane->low = MIN(lane->low, value->level);
         lane->high = MAX(lane->high, value->level);
     }
-    ARRAY_CLEAR(&values);
     if (growing->level.shape == MARK_LEVEL)
         draw_until(growing, growing->level, now_ns, true);
     append_fresh(growing, lane);
@@ -173,10 +175,9 @@ void growing_count_load(struct growing *growing, struct lane *lane, int64_t now_
 {
     struct sweep *sweep = &growing->sweep;
     const int64_t from_ns = sweep->now_ns;
-    struct marks running = take_fresh(growing);
-    ARRAY_EACH (const struct mark, mark, &running)
+    const struct marks *running = take_fresh(growing);
+    ARRAY_EACH (const struct mark, mark, running)
         sweep_add(sweep, mark, sample_ns);
-    ARRAY_CLEAR(&running);
     sweep_advance(sweep, now_ns);
     if (sweep->stretch.weight)
         draw_until(growing, sweep->stretch, now_ns, true);

@@ -18,6 +18,7 @@ struct growing {
     struct db *db;
     lane_id lane;
     struct marks fresh; /* in any order; afterwards, what the round drew */
+    struct marks given; /* room for the first of those, where they differ */
     ARRAY(struct growing_row) rows;
     int64_t mark_count; /* without the tips */
     struct sweep sweep;

@@ -13,7 +13,7 @@
 /* A watched record is held back for this much of the capture's own time, so that the result does
  * not depend on when its bytes came. The worst disorder seen in a real capture is 14 ms. Where more
  * turns up, the hold grows. */
-#define FIRST_HOLD_NS (40 * NS_PER_MS)
+#define FIRST_HOLD_NS (30 * NS_PER_MS)
 #define LONGEST_HOLD_NS (2 * NS_PER_S)
 
 struct decoder {
