@@ -27,6 +27,7 @@ libcore_a_SOURCES = \
 	core/base/utf8.c core/base/utf8.h \
 	core/base/value.h \
 	core/cache.c core/cache.h \
+	core/capture.h \
 	core/draft.c core/draft.h \
 	core/format.c core/format.h \
 	core/load.c core/load.h \
@@ -57,6 +58,7 @@ libcore_a_SOURCES = \
 	core/query/pattern.c core/query/pattern.h \
 	core/query/profile.c core/query/profile.h \
 	core/query/ranges.c core/query/ranges.h \
+	core/query/recount.c core/query/recount.h \
 	core/query/result.h \
 	core/query/search.c core/query/search.h \
 	core/query/selection.c core/query/selection.h \
@@ -64,8 +66,10 @@ libcore_a_SOURCES = \
 	core/query/sql.c core/query/sql.h \
 	core/query/stack_table.c core/query/stack_table.h \
 	core/query/threads.c core/query/threads.h \
+	core/query/transcript.c core/query/transcript.h \
 	core/query/waits.c core/query/waits.h \
 	core/query/walk.c core/query/walk.h \
+	core/schema.c core/schema.h \
 	core/stream.c core/stream.h \
 	core/summary/growing.c core/summary/growing.h \
 	core/summary/mark.c core/summary/mark.h \
@@ -128,6 +132,18 @@ libimport_a_SOURCES = \
 	import/bundle/symbols.c import/bundle/symbols.h \
 	import/bundle/types.c import/bundle/types.h \
 	import/bundle/uniquing.c import/bundle/uniquing.h \
+	import/capture/census.c import/capture/census.h \
+	import/capture/darwin.c \
+	import/capture/destination.c import/capture/destination.h \
+	import/capture/invoker.c import/capture/invoker.h \
+	import/capture/kernel.h \
+	import/capture/outlet.c import/capture/outlet.h \
+	import/capture/pump.c import/capture/pump.h \
+	import/capture/recorder.c import/capture/recorder.h \
+	import/capture/replay.c import/capture/replay.h \
+	import/capture/sieve.c import/capture/sieve.h \
+	import/capture/target.c import/capture/target.h \
+	import/capture/tracing.c import/capture/tracing.h \
 	import/demangle/cxx.c \
 	import/demangle/cxx_runtime.c import/demangle/cxx_runtime.h \
 	import/demangle/demangle.c import/demangle/demangle.h \
@@ -159,6 +175,21 @@ libimport_a_SOURCES = \
 	import/io/sorted.h \
 	import/io/source.c import/io/source.h \
 	import/io/utf16.c \
+	import/json/backlog.c import/json/backlog.h \
+	import/json/calls.c import/json/calls.h \
+	import/json/chrome.c import/json/chrome.h \
+	import/json/chrome_events.c \
+	import/json/chrome_own.c \
+	import/json/chrome_stacks.c \
+	import/json/entry.h \
+	import/json/extent.c import/json/extent.h \
+	import/json/formats.h \
+	import/json/log_show.c \
+	import/json/pick.c import/json/pick.h \
+	import/json/reader.c import/json/reader.h \
+	import/json/relay.c import/json/relay.h \
+	import/json/unfinished.c import/json/unfinished.h \
+	import/json/values.c import/json/values.h \
 	import/kdebug/calls.c \
 	import/kdebug/chunks.c \
 	import/kdebug/codes.c import/kdebug/codes.h \
@@ -177,6 +208,7 @@ libimport_a_SOURCES = \
 	import/kdebug/ndjson.c \
 	import/kdebug/openings.c import/kdebug/openings.h \
 	import/kdebug/record.h \
+	import/kdebug/recorder_events.h \
 	import/kdebug/scheduler.c \
 	import/kdebug/signposts.c \
 	import/kdebug/sorter.c import/kdebug/sorter.h \
@@ -211,6 +243,24 @@ libimport_a_SOURCES = \
 	import/tables/schemas.c import/tables/schemas.h \
 	import/tables/signposts.c \
 	import/tables/table.h \
+	import/text/clockless.c import/text/clockless.h \
+	import/text/columns.c import/text/columns.h \
+	import/text/deep_copy.c \
+	import/text/dtrace.c \
+	import/text/folded.c \
+	import/text/formats.h \
+	import/text/indented.c import/text/indented.h \
+	import/text/numerals.c import/text/numerals.h \
+	import/text/perf.c \
+	import/text/perf_arguments.c import/text/perf_arguments.h \
+	import/text/perf_chain.c import/text/perf_chain.h \
+	import/text/perf_events.c import/text/perf_events.h \
+	import/text/perf_syntax.c import/text/perf_syntax.h \
+	import/text/perf_tasks.c import/text/perf_tasks.h \
+	import/text/quantity.c import/text/quantity.h \
+	import/text/sample.c \
+	import/text/sample_frames.c import/text/sample_frames.h \
+	import/text/slices.h \
 	import/xctrace/details.c import/xctrace/details.h \
 	import/xctrace/elements.c import/xctrace/elements.h \
 	import/xctrace/export.c \
@@ -232,6 +282,8 @@ libtui_a_SOURCES = \
 	tui/app_actions.c \
 	tui/chrome.c \
 	tui/cli/browse.c tui/cli/browse.h \
+	tui/cli/capture.c tui/cli/capture.h \
+	tui/cli/catalog.c tui/cli/catalog.h \
 	tui/cli/cli.c tui/cli/cli.h \
 	tui/cli/command.c tui/cli/command.h \
 	tui/cli/import.c \
@@ -239,6 +291,7 @@ libtui_a_SOURCES = \
 	tui/cli/inspect.h \
 	tui/cli/options.c tui/cli/options.h \
 	tui/cli/output.c tui/cli/output.h \
+	tui/cli/recording.c tui/cli/recording.h \
 	tui/cli/sql.c \
 	tui/explorer/actions.c \
 	tui/explorer/chains.c \
@@ -265,6 +318,11 @@ libtui_a_SOURCES = \
 	tui/report/commands.h \
 	tui/report/comparison.c tui/report/comparison.h \
 	tui/report/diff.c \
+	tui/report/export.c tui/report/export.h \
+	tui/report/export_chrome.c \
+	tui/report/export_folded.c \
+	tui/report/export_json.c tui/report/export_json.h \
+	tui/report/export_samples.c \
 	tui/report/memory.c \
 	tui/report/printout.c tui/report/printout.h \
 	tui/report/report.c tui/report/report.h \
@@ -337,14 +395,25 @@ tests_libsupport_a_SOURCES = \
 	tests/support/bundle_fixture.c tests/support/bundle_fixture.h \
 	tests/support/capture.c tests/support/capture.h \
 	tests/support/demangling.c tests/support/demangling.h \
+	tests/support/emulator.c tests/support/emulator.h \
 	tests/support/exports.h \
 	tests/support/heap.c tests/support/heap.h \
+	tests/support/json_text.c tests/support/json_text.h \
 	tests/support/keyed_fixture.c tests/support/keyed_fixture.h \
 	tests/support/macho_writer.c tests/support/macho_writer.h \
+	tests/support/perf_recording.c tests/support/perf_recording.h \
+	tests/support/pty.c tests/support/pty.h \
+	tests/support/simulated_kernel.c tests/support/simulated_kernel.h \
+	tests/support/simulated_mac.c tests/support/simulated_mac.h \
 	tests/support/sketch.c tests/support/sketch.h \
 	tests/support/squeezed.c tests/support/squeezed.h \
 	tests/support/testing.c tests/support/testing.h \
-	tests/support/traffic.c tests/support/traffic.h
+	tests/support/text_trees.h \
+	tests/support/traffic.c tests/support/traffic.h \
+	tests/manual/completion.c \
+	tests/manual/man.c \
+	tests/manual/manual.c tests/manual/manual.h \
+	tests/manual/markdown.c
 
 test_programs = \
 	tests/core/calltree_test \
@@ -354,25 +423,43 @@ test_programs = \
 	tests/core/memory_test \
 	tests/core/preview_test \
 	tests/core/summary_test \
+	tests/core/untrusted_test \
 	tests/core/viewport_test \
 	tests/import/allocations_test \
 	tests/import/archive_test \
 	tests/import/bundle_damage_test \
 	tests/import/bundle_test \
+	tests/import/chrome_test \
+	tests/import/deep_copy_test \
 	tests/import/demangle_test \
+	tests/import/dtrace_test \
 	tests/import/export_files_test \
 	tests/import/export_rows_test \
+	tests/import/folded_test \
+	tests/import/json_order_test \
 	tests/import/kdebug_container_test \
 	tests/import/kdebug_events_test \
+	tests/import/lines_test \
 	tests/import/linked_symbols_test \
+	tests/import/log_show_test \
 	tests/import/package_test \
+	tests/import/perf_pipe_test \
+	tests/import/perf_test \
+	tests/import/record_exits_test \
+	tests/import/record_launch_test \
+	tests/import/record_stream_test \
+	tests/import/replay_test \
+	tests/import/sample_test \
 	tests/import/swift_test \
 	tests/import/symbolicate_test \
 	tests/import/typedstream_test \
 	tests/import/xml_test \
 	tests/tui/cli_test \
+	tests/tui/clockless_report_test \
+	tests/tui/export_test \
 	tests/tui/lane_labels_test \
 	tests/tui/lists_test \
+	tests/tui/live_command_test \
 	tests/tui/live_test \
 	tests/tui/manual_test \
 	tests/tui/memory_view_test \
@@ -404,7 +491,10 @@ bench_programs = \
 	tests/bench/allocations_bench \
 	tests/bench/exports_bench \
 	tests/bench/kdebug_bench \
-	tests/bench/live_bench
+	tests/bench/live_bench \
+	tests/bench/chrome_bench \
+	tests/bench/perf_bench \
+	tests/bench/terminal_bench
 EXTRA_PROGRAMS = $(bench_programs)
 SHARED = $(abs_srcdir)/../shared
 BENCH = $(notdir $(bench_programs:_bench=))
@@ -414,9 +504,28 @@ bench: lanescope tests/libsupport.a $(BENCH:%=tests/bench/%_bench)
 	@$(AM_TESTS_ENVIRONMENT) export SHARED='$(SHARED)'; status=0; \
 	for name in $(BENCH); do tests/bench/$${name}_bench || status=1; done; exit $$status
 
-include mk/json.mk
-include mk/perf.mk
-include mk/trees.mk
-include mk/record.mk
+# The manual. What comes from the program's tables is committed, so installing runs no new program.
+
+dist_man_MANS = data/lanescope.1
+bashcompletiondir = $(datadir)/bash-completion/completions
+dist_bashcompletion_DATA = data/completion/lanescope
+zshcompletiondir = $(datadir)/zsh/site-functions
+dist_zshcompletion_DATA = data/completion/_lanescope
+doc_DATA = $(wildcard $(srcdir)/docs/*.md)
+
+.PHONY: manual picture
+manual: tests/libsupport.a tests/tui/manual_test
+	@$(AM_TESTS_ENVIRONMENT) UPDATE_EXPECTED=1 tests/tui/manual_test
+
+picture: lanescope
+	./lanescope demo -o demo.db
+	./lanescope render --color --size 110x32 --keys ')<Enter>:goto 3.7<Enter>jjj' demo.db > demo.txt
+	python3 $(srcdir)/docs/picture.py < demo.txt > $(srcdir)/docs/demo.svg
+	rm demo.db demo.txt
+
+# For .ci/install-check, which tries what distcheck installed once the sources are gone.
+installcheck-local:
+	'$(DESTDIR)$(bindir)/lanescope' --version
+	test -z '$(KEEP_INSTALLED)' || cp -R '$(prefix)' '$(KEEP_INSTALLED)'
+
 include mk/fuzz.mk
-include mk/install.mk

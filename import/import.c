@@ -4,6 +4,7 @@
 #include "import/archive/archive.h"
 #include "import/bundle/bundle.h"
 #include "import/demo/demo.h"
+#include "import/io/inflate.h"
 #include "import/json/formats.h"
 #include "import/kdebug/kdebug.h"
 #include "import/package/package.h"
@@ -116,6 +117,7 @@ static bool import_path(struct import *import, const char *path, struct error *e
     if (is_loaded) {
         const struct importer *importer = find_importer(&input);
         is_loaded = importer ? importer->load(import, &input, error) : refuse(&input, error);
+        is_loaded = is_loaded && inflation_check(input.source, error);
     }
     if (!is_loaded)
         error_prefix(error, input.name);

@@ -60,10 +60,13 @@ void track_cursor_init(struct track_cursor *cursor, struct track track, struct r
 static bool load_next_chunk(struct track_cursor *cursor)
 {
     struct db *db = cursor->track.db;
+    /* Two seeks, since one would step over all earlier chunks that end at the same time. */
     sqlite3_stmt *row = DB_QUERY(db,
-                                 "SELECT end_ns, id, marks FROM ls_chunk"
-                                 " WHERE lane = ? AND track = ? AND end_ns >= ? AND id > ?"
-                                 " ORDER BY end_ns, id LIMIT 1",
+                                 "SELECT end_ns, id, marks FROM ls_chunk WHERE id = coalesce("
+                                 " (SELECT id FROM ls_chunk WHERE lane = ?1 AND track = ?2"
+                                 "  AND end_ns = ?3 AND id > ?4 ORDER BY id),"
+                                 " (SELECT id FROM ls_chunk WHERE lane = ?1 AND track = ?2"
+                                 "  AND end_ns > ?3 AND id > ?4 ORDER BY end_ns, id))",
                                  id_value(cursor->track.lane), int_value(cursor->track.row),
                                  int_value(cursor->chunk_end_ns), int_value(cursor->chunk_id));
     if (!db_step(db, row) || db_int(row, 1) <= cursor->chunk_id)
