@@ -97,6 +97,7 @@ libcore_a_SOURCES = \
 	core/write/owners.c \
 	core/write/pairing.c core/write/pairing.h \
 	core/write/preview.c core/write/preview.h \
+	core/write/publication.c core/write/publication.h \
 	core/write/recall.c core/write/recall.h \
 	core/write/stacks.c \
 	core/write/strings.c \

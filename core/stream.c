@@ -14,8 +14,9 @@
 /* An input that ends sooner than this opens like a file. */
 #define FIRST_PREVIEW_NS (150 * NS_PER_MS)
 
-/* Between previews. It is longer where they would otherwise take most of the time. */
-#define PREVIEW_GAP_NS (35 * NS_PER_MS)
+/* From one preview to the next, and the least that the writing thread gets for rows in between. */
+#define PREVIEW_PERIOD_NS (60 * NS_PER_MS)
+#define PREVIEW_REST_NS (15 * NS_PER_MS)
 
 /* After this long with no bytes, nothing is held back in the hope of more. */
 #define SILENCE_NS NS_PER_S
@@ -97,8 +98,7 @@ static void preview(struct stream *stream)
     stream->oldest_unshown_ns = stream->meter.shown_until_ns;
     pthread_mutex_unlock(&stream->lock);
     stream->is_shown |= writer_preview(stream->writer, &stream->report, note_shown, stream);
-    const int64_t now_ns = monotonic_ns();
-    stream->next_preview_ns = now_ns + MAX(PREVIEW_GAP_NS, now_ns - began_ns);
+    stream->next_preview_ns = began_ns + MAX(PREVIEW_PERIOD_NS, 3 * (monotonic_ns() - began_ns));
     stream->meter.shown_until_ns = stream->meter.caught_up_ns;
     stream->has_unshown_bytes = false;
     struct stat status;
@@ -158,6 +158,8 @@ static bool goes_on(void *context, bool has_bytes)
         stream->has_unshown_bytes = true;
         writer_note_silence(stream->writer);
     }
+    if (writer_is_previewing(stream->writer))
+        stream->next_preview_ns = MAX(stream->next_preview_ns, now_ns + PREVIEW_REST_NS);
     if (stream->has_unshown_bytes && now_ns >= stream->next_preview_ns)
         preview(stream);
     if (stream->is_shown && now_ns >= meter->since_ns + METER_NS)

@@ -10,7 +10,7 @@
  * and never moves it to the idle one. */
 #define VALUES_PER_BATCH (1 << 17)
 #define TEXT_BYTES_PER_BATCH (1 << 20)
-#define QUEUE_LENGTH 8
+#define QUEUE_LENGTH 16
 
 struct bulk_table {
     struct bulk *bulk;
@@ -112,26 +112,29 @@ static void wait_for_backlog(struct bulk *bulk, size_t most)
         pthread_cond_wait(&bulk->changed, &bulk->lock);
 }
 
-/* Returns an emptied batch, so that their memory goes round. */
-static struct batch enqueue(struct bulk *bulk, struct job job)
+/* With no table, it is a task. A filled batch is swapped for an emptied one, so that their memory
+ * goes round. */
+static void enqueue(struct bulk *bulk, struct bulk_table *table, void (*task)(void *),
+                    void *context)
 {
-    if (!bulk->has_worker) {
-        do_job(bulk, &job);
-        return job.batch;
-    }
     pthread_mutex_lock(&bulk->lock);
     wait_for_backlog(bulk, QUEUE_LENGTH - 1);
     struct job *slot = &bulk->queue[bulk->queued_count++ % QUEUE_LENGTH];
     const struct batch emptied = slot->batch;
-    *slot = job;
+    *slot = (struct job){table, table ? table->filling : emptied, task, context};
+    if (table)
+        table->filling = emptied;
+    if (!bulk->has_worker) {
+        do_job(bulk, slot);
+        bulk->written_count++;
+    }
     pthread_cond_broadcast(&bulk->changed);
     pthread_mutex_unlock(&bulk->lock);
-    return emptied;
 }
 
 static void submit(struct bulk_table *table)
 {
-    table->filling = enqueue(table->bulk, (struct job){table, table->filling});
+    enqueue(table->bulk, table, NULL, NULL);
 }
 
 static void submit_all(struct bulk *bulk)
@@ -171,8 +174,7 @@ bool bulk_has_failed(const struct bulk *bulk)
 void bulk_run(struct bulk *bulk, void (*task)(void *context), void *context)
 {
     submit_all(bulk);
-    struct batch spare = enqueue(bulk, (struct job){.task = task, .context = context});
-    batch_clear(&spare);
+    enqueue(bulk, NULL, task, context);
 }
 
 void bulk_sync(struct bulk *bulk)

@@ -17,7 +17,7 @@ struct bulk_table *bulk_table(struct bulk *bulk, const char *target);
 /* The same, but a target that has a table gets that one. */
 struct bulk_table *bulk_shared_table(struct bulk *bulk, const char *target);
 
-/* The same again, but a row replaces the one that has its id. */
+/* The same again, but a row replaces the one that has its key. */
 struct bulk_table *bulk_replacing_table(struct bulk *bulk, const char *target);
 
 /* Copies the row, and returns its rowid. All rows of a table must have the same `count`. */

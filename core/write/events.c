@@ -140,7 +140,7 @@ static lane_id cpu_lane(struct writer *writer, const struct interval_kind *kind,
         .name = kind->name,
     };
     const lane_id lane = lanes_find_or_add(writer, &model, (uint32_t)cpu, TEXT(""));
-    if (!writer->lanes.items[lane].event_count)
+    if (!writer->lanes.items[lane].title[0])
         lanes_set_title(writer, lane, "CPU %" PRId32, cpu);
     return lane;
 }

@@ -108,32 +108,31 @@ static void store_run(struct writer *writer, struct run run)
     const bool has_clock = writer->extent.end_ns || !writer->events.has_untimed_samples;
     if (run.is_loaded && run.duration_ns == NO_DURATION && has_clock)
         run.duration_ns = writer->extent.end_ns;
-    DB_RUN(&writer->db, "INSERT INTO runs VALUES (?,?,?,?,?,?)", int_value(run.number),
-           int_value(run.is_loaded), text_value(run.target),
-           int_or_null(run.start_unix_ns, NO_TIME), int_or_null(run.duration_ns, NO_DURATION),
-           string_value(has_samples ? unit_name(facts->weight_unit) : NULL));
+    BULK_ADD(bulk_shared_table(writer->bulk, "runs"), int_value(run.number),
+             int_value(run.is_loaded), text_value(run.target),
+             int_or_null(run.start_unix_ns, NO_TIME), int_or_null(run.duration_ns, NO_DURATION),
+             string_value(has_samples ? unit_name(facts->weight_unit) : NULL));
 }
 
 void facts_store(struct writer *writer, struct range extent)
 {
     const struct run_facts *facts = &writer->facts;
-    DB_RUN(&writer->db, "INSERT INTO ls_trace VALUES (?,?,?,?,?)",
-           string_value(writer->options.title), int_value(extent.start_ns),
-           int_value(extent.end_ns), int_value(events_sample_ns(writer)),
-           int_value(facts->weight_unit));
+    BULK_ADD(bulk_shared_table(writer->bulk, "ls_trace"), string_value(writer->options.title),
+             int_value(extent.start_ns), int_value(extent.end_ns),
+             int_value(events_sample_ns(writer)), int_value(facts->weight_unit));
     if (!facts->runs.count)
         store_run(writer, (struct run){1, true, NO_TEXT, NO_TIME, NO_DURATION});
     ARRAY_EACH (const struct run, run, &facts->runs)
         store_run(writer, *run);
     ARRAY_EACH (const struct property, property, &facts->properties)
-        DB_RUN(&writer->db, "INSERT OR REPLACE INTO properties VALUES (?,?)",
-               string_value(property->name), string_value(property->value));
+        BULK_ADD(bulk_replacing_table(writer->bulk, "properties"), string_value(property->name),
+                 string_value(property->value));
     for (uint32_t i = 0; i < facts->warnings.count; i++) {
         const struct warning *warning = &facts->warnings.items[i];
-        DB_RUN(&writer->db, "INSERT INTO warnings VALUES (?,?,?,?)",
-               text_value(interner_key(&facts->warning_names, i + 1)), int_value(warning->count),
-               string_value(warning->detail),
-               string_value(warning->severity == SEVERITY_NOTE ? "note" : "warning"));
+        BULK_ADD(bulk_shared_table(writer->bulk, "warnings"),
+                 text_value(interner_key(&facts->warning_names, i + 1)), int_value(warning->count),
+                 string_value(warning->detail),
+                 string_value(warning->severity == SEVERITY_NOTE ? "note" : "warning"));
     }
 }
 

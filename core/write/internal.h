@@ -68,8 +68,6 @@ struct run_facts {
 struct lane_home {
     lane_id parent;
     enum lane_role role;
-    uint64_t
-        stored; /* the fingerprint of its row, so that a preview writes only what has changed */
 };
 
 struct writer {
@@ -144,7 +142,7 @@ void lanes_init(struct writer *writer);
 void lanes_arrange(struct writer *writer);
 void lanes_sum_up(struct writer *writer); /* gives groups their `event_count` and `busy` */
 bool lanes_summarize(struct writer *writer, struct range extent);
-void lanes_store(struct writer *writer);
+void lane_store(struct db *db, const struct lane *lane);
 void lanes_clear(struct writer *writer);
 
 /* Whether a group's own tracks are made from this child's. */
@@ -156,7 +154,7 @@ lane_id lane_stand_in(const struct lane *lanes, const struct lane *lane);
 /* From the start of the run to its last event, or to `duration_ns` if that is later. */
 struct range writer_extent(const struct writer *writer, int64_t duration_ns);
 
-/* Replaces the tables that describe the whole. The bulk must be idle, and is left busy. */
+/* Replaces the tables that describe the whole, but for its lanes. */
 void writer_store_outline(struct writer *writer, struct range extent);
 
 /* With many threads, only the main process has tips below its states. */

@@ -129,47 +129,15 @@ void lanes_link(struct writer *writer)
     ARRAY_CLEAR(&family);
 }
 
-static void store_lane(struct bulk_table *table, const struct lane *lane)
+void lane_store(struct db *db, const struct lane *lane)
 {
-    BULK_ADD(table, id_value(lane->id), id_value(lane->parent), id_value(lane->first_child),
-             id_value(lane->next_sibling), int_value(lane->kind), int_value(lane->role),
-             string_value(lane->title), id_value(lane->name), id_value(lane->owner),
-             int_value(lane->unit), int_value(lane->starts_folded), id_value(lane->drawn_from),
-             int_value(lane->track_count), int_value(lane->mark_count),
-             int_value(lane->event_count), int_value(lane->busy), real_value(lane->low),
-             real_value(lane->high));
-}
-
-/* Of all that can change. */
-static uint64_t fingerprint(const struct lane *lane)
-{
-    const struct {
-        uint64_t links, look, tracks, title;
-        int64_t mark_count, event_count, busy;
-        double low, high;
-    } parts = {
-        map_key(lane->parent, lane->first_child),
-        map_key(lane->next_sibling, lane->role << 16 | lane->unit << 8 | lane->starts_folded),
-        map_key(lane->drawn_from, (uint32_t)lane->track_count),
-        hash_text(text_of(lane->title)),
-        lane->mark_count,
-        lane->event_count,
-        lane->busy,
-        lane->low,
-        lane->high,
-    };
-    return hash_text(KEY_OF(parts));
-}
-
-void lanes_store(struct writer *writer)
-{
-    struct bulk_table *table = bulk_replacing_table(writer->bulk, "ls_lane");
-    for (lane_id id = ROOT_LANE; id < writer->lanes.count; id++) {
-        const uint64_t now = fingerprint(&writer->lanes.items[id]);
-        if (writer->homes.items[id].stored != now)
-            store_lane(table, &writer->lanes.items[id]);
-        writer->homes.items[id].stored = now;
-    }
+    DB_RUN(db, "REPLACE INTO ls_lane VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+           id_value(lane->id), id_value(lane->parent), id_value(lane->first_child),
+           id_value(lane->next_sibling), int_value(lane->kind), int_value(lane->role),
+           string_value(lane->title), id_value(lane->name), id_value(lane->owner),
+           int_value(lane->unit), int_value(lane->starts_folded), id_value(lane->drawn_from),
+           int_value(lane->track_count), int_value(lane->mark_count), int_value(lane->event_count),
+           int_value(lane->busy), real_value(lane->low), real_value(lane->high));
 }
 
 void lanes_clear(struct writer *writer)

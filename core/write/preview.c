@@ -1,8 +1,8 @@
 #include "core/write/preview.h"
 
 #include "core/base/arith.h"
-#include "core/summary/growing.h"
 #include "core/write/internal.h"
+#include "core/write/publication.h"
 
 /* Lanes are ranked by figures that are renewed ever more seldom, or they would never stand still.
  * New names show sooner. */
@@ -13,15 +13,12 @@
 /* Nearly every thread of a machine waits in some call, and its state says which. */
 #define FEW_THREADS 500
 
-/* Most pages that a preview writes, the next writes again. They are copied from the log once. */
-#define PREVIEWS_PER_CHECKPOINT 3
-
 struct figures {
     int64_t event_count, busy;
 };
 
 struct previewed_lane {
-    struct growing *growing;
+    struct marks fresh;
     struct figures tips;   /* the part of the lane's figures that is to be taken back */
     struct figures ranked; /* what it is ranked by */
     bool is_in_tree;       /* as of the last arranging */
@@ -31,17 +28,6 @@ struct previewed_lane {
 struct settled {
     struct range extent;
     uint32_t interval_count, signpost_count;
-    int64_t last_chunk;
-};
-
-/* For the bulk's thread, which commits while the importer goes on. */
-struct publication {
-    struct db *db;
-    struct settled settled;
-    void (*on_shown)(void *context);
-    void *context;
-    int64_t count;
-    int64_t log_bytes; /* the most so far */
 };
 
 struct preview {
@@ -52,7 +38,7 @@ struct preview {
     int64_t event_count;
 
     int64_t began_ns, next_ranking_ns, next_arranging_ns; /* on the machine's clock */
-    int64_t index_bytes;
+
     struct publication publication;
 };
 
@@ -60,8 +46,10 @@ void writer_set_stream_hooks(struct writer *writer, struct stream_hooks hooks)
 {
     if (!writer->options.is_watched)
         return;
-    if (!writer->preview)
+    if (!writer->preview) {
         writer->preview = xcalloc(1, sizeof *writer->preview);
+        writer->preview->publication.db = &writer->db;
+    }
     writer->preview->hooks = hooks;
 }
 
@@ -77,10 +65,7 @@ static struct previewed_lane *previewed(struct writer *writer, lane_id id)
     struct preview *preview = writer->preview;
     if (id >= preview->lanes.count)
         ARRAY_RESIZE(&preview->lanes, writer->lanes.count);
-    struct previewed_lane *lane = &preview->lanes.items[id];
-    if (!lane->growing)
-        lane->growing = growing_new(&writer->db, id);
-    return lane;
+    return &preview->lanes.items[id];
 }
 
 bool preview_leaves_out(const struct writer *writer, const struct interval_kind *kind,
@@ -96,7 +81,7 @@ void preview_add(struct writer *writer, const struct mark *mark, int64_t busy)
     struct mark fresh = *mark;
     fresh.is_tip = writer->is_adding_tips;
     if (writer->lanes.items[mark->lane].role != ROLE_HIDDEN)
-        ARRAY_PUSH(&lane->growing->fresh, fresh);
+        ARRAY_PUSH(&lane->fresh, fresh);
     if (fresh.is_tip)
         lane->tips =
             (struct figures){lane->tips.event_count + 1, saturating_add(lane->tips.busy, busy)};
@@ -127,7 +112,7 @@ static struct settled add_tips(struct writer *writer)
     return settled;
 }
 
-/* Their rows are deleted by publish(). */
+/* Their rows are deleted by the publication. */
 static void take_back_tips(struct writer *writer, const struct settled *settled)
 {
     bulk_rewind(writer->events.intervals, settled->interval_count);
@@ -148,7 +133,7 @@ static void take_back_tips(struct writer *writer, const struct settled *settled)
 static bool has_new_lanes(const struct preview *preview)
 {
     ARRAY_EACH (const struct previewed_lane, lane, &preview->lanes)
-        if (!lane->is_in_tree && lane->growing && lane->growing->fresh.count)
+        if (!lane->is_in_tree && lane->fresh.count)
             return true;
     return false;
 }
@@ -179,8 +164,8 @@ static void arrange(struct writer *writer, bool ranks_anew)
     swap_figures(writer, count);
     lanes_arrange(writer);
     swap_figures(writer, count);
-    ARRAY_EACH (struct previewed_lane, lane, &writer->preview->lanes)
-        lane->is_in_tree = false;
+    for (lane_id id = ROOT_LANE; id < count; id++)
+        previewed(writer, id)->is_in_tree = writer->lanes.items[id].parent != 0;
 }
 
 static void arrange_if_due(struct writer *writer)
@@ -201,94 +186,25 @@ static void arrange_if_due(struct writer *writer)
     lanes_sum_up(writer);
 }
 
-/* ---- Summarizing: as index.c does, but for what is fresh ---- */
-
-static void add_leaf_tracks(struct writer *writer, const struct lane *lane, struct merge *merge)
-{
-    EACH_CHILD (child, writer->lanes.items, lane->id)
-        add_leaf_tracks(writer, &writer->lanes.items[child], merge);
-    if (!lane->first_child)
-        merge_add_tracks(merge, (struct tracks){&writer->db, lane->id, lane->track_count},
-                         ALL_TIME);
-}
-
-/* A second subsystem gives signposts a new heading, and keys that walk it must find them all. */
-static void fill_in_the_past(struct writer *writer, const struct lane *group)
-{
-    struct growing *growing = previewed(writer, group->id)->growing;
-    struct merge past = {0};
-    add_leaf_tracks(writer, group, &past);
-    for (const struct mark *mark; (mark = merge_next(&past));)
-        growing_add_earlier(growing, mark);
-    merge_clear(&past);
-}
-
-static void gather(struct writer *writer, const struct lane *group, struct marks *fresh)
-{
-    const struct lane *lanes = writer->lanes.items;
-    EACH_CHILD (child, lanes, group->id) {
-        if (!lane_feeds(lanes, &lanes[child], group))
-            continue;
-        const struct marks *drawn = &previewed(writer, lanes[child].drawn_from)->growing->fresh;
-        ARRAY_EACH (const struct mark, mark, drawn)
-            if (group->kind != LANE_LOAD || state_uses_cpu(mark->state))
-                ARRAY_PUSH(fresh, *mark);
-    }
-}
-
-static void grow(struct writer *writer, lane_id id)
-{
-    const struct preview *preview = writer->preview;
-    struct lane *lane = &writer->lanes.items[id];
-    struct growing *growing = previewed(writer, id)->growing;
-    previewed(writer, id)->is_in_tree = true;
-    if (lane->kind == LANE_SIGNPOSTS && lane->first_child && !growing->rows.count)
-        fill_in_the_past(writer, lane);
-    EACH_CHILD (child, writer->lanes.items, id)
-        grow(writer, child);
-
-    gather(writer, lane, &growing->fresh);
-    if (lane->kind == LANE_LOAD)
-        growing_count_load(growing, lane, preview->now_ns, preview->sample_ns);
-    else if (lane->kind == LANE_COUNTER)
-        growing_hold_levels(growing, lane, preview->now_ns);
-    else
-        growing_pack(growing, lane);
-    if (!lane->drawn_from)
-        lane->drawn_from = lane_stand_in(writer->lanes.items, lane);
-}
-
-/* Returns the id of the last chunk that is no tip. */
-static int64_t summarize(struct writer *writer)
-{
-    const int64_t bytes_before = db_size_bytes(&writer->db);
-    grow(writer, ROOT_LANE);
-    const int64_t last_chunk = db_number(&writer->db, "SELECT max(id) FROM ls_chunk");
-    ARRAY_EACH (struct previewed_lane, lane, &writer->preview->lanes)
-        if (lane->growing)
-            growing_store_tips(lane->growing);
-    writer->preview->index_bytes += db_size_bytes(&writer->db) - bytes_before;
-    return last_chunk;
-}
-
 /* ---- The whole ---- */
 
-static void publish(void *context)
+static void hand_over(struct writer *writer, const struct settled *settled)
 {
-    struct publication *publication = context;
-    const struct settled *settled = &publication->settled;
-    struct db *db = publication->db;
-    db_commit(db);
-    if (++publication->count % PREVIEWS_PER_CHECKPOINT == 0) {
-        const int64_t log_bytes = db_empty_log(db);
-        publication->log_bytes = MAX(publication->log_bytes, log_bytes);
-    }
-    db_script(db, "BEGIN");
-    if (db_ok(db))
-        publication->on_shown(publication->context);
-    DB_RUN(db, "DELETE FROM ls_chunk WHERE id > ?", int_value(settled->last_chunk));
-    DB_RUN(db, "DELETE FROM ls_interval WHERE id > ?", int_value(settled->interval_count));
-    DB_RUN(db, "DELETE FROM ls_signpost WHERE id > ?", int_value(settled->signpost_count));
+    struct preview *preview = writer->preview;
+    struct publication *publication = &preview->publication;
+    ARRAY_EACH (const struct lane, lane, &writer->lanes)
+        publication_take(publication, lane, &previewed(writer, lane->id)->fresh);
+    publication->now_ns = preview->now_ns;
+    publication->sample_ns = preview->sample_ns;
+    publication->interval_count = settled->interval_count;
+    publication->signpost_count = settled->signpost_count;
+    publication->is_pending = true;
+    bulk_run(writer->bulk, publication_run, publication);
+}
+
+bool writer_is_previewing(const struct writer *writer)
+{
+    return writer->preview && writer->preview->publication.is_pending;
 }
 
 bool writer_preview(struct writer *writer, struct preview_report *report,
@@ -297,33 +213,26 @@ bool writer_preview(struct writer *writer, struct preview_report *report,
     struct preview *preview = writer->preview;
     if (!preview)
         return false;
+    if (writer_is_previewing(writer))
+        bulk_sync(writer->bulk);
     if (preview->hooks.catch_up)
         preview->hooks.catch_up(preview->hooks.context);
-    struct settled settled = add_tips(writer);
+    const struct settled settled = add_tips(writer);
     if (!preview->lanes.count) {
         writer->extent = settled.extent;
         return false;
     }
-    stacks_flush(writer);
-    if (!preview->began_ns) {
+    if (!preview->began_ns)
         preview->began_ns = monotonic_ns();
-        bulk_sync(writer->bulk);
-        db_share(&writer->db);
-    }
-    arrange_if_due(writer);
-    bulk_sync(writer->bulk);
-    settled.last_chunk = summarize(writer);
-
-    /* The final summaries are about as large as these, and pass through the log in one piece. */
-    struct publication *publication = &preview->publication;
     *report =
         (struct preview_report){preview->event_count, preview->hooks.held_back_ns,
-                                db_size_bytes(&writer->db) + db_size_bytes(&writer->spool.db) +
-                                    MAX(publication->log_bytes, preview->index_bytes)};
+                                preview->publication.disk_bytes + db_size_bytes(&writer->spool.db)};
+    stacks_flush(writer);
+    arrange_if_due(writer);
     writer_store_outline(writer, writer_extent(writer, 0));
-    *publication = (struct publication){
-        &writer->db, settled, on_shown, context, publication->count, publication->log_bytes};
-    bulk_run(writer->bulk, publish, publication);
+    preview->publication.on_shown = on_shown;
+    preview->publication.context = context;
+    hand_over(writer, &settled);
     take_back_tips(writer, &settled);
     return true;
 }
@@ -336,12 +245,6 @@ void preview_discard(struct writer *writer)
     preview_free(writer->preview);
     writer->preview = NULL;
     db_script(&writer->db, "DELETE FROM ls_chunk; DELETE FROM ls_page");
-    ARRAY_EACH (struct lane, lane, &writer->lanes) {
-        lane->drawn_from = 0;
-        lane->track_count = 0;
-        lane->mark_count = 0;
-        lane->low = lane->high = 0;
-    }
 }
 
 void preview_free(struct preview *preview)
@@ -349,7 +252,8 @@ void preview_free(struct preview *preview)
     if (!preview)
         return;
     ARRAY_EACH (struct previewed_lane, lane, &preview->lanes)
-        growing_free(lane->growing);
+        ARRAY_CLEAR(&lane->fresh);
     ARRAY_CLEAR(&preview->lanes);
+    publication_clear(&preview->publication);
     free(preview);
 }

@@ -12,14 +12,18 @@
 struct preview_report {
     int64_t event_count;
     int64_t held_back_ns; /* by the importer */
-    int64_t disk_bytes;   /* of all the writer's files, with the room that finishing will take */
+    int64_t
+        disk_bytes; /* of all the writer's files, as of the preview before, with room to finish */
 };
 
-/* Returns while the commit is under way: another thread calls `on_shown` when readers can see it.
- * False, with nothing done, if the importer has set no stream hooks or added no event. A write that
- * fails shows in writer_progress(). */
+/* Returns while most of the work is under way: another thread calls `on_shown` when readers can see
+ * it. False, with nothing done, if the importer has set no stream hooks or added no event. A write
+ * that fails shows in writer_progress(). */
 bool writer_preview(struct writer *writer, struct preview_report *report,
                     void (*on_shown)(void *context), void *context);
+
+/* Whether the last is still under way, so that another would have to wait. */
+bool writer_is_previewing(const struct writer *writer);
 
 /* Tells the importer that its input has gone quiet. */
 void writer_note_silence(struct writer *writer);

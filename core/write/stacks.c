@@ -171,17 +171,25 @@ void stacks_flush(struct writer *writer)
     store_links(&writer->stacks);
 }
 
+static void clear_weights(void *db)
+{
+    db_script(db, "DELETE FROM ls_frame_weight");
+}
+
+static void rank_functions(void *db)
+{
+    format_rank_functions(db);
+}
+
 void stacks_rank_functions(struct writer *writer)
 {
     const struct stack_pool *pool = &writer->stacks;
-    bulk_sync(writer->bulk);
-    db_script(&writer->db, "DELETE FROM ls_frame_weight");
+    bulk_run(writer->bulk, clear_weights, &writer->db);
     struct bulk_table *weights = bulk_shared_table(writer->bulk, "ls_frame_weight (frame, weight)");
     ARRAY_EACH (const struct frame_weight, entry, &pool->weights)
         if (entry->process == writer->main_process)
             BULK_ADD(weights, id_value(entry->frame), int_value(entry->weight));
-    bulk_sync(writer->bulk);
-    format_rank_functions(&writer->db);
+    bulk_run(writer->bulk, rank_functions, &writer->db);
 }
 
 void stacks_clear(struct writer *writer)

@@ -58,13 +58,17 @@ struct range writer_extent(const struct writer *writer, int64_t duration_ns)
     return (struct range){starts_late ? events.start_ns : 0, MAX(events.end_ns, duration_ns)};
 }
 
+static void clear_outline(void *db)
+{
+    db_script(db, "DELETE FROM ls_owner; DELETE FROM ls_trace; DELETE FROM runs;"
+                  "DELETE FROM properties; DELETE FROM warnings");
+}
+
 void writer_store_outline(struct writer *writer, struct range extent)
 {
-    db_script(&writer->db, "DELETE FROM ls_owner;  DELETE FROM ls_trace;"
-                           "DELETE FROM runs; DELETE FROM properties; DELETE FROM warnings");
+    bulk_run(writer->bulk, clear_outline, &writer->db);
     facts_store(writer, extent);
     owners_store(writer);
-    lanes_store(writer);
 }
 
 bool writer_finish(struct writer *writer, struct error *error)
@@ -84,8 +88,12 @@ bool writer_finish(struct writer *writer, struct error *error)
     stacks_rank_functions(writer);
     stacks_clear(writer); /* early, since the summaries can use its memory */
 
+    bulk_sync(writer->bulk);
+
     if (!lanes_summarize(writer, extent))
         writer->is_cancelled = true;
+    for (lane_id id = ROOT_LANE; id < writer->lanes.count; id++)
+        lane_store(&writer->db, &writer->lanes.items[id]);
     writer_store_outline(writer, extent);
     bulk_sync(writer->bulk);
     if (!writer->is_cancelled)

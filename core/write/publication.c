@@ -1,0 +1,177 @@
+#include "core/write/publication.h"
+
+#include "core/base/arith.h"
+#include "core/write/internal.h"
+
+/* Most pages that a preview writes, the next writes again. They are copied from the log once. */
+#define PREVIEWS_PER_CHECKPOINT 2
+
+struct published_lane {
+    struct growing *growing;
+    uint64_t stored; /* the fingerprint of its row, so that only changes are written */
+};
+
+static struct growing *growing_of(const struct publication *publication, lane_id id)
+{
+    return publication->extras.items[id].growing;
+}
+
+void publication_take(struct publication *publication, const struct lane *lane, struct marks *fresh)
+{
+    if (lane->id == publication->lanes.count) {
+        ARRAY_PUSH(&publication->lanes, *lane);
+        ARRAY_PUSH(&publication->extras,
+                   (struct published_lane){growing_new(publication->db, lane->id)});
+    }
+    struct lane *copy = &publication->lanes.items[lane->id];
+    const struct lane before = *copy;
+    *copy = *lane;
+    copy->track_count = before.track_count;
+    copy->low = before.low;
+    copy->high = before.high;
+    if (!fresh->count)
+        return;
+    struct growing *growing = growing_of(publication, lane->id);
+    const struct marks emptied = growing->fresh;
+    growing->fresh = *fresh;
+    *fresh = emptied;
+}
+
+/* ---- Summarizing: as index.c does, but for what is fresh ---- */
+
+static void add_leaf_tracks(const struct publication *publication, lane_id id, struct merge *merge)
+{
+    const struct lane *lane = &publication->lanes.items[id];
+    EACH_CHILD (child, publication->lanes.items, id)
+        add_leaf_tracks(publication, child, merge);
+    if (!lane->first_child)
+        merge_add_tracks(merge, (struct tracks){publication->db, id, lane->track_count}, ALL_TIME);
+}
+
+/* A second subsystem gives signposts a new heading, and keys that walk it must find them all. */
+static void fill_in_the_past(const struct publication *publication, lane_id group)
+{
+    struct merge past = {0};
+    add_leaf_tracks(publication, group, &past);
+    for (const struct mark *mark; (mark = merge_next(&past));)
+        growing_add_earlier(growing_of(publication, group), mark);
+    merge_clear(&past);
+}
+
+static void gather(const struct publication *publication, const struct lane *group,
+                   struct marks *fresh)
+{
+    const struct lane *lanes = publication->lanes.items;
+    EACH_CHILD (child, lanes, group->id) {
+        if (!lane_feeds(lanes, &lanes[child], group))
+            continue;
+        const struct marks *drawn = &growing_of(publication, lanes[child].drawn_from)->fresh;
+        ARRAY_EACH (const struct mark, mark, drawn)
+            if (group->kind != LANE_LOAD || state_uses_cpu(mark->state))
+                ARRAY_PUSH(fresh, *mark);
+    }
+}
+
+static void grow(struct publication *publication, lane_id id)
+{
+    struct lane *lane = &publication->lanes.items[id];
+    struct growing *growing = growing_of(publication, id);
+    if (lane->kind == LANE_SIGNPOSTS && lane->first_child && !growing->rows.count)
+        fill_in_the_past(publication, id);
+    EACH_CHILD (child, publication->lanes.items, id)
+        grow(publication, child);
+
+    gather(publication, lane, &growing->fresh);
+    if (lane->kind == LANE_LOAD)
+        growing_count_load(growing, lane, publication->now_ns, publication->sample_ns);
+    else if (lane->kind == LANE_COUNTER)
+        growing_hold_levels(growing, lane, publication->now_ns);
+    else
+        growing_pack(growing, lane);
+    if (!lane->drawn_from)
+        lane->drawn_from = lane_stand_in(publication->lanes.items, lane);
+}
+
+/* Returns the id of the last chunk that is no tip. */
+static int64_t summarize(struct publication *publication)
+{
+    const int64_t bytes_before = db_size_bytes(publication->db);
+    grow(publication, ROOT_LANE);
+    const int64_t last_chunk = db_number(publication->db, "SELECT max(id) FROM ls_chunk");
+    ARRAY_EACH (struct published_lane, extra, &publication->extras)
+        growing_store_tips(extra->growing);
+    publication->index_bytes += db_size_bytes(publication->db) - bytes_before;
+    return last_chunk;
+}
+
+/* ---- Committing ---- */
+
+/* Of all that can change. */
+static uint64_t fingerprint(const struct lane *lane)
+{
+    const struct {
+        uint64_t links, look, tracks, title;
+        int64_t mark_count, event_count, busy;
+        double low, high;
+    } parts = {
+        map_key(lane->parent, lane->first_child),
+        map_key(lane->next_sibling, lane->role << 16 | lane->unit << 8 | lane->starts_folded),
+        map_key(lane->drawn_from, (uint32_t)lane->track_count),
+        hash_text(text_of(lane->title)),
+        lane->mark_count,
+        lane->event_count,
+        lane->busy,
+        lane->low,
+        lane->high,
+    };
+    return hash_text(KEY_OF(parts));
+}
+
+static void store_lanes(struct publication *publication)
+{
+    for (lane_id id = ROOT_LANE; id < publication->lanes.count; id++) {
+        const uint64_t now = fingerprint(&publication->lanes.items[id]);
+        if (publication->extras.items[id].stored != now)
+            lane_store(publication->db, &publication->lanes.items[id]);
+        publication->extras.items[id].stored = now;
+    }
+}
+
+static void commit(struct publication *publication)
+{
+    struct db *db = publication->db;
+    db_commit(db);
+    if (publication->count % PREVIEWS_PER_CHECKPOINT == 0) {
+        const int64_t log_bytes = db_empty_log(db);
+        publication->log_bytes = MAX(publication->log_bytes, log_bytes);
+    }
+    db_script(db, "BEGIN");
+    /* The final summaries are about as large as these, and pass through the log in one piece. */
+    publication->disk_bytes =
+        db_size_bytes(db) + MAX(publication->log_bytes, publication->index_bytes);
+}
+
+void publication_run(void *context)
+{
+    struct publication *publication = context;
+    struct db *db = publication->db;
+    if (!publication->count++)
+        db_share(db);
+    const int64_t last_chunk = summarize(publication);
+    store_lanes(publication);
+    commit(publication);
+    if (db_ok(db))
+        publication->on_shown(publication->context);
+    DB_RUN(db, "DELETE FROM ls_chunk WHERE id > ?", int_value(last_chunk));
+    DB_RUN(db, "DELETE FROM ls_interval WHERE id > ?", int_value(publication->interval_count));
+    DB_RUN(db, "DELETE FROM ls_signpost WHERE id > ?", int_value(publication->signpost_count));
+    publication->is_pending = false;
+}
+
+void publication_clear(struct publication *publication)
+{
+    ARRAY_EACH (struct published_lane, extra, &publication->extras)
+        growing_free(extra->growing);
+    ARRAY_CLEAR(&publication->extras);
+    ARRAY_CLEAR(&publication->lanes);
+}
