@@ -14,9 +14,6 @@
 
 #include <limits.h>
 
-/* Each run is looked for among all the files. */
-#define MAX_RUNS 1000
-
 struct run_numbers {
     int *items;
     size_t count, capacity;
@@ -63,7 +60,7 @@ static void add_run(struct run_numbers *runs, uint64_t number)
     ARRAY_EACH (const int, known, runs)
         if ((uint64_t)*known == number)
             return;
-    if (number > 0 && number <= INT_MAX && runs->count <= MAX_RUNS)
+    if (number > 0 && number <= INT_MAX && runs->count <= MAX_BUNDLE_RUNS)
         ARRAY_PUSH(runs, (int)number);
 }
 
@@ -141,8 +138,8 @@ static bool choose_run(struct bundle *bundle, const struct run_numbers *runs, st
     if (!runs->count)
         return refuse_if_unanalysed(bundle, error) &&
                FAIL(error, "this bundle holds no runs; record one in Instruments and save it");
-    if (runs->count > MAX_RUNS)
-        return FAIL(error, "it holds more than the limit of %d runs", MAX_RUNS);
+    if (runs->count > MAX_BUNDLE_RUNS)
+        return FAIL(error, "it holds more than the limit of %d runs", MAX_BUNDLE_RUNS);
     const int wanted = bundle->import->request->run;
     struct buffer numbers = {0};
     ARRAY_EACH (const int, number, runs) {

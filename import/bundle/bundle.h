@@ -5,6 +5,9 @@
 #include "import/bundle/keyed.h"
 #include "import/importer.h"
 
+/* Each run is looked for among all the others. */
+#define MAX_BUNDLE_RUNS 1000
+
 extern const struct importer bundle_importer;
 
 /* A bundle being read. */

@@ -1,6 +1,7 @@
 /* Feeds the decoder a file, or the raw capture in a bundle that Instruments never analysed. */
 #include "import/kdebug/kdebug.h"
 
+#include "import/bundle/bundle.h"
 #include "import/kdebug/container.h"
 #include "import/kdebug/decoder.h"
 #include "import/package/package.h"
@@ -103,10 +104,13 @@ static bool load_from_bundle(struct import *import, struct folder *folder, struc
 {
     const int wanted = import->request->run;
     const struct folder_file *chosen = NULL;
+    int capture_count = 0;
     ARRAY_EACH (const struct folder_file, file, &folder->files) {
         const int run = run_of_capture(file);
         if (!run)
             continue;
+        if (++capture_count > MAX_BUNDLE_RUNS)
+            return FAIL(error, "it holds more than the limit of %d runs", MAX_BUNDLE_RUNS);
         writer_add_run(import->writer, &(struct run){run, false, NO_TEXT, NO_TIME, NO_DURATION});
         if (wanted == LAST_RUN ? !chosen || run > run_of_capture(chosen) : run == wanted)
             chosen = file;

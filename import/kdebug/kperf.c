@@ -203,8 +203,12 @@ static void begin_block(struct machine *machine, const struct record *record)
     cpu->has_timer_fired = false;
 }
 
-static void begin_stack(struct raw_stack *stack, const struct record *header)
+static void begin_stack(struct machine *machine, struct raw_stack *stack,
+                        const struct record *header)
 {
+    if (header->args[1] > MAX_FRAMES)
+        writer_warn(machine->writer, "stack-too-deep", "stacks were cut to the limit of %d frames",
+                    MAX_FRAMES);
     stack->is_present = true;
     stack->stated_count = (size_t)MIN(header->args[1], MAX_FRAMES + 1);
     stack->count = 0;
@@ -234,10 +238,10 @@ static bool continue_block(struct machine *machine, struct sample_block *block,
         return true;
     case EVENT_USER_HEADER:
         block->leads_with_user_stack = !block->has_thread_data && !block->kernel.is_present;
-        begin_stack(&block->user, record);
+        begin_stack(machine, &block->user, record);
         return true;
     case EVENT_KERNEL_HEADER:
-        begin_stack(&block->kernel, record);
+        begin_stack(machine, &block->kernel, record);
         return true;
     case EVENT_USER_FRAMES:
         add_frames(&block->user, record);

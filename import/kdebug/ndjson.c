@@ -109,8 +109,9 @@ size_t ndjson_read(struct container *container, struct text bytes, bool has_ende
     const char *end = bytes.length ? memchr(bytes.data, '\n', bytes.length) : NULL;
     const size_t length = end ? (size_t)(end - bytes.data) : bytes.length;
     if (length > MAX_LINE_BYTES) {
-        error_set(&container->error, "line %" PRIu64 " is over %d bytes long, so it is no event",
-                  container->line_number + 1, MAX_LINE_BYTES);
+        error_set(&container->error,
+                  "line %" PRIu64 " passes the limit of %d MiB, so it is no event",
+                  container->line_number + 1, MAX_LINE_BYTES >> 20);
         return 0;
     }
     if (!end && !(has_ended && length))

@@ -4,6 +4,7 @@
 #include "import/io/inflate.h"
 #include "tests/support/archiving.h"
 #include "tests/support/bundle_fixture.h"
+#include "tests/support/capture.h"
 #include "tests/support/exports.h"
 
 #include <unistd.h>
@@ -143,6 +144,21 @@ static void write_crowded_zip(const struct excess *excess, size_t scale)
     write_members(excess, 1, 200, 200);
 }
 
+static void write_deep_capture(const struct excess *excess, size_t scale)
+{
+    const uint32_t sample = 0x25000000, thread = 0x25010004, header = 0x25020018,
+                   frames = 0x25020010;
+    const size_t depth = excess->text.bytes * scale;
+    struct capture capture = {.tick = 1, .tid = 7};
+    EMIT(&capture, sample | FUNCTION_START, 0);
+    EMIT(&capture, thread, 42, 7);
+    EMIT(&capture, header, 0, depth);
+    for (size_t i = 0; i < depth; i += ARGUMENT_COUNT)
+        EMIT(&capture, frames, 1, 2, 3, 4);
+    EMIT(&capture, sample | FUNCTION_END, 0);
+    capture_save(&capture, EXCESS_INPUT);
+}
+
 static void write_runs(const struct excess *excess, size_t scale)
 {
     (void)scale;
@@ -180,6 +196,13 @@ static void write_vast_file_in_bundle(const struct excess *excess, size_t scale)
 {
     write_bundle(2);
     assert_int_equal(truncate(excess->path, (off_t)(excess->text.bytes * scale)), 0);
+}
+
+static void write_vast_codes(const struct excess *excess, size_t scale)
+{
+    write_plain(excess, scale);
+    write_file("codes", TEXT(""));
+    assert_int_equal(truncate("codes", (off_t)(65 * MIB * scale)), 0);
 }
 
 /* A binary list in which each array holds the next one `width` times. */
@@ -250,6 +273,10 @@ const struct excess excesses[] = {
      {LITERAL("main;work 1\nmain;rest 2\n"), LITERAL("long"), LITERAL(" 1\n"), 17 * MIB}},
     {"length: a JSON event", "the limit of 16 MiB", 0, write_plain,
      {LITERAL("[" CHROME_EVENT ",\n{\"name\":\""), LITERAL("long"), LITERAL("\"}]"), 17 * MIB}},
+    {"length: a line of a capture", "the limit of 1 MiB", 1, write_plain,
+     {LITERAL(KDEBUG_LINE), LITERAL("long"), .bytes = 2 * MIB}},
+    {"length: codes", "the limit of 64 MiB", 1, write_vast_codes, {LITERAL(KDEBUG_LINE)},
+     .option = "--codes=codes"},
     {"length: a package", "the limit of 4 MiB", 1, write_in_bundle,
      {LITERAL("<package>"), LITERAL("long"), .bytes = 5 * MIB}, "package", "--package=package"},
     {"length: a whole file", "the limit of 1024 MiB", 0, write_vast_file_in_bundle,
@@ -260,6 +287,7 @@ const struct excess excesses[] = {
     {"stack: export", "the limit of 16384 frames", 0, write_plain,
      {LITERAL(EXPORT_HEAD OPEN_SAMPLE "<backtrace><frame id=\"9\" name=\"f\"/>"),
       LITERAL(REF("frame", 9)), LITERAL("</backtrace></row>" EXPORT_TAIL), MIB}},
+    {"stack: capture", "the limit of 512 frames", 0, write_deep_capture, {.bytes = 513}},
     {"stack: folded", "the limit of 16384 levels", 0, write_plain,
      {LITERAL("main;work 1\n"), LITERAL("f;"), LITERAL("g 1\n"), MIB}},
     {"stack: perf", "the limit of 8192 frames", 0, write_plain,
@@ -278,7 +306,7 @@ const struct excess excesses[] = {
     {"inflation: gzip of a capture", INFLATES, 1, write_gzip,
      {.piece = LITERAL(KDEBUG_LINE), .bytes = PAST_INFLATION}, .is_slow = true},
     {"inflation: gzip of one line", INFLATES, 1, write_gzip,
-     {LITERAL(PERF_HEAD), LITERAL("long"), .bytes = PAST_INFLATION}, .is_slow = true},
+     {LITERAL(PERF_HEAD), LITERAL("long"), .bytes = PAST_INFLATION}},
     {"inflation: gzip of a zip", INFLATES, 1, write_gzip,
      {LITERAL("PK\3\4"), LITERAL("\0"), .bytes = PAST_INFLATION}},
     {"inflation: zip of an export", INFLATES, 1, write_zip,
