@@ -26,7 +26,8 @@ static bool strikes(struct fault *fault)
 {
     if (fault->countdown ? --fault->countdown > 0 : !(fault->has_struck && fault->lasts))
         return false;
-    return fault->has_struck = true;
+    fault->has_struck = true;
+    return true;
 }
 
 /* The program's code is linked with this one, in place of the C library's. */
