@@ -296,7 +296,7 @@ static void read_row(struct reader *reader, bool has_beginning)
         drop_row(reader, "unknown-reference", "it refers to id %" PRIu64 ", which has no value",
                  reader->elements.unknown_id);
     else if (fault == FAULT_TOO_LARGE)
-        drop_row(reader, "row-too-large", "it passes the limit of %d levels or %s elements",
+        drop_row(reader, "row-malformed", "it passes the limit of %d levels or %s elements",
                  MAX_ROW_DEPTH, format_count(MAX_ROW_ELEMENTS).text);
     else if (fault || !has_beginning || (is_detail && !add_detail_row(reader)))
         drop_row(reader, "row-malformed", "its XML or one of its values is damaged");
