@@ -2,7 +2,8 @@
  *
  * Making a database is nearly all the cost of a small import. So each cut is first imported with no
  * tables behind the writer, and is loaded in earnest only if that ends unlike the cut before. */
-#define _GNU_SOURCE /* for RTLD_NEXT */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for RTLD_NEXT */
+#define _GNU_SOURCE
 
 #include "core/write/internal.h"
 #include "import/import.h"

@@ -16,7 +16,7 @@ struct repetition {
 struct excess {
     const char *name;
     const char *message; /* a part of the error or the warning */
-    int status;          /* 1 if it is refused, and 0 if the rest loads */
+    int64_t status;      /* 1 if it is refused, and 0 if the rest loads */
     void (*write)(const struct excess *excess, size_t scale);
     struct repetition text;
     const char *path;   /* where the text goes, if not in EXCESS_INPUT */

@@ -1,4 +1,6 @@
-#define _GNU_SOURCE /* for memmem() */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for memmem() */
+#define _GNU_SOURCE
+
 #include "tests/fuzz/pack.h"
 
 #include "tests/support/archiving.h"
@@ -63,7 +65,8 @@ bool pack_add_input(struct pack *pack, const char *path)
 /* Takes off all up to the next `mark`, and the mark too. */
 static struct text take_until(struct text *rest, struct text mark)
 {
-    const char *found = memmem(rest->data, rest->length, mark.data, mark.length);
+    const char *found =
+        rest->data ? memmem(rest->data, rest->length, mark.data, mark.length) : NULL;
     const struct text taken = {rest->data, found ? (size_t)(found - rest->data) : rest->length};
     *rest = found ? text_skip(*rest, taken.length + mark.length) : NO_TEXT;
     return taken;
