@@ -208,7 +208,7 @@ bool parse_size(struct text text, int64_t *bytes)
         digit_count++;
     struct text unit = text_trim(text_skip(text, digit_count));
     const char *prefix =
-        unit.length ? memchr(prefixes, toupper((uint8_t)unit.data[0]), strlen(prefixes)) : NULL;
+        unit.length && unit.data[0] ? strchr(prefixes, toupper((uint8_t)unit.data[0])) : NULL;
     const int shift = prefix ? 10 * (int)(prefix - prefixes + 1) : 0;
     unit = text_skip(unit, prefix != NULL);
     uint64_t number;

@@ -96,7 +96,8 @@ static void await_long(struct pty *pty, const char *text)
 int main(void)
 {
     bench_begin("A live stream");
-    const char *seconds = getenv("LIVE_SECONDS") ? getenv("LIVE_SECONDS") : "60";
+    const char *asked = getenv("LIVE_SECONDS");
+    const char *seconds = asked ? asked : "60";
     struct pty pty = PTY_START("exec \"$LANESCOPE\" --max-disk 16G -", .columns = 200, .rows = 50,
                                .pipes_stdin = true);
     fcntl(pty.feed, F_SETFL, 0);
@@ -125,6 +126,8 @@ int main(void)
 
     ARRAY_SORT(&readings.lags_ms, compare_doubles);
     const size_t count = readings.lags_ms.count;
+    if (!count)
+        return EXIT_FAILURE;
     bench_at_least(label_printf("%s s from %d threads: taken in", seconds, THREAD_COUNT).text,
                    (double)sender.traffic.record_count * 1e3 / (double)sender.elapsed_ns, 0.995,
                    "M/s");
