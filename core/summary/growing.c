@@ -9,7 +9,7 @@
 
 /* Pages of all lanes end at the same moments. Each lane adds its own only every few chunks, and out
  * of step with its neighbours, so that no round has them all to do. */
-#define CHUNKS_PER_STEP 6
+#define CHUNKS_PER_STEP 12
 
 struct growing_row {
     struct track_writer track;

@@ -11,6 +11,9 @@
 /* A page is dense when more chunks than this begin in it. */
 #define SPARSE_CHUNKS 4
 
+/* A growing track does without the two finest levels, which are three quarters of the pages. */
+#define GROWING_SPARSE_CHUNKS 16
+
 static void add_marks(struct track track, struct cells cells, struct range window,
                       struct tally *tallies)
 {
@@ -93,7 +96,9 @@ void pyramid_read(struct tracks tracks, int row, struct cells cells, struct tall
         /* More than sparse pages can hold is the edge of a growing track. Its pages are not yet
          * complete, but finer ones are. */
         const int64_t page_count = (range_length(unread) >> (shift + PAGE_BITS)) + 2;
-        while (shift && has_more_chunks(track, unread, SPARSE_CHUNKS * page_count + 1))
+        while (shift &&
+               has_more_chunks(track, unread,
+                               MAX(SPARSE_CHUNKS * page_count, 2 * GROWING_SPARSE_CHUNKS) + 1))
             unread = read_pages(track, --shift, cells, unread, tallies);
     }
     add_marks(track, cells, unread, tallies);
@@ -132,6 +137,7 @@ struct tally pyramid_sum(struct tracks tracks, struct range range)
 
 struct builder {
     struct track track;
+    size_t sparse_chunks;
     int64_t after_ns, until_ns; /* the pages to make are those that end between these */
     struct buffer page;
     struct tally buckets[BUCKETS_PER_PAGE];
@@ -178,7 +184,7 @@ static void build_pages(struct builder *builder, int shift, int64_t page,
                         const int64_t *chunk_starts_ns, size_t chunk_count)
 {
     const int64_t end_ns = (page + 1) << (shift + PAGE_BITS);
-    if (chunk_count <= SPARSE_CHUNKS || end_ns <= builder->after_ns)
+    if (chunk_count <= builder->sparse_chunks || end_ns <= builder->after_ns)
         return;
     if (shift) {
         const int64_t middle_ns = (2 * page + 1) << (shift - 1 + PAGE_BITS);
@@ -190,12 +196,14 @@ static void build_pages(struct builder *builder, int shift, int64_t page,
         store_page(builder, shift, page);
 }
 
-void pyramid_extend(const struct track_writer *written, int64_t after_ns, int64_t until_ns)
+static void build(const struct track_writer *written, size_t sparse_chunks, int64_t after_ns,
+                  int64_t until_ns)
 {
-    if (written->chunk_starts_ns.count <= SPARSE_CHUNKS)
+    if (written->chunk_starts_ns.count <= sparse_chunks)
         return;
     struct builder *builder = xcalloc(1, sizeof *builder);
     builder->track = written->track;
+    builder->sparse_chunks = sparse_chunks;
     builder->after_ns = after_ns;
     builder->until_ns = until_ns;
     build_pages(builder, TOP_SHIFT, 0, written->chunk_starts_ns.items,
@@ -206,5 +214,10 @@ void pyramid_extend(const struct track_writer *written, int64_t after_ns, int64_
 
 void pyramid_build(const struct track_writer *written)
 {
-    pyramid_extend(written, 0, INT64_MAX);
+    build(written, SPARSE_CHUNKS, 0, INT64_MAX);
+}
+
+void pyramid_extend(const struct track_writer *written, int64_t after_ns, int64_t until_ns)
+{
+    build(written, GROWING_SPARSE_CHUNKS, after_ns, until_ns);
 }
