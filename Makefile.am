@@ -102,6 +102,7 @@ libcore_a_SOURCES = \
 	core/write/stacks.c \
 	core/write/strings.c \
 	core/write/writer.c core/write/writer.h \
+	core/write_behind.c core/write_behind.h \
 	data/embedded.h
 
 libimport_a_SOURCES = \

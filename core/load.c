@@ -1,17 +1,14 @@
 #include "core/load.h"
 
-#include "core/base/thread.h"
 #include "core/cache.h"
 #include "core/draft.h"
+#include "core/write_behind.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define TICKS_PER_SYNC 25
 
 bool load_is_database(const char *path)
 {
@@ -283,37 +280,16 @@ static bool check_output(const struct load_request *request, const char *output,
     return load_spares_inputs(request, output, error);
 }
 
-/* Sends a draft to disk while it is still being written, so that the last fsync() is short. */
-struct write_behind {
-    int descriptor;
-    atomic_bool is_done;
-};
-
-static void *keep_syncing(void *context)
-{
-    struct write_behind *behind = context;
-    for (int64_t ticks = 1; !behind->is_done; ticks++) {
-        nanosleep(&(struct timespec){.tv_nsec = 10 * NS_PER_MS}, NULL);
-        if (ticks % TICKS_PER_SYNC == 0 && fsync(behind->descriptor) != 0)
-            return behind; /* the system reports a failed write only once */
-    }
-    return NULL;
-}
-
 static bool write_durably(const struct loader *loader, const struct load_request *request,
                           const struct draft *draft, struct error *error)
 {
-    struct write_behind behind = {.descriptor = draft->descriptor};
-    pthread_t thread;
-    const bool has_thread = thread_start(&thread, keep_syncing, &behind);
+    struct write_behind behind = {0};
+    write_behind_begin(&behind, draft->descriptor);
     const bool is_written = write_database(loader, request, draft->path, error);
-    void *failure = NULL;
-    behind.is_done = true;
-    if (has_thread)
-        pthread_join(thread, &failure);
+    const bool is_on_disk = write_behind_end(&behind);
     if (!is_written)
         blame_disk_if_full(draft, "name another output", error);
-    return is_written && (!failure || FAIL(error, "cannot write %s to disk", draft->path));
+    return is_written && (is_on_disk || FAIL(error, "cannot write %s to disk", draft->path));
 }
 
 struct trace *load_and_save(const struct loader *loader, const struct load_request *request,

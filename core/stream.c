@@ -4,6 +4,7 @@
 #include "core/base/thread.h"
 #include "core/draft.h"
 #include "core/write/preview.h"
+#include "core/write_behind.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -199,7 +200,10 @@ static void *run(void *context)
 {
     struct stream *stream = context;
     struct stream_status *status = &stream->status;
+    struct write_behind behind = {0};
+    write_behind_begin(&behind, stream->draft.descriptor);
     bool is_done = import(stream);
+    write_behind_end(&behind);
     status->phase = STREAM_INDEXING;
     status->fraction = 0;
     tell(stream);
