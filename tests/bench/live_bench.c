@@ -2,7 +2,8 @@
  *
  * The lag is read off the screen: the time since a record was due to be sent, less the time at the
  * cursor, which rides on the newest event. It is taken every few milliseconds, so it includes the
- * wait between frames. LIVE_SECONDS sets another length. */
+ * wait between frames. LIVE_SECONDS sets another length, and LIVE_THREADS another machine: the
+ * default has more threads at work than the 161 of the busiest real capture at hand. */
 #include "core/base/arith.h"
 #include "core/base/thread.h"
 #include "tests/support/bench.h"
@@ -16,7 +17,6 @@
 #include <unistd.h>
 
 #define RECORD_NS 1000
-#define THREAD_COUNT 1600 /* as many as the real capture from a phone lists */
 #define STEP_NS (5 * NS_PER_MS)
 #define WARM_UP_NS (2 * NS_PER_S)
 
@@ -98,11 +98,14 @@ int main(void)
     bench_begin("A live stream");
     const char *asked = getenv("LIVE_SECONDS");
     const char *seconds = asked ? asked : "60";
+    asked = getenv("LIVE_THREADS");
+    const int thread_count = (int)strtol(asked ? asked : "256", NULL, 10) /
+                             TRAFFIC_THREADS_PER_PROCESS * TRAFFIC_THREADS_PER_PROCESS;
     struct pty pty = PTY_START("exec \"$LANESCOPE\" --max-disk 16G -", .columns = 200, .rows = 50,
                                .pipes_stdin = true);
     fcntl(pty.feed, F_SETFL, 0);
     struct sender sender = {
-        {THREAD_COUNT, RECORD_NS}, pty.feed, monotonic_ns(), strtol(seconds, NULL, 10) * NS_PER_S};
+        {thread_count, RECORD_NS}, pty.feed, monotonic_ns(), strtol(seconds, NULL, 10) * NS_PER_S};
     pthread_t thread;
     assert_true(thread_start(&thread, send_at_pace, &sender));
     pty_await(&pty, "LIVE");
@@ -128,7 +131,7 @@ int main(void)
     const size_t count = readings.lags_ms.count;
     if (!count)
         return EXIT_FAILURE;
-    bench_at_least(label_printf("%s s from %d threads: taken in", seconds, THREAD_COUNT).text,
+    bench_at_least(label_printf("%s s from %d threads: taken in", seconds, thread_count).text,
                    (double)sender.traffic.record_count * 1e3 / (double)sender.elapsed_ns, 0.995,
                    "M/s");
     bench_show("  lag on the screen, median", readings.lags_ms.items[count / 2], "ms");
