@@ -21,6 +21,7 @@ libcore_a_SOURCES = \
 	core/base/error.c core/base/error.h \
 	core/base/hash.c core/base/hash.h \
 	core/base/progress.h \
+	core/base/spelt.h \
 	core/base/text.c core/base/text.h \
 	core/base/thread.h \
 	core/base/units.c core/base/units.h \
@@ -172,10 +173,11 @@ libimport_a_SOURCES = \
 	import/import.c import/import.h \
 	import/importer.h \
 	import/io/folder.c import/io/folder.h \
-	import/io/inflate.c \
+	import/io/inflate.c import/io/inflate.h \
 	import/io/lines.c import/io/lines.h \
 	import/io/sorted.h \
 	import/io/source.c import/io/source.h \
+	import/io/temporary.c import/io/temporary.h \
 	import/io/utf16.c \
 	import/json/backlog.c import/json/backlog.h \
 	import/json/calls.c import/json/calls.h \
@@ -378,7 +380,7 @@ embedded_files = data/allocations.sql data/dyld.sql data/kdebug.codes data/schem
 nodist_libcore_a_SOURCES = generated/embedded.c generated/version.c
 CLEANFILES = $(nodist_libcore_a_SOURCES) $(EXTRA_PROGRAMS)
 EXTRA_DIST = $(embedded_files) data/embed.sh README.md docs run \
-	tests/core/formats tests/import/link_macho.sh tests/tui/screens
+	tests/core/formats tests/fuzz/findings tests/import/link_macho.sh tests/tui/screens
 
 generated/embedded.c: $(embedded_files) data/embed.sh Makefile
 	$(AM_V_GEN)$(MKDIR_P) generated && \
@@ -415,7 +417,14 @@ tests_libsupport_a_SOURCES = \
 	tests/manual/completion.c \
 	tests/manual/man.c \
 	tests/manual/manual.c tests/manual/manual.h \
-	tests/manual/markdown.c
+	tests/manual/markdown.c \
+	tests/fuzz/excesses.c tests/fuzz/excesses.h \
+	tests/fuzz/pack.c tests/fuzz/pack.h \
+	tests/fuzz/parsers.c \
+	tests/fuzz/program.c \
+	tests/fuzz/saved.c \
+	tests/fuzz/specimens.c tests/fuzz/specimens.h \
+	tests/fuzz/targets.c tests/fuzz/targets.h
 
 test_programs = \
 	tests/core/calltree_test \
@@ -427,6 +436,10 @@ test_programs = \
 	tests/core/summary_test \
 	tests/core/untrusted_test \
 	tests/core/viewport_test \
+	tests/fuzz/cuts_test \
+	tests/fuzz/faults_test \
+	tests/fuzz/findings_test \
+	tests/fuzz/limits_test \
 	tests/import/allocations_test \
 	tests/import/archive_test \
 	tests/import/bundle_damage_test \
@@ -472,6 +485,7 @@ test_programs = \
 	tests/tui/tree_view_test
 
 LDADD = tests/libsupport.a $(lanescope_LDADD) $(CMOCKA_LIBS)
+tests_fuzz_cuts_test_LDADD = $(LDADD) -ldl
 AM_TESTS_ENVIRONMENT = export LANESCOPE='$(abs_builddir)/lanescope' SOURCE_DIR='$(abs_srcdir)';
 
 if HAVE_CMOCKA
@@ -496,6 +510,7 @@ bench_programs = \
 	tests/bench/live_bench \
 	tests/bench/chrome_bench \
 	tests/bench/perf_bench \
+	tests/bench/limits_bench \
 	tests/bench/terminal_bench
 EXTRA_PROGRAMS = $(bench_programs)
 SHARED = $(abs_srcdir)/../shared
@@ -530,4 +545,17 @@ installcheck-local:
 	'$(DESTDIR)$(bindir)/lanescope' --version
 	test -z '$(KEEP_INSTALLED)' || cp -R '$(prefix)' '$(KEEP_INSTALLED)'
 
-include mk/fuzz.mk
+# Fuzzing, for .ci/fuzz. It needs clang and lld.
+
+wrap_flags_of = sed -n 's/^WRAP([^,]*, \([a-z0-9_]*\),.*/-Wl,--wrap=\1/p'
+
+EXTRA_PROGRAMS += tests/fuzz/fuzzer
+tests_fuzz_fuzzer_SOURCES = tests/fuzz/fuzzer.c tests/fuzz/wrap.h
+tests_fuzz_fuzzer_LDFLAGS = -fsanitize=fuzzer $$($(wrap_flags_of) $(srcdir)/tests/fuzz/fuzzer.c)
+EXTRA_tests_fuzz_fuzzer_SOURCES = tests/fuzz/harvest.c
+
+LDADD += $(HARVEST_FLAGS)
+
+.PHONY: check-and-harvest
+check-and-harvest: tests/fuzz/harvest.$(OBJEXT)
+	$(MAKE) check HARVEST_FLAGS="$< $$($(wrap_flags_of) $(srcdir)/tests/fuzz/harvest.c | xargs)"
