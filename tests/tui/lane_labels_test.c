@@ -52,6 +52,16 @@ TEST(a_process_that_never_ran_is_drawn_as_its_thread)
     assert_lacks(screen, "[Blocked");
 }
 
+TEST(events_that_all_lie_at_zero_point_to_the_list)
+{
+    struct writer *writer = sketch_begin("sketch.db");
+    const struct interval_kind leaks = {writer_name(writer, TEXT("Leaks")), 0, PLACE_STATUS};
+    writer_add_interval(writer, &leaks, &(struct interval){0, NO_DURATION, .cpu = NO_CPU});
+    const char *screen = screen_of(writer, "");
+    assert_contains(screen, "4 lists the events");
+    assert_lacks(screen, "Recording");
+}
+
 TEST(nested_slices_start_unfolded)
 {
     write_file("slices.json",
@@ -76,5 +86,6 @@ TEST(a_tree_with_no_clock_shows_no_times)
 RUN_TESTS(cmocka_unit_test(a_function_has_a_bar_under_each_caller),
           cmocka_unit_test(a_hitch_is_labelled_by_its_length),
           cmocka_unit_test(a_process_that_never_ran_is_drawn_as_its_thread),
+          cmocka_unit_test(events_that_all_lie_at_zero_point_to_the_list),
           cmocka_unit_test(nested_slices_start_unfolded),
           cmocka_unit_test(a_tree_with_no_clock_shows_no_times))

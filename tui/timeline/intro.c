@@ -14,13 +14,21 @@ static struct buffer *add_line(struct sheet *sheet, const char *label)
 static void write_recording(struct trace *trace, struct sheet *sheet)
 {
     static const char *const properties[] = {"Source", "Template", "Device", "System"};
-    struct buffer *text = add_line(sheet, "Recording");
-    overview_describe_run(trace_loaded_run(trace), text);
+    struct buffer text = {0};
+    overview_describe_run(trace_loaded_run(trace), &text);
     for (size_t i = 0; i < COUNT_OF(properties); i++) {
         const struct text value = highlights_property(trace, properties[i]);
         if (value.length)
-            buffer_printf(text, ", %.*s", TEXT_ARGS(value));
+            buffer_printf(&text, "%s%.*s", text.length ? ", " : "", TEXT_ARGS(value));
     }
+    if (text.length)
+        buffer_add(add_line(sheet, "Recording"), buffer_text(&text));
+    buffer_clear(&text);
+    /* As in an export of leaks. */
+    if (trace->has_clock && range_length(trace->extent) == 1 &&
+        trace_lane(trace, ROOT_LANE)->event_count)
+        buffer_add_string(add_line(sheet, "Times"),
+                          "all the same, so there is little to draw; 4 lists the events");
 }
 
 struct longest_list {
