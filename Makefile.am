@@ -72,6 +72,7 @@ libcore_a_SOURCES = \
 	core/query/walk.c core/query/walk.h \
 	core/schema.c core/schema.h \
 	core/stream.c core/stream.h \
+	core/summary/edge.c core/summary/edge.h \
 	core/summary/growing.c core/summary/growing.h \
 	core/summary/mark.c core/summary/mark.h \
 	core/summary/pyramid.c core/summary/pyramid.h \

@@ -318,7 +318,7 @@ bool load_save_open(const struct load_request *request, struct trace *trace, con
     struct draft draft;
     bool is_saved = check_output(request, output, error) && draft_begin(&draft, output);
     if (is_saved) {
-        is_saved = db_copy(&trace->db, draft.path, &request->progress, error) &&
+        is_saved = trace_copy(trace, draft.path, &request->progress, error) &&
                    draft_publish(&draft, output);
         const int reason = errno;
         draft_end(&draft);

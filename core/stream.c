@@ -35,6 +35,7 @@ struct stream {
     const struct loader *loader;
     struct load_request request;
     struct draft draft;
+    struct edge_relay relay;
     pthread_t thread;
     int news[2]; /* a pipe */
     atomic_bool must_stop, must_cancel;
@@ -251,6 +252,7 @@ static void release(struct stream *stream)
     close(stream->news[0]);
     close(stream->news[1]);
     pthread_mutex_destroy(&stream->lock);
+    edge_relay_clear(&stream->relay);
     free((char *)stream->request.title);
     free(stream);
 }
@@ -268,9 +270,10 @@ struct stream *stream_start(const struct loader *loader, const struct load_reque
     stream->told = stream->status =
         (struct stream_status){.fraction = FRACTION_UNKNOWN, .disk_cap_bytes = disk_cap_bytes};
     pthread_mutex_init(&stream->lock, NULL);
+    edge_relay_init(&stream->relay);
 
     const struct writer_options options = {stream->request.title, loader->demangle,
-                                           stream->request.progress, .is_watched = true};
+                                           stream->request.progress, &stream->relay};
     if (draft_begin_temporary(&stream->draft, error))
         stream->writer = writer_new(stream->draft.path, &options, error);
     if (stream->writer && open_news(stream->news) && thread_start(&stream->thread, run, stream))
@@ -300,8 +303,9 @@ struct stream_status stream_status(struct stream *stream)
 
 struct trace *stream_open(struct stream *stream, struct error *error)
 {
-    struct trace *trace = stream_status(stream).has_preview ? trace_watch(stream->draft.path, error)
-                                                            : trace_open(stream->draft.path, error);
+    struct trace *trace = stream_status(stream).has_preview
+                              ? trace_watch(stream->draft.path, &stream->relay, error)
+                              : trace_open(stream->draft.path, error);
     if (!stream->request.symbols.count) /* they are added through a connection of their own */
         remove_names(stream);
     return trace;

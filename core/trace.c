@@ -189,11 +189,13 @@ static bool read_outline(struct trace *trace)
     return db_ok(&trace->db);
 }
 
-static struct trace *open_in_mode(const char *path, enum db_mode mode, struct error *error)
+struct trace *trace_watch(const char *path, struct edge_relay *relay, struct error *error)
 {
     struct trace *trace = xcalloc(1, sizeof *trace);
-    trace->is_watched = trace->is_growing = mode == DB_WATCH;
-    db_open(&trace->db, path, mode);
+    trace->relay = relay;
+    trace->is_growing = relay != NULL;
+    if (db_open(&trace->db, path, relay ? DB_WATCH : DB_READ) && relay)
+        edge_relay_receive(relay, &trace->db, &trace->edge);
     if (format_check(&trace->db, error)) {
         if (read_outline(trace))
             return trace;
@@ -206,12 +208,7 @@ static struct trace *open_in_mode(const char *path, enum db_mode mode, struct er
 
 struct trace *trace_open(const char *path, struct error *error)
 {
-    return open_in_mode(path, DB_READ, error);
-}
-
-struct trace *trace_watch(const char *path, struct error *error)
-{
-    return open_in_mode(path, DB_WATCH, error);
+    return trace_watch(path, NULL, error);
 }
 
 void trace_pause(struct trace *trace)
@@ -225,12 +222,29 @@ bool trace_resume(struct trace *trace)
     if (!sqlite3_get_autocommit(trace->db.handle))
         return false;
     db_script(&trace->db, "BEGIN");
+    if (trace->relay)
+        edge_relay_receive(trace->relay, &trace->db, &trace->edge);
     if (db_number(&trace->db, "PRAGMA data_version") == trace->revision || !db_ok(&trace->db))
         return false;
     forget_facts(trace);
     if (!read_outline(trace) && !trace->runs.count)
         ARRAY_PUSH(&trace->runs, (struct run_info){1, true, NULL, NO_TIME, NO_DURATION});
     return true;
+}
+
+bool trace_copy(struct trace *trace, const char *path, const struct progress *progress,
+                struct error *error)
+{
+    if (!db_copy(&trace->db, path, progress, error))
+        return false;
+    if (!trace->edge.chunks.count)
+        return true;
+    struct db copy;
+    if (db_open(&copy, path, DB_WRITE))
+        track_store_edge(&copy, &trace->edge);
+    db_commit(&copy);
+    db_close(&copy);
+    return db_ok(&copy) || FAIL(error, "cannot make a copy: %s", copy.error.message);
 }
 
 static void forget_strings(struct trace *trace)
@@ -257,6 +271,7 @@ void trace_close(struct trace *trace)
         remove(trace->cache_entry);
     free(trace->cache_entry);
     free(trace->title);
+    edge_clear(&trace->edge);
     db_close(&trace->scratch);
     db_close(&trace->db);
     free(trace);
@@ -278,7 +293,7 @@ struct tracks trace_tracks(struct trace *trace, lane_id id)
 {
     const struct lane *lane = trace_drawn_lane(trace, id);
     struct db *db = lane->id < trace->stored_lane_limit ? &trace->db : &trace->scratch;
-    return (struct tracks){db, lane->id, lane->track_count, lane->mark_count};
+    return (struct tracks){db, lane->id, lane->track_count, lane->mark_count, &trace->edge};
 }
 
 lane_id trace_child_with_role(const struct trace *trace, lane_id parent, enum lane_role role)

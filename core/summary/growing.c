@@ -11,10 +11,13 @@
  * of step with its neighbours, so that no round has them all to do. */
 #define CHUNKS_PER_STEP 12
 
+/* The edge is made anew in every round, so a track that has gone quiet leaves it. */
+#define QUIET_ROUNDS 100
+
 struct growing_row {
     struct track_writer track;
     int64_t latest_start_ns;
-    bool has_news;
+    int quiet_rounds;
     struct mark tip;       /* if it says that it is one */
     int64_t summarized_ns; /* the pages that end by then are stored */
     size_t summarized_step;
@@ -80,7 +83,7 @@ static void place(struct growing *growing, struct mark mark)
     }
     track_writer_add(&row->track, &mark);
     row->latest_start_ns = mark.start_ns;
-    row->has_news = true;
+    row->quiet_rounds = 0;
     growing->mark_count++;
 }
 
@@ -89,16 +92,16 @@ void growing_add_earlier(struct growing *growing, const struct mark *mark)
     place(growing, *mark);
 }
 
-static void show_row(struct growing_row *row)
+/* Pages are made from stored chunks, so they stop where the last chunk begins. */
+static void extend_pyramid(struct growing_row *row)
 {
-    track_writer_show(&row->track);
-    row->has_news = false;
-    const size_t step =
-        (row->track.chunk_starts_ns.count + row->track.track.lane) / CHUNKS_PER_STEP;
-    if (row->summarized_step == step)
+    const size_t chunk_count = row->track.chunk_starts_ns.count;
+    const size_t step = (chunk_count + row->track.track.lane) / CHUNKS_PER_STEP;
+    if (!chunk_count || row->summarized_step == step)
         return;
-    pyramid_extend(&row->track, row->summarized_ns, row->latest_start_ns);
-    row->summarized_ns = row->latest_start_ns;
+    const int64_t until_ns = row->track.chunk_starts_ns.items[chunk_count - 1];
+    pyramid_extend(&row->track, row->summarized_ns, until_ns);
+    row->summarized_ns = until_ns;
     row->summarized_step = step;
 }
 
@@ -109,8 +112,7 @@ static void append_fresh(struct growing *growing, struct lane *lane)
     lane->track_count = (int)growing->rows.count;
     lane->mark_count = growing->mark_count;
     ARRAY_EACH (struct growing_row, row, &growing->rows) {
-        if (row->has_news)
-            show_row(row);
+        extend_pyramid(row);
         lane->mark_count += row->tip.is_tip;
     }
     lane->drawn_from = lane->mark_count ? lane->id : 0;
@@ -190,15 +192,18 @@ void growing_count_load(struct growing *growing, struct lane *lane, int64_t now_
     append_fresh(growing, lane);
 }
 
-void growing_store_tips(struct growing *growing)
+void growing_flush(struct growing *growing)
+{
+    ARRAY_EACH (struct growing_row, row, &growing->rows)
+        track_writer_flush(&row->track);
+}
+
+void growing_end_round(struct growing *growing, struct edge *edge)
 {
     ARRAY_EACH (struct growing_row, row, &growing->rows) {
-        if (!row->tip.is_tip)
-            continue;
-        struct track_writer tip = {.track = row->track.track};
-        track_writer_add(&tip, &row->tip);
-        track_writer_flush(&tip);
-        track_writer_clear(&tip);
+        if (row->track.chunk_marks && ++row->quiet_rounds > QUIET_ROUNDS)
+            track_writer_flush(&row->track);
+        track_writer_show(&row->track, row->tip.is_tip ? &row->tip : NULL, edge);
         row->tip.is_tip = false;
     }
     /* A steady lane keeps its room for the next round. */

@@ -1,8 +1,9 @@
 /* A lane's tracks and pyramids while a stream is still adding to them.
  *
- * It goes in rounds. Each takes the marks that are `fresh`, and appends them. A mark that is still
- * growing is a *tip*: it has a chunk of its own, which the caller deletes before the next round.
- * Since a tip keeps its row from others, marks are packed as if all had been known at once. */
+ * It goes in rounds. Each takes the marks that are `fresh`, and appends them. Full chunks are
+ * stored, and the rest is shown in an edge. A mark that is still growing is a *tip*, and lasts one
+ * round. Since a tip keeps its row from others, marks are packed as if all had been known at once.
+ */
 #ifndef CORE_SUMMARY_GROWING_H
 #define CORE_SUMMARY_GROWING_H
 
@@ -38,7 +39,10 @@ void growing_hold_levels(struct growing *growing, struct lane *lane, int64_t now
 void growing_count_load(struct growing *growing, struct lane *lane, int64_t now_ns,
                         int64_t sample_ns);
 
-/* Ends the round. Call it for every lane after all else, so that the tips' chunks come last. */
-void growing_store_tips(struct growing *growing);
+/* Stores the chunks that are not full, so that the database alone has all marks but the tips. */
+void growing_flush(struct growing *growing);
+
+/* Call it for every lane, in the order of their ids, after all else. */
+void growing_end_round(struct growing *growing, struct edge *edge);
 
 #endif

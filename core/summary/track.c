@@ -24,26 +24,35 @@ void track_writer_add(struct track_writer *writer, const struct mark *mark)
         track_writer_flush(writer);
 }
 
-void track_writer_show(struct track_writer *writer)
+static void store_chunk(struct track track, int64_t end_ns, struct text marks)
 {
-    struct db *db = writer->track.db;
-    if (!writer->chunk_marks)
-        return;
-    if (writer->shown_id)
-        DB_RUN(db, "DELETE FROM ls_chunk WHERE id = ?", int_value(writer->shown_id));
-    DB_RUN(db, "INSERT INTO ls_chunk (lane, track, end_ns, marks) VALUES (?,?,?,?)",
-           id_value(writer->track.lane), int_value(writer->track.row),
-           int_value(writer->latest_end_ns), blob_value(buffer_text(&writer->chunk)));
-    writer->shown_id = sqlite3_last_insert_rowid(db->handle);
+    DB_RUN(track.db, "INSERT INTO ls_chunk (lane, track, end_ns, marks) VALUES (?,?,?,?)",
+           id_value(track.lane), int_value(track.row), int_value(end_ns), blob_value(marks));
 }
 
 void track_writer_flush(struct track_writer *writer)
 {
-    track_writer_show(writer);
-    writer->shown_id = 0;
+    if (writer->chunk_marks)
+        store_chunk(writer->track, writer->latest_end_ns, buffer_text(&writer->chunk));
     buffer_truncate(&writer->chunk, 0);
     writer->previous = (struct mark){0};
     writer->chunk_marks = 0;
+}
+
+void track_writer_show(const struct track_writer *writer, const struct mark *tip, struct edge *edge)
+{
+    if (!writer->chunk_marks && !tip)
+        return;
+    struct edge_chunk chunk = {writer->track.lane, writer->track.row, writer->latest_end_ns,
+                               edge->marks.length};
+    buffer_add(&edge->marks, buffer_text(&writer->chunk));
+    if (tip) {
+        struct mark previous = writer->previous;
+        mark_encode(&edge->marks, &previous, tip);
+        chunk.end_ns = MAX(chunk.end_ns, mark_end(tip));
+    }
+    chunk.length = edge->marks.length - chunk.offset;
+    ARRAY_PUSH(&edge->chunks, chunk);
 }
 
 void track_writer_clear(struct track_writer *writer)
@@ -52,12 +61,27 @@ void track_writer_clear(struct track_writer *writer)
     ARRAY_CLEAR(&writer->chunk_starts_ns);
 }
 
+void track_store_edge(struct db *db, const struct edge *edge)
+{
+    ARRAY_EACH (const struct edge_chunk, chunk, &edge->chunks)
+        store_chunk((struct track){db, chunk->lane, chunk->row}, chunk->end_ns,
+                    edge_marks(edge, chunk));
+}
+
 void track_cursor_init(struct track_cursor *cursor, struct track track, struct range range)
 {
     *cursor = (struct track_cursor){.track = track, .range = range, .chunk_end_ns = range.start_ns};
 }
 
-static bool load_next_chunk(struct track_cursor *cursor)
+static void begin_chunk(struct track_cursor *cursor, struct text marks)
+{
+    buffer_truncate(&cursor->chunk, 0);
+    buffer_add(&cursor->chunk, marks);
+    cursor->unread = bytes_of(buffer_text(&cursor->chunk));
+    cursor->mark = (struct mark){0};
+}
+
+static bool load_stored_chunk(struct track_cursor *cursor)
 {
     struct db *db = cursor->track.db;
     /* Two seeks, since one would step over all earlier chunks that end at the same time. */
@@ -73,12 +97,23 @@ static bool load_next_chunk(struct track_cursor *cursor)
         return false;
     cursor->chunk_end_ns = db_int(row, 0);
     cursor->chunk_id = db_int(row, 1);
-    buffer_truncate(&cursor->chunk, 0);
-    buffer_add(&cursor->chunk, db_blob(row, 2));
+    begin_chunk(cursor, db_blob(row, 2));
     sqlite3_reset(row);
-    cursor->unread = bytes_of(buffer_text(&cursor->chunk));
-    cursor->mark = (struct mark){0};
     return true;
+}
+
+static bool load_next_chunk(struct track_cursor *cursor)
+{
+    if (cursor->is_past_chunks)
+        return false;
+    if (load_stored_chunk(cursor))
+        return true;
+    cursor->is_past_chunks = true;
+    const struct track *track = &cursor->track;
+    const struct edge_chunk *last = edge_find(track->edge, track->lane, track->row);
+    if (last)
+        begin_chunk(cursor, edge_marks(track->edge, last));
+    return last != NULL;
 }
 
 bool track_cursor_next(struct track_cursor *cursor)

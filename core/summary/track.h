@@ -5,8 +5,7 @@
 #ifndef CORE_SUMMARY_TRACK_H
 #define CORE_SUMMARY_TRACK_H
 
-#include "core/base/db.h"
-#include "core/summary/mark.h"
+#include "core/summary/edge.h"
 
 #define MARKS_PER_CHUNK 256
 
@@ -17,6 +16,7 @@ struct track {
     struct db *db;
     lane_id lane;
     int row;
+    const struct edge *edge; /* or NULL, unless the database is growing */
 };
 
 /* The tracks that a lane draws. A zeroed one has none. */
@@ -25,11 +25,12 @@ struct tracks {
     lane_id lane;
     int count;
     int64_t mark_count;
+    const struct edge *edge;
 };
 
 static inline struct track track_at(struct tracks tracks, int row)
 {
-    return (struct track){tracks.db, tracks.lane, row};
+    return (struct track){tracks.db, tracks.lane, row, tracks.edge};
 }
 
 /* Adds the tables for tracks and their summaries to a new database. */
@@ -46,16 +47,20 @@ struct track_writer {
     int chunk_marks;
     int64_t latest_end_ns;
     ARRAY(int64_t) chunk_starts_ns;
-    int64_t shown_id; /* of the row that holds the chunk as it was last shown, or 0 */
 };
 
 void track_writer_add(struct track_writer *writer, const struct mark *mark);
 void track_writer_flush(struct track_writer *writer);
 
-/* Lets readers see all that was added, and leaves the last chunk open for more. */
-void track_writer_show(struct track_writer *writer);
+/* Adds what is not yet stored to an edge, followed by `tip` unless that is NULL. The chunk stays
+ * open for more. Tracks must come in the edge's order. */
+void track_writer_show(const struct track_writer *writer, const struct mark *tip,
+                       struct edge *edge);
 
 void track_writer_clear(struct track_writer *writer);
+
+/* Stores an edge as chunks, in a copy of the database that it belongs to. */
+void track_store_edge(struct db *db, const struct edge *edge);
 
 /* Holds its own copy of a chunk, so any number can be open at once. */
 struct track_cursor {
@@ -66,6 +71,7 @@ struct track_cursor {
     struct bytes unread;
     int64_t chunk_end_ns;
     int64_t chunk_id;
+    bool is_past_chunks;
 };
 
 #define ALL_TIME ((struct range){0, TIME_LIMIT_NS + 1})

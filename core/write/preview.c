@@ -44,11 +44,12 @@ struct preview {
 
 void writer_set_stream_hooks(struct writer *writer, struct stream_hooks hooks)
 {
-    if (!writer->options.is_watched)
+    if (!writer->options.relay)
         return;
     if (!writer->preview) {
         writer->preview = xcalloc(1, sizeof *writer->preview);
         writer->preview->publication.db = &writer->db;
+        writer->preview->publication.relay = writer->options.relay;
     }
     writer->preview->hooks = hooks;
 }

@@ -1,9 +1,9 @@
 /* Shows a database to readers while it is still being written.
  *
- * Each preview is a commit, after which the file is a whole database of the usual format. What has
- * begun and not ended is in it as open rows, which the next preview takes back. The previews'
- * tracks are provisional too: writer_finish() replaces them, so the result is that of an import
- * that nobody watched. */
+ * Each preview is a commit and an edge (summary/edge.h), which together make a whole database of
+ * the usual format. What has begun and not ended is in it as open rows, which the next preview
+ * takes back. The previews' tracks are provisional too: writer_finish() replaces them, so the
+ * result is that of an import that nobody watched. */
 #ifndef CORE_WRITE_PREVIEW_H
 #define CORE_WRITE_PREVIEW_H
 
@@ -12,8 +12,7 @@
 struct preview_report {
     int64_t event_count;
     int64_t held_back_ns; /* by the importer */
-    int64_t
-        disk_bytes; /* of all the writer's files, as of the preview before, with room to finish */
+    int64_t disk_bytes;   /* of all its files, as of the preview before, with room to finish */
 };
 
 /* Returns while most of the work is under way: another thread calls `on_shown` when readers can see

@@ -44,8 +44,10 @@ static void add_leaf_tracks(const struct publication *publication, lane_id id, s
     const struct lane *lane = &publication->lanes.items[id];
     EACH_CHILD (child, publication->lanes.items, id)
         add_leaf_tracks(publication, child, merge);
-    if (!lane->first_child)
-        merge_add_tracks(merge, (struct tracks){publication->db, id, lane->track_count}, ALL_TIME);
+    if (lane->first_child)
+        return;
+    growing_flush(growing_of(publication, id));
+    merge_add_tracks(merge, (struct tracks){publication->db, id, lane->track_count}, ALL_TIME);
 }
 
 /* A second subsystem gives signposts a new heading, and keys that walk it must find them all. */
@@ -92,16 +94,13 @@ static void grow(struct publication *publication, lane_id id)
         lane->drawn_from = lane_stand_in(publication->lanes.items, lane);
 }
 
-/* Returns the id of the last chunk that is no tip. */
-static int64_t summarize(struct publication *publication)
+static void summarize(struct publication *publication)
 {
     const int64_t bytes_before = db_size_bytes(publication->db);
     grow(publication, ROOT_LANE);
-    const int64_t last_chunk = db_number(publication->db, "SELECT max(id) FROM ls_chunk");
     ARRAY_EACH (struct published_lane, extra, &publication->extras)
-        growing_store_tips(extra->growing);
+        growing_end_round(extra->growing, &publication->edge);
     publication->index_bytes += db_size_bytes(publication->db) - bytes_before;
-    return last_chunk;
 }
 
 /* ---- Committing ---- */
@@ -140,7 +139,7 @@ static void store_lanes(struct publication *publication)
 static void commit(struct publication *publication)
 {
     struct db *db = publication->db;
-    db_commit(db);
+    edge_relay_commit(publication->relay, db, &publication->edge);
     if (publication->count % PREVIEWS_PER_CHECKPOINT == 0) {
         const int64_t log_bytes = db_empty_log(db);
         publication->log_bytes = MAX(publication->log_bytes, log_bytes);
@@ -157,12 +156,11 @@ void publication_run(void *context)
     struct db *db = publication->db;
     if (!publication->count++)
         db_share(db);
-    const int64_t last_chunk = summarize(publication);
+    summarize(publication);
     store_lanes(publication);
     commit(publication);
     if (db_ok(db))
         publication->on_shown(publication->context);
-    DB_RUN(db, "DELETE FROM ls_chunk WHERE id > ?", int_value(last_chunk));
     DB_RUN(db, "DELETE FROM ls_interval WHERE id > ?", int_value(publication->interval_count));
     DB_RUN(db, "DELETE FROM ls_signpost WHERE id > ?", int_value(publication->signpost_count));
     publication->is_pending = false;
@@ -174,4 +172,5 @@ void publication_clear(struct publication *publication)
         growing_free(extra->growing);
     ARRAY_CLEAR(&publication->extras);
     ARRAY_CLEAR(&publication->lanes);
+    edge_clear(&publication->edge);
 }

@@ -8,9 +8,10 @@
 
 #include <stdatomic.h>
 
-/* Start with only `db` set. While `is_pending`, nothing else of it may be touched. */
+/* Start with only `db` and `relay` set. While `is_pending`, nothing else of it may be touched. */
 struct publication {
     struct db *db;
+    struct edge_relay *relay;
     atomic_bool is_pending;
 
     /* What to show. */
@@ -21,6 +22,7 @@ struct publication {
 
     ARRAY(struct lane) lanes;            /* by id; the titles are borrowed */
     ARRAY(struct published_lane) extras; /* by id */
+    struct edge edge;
     int64_t count;
     int64_t index_bytes, log_bytes;
     int64_t disk_bytes; /* of the database, with the room that finishing it will take */
@@ -30,7 +32,7 @@ struct publication {
 void publication_take(struct publication *publication, const struct lane *lane,
                       struct marks *fresh);
 
-/* A task for bulk_run(). Afterwards it deletes the tips, in the next transaction. */
+/* A task for bulk_run(). Afterwards it deletes the tips' rows, in the next transaction. */
 void publication_run(void *publication);
 
 void publication_clear(struct publication *publication);

@@ -12,7 +12,7 @@ struct writer *writer_new(const char *path, const struct writer_options *options
     writer->facts.start_unix_ns = NO_TIME;
     writer->facts.target_pid = NO_PID;
     writer->facts.weight_unit = UNIT_SAMPLES;
-    if (db_open(&writer->db, path, options->is_watched ? DB_STREAM : DB_WRITE))
+    if (db_open(&writer->db, path, options->relay ? DB_STREAM : DB_WRITE))
         format_create(&writer->db);
     if (!db_ok(&writer->db)) {
         error_set(error, "cannot write %s: %s", path, writer->db.error.message);
@@ -71,6 +71,16 @@ void writer_store_outline(struct writer *writer, struct range extent)
     owners_store(writer);
 }
 
+static void commit(struct writer *writer)
+{
+    struct edge none = {0};
+    if (writer->options.relay)
+        edge_relay_commit(writer->options.relay, &writer->db, &none);
+    else
+        db_commit(&writer->db);
+    edge_clear(&none);
+}
+
 bool writer_finish(struct writer *writer, struct error *error)
 {
     if (!writer_progress(writer, "Indexing", FRACTION_UNKNOWN, error))
@@ -97,7 +107,7 @@ bool writer_finish(struct writer *writer, struct error *error)
     writer_store_outline(writer, extent);
     bulk_sync(writer->bulk);
     if (!writer->is_cancelled)
-        db_commit(&writer->db);
+        commit(writer);
     if (writer->is_cancelled || !db_ok(&writer->db) || !db_ok(&writer->spool.db))
         return explain_failure(writer, error);
     return true;

@@ -16,11 +16,13 @@ struct writer;
 /* The readable form of a stored symbol, or false to keep it as it is. */
 typedef bool demangler(struct text raw_symbol, struct buffer *symbol);
 
+struct edge_relay;
+
 struct writer_options {
     const char *title; /* what the screen calls the trace */
     demangler *demangle;
     struct progress progress;
-    bool is_watched; /* writer_preview() will be called */
+    struct edge_relay *relay; /* to the watcher, if writer_preview() will be called */
 };
 
 /* `path` must be an empty file, which the caller removes if anything fails. */

@@ -3,6 +3,7 @@
 #include "core/query/event.h"
 #include "core/query/extra_lane.h"
 #include "core/summary/pyramid.h"
+#include "core/write/preview.h"
 #include "tests/support/testing.h"
 
 #define PATH "growing.db"
@@ -12,6 +13,7 @@
 /* Threads that change state, and signposts that nest, all at random. */
 struct world {
     struct writer *writer;
+    struct edge_relay relay;
     struct rng rng;
     int64_t now_ns;
     struct interval_kind kind;
@@ -38,9 +40,10 @@ static void begin_world(struct world *world, const char *path, bool is_watched)
 {
     struct error error = {0};
     write_file(path, TEXT(""));
-    struct writer *writer =
-        writer_new(path, &(struct writer_options){"world", .is_watched = is_watched}, &error);
-    *world = (struct world){.writer = writer, .rng = {7}};
+    *world = (struct world){.rng = {7}};
+    edge_relay_init(&world->relay);
+    const struct writer_options options = {"world", .relay = is_watched ? &world->relay : NULL};
+    struct writer *writer = world->writer = writer_new(path, &options, &error);
     world->kind =
         (struct interval_kind){writer_name(writer, TEXT("thread-state")), 0, PLACE_THREAD_STATE};
     for (int64_t i = 0; i < THREAD_COUNT; i++)
@@ -48,6 +51,14 @@ static void begin_world(struct world *world, const char *path, bool is_watched)
                                              .owner = writer_thread(writer, 1 + i % 2, 10 + i),
                                              .cpu = NO_CPU};
     writer_set_stream_hooks(writer, (struct stream_hooks){NULL, add_unfinished, world});
+}
+
+static void end_world(struct world *world, struct trace *trace)
+{
+    assert_null(trace_error(trace));
+    writer_free(world->writer);
+    trace_close(trace);
+    edge_relay_clear(&world->relay);
 }
 
 static void change_signposts(struct world *world)
@@ -87,7 +98,7 @@ static struct trace *watch(struct world *world)
 {
     struct error error = {0};
     assert_true(preview_and_wait(world->writer));
-    struct trace *trace = trace_watch(PATH, &error);
+    struct trace *trace = trace_watch(PATH, &world->relay, &error);
     assert_non_null(trace);
     return trace;
 }
@@ -141,9 +152,79 @@ TEST(every_preview_sums_exactly)
                               : (struct range){from_ns, from_ns + rng_below(&rng, world.now_ns)});
     }
     assert_true(db_number(&trace->db, "SELECT count(*) FROM ls_page") > 10);
-    assert_null(trace_error(trace));
-    writer_free(world.writer);
-    trace_close(trace);
+    end_world(&world, trace);
+}
+
+static void ignore_news(void *context)
+{
+    (void)context;
+}
+
+TEST(a_reader_keeps_the_edge_of_its_own_snapshot)
+{
+    struct world world;
+    begin_world(&world, PATH, true);
+    step(&world, 1000);
+    struct trace *trace = watch(&world);
+    for (int round = 0; round < 4; round++) {
+        step(&world, 1000);
+        assert_true(preview_and_wait(world.writer));
+        check_sums(trace, ALL_TIME);
+    }
+
+    /* With no waiting, so that some commits fall while the reader resumes. */
+    struct preview_report report;
+    for (int round = 0; round < 50; round++) {
+        step(&world, 200);
+        assert_true(writer_preview(world.writer, &report, ignore_news, NULL));
+        trace_pause(trace);
+        trace_resume(trace);
+        check_sums(trace, ALL_TIME);
+    }
+
+    struct error error = {0};
+    add_unfinished(&world);
+    assert_true(writer_finish(world.writer, &error));
+    trace_pause(trace);
+    assert_true(trace_resume(trace));
+    assert_int_equal(trace->edge.chunks.count, 0);
+    end_world(&world, trace);
+}
+
+TEST(a_copy_of_a_preview_stands_alone)
+{
+    struct world world;
+    begin_world(&world, PATH, true);
+    step(&world, 3000);
+    struct trace *trace = watch(&world);
+    struct error error = {0};
+    write_file("copy.db", TEXT(""));
+    assert_true(trace_copy(trace, "copy.db", &(struct progress){0}, &error));
+    end_world(&world, trace);
+
+    struct trace *copy = trace_open("copy.db", &error);
+    assert_non_null(copy);
+    check_sums(copy, ALL_TIME);
+    check_sums(copy, (struct range){world.now_ns - 500, world.now_ns});
+    assert_null(trace_error(copy));
+    trace_close(copy);
+}
+
+TEST(quiet_tracks_leave_only_their_tips_in_the_edge)
+{
+    struct world world;
+    begin_world(&world, PATH, true);
+    step(&world, 1000);
+    struct trace *trace = watch(&world);
+    const size_t busy_bytes = trace->edge.marks.length;
+    for (int round = 0; round < 110; round++)
+        catch_up(&world, trace);
+    assert_true(trace->edge.marks.length < busy_bytes / 10);
+    check_sums(trace, ALL_TIME);
+    step(&world, 1000);
+    catch_up(&world, trace);
+    check_sums(trace, ALL_TIME);
+    end_world(&world, trace);
 }
 
 static void assert_same(const char *query)
@@ -167,6 +248,7 @@ TEST(previews_leave_no_trace)
         }
         add_unfinished(&world);
         trace_close(finish_database(world.writer, path));
+        edge_relay_clear(&world.relay);
     }
     assert_same("SELECT * FROM intervals");
     assert_same("SELECT * FROM signposts");
@@ -202,8 +284,7 @@ TEST(an_open_signpost_grows_above_its_children_and_is_found_again)
     assert_string_equal(trace_string(trace, event.name), "frame");
     assert_int_equal(event.duration_ns, world.now_ns);
     assert_true(event.is_ongoing);
-    writer_free(world.writer);
-    trace_close(trace);
+    end_world(&world, trace);
 }
 
 static void add_threads(struct world *world, int64_t first_tid, int64_t count)
@@ -234,11 +315,13 @@ TEST(a_lane_made_on_demand_outlasts_new_lanes_until_they_need_its_id)
     catch_up(&world, trace);
     assert_int_equal(trace_child_of_kind(trace, ROOT_LANE, LANE_MATCHES), 0);
     assert_true(id < trace->stored_lane_limit);
-    assert_null(trace_error(trace));
-    writer_free(world.writer);
-    trace_close(trace);
+    end_world(&world, trace);
 }
 
-RUN_TESTS(cmocka_unit_test(every_preview_sums_exactly), cmocka_unit_test(previews_leave_no_trace),
+RUN_TESTS(cmocka_unit_test(every_preview_sums_exactly),
+          cmocka_unit_test(a_reader_keeps_the_edge_of_its_own_snapshot),
+          cmocka_unit_test(a_copy_of_a_preview_stands_alone),
+          cmocka_unit_test(quiet_tracks_leave_only_their_tips_in_the_edge),
+          cmocka_unit_test(previews_leave_no_trace),
           cmocka_unit_test(an_open_signpost_grows_above_its_children_and_is_found_again),
           cmocka_unit_test(a_lane_made_on_demand_outlasts_new_lanes_until_they_need_its_id))

@@ -73,12 +73,16 @@ static bool pipe_in(const struct importer *importer, struct text text, size_t pi
     struct error error = {0};
     remove("piped.db");
     write_file("piped.db", TEXT(""));
-    struct import import = {
-        &(struct load_request){0},
-        writer_new("piped.db", &(struct writer_options){"", .is_watched = seen != NULL}, &error)};
+    struct edge_relay relay;
+    edge_relay_init(&relay);
+    struct import import = {&(struct load_request){0},
+                            writer_new("piped.db",
+                                       &(struct writer_options){"", .relay = seen ? &relay : NULL},
+                                       &error)};
     pipe.watched = seen ? import.writer : NULL;
     assert_true(importer->load(&import, &input, &error) && writer_finish(import.writer, &error));
     writer_free(import.writer);
+    edge_relay_clear(&relay);
     return true;
 }
 
