@@ -47,9 +47,11 @@ void spool_add(struct spool *spool, lane_id id, const struct mark *mark)
     if (lane->waiting.count && mark_precedes(mark, &lane->waiting.items[lane->waiting.count - 1]))
         lane->is_out_of_order = true;
     ARRAY_PUSH(&lane->waiting, *mark);
-    if (++spool->waiting_count >= spool->waiting_limit)
-        for (lane_id each = 0; each < spool->lanes.count; each++)
-            spill(spool, each);
+    spool->waiting_count++;
+    while (spool->waiting_count >= spool->waiting_limit) {
+        spill(spool, spool->next_to_spill);
+        spool->next_to_spill = (lane_id)((spool->next_to_spill + 1) % spool->lanes.count);
+    }
 }
 
 void spool_read(struct spool *spool, lane_id id, struct merge *merge)

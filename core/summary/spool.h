@@ -7,14 +7,15 @@
 
 #include "core/summary/track.h"
 
-/* 12 MB of marks. */
-#define SPOOL_DEFAULT_LIMIT 300000
+/* 8 MB of marks. */
+#define SPOOL_DEFAULT_LIMIT 200000
 
 struct spool {
     struct db db; /* check its error after reading */
     ARRAY(struct spooled_lane) lanes;
     size_t waiting_count;
     size_t waiting_limit;
+    lane_id next_to_spill; /* lanes go in turn, since all at once would stall a stream */
 };
 
 void spool_init(struct spool *spool, size_t waiting_limit);
