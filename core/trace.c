@@ -117,21 +117,51 @@ static void read_lane(struct trace *trace, sqlite3_stmt *row, struct lane *lane)
     };
 }
 
+#define SELECT_LANES                                                                          \
+    "SELECT id, parent, first_child, next_sibling, kind, role, title, name, owner, unit,"     \
+    " starts_folded, drawn_from, track_count, mark_count, event_count, busy, low, high FROM " \
+    "ls_lane"
+
+static bool take_lane(struct trace *trace, sqlite3_stmt *row, lane_id id)
+{
+    if (db_id(row, 0) != id || db_id(row, 4) >= LANE_KIND_LIMIT)
+        return false;
+    if (id >= trace->stored_lane_limit) {
+        drop_extra_lanes(trace);
+        add_blank_lanes(trace, (size_t)id + 1);
+    }
+    read_lane(trace, row, &trace->lanes.items[id]);
+    return true;
+}
+
+static bool read_all_lanes(struct trace *trace)
+{
+    sqlite3_stmt *row = DB_ROWS(&trace->db, SELECT_LANES " ORDER BY id");
+    for (lane_id id = ROOT_LANE; db_step(&trace->db, row); id++)
+        if (!take_lane(trace, row, id))
+            return false;
+    return true;
+}
+
+/* The root too, since lanes made on demand are linked into it afresh. */
+static bool read_changed_lanes(struct trace *trace)
+{
+    const struct edge *edge = &trace->edge;
+    for (lane_id id = ROOT_LANE; id < edge->lane_changes.count; id++) {
+        if (id != ROOT_LANE && edge->lane_changes.items[id] <= trace->lanes_round)
+            continue;
+        sqlite3_stmt *row = DB_QUERY(&trace->db, SELECT_LANES " WHERE id = ?", id_value(id));
+        if (!db_step(&trace->db, row) || !take_lane(trace, row, id))
+            return false;
+    }
+    trace->lanes_round = edge->round;
+    return true;
+}
+
 static bool read_lanes(struct trace *trace)
 {
-    sqlite3_stmt *row = DB_ROWS(
-        &trace->db, "SELECT id, parent, first_child, next_sibling, kind, role, title, name, owner,"
-                    " unit, starts_folded, drawn_from, track_count, mark_count, event_count,"
-                    " busy, low, high FROM ls_lane ORDER BY id");
-    for (lane_id id = ROOT_LANE; db_step(&trace->db, row); id++) {
-        if (db_id(row, 0) != id || db_id(row, 4) >= LANE_KIND_LIMIT)
-            return false;
-        if (id >= trace->stored_lane_limit) {
-            drop_extra_lanes(trace);
-            add_blank_lanes(trace, (size_t)id + 1);
-        }
-        read_lane(trace, row, &trace->lanes.items[id]);
-    }
+    if (!(trace->edge.lane_changes.count ? read_changed_lanes(trace) : read_all_lanes(trace)))
+        return false;
     for (lane_id id = trace->stored_lane_limit; id < trace->lanes.count; id++) {
         if (trace->lanes.items[id].parent) {
             trace->lanes.items[id].next_sibling = trace->lanes.items[ROOT_LANE].first_child;

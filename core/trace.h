@@ -36,6 +36,7 @@ struct trace {
 
     struct edge_relay *relay; /* if it came from trace_watch() */
     struct edge edge;
+    int64_t lanes_round; /* of the edge that the lanes were read with */
 
     ARRAY(struct lane) lanes;  /* by id; lane 0 is all zeros */
     lane_id stored_lane_limit; /* lanes from here on were made on demand */

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #define PAGE_BYTES 16384
-#define SHARED_PAGE_BYTES 4096 /* each commit of a stream touches a page for each busy track */
 #define PAGES_PER_STEP 256
 #define WATCH_TIMEOUT_MS 1000
 #define MAX_VALUE_BYTES (128 << 20)
@@ -93,9 +92,7 @@ bool db_open(struct db *db, const char *path, enum db_mode mode)
         /* One long transaction spares each query its locking. */
         db_script(db, "PRAGMA cache_size = -32000; PRAGMA cell_size_check = ON; BEGIN");
     } else {
-        db_script(db, label_printf("PRAGMA page_size = %d",
-                                   mode == DB_STREAM ? SHARED_PAGE_BYTES : PAGE_BYTES)
-                          .text);
+        db_script(db, label_printf("PRAGMA page_size = %d", PAGE_BYTES).text);
         /* This fails, and the log stays, while the database is being watched. */
         sqlite3_exec(db->handle, "PRAGMA journal_mode = OFF", NULL, NULL, NULL);
         db_script(db, "PRAGMA cache_size = -8000; PRAGMA synchronous = OFF; BEGIN");

@@ -15,7 +15,6 @@ enum db_mode {
     DB_READ,    /* a file that may come from anyone */
     DB_WATCH,   /* a private file that another connection has shared, and is still writing */
     DB_WRITE,   /* a private file that is thrown away on failure, so it has no journal */
-    DB_STREAM,  /* the same, but it may come to be shared */
     DB_SCRATCH, /* no file of its own: memory, overflowing to a temporary file */
 };
 
@@ -48,7 +47,7 @@ int64_t db_size_bytes(struct db *db);
 /* Ends every run of a statement, and the transaction. */
 void db_commit(struct db *db);
 
-/* From here on a DB_STREAM has a log, so that a DB_WATCH sees whole commits and never blocks it. */
+/* From here on a DB_WRITE has a log, so that a DB_WATCH sees whole commits and never blocks it. */
 void db_share(struct db *db);
 
 /* Between transactions of a shared database: empties the log as far as readers allow. Returns how

@@ -20,6 +20,7 @@ void edge_clear(struct edge *edge)
 {
     ARRAY_CLEAR(&edge->chunks);
     buffer_clear(&edge->marks);
+    ARRAY_CLEAR(&edge->lane_changes);
 }
 
 void edge_relay_init(struct edge_relay *relay)
@@ -50,7 +51,7 @@ void edge_relay_commit(struct edge_relay *relay, struct db *db, struct edge *edg
         relay->is_fresh = true;
     }
     pthread_mutex_unlock(&relay->lock);
-    edge->chunks.count = 0;
+    edge->chunks.count = edge->lane_changes.count = 0;
     buffer_truncate(&edge->marks, 0);
 }
 

@@ -21,8 +21,12 @@ struct edge_chunk {
 
 /* A zeroed edge is empty. */
 struct edge {
+    int64_t round;                   /* from 1 */
     ARRAY(struct edge_chunk) chunks; /* by lane, and then by row */
     struct buffer marks;
+
+    /* Most lanes stay as they were, and a reader need not read them again. */
+    ARRAY(int64_t) lane_changes; /* by id, the round in which its row was last stored */
 };
 
 /* NULL if the track has nothing there, or there is no edge. */

@@ -11,13 +11,12 @@
  * of step with its neighbours, so that no round has them all to do. */
 #define CHUNKS_PER_STEP 12
 
-/* The edge is made anew in every round, so a track that has gone quiet leaves it. */
-#define QUIET_ROUNDS 100
+/* Each round copies the edge, so slow tracks do not stay in it until their chunks are full. */
+#define ROUNDS_PER_FLUSH 100
 
 struct growing_row {
     struct track_writer track;
     int64_t latest_start_ns;
-    int quiet_rounds;
     struct mark tip;       /* if it says that it is one */
     int64_t summarized_ns; /* the pages that end by then are stored */
     size_t summarized_step;
@@ -83,7 +82,6 @@ static void place(struct growing *growing, struct mark mark)
     }
     track_writer_add(&row->track, &mark);
     row->latest_start_ns = mark.start_ns;
-    row->quiet_rounds = 0;
     growing->mark_count++;
 }
 
@@ -200,9 +198,9 @@ void growing_flush(struct growing *growing)
 
 void growing_end_round(struct growing *growing, struct edge *edge)
 {
+    if ((edge->round + growing->lane) % ROUNDS_PER_FLUSH == 0)
+        growing_flush(growing);
     ARRAY_EACH (struct growing_row, row, &growing->rows) {
-        if (row->track.chunk_marks && ++row->quiet_rounds > QUIET_ROUNDS)
-            track_writer_flush(&row->track);
         track_writer_show(&row->track, row->tip.is_tip ? &row->tip : NULL, edge);
         row->tip.is_tip = false;
     }

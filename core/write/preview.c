@@ -18,7 +18,6 @@ struct figures {
 };
 
 struct previewed_lane {
-    struct marks fresh;
     struct figures tips;   /* the part of the lane's figures that is to be taken back */
     struct figures ranked; /* what it is ranked by */
     bool is_in_tree;       /* as of the last arranging */
@@ -36,6 +35,10 @@ struct preview {
     int64_t now_ns;                     /* where the trace ends so far */
     int64_t sample_ns;
     int64_t event_count;
+
+    /* Of all lanes, since an array for each would keep missing the cache of two cores. */
+    struct marks fresh;
+    bool has_new_lanes; /* some of those marks' lanes are not in the tree */
 
     int64_t began_ns, next_ranking_ns, next_arranging_ns; /* on the machine's clock */
 
@@ -81,8 +84,10 @@ void preview_add(struct writer *writer, const struct mark *mark, int64_t busy)
     struct previewed_lane *lane = previewed(writer, mark->lane);
     struct mark fresh = *mark;
     fresh.is_tip = writer->is_adding_tips;
-    if (writer->lanes.items[mark->lane].role != ROLE_HIDDEN)
-        ARRAY_PUSH(&lane->fresh, fresh);
+    if (writer->lanes.items[mark->lane].role != ROLE_HIDDEN) {
+        ARRAY_PUSH(&writer->preview->fresh, fresh);
+        writer->preview->has_new_lanes |= !lane->is_in_tree;
+    }
     if (fresh.is_tip)
         lane->tips =
             (struct figures){lane->tips.event_count + 1, saturating_add(lane->tips.busy, busy)};
@@ -131,14 +136,6 @@ static void take_back_tips(struct writer *writer, const struct settled *settled)
 
 /* ---- Arranging ---- */
 
-static bool has_new_lanes(const struct preview *preview)
-{
-    ARRAY_EACH (const struct previewed_lane, lane, &preview->lanes)
-        if (!lane->is_in_tree && lane->fresh.count)
-            return true;
-    return false;
-}
-
 static void swap_figures(struct writer *writer, lane_id count)
 {
     for (lane_id id = ROOT_LANE; id < count; id++) {
@@ -174,8 +171,9 @@ static void arrange_if_due(struct writer *writer)
     struct preview *preview = writer->preview;
     const int64_t now_ns = monotonic_ns();
     const bool ranks_anew = now_ns >= preview->next_ranking_ns;
-    if (ranks_anew || now_ns >= preview->next_arranging_ns || has_new_lanes(preview)) {
+    if (ranks_anew || now_ns >= preview->next_arranging_ns || preview->has_new_lanes) {
         arrange(writer, ranks_anew);
+        preview->has_new_lanes = false;
         preview->next_arranging_ns = now_ns + ARRANGING_NS;
         preview->sample_ns = events_sample_ns(writer);
     }
@@ -194,7 +192,10 @@ static void hand_over(struct writer *writer, const struct settled *settled)
     struct preview *preview = writer->preview;
     struct publication *publication = &preview->publication;
     ARRAY_EACH (const struct lane, lane, &writer->lanes)
-        publication_take(publication, lane, &previewed(writer, lane->id)->fresh);
+        publication_copy_lane(publication, lane);
+    const struct marks emptied = publication->fresh;
+    publication->fresh = preview->fresh;
+    preview->fresh = emptied;
     publication->now_ns = preview->now_ns;
     publication->sample_ns = preview->sample_ns;
     publication->interval_count = settled->interval_count;
@@ -252,8 +253,7 @@ void preview_free(struct preview *preview)
 {
     if (!preview)
         return;
-    ARRAY_EACH (struct previewed_lane, lane, &preview->lanes)
-        ARRAY_CLEAR(&lane->fresh);
+    ARRAY_CLEAR(&preview->fresh);
     ARRAY_CLEAR(&preview->lanes);
     publication_clear(&preview->publication);
     free(preview);

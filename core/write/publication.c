@@ -9,6 +9,7 @@
 struct published_lane {
     struct growing *growing;
     uint64_t stored; /* the fingerprint of its row, so that only changes are written */
+    int64_t stored_round;
 };
 
 static struct growing *growing_of(const struct publication *publication, lane_id id)
@@ -16,7 +17,7 @@ static struct growing *growing_of(const struct publication *publication, lane_id
     return publication->extras.items[id].growing;
 }
 
-void publication_take(struct publication *publication, const struct lane *lane, struct marks *fresh)
+void publication_copy_lane(struct publication *publication, const struct lane *lane)
 {
     if (lane->id == publication->lanes.count) {
         ARRAY_PUSH(&publication->lanes, *lane);
@@ -29,12 +30,6 @@ void publication_take(struct publication *publication, const struct lane *lane, 
     copy->track_count = before.track_count;
     copy->low = before.low;
     copy->high = before.high;
-    if (!fresh->count)
-        return;
-    struct growing *growing = growing_of(publication, lane->id);
-    const struct marks emptied = growing->fresh;
-    growing->fresh = *fresh;
-    *fresh = emptied;
 }
 
 /* ---- Summarizing: as index.c does, but for what is fresh ---- */
@@ -97,6 +92,9 @@ static void grow(struct publication *publication, lane_id id)
 static void summarize(struct publication *publication)
 {
     const int64_t bytes_before = db_size_bytes(publication->db);
+    ARRAY_EACH (const struct mark, mark, &publication->fresh)
+        ARRAY_PUSH(&growing_of(publication, mark->lane)->fresh, *mark);
+    publication->fresh.count = 0;
     grow(publication, ROOT_LANE);
     ARRAY_EACH (struct published_lane, extra, &publication->extras)
         growing_end_round(extra->growing, &publication->edge);
@@ -128,11 +126,16 @@ static uint64_t fingerprint(const struct lane *lane)
 
 static void store_lanes(struct publication *publication)
 {
-    for (lane_id id = ROOT_LANE; id < publication->lanes.count; id++) {
-        const uint64_t now = fingerprint(&publication->lanes.items[id]);
-        if (publication->extras.items[id].stored != now)
-            lane_store(publication->db, &publication->lanes.items[id]);
-        publication->extras.items[id].stored = now;
+    struct edge *edge = &publication->edge;
+    ARRAY_EACH (const struct lane, lane, &publication->lanes) {
+        struct published_lane *extra = &publication->extras.items[lane->id];
+        const uint64_t now = fingerprint(lane);
+        if (lane->id && extra->stored != now) {
+            lane_store(publication->db, lane);
+            extra->stored = now;
+            extra->stored_round = edge->round;
+        }
+        ARRAY_PUSH(&edge->lane_changes, extra->stored_round);
     }
 }
 
@@ -156,6 +159,7 @@ void publication_run(void *context)
     struct db *db = publication->db;
     if (!publication->count++)
         db_share(db);
+    publication->edge.round = publication->count;
     summarize(publication);
     store_lanes(publication);
     commit(publication);
@@ -172,5 +176,6 @@ void publication_clear(struct publication *publication)
         growing_free(extra->growing);
     ARRAY_CLEAR(&publication->extras);
     ARRAY_CLEAR(&publication->lanes);
+    ARRAY_CLEAR(&publication->fresh);
     edge_clear(&publication->edge);
 }

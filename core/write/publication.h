@@ -15,6 +15,7 @@ struct publication {
     atomic_bool is_pending;
 
     /* What to show. */
+    struct marks fresh; /* of any lanes; left empty */
     int64_t now_ns, sample_ns;
     uint32_t interval_count, signpost_count; /* the rows past these are tips */
     void (*on_shown)(void *context);
@@ -28,9 +29,8 @@ struct publication {
     int64_t disk_bytes; /* of the database, with the room that finishing it will take */
 };
 
-/* Copies a lane, and takes its fresh marks, leaving none. Lanes must come in the order of ids. */
-void publication_take(struct publication *publication, const struct lane *lane,
-                      struct marks *fresh);
+/* Lanes must come in the order of their ids. */
+void publication_copy_lane(struct publication *publication, const struct lane *lane);
 
 /* A task for bulk_run(). Afterwards it deletes the tips' rows, in the next transaction. */
 void publication_run(void *publication);

@@ -12,7 +12,7 @@ struct writer *writer_new(const char *path, const struct writer_options *options
     writer->facts.start_unix_ns = NO_TIME;
     writer->facts.target_pid = NO_PID;
     writer->facts.weight_unit = UNIT_SAMPLES;
-    if (db_open(&writer->db, path, options->relay ? DB_STREAM : DB_WRITE))
+    if (db_open(&writer->db, path, DB_WRITE))
         format_create(&writer->db);
     if (!db_ok(&writer->db)) {
         error_set(error, "cannot write %s: %s", path, writer->db.error.message);
