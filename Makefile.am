@@ -20,6 +20,7 @@ libcore_a_SOURCES = \
 	core/base/db.c core/base/db.h \
 	core/base/error.c core/base/error.h \
 	core/base/hash.c core/base/hash.h \
+	core/base/min_heap.h \
 	core/base/progress.h \
 	core/base/spelt.h \
 	core/base/text.c core/base/text.h \

@@ -150,6 +150,17 @@ struct label format_uuid(const uint8_t *uuid)
     return label;
 }
 
+bool parse_uuid(struct text text, uint8_t uuid[UUID_BYTES])
+{
+    for (size_t i = 0; i < UUID_BYTES; i++, text = text_skip(text, 2)) {
+        text = text_skip(text, text_starts_with(text, "-"));
+        if (text.length < 2 || !isxdigit((uint8_t)text.data[0]) || !isxdigit((uint8_t)text.data[1]))
+            return false;
+        uuid[i] = (uint8_t)strtoul((char[]){text.data[0], text.data[1], 0}, NULL, 16);
+    }
+    return !text.length;
+}
+
 /* A decimal number times `unit_ns`, in integers, since a double would lose the nanoseconds. */
 static bool parse_scaled(struct text text, int64_t unit_ns, int64_t *ns)
 {

@@ -49,6 +49,9 @@ struct label format_time(int64_t ns, int64_t resolution_ns);
 /* In upper case, with dashes. NULL gives an empty label. */
 struct label format_uuid(const uint8_t *uuid);
 
+/* 32 digits of either case, with or without dashes between their pairs. */
+bool parse_uuid(struct text text, uint8_t uuid[UUID_BYTES]);
+
 /* Reads 1.5s, 250ms, 40us, 40µs, 12ns, 2min and 1:02.5, exactly. A bare number is seconds. */
 bool parse_time(struct text text, int64_t *ns);
 

@@ -148,40 +148,27 @@ void merge_add_tracks(struct merge *merge, struct tracks tracks, struct range ra
         merge_add_track(merge, track_at(tracks, row), range);
 }
 
-static const struct mark *mark_in_heap(const struct merge *merge, size_t position)
+static bool cursor_precedes(const void *context, uint32_t a, uint32_t b)
 {
-    return &merge->cursors.items[merge->heap.items[position]].mark;
-}
-
-static void sift_down(struct merge *merge, size_t parent)
-{
-    for (size_t child; (child = 2 * parent + 1) < merge->heap.count; parent = child) {
-        if (child + 1 < merge->heap.count &&
-            mark_precedes(mark_in_heap(merge, child + 1), mark_in_heap(merge, child)))
-            child++;
-        if (!mark_precedes(mark_in_heap(merge, child), mark_in_heap(merge, parent)))
-            break;
-        const uint32_t lower = merge->heap.items[parent];
-        merge->heap.items[parent] = merge->heap.items[child];
-        merge->heap.items[child] = lower;
-    }
+    const struct track_cursor *cursors = context;
+    return mark_precedes(&cursors[a].mark, &cursors[b].mark);
 }
 
 const struct mark *merge_next(struct merge *merge)
 {
+    struct track_cursor *cursors = merge->cursors.items;
+    struct min_heap *heap = &merge->heap;
     if (!merge->has_started) {
         merge->has_started = true;
         for (uint32_t i = 0; i < merge->cursors.count; i++)
-            if (track_cursor_next(&merge->cursors.items[i]))
-                ARRAY_PUSH(&merge->heap, i);
-        for (size_t i = merge->heap.count / 2; i-- > 0;)
-            sift_down(merge, i);
-    } else if (merge->heap.count) {
-        if (!track_cursor_next(&merge->cursors.items[merge->heap.items[0]]))
-            merge->heap.items[0] = merge->heap.items[--merge->heap.count];
-        sift_down(merge, 0);
+            if (track_cursor_next(&cursors[i]))
+                ARRAY_PUSH(heap, i);
+        min_heap_arrange(heap, cursor_precedes, cursors);
+    } else if (heap->count) {
+        min_heap_update_first(heap, track_cursor_next(&cursors[heap->items[0]]), cursor_precedes,
+                              cursors);
     }
-    return merge->heap.count ? mark_in_heap(merge, 0) : NULL;
+    return heap->count ? &cursors[heap->items[0]].mark : NULL;
 }
 
 void merge_clear(struct merge *merge)

@@ -5,6 +5,7 @@
 #ifndef CORE_SUMMARY_TRACK_H
 #define CORE_SUMMARY_TRACK_H
 
+#include "core/base/min_heap.h"
 #include "core/summary/edge.h"
 
 #define MARKS_PER_CHUNK 256
@@ -84,7 +85,7 @@ void track_cursor_clear(struct track_cursor *cursor);
 /* Several tracks read as one, in time order. A zeroed merge has no sources. */
 struct merge {
     ARRAY(struct track_cursor) cursors;
-    ARRAY(uint32_t) heap; /* positions of the cursors that have a mark, earliest on top */
+    struct min_heap heap; /* positions of the cursors that have a mark, earliest on top */
     bool has_started;
 };
 

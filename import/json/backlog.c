@@ -106,25 +106,12 @@ static bool read_first(struct backlog *backlog, struct backlog_run *run)
     return true;
 }
 
-static bool run_precedes(const struct backlog *backlog, uint32_t a, uint32_t b)
+static bool run_precedes(const void *context, uint32_t a, uint32_t b)
 {
+    const struct backlog *backlog = context;
     const int64_t a_ns = backlog->runs.items[a].first.entry.time_ns;
     const int64_t b_ns = backlog->runs.items[b].first.entry.time_ns;
     return a_ns != b_ns ? a_ns < b_ns : a < b;
-}
-
-static void sift_down(struct backlog *backlog, size_t parent)
-{
-    uint32_t *heap = backlog->heap.items;
-    for (size_t child; (child = 2 * parent + 1) < backlog->heap.count; parent = child) {
-        child +=
-            child + 1 < backlog->heap.count && run_precedes(backlog, heap[child + 1], heap[child]);
-        if (!run_precedes(backlog, heap[child], heap[parent]))
-            return;
-        const uint32_t later = heap[parent];
-        heap[parent] = heap[child];
-        heap[child] = later;
-    }
 }
 
 static void begin_taking(struct backlog *backlog)
@@ -140,8 +127,7 @@ static void begin_taking(struct backlog *backlog)
     for (uint32_t i = 0; i < backlog->runs.count; i++)
         if (read_first(backlog, &backlog->runs.items[i]))
             ARRAY_PUSH(&backlog->heap, i);
-    for (size_t i = backlog->heap.count / 2; i-- > 0;)
-        sift_down(backlog, i);
+    min_heap_arrange(&backlog->heap, run_precedes, backlog);
 }
 
 /* The payload is copied out, since reading on may move the run's block. */
@@ -158,9 +144,7 @@ static bool take_from_runs(struct backlog *backlog, struct entry *entry, struct 
     buffer_add(&backlog->records, (struct text){run->block.data + run->taken, length});
     *payload = buffer_text(&backlog->records);
     run->taken += length;
-    if (!read_first(backlog, run))
-        backlog->heap.items[0] = backlog->heap.items[--backlog->heap.count];
-    sift_down(backlog, 0);
+    min_heap_update_first(&backlog->heap, read_first(backlog, run), run_precedes, backlog);
     return true;
 }
 

@@ -4,6 +4,7 @@
 #define IMPORT_JSON_BACKLOG_H
 
 #include "core/base/alloc.h"
+#include "core/base/min_heap.h"
 #include "import/json/entry.h"
 
 #include <stdio.h>
@@ -23,7 +24,7 @@ struct backlog {
 
     bool is_being_taken;
     size_t places_taken;
-    ARRAY(uint32_t) heap; /* positions of the runs that have more, earliest on top */
+    struct min_heap heap; /* positions of the runs that have more, earliest on top */
     struct error error;
 };
 

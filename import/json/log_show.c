@@ -12,8 +12,6 @@
 #include "import/json/reader.h"
 #include "import/json/relay.h"
 
-#include <ctype.h>
-
 /* `log stream` gives the events of different processes slightly out of order. */
 #define STREAM_LEAD_NS NS_PER_S
 
@@ -131,17 +129,6 @@ static bool parse_date(struct text text, int64_t *unix_ns)
 }
 
 /* ---- Events ---- */
-
-static bool parse_uuid(struct text text, uint8_t uuid[UUID_BYTES])
-{
-    for (size_t i = 0; i < UUID_BYTES; i++, text = text_skip(text, 2)) {
-        take_char(&text, "-");
-        if (text.length < 2 || !isxdigit((uint8_t)text.data[0]) || !isxdigit((uint8_t)text.data[1]))
-            return false;
-        uuid[i] = (uint8_t)strtoul((char[]){text.data[0], text.data[1], 0}, NULL, 16);
-    }
-    return !text.length;
-}
 
 static frame_id frame_of(struct writer *writer, struct json_object *const *event,
                          struct json_object *frame)

@@ -25,20 +25,6 @@ bool parse_address(struct text text, uint64_t *address)
     return true;
 }
 
-bool parse_uuid(struct text text, uint8_t uuid[UUID_BYTES])
-{
-    struct scanner in = {text};
-    for (size_t i = 0; i < UUID_BYTES; i++) {
-        scan_accept(&in, "-");
-        const int high = any_hex_digit(scan_next(&in));
-        const int low = any_hex_digit(scan_next(&in));
-        if (high < 0 || low < 0)
-            return false;
-        uuid[i] = (uint8_t)(high << 4 | low);
-    }
-    return !in.rest.length;
-}
-
 bool parse_count(struct text text, int64_t *count)
 {
     uint64_t number;

@@ -11,9 +11,6 @@
 /* `0x` and up to 16 digits, and nothing else. */
 bool parse_address(struct text text, uint64_t *address);
 
-/* 32 digits, with any dashes among them. */
-bool parse_uuid(struct text text, uint8_t uuid[UUID_BYTES]);
-
 /* Digits and nothing else, up to MAX_WEIGHT. */
 bool parse_count(struct text text, int64_t *count);
 

@@ -21,19 +21,6 @@ struct path_step {
     stack_id stack; /* that ends in it */
 };
 
-static bool parse_uuid(struct text text, uint8_t uuid[UUID_BYTES])
-{
-    for (size_t i = 0; i < UUID_BYTES; i++) {
-        text = text_skip(text, text_starts_with(text, "-"));
-        uint64_t byte;
-        if (text.length < 2 || !xml_parse_hex((struct text){text.data, 2}, &byte))
-            return false;
-        uuid[i] = (uint8_t)byte;
-        text = text_skip(text, 2);
-    }
-    return !text.length;
-}
-
 uint64_t binary_add(struct elements *elements)
 {
     const struct xml *xml = elements->xml;
