@@ -33,7 +33,6 @@ void live_rest(struct app *app)
 
 static void take_in_news(struct app *app)
 {
-
     if (app->place.has_item)
         app->place.item = mark_renewed(app->trace, &app->place.item);
     for (enum view_id view = 0; view < VIEW_LIMIT; view++)
@@ -62,6 +61,9 @@ void live_catch_up(struct app *app)
         return;
     /* In this order, so that the status never runs ahead of the database. */
     live->status = stream_status(live->stream);
+    /* A followed file has no end, unless it has been cut or can no longer be read. */
+    if (!live_is_reading(live) && live->status.ending == ENDING_OF_INPUT)
+        live->is_only_copy |= app->request.feed.follows;
     const bool has_news = trace_resume(app->trace);
     const bool has_just_ended = app->trace->is_growing && live->status.phase >= STREAM_DONE;
     if (has_news)

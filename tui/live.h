@@ -25,8 +25,7 @@ struct live {
     /* Views other than the timeline see the trace end here. It moves only now and then, and only
      * while following, so that they can be read. */
     int64_t horizon_ns;
-    int64_t
-        edition; /* moves with it: what was worked out for another is stale, whatever its range */
+    int64_t edition;         /* moves with it, and makes stale whatever was worked out before */
     int64_t next_horizon_ns; /* on the machine's clock */
 };
 

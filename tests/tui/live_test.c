@@ -194,6 +194,21 @@ TEST(a_growing_file_is_followed_until_ctrl_c)
     free_sender(&sender);
 }
 
+TEST(a_followed_file_that_is_cut_is_not_discarded_unasked)
+{
+    struct sender sender = new_sender();
+    write_file("cut.kdebug", next_seconds(&sender, 1));
+    struct pty pty = PTY_START("exec \"$LANESCOPE\" --follow cut.kdebug");
+    pty_await(&pty, "LIVE");
+    assert_int_equal(truncate("cut.kdebug", 0), 0);
+    pty_await(&pty, "Stream ended  :save");
+    pty_type(&pty, "q");
+    pty_await(&pty, "The capture is not saved");
+    pty_type(&pty, "q");
+    assert_int_equal(pty_finish(&pty), 0);
+    free_sender(&sender);
+}
+
 TEST(loading_stops_at_the_disk_cap)
 {
     struct sender sender = new_sender();
@@ -336,6 +351,7 @@ RUN_TESTS(cmocka_unit_test(lanes_grow_and_keys_are_answered_before_the_stream_en
           cmocka_unit_test(the_database_is_that_of_the_file_however_the_bytes_are_split),
           cmocka_unit_test(a_save_meanwhile_is_a_whole_database_and_a_break_keeps_what_came),
           cmocka_unit_test(a_growing_file_is_followed_until_ctrl_c),
+          cmocka_unit_test(a_followed_file_that_is_cut_is_not_discarded_unasked),
           cmocka_unit_test(loading_stops_at_the_disk_cap),
           cmocka_unit_test(a_list_takes_in_events_that_came_late),
           cmocka_unit_test(a_full_disk_keeps_what_was_shown),
