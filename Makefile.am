@@ -33,6 +33,7 @@ libcore_a_SOURCES = \
 	core/draft.c core/draft.h \
 	core/format.c core/format.h \
 	core/load.c core/load.h \
+	core/meter.c core/meter.h \
 	core/model.c core/model.h \
 	core/naming.c core/naming.h \
 	core/query/call_changes.c core/query/call_changes.h \
@@ -434,6 +435,7 @@ test_programs = \
 	tests/core/listing_test \
 	tests/core/load_test \
 	tests/core/memory_test \
+	tests/core/meter_test \
 	tests/core/preview_test \
 	tests/core/summary_test \
 	tests/core/untrusted_test \

@@ -3,6 +3,7 @@
 #include "core/base/arith.h"
 #include "core/base/thread.h"
 #include "core/draft.h"
+#include "core/meter.h"
 #include "core/write/preview.h"
 #include "core/write_behind.h"
 
@@ -22,15 +23,6 @@
 /* After this long with no bytes, nothing is held back in the hope of more. */
 #define SILENCE_NS NS_PER_S
 
-#define METER_NS (500 * NS_PER_MS)
-
-/* Times are on the machine's clock. */
-struct meter {
-    int64_t since_ns, event_count_then;
-    int64_t caught_up_ns;   /* all that came before this has been read */
-    int64_t shown_until_ns; /* and all before this has been shown */
-};
-
 struct stream {
     const struct loader *loader;
     struct load_request request;
@@ -40,17 +32,17 @@ struct stream {
     int news[2]; /* a pipe */
     atomic_bool must_stop, must_cancel;
 
+    atomic_bool has_preview;
+    struct meter meter;
+
     pthread_mutex_t lock;
-    /* Under the lock. */
-    struct stream_status told;
-    bool has_preview;
-    int64_t oldest_unshown_ns, longest_wait_ns;
+    struct stream_status told; /* under the lock */
 
     /* The importing thread's own. */
     struct writer *writer;
     struct stream_status status;
     struct preview_report report;
-    struct meter meter;
+    struct write_behind write_behind;
     bool is_shown, has_unshown_bytes;
     int64_t next_preview_ns, next_progress_ns;
     int64_t silence_ns; /* when it begins, if no more comes; or 0 */
@@ -85,23 +77,20 @@ static void tell(struct stream *stream)
 static void note_shown(void *context)
 {
     struct stream *stream = context;
-    const int64_t now_ns = monotonic_ns();
-    pthread_mutex_lock(&stream->lock);
+    meter_note_shown(&stream->meter, monotonic_ns());
     stream->has_preview = true;
-    stream->longest_wait_ns = MAX(stream->longest_wait_ns, now_ns - stream->oldest_unshown_ns);
-    pthread_mutex_unlock(&stream->lock);
     wake(stream);
 }
 
 static void preview(struct stream *stream)
 {
     const int64_t began_ns = monotonic_ns();
-    pthread_mutex_lock(&stream->lock);
-    stream->oldest_unshown_ns = stream->meter.shown_until_ns;
-    pthread_mutex_unlock(&stream->lock);
-    stream->is_shown |= writer_preview(stream->writer, &stream->report, note_shown, stream);
+    meter_note_preview(&stream->meter);
+    if (writer_preview(stream->writer, &stream->report, note_shown, stream) && !stream->is_shown) {
+        stream->is_shown = true;
+        write_behind_begin(&stream->write_behind, stream->draft.descriptor);
+    }
     stream->next_preview_ns = began_ns + MAX(PREVIEW_PERIOD_NS, 3 * (monotonic_ns() - began_ns));
-    stream->meter.shown_until_ns = stream->meter.caught_up_ns;
     stream->has_unshown_bytes = false;
     struct stat status;
     if (stream->is_shown)
@@ -110,19 +99,42 @@ static void preview(struct stream *stream)
         stream->status.disk_bytes = status.st_size;
 }
 
-static void read_meter(struct stream *stream, int64_t now_ns)
+static void preview_if_due(struct stream *stream, int64_t now_ns)
 {
-    struct meter *meter = &stream->meter;
-    const int64_t count = stream->report.event_count - meter->event_count_then;
-    stream->status.events_per_s = (double)count * NS_PER_S / (double)(now_ns - meter->since_ns);
-    pthread_mutex_lock(&stream->lock);
-    stream->status.lag_ns = stream->longest_wait_ns + stream->report.held_back_ns;
-    stream->longest_wait_ns = 0;
-    pthread_mutex_unlock(&stream->lock);
-    meter->since_ns = now_ns;
-    meter->event_count_then = stream->report.event_count;
+    if (writer_is_previewing(stream->writer))
+        stream->next_preview_ns = MAX(stream->next_preview_ns, now_ns + PREVIEW_REST_NS);
+    if (stream->has_unshown_bytes && now_ns >= stream->next_preview_ns)
+        preview(stream);
+}
 
+static void tell_figures_if_due(struct stream *stream, int64_t now_ns)
+{
+    struct meter_reading reading;
+    if (!meter_read(&stream->meter, now_ns, stream->report.event_count, &reading))
+        return;
+    stream->status.events_per_s = reading.events_per_s;
+    stream->status.lag_ns = reading.longest_wait_ns + stream->report.held_back_ns;
     tell(stream);
+}
+
+static void note_bytes(struct stream *stream, int64_t now_ns)
+{
+    if (stream->status.phase == STREAM_WAITING) {
+        stream->status.phase = STREAM_READING;
+        stream->next_preview_ns = now_ns + FIRST_PREVIEW_NS;
+        meter_start(&stream->meter, now_ns);
+    }
+    stream->silence_ns = now_ns + SILENCE_NS;
+}
+
+static void note_lull(struct stream *stream, int64_t now_ns)
+{
+    meter_note_lull(&stream->meter, now_ns, stream->has_unshown_bytes);
+    if (stream->silence_ns && now_ns >= stream->silence_ns) {
+        stream->silence_ns = 0;
+        stream->has_unshown_bytes = true;
+        writer_note_silence(stream->writer);
+    }
 }
 
 static bool must_end(struct stream *stream)
@@ -139,33 +151,18 @@ static bool must_end(struct stream *stream)
     return status->ending != ENDING_OF_INPUT;
 }
 
+/* Called before each read, so the bytes that it hears of come after any preview that it makes. */
 static bool goes_on(void *context, bool has_bytes)
 {
     struct stream *stream = context;
-    struct meter *meter = &stream->meter;
     const int64_t now_ns = monotonic_ns();
-    if (stream->status.phase == STREAM_WAITING && has_bytes) {
-        stream->status.phase = STREAM_READING;
-        stream->next_preview_ns = now_ns + FIRST_PREVIEW_NS;
-        meter->since_ns = meter->caught_up_ns = meter->shown_until_ns = now_ns;
-    }
-    if (!has_bytes)
-        meter->caught_up_ns = now_ns;
-    if (!has_bytes && !stream->has_unshown_bytes)
-        meter->shown_until_ns = now_ns;
-    if (has_bytes) {
-        stream->silence_ns = now_ns + SILENCE_NS;
-    } else if (stream->silence_ns && now_ns >= stream->silence_ns) {
-        stream->silence_ns = 0;
-        stream->has_unshown_bytes = true;
-        writer_note_silence(stream->writer);
-    }
-    if (writer_is_previewing(stream->writer))
-        stream->next_preview_ns = MAX(stream->next_preview_ns, now_ns + PREVIEW_REST_NS);
-    if (stream->has_unshown_bytes && now_ns >= stream->next_preview_ns)
-        preview(stream);
-    if (stream->is_shown && now_ns >= meter->since_ns + METER_NS)
-        read_meter(stream, now_ns);
+    if (has_bytes)
+        note_bytes(stream, now_ns);
+    else
+        note_lull(stream, now_ns);
+    preview_if_due(stream, now_ns);
+    if (stream->is_shown)
+        tell_figures_if_due(stream, now_ns);
     stream->has_unshown_bytes |= has_bytes;
     return !must_end(stream);
 }
@@ -201,10 +198,8 @@ static void *run(void *context)
 {
     struct stream *stream = context;
     struct stream_status *status = &stream->status;
-    struct write_behind behind = {0};
-    write_behind_begin(&behind, stream->draft.descriptor);
     bool is_done = import(stream);
-    write_behind_end(&behind);
+    write_behind_end(&stream->write_behind);
     status->phase = STREAM_INDEXING;
     status->fraction = 0;
     tell(stream);
@@ -296,8 +291,8 @@ struct stream_status stream_status(struct stream *stream)
         continue;
     pthread_mutex_lock(&stream->lock);
     struct stream_status status = stream->told;
-    status.has_preview = stream->has_preview;
     pthread_mutex_unlock(&stream->lock);
+    status.has_preview = stream->has_preview;
     return status;
 }
 

@@ -6,36 +6,64 @@
 #include <time.h>
 #include <unistd.h>
 
-#define TICK_NS (10 * NS_PER_MS)
-#define TICKS_PER_SYNC 25
+#define SYNC_PERIOD_NS (250 * NS_PER_MS)
+
+/* False once the thread is to end. A change of the date only moves one sync. */
+static bool await_next_sync(struct write_behind *behind)
+{
+    struct timespec due;
+    clock_gettime(CLOCK_REALTIME, &due);
+    due.tv_nsec += SYNC_PERIOD_NS;
+    due.tv_sec += due.tv_nsec / NS_PER_S;
+    due.tv_nsec %= NS_PER_S;
+
+    pthread_mutex_lock(&behind->lock);
+    while (!behind->is_done && pthread_cond_timedwait(&behind->ended, &behind->lock, &due) == 0)
+        continue;
+    const bool is_done = behind->is_done;
+    pthread_mutex_unlock(&behind->lock);
+    return !is_done;
+}
 
 static void *keep_syncing(void *context)
 {
     struct write_behind *behind = context;
-    for (int64_t ticks = 1; !behind->is_done; ticks++) {
-        nanosleep(&(struct timespec){.tv_nsec = TICK_NS}, NULL);
-        if (ticks % TICKS_PER_SYNC == 0 && fsync(behind->descriptor) != 0)
+    while (await_next_sync(behind))
+        if (fsync(behind->descriptor) != 0)
             return behind;
-    }
     return NULL;
+}
+
+static void release(struct write_behind *behind)
+{
+    close(behind->descriptor);
+    pthread_cond_destroy(&behind->ended);
+    pthread_mutex_destroy(&behind->lock);
 }
 
 void write_behind_begin(struct write_behind *behind, int descriptor)
 {
     behind->descriptor = dup(descriptor);
-    behind->has_thread =
-        behind->descriptor >= 0 && thread_start(&behind->thread, keep_syncing, behind);
-    if (!behind->has_thread && behind->descriptor >= 0)
-        close(behind->descriptor);
+    if (behind->descriptor < 0)
+        return;
+    pthread_mutex_init(&behind->lock, NULL);
+    pthread_cond_init(&behind->ended, NULL);
+    behind->has_thread = thread_start(&behind->thread, keep_syncing, behind);
+    if (!behind->has_thread)
+        release(behind);
 }
 
 bool write_behind_end(struct write_behind *behind)
 {
-    void *failure = NULL;
+    if (!behind->has_thread)
+        return true;
+    pthread_mutex_lock(&behind->lock);
     behind->is_done = true;
-    if (behind->has_thread) {
-        pthread_join(behind->thread, &failure);
-        close(behind->descriptor);
-    }
+    pthread_cond_signal(&behind->ended);
+    pthread_mutex_unlock(&behind->lock);
+
+    void *failure = NULL;
+    pthread_join(behind->thread, &failure);
+    release(behind);
     return !failure;
 }

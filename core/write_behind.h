@@ -4,7 +4,6 @@
 #define CORE_WRITE_BEHIND_H
 
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdbool.h>
 
 /* A zeroed one has not begun. */
@@ -12,7 +11,10 @@ struct write_behind {
     int descriptor;
     bool has_thread;
     pthread_t thread;
-    atomic_bool is_done;
+
+    pthread_mutex_t lock;
+    pthread_cond_t ended;
+    bool is_done;
 };
 
 /* The descriptor is copied. */
