@@ -294,6 +294,37 @@ static void add_threads(struct world *world, int64_t first_tid, int64_t count)
                           &(struct sample){1, writer_thread(world->writer, 9, tid), NO_CPU});
 }
 
+static void check_lanes(struct trace *trace)
+{
+    sqlite3_stmt *row =
+        DB_ROWS(&trace->db, "SELECT id, title, next_sibling, event_count FROM ls_lane");
+    while (db_step(&trace->db, row)) {
+        const struct lane *lane = trace_lane(trace, db_id(row, 0));
+        assert_int_equal(lane->id, db_id(row, 0));
+        assert_true(text_is(db_text(row, 1), lane->title));
+        assert_int_equal(lane->next_sibling, db_id(row, 2));
+        assert_int_equal(lane->event_count, db_int(row, 3));
+    }
+}
+
+TEST(a_reader_that_skips_previews_misses_no_change_to_a_lane)
+{
+    struct world world;
+    begin_world(&world, PATH, true);
+    step(&world, 30);
+    struct trace *trace = watch(&world);
+    for (int64_t round = 1; round <= 5; round++) {
+        add_threads(&world, 100 * round, 3);
+        add_threads(&world, 100, 1);
+        assert_true(preview_and_wait(world.writer));
+        assert_true(preview_and_wait(world.writer));
+        step(&world, 30);
+        catch_up(&world, trace);
+        check_lanes(trace);
+    }
+    end_world(&world, trace);
+}
+
 TEST(a_lane_made_on_demand_outlasts_new_lanes_until_they_need_its_id)
 {
     struct world world;
@@ -324,4 +355,5 @@ RUN_TESTS(cmocka_unit_test(every_preview_sums_exactly),
           cmocka_unit_test(quiet_tracks_leave_only_their_tips_in_the_edge),
           cmocka_unit_test(previews_leave_no_trace),
           cmocka_unit_test(an_open_signpost_grows_above_its_children_and_is_found_again),
+          cmocka_unit_test(a_reader_that_skips_previews_misses_no_change_to_a_lane),
           cmocka_unit_test(a_lane_made_on_demand_outlasts_new_lanes_until_they_need_its_id))
