@@ -49,6 +49,12 @@ void writer_set_start_date(struct writer *writer, int64_t start_unix_ns)
     writer->facts.start_unix_ns = start_unix_ns;
 }
 
+void writer_name_target(struct writer *writer, struct text name)
+{
+    if (!writer->facts.target_name && name.length)
+        writer->facts.target_name = clean_copy(name);
+}
+
 void writer_set_target(struct writer *writer, int64_t pid)
 {
     writer->facts.target_pid = pid;
@@ -105,6 +111,8 @@ static void store_run(struct writer *writer, struct run run)
     const bool has_samples = run.is_loaded && writer->events.has_samples;
     if (run.is_loaded && run.start_unix_ns == NO_TIME)
         run.start_unix_ns = facts->start_unix_ns;
+    if (run.is_loaded && !run.target.data && facts->target_name)
+        run.target = text_of(facts->target_name);
     const bool has_clock = writer->extent.end_ns || !writer->events.has_untimed_samples;
     if (run.is_loaded && run.duration_ns == NO_DURATION && has_clock)
         run.duration_ns = writer->extent.end_ns;
@@ -142,6 +150,7 @@ void facts_clear(struct writer *writer)
     ARRAY_EACH (struct run, run, &facts->runs)
         free((char *)run->target.data);
     ARRAY_CLEAR(&facts->runs);
+    free(facts->target_name);
     ARRAY_EACH (struct property, property, &facts->properties) {
         free(property->name);
         free(property->value);

@@ -61,6 +61,7 @@ struct run_facts {
     ARRAY(struct warning) warnings; /* by number in `warning_names`, from 0 */
     int64_t start_unix_ns;
     int64_t target_pid;
+    char *target_name; /* or NULL */
     enum unit weight_unit;
 };
 

@@ -75,6 +75,7 @@ void writer_add_run(struct writer *writer, const struct run *run);
 
 /* For the loaded run, if writer_add_run() was not told. */
 void writer_set_start_date(struct writer *writer, int64_t start_unix_ns);
+void writer_name_target(struct writer *writer, struct text name); /* the first name stands */
 
 /* The process that was launched or attached to. */
 void writer_set_target(struct writer *writer, int64_t pid);

@@ -69,7 +69,7 @@ static bool read_census(struct machine *machine, const struct record *record)
     switch (debugid_event(record->debugid)) {
     case EVENT_TARGET:
         writer_set_target(writer, pid);
-        writer_add_run(writer, &(struct run){1, true, process_name, NO_TIME, NO_DURATION});
+        writer_name_target(writer, process_name);
         return true;
     case EVENT_LISTED_THREAD:
         thread_learn_pid(machine, machine->thread, record->args[0]);

@@ -291,7 +291,7 @@ static bool add_comm(struct perf_events *events, const struct event *event)
         events->target_pid = named.pid;
         writer_set_target(events->writer, named.pid);
     } else if (is_exec && named.pid == events->target_pid) {
-        writer_add_run(events->writer, &(struct run){1, true, named.name, NO_TIME, NO_DURATION});
+        writer_name_target(events->writer, named.name);
     }
     if (!is_backdated(event->heading))
         tasks_see_running(&events->tasks, event->task);

@@ -183,7 +183,7 @@ static void begin_report(struct sampling *sampling, const struct opening *openin
     sampling->report.process = writer_process(writer, opening->pid);
     writer_name_owner(writer, sampling->report.process, opening->process, NAME_RECORDED);
     writer_set_target(writer, opening->pid);
-    writer_add_run(writer, &(struct run){1, true, opening->process, NO_TIME, NO_DURATION});
+    writer_name_target(writer, opening->process);
     writer_set_weight_unit(writer, UNIT_NS);
     writer_set_property(writer, "Interval", text_of(format_duration(opening->interval_ns).text));
 }

@@ -315,6 +315,21 @@ TEST(a_disk_that_fills_at_any_point_gives_one_error_and_loses_nothing)
     assert_int_equal(count_files(CACHE), 0);
 }
 
+TEST(an_input_that_names_its_target_adds_no_run_beside_another)
+{
+    struct writer *writer = begin_database("runs.db");
+    writer_name_target(writer, TEXT("first"));
+    writer_add_run(writer, &(struct run){1, false, NO_TEXT, NO_TIME, NO_DURATION});
+    writer_add_run(writer, &(struct run){2, true, NO_TEXT, NO_TIME, NO_DURATION});
+    writer_name_target(writer, TEXT("second"));
+    struct trace *trace = finish_database(writer, "runs.db");
+    assert_int_equal(trace->runs.count, 2);
+    assert_null(trace->runs.items[0].target);
+    assert_int_equal(trace_loaded_run(trace)->number, 2);
+    assert_string_equal(trace_loaded_run(trace)->target, "first");
+    trace_close(trace);
+}
+
 TEST(the_cache_is_bounded_and_optional)
 {
     remove_tree(CACHE);
@@ -408,6 +423,7 @@ RUN_TESTS(cmocka_unit_test(the_second_open_is_cached_until_the_input_changes),
           cmocka_unit_test(an_entry_that_is_cut_or_changed_anywhere_is_made_again),
           cmocka_unit_test(an_entry_that_is_damaged_while_it_is_open_is_removed),
           cmocka_unit_test(a_disk_that_fills_at_any_point_gives_one_error_and_loses_nothing),
+          cmocka_unit_test(an_input_that_names_its_target_adds_no_run_beside_another),
           cmocka_unit_test(the_cache_is_bounded_and_optional),
           cmocka_unit_test(cancelling_at_any_point_leaves_nothing_behind),
           cmocka_unit_test(a_saved_database_stands_alone_and_never_replaces_an_input))
