@@ -67,19 +67,13 @@ static bool move_batch(struct pump *pump, size_t *read_count, struct error *erro
     if (!hand_on(pump, pump->batch, count))
         pump->result->dropped_count += (int64_t)count;
     pump->last_tick = MAX(pump->last_tick, pump->batch[count - 1].tick);
-
-    bool may_have_execed = false;
-    for (const struct kernel_record *record = pump->batch; record < pump->batch + count; record++) {
-        const uint32_t event = debugid_event(record->debugid);
-        if (event == EVENT_LOST)
+    for (size_t i = 0; i < count; i++)
+        if (debugid_event(pump->batch[i].debugid) == EVENT_LOST)
             note_overflow(pump);
-        may_have_execed |= event == EVENT_EXEC && record->args[0] == (uint64_t)pump->only_pid;
-    }
-    return !may_have_execed || !pump->only_pid ||
-           tracing_follow_exec(&pump->tracing, pump->only_pid, error);
+    return true;
 }
 
-/* Threads may have come, and the target may have execed, within a gap. */
+/* Threads may have come within a gap. */
 static bool renew_census(struct pump *pump, struct error *error)
 {
     struct census *census = &pump->census;
@@ -92,7 +86,7 @@ static bool renew_census(struct pump *pump, struct error *error)
     census_add_thread_names(census, &records);
     pump->is_census_stale = !offer(pump, records.data, records.length / sizeof *pump->batch);
     buffer_clear(&records);
-    return !pump->only_pid || tracing_follow_exec(&pump->tracing, pump->only_pid, error);
+    return true;
 }
 
 /* A census takes a while, which a recorder that has just lost records can seldom spare. */
@@ -116,6 +110,9 @@ static bool heed_silence(struct pump *pump, struct error *error)
 bool pump_turn(struct pump *pump, struct error *error)
 {
     if (!pump->is_behind && !tracing_wait(&pump->tracing, WAIT_MS, error))
+        return false;
+    /* Every turn, since an exec is logged before its new process can be found by the pid. */
+    if (pump->only_pid && !tracing_follow_exec(&pump->tracing, pump->only_pid, error))
         return false;
     const uint64_t read_tick = now_ticks(pump);
     size_t read_count;

@@ -3,6 +3,7 @@
 #include "import/kdebug/record.h"
 
 #define EVENT_NEW_THREAD 0x07000004
+#define EVENT_EXEC 0x07000008
 #define FAMILY_SCHEDULER 0x0140
 
 #define FAMILY_MASK 0xFFFF0000

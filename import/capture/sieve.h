@@ -9,7 +9,6 @@
 #include "core/capture.h"
 #include "import/capture/tracing.h"
 
-#define EVENT_EXEC 0x07000008
 #define EVENT_LOST 0x07020008
 
 struct sieve {

@@ -296,6 +296,21 @@ static void wake_reader(struct simulation *mac, enum kdebug_operation operation)
         poll(NULL, 0, 1);
 }
 
+/* A gap can part a call's START from its END, so the database cannot tell this. */
+static int64_t count_call_records(void)
+{
+    struct buffer bytes = {0};
+    struct kernel_record record;
+    int64_t count = 0;
+    read_file(OUT, &bytes);
+    for (size_t offset = 4096; offset + sizeof record <= bytes.length; offset += sizeof record) {
+        memcpy(&record, bytes.data + offset, sizeof record);
+        count += debugid_family(record.debugid) == 0x040C;
+    }
+    buffer_clear(&bytes);
+    return count;
+}
+
 /* The pipe takes nothing until the kernel has been read to the end of a flood, so a recorder that
  * waited for it would hang. */
 TEST(a_stuck_pipe_costs_records_and_never_time)
@@ -321,10 +336,8 @@ TEST(a_stuck_pipe_costs_records_and_never_time)
         assert_fails(outcome, 0, "that the reader was too slow for");
         assert_lacks(outcome.err, "the kernel lost");
 
-        const long calls =
-            strtol(SQL("SELECT count(*) FROM intervals WHERE kind = 'syscall'", "--no-cache", OUT),
-                   NULL, 10);
-        assert_contains(outcome.err, format_count(2 * (FLOOD_CALLS + 1 - calls)).text);
+        const int64_t kept = count_call_records();
+        assert_contains(outcome.err, format_count(2 * (FLOOD_CALLS + 1) - kept).text);
         assert_string_equal(SQL("SELECT sum(kind = 'lost-events'), sum(tid = 101) FROM intervals",
                                 "--no-cache", OUT),
                             recovers ? "1|1" : "1|0");

@@ -134,19 +134,23 @@ TEST(the_target_comes_first_on_the_screen)
     simulation_clear(&mac);
 }
 
+/* The second exec is still under way when the recorder reads of it. */
 TEST(a_target_is_followed_through_an_exec)
 {
-    struct simulation mac;
-    mac_init(&mac);
-    ARRAY_PUSH(&mac.threads,
-               (struct simulated_thread){102, getppid(), "Next", NULL, TICK_AT_MS(10)});
-    capture_at(&mac.script, TICK_AT_MS(10), 102, 0);
-    EMIT(&mac.script, 0x07000008, (uint64_t)getppid());
-    capture_at(&mac.script, TICK_AT_MS(60), 102, 0);
-    mac_call(&mac, 1);
-    RECORD(&mac, "-o", OUT, "--duration=100ms", "--pid", app_pid().text);
-    assert_string_equal(ROWS(CALLERS), "102");
-    simulation_clear(&mac);
+    static const int exec_ms[] = {10, 24};
+    for (size_t i = 0; i < COUNT_OF(exec_ms); i++) {
+        struct simulation mac;
+        mac_init(&mac);
+        ARRAY_PUSH(&mac.threads,
+                   (struct simulated_thread){102, getppid(), "Next", NULL, TICK_AT_MS(exec_ms[i])});
+        capture_at(&mac.script, TICK_AT_MS(exec_ms[i]), 102, 0);
+        EMIT(&mac.script, 0x07000008, (uint64_t)getppid());
+        capture_at(&mac.script, TICK_AT_MS(60), 102, 0);
+        mac_call(&mac, 1);
+        RECORD(&mac, "-o", OUT, "--duration=100ms", "--pid", app_pid().text);
+        assert_string_equal(ROWS(CALLERS), "102");
+        simulation_clear(&mac);
+    }
 }
 
 TEST(the_images_of_a_running_target_let_its_frames_be_named)

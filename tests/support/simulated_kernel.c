@@ -11,6 +11,7 @@
 #define MAX_ACTIONS 32
 #define MAX_TIMERS 8
 #define SHORTEST_PERIOD_TICKS (SIMULATED_TICKS_PER_MS / 20)
+#define EXEC_TICKS (2 * SIMULATED_TICKS_PER_MS)
 #define USER_FLAGS 0x602
 
 #define CLASS_TRACE 7
@@ -18,7 +19,7 @@
 #define FAMILY_INTERRUPT 0x0105
 #define FAMILY_SCHEDULER 0x0140
 #define FAMILY_TIMER 0x2503
-#define EVENT_WAIT 0x01400040
+#define EVENT_CALLER_WOKEN 0x01400040 /* stands for all that the scheduler logs of a wait */
 #define EVENT_EXEC 0x07000008
 #define EVENT_LOST 0x07020008
 #define EVENT_TIMER_FIRED 0x25030000
@@ -70,11 +71,24 @@ static size_t unread_count(const struct simulation *self)
     return self->logged.count - self->first_unread;
 }
 
+/* An exec is logged while the old process still has the pid. The new one inherits no mark. */
+static void step_exec(struct simulation *self, const struct record *record)
+{
+    if (self->execing_pid && record->tick >= self->exec_done_tick) {
+        int *mark = find_mark(self, self->execing_pid);
+        if (mark)
+            *mark = -1;
+        self->execing_pid = 0;
+    }
+    if (record->debugid == EVENT_EXEC) {
+        self->execing_pid = (int)record->args[0];
+        self->exec_done_tick = record->tick + EXEC_TICKS;
+    }
+}
+
 static void log_record(struct simulation *self, const struct record *record)
 {
-    int *mark = record->debugid == EVENT_EXEC ? find_mark(self, (int)record->args[0]) : NULL;
-    if (mark)
-        *mark = -1; /* the process that an exec makes does not inherit it */
+    step_exec(self, record);
     if (!self->is_on || !passes_filters(self, record))
         return;
     if (unread_count(self) == self->capacity) {
@@ -95,12 +109,12 @@ static int wait_for_events(struct simulation *self, size_t *length)
     if (!*length)
         return violate(self, "a wait of 0 ms lasts for ever");
     self->longest_wait_ms = MAX(self->longest_wait_ms, *length);
-    log_record(self, &(struct record){self->now_tick, .debugid = EVENT_WAIT}); /* the caller's */
     self->now_tick += *length * SIMULATED_TICKS_PER_MS;
     const struct record *script = self->script.records.items;
     while (self->next_in_script < self->script.records.count &&
            script[self->next_in_script].tick <= self->now_tick)
         log_record(self, &script[self->next_in_script++]);
+    log_record(self, &(struct record){self->now_tick, .debugid = EVENT_CALLER_WOKEN});
     *length = unread_count(self) >= self->capacity / 2;
     return 0;
 }
@@ -160,7 +174,8 @@ static int mark_process(struct simulation *self, enum kdebug_operation mode,
     if (mark->is_on != 1 || (self->pid_mode && self->pid_mode != mode))
         return violate(self, "the marks of one mode would count for the other");
     self->pid_mode = mode;
-    ARRAY_PUSH(&self->marked_pids, (int)mark->pid);
+    if (!find_mark(self, (int)mark->pid))
+        ARRAY_PUSH(&self->marked_pids, (int)mark->pid);
     return 0;
 }
 

@@ -53,6 +53,8 @@ struct simulation {
     struct type_filter filter;
     enum kdebug_operation pid_mode; /* KDEBUG_ONLY_PID, KDEBUG_EXCLUDE_PID or 0 */
     ARRAY(int) marked_pids;
+    int execing_pid;
+    uint64_t exec_done_tick;
     struct simulated_sampler sampler;
     ARRAY(struct kernel_record) logged;
     size_t first_unread, next_in_script;
