@@ -1,7 +1,7 @@
 /* Records are lost in three ways, and each leaves the kernel's own mark of a loss in the stream:
  *
  *   the kernel's buffer wraps between two reads    the kernel writes the mark
- *   it fills during a read, and tracing goes off   nothing says so but the silence
+ *   it fills during a read, and tracing goes off   only the silence tells for how long
  *   the reader is slow, and the queue fills        the newest are dropped until it is half empty */
 #include "import/capture/pump.h"
 
@@ -61,6 +61,8 @@ static bool move_batch(struct pump *pump, size_t *read_count, struct error *erro
     if (!tracing_read(&pump->tracing, pump->batch, read_count, error))
         return false;
     pump->is_behind = *read_count == BATCH_RECORDS;
+    if (*read_count)
+        pump->logged_tick = MAX(pump->logged_tick, pump->batch[*read_count - 1].tick);
     const size_t count = sieve_thin(&pump->sieve, pump->batch, *read_count);
     if (!count)
         return true;
@@ -114,25 +116,31 @@ bool pump_turn(struct pump *pump, struct error *error)
     /* Every turn, since an exec is logged before its new process can be found by the pid. */
     if (pump->only_pid && !tracing_follow_exec(&pump->tracing, pump->only_pid, error))
         return false;
-    const uint64_t read_tick = now_ticks(pump);
     size_t read_count;
     if (!move_batch(pump, &read_count, error))
         return false;
     if (!read_count)
         return heed_silence(pump, error);
     pump->silent_turns = 0;
-    if (!pump->is_behind && read_tick > pump->last_tick)
-        add_mark(pump, EVENT_HEARTBEAT, read_tick);
+    if (pump->logged_tick > pump->last_tick)
+        add_mark(pump, EVENT_HEARTBEAT, pump->logged_tick);
     return !is_census_due(pump) || renew_census(pump, error);
 }
 
 bool pump_stop(struct pump *pump, struct error *error)
 {
+    const struct kernel *kernel = pump->tracing.kernel;
+    const uint64_t wait_ticks = kernel->ticks_per_second(kernel->context) * WAIT_MS / 1000;
+    const uint64_t stop_tick = now_ticks(pump);
     size_t read_count = 0;
     bool is_sound = tracing_stop(&pump->tracing, error);
     do
         is_sound = is_sound && move_batch(pump, &read_count, error);
     while (is_sound && read_count);
+    if (is_sound && pump->logged_tick + wait_ticks <= stop_tick) { /* it was off already */
+        note_overflow(pump);
+        add_mark(pump, EVENT_LOST, stop_tick);
+    }
     return is_sound;
 }
 

@@ -19,8 +19,9 @@ struct pump {
     struct kernel_record *batch; /* BATCH_RECORDS of them */
     struct record_result *result;
 
-    uint64_t last_tick; /* the latest of any record that has been handed on or dropped */
-    bool is_behind;     /* the last read filled the batch */
+    uint64_t last_tick;   /* the latest of any record that has been handed on or dropped */
+    uint64_t logged_tick; /* the latest that the kernel gave, kept or not: tracing was on then */
+    bool is_behind;       /* the last read filled the batch */
     int silent_turns;
     bool is_dropping;
     bool is_census_stale;

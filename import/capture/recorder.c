@@ -86,7 +86,7 @@ static bool start_tracing(struct recorder *recorder, struct error *error)
         return false;
     clock_gettime(CLOCK_REALTIME, &recorder->date);
     recorder->first_tick = recorder->kernel->now_ticks(recorder->kernel->context);
-    pump->last_tick = pump->census.tick = recorder->first_tick;
+    pump->last_tick = pump->logged_tick = pump->census.tick = recorder->first_tick;
 
     /* In this order, every thread is either in the list or seen being made. */
     if (!tracing_start(&pump->tracing, &recorder->plan, error) ||

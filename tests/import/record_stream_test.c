@@ -256,6 +256,37 @@ TEST(tracing_that_an_overflow_switched_off_is_switched_on_again)
     simulation_clear(&mac);
 }
 
+static void read_backlog_slowly(struct simulation *mac, enum kdebug_operation operation)
+{
+    if (operation == KDEBUG_READ && !mac->is_on && mac->logged.count)
+        mac->now_tick += 20 * SIMULATED_TICKS_PER_MS;
+}
+
+TEST(the_gap_begins_when_tracing_went_off_however_long_the_backlog_takes)
+{
+    struct simulation mac;
+    mac_init(&mac);
+    capture_at(&mac.script, TICK_AT_MS(30), APP_TID, 0);
+    for (uint64_t i = 0; i < 15000; i++)
+        mac_call(&mac, i);
+    mac.overflow_tick = TICK_AT_MS(50);
+    mac.before = read_backlog_slowly;
+    RECORD(&mac, "-o", OUT, "--duration=300ms");
+    assert_string_equal(ROWS(GAPS), "50|160");
+    simulation_clear(&mac);
+}
+
+TEST(tracing_that_is_still_off_at_the_end_is_a_gap)
+{
+    struct simulation mac;
+    init_busy(&mac, 75);
+    mac.overflow_tick = TICK_AT_MS(50);
+    assert_contains(RECORD(&mac, "-o", OUT, "--duration=75ms").err,
+                    "the kernel lost events 1 time");
+    assert_string_equal(ROWS(GAPS), "50|75");
+    simulation_clear(&mac);
+}
+
 TEST(more_threads_than_the_first_guess_are_all_listed)
 {
     struct simulation mac;
@@ -279,4 +310,6 @@ RUN_TESTS(cmocka_unit_test(thinning_changes_nothing_that_is_shown),
           cmocka_unit_test(time_moves_on_when_nothing_happens),
           cmocka_unit_test(a_wrap_is_a_gap_and_threads_born_in_it_are_found),
           cmocka_unit_test(tracing_that_an_overflow_switched_off_is_switched_on_again),
+          cmocka_unit_test(the_gap_begins_when_tracing_went_off_however_long_the_backlog_takes),
+          cmocka_unit_test(tracing_that_is_still_off_at_the_end_is_a_gap),
           cmocka_unit_test(more_threads_than_the_first_guess_are_all_listed))
