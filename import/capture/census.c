@@ -40,12 +40,6 @@ void census_add_header(const struct census *census, struct timespec date, struct
         buffer_add_char(out, 0);
 }
 
-/* The kernel lists its own threads under launchd's pid. */
-static int pid_of(const struct kernel_thread *thread)
-{
-    return thread->pid == 1 && strcmp(thread->process_name, "kernel_task") == 0 ? 0 : thread->pid;
-}
-
 static struct text process_name_of(const struct kernel_thread *thread)
 {
     return (struct text){thread->process_name,
@@ -89,7 +83,7 @@ void census_add_threads(const struct census *census, struct buffer *out)
 {
     ARRAY_EACH (const struct kernel_thread, thread, &census->threads)
         if (thread->pid > 0)
-            add_process(census, EVENT_LISTED_THREAD, thread->tid, pid_of(thread),
+            add_process(census, EVENT_LISTED_THREAD, thread->tid, kernel_thread_pid(thread),
                         process_name_of(thread), out);
 }
 
@@ -98,7 +92,8 @@ void census_add_thread_names(const struct census *census, struct buffer *out)
     const struct kernel *kernel = census->kernel;
     ARRAY_EACH (const struct kernel_thread, thread, &census->threads) {
         char name[THREAD_NAME_BYTES];
-        if (!kernel->thread_name(kernel->context, pid_of(thread), thread->tid, name) && *name)
+        if (!kernel->thread_name(kernel->context, kernel_thread_pid(thread), thread->tid, name) &&
+            *name)
             add_text(
                 (struct kernel_record){census->tick, {0}, thread->tid, EVENT_LISTED_THREAD_NAME}, 0,
                 (struct text){name, strnlen(name, sizeof name)}, out);
@@ -108,7 +103,7 @@ void census_add_thread_names(const struct census *census, struct buffer *out)
 static const struct kernel_thread *any_thread_of(const struct census *census, int pid)
 {
     ARRAY_EACH (const struct kernel_thread, thread, &census->threads)
-        if (pid_of(thread) == pid)
+        if (kernel_thread_pid(thread) == pid)
             return thread;
     return NULL;
 }

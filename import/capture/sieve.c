@@ -100,11 +100,12 @@ void sieve_fill_filter(const struct sieve *sieve, struct type_filter *filter)
 void sieve_meet(struct sieve *sieve, const struct kernel_threads *threads, bool is_first)
 {
     ARRAY_EACH (const struct kernel_thread, thread, threads) {
-        const uint32_t known = map_get(&sieve->processes, (uint64_t)thread->pid);
+        const uint64_t pid = (uint64_t)kernel_thread_pid(thread);
+        const uint32_t known = map_get(&sieve->processes, pid);
         if (known & PROCESS_OF_TARGET)
             map_put(&sieve->target_threads, thread->tid, 1);
         else if (!known && is_first)
-            map_put(&sieve->processes, (uint64_t)thread->pid, PROCESS_SEEN);
+            map_put(&sieve->processes, pid, PROCESS_SEEN);
     }
 }
 

@@ -164,6 +164,11 @@ bool tracing_read(struct tracing *tracing, struct kernel_record *records, size_t
     return check(tracing, code, "give its events", error);
 }
 
+int kernel_thread_pid(const struct kernel_thread *thread)
+{
+    return thread->pid == 1 && strcmp(thread->process_name, "kernel_task") == 0 ? 0 : thread->pid;
+}
+
 bool tracing_list_threads(struct tracing *tracing, struct kernel_threads *threads,
                           struct error *error)
 {

@@ -29,6 +29,9 @@ struct kernel_threads {
     size_t count, capacity;
 };
 
+/* The kernel lists its own threads under launchd's pid. This gives them 0. */
+int kernel_thread_pid(const struct kernel_thread *thread);
+
 /* Clears what an owner that died has left. Fails, changing nothing, for a user who is not root or
  * while another process traces. */
 bool tracing_claim(struct tracing *tracing, struct error *error);

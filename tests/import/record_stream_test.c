@@ -153,6 +153,20 @@ TEST(a_target_is_followed_through_an_exec)
     }
 }
 
+TEST(the_kernels_threads_are_not_launchds)
+{
+    struct simulation mac;
+    mac_init(&mac);
+    ARRAY_PUSH(&mac.threads, (struct simulated_thread){11, 0, "kernel_task"});
+    capture_at(&mac.script, TICK_AT_MS(1), 11, 0);
+    mac_sample(&mac, 0);
+    capture_at(&mac.script, TICK_AT_MS(2), DAEMON_TID, 0);
+    mac_sample(&mac, DAEMON_PID);
+    RECORD(&mac, "-o", OUT, "--duration=25ms", "--pid=1", "--events=samples,disk");
+    assert_string_equal(ROWS("SELECT tid FROM samples"), "200");
+    simulation_clear(&mac);
+}
+
 TEST(the_images_of_a_running_target_let_its_frames_be_named)
 {
     const struct fixture_image slices[] = {
@@ -305,6 +319,7 @@ RUN_TESTS(cmocka_unit_test(thinning_changes_nothing_that_is_shown),
           cmocka_unit_test(a_target_has_its_own_calls_and_samples_among_everybodys_states),
           cmocka_unit_test(the_target_comes_first_on_the_screen),
           cmocka_unit_test(a_target_is_followed_through_an_exec),
+          cmocka_unit_test(the_kernels_threads_are_not_launchds),
           cmocka_unit_test(the_images_of_a_running_target_let_its_frames_be_named),
           cmocka_unit_test(packages_and_classes_bring_their_events),
           cmocka_unit_test(time_moves_on_when_nothing_happens),
