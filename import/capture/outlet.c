@@ -80,7 +80,7 @@ struct outlet *outlet_new(int descriptor, size_t capacity_bytes, struct error *e
     struct outlet *outlet = xcalloc(1, sizeof *outlet);
     outlet->sink = (struct pollfd){descriptor, POLLOUT, 0};
     outlet->capacity = capacity_bytes;
-    outlet->ring = malloc(capacity_bytes); /* xcalloc() would exit, and leave tracing on */
+    outlet->ring = malloc(capacity_bytes); /* xcalloc() would exit, and not name --buffer */
     pthread_mutex_init(&outlet->lock, NULL);
     pthread_cond_init(&outlet->has_work, NULL);
     if (outlet->ring && thread_start(&outlet->thread, run, outlet))

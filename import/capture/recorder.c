@@ -201,6 +201,25 @@ static void finish(struct recorder *recorder, struct error *error)
     free(pump->batch);
 }
 
+/* Running out of memory ends the process by exit(), which tracing would outlast. */
+static struct recorder *running;
+
+static void abandon(void)
+{
+    if (!running)
+        return;
+    invoker_leave(&running->invoker);
+    tracing_release(&running->pump.tracing, &(struct error){0});
+    target_dismiss(&running->target);
+}
+
+static void abandon_at_exit(struct recorder *recorder)
+{
+    static bool is_registered;
+    is_registered = is_registered || atexit(abandon) == 0;
+    running = recorder;
+}
+
 bool record_capture(const struct kernel *kernel, const struct record_request *request,
                     struct record_result *result, struct error *error)
 {
@@ -213,10 +232,12 @@ bool record_capture(const struct kernel *kernel, const struct record_request *re
                  .batch = xcalloc(BATCH_RECORDS, sizeof(struct kernel_record)),
                  .result = result},
     };
+    abandon_at_exit(&recorder);
     if (invoker_find(&recorder.invoker, error) && tracing_claim(&recorder.pump.tracing, error) &&
         open_files(&recorder, error) && find_target(&recorder, error) &&
         start_tracing(&recorder, error) && start_stream(&recorder, error))
         run(&recorder, error);
     finish(&recorder, error);
+    abandon_at_exit(NULL);
     return !error_is_set(error);
 }

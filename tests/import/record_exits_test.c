@@ -187,6 +187,32 @@ TEST(a_kernel_that_cannot_be_reset_is_owned_up_to)
     simulation_clear(&mac);
 }
 
+#define EXIT_AT_REST 42
+
+static void run_out_of_memory(struct simulation *mac, enum kdebug_operation operation)
+{
+    if (operation == KDEBUG_WAIT)
+        free(xrealloc(NULL, SIZE_MAX, 2));
+    if (operation == KDEBUG_REMOVE && mac->is_on && !mac->sampler.is_on)
+        _exit(EXIT_AT_REST);
+}
+
+TEST(running_out_of_memory_turns_tracing_off)
+{
+    int status;
+    fflush(NULL);
+    const pid_t child = fork();
+    if (child == 0) {
+        struct simulation mac;
+        mac_init(&mac);
+        mac.before = run_out_of_memory;
+        dup2(open("said", O_WRONLY | O_CREAT, 0600), STDERR_FILENO);
+        _exit(RECORD(&mac, "-o", OUT).status);
+    }
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(WEXITSTATUS(status), EXIT_AT_REST);
+}
+
 static int signal_to_raise;
 
 static void raise_at_100_ms(struct simulation *mac, enum kdebug_operation operation)
@@ -380,6 +406,7 @@ RUN_TESTS(
     cmocka_unit_test(what_a_dead_owner_left_running_is_cleared),
     cmocka_unit_test(a_failure_of_any_call_leaves_the_kernel_at_rest),
     cmocka_unit_test(a_kernel_that_cannot_be_reset_is_owned_up_to),
+    cmocka_unit_test(running_out_of_memory_turns_tracing_off),
     cmocka_unit_test(a_signal_ends_it_with_all_that_was_logged),
     cmocka_unit_test(a_signal_ends_it_though_the_pipe_is_stuck),
     cmocka_unit_test(a_reader_that_leaves_ends_it_and_a_full_disk_fails_it),
