@@ -40,7 +40,7 @@ void signals_catch(void)
 
 void signals_catch_stray(void)
 {
-    static const int numbers[] = {SIGALRM, SIGUSR1, SIGUSR2, SIGVTALRM, SIGXCPU};
+    static const int numbers[] = {SIGALRM, SIGUSR1, SIGUSR2, SIGVTALRM, SIGPROF, SIGXCPU};
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         catch_signal(numbers[i], note_ending, 0);
 }

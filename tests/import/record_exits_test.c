@@ -251,12 +251,34 @@ static int status_after_signal(int number, int output, const char *path)
 
 TEST(a_signal_ends_it_with_all_that_was_logged)
 {
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGUSR1, SIGALRM};
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGUSR1, SIGALRM, SIGPROF};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         const int status = status_after_signal(numbers[i], STDOUT_FILENO, OUT);
         assert_int_equal(status, numbers[i] == SIGINT ? 0 : numbers[i]);
         assert_string_equal(SQL("SELECT count(*) FROM samples", "--no-cache", OUT), "375");
     }
+}
+
+static void raise_and_fail_for_good(struct simulation *mac, enum kdebug_operation operation)
+{
+    if (operation == KDEBUG_WAIT)
+        raise(SIGTERM);
+    fail_for_good(mac, operation);
+}
+
+TEST(a_signal_does_not_hide_that_tracing_is_left_on)
+{
+    int status;
+    const pid_t child = fork();
+    if (child == 0) {
+        struct simulation mac;
+        mac_init(&mac);
+        mac.before = raise_and_fail_for_good;
+        signals_catch();
+        _exit(strstr(RECORD(&mac, "-o", OUT).err, "may still be on") ? EXIT_SUCCESS : EXIT_FAILURE);
+    }
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
 }
 
 TEST(a_signal_ends_it_though_the_pipe_is_stuck)
@@ -408,6 +430,7 @@ RUN_TESTS(
     cmocka_unit_test(a_kernel_that_cannot_be_reset_is_owned_up_to),
     cmocka_unit_test(running_out_of_memory_turns_tracing_off),
     cmocka_unit_test(a_signal_ends_it_with_all_that_was_logged),
+    cmocka_unit_test(a_signal_does_not_hide_that_tracing_is_left_on),
     cmocka_unit_test(a_signal_ends_it_though_the_pipe_is_stuck),
     cmocka_unit_test(a_reader_that_leaves_ends_it_and_a_full_disk_fails_it),
     cmocka_unit_test(a_stuck_pipe_costs_records_and_never_time),

@@ -65,6 +65,7 @@ static enum exit_status record_as_asked(struct invocation *invocation,
 
     struct record_result result;
     const bool is_recorded = run_recorder(invocation, request, &result, &invocation->error);
+    invocation->error_is_urgent = !is_recorded;
     signals_take_interrupt(); /* which is the usual way to end a recording */
     recording_warn(invocation->err, &result);
     if (is_recorded && request->output_path)
@@ -176,6 +177,7 @@ static enum exit_status watch_as_asked(struct invocation *invocation,
     if (!error_is_set(&news.error))
         return status;
     *error = news.error; /* which is the cause of whatever the viewer met */
+    invocation->error_is_urgent = true;
     return EXIT_FAILED;
 }
 

@@ -87,7 +87,7 @@ int cli_run(int argc, const char *const *argv, const struct loader *loader, FILE
         error_set(&invocation.error, "cannot write the output: %s", strerror(errno));
         status = EXIT_FAILED;
     }
-    if (error_is_set(&invocation.error) && !signals_ending())
+    if (error_is_set(&invocation.error) && (invocation.error_is_urgent || !signals_ending()))
         print_line(err, "lanescope: %s%s", invocation.error.message,
                    status == EXIT_USAGE ? " (see lanescope --help)" : "");
     arguments_clear(&invocation.arguments);

@@ -20,7 +20,8 @@ struct invocation {
     struct path_list operands;   /* the words after the command's name */
     struct load_request request; /* its inputs are the operands that are files */
     enum output_format format;
-    struct error error; /* printed when the command returns, unless a signal ended it */
+    struct error error;   /* printed when the command returns, unless a signal ended it */
+    bool error_is_urgent; /* even then: a recorder may have left tracing on */
 
     int64_t next_progress_ns;
     bool shows_progress;
