@@ -5,6 +5,7 @@
 #include "import/capture/outlet.h"
 #include "import/import.h"
 #include "tests/support/simulated_mac.h"
+#include "tui/cli/cli.h"
 #include "tui/signals.h"
 
 #include <errno.h>
@@ -275,10 +276,18 @@ TEST(a_signal_does_not_hide_that_tracing_is_left_on)
         mac_init(&mac);
         mac.before = raise_and_fail_for_good;
         signals_catch();
-        _exit(strstr(RECORD(&mac, "-o", OUT).err, "may still be on") ? EXIT_SUCCESS : EXIT_FAILURE);
+        FILE *said = fopen("said", "w");
+        const char *const argv[] = {"lanescope", "record", "-o", OUT};
+        const int result = cli_run(COUNT_OF(argv), argv, simulation_loader(&mac), stdout, said);
+        fclose(said);
+        _exit(result);
     }
     assert_int_equal(waitpid(child, &status, 0), child);
-    assert_int_equal(status, 0);
+    assert_int_equal(WEXITSTATUS(status), 1);
+    struct buffer said = {0};
+    read_file("said", &said);
+    assert_contains(buffer_string(&said), "may still be on");
+    buffer_clear(&said);
 }
 
 TEST(a_signal_ends_it_though_the_pipe_is_stuck)
