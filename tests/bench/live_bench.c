@@ -3,7 +3,7 @@
  * The lag is read off the screen: the time since a record was due to be sent, less the time at the
  * cursor, which rides on the newest event. It is taken every few milliseconds, so it includes the
  * wait between frames. LIVE_SECONDS sets another length, and LIVE_THREADS another machine: the
- * default has more threads at work than the 161 of the busiest real capture at hand. */
+ * default has ten times the threads at work of the busiest real capture at hand. */
 #include "core/base/arith.h"
 #include "core/base/thread.h"
 #include "tests/support/bench.h"
@@ -99,7 +99,7 @@ int main(void)
     const char *asked = getenv("LIVE_SECONDS");
     const char *seconds = asked ? asked : "60";
     asked = getenv("LIVE_THREADS");
-    const int thread_count = (int)strtol(asked ? asked : "256", NULL, 10) /
+    const int thread_count = (int)strtol(asked ? asked : "1600", NULL, 10) /
                              TRAFFIC_THREADS_PER_PROCESS * TRAFFIC_THREADS_PER_PROCESS;
     struct pty pty = PTY_START("exec \"$LANESCOPE\" --max-disk 16G -", .columns = 200, .rows = 50,
                                .pipes_stdin = true);
