@@ -432,6 +432,7 @@ tests_libsupport_a_SOURCES = \
 test_programs = \
 	tests/core/calltree_test \
 	tests/core/formats_test \
+	tests/core/growing_test \
 	tests/core/listing_test \
 	tests/core/load_test \
 	tests/core/memory_test \

@@ -117,10 +117,10 @@ static void read_lane(struct trace *trace, sqlite3_stmt *row, struct lane *lane)
     };
 }
 
-#define SELECT_LANES                                                                          \
-    "SELECT id, parent, first_child, next_sibling, kind, role, title, name, owner, unit,"     \
-    " starts_folded, drawn_from, track_count, mark_count, event_count, busy, low, high FROM " \
-    "ls_lane"
+#define SELECT_LANES                                                                \
+    "SELECT id, parent, first_child, next_sibling, kind, role, title, name, owner," \
+    " unit, starts_folded, drawn_from, track_count, mark_count, event_count,"       \
+    " busy, low, high FROM ls_lane"
 
 static bool take_lane(struct trace *trace, sqlite3_stmt *row, lane_id id)
 {

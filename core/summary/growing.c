@@ -28,10 +28,10 @@ static void take_stretch(void *context, const struct mark *stretch)
     ARRAY_PUSH(&growing->fresh, *stretch);
 }
 
-struct growing *growing_new(struct db *db, lane_id lane)
+struct growing *growing_new(struct db *db, struct db *mirror, lane_id lane)
 {
     struct growing *growing = xcalloc(1, sizeof *growing);
-    *growing = (struct growing){.db = db, .lane = lane};
+    *growing = (struct growing){.db = db, .mirror = mirror, .lane = lane};
     sweep_init(&growing->sweep, lane, take_stretch, growing);
     return growing;
 }
@@ -60,9 +60,12 @@ static struct growing_row *row_for(struct growing *growing, int64_t time_ns)
     while (row < growing->rows.count && row + 1 < MAX_TRACKS_PER_LANE &&
            !is_free(&growing->rows.items[row], time_ns))
         row++;
-    if (row == growing->rows.count)
-        ARRAY_PUSH(&growing->rows,
-                   (struct growing_row){.track.track = {growing->db, growing->lane, (int)row}});
+    if (row == growing->rows.count) {
+        const bool may_overlap = row + 1 == MAX_TRACKS_PER_LANE;
+        const struct track_writer track = {.track = {growing->db, growing->lane, (int)row},
+                                           .mirror = may_overlap ? NULL : growing->mirror};
+        ARRAY_PUSH(&growing->rows, (struct growing_row){track});
+    }
     return &growing->rows.items[row];
 }
 

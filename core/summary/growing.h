@@ -16,7 +16,7 @@ struct marks {
 };
 
 struct growing {
-    struct db *db;
+    struct db *db, *mirror;
     lane_id lane;
     struct marks fresh; /* in any order; afterwards, what the round drew */
     struct marks given; /* room for the first of those, where they differ */
@@ -26,7 +26,9 @@ struct growing {
     struct mark level; /* the last of a counter, once its shape says so */
 };
 
-struct growing *growing_new(struct db *db, lane_id lane);
+/* `mirror` is a database in memory, with the tables for tracks. It holds what pages are yet to be
+ * made from, since reading that back from a busy disk could stall a round for a quarter second. */
+struct growing *growing_new(struct db *db, struct db *mirror, lane_id lane);
 void growing_free(struct growing *growing);
 
 /* Appends a mark that precedes all that are fresh. */

@@ -32,8 +32,12 @@ static void store_chunk(struct track track, int64_t end_ns, struct text marks)
 
 void track_writer_flush(struct track_writer *writer)
 {
-    if (writer->chunk_marks)
-        store_chunk(writer->track, writer->latest_end_ns, buffer_text(&writer->chunk));
+    if (!writer->chunk_marks)
+        return;
+    const struct track track = writer->track, mirrored = {writer->mirror, track.lane, track.row};
+    store_chunk(track, writer->latest_end_ns, buffer_text(&writer->chunk));
+    if (writer->mirror)
+        store_chunk(mirrored, writer->latest_end_ns, buffer_text(&writer->chunk));
     buffer_truncate(&writer->chunk, 0);
     writer->previous = (struct mark){0};
     writer->chunk_marks = 0;

@@ -48,6 +48,7 @@ struct track_writer {
     int chunk_marks;
     int64_t latest_end_ns;
     ARRAY(int64_t) chunk_starts_ns;
+    struct db *mirror; /* or NULL; gets each chunk too, for pyramid_extend() */
 };
 
 void track_writer_add(struct track_writer *writer, const struct mark *mark);

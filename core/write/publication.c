@@ -21,8 +21,8 @@ void publication_copy_lane(struct publication *publication, const struct lane *l
 {
     if (lane->id == publication->lanes.count) {
         ARRAY_PUSH(&publication->lanes, *lane);
-        ARRAY_PUSH(&publication->extras,
-                   (struct published_lane){growing_new(publication->db, lane->id)});
+        ARRAY_PUSH(&publication->extras, (struct published_lane){growing_new(
+                                             publication->db, &publication->mirror, lane->id)});
     }
     struct lane *copy = &publication->lanes.items[lane->id];
     const struct lane before = *copy;
@@ -99,6 +99,8 @@ static void summarize(struct publication *publication)
     ARRAY_EACH (struct published_lane, extra, &publication->extras)
         growing_end_round(extra->growing, &publication->edge);
     publication->index_bytes += db_size_bytes(publication->db) - bytes_before;
+    if (!db_ok(&publication->mirror))
+        error_set(&publication->db->error, "%s", publication->mirror.error.message);
 }
 
 /* ---- Committing ---- */
@@ -153,12 +155,22 @@ static void commit(struct publication *publication)
         db_size_bytes(db) + MAX(publication->log_bytes, publication->index_bytes);
 }
 
+/* Pages smaller than a chunk are freed whole, where large ones would stay half empty. */
+static void open_mirror(struct db *mirror)
+{
+    db_open(mirror, ":memory:", DB_WRITE);
+    db_script(mirror, "PRAGMA page_size = 1024; PRAGMA secure_delete = OFF");
+    track_create_tables(mirror);
+}
+
 void publication_run(void *context)
 {
     struct publication *publication = context;
     struct db *db = publication->db;
-    if (!publication->count++)
+    if (!publication->count++) {
         db_share(db);
+        open_mirror(&publication->mirror);
+    }
     publication->edge.round = publication->count;
     summarize(publication);
     store_lanes(publication);
@@ -178,4 +190,5 @@ void publication_clear(struct publication *publication)
     ARRAY_CLEAR(&publication->lanes);
     ARRAY_CLEAR(&publication->fresh);
     edge_clear(&publication->edge);
+    db_close(&publication->mirror);
 }

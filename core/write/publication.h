@@ -24,6 +24,7 @@ struct publication {
     ARRAY(struct lane) lanes;            /* by id; the titles are borrowed */
     ARRAY(struct published_lane) extras; /* by id */
     struct edge edge;
+    struct db mirror;
     int64_t count;
     int64_t index_bytes, log_bytes;
     int64_t disk_bytes; /* of the database, with the room that finishing it will take */

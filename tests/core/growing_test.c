@@ -1,0 +1,72 @@
+/* A growing track's pages are exact, though they are made from a mirror that forgets. */
+#include "core/base/arith.h"
+#include "core/summary/growing.h"
+#include "core/summary/pyramid.h"
+#include "tests/support/testing.h"
+
+#define ROUND_COUNT 150
+
+static void open_tracks(struct db *db)
+{
+    assert_true(db_open(db, ":memory:", DB_WRITE));
+    track_create_tables(db);
+}
+
+static int64_t covered_ns(const struct marks *marks, struct range range)
+{
+    int64_t sum = 0;
+    ARRAY_EACH (const struct mark, mark, marks)
+        sum += MAX(MIN(mark_end(mark), range.end_ns) - MAX(mark->start_ns, range.start_ns), 0);
+    return sum;
+}
+
+TEST(the_mirror_stays_small_and_every_sum_is_right)
+{
+    struct db db, mirror;
+    open_tracks(&db);
+    open_tracks(&mirror);
+    struct growing *growing = growing_new(&db, &mirror, ROOT_LANE);
+    struct lane lane = {.id = ROOT_LANE};
+    struct marks all = {0};
+    struct edge edge = {0};
+    struct rng rng = {11};
+    int64_t now_ns = 0;
+    for (int64_t round = 1; round <= ROUND_COUNT; round++) {
+        /* Bursts and lulls, so that dense pages lie beside sparse ones. */
+        const int64_t scale_ns = INT64_C(4) << rng_below(&rng, 8);
+        for (int64_t count = rng_below(&rng, 3000); count--;) {
+            const struct mark mark = {now_ns, rng_below(&rng, scale_ns), .weight = 1};
+            now_ns = mark_end(&mark) + rng_below(&rng, 3);
+            ARRAY_PUSH(&growing->fresh, mark);
+            ARRAY_PUSH(&all, mark);
+        }
+        edge_clear(&edge);
+        edge.round = round;
+        growing_pack(growing, &lane);
+        growing_end_round(growing, &edge);
+    }
+
+    const struct tracks tracks = {&db, ROOT_LANE, lane.track_count, lane.mark_count, &edge};
+    for (int64_t cell_ns = 1 << 8; cell_ns < now_ns; cell_ns *= 2) {
+        const int count = (int)(now_ns / cell_ns + 1);
+        struct tally *tallies = xcalloc((size_t)count, sizeof *tallies), sum = {0};
+        pyramid_read_rows(tracks, 0, (struct cells){0, cell_ns, count}, tallies);
+        for (int i = 0; i < count; i++)
+            tally_add(&sum, &tallies[i]);
+        free(tallies);
+        assert_int_equal(sum.starts, all.count);
+        assert_int_equal(tally_total(&sum), covered_ns(&all, ALL_TIME));
+    }
+    const char *chunks = "SELECT count(*) FROM ls_chunk", *pages = "SELECT count(*) FROM ls_page";
+    assert_in_range(db_number(&mirror, chunks), 1, db_number(&db, chunks) / 10);
+    assert_in_range(db_number(&mirror, pages), 1, db_number(&db, pages) / 5);
+    assert_true(db_ok(&db) && db_ok(&mirror));
+
+    growing_free(growing);
+    edge_clear(&edge);
+    ARRAY_CLEAR(&all);
+    db_close(&mirror);
+    db_close(&db);
+}
+
+RUN_TESTS(cmocka_unit_test(the_mirror_stays_small_and_every_sum_is_right))
