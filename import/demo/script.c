@@ -83,11 +83,12 @@ static void write_cue(struct writer *writer, const struct cue *cue)
         writer_add_value(writer, cue->counter, cue->end_ns, NO_DURATION, cue->value);
 }
 
+/* The last to end comes first, so that it lies above a child that began with it. */
 static void add_unfinished(void *context)
 {
     const struct script *script = context;
     const int64_t now_ns = script->now_ns;
-    for (size_t i = script->played_count; i < script->cues.count; i++) {
+    for (size_t i = script->cues.count; i-- > script->played_count;) {
         struct cue cue = script->cues.items[i];
         if (cue.type == CUE_INTERVAL && cue.interval.start_ns < now_ns) {
             cue.interval.duration_ns = now_ns - cue.interval.start_ns;
