@@ -226,10 +226,11 @@ static bool open_news(int ends[2])
     return true;
 }
 
-/* The log's files too. The connections that have them open go on using them. */
+/* The log's files too. The connections that have them open go on using them. The draft's descriptor
+ * stays open, since the importing thread may be about to copy it. */
 static void remove_names(struct stream *stream)
 {
-    static const char *const suffixes[] = {"-wal", "-shm"};
+    static const char *const suffixes[] = {"-wal", "-shm", ""};
     if (!stream->draft.path)
         return;
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
@@ -237,13 +238,14 @@ static void remove_names(struct stream *stream)
         unlink(path);
         free(path);
     }
-    draft_end(&stream->draft);
+    free(stream->draft.path);
     stream->draft.path = NULL;
 }
 
 static void release(struct stream *stream)
 {
     remove_names(stream);
+    close(stream->draft.descriptor);
     close(stream->news[0]);
     close(stream->news[1]);
     pthread_mutex_destroy(&stream->lock);
