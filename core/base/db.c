@@ -143,10 +143,17 @@ void db_commit(struct db *db)
     db_script(db, "COMMIT");
 }
 
+/* A failed write can end the transaction, and each later statement would then commit by itself. */
+static int forbids_commit(void *db)
+{
+    return !db_ok(db);
+}
+
 /* Some builds of SQLite overwrite what is deleted, which would send it all through the log. */
 void db_share(struct db *db)
 {
     db_commit(db);
+    sqlite3_commit_hook(db->handle, forbids_commit, db);
     db_script(db, "PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 0;"
                   "PRAGMA secure_delete = OFF; PRAGMA cache_size = -32000; BEGIN");
 }

@@ -47,7 +47,8 @@ int64_t db_size_bytes(struct db *db);
 /* Ends every run of a statement, and the transaction. */
 void db_commit(struct db *db);
 
-/* From here on a DB_WRITE has a log, so that a DB_WATCH sees whole commits and never blocks it. */
+/* From here on a DB_WRITE has a log, so that a DB_WATCH sees whole commits and never blocks it.
+ * After a failure it sees no more of them. `*db` must stay where it is. */
 void db_share(struct db *db);
 
 /* Between transactions of a shared database: empties the log as far as readers allow. Returns how

@@ -6,6 +6,11 @@
 #include "core/write/preview.h"
 #include "tests/support/testing.h"
 
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/resource.h>
+
 #define PATH "growing.db"
 #define THREAD_COUNT 5
 #define MAX_NESTING 4
@@ -191,6 +196,43 @@ TEST(a_reader_keeps_the_edge_of_its_own_snapshot)
     end_world(&world, trace);
 }
 
+static void preview_until_full(struct world *world, rlim_t room_bytes)
+{
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){room_bytes, usual.rlim_max});
+    struct preview_report report;
+    struct error error = {0};
+    /* As in a stream, one more follows the failure. */
+    for (bool has_room = true; has_room;) {
+        has_room = writer_progress(world->writer, "", 0, &error);
+        step(world, 3000);
+        writer_preview(world->writer, &report, ignore_news, NULL);
+        while (writer_is_previewing(world->writer))
+            sched_yield();
+    }
+    setrlimit(RLIMIT_FSIZE, &usual);
+}
+
+/* With little room a commit fails, and with more, the emptying of the log. */
+TEST(a_full_disk_leaves_the_last_preview_whole)
+{
+    for (rlim_t room_bytes = 600000; room_bytes < 4000000; room_bytes *= 2) {
+        struct world world;
+        begin_world(&world, PATH, true);
+        step(&world, 1000);
+        struct trace *trace = watch(&world);
+        trace_pause(trace);
+        preview_until_full(&world, room_bytes);
+        trace_resume(trace);
+        check_sums(trace, ALL_TIME);
+        end_world(&world, trace);
+        remove(PATH "-wal");
+        remove(PATH "-shm");
+    }
+}
+
 TEST(a_copy_of_a_preview_stands_alone)
 {
     struct world world;
@@ -351,6 +393,7 @@ TEST(a_lane_made_on_demand_outlasts_new_lanes_until_they_need_its_id)
 
 RUN_TESTS(cmocka_unit_test(every_preview_sums_exactly),
           cmocka_unit_test(a_reader_keeps_the_edge_of_its_own_snapshot),
+          cmocka_unit_test(a_full_disk_leaves_the_last_preview_whole),
           cmocka_unit_test(a_copy_of_a_preview_stands_alone),
           cmocka_unit_test(quiet_tracks_leave_only_their_tips_in_the_edge),
           cmocka_unit_test(previews_leave_no_trace),
