@@ -106,7 +106,8 @@ bool writer_finish(struct writer *writer, struct error *error)
         lane_store(&writer->db, &writer->lanes.items[id]);
     writer_store_outline(writer, extent);
     bulk_sync(writer->bulk);
-    if (!writer->is_cancelled)
+    /* A watcher is better off with its last preview than with tracks that lack marks. */
+    if (!writer->is_cancelled && db_ok(&writer->spool.db))
         commit(writer);
     if (writer->is_cancelled || !db_ok(&writer->db) || !db_ok(&writer->spool.db))
         return explain_failure(writer, error);

@@ -3,6 +3,7 @@
 #include "core/query/event.h"
 #include "core/query/extra_lane.h"
 #include "core/summary/pyramid.h"
+#include "core/write/internal.h"
 #include "core/write/preview.h"
 #include "tests/support/testing.h"
 
@@ -233,6 +234,25 @@ TEST(a_full_disk_leaves_the_last_preview_whole)
     }
 }
 
+TEST(a_spool_that_fails_while_indexing_leaves_the_last_preview_whole)
+{
+    struct world world;
+    begin_world(&world, PATH, true);
+    step(&world, 1000);
+    struct trace *trace = watch(&world);
+    trace_pause(trace);
+    db_script(&world.writer->spool.db, "PRAGMA max_page_count = 1"); /* it may not grow */
+    step(&world, 20000);
+    assert_true(preview_and_wait(world.writer));
+
+    struct error error = {0};
+    assert_false(writer_finish(world.writer, &error));
+    assert_contains(error.message, "cannot write a temporary file");
+    trace_resume(trace);
+    check_sums(trace, ALL_TIME);
+    end_world(&world, trace);
+}
+
 TEST(a_copy_of_a_preview_stands_alone)
 {
     struct world world;
@@ -394,6 +414,7 @@ TEST(a_lane_made_on_demand_outlasts_new_lanes_until_they_need_its_id)
 RUN_TESTS(cmocka_unit_test(every_preview_sums_exactly),
           cmocka_unit_test(a_reader_keeps_the_edge_of_its_own_snapshot),
           cmocka_unit_test(a_full_disk_leaves_the_last_preview_whole),
+          cmocka_unit_test(a_spool_that_fails_while_indexing_leaves_the_last_preview_whole),
           cmocka_unit_test(a_copy_of_a_preview_stands_alone),
           cmocka_unit_test(quiet_tracks_leave_only_their_tips_in_the_edge),
           cmocka_unit_test(previews_leave_no_trace),
