@@ -50,7 +50,8 @@ static bool would_make_files(const char *path)
 /* Always a URI, since some builds of SQLite would take a name such as "file:a.db" for one. */
 static char *uri_for(const char *path, enum db_mode mode)
 {
-    char *resolved = realpath(path, NULL);
+    const bool is_in_memory = mode == DB_WRITE && strcmp(path, ":memory:") == 0;
+    char *resolved = is_in_memory ? NULL : realpath(path, NULL);
     struct buffer uri = {0};
     buffer_add_string(&uri, "file:");
     for (const char *c = resolved ? resolved : path; *c; c++)

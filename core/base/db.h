@@ -25,7 +25,7 @@ struct db {
     ARRAY(struct db_statement) statements;
 };
 
-/* Call db_close() whether or not this succeeds. */
+/* Call db_close() whether or not this succeeds. For DB_WRITE, the path ":memory:" names no file. */
 bool db_open(struct db *db, const char *path, enum db_mode mode);
 void db_close(struct db *db);
 

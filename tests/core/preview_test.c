@@ -272,6 +272,18 @@ TEST(a_copy_of_a_preview_stands_alone)
     trace_close(copy);
 }
 
+TEST(the_mirror_is_in_memory_whatever_files_there_are)
+{
+    write_file(":memory:", TEXT("not a database"));
+    struct world world;
+    begin_world(&world, PATH, true);
+    step(&world, 1000);
+    struct trace *trace = watch(&world);
+    check_sums(trace, ALL_TIME);
+    end_world(&world, trace);
+    assert_int_equal(remove(":memory:"), 0);
+}
+
 TEST(quiet_tracks_leave_only_their_tips_in_the_edge)
 {
     struct world world;
@@ -416,6 +428,7 @@ RUN_TESTS(cmocka_unit_test(every_preview_sums_exactly),
           cmocka_unit_test(a_full_disk_leaves_the_last_preview_whole),
           cmocka_unit_test(a_spool_that_fails_while_indexing_leaves_the_last_preview_whole),
           cmocka_unit_test(a_copy_of_a_preview_stands_alone),
+          cmocka_unit_test(the_mirror_is_in_memory_whatever_files_there_are),
           cmocka_unit_test(quiet_tracks_leave_only_their_tips_in_the_edge),
           cmocka_unit_test(previews_leave_no_trace),
           cmocka_unit_test(an_open_signpost_grows_above_its_children_and_is_found_again),
