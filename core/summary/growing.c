@@ -88,11 +88,6 @@ static void place(struct growing *growing, struct mark mark)
     growing->mark_count++;
 }
 
-void growing_add_earlier(struct growing *growing, const struct mark *mark)
-{
-    place(growing, *mark);
-}
-
 /* Pages are made from stored chunks, so they stop where the last chunk begins. */
 static void extend_pyramid(struct growing_row *row)
 {
@@ -104,6 +99,15 @@ static void extend_pyramid(struct growing_row *row)
     pyramid_extend(&row->track, row->summarized_ns, until_ns);
     row->summarized_ns = until_ns;
     row->summarized_step = step;
+}
+
+/* The past can be of any length, and only pages take chunks out of the mirror. */
+void growing_add_earlier(struct growing *growing, const struct mark *mark)
+{
+    place(growing, *mark);
+    if (growing->mark_count % MARKS_PER_CHUNK == 0)
+        ARRAY_EACH (struct growing_row, row, &growing->rows)
+            extend_pyramid(row);
 }
 
 static void append_fresh(struct growing *growing, struct lane *lane)

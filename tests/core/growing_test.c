@@ -69,4 +69,33 @@ TEST(the_mirror_stays_small_and_every_sum_is_right)
     db_close(&db);
 }
 
-RUN_TESTS(cmocka_unit_test(the_mirror_stays_small_and_every_sum_is_right))
+#define MANY_MARKS 400000
+
+/* Since a database never shrinks, its size is the most that it has held. */
+static void check_mirror_stayed_small(struct growing *growing)
+{
+    struct lane lane = {.id = ROOT_LANE};
+    growing_pack(growing, &lane);
+    growing_flush(growing);
+    const struct tracks tracks = {growing->db, ROOT_LANE, lane.track_count, lane.mark_count};
+    assert_int_equal(pyramid_sum(tracks, ALL_TIME).starts, MANY_MARKS);
+    assert_in_range(db_size_bytes(growing->mirror), 1, db_size_bytes(growing->db) / 4);
+    assert_true(db_ok(growing->db) && db_ok(growing->mirror));
+}
+
+TEST(a_long_past_does_not_pile_up_in_the_mirror)
+{
+    struct db db, mirror;
+    open_tracks(&db);
+    open_tracks(&mirror);
+    struct growing *growing = growing_new(&db, &mirror, ROOT_LANE);
+    for (int64_t i = 0; i < MANY_MARKS; i++)
+        growing_add_earlier(growing, &(struct mark){1000 * i, i % 1000, .weight = 1});
+    check_mirror_stayed_small(growing);
+    growing_free(growing);
+    db_close(&mirror);
+    db_close(&db);
+}
+
+RUN_TESTS(cmocka_unit_test(the_mirror_stays_small_and_every_sum_is_right),
+          cmocka_unit_test(a_long_past_does_not_pile_up_in_the_mirror))
