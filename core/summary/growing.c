@@ -88,6 +88,19 @@ static void place(struct growing *growing, struct mark mark)
     growing->mark_count++;
 }
 
+/* No page is completed while time stands still, as it does for samples with no clock, so nothing
+ * would ever leave the mirror. The database has all that the mirror has. */
+static void leave_mirror_if_stuck(struct track_writer *writer)
+{
+    const int64_t *starts_ns = writer->chunk_starts_ns.items;
+    const size_t count = writer->chunk_starts_ns.count;
+    if (!writer->mirror || count <= CHUNKS_PER_STEP ||
+        starts_ns[count - 1 - CHUNKS_PER_STEP] != starts_ns[count - 1])
+        return;
+    track_drop((struct track){writer->mirror, writer->track.lane, writer->track.row});
+    writer->mirror = NULL;
+}
+
 /* Pages are made from stored chunks, so they stop where the last chunk begins. */
 static void extend_pyramid(struct growing_row *row)
 {
@@ -95,6 +108,7 @@ static void extend_pyramid(struct growing_row *row)
     const size_t step = (chunk_count + row->track.track.lane) / CHUNKS_PER_STEP;
     if (!chunk_count || row->summarized_step == step)
         return;
+    leave_mirror_if_stuck(&row->track);
     const int64_t until_ns = row->track.chunk_starts_ns.items[chunk_count - 1];
     pyramid_extend(&row->track, row->summarized_ns, until_ns);
     row->summarized_ns = until_ns;

@@ -14,6 +14,14 @@ void track_drop_lane(struct db *db, lane_id lane)
     DB_RUN(db, "DELETE FROM ls_page WHERE lane = ?", id_value(lane));
 }
 
+void track_drop(struct track track)
+{
+    DB_RUN(track.db, "DELETE FROM ls_chunk WHERE lane = ? AND track = ?", id_value(track.lane),
+           int_value(track.row));
+    DB_RUN(track.db, "DELETE FROM ls_page WHERE lane = ? AND track = ?", id_value(track.lane),
+           int_value(track.row));
+}
+
 void track_writer_add(struct track_writer *writer, const struct mark *mark)
 {
     if (!writer->chunk_marks)

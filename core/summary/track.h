@@ -37,8 +37,9 @@ static inline struct track track_at(struct tracks tracks, int row)
 /* Adds the tables for tracks and their summaries to a new database. */
 void track_create_tables(struct db *db);
 
-/* Removes all tracks and summaries of a lane. */
+/* Removes all tracks and summaries of a lane, or those of one row. */
 void track_drop_lane(struct db *db, lane_id lane);
+void track_drop(struct track track);
 
 /* Start with only `track` set, add marks in order, and then flush. */
 struct track_writer {

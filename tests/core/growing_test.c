@@ -97,5 +97,34 @@ TEST(a_long_past_does_not_pile_up_in_the_mirror)
     db_close(&db);
 }
 
+/* As the samples of a profile with no clock do. Time then moves on, so that pages are made. */
+TEST(marks_of_one_moment_do_not_pile_up_in_the_mirror)
+{
+    struct db db, mirror;
+    open_tracks(&db);
+    open_tracks(&mirror);
+    struct growing *growing = growing_new(&db, &mirror, ROOT_LANE);
+    struct lane lane = {.id = ROOT_LANE};
+    struct edge edge = {0};
+    for (uint32_t i = 1; i <= MANY_MARKS; i++) {
+        const int64_t time_ns = i < MANY_MARKS - 20000 ? 0 : i;
+        ARRAY_PUSH(&growing->fresh, (struct mark){time_ns, .weight = 1, .event = i, .label = i,
+                                                  .shape = MARK_POINT});
+        if (i % 1000 == 0 && i < MANY_MARKS) {
+            edge_clear(&edge);
+            edge.round = i / 1000;
+            growing_pack(growing, &lane);
+            growing_end_round(growing, &edge);
+        }
+    }
+    check_mirror_stayed_small(growing);
+    assert_true(db_number(&db, "SELECT count(*) FROM ls_page") > 0);
+    growing_free(growing);
+    edge_clear(&edge);
+    db_close(&mirror);
+    db_close(&db);
+}
+
 RUN_TESTS(cmocka_unit_test(the_mirror_stays_small_and_every_sum_is_right),
-          cmocka_unit_test(a_long_past_does_not_pile_up_in_the_mirror))
+          cmocka_unit_test(a_long_past_does_not_pile_up_in_the_mirror),
+          cmocka_unit_test(marks_of_one_moment_do_not_pile_up_in_the_mirror))
