@@ -82,6 +82,7 @@ struct writer {
     struct string_pool strings;
     struct interner owner_keys;
     ARRAY(struct owner) owners; /* by id; 0 stands for the unknown thread */
+    uint64_t stored_owners;     /* the fingerprint of their table */
     struct stack_pool stacks;
     struct event_tables events;
     struct allocation_tables allocations;

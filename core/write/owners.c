@@ -60,8 +60,32 @@ void writer_set_main_thread(struct writer *writer, owner_id thread)
     writer->owners.items[thread].is_main_thread = thread != 0;
 }
 
+/* Of all that can change in their rows. */
+static uint64_t fingerprint(const struct writer *writer)
+{
+    uint64_t so_far = 0;
+    ARRAY_EACH (const struct owner, owner, &writer->owners) {
+        const uint64_t parts[] = {so_far,
+                                  map_key(owner->process, owner->has_events || owner->has_tips),
+                                  owner->name ? hash_text(text_of(owner->name)) : 0};
+        so_far = hash_text(KEY_OF(parts));
+    }
+    return so_far;
+}
+
+static void empty_table(void *db)
+{
+    db_script(db, "DELETE FROM ls_owner");
+}
+
+/* Few of a stream's previews bring news of its threads. */
 void owners_store(struct writer *writer)
 {
+    const uint64_t now = fingerprint(writer);
+    if (writer->stored_owners == now)
+        return;
+    writer->stored_owners = now;
+    bulk_run(writer->bulk, empty_table, &writer->db);
     struct bulk_table *table =
         bulk_shared_table(writer->bulk, "ls_owner (pid, tid, name, process, has_events)");
     for (owner_id id = 1; id < writer->owners.count; id++) {

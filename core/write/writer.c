@@ -60,8 +60,8 @@ struct range writer_extent(const struct writer *writer, int64_t duration_ns)
 
 static void clear_outline(void *db)
 {
-    db_script(db, "DELETE FROM ls_owner; DELETE FROM ls_trace; DELETE FROM runs;"
-                  "DELETE FROM properties; DELETE FROM warnings");
+    db_script(db, "DELETE FROM ls_trace; DELETE FROM runs; DELETE FROM properties;"
+                  "DELETE FROM warnings");
 }
 
 void writer_store_outline(struct writer *writer, struct range extent)
