@@ -147,12 +147,13 @@ static bool read_all_lanes(struct trace *trace)
 static bool read_changed_lanes(struct trace *trace)
 {
     const struct edge *edge = &trace->edge;
-    for (lane_id id = ROOT_LANE; id < edge->lane_changes.count; id++) {
-        if (id != ROOT_LANE && edge->lane_changes.items[id] <= trace->lanes_round)
-            continue;
-        sqlite3_stmt *row = DB_QUERY(&trace->db, SELECT_LANES " WHERE id = ?", id_value(id));
-        if (!db_step(&trace->db, row) || !take_lane(trace, row, id))
-            return false;
+    for (lane_id id = ROOT_LANE; id < edge->lanes.count; id++) {
+        if (id == ROOT_LANE || edge->lanes.items[id].stored_round > trace->lanes_round) {
+            sqlite3_stmt *row = DB_QUERY(&trace->db, SELECT_LANES " WHERE id = ?", id_value(id));
+            if (!db_step(&trace->db, row) || !take_lane(trace, row, id))
+                return false;
+        }
+        edge_renew_lane(edge, &trace->lanes.items[id]);
     }
     trace->lanes_round = edge->round;
     return true;
@@ -160,7 +161,7 @@ static bool read_changed_lanes(struct trace *trace)
 
 static bool read_lanes(struct trace *trace)
 {
-    if (!(trace->edge.lane_changes.count ? read_changed_lanes(trace) : read_all_lanes(trace)))
+    if (!(trace->edge.lanes.count ? read_changed_lanes(trace) : read_all_lanes(trace)))
         return false;
     for (lane_id id = trace->stored_lane_limit; id < trace->lanes.count; id++) {
         if (trace->lanes.items[id].parent) {
@@ -267,11 +268,13 @@ bool trace_copy(struct trace *trace, const char *path, const struct progress *pr
 {
     if (!db_copy(&trace->db, path, progress, error))
         return false;
-    if (!trace->edge.chunks.count)
+    if (!trace->edge.lanes.count)
         return true;
     struct db copy;
-    if (db_open(&copy, path, DB_WRITE))
+    if (db_open(&copy, path, DB_WRITE)) {
         track_store_edge(&copy, &trace->edge);
+        edge_store_lanes(&trace->edge, &copy);
+    }
     db_commit(&copy);
     db_close(&copy);
     return db_ok(&copy) || FAIL(error, "cannot make a copy: %s", copy.error.message);

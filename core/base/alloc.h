@@ -30,6 +30,12 @@ char *xstrdup(const char *string) __attribute__((returns_nonnull));
     (ARRAY_RESERVE(array, (array)->count + 1), (array)->items[(array)->count] = (__VA_ARGS__), \
      (void)(array)->count++)
 
+/* For an array that is filled while out of the cache: asks for the room of the next few pushes. */
+#define ARRAY_PREFETCH_END(array)                                     \
+    ((array)->count + 3 < (array)->capacity                           \
+         ? __builtin_prefetch(&(array)->items[(array)->count + 3], 1) \
+         : (void)0)
+
 /* Items that this adds are zeroed. */
 #define ARRAY_RESIZE(array, wanted)                                                               \
     ((array)->items = array_resize((array)->items, &(array)->count, &(array)->capacity, (wanted), \

@@ -1,5 +1,7 @@
 #include "core/query/overview.h"
 
+#include "core/base/arith.h"
+
 #include <time.h>
 
 #define NO_COUNT INT64_C(-1)
@@ -105,6 +107,58 @@ static void list_unnamed_images(struct trace *trace, const struct result_sink *s
                sink);
 }
 
+struct kind_count {
+    const char *kind;
+    int64_t count;
+};
+
+static int compare_kinds(const void *first, const void *second)
+{
+    const struct kind_count *a = first, *b = second;
+    return strcmp(a->kind, b->kind);
+}
+
+/* From the lanes in memory, since the rows of a growing ls_lane have older counts. */
+static void list_interval_kinds(struct trace *trace, const struct result_sink *sink)
+{
+    ARRAY(struct kind_count) counts = {0};
+    for (lane_id id = ROOT_LANE; id < trace->stored_lane_limit; id++) {
+        const struct lane *lane = trace_lane(trace, id);
+        if (lane->name && lane->event_count > 0 &&
+            (lane->kind == LANE_STATES || lane->kind == LANE_CPU || lane->kind == LANE_INTERVALS))
+            ARRAY_PUSH(&counts,
+                       (struct kind_count){trace_string(trace, lane->name), lane->event_count});
+    }
+    ARRAY_SORT(&counts, compare_kinds);
+    for (size_t i = 0; i < counts.count;) {
+        struct kind_count sum = counts.items[i++];
+        while (i < counts.count && compare_kinds(&sum, &counts.items[i]) == 0)
+            sum.count = saturating_add(sum.count, counts.items[i++].count);
+        char *name = string_printf("intervals: %s", sum.kind);
+        send(sink, (struct fact){"tables", text_of(name), sum.count, NO_DURATION});
+        free(name);
+    }
+    ARRAY_CLEAR(&counts);
+}
+
+/* Rows are only ever appended, so the last id is their number. */
+static void list_tables(struct trace *trace, const struct result_sink *sink)
+{
+    list_query(trace, "tables",
+               "SELECT * FROM (SELECT 'threads', count(*) AS n, NULL FROM threads"
+               " UNION ALL SELECT 'samples', max(id), NULL FROM ls_sample) WHERE n > 0",
+               sink);
+    list_interval_kinds(trace, sink);
+    list_query(trace, "tables",
+               "SELECT * FROM (SELECT 'signposts', max(id) AS n, NULL FROM ls_signpost"
+               " UNION ALL SELECT 'logs', max(id), NULL FROM ls_log"
+               " UNION ALL SELECT 'counters', max(id), NULL FROM ls_counter"
+               " UNION ALL SELECT 'allocations', max(id), NULL FROM ls_allocation"
+               " UNION ALL SELECT 'allocation_stats', count(*), NULL FROM allocation_stats)"
+               " WHERE n > 0",
+               sink);
+}
+
 void overview_list_facts(struct trace *trace, const struct result_sink *sink)
 {
     static const char *const columns[FACT_COLUMN_LIMIT] = {"section", "name", "count",
@@ -118,28 +172,13 @@ void overview_list_facts(struct trace *trace, const struct result_sink *sink)
         sink);
     list_runs(trace, sink);
     list_lanes(trace, sink);
-    /* Rows are only ever appended, so the last id is their number. */
-    list_query(trace, "tables",
-               "SELECT * FROM (SELECT 'threads', count(*) AS n, NULL FROM threads"
-               " UNION ALL SELECT 'samples', max(id), NULL FROM ls_sample"
-               " UNION ALL SELECT 'intervals: ' || s.text, sum(event_count), NULL FROM ls_lane"
-               "  JOIN ls_string s ON s.id = name WHERE kind IN (4, 5, 6) GROUP BY s.text"
-               " UNION ALL SELECT 'signposts', max(id), NULL FROM ls_signpost"
-               " UNION ALL SELECT 'logs', max(id), NULL FROM ls_log"
-               " UNION ALL SELECT 'counters', max(id), NULL FROM ls_counter"
-               " UNION ALL SELECT 'allocations', max(id), NULL FROM ls_allocation"
-               " UNION ALL SELECT 'allocation_stats', count(*), NULL FROM allocation_stats)"
-               " WHERE n > 0",
-               sink);
+    list_tables(trace, sink);
     list_unnamed_images(trace, sink);
     list_query(trace, "warnings",
                "SELECT name, count, detail FROM warnings WHERE severity <> 'note'", sink);
     list_query(trace, "notes", "SELECT name, count, detail FROM warnings WHERE severity = 'note'",
                sink);
 }
-
-_Static_assert(LANE_STATES == 4 && LANE_CPU == 5 && LANE_INTERVALS == 6,
-               "the query of tables names these by number");
 
 size_t overview_hot_functions(struct trace *trace, struct hot_function *functions, size_t most)
 {

@@ -16,11 +16,40 @@ const struct edge_chunk *edge_find(const struct edge *edge, lane_id lane, int ro
     return bsearch(&key, edge->chunks.items, edge->chunks.count, sizeof key, compare_chunks);
 }
 
+void edge_add_lane(struct edge *edge, const struct lane *lane, int64_t stored_round)
+{
+    ARRAY_PUSH(&edge->lanes, (struct edge_lane){stored_round, lane->mark_count, lane->event_count,
+                                                lane->busy, lane->low, lane->high});
+}
+
+void edge_renew_lane(const struct edge *edge, struct lane *lane)
+{
+    const struct edge_lane *latest = &edge->lanes.items[lane->id];
+    lane->mark_count = latest->mark_count;
+    lane->event_count = latest->event_count;
+    lane->busy = latest->busy;
+    lane->low = latest->low;
+    lane->high = latest->high;
+}
+
+void edge_store_lanes(const struct edge *edge, struct db *copy)
+{
+    for (lane_id id = ROOT_LANE; id < edge->lanes.count; id++) {
+        const struct edge_lane *latest = &edge->lanes.items[id];
+        DB_RUN(copy,
+               "UPDATE ls_lane SET (mark_count, event_count, busy, low, high) = (?,?,?,?,?)"
+               " WHERE id = ?",
+               int_value(latest->mark_count), int_value(latest->event_count),
+               int_value(latest->busy), real_value(latest->low), real_value(latest->high),
+               id_value(id));
+    }
+}
+
 void edge_clear(struct edge *edge)
 {
     ARRAY_CLEAR(&edge->chunks);
     buffer_clear(&edge->marks);
-    ARRAY_CLEAR(&edge->lane_changes);
+    ARRAY_CLEAR(&edge->lanes);
 }
 
 void edge_relay_init(struct edge_relay *relay)
@@ -51,7 +80,7 @@ void edge_relay_commit(struct edge_relay *relay, struct db *db, struct edge *edg
         relay->is_fresh = true;
     }
     pthread_mutex_unlock(&relay->lock);
-    edge->chunks.count = edge->lane_changes.count = 0;
+    edge->chunks.count = edge->lanes.count = 0;
     buffer_truncate(&edge->marks, 0);
 }
 

@@ -1,4 +1,5 @@
-/* The edge of a growing database: for each track, the marks that follow its last stored chunk.
+/* The edge of a growing database: for each track, the marks that follow its last stored chunk, and
+ * for each lane, its latest figures.
  *
  * These change with every preview. Kept in the database, they would rewrite a page or two for each
  * busy track every time, which is most of what a commit writes. So they pass in memory, with the
@@ -19,14 +20,20 @@ struct edge_chunk {
     size_t offset, length; /* of its marks */
 };
 
+/* The columns of ls_lane that every event changes. In the database they are as of `stored_round`.
+ */
+struct edge_lane {
+    int64_t stored_round; /* a reader that has seen it need not read the row again */
+    int64_t mark_count, event_count, busy;
+    double low, high;
+};
+
 /* A zeroed edge is empty. */
 struct edge {
     int64_t round;                   /* from 1 */
     ARRAY(struct edge_chunk) chunks; /* by lane, and then by row */
     struct buffer marks;
-
-    /* Most lanes stay as they were, and a reader need not read them again. */
-    ARRAY(int64_t) lane_changes; /* by id, the round in which its row was last stored */
+    ARRAY(struct edge_lane) lanes; /* by id */
 };
 
 /* NULL if the track has nothing there, or there is no edge. */
@@ -36,6 +43,12 @@ static inline struct text edge_marks(const struct edge *edge, const struct edge_
 {
     return (struct text){edge->marks.data + chunk->offset, chunk->length};
 }
+
+void edge_add_lane(struct edge *edge, const struct lane *lane, int64_t stored_round);
+
+/* Gives the latest figures to a lane that the edge has, or to all rows of a copy's ls_lane. */
+void edge_renew_lane(const struct edge *edge, struct lane *lane);
+void edge_store_lanes(const struct edge *edge, struct db *copy);
 
 void edge_clear(struct edge *edge);
 

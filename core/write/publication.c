@@ -92,8 +92,11 @@ static void grow(struct publication *publication, lane_id id)
 static void summarize(struct publication *publication)
 {
     const int64_t bytes_before = db_size_bytes(publication->db);
-    ARRAY_EACH (const struct mark, mark, &publication->fresh)
-        ARRAY_PUSH(&growing_of(publication, mark->lane)->fresh, *mark);
+    ARRAY_EACH (const struct mark, mark, &publication->fresh) {
+        struct marks *fresh = &growing_of(publication, mark->lane)->fresh;
+        ARRAY_PUSH(fresh, *mark);
+        ARRAY_PREFETCH_END(fresh);
+    }
     publication->fresh.count = 0;
     grow(publication, ROOT_LANE);
     ARRAY_EACH (struct published_lane, extra, &publication->extras)
@@ -105,23 +108,16 @@ static void summarize(struct publication *publication)
 
 /* ---- Committing ---- */
 
-/* Of all that can change. */
+/* Of all that can change, but for the figures, which go with the edge. */
 static uint64_t fingerprint(const struct lane *lane)
 {
     const struct {
         uint64_t links, look, tracks, title;
-        int64_t mark_count, event_count, busy;
-        double low, high;
     } parts = {
         map_key(lane->parent, lane->first_child),
         map_key(lane->next_sibling, lane->role << 16 | lane->unit << 8 | lane->starts_folded),
         map_key(lane->drawn_from, (uint32_t)lane->track_count),
         hash_text(text_of(lane->title)),
-        lane->mark_count,
-        lane->event_count,
-        lane->busy,
-        lane->low,
-        lane->high,
     };
     return hash_text(KEY_OF(parts));
 }
@@ -137,7 +133,7 @@ static void store_lanes(struct publication *publication)
             extra->stored = now;
             extra->stored_round = edge->round;
         }
-        ARRAY_PUSH(&edge->lane_changes, extra->stored_round);
+        edge_add_lane(edge, lane, extra->stored_round);
     }
 }
 

@@ -2,6 +2,7 @@
 #include "core/base/arith.h"
 #include "core/query/event.h"
 #include "core/query/extra_lane.h"
+#include "core/query/overview.h"
 #include "core/summary/pyramid.h"
 #include "core/write/internal.h"
 #include "core/write/preview.h"
@@ -253,12 +254,69 @@ TEST(a_spool_that_fails_while_indexing_leaves_the_last_preview_whole)
     end_world(&world, trace);
 }
 
+static void ignore_columns(void *context, const char *const *names, size_t count)
+{
+    (void)context, (void)names, (void)count;
+}
+
+static bool note_state_count(void *state_count, const struct value *fact, size_t count)
+{
+    (void)count;
+    if (text_is(fact[1].text, "intervals: thread-state"))
+        *(int64_t *)state_count = fact[2].integer;
+    return true;
+}
+
+static void check_counts(struct trace *trace)
+{
+    const int64_t state_count = db_number(&trace->db, "SELECT count(*) FROM intervals");
+    int64_t mark_count = 0, listed_count = 0;
+    ARRAY_EACH (const struct lane, lane, &trace->lanes)
+        mark_count += lane->kind == LANE_STATES ? lane->mark_count : 0;
+    assert_int_equal(mark_count, state_count);
+    overview_list_facts(trace,
+                        &(struct result_sink){ignore_columns, note_state_count, &listed_count});
+    assert_int_equal(listed_count, state_count);
+}
+
+TEST(counts_keep_up_though_the_rows_of_lanes_are_left_alone)
+{
+    struct world world;
+    begin_world(&world, PATH, true);
+    step(&world, 1000);
+    struct trace *trace = watch(&world);
+    for (int round = 0; round < 3; round++) {
+        step(&world, 100);
+        catch_up(&world, trace);
+        check_counts(trace);
+    }
+    end_world(&world, trace);
+}
+
+TEST(a_late_name_and_a_late_thread_reach_the_next_preview)
+{
+    struct world world;
+    begin_world(&world, PATH, true);
+    step(&world, 100);
+    struct trace *trace = watch(&world);
+    writer_name_owner(world.writer, world.states[0].owner, TEXT("late"), NAME_RECORDED);
+    catch_up(&world, trace);
+    assert_int_equal(db_number(&trace->db, "SELECT tid FROM threads WHERE name = 'late'"), 10);
+    writer_thread(world.writer, 1, 99);
+    catch_up(&world, trace);
+    assert_int_equal(db_number(&trace->db, "SELECT count(*) FROM ls_owner WHERE tid"),
+                     THREAD_COUNT + 1);
+    end_world(&world, trace);
+}
+
 TEST(a_copy_of_a_preview_stands_alone)
 {
     struct world world;
     begin_world(&world, PATH, true);
     step(&world, 3000);
     struct trace *trace = watch(&world);
+    step(&world, 100);
+    catch_up(&world, trace);
     struct error error = {0};
     write_file("copy.db", TEXT(""));
     assert_true(trace_copy(trace, "copy.db", &(struct progress){0}, &error));
@@ -266,6 +324,7 @@ TEST(a_copy_of_a_preview_stands_alone)
 
     struct trace *copy = trace_open("copy.db", &error);
     assert_non_null(copy);
+    check_counts(copy);
     check_sums(copy, ALL_TIME);
     check_sums(copy, (struct range){world.now_ns - 500, world.now_ns});
     assert_null(trace_error(copy));
@@ -370,15 +429,19 @@ static void add_threads(struct world *world, int64_t first_tid, int64_t count)
 
 static void check_lanes(struct trace *trace)
 {
-    sqlite3_stmt *row =
-        DB_ROWS(&trace->db, "SELECT id, title, next_sibling, event_count FROM ls_lane");
+    sqlite3_stmt *row = DB_ROWS(
+        &trace->db, "SELECT id, title, next_sibling,"
+                    " (SELECT count(*) FROM ls_sample WHERE owner = ls_lane.owner) +"
+                    " (SELECT count(*) FROM ls_interval WHERE owner = ls_lane.owner) FROM ls_lane");
     while (db_step(&trace->db, row)) {
         const struct lane *lane = trace_lane(trace, db_id(row, 0));
         assert_int_equal(lane->id, db_id(row, 0));
         assert_true(text_is(db_text(row, 1), lane->title));
         assert_int_equal(lane->next_sibling, db_id(row, 2));
-        assert_int_equal(lane->event_count, db_int(row, 3));
+        if (lane->kind == LANE_THREAD)
+            assert_int_equal(lane->event_count, db_int(row, 3));
     }
+    check_counts(trace);
 }
 
 TEST(a_reader_that_skips_previews_misses_no_change_to_a_lane)
@@ -427,6 +490,8 @@ RUN_TESTS(cmocka_unit_test(every_preview_sums_exactly),
           cmocka_unit_test(a_reader_keeps_the_edge_of_its_own_snapshot),
           cmocka_unit_test(a_full_disk_leaves_the_last_preview_whole),
           cmocka_unit_test(a_spool_that_fails_while_indexing_leaves_the_last_preview_whole),
+          cmocka_unit_test(counts_keep_up_though_the_rows_of_lanes_are_left_alone),
+          cmocka_unit_test(a_late_name_and_a_late_thread_reach_the_next_preview),
           cmocka_unit_test(a_copy_of_a_preview_stands_alone),
           cmocka_unit_test(the_mirror_is_in_memory_whatever_files_there_are),
           cmocka_unit_test(quiet_tracks_leave_only_their_tips_in_the_edge),
