@@ -47,6 +47,7 @@ void spool_add(struct spool *spool, lane_id id, const struct mark *mark)
     if (lane->waiting.count && mark_precedes(mark, &lane->waiting.items[lane->waiting.count - 1]))
         lane->is_out_of_order = true;
     ARRAY_PUSH(&lane->waiting, *mark);
+    ARRAY_PREFETCH_END(&lane->waiting);
     spool->waiting_count++;
     while (spool->waiting_count >= spool->waiting_limit) {
         spill(spool, spool->next_to_spill);

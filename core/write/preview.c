@@ -82,13 +82,14 @@ bool preview_leaves_out(const struct writer *writer, const struct interval_kind 
 void preview_add(struct writer *writer, const struct mark *mark, int64_t busy)
 {
     struct previewed_lane *lane = previewed(writer, mark->lane);
-    struct mark fresh = *mark;
-    fresh.is_tip = writer->is_adding_tips;
     if (writer->lanes.items[mark->lane].role != ROLE_HIDDEN) {
-        ARRAY_PUSH(&writer->preview->fresh, fresh);
+        struct marks *fresh = &writer->preview->fresh;
+        ARRAY_PUSH(fresh, *mark);
+        ARRAY_PREFETCH_END(fresh);
+        fresh->items[fresh->count - 1].is_tip = writer->is_adding_tips;
         writer->preview->has_new_lanes |= !lane->is_in_tree;
     }
-    if (fresh.is_tip)
+    if (writer->is_adding_tips)
         lane->tips =
             (struct figures){lane->tips.event_count + 1, saturating_add(lane->tips.busy, busy)};
     else

@@ -5,24 +5,27 @@
 
 #define DETECTION_BYTES 1024
 
+/* Built in one piece: one that is filled in and then copied makes the processor wait for it. */
 struct record record_parse(const char *bytes, bool is_64_bit)
 {
-    struct record record = {.tick = load_le64(bytes)};
-    if (is_64_bit) {
-        for (size_t i = 0; i < ARGUMENT_COUNT; i++)
-            record.args[i] = load_le64(bytes + 8 + 8 * i);
-        record.tid = load_le64(bytes + 40);
-        record.debugid = load_le32(bytes + 48);
-        record.cpu = (int32_t)MIN(load_le32(bytes + 52), INT32_MAX);
-    } else {
-        for (size_t i = 0; i < ARGUMENT_COUNT; i++)
-            record.args[i] = load_le32(bytes + 8 + 4 * i);
-        record.tid = load_le32(bytes + 24);
-        record.debugid = load_le32(bytes + 28);
-        record.cpu = (int32_t)(record.tick >> 56);
-        record.tick &= UINT64_MAX >> 8;
-    }
-    return record;
+    const uint64_t tick = load_le64(bytes);
+    if (is_64_bit)
+        return (struct record){
+            .tick = tick,
+            .args = {load_le64(bytes + 8), load_le64(bytes + 16), load_le64(bytes + 24),
+                     load_le64(bytes + 32)},
+            .tid = load_le64(bytes + 40),
+            .debugid = load_le32(bytes + 48),
+            .cpu = (int32_t)MIN(load_le32(bytes + 52), INT32_MAX),
+        };
+    return (struct record){
+        .tick = tick & UINT64_MAX >> 8,
+        .args = {load_le32(bytes + 8), load_le32(bytes + 12), load_le32(bytes + 16),
+                 load_le32(bytes + 20)},
+        .tid = load_le32(bytes + 24),
+        .debugid = load_le32(bytes + 28),
+        .cpu = (int32_t)(tick >> 56),
+    };
 }
 
 struct listed_thread thread_entry_parse(const char *bytes, bool is_64_bit)
