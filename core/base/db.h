@@ -42,7 +42,9 @@ void db_script(struct db *db, const char *sql);
 /* The first column of the first row, or 0. `sql` must be a constant. */
 int64_t db_number(struct db *db, const char *sql);
 
+/* A database never shrinks, so its size includes pages that it no longer uses. */
 int64_t db_size_bytes(struct db *db);
+int64_t db_used_bytes(struct db *db);
 
 /* Ends every run of a statement, and the transaction. */
 void db_commit(struct db *db);

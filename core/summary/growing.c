@@ -20,6 +20,7 @@ struct growing_row {
     struct mark tip;       /* if it says that it is one */
     int64_t summarized_ns; /* the pages that end by then are stored */
     size_t summarized_step;
+    size_t flushed_chunk_count; /* after the last regular flush */
 };
 
 static void take_stretch(void *context, const struct mark *stretch)
@@ -88,17 +89,22 @@ static void place(struct growing *growing, struct mark mark)
     growing->mark_count++;
 }
 
+/* For good. The database has all that the mirror has. */
+static void leave_mirror(struct track_writer *writer)
+{
+    track_drop((struct track){writer->mirror, writer->track.lane, writer->track.row});
+    writer->mirror = NULL;
+}
+
 /* No page is completed while time stands still, as it does for samples with no clock, so nothing
- * would ever leave the mirror. The database has all that the mirror has. */
+ * would ever leave the mirror. */
 static void leave_mirror_if_stuck(struct track_writer *writer)
 {
     const int64_t *starts_ns = writer->chunk_starts_ns.items;
     const size_t count = writer->chunk_starts_ns.count;
-    if (!writer->mirror || count <= CHUNKS_PER_STEP ||
-        starts_ns[count - 1 - CHUNKS_PER_STEP] != starts_ns[count - 1])
-        return;
-    track_drop((struct track){writer->mirror, writer->track.lane, writer->track.row});
-    writer->mirror = NULL;
+    if (writer->mirror && count > CHUNKS_PER_STEP &&
+        starts_ns[count - 1 - CHUNKS_PER_STEP] == starts_ns[count - 1])
+        leave_mirror(writer);
 }
 
 /* Pages are made from stored chunks, so they stop where the last chunk begins. */
@@ -217,10 +223,24 @@ void growing_flush(struct growing *growing)
         track_writer_flush(&row->track);
 }
 
+/* A track that filled no chunk since the last flush takes minutes over a page. Thousands of them
+ * outweigh the busy ones in the mirror, yet they would seldom read from the disk. */
+static void leave_full_mirror_if_slow(struct growing_row *row)
+{
+    const size_t before = row->flushed_chunk_count;
+    row->flushed_chunk_count = row->track.chunk_starts_ns.count;
+    const bool is_slow = before && row->flushed_chunk_count <= before + 1;
+    if (is_slow && row->track.mirror && db_used_bytes(row->track.mirror) > GROWING_MIRROR_BYTES)
+        leave_mirror(&row->track);
+}
+
 void growing_end_round(struct growing *growing, struct edge *edge)
 {
-    if ((edge->round + growing->lane) % ROUNDS_PER_FLUSH == 0)
+    if ((edge->round + growing->lane) % ROUNDS_PER_FLUSH == 0) {
         growing_flush(growing);
+        ARRAY_EACH (struct growing_row, row, &growing->rows)
+            leave_full_mirror_if_slow(row);
+    }
     ARRAY_EACH (struct growing_row, row, &growing->rows) {
         track_writer_show(&row->track, row->tip.is_tip ? &row->tip : NULL, edge);
         row->tip.is_tip = false;

@@ -10,6 +10,9 @@
 #include "core/summary/sweep.h"
 #include "core/summary/track.h"
 
+/* A mirror that holds more than this keeps only the busy tracks. */
+#define GROWING_MIRROR_BYTES (INT64_C(16) << 20)
+
 struct marks {
     struct mark *items;
     size_t count, capacity;

@@ -125,6 +125,61 @@ TEST(marks_of_one_moment_do_not_pile_up_in_the_mirror)
     db_close(&db);
 }
 
+enum {
+    SLOW_LANE = ROOT_LANE,
+    BUSY_LANE
+};
+
+/* Enough for the slow lane to have pages, though it gains a mark a round. */
+#define SLOW_ROUND_COUNT 5000
+
+static void run_round(struct growing *growing, struct lane *lane, int64_t round, int mark_count)
+{
+    struct edge edge = {.round = round};
+    for (int i = 0; i < mark_count; i++)
+        ARRAY_PUSH(&growing->fresh, (struct mark){1000 * round + 10 * i, 7, .weight = 1});
+    growing_pack(growing, lane);
+    growing_end_round(growing, &edge);
+    edge_clear(&edge);
+}
+
+TEST(a_slow_track_leaves_the_mirror_once_that_is_full_and_still_gets_pages)
+{
+    struct db db, mirror;
+    open_tracks(&db);
+    open_tracks(&mirror);
+    struct lane slow_lane = {.id = SLOW_LANE}, busy_lane = {.id = BUSY_LANE};
+    struct growing *slow = growing_new(&db, &mirror, SLOW_LANE);
+    struct growing *busy = growing_new(&db, &mirror, BUSY_LANE);
+    const char *lanes_mirrored = "SELECT count(DISTINCT lane) FROM ls_chunk";
+    for (int64_t round = 1; round <= SLOW_ROUND_COUNT; round++) {
+        run_round(slow, &slow_lane, round, 1);
+        run_round(busy, &busy_lane, round, 6);
+        if (round != SLOW_ROUND_COUNT / 5)
+            continue;
+        assert_int_equal(db_number(&mirror, lanes_mirrored), 2);
+        db_script(&mirror, "CREATE TABLE ballast (bytes)");
+        DB_RUN(&mirror, "INSERT INTO ballast VALUES (zeroblob(?))",
+               int_value(GROWING_MIRROR_BYTES));
+    }
+    assert_int_equal(db_number(&mirror, lanes_mirrored), 1);
+    assert_int_equal(db_number(&mirror, "SELECT min(lane) FROM ls_chunk"), BUSY_LANE);
+    assert_int_equal(db_number(&db, "SELECT count(DISTINCT lane) FROM ls_page"), 2);
+
+    growing_flush(slow);
+    const struct tracks tracks = {&db, SLOW_LANE, 1, slow_lane.mark_count};
+    const struct tally sum = pyramid_sum(tracks, ALL_TIME);
+    assert_int_equal(sum.starts, SLOW_ROUND_COUNT);
+    assert_int_equal(tally_total(&sum), 7 * SLOW_ROUND_COUNT);
+    assert_true(db_ok(&db) && db_ok(&mirror));
+
+    growing_free(slow);
+    growing_free(busy);
+    db_close(&mirror);
+    db_close(&db);
+}
+
 RUN_TESTS(cmocka_unit_test(the_mirror_stays_small_and_every_sum_is_right),
           cmocka_unit_test(a_long_past_does_not_pile_up_in_the_mirror),
-          cmocka_unit_test(marks_of_one_moment_do_not_pile_up_in_the_mirror))
+          cmocka_unit_test(marks_of_one_moment_do_not_pile_up_in_the_mirror),
+          cmocka_unit_test(a_slow_track_leaves_the_mirror_once_that_is_full_and_still_gets_pages))
