@@ -20,6 +20,7 @@ libcore_a_SOURCES = \
 	core/base/db.c core/base/db.h \
 	core/base/error.c core/base/error.h \
 	core/base/hash.c core/base/hash.h \
+	core/base/lease.c core/base/lease.h \
 	core/base/min_heap.h \
 	core/base/progress.h \
 	core/base/spelt.h \
@@ -36,6 +37,7 @@ libcore_a_SOURCES = \
 	core/meter.c core/meter.h \
 	core/model.c core/model.h \
 	core/naming.c core/naming.h \
+	core/output.c core/output.h \
 	core/query/call_changes.c core/query/call_changes.h \
 	core/query/calls.c core/query/calls.h \
 	core/query/calltree.c core/query/calltree.h \
@@ -297,7 +299,7 @@ libtui_a_SOURCES = \
 	tui/cli/info.c \
 	tui/cli/inspect.h \
 	tui/cli/options.c tui/cli/options.h \
-	tui/cli/output.c tui/cli/output.h \
+	tui/cli/printer.c tui/cli/printer.h \
 	tui/cli/recording.c tui/cli/recording.h \
 	tui/cli/sql.c \
 	tui/explorer/actions.c \
@@ -414,6 +416,7 @@ tests_libsupport_a_SOURCES = \
 	tests/support/simulated_mac.c tests/support/simulated_mac.h \
 	tests/support/sketch.c tests/support/sketch.h \
 	tests/support/squeezed.c tests/support/squeezed.h \
+	tests/support/strict_vfs.c tests/support/strict_vfs.h \
 	tests/support/testing.c tests/support/testing.h \
 	tests/support/text_trees.h \
 	tests/support/traffic.c tests/support/traffic.h \
@@ -483,6 +486,7 @@ test_programs = \
 	tests/tui/live_test \
 	tests/tui/manual_test \
 	tests/tui/memory_view_test \
+	tests/tui/output_test \
 	tests/tui/report_sql_test \
 	tests/tui/report_test \
 	tests/tui/terminal_test \

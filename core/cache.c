@@ -1,6 +1,7 @@
 #include "core/cache.h"
 
 #include "core/base/arith.h"
+#include "core/base/lease.h"
 #include "data/embedded.h"
 
 #include <dirent.h>
@@ -226,7 +227,7 @@ static void trim(const char *entry_path)
     ARRAY_EACH (struct entry, entry, &entries) {
         kept_bytes += entry->size_bytes;
         if (kept_bytes > limit_bytes())
-            unlink(entry->path);
+            lease_remove(entry->path);
         free(entry->path);
     }
     ARRAY_CLEAR(&entries);
@@ -236,14 +237,20 @@ static void trim(const char *entry_path)
 }
 
 /* The sum follows the last page, where SQLite does not look. */
-void cache_publish(const struct draft *draft, const char *entry_path)
+FILE *cache_publish(const struct draft *draft, const char *entry_path)
 {
     const off_t length = lseek(draft->descriptor, 0, SEEK_END);
     uint64_t sum;
-    if (sum_bytes(draft->descriptor, length, &sum) &&
+    /* Taken first, or another process could trim the entry before it is opened. */
+    FILE *lease = lease_take(draft->path);
+    if (lease && sum_bytes(draft->descriptor, length, &sum) &&
         write(draft->descriptor, &sum, sizeof sum) == sizeof sum &&
-        rename(draft->path, entry_path) == 0) {
+        draft_publish(draft, entry_path)) {
         seal(draft->descriptor);
         trim(entry_path);
+        return lease;
     }
+    if (lease)
+        fclose(lease);
+    return NULL;
 }

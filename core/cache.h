@@ -15,8 +15,9 @@ uint64_t cache_identity(struct path_list paths);
 /* Whether the entry is there, byte for byte as it was published. If so, it counts as just used. */
 bool cache_use(const char *entry_path);
 
-/* Makes a finished draft the entry, if it can. Then removes the least recently used of the others,
- * until the cache fits its limit. */
-void cache_publish(const struct draft *draft, const char *entry_path);
+/* Makes a finished draft the entry, and returns a lease on it; or NULL, if the draft stays where it
+ * is. Removes the least recently used of the entries that nobody has open, until the cache fits its
+ * limit. */
+FILE *cache_publish(const struct draft *draft, const char *entry_path);
 
 #endif

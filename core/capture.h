@@ -41,7 +41,7 @@ struct event_patterns {
 #define MAX_BUFFER_RECORDS (1 << 26)
 
 struct record_request {
-    const char *output_path; /* NULL to write to `output` */
+    struct output_request file; /* with no path, `output` is written to */
     int output;
 
     /* With neither, the whole system is recorded. */

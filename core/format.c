@@ -1,10 +1,19 @@
 #include "core/format.h"
 
+#include "core/base/bytes.h"
 #include "core/schema.h"
 #include "core/summary/track.h"
 #include "data/embedded.h"
 
 #include <inttypes.h>
+
+#define APPLICATION_ID_OFFSET 68
+
+bool format_recognizes(struct text head)
+{
+    struct bytes id = bytes_at(head, APPLICATION_ID_OFFSET);
+    return text_starts_with(head, SQLITE_MAGIC) && bytes_be(&id, 4) == FORMAT_APPLICATION_ID;
+}
 
 void format_create(struct db *db)
 {

@@ -10,6 +10,9 @@
  * core/summary/ needs a new version here, and a migration from the old one. */
 #define FORMAT_VERSION 1
 
+/* Whether a file that begins so is a database of ours, of any version. */
+bool format_recognizes(struct text head);
+
 /* Creates the tables in an empty database. */
 void format_create(struct db *db);
 

@@ -1,18 +1,17 @@
 #include "core/load.h"
 
 #include "core/cache.h"
-#include "core/draft.h"
+#include "core/format.h"
 #include "core/write_behind.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 bool load_is_database(const char *path)
 {
-    static const char magic[] = "SQLite format 3";
+    static const char magic[] = SQLITE_MAGIC;
     char head[sizeof magic] = {0};
     struct stat status;
     /* Not a pipe, since what is read here would be lost to the importer. */
@@ -158,6 +157,17 @@ static bool still_belongs_at(const struct load_request *request, const char *ent
     return is_same;
 }
 
+/* The trace takes the draft. */
+static struct trace *open_draft(struct draft *draft, struct error *error)
+{
+    struct trace *trace = trace_open(draft->path, error);
+    if (trace) {
+        trace->draft = *draft;
+        *draft = (struct draft){0};
+    }
+    return trace;
+}
+
 /* Fails with no error if it is the cache that cannot be written. */
 static struct trace *open_through_cache(const struct loader *loader,
                                         const struct load_request *request, const char *entry_path,
@@ -165,14 +175,17 @@ static struct trace *open_through_cache(const struct loader *loader,
 {
     struct trace *trace = open_cached(entry_path);
     struct draft draft;
-    if (trace || !draft_begin(&draft, entry_path))
+    if (trace || !draft_begin(&draft, entry_path, 0600))
         return trace;
-    if (write_database(loader, request, draft.path, error))
-        trace = trace_open(draft.path, error);
-    if (trace && still_belongs_at(request, entry_path))
-        cache_publish(&draft, entry_path);
-    if (!trace && !draft_has_room(&draft, &(struct error){0}))
+    if (write_database(loader, request, draft.path, error)) {
+        FILE *lease =
+            still_belongs_at(request, entry_path) ? cache_publish(&draft, entry_path) : NULL;
+        trace = lease ? trace_open(entry_path, error) : open_draft(&draft, error);
+        if (lease)
+            fclose(lease);
+    } else if (!draft_has_room(&draft, &(struct error){0})) {
         *error = (struct error){0};
+    }
     draft_end(&draft);
     return trace;
 }
@@ -193,7 +206,7 @@ static struct trace *open_uncached(const struct loader *loader, const struct loa
     if (!draft_begin_temporary(&draft, error))
         return NULL;
     struct trace *trace =
-        write_database(loader, request, draft.path, error) ? trace_open(draft.path, error) : NULL;
+        write_database(loader, request, draft.path, error) ? open_draft(&draft, error) : NULL;
     if (!trace)
         blame_disk_if_full(&draft, "set TMPDIR", error);
     draft_end(&draft);
@@ -203,6 +216,7 @@ static struct trace *open_uncached(const struct loader *loader, const struct loa
 struct trace *load_trace(const struct loader *loader, const struct load_request *request,
                          struct error *error)
 {
+    draft_sweep_temporary();
     const char *saved = saved_input(request);
     if (saved && !request->symbols.count)
         return open_saved(saved, request->run, error);
@@ -211,22 +225,6 @@ struct trace *load_trace(const struct loader *loader, const struct load_request 
         entry_path ? open_through_cache(loader, request, entry_path, error) : NULL;
     free(entry_path);
     return trace || error_is_set(error) ? trace : open_uncached(loader, request, error);
-}
-
-/* Where `path` would be, with links followed, whether or not it exists. */
-static char *resolve_output(const char *path)
-{
-    char *resolved = realpath(path, NULL);
-    if (resolved)
-        return resolved;
-    const struct text name = text_basename(text_of(path));
-    char *folder = string_printf("%.*s.", (int)(name.data - path), path);
-    char *resolved_folder = realpath(folder, NULL);
-    resolved =
-        string_printf("%s/%.*s", resolved_folder ? resolved_folder : folder, TEXT_ARGS(name));
-    free(resolved_folder);
-    free(folder);
-    return resolved;
 }
 
 /* Whether a resolved path is that file, or lies in that folder. Names would not tell, since they
@@ -260,7 +258,7 @@ static bool check_untouched(struct path_list inputs, const char *output, struct 
 
 bool load_spares_inputs(const struct load_request *request, const char *path, struct error *error)
 {
-    char *output = resolve_output(path);
+    char *output = output_resolve(path);
     /* A folder of symbols may well be the current one, so a new file may be made in it. */
     const bool are_spared = check_untouched(request->inputs, output, error) &&
                             check_untouched(request->packages, output, error) &&
@@ -271,61 +269,59 @@ bool load_spares_inputs(const struct load_request *request, const char *path, st
     return are_spared;
 }
 
-static bool check_output(const struct load_request *request, const char *output,
-                         struct error *error)
+static bool begin_saving(struct output *output, const struct load_request *request,
+                         struct output_request saving, struct error *error)
 {
-    struct stat status;
-    if (stat(output, &status) == 0 && !S_ISREG(status.st_mode))
-        return FAIL(error, "%s is not a regular file; name another output", output);
-    return load_spares_inputs(request, output, error);
+    static const struct output_kind kind = {"a saved database", format_recognizes, 0666, true};
+    return load_spares_inputs(request, saving.path, error) &&
+           output_begin(output, saving, &kind, error);
+}
+
+/* A journal that another program left beside the earlier database would be applied to this one. */
+static bool finish_saving(struct output *output, struct error *error)
+{
+    static const char *const suffixes[] = {"-journal", "-wal", "-shm"};
+    const bool replaces_database = load_is_database(output->final_path);
+    if (!output_publish(output, error))
+        return false;
+    for (size_t i = 0; replaces_database && i < COUNT_OF(suffixes); i++) {
+        char *path = string_printf("%s%s", output->final_path, suffixes[i]);
+        unlink(path);
+        free(path);
+    }
+    return true;
 }
 
 static bool write_durably(const struct loader *loader, const struct load_request *request,
-                          const struct draft *draft, struct error *error)
+                          const struct output *output, struct error *error)
 {
     struct write_behind behind = {0};
-    write_behind_begin(&behind, draft->descriptor);
-    const bool is_written = write_database(loader, request, draft->path, error);
+    write_behind_begin(&behind, output->descriptor);
+    const bool is_written = write_database(loader, request, output->draft.path, error);
     const bool is_on_disk = write_behind_end(&behind);
     if (!is_written)
-        blame_disk_if_full(draft, "name another output", error);
-    return is_written && (is_on_disk || FAIL(error, "cannot write %s to disk", draft->path));
+        blame_disk_if_full(&output->draft, "name another output", error);
+    return is_written && (is_on_disk || output_fail(output, EIO, error));
 }
 
 struct trace *load_and_save(const struct loader *loader, const struct load_request *request,
-                            const char *path, struct error *error)
+                            struct output_request saving, struct error *error)
 {
-    char *output = resolve_output(path);
-    struct trace *trace = NULL;
-    struct draft draft;
-    if (check_output(request, output, error) && draft_begin(&draft, output)) {
-        if (write_durably(loader, request, &draft, error) && draft_publish(&draft, output))
-            trace = trace_open(output, error);
-        else
-            error_set(error, "cannot write %s: %s", path, strerror(errno));
-        draft_end(&draft);
-    } else {
-        error_set(error, "cannot write %s: %s", path, strerror(errno));
-    }
-    free(output);
-    return trace;
+    struct output output = {0};
+    const bool is_saved = begin_saving(&output, request, saving, error) &&
+                          write_durably(loader, request, &output, error) &&
+                          finish_saving(&output, error);
+    output_end(&output);
+    return is_saved ? trace_open(saving.path, error) : NULL;
 }
 
-bool load_save_open(const struct load_request *request, struct trace *trace, const char *path,
-                    struct error *error)
+bool load_save_open(const struct load_request *request, struct trace *trace,
+                    struct output_request saving, struct error *error)
 {
-    char *output = resolve_output(path);
-    struct draft draft;
-    bool is_saved = check_output(request, output, error) && draft_begin(&draft, output);
-    if (is_saved) {
-        is_saved = trace_copy(trace, draft.path, &request->progress, error) &&
-                   draft_publish(&draft, output);
-        const int reason = errno;
-        draft_end(&draft);
-        errno = reason;
-    }
-    if (!is_saved)
-        error_set(error, "cannot write %s: %s", path, strerror(errno));
-    free(output);
+    struct output output = {0};
+    const bool is_saved = begin_saving(&output, request, saving, error) &&
+                          trace_copy(trace, output.draft.path, &request->progress, error) &&
+                          finish_saving(&output, error);
+    output_end(&output);
     return is_saved;
 }

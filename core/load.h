@@ -1,11 +1,12 @@
 /* From the files that the user named to an open trace, through the cache.
  *
- * A database is always written under a temporary name and published by rename, so a failed or
- * cancelled import leaves nothing behind. Inputs are only read. */
+ * A database is always written as a draft, so a failed or cancelled import leaves nothing behind.
+ * Inputs are only read. */
 #ifndef CORE_LOAD_H
 #define CORE_LOAD_H
 
 #include "core/naming.h"
+#include "core/output.h"
 #include "core/trace.h"
 #include "core/write/writer.h"
 
@@ -51,13 +52,13 @@ struct loader {
 struct trace *load_trace(const struct loader *loader, const struct load_request *request,
                          struct error *error);
 
-/* Writes the database to `path`, and opens it. */
+/* Saves the database, and opens it. */
 struct trace *load_and_save(const struct loader *loader, const struct load_request *request,
-                            const char *path, struct error *error);
+                            struct output_request saving, struct error *error);
 
-/* Writes an open trace to `path`, as it is now. The request tells what must not be replaced. */
-bool load_save_open(const struct load_request *request, struct trace *trace, const char *path,
-                    struct error *error);
+/* Saves an open trace as it is now. The request tells what must not be replaced. */
+bool load_save_open(const struct load_request *request, struct trace *trace,
+                    struct output_request saving, struct error *error);
 
 /* Fails if writing to `path` would change something that the request reads. */
 bool load_spares_inputs(const struct load_request *request, const char *path, struct error *error);

@@ -226,26 +226,9 @@ static bool open_news(int ends[2])
     return true;
 }
 
-/* The log's files too. The connections that have them open go on using them. The draft's descriptor
- * stays open, since the importing thread may be about to copy it. */
-static void remove_names(struct stream *stream)
-{
-    static const char *const suffixes[] = {"-wal", "-shm", ""};
-    if (!stream->draft.path)
-        return;
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-        char *path = string_printf("%s%s", stream->draft.path, suffixes[i]);
-        unlink(path);
-        free(path);
-    }
-    free(stream->draft.path);
-    stream->draft.path = NULL;
-}
-
 static void release(struct stream *stream)
 {
-    remove_names(stream);
-    close(stream->draft.descriptor);
+    draft_end(&stream->draft);
     close(stream->news[0]);
     close(stream->news[1]);
     pthread_mutex_destroy(&stream->lock);
@@ -300,12 +283,9 @@ struct stream_status stream_status(struct stream *stream)
 
 struct trace *stream_open(struct stream *stream, struct error *error)
 {
-    struct trace *trace = stream_status(stream).has_preview
-                              ? trace_watch(stream->draft.path, &stream->relay, error)
-                              : trace_open(stream->draft.path, error);
-    if (!stream->request.symbols.count) /* they are added through a connection of their own */
-        remove_names(stream);
-    return trace;
+    return stream_status(stream).has_preview
+               ? trace_watch(stream->draft.path, &stream->relay, error)
+               : trace_open(stream->draft.path, error);
 }
 
 void stream_stop(struct stream *stream)

@@ -1,6 +1,6 @@
 /* An import that runs on a thread of its own, so that its input can be browsed as it arrives.
  *
- * The database lies in TMPDIR, and has no name once it is open. Readers see it through previews
+ * The database is a draft in TMPDIR, which ends with the stream. Readers see it through previews
  * (write/preview.h). However the input ends, what has come is then finished like any import. */
 #ifndef CORE_STREAM_H
 #define CORE_STREAM_H
@@ -56,7 +56,7 @@ struct trace *stream_open(struct stream *stream, struct error *error);
 /* Reads no more, and finishes the database. */
 void stream_stop(struct stream *stream);
 
-/* Cancels whatever is left to do. */
+/* Cancels whatever is left to do. Close the trace first. */
 void stream_free(struct stream *stream);
 
 #endif

@@ -1,9 +1,8 @@
 #include "core/trace.h"
 
 #include "core/base/arith.h"
+#include "core/base/lease.h"
 #include "core/format.h"
-
-#include <stdio.h>
 
 #define MAX_CACHED_STRINGS 20000
 #define MAX_LANE_DEPTH 16
@@ -300,13 +299,14 @@ void trace_close(struct trace *trace)
         free(*title);
     ARRAY_CLEAR(&trace->former_titles);
     forget_facts(trace);
-    if (trace->cache_entry && !db_ok(&trace->db))
-        remove(trace->cache_entry);
-    free(trace->cache_entry);
     free(trace->title);
     edge_clear(&trace->edge);
     db_close(&trace->scratch);
     db_close(&trace->db);
+    if (trace->cache_entry && !db_ok(&trace->db))
+        lease_remove(trace->cache_entry);
+    free(trace->cache_entry);
+    draft_end(&trace->draft);
     free(trace);
 }
 

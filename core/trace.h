@@ -5,6 +5,7 @@
 #ifndef CORE_TRACE_H
 #define CORE_TRACE_H
 
+#include "core/draft.h"
 #include "core/summary/track.h"
 
 struct run_info {
@@ -24,8 +25,9 @@ struct warning_info {
 
 struct trace {
     struct db db;
-    struct db scratch; /* the tracks of lanes made on demand; opened with the first */
-    char *cache_entry; /* its path, if it is one: an entry that proves damaged is removed */
+    struct db scratch;  /* the tracks of lanes made on demand; opened with the first */
+    char *cache_entry;  /* its path, if it is one: an entry that proves damaged is removed */
+    struct draft draft; /* if it lies in one, which ends with it */
     char *title;
     struct range extent; /* never empty, and holds every mark */
     int64_t sample_ns;   /* how long one sample stands for */

@@ -3,9 +3,7 @@
 #include "tui/app.h"
 #include "tui/timeline/timeline.h"
 
-#include <errno.h>
 #include <limits.h>
-#include <unistd.h>
 
 static void go_to(struct app *app, struct text operand)
 {
@@ -50,20 +48,29 @@ static char *typed_path(struct text operand)
                 : text_copy(operand);
 }
 
-static void write_details(struct app *app, struct text operand)
+static bool print_details(void *context, FILE *file)
 {
+    struct app *app = context;
     struct buffer text = {0};
     if (views[app->place.view]->copy)
         views[app->place.view]->copy(app, &text);
+    fputs(buffer_string(&text), file);
+    buffer_clear(&text);
+    return true;
+}
+
+static void write_details(struct app *app, struct text operand)
+{
+    /* Not to a pipe, which could hold up the screen, nor to the screen itself. */
+    static const struct output_kind kind = {.mode = 0666, .needs_file = true};
     char *path = typed_path(operand);
-    FILE *file = fopen(path, "wx"); /* never over something that is there */
-    const bool is_written = file && fputs(buffer_string(&text), file) >= 0;
-    if (file && fclose(file) == 0 && is_written)
+    struct error error = {0};
+    if (output_print((struct output_request){path, REPLACE_NOTHING}, &kind, print_details, app,
+                     &error))
         app_say(app, STYLE_PLAIN, "Wrote %s", path);
     else
-        app_say(app, STYLE_ERROR, "Cannot write %s: %s", path, strerror(errno));
+        app_say(app, STYLE_ERROR, "Not written: %s", error.message);
     free(path);
-    buffer_clear(&text);
 }
 
 static void save(struct app *app, struct text operand)
@@ -73,11 +80,10 @@ static void save(struct app *app, struct text operand)
     request.progress = app_progress(app);
     struct error error = {0};
     app->live.has_warned_of_quitting = false;
-    if (access(path, F_OK) == 0 && !text_is(text_of(app->saved_path), path))
-        error_set(&error, "%s is there already; give another name", path);
-    if (error_is_set(&error) || !load_save_open(&request, app->trace, path, &error)) {
+    const bool is_again = text_is(text_of(app->saved_path), path);
+    const struct output_request saving = {path, is_again ? REPLACE_SAME_KIND : REPLACE_NOTHING};
+    if (!load_save_open(&request, app->trace, saving, &error)) {
         app_say(app, STYLE_ERROR, "Not saved: %s", error.message);
-
         free(path);
         return;
     }

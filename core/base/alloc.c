@@ -1,16 +1,27 @@
 #include "core/base/alloc.h"
 
+#include <stdatomic.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
+
+static void (*_Atomic undo_on_failure)(void);
+
+void alloc_on_failure(void (*undo)(void))
+{
+    undo_on_failure = undo;
+}
 
 static void *checked(void *block)
 {
-    if (!block) {
-        fputs("lanescope: out of memory\n", stderr);
-        exit(EXIT_FAILURE);
-    }
-    return block;
+    static const char message[] = "lanescope: out of memory\n";
+    if (block)
+        return block;
+    void (*undo)(void) = atomic_exchange(&undo_on_failure, NULL);
+    if (undo)
+        undo();
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_FAILURE);
 }
 
 void *xcalloc(size_t count, size_t size)

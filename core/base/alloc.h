@@ -14,6 +14,10 @@ void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *xrealloc(void *block, size_t count, size_t size) __attribute__((returns_nonnull));
 char *xstrdup(const char *string) __attribute__((returns_nonnull));
 
+/* Sets what must be undone before that exit, or NULL. It may be called on any thread, while the
+ * others run on; so nothing else is, not even what atexit() was given. */
+void alloc_on_failure(void (*undo)(void));
+
 /* A zeroed ARRAY is empty. Growing moves the items, so keep indexes and not pointers. */
 #define ARRAY(type)      \
     struct {             \

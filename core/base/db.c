@@ -1,5 +1,6 @@
 #include "core/base/db.h"
 
+#include "core/base/lease.h"
 #include "core/base/units.h"
 
 #include <pthread.h>
@@ -35,20 +36,15 @@ static bool has_companion(const char *path, const char *suffix)
 
 /* Even to read a database that has a log, SQLite makes two files beside it, unless they are there
  * because another program has it open. */
-static bool would_make_files(const char *path)
+static bool would_make_files(const char *path, FILE *file)
 {
     if (has_companion(path, "-wal"))
         return !has_companion(path, "-shm");
-    FILE *file = fopen(path, "rb");
-    const bool has_log =
-        file && fseek(file, JOURNAL_OFFSET, SEEK_SET) == 0 && fgetc(file) == JOURNAL_IS_LOG;
-    if (file)
-        fclose(file);
-    return has_log;
+    return fseek(file, JOURNAL_OFFSET, SEEK_SET) == 0 && fgetc(file) == JOURNAL_IS_LOG;
 }
 
 /* Always a URI, since some builds of SQLite would take a name such as "file:a.db" for one. */
-static char *uri_for(const char *path, enum db_mode mode)
+static char *uri_for(const struct db *db, const char *path, enum db_mode mode)
 {
     const bool is_in_memory = mode == DB_WRITE && strcmp(path, ":memory:") == 0;
     char *resolved = is_in_memory ? NULL : realpath(path, NULL);
@@ -56,7 +52,7 @@ static char *uri_for(const char *path, enum db_mode mode)
     buffer_add_string(&uri, "file:");
     for (const char *c = resolved ? resolved : path; *c; c++)
         buffer_printf(&uri, "%%%02X", (uint8_t)*c);
-    if (mode == DB_READ && resolved && would_make_files(resolved))
+    if (db->lease && resolved && would_make_files(resolved, db->lease))
         buffer_add_string(&uri, "?immutable=1");
     free(resolved);
     return uri.data;
@@ -76,11 +72,11 @@ bool db_open(struct db *db, const char *path, enum db_mode mode)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, configure_sqlite);
 
-    *db = (struct db){0};
+    *db = (struct db){.lease = mode == DB_READ ? lease_take(path) : NULL};
     const bool only_reads = mode == DB_READ || mode == DB_WATCH;
     const int flags = (only_reads ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) |
                       SQLITE_OPEN_NOMUTEX | SQLITE_OPEN_URI;
-    char *uri = mode == DB_SCRATCH ? xstrdup("") : uri_for(path, mode);
+    char *uri = mode == DB_SCRATCH ? xstrdup("") : uri_for(db, path, mode);
     db_check(db, sqlite3_open_v2(uri, &db->handle, flags, NULL));
     free(uri);
     if (!db_ok(db))
@@ -109,6 +105,9 @@ void db_close(struct db *db)
     map_clear(&db->by_sql);
     sqlite3_close(db->handle);
     db->handle = NULL;
+    if (db->lease)
+        fclose(db->lease);
+    db->lease = NULL;
 }
 
 bool db_check(struct db *db, int code)

@@ -10,6 +10,9 @@
 #include "core/base/value.h"
 
 #include <sqlite3.h>
+#include <stdio.h>
+
+#define SQLITE_MAGIC "SQLite format 3"
 
 enum db_mode {
     DB_READ,    /* a file that may come from anyone */
@@ -20,6 +23,7 @@ enum db_mode {
 
 struct db {
     sqlite3 *handle;
+    FILE *lease; /* for DB_READ; see lease.h */
     struct error error;
     struct map by_sql; /* address of the SQL -> position in `statements`, from 1 */
     ARRAY(struct db_statement) statements;

@@ -40,6 +40,21 @@ void census_add_header(const struct census *census, struct timespec date, struct
         buffer_add_char(out, 0);
 }
 
+bool census_begins(struct text head)
+{
+    struct version_2_header header;
+    struct kernel_record first;
+    if (head.length < sizeof header)
+        return false;
+    memcpy(&header, head.data, sizeof header);
+    const size_t list_end = sizeof header + header.thread_count * sizeof(struct kernel_thread);
+    head = text_skip(head, (list_end + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES);
+    if (header.magic != MAGIC_VERSION_2 || head.length < sizeof first)
+        return false;
+    memcpy(&first, head.data, sizeof first);
+    return first.debugid == EVENT_HEARTBEAT;
+}
+
 static struct text process_name_of(const struct kernel_thread *thread)
 {
     return (struct text){thread->process_name,

@@ -43,4 +43,7 @@ void census_add_images(const struct census *census, int pid, const struct mapped
                        struct buffer *out);
 void mapped_images_clear(struct mapped_images *images);
 
+/* Whether a file that begins so was written by the recorder, whose first record is its own. */
+bool census_begins(struct text head);
+
 #endif

@@ -30,15 +30,20 @@ static bool fail_to_become(const struct invoker *invoker, struct error *error)
     return FAIL(error, "cannot act as user %u: %s", (unsigned)invoker->uid, strerror(errno));
 }
 
+static bool take_groups(const struct invoker *invoker)
+{
+    const struct passwd *account = getpwuid(invoker->uid);
+    return (account ? initgroups(account->pw_name, (base_group)invoker->gid)
+                    : setgroups(1, &invoker->gid)) == 0;
+}
+
 static bool take_on_account(const struct invoker *invoker)
 {
     const struct passwd *account = getpwuid(invoker->uid);
-    if (!account)
-        return setgroups(1, &invoker->gid) == 0;
-    return setenv("HOME", account->pw_dir, true) == 0 &&
-           setenv("USER", account->pw_name, true) == 0 &&
-           setenv("LOGNAME", account->pw_name, true) == 0 &&
-           initgroups(account->pw_name, (base_group)invoker->gid) == 0;
+    return (!account || (setenv("HOME", account->pw_dir, true) == 0 &&
+                         setenv("USER", account->pw_name, true) == 0 &&
+                         setenv("LOGNAME", account->pw_name, true) == 0)) &&
+           take_groups(invoker);
 }
 
 bool invoker_find(struct invoker *invoker, struct error *error)
@@ -66,9 +71,11 @@ void invoker_leave(const struct invoker *invoker)
         (void)!setegid(getgid());
 }
 
+/* The groups again: a change of group makes xnu forget all but the 16 that it stores itself. */
 bool invoker_become(const struct invoker *invoker)
 {
-    return !invoker->is_other || (setgid(invoker->gid) == 0 && setuid(invoker->uid) == 0);
+    return !invoker->is_other ||
+           (setgid(invoker->gid) == 0 && take_groups(invoker) && setuid(invoker->uid) == 0);
 }
 
 bool give_up_root(struct error *error)

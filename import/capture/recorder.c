@@ -73,6 +73,9 @@ static void make_plan(struct recorder *recorder)
             request->kinds & EVENTS_BIT(SAMPLES) ? (uint64_t)(period_ticks + 0.5) : 0,
     };
     recorder->pump.only_pid = recorder->plan.only_pid;
+    for (size_t i = 0; i < COUNT_OF(recorder->plan.excluded_pids); i++)
+        if (recorder->plan.excluded_pids[i] && !recorder->target.pid)
+            sieve_shun(&recorder->pump.sieve, recorder->plan.excluded_pids[i]);
     if (recorder->target.pid)
         sieve_set_target(&recorder->pump.sieve, recorder->target.pid, request->command.count > 0);
     sieve_fill_filter(&recorder->pump.sieve, &recorder->plan.types);
@@ -126,6 +129,14 @@ static bool add_opening(struct recorder *recorder, struct buffer *out, struct er
     return is_added;
 }
 
+static bool name_file(struct recorder *recorder, struct error *error)
+{
+    const bool is_named = invoker_enter(&recorder->invoker, error) &&
+                          destination_begin(&recorder->destination, error);
+    invoker_leave(&recorder->invoker);
+    return is_named;
+}
+
 static bool start_stream(struct recorder *recorder, struct error *error)
 {
     const struct record_request *request = recorder->request;
@@ -135,8 +146,8 @@ static bool start_stream(struct recorder *recorder, struct error *error)
         pump->queue_bytes = opening.length + (size_t)request->buffer_records * sizeof *pump->batch;
         pump->outlet = outlet_new(recorder->destination.descriptor, pump->queue_bytes, error);
     }
-    const bool has_started = pump->outlet && target_release(&recorder->target, error) &&
-                             destination_begin(&recorder->destination, error);
+    const bool has_started =
+        pump->outlet && target_release(&recorder->target, error) && name_file(recorder, error);
     if (has_started)
         outlet_offer(pump->outlet, buffer_text(&opening));
     buffer_clear(&opening);
@@ -201,23 +212,23 @@ static void finish(struct recorder *recorder, struct error *error)
     free(pump->batch);
 }
 
-/* Running out of memory ends the process by exit(), which tracing would outlast. */
+/* Running out of memory ends the process, which tracing would outlast. */
 static struct recorder *running;
 
 static void abandon(void)
 {
-    if (!running)
-        return;
     invoker_leave(&running->invoker);
     tracing_release(&running->pump.tracing, &(struct error){0});
     target_dismiss(&running->target);
 }
 
-static void abandon_at_exit(struct recorder *recorder)
+/* A translated process has another clock than the kernel's records. */
+static bool check_native(const struct kernel *kernel, struct error *error)
 {
-    static bool is_registered;
-    is_registered = is_registered || atexit(abandon) == 0;
-    running = recorder;
+    int is_translated = 0;
+    kernel->get(kernel->context, "sysctl.proc_translated", &is_translated, sizeof is_translated);
+    return !is_translated || FAIL(error, "this build runs under Rosetta, whose clock is not the "
+                                         "kernel's; record with an arm64 build");
 }
 
 bool record_capture(const struct kernel *kernel, const struct record_request *request,
@@ -232,12 +243,15 @@ bool record_capture(const struct kernel *kernel, const struct record_request *re
                  .batch = xcalloc(BATCH_RECORDS, sizeof(struct kernel_record)),
                  .result = result},
     };
-    abandon_at_exit(&recorder);
-    if (invoker_find(&recorder.invoker, error) && tracing_claim(&recorder.pump.tracing, error) &&
-        open_files(&recorder, error) && find_target(&recorder, error) &&
-        start_tracing(&recorder, error) && start_stream(&recorder, error))
+    running = &recorder;
+    alloc_on_failure(abandon);
+    if (check_native(kernel, error) && invoker_find(&recorder.invoker, error) &&
+        tracing_claim(&recorder.pump.tracing, error) && open_files(&recorder, error) &&
+        find_target(&recorder, error) && start_tracing(&recorder, error) &&
+        start_stream(&recorder, error))
         run(&recorder, error);
     finish(&recorder, error);
-    abandon_at_exit(NULL);
+    alloc_on_failure(NULL);
+    running = NULL;
     return !error_is_set(error);
 }

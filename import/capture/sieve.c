@@ -85,6 +85,17 @@ void sieve_set_target(struct sieve *sieve, int pid, bool follows_children)
     map_put(&sieve->processes, (uint64_t)pid, PROCESS_SEEN | PROCESS_OF_TARGET);
 }
 
+void sieve_shun(struct sieve *sieve, int pid)
+{
+    map_put(&sieve->shunned_pids, (uint64_t)pid, 1);
+}
+
+static void shun_if_due(struct sieve *sieve, uint64_t tid, uint64_t pid)
+{
+    if (map_get(&sieve->shunned_pids, pid))
+        map_put(&sieve->shunned_threads, tid, 1);
+}
+
 void sieve_fill_filter(const struct sieve *sieve, struct type_filter *filter)
 {
     for (uint32_t family = 0; family <= UINT16_MAX; family++) {
@@ -102,6 +113,7 @@ void sieve_meet(struct sieve *sieve, const struct kernel_threads *threads, bool 
     ARRAY_EACH (const struct kernel_thread, thread, threads) {
         const uint64_t pid = (uint64_t)kernel_thread_pid(thread);
         const uint32_t known = map_get(&sieve->processes, pid);
+        shun_if_due(sieve, thread->tid, pid);
         if (known & PROCESS_OF_TARGET)
             map_put(&sieve->target_threads, thread->tid, 1);
         else if (!known && is_first)
@@ -126,14 +138,16 @@ static void meet_new_thread(struct sieve *sieve, const struct kernel_record *rec
                 serial | PROCESS_SEEN | (is_of_target ? PROCESS_OF_TARGET : 0));
     if (is_of_target)
         map_put(&sieve->target_threads, tid, 1);
+    shun_if_due(sieve, tid, pid);
 }
 
 static bool keeps(const struct sieve *sieve, const struct kernel_record *record)
 {
     ARRAY_EACH (const struct sieve_rule, rule, &sieve->rules)
         if ((record->debugid & rule->pattern.mask) == rule->pattern.debugid)
-            return rule->is_for_any_process || !sieve->has_target ||
-                   map_get(&sieve->target_threads, record->tid);
+            return rule->is_for_any_process ||
+                   (sieve->has_target ? map_get(&sieve->target_threads, record->tid)
+                                      : !map_get(&sieve->shunned_threads, record->tid));
     return false;
 }
 
@@ -142,7 +156,7 @@ size_t sieve_thin(struct sieve *sieve, struct kernel_record *records, size_t cou
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         const struct kernel_record *record = &records[i];
-        const uint32_t event = sieve->has_target ? debugid_event(record->debugid) : 0;
+        const uint32_t event = debugid_event(record->debugid);
         if (event == EVENT_NEW_THREAD)
             meet_new_thread(sieve, record);
         else if (event == EVENT_EXEC &&
@@ -159,4 +173,6 @@ void sieve_clear(struct sieve *sieve)
     ARRAY_CLEAR(&sieve->rules);
     map_clear(&sieve->processes);
     map_clear(&sieve->target_threads);
+    map_clear(&sieve->shunned_pids);
+    map_clear(&sieve->shunned_threads);
 }

@@ -14,8 +14,9 @@
 struct sieve {
     ARRAY(struct sieve_rule) rules;
     bool has_target, follows_children;
-    struct map processes;      /* pid -> see sieve.c */
-    struct map target_threads; /* tid -> 1 */
+    struct map processes;                     /* pid -> see sieve.c */
+    struct map target_threads;                /* tid -> 1 */
+    struct map shunned_pids, shunned_threads; /* likewise */
 };
 
 void sieve_keep_kinds(struct sieve *sieve, unsigned kinds);
@@ -23,6 +24,10 @@ void sieve_keep_patterns(struct sieve *sieve, const struct event_patterns *patte
 
 /* Of other processes, only what tells who had the CPUs and the disks is then kept. */
 void sieve_set_target(struct sieve *sieve, int pid, bool follows_children);
+
+/* For a process that the kernel was told to leave out. It still logs what an interrupt does on that
+ * process's threads, which includes each sample without its stack. */
+void sieve_shun(struct sieve *sieve, int pid);
 
 /* What the kernel must log for the sieve's sake. */
 void sieve_fill_filter(const struct sieve *sieve, struct type_filter *filter);

@@ -1,14 +1,14 @@
 #include "import/io/temporary.h"
 
 #include "core/base/text.h"
+#include "core/draft.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
 int temporary_open(void)
 {
-    const char *folder = getenv("TMPDIR");
-    char *path = string_printf("%s/lanescope-XXXXXX", folder && folder[0] ? folder : "/tmp");
+    char *path = string_printf("%s/lanescope-XXXXXX", temporary_folder());
     const int descriptor = mkstemp(path);
     if (descriptor >= 0)
         unlink(path);

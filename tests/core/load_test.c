@@ -131,8 +131,10 @@ static struct trace *load_meddled(const char *path, const char *output, void (*m
     meanwhile = meddle;
     const struct load_request request = {.inputs = {&path, 1}, .skips_cache = output && !*output};
     struct error error = {0};
-    struct trace *trace = output && *output ? load_and_save(&loader, &request, output, &error)
-                                            : load_trace(&loader, &request, &error);
+    struct trace *trace =
+        output && *output ? load_and_save(&loader, &request,
+                                          (struct output_request){output, REPLACE_ANYTHING}, &error)
+                          : load_trace(&loader, &request, &error);
     assert_string_equal(error.message, "");
     return trace;
 }
@@ -213,7 +215,6 @@ TEST(a_killed_import_leaves_only_a_draft_which_a_later_one_removes)
         assert_int_equal(waitpid(child, NULL, 0), child);
         assert_int_equal(count_files(cases[i].folder), 2);
 
-        age_files(cases[i].folder);
         assert_int_equal(RUN(cases[i].command, cases[i].option, "b.folded").status, 0);
         assert_int_equal(count_files(cases[i].folder), cases[i].file_count);
         assert_holds(kept.text, "precious");
@@ -287,7 +288,8 @@ static struct outcome run_with_room(off_t room_bytes, const char *command, const
     getrlimit(RLIMIT_FSIZE, &usual);
     signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){(rlim_t)room_bytes, usual.rlim_max});
-    const struct outcome outcome = RUN(command, option, "a.folded");
+    const struct outcome outcome =
+        RUN(command, option, "a.folded", option[1] == 'o' ? "--force" : NULL);
     setrlimit(RLIMIT_FSIZE, &usual);
     return outcome;
 }
@@ -378,7 +380,9 @@ TEST(cancelling_at_any_point_leaves_nothing_behind)
             break;
         assert_contains(error.message, "cancelled");
         reports_left = cancelled + 1;
-        assert_null(load_and_save(&import_loader, &request, "out/kept.db", &(struct error){0}));
+        assert_null(load_and_save(&import_loader, &request,
+                                  (struct output_request){"out/kept.db", REPLACE_ANYTHING},
+                                  &(struct error){0}));
         read_file("out/kept.db", &content);
         assert_string_equal(buffer_string(&content), "precious");
         assert_int_equal(count_files("out") + count_files(CACHE) + count_files("tmp"), 1);
@@ -414,6 +418,28 @@ TEST(a_saved_database_stands_alone_and_never_replaces_an_input)
     assert_string_equal(SQL("SELECT start_ns FROM intervals", "copy.db"), "10");
 }
 
+TEST(an_entry_that_is_open_is_neither_trimmed_nor_replaced)
+{
+    const char *path = "a.folded";
+    remove_tree(CACHE);
+    write_stacks(path, 5);
+    write_stacks("b.folded", 6);
+    struct trace *trace = load_trace(&import_loader, &(struct load_request){.inputs = {&path, 1}},
+                                     &(struct error){0});
+    setenv("LANESCOPE_CACHE_MB", "0", 1);
+    assert_true(is_imported("b.folded"));
+    unsetenv("LANESCOPE_CACHE_MB");
+    assert_int_equal(count_files(CACHE), 2);
+
+    char *entry = entry_of(path);
+    overwrite(entry, size_of(entry) - 4, TEXT("rot!"));
+    assert_string_equal(SQL(TOTAL, path), "5");
+    assert_int_equal(db_number(&trace->db, TOTAL), 5);
+    trace_close(trace);
+    assert_int_equal(count_files(CACHE), 2);
+    free(entry);
+}
+
 RUN_TESTS(cmocka_unit_test(the_second_open_is_cached_until_the_input_changes),
           cmocka_unit_test(a_change_that_keeps_the_size_and_the_date_is_noticed),
           cmocka_unit_test(an_input_that_changes_during_the_import_is_told_of_and_not_cached),
@@ -426,4 +452,5 @@ RUN_TESTS(cmocka_unit_test(the_second_open_is_cached_until_the_input_changes),
           cmocka_unit_test(an_input_that_names_its_target_adds_no_run_beside_another),
           cmocka_unit_test(the_cache_is_bounded_and_optional),
           cmocka_unit_test(cancelling_at_any_point_leaves_nothing_behind),
-          cmocka_unit_test(a_saved_database_stands_alone_and_never_replaces_an_input))
+          cmocka_unit_test(a_saved_database_stands_alone_and_never_replaces_an_input),
+          cmocka_unit_test(an_entry_that_is_open_is_neither_trimmed_nor_replaced))

@@ -149,7 +149,7 @@ TEST(a_failed_write_gives_one_error_and_leaves_nothing_behind)
     install_shim();
     FAIL_EACH_WRITE("info", SPECIMEN_INPUT, "--symbols", symbols);
     FAIL_EACH_WRITE("info", "first.db", "--symbols", symbols);
-    FAIL_EACH_WRITE("import", SPECIMEN_INPUT, "-o", "out/saved.db");
+    FAIL_EACH_WRITE("import", SPECIMEN_INPUT, "--force", "-o", "out/saved.db");
     sqlite3_vfs_unregister(&shim.vfs);
 }
 

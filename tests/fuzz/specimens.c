@@ -209,7 +209,7 @@ void reading_take(struct reading *reading, const struct load_request *request)
 {
     reading_clear(reading);
     struct trace *trace = load_trace(&import_loader, request, &reading->error);
-    assert_int_equal(count_files("tmp"), 0);
+    assert_int_equal(count_files("tmp"), trace && trace->draft.path);
     assert_int_equal(!trace, error_is_set(&reading->error));
     if (!trace)
         return;

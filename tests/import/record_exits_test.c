@@ -77,18 +77,19 @@ TEST(each_refusal_has_its_message_and_spares_the_file)
     mac_init(&mac);
     write_file("old", TEXT("precious"));
     mac.is_unprivileged = true;
-    assert_fails(RECORD(&mac, "-o", "old"), 1, "run this with sudo");
+    assert_fails(RECORD(&mac, "--force", "-o", "old"), 1, "run this with sudo");
     mac.is_unprivileged = false;
     mac.rival_pid = 4242;
-    assert_fails(RECORD(&mac, "-o", "old"), 1, "fs_usage (pid 4242) is tracing the kernel");
+    assert_fails(RECORD(&mac, "--force", "-o", "old"), 1,
+                 "fs_usage (pid 4242) is tracing the kernel");
     assert_int_equal(mac.call_count, 2);
     mac.rival_pid = 0;
-    assert_fails(RECORD(&mac, "-o", "old", "--pid=2147483647"), 1,
+    assert_fails(RECORD(&mac, "--force", "-o", "old", "--pid=2147483647"), 1,
                  "there is no process 2147483647");
-    assert_fails(RECORD(&mac, "-o", "old", "--", "./missing"), 1,
+    assert_fails(RECORD(&mac, "--force", "-o", "old", "--", "./missing"), 1,
                  "cannot run ./missing: No such file");
     assert_fails(RECORD(&mac, "-o", "new", "--", "./missing"), 1, "cannot run");
-    assert_fails(RECORD(&mac, "-o", "old", "--package=none"), 1, "none: No such file");
+    assert_fails(RECORD(&mac, "--force", "-o", "old", "--package=none"), 1, "none: No such file");
     assert_fails(RECORD(&mac, "-o", "no/folder"), 1, "cannot write no/folder");
     read_file("old", &kept);
     assert_string_equal(kept.data, "precious");
@@ -177,7 +178,8 @@ TEST(a_kernel_that_cannot_be_reset_is_owned_up_to)
     struct simulation mac;
     mac_init(&mac);
     mac.before = fail_for_good;
-    const struct record_request request = {OUT, .duration_ns = NO_DURATION,
+    const struct record_request request = {{OUT},
+                                           .duration_ns = NO_DURATION,
                                            .buffer_records = MIN_BUFFER_RECORDS,
                                            .should_stop = never};
     struct error error = {0};

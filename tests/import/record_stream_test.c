@@ -314,6 +314,37 @@ TEST(more_threads_than_the_first_guess_are_all_listed)
     simulation_clear(&mac);
 }
 
+TEST(the_recorder_is_not_in_its_own_samples)
+{
+    enum {
+        OWN_TID = 300,
+        LATER_TID
+    };
+    struct simulation mac;
+    mac_init(&mac);
+    ARRAY_PUSH(&mac.threads, (struct simulated_thread){OWN_TID, getpid(), "lanescope"});
+    capture_at(&mac.script, TICK_AT_MS(1), OWN_TID, 0);
+    mac_sample(&mac, getpid());
+    EMIT(&mac.script, 0x07000004, LATER_TID, (uint64_t)getpid());
+    capture_at(&mac.script, TICK_AT_MS(2), LATER_TID, 0);
+    mac_sample(&mac, getpid());
+    capture_at(&mac.script, TICK_AT_MS(3), APP_TID, 0);
+    mac_sample(&mac, getppid());
+    RECORD(&mac, "-o", OUT, "--duration=25ms");
+    assert_string_equal(ROWS("SELECT tid FROM samples"), "100");
+    simulation_clear(&mac);
+}
+
+TEST(a_translated_build_refuses_to_record)
+{
+    struct simulation mac;
+    mac_init(&mac);
+    mac.is_translated = true;
+    assert_contains(RECORD(&mac, "-o", "never.kdebug").err, "Rosetta");
+    assert_int_not_equal(access("never.kdebug", F_OK), 0);
+    simulation_clear(&mac);
+}
+
 RUN_TESTS(cmocka_unit_test(thinning_changes_nothing_that_is_shown),
           cmocka_unit_test(names_weights_and_the_date_reach_the_database),
           cmocka_unit_test(a_target_has_its_own_calls_and_samples_among_everybodys_states),
@@ -327,4 +358,6 @@ RUN_TESTS(cmocka_unit_test(thinning_changes_nothing_that_is_shown),
           cmocka_unit_test(tracing_that_an_overflow_switched_off_is_switched_on_again),
           cmocka_unit_test(the_gap_begins_when_tracing_went_off_however_long_the_backlog_takes),
           cmocka_unit_test(tracing_that_is_still_off_at_the_end_is_a_gap),
-          cmocka_unit_test(more_threads_than_the_first_guess_are_all_listed))
+          cmocka_unit_test(more_threads_than_the_first_guess_are_all_listed),
+          cmocka_unit_test(the_recorder_is_not_in_its_own_samples),
+          cmocka_unit_test(a_translated_build_refuses_to_record))

@@ -187,7 +187,8 @@ TEST(cancelling_saves_nothing)
                                          .symbols = {(const char *[]){"App"}, 1},
                                          .progress = {cancel_naming}};
     struct error error = {0};
-    assert_null(load_and_save(&import_loader, &request, "out/named.db", &error));
+    assert_null(
+        load_and_save(&import_loader, &request, (struct output_request){"out/named.db"}, &error));
     assert_contains(error.message, "cancelled");
     assert_int_equal(count_files("out"), 1);
 }

@@ -347,6 +347,9 @@ static int get(void *context, const char *name, void *value, size_t size)
     struct simulation *self = context;
     if (strcmp(name, "ktrace.owning_pid") == 0)
         return give((struct text){(const char *)&self->rival_pid, sizeof(int)}, value, size);
+    if (strcmp(name, "sysctl.proc_translated") == 0)
+        return give((struct text){(const char *)&(int){self->is_translated}, sizeof(int)}, value,
+                    size);
     if (strcmp(name, "ktrace.configured_by") == 0)
         return give(TEXT("fs_usage\0"), value, size);
     if (self->lacks_sampler || strcmp(name, "kperf.action.count") != 0)

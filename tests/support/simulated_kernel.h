@@ -36,7 +36,7 @@ struct simulation {
     ARRAY(struct simulated_thread) threads;
     ARRAY(struct kernel_region) regions;
     struct capture script; /* in order of time; the filters decide what is logged */
-    bool is_unprivileged, lacks_sampler;
+    bool is_unprivileged, lacks_sampler, is_translated;
     int rival_pid; /* another process that owns tracing, or 0 */
     void (*before)(struct simulation *simulation, enum kdebug_operation operation);
 

@@ -3,6 +3,7 @@
 #define TESTS_SUPPORT_TESTING_H
 
 #include "core/load.h"
+#include "tests/support/strict_vfs.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -18,6 +19,7 @@
     int main(void)                                                            \
     {                                                                         \
         const struct CMUnitTest tests[] = {__VA_ARGS__};                      \
+        strict_vfs_install();                                                 \
         scratch_begin();                                                      \
         return cmocka_run_group_tests_name(__FILE__, tests, NULL, NULL) != 0; \
     }

@@ -4,9 +4,11 @@
 #include "tests/support/traffic.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -310,13 +312,12 @@ TEST(lost_events_are_counted_and_kill_leaves_no_file)
     struct buffer bytes = {0};
     capture_encode(&capture, CAPTURE_V2, &bytes);
     write_file("private/.keep", TEXT(""));
-    const size_t file_count = count_files("private");
     struct pty pty = start_piped("TMPDIR=private exec \"$LANESCOPE\" -");
     pty_feed(&pty, buffer_text(&bytes));
     pty_await(&pty, "events lost 2 times");
-    assert_int_equal(count_files("private"), file_count);
     kill(pty.child, SIGTERM);
     assert_int_equal(WTERMSIG(pty_finish(&pty)), SIGTERM);
+    assert_int_equal(count_files("private"), 0);
     buffer_clear(&bytes);
     capture_clear(&capture);
 }
@@ -347,6 +348,32 @@ TEST(the_demo_plays)
     assert_int_equal(pty_finish(&pty), 0);
 }
 
+TEST(a_crash_of_the_importing_thread_restores_the_terminal)
+{
+#ifdef SYS_tgkill
+    struct sender sender = new_sender();
+    struct pty pty = start_piped("ulimit -c 0; exec \"$LANESCOPE\" -");
+    pty_feed(&pty, next_seconds(&sender, 1));
+    pty_await(&pty, "LIVE");
+    glob_t threads;
+    assert_int_equal(
+        glob(label_printf("/proc/%d/task/*", pty.child).text, GLOB_NOSORT, NULL, &threads), 0);
+    const long worker = strtol(strrchr(threads.gl_pathv[1], '/') + 1, NULL, 10);
+    assert_int_not_equal(worker, pty.child);
+    assert_int_equal(syscall(SYS_tgkill, pty.child, worker, SIGSEGV), 0);
+    pty_await_bytes(&pty, "\033[?1049l");
+    assert_int_equal(WTERMSIG(pty_finish(&pty)), SIGSEGV);
+    globfree(&threads);
+    free_sender(&sender);
+
+    assert_int_equal(count_files("tmp"), 1);
+    assert_int_equal(RUN("info", "missing").status, 1);
+    assert_int_equal(count_files("tmp"), 0);
+#else
+    skip();
+#endif
+}
+
 RUN_TESTS(cmocka_unit_test(lanes_grow_and_keys_are_answered_before_the_stream_ends),
           cmocka_unit_test(the_database_is_that_of_the_file_however_the_bytes_are_split),
           cmocka_unit_test(a_save_meanwhile_is_a_whole_database_and_a_break_keeps_what_came),
@@ -358,4 +385,5 @@ RUN_TESTS(cmocka_unit_test(lanes_grow_and_keys_are_answered_before_the_stream_en
           cmocka_unit_test(every_view_takes_any_key_while_lanes_come),
           cmocka_unit_test(lost_events_are_counted_and_kill_leaves_no_file),
           cmocka_unit_test(a_pipe_that_ends_at_once_opens_like_a_file_and_a_bad_one_is_refused),
-          cmocka_unit_test(the_demo_plays))
+          cmocka_unit_test(the_demo_plays),
+          cmocka_unit_test(a_crash_of_the_importing_thread_restores_the_terminal))

@@ -181,7 +181,7 @@ const struct command demo_command = {
     .name = "demo",
     .synopsis = "[--live | -o OUT.db]",
     .summary = "browse, or save, a synthetic recording that shows every kind of lane",
-    .options = SCREEN_OPTIONS | OPTION_BIT(OUTPUT) | OPTION_BIT(LIVE),
+    .options = SCREEN_OPTIONS | OUTPUT_OPTIONS | OPTION_BIT(LIVE),
     .takes_no_files = true,
     .run = run_demo,
 };

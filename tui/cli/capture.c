@@ -56,8 +56,8 @@ static enum exit_status record_as_asked(struct invocation *invocation,
         return EXIT_FAILED;
     if (!path)
         return USAGE_ERROR(invocation, "record needs -o OUT, or -o - for stdout");
-    if (strcmp(path, "-") != 0) {
-        request->output_path = path;
+    request->file = option_output(&invocation->arguments);
+    if (request->file.path) {
         request->on_start = announce_start;
         request->context = invocation;
     }
@@ -68,7 +68,7 @@ static enum exit_status record_as_asked(struct invocation *invocation,
     invocation->error_is_urgent = !is_recorded;
     signals_take_interrupt(); /* which is the usual way to end a recording */
     recording_warn(invocation->err, &result);
-    if (is_recorded && request->output_path)
+    if (is_recorded && request->file.path)
         print_line(invocation->err, "Wrote %s: %s in %s", path,
                    format_counted(result.record_count, "record").text,
                    format_duration(result.duration_ns).text);
@@ -231,7 +231,7 @@ const struct command record_command = {
     .name = "record",
     .synopsis = "-o OUT|- [--pid N | -- COMMAND...]",
     .summary = "capture kdebug events (macOS, as root)",
-    .options = RECORDING_OPTIONS | OPTION_BIT(OUTPUT),
+    .options = RECORDING_OPTIONS | OUTPUT_OPTIONS,
     .takes_no_files = true,
     .run = record,
 };

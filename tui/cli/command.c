@@ -42,13 +42,13 @@ void command_hide_progress(struct invocation *invocation)
 }
 
 struct trace *command_load(struct invocation *invocation, const struct load_request *request,
-                           const char *output_path)
+                           const struct output_request *saving)
 {
     struct load_request watched = *request;
     watched.progress = command_progress(invocation);
     struct trace *trace =
-        output_path ? load_and_save(invocation->loader, &watched, output_path, &invocation->error)
-                    : load_trace(invocation->loader, &watched, &invocation->error);
+        saving ? load_and_save(invocation->loader, &watched, *saving, &invocation->error)
+               : load_trace(invocation->loader, &watched, &invocation->error);
     command_hide_progress(invocation);
     if (trace)
         command_print_warnings(invocation, trace);

@@ -4,7 +4,7 @@
 #define TUI_CLI_COMMAND_H
 
 #include "tui/cli/options.h"
-#include "tui/cli/output.h"
+#include "tui/cli/printer.h"
 
 enum exit_status {
     EXIT_DONE = 0,
@@ -37,10 +37,10 @@ struct command {
     enum exit_status (*run)(struct invocation *invocation);
 };
 
-/* Loads a trace, or with `output_path` saves it too. Shows progress where stderr is a terminal, and
+/* Loads a trace, or with `saving` saves it too. Shows progress where stderr is a terminal, and
  * prints the trace's warnings there. Sets the invocation's error on failure. */
 struct trace *command_load(struct invocation *invocation, const struct load_request *request,
-                           const char *output_path);
+                           const struct output_request *saving);
 
 void command_print_warnings(struct invocation *invocation, const struct trace *trace);
 

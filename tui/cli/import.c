@@ -2,10 +2,10 @@
 
 enum exit_status save_database(struct invocation *invocation)
 {
-    const char *path = option_value(&invocation->arguments, OPTION_OUTPUT);
-    if (!path || !path[0] || strcmp(path, "-") == 0)
+    const struct output_request saving = option_output(&invocation->arguments);
+    if (!saving.path || !saving.path[0])
         return USAGE_ERROR(invocation, "name the database to write with -o OUT.db");
-    struct trace *trace = command_load(invocation, &invocation->request, path);
+    struct trace *trace = command_load(invocation, &invocation->request, &saving);
     if (trace && trace->runs.count > 1) {
         struct buffer others = {0};
         ARRAY_EACH (const struct run_info, run, &trace->runs)
@@ -24,6 +24,6 @@ const struct command import_command = {
     .name = "import",
     .synopsis = "-o OUT.db FILE...",
     .summary = "save the database, which is then a FILE like any other",
-    .options = LOADING_OPTIONS | OPTION_BIT(OUTPUT),
+    .options = LOADING_OPTIONS | OUTPUT_OPTIONS,
     .run = save_database,
 };

@@ -40,12 +40,12 @@ static enum exit_status run_info(struct invocation *invocation)
     struct trace *trace = command_load(invocation, &invocation->request, NULL);
     if (trace) {
         struct page page = {.file = invocation->out};
-        struct output output = {.file = invocation->out, .format = invocation->format};
+        struct printer printer = {.file = invocation->out, .format = invocation->format};
         const struct result_sink sink = invocation->format == FORMAT_TABLE
                                             ? (struct result_sink){skip_columns, print_fact, &page}
-                                            : output_sink(&output);
+                                            : printer_sink(&printer);
         overview_list_facts(trace, &sink);
-        output_finish(&output);
+        printer_finish(&printer);
         free(page.section);
     }
     return command_finish(invocation, trace);

@@ -84,6 +84,15 @@ const char *option_value(const struct arguments *arguments, enum option option)
     return values.count ? values.items[values.count - 1] : NULL;
 }
 
+struct output_request option_output(const struct arguments *arguments)
+{
+    const char *path = option_value(arguments, OPTION_OUTPUT);
+    return (struct output_request){
+        path && strcmp(path, "-") != 0 ? path : NULL,
+        option_value(arguments, OPTION_FORCE) ? REPLACE_ANYTHING : REPLACE_SAME_KIND,
+    };
+}
+
 bool option_read_positive(struct text text, int *number)
 {
     uint64_t parsed;

@@ -14,6 +14,7 @@
       "a kdebug tick is N/D ns: 125/3 on Apple silicon, 1/1 on Intel")                             \
     X(NO_CACHE, "no-cache", 0, NULL, "neither read nor write the cache")                           \
     X(OUTPUT, "output", 'o', "OUT", "write the database, capture or export to OUT")                \
+    X(FORCE, "force", 0, NULL, "replace OUT even if it is another kind of file")                   \
     X(FOLLOW, "follow", 0, NULL, "keep reading as the file grows")                                 \
     X(MAX_DISK, "max-disk", 0, "SIZE", "stop loading a stream at this much disk (default 4G)")     \
     X(LIVE, "live", 0, NULL, "play the demo at its own pace, as if it were being recorded")        \
@@ -82,6 +83,8 @@ _Static_assert(OPTION_LIMIT <= 64, "a command has a bit for each option");
     (OPTION_BIT(RUN) | OPTION_BIT(SYMBOLS) | OPTION_BIT(PACKAGE) | OPTION_BIT(CODES) | \
      OPTION_BIT(TIMEBASE) | OPTION_BIT(NO_CACHE))
 
+#define OUTPUT_OPTIONS (OPTION_BIT(OUTPUT) | OPTION_BIT(FORCE))
+
 #define DRAWING_OPTIONS \
     (OPTION_BIT(ASCII) | OPTION_BIT(UNICODE) | OPTION_BIT(COLOR) | OPTION_BIT(NO_COLOR))
 
@@ -110,6 +113,9 @@ void arguments_clear(struct arguments *arguments);
 /* The option's last value ("" for one that takes none), or NULL if it was not given. */
 const char *option_value(const struct arguments *arguments, enum option option);
 struct path_list option_values(const struct arguments *arguments, enum option option);
+
+/* -o and --force. The path is NULL if there is no -o, or if it names stdout as "-". */
+struct output_request option_output(const struct arguments *arguments);
 
 bool option_read_positive(struct text text, int *number);
 bool option_read_run(const char *value, int *run, struct error *error);

@@ -1,6 +1,6 @@
 #include "tui/cli/recording.h"
 
-#include "tui/cli/output.h"
+#include "tui/cli/printer.h"
 #include "tui/signals.h"
 
 #include <ctype.h>

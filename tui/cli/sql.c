@@ -13,12 +13,12 @@ static enum exit_status run_sql(struct invocation *invocation)
 {
     struct trace *trace = command_load(invocation, &invocation->request, NULL);
     if (trace) {
-        struct output output = {.file = invocation->out, .format = invocation->format};
-        const struct result_sink sink = output_sink(&output);
+        struct printer printer = {.file = invocation->out, .format = invocation->format};
+        const struct result_sink sink = printer_sink(&printer);
         const struct sql_request request = {
             invocation->operands.items[0], trace->extent, {.report = goes_on}};
         sql_run(trace, &request, &sink, &invocation->error);
-        output_finish(&output);
+        printer_finish(&printer);
     }
     return command_finish(invocation, trace);
 }

@@ -3,47 +3,43 @@
 
 #include "tui/report/commands.h"
 
-#include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* These shape a call tree, and a Chrome trace holds the samples themselves. */
 static const enum option folded_options[] = {OPTION_HIDE_SYSTEM, OPTION_FOCUS, OPTION_BY_THREAD,
                                              OPTION_BY_STATE, OPTION_FLATTEN};
 
-/* NULL for stdout. */
-static const char *output_path(const struct invocation *invocation)
+static const struct output_kind chrome_kind = {"an earlier export", export_is_chrome, 0666};
+static const struct output_kind folded_kind = {"folded stacks", export_is_folded, 0666};
+
+struct job {
+    struct report *report;
+    bool (*write)(struct report *report, FILE *file);
+};
+
+static bool print_job(void *context, FILE *file)
 {
-    const char *path = option_value(&invocation->arguments, OPTION_OUTPUT);
-    return path && strcmp(path, "-") != 0 ? path : NULL;
+    const struct job *job = context;
+    return job->write(job->report, file) && !trace_error(job->report->trace);
 }
 
-/* Half an export is not left behind. */
-static bool write_out(struct report *report, bool (*write)(struct report *report, FILE *file))
+static bool write_out(struct job job, const struct output_kind *kind)
 {
-    struct invocation *invocation = report->invocation;
-    const char *path = output_path(invocation);
-    if (!path) {
+    struct invocation *invocation = job.report->invocation;
+    const struct output_request request = option_output(&invocation->arguments);
+    if (!request.path) {
         if (isatty(fileno(invocation->out)))
             command_hide_progress(invocation);
-        return write(report, invocation->out);
+        return job.write(job.report, invocation->out);
     }
-    FILE *file = fopen(path, "w");
-    if (!file)
-        return FAIL(&invocation->error, "cannot write %s: %s", path, strerror(errno));
-    bool is_written = write(report, file) && !trace_error(report->trace);
-    const bool has_failed = ferror(file);
-    if (fclose(file) != 0 || has_failed)
-        is_written = FAIL(&invocation->error, "cannot write %s: %s", path, strerror(errno));
-    struct stat status;
-    if (!is_written && lstat(path, &status) == 0 && S_ISREG(status.st_mode))
-        unlink(path);
-    return is_written || trace_error(report->trace);
+    /* A damaged trace is told of when it is closed. */
+    return output_print(request, kind, print_job, &job, &invocation->error) ||
+           trace_error(job.report->trace);
 }
 
 static bool print_chrome(struct report *report)
 {
-    return write_out(report, export_chrome);
+    return write_out((struct job){report, export_chrome}, &chrome_kind);
 }
 
 /* Folded stacks have no title to say what they count. */
@@ -64,7 +60,7 @@ static void tell_of_waits(struct report *report)
 
 static bool print_folded(struct report *report)
 {
-    if (!report_build_tree(report) || !write_out(report, export_folded))
+    if (!report_build_tree(report) || !write_out((struct job){report, export_folded}, &folded_kind))
         return false;
     tell_of_waits(report);
     return true;
@@ -80,8 +76,10 @@ static enum exit_status run_export(struct invocation *invocation)
         if (option_value(&invocation->arguments, folded_options[i]))
             return USAGE_ERROR(invocation, "--%s shapes a call tree, so it needs --to folded",
                                option_specs[folded_options[i]].name);
-    const char *path = output_path(invocation);
-    if (path && !load_spares_inputs(&invocation->request, path, &invocation->error))
+    const struct output_request request = option_output(&invocation->arguments);
+    if (request.path &&
+        !(load_spares_inputs(&invocation->request, request.path, &invocation->error) &&
+          output_check(request, is_chrome ? &chrome_kind : &folded_kind, &invocation->error)))
         return EXIT_FAILED;
     return report_run(invocation, (struct report_settings){0},
                       is_chrome ? print_chrome : print_folded);
@@ -92,7 +90,6 @@ const struct command export_command = {
     .synopsis = "--to chrome|folded FILE...",
     .summary = "write the trace for Perfetto, speedscope or flame graph tools",
     .options = (REPORT_OPTIONS & ~OPTION_BIT(FORMAT)) | STACK_OPTIONS | OPTION_BIT(TO) |
-               OPTION_BIT(OUTPUT) | OPTION_BIT(BY_THREAD) | OPTION_BIT(BY_STATE) |
-               OPTION_BIT(FLATTEN),
+               OUTPUT_OPTIONS | OPTION_BIT(BY_THREAD) | OPTION_BIT(BY_STATE) | OPTION_BIT(FLATTEN),
     .run = run_export,
 };

@@ -1,6 +1,9 @@
 #include "tui/report/export_json.h"
 
 #include "core/base/arith.h"
+#include "tui/report/export.h"
+
+#define OPENING "{\"displayTimeUnit\":\"ns\",\"traceEvents\":["
 
 #define WRITE_BYTES ((size_t)64 << 10)
 
@@ -279,7 +282,7 @@ void export_begin(struct json_export *export)
     ARRAY_RESIZE(&export->is_stack_used, export->report->stacks.links.count);
     export->latest_stand_in = FIRST_STAND_IN - 1;
     export->trace_pid = new_stand_in(export);
-    buffer_add_string(&export->out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+    buffer_add_string(&export->out, OPENING);
     describe_run(export);
 }
 
@@ -300,4 +303,10 @@ void export_finish(struct json_export *export)
     map_clear(&export->real_ids);
     map_clear(&export->named_pids);
     ARRAY_CLEAR(&export->is_stack_used);
+}
+
+/* Other programs open their traces in the same words. */
+bool export_is_chrome(struct text head)
+{
+    return text_starts_with(head, OPENING) && text_contains(head, TEXT("\"lanescope\":{"));
 }

@@ -8,7 +8,7 @@
 static const char *title_of(const struct printout *printout, size_t position)
 {
     const struct column *column = &printout->columns[position];
-    return printout->output.format == FORMAT_TABLE ? column->heading : column->field;
+    return printout->printer.format == FORMAT_TABLE ? column->heading : column->field;
 }
 
 void printout_begin(struct printout *printout, struct invocation *invocation,
@@ -26,7 +26,7 @@ void printout_begin(struct printout *printout, struct invocation *invocation,
             titles[shown++] = title_of(printout, i);
         }
     }
-    const struct result_sink sink = output_sink(&printout->output);
+    const struct result_sink sink = printer_sink(&printout->printer);
     sink.columns(sink.context, titles, shown);
 }
 
@@ -61,21 +61,21 @@ bool printout_row(struct printout *printout, const struct value *values, size_t 
         const enum cell_style style = printout->columns[i].style;
         const bool is_number = values[i].type == VALUE_INTEGER || values[i].type == VALUE_REAL;
         cells[shown] = values[i];
-        if (printout->output.format == FORMAT_TABLE && is_number && style > CELL_STYLE_FIGURE) {
+        if (printout->printer.format == FORMAT_TABLE && is_number && style > CELL_STYLE_FIGURE) {
             labels[shown] = dress(printout, style, values[i]);
             cells[shown] = string_value(labels[shown].text);
         }
-        if (printout->output.format != FORMAT_TABLE && is_number && style == CELL_STYLE_PERCENT)
+        if (printout->printer.format != FORMAT_TABLE && is_number && style == CELL_STYLE_PERCENT)
             cells[shown] = percent_value(values[i].real);
         shown++;
     }
-    const struct result_sink sink = output_sink(&printout->output);
+    const struct result_sink sink = printer_sink(&printout->printer);
     return sink.row(sink.context, cells, shown) && !signals_ending();
 }
 
 void printout_end(struct printout *printout)
 {
-    output_finish(&printout->output);
+    printer_finish(&printout->printer);
 }
 
 struct value name_value(const char *name)

@@ -25,7 +25,7 @@ struct column {
 #define MAX_PRINTOUT_COLUMNS 32
 
 struct printout {
-    struct output output;
+    struct printer printer;
     const struct column *columns;
     size_t column_count;
     enum unit weight_unit;

@@ -4,13 +4,16 @@
 
 #include "core/base/alloc.h"
 #include "core/base/arith.h"
+#include "core/base/thread.h"
 #include "tui/signals.h"
 
 #include <curses.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <langinfo.h>
 #include <locale.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/select.h>
 #include <termios.h>
 #include <unistd.h>
@@ -27,12 +30,12 @@
 #define MAX_COPY_BYTES 65536
 #define MAX_INKED_GAP 16
 
-/* Global because the crash handler and atexit() must reach it. */
+/* Global because a crash on any thread must reach it. */
 static struct {
     SCREEN *screen;
     FILE *in;
     struct termios modes;
-    bool is_entered;
+    atomic_bool is_entered;
     bool uses_mouse;
     enum palette palette;
     const char *substitute;
@@ -64,18 +67,28 @@ static void leave(void)
     endwin();
 }
 
-/* No curses here: its state may be what is broken. */
-static void restore_after_crash(int number)
+/* No curses here: its state may be what is broken, or another thread may be in it. That thread is
+ * cut off from the screen first. */
+static void restore_at_once(void)
 {
     static const char reset[] = MOUSE_OFF "\033[0m\033[?25h\033[?1049l";
-    if (terminal.is_entered && write(STDOUT_FILENO, reset, sizeof reset - 1) > 0)
-        tcsetattr(STDOUT_FILENO, TCSANOW, &terminal.modes);
+    if (!atomic_exchange(&terminal.is_entered, false))
+        return;
+    const int screen = dup(STDOUT_FILENO);
+    dup2(open("/dev/null", O_WRONLY), STDOUT_FILENO);
+    if (write(screen, reset, sizeof reset - 1) > 0)
+        tcsetattr(screen, TCSANOW, &terminal.modes);
+}
+
+static void restore_after_crash(int number)
+{
+    restore_at_once();
     raise(number);
 }
 
 static void catch_crashes(void)
 {
-    static const int numbers[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    static const int numbers[] = CRASH_SIGNALS;
     struct sigaction action = {.sa_handler = restore_after_crash, .sa_flags = (int)SA_RESETHAND};
     sigemptyset(&action.sa_mask);
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
@@ -149,7 +162,7 @@ bool terminal_open(const struct terminal_options *options, struct error *error)
     start_curses();
     if (!terminal.screen)
         return FAIL(error, "there is no terminfo for %s; set TERM", getenv("TERM"));
-    atexit(terminal_close);
+    alloc_on_failure(restore_at_once);
     catch_crashes();
 
     cbreak();
@@ -375,14 +388,13 @@ bool terminal_wait(struct user_input *input)
     const int descriptor = fileno(terminal.in);
     /* Signals are let in only while asleep, so that none can slip between the check and the sleep.
      * It is select() because poll() fails on /dev/tty on macOS. */
-    sigset_t all, usual;
-    sigfillset(&all);
+    sigset_t usual;
     for (;;) {
         if (terminal_suspend_if_asked()) {
             *input = (struct user_input){.key = INPUT_RESIZE};
             return true;
         }
-        pthread_sigmask(SIG_BLOCK, &all, &usual);
+        thread_block_signals(&usual);
         bool has_input = terminal_poll(input);
         const bool must_end = signals_ending() || terminal_has_gone();
         if (!has_input && !must_end && sleep_until_readable(descriptor, &usual)) {

@@ -1,4 +1,4 @@
-#include "tui/cli/output.h"
+#include "tui/cli/printer.h"
 
 #include "core/base/arith.h"
 #include "core/base/utf8.h"
@@ -11,7 +11,7 @@
 /* One long cell pushes its own row out of line, and not all the others. */
 #define MAX_COLUMN_WIDTH 100
 
-struct output_column {
+struct printer_column {
     char *name;
     int width;
     bool has_text; /* and so is aligned left */
@@ -98,106 +98,107 @@ static void add_value(struct buffer *out, enum output_format format, const struc
     }
 }
 
-static void print_held_rows(struct output *output)
+static void print_held_rows(struct printer *printer)
 {
-    struct buffer *line = &output->line;
-    for (size_t i = 0; i < output->held_cells.count; i++) {
-        char *cell = output->held_cells.items[i];
-        const size_t position = i % output->columns.count;
-        const struct output_column *column = &output->columns.items[position];
-        const bool is_left = output->aligns_left ? output->aligns_left[position] : column->has_text;
+    struct buffer *line = &printer->line;
+    for (size_t i = 0; i < printer->held_cells.count; i++) {
+        char *cell = printer->held_cells.items[i];
+        const size_t position = i % printer->columns.count;
+        const struct printer_column *column = &printer->columns.items[position];
+        const bool is_left =
+            printer->aligns_left ? printer->aligns_left[position] : column->has_text;
         const int padding = MAX(column->width - text_width(text_of(cell)), 0);
         if (!position)
             buffer_truncate(line, 0);
         buffer_printf(line, "%*s%s%*s", is_left ? 0 : padding, "", cell,
                       2 + (is_left ? padding : 0), "");
         free(cell);
-        if (position + 1 < output->columns.count)
+        if (position + 1 < printer->columns.count)
             continue;
         while (text_ends_with(buffer_text(line), " "))
             buffer_truncate(line, line->length - 1);
-        fprintf(output->file, "%s\n", buffer_string(line));
+        fprintf(printer->file, "%s\n", buffer_string(line));
     }
-    output->held_cells.count = 0;
-    output->has_widths = true;
+    printer->held_cells.count = 0;
+    printer->has_widths = true;
 }
 
-static void hold_cell(struct output *output, size_t position, const struct value *value)
+static void hold_cell(struct printer *printer, size_t position, const struct value *value)
 {
     struct buffer cell = {0};
     add_value(&cell, FORMAT_TABLE, value);
-    ARRAY_PUSH(&output->held_cells, cell.data ? cell.data : xstrdup(""));
-    if (!output->has_widths) {
-        struct output_column *column = &output->columns.items[position];
+    ARRAY_PUSH(&printer->held_cells, cell.data ? cell.data : xstrdup(""));
+    if (!printer->has_widths) {
+        struct printer_column *column = &printer->columns.items[position];
         const int width = text_width(buffer_text(&cell));
         column->width = CLAMP(width, column->width, MAX_COLUMN_WIDTH);
         /* Text that begins with a digit is a quantity with its unit, and lines up like a number. */
-        column->has_text |= output->row_count && value->type == VALUE_TEXT && cell.length &&
+        column->has_text |= printer->row_count && value->type == VALUE_TEXT && cell.length &&
                             (cell.data[0] < '0' || cell.data[0] > '9' || cell.length > 16);
     }
 }
 
-static void print_values(struct output *output, const struct value *values, size_t count)
+static void print_values(struct printer *printer, const struct value *values, size_t count)
 {
-    const enum output_format format = output->format;
+    const enum output_format format = printer->format;
     if (format == FORMAT_TABLE) {
         for (size_t i = 0; i < count; i++)
-            hold_cell(output, i, &values[i]);
-        if (output->row_count >= ROWS_FOR_WIDTHS)
-            print_held_rows(output);
+            hold_cell(printer, i, &values[i]);
+        if (printer->row_count >= ROWS_FOR_WIDTHS)
+            print_held_rows(printer);
         return;
     }
-    struct buffer *line = &output->line;
+    struct buffer *line = &printer->line;
     buffer_truncate(line, 0);
     if (format == FORMAT_JSON)
-        buffer_add_string(line, output->row_count > 1 ? ",\n{" : "[\n{");
+        buffer_add_string(line, printer->row_count > 1 ? ",\n{" : "[\n{");
     for (size_t i = 0; i < count; i++) {
         if (i)
             buffer_add_char(line, format == FORMAT_TSV ? '\t' : ',');
         if (format == FORMAT_JSON) {
-            buffer_add_json_string(line, text_of(output->columns.items[i].name));
+            buffer_add_json_string(line, text_of(printer->columns.items[i].name));
             buffer_add_char(line, ':');
         }
         add_value(line, format, &values[i]);
     }
     buffer_add_char(line, format == FORMAT_JSON ? '}' : '\n');
-    fputs(line->data, output->file);
+    fputs(line->data, printer->file);
 }
 
 static void begin_rows(void *context, const char *const *names, size_t count)
 {
-    struct output *output = context;
+    struct printer *printer = context;
     struct value *header = xcalloc(count, sizeof *header);
     for (size_t i = 0; i < count; i++) {
-        ARRAY_PUSH(&output->columns, (struct output_column){.name = xstrdup(names[i])});
+        ARRAY_PUSH(&printer->columns, (struct printer_column){.name = xstrdup(names[i])});
         header[i] = string_value(names[i]);
     }
-    if (output->format != FORMAT_JSON)
-        print_values(output, header, count);
+    if (printer->format != FORMAT_JSON)
+        print_values(printer, header, count);
     free(header);
 }
 
 static bool print_row(void *context, const struct value *values, size_t count)
 {
-    struct output *output = context;
-    output->row_count++;
-    print_values(output, values, count);
-    return !ferror(output->file);
+    struct printer *printer = context;
+    printer->row_count++;
+    print_values(printer, values, count);
+    return !ferror(printer->file);
 }
 
-struct result_sink output_sink(struct output *output)
+struct result_sink printer_sink(struct printer *printer)
 {
-    return (struct result_sink){begin_rows, print_row, output};
+    return (struct result_sink){begin_rows, print_row, printer};
 }
 
-void output_finish(struct output *output)
+void printer_finish(struct printer *printer)
 {
-    print_held_rows(output);
-    if (output->format == FORMAT_JSON && output->columns.count)
-        fputs(output->row_count ? "\n]\n" : "[]\n", output->file);
-    ARRAY_EACH (struct output_column, column, &output->columns)
+    print_held_rows(printer);
+    if (printer->format == FORMAT_JSON && printer->columns.count)
+        fputs(printer->row_count ? "\n]\n" : "[]\n", printer->file);
+    ARRAY_EACH (struct printer_column, column, &printer->columns)
         free(column->name);
-    ARRAY_CLEAR(&output->columns);
-    ARRAY_CLEAR(&output->held_cells);
-    buffer_clear(&output->line);
+    ARRAY_CLEAR(&printer->columns);
+    ARRAY_CLEAR(&printer->held_cells);
+    buffer_clear(&printer->line);
 }
