@@ -19,6 +19,7 @@ libcore_a_SOURCES = \
 	core/base/bytes.h \
 	core/base/db.c core/base/db.h \
 	core/base/error.c core/base/error.h \
+	core/base/file_tree.c core/base/file_tree.h \
 	core/base/hash.c core/base/hash.h \
 	core/base/lease.c core/base/lease.h \
 	core/base/min_heap.h \
@@ -32,12 +33,14 @@ libcore_a_SOURCES = \
 	core/cache.c core/cache.h \
 	core/capture.h \
 	core/draft.c core/draft.h \
+	core/form.c core/form.h \
 	core/format.c core/format.h \
 	core/load.c core/load.h \
 	core/meter.c core/meter.h \
 	core/model.c core/model.h \
 	core/naming.c core/naming.h \
 	core/output.c core/output.h \
+	core/query/advice.c core/query/advice.h \
 	core/query/call_changes.c core/query/call_changes.h \
 	core/query/calls.c core/query/calls.h \
 	core/query/calltree.c core/query/calltree.h \
@@ -105,6 +108,7 @@ libcore_a_SOURCES = \
 	core/write/preview.c core/write/preview.h \
 	core/write/publication.c core/write/publication.h \
 	core/write/recall.c core/write/recall.h \
+	core/write/spacing.c core/write/spacing.h \
 	core/write/stacks.c \
 	core/write/strings.c \
 	core/write/writer.c core/write/writer.h \
@@ -132,13 +136,14 @@ libimport_a_SOURCES = \
 	import/bundle/form.c import/bundle/form.h \
 	import/bundle/keyed.c import/bundle/keyed.h \
 	import/bundle/plist.c import/bundle/plist.h \
+	import/bundle/problems.c import/bundle/problems.h \
+	import/bundle/runs.c import/bundle/runs.h \
 	import/bundle/signature.c import/bundle/signature.h \
 	import/bundle/store.c import/bundle/store.h \
 	import/bundle/store_reader.c \
 	import/bundle/stores.c import/bundle/stores.h \
 	import/bundle/symbol_archive.c import/bundle/symbol_archive.h \
 	import/bundle/symbols.c import/bundle/symbols.h \
-	import/bundle/types.c import/bundle/types.h \
 	import/bundle/uniquing.c import/bundle/uniquing.h \
 	import/capture/census.c import/capture/census.h \
 	import/capture/darwin.c \
@@ -177,13 +182,18 @@ libimport_a_SOURCES = \
 	import/demo/stage.c import/demo/stage.h \
 	import/import.c import/import.h \
 	import/importer.h \
+	import/input.c import/input.h \
+	import/io/decode.c \
 	import/io/folder.c import/io/folder.h \
 	import/io/inflate.c import/io/inflate.h \
 	import/io/lines.c import/io/lines.h \
+	import/io/listing.c import/io/listing.h \
 	import/io/sorted.h \
 	import/io/source.c import/io/source.h \
+	import/io/tar.c \
 	import/io/temporary.c import/io/temporary.h \
-	import/io/utf16.c \
+	import/io/unpack.c import/io/unpack.h \
+	import/io/zip.c \
 	import/json/backlog.c import/json/backlog.h \
 	import/json/calls.c import/json/calls.h \
 	import/json/chrome.c import/json/chrome.h \
@@ -194,6 +204,7 @@ libimport_a_SOURCES = \
 	import/json/extent.c import/json/extent.h \
 	import/json/formats.h \
 	import/json/log_show.c \
+	import/json/mend.c import/json/mend.h \
 	import/json/pick.c import/json/pick.h \
 	import/json/reader.c import/json/reader.h \
 	import/json/relay.c import/json/relay.h \
@@ -227,6 +238,7 @@ libimport_a_SOURCES = \
 	import/kdebug/threads.c \
 	import/loader.c \
 	import/macho/macho.c import/macho/macho.h \
+	import/macho/shelf.c import/macho/shelf.h \
 	import/macho/symbol_table.c import/macho/symbol_table.h \
 	import/macho/symbolicate.c import/macho/symbolicate.h \
 	import/package/document.c import/package/document.h \
@@ -243,6 +255,7 @@ libimport_a_SOURCES = \
 	import/package/signpost_rows.c \
 	import/package/stored.c import/package/stored.h \
 	import/package/token.c import/package/token.h \
+	import/refusal.c import/refusal.h \
 	import/tables/cell.h \
 	import/tables/counters.c \
 	import/tables/intervals.c \
@@ -252,6 +265,7 @@ libimport_a_SOURCES = \
 	import/tables/schemas.c import/tables/schemas.h \
 	import/tables/signposts.c \
 	import/tables/table.h \
+	import/tables/types.c import/tables/types.h \
 	import/text/clockless.c import/text/clockless.h \
 	import/text/columns.c import/text/columns.h \
 	import/text/deep_copy.c \
@@ -380,8 +394,8 @@ libtui_a_SOURCES = \
 
 # What is built into the program
 
-embedded_files = data/allocations.sql data/dyld.sql data/kdebug.codes data/schema.sql \
-	data/summary.sql
+embedded_files = data/allocations.sql data/dyld.sql data/fields.sql data/kdebug.codes \
+	data/schema.sql data/summary.sql
 nodist_libcore_a_SOURCES = generated/embedded.c generated/version.c
 CLEANFILES = $(nodist_libcore_a_SOURCES) $(EXTRA_PROGRAMS)
 EXTRA_DIST = $(embedded_files) data/embed.sh README.md docs run \
@@ -471,10 +485,12 @@ test_programs = \
 	tests/import/record_exits_test \
 	tests/import/record_launch_test \
 	tests/import/record_stream_test \
+	tests/import/refusal_test \
 	tests/import/replay_test \
 	tests/import/sample_test \
 	tests/import/swift_test \
 	tests/import/symbolicate_test \
+	tests/import/travel_test \
 	tests/import/typedstream_test \
 	tests/import/xml_test \
 	tests/tui/cli_test \

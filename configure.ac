@@ -21,6 +21,7 @@ AC_PROG_RANLIB
 AM_PROG_AR
 AC_SYS_LARGEFILE
 AC_SEARCH_LIBS([floor], [m])
+AC_SEARCH_LIBS([iconv_open], [iconv])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 
 m4_ifndef([PKG_PROG_PKG_CONFIG],
@@ -39,6 +40,7 @@ PKG_CHECK_MODULES([$1], [$2],
 missing=
 LANESCOPE_NEED([SQLITE], [sqlite3 >= 3.34], [libsqlite3-dev], [sqlite-devel], [sqlite])
 LANESCOPE_NEED([LIBZIP], [libzip >= 1.0], [libzip-dev], [libzip-devel], [libzip])
+LANESCOPE_NEED([LIBARCHIVE], [libarchive >= 3.3.3], [libarchive-dev], [libarchive-devel], [libarchive])
 LANESCOPE_NEED([ZLIB], [zlib], [zlib1g-dev], [zlib-devel], [zlib])
 LANESCOPE_NEED([LIBPLIST], [libplist-2.0 >= 2.2], [libplist-dev], [libplist-devel], [libplist])
 LANESCOPE_NEED([EXPAT], [expat], [libexpat1-dev], [expat-devel], [expat])

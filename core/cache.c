@@ -1,6 +1,7 @@
 #include "core/cache.h"
 
 #include "core/base/arith.h"
+#include "core/base/file_tree.h"
 #include "core/base/lease.h"
 #include "data/embedded.h"
 
@@ -13,7 +14,6 @@
 #include <unistd.h>
 
 #define DEFAULT_LIMIT_MB 4096
-#define MAX_FOLDER_DEPTH 16
 
 /* The coarsest dates that a file system keeps. */
 #define DATE_STEP_S 2
@@ -28,53 +28,40 @@
 #define st_ctim st_ctimespec
 #endif
 
-static bool is_dot_or_dot_dot(const char *name)
-{
-    return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
-}
-
 /* Where dates are whole seconds, a file that has just changed could change again unnoticed. */
 static bool is_unsettled(const struct stat *status)
 {
     return status->st_ctim.tv_nsec == 0 && llabs(time(NULL) - status->st_ctime) <= DATE_STEP_S;
 }
 
-/* Folds a file's identity, or that of all files under a folder, into a sum that does not depend
- * on the order of listing. The change time catches an edit that puts the old date back. */
-static bool add_identity(const char *path, int depth, uint64_t *sum)
+/* Folds a file's identity into a sum that does not depend on the order of listing. The change time
+ * catches an edit that puts the old date back. */
+static bool add_identity(void *sum, const char *path, const struct stat *status,
+                         struct error *error)
 {
-    struct stat status;
-    if ((depth ? lstat(path, &status) : stat(path, &status)) != 0 || is_unsettled(&status))
-        return false;
+    (void)error;
     const int64_t identity[] = {
-        (int64_t)status.st_dev, (int64_t)status.st_ino, status.st_size,
-        status.st_mtim.tv_sec,  status.st_mtim.tv_nsec, status.st_ctim.tv_sec,
-        status.st_ctim.tv_nsec,
+        (int64_t)status->st_dev, (int64_t)status->st_ino,           status->st_size,
+        status->st_mtim.tv_sec,  status->st_mtim.tv_nsec,           status->st_ctim.tv_sec,
+        status->st_ctim.tv_nsec, (int64_t)hash_text(text_of(path)),
     };
-    *sum += hash_text(KEY_OF(identity));
-    if (!S_ISDIR(status.st_mode))
-        return S_ISREG(status.st_mode) || depth > 0;
-
-    DIR *folder = depth < MAX_FOLDER_DEPTH ? opendir(path) : NULL;
-    bool is_known = folder != NULL;
-    for (const struct dirent *entry; is_known && (entry = readdir(folder));) {
-        if (is_dot_or_dot_dot(entry->d_name))
-            continue;
-        char *child = string_printf("%s/%s", path, entry->d_name);
-        is_known = add_identity(child, depth + 1, sum);
-        free(child);
-    }
-    if (folder)
-        closedir(folder);
-    return is_known;
+    *(uint64_t *)sum += hash_text(KEY_OF(identity));
+    return !is_unsettled(status);
 }
 
 uint64_t cache_identity(struct path_list paths)
 {
     uint64_t sum = 0;
-    for (size_t i = 0; i < paths.count; i++)
-        if (strcmp(paths.items[i], "-") == 0 || !add_identity(paths.items[i], 0, &sum))
+    struct error ignored = {0};
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i];
+        struct stat status;
+        if (strcmp(path, "-") == 0 || stat(path, &status) != 0 ||
+            !add_identity(&sum, "", &status, &ignored) ||
+            !(S_ISDIR(status.st_mode) ? file_tree_walk(path, add_identity, &sum, &ignored)
+                                      : S_ISREG(status.st_mode)))
             return 0;
+    }
     return sum;
 }
 

@@ -11,15 +11,13 @@
 
 bool load_is_database(const char *path)
 {
-    static const char magic[] = SQLITE_MAGIC;
-    char head[sizeof magic] = {0};
+    char head[SQLITE_HEADER_BYTES];
     struct stat status;
     /* Not a pipe, since what is read here would be lost to the importer. */
     FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
     if (!file)
         return false;
-    const bool matches =
-        fread(head, sizeof head, 1, file) == 1 && memcmp(head, magic, sizeof magic) == 0;
+    const bool matches = format_recognizes((struct text){head, fread(head, 1, sizeof head, file)});
     fclose(file);
     return matches;
 }
@@ -42,7 +40,7 @@ bool load_can_repeat(const struct load_request *request)
     return !saved_input(request);
 }
 
-static struct trace *open_saved(const char *path, int run, struct error *error)
+struct trace *load_open_saved(const char *path, int run, struct error *error)
 {
     struct trace *trace = trace_open(path, error);
     if (trace && run != LAST_RUN && run != trace_loaded_run(trace)->number) {
@@ -53,6 +51,12 @@ static struct trace *open_saved(const char *path, int run, struct error *error)
         trace_close(trace);
         trace = NULL;
     }
+    return trace;
+}
+
+static struct trace *open_saved(const char *path, int run, struct error *error)
+{
+    struct trace *trace = load_open_saved(path, run, error);
     if (!trace)
         error_prefix(error, path);
     return trace;

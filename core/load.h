@@ -23,6 +23,7 @@ struct feed {
     bool (*goes_on)(void *context, bool has_bytes);
     void *context;
     bool follows; /* the end of a file is only where it has got to so far */
+    void (*keep)(void *context, struct text bytes); /* is shown all that is read; or NULL */
 };
 
 /* All before `skips_cache` shapes the result, and so is in the cache's key. */
@@ -71,6 +72,9 @@ bool load_add_symbols(const struct loader *loader, const struct load_request *re
                       const char *path, struct error *error);
 
 bool load_is_database(const char *path);
+
+/* Fails if the database holds another run. */
+struct trace *load_open_saved(const char *path, int run, struct error *error);
 
 /* What the screen calls the trace. The caller frees it. */
 char *load_title(const struct load_request *request);

@@ -10,3 +10,14 @@ const char *state_name(enum state state)
     };
     return names[state];
 }
+
+const char *origin_name(enum origin origin)
+{
+    static const char *const names[ORIGIN_LIMIT] = {
+        [ORIGIN_INSTRUMENTS] = "Instruments",
+        [ORIGIN_KDEBUG] = "kdebug",
+        [ORIGIN_PERF] = "perf",
+        [ORIGIN_LOG] = "log",
+    };
+    return names[origin];
+}

@@ -63,6 +63,27 @@ static inline bool state_uses_cpu(enum state state)
     return state == STATE_RUNNING || state == STATE_NONE;
 }
 
+/* The tool that made a recording, which decides what advice fits it. Its name is a property. */
+enum origin {
+    ORIGIN_UNKNOWN,
+    ORIGIN_INSTRUMENTS,
+    ORIGIN_KDEBUG,
+    ORIGIN_PERF,
+    ORIGIN_LOG,
+    ORIGIN_LIMIT,
+};
+
+/* Properties that queries look for. */
+#define PROPERTY_WALL_TIME "Wall time"
+#define PROPERTY_SPACING "Sample spacing"
+#define PROPERTY_ORIGIN "Recorded with"
+
+/* NULL for ORIGIN_UNKNOWN. */
+const char *origin_name(enum origin origin);
+
+/* How the names of the warnings begin that say why the tool could not record. */
+#define WARNING_RECORDING_FAILED "recording-failed"
+
 /* A colour that the source asks for. */
 enum tint {
     TINT_AUTO,

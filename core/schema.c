@@ -27,6 +27,7 @@ static bool check_objects(struct db *db, struct db *model, struct error *error)
     format_create(model);
     const int64_t required_count = db_number(model, "SELECT max(rowid) FROM sqlite_master");
     db_script(model, embedded_dyld_sql);
+    db_script(model, embedded_fields_sql);
     sqlite3_stmt *row = DB_ROWS(model, "SELECT name, sql, rowid FROM sqlite_master");
     while (db_step(model, row))
         if (!check_object(db, db_text(row, 0), db_text(row, 1), db_int(row, 2) <= required_count,

@@ -27,6 +27,7 @@ struct stream {
     const struct loader *loader;
     struct load_request request;
     struct draft draft;
+    struct draft copy, reread; /* of the input, and the database made from that */
     struct edge_relay relay;
     pthread_t thread;
     int news[2]; /* a pipe */
@@ -44,6 +45,8 @@ struct stream {
     struct preview_report report;
     struct write_behind write_behind;
     bool is_shown, has_unshown_bytes;
+    int64_t copied_bytes;
+    int copy_failure; /* an errno, or 0 */
     int64_t next_preview_ns, next_progress_ns;
     int64_t silence_ns; /* when it begins, if no more comes; or 0 */
 };
@@ -93,10 +96,13 @@ static void preview(struct stream *stream)
     stream->next_preview_ns = began_ns + MAX(PREVIEW_PERIOD_NS, 3 * (monotonic_ns() - began_ns));
     stream->has_unshown_bytes = false;
     struct stat status;
-    if (stream->is_shown)
-        stream->status.disk_bytes = stream->report.disk_bytes;
-    else if (fstat(stream->draft.descriptor, &status) == 0)
-        stream->status.disk_bytes = status.st_size;
+    const int64_t database_bytes = stream->is_shown ? stream->report.disk_bytes
+                                   : fstat(stream->draft.descriptor, &status) == 0 ? status.st_size
+                                                                                   : 0;
+    const struct rereading rereading = writer_rereading(stream->writer);
+    stream->status.disk_bytes =
+        stream->copied_bytes + database_bytes * (rereading.is_wanted ? 2 : 1);
+    stream->status.late_count = rereading.late_count;
 }
 
 static void preview_if_due(struct stream *stream, int64_t now_ns)
@@ -137,14 +143,30 @@ static void note_lull(struct stream *stream, int64_t now_ns)
     }
 }
 
+static void keep(void *context, struct text bytes)
+{
+    struct stream *stream = context;
+    while (bytes.length && !stream->copy_failure) {
+        const ssize_t count = write(stream->copy.descriptor, bytes.data, bytes.length);
+        stream->copy_failure = count < 0 ? errno : 0;
+        stream->copied_bytes += MAX(count, 0);
+        bytes = text_skip(bytes, (size_t)MAX(count, 0));
+    }
+}
+
+static void warn_of_cap(const struct stream *stream, struct writer *writer)
+{
+    writer_warn(writer, "stream-disk-cap",
+                "loading stopped at the cap of %s of disk; --max-disk sets another",
+                format_bytes((double)stream->status.disk_cap_bytes).text);
+}
+
 static bool must_end(struct stream *stream)
 {
     struct stream_status *status = &stream->status;
     if (status->ending == ENDING_OF_INPUT && status->disk_bytes >= status->disk_cap_bytes) {
         status->ending = ENDING_DISK_CAP;
-        writer_warn(stream->writer, "stream-disk-cap",
-                    "loading stopped at the cap of %s of disk; --max-disk sets another",
-                    format_bytes((double)status->disk_cap_bytes).text);
+        warn_of_cap(stream, stream->writer);
     } else if (status->ending == ENDING_OF_INPUT && stream->must_stop) {
         status->ending = ENDING_STOPPED;
     }
@@ -182,34 +204,65 @@ static bool report_progress(void *context, const char *stage, double fraction)
     return !stream->must_cancel;
 }
 
-/* What has been on the screen is kept, even if the importer then gives up. */
-static bool import(struct stream *stream)
+/* What has been on the screen is kept, even if the importer has then given up. */
+static bool keep_what_was_shown(struct stream *stream, const struct error *failure)
 {
-    struct error failure = {0};
-    if (stream->loader->import(&stream->request, stream->writer, &failure))
-        return true;
     if (!stream->is_shown)
-        return FAIL(&stream->status.error, "%s", failure.message);
-    writer_warn(stream->writer, "stream-broke", "%s", failure.message);
+        return FAIL(&stream->status.error, "%s", failure->message);
+    /* The message begins with the input's path, which is not for a database that may be shared. */
+    const struct path_list inputs = stream->request.inputs;
+    const char *path = inputs.count ? inputs.items[0] : "";
+    const size_t length = (size_t)(text_basename(text_of(path)).data - path);
+    writer_warn(stream->writer, "stream-broke", "%s",
+                failure->message + (strncmp(failure->message, path, length) == 0 ? length : 0));
     return true;
+}
+
+static bool reread(struct stream *stream)
+{
+    struct error *error = &stream->status.error;
+    if (stream->copy_failure)
+        return FAIL(error, "cannot write in %s: %s; set TMPDIR", temporary_folder(),
+                    strerror(stream->copy_failure));
+    struct load_request request = stream->request;
+    request.inputs = (struct path_list){(const char *[]){stream->copy.path}, 1};
+    request.feed = (struct feed){0};
+    const struct writer_options options = {request.title, stream->loader->demangle,
+                                           request.progress};
+    struct writer *writer = draft_begin_temporary(&stream->reread, error)
+                                ? writer_new(stream->reread.path, &options, error)
+                                : NULL;
+    if (writer && stream->status.ending == ENDING_DISK_CAP)
+        warn_of_cap(stream, writer);
+    stream->status.is_reread =
+        writer && stream->loader->import(&request, writer, error) && writer_finish(writer, error);
+    writer_free(writer);
+    return stream->status.is_reread;
 }
 
 static void *run(void *context)
 {
     struct stream *stream = context;
     struct stream_status *status = &stream->status;
-    bool is_done = import(stream);
+    struct error failure = {0};
+    const bool is_whole = stream->loader->import(&stream->request, stream->writer, &failure);
+    bool is_done = is_whole || keep_what_was_shown(stream, &failure);
     write_behind_end(&stream->write_behind);
     status->phase = STREAM_INDEXING;
     status->fraction = 0;
     tell(stream);
     if (is_done && stream->is_shown && !stream->must_cancel)
         preview(stream);
-    is_done = is_done && writer_finish(stream->writer, &status->error);
+    if (is_whole && writer_rereading(stream->writer).is_wanted)
+        is_done = reread(stream);
+    else
+        is_done = is_done && writer_finish(stream->writer, &status->error);
     writer_free(stream->writer);
-    if (is_done && stream->request.symbols.count)
-        is_done =
-            load_add_symbols(stream->loader, &stream->request, stream->draft.path, &status->error);
+    draft_end(&stream->copy);
+    const struct draft *result = status->is_reread ? &stream->reread : &stream->draft;
+    is_done =
+        is_done && load_add_symbols(stream->loader, &stream->request, result->path, &status->error);
+    status->is_reread &= is_done;
     status->phase = is_done ? STREAM_DONE : STREAM_FAILED;
     tell(stream);
     return NULL;
@@ -229,6 +282,8 @@ static bool open_news(int ends[2])
 static void release(struct stream *stream)
 {
     draft_end(&stream->draft);
+    draft_end(&stream->copy);
+    draft_end(&stream->reread);
     close(stream->news[0]);
     close(stream->news[1]);
     pthread_mutex_destroy(&stream->lock);
@@ -246,7 +301,7 @@ struct stream *stream_start(const struct loader *loader, const struct load_reque
     *stream = (struct stream){.loader = loader, .request = *request, .news = {-1, -1}};
     stream->request.title = load_title(request);
     stream->request.progress = (struct progress){report_progress, stream};
-    stream->request.feed = (struct feed){goes_on, stream, request->feed.follows};
+    stream->request.feed = (struct feed){goes_on, stream, request->feed.follows, keep};
     stream->told = stream->status =
         (struct stream_status){.fraction = FRACTION_UNKNOWN, .disk_cap_bytes = disk_cap_bytes};
     pthread_mutex_init(&stream->lock, NULL);
@@ -254,7 +309,7 @@ struct stream *stream_start(const struct loader *loader, const struct load_reque
 
     const struct writer_options options = {stream->request.title, loader->demangle,
                                            stream->request.progress, &stream->relay};
-    if (draft_begin_temporary(&stream->draft, error))
+    if (draft_begin_temporary(&stream->draft, error) && draft_begin_temporary(&stream->copy, error))
         stream->writer = writer_new(stream->draft.path, &options, error);
     if (stream->writer && open_news(stream->news) && thread_start(&stream->thread, run, stream))
         return stream;
@@ -283,9 +338,11 @@ struct stream_status stream_status(struct stream *stream)
 
 struct trace *stream_open(struct stream *stream, struct error *error)
 {
-    return stream_status(stream).has_preview
-               ? trace_watch(stream->draft.path, &stream->relay, error)
-               : trace_open(stream->draft.path, error);
+    const struct stream_status status = stream_status(stream);
+    if (status.phase == STREAM_DONE && status.is_reread)
+        return trace_open(stream->reread.path, error);
+    return status.has_preview ? trace_watch(stream->draft.path, &stream->relay, error)
+                              : trace_open(stream->draft.path, error);
 }
 
 void stream_stop(struct stream *stream)

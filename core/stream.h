@@ -1,7 +1,8 @@
 /* An import that runs on a thread of its own, so that its input can be browsed as it arrives.
  *
  * The database is a draft in TMPDIR, which ends with the stream. Readers see it through previews
- * (write/preview.h). However the input ends, what has come is then finished like any import. */
+ * (write/preview.h). However the input ends, what has come is then finished like any import. If
+ * haste has made the result differ from a file's, a copy of the input is imported afresh. */
 #ifndef CORE_STREAM_H
 #define CORE_STREAM_H
 
@@ -27,11 +28,13 @@ struct stream_status {
     enum stream_phase phase;
     enum stream_ending ending; /* once it is no longer reading */
     bool has_preview;
+    bool is_reread; /* so that the result is another database than the previews' */
     struct label stage;
     double fraction;
 
     double events_per_s;
-    int64_t lag_ns; /* the longest that an event has lately waited to be shown */
+    int64_t lag_ns;     /* the longest that an event has lately waited to be shown */
+    int64_t late_count; /* of events that are left out until it is reread */
     int64_t disk_bytes, disk_cap_bytes;
     struct error error;
 };
@@ -50,7 +53,8 @@ int stream_descriptor(const struct stream *stream);
 
 struct stream_status stream_status(struct stream *stream);
 
-/* Once, when there is a preview or it is done. See trace_resume() for what comes later. */
+/* When there is a preview or it is done, and again if it is then reread. See trace_resume() for
+ * what comes in between. */
 struct trace *stream_open(struct stream *stream, struct error *error);
 
 /* Reads no more, and finishes the database. */

@@ -1,96 +1,15 @@
-/* Opens each input, finds its format by content, and hands it to that importer. */
+/* Hands each input to its importer, and finishes what they share. */
 #include "import/import.h"
 
-#include "import/archive/archive.h"
-#include "import/bundle/bundle.h"
 #include "import/demo/demo.h"
+#include "import/input.h"
 #include "import/io/inflate.h"
-#include "import/json/formats.h"
-#include "import/kdebug/kdebug.h"
+#include "import/io/temporary.h"
 #include "import/package/package.h"
-#include "import/text/formats.h"
+#include "import/refusal.h"
 #include "import/xctrace/xctrace.h"
 
 #include <sys/stat.h>
-
-static const struct importer *const importers[] = {
-    &kdebug_importer, /* first, since it takes the bundles that hold nothing but a raw capture */
-    &bundle_importer,   &archive_importer, &xctrace_importer, &chrome_importer,
-    &log_show_importer, &perf_importer,    &sample_importer,  &deep_copy_importer,
-    &dtrace_importer,   &folded_importer, /* last, since its lines say the least about it */
-};
-
-static const struct importer *find_importer(const struct input *input)
-{
-    for (size_t i = 0; i < COUNT_OF(importers); i++)
-        if (importers[i]->probe(input))
-            return importers[i];
-    return NULL;
-}
-
-static bool refuse(const struct input *input, struct error *error)
-{
-    if (input->source && source_failure(input->source))
-        return FAIL(error, "%s", source_failure(input->source));
-    if (input->source && !input->head.length)
-        return FAIL(error, "the file is empty");
-    if (text_starts_with(input->head, "SQLite format 3"))
-        return FAIL(error, "a saved database must be opened alone, as an uncompressed file");
-    struct buffer known = {0};
-    for (size_t i = 0; i < COUNT_OF(importers); i++)
-        buffer_printf(&known, "%s, ", importers[i]->description);
-    error_set(error, "%s; lanescope reads %sand its own databases",
-              !input->folder       ? "this is not a known format"
-              : input->folder->zip ? "this zip holds no trace"
-                                   : "this folder holds no trace",
-              known.data);
-    buffer_clear(&known);
-    return false;
-}
-
-/* A slow stream may take minutes to fill a head, so it is probed as it comes. Any other format is
- * read to the end that it has now, like any file. */
-static void await_head(struct input *input, struct feed *feed)
-{
-    input->head = source_peek(input->source, 1);
-    for (size_t probed = 0; probed < input->head.length;) {
-        const struct importer *importer = find_importer(input);
-        if (importer && importer->is_streamed)
-            return;
-        if (importer || folder_looks_like_zip(input->head))
-            feed->follows = false;
-        probed = input->head.length;
-        input->head = source_peek_more(input->source, PROBE_BYTES);
-    }
-}
-
-static bool open_input(const char *path, struct feed *feed, struct input *input,
-                       struct error *error)
-{
-    struct stat status;
-    const bool exists = strcmp(path, "-") != 0 && stat(path, &status) == 0;
-    if (exists && S_ISDIR(status.st_mode))
-        return (input->folder = folder_open_directory(path, error)) != NULL;
-
-    struct source *file = source_open_fed(path, feed, error);
-    if (!file)
-        return false;
-    input->source = source_decode(file);
-    if (feed)
-        await_head(input, feed);
-    else
-        input->head = source_peek(input->source, PROBE_BYTES);
-    if (!folder_looks_like_zip(input->head))
-        return true;
-
-    const bool can_seek = exists && S_ISREG(status.st_mode) && input->source == file;
-    input->folder =
-        can_seek ? folder_open_zip(path, error) : folder_open_zip_stream(input->source, error);
-    source_close(input->source);
-    input->source = NULL;
-    input->head = NO_TEXT;
-    return input->folder != NULL;
-}
 
 /* Whatever goes wrong here is told when the input is loaded. */
 static void survey_path(struct import *import, const char *path)
@@ -99,31 +18,81 @@ static void survey_path(struct import *import, const char *path)
     if (strcmp(path, "-") == 0 || stat(path, &status) != 0 ||
         !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
         return;
-    struct input input = {.name = path};
-    struct error ignored = {0};
-    const struct importer *importer =
-        open_input(path, NULL, &input, &ignored) ? find_importer(&input) : NULL;
-    if (importer && importer->survey)
-        importer->survey(import, &input);
-    source_close(input.source);
-    folder_close(input.folder);
+    struct opened_input opened;
+    if (input_open(&opened, path, NULL, &(struct error){0}) && opened.importer &&
+        opened.importer->survey)
+        opened.importer->survey(import, &opened.input);
+    input_close(&opened);
+}
+
+/* A saved database that came packed or through a pipe. SQLite needs it as a file. */
+static bool restore(struct import *import, struct source *source, struct error *error)
+{
+    if (import->request->inputs.count > 1)
+        return FAIL(error, "a saved database must be opened alone");
+    struct draft draft = {0};
+    struct trace *saved =
+        draft_begin_temporary(&draft, error) && temporary_fill(draft.descriptor, source, error)
+            ? load_open_saved(draft.path, import->request->run, error)
+            : NULL;
+    import->is_restored = saved && writer_restore(import->writer, &saved->db, error);
+    trace_close(saved);
+    draft_end(&draft);
+    return import->is_restored;
+}
+
+static bool load_input(struct import *import, const struct opened_input *opened,
+                       struct error *error)
+{
+    const struct input *input = &opened->input;
+    if (!opened->importer)
+        return restore(import, input->source, error);
+    if (opened->passed_over_count)
+        writer_report(import->writer, SEVERITY_NOTE, "files-passed-over",
+                      (int64_t)opened->passed_over_count,
+                      "the files beside %s are no traces, and were passed over", input->name);
+    const bool is_loaded =
+        opened->importer->load(import, input, error) && inflation_check(input->source, error);
+    writer_set_origin(import->writer, opened->importer->origin);
+    return is_loaded;
+}
+
+/* A tree whose content was never fetched is the cause of whatever else went wrong with it. */
+static void tell_of_stand_ins(struct import *import, struct folder *folder, struct error *error)
+{
+    const char *remedy;
+    const struct folder_file *file = refusal_find_stand_in(folder, &remedy);
+    if (file && error_is_set(error)) {
+        const struct error effect = *error;
+        *error = (struct error){0};
+        error_set(error, "%s is %s. As it is, %s", file->path, remedy, effect.message);
+    } else if (file) {
+        writer_warn(import->writer, "file-not-fetched", "%s is %s", file->path, remedy);
+    }
 }
 
 static bool import_path(struct import *import, const char *path, struct error *error)
 {
-    struct input input = {.name = strcmp(path, "-") == 0 ? "stdin" : path};
     struct feed feed = import->request->feed;
-    bool is_loaded = open_input(path, feed.goes_on ? &feed : NULL, &input, error);
-    if (is_loaded) {
-        const struct importer *importer = find_importer(&input);
-        is_loaded = importer ? importer->load(import, &input, error) : refuse(&input, error);
-        is_loaded = is_loaded && inflation_check(input.source, error);
-    }
+    struct opened_input opened;
+    const bool is_loaded = input_open(&opened, path, feed.goes_on ? &feed : NULL, error) &&
+                           load_input(import, &opened, error);
+    if (opened.input.folder)
+        tell_of_stand_ins(import, opened.input.folder, error);
     if (!is_loaded)
-        error_prefix(error, input.name);
-    source_close(input.source);
-    folder_close(input.folder);
+        error_prefix(error, strcmp(path, "-") == 0 ? "stdin" : path);
+    input_close(&opened);
     return is_loaded;
+}
+
+static bool finish(struct import *import, struct error *error)
+{
+    if (!exports_finish(import, error))
+        return false;
+    if (!import->has_chosen_run && import->request->run > 1)
+        return FAIL(error, "there is no run %d: this recording has only one", import->request->run);
+    mapping_finish(import->mapping);
+    return packages_finish(import, error);
 }
 
 bool import_all(const struct load_request *request, struct writer *writer, struct error *error)
@@ -136,12 +105,7 @@ bool import_all(const struct load_request *request, struct writer *writer, struc
         survey_path(&import, request->inputs.items[i]);
     for (size_t i = 0; is_loaded && i < request->inputs.count; i++)
         is_loaded = import_path(&import, request->inputs.items[i], error);
-    is_loaded = is_loaded && exports_finish(&import, error);
-    if (is_loaded && !import.has_chosen_run && request->run > 1)
-        is_loaded = FAIL(error, "there is no run %d: this recording has only one", request->run);
-    if (is_loaded)
-        mapping_finish(import.mapping);
-    is_loaded = is_loaded && packages_finish(&import, error);
+    is_loaded = is_loaded && (import.is_restored || finish(&import, error));
     packages_free(import.packages);
     exports_free(import.exports);
     mapping_free(import.mapping);

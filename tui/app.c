@@ -73,6 +73,28 @@ void app_load_run(struct app *app, int run)
     adopt_trace(app, trace);
 }
 
+void app_renew_trace(struct app *app, struct trace *trace)
+{
+    /* Its clock may start elsewhere, but its last event is the same. */
+    const int64_t shift_ns = trace->extent.end_ns - app->trace->extent.end_ns;
+    const struct place old = app->place;
+    const struct range shown = cells_range(old.viewport), extent = trace->extent;
+    overlay_close(&app->overlay);
+    trace_close(release_trace(app));
+    adopt_trace(app, trace);
+
+    struct place *place = &app->place;
+    place->view = old.view;
+    place->cursor_ns = CLAMP(old.cursor_ns + shift_ns, extent.start_ns, extent.end_ns - 1);
+    place->range = (struct range){MAX(old.range.start_ns + shift_ns, extent.start_ns),
+                                  old.range.end_ns + shift_ns};
+    place->has_range = old.has_range && range_length(place->range) > 0;
+    const struct range kept = {MAX(shown.start_ns + shift_ns, extent.start_ns),
+                               MIN(shown.end_ns + shift_ns, extent.end_ns)};
+    if (range_length(kept) > 0)
+        place->viewport = viewport_fit(kept, old.viewport.count, extent);
+}
+
 void *app_state(struct app *app, enum view_id view)
 {
     if (!app->view_states[view])

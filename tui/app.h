@@ -90,6 +90,9 @@ void app_remember(struct app *app);
 /* Switches views, as such a step. */
 void app_show_view(struct app *app, enum view_id view);
 
+/* Takes another import of the same recording, and stays at the same moment of it. */
+void app_renew_trace(struct app *app, struct trace *trace);
+
 void app_load_run(struct app *app, int run);
 
 void app_say(struct app *app, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);

@@ -43,6 +43,16 @@ static void take_in_news(struct app *app)
 /* Blocks and symbols come only at the end. */
 static void take_in_the_end(struct app *app)
 {
+    struct error error = {0};
+    struct trace *reread =
+        app->live.status.is_reread ? stream_open(app->live.stream, &error) : NULL;
+    if (reread) {
+        app_renew_trace(app, reread);
+        app->live.is_saved = false;
+        move_horizon(app);
+    } else if (error_is_set(&error)) {
+        app_say(app, STYLE_ERROR, "%s", error.message);
+    }
     app->trace->is_growing = false;
     app->live.edition = app->trace->revision;
     app_forget_view(app, VIEW_MEMORY);
@@ -141,7 +151,13 @@ static int64_t count_losses(struct trace *trace)
 
 static int add_losses(struct app *app, struct area row, int x)
 {
-    const int64_t count = count_losses(app->trace);
+    const int64_t count = count_losses(app->trace), late_count = app->live.status.late_count;
+    if (late_count && !app->live.status.is_reread) {
+        x = add_part(row, x, STYLE_WARNING,
+                     label_printf("%s late, shown at the end", format_count(late_count).text));
+        if (!count)
+            return x;
+    }
     return count ? add_part(row, x, STYLE_ERROR,
                             label_printf("events lost %s", format_counted(count, "time").text))
                  : add_part(row, x, STYLE_DIM, label_printf("none lost"));

@@ -13,6 +13,7 @@
 #include <stdio.h>
 
 #define SQLITE_MAGIC "SQLite format 3"
+#define SQLITE_HEADER_BYTES 100
 
 enum db_mode {
     DB_READ,    /* a file that may come from anyone */

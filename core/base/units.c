@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <time.h>
 
 const char *unit_name(enum unit unit)
 {
@@ -138,6 +139,15 @@ struct label format_time(int64_t ns, int64_t resolution_ns)
             break;
     }
     return label_printf("%s s", label.text);
+}
+
+struct label format_date(int64_t unix_ns)
+{
+    struct label label = {""};
+    struct tm date;
+    if (gmtime_r(&(time_t){(time_t)(unix_ns / NS_PER_S)}, &date))
+        strftime(label.text, sizeof label.text, "%Y-%m-%d %H:%M:%S UTC", &date);
+    return label;
 }
 
 struct label format_uuid(const uint8_t *uuid)

@@ -44,6 +44,9 @@ struct label format_counted(int64_t count, const char *singular);
 /* Seconds, with the digits that tell times `resolution_ns` apart: 1.224 300 s. */
 struct label format_time(int64_t ns, int64_t resolution_ns);
 
+/* 2024-02-29 02:04:05 UTC. */
+struct label format_date(int64_t unix_ns);
+
 #define UUID_BYTES 16
 
 /* In upper case, with dashes. NULL gives an empty label. */

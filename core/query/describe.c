@@ -2,9 +2,6 @@
 
 #include <inttypes.h>
 
-/* Larger numbers are addresses and handles, which read better in hex. */
-#define MAX_DECIMAL_FIELD INT64_C(0xFFFFFFFF)
-
 void describe_source(struct buffer *out, const struct frame_info *frame)
 {
     buffer_add(out, text_basename(text_of(frame->file)));
@@ -32,17 +29,4 @@ void describe_frame(struct buffer *out, const struct frame_info *frame)
     if (frame->file[0])
         buffer_add_string(out, "  ");
     describe_source(out, frame);
-}
-
-void describe_field(struct buffer *out, struct value value)
-{
-    if (value.type == VALUE_INTEGER &&
-        (value.integer > MAX_DECIMAL_FIELD || value.integer < INT32_MIN))
-        buffer_printf(out, "0x%" PRIx64, (uint64_t)value.integer);
-    else if (value.type == VALUE_INTEGER)
-        buffer_add_int(out, value.integer);
-    else if (value.type == VALUE_REAL)
-        buffer_add_real(out, value.real);
-    else if (value.type == VALUE_TEXT)
-        buffer_add(out, value.text);
 }

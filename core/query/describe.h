@@ -1,4 +1,4 @@
-/* Frames and fields as text, so that every view and report words them alike. */
+/* Frames as text, so that every view and report words them alike. */
 #ifndef CORE_QUERY_DESCRIBE_H
 #define CORE_QUERY_DESCRIBE_H
 
@@ -12,8 +12,5 @@ void describe_source(struct buffer *out, const struct frame_info *frame);
 
 /* "decode()  (PhotoLab)  Decoder.swift:12". */
 void describe_frame(struct buffer *out, const struct frame_info *frame);
-
-/* The value of one of an event's own fields. */
-void describe_field(struct buffer *out, struct value value);
 
 #endif

@@ -82,6 +82,7 @@ struct event event_of_mark(struct trace *trace, const struct mark *mark)
         .subsystem = db_id(row, 5),
         .category = db_id(row, 6),
         .fields = db_id(row, 7),
+        .kind = trace_lane(trace, mark->lane)->name,
         .owner = db_id(row, 8),
         .waker = db_id(row, 9),
         .cpu = (int32_t)db_int_or(row, 10, NO_CPU),
@@ -100,6 +101,23 @@ void event_visit_fields(struct trace *trace, string_id fields,
                  id_value(fields));
     while (db_step(&trace->db, row))
         visit(context, db_text(row, 0), db_value(row, 1));
+}
+
+static enum form form_of(struct trace *trace, string_id kind, struct text name)
+{
+    struct db *db = &trace->db;
+    if (!db_number(db, "SELECT count(*) FROM sqlite_master WHERE name = 'ls_field'"))
+        return FORM_UNKNOWN;
+    sqlite3_stmt *row = DB_QUERY(db, "SELECT form FROM ls_field WHERE kind = ? AND name = ?",
+                                 id_value(kind), text_value(name));
+    const uint32_t form = db_step(db, row) ? db_id(row, 0) : FORM_UNKNOWN;
+    return form < FORM_LIMIT ? (enum form)form : FORM_UNKNOWN;
+}
+
+void event_add_field(struct buffer *out, struct trace *trace, string_id kind, struct text name,
+                     struct value value)
+{
+    form_add(out, value, value.type == VALUE_TEXT ? FORM_UNKNOWN : form_of(trace, kind, name));
 }
 
 struct owner_info owner_lookup(struct trace *trace, owner_id owner)

@@ -2,6 +2,7 @@
 #ifndef CORE_QUERY_EVENT_H
 #define CORE_QUERY_EVENT_H
 
+#include "core/form.h"
 #include "core/trace.h"
 
 /* What a table has no column for is 0, or NO_CPU, or NO_DURATION. */
@@ -15,6 +16,7 @@ struct event {
     string_id end_message;
     string_id subsystem, category;
     string_id fields;
+    string_id kind; /* of an interval */
     owner_id owner, waker;
     int32_t cpu;
     stack_id stack;
@@ -30,6 +32,10 @@ struct mark mark_renewed(struct trace *trace, const struct mark *mark);
 void event_visit_fields(struct trace *trace, string_id fields,
                         void (*visit)(void *context, struct text name, struct value value),
                         void *context);
+
+/* Adds the value of one of those, as the intervals of that kind mean it. */
+void event_add_field(struct buffer *out, struct trace *trace, string_id kind, struct text name,
+                     struct value value);
 
 struct owner_info {
     int64_t pid, tid;

@@ -2,8 +2,6 @@
 
 #include "core/base/arith.h"
 
-#include <time.h>
-
 #define NO_COUNT INT64_C(-1)
 
 struct fact {
@@ -29,12 +27,9 @@ void overview_describe_run(const struct run_info *run, struct buffer *out)
     if (run->duration_ns > 0)
         buffer_printf(out, "%s%s", out->length > start ? ", " : "",
                       format_duration(run->duration_ns).text);
-    const time_t seconds = (time_t)(run->start_unix_ns / NS_PER_S);
-    struct tm date;
-    char stamp[64];
-    if (run->start_unix_ns != NO_TIME && gmtime_r(&seconds, &date) &&
-        strftime(stamp, sizeof stamp, "%Y-%m-%d %H:%M:%S UTC", &date))
-        buffer_printf(out, "%s%s", out->length > start ? ", " : "", stamp);
+    if (run->start_unix_ns != NO_TIME)
+        buffer_printf(out, "%s%s", out->length > start ? ", " : "",
+                      format_date(run->start_unix_ns).text);
 }
 
 static void list_runs(const struct trace *trace, const struct result_sink *sink)
@@ -63,18 +58,24 @@ static void list_query(struct trace *trace, const char *section, const char *sql
                                  db_text(row, 2)});
 }
 
-bool overview_is_wall_time(struct trace *trace)
+struct label overview_property(struct trace *trace, const char *name)
 {
     sqlite3_stmt *row =
-        DB_ROWS(&trace->db, "SELECT count(*) FROM properties WHERE name = 'Wall time'");
-    return db_step(&trace->db, row) && db_int(row, 0) > 0;
+        DB_QUERY(&trace->db, "SELECT value FROM properties WHERE name = ?", string_value(name));
+    return db_step(&trace->db, row) ? label_printf("%.*s", TEXT_ARGS(db_text(row, 0)))
+                                    : (struct label){""};
+}
+
+bool overview_is_wall_time(struct trace *trace)
+{
+    return overview_property(trace, PROPERTY_WALL_TIME).text[0];
 }
 
 bool overview_weighs_cpu(struct trace *trace)
 {
     const enum unit unit = trace->weight_unit;
-    return trace->has_clock || unit == UNIT_CYCLES ||
-           (unit == UNIT_NS && !overview_is_wall_time(trace));
+    return (trace->has_clock || unit == UNIT_CYCLES || unit == UNIT_NS) &&
+           !overview_is_wall_time(trace);
 }
 
 static void list_lanes(struct trace *trace, const struct result_sink *sink)

@@ -20,10 +20,13 @@ void overview_list_facts(struct trace *trace, const struct result_sink *sink);
 /* "PhotoLab, 7.14 s, 2026-01-02 03:04:05 UTC", as far as those are known. */
 void overview_describe_run(const struct run_info *run, struct buffer *out);
 
+/* The start of its value; empty if there is none. */
+struct label overview_property(struct trace *trace, const char *name);
+
 /* Whether the samples are of waiting threads too, with no states to tell those apart. */
 bool overview_is_wall_time(struct trace *trace);
 
-/* False for a call tree that weighs something else, or does not say what. */
+/* False for samples that weigh something else, or do not say what. */
 bool overview_weighs_cpu(struct trace *trace);
 
 struct hot_function {

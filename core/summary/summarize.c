@@ -84,6 +84,26 @@ bool summarize_levels(const struct summary_job *job, int64_t end_ns)
     return finish(&output);
 }
 
+bool summarize_rounds(const struct summary_job *job, int64_t round_ns)
+{
+    struct output output = {.job = job};
+    struct lane *lane = job->lane;
+    lane->busy = 0;
+    for (const struct mark *next = next_mark(&output); next;) {
+        struct mark held = *next;
+        next = next_mark(&output);
+        const int64_t gap_ns = next ? next->start_ns - held.start_ns : round_ns;
+        const int64_t most_rounds = held.state == STATE_RUNNING ? LONGEST_RUNNING_GAP_IN_ROUNDS
+                                                                : LONGEST_WAITING_GAP_IN_ROUNDS;
+        if (held.weight)
+            held.weight = gap_ns <= most_rounds * round_ns ? gap_ns : round_ns;
+        if (state_uses_cpu(held.state))
+            lane->busy = saturating_add(lane->busy, held.weight);
+        put(&output, 0, &held);
+    }
+    return finish(&output);
+}
+
 static void put_stretch(void *output, const struct mark *stretch)
 {
     put(output, 0, stretch);

@@ -22,6 +22,14 @@ bool summarize_packed(const struct summary_job *job);
  * Sets `low` and `high`. */
 bool summarize_levels(const struct summary_job *job, int64_t end_ns);
 
+/* A longer gap is a pause in the recording, and counts as one round. A thread that was waiting most
+ * likely went on doing so, but one that was running soon stops. */
+#define LONGEST_WAITING_GAP_IN_ROUNDS 100
+#define LONGEST_RUNNING_GAP_IN_ROUNDS 8
+
+/* Weighs each of a thread's samples by the gap to its next, and sets the lane's `busy` to match. */
+bool summarize_rounds(const struct summary_job *job, int64_t round_ns);
+
 /* Counts what is running at each moment. A sample stands for the `sample_ns` around it. */
 bool summarize_load(const struct summary_job *job, int64_t sample_ns);
 

@@ -2,6 +2,7 @@
 
 #include "core/write/dyld.h"
 #include "core/write/internal.h"
+#include "data/embedded.h"
 
 #include <strings.h>
 
@@ -129,4 +130,12 @@ bool writer_add_view(struct writer *writer, const struct custom_view *view, stru
     db_script(&writer->db, sql.data);
     buffer_clear(&sql);
     return true;
+}
+
+void writer_set_form(struct writer *writer, string_id kind, const char *field, enum form form)
+{
+    bulk_sync(writer->bulk);
+    db_script(&writer->db, embedded_fields_sql);
+    DB_RUN(&writer->db, "REPLACE INTO ls_field VALUES (?, ?, ?)", id_value(kind),
+           string_value(field), int_value(form));
 }

@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#define SPACINGS_KEPT 4096
-
 struct open_interval {
     struct interval_kind kind;
     struct interval interval;
@@ -70,30 +68,24 @@ static void add_mark(struct writer *writer, const struct mark *mark, int64_t bus
         preview_add(writer, mark, busy);
 }
 
-static int compare_int64(const void *a, const void *b)
+int64_t events_sample_ns(const struct writer *writer)
 {
-    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+    const struct event_tables *events = &writer->events;
+    return events->round_ns ? events->round_ns : spacing_stated_ns(&events->spacing);
 }
 
-int64_t events_sample_ns(struct writer *writer)
+void events_settle_spacing(struct writer *writer)
 {
     struct event_tables *events = &writer->events;
-    ARRAY_SORT(&events->sample_spacings_ns, compare_int64);
-    const size_t count = events->sample_spacings_ns.count;
-    return count ? MIN(events->sample_spacings_ns.items[count / 2], NS_PER_S) : NS_PER_MS;
-}
-
-/* A sample stands for its weight if that is time, and otherwise for the gap since its thread's
- * last. */
-static void note_spacing(struct writer *writer, const struct sample *sample)
-{
-    struct owner *owner = &writer->owners.items[sample->owner];
-    const int64_t gap_ns = owner->last_sample_ns ? sample->time_ns - owner->last_sample_ns : 0;
-    const int64_t spacing_ns = writer->facts.weight_unit == UNIT_NS ? sample->weight : gap_ns;
-    owner->last_sample_ns = sample->time_ns;
-    if (spacing_ns > 0 && writer->events.sample_spacings_ns.count < SPACINGS_KEPT)
-        ARRAY_PUSH(&writer->events.sample_spacings_ns, spacing_ns);
-    writer->events.has_samples = true;
+    events->round_ns = spacing_measured_ns(&events->spacing);
+    if (!events->round_ns)
+        return;
+    const struct label real = format_duration(events->round_ns);
+    writer_set_property(writer, PROPERTY_SPACING, text_of(real.text));
+    writer_warn(writer, "samples-respaced",
+                "samples of %s came %s apart, so times follow the real gaps, and differ from "
+                "Instruments' and from the sum of `samples.weight`",
+                format_duration(spacing_stated_ns(&events->spacing)).text, real.text);
 }
 
 void writer_add_sample(struct writer *writer, const struct sample *sample)
@@ -106,7 +98,9 @@ void writer_add_sample(struct writer *writer, const struct sample *sample)
     const int64_t time_ns = sample->time_ns == NO_TIME ? 0 : sample->time_ns;
     if (!admit(writer, time_ns, NO_DURATION, sample->owner, sample->stack))
         return;
-    note_spacing(writer, sample);
+    spacing_note(&writer->events.spacing, &writer->owners.items[sample->owner].last_sample, sample,
+                 writer->facts.weight_unit, writer->facts.is_wall_time);
+    writer->events.has_samples = true;
     writer->events.has_untimed_samples |= sample->time_ns == NO_TIME;
 
     const struct lane model = {
@@ -319,5 +313,5 @@ void events_clear(struct writer *writer)
 {
     ARRAY_CLEAR(&writer->events.open_intervals);
     ARRAY_CLEAR(&writer->events.open_signposts);
-    ARRAY_CLEAR(&writer->events.sample_spacings_ns);
+    spacing_clear(&writer->events.spacing);
 }

@@ -75,6 +75,18 @@ void writer_set_property(struct writer *writer, const char *name, struct text va
         ARRAY_PUSH(&writer->facts.properties, (struct property){xstrdup(name), clean_copy(value)});
 }
 
+void writer_set_wall_time(struct writer *writer)
+{
+    writer->facts.is_wall_time = true;
+    writer_set_property(writer, PROPERTY_WALL_TIME,
+                        TEXT("waiting threads count as much as running ones"));
+}
+
+void writer_set_origin(struct writer *writer, enum origin origin)
+{
+    writer_set_property(writer, PROPERTY_ORIGIN, text_of(origin_name(origin)));
+}
+
 void writer_report(struct writer *writer, enum severity severity, const char *name, int64_t count,
                    const char *format, ...)
 {

@@ -109,7 +109,9 @@ static bool index_lane(struct indexer *indexer, lane_id id)
         is_done = index_group(indexer, &job);
     } else {
         spool_read(&writer->spool, id, &marks);
+        const int64_t round_ns = lane->kind == LANE_SAMPLES ? writer->events.round_ns : 0;
         is_done = lane->kind == LANE_COUNTER ? summarize_levels(&job, indexer->extent.end_ns)
+                  : round_ns                 ? summarize_rounds(&job, round_ns)
                                              : summarize_packed(&job);
     }
     merge_clear(&marks);
@@ -120,5 +122,8 @@ static bool index_lane(struct indexer *indexer, lane_id id)
 bool lanes_summarize(struct writer *writer, struct range extent)
 {
     struct indexer indexer = {writer, writer->lanes.items, extent, 0};
-    return index_lane(&indexer, ROOT_LANE);
+    const bool is_done = index_lane(&indexer, ROOT_LANE);
+    if (writer->events.round_ns)
+        lanes_sum_up(writer);
+    return is_done;
 }

@@ -4,7 +4,8 @@
 
 #include "core/summary/spool.h"
 #include "core/write/bulk.h"
-#include "core/write/writer.h"
+#include "core/write/preview.h"
+#include "core/write/spacing.h"
 
 struct string_pool {
     struct bulk_table *table;
@@ -24,7 +25,7 @@ struct owner {
     bool is_main_thread;
     bool has_events, has_tips;
     lane_id thread_lane;
-    int64_t last_sample_ns;
+    struct last_sample last_sample;
 };
 
 struct stack_pool {
@@ -44,7 +45,8 @@ struct event_tables {
     struct bulk_table *samples, *intervals, *signposts, *logs, *counters;
     ARRAY(struct open_interval) open_intervals; /* these wait for the end of the run */
     ARRAY(struct signpost) open_signposts;
-    ARRAY(int64_t) sample_spacings_ns; /* of the first samples */
+    struct spacing spacing;
+    int64_t round_ns; /* once it is finishing: spacing_measured_ns() */
     bool has_samples, has_untimed_samples;
 };
 
@@ -63,6 +65,7 @@ struct run_facts {
     int64_t target_pid;
     char *target_name; /* or NULL */
     enum unit weight_unit;
+    bool is_wall_time;
 };
 
 /* Where a lane was put by whoever made it. Arranging starts from this, so it can be repeated. */
@@ -75,9 +78,10 @@ struct writer {
     struct db db;
     struct bulk *bulk;
     struct writer_options options;
-    bool is_cancelled;
+    bool is_cancelled, is_restored;
     struct preview *preview; /* once a stream is being shown */
-    bool is_adding_tips;     /* what is added now is unfinished, and will be taken back */
+    struct rereading rereading;
+    bool is_adding_tips; /* what is added now is unfinished, and will be taken back */
 
     struct string_pool strings;
     struct interner owner_keys;
@@ -116,7 +120,10 @@ void events_close_open(struct writer *writer, int64_t end_ns); /* and keeps them
 void events_clear(struct writer *writer);
 
 /* How long a typical sample stands for. */
-int64_t events_sample_ns(struct writer *writer);
+int64_t events_sample_ns(const struct writer *writer);
+
+/* Decides whether samples stand for their gaps instead of their weights. */
+void events_settle_spacing(struct writer *writer);
 
 /* The run's stated length, or 0. */
 int64_t facts_duration_ns(const struct writer *writer);

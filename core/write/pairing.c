@@ -5,7 +5,7 @@
 struct waiting_edge {
     struct signpost_edge is;
     uint32_t arrival;
-    uint32_t open_before; /* for a beginning: position, from 1, of the open one that it hides */
+    uint32_t open_before[2]; /* for a beginning: the one that it hides in each of its two piles */
     bool is_open;
 };
 
@@ -80,47 +80,92 @@ static struct signpost signpost_from(const struct signpost_edge *edge)
                              .tint = edge->tint};
 }
 
+/* An open beginning lies in two piles: that of its key, and that of its key on its thread. One that
+ * was closed through the other pile is taken off when it comes to the top. */
+enum {
+    ON_THREAD,
+    ON_ANY
+};
+
+struct pile {
+    uint32_t top; /* position in `edges`, from 1 */
+    uint32_t open_count;
+};
+
 struct matcher {
     struct writer *writer;
     struct waiting_edge *edges;
     struct interner keys;
-    ARRAY(uint32_t) latest_open; /* by key: position in `edges`, from 1 */
+    ARRAY(struct pile) piles; /* by key */
 };
 
-/* An end closes the latest open beginning with the same key, on whichever thread. */
-static void match(struct matcher *matcher, struct waiting_edge *waiting)
+/* Valid until the next call. */
+static struct pile *pile_of(struct matcher *matcher, const struct signpost_edge *edge, int which)
 {
-    struct writer *writer = matcher->writer;
-    const struct signpost_edge *edge = &waiting->is;
     const uint64_t key[] = {
         edge->identifier,
         map_key(edge->subsystem, edge->category),
-        edge->name,
-        edge->scope == SCOPE_SYSTEM ? 0 : (uint64_t)writer_pid(writer, edge->owner),
-        edge->scope == SCOPE_THREAD ? edge->owner : 0,
+        map_key(edge->name, (uint32_t)which),
+        edge->scope == SCOPE_SYSTEM ? 0 : (uint64_t)writer_pid(matcher->writer, edge->owner),
+        edge->scope == SCOPE_THREAD || which == ON_THREAD ? edge->owner : 0,
     };
     const uint32_t number = interner_add(&matcher->keys, KEY_OF(key), NULL);
-    ARRAY_RESIZE(&matcher->latest_open, matcher->keys.ends.count + 1);
-    uint32_t *latest = &matcher->latest_open.items[number];
+    ARRAY_RESIZE(&matcher->piles, matcher->keys.ends.count + 1);
+    return &matcher->piles.items[number];
+}
 
-    if (edge->edge == EDGE_BEGIN) {
-        waiting->is_open = true;
-        waiting->open_before = *latest;
-        *latest = (uint32_t)(waiting - matcher->edges) + 1;
-    } else if (*latest) {
-        struct waiting_edge *begin = &matcher->edges[*latest - 1];
-        struct signpost signpost = signpost_from(&begin->is);
-        if (__builtin_sub_overflow(edge->time_ns, signpost.start_ns, &signpost.duration_ns))
-            signpost.duration_ns = INT64_MAX;
-        signpost.end_message = edge->message;
-        writer_add_signpost(writer, &signpost);
-        begin->is_open = false;
-        *latest = begin->open_before;
-    } else {
-        writer_warn(writer, "signpost-end-unmatched",
-                    "ends of signposts whose beginning was not recorded, the first of \"%.*s\"",
-                    TEXT_ARGS(writer_name_text(writer, edge->name)));
+static void open_beginning(struct matcher *matcher, struct waiting_edge *begin)
+{
+    begin->is_open = true;
+    for (int which = ON_THREAD; which <= ON_ANY; which++) {
+        struct pile *pile = pile_of(matcher, &begin->is, which);
+        begin->open_before[which] = pile->top;
+        *pile = (struct pile){(uint32_t)(begin - matcher->edges) + 1, pile->open_count + 1};
     }
+}
+
+/* The latest on the end's own thread, or else on any. NULL if there is none. */
+static struct waiting_edge *close_beginning(struct matcher *matcher,
+                                            const struct signpost_edge *end)
+{
+    const int which = pile_of(matcher, end, ON_THREAD)->open_count ? ON_THREAD : ON_ANY;
+    struct pile *pile = pile_of(matcher, end, which);
+    if (!pile->open_count)
+        return NULL;
+    if (pile->open_count > 1)
+        pairing_warn_of_overlap(matcher->writer, end->name);
+    while (!matcher->edges[pile->top - 1].is_open)
+        pile->top = matcher->edges[pile->top - 1].open_before[which];
+    struct waiting_edge *begin = &matcher->edges[pile->top - 1];
+    begin->is_open = false;
+    pile_of(matcher, &begin->is, ON_THREAD)->open_count--;
+    pile_of(matcher, &begin->is, ON_ANY)->open_count--;
+    return begin;
+}
+
+void pairing_warn_of_overlap(struct writer *writer, string_id name)
+{
+    writer_warn(
+        writer, "signposts-ambiguous",
+        "signposts of one name and id overlap, the first of \"%.*s\", so their lengths may be "
+        "wrong: each end was given to the latest beginning. Give each an id of its own",
+        TEXT_ARGS(writer_name_text(writer, name)));
+}
+
+static void match_end(struct matcher *matcher, const struct signpost_edge *end)
+{
+    const struct waiting_edge *begin = close_beginning(matcher, end);
+    if (!begin) {
+        writer_warn(matcher->writer, "signpost-end-unmatched",
+                    "ends of signposts whose beginning was not recorded, the first of \"%.*s\"",
+                    TEXT_ARGS(writer_name_text(matcher->writer, end->name)));
+        return;
+    }
+    struct signpost signpost = signpost_from(&begin->is);
+    if (__builtin_sub_overflow(end->time_ns, signpost.start_ns, &signpost.duration_ns))
+        signpost.duration_ns = INT64_MAX;
+    signpost.end_message = end->message;
+    writer_add_signpost(matcher->writer, &signpost);
 }
 
 static void write_edges(struct pairing *pairing, struct writer *writer)
@@ -138,8 +183,10 @@ static void write_edges(struct pairing *pairing, struct writer *writer)
         } else if (edge->edge == EDGE_POINT) {
             const struct signpost point = signpost_from(edge);
             writer_add_signpost(writer, &point);
+        } else if (edge->edge == EDGE_BEGIN) {
+            open_beginning(&matcher, waiting);
         } else {
-            match(&matcher, waiting);
+            match_end(&matcher, edge);
         }
     }
     ARRAY_EACH (const struct waiting_edge, waiting, &pairing->edges) {
@@ -150,7 +197,7 @@ static void write_edges(struct pairing *pairing, struct writer *writer)
     }
     clear_repeats(&repeats);
     interner_clear(&matcher.keys);
-    ARRAY_CLEAR(&matcher.latest_open);
+    ARRAY_CLEAR(&matcher.piles);
 }
 
 static int compare_derived(const void *left, const void *right)

@@ -9,7 +9,7 @@
 #include "core/base/hash.h"
 #include "core/write/writer.h"
 
-enum edge {
+enum signpost_part {
     EDGE_BEGIN,
     EDGE_END,
     EDGE_POINT,
@@ -28,7 +28,7 @@ struct signpost_edge {
     string_id name, subsystem, category, message;
     owner_id owner;
     stack_id stack;
-    enum edge edge;
+    enum signpost_part edge;
     enum scope scope;
     enum tint tint;
     uint32_t table; /* any number that tells its table from the others */
@@ -47,6 +47,9 @@ void pairing_add_derived(struct pairing *pairing, const struct signpost *signpos
 
 /* Writes the signposts, and leaves the pairing empty. */
 void pairing_finish(struct pairing *pairing, struct writer *writer);
+
+/* For every importer that pairs: an end fitted several beginnings equally well. */
+void pairing_warn_of_overlap(struct writer *writer, string_id name);
 
 void pairing_clear(struct pairing *pairing);
 

@@ -57,6 +57,16 @@ void writer_set_stream_hooks(struct writer *writer, struct stream_hooks hooks)
     writer->preview->hooks = hooks;
 }
 
+void writer_ask_to_reread(struct writer *writer, int64_t late_count)
+{
+    writer->rereading = (struct rereading){true, writer->rereading.late_count + late_count};
+}
+
+struct rereading writer_rereading(const struct writer *writer)
+{
+    return writer->rereading;
+}
+
 void writer_note_silence(struct writer *writer)
 {
     const struct preview *preview = writer->preview;

@@ -24,6 +24,14 @@ bool writer_preview(struct writer *writer, struct preview_report *report,
 /* Whether the last is still under way, so that another would have to wait. */
 bool writer_is_previewing(const struct writer *writer);
 
+/* What writer_ask_to_reread() has been told. */
+struct rereading {
+    bool is_wanted;
+    int64_t late_count;
+};
+
+struct rereading writer_rereading(const struct writer *writer);
+
 /* Tells the importer that its input has gone quiet. */
 void writer_note_silence(struct writer *writer);
 

@@ -81,8 +81,19 @@ static void commit(struct writer *writer)
     edge_clear(&none);
 }
 
+bool writer_restore(struct writer *writer, struct db *saved, struct error *error)
+{
+    bulk_sync(writer->bulk);
+    db_commit(&writer->db);
+    writer->is_restored = db_copy(saved, sqlite3_db_filename(writer->db.handle, "main"),
+                                  &writer->options.progress, error);
+    return writer->is_restored;
+}
+
 bool writer_finish(struct writer *writer, struct error *error)
 {
+    if (writer->is_restored)
+        return true;
     if (!writer_progress(writer, "Indexing", FRACTION_UNKNOWN, error))
         return false;
     const struct range extent = writer_extent(writer, facts_duration_ns(writer));
@@ -93,6 +104,7 @@ bool writer_finish(struct writer *writer, struct error *error)
                     format_duration(extent.end_ns).text);
     preview_discard(writer);
     events_close_open(writer, extent.end_ns);
+    events_settle_spacing(writer);
     lanes_arrange(writer);
     stacks_flush(writer);
     stacks_rank_functions(writer);

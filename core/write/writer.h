@@ -7,6 +7,7 @@
 #define CORE_WRITE_WRITER_H
 
 #include "core/base/progress.h"
+#include "core/form.h"
 #include "core/model.h"
 
 #define MAX_TEXT_BYTES 65536 /* longer text is cut, with a warning */
@@ -16,6 +17,7 @@ struct writer;
 /* The readable form of a stored symbol, or false to keep it as it is. */
 typedef bool demangler(struct text raw_symbol, struct buffer *symbol);
 
+struct db;
 struct edge_relay;
 
 struct writer_options {
@@ -31,6 +33,9 @@ struct writer *writer_new(const char *path, const struct writer_options *options
 
 /* Arranges and summarizes the lanes, and completes the file. */
 bool writer_finish(struct writer *writer, struct error *error);
+
+/* Makes the file a copy of a saved database. Nothing may be added before or after. */
+bool writer_restore(struct writer *writer, struct db *saved, struct error *error);
 
 void writer_free(struct writer *writer);
 
@@ -60,6 +65,10 @@ struct stream_hooks {
 /* Set zeroed hooks before their context is freed. */
 void writer_set_stream_hooks(struct writer *writer, struct stream_hooks hooks);
 
+/* Says that a file's import would differ, and how many more events this one has had to leave out.
+ * The stream is then imported again once it has ended. */
+void writer_ask_to_reread(struct writer *writer, int64_t late_count);
+
 /* ---- The run ---- */
 
 struct run {
@@ -83,8 +92,13 @@ void writer_set_target(struct writer *writer, int64_t pid);
 /* The default is UNIT_SAMPLES. */
 void writer_set_weight_unit(struct writer *writer, enum unit unit);
 
+/* The samples are of waiting threads too, and have no states that would tell those apart. */
+void writer_set_wall_time(struct writer *writer);
+
 /* A fact for `info`, such as "Template". The last value for a name stands. */
 void writer_set_property(struct writer *writer, const char *name, struct text value);
+
+void writer_set_origin(struct writer *writer, enum origin origin);
 
 enum severity {
     SEVERITY_NOTE,    /* left out on purpose, with nothing lost */
@@ -200,6 +214,9 @@ struct interval {
 
 void writer_add_interval(struct writer *writer, const struct interval_kind *kind,
                          const struct interval *interval);
+
+/* Says how a number among the `fields` of a kind of interval reads. */
+void writer_set_form(struct writer *writer, string_id kind, const char *field, enum form form);
 
 /* For separate beginnings and ends, see pairing.h. */
 struct signpost {

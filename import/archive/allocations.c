@@ -147,7 +147,7 @@ static void add_generations(struct archived_run *run, struct ts_value generation
     }
 }
 
-static bool read_shared(struct archived_run *run, struct ts_value root, struct archive *shared)
+static bool read_shared(struct archived_run *run, struct ts_value root, struct run_archive *shared)
 {
     struct error why = {0};
     if (run_read_shared(run, own_value(root, OWN_SHARED), shared, &why)) {
@@ -175,7 +175,7 @@ bool allocations_read(struct archived_run *run, struct ts_value root, struct err
     const struct ts_value summaries = own_value(root, OWN_SUMMARIES);
     struct ledger ledger;
     ledger_init(&ledger, run->writer, !base || base->version >= FIRST_RUN_VERSION_WITH_VM);
-    struct archive shared;
+    struct run_archive shared;
     struct substitutions names;
     const bool has_shared = read_shared(run, root, &shared);
     name_categories(&ledger, shared.root, summaries, &names);

@@ -97,12 +97,12 @@ static const struct instrument *find_instrument(struct writer *writer, const str
 }
 
 /* An instrument whose data is in the stores leaves an archive of plain XRRun. */
-static bool is_stub(const struct archive *archive)
+static bool is_stub(const struct run_archive *archive)
 {
     return text_is(archive->root.object->class->name, "XRRun");
 }
 
-static bool read_instrument(struct archived_run *run, const struct archive *archive,
+static bool read_instrument(struct archived_run *run, const struct run_archive *archive,
                             struct error *error)
 {
     const struct ts_class *base = ts_class_named(archive->root, "XRRun");
@@ -133,7 +133,7 @@ void archives_describe_run(const struct bundle *bundle, int number)
         if (archive_run_of_path(bundle_path(bundle, file)) == (uint64_t)number &&
             (!smallest || file->size_bytes < smallest->size_bytes))
             smallest = file;
-    struct archive archive;
+    struct run_archive archive;
     struct error ignored = {0}; /* loading that run will tell */
     if (archive_read_file(&archive, bundle->folder, smallest, &ignored) &&
         ts_class_named(archive.root, "XRRun"))
@@ -148,7 +148,7 @@ static bool load_file(struct archived_run *run, const struct folder_file *file,
     run->instrument_uuid = text_skip(path, strlen("instrument_data/"));
     run->instrument_uuid.length = strcspn(run->instrument_uuid.data, "/");
 
-    struct archive archive;
+    struct run_archive archive;
     struct error why = {0};
     bool may_go_on = true;
     if (archive_read_file(&archive, run->bundle->folder, file, &why)) {
@@ -182,7 +182,7 @@ static bool probe(const struct input *input)
 {
     if (!input->folder)
         return typedstream_has_signature(input->head);
-    if (!input->folder->zip || input->folder->files.count != 1)
+    if (input->folder->directory || input->folder->files.count != 1)
         return false;
     struct error ignored = {0};
     struct source *member = folder_open_file(input->folder, input->folder->files.items, &ignored);
@@ -191,7 +191,7 @@ static bool probe(const struct input *input)
     return is_archive;
 }
 
-static bool load_lone(struct import *import, const struct archive *archive, struct error *error)
+static bool load_lone(struct import *import, const struct run_archive *archive, struct error *error)
 {
     if (!ts_class_named(archive->root, "XRRun"))
         return FAIL(error, "this archive holds %.*s and not a run; open the .trace that it is from",
@@ -215,7 +215,7 @@ static bool load_lone(struct import *import, const struct archive *archive, stru
 
 static bool load(struct import *import, const struct input *input, struct error *error)
 {
-    struct archive archive;
+    struct run_archive archive;
     struct folder *zip = input->folder;
     const bool is_loaded = (zip ? archive_read_file(&archive, zip, zip->files.items, error)
                                 : archive_read(&archive, input->source, error)) &&
@@ -224,4 +224,5 @@ static bool load(struct import *import, const struct input *input, struct error 
     return is_loaded;
 }
 
-const struct importer archive_importer = {"run archives (1.run.zip)", probe, load};
+const struct importer archive_importer = {"run archives (1.run.zip)", probe, load,
+                                          .origin = ORIGIN_INSTRUMENTS};

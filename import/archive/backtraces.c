@@ -38,7 +38,7 @@ struct backtraces {
     struct map positions;                /* id -> position in `table`, from 1 */
     ARRAY(struct known_backtrace) known; /* by that position, from 0 */
 
-    struct archive symbol_archive;
+    struct run_archive symbol_archive;
     struct address_space space;
     struct map listed_positions; /* address -> position in `listed`, from 1 */
     ARRAY(struct listed_address) listed;

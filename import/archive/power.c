@@ -4,18 +4,31 @@
 
 #define NETWORK_FILE "network_activity.dat.archive"
 #define LEVEL_FILE "level.dat.archive"
-#define NETWORK_DOUBLES \
-    26                  /* time, duration, the four Wi-Fi counts, and others of unknown meaning */
-#define LEVEL_DOUBLES 3 /* time, energy level, and one of unknown meaning */
 
+/* Time and duration, and then six for each of Wi-Fi, cellular, an unused kind and loopback: packets
+ * in and out, bytes in and out, and two of unknown meaning. */
+#define NETWORK_DOUBLES 26
+#define WIFI 2
+#define CELLULAR 8
+#define LOOPBACK 20
+
+#define LEVEL_DOUBLES 3 /* time, zero and the energy level */
+
+/* Wi-Fi's packets out are left out: they are 0 even while bytes go out. */
 static const struct {
+    size_t position;
     const char *name, *title;
     enum unit unit;
 } network_counters[] = {
-    {"WiFiPacketsInPerSecond", "Wi-Fi packets in a second", UNIT_COUNT},
-    {"WiFiPacketsOutPerSecond", "Wi-Fi packets out a second", UNIT_COUNT},
-    {"WiFiBytesInPerSecond", "Wi-Fi in", UNIT_BYTES_PER_SECOND},
-    {"WiFiBytesOutPerSecond", "Wi-Fi out", UNIT_BYTES_PER_SECOND},
+    {WIFI, "WiFiPacketsInPerSecond", "Wi-Fi packets in a second", UNIT_COUNT},
+    {WIFI + 2, "WiFiBytesInPerSecond", "Wi-Fi in", UNIT_BYTES_PER_SECOND},
+    {WIFI + 3, "WiFiBytesOutPerSecond", "Wi-Fi out", UNIT_BYTES_PER_SECOND},
+    {CELLULAR, "CellularPacketsInPerSecond", "Cellular packets in a second", UNIT_COUNT},
+    {CELLULAR + 1, "CellularPacketsOutPerSecond", "Cellular packets out a second", UNIT_COUNT},
+    {CELLULAR + 2, "CellularBytesInPerSecond", "Cellular in", UNIT_BYTES_PER_SECOND},
+    {CELLULAR + 3, "CellularBytesOutPerSecond", "Cellular out", UNIT_BYTES_PER_SECOND},
+    {LOOPBACK, "LoopbackPacketsPerSecond", "Loopback packets a second", UNIT_COUNT},
+    {LOOPBACK + 2, "LoopbackBytesPerSecond", "Loopback", UNIT_BYTES_PER_SECOND},
 };
 
 struct series {
@@ -77,7 +90,7 @@ static void read_network(const struct archived_run *run)
         const double seconds = record[1];
         for (size_t i = 0; has_baseline && seconds > 0 && i < COUNT_OF(network_counters); i++)
             add_value(&series, "Network", network_counters[i].name, network_counters[i].title,
-                      network_counters[i].unit, record[2 + i] / seconds);
+                      network_counters[i].unit, record[network_counters[i].position] / seconds);
         for (size_t i = 2; i < NETWORK_DOUBLES; i++)
             has_baseline |= record[i] > 0;
     }
@@ -88,7 +101,7 @@ static void read_energy_level(const struct archived_run *run)
 {
     struct series series = open_series(run, LEVEL_FILE);
     for (double record[LEVEL_DOUBLES]; next_record(&series, record, LEVEL_DOUBLES);)
-        add_value(&series, "Energy", "EnergyLevel", "Energy level", UNIT_COUNT, record[1]);
+        add_value(&series, "Energy", "EnergyLevel", "Energy level", UNIT_COUNT, record[2]);
     buffer_clear(&series.bytes);
 }
 
@@ -107,7 +120,7 @@ static void report_other_series(const struct archived_run *run)
     }
     if (unread_count)
         writer_report(run->writer, SEVERITY_WARNING, "series-unread", unread_count,
-                      "these were left out, since their meaning is not known: %s", unread.data);
+                      "these were left out, since lanescope does not read them: %s", unread.data);
     if (!count)
         writer_warn(run->writer, "series-missing",
                     "the energy and network measurements, in Trace%d.run, are missing",

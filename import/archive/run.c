@@ -24,7 +24,7 @@ enum run_value {
 /* The last version has 13, and two that are optional. */
 #define MAX_RUN_VALUES 15
 
-static bool unzip_archive(struct archive *archive, struct error *error)
+static bool unzip_archive(struct run_archive *archive, struct error *error)
 {
     struct buffer zipped = archive->bytes;
     archive->bytes = (struct buffer){0};
@@ -42,9 +42,9 @@ static bool unzip_archive(struct archive *archive, struct error *error)
     return is_read;
 }
 
-bool archive_read(struct archive *archive, struct source *source, struct error *error)
+bool archive_read(struct run_archive *archive, struct source *source, struct error *error)
 {
-    *archive = (struct archive){0};
+    *archive = (struct run_archive){0};
     if (!source_read_all(source, &archive->bytes, MAX_TYPEDSTREAM_BYTES, error))
         return false;
     if (folder_looks_like_zip(buffer_text(&archive->bytes)) && !unzip_archive(archive, error))
@@ -55,17 +55,17 @@ bool archive_read(struct archive *archive, struct source *source, struct error *
     return archive->root.kind == TS_OBJECT || FAIL(error, "it holds no object");
 }
 
-bool archive_read_file(struct archive *archive, struct folder *folder,
+bool archive_read_file(struct run_archive *archive, struct folder *folder,
                        const struct folder_file *file, struct error *error)
 {
-    *archive = (struct archive){0};
+    *archive = (struct run_archive){0};
     struct source *source = folder_open_file(folder, file, error);
     const bool is_read = source && archive_read(archive, source, error);
     source_close(source);
     return is_read;
 }
 
-void archive_clear(struct archive *archive)
+void archive_clear(struct run_archive *archive)
 {
     typedstream_clear(&archive->stream);
     buffer_clear(&archive->bytes);
@@ -94,11 +94,11 @@ const struct folder_file *run_find_data(const struct archived_run *run, struct t
 }
 
 bool run_read_shared(const struct archived_run *run, struct ts_value reference,
-                     struct archive *archive, struct error *error)
+                     struct run_archive *archive, struct error *error)
 {
     const struct bundle *bundle = run->bundle;
     const struct text uuid = ns_text(ts_at(reference, 0));
-    *archive = (struct archive){0};
+    *archive = (struct run_archive){0};
     if (!uuid.length)
         return false;
     char *path = string_printf("shared_data/%d.run/%.*s.zip", bundle->run, TEXT_ARGS(uuid));

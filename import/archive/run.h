@@ -8,17 +8,17 @@
 #define ITEMS_PER_REPORT 4096
 
 /* One file, unzipped and parsed. A zeroed archive is empty. */
-struct archive {
+struct run_archive {
     struct buffer bytes;
     struct typedstream stream;
     struct ts_value root;
 };
 
 /* Each takes a typedstream, or a zip of one. Call archive_clear() whether or not they succeed. */
-bool archive_read(struct archive *archive, struct source *source, struct error *error);
-bool archive_read_file(struct archive *archive, struct folder *folder,
+bool archive_read(struct run_archive *archive, struct source *source, struct error *error);
+bool archive_read_file(struct run_archive *archive, struct folder *folder,
                        const struct folder_file *file, struct error *error);
-void archive_clear(struct archive *archive);
+void archive_clear(struct run_archive *archive);
 
 struct archived_run {
     const struct bundle *bundle; /* for a lone archive, one with no files */
@@ -62,7 +62,7 @@ void run_set_target(struct archived_run *run, int64_t pid, struct text name);
 
 /* Reads what an XRSharedArchiveObject leads to. False, with no error, if it leads to nothing. */
 bool run_read_shared(const struct archived_run *run, struct ts_value reference,
-                     struct archive *archive, struct error *error);
+                     struct run_archive *archive, struct error *error);
 
 /* A file of the run's TraceN.run folder, or NULL. */
 const struct folder_file *run_find_data(const struct archived_run *run, struct text name);

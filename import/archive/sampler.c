@@ -123,6 +123,8 @@ static bool add_samples(struct sampler *sampler, struct backtraces *backtraces, 
     const struct layout *layout = &sampler->layout;
     struct sample sample = {.weight = sample_weight_ns(sampler)};
     writer_set_weight_unit(writer, UNIT_NS);
+    if (layout->running_time.width)
+        writer_set_wall_time(writer);
     for (const uint8_t *record; (record = records_next(&sampler->records));) {
         const int64_t tid = field_value(record, layout->tid, NO_TID);
         const struct backtrace backtrace =

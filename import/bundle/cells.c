@@ -10,6 +10,7 @@
 
 #include "import/bundle/store.h"
 
+#include <arpa/inet.h>
 #include <inttypes.h>
 
 #define FIXED_POINT_BIAS ((uint64_t)INT64_MAX)
@@ -225,12 +226,36 @@ static struct cell list_cell(struct numbers numbers, bool is_uuid, struct buffer
     return (struct cell){.type = numbers.count ? CELL_TEXT : CELL_NULL};
 }
 
+/* In Instruments' words: "10.0.0.1:443", "::1.443" and "*:*". The families' numbers are Darwin's.
+ */
+static struct cell socket_cell(struct numbers numbers, struct buffer *text)
+{
+    enum {
+        DARWIN_INET = 2,
+        DARWIN_INET6 = 30
+    };
+    uint8_t bytes[24];
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = i / 8 < numbers.count ? (uint8_t)(number_at(numbers, i / 8) >> i % 8 * 8) : 0;
+    const bool is_v4 = bytes[1] == DARWIN_INET;
+    char host[INET6_ADDRSTRLEN];
+    if ((!is_v4 && bytes[1] != DARWIN_INET6) ||
+        !inet_ntop(is_v4 ? AF_INET : AF_INET6, bytes + (is_v4 ? 4 : 8), host, sizeof host))
+        return list_cell(numbers, false, text);
+    const int port = bytes[2] << 8 | bytes[3];
+    buffer_printf(text, "%s%c%s", strcmp(host, is_v4 ? "0.0.0.0" : "::") == 0 ? "*" : host,
+                  is_v4 ? ':' : '.', port ? label_printf("%d", port).text : "*");
+    return (struct cell){.type = CELL_TEXT};
+}
+
 static struct cell decode(struct cell_decoder *decoder, struct engineering_type type, uint64_t raw,
                           struct buffer *text, int depth)
 {
     if (raw == RAW_NULL)
         return null_cell;
     switch (type.encoding) {
+    case ENCODED_UNKNOWN:
+    case ENCODED_CODE:
     case ENCODED_NUMBER:
         break;
     case ENCODED_FIXED_POINT:
@@ -274,6 +299,8 @@ static struct cell decode(struct cell_decoder *decoder, struct engineering_type 
     case ENCODED_UUID:
     case ENCODED_NUMBER_LIST:
         return list_cell(array_at(decoder, raw), type.encoding == ENCODED_UUID, text);
+    case ENCODED_SOCKET_ADDRESS:
+        return socket_cell(array_at(decoder, raw), text);
     }
     return (struct cell){type.cell_type, .number = raw};
 }

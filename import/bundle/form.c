@@ -2,11 +2,19 @@
 
 #include <ctype.h>
 
+#define RUN_DATA "com.apple.xray.run.data"
+
 plist_t form_run(const struct bundle *bundle, int number)
 {
     const struct keyed *form = &bundle->form;
-    plist_t runs = keyed_get(form, keyed_top(form, "com.apple.xray.run.data"), "$1");
+    plist_t runs = keyed_get(form, keyed_top(form, RUN_DATA), "$1");
     return keyed_get_numbered(form, runs, (uint64_t)number);
+}
+
+void form_list_runs(const struct bundle *bundle, struct plist_nodes *numbers)
+{
+    const struct keyed *form = &bundle->form;
+    keyed_list_items(form, keyed_get(form, keyed_top(form, RUN_DATA), "$0"), numbers);
 }
 
 static struct text text_at(const struct keyed *form, plist_t object, const char *name)

@@ -14,4 +14,7 @@ void form_describe_run(const struct bundle *bundle, int number);
 
 void form_name_owners(const struct bundle *bundle);
 
+/* The runs that were saved, whether or not their files are there. */
+void form_list_runs(const struct bundle *bundle, struct plist_nodes *numbers);
+
 #endif

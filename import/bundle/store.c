@@ -43,7 +43,8 @@ static void on_element(void *parser, const char *name, const char **attributes)
     } else if (strcmp(name, "column") == 0 && store->columns.count <= MAX_COLUMNS) {
         struct store_column column = {
             .mnemonic = xstrdup(attribute(attributes, "mnemonic")),
-            .type = engineering_type_named(text_of(attribute(attributes, "engineeringType"))),
+            .type = engineering_type_in_bundle(text_of(attribute(attributes, "engineeringType"))),
+            .type_name = label_printf("%s", attribute(attributes, "engineeringType")),
             .head_field = head_field_named(attribute(attributes, "topologyField")),
         };
         if (column.head_field == HEAD_TIME)

@@ -3,7 +3,7 @@
 #define IMPORT_BUNDLE_STORE_H
 
 #include "import/bundle/bundle.h"
-#include "import/bundle/types.h"
+#include "import/tables/types.h"
 
 /* Null is all ones in a cell's own width; raw values have it in all 64 bits. */
 #define RAW_NULL UINT64_MAX
@@ -22,6 +22,7 @@ enum head_field {
 struct store_column {
     char *mnemonic;
     struct engineering_type type;
+    struct label type_name;
     enum head_field head_field;
     uint32_t first_bit, bit_count; /* within the row */
 };

@@ -166,6 +166,19 @@ static bool is_repeat(struct run_stores *run, const struct store *store, const u
     return first && first != number;
 }
 
+static void warn_of_unknown_types(struct writer *writer, const struct store *store,
+                                  const struct table *table)
+{
+    for (size_t i = 0; i < store->columns.count; i++) {
+        const struct store_column *column = &store->columns.items[i];
+        if (column->type.encoding == ENCODED_UNKNOWN && table_reads_column(table, i))
+            writer_warn(writer, "type-unknown",
+                        "cells of types that are not known show the number that is stored, which "
+                        "may stand for something else; the first is %s in %s, of type %s",
+                        column->mnemonic, store->schema, column->type_name.text);
+    }
+}
+
 static bool load_store(struct run_stores *run, const struct store *store, struct error *error)
 {
     const size_t count = store->columns.count;
@@ -195,6 +208,8 @@ static bool load_store(struct run_stores *run, const struct store *store, struct
     }
     if (error_is_set(&reader.error))
         warn_damaged(run->bundle, store, reader.rows_read, &reader.error);
+    if (reader.rows_read)
+        warn_of_unknown_types(run->bundle->writer, store, table);
     run->done_bytes += store->stored_bytes;
 
     store_reader_clear(&reader);

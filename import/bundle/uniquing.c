@@ -49,7 +49,7 @@ static void read_types(struct uniquing *uniquing, const struct bundle *bundle)
     struct plist_nodes names = {0};
     keyed_list_items(&archive, keyed_top(&archive, "root"), &names);
     ARRAY_EACH (plist_t, name, &names)
-        ARRAY_PUSH(&uniquing->types, engineering_type_named(keyed_text(&archive, *name)));
+        ARRAY_PUSH(&uniquing->types, engineering_type_in_bundle(keyed_text(&archive, *name)));
     ARRAY_CLEAR(&names);
     keyed_clear(&archive);
 }

@@ -4,7 +4,7 @@
 
 #include "core/base/bytes.h"
 #include "import/bundle/bundle.h"
-#include "import/bundle/types.h"
+#include "import/tables/types.h"
 
 /* A list of little-endian u64. */
 struct numbers {

@@ -4,6 +4,7 @@
 #include "import/capture/replay.h"
 
 #include "core/base/arith.h"
+#include "import/input.h"
 #include "import/io/source.h"
 #include "import/kdebug/container.h"
 
@@ -125,15 +126,16 @@ static void play(struct replay *replay, struct source *source, struct error *err
 bool replay_capture(const struct replay_request *request, FILE *out, struct error *error)
 {
     struct replay replay = {.request = request, .out = out};
-    struct source *source = source_open(request->path, error);
+    struct opened_input opened;
+    if (input_open(&opened, request->path, NULL, error) && !opened.input.source)
+        error_set(error, "this is not a kdebug capture");
     /* Its warnings are left unread: whoever imports the stream will meet the same. */
     struct writer *writer =
-        source ? writer_new(":memory:", &(struct writer_options){0}, error) : NULL;
+        !error_is_set(error) ? writer_new(":memory:", &(struct writer_options){0}, error) : NULL;
     if (writer) {
         const struct container_sink sink = {.record = await_record, .context = &replay};
         container_init(&replay.container, &sink, writer);
-        source = source_decode(source);
-        play(&replay, source, error);
+        play(&replay, opened.input.source, error);
     }
     if (error_is_set(error))
         error_prefix(error, strcmp(request->path, "-") == 0 ? "stdin" : request->path);
@@ -142,6 +144,6 @@ bool replay_capture(const struct replay_request *request, FILE *out, struct erro
     container_clear(&replay.container);
     buffer_clear(&replay.held);
     writer_free(writer);
-    source_close(source);
+    input_close(&opened);
     return !error_is_set(error);
 }

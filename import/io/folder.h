@@ -1,26 +1,33 @@
-/* A tree of files, which is a directory or a zip. Nothing is unpacked to disk.
+/* A tree of files, which is a directory, a zip or a tar.
  *
- * Only listed files can be opened, and links are not listed. So no name that an input supplies can
- * lead outside the tree. macOS's `__MACOSX/` and `._*` companions are left out. */
+ * Only listed files can be opened, so no name within a file can lead outside the tree. Links are
+ * followed; those of an archive, only within it. macOS's `__MACOSX/` and `._*` companions are left
+ * out. */
 #ifndef IMPORT_IO_FOLDER_H
 #define IMPORT_IO_FOLDER_H
 
 #include "core/base/alloc.h"
 #include "import/io/source.h"
 
-#define MAX_FOLDER_FILES 1000000
+#include <stdio.h>
 
 struct folder_file {
     char *path; /* from the top of the tree, with no leading slash */
     uint64_t size_bytes;
-    uint64_t zip_index;
-    uint64_t limit_bytes; /* where the limit of inflate.h ends a member of a zip, or 0 */
+    uint64_t place;       /* its index in a zip, or its offset in a tar's spool */
+    uint64_t limit_bytes; /* where the limit of inflate.h ends a file of an archive, or 0 */
+    bool is_broken_link;
 };
 
 struct folder {
     ARRAY(struct folder_file) files; /* sorted by path */
+
+    /* One of these. */
     char *directory;
     struct zip *zip;
+    FILE *spool;
+
+    uint64_t outermost_bytes; /* the size of an archive, or of the file that it came in */
 };
 
 /* Its start can still be read, to tell its format. */
@@ -30,9 +37,12 @@ static inline bool folder_file_inflates_too_far(const struct folder_file *file)
 }
 
 bool folder_looks_like_zip(struct text head);
+bool folder_looks_like_tar(struct text head);
 
 struct folder *folder_open_directory(const char *path, struct error *error);
 struct folder *folder_open_zip(const char *path, struct error *error);
+
+struct folder *folder_open_tar(struct source *source, struct error *error);
 
 /* For a zip that cannot be read in place, such as one on stdin: copies it to a temporary file. */
 struct folder *folder_open_zip_stream(struct source *source, struct error *error);

@@ -13,9 +13,6 @@ struct inflating_source {
     struct source base;
     z_stream stream;
     bool is_between_members;
-    bool is_past_limit;
-    uint64_t stretch_bytes;
-    uint64_t taken_bytes, made_bytes; /* in this stretch */
     Bytef input[32768];
 };
 
@@ -36,19 +33,25 @@ bool inflation_fail(struct error *error)
                 MAX_INFLATION);
 }
 
+void inflation_count(struct source *source, uint64_t taken_bytes, uint64_t made_bytes)
+{
+    struct inflation *inflation = &source->inflation;
+    inflation->taken_bytes += taken_bytes;
+    inflation->made_bytes += made_bytes;
+    if (inflation->made_bytes >= inflation->stretch_bytes) {
+        inflation->is_past_limit = inflation->made_bytes > inflation->taken_bytes * MAX_INFLATION;
+        inflation->taken_bytes = inflation->made_bytes = 0;
+    }
+    if (inflation->is_past_limit)
+        inflation_fail(&source->error);
+}
+
 static int inflate_within_limit(struct inflating_source *self)
 {
     z_stream *stream = &self->stream;
     const uInt had_input = stream->avail_in, had_room = stream->avail_out;
     const int code = inflate(stream, Z_NO_FLUSH);
-    self->taken_bytes += had_input - stream->avail_in;
-    self->made_bytes += had_room - stream->avail_out;
-    if (self->made_bytes >= self->stretch_bytes) {
-        self->is_past_limit = self->made_bytes > self->taken_bytes * MAX_INFLATION;
-        self->taken_bytes = self->made_bytes = 0;
-    }
-    if (self->is_past_limit)
-        inflation_fail(&self->base.error);
+    inflation_count(&self->base, had_input - stream->avail_in, had_room - stream->avail_out);
     return code;
 }
 
@@ -88,8 +91,7 @@ static const struct source_type inflating_type = {read_inflated, close_inflated}
 bool inflation_check(const struct source *source, struct error *error)
 {
     for (; source; source = source->inner)
-        if (source->type == &inflating_type &&
-            ((const struct inflating_source *)source)->is_past_limit)
+        if (source->inflation.is_past_limit)
             return inflation_fail(error);
     return true;
 }
@@ -99,7 +101,7 @@ static struct source *wrap(struct source *inner, uint64_t stretch_bytes)
     struct inflating_source *self = xcalloc(1, sizeof *self);
     self->base.type = &inflating_type;
     self->base.inner = inner;
-    self->stretch_bytes = stretch_bytes;
+    self->base.inflation.stretch_bytes = stretch_bytes;
     if (inflateInit2(&self->stream, WINDOW_BITS_EITHER_HEADER) != Z_OK)
         error_set(&self->base.error, "zlib could not start");
     return &self->base;
@@ -116,11 +118,6 @@ static bool is_zlib(struct source *source)
     const struct text head = source_peek(source, 2);
     return head.length == 2 && head.data[0] == 0x78 && !(head.data[1] & ZLIB_NEEDS_DICTIONARY) &&
            (0x7800 + (uint8_t)head.data[1]) % 31 == 0;
-}
-
-struct source *source_gunzip(struct source *source)
-{
-    return is_gzip(source) ? wrap(source, STRETCH_BYTES) : source;
 }
 
 struct source *source_inflate(struct source *source)

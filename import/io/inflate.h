@@ -12,8 +12,11 @@
 #define STRETCH_BYTES (UINT64_C(20) << 20)
 #define PADDED_STRETCH_BYTES (UINT64_C(256) << 20)
 
-/* Nor may the files of a zip together, if they make more than this. */
-#define PADDED_ZIP_BYTES (UINT64_C(2) << 30)
+/* Nor may the files of an archive together, if they make more than this. */
+#define PADDED_ARCHIVE_BYTES (UINT64_C(2) << 30)
+
+/* Notes what a source has just taken and made, and fails it if that passes the limit. */
+void inflation_count(struct source *source, uint64_t taken_bytes, uint64_t made_bytes);
 
 /* Says that the limit was passed, and returns false. */
 bool inflation_fail(struct error *error);

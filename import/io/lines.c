@@ -6,11 +6,6 @@
 
 #define READ_BYTES ((size_t)256 << 10)
 
-static struct text without_mark(struct text line)
-{
-    return text_starts_with(line, "\xEF\xBB\xBF") ? text_skip(line, 3) : line;
-}
-
 /* Moves what is left to the front, and reads more after it. */
 static bool refill(struct lines *lines)
 {
@@ -56,8 +51,7 @@ static bool take_line(struct lines *lines, size_t end, bool has_lost_start, stru
     *line = (struct text){lines->block.data + lines->taken, end - lines->taken};
     lines->follows_return = lines->block.data[end] == '\r';
     lines->searched = lines->taken = MIN(end + 1, lines->block.length);
-    if (!lines->number++)
-        *line = without_mark(*line);
+    lines->number++;
     if (!has_lost_start && line->length <= MAX_LINE_BYTES)
         return true;
     writer_warn(lines->writer, "line-too-long",
@@ -111,7 +105,7 @@ bool lines_take(struct text *rest, struct text *line)
     size_t length = 0;
     while (length < rest->length && rest->data[length] != '\n' && rest->data[length] != '\r')
         length++;
-    *line = without_mark((struct text){rest->data, length});
+    *line = (struct text){rest->data, length};
     *rest = text_skip(*rest, length);
     *rest = text_skip(*rest, text_starts_with(*rest, "\r\n") ? 2 : 1);
     return true;

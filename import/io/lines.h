@@ -1,7 +1,7 @@
 /* A source read as lines of text, as they arrive.
  *
- * A line comes without its LF, CRLF or CR, which may be mixed, and the first without a byte-order
- * mark. How the bytes were split on their way makes no difference. */
+ * A line comes without its LF, CRLF or CR, which may be mixed. How the bytes were split on their
+ * way makes no difference. */
 #ifndef IMPORT_IO_LINES_H
 #define IMPORT_IO_LINES_H
 

@@ -4,6 +4,7 @@
 #include "core/base/arith.h"
 #include "core/base/progress.h"
 #include "core/load.h"
+#include "import/io/inflate.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -57,6 +58,8 @@ static size_t read_file(struct source *source, char *into, size_t most)
     /* EINTR is not retried: only signals that mean "stop" interrupt, and a pipe may never end. */
     if (count < 0)
         error_set(&source->error, "%s", strerror(errno));
+    else if (file->feed && file->feed->keep)
+        file->feed->keep(file->feed->context, (struct text){into, (size_t)count});
     return count < 0 ? 0 : (size_t)count;
 }
 
@@ -84,15 +87,18 @@ struct source *source_open_fed(const char *path, const struct feed *feed, struct
     const int descriptor = strcmp(path, "-") != 0 ? open(path, flags)
                            : feed                 ? take_stdin()
                                                   : dup(STDIN_FILENO);
+    struct stat status;
     if (descriptor < 0) {
-        error_set(error, "%s", strerror(errno));
+        const int reason = errno;
+        error_set(error, "%s",
+                  reason == ENOENT && lstat(path, &status) == 0 ? "it is " BROKEN_LINK
+                                                                : strerror(reason));
         return NULL;
     }
     struct file_source *file = xcalloc(1, sizeof *file);
     file->base.type = &type;
     file->descriptor = descriptor;
     file->feed = feed;
-    struct stat status;
     file->is_regular = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
     if (file->is_regular && !feed)
         file->base.size_bytes = (uint64_t)status.st_size;
@@ -106,7 +112,11 @@ struct source *source_open(const char *path, struct error *error)
 
 static size_t read_once(struct source *source, char *into, size_t most)
 {
-    const size_t got = source->has_ended ? 0 : source->type->read(source, into, most);
+    size_t got = source->has_ended ? 0 : source->type->read(source, into, most);
+    if (got && source->limit_bytes && source->read_bytes > source->limit_bytes) {
+        inflation_fail(&source->error);
+        got = 0;
+    }
     source->has_ended = !got;
     source->read_bytes += got;
     return got;
@@ -180,19 +190,38 @@ const char *source_failure(const struct source *source)
     return cause || !error_is_set(&source->error) ? cause : source->error.message;
 }
 
-double source_fraction(const struct source *source)
+static const struct source *innermost(const struct source *source)
 {
     while (source->inner)
         source = source->inner;
+    return source;
+}
+
+double source_fraction(const struct source *source)
+{
+    source = innermost(source);
     return source->size_bytes ? (double)source->read_bytes / (double)source->size_bytes
                               : FRACTION_UNKNOWN;
+}
+
+uint64_t source_packed_bytes(const struct source *source)
+{
+    return innermost(source)->read_bytes;
+}
+
+uint64_t source_outermost_bytes(const struct source *source)
+{
+    source = innermost(source);
+    return source->outermost_bytes ? source->outermost_bytes
+                                   : MAX(source->size_bytes, source->read_bytes);
 }
 
 void source_close(struct source *source)
 {
     if (!source)
         return;
-    source->type->close(source);
+    if (source->type->close)
+        source->type->close(source);
     source_close(source->inner);
     buffer_clear(&source->peeked);
     free(source);

@@ -1,4 +1,4 @@
-/* A stream of bytes: a file, stdin, a member of a zip, or another stream inflated.
+/* A stream of bytes: a file, stdin, a file of an archive, or another stream inflated.
  *
  * A read gives fewer bytes than asked only at the end or on failure. The two are told apart by
  * source_failure(), so that a cut file can keep what came before the cut. */
@@ -10,13 +10,22 @@
 /* For files that are read whole. The largest seen in a real bundle is 28 MB. */
 #define MAX_WHOLE_FILE_BYTES ((size_t)1 << 30)
 
+#define BROKEN_LINK "a link to a file that is not there; in a git-annex tree, run `git annex get`"
+
 struct feed;
 struct source;
 
 struct source_type {
     /* Returns 0 only at the end or on failure. */
     size_t (*read)(struct source *source, char *into, size_t most);
-    void (*close)(struct source *source);
+    void (*close)(struct source *source); /* or NULL */
+};
+
+/* See inflate.h. */
+struct inflation {
+    uint64_t stretch_bytes;           /* 0 for a source that does not inflate */
+    uint64_t taken_bytes, made_bytes; /* in this stretch */
+    bool is_past_limit;
 };
 
 /* The first member of each type's own struct. */
@@ -25,6 +34,8 @@ struct source {
     struct source *inner; /* what this one decodes; it is closed with it */
     uint64_t size_bytes;  /* 0 if not known */
     uint64_t read_bytes;
+    uint64_t outermost_bytes, limit_bytes; /* for a file of an archive; see folder.h */
+    struct inflation inflation;
     bool has_ended;
     struct buffer peeked;
     size_t peeked_taken;
@@ -37,13 +48,11 @@ struct source *source_open(const char *path, struct error *error);
 /* For an input that is browsed as it arrives. The feed is borrowed, and may be NULL. */
 struct source *source_open_fed(const char *path, const struct feed *feed, struct error *error);
 
-/* Takes a source. If it begins like gzip, or for the second also like zlib, returns one that
- * inflates it; otherwise returns it as it is. */
-struct source *source_gunzip(struct source *source);
+/* Each takes a source, and returns it or one that reads from it. The first undoes gzip or zlib, and
+ * the second also zstd, xz or bzip2. The third then also turns text that has a byte-order mark into
+ * UTF-8 without one. */
 struct source *source_inflate(struct source *source);
-
-/* Takes a source, and undoes how it was saved: gzip or zlib, and then UTF-16, which becomes UTF-8.
- */
+struct source *source_decompress(struct source *source);
 struct source *source_decode(struct source *source);
 
 size_t source_read(struct source *source, void *into, size_t count);
@@ -68,6 +77,12 @@ const char *source_failure(const struct source *source);
 
 /* How much of the underlying file has been read, or FRACTION_UNKNOWN. */
 double source_fraction(const struct source *source);
+
+/* How much has been read below all decompression. */
+uint64_t source_packed_bytes(const struct source *source);
+
+/* The size of the file that the user named, as far as it is known. */
+uint64_t source_outermost_bytes(const struct source *source);
 
 void source_close(struct source *source);
 

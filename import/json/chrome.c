@@ -173,6 +173,7 @@ static bool load(struct import *import, const struct input *input, struct error 
     };
     /* Any event may be the earliest, so a stream that is being watched keeps its own clock. */
     relay_init(&chrome.relay, import, TIME_LIMIT_NS);
+    chrome.relay.nests_signposts = true;
     chrome.slice_kind =
         relay_kind(&chrome.relay,
                    (struct interval_kind){writer_name(writer, TEXT("slice")),
@@ -183,4 +184,4 @@ static bool load(struct import *import, const struct input *input, struct error 
 }
 
 const struct importer chrome_importer = {"Chrome Trace Event JSON", probe, load,
-                                         .is_streamed = true};
+                                         .streaming = STREAMS_ROUGHLY, .may_begin_late = true};

@@ -275,4 +275,5 @@ static bool load(struct import *import, const struct input *input, struct error 
     return true;
 }
 
-const struct importer log_show_importer = {"`log show` JSON", probe, load, .is_streamed = true};
+const struct importer log_show_importer = {"`log show` JSON", probe, load,
+                                           .streaming = STREAMS_ROUGHLY, .origin = ORIGIN_LOG};

@@ -1,6 +1,7 @@
 #include "import/json/reader.h"
 
 #include "core/base/spelt.h"
+#include "import/json/mend.h"
 
 #include <inttypes.h>
 
@@ -98,10 +99,9 @@ static void measure(struct json_reader *reader, struct json_extent *extent)
     }
 }
 
-static bool parse(struct json_reader *reader, const struct json_extent *extent,
+static bool parse(struct json_reader *reader, const char *text, const struct json_extent *extent,
                   const struct text *wanted_keys)
 {
-    const char *text = unread(reader).data;
     /* Only the byte after a bare number ends it. */
     const bool is_bare = text[0] != '{' && text[0] != '[' && text[0] != '"';
     json_object_put(reader->value);
@@ -111,6 +111,24 @@ static bool parse(struct json_reader *reader, const struct json_extent *extent,
     return json_tokener_get_error(reader->tokener) == json_tokener_success;
 }
 
+static bool parse_mended(struct json_reader *reader, struct text text,
+                         const struct text *wanted_keys)
+{
+    struct buffer mended = {0};
+    struct json_extent extent;
+    json_extent_init(&extent);
+    const bool is_parsed =
+        json_mend(&mended, text) && json_extent_scan(&extent, buffer_text(&mended)) &&
+        extent.verdict == JSON_WHOLE && parse(reader, mended.data, &extent, wanted_keys);
+    buffer_clear(&mended);
+    if (is_parsed)
+        writer_report(reader->writer, SEVERITY_NOTE, "json-mended", 1,
+                      "lone backslashes, inf and nan were read as they were meant, the first in "
+                      "item %" PRId64 " at line %" PRId64,
+                      reader->item_count, reader->item_line);
+    return is_parsed;
+}
+
 /* Takes the next value. If that is sound it becomes `reader->value`; otherwise it is counted. */
 static bool read_value(struct json_reader *reader, const struct text *wanted_keys, bool is_counted)
 {
@@ -118,7 +136,9 @@ static bool read_value(struct json_reader *reader, const struct text *wanted_key
     measure(reader, &extent);
     const bool is_too_large = json_extent_is_too_large(&extent);
     if (extent.verdict == JSON_WHOLE) {
-        const bool is_parsed = !is_too_large && parse(reader, &extent, wanted_keys);
+        const struct text text = {unread(reader).data, extent.length};
+        const bool is_parsed = !is_too_large && (parse(reader, text.data, &extent, wanted_keys) ||
+                                                 parse_mended(reader, text, wanted_keys));
         take(reader, extent.length);
         if (is_too_large)
             warn_at_item(reader, "json-too-large", "values too large to parse",

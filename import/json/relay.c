@@ -1,6 +1,7 @@
 #include "import/json/relay.h"
 
 #include "core/base/arith.h"
+#include "core/write/pairing.h"
 #include "import/json/values.h"
 
 #define ENTRIES_PER_REPORT 4096
@@ -136,9 +137,12 @@ static void warn_unmatched(struct relay *relay, const struct entry *end)
 
 static void end(struct relay *relay, const struct entry *entry, struct text fields)
 {
-    struct beginning *beginning =
-        unfinished_find(&relay->unfinished, entry, writer_pid(relay->writer, entry->owner));
+    bool has_rival;
+    struct beginning *beginning = unfinished_find(
+        &relay->unfinished, entry, writer_pid(relay->writer, entry->owner), &has_rival);
     if (beginning) {
+        if (has_rival && !(relay->nests_signposts && beginning->entry.owner == entry->owner))
+            pairing_warn_of_overlap(relay->writer, beginning->entry.name);
         struct entry whole = entry_of(relay, beginning, fields);
         whole.duration_ns = entry->time_ns - whole.time_ns;
         write_whole(relay, &whole, entry->message);
@@ -241,6 +245,8 @@ static void take_turn(void *context)
     struct relay *relay = context;
     if (!relay->backlog.count && !relay->is_last_turn)
         return;
+    if (!relay->is_last_turn) /* the earliest event, and so the clock, is not known yet */
+        writer_ask_to_reread(relay->writer, 0);
     if (!relay->has_origin && relay->backlog.count) {
         const int64_t lead_ns = relay->is_last_turn ? 0 : relay->lead_ns;
         relay->origin_ns = relay->earliest_ns - CLAMP(relay->earliest_ns, 0, lead_ns);

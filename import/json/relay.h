@@ -32,6 +32,7 @@ struct relay {
     struct backlog stackless;  /* a stream's entries whose stacks are yet to come */
     struct backlog early_ends; /* a stream's ends whose beginnings may be yet to come */
     bool is_last_turn;
+    bool nests_signposts; /* the format says that those of one id do, so the latest ends first */
     struct unfinished unfinished;
     ARRAY(struct interval_kind) kinds;
     ARRAY(struct entry) held;             /* the latest of each counter and profile */

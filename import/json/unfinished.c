@@ -47,25 +47,47 @@ void unfinished_add(struct unfinished *set, const struct entry *begin, int64_t p
     link_to_bucket(set, beginning);
 }
 
-struct beginning *unfinished_find(const struct unfinished *set, const struct entry *end,
-                                  int64_t pid)
+enum fit {
+    FIT_NONE,
+    FIT_LOOSE,
+    FIT_PROCESS,
+    FIT_THREAD,
+};
+
+static enum fit fit_of(const struct beginning *candidate, const struct entry *end, int64_t pid)
 {
-    struct beginning *second_best = NULL;
+    const struct entry *begin = &candidate->entry;
+    if (begin->time_ns > end->time_ns)
+        return FIT_NONE;
+    if (end->name && end->name != begin->name)
+        return end->type == ENTRY_INTERVAL ? FIT_LOOSE : FIT_NONE;
+    return begin->owner == end->owner ? FIT_THREAD
+           : candidate->pid == pid    ? FIT_PROCESS
+                                      : FIT_LOOSE;
+}
+
+struct beginning *unfinished_find(const struct unfinished *set, const struct entry *end,
+                                  int64_t pid, bool *has_rival)
+{
+    struct beginning *best = NULL;
+    enum fit best_fit = FIT_NONE;
     struct beginning *candidate = set->count ? *bucket_of(set, end->key) : NULL;
+    *has_rival = false;
     for (int seen = 0; candidate && seen < MAX_CANDIDATES; candidate = candidate->next_in_bucket) {
-        const struct entry *begin = &candidate->entry;
-        if (begin->key != end->key || begin->type != end->type)
+        if (candidate->entry.key != end->key || candidate->entry.type != end->type)
             continue;
         seen++;
-        if (begin->time_ns > end->time_ns)
-            continue;
-        const bool has_name = !end->name || end->name == begin->name;
-        if (has_name && candidate->pid == pid)
-            return candidate;
-        if (!second_best && (has_name || end->type == ENTRY_INTERVAL))
-            second_best = candidate;
+        const enum fit fit = fit_of(candidate, end, pid);
+        if (fit && fit >= best_fit)
+            *has_rival = fit == best_fit && end->type == ENTRY_SIGNPOST;
+        if (fit > best_fit) {
+            best = candidate;
+            best_fit = fit;
+        }
+        if (best_fit == FIT_THREAD && (*has_rival || end->type != ENTRY_SIGNPOST))
+            break;
     }
-    return second_best;
+    return best;
 }
 
 void unfinished_remove(struct unfinished *set, struct beginning *beginning)

@@ -25,9 +25,10 @@ void unfinished_add(struct unfinished *set, const struct entry *begin, int64_t p
                     struct text payload);
 
 /* What an end closes, or NULL: the latest earlier beginning with its key, and with its name if it
- * has one, and at best in its process. An interval's end that names none closes the latest. */
+ * has one, and at best on its thread, or else in its process. An interval's end that names none
+ * closes the latest. `*has_rival` tells if a signpost's end would fit another beginning as well. */
 struct beginning *unfinished_find(const struct unfinished *set, const struct entry *end,
-                                  int64_t pid);
+                                  int64_t pid, bool *has_rival);
 
 /* Frees it. */
 void unfinished_remove(struct unfinished *set, struct beginning *beginning);

@@ -1,5 +1,6 @@
 #include "import/json/values.h"
 
+#include "core/base/arith.h"
 #include "core/model.h"
 #include "import/json/extent.h"
 
@@ -8,6 +9,7 @@
 
 /* Below this many microseconds, a double tells nanoseconds apart. */
 #define EXACT_MICROSECONDS 1e12
+#define MAX_NUMBER_BYTES 64
 
 const struct lh_entry *json_first_member(struct json_object *object)
 {
@@ -72,6 +74,27 @@ int64_t json_int_or(struct json_object *value, int64_t otherwise)
     return json_to_real(value, &real) && fabs(real) < 0x1p63 ? (int64_t)real : otherwise;
 }
 
+/* From the digits, which json-c keeps: a double cannot hold the nanoseconds of a Unix time. The
+ * number is known to fit. */
+static bool parse_microseconds(const char *text, int64_t *ns)
+{
+    const bool is_negative = *text == '-';
+    text += is_negative;
+    const size_t length = strspn(text, "0123456789."), whole_length = strspn(text, "0123456789");
+    const bool has_exponent = text[length] == 'e' || text[length] == 'E';
+    const long exponent = has_exponent ? CLAMP(strtol(text + length + 1, NULL, 10), -999, 999) : 0;
+    long digits_left = (long)whole_length + exponent + 3; /* down to the nanosecond */
+    *ns = 0;
+    for (size_t i = 0; digits_left >= 0; i++) {
+        if (i < length && text[i] == '.')
+            continue;
+        const int digit = i < length ? text[i] - '0' : 0;
+        *ns = digits_left-- ? *ns * 10 + digit : *ns + (digit >= 5);
+    }
+    *ns = is_negative ? -*ns : *ns;
+    return length && (has_exponent || !text[length]);
+}
+
 bool json_microseconds(struct json_object *value, int64_t *ns)
 {
     const int64_t limit_us = TIME_LIMIT_NS / NS_PER_US - 1;
@@ -80,8 +103,8 @@ bool json_microseconds(struct json_object *value, int64_t *ns)
         return false;
     if (json_object_is_type(value, json_type_int))
         *ns = json_object_get_int64(value) * NS_PER_US;
-    else if (us < EXACT_MICROSECONDS || json_word(value).length > 32 ||
-             !parse_time(text_of(label_printf("%sus", json_word(value).data).text), ns))
+    else if (fabs(us) < EXACT_MICROSECONDS || json_word(value).length > MAX_NUMBER_BYTES ||
+             !parse_microseconds(json_word(value).data, ns))
         *ns = llround(us * (double)NS_PER_US);
     return true;
 }

@@ -187,11 +187,37 @@ void calls_read_path(struct machine *machine, const struct record *record)
     write_described(machine, generic_kind(machine, debugid_class(record->debugid)), &point);
 }
 
+/* The kernel logs a BSD call's result as two ints. Most calls return only the first. */
+static int64_t bsd_result(const struct record *end)
+{
+    enum {
+        FORK = 2,
+        PIPE = 42,
+        VFORK = 66
+    }; /* which have another use for the second */
+    static const uint32_t wide_calls[] = {
+        178, /* kdebug_trace_string */
+        197, /* mmap */
+        199, /* lseek */
+        262, /* shmat */
+        268, /* sem_open */
+        360, /* bsdthread_create */
+        372, /* thread_selfid */
+        482, /* thread_selfusage */
+    };
+    const uint32_t call = debugid_code(end->debugid);
+    const uint32_t low = (uint32_t)end->args[1], high = (uint32_t)end->args[2];
+    bool is_wide = high && call != FORK && call != PIPE && call != VFORK;
+    for (size_t i = 0; i < COUNT_OF(wide_calls); i++)
+        is_wide |= call == wide_calls[i];
+    return is_wide ? (int64_t)((uint64_t)high << 32 | low) : (int32_t)low;
+}
+
 static void describe_result(struct machine *machine, const struct record *end, struct interval *row)
 {
     const bool is_bsd = debugid_class(end->debugid) == CLASS_BSD;
     const int32_t error = is_bsd ? (int32_t)end->args[0] : 0;
-    const int64_t result = (int64_t)end->args[is_bsd ? 1 : 0];
+    const int64_t result = is_bsd ? bsd_result(end) : (int64_t)end->args[0];
     if (is_bsd)
         add_field(machine, "errno", error);
     /* A negative errno asks for a restart or a plain return, and is no failure. */
@@ -209,7 +235,7 @@ static void describe_plain_call(struct machine *machine, const struct span *span
                                 const struct record *end, struct interval *row)
 {
     struct recent_call call = {{span->args[0], span->args[1], span->args[2], span->args[3],
-                                end->args[0], end->args[1], span->event}};
+                                end->args[0], end->args[1], end->args[2], span->event}};
     struct recent_call *recent =
         &machine->recent_calls[hash_text(KEY_OF(call.key)) % RECENT_CALL_COUNT];
     if (memcmp(recent->key, call.key, sizeof call.key) == 0) {

@@ -42,8 +42,6 @@ static bool parse_id(struct text word, uint32_t *id)
 static size_t add_lines(struct codes *codes, struct text table, bool has_runs)
 {
     size_t count = 0;
-    if (text_starts_with(table, "\xEF\xBB\xBF"))
-        table = text_skip(table, 3);
     while (table.length) {
         struct text line = take_until(&table, "\r\n");
         uint32_t id;

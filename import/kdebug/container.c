@@ -139,8 +139,17 @@ static bool is_version_3(struct text head)
             bytes_le32(&fields) && bytes_le32(&fields) && !legacy_probe_version_0(head));
 }
 
+bool container_is_unified_log(struct text head)
+{
+    struct bytes fields = bytes_at(head, 4), first_part = bytes_at(head, 56);
+    return magic_of(head) == MAGIC_VERSION_3_KERNEL && bytes_le32(&fields) == 0x11 &&
+           bytes_le64(&fields) == 208 && bytes_le32(&first_part) == 0x6100;
+}
+
 bool container_probe(struct text head)
 {
+    if (container_is_unified_log(head))
+        return false;
     const struct text start = {head.data, MIN(head.length, DETECTION_BYTES)};
     return magic_of(head) == MAGIC_VERSION_1 || magic_of(head) == MAGIC_VERSION_2 ||
            is_version_3(start) || legacy_probe_version_0(start) || ndjson_probe(start);

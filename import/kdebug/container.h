@@ -72,6 +72,9 @@ struct container {
 /* Whether a stream that begins like this is a capture. */
 bool container_probe(struct text head);
 
+/* A .tracev3 file, which begins with the magic of an early version 3. */
+bool container_is_unified_log(struct text head);
+
 void container_init(struct container *container, const struct container_sink *sink,
                     struct writer *writer);
 

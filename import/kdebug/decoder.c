@@ -12,7 +12,7 @@
 
 /* A watched record is held back for this much of the capture's own time, so that the result does
  * not depend on when its bytes came. The worst disorder seen in a real capture is 14 ms. Where more
- * turns up, the hold grows. */
+ * turns up, the hold grows, and the capture is read again at its end. */
 #define FIRST_HOLD_NS (30 * NS_PER_MS)
 #define LONGEST_HOLD_NS (2 * NS_PER_S)
 
@@ -63,11 +63,15 @@ static void interpret(struct decoder *decoder, const struct record *record)
         settle_date(decoder);
     }
     if (record->tick < decoder->last_tick) {
-        writer_warn(decoder->writer, "kdebug-out-of-order",
-                    "records more than %s out of order were dropped, the first at tick %" PRIu64,
-                    decoder->hold_ticks ? format_duration(FIRST_HOLD_NS).text
-                                        : label_printf("%zu places", decoder->sorter.window).text,
-                    record->tick);
+        if (decoder->hold_ticks)
+            writer_ask_to_reread(decoder->writer, 1);
+        writer_warn(
+            decoder->writer, "kdebug-out-of-order",
+            "records %s were left out, the first at tick %" PRIu64,
+            decoder->hold_ticks
+                ? "that came too late to be shown"
+                : label_printf("more than %zu places out of order", decoder->sorter.window).text,
+            record->tick);
         return;
     }
     const int64_t time_ns =
@@ -137,7 +141,8 @@ static void accept_record(void *context, const struct record *record)
     struct record earliest;
     if (sorter_is_full(&decoder->sorter) && sorter_take(&decoder->sorter, &earliest))
         interpret(decoder, &earliest);
-    machine_foresee(&decoder->machine, record);
+    if (!machine_foresee(&decoder->machine, record) && decoder->hold_ticks)
+        writer_ask_to_reread(decoder->writer, 0);
     sorter_add(&decoder->sorter, record);
     if (decoder->hold_ticks)
         release_held(decoder, record->tick);
@@ -175,6 +180,7 @@ struct decoder *decoder_new(struct writer *writer, const struct decoder_options 
     sorter_init(&decoder->sorter,
                 options->sort_window ? options->sort_window : DEFAULT_SORT_WINDOW);
     machine_init(&decoder->machine, writer, &options->observer);
+    decoder->machine.symbols.paths = options->symbols;
     writer_add_dyld_table(writer);
     set_hooks(decoder, FIRST_HOLD_NS);
     return decoder;

@@ -72,6 +72,13 @@ void images_remove(struct machine *machine, int64_t pid, uint64_t address)
                 (list->count-- - next) * sizeof *list->items);
 }
 
+void images_inherit(struct machine *machine, int64_t pid, int64_t parent_pid)
+{
+    images_remove_all(machine, pid);
+    for (size_t i = 0; i < images_up_to(list_of(machine, parent_pid), UINT64_MAX); i++)
+        images_add(machine, pid, &list_of(machine, parent_pid)->items[i]);
+}
+
 void images_remove_all(struct machine *machine, int64_t pid)
 {
     struct image_list *list = list_of(machine, pid);

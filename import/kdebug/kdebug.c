@@ -2,11 +2,11 @@
 #include "import/kdebug/kdebug.h"
 
 #include "import/bundle/bundle.h"
+#include "import/bundle/problems.h"
+#include "import/bundle/runs.h"
 #include "import/kdebug/container.h"
 #include "import/kdebug/decoder.h"
 #include "import/package/package.h"
-
-#include <limits.h>
 
 #define PIECE_BYTES (256 << 10)
 #define MAX_CODES_BYTES (64 << 20)
@@ -19,11 +19,7 @@ static int run_of_capture(const struct folder_file *file)
         return 0;
     const struct text folder =
         text_basename((struct text){file->path, (size_t)(suffix - file->path)});
-    uint64_t number;
-    return text_starts_with(folder, "Trace") &&
-                   text_to_uint(text_skip(folder, strlen("Trace")), &number) && number <= INT_MAX
-               ? (int)number
-               : 0;
+    return runs_number_of_folder(text_of(folder.data));
 }
 
 static bool is_unanalysed_bundle(const struct folder *folder)
@@ -47,6 +43,7 @@ static bool add_codes(struct decoder *decoder, const char *path, struct error *e
 {
     struct buffer table = {0};
     struct source *source = source_open(path, error);
+    source = source ? source_decode(source) : NULL;
     bool is_added = source && source_read_all(source, &table, MAX_CODES_BYTES, error);
     if (is_added && !decoder_add_codes(decoder, buffer_text(&table)))
         is_added = FAIL(error, "no line holds a hexadecimal event id and a name, such as "
@@ -82,6 +79,7 @@ static bool load_capture(struct import *import, struct source *source, int run, 
     const struct decoder_options options = {.numerator = (uint32_t)request->timebase.numerator,
                                             .denominator = (uint32_t)request->timebase.denominator,
                                             .observer = packages_observer(import->packages),
+                                            .symbols = request->symbols,
                                             .is_watched = request->feed.goes_on != NULL};
     struct decoder *decoder = decoder_new(import->writer, &options);
     bool is_loaded = true;
@@ -125,6 +123,11 @@ static bool load_from_bundle(struct import *import, struct folder *folder, struc
                 "Instruments never analysed this recording, so its raw capture was read; it has "
                 "no symbols or os_signposts");
 
+    const size_t run_length =
+        (size_t)(strstr(chosen->path, ".run/") - chosen->path) + strlen(".run");
+    problems_report(folder, (struct text){chosen->path, run_length}, import->writer,
+                    &(struct error){0});
+
     struct source *source = folder_open_file(folder, chosen, error);
     const bool is_loaded = source && load_capture(import, source, run, error);
     if (!is_loaded)
@@ -139,4 +142,5 @@ static bool load(struct import *import, const struct input *input, struct error 
                          : load_capture(import, input->source, 1, error);
 }
 
-const struct importer kdebug_importer = {"kdebug captures", probe, load, .is_streamed = true};
+const struct importer kdebug_importer = {"kdebug captures", probe, load,
+                                         .streaming = STREAMS_ROUGHLY, .origin = ORIGIN_KDEBUG};

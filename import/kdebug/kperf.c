@@ -10,6 +10,9 @@
 /* dyld gives no sizes. An address further than this from an image is taken to be in none. */
 #define MAX_IMAGE_BYTES (UINT64_C(256) << 20)
 
+/* Without symbols, two addresses closer than this are taken to be in one function. */
+#define NEAR_BYTES 1024
+
 enum {
     EVENT_BLOCK = 0x25000000,
     EVENT_THREAD = 0x25010004,
@@ -78,13 +81,20 @@ static image_id id_of_image(struct machine *machine, struct loaded_image *image)
     return image->id;
 }
 
+static struct loaded_image *image_at(struct machine *machine, int64_t pid, uint64_t address)
+{
+    struct loaded_image *image = images_before(machine, pid, address);
+    return image && address - image->address < MAX_IMAGE_BYTES && (image->path || image->has_uuid)
+               ? image
+               : NULL;
+}
+
 static frame_id user_frame(struct machine *machine, int64_t pid, uint64_t address, bool is_leaf)
 {
     struct frame frame = {.address = address};
     const uint64_t instruction = address - !is_leaf; /* a return address is just past its call */
-    struct loaded_image *image = images_before(machine, pid, instruction);
-    if (image && instruction - image->address < MAX_IMAGE_BYTES &&
-        (image->path || image->has_uuid)) {
+    struct loaded_image *image = image_at(machine, pid, instruction);
+    if (image) {
         frame.image = id_of_image(machine, image);
         frame.has_offset = true;
         frame.image_offset = instruction - image->address;
@@ -92,14 +102,49 @@ static frame_id user_frame(struct machine *machine, int64_t pid, uint64_t addres
     return writer_frame(machine->writer, &frame);
 }
 
+static bool are_in_one_function(struct machine *machine, int64_t pid, uint64_t a, uint64_t b)
+{
+    const struct loaded_image *image = image_at(machine, pid, a);
+    if (image != image_at(machine, pid, b))
+        return false;
+    if (image && image->has_uuid) {
+        const char *of_a = shelf_find(&machine->symbols, image->uuid, a - image->address);
+        const char *of_b = shelf_find(&machine->symbols, image->uuid, b - image->address);
+        if (of_a || of_b)
+            return of_a == of_b;
+    }
+    return MAX(a, b) - MIN(a, b) < NEAR_BYTES;
+}
+
+/* Where a leaf that has no frame will return to, or 0. Only arm64, which alone counts at 24 MHz,
+ * has that in a register. A leaf with a frame leaves in it its caller, which is then the next frame
+ * too, or the place after its own last call. */
+static uint64_t unframed_caller(struct machine *machine, int64_t pid, const struct raw_stack *stack)
+{
+    const size_t depth = depth_of(stack);
+    if (depth == stack->count ||
+        machine->timebase.numerator * UINT64_C(3) != machine->timebase.denominator * UINT64_C(125))
+        return 0;
+    /* It is still signed. The signature begins at bit 39 on a phone, and at bit 47 on a Mac. */
+    const uint64_t leaf = stack->addresses[0], next = depth > 1 ? stack->addresses[1] : 0;
+    const uint64_t link = stack->addresses[depth] & UINT64_MAX >> ((leaf | next) >> 39 ? 17 : 25);
+    const bool is_code = link % 4 == 0 && (link >> 32 || image_at(machine, pid, link));
+    return is_code && link != next && !are_in_one_function(machine, pid, leaf, link - 1) ? link : 0;
+}
+
 static stack_id user_stack(struct machine *machine, const struct sample_block *block)
 {
+    const int64_t pid = block->thread->pid;
     stack_id stack = 0;
-    for (size_t i = depth_of(&block->user); i-- > 0;)
+    for (size_t i = depth_of(&block->user); i-- > 0;) {
+        const uint64_t caller = i ? 0 : unframed_caller(machine, pid, &block->user);
+        if (caller)
+            stack =
+                writer_stack_push(machine->writer, stack, user_frame(machine, pid, caller, false));
         if (block->user.addresses[i])
-            stack = writer_stack_push(
-                machine->writer, stack,
-                user_frame(machine, block->thread->pid, block->user.addresses[i], i == 0));
+            stack = writer_stack_push(machine->writer, stack,
+                                      user_frame(machine, pid, block->user.addresses[i], i == 0));
+    }
     return stack;
 }
 
@@ -255,10 +300,12 @@ static bool continue_block(struct machine *machine, struct sample_block *block,
 }
 
 /* A capture can begin between the timer's firing and the samples that it takes. */
-void kperf_foresee(struct machine *machine, const struct record *record)
+bool kperf_foresee(struct machine *machine, const struct record *record)
 {
-    if (!machine->timer_period_ticks && debugid_event(record->debugid) == EVENT_TIMER_FIRED)
-        machine->timer_period_ticks = record->args[2];
+    if (machine->timer_period_ticks || debugid_event(record->debugid) != EVENT_TIMER_FIRED)
+        return true;
+    machine->timer_period_ticks = record->args[2];
+    return machine->weight_unit == UNIT_COUNT;
 }
 
 bool kperf_step(struct machine *machine, const struct record *record)

@@ -75,15 +75,27 @@ void machine_init(struct machine *machine, struct writer *writer,
     threads_init(machine);
 }
 
-/* The sorter's window lets some things be known before the first record that depends on them. */
-void machine_foresee(struct machine *machine, const struct record *record)
+static bool foresee_cpu(struct machine *machine, int32_t number)
 {
+    bool is_in_time = true;
+    while (machine->last_kernel_cpu < number) {
+        const struct cpu *cpu = machine->cpus[++machine->last_kernel_cpu];
+        is_in_time &= !cpu || cpu->is_described || !cpu->no_thread;
+    }
+    return is_in_time;
+}
+
+/* The sorter's window lets some things be known before the first record that depends on them. */
+bool machine_foresee(struct machine *machine, const struct record *record)
+{
+    bool is_in_time = true;
     if (debugid_class(record->debugid) == CLASS_MACH && record->cpu < MAX_CPUS)
-        machine->last_kernel_cpu = MAX(machine->last_kernel_cpu, record->cpu);
+        is_in_time = foresee_cpu(machine, record->cpu);
     if (debugid_family(record->debugid) == FAMILY_SCHEDULER)
-        scheduler_foresee(machine, record);
+        is_in_time &= scheduler_foresee(machine, record);
     else if (debugid_family(record->debugid) == FAMILY_KPERF_TIMER)
-        kperf_foresee(machine, record);
+        is_in_time &= kperf_foresee(machine, record);
+    return is_in_time;
 }
 
 /* False if the record has no meaning of its own here. */
@@ -173,7 +185,7 @@ void machine_step(struct machine *machine, int64_t time_ns, const struct record 
                                      machine->thread->owner);
     if (is_loss)
         return;
-    machine->has_news = true;
+    machine->has_news = machine->thread->has_logged = true;
     if (!understand(machine, record))
         spans_step(machine, &machine->thread->spans, SPAN_GENERIC, record);
 }
@@ -231,6 +243,8 @@ void machine_clear(struct machine *machine)
 {
     threads_clear(machine);
     images_clear(machine);
+    map_clear(&machine->serial_of_pid);
+    shelf_clear(&machine->symbols);
     codes_clear(&machine->codes);
     codes_clear(&machine->user_codes);
     map_clear(&machine->name_of_event);

@@ -9,11 +9,13 @@
 #include "import/kdebug/codes.h"
 #include "import/kdebug/decoder.h"
 #include "import/kdebug/string_table.h"
+#include "import/macho/shelf.h"
 
 #define MAX_CPUS 1024
 #define CLASS_COUNT 256
 #define PRIORITY_COUNT 128
 #define RECENT_CALL_COUNT 256
+#define SERIAL_UNKNOWN UINT32_MAX
 
 struct timebase {
     uint32_t numerator, denominator;
@@ -65,7 +67,7 @@ struct thread {
     uint64_t tid;
     int64_t pid;
     owner_id owner; /* 0 for what stands in where a record has no thread */
-    bool is_idle;
+    bool is_idle, has_logged;
 
     struct interval state; /* the open row; with no name while the state is unknown */
     bool is_blocking, is_woken;
@@ -95,7 +97,7 @@ struct cpu {
 
 /* Loops make the same call over and over, and its text costs more than the rest of its row. */
 struct recent_call {
-    uint64_t key[ARGUMENT_COUNT + 3];
+    uint64_t key[ARGUMENT_COUNT + 4];
     string_id detail, fields;
     enum tint tint;
 };
@@ -133,6 +135,8 @@ struct machine {
     struct openings transfers, signposts;
     struct map images_of_pid; /* -> position in `image_lists`, from 1 */
     ARRAY(struct image_list) image_lists;
+    struct map serial_of_pid; /* tells apart the processes that have had it; 0 if none was met */
+    struct shelf symbols;
     uint64_t timer_period_ticks;
     enum unit weight_unit; /* UNIT_COUNT until a sample has weight */
 };
@@ -140,7 +144,9 @@ struct machine {
 /* machine.c */
 void machine_init(struct machine *machine, struct writer *writer,
                   const struct decoder_observer *observer);
-void machine_foresee(struct machine *machine, const struct record *record); /* before sorting */
+
+/* Before sorting. False if a record that has been stepped needed what this one tells. */
+bool machine_foresee(struct machine *machine, const struct record *record);
 void machine_step(struct machine *machine, int64_t time_ns, const struct record *record);
 void machine_end_all(struct machine *machine);
 void machine_show_unfinished(struct machine *machine); /* as open rows; it ends nothing */
@@ -169,7 +175,7 @@ void texts_read_string(struct machine *machine, const struct record *record);
 void texts_forget(struct thread *thread);
 
 /* scheduler.c */
-void scheduler_foresee(struct machine *machine, const struct record *record);
+bool scheduler_foresee(struct machine *machine, const struct record *record);
 bool scheduler_step(struct machine *machine, const struct record *record);
 void scheduler_interrupt(struct machine *machine, const struct record *record);
 void scheduler_show(struct machine *machine, const struct interval_kind *kind,
@@ -240,6 +246,7 @@ struct loaded_image {
 
 void images_add(struct machine *machine, int64_t pid, const struct loaded_image *image);
 void images_remove(struct machine *machine, int64_t pid, uint64_t address);
+void images_inherit(struct machine *machine, int64_t pid, int64_t parent_pid);
 void images_remove_all(struct machine *machine, int64_t pid);
 
 /* The last image that starts at or before the address, or NULL. Valid until the next change. */
@@ -247,7 +254,7 @@ struct loaded_image *images_before(struct machine *machine, int64_t pid, uint64_
 void images_clear(struct machine *machine);
 
 /* kperf.c */
-void kperf_foresee(struct machine *machine, const struct record *record);
+bool kperf_foresee(struct machine *machine, const struct record *record);
 bool kperf_step(struct machine *machine, const struct record *record);
 void kperf_end_thread(struct machine *machine, struct thread *thread);
 void kperf_forget_cpu(struct cpu *cpu);

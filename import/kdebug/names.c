@@ -44,6 +44,14 @@ static void name_announced_process(struct machine *machine, struct text name)
 static void create_thread(struct machine *machine, const struct record *record)
 {
     const int64_t pid = machine->thread->announced_pid = pid_in(record->args[1]);
+    /* dyld announces nothing after a fork. An exec, if one follows, takes the images away. */
+    const uint32_t known = map_get(&machine->serial_of_pid, (uint64_t)pid);
+    const uint32_t serial = record->args[3] ? (uint32_t)record->args[3] : SERIAL_UNKNOWN;
+    const bool is_for_exec = record->args[2];
+    const bool is_reused = known != SERIAL_UNKNOWN && serial != SERIAL_UNKNOWN && known != serial;
+    if (!is_for_exec && pid != machine->thread->pid && (!known || is_reused))
+        images_inherit(machine, pid, machine->thread->pid);
+    map_put(&machine->serial_of_pid, (uint64_t)pid, is_for_exec ? SERIAL_UNKNOWN : serial);
     if (machine->thread->owner)
         add_field(machine, "creator-tid", (int64_t)machine->thread->tid);
     note_change(machine, thread_in_process(machine, record->args[0], pid), "thread created",

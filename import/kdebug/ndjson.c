@@ -12,8 +12,6 @@
 bool ndjson_probe(struct text head)
 {
     struct text line = text_trim(head);
-    if (text_starts_with(line, "\xEF\xBB\xBF"))
-        line = text_skip(line, 3);
     if (!text_starts_with(line, "{"))
         return false;
     const char *end = memchr(line.data, '\n', line.length);
@@ -82,8 +80,7 @@ static void pass_on_name(struct container *container, uint32_t debugid, struct t
 
 static void read_line(struct container *container, struct text line)
 {
-    if (++container->line_number == 1 && text_starts_with(line, "\xEF\xBB\xBF"))
-        line = text_skip(line, 3);
+    container->line_number++;
     line = text_trim(line);
     if (!line.length)
         return;

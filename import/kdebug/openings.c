@@ -4,6 +4,7 @@
 #include "core/base/hash.h"
 
 #define BUCKET_COUNT 8192
+#define MAX_RIVALS_SEEN 256
 
 static size_t bucket_of(uint64_t key)
 {
@@ -63,6 +64,16 @@ void *openings_take(struct openings *openings, uint64_t key, fit_function *fit, 
         }
     }
     return best ? unlink_item(openings, best) : NULL;
+}
+
+bool openings_have_fit(const struct openings *openings, uint64_t key, fit_function *fit,
+                       const void *end, int wanted_fit)
+{
+    const struct opening *item = openings_find(openings, key);
+    for (int seen = 0; item && seen < MAX_RIVALS_SEEN; item = item->older, seen++)
+        if (item->key == key && fit(item, end) == wanted_fit)
+            return true;
+    return false;
 }
 
 void *openings_take_any(struct openings *openings)

@@ -46,6 +46,10 @@ const void *openings_find(const struct openings *openings, uint64_t key);
  * perfectly. */
 void *openings_take(struct openings *openings, uint64_t key, fit_function *fit, const void *end);
 
+/* Whether one of the latest few with this key fits as well as `wanted_fit`. */
+bool openings_have_fit(const struct openings *openings, uint64_t key, fit_function *fit,
+                       const void *end, int wanted_fit);
+
 /* The item after this one, in no useful order, or with NULL the first. NULL after the last. */
 const void *openings_next(const struct openings *openings, const void *item);
 

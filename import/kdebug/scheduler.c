@@ -161,14 +161,16 @@ static void expire_quantum(struct machine *machine, struct record record)
     spans_step(machine, &machine->thread->spans, SPAN_GENERIC, &record);
 }
 
-void scheduler_foresee(struct machine *machine, const struct record *record)
+bool scheduler_foresee(struct machine *machine, const struct record *record)
 {
     const uint32_t event = debugid_event(record->debugid);
     if (event != EVENT_IDLE && !(event == EVENT_DISPATCH && record->args[2] & THREAD_IDLE))
-        return;
+        return true;
     struct thread *idle = thread_find(machine, event == EVENT_IDLE ? record->tid : record->args[0]);
+    const bool is_in_time = idle->is_idle || !(idle->has_logged || idle->state.name);
     idle->is_idle = true;
     idle->state.name = STATE_NONE;
+    return is_in_time;
 }
 
 bool scheduler_step(struct machine *machine, const struct record *record)

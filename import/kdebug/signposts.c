@@ -1,5 +1,6 @@
 /* kdebug_signpost(): the code and all four arguments are the caller's. By convention the last
  * argument is a colour, and the first tells apart intervals of one code that overlap. */
+#include "core/write/pairing.h"
 #include "import/kdebug/machine.h"
 
 #include <inttypes.h>
@@ -69,6 +70,8 @@ void signposts_step(struct machine *machine, const struct record *record)
     struct open_signpost edge = {.thread = machine->thread, .first_argument = record->args[0]};
     if (function == FUNCTION_END) {
         struct open_signpost *begin = openings_take(&machine->signposts, event, fit, &edge);
+        if (begin && openings_have_fit(&machine->signposts, event, fit, &edge, fit(begin, &edge)))
+            pairing_warn_of_overlap(machine->writer, begin->is.name);
         if (begin)
             end_signpost(machine, begin, record);
         else

@@ -7,6 +7,12 @@
 
 #define MAX_THREADS (1 << 18)
 
+static void meet_process(struct machine *machine, int64_t pid)
+{
+    if (!map_get(&machine->serial_of_pid, (uint64_t)pid))
+        map_put(&machine->serial_of_pid, (uint64_t)pid, SERIAL_UNKNOWN);
+}
+
 static struct thread *add_thread(struct machine *machine, uint64_t tid, int64_t pid)
 {
     struct thread *thread = xcalloc(1, sizeof *thread);
@@ -14,6 +20,7 @@ static struct thread *add_thread(struct machine *machine, uint64_t tid, int64_t 
     ARRAY_PUSH(&machine->threads, thread);
     if (tid) {
         thread->owner = writer_thread(machine->writer, pid, (int64_t)tid);
+        meet_process(machine, pid);
         map_put(&machine->thread_of_tid, tid, (uint32_t)machine->threads.count);
     }
     return thread;
@@ -50,6 +57,7 @@ void thread_learn_pid(struct machine *machine, struct thread *thread, uint64_t p
     if (thread->pid != NO_PID || !thread->owner || pid > INT32_MAX)
         return;
     thread->pid = (int64_t)pid;
+    meet_process(machine, thread->pid);
     writer_adopt_thread(machine->writer, thread->owner, thread->pid);
 }
 

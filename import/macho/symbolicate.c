@@ -24,8 +24,12 @@ struct matches {
 struct survey {
     size_t image_count, match_count, unreadable_count;
     struct label first_uuid;
-    struct error first_unreadable;
+    struct error first_unreadable; /* its path, and why */
+    size_t folder_length;          /* of that path */
 };
+
+/* Warnings are saved and shared, so they name no folder. */
+#define FILE_NAME(path) TEXT_ARGS(text_basename(text_of(path)))
 
 static void survey_file(const char *path, const struct naming *naming, struct survey *survey,
                         struct matches *matches)
@@ -33,7 +37,8 @@ static void survey_file(const char *path, const struct naming *naming, struct su
     struct macho_images images = {0};
     struct error why = {0};
     if (!macho_list_images(path, &images, &why)) {
-        survey->unreadable_count++;
+        if (!survey->unreadable_count++)
+            survey->folder_length = (size_t)(text_basename(text_of(path)).data - path);
         error_set(&survey->first_unreadable, "%s: %s", path, why.message);
     }
     ARRAY_EACH (struct macho_image, image, &images) {
@@ -76,10 +81,11 @@ static void warn_unmatched(const char *path, const struct survey *survey, struct
                       ? string_printf("UUID %s", survey->first_uuid.text)
                       : string_printf("UUID %s and %zu more", survey->first_uuid.text,
                                       survey->image_count - 1);
-    naming_report(naming, SEVERITY_WARNING, "symbols-unmatched", 1,
-                  "%s matches no image of this trace: it has %s; `lanescope info` lists the UUIDs "
-                  "that are wanted",
-                  path, holds);
+    naming_report(
+        naming, SEVERITY_WARNING, "symbols-unmatched", 1,
+        "%.*s matches no image of this trace: it has %s; `lanescope info` lists the UUIDs "
+        "that are wanted",
+        FILE_NAME(path), holds);
     free(holds);
 }
 
@@ -100,9 +106,10 @@ static bool find_matches(const char *path, struct naming *naming, struct matches
         return FAIL(error, "%s %s Mach-O file; " WHAT_TO_GIVE ", not zipped", path,
                     is_folder ? "holds no" : "is not a");
     if (survey.unreadable_count)
-        naming_report(naming, SEVERITY_WARNING, "symbols-unreadable", survey.unreadable_count,
-                      "files of symbols cannot be read, the first %s",
-                      survey.first_unreadable.message);
+        naming_report(
+            naming, SEVERITY_WARNING, "symbols-unreadable", survey.unreadable_count,
+            "files of symbols cannot be read, the first %s",
+            text_skip(text_of(survey.first_unreadable.message), survey.folder_length).data);
     if (!survey.match_count)
         warn_unmatched(path, &survey, naming);
     return true;
@@ -141,17 +148,17 @@ static void apply_match(const struct match *match, bool is_best, struct naming *
     struct error why = {0};
     size_t named;
     if (!symbol_table_read(&lookup.table, match->path, &match->image, &why))
-        naming_report(naming, SEVERITY_WARNING, "symbols-unreadable", 1, "%s: %s", match->path,
-                      why.message);
+        naming_report(naming, SEVERITY_WARNING, "symbols-unreadable", 1, "%.*s: %s",
+                      FILE_NAME(match->path), why.message);
     else if ((named = naming_apply(naming, uuid, find_symbol, &lookup)))
-        naming_report(naming, SEVERITY_NOTE, "symbols-added", named, "frames were named from %s",
-                      match->path);
+        naming_report(naming, SEVERITY_NOTE, "symbols-added", named, "frames were named from %.*s",
+                      FILE_NAME(match->path));
     else if (is_best)
         naming_report(naming, SEVERITY_WARNING, "symbols-missing",
                       naming_count_unnamed(naming, uuid),
-                      "%s matches an image but has no symbol for its unnamed frames; if it is "
+                      "%.*s matches an image but has no symbol for its unnamed frames; if it is "
                       "stripped, give its dSYM",
-                      match->path);
+                      FILE_NAME(match->path));
     symbol_table_clear(&lookup.table);
     buffer_clear(&lookup.symbol);
 }

@@ -2,6 +2,7 @@
 #ifndef IMPORT_TABLES_CELL_H
 #define IMPORT_TABLES_CELL_H
 
+#include "core/form.h"
 #include "core/model.h"
 
 /* What the mapping needs to know of Instruments' some 280 engineering types. */
@@ -23,6 +24,7 @@ enum cell_type {
     CELL_CORE,
     CELL_BYTES,
     CELL_BYTES_PER_SECOND,
+    CELL_DATE,
 };
 
 struct column {
@@ -46,5 +48,7 @@ static inline bool cell_is_integer(const struct cell *cell)
 {
     return cell->type >= CELL_INTEGER;
 }
+
+enum form cell_form(enum cell_type type);
 
 #endif

@@ -157,6 +157,10 @@ void intervals_begin(struct table *table)
     table->kind = (struct interval_kind){writer_name(table->writer, text_of(table->schema)),
                                          writer_name(table->writer, text_of(table->rule->title)),
                                          table->rule->placement};
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->field_keys[i] && table->columns[i].type >= CELL_REAL)
+            writer_set_form(table->writer, table->kind.name, table->columns[i].mnemonic,
+                            cell_form(table->columns[i].type));
     table->reads_all_columns = true;
     table->add_row = add_interval;
 }

@@ -219,6 +219,19 @@ owner_id row_owner(const struct table *table)
     return thread ? thread : row_cell(table, SLOT_PROCESS)->owner;
 }
 
+enum form cell_form(enum cell_type type)
+{
+    static const enum form forms[] = {
+        [CELL_PERCENT] = FORM_PERCENT,   [CELL_HEX] = FORM_HEX,
+        [CELL_TIME] = FORM_TIME,         [CELL_DURATION] = FORM_DURATION,
+        [CELL_CPU_TIME] = FORM_DURATION, [CELL_CORE] = FORM_CORE,
+        [CELL_BYTES] = FORM_BYTES,       [CELL_BYTES_PER_SECOND] = FORM_BYTES_PER_SECOND,
+        [CELL_DATE] = FORM_DATE,
+    };
+    return forms[type] ? forms[type] : FORM_NUMBER;
+}
+
+/* Sizes and shares stay exact, since packages read them back out of messages. */
 void cell_render(const struct cell *cell, const struct writer *writer, struct buffer *out)
 {
     switch (cell->type) {
@@ -239,14 +252,12 @@ void cell_render(const struct cell *cell, const struct writer *writer, struct bu
         buffer_add_real(out, cell->real);
         break;
     case CELL_HEX:
-        buffer_printf(out, "0x%" PRIx64, cell->number);
-        break;
+    case CELL_TIME:
     case CELL_DURATION:
     case CELL_CPU_TIME:
-        buffer_add_string(out, format_duration((int64_t)cell->number).text);
-        break;
     case CELL_CORE:
-        buffer_printf(out, "CPU %" PRIu64, cell->number);
+    case CELL_DATE:
+        form_add(out, int_value((int64_t)cell->number), cell_form(cell->type));
         break;
     default:
         buffer_add_uint(out, cell->number);

@@ -193,4 +193,5 @@ static bool load(struct import *import, const struct input *input, struct error 
                             error);
 }
 
-const struct importer deep_copy_importer = {"Instruments' Deep Copy text", probe, load};
+const struct importer deep_copy_importer = {"Instruments' Deep Copy text", probe, load,
+                                            .origin = ORIGIN_INSTRUMENTS};

@@ -97,24 +97,45 @@ static struct line classify(struct text raw)
     return line;
 }
 
-static bool probe(const struct input *input)
+/* Finds the first stack with a value, which `dtrace -c` prints after all of the program's output.
+ */
+struct search {
+    bool has_frame, has_code;
+    bool has_heard_dtrace; /* so that frames need no image, as with jstack() */
+};
+
+static bool ends_first_record(struct search *search, struct line line, struct text raw)
 {
-    bool has_code = false;
-    struct text rest = input->head, text;
-    for (int count = 0; count < MAX_PREAMBLE_LINES && lines_take(&rest, &text);) {
-        const struct line line = classify(text);
-        count += line.kind == LINE_OTHER && !text_starts_with(line.name, "dtrace: ");
-        if (is_heading(line.name) || (line.kind == LINE_HISTOGRAM && has_code) ||
-            (line.kind == LINE_VALUE && indent_of(text) &&
-             (has_code ||
-              (has_byte(line.name, '`') && names_code(line.name) && !has_byte(line.name, ';')))))
-            return true;
-        if (line.kind == LINE_FRAME)
-            has_code = has_code || (indent_of(text) && names_code(line.name));
-        else if (line.kind != LINE_BLANK)
-            has_code = false;
+    const bool has_stack = search->has_code || (search->has_frame && search->has_heard_dtrace);
+    if ((line.kind == LINE_HISTOGRAM && (has_stack || search->has_heard_dtrace)) ||
+        (line.kind == LINE_VALUE && indent_of(raw) &&
+         (has_stack ||
+          (has_byte(line.name, '`') && names_code(line.name) && !has_byte(line.name, ';')))))
+        return true;
+    search->has_heard_dtrace |= is_heading(line.name) || text_starts_with(line.name, "dtrace: ");
+    if (line.kind == LINE_FRAME) {
+        search->has_frame = true;
+        search->has_code = search->has_code || (indent_of(raw) && names_code(line.name));
+    } else if (line.kind != LINE_BLANK) {
+        search->has_frame = search->has_code = false;
     }
     return false;
+}
+
+/* A page that quotes DTrace has more of its own lines after the stack, or a fence before it. */
+static bool probe(const struct input *input)
+{
+    struct search search = {0};
+    struct text rest = input->head, text;
+    int64_t preamble_count = 0, lead = 0;
+    bool is_found = false;
+    while (!is_found && lines_take(&rest, &text) && !text_starts_with(text, "```")) {
+        is_found = is_heading(text_trim(text)) || ends_first_record(&search, classify(text), text);
+        preamble_count++;
+    }
+    while (is_found && preamble_count > MAX_PREAMBLE_LINES && lines_take(&rest, &text))
+        lead += classify(text).kind == LINE_OTHER && !text_starts_with(text, "dtrace: ") ? -1 : 1;
+    return is_found && lead > -MAX_PREAMBLE_LINES;
 }
 
 static frame_id frame_of(struct dtrace *dtrace, struct text name)
@@ -262,19 +283,49 @@ static void read_line(struct dtrace *dtrace, struct text raw)
     }
 }
 
+/* Of the lines before its end, only the last that are indented are DTrace's:
+ * the program may well have printed numbers. */
+static void read_first_record(struct dtrace *dtrace)
+{
+    struct search search = {0};
+    struct buffer held = {0};
+    int64_t first_held = 1;
+    for (struct text raw; clockless_next_line(&dtrace->reader, &raw);) {
+        const struct line line = classify(raw);
+        if (line.kind == LINE_OTHER)
+            read_other(dtrace, line.name);
+        const bool is_own = !line.name.length || indent_of(raw) || line.kind == LINE_FRAME;
+        const bool is_aside =
+            text_starts_with(line.name, "dtrace: ") && !text_ends_with(line.name, " has exited");
+        if ((!is_own && !is_aside) || held.length > MAX_LINE_BYTES) {
+            buffer_truncate(&held, 0);
+            first_held = dtrace->reader.line_number + 1;
+        } else {
+            buffer_printf(&held, "%.*s\n", TEXT_ARGS(is_own ? raw : NO_TEXT));
+        }
+        if (ends_first_record(&search, line, raw)) {
+            dtrace->reader.line_number = first_held;
+            for (struct text rest = buffer_text(&held); lines_take(&rest, &raw);
+                 dtrace->reader.line_number++)
+                read_line(dtrace, raw);
+            break;
+        }
+    }
+    buffer_clear(&held);
+}
+
 static bool load(struct import *import, const struct input *input, struct error *error)
 {
     struct dtrace dtrace = {.reader = clockless_begin(import, input, "Reading DTrace's stacks")};
+    read_first_record(&dtrace);
     for (struct text line; clockless_next_line(&dtrace.reader, &line);)
         read_line(&dtrace, line);
     settle_lone_value(&dtrace, false);
     abandon_record(&dtrace);
     ARRAY_CLEAR(&dtrace.frames);
     buffer_clear(&dtrace.lone_line);
-    return clockless_finish(&dtrace.reader,
-                            "this DTrace output has no stack with a value; aggregate them, as in "
-                            "`profile-997 { @[ustack()] = count(); }`",
-                            error);
+    return clockless_finish(&dtrace.reader, DTRACE_WITHOUT_STACKS, error);
 }
 
-const struct importer dtrace_importer = {"DTrace stack aggregations", probe, load};
+const struct importer dtrace_importer = {"DTrace stack aggregations", probe, load,
+                                         .may_begin_late = true};

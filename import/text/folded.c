@@ -3,16 +3,14 @@
  *
  *     main;parse;read 12
  *
- * flamegraph.pl also takes fractions, and the two counts, before and after, of difffolded.pl. */
+ * flamegraph.pl also takes fractions. The count is the last field, so a name may end in a number.
+ */
 #include "import/text/clockless.h"
 #include "import/text/formats.h"
 #include "import/text/numerals.h"
 #include "import/text/slices.h"
 
 #include <inttypes.h>
-
-/* A name may end in a number, so it takes this many lines, or all there are, to show two counts. */
-#define TWO_COUNT_PROOF_LINES 32
 
 /* A line that fills the whole head shows no count, and is known by having this many frames. */
 #define LONG_LINE_FRAMES 200
@@ -32,14 +30,9 @@ struct held_entry {
 struct folded {
     struct clockless reader;
     bool is_past_preamble;
-    enum {
-        COUNTS_UNKNOWN,
-        ONE_COUNT,
-        TWO_COUNTS
-    } counts;
+    int64_t entry_count, two_number_count;
     double remainder;                /* of fractions, carried on so that the total is right */
     ARRAY(struct held_entry) titles; /* "Web Content 12", or "Profile of May 12" */
-    ARRAY(struct held_entry) pairs;  /* while the counts are unknown */
 };
 
 static bool split_entry(struct text line, struct entry *entry)
@@ -47,12 +40,6 @@ static bool split_entry(struct text line, struct entry *entry)
     const struct text count = take_last_word(&line);
     entry->stack = text_trim(line);
     return line.length && parse_real_count(count, &entry->count);
-}
-
-static bool says_nothing(struct text line)
-{
-    line = text_trim(line);
-    return !line.length || text_is(line, "#") || text_starts_with(line, "# ");
 }
 
 /* Prose and code put a space after a semicolon, and a table has quotes or ends in a number. */
@@ -69,6 +56,22 @@ static bool looks_like_calls(struct text stack)
     }
     return has_call && has_name && !text_contains(stack, TEXT("\":")) &&
            !text_contains(stack, TEXT("\";\""));
+}
+
+static bool has_callee(struct text stack)
+{
+    const char *semicolon = memchr(stack.data, ';', stack.length);
+    return semicolon && semicolon[1] != ' ';
+}
+
+/* A frame may begin as a comment does. With others after it, the line shows itself a stack. */
+static bool says_nothing(struct text line)
+{
+    struct entry entry;
+    line = text_trim(line);
+    return !line.length || text_is(line, "#") ||
+           (text_starts_with(line, "# ") &&
+            !(split_entry(line, &entry) && has_callee(entry.stack)));
 }
 
 static bool is_one_long_stack(struct text head)
@@ -135,9 +138,8 @@ static int64_t whole_weight(struct folded *folded, struct real_count count)
 static void add_entry(struct folded *folded, struct entry entry)
 {
     struct clockless *reader = &folded->reader;
-    struct entry before;
-    if (folded->counts == TWO_COUNTS && split_entry(entry.stack, &before))
-        entry.stack = before.stack;
+    folded->entry_count++;
+    folded->two_number_count += split_entry(entry.stack, &(struct entry){0});
     stack_id stack = 0;
     for (size_t depth = 0; entry.stack.length && clockless_admits_depth(reader, depth);) {
         const struct text label = take_label(&entry.stack);
@@ -154,29 +156,12 @@ static struct held_entry hold(const struct folded *folded, struct entry entry)
     return (struct held_entry){text_copy(entry.stack), entry.count, folded->reader.line_number};
 }
 
-static void settle_counts(struct folded *folded, bool has_two)
-{
-    folded->counts = has_two ? TWO_COUNTS : ONE_COUNT;
-    if (has_two)
-        writer_warn(folded->reader.writer, "two-counts",
-                    "each stack has two counts, and the second was taken; to compare them, give "
-                    "`lanescope diff` the two original files");
-    ARRAY_EACH (struct held_entry, held, &folded->pairs) {
-        add_entry(folded, (struct entry){text_of(held->stack), held->count});
-        free(held->stack);
-    }
-    ARRAY_CLEAR(&folded->pairs);
-}
-
 /* Words and a number above the first stack are a stack if those words are a frame elsewhere. */
 static void settle_titles(struct folded *folded)
 {
     ARRAY_EACH (struct held_entry, held, &folded->titles) {
         const struct entry entry = {text_of(held->stack), held->count};
-        struct entry name = entry;
-        if (folded->counts == TWO_COUNTS)
-            split_entry(entry.stack, &name);
-        if (!has_byte(name.stack, ' ') || interner_find(&folded->reader.labels, name.stack))
+        if (!has_byte(entry.stack, ' ') || interner_find(&folded->reader.labels, entry.stack))
             add_entry(folded, entry);
         else
             writer_report(folded->reader.writer, SEVERITY_NOTE, "title-skipped", 1,
@@ -201,15 +186,6 @@ static void read_entry(struct folded *folded, struct entry entry)
         return;
     }
     folded->is_past_preamble = true;
-    if (folded->counts == COUNTS_UNKNOWN) {
-        struct entry before;
-        const bool has_two = split_entry(entry.stack, &before);
-        if (has_two && folded->pairs.count < TWO_COUNT_PROOF_LINES) {
-            ARRAY_PUSH(&folded->pairs, hold(folded, entry));
-            return;
-        }
-        settle_counts(folded, has_two);
-    }
     add_entry(folded, entry);
 }
 
@@ -225,9 +201,12 @@ static bool load(struct import *import, const struct input *input, struct error 
         else if (folded.is_past_preamble)
             clockless_skip_line(&folded.reader, "a stack followed by a count");
     }
-    if (folded.counts == COUNTS_UNKNOWN)
-        settle_counts(&folded, folded.pairs.count > 1);
     settle_titles(&folded);
+    if (folded.entry_count && folded.two_number_count == folded.entry_count)
+        writer_warn(
+            import->writer, "two-counts",
+            "every line ends in two numbers, and the first was taken for part of a name. If "
+            "this is a differential file, give `lanescope diff` the two originals");
     return clockless_finish(&folded.reader, "no stack here has a count above 0", error);
 }
 

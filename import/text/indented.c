@@ -81,9 +81,19 @@ static void charge_parent(struct indented *tree, struct tree_row *row)
         writer_report(tree->reader->writer, SEVERITY_NOTE, "tree-inverted", 1,
                       "the tree was copied while inverted, and has been turned back");
     }
-    /* Rounded callers must not add to the self weight of the function that they lead to. */
-    if (tree->is_inverted && parent->row.frame)
-        row->total = CLAMP(row->total, 0, parent->row.total - parent->children_total);
+    const int64_t room = parent->row.total - parent->children_total;
+    const int64_t rounding = saturating_add(
+        parent->row.rounding, saturating_add(parent->children_rounding, row->rounding));
+    if (tree->is_inverted && parent->row.frame) {
+        /* Rounded callers must not add to the self weight of the function that they lead to. */
+        row->total = CLAMP(row->total, 0, room);
+    } else if (row->self == NO_SELF && row->total > saturating_add(room, rounding)) {
+        row->total = MAX(room, 0);
+        writer_warn(tree->reader->writer, "calls-outweigh-caller",
+                    "calls weigh more than their caller, the first at line %" PRId64
+                    ", and the excess was left out; the text may have lost its indentation",
+                    tree->reader->line_number);
+    }
     parent->children_total = saturating_add(parent->children_total, row->total);
     parent->children_rounding = saturating_add(parent->children_rounding, row->rounding);
 }

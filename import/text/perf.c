@@ -12,6 +12,8 @@
 /* Lines of a shell or of perf's warnings that may come before the first event. */
 #define MAX_PREAMBLE_LINES 40
 
+#define SOURCE_INDENT 2
+
 enum place {
     BETWEEN_EVENTS,
     IN_EVENT,
@@ -36,7 +38,8 @@ struct reader {
     int64_t heading_number; /* of that line */
     bool has_own_frame;     /* the chain holds the frame from the heading, and no other */
     bool follows_blank;
-    bool follows_image; /* the line before ended as a frame with an image does */
+    bool has_shallow_frames; /* indented no further than source lines are */
+    bool follows_image;      /* the line before ended as a frame with an image does */
 };
 
 /* ---- Probing ---- */
@@ -198,7 +201,10 @@ static bool read_frame(struct reader *reader, struct text line)
         reader->chain.links.count = 0;
         reader->has_own_frame = false;
     }
-    return perf_chain_add_frame(&reader->chain, line);
+    const bool is_frame = perf_chain_add_frame(&reader->chain, line);
+    if (is_frame && reader->chain.links.count == 1)
+        reader->has_shallow_frames = line.data[0] == ' ' && strspn(line.data, " ") <= SOURCE_INDENT;
+    return is_frame;
 }
 
 /* Where a chain is printed, the fields that would follow the frame get a line of their own. So do
@@ -244,6 +250,16 @@ static bool read_heading(struct reader *reader, struct text line)
     return true;
 }
 
+/* "01 intro.c:3" is a source line, and "7f3a tick app.js:387" a frame. perf indents the first by
+ * two spaces, and the second by a tab, which pasting may have turned into spaces. */
+static bool read_source_line(struct reader *reader, struct text line)
+{
+    const bool is_like_frame = perf_read_frame(line, &(struct perf_frame){0});
+    const bool is_set_apart =
+        strspn(line.data, " ") == SOURCE_INDENT && !reader->has_shallow_frames;
+    return (!is_like_frame || is_set_apart) && perf_chain_add_source_line(&reader->chain, line);
+}
+
 static bool read_line(struct reader *reader, struct text line)
 {
     const bool is_tabbed = line.data[0] == '\t';
@@ -254,7 +270,7 @@ static bool read_line(struct reader *reader, struct text line)
             perf_events_add_comment(&reader->events, text_skip(line, 1));
         return true;
     }
-    return read_heading(reader, line) || perf_chain_add_source_line(&reader->chain, line) ||
+    return read_heading(reader, line) || read_source_line(reader, line) ||
            (may_be_frame(reader, line) && read_frame(reader, line)) || is_aside(line);
 }
 
@@ -326,4 +342,5 @@ static bool load(struct import *import, const struct input *input, struct error 
                         "higher rate (-F)"));
 }
 
-const struct importer perf_importer = {"the text of perf script", probe, load, .is_streamed = true};
+const struct importer perf_importer = {"the text of perf script", probe, load,
+                                       .streaming = STREAMS_EXACTLY, .origin = ORIGIN_PERF};

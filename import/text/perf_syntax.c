@@ -377,10 +377,7 @@ static bool names_no_source(struct text line)
 
 bool perf_read_source_line(struct text line, struct perf_frame *frame)
 {
-    /* Frames too may be indented with spaces, and end like this: "7f3a tick app.js:387". */
-    struct text rest = line;
-    uint64_t address;
-    if (!text_starts_with(line, "  ") || read_address(perf_take_word(&rest), &address))
+    if (!text_starts_with(line, "  "))
         return false;
     line = text_trim(line);
     if (text_ends_with(line, " (inlined)")) {

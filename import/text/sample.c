@@ -271,8 +271,7 @@ static bool load(struct import *import, const struct input *input, struct error 
     for (struct text line; clockless_next_line(&sampling.reader, &line);)
         read_line(&sampling, line);
     finish_report(&sampling);
-    writer_set_property(import->writer, "Wall time",
-                        TEXT("waiting threads count as much as running ones"));
+    writer_set_wall_time(import->writer);
     return clockless_finish(&sampling.reader,
                             "this report has no samples under \"" GRAPH_HEADING
                             "\"; run `sample` again, and keep all that it writes",

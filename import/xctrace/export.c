@@ -61,7 +61,6 @@ static struct text find(struct text text, const char *needle)
  */
 static bool has_root(struct text head, const char *tag)
 {
-    head = text_skip(head, text_starts_with(head, "\xEF\xBB\xBF") ? 3 : 0);
     for (struct text at = head; (at = find(at, tag)).data; at = text_skip(at, 1)) {
         const char *before = at.data;
         while (before > head.data && (before[-1] == ' ' || before[-1] == '\t'))

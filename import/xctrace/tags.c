@@ -1,62 +1,58 @@
 #include "import/xctrace/tags.h"
 
-#include <fnmatch.h>
+#include "import/tables/types.h"
 
-/* Names may hold wildcards. The first match wins. */
+/* Those that are no engineering type, or are only ever a part of one. */
 static const struct {
     struct tag tag;
-    const char *names[12];
-} known_tags[] = {
-    {{SHAPE_STRUCTURE}, {"row", "schema", "node", "trace-query-result", "trace-toc"}},
-    {{SHAPE_NULL}, {"sentinel"}},
-
-    {{SHAPE_NUMBER, CELL_TIME}, {"sample-time", "start-time", "event-time", "*timestamp"}},
-    {{SHAPE_NUMBER, CELL_DURATION}, {"duration"}},
-    {{SHAPE_NUMBER, CELL_CPU_TIME}, {"duration-on-core", "duration-waiting", "weight"}},
-    {{SHAPE_NUMBER, CELL_CYCLES}, {"cycle-weight"}},
-    {{SHAPE_NUMBER, CELL_EVENTS}, {"pmc-event"}},
-    {{SHAPE_NUMBER, CELL_CORE}, {"core"}},
-    {{SHAPE_NUMBER, CELL_BYTES_PER_SECOND}, {"*size-in-bytes-per-second"}},
-    {{SHAPE_NUMBER, CELL_BYTES}, {"*size-in-bytes"}},
-    {{SHAPE_NUMBER, CELL_PERCENT}, {"*percent", "percent*"}},
-    {{SHAPE_NUMBER, CELL_REAL}, {"fixed-decimal"}},
-    {{SHAPE_NUMBER, CELL_HEX},
-     {"address", "kdebug-arg", "syscall-arg", "os-signpost-identifier", "vnode", "uint*-hex*"}},
-    {{SHAPE_NUMBER, CELL_INTEGER}, {"boolean", "uint32", "uint64", "sched-priority"}},
-    {{SHAPE_NUMBER, CELL_INTEGER, ITEM_PID}, {"pid"}},
-    {{SHAPE_NUMBER, CELL_INTEGER, ITEM_TID}, {"tid"}},
-    {{SHAPE_NUMBER, CELL_HEX, ITEM_PC}, {"text-address"}},
-
-    {{SHAPE_PROCESS, CELL_PROCESS}, {"process"}},
-    {{SHAPE_THREAD, CELL_THREAD}, {"thread"}},
-    {{SHAPE_THREAD_NAME, CELL_TEXT}, {"thread-name"}},
-
-    {{SHAPE_STACK, CELL_STACK}, {"*backtrace", "kperf-bt"}},
-    {{SHAPE_ADDRESSES}, {"text-addresses"}},
-    {{SHAPE_FRAME}, {"frame"}},
-    {{SHAPE_BINARY}, {"binary"}},
-    {{SHAPE_SOURCE}, {"source"}},
-
-    {{SHAPE_MESSAGE, CELL_TEXT}, {"narrative", "os-log-metadata", "formatted-label"}},
-    {{SHAPE_WORD, CELL_TEXT}, {"syscall", "kdebug-func", "time-sample-kind"}},
-    {{SHAPE_TEXT, CELL_TEXT},
-     {"*string", "*-name", "*-text", "*-state", "*-label", "*path", "subsystem", "category",
-      "event-type", "event-concept", "pmc-events"}},
+    const char *names;
+} parts[] = {
+    {{SHAPE_STRUCTURE, CELL_NULL, ITEM_VALUE}, "row schema node trace-query-result trace-toc"},
+    {{SHAPE_NULL, CELL_NULL, ITEM_VALUE}, "sentinel"},
+    {{SHAPE_NUMBER, CELL_INTEGER, ITEM_PID}, "pid"},
+    {{SHAPE_NUMBER, CELL_INTEGER, ITEM_TID}, "tid"},
+    {{SHAPE_NUMBER, CELL_HEX, ITEM_PC}, "text-address"},
+    {{SHAPE_ADDRESSES, CELL_NULL, ITEM_VALUE}, "text-addresses"},
+    {{SHAPE_FRAME, CELL_NULL, ITEM_VALUE}, "frame"},
+    {{SHAPE_BINARY, CELL_NULL, ITEM_VALUE}, "binary"},
+    {{SHAPE_SOURCE, CELL_NULL, ITEM_VALUE}, "source"},
 };
 
-static struct tag find_tag(const char *name)
+static enum shape shape_of(enum encoding encoding)
 {
-    for (size_t i = 0; i < COUNT_OF(known_tags); i++)
-        for (const char *const *pattern = known_tags[i].names; *pattern; pattern++)
-            if (fnmatch(*pattern, name, 0) == 0)
-                return known_tags[i].tag;
-    return (struct tag){SHAPE_UNKNOWN};
+    switch (encoding) {
+    case ENCODED_NUMBER:
+    case ENCODED_FIXED_POINT:
+        return SHAPE_NUMBER;
+    case ENCODED_STRING:
+    case ENCODED_NUMBER_LIST:
+        return SHAPE_TEXT;
+    case ENCODED_CODE:
+    case ENCODED_SOCKET_ADDRESS:
+        return SHAPE_WORD;
+    case ENCODED_NARRATIVE:
+        return SHAPE_MESSAGE;
+    case ENCODED_PROCESS:
+        return SHAPE_PROCESS;
+    case ENCODED_THREAD:
+        return SHAPE_THREAD;
+    case ENCODED_THREAD_NAME:
+        return SHAPE_THREAD_NAME;
+    case ENCODED_BACKTRACE:
+    case ENCODED_RAW_CALLSTACK:
+        return SHAPE_STACK;
+    default:
+        return SHAPE_UNKNOWN;
+    }
 }
 
 struct tag tag_named(struct text name)
 {
-    struct tag tag = find_tag(label_printf("%.*s", TEXT_ARGS(name)).text);
-    if (!tag.role)
-        tag.role = ITEM_VALUE;
-    return tag;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        for (const char *names = parts[i].names; *names;)
+            if (text_equal(next_word(&names), name))
+                return parts[i].tag;
+    const struct engineering_type type = engineering_type_in_export(name);
+    const enum shape shape = shape_of(type.encoding);
+    return (struct tag){shape, shape == SHAPE_UNKNOWN ? CELL_NULL : type.cell_type, ITEM_VALUE};
 }

@@ -138,12 +138,31 @@ static struct item thread_name_item(struct elements *elements, const struct elem
                      first_thread(element));
 }
 
+static bool is_list_of_numbers(struct text text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (text.data[i] != ' ' && (text.data[i] < '0' || text.data[i] > '9'))
+            return false;
+    return true;
+}
+
 static struct item leaf_item(struct elements *elements, const struct element *element)
 {
     const enum shape shape = element->tag.shape;
-    if (shape == SHAPE_NUMBER || (shape == SHAPE_UNKNOWN && element->text.length))
+    if (shape == SHAPE_NUMBER)
         return number_item(elements, element);
-    const bool needs_label = shape == SHAPE_WORD ? element->label.length : !element->text.length;
+    double number;
+    if (shape == SHAPE_UNKNOWN && parse_decimal(text_trim(element->text), &number)) {
+        writer_report(
+            elements->writer, SEVERITY_NOTE, "type-unknown", 1,
+            "values of types that are not known show the number that is stored; the first is "
+            "the <%.*s> that Instruments shows as \"%.*s\"",
+            TEXT_ARGS(elements->xml->name), TEXT_ARGS(element->label));
+        return number_item(elements, element);
+    }
+    const bool is_code = shape == SHAPE_UNKNOWN && is_list_of_numbers(element->text);
+    const bool needs_label =
+        shape == SHAPE_WORD || is_code ? element->label.length : !element->text.length;
     return text_item(elements, needs_label ? element->label : element->text, 0);
 }
 

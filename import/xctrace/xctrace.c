@@ -10,9 +10,6 @@
 #include "import/io/inflate.h"
 #include "import/xctrace/exports.h"
 
-/* So that opening some vast folder by mistake is refused soon. */
-#define MAX_FILES_PROBED 2000
-
 /* NULL if the file is no export. */
 static struct source *open_export(struct folder *folder, const struct folder_file *file,
                                   struct error *why)
@@ -76,8 +73,7 @@ static bool load_member(struct exports *exports, const struct input *input,
 {
     struct error why = {0};
     struct source *source = open_export(input->folder, file, &why);
-    char *name = string_printf("%s%s%s", input->name,
-                               text_ends_with(text_of(input->name), "/") ? "" : "/", file->path);
+    char *name = string_printf("%s/%s", input->name, file->path);
     const bool is_read =
         !source || (folder_file_inflates_too_far(file) ? inflation_fail(error)
                                                        : export_read(exports, name, source, error));
@@ -108,7 +104,8 @@ static bool load(struct import *import, const struct input *input, struct error 
     return true;
 }
 
-const struct importer xctrace_importer = {"xctrace's XML exports", probe, load, survey};
+const struct importer xctrace_importer = {"xctrace's XML exports", probe, load, survey,
+                                          .origin = ORIGIN_INSTRUMENTS};
 
 /* For when no node named a run: those on offer are then the table of contents', or else just one.
  */

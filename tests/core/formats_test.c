@@ -12,7 +12,7 @@ static void unpack(int version, const char *path)
     struct buffer bytes = {0};
     struct source *source = source_open(packed, &error);
     assert_non_null(source);
-    source = source_gunzip(source);
+    source = source_inflate(source);
     assert_true(source_read_all(source, &bytes, MAX_WHOLE_FILE_BYTES, &error));
     write_file(path, buffer_text(&bytes));
     source_close(source);

@@ -154,7 +154,7 @@ TEST(samples_have_threads_and_symbols)
     assert_string_equal(ask("SELECT name, process FROM threads WHERE tid = 160"),
                         "Main Thread|app");
     assert_string_equal(ask("SELECT value FROM properties ORDER BY name"),
-                        "iPhone7,2\n8.4 (12H143)");
+                        "iPhone7,2\nInstruments\n8.4 (12H143)");
     assert_string_equal(ask(WARNINGS), "");
 
     assert_int_equal(truncate(SAMPLES_FILE, 4096 + 60), 0);
@@ -239,7 +239,8 @@ TEST(network_counts_become_rates)
     remove_tree(BUNDLE);
     save_bare_run("XRStreamedPowerRun.0 XRRun.7", "NETWORK");
     save_bare_run("XRStreamedPowerRun.0 XRRun.7", "ENERGY");
-    const double records[][26] = {{0}, {0.25, 1, 9e6, 9e6, 9e9, 9e9}, {1, 2, 10, 20, 3000, 4000}};
+    const double records[][26] = {
+        {0}, {0.25, 1, 9e6, 9e6, 9e9, 9e9}, {1, 2, 10, 20, 3000, 4000, 0, 0, 1, 1, 600, 80}};
     struct buffer bytes = {0};
     for (size_t i = 0; i < COUNT_OF(records) * 26; i++) {
         uint64_t bits;
@@ -247,11 +248,16 @@ TEST(network_counts_become_rates)
         add_le(&bytes, __builtin_bswap64(bits), sizeof bits);
     }
     write_file(BUNDLE "/Trace1.run/network_activity.dat.archive", buffer_text(&bytes));
+    write_file(BUNDLE "/Trace1.run/level.dat.archive", TEXT("\x3F\xF0\0\0\0\0\0\0"
+                                                            "\0\0\0\0\0\0\0\0"
+                                                            "\x40\x2E\0\0\0\0\0\0"));
     write_file(BUNDLE "/Trace1.run/gps.dat.archive", TEXT("?"));
     buffer_clear(&bytes);
     assert_string_equal(
-        ask("SELECT name, time_ns, value FROM counters WHERE name LIKE '%Bytes%'"),
-        "WiFiBytesInPerSecond|1000000000|1500\nWiFiBytesOutPerSecond|1000000000|2000");
+        ask("SELECT name, time_ns, value FROM counters WHERE name NOT LIKE '%Packets%' AND value"),
+        "WiFiBytesInPerSecond|1000000000|1500\nWiFiBytesOutPerSecond|1000000000|2000\n"
+        "CellularBytesInPerSecond|1000000000|300\nCellularBytesOutPerSecond|1000000000|40\n"
+        "EnergyLevel|1000000000|15");
     assert_string_equal(ask(WARNINGS), "series-unread");
 }
 
@@ -300,7 +306,7 @@ TEST(repeats_by_reference_are_bounded)
 static void mutate_and_load(const char *path, struct rng *rng)
 {
     struct error error = {0};
-    struct archive original;
+    struct run_archive original;
     struct source *source = source_open(path, &error);
     archive_read(&original, source, &error);
     source_close(source);

@@ -90,8 +90,8 @@ TEST(any_run_can_be_loaded)
     assert_string_equal(SQL("SELECT run, is_loaded FROM runs", "runs.trace"), "1|0\n3|1");
     assert_string_equal(SQL("SELECT start_ns FROM intervals", "--run", "1", "runs.trace"),
                         "1000000");
-    assert_contains(RUN("info", "--run=2", "runs.trace").err,
-                    "there is no run 2; its runs are 1, 3");
+    assert_contains(RUN("info", "--run=4", "runs.trace").err,
+                    "there is no run 4; its runs are 1, 3");
     assert_contains(RUN("import", "-o", "runs.db", "runs.trace").err,
                     "saved run 3 and left out run 1");
     assert_contains(RUN("info", "--run=1", "runs.db").err, "holds run 3");
@@ -171,7 +171,7 @@ TEST(signposts_are_paired_and_loaded_once)
                         "60||only here|PointsOfInterest|||1|0");
     assert_string_equal(
         SQL("SELECT name, count FROM warnings WHERE severity = 'warning'", "signposts.trace"),
-        "signpost-end-unmatched|1");
+        "signpost-end-unmatched|1\nsignposts-ambiguous|1");
 }
 
 TEST(counters_logs_hangs_and_unknown_tables_get_lanes)
@@ -244,6 +244,45 @@ TEST(cycles_are_not_shown_as_time)
     assert_lacks(RUN("render", "cycles.trace").out, "CPU time");
 }
 
+TEST(an_end_closes_the_beginning_on_its_own_thread)
+{
+    struct bundle_fixture f = {"crossed.trace", XCODE_16, 1};
+    const uint64_t a = fixture_thread(&f, FIXTURE_PID, 1), b = fixture_thread(&f, FIXTURE_PID, 2);
+    const uint64_t begin = fixture_string(&f, "Begin"), end = fixture_string(&f, "End");
+    const uint64_t scope = fixture_string(&f, "Process"), load = fixture_string(&f, "load");
+#define EDGE(time, thread, type) time, thread, type, scope, 1, load, load, load, NULL_CELL
+    fixture_store(
+        &f, "os-signpost", SIGNPOST_COLUMNS,
+        NUMBERS(EDGE(10, a, begin), EDGE(20, b, begin), EDGE(30, a, end), EDGE(90, a, end)));
+    fixture_end_run(&f);
+    fixture_form(&f);
+    assert_string_equal(SQL("SELECT tid, duration_ns FROM signposts ORDER BY 1", "crossed.trace"),
+                        "1|20\n2|70");
+    assert_lacks(SQL("SELECT name FROM warnings", "crossed.trace"), "ambiguous");
+}
+
+TEST(cells_read_as_their_types_say_and_an_unknown_type_is_told_of)
+{
+    struct bundle_fixture f = {"typed.trace", XCODE_16, 1};
+    fixture_store(
+        &f, "things",
+        "time:StartTime/T name:RawString state:GPUPerformanceState local:SockAddr remote:SockAddr "
+        "cputime:DurationOnCPU/8 seen:RecordedEventTimestamp/8 size:SizeInBytes/8 odd:Novelty",
+        NUMBERS(10, fixture_string(&f, "one"), fixture_string(&f, "Minimum"),
+                fixture_array(&f, NUMBERS(3910402576, 0)),
+                fixture_array(&f, NUMBERS(0x0100000ABB010210, 0)), 2500000, 19600501291,
+                UINT64_C(5) << 30, 7));
+    fixture_end_run(&f);
+    fixture_form(&f);
+    assert_string_equal(SQL("SELECT fields FROM intervals", "typed.trace"),
+                        "{\"state\":\"Minimum\",\"local\":\"*:5353\",\"remote\":\"10.0.0.1:443\","
+                        "\"cputime\":2500000,\"seen\":19600501291,\"size\":5368709120,\"odd\":7}");
+    assert_contains(SQL("SELECT detail FROM warnings", "typed.trace"),
+                    "odd in things, of type XRNoveltyTypeID");
+    const char *screen = RUN("render", "--size=200x30", "--keys=j4", "typed.trace").out;
+    assert_contains(screen, "cputime=2.50 ms  seen=19.600 501 s  size=5.00 GiB");
+}
+
 RUN_TESTS(cmocka_unit_test(stores_that_overlap_give_each_line_once_with_its_signs),
           cmocka_unit_test(cycles_are_not_shown_as_time),
           cmocka_unit_test(both_eras_give_the_same_samples_as_folder_and_zip),
@@ -251,4 +290,6 @@ RUN_TESTS(cmocka_unit_test(stores_that_overlap_give_each_line_once_with_its_sign
           cmocka_unit_test(any_run_can_be_loaded),
           cmocka_unit_test(states_and_calls_keep_their_other_columns),
           cmocka_unit_test(signposts_are_paired_and_loaded_once),
-          cmocka_unit_test(counters_logs_hangs_and_unknown_tables_get_lanes))
+          cmocka_unit_test(counters_logs_hangs_and_unknown_tables_get_lanes),
+          cmocka_unit_test(an_end_closes_the_beginning_on_its_own_thread),
+          cmocka_unit_test(cells_read_as_their_types_say_and_an_unknown_type_is_told_of))

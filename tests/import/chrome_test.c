@@ -215,6 +215,38 @@ TEST(what_is_too_large_is_passed_over)
     buffer_clear(&text);
 }
 
+TEST(a_unix_time_keeps_its_nanoseconds_in_any_notation)
+{
+    const char *path =
+        json_file("[{'ph':'X','name':'a','pid':1,'ts':1.7000000000001545e+15,'dur':4.75},"
+                  "{'ph':'X','name':'b','pid':1,'ts':1700000000000160.5,'dur':2.5e0},"
+                  "{'ph':'X','name':'c','pid':1,'ts':17000000000001705016E-4,'dur':1}]");
+    assert_string_equal(SQL(SLICES, path), "a|0|4750|0\nb|6000|2500|0\nc|16002|1000|0");
+}
+
+TEST(windows_paths_and_c_numbers_are_read_as_they_were_meant)
+{
+    const char *path = json_file(
+        "[{'ph':'X','name':'pkg\\utils\\nn\\t.py','pid':1,'ts':1,'dur':1},\n"
+        "{'ph':'X','name':'inf\\n','pid':1,'ts':2,'dur':1,'args':{'a':inf,'b':-inf,'c':-nan}}]");
+    assert_string_equal(
+        SQL("SELECT name = 'pkg\\utils\\nn\\t.py', name = 'inf' || char(10), fields FROM intervals",
+            path),
+        "1|0|\n0|1|{\"a\":\"Infinity\",\"b\":\"-Infinity\",\"c\":\"NaN\"}");
+    assert_string_equal(SQL(WARNINGS, path), "json-mended|2");
+}
+
+TEST(the_events_may_come_after_much_else)
+{
+    struct buffer text = {0};
+    buffer_add_string(&text, "{'ranks':[0");
+    while (text.length < 300000)
+        buffer_add_string(&text, ",\n1234567");
+    buffer_add_string(&text, "],'traceEvents':[" A "," B "]}");
+    assert_string_equal(SQL(SLICES, json_file(text.data)), A_AND_B);
+    buffer_clear(&text);
+}
+
 RUN_TESTS(cmocka_unit_test(every_form_gives_the_same), cmocka_unit_test(other_text_is_refused),
           cmocka_unit_test(beginnings_meet_their_ends), cmocka_unit_test(times_are_exact),
           cmocka_unit_test(several_files_share_a_clock),
@@ -223,4 +255,7 @@ RUN_TESTS(cmocka_unit_test(every_form_gives_the_same), cmocka_unit_test(other_te
           cmocka_unit_test(damage_costs_one_event),
           cmocka_unit_test(a_line_cut_anywhere_spares_the_next),
           cmocka_unit_test(a_cut_file_keeps_what_came_before),
-          cmocka_unit_test(what_is_too_large_is_passed_over))
+          cmocka_unit_test(what_is_too_large_is_passed_over),
+          cmocka_unit_test(a_unix_time_keeps_its_nanoseconds_in_any_notation),
+          cmocka_unit_test(windows_paths_and_c_numbers_are_read_as_they_were_meant),
+          cmocka_unit_test(the_events_may_come_after_much_else))

@@ -78,7 +78,19 @@ TEST(damage_is_counted_or_explained)
     assert_survives_cuts(keyed);
 }
 
+TEST(the_programs_own_output_comes_first_and_may_be_long)
+{
+    struct buffer text = {0};
+    for (int i = 0; i < 9000; i++)
+        buffer_printf(&text, "test case %d ... ok\n%d\n  passed    7\n", i, i);
+    buffer_add_string(&text, "dtrace: pid 8 has exited\n\n" VALUE(1) "\n" FRAME("a`b") VALUE(3));
+    assert_string_equal(stacks_of(text.data), "|1\nb|3");
+    assert_string_equal(warnings_of(text.data), "");
+    buffer_clear(&text);
+}
+
 RUN_TESTS(cmocka_unit_test(kernel_and_user_frames_make_one_stack),
           cmocka_unit_test(other_keys_are_the_outermost_frame),
           cmocka_unit_test(a_histogram_weighs_its_counts),
-          cmocka_unit_test(damage_is_counted_or_explained))
+          cmocka_unit_test(damage_is_counted_or_explained),
+          cmocka_unit_test(the_programs_own_output_comes_first_and_may_be_long))

@@ -52,16 +52,15 @@ static void add_unit(struct buffer *out, uint32_t unit, bool is_big_endian)
     buffer_add_char(out, (char)(is_big_endian ? unit : unit >> 8));
 }
 
-TEST(reads_utf16_of_either_order_with_or_without_a_mark)
+TEST(reads_utf16_of_either_order)
 {
-    for (int style = 0; style < 4; style++) {
+    for (int is_big_endian = 0; is_big_endian < 2; is_big_endian++) {
         struct buffer saved = {0};
-        for (struct text rest = style & 2 ? TEXT("\xEF\xBB\xBF" PROFILE) : TEXT(PROFILE);
-             rest.length;) {
+        for (struct text rest = TEXT("\xEF\xBB\xBF" PROFILE); rest.length;) {
             const uint32_t code = utf8_next(&rest);
             if (code > 0xFFFF)
-                add_unit(&saved, 0xD800 + ((code - 0x10000) >> 10), style & 1);
-            add_unit(&saved, code > 0xFFFF ? 0xDC00 + (code & 0x3FF) : code, style & 1);
+                add_unit(&saved, 0xD800 + ((code - 0x10000) >> 10), is_big_endian);
+            add_unit(&saved, code > 0xFFFF ? 0xDC00 + (code & 0x3FF) : code, is_big_endian);
         }
         assert_string_equal(samples_in(buffer_text(&saved)), PROFILE_ROWS);
         buffer_clear(&saved);
@@ -168,8 +167,9 @@ TEST(opens_a_folder_or_a_zip_as_one_recording)
         assert_string_equal(SQL("SELECT name FROM warnings ORDER BY 1", inputs[i]),
                             "file-not-export\ntables-skipped");
     }
-    assert_string_equal(SQL("SELECT * FROM properties", "run/deep/profile", "run/toc.xml"),
-                        "Template|Time Profiler\nDevice|Mac mini\nSystem|macOS 26.4");
+    assert_string_equal(
+        SQL("SELECT * FROM properties", "run/deep/profile", "run/toc.xml"),
+        "Recorded with|Instruments\nTemplate|Time Profiler\nDevice|Mac mini\nSystem|macOS 26.4");
 }
 
 TEST(says_how_to_export_what_a_lone_toc_lists)
@@ -251,7 +251,7 @@ TEST(survives_random_damage)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(reads_utf16_of_either_order_with_or_without_a_mark),
+RUN_TESTS(cmocka_unit_test(reads_utf16_of_either_order),
           cmocka_unit_test(reads_past_marks_chatter_comments_and_indentation),
           cmocka_unit_test(reads_zlib_and_gzip_from_stdin),
           cmocka_unit_test(loads_each_fact_once_in_any_order),

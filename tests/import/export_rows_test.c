@@ -246,6 +246,20 @@ TEST(keeps_random_stacks_apart)
     buffer_clear(&expected);
 }
 
+TEST(a_code_reads_as_its_words_and_an_unknown_number_is_told_of)
+{
+    const char *xml =
+        EXPORT(NODE(SCHEMA("net", COLUMN("time", "start-time") COLUMN("name", "string")
+                                      COLUMN("local", "sockaddr") COLUMN("odd", "novelty"))
+                        ROW(VALUE("start-time", "1") VALUE(
+                            "string", "a") "<sockaddr fmt=\"*:5353\">3910402576 "
+                                           "0</sockaddr><novelty fmt=\"7 furlongs\">7</novelty>")));
+    assert_string_equal(rows_of("SELECT fields FROM intervals", xml),
+                        "{\"local\":\"*:5353\",\"odd\":7}");
+    assert_contains(rows_of("SELECT detail FROM warnings", xml),
+                    "<novelty> that Instruments shows as \"7 furlongs\"");
+}
+
 RUN_TESTS(cmocka_unit_test(reads_stacks_of_addresses),
           cmocka_unit_test(reads_stacks_of_frames_in_any_wrapper),
           cmocka_unit_test(reads_raw_stacks),
@@ -259,4 +273,5 @@ RUN_TESTS(cmocka_unit_test(reads_stacks_of_addresses),
           cmocka_unit_test(reads_the_allocations_list_and_says_what_it_lacks),
           cmocka_unit_test(prefers_the_stated_statistics),
           cmocka_unit_test(reads_leaks_and_regions), cmocka_unit_test(survives_nesting_without_end),
-          cmocka_unit_test(keeps_random_stacks_apart))
+          cmocka_unit_test(keeps_random_stacks_apart),
+          cmocka_unit_test(a_code_reads_as_its_words_and_an_unknown_number_is_told_of))

@@ -31,13 +31,6 @@ TEST(fractions_keep_their_total)
     assert_contains(warnings_of(text), "counts-rounded|3|");
 }
 
-TEST(of_two_counts_the_second_is_taken)
-{
-    const char *text = "a 4 1\na;b 1 2\na;c 0 7\n";
-    assert_string_equal(stacks_of(text), "a|1\na>b|2\na>c|7");
-    assert_contains(warnings_of(text), "two-counts|1|");
-}
-
 TEST(what_surrounds_the_stacks_changes_nothing)
 {
     const char *text = "\xEF\xBB\xBF$ cat out\r\n# interval: 100\r\n\r\na;b 1\r\n\r\n# end: 9\r\n";
@@ -81,12 +74,31 @@ TEST(other_text_is_refused)
         assert_contains(refusal_of(texts[i]), "not a known format");
 }
 
+TEST(the_count_is_the_last_field_even_where_every_line_ends_in_two_numbers)
+{
+    const char *text = "main;worker 12 3\nmain;worker 13 4\n";
+    assert_string_equal(stacks_of(text), "main>worker 12|3\nmain>worker 13|4");
+    assert_contains(warnings_of(text), "differential");
+    assert_string_equal(warnings_of("main;worker 12 3\nmain;idle 4\n"), "");
+}
+
+TEST(a_frame_that_begins_like_a_comment_survives_a_round_trip)
+{
+    const char *expected = "# of jobs|2\n# of jobs>run|3";
+    assert_string_equal(stacks_of("# made; by a tool 1\n;# of jobs 2\n# of jobs;run 3\n"),
+                        expected);
+    char *exported = xstrdup(RUN("export", "--to=folded", "--no-cache", "input.txt").out);
+    assert_string_equal(stacks_of(exported), expected);
+    free(exported);
+}
+
 RUN_TESTS(cmocka_unit_test(stacks_become_samples_with_no_time),
           cmocka_unit_test(names_keep_their_spaces_and_numbers),
           cmocka_unit_test(images_addresses_and_mangled_names_are_understood),
           cmocka_unit_test(fractions_keep_their_total),
-          cmocka_unit_test(of_two_counts_the_second_is_taken),
           cmocka_unit_test(what_surrounds_the_stacks_changes_nothing),
           cmocka_unit_test(bad_lines_are_counted_and_the_rest_loads),
           cmocka_unit_test(a_very_deep_stack_keeps_its_weight),
-          cmocka_unit_test(other_text_is_refused))
+          cmocka_unit_test(other_text_is_refused),
+          cmocka_unit_test(the_count_is_the_last_field_even_where_every_line_ends_in_two_numbers),
+          cmocka_unit_test(a_frame_that_begins_like_a_comment_survives_a_round_trip))

@@ -1,5 +1,6 @@
 /* What each family of records becomes. */
 #include "tests/support/capture.h"
+#include "tests/support/macho_writer.h"
 
 enum {
     START = FUNCTION_START,
@@ -381,6 +382,107 @@ TEST(starts_that_never_end_do_not_push_out_a_call)
         "kdebug-iokit|1000|1000\nsyscall|1|0");
 }
 
+TEST(signposts_that_nothing_tells_apart_are_told_of)
+{
+    struct capture capture = new_capture();
+    capture_at(&capture, 10, MAIN, 0);
+    for (int i = 0; i < 4; i++)
+        EMIT(&capture, SIGNPOST | (i < 2 ? START : END), 1);
+    capture_save(&capture, "twins");
+    assert_string_equal(SQL("SELECT name, count FROM warnings", "twins"), "signposts-ambiguous|1");
+}
+
+TEST(a_result_has_two_halves_only_where_the_call_returns_both)
+{
+    static const uint64_t calls[][3] = {
+        {197, 0xFFFFFFFF8454C000, 1},             /* mmap */
+        {199, 0xFFFFFFFFC0000000, 0},             /* lseek */
+        {199, 0xFFFFFFFFC0000000, 2}, {42, 3, 4}, /* pipe */
+        {100, 0xFFFFFFFB, 0},                     /* getpriority */
+    };
+    struct capture capture = new_capture();
+    capture_at(&capture, 10, MAIN, 0);
+    for (size_t i = 0; i < COUNT_OF(calls); i++) {
+        const uint32_t event = 0x040C0000 | (uint32_t)calls[i][0] << 2;
+        EMIT(&capture, event | START, 0);
+        EMIT(&capture, event | END, 0, calls[i][1], calls[i][2], 42);
+    }
+    capture_save(&capture, "results");
+    assert_string_equal(
+        SQL("SELECT json_extract(fields, '$.result') FROM intervals WHERE kind = 'syscall'",
+            "results"),
+        "6515113984\n3221225472\n11811160064\n3\n-5");
+}
+
+#define APP UINT64_C(0x100000000)
+#define OFFSETS                                                                               \
+    "SELECT (SELECT group_concat(printf('%x', image_offset), ' ') FROM stack_frames f WHERE " \
+    "f.stack_id = s.stack_id) FROM samples s ORDER BY time_ns"
+
+/* A leaf at 0x1100, whose frame pointer leads to 0x1F00. */
+static void emit_user_sample(struct capture *capture, uint64_t pid, uint64_t link)
+{
+    EMIT(capture, SAMPLE | START, 0x9, 1);
+    EMIT(capture, SAMPLED_THREAD, pid, capture->tid, 0, 0x3);
+    EMIT(capture, 0x25020018, 5, 3);
+    EMIT(capture, 0x25020010, APP + 0x1100, APP + 0x1F00, link);
+    EMIT(capture, SAMPLE | END, 0x9);
+}
+
+TEST(the_link_register_names_the_caller_of_a_leaf_without_a_frame)
+{
+    static const uint64_t links[] = {APP + 0x1800, 0x5A3B800000000000 | (APP + 0x1800),
+                                     APP + 0x1F00, APP + 0x1120,
+                                     APP + 0x10F0, 0x41};
+    for (int is_arm = 0; is_arm <= 1; is_arm++) {
+        struct capture capture = new_capture();
+        capture.is_apple_silicon = is_arm;
+        capture_at(&capture, 10, MAIN, 0);
+        announce_image(&capture, APP, "/bin/app");
+        for (size_t i = 0; i < COUNT_OF(links); i++)
+            emit_user_sample(&capture, 42, links[i]);
+        capture_save(&capture, is_arm ? "arm" : "intel");
+    }
+    assert_lacks(SQL(OFFSETS, "intel"), "17ff");
+    assert_string_equal(
+        SQL(OFFSETS, "arm"),
+        "1100 17ff 1eff\n1100 17ff 1eff\n1100 1eff\n1100 1eff\n1100 1eff\n1100 1eff");
+
+    /* Symbols show that what is far lies in the leaf, and what is near does not. */
+    write_macho("app", &(struct fixture_image){
+                           .uuid = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16},
+                           .symbols = {{"_near", 0x1000, FIXTURE_EXTERNAL},
+                                       {"_leaf", 0x1100, FIXTURE_EXTERNAL},
+                                       {"_main", 0x1E00, FIXTURE_EXTERNAL}}});
+    assert_string_equal(SQL(OFFSETS, "--symbols=app", "arm"),
+                        "1100 1eff\n1100 1eff\n1100 1eff\n1100 1eff\n1100 10ef 1eff\n1100 1eff");
+}
+
+TEST(a_forked_child_has_its_parents_images_until_it_execs)
+{
+    enum {
+        CHILD = 20,
+        OTHERS = 21
+    };
+    struct capture capture = new_capture();
+    capture_add_thread(&capture, OTHERS + 1, 44, "other");
+    capture_at(&capture, 10, MAIN, 0);
+    announce_image(&capture, APP, "/bin/app");
+    EMIT(&capture, 0x07000004, CHILD, 43, 0, 7);
+    EMIT(&capture, 0x07000004, OTHERS, 44, 0, 8);
+    capture.tid = CHILD;
+    emit_user_sample(&capture, 43, 0);
+    EMIT(&capture, 0x07000008, 43);
+    emit_user_sample(&capture, 43, 0);
+    capture.tid = OTHERS;
+    emit_user_sample(&capture, 44, 0);
+    capture_save(&capture, "fork");
+    assert_string_equal(SQL("SELECT pid, count(image) FROM samples JOIN stack_frames USING "
+                            "(stack_id) GROUP BY time_ns",
+                            "fork"),
+                        "43|2\n43|0\n44|0");
+}
+
 RUN_TESTS(cmocka_unit_test(a_wait_names_its_call_and_its_waker),
           cmocka_unit_test(a_thread_woken_before_it_leaves_never_blocks),
           cmocka_unit_test(the_thread_under_an_interrupt_is_not_the_waker),
@@ -396,4 +498,8 @@ RUN_TESTS(cmocka_unit_test(a_wait_names_its_call_and_its_waker),
           cmocka_unit_test(scheduler_events_that_do_not_pair_by_thread_are_not_left_open),
           cmocka_unit_test(an_entry_to_the_kernel_ends_one_that_logged_no_return),
           cmocka_unit_test(lost_events_end_what_was_open_and_leave_a_gap),
-          cmocka_unit_test(starts_that_never_end_do_not_push_out_a_call))
+          cmocka_unit_test(starts_that_never_end_do_not_push_out_a_call),
+          cmocka_unit_test(signposts_that_nothing_tells_apart_are_told_of),
+          cmocka_unit_test(a_result_has_two_halves_only_where_the_call_returns_both),
+          cmocka_unit_test(the_link_register_names_the_caller_of_a_leaf_without_a_frame),
+          cmocka_unit_test(a_forked_child_has_its_parents_images_until_it_execs))

@@ -44,7 +44,7 @@ static void assert_lines(struct writer *writer, struct text text, size_t step_by
 TEST(endings_may_be_mixed)
 {
     struct writer *writer = begin_database("mixed.db");
-    const struct text text = TEXT("\xEF\xBB\xBFone\rtwo\r\n\nthree\n\rfour");
+    const struct text text = TEXT("one\rtwo\r\n\nthree\n\rfour");
     for (size_t step = 1; step <= text.length; step++)
         assert_lines(writer, text, step, "1:one|2:two|3:|4:three|5:|6:four|", true);
     writer_free(writer);

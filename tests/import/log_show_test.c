@@ -81,6 +81,19 @@ TEST(bad_lines_are_counted)
                     "not a known format");
 }
 
+TEST(an_end_prefers_its_own_thread_and_a_doubt_is_told)
+{
+    const char *path = json_file(
+        SIGNPOST("begin", "1", "process", 5, 6, 1) SIGNPOST("begin", "1", "process", 5, 7, 2)
+            SIGNPOST("end", "1", "process", 5, 6, 3) SIGNPOST("end", "1", "process", 5, 7, 9));
+    assert_string_equal(SQL(LENGTHS, path), "0|2000|0\n1000|7000|0");
+    assert_string_equal(SQL("SELECT name FROM warnings", path), "");
+    path = json_file(BEGIN SIGNPOST("begin", "1", "process", 5, 6, 2)
+                         END SIGNPOST("end", "1", "process", 5, 6, 9));
+    assert_string_equal(SQL("SELECT name, count FROM warnings", path), "signposts-ambiguous|1");
+}
+
 RUN_TESTS(cmocka_unit_test(both_styles_give_the_same),
           cmocka_unit_test(identifiers_and_scopes_tell_instances_apart),
-          cmocka_unit_test(other_events_are_log_lines), cmocka_unit_test(bad_lines_are_counted))
+          cmocka_unit_test(other_events_are_log_lines), cmocka_unit_test(bad_lines_are_counted),
+          cmocka_unit_test(an_end_prefers_its_own_thread_and_a_doubt_is_told))

@@ -340,6 +340,15 @@ TEST(cut_and_mutated_text_loads_or_is_refused)
     }
 }
 
+TEST(a_source_line_may_begin_like_an_address)
+{
+    given("app 1 1.000001: 10 cycles: \n\t  4010 leaf+0x1 (/d)\n  01 intro.c:3\n" MAIN_FRAME
+          "  add one.c:7\n");
+    assert_string_equal(ask(FRAMES), "leaf|d|4010|01 intro.c|3\nmain|app|11a0|add one.c|7");
+    given("app 1 1.000001: 10 cycles: \n  7f3a tick app.js:387\n  7f40 run app.js:12\n");
+    assert_string_equal(ask("SELECT count(*) FROM stack_frames"), "2");
+}
+
 RUN_TESTS(cmocka_unit_test(any_field_of_a_heading_may_be_missing),
           cmocka_unit_test(frames_keep_what_perf_knew),
           cmocka_unit_test(inlined_frames_and_source_lines),
@@ -359,4 +368,5 @@ RUN_TESTS(cmocka_unit_test(any_field_of_a_heading_may_be_missing),
           cmocka_unit_test(a_stack_past_the_limit_keeps_its_inner_frames),
           cmocka_unit_test(an_event_before_the_first_is_kept),
           cmocka_unit_test(other_text_is_refused),
-          cmocka_unit_test(cut_and_mutated_text_loads_or_is_refused))
+          cmocka_unit_test(cut_and_mutated_text_loads_or_is_refused),
+          cmocka_unit_test(a_source_line_may_begin_like_an_address))

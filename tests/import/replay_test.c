@@ -108,7 +108,7 @@ TEST(mistakes_are_told)
     const struct outcome prose = RUN("replay", "prose");
     assert_int_equal(prose.status, 1);
     assert_string_equal(prose.out, "");
-    assert_contains(prose.err, "prose: this is not a kdebug capture");
+    assert_contains(prose.err, "prose: this is not a known format");
     assert_contains(RUN("replay", "missing").err, "missing: No such file");
     assert_int_equal(RUN("replay").status, 2);
     static const char *const speeds[] = {"0", "-1", "nan", "inf", "2x", ""};

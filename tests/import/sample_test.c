@@ -81,9 +81,19 @@ TEST(damage_is_counted_or_explained)
     assert_survives_cuts(report);
 }
 
+TEST(children_never_add_to_their_parents_count)
+{
+    const char *text =
+        OPENING "Call graph:\n  9 Thread_1\n  + 9 start  (in a)\n  +   6 main  (in a)\n"
+                "  +   6 work  (in a)\n  +     6 read  (in a)\nBinary Images:\n";
+    assert_string_equal(stacks_of(text), "start>main|60000000\nstart>work>read|30000000");
+    assert_contains(warnings_of(text), "calls-outweigh-caller|2|");
+}
+
 RUN_TESTS(cmocka_unit_test(counts_become_self_times),
           cmocka_unit_test(the_header_and_threads_are_kept),
           cmocka_unit_test(frames_have_their_images_and_places),
           cmocka_unit_test(reports_in_one_file_add_up),
           cmocka_unit_test(a_graph_with_no_opening_weighs_samples),
-          cmocka_unit_test(damage_is_counted_or_explained))
+          cmocka_unit_test(damage_is_counted_or_explained),
+          cmocka_unit_test(children_never_add_to_their_parents_count))

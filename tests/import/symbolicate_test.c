@@ -106,7 +106,7 @@ TEST(a_folder_is_searched_and_the_dsym_wins)
     write_file("build/cut", TEXT("\xCF\xFA\xED\xFE"));
     const struct outcome outcome = RUN("info", "app.db", "--symbols", "build");
     assert_int_equal(outcome.status, 0);
-    assert_contains(outcome.err, "build/cut: the image at byte 0 is cut short");
+    assert_contains(outcome.err, "the first cut: the image at byte 0 is cut short");
 }
 
 TEST(names_are_saved_and_can_be_added_in_steps)

@@ -312,8 +312,10 @@ void fixture_form(const struct bundle_fixture *fixture)
 {
     struct keyed_fixture form;
     keyed_fixture_init(&form);
-    plist_t runs[2 * MAX_RUNS + 1] = {0}, stores[2 * MAX_RUNS + 1] = {0};
+    plist_t runs[2 * MAX_RUNS + 1] = {0}, stores[2 * MAX_RUNS + 1] = {0},
+                                numbers[MAX_RUNS + 1] = {0};
     for (size_t i = 0; (int)i + 1 < fixture->run && i < MAX_RUNS; i++) {
+        numbers[i] = plist_new_uint(i + 1);
         runs[2 * i] = plist_new_uint(i + 1);
         runs[2 * i + 1] = run_dictionary(&form, fixture->era);
         if (fixture->era == XCODE_8)
@@ -326,7 +328,8 @@ void fixture_form(const struct bundle_fixture *fixture)
     }
     struct buffer bytes = {0};
     KEYED_FINISH(&form, &bytes, "com.apple.xray.run.data",
-                 KEYED_OBJECT(&form, "$1", keyed_fixture_dictionary(&form, runs)),
+                 KEYED_OBJECT(&form, "$0", keyed_fixture_array(&form, numbers), "$1",
+                              keyed_fixture_dictionary(&form, runs)),
                  "com.apple.xray.symbolstoremanager.symbolstores",
                  keyed_fixture_dictionary(&form, stores));
     char *path = string_printf("%s/form.template", fixture->path);

@@ -83,9 +83,54 @@ TEST(a_tree_with_no_clock_shows_no_times)
     assert_string_equal(SQL("SELECT duration_ns IS NULL FROM runs", "stacks.txt"), "1");
 }
 
+static const char *screen_of_tasks(int count)
+{
+    struct writer *writer = sketch_begin("sketch.db");
+    const struct interval_kind tasks = {writer_name(writer, TEXT("tasks")), 0, PLACE_GENERIC};
+    for (int i = 0; i < count; i++)
+        writer_add_interval(writer, &tasks,
+                            &(struct interval){i * NS_PER_US, 100 * MS - i * NS_PER_US * 2,
+                                               .cpu = NO_CPU,
+                                               .name = writer_name(writer, TEXT("job"))});
+    return screen_of(writer, "");
+}
+
+TEST(a_lane_takes_the_empty_rows_and_counts_what_still_has_none)
+{
+    const char *screen = screen_of_tasks(16);
+    assert_int_equal(count_of(screen, "[job"), 16);
+    assert_lacks(screen, "hidden");
+    screen = screen_of_tasks(40);
+    assert_contains(screen, label_printf("+%d hidden", 40 - count_of(screen, "[job")).text);
+}
+
+TEST(vm_keeps_its_colour_in_a_cell_where_the_heap_ends_too)
+{
+    static const enum lane_role roles[] = {ROLE_MEMORY_TOTAL, ROLE_MEMORY_HEAP, ROLE_MEMORY_VM};
+    for (int heap = 1; heap <= 5; heap += 4) {
+        /* Of ten rows, which have 79 eighths, the top one ends at its seventh. */
+        const double levels[] = {79, 72 + heap, 7 - heap};
+        struct writer *writer = sketch_begin("sketch.db");
+        for (size_t i = 0; i < COUNT_OF(roles); i++) {
+            const struct counter counter = {
+                writer_name(writer, text_of(label_printf("part %zu", i).text)), .unit = UNIT_BYTES,
+                .role = roles[i]};
+            writer_add_value(writer, writer_counter(writer, &counter), 0, MS, levels[i]);
+        }
+        trace_close(finish_database(writer, "sketch.db"));
+        const char *screen = RUN("render", "--size=100x40", "--color", "sketch.db").out;
+        char *top_row = xstrdup(strstr(screen, "part 0"));
+        top_row[strcspn(top_row, "\n")] = '\0';
+        assert_contains(top_row, heap == 1 ? "38;5;140m▇" : "48;5;140m▅");
+        free(top_row);
+    }
+}
+
 RUN_TESTS(cmocka_unit_test(a_function_has_a_bar_under_each_caller),
           cmocka_unit_test(a_hitch_is_labelled_by_its_length),
           cmocka_unit_test(a_process_that_never_ran_is_drawn_as_its_thread),
           cmocka_unit_test(events_that_all_lie_at_zero_point_to_the_list),
           cmocka_unit_test(nested_slices_start_unfolded),
-          cmocka_unit_test(a_tree_with_no_clock_shows_no_times))
+          cmocka_unit_test(a_tree_with_no_clock_shows_no_times),
+          cmocka_unit_test(a_lane_takes_the_empty_rows_and_counts_what_still_has_none),
+          cmocka_unit_test(vm_keeps_its_colour_in_a_cell_where_the_heap_ends_too))

@@ -27,7 +27,7 @@ static void write_story(void)
     sketch_system_call(writer, helper, "workq_kernreturn", ms(40, 100), "");
     sketch_samples(writer, sampled, STATE_RUNNING, 0, 4, "main");
     sketch_samples(writer, sampled, STATE_BLOCKED, 10 * MS, 6, "main;sys`read");
-    sketch_samples(writer, sampled, STATE_BLOCKED, 20 * MS, 50,
+    sketch_samples(writer, sampled, STATE_BLOCKED, 16 * MS, 50,
                    "main;sys`__CFRunLoopServiceMachPort;sys`mach_msg;sys`mach_msg2_trap");
     sketch_signpost(writer, ui, "c", "frame", ms(5, 45));
     sketch_signpost(writer, ui, "c", "frame", ms(30, 50));
@@ -233,6 +233,47 @@ TEST(tables_claim_no_more_than_the_trace_knows)
     assert_lacks(RUN("threads", "story.db", "--thread=helper").out, "Stack");
 }
 
+/* Samples of 1 ms that came `gap_ms` apart. One thread always waits, and one runs half the time. */
+static void write_rounds(int64_t gap_ms, bool has_states)
+{
+    struct writer *writer = sketch_begin("rounds.db");
+    const owner_id waiter = sketch_thread(writer, 1, 1, "waiter");
+    const owner_id worker = sketch_thread(writer, 1, 2, "worker");
+    if (!has_states)
+        writer_set_wall_time(writer);
+    for (int64_t round = 0; round < 100; round++) {
+        const enum state waits = has_states ? STATE_BLOCKED : STATE_NONE;
+        const enum state works = has_states && round < 50 ? STATE_RUNNING : waits;
+        sketch_samples(writer, waiter, waits, round * gap_ms * MS, 1, "main;wait");
+        sketch_samples(writer, worker, works, round * gap_ms * MS, 1, round < 50 ? "work" : "rest");
+    }
+    trace_close(finish_database(writer, "rounds.db"));
+}
+
+TEST(times_follow_the_real_spacing_where_waiting_threads_are_sampled)
+{
+    write_rounds(4, true);
+    const struct outcome outcome = RUN("threads", "rounds.db");
+    assert_contains(outcome.out, "~200 ms  ~200 ms");
+    assert_contains(outcome.out, "-  ~400 ms");
+    assert_contains(outcome.err, "samples of 1.00 ms came 4.00 ms apart");
+    assert_contains(RUN("top", "rounds.db").out, "200 ms in 50 samples");
+    assert_contains(RUN("info", "rounds.db").out, "CPU 200 ms");
+    assert_contains(RUN("render", "--keys=5", "rounds.db").out, "samples 4.00 ms apart");
+    assert_string_equal(SQL("SELECT sum(weight) FROM samples", "rounds.db"), "200000000");
+
+    write_rounds(1, true);
+    assert_string_equal(RUN("threads", "rounds.db").err, "");
+}
+
+TEST(samples_of_all_threads_without_states_are_not_called_running)
+{
+    write_rounds(4, false);
+    assert_contains(RUN("threads", "rounds.db").out, "Running or waiting");
+    assert_contains(RUN("threads", "--format=json", "rounds.db").out, "\"running\":null");
+    assert_contains(RUN("threads", "--format=json", "rounds.db").out, "\"unknown\":400000000");
+}
+
 RUN_TESTS(cmocka_unit_test(comparisons_and_stacks_show_the_source),
           cmocka_unit_test(flattening_folds_direct_recursion_only),
           cmocka_unit_test(tables_claim_no_more_than_the_trace_knows),
@@ -241,4 +282,6 @@ RUN_TESTS(cmocka_unit_test(comparisons_and_stacks_show_the_source),
           cmocka_unit_test(waits_name_their_call_and_waker),
           cmocka_unit_test(signposts_keep_open_ones_out), cmocka_unit_test(mistakes_are_explained),
           cmocka_unit_test(diff_tells_change_from_noise),
-          cmocka_unit_test(the_slowest_instance_shows_what_it_did_more))
+          cmocka_unit_test(the_slowest_instance_shows_what_it_did_more),
+          cmocka_unit_test(times_follow_the_real_spacing_where_waiting_threads_are_sampled),
+          cmocka_unit_test(samples_of_all_threads_without_states_are_not_called_running))

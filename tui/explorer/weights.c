@@ -1,5 +1,6 @@
 #include "tui/explorer/weights.h"
 
+#include "core/query/advice.h"
 #include "core/query/involving.h"
 #include "core/query/memory_profile.h"
 #include "tui/screen/abridge.h"
@@ -15,6 +16,7 @@ void weights_init(struct weights *weights, struct trace *trace)
 
 void weights_clear(struct weights *weights)
 {
+    buffer_clear(&weights->advice);
     weights_use_samples(weights);
     profile_clear(&weights->profile);
 }
@@ -61,8 +63,12 @@ static bool gather_samples(struct weights *weights, struct trace *trace,
     const bool is_done = profile_add_samples(&weights->profile, &selection, progress);
     selection_clear(&selection);
     weights->unit = trace->weight_unit;
-    if (!trace_has_lanes_of_kind(trace, LANE_SAMPLES))
-        weights->remark = "This trace has no samples; the Time Profiler instrument records them";
+    if (!trace_has_lanes_of_kind(trace, LANE_SAMPLES)) {
+        buffer_truncate(&weights->advice, 0);
+        buffer_add_string(&weights->advice, "This trace has no samples; ");
+        advice_add(&weights->advice, trace, LACK_SAMPLES);
+        weights->remark = weights->advice.data;
+    }
     return is_done;
 }
 

@@ -22,7 +22,8 @@ struct weights {
 
     struct profile profile;
     enum unit unit;
-    const char *remark; /* why the profile is empty, or what to bear in mind; or NULL */
+    const char *remark;   /* why the profile is empty, or what to bear in mind; or NULL */
+    struct buffer advice; /* for `remark` to borrow */
 };
 
 /* Samples, unless the trace has only blocks. */

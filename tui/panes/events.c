@@ -61,12 +61,18 @@ static enum style style_of_name(enum lane_kind kind, string_id name, struct text
 static enum style describe_fact(struct event_pane *events, const struct listed_event *event,
                                 enum event_field field, struct buffer *out)
 {
-    const enum lane_kind kind = trace_lane(events->pane.app->trace, event->lane)->kind;
+    struct trace *trace = events->pane.app->trace;
+    const enum lane_kind kind = trace_lane(trace, event->lane)->kind;
     if (events->listing.has_one_lane && kind == LANE_SIGNPOSTS &&
         (field == FIELD_SUBSYSTEM || field == FIELD_CATEGORY))
         return STYLE_PLAIN;
     const struct event_facts facts = listing_facts(&events->listing, event);
-    describe_field(out, listing_value(&events->listing, &facts, field, &events->scratch));
+    const struct value value = listing_value(&events->listing, &facts, field, &events->scratch);
+    if (field >= FIELD_OWN)
+        event_add_field(out, trace, trace_lane(trace, event->lane)->name,
+                        text_of(events->listing.own_fields.items[field - FIELD_OWN]), value);
+    else
+        form_add(out, value, FORM_NUMBER);
     if (field == FIELD_NAME)
         return style_of_name(kind, facts.name, buffer_text(out));
     const bool is_aside = field == FIELD_SUBSYSTEM || field == FIELD_CATEGORY ||
@@ -267,18 +273,23 @@ static void enter(struct pane *pane)
         timeline_show_event(pane->app, &mark);
 }
 
-static void write_field(void *sheet, struct text name, struct value value)
-{
-    describe_field(
-        sheet_add(sheet, label_printf("%.*s", TEXT_ARGS(name)).text, STYLE_DIM, STYLE_PLAIN),
-        value);
-}
+struct field_writer {
+    struct trace *trace;
+    string_id kind;
+    struct sheet *sheet;
+    struct buffer *line; /* that they all share, or NULL if each gets its own */
+};
 
-static void add_field(void *context, struct text name, struct value value)
+static void write_field(void *context, struct text name, struct value value)
 {
-    struct buffer *line = context;
-    buffer_printf(line, "%s%.*s=", line->length ? "  " : "", TEXT_ARGS(name));
-    describe_field(line, value);
+    const struct field_writer *writer = context;
+    struct buffer *line = writer->line;
+    if (line)
+        buffer_printf(line, "%s%.*s=", line->length ? "  " : "", TEXT_ARGS(name));
+    else
+        line = sheet_add(writer->sheet, label_printf("%.*s", TEXT_ARGS(name)).text, STYLE_DIM,
+                         STYLE_PLAIN);
+    event_add_field(line, writer->trace, writer->kind, name, value);
 }
 
 static void write_headline(struct sheet *sheet, struct trace *trace,
@@ -320,11 +331,10 @@ static void write_details(struct pane *pane, struct sheet *sheet)
     if (!events->listing.has_one_thread)
         write_thread_detail(sheet, "from", trace, event.owner);
     write_thread_detail(sheet, "woken by", trace, event.waker);
-    if (pane->is_in_details)
-        event_visit_fields(trace, event.fields, write_field, sheet);
-    else if (event.fields)
-        event_visit_fields(trace, event.fields, add_field,
-                           sheet_add(sheet, "fields", STYLE_DIM, STYLE_PLAIN));
+    struct field_writer writer = {trace, event.kind, sheet};
+    if (event.fields && !pane->is_in_details)
+        writer.line = sheet_add(sheet, "fields", STYLE_DIM, STYLE_PLAIN);
+    event_visit_fields(trace, event.fields, write_field, &writer);
     write_stack_detail(sheet, pane, event.stack);
 }
 

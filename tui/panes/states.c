@@ -1,6 +1,7 @@
 #include "tui/panes/states.h"
 
 #include "core/base/arith.h"
+#include "core/query/advice.h"
 #include "core/query/event.h"
 #include "core/query/overview.h"
 #include "tui/panes/wording.h"
@@ -92,6 +93,9 @@ static void write_basis(struct states_pane *states)
         buffer_add_string(&pane->remark, exact_count == states->threads.count ? "exact"
                                          : exact_count ? "exact, or with ≈ from samples"
                                                        : "estimated from samples");
+    const struct label spacing = overview_property(pane->app->trace, PROPERTY_SPACING);
+    if (exact_count < states->threads.count && spacing.text[0])
+        buffer_printf(&pane->remark, " %s apart", spacing.text);
 }
 
 static bool fill(struct table *table, const struct progress *progress)
@@ -110,11 +114,15 @@ static bool fill(struct table *table, const struct progress *progress)
     write_basis(states);
     const bool has_threads =
         trace_has_lanes_of_kind(trace, LANE_STATES) || trace_has_lanes_of_kind(trace, LANE_SAMPLES);
-    buffer_add_string(&table->pane.note,
-                      has_threads
-                          ? "Nothing was recorded of any thread in this range. " WIDEN_THE_RANGE
-                          : "This trace has neither thread states nor timed samples. The "
-                            "System Trace and Time Profiler templates record them.");
+    struct buffer *note = &table->pane.note;
+    if (has_threads) {
+        buffer_add_string(note,
+                          "Nothing was recorded of any thread in this range. " WIDEN_THE_RANGE);
+    } else {
+        buffer_add_string(note, "This trace has neither thread states nor timed samples; ");
+        advice_add(note, trace, LACK_STATES);
+        buffer_add_char(note, '.');
+    }
     return is_done;
 }
 

@@ -1,5 +1,6 @@
 #include "tui/panes/waits.h"
 
+#include "core/query/advice.h"
 #include "core/query/event.h"
 #include "tui/panes/wording.h"
 #include "tui/timeline/timeline.h"
@@ -67,6 +68,13 @@ static void add_row(struct waits_pane *pane, const struct selection *selection,
     buffer_clear(&stack);
 }
 
+static void advise(struct buffer *note, struct trace *trace)
+{
+    buffer_add_string(note, "No sample caught a wait, and there are no thread states; ");
+    advice_add(note, trace, LACK_STATES);
+    buffer_add_char(note, '.');
+}
+
 static void explain(struct waits_pane *waits, const struct selection *selection)
 {
     struct pane *pane = &waits->table.pane;
@@ -87,9 +95,7 @@ static void explain(struct waits_pane *waits, const struct selection *selection)
     else if (!selection->trace->has_clock)
         buffer_add_string(&pane->note, "This profile has no clock, so it has no waits to list.");
     else
-        buffer_add_string(
-            &pane->note, "No sample caught a wait. To see waits, record a System Trace, or turn on "
-                         "Record Waiting Threads in the Time Profiler.");
+        advise(&pane->note, selection->trace);
     if (!waits->shows_parked && waits->waits.parked.count && waits->waits.held_up.count)
         buffer_add_string(&pane->remark, "i shows idle parking");
 }

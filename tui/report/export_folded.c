@@ -44,8 +44,12 @@ bool export_folded(struct report *report, FILE *file)
         const node_id id = level->rest.first++;
         buffer_truncate(&line, level->line_length);
         add_frame(&line, tree, id);
+        /* An empty frame in front keeps the line from being taken for a comment. */
+        const bool is_like_comment =
+            line.data[0] == '#' && (line.length == 1 || line.data[1] == ' ');
         if (calltree_node(tree, id)->self)
-            fprintf(file, "%s %" PRId64 "\n", line.data, calltree_node(tree, id)->self);
+            fprintf(file, "%s%s %" PRId64 "\n", is_like_comment && levels.count == 1 ? ";" : "",
+                    line.data, calltree_node(tree, id)->self);
         ARRAY_PUSH(&levels, (struct level){calltree_children(tree, id), line.length});
     }
     ARRAY_CLEAR(&levels);

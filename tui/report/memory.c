@@ -237,7 +237,7 @@ static bool print_memory(struct report *report)
     };
     const enum allocation_level level = memory_level(report->trace);
     if (level == LEVEL_NONE)
-        return report_lacks(report, "allocations", "Allocations or Leaks");
+        return report_lacks(report, "allocations", LACK_ALLOCATIONS);
     if (level == LEVEL_STATISTICS && (generation || report_has_option(report, OPTION_RANGE) ||
                                       report_has_option(report, OPTION_SIGNPOST)))
         return FAIL(&invocation->error, "%s has %s, which are of the whole run and have no times",

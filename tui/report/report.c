@@ -106,15 +106,18 @@ enum exit_status report_run(struct invocation *invocation, struct report_setting
     return report_close(&report);
 }
 
-bool report_lacks(const struct report *report, const char *what, const char *templates)
+bool report_lacks(const struct report *report, const char *what, enum lack lack)
 {
     if (!report->trace->has_clock)
         return FAIL(&report->invocation->error,
                     "%s has no %s, only a call tree; see that with `lanescope top` or `tree`",
                     report->trace->title, what);
-    return FAIL(&report->invocation->error,
-                "%s has no %s; record with %s, or see what it holds with `lanescope info`",
-                report->trace->title, what, templates);
+    struct buffer advice = {0};
+    advice_add(&advice, report->trace, lack);
+    error_set(&report->invocation->error, "%s has no %s; %s", report->trace->title, what,
+              advice.data);
+    buffer_clear(&advice);
+    return false;
 }
 
 struct tree_options report_tree_options(const struct report *report)
@@ -157,7 +160,7 @@ bool report_build_tree_of(struct report *report, const struct profile *profile)
 bool report_build_tree(struct report *report)
 {
     if (!trace_has_lanes_of_kind(report->trace, LANE_SAMPLES))
-        return report_lacks(report, "samples", "Time Profiler or CPU Profiler");
+        return report_lacks(report, "samples", LACK_SAMPLES);
     struct profile profile = {0};
     const bool is_read = profile_add_samples(&profile, &report->selection, &report->progress);
     if (!report->trace->has_clock)

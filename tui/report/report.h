@@ -3,6 +3,7 @@
 #ifndef TUI_REPORT_REPORT_H
 #define TUI_REPORT_REPORT_H
 
+#include "core/query/advice.h"
 #include "core/query/filter.h"
 #include "core/query/signposts.h"
 #include "tui/report/printout.h"
@@ -46,8 +47,8 @@ static inline bool report_is_table(const struct report *report)
     return report->invocation->format == FORMAT_TABLE;
 }
 
-/* Fails, saying that the trace has none of `what` and which template records it. */
-bool report_lacks(const struct report *report, const char *what, const char *templates);
+/* Fails, saying that the trace has none of `what` and what to do. */
+bool report_lacks(const struct report *report, const char *what, enum lack lack);
 
 /* The options of the command line, but for the focus. */
 struct tree_options report_tree_options(const struct report *report);

@@ -95,7 +95,7 @@ static bool print_slowest(struct report *report, const struct signpost_list *sig
 {
     struct error *error = &report->invocation->error;
     if (!trace_has_lanes_of_kind(report->trace, LANE_SAMPLES))
-        return report_lacks(report, "samples", "Time Profiler or CPU Profiler");
+        return report_lacks(report, "samples", LACK_SAMPLES);
     const struct signpost_stats *slowest = NULL;
     ARRAY_EACH (const struct signpost_stats, stats, signposts)
         if (stats->count && (!slowest || stats->max_ns > slowest->max_ns))
@@ -125,8 +125,7 @@ static bool print_slowest(struct report *report, const struct signpost_list *sig
 static bool print_report(struct report *report)
 {
     if (!trace_has_lanes_of_kind(report->trace, LANE_SIGNPOSTS))
-        return report_lacks(report, "signposts",
-                            "the os_signpost or Points of Interest instrument");
+        return report_lacks(report, "signposts", LACK_SIGNPOSTS);
     struct signpost_list signposts = {0};
     const bool is_done =
         report_measure_signposts(report, &signposts) &&

@@ -275,7 +275,7 @@ static bool print_report(struct report *report)
 {
     if (!trace_has_lanes_of_kind(report->trace, LANE_STATES) &&
         !trace_has_lanes_of_kind(report->trace, LANE_SAMPLES))
-        return report_lacks(report, "thread states or samples", "System Trace or Time Profiler");
+        return report_lacks(report, "thread states or samples", LACK_STATES);
     if (report_has_option(report, OPTION_WAITS)) {
         struct buffer selected = {0};
         report_describe_selection(report, &selected);

@@ -22,7 +22,8 @@ static struct label figure_of(const struct trace *trace, const struct line *line
     return is_time ? format_duration(lane->busy) : format_rounded_count(lane->busy);
 }
 
-static void draw_title(struct app *app, const struct line *line, struct area gutter)
+static void draw_title(struct app *app, const struct line *line, struct area gutter,
+                       int64_t hidden_count)
 {
     const struct lane *lane = trace_lane(app->trace, line->lane);
     const bool is_selected = lane->id == app->place.lane;
@@ -42,7 +43,16 @@ static void draw_title(struct app *app, const struct line *line, struct area gut
     else if (lane_can_fold(lane))
         area_put(row, indent, 0, line->is_open ? U'▾' : U'▸', is_selected ? style : STYLE_DIM);
 
-    const struct label figure = figure_of(app->trace, line);
+    struct label figure = figure_of(app->trace, line);
+    /* A folded group is expected to hide things. */
+    if (hidden_count > 0 && !lane_can_fold(lane)) {
+        const struct label hidden =
+            label_printf("+%s hidden", format_rounded_count(hidden_count).text);
+        if (gutter.height > 1)
+            area_text_right(gutter, gutter.height - 1, text_of(hidden.text), STYLE_WARNING);
+        else
+            figure = hidden;
+    }
     const int needed =
         indent + 3 + shown_width(text_of(lane->title)) + shown_width(text_of(figure.text));
     if (needed <= row.width || (row.width >= MIN_GUTTER_FOR_FIGURES && lane->kind != LANE_COUNTER))
@@ -127,9 +137,10 @@ static void draw_lanes(struct app *app, struct area area)
         if (!line->area.height)
             continue;
         const struct area gutter = area_part(line->area, 0, 0, gutter_width - 1, line->area.height);
-        paint_lane(&painter, line,
-                   area_part(line->area, gutter_width, 0, area.width, line->area.height), gutter);
-        draw_title(app, line, gutter);
+        const int64_t hidden_count = paint_lane(
+            &painter, line, area_part(line->area, gutter_width, 0, area.width, line->area.height),
+            gutter);
+        draw_title(app, line, gutter, hidden_count);
         used_rows += line->area.height;
     }
     const struct area graphs = area_part(area, gutter_width, 0, area.width, used_rows);

@@ -30,6 +30,7 @@ void hover_stack(struct hover *hover, stack_id stack)
 
 struct field_writer {
     struct hover *hover;
+    string_id kind;
     struct buffer *line; /* that they all share, unless each gets its own */
 };
 
@@ -43,12 +44,12 @@ static void write_field(void *context, struct text name, struct value value)
         writer->line = writer->line ? writer->line : hover_next_part(writer->hover, "", STYLE_DIM);
         buffer_printf(writer->line, "%s%.*s ", writer->line->length ? ", " : "", TEXT_ARGS(name));
     }
-    describe_field(writer->line, value);
+    event_add_field(writer->line, writer->hover->trace, writer->kind, name, value);
 }
 
 void hover_fields(struct hover *hover, const struct event *event)
 {
-    struct field_writer writer = {hover, NULL};
+    struct field_writer writer = {hover, event->kind};
     event_visit_fields(hover->trace, event->fields, write_field, &writer);
 }
 

@@ -112,15 +112,17 @@ struct painter {
 const struct tally *painter_read(const struct painter *painter, lane_id lane, int row,
                                  bool and_rest);
 
-void paint_lane(const struct painter *painter, const struct line *line, struct area graph,
-                struct area gutter);
-void paint_spans(const struct painter *painter, lane_id lane, struct area graph);
+/* Those that return a number tell how many events in view lie under others, for want of rows. */
+int64_t paint_lane(const struct painter *painter, const struct line *line, struct area graph,
+                   struct area gutter);
+int64_t paint_spans(const struct painter *painter, lane_id lane, struct area graph);
+
 void paint_density(const struct painter *painter, lane_id lane, struct area graph);
 void paint_load(const struct painter *painter, lane_id lane, struct area graph);
 void paint_counter(const struct painter *painter, lane_id lane, struct area graph,
                    struct area gutter);
-void paint_thread(const struct painter *painter, lane_id thread, struct area graph,
-                  struct area gutter);
+int64_t paint_thread(const struct painter *painter, lane_id thread, struct area graph,
+                     struct area gutter);
 
 /* A hitch is named by the id of its swap, which tells the reader nothing. */
 bool is_named_by_number(struct trace *trace, const struct mark *mark);

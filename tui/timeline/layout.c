@@ -122,7 +122,7 @@ static int give_rows_to_stacks(struct app *app, int room)
     return room;
 }
 
-static void give_rows_to_calls(struct app *app, int room)
+static int give_rows_to_calls(struct app *app, int room)
 {
     ARRAY_EACH (struct line, line, &timeline_of(app)->lines) {
         const struct lane *lane = trace_lane(app->trace, line->lane);
@@ -131,6 +131,25 @@ static void give_rows_to_calls(struct app *app, int room)
             trace_child_of_kind(app->trace, lane->id, LANE_INTERVALS) &&
             !is_thread_of_slices(app->trace, lane->id) && room-- > 0)
             line->height++;
+    }
+    return room;
+}
+
+/* No row stays empty while events lie under others. */
+static void give_rows_to_spans(struct app *app, int room)
+{
+    for (int before = 0; room > 0 && room != before;) {
+        before = room;
+        ARRAY_EACH (struct line, line, &timeline_of(app)->lines) {
+            const struct lane *lane = trace_lane(app->trace, line->lane);
+            const struct lane *drawn = trace_drawn_lane(app->trace, line->lane);
+            const bool has_spans =
+                (drawn->kind == LANE_INTERVALS || drawn->kind == LANE_SIGNPOSTS) &&
+                !line->is_open && !is_drawer(app->trace, lane);
+            if (has_spans && line->height < drawn->track_count &&
+                !lane_setting(app, lane->id)->height && room-- > 0)
+                line->height++;
+        }
     }
 }
 
@@ -155,7 +174,7 @@ static void give_heights(struct app *app, int room)
             }
         }
     }
-    give_rows_to_calls(app, give_rows_to_stacks(app, room));
+    give_rows_to_spans(app, give_rows_to_calls(app, give_rows_to_stacks(app, room)));
 }
 
 static const struct line *line_of(const struct timeline *timeline, lane_id lane)

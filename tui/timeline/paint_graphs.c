@@ -100,27 +100,40 @@ static struct scale scale_of(const struct painter *painter, lane_id id, const st
                           fmax(largest->high, lane->unit == UNIT_PERCENT ? 100 : 0)};
 }
 
-/* Recolours the lower part of each column of the sum as the heap's. */
-static void paint_heap_share(const struct painter *painter, lane_id heap, struct scale scale,
-                             struct area graph)
+/* A cell has two colours, and one in which both parts end would need a third for what is above. It
+ * gives up whichever is less, that or its heap. Both amounts are in eighths, from the cell's foot.
+ */
+static void paint_stacked_cell(struct area graph, int x, int y, int heap, int total)
 {
-    const struct tally *tallies = painter_read(painter, heap, 0, false);
-    const bool has_color = graph.grid->palette != PALETTE_NONE;
-    const uint32_t full = graph.grid->is_ascii ? '#' : block_glyph(8);
+    const bool is_plain = graph.grid->palette == PALETTE_NONE;
+    if (heap >= total || (is_plain && 2 * heap > total))
+        area_put(graph, x, y, block_glyph(total), STYLE_HEAP);
+    else if (is_plain)
+        area_put(graph, x, y, total > 4 ? U'▒' : U'░', STYLE_VM);
+    else if (heap > 8 - total)
+        area_put(graph, x, y, block_glyph(heap), STYLE_HEAP_UNDER_VM);
+    else
+        area_put(graph, x, y, block_glyph(total), STYLE_VM);
+}
+
+/* The heap, with the rest of the sum above it. The sum's tallies are in the scratch. */
+static void paint_stacked(const struct painter *painter, lane_id heap_lane, struct scale scale,
+                          struct area graph)
+{
+    int *totals = xcalloc((size_t)painter->cells.count, sizeof *totals);
+    const struct tally *tallies = painter->timeline->tallies.items;
+    for (int x = 0; x < painter->cells.count; x++)
+        totals[x] = tallies[x].is_occupied
+                        ? eighths_of(share_of(tallies[x].top.level, scale), graph.height)
+                        : 0;
+    tallies = painter_read(painter, heap_lane, 0, false);
     for (int x = 0; x < painter->cells.count; x++) {
-        int eighths = eighths_of(share_of(tallies[x].top.level, scale), graph.height);
-        for (int y = graph.height - 1; y >= 0; y--, eighths -= 8) {
-            struct glyph *glyph = area_glyph(graph, x, y);
-            if (!glyph || glyph->code == ' ')
-                break;
-            if (eighths > 0 && eighths < 8 && glyph->code == full && has_color)
-                area_put(graph, x, y, block_glyph(eighths), STYLE_HEAP_UNDER_VM);
-            else if (eighths > 0)
-                glyph->style = STYLE_HEAP;
-            else if (!has_color && glyph->code == full)
-                area_put(graph, x, y, U'▒', STYLE_VM);
-        }
+        int heap = eighths_of(share_of(tallies[x].top.level, scale), graph.height);
+        for (int y = graph.height - 1, total = totals[x]; y >= 0 && total > 0;
+             y--, total -= 8, heap -= 8)
+            paint_stacked_cell(graph, x, y, CLAMP(heap, 0, 8), MIN(total, 8));
     }
+    free(totals);
 }
 
 /* Each tick gives the level at the middle of its row, and the last the bottom of the scale. */
@@ -158,25 +171,25 @@ void paint_counter(const struct painter *painter, lane_id id, struct area graph,
             area_put(graph, x, graph.height - 1, '_', STYLE_DIM);
     }
     if (heap)
-        paint_heap_share(painter, heap, scale, graph);
+        paint_stacked(painter, heap, scale, graph);
     paint_axis(scale, lane->unit, gutter);
 }
 
-void paint_lane(const struct painter *painter, const struct line *line, struct area graph,
-                struct area gutter)
+int64_t paint_lane(const struct painter *painter, const struct line *line, struct area graph,
+                   struct area gutter)
 {
     const struct trace *trace = painter->app->trace;
     const struct lane *lane = trace_lane(trace, line->lane);
     const enum lane_kind kind = trace_drawn_lane(trace, lane->id)->kind;
     if (lane->kind == LANE_THREAD)
-        paint_thread(painter, lane->id, graph, gutter);
-    else if (kind == LANE_STATES && !line->is_open) /* a process, none of whose threads ran */
+        return paint_thread(painter, lane->id, graph, gutter);
+    if (kind == LANE_STATES && !line->is_open) /* a process, none of whose threads ran */
         paint_thread(painter, trace_drawn_lane(trace, lane->id)->parent, area_row(graph, 0),
                      gutter);
     else if (kind == LANE_LOAD)
         paint_load(painter, lane->id, graph);
     else if (kind == LANE_COUNTER && line->is_open)
-        return; /* the counter that it would borrow is on the next line */
+        return 0; /* the counter that it would borrow is on the next line */
     else if (is_drawer(trace, lane) || (line->is_open && kind != LANE_LOGS))
         paint_presence(painter, lane->id, graph);
     else if (kind == LANE_COUNTER)
@@ -184,5 +197,6 @@ void paint_lane(const struct painter *painter, const struct line *line, struct a
     else if (kind == LANE_MATCHES || line->is_open)
         paint_density(painter, lane->id, graph);
     else
-        paint_spans(painter, lane->id, graph);
+        return paint_spans(painter, lane->id, graph);
+    return 0;
 }

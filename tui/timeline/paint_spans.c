@@ -186,8 +186,31 @@ static void raise_selected(const struct painter *painter, lane_id lane, int firs
         painter->timeline->tallies.items[x].top = place->item;
 }
 
+/* Of the events of the rows that one stands for, whose tallies are in the scratch. */
+static int64_t count_hidden(const struct painter *painter, lane_id lane, int row)
+{
+    const struct tracks tracks = trace_tracks(painter->app->trace, lane);
+    if (row + 1 >= tracks.count)
+        return 0;
+    struct map drawn = {0};
+    int64_t count = 0;
+    ARRAY_EACH (const struct tally, tally, &painter->timeline->tallies) {
+        const uint64_t event = map_key(tally->top.lane, tally->top.event);
+        count += tally->starts - (tally->is_occupied && !map_get(&drawn, event));
+        map_put(&drawn, event, 1);
+    }
+    map_clear(&drawn);
+    const struct cells edge = {painter->cells.start_ns, 1, 1};
+    for (int lower = row; lower < tracks.count; lower++) {
+        struct tally carried = {0};
+        pyramid_read(tracks, lower, edge, &carried);
+        count += carried.is_occupied && carried.top.start_ns < edge.start_ns;
+    }
+    return count;
+}
+
 /* The last row also stands for all those that have no room. */
-void paint_spans(const struct painter *painter, lane_id lane, struct area graph)
+int64_t paint_spans(const struct painter *painter, lane_id lane, struct area graph)
 {
     struct trace *trace = painter->app->trace;
     const int step = rows_per_track(trace, lane, graph.height);
@@ -205,4 +228,5 @@ void paint_spans(const struct painter *painter, lane_id lane, struct area graph)
             raise_selected(painter, lane, row);
         paint_row(&self);
     }
+    return row_count ? count_hidden(painter, lane, row_count - 1) : 0;
 }

@@ -204,8 +204,8 @@ static void paint_stacks(const struct painter *painter, lane_id samples, struct 
     free(columns.stacks);
 }
 
-void paint_thread(const struct painter *painter, lane_id thread, struct area graph,
-                  struct area gutter)
+int64_t paint_thread(const struct painter *painter, lane_id thread, struct area graph,
+                     struct area gutter)
 {
     const struct trace *trace = painter->app->trace;
     const lane_id states = trace_child_of_kind(trace, thread, LANE_STATES);
@@ -216,6 +216,7 @@ void paint_thread(const struct painter *painter, lane_id thread, struct area gra
         paint_samples(painter, samples, area_row(graph, 0));
 
     int y = states || samples;
+    int64_t hidden_count = 0;
     EACH_CHILD (id, trace->lanes.items, thread) {
         const struct lane *part = trace_lane(trace, id);
         if (part->kind != LANE_INTERVALS || y >= graph.height)
@@ -223,7 +224,7 @@ void paint_thread(const struct painter *painter, lane_id thread, struct area gra
         /* Each leaves room for what comes after it. */
         const int share = samples ? 4 : part->next_sibling ? 2 : 1;
         const int rows = CLAMP(part->track_count, 1, (graph.height - y) / share);
-        paint_spans(painter, id, area_part(graph, 0, y, graph.width, rows));
+        hidden_count += paint_spans(painter, id, area_part(graph, 0, y, graph.width, rows));
         if (y)
             area_text_right(gutter, y, text_of(part->title), STYLE_DIM);
         y += rows;
@@ -232,4 +233,5 @@ void paint_thread(const struct painter *painter, lane_id thread, struct area gra
         paint_stacks(painter, samples, area_part(graph, 0, y, graph.width, graph.height));
         area_text_right(gutter, y, TEXT("Stacks"), STYLE_DIM);
     }
+    return is_thread_of_slices(trace, thread) ? hidden_count : 0;
 }

@@ -1,10 +1,11 @@
-/* Instruments' engineering types. The files name them, but do not say how any is stored. */
-#ifndef IMPORT_BUNDLE_TYPES_H
-#define IMPORT_BUNDLE_TYPES_H
+/* Instruments' engineering types. The files name them, but do not say how a bundle stores any. */
+#ifndef IMPORT_TABLES_TYPES_H
+#define IMPORT_TABLES_TYPES_H
 
 #include "import/tables/cell.h"
 
 enum encoding {
+    ENCODED_UNKNOWN, /* and read as a number */
     ENCODED_NUMBER,
     ENCODED_FIXED_POINT, /* in billionths, biased by 2^63 - 1 */
     ENCODED_DATE,        /* Unix ns with the same bias */
@@ -22,6 +23,8 @@ enum encoding {
     ENCODED_LOCATION,    /* an image in the high half, and an offset in the low */
     ENCODED_UUID,
     ENCODED_NUMBER_LIST,
+    ENCODED_SOCKET_ADDRESS, /* an array that holds the bytes of a struct sockaddr */
+    ENCODED_CODE,           /* only an export says what it means */
 };
 
 struct engineering_type {
@@ -30,7 +33,8 @@ struct engineering_type {
     uint8_t width_bytes; /* used only for a store that has no descriptor */
 };
 
-/* Takes a name such as "XRDurationTypeID". One that is not known is a plain number. */
-struct engineering_type engineering_type_named(struct text name);
+/* These take names such as "XRDurationTypeID" and "duration". */
+struct engineering_type engineering_type_in_bundle(struct text name);
+struct engineering_type engineering_type_in_export(struct text name);
 
 #endif

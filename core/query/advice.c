@@ -1,0 +1,49 @@
+#include "core/query/advice.h"
+
+#include "core/query/overview.h"
+
+static const char *const remedies[ORIGIN_LIMIT][LACK_LIMIT] = {
+    [ORIGIN_INSTRUMENTS] =
+        {
+            [LACK_SAMPLES] = "record with Time Profiler or CPU Profiler",
+            [LACK_STATES] =
+                "record with System Trace, or with Time Profiler and Record Waiting Threads",
+            [LACK_SIGNPOSTS] = "record with the os_signpost or Points of Interest instrument",
+            [LACK_ALLOCATIONS] = "record with Allocations or Leaks",
+        },
+    [ORIGIN_KDEBUG] =
+        {
+            [LACK_SAMPLES] = "`lanescope record --events samples` records them",
+            [LACK_STATES] = "`lanescope record --events states` records them",
+            [LACK_SIGNPOSTS] = "a kdebug capture has only those of kdebug_signpost()",
+        },
+    [ORIGIN_PERF] =
+        {
+            [LACK_SAMPLES] = "`perf record -g` records them",
+            [LACK_STATES] = "`perf record -g -e sched:sched_switch` records them",
+        },
+    [ORIGIN_LOG] = {[LACK_SIGNPOSTS] = "`log show --signpost` keeps them"},
+};
+
+static enum origin origin_of(struct trace *trace)
+{
+    const struct label name = overview_property(trace, PROPERTY_ORIGIN);
+    for (enum origin origin = ORIGIN_UNKNOWN + 1; origin < ORIGIN_LIMIT; origin++)
+        if (strcmp(name.text, origin_name(origin)) == 0)
+            return origin;
+    return ORIGIN_UNKNOWN;
+}
+
+void advice_add(struct buffer *out, struct trace *trace, enum lack lack)
+{
+    ARRAY_EACH (const struct warning_info, warning, &trace->warnings) {
+        if (text_starts_with(text_of(warning->name), WARNING_RECORDING_FAILED)) {
+            buffer_printf(out, "the recording failed. %s", warning->detail);
+            if (text_ends_with(buffer_text(out), "."))
+                buffer_truncate(out, out->length - 1);
+            return;
+        }
+    }
+    const char *remedy = remedies[origin_of(trace)][lack];
+    buffer_add_string(out, remedy ? remedy : "`lanescope info` lists what it holds");
+}

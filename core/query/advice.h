@@ -1,0 +1,19 @@
+/* What to tell someone whose trace lacks what they asked for. */
+#ifndef CORE_QUERY_ADVICE_H
+#define CORE_QUERY_ADVICE_H
+
+#include "core/trace.h"
+
+enum lack {
+    LACK_SAMPLES,
+    LACK_STATES,
+    LACK_SIGNPOSTS,
+    LACK_ALLOCATIONS,
+    LACK_LIMIT,
+};
+
+/* Adds a clause with no capital and no full stop: why the recording failed, or else how the tool
+ * that made it would record that. */
+void advice_add(struct buffer *out, struct trace *trace, enum lack lack);
+
+#endif

@@ -1,0 +1,81 @@
+#include "core/write/spacing.h"
+
+#include "core/base/arith.h"
+#include "core/summary/summarize.h"
+
+#define VALUES_KEPT 4096
+
+/* A recording of running threads alone still has a sample of each other at its start and end. */
+#define LEAST_ROUNDS 8
+
+#define TOLERATED_PERCENT 5
+
+static void select_value(struct selected_values *values, int64_t value)
+{
+    if (values->seen_count++ & ((INT64_C(1) << values->stride_log2) - 1))
+        return;
+    if (values->kept.count == VALUES_KEPT) {
+        for (size_t i = 0; i < VALUES_KEPT / 2; i++)
+            values->kept.items[i] = values->kept.items[2 * i];
+        values->kept.count /= 2;
+        values->stride_log2++;
+    }
+    ARRAY_PUSH(&values->kept, value);
+}
+
+static int compare_int64(const void *a, const void *b)
+{
+    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+/* There must be a value. */
+static int64_t median_of(const struct selected_values *values)
+{
+    int64_t sorted[VALUES_KEPT];
+    memcpy(sorted, values->kept.items, values->kept.count * sizeof *sorted);
+    qsort(sorted, values->kept.count, sizeof *sorted, compare_int64);
+    return MIN(sorted[values->kept.count / 2], NS_PER_S);
+}
+
+void spacing_note(struct spacing *spacing, struct last_sample *last, const struct sample *sample,
+                  enum unit unit, bool is_wall_time)
+{
+    const int64_t gap_ns = last->is_there ? sample->time_ns - last->time_ns : 0;
+    const int64_t stated_ns = unit == UNIT_NS ? sample->weight : gap_ns;
+    if (stated_ns > 0)
+        select_value(&spacing->stated_ns, stated_ns);
+    if (!sample->weight && unit == UNIT_NS)
+        return; /* it was taken by no timer */
+    if (gap_ns > 0 && last->may_wait && unit == UNIT_NS)
+        select_value(&spacing->rounds_ns, gap_ns);
+    spacing->weights_vary |= spacing->weight && spacing->weight != sample->weight;
+    spacing->weight = sample->weight;
+    spacing->thread_count += !last->is_there;
+    *last =
+        (struct last_sample){true, is_wall_time || sample->state == STATE_BLOCKED, sample->time_ns};
+}
+
+int64_t spacing_stated_ns(const struct spacing *spacing)
+{
+    return spacing->stated_ns.kept.count ? median_of(&spacing->stated_ns) : NS_PER_MS;
+}
+
+int64_t spacing_measured_ns(const struct spacing *spacing)
+{
+    const struct selected_values *rounds = &spacing->rounds_ns;
+    if (spacing->weights_vary || !rounds->seen_count ||
+        rounds->seen_count < LEAST_ROUNDS * spacing->thread_count)
+        return 0;
+    const int64_t median_ns = median_of(rounds), stated_ns = spacing_stated_ns(spacing);
+    int64_t sum_ns = 0;
+    ARRAY_EACH (const int64_t, gap_ns, &rounds->kept)
+        sum_ns += *gap_ns <= LONGEST_WAITING_GAP_IN_ROUNDS * median_ns ? *gap_ns : median_ns;
+    const int64_t mean_ns = sum_ns / (int64_t)rounds->kept.count;
+    return llabs(mean_ns - stated_ns) * 100 > stated_ns * TOLERATED_PERCENT ? mean_ns : 0;
+}
+
+void spacing_clear(struct spacing *spacing)
+{
+    ARRAY_CLEAR(&spacing->stated_ns.kept);
+    ARRAY_CLEAR(&spacing->rounds_ns.kept);
+}

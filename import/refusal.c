@@ -1,0 +1,133 @@
+#include "import/refusal.h"
+
+#include "core/format.h"
+#include "import/io/lines.h"
+#include "import/kdebug/container.h"
+#include "import/text/formats.h"
+
+#define LFS_OPENING "version https://git-lfs."
+#define LFS_REMEDY "a Git LFS pointer, and not the file itself; fetch that with `git lfs pull`"
+#define SHORTEST_LFS_POINTER_BYTES 120
+#define LONGEST_LFS_POINTER_BYTES 140
+
+const struct folder_file *refusal_find_stand_in(struct folder *folder, const char **remedy)
+{
+    ARRAY_EACH (const struct folder_file, file, &folder->files) {
+        *remedy = file->is_broken_link ? BROKEN_LINK : LFS_REMEDY;
+        if (file->is_broken_link)
+            return file;
+        if (file->size_bytes < SHORTEST_LFS_POINTER_BYTES ||
+            file->size_bytes > LONGEST_LFS_POINTER_BYTES)
+            continue;
+        struct source *source = folder_open_file(folder, file, &(struct error){0});
+        const bool is_pointer =
+            source && text_starts_with(source_peek(source, sizeof LFS_OPENING), LFS_OPENING);
+        source_close(source);
+        if (is_pointer)
+            return file;
+    }
+    return NULL;
+}
+
+/* For a line that is to be pasted into a shell. The caller frees it. */
+static char *shell_word(struct text path)
+{
+    struct buffer word = {0};
+    buffer_add_string(&word, text_starts_with(path, "-") ? "'./" : "'");
+    for (size_t i = 0; i < path.length; i++)
+        buffer_add(&word, path.data[i] == '\'' ? TEXT("'\\''") : (struct text){path.data + i, 1});
+    buffer_add_char(&word, '\'');
+    return word.data;
+}
+
+/* The path up to the end of a folder on it whose name ends so, or no text. */
+static struct text holder_named(const char *path, const char *suffix)
+{
+    const char *found = strstr(path, label_printf("%s/", suffix).text);
+    return found ? (struct text){path, (size_t)(found - path) + strlen(suffix)} : NO_TEXT;
+}
+
+static bool holds_log_chunks(const struct folder *folder)
+{
+    ARRAY_EACH (const struct folder_file, file, &folder->files)
+        if (text_ends_with(text_of(file->path), ".tracev3"))
+            return true;
+    return false;
+}
+
+static void explain_log(const struct input *input, const char *path, struct error *error)
+{
+    struct text archive = holder_named(path, ".logarchive");
+    if (!archive.data)
+        archive = input->is_packed || !input->folder ? TEXT("NAME.logarchive") : text_of(path);
+    char *word = shell_word(archive);
+    error_set(error,
+              "this is the unified log in Apple's own form; on a Mac, turn it into JSON with `log "
+              "show --archive %s --style ndjson --signpost > log.ndjson`",
+              word);
+    free(word);
+}
+
+static void explain_perf_data(const struct input *input, const char *path, struct error *error)
+{
+    char *word = shell_word(input->is_packed || text_is(text_of(path), "-") ? TEXT("perf.data")
+                                                                            : text_of(path));
+    error_set(error,
+              "this is perf's own binary file; open its text with `perf script -i %s | "
+              "lanescope -`",
+              word);
+    free(word);
+}
+
+static bool is_from_dtrace(struct text head)
+{
+    for (struct text line; lines_take(&head, &line);)
+        if (text_starts_with(line, "dtrace: "))
+            return true;
+    return false;
+}
+
+/* A keyed archive, a store's description or the list of a run's problems, as bundles hold them. */
+static bool looks_like_part_of_bundle(struct text head)
+{
+    return (text_starts_with(head, "bplist") && text_contains(head, TEXT("com.apple.xray"))) ||
+           text_starts_with(head, "<schema name=") ||
+           (text_starts_with(head, SQLITE_MAGIC) && text_contains(head, TEXT("ZISSUE")));
+}
+
+static void explain_content(const struct input *input, const char *path, struct error *error)
+{
+    const struct text head = input->head;
+    if (source_failure(input->source))
+        error_set(error, "%s", source_failure(input->source));
+    else if (!head.length)
+        error_set(error, "the file is empty");
+    else if (text_starts_with(head, LFS_OPENING))
+        error_set(error, "this is " LFS_REMEDY);
+    else if (text_starts_with(head, "PERFILE2") || text_starts_with(head, "2ELIFREP"))
+        explain_perf_data(input, path, error);
+    else if (container_is_unified_log(head))
+        explain_log(input, path, error);
+    else if (is_from_dtrace(head))
+        error_set(error, DTRACE_WITHOUT_STACKS);
+    else if (looks_like_part_of_bundle(head) && !holder_named(path, ".trace").data)
+        error_set(error, "this is one file from inside a .trace bundle; open the whole bundle");
+}
+
+void refusal_explain(const struct input *input, const char *path, struct error *error)
+{
+    if (input->source)
+        explain_content(input, path, error);
+    else if (holds_log_chunks(input->folder))
+        explain_log(input, path, error);
+
+    char *real = realpath(path, NULL);
+    const struct text bundle = holder_named(real ? real : path, ".trace");
+    if (bundle.data && input->folder)
+        *error = (struct error){0};
+    if (bundle.data)
+        error_set(error, "this is a part of a bundle; open the whole of %.*s", TEXT_ARGS(bundle));
+    free(real);
+    if (text_starts_with(input->head, SQLITE_MAGIC))
+        error_set(error, "this SQLite database was not saved by lanescope");
+}
