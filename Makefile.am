@@ -398,7 +398,7 @@ embedded_files = data/allocations.sql data/dyld.sql data/fields.sql data/kdebug.
 	data/schema.sql data/summary.sql
 nodist_libcore_a_SOURCES = generated/embedded.c generated/version.c
 CLEANFILES = $(nodist_libcore_a_SOURCES) $(EXTRA_PROGRAMS)
-EXTRA_DIST = $(embedded_files) data/embed.sh README.md docs run \
+EXTRA_DIST = $(embedded_files) data/embed.sh CHANGELOG.md README.md docs run \
 	tests/core/formats tests/fuzz/findings tests/import/link_macho.sh tests/tui/screens
 
 generated/embedded.c: $(embedded_files) data/embed.sh Makefile

@@ -77,7 +77,7 @@ int64_t events_sample_ns(const struct writer *writer)
 void events_settle_spacing(struct writer *writer)
 {
     struct event_tables *events = &writer->events;
-    events->round_ns = spacing_measured_ns(&events->spacing);
+    events->round_ns = spacing_measured_ns(&events->spacing, writer->facts.is_wall_time);
     if (!events->round_ns)
         return;
     const struct label real = format_duration(events->round_ns);

@@ -5,8 +5,10 @@
 
 #define VALUES_KEPT 4096
 
-/* A recording of running threads alone still has a sample of each other at its start and end. */
+/* A recording of running threads alone still has a sample of each other at its start and end, and
+ * now and then catches one as it blocks. */
 #define LEAST_ROUNDS 8
+#define LEAST_WAITING_PERCENT 10
 
 #define TOLERATED_PERCENT 5
 
@@ -46,13 +48,14 @@ void spacing_note(struct spacing *spacing, struct last_sample *last, const struc
         select_value(&spacing->stated_ns, stated_ns);
     if (!sample->weight && unit == UNIT_NS)
         return; /* it was taken by no timer */
-    if (gap_ns > 0 && last->may_wait && unit == UNIT_NS)
+    const bool may_wait = is_wall_time || sample->state == STATE_BLOCKED;
+    const bool is_round = gap_ns > 0 && last->may_wait && may_wait && unit == UNIT_NS;
+    if (is_round)
         select_value(&spacing->rounds_ns, gap_ns);
     spacing->weights_vary |= spacing->weight && spacing->weight != sample->weight;
     spacing->weight = sample->weight;
-    spacing->thread_count += !last->is_there;
-    *last =
-        (struct last_sample){true, is_wall_time || sample->state == STATE_BLOCKED, sample->time_ns};
+    spacing->waiter_count += is_round && !last->has_waited;
+    *last = (struct last_sample){true, may_wait, last->has_waited || is_round, sample->time_ns};
 }
 
 int64_t spacing_stated_ns(const struct spacing *spacing)
@@ -60,11 +63,14 @@ int64_t spacing_stated_ns(const struct spacing *spacing)
     return spacing->stated_ns.kept.count ? median_of(&spacing->stated_ns) : NS_PER_MS;
 }
 
-int64_t spacing_measured_ns(const struct spacing *spacing)
+int64_t spacing_measured_ns(const struct spacing *spacing, bool is_wall_time)
 {
     const struct selected_values *rounds = &spacing->rounds_ns;
-    if (spacing->weights_vary || !rounds->seen_count ||
-        rounds->seen_count < LEAST_ROUNDS * spacing->thread_count)
+    const bool has_rounds =
+        is_wall_time ||
+        (rounds->seen_count >= LEAST_ROUNDS * spacing->waiter_count &&
+         rounds->seen_count * 100 >= spacing->stated_ns.seen_count * LEAST_WAITING_PERCENT);
+    if (!has_rounds || rounds->seen_count < LEAST_ROUNDS || spacing->weights_vary)
         return 0;
     const int64_t median_ns = median_of(rounds), stated_ns = spacing_stated_ns(spacing);
     int64_t sum_ns = 0;

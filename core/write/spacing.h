@@ -18,15 +18,15 @@ struct selected_values {
 /* A zeroed one has seen no sample. */
 struct spacing {
     struct selected_values stated_ns; /* the weights if they are times, and otherwise the gaps */
-    struct selected_values rounds_ns; /* the gaps after samples that may be of a waiting thread */
-    int64_t thread_count;
-    int64_t weight;    /* of the last sample that had any */
-    bool weights_vary; /* so that they were measured, and are no timer's setting */
+    struct selected_values rounds_ns; /* the gaps between two samples of a waiting thread */
+    int64_t waiter_count;             /* of the threads that have such a gap */
+    int64_t weight;                   /* of the last sample that had any */
+    bool weights_vary;                /* so that they were measured, and are no timer's setting */
 };
 
 /* A thread's previous sample. */
 struct last_sample {
-    bool is_there, may_wait;
+    bool is_there, may_wait, has_waited;
     int64_t time_ns;
 };
 
@@ -36,7 +36,7 @@ void spacing_note(struct spacing *spacing, struct last_sample *last, const struc
 int64_t spacing_stated_ns(const struct spacing *spacing);
 
 /* The mean time from round to round, or 0 if the weights are right as they are. */
-int64_t spacing_measured_ns(const struct spacing *spacing);
+int64_t spacing_measured_ns(const struct spacing *spacing, bool is_wall_time);
 
 void spacing_clear(struct spacing *spacing);
 

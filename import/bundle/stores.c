@@ -171,11 +171,14 @@ static void warn_of_unknown_types(struct writer *writer, const struct store *sto
 {
     for (size_t i = 0; i < store->columns.count; i++) {
         const struct store_column *column = &store->columns.items[i];
-        if (column->type.encoding == ENCODED_UNKNOWN && table_reads_column(table, i))
-            writer_warn(writer, "type-unknown",
-                        "cells of types that are not known show the number that is stored, which "
-                        "may stand for something else; the first is %s in %s, of type %s",
-                        column->mnemonic, store->schema, column->type_name.text);
+        if (column->type.encoding != ENCODED_UNKNOWN || !table_reads_column(table, i))
+            continue;
+        char *name = string_printf("type-unknown:%s", column->type_name.text);
+        writer_warn(writer, name,
+                    "the type of %s in %s is not known, so its cells show the number that is "
+                    "stored, which may stand for something else",
+                    column->mnemonic, store->schema);
+        free(name);
     }
 }
 

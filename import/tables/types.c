@@ -38,11 +38,12 @@ static const struct {
     {{ENCODED_NUMBER, CELL_INTEGER, 8},
      "MachAbsoluteTime MachContinuousTime MachTimebaseInfo ThreadID KDebugStringID "
      "SystemCallReturnCode SizeInPages *PerSecond SamplingFrequency GraphicsDriverCounter "
-     "PrototypeValue",
+     "PrototypeValue VisualConnectionUUID64 DisplayedSurfaceIOSurface",
      "uint64 syscall-return"},
     {{ENCODED_NUMBER, CELL_INTEGER, 4},
      "Boolean GenericUInt32 SchedulingPriority EventCount FileDescriptor ProcessUID GPUFrameNumber "
-     "KDebugClass KDebugSubclass KDebugCode KDebugFunction *Level RenderingBufferDepth *ID",
+     "KDebugClass KDebugSubclass KDebugCode KDebugFunction *Level RenderingBufferDepth "
+     "MetalWorkloadPriority *ID",
      "boolean uint32 sched-priority event-count fd process-uid *-id *-identifier *-level *-depth "
      "connection-uuid64 metal-workload-priority"},
     {{ENCODED_NUMBER, CELL_HEX, 8}, "", "register-content mach-o-vm-offset eight-byte-array"},

@@ -277,8 +277,8 @@ TEST(cells_read_as_their_types_say_and_an_unknown_type_is_told_of)
     assert_string_equal(SQL("SELECT fields FROM intervals", "typed.trace"),
                         "{\"state\":\"Minimum\",\"local\":\"*:5353\",\"remote\":\"10.0.0.1:443\","
                         "\"cputime\":2500000,\"seen\":19600501291,\"size\":5368709120,\"odd\":7}");
-    assert_contains(SQL("SELECT detail FROM warnings", "typed.trace"),
-                    "odd in things, of type XRNoveltyTypeID");
+    assert_contains(SQL("SELECT name, detail FROM warnings", "typed.trace"),
+                    "XRNoveltyTypeID|the type of odd in things");
     const char *screen = RUN("render", "--size=200x30", "--keys=j4", "typed.trace").out;
     assert_contains(screen, "cputime=2.50 ms  seen=19.600 501 s  size=5.00 GiB");
 }

@@ -74,8 +74,9 @@ void catalog_print_help(FILE *out, const struct command *command)
     for (size_t i = 0; catalog[i]; i++)
         print_synopsis(out, catalog[i]);
     print_options(out, command->options | UNIVERSAL_OPTIONS);
-    fputs("\nA FILE is known by its content, may be zipped or gzipped, and - is stdin.\n"
-          "`lanescope COMMAND --help` lists a command's options. In the program, ? lists the "
-          "keys.\n",
-          out);
+    fputs(
+        "\nA FILE is known by its content, may be compressed or in a zip or tar, and - is stdin.\n"
+        "`lanescope COMMAND --help` lists a command's options. In the program, ? lists the "
+        "keys.\n",
+        out);
 }
