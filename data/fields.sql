@@ -2,6 +2,6 @@
 CREATE TABLE IF NOT EXISTS ls_field (
     kind INTEGER NOT NULL,
     name TEXT NOT NULL,
-    form INTEGER NOT NULL,
+    notation INTEGER NOT NULL,
     PRIMARY KEY (kind, name)
 ) WITHOUT ROWID;

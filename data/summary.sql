@@ -1,4 +1,4 @@
--- The index by lane and time. core/summary/ defines the blobs.
+-- The index by lane and time. core/index/ defines the blobs.
 
 CREATE TABLE ls_chunk (
     id     INTEGER PRIMARY KEY,

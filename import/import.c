@@ -1,13 +1,14 @@
 /* Hands each input to its importer, and finishes what they share. */
 #include "import/import.h"
 
+#include "core/base/spill_file.h"
+#include "import/common/io/inflate.h"
 #include "import/demo/demo.h"
 #include "import/input.h"
-#include "import/io/inflate.h"
-#include "import/io/temporary.h"
+#include "import/instruments/tables/mapping.h"
+#include "import/instruments/xctrace/xctrace.h"
 #include "import/package/package.h"
 #include "import/refusal.h"
-#include "import/xctrace/xctrace.h"
 
 #include <sys/stat.h>
 
@@ -30,14 +31,14 @@ static bool restore(struct import *import, struct source *source, struct error *
 {
     if (import->request->inputs.count > 1)
         return FAIL(error, "a saved database must be opened alone");
-    struct draft draft = {0};
+    struct temp_file temp = {0};
     struct trace *saved =
-        draft_begin_temporary(&draft, error) && temporary_fill(draft.descriptor, source, error)
-            ? load_open_saved(draft.path, import->request->run, error)
+        temp_file_create(&temp, error) && source_copy(source, temp.descriptor, error)
+            ? load_open_saved(temp.path, import->request->run, error)
             : NULL;
     import->is_restored = saved && writer_restore(import->writer, &saved->db, error);
     trace_close(saved);
-    draft_end(&draft);
+    temp_file_remove(&temp);
     return import->is_restored;
 }
 

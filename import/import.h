@@ -2,7 +2,7 @@
 #ifndef IMPORT_IMPORT_H
 #define IMPORT_IMPORT_H
 
-#include "core/load.h"
+#include "core/load/load.h"
 
 extern const struct loader import_loader;
 

@@ -1,15 +1,17 @@
 #include "import/input.h"
 
 #include "core/base/arith.h"
-#include "core/format.h"
-#include "import/archive/archive.h"
-#include "import/bundle/bundle.h"
-#include "import/io/inflate.h"
-#include "import/json/formats.h"
+#include "core/store/format.h"
+#include "import/chrome/importer.h"
+#include "import/common/io/inflate.h"
+#include "import/instruments/archive/archive.h"
+#include "import/instruments/bundle/importer.h"
+#include "import/instruments/xctrace/xctrace.h"
 #include "import/kdebug/kdebug.h"
+#include "import/oslog/log_show.h"
+#include "import/perf/perf.h"
 #include "import/refusal.h"
-#include "import/text/formats.h"
-#include "import/xctrace/xctrace.h"
+#include "import/stacks/importers.h"
 
 #include <sys/stat.h>
 

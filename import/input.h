@@ -2,7 +2,7 @@
 #ifndef IMPORT_INPUT_H
 #define IMPORT_INPUT_H
 
-#include "import/importer.h"
+#include "import/common/importer.h"
 
 /* A zip of a tar of a zipped bundle. */
 #define MAX_WRAPPINGS 3

@@ -1,9 +1,9 @@
 #include "import/refusal.h"
 
-#include "core/format.h"
-#include "import/io/lines.h"
+#include "core/store/format.h"
+#include "import/common/io/lines.h"
 #include "import/kdebug/container.h"
-#include "import/text/formats.h"
+#include "import/stacks/importers.h"
 
 #define LFS_OPENING "version https://git-lfs."
 #define LFS_REMEDY "a Git LFS pointer, and not the file itself; fetch that with `git lfs pull`"

@@ -2,7 +2,7 @@
 #ifndef IMPORT_REFUSAL_H
 #define IMPORT_REFUSAL_H
 
-#include "import/importer.h"
+#include "import/common/importer.h"
 
 /* For an input that no importer took. Sets the error if it is something that we know of. */
 void refusal_explain(const struct input *input, const char *path, struct error *error);

@@ -1,7 +1,7 @@
 /* The only file that sees both the importers and the screen. */
 #include "import/import.h"
-#include "tui/cli/cli.h"
-#include "tui/signals.h"
+#include "tui/commands/dispatch.h"
+#include "tui/screen/signals.h"
 
 #include <locale.h>
 

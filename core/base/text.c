@@ -3,6 +3,7 @@
 #include "core/base/alloc.h"
 #include "core/base/utf8.h"
 
+#include <limits.h>
 #include <stdio.h>
 
 bool text_starts_with(struct text text, const char *prefix)
@@ -228,4 +229,13 @@ char *string_printf(const char *format, ...)
     buffer_vprintf(&buffer, format, arguments);
     va_end(arguments);
     return buffer.data;
+}
+
+bool text_to_positive(struct text text, int *number)
+{
+    uint64_t parsed;
+    if (!text_to_uint(text, &parsed) || parsed < 1 || parsed > INT_MAX)
+        return false;
+    *number = (int)parsed;
+    return true;
 }

@@ -51,6 +51,7 @@ struct text next_word(const char **list);
 
 /* Accepts decimal digits and nothing else. */
 bool text_to_uint(struct text text, uint64_t *number);
+bool text_to_positive(struct text text, int *number);
 
 /* A terminated copy, which the caller frees. */
 char *text_copy(struct text text);

@@ -2,7 +2,7 @@
 #ifndef CORE_QUERY_ADVICE_H
 #define CORE_QUERY_ADVICE_H
 
-#include "core/trace.h"
+#include "core/store/trace.h"
 
 enum lack {
     LACK_SAMPLES,

@@ -103,21 +103,22 @@ void event_visit_fields(struct trace *trace, string_id fields,
         visit(context, db_text(row, 0), db_value(row, 1));
 }
 
-static enum form form_of(struct trace *trace, string_id kind, struct text name)
+static enum notation notation_of(struct trace *trace, string_id kind, struct text name)
 {
     struct db *db = &trace->db;
     if (!db_number(db, "SELECT count(*) FROM sqlite_master WHERE name = 'ls_field'"))
-        return FORM_UNKNOWN;
-    sqlite3_stmt *row = DB_QUERY(db, "SELECT form FROM ls_field WHERE kind = ? AND name = ?",
+        return NOTATION_UNKNOWN;
+    sqlite3_stmt *row = DB_QUERY(db, "SELECT notation FROM ls_field WHERE kind = ? AND name = ?",
                                  id_value(kind), text_value(name));
-    const uint32_t form = db_step(db, row) ? db_id(row, 0) : FORM_UNKNOWN;
-    return form < FORM_LIMIT ? (enum form)form : FORM_UNKNOWN;
+    const uint32_t notation = db_step(db, row) ? db_id(row, 0) : NOTATION_UNKNOWN;
+    return notation < NOTATION_LIMIT ? (enum notation)notation : NOTATION_UNKNOWN;
 }
 
 void event_add_field(struct buffer *out, struct trace *trace, string_id kind, struct text name,
                      struct value value)
 {
-    form_add(out, value, value.type == VALUE_TEXT ? FORM_UNKNOWN : form_of(trace, kind, name));
+    notation_add(out, value,
+                 value.type == VALUE_TEXT ? NOTATION_UNKNOWN : notation_of(trace, kind, name));
 }
 
 struct owner_info owner_lookup(struct trace *trace, owner_id owner)

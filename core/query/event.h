@@ -2,8 +2,8 @@
 #ifndef CORE_QUERY_EVENT_H
 #define CORE_QUERY_EVENT_H
 
-#include "core/form.h"
-#include "core/trace.h"
+#include "core/model/notation.h"
+#include "core/store/trace.h"
 
 /* What a table has no column for is 0, or NO_CPU, or NO_DURATION. */
 struct event {

@@ -1,14 +1,14 @@
 #include "core/query/extra_lane.h"
 
-#include "core/summary/summarize.h"
+#include "core/index/summarize.h"
 
-/* The spool holds just this lane, under an id of its own. */
-#define SPOOLED_LANE 1
+/* The sort holds just this lane, under an id of its own. */
+#define SORTED_LANE 1
 
 void extra_lane_begin(struct extra_lane *extra, struct trace *trace)
 {
     *extra = (struct extra_lane){.trace = trace};
-    spool_init(&extra->spool, SPOOL_DEFAULT_LIMIT);
+    mark_sort_init(&extra->sort, MARK_SORT_DEFAULT_LIMIT);
     if (!trace->scratch.handle && db_open(&trace->scratch, NULL, DB_SCRATCH))
         track_create_tables(&trace->scratch);
 }
@@ -18,7 +18,7 @@ void extra_lane_add(struct extra_lane *extra, const struct mark *mark)
     if (mark->start_ns < 0 || mark->start_ns > TIME_LIMIT_NS || mark->duration_ns < 0 ||
         mark->duration_ns > TIME_LIMIT_NS - mark->start_ns)
         return;
-    spool_add(&extra->spool, SPOOLED_LANE, mark);
+    mark_sort_add(&extra->sort, SORTED_LANE, mark);
     extra->mark_count++;
 }
 
@@ -35,14 +35,14 @@ lane_id extra_lane_finish(struct extra_lane *extra, const struct lane *model,
                         .event_count = extra->mark_count,
                         .next_sibling = trace->lanes.items[ROOT_LANE].first_child};
     struct merge marks = {0};
-    spool_read(&extra->spool, SPOOLED_LANE, &marks);
+    mark_sort_read(&extra->sort, SORTED_LANE, &marks);
     const struct summary_job job = {&trace->scratch, &lane, &marks, progress};
     const bool is_done = lane.kind == LANE_COUNTER
                              ? summarize_levels(&job, trace->extent.end_ns - 1)
                              : summarize_packed(&job);
     merge_clear(&marks);
-    if (!db_ok(&extra->spool.db))
-        error_set(&trace->scratch.error, "%s", extra->spool.db.error.message);
+    if (!db_ok(&extra->sort.db))
+        error_set(&trace->scratch.error, "%s", extra->sort.db.error.message);
     extra_lane_discard(extra);
     if (!is_done || !lane.drawn_from) {
         track_drop_lane(&trace->scratch, lane.id);
@@ -56,7 +56,7 @@ lane_id extra_lane_finish(struct extra_lane *extra, const struct lane *model,
 
 void extra_lane_discard(struct extra_lane *extra)
 {
-    spool_clear(&extra->spool);
+    mark_sort_clear(&extra->sort);
 }
 
 void extra_lane_remove(struct trace *trace, lane_id id)

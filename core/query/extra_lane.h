@@ -4,12 +4,12 @@
 #define CORE_QUERY_EXTRA_LANE_H
 
 #include "core/base/progress.h"
-#include "core/summary/spool.h"
-#include "core/trace.h"
+#include "core/index/mark_sort.h"
+#include "core/store/trace.h"
 
 struct extra_lane {
     struct trace *trace;
-    struct spool spool;
+    struct mark_sort sort;
     int64_t mark_count;
 };
 

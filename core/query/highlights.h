@@ -2,7 +2,7 @@
 #ifndef CORE_QUERY_HIGHLIGHTS_H
 #define CORE_QUERY_HIGHLIGHTS_H
 
-#include "core/trace.h"
+#include "core/store/trace.h"
 
 bool highlights_has_allocations(struct trace *trace);
 

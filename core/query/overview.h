@@ -3,7 +3,7 @@
 #define CORE_QUERY_OVERVIEW_H
 
 #include "core/query/result.h"
-#include "core/trace.h"
+#include "core/store/trace.h"
 
 enum fact_column {
     FACT_SECTION,

@@ -2,8 +2,8 @@
 #ifndef CORE_QUERY_RANGES_H
 #define CORE_QUERY_RANGES_H
 
+#include "core/index/track.h"
 #include "core/query/pace.h"
-#include "core/summary/track.h"
 
 /* In order, with gaps between them, and none empty. A zeroed set holds no time. */
 struct range_set {

@@ -7,7 +7,7 @@
 #define CORE_QUERY_SELECTION_H
 
 #include "core/query/ranges.h"
-#include "core/trace.h"
+#include "core/store/trace.h"
 
 struct selected_owner {
     bool is_selected;

@@ -4,7 +4,7 @@
 
 #include "core/base/progress.h"
 #include "core/query/result.h"
-#include "core/trace.h"
+#include "core/store/trace.h"
 
 struct sql_request {
     const char *sql;    /* one statement */

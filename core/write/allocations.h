@@ -2,7 +2,7 @@
 #ifndef CORE_WRITE_ALLOCATIONS_H
 #define CORE_WRITE_ALLOCATIONS_H
 
-#include "core/allocation.h"
+#include "core/model/allocation.h"
 #include "core/write/writer.h"
 
 struct allocation_stat {

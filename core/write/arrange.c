@@ -178,7 +178,7 @@ static void weigh_by_counter(struct writer *writer, struct lane *process)
         return;
     struct merge values = {0};
     double busy_ns = 0;
-    spool_read(&writer->spool, first->id, &values);
+    mark_sort_read(&writer->sort, first->id, &values);
     for (const struct mark *value; (value = merge_next(&values));)
         busy_ns +=
             value->level / 100 * (double)(value->duration_ns ? value->duration_ns : NS_PER_S);

@@ -23,7 +23,7 @@ struct bulk_table {
 };
 
 /* Rows for a table, or else a task. */
-struct job {
+struct bulk_job {
     struct bulk_table *table;
     struct batch batch;
     void (*task)(void *context);
@@ -39,12 +39,12 @@ struct bulk {
 
     pthread_mutex_t lock; /* over the rest */
     pthread_cond_t changed;
-    struct job queue[QUEUE_LENGTH];
+    struct bulk_job queue[QUEUE_LENGTH];
     size_t queued_count, written_count; /* since the start; the queue lies between them */
     bool is_closing;
 };
 
-static void do_job(struct bulk *bulk, struct job *job)
+static void do_job(struct bulk *bulk, struct bulk_job *job)
 {
     if (job->table)
         inserter_write(&job->table->inserter, bulk->db, &job->batch);
@@ -62,7 +62,7 @@ static void *work(void *context)
             pthread_cond_wait(&bulk->changed, &bulk->lock);
             continue;
         }
-        struct job *job = &bulk->queue[bulk->written_count % QUEUE_LENGTH];
+        struct bulk_job *job = &bulk->queue[bulk->written_count % QUEUE_LENGTH];
         pthread_mutex_unlock(&bulk->lock);
         do_job(bulk, job);
         pthread_mutex_lock(&bulk->lock);
@@ -119,9 +119,9 @@ static void enqueue(struct bulk *bulk, struct bulk_table *table, void (*task)(vo
 {
     pthread_mutex_lock(&bulk->lock);
     wait_for_backlog(bulk, QUEUE_LENGTH - 1);
-    struct job *slot = &bulk->queue[bulk->queued_count++ % QUEUE_LENGTH];
+    struct bulk_job *slot = &bulk->queue[bulk->queued_count++ % QUEUE_LENGTH];
     const struct batch emptied = slot->batch;
-    *slot = (struct job){table, table ? table->filling : emptied, task, context};
+    *slot = (struct bulk_job){table, table ? table->filling : emptied, task, context};
     if (table)
         table->filling = emptied;
     if (!bulk->has_worker) {

@@ -1,6 +1,5 @@
 #include "core/write/custom.h"
 
-#include "core/write/dyld.h"
 #include "core/write/internal.h"
 #include "data/embedded.h"
 
@@ -35,7 +34,7 @@ static bool claim_name(struct writer *writer, const char *name, struct error *er
     sqlite3_stmt *row =
         DB_QUERY(&writer->db, "SELECT 1 FROM sqlite_master WHERE name = ? COLLATE NOCASE",
                  string_value(name));
-    const bool is_taken = db_step(&writer->db, row) || strcasecmp(name, DYLD_TABLE) == 0;
+    const bool is_taken = db_step(&writer->db, row);
     sqlite3_reset(row);
     return !is_taken || FAIL(error, "there is already a table named %s", name);
 }
@@ -132,10 +131,11 @@ bool writer_add_view(struct writer *writer, const struct custom_view *view, stru
     return true;
 }
 
-void writer_set_form(struct writer *writer, string_id kind, const char *field, enum form form)
+void writer_set_notation(struct writer *writer, string_id kind, const char *field,
+                         enum notation notation)
 {
     bulk_sync(writer->bulk);
     db_script(&writer->db, embedded_fields_sql);
     DB_RUN(&writer->db, "REPLACE INTO ls_field VALUES (?, ?, ?)", id_value(kind),
-           string_value(field), int_value(form));
+           string_value(field), int_value(notation));
 }

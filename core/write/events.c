@@ -63,7 +63,7 @@ static void add_mark(struct writer *writer, const struct mark *mark, int64_t bus
     lane->event_count++;
     lane->busy = saturating_add(lane->busy, busy);
     if (lane->role != ROLE_HIDDEN && !writer->is_adding_tips)
-        spool_add(&writer->spool, mark->lane, mark);
+        mark_sort_add(&writer->sort, mark->lane, mark);
     if (writer->preview)
         preview_add(writer, mark, busy);
 }

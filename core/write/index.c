@@ -1,8 +1,8 @@
-/* Gives every lane its tracks: leaves from their spooled marks, and groups from their children. */
+/* Gives every lane its tracks: leaves from their sorted marks, and groups from their children. */
 #include "core/base/arith.h"
-#include "core/summary/pyramid.h"
-#include "core/summary/summarize.h"
-#include "core/summary/sweep.h"
+#include "core/index/pyramid.h"
+#include "core/index/summarize.h"
+#include "core/index/sweep.h"
 #include "core/write/internal.h"
 
 /* A load's scale is its peak when the whole run is seen this many cells wide, or up to twice. */
@@ -108,7 +108,7 @@ static bool index_lane(struct indexer *indexer, lane_id id)
     if (lane->first_child) {
         is_done = index_group(indexer, &job);
     } else {
-        spool_read(&writer->spool, id, &marks);
+        mark_sort_read(&writer->sort, id, &marks);
         const int64_t round_ns = lane->kind == LANE_SAMPLES ? writer->events.round_ns : 0;
         is_done = lane->kind == LANE_COUNTER ? summarize_levels(&job, indexer->extent.end_ns)
                   : round_ns                 ? summarize_rounds(&job, round_ns)

@@ -2,9 +2,9 @@
 #ifndef CORE_WRITE_INTERNAL_H
 #define CORE_WRITE_INTERNAL_H
 
-#include "core/summary/spool.h"
+#include "core/index/mark_sort.h"
+#include "core/live/preview.h"
 #include "core/write/bulk.h"
-#include "core/write/preview.h"
 #include "core/write/spacing.h"
 
 struct string_pool {
@@ -96,7 +96,7 @@ struct writer {
     ARRAY(struct lane_home) homes; /* by id */
     struct map lane_keys;
     struct interner heading_titles;
-    struct spool spool;
+    struct mark_sort sort;
     struct range extent; /* of the events so far; ends before it starts if there are none */
     owner_id main_process;
 };

@@ -1,8 +1,8 @@
 /* Images, frames, and the prefix tree of stacks. Each is written when it is first seen. */
 #include "core/base/arith.h"
 #include "core/base/utf8.h"
-#include "core/format.h"
-#include "core/summary/varint.h"
+#include "core/index/varint.h"
+#include "core/store/format.h"
 #include "core/write/internal.h"
 
 /* A new stack adds a chain of nodes, each numbered right after its caller. Those are marked so in

@@ -1,7 +1,8 @@
 /* The writer's life: start, progress, and the order in which a database is finished. */
 #include "core/base/arith.h"
-#include "core/format.h"
+#include "core/store/format.h"
 #include "core/write/internal.h"
+#include "data/embedded.h"
 
 struct writer *writer_new(const char *path, const struct writer_options *options,
                           struct error *error)
@@ -14,13 +15,14 @@ struct writer *writer_new(const char *path, const struct writer_options *options
     writer->facts.weight_unit = UNIT_SAMPLES;
     if (db_open(&writer->db, path, DB_WRITE))
         format_create(&writer->db);
+    db_script(&writer->db, embedded_dyld_sql);
     if (!db_ok(&writer->db)) {
         error_set(error, "cannot write %s: %s", path, writer->db.error.message);
         writer_free(writer);
         return NULL;
     }
     writer->bulk = bulk_new(&writer->db);
-    spool_init(&writer->spool, SPOOL_DEFAULT_LIMIT);
+    mark_sort_init(&writer->sort, MARK_SORT_DEFAULT_LIMIT);
     strings_init(writer);
     owners_init(writer);
     stacks_init(writer);
@@ -34,9 +36,9 @@ static bool explain_failure(struct writer *writer, struct error *error)
     if (writer->is_cancelled)
         return FAIL(error, "cancelled");
     bulk_sync(writer->bulk);
-    if (!db_ok(&writer->spool.db))
+    if (!db_ok(&writer->sort.db))
         return FAIL(error, "cannot write a temporary file: %s; free some space or set TMPDIR",
-                    writer->spool.db.error.message);
+                    writer->sort.db.error.message);
     return FAIL(error, "cannot write the database: %s", writer->db.error.message);
 }
 
@@ -44,7 +46,7 @@ bool writer_progress(struct writer *writer, const char *stage, double fraction, 
 {
     if (!progress_report(&writer->options.progress, stage, fraction))
         writer->is_cancelled = true;
-    if (writer->is_cancelled || bulk_has_failed(writer->bulk) || !db_ok(&writer->spool.db))
+    if (writer->is_cancelled || bulk_has_failed(writer->bulk) || !db_ok(&writer->sort.db))
         return explain_failure(writer, error);
     return true;
 }
@@ -119,9 +121,9 @@ bool writer_finish(struct writer *writer, struct error *error)
     writer_store_outline(writer, extent);
     bulk_sync(writer->bulk);
     /* A watcher is better off with its last preview than with tracks that lack marks. */
-    if (!writer->is_cancelled && db_ok(&writer->spool.db))
+    if (!writer->is_cancelled && db_ok(&writer->sort.db))
         commit(writer);
-    if (writer->is_cancelled || !db_ok(&writer->db) || !db_ok(&writer->spool.db))
+    if (writer->is_cancelled || !db_ok(&writer->db) || !db_ok(&writer->sort.db))
         return explain_failure(writer, error);
     return true;
 }
@@ -133,7 +135,7 @@ void writer_free(struct writer *writer)
     bulk_free(writer->bulk);
     preview_free(writer->preview);
     db_close(&writer->db);
-    spool_clear(&writer->spool);
+    mark_sort_clear(&writer->sort);
     strings_clear(writer);
     owners_clear(writer);
     stacks_clear(writer);

@@ -7,8 +7,8 @@
 #define CORE_WRITE_WRITER_H
 
 #include "core/base/progress.h"
-#include "core/form.h"
-#include "core/model.h"
+#include "core/model/model.h"
+#include "core/model/notation.h"
 
 #define MAX_TEXT_BYTES 65536 /* longer text is cut, with a warning */
 
@@ -126,6 +126,10 @@ struct text writer_name_text(const struct writer *writer, string_id name);
 /* ---- Threads and processes ---- */
 
 owner_id writer_thread(struct writer *writer, int64_t pid, int64_t tid);
+
+/* Moves a thread that was made with NO_PID into a process, with all its events so far. Keep using
+ * its id: writer_thread() does not find it by the new pid. */
+void writer_move_thread(struct writer *writer, owner_id thread, int64_t pid);
 owner_id writer_process(struct writer *writer, int64_t pid);
 
 int64_t writer_pid(const struct writer *writer, owner_id owner);
@@ -216,7 +220,8 @@ void writer_add_interval(struct writer *writer, const struct interval_kind *kind
                          const struct interval *interval);
 
 /* Says how a number among the `fields` of a kind of interval reads. */
-void writer_set_form(struct writer *writer, string_id kind, const char *field, enum form form);
+void writer_set_notation(struct writer *writer, string_id kind, const char *field,
+                         enum notation notation);
 
 /* For separate beginnings and ends, see pairing.h. */
 struct signpost {

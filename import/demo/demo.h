@@ -2,7 +2,7 @@
 #ifndef IMPORT_DEMO_DEMO_H
 #define IMPORT_DEMO_DEMO_H
 
-#include "core/load.h"
+#include "core/load/load.h"
 
 /* With a feed that is watched, it is written at its own pace. */
 void demo_write(struct writer *writer, const struct feed *feed);

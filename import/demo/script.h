@@ -3,7 +3,7 @@
 #ifndef IMPORT_DEMO_SCRIPT_H
 #define IMPORT_DEMO_SCRIPT_H
 
-#include "core/load.h"
+#include "core/load/load.h"
 
 struct script {
     ARRAY(struct cue) cues;

@@ -1,7 +1,6 @@
 #include "import/kdebug/decoder.h"
 
 #include "core/base/arith.h"
-#include "core/write/dyld.h"
 #include "import/kdebug/container.h"
 #include "import/kdebug/machine.h"
 #include "import/kdebug/sorter.h"
@@ -32,8 +31,8 @@ static void settle_timebase(struct decoder *decoder)
 {
     const struct capture_clock *clock = &decoder->container.clock;
     const struct decoder_options *options = &decoder->options;
-    if (options->numerator && options->denominator) {
-        decoder->machine.timebase = (struct timebase){options->numerator, options->denominator};
+    if (options->timebase.numerator && options->timebase.denominator) {
+        decoder->machine.timebase = options->timebase;
         return;
     }
     decoder->machine.timebase = (struct timebase){clock->numerator, clock->denominator};
@@ -181,7 +180,6 @@ struct decoder *decoder_new(struct writer *writer, const struct decoder_options 
                 options->sort_window ? options->sort_window : DEFAULT_SORT_WINDOW);
     machine_init(&decoder->machine, writer, &options->observer);
     decoder->machine.symbols.paths = options->symbols;
-    writer_add_dyld_table(writer);
     set_hooks(decoder, FIRST_HOLD_NS);
     return decoder;
 }

@@ -7,7 +7,7 @@
 #ifndef IMPORT_KDEBUG_DECODER_H
 #define IMPORT_KDEBUG_DECODER_H
 
-#include "core/load.h"
+#include "core/load/load.h"
 #include "import/kdebug/record.h"
 
 #define DEFAULT_SORT_WINDOW (1 << 19)
@@ -22,8 +22,8 @@ struct decoder_observer {
 };
 
 struct decoder_options {
-    uint32_t numerator, denominator; /* ns for each tick; zeros to trust the capture */
-    size_t sort_window;              /* records held back for sorting; 0 for the default */
+    struct timebase timebase; /* zeros to trust the capture */
+    size_t sort_window;       /* records held back for sorting; 0 for the default */
     struct decoder_observer observer;
     struct path_list symbols;
     bool is_watched; /* someone waits to see each record, so none is held back for long */

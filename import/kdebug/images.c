@@ -1,5 +1,5 @@
 /* The images that dyld has announced in each process, by load address. */
-#include "import/io/sorted.h"
+#include "import/common/sorted.h"
 #include "import/kdebug/machine.h"
 
 #define MAX_IMAGES_IN_PROCESS 16384

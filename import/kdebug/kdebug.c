@@ -1,12 +1,11 @@
 /* Feeds the decoder a file, or the raw capture in a bundle that Instruments never analysed. */
 #include "import/kdebug/kdebug.h"
 
-#include "import/bundle/bundle.h"
-#include "import/bundle/problems.h"
-#include "import/bundle/runs.h"
+#include "import/instruments/bundle/problems.h"
+#include "import/instruments/bundle/runs.h"
+#include "import/instruments/metadata/bundle.h"
 #include "import/kdebug/container.h"
 #include "import/kdebug/decoder.h"
-#include "import/package/package.h"
 
 #define PIECE_BYTES (256 << 10)
 #define MAX_CODES_BYTES (64 << 20)
@@ -73,18 +72,33 @@ static bool feed_all(struct decoder *decoder, struct source *source, struct writ
     return may_go_on && decoder_finish(decoder, error);
 }
 
+bool kdebug_read_timebase(const struct import_options *options, struct timebase *timebase,
+                          struct error *error)
+{
+    const char *value = import_option_value(options, "timebase");
+    const size_t slash = value ? strcspn(value, "/") : 0;
+    int numerator = 0, denominator = 0;
+    if (value && !(text_to_positive((struct text){value, slash}, &numerator) &&
+                   text_to_positive(text_skip(text_of(value), slash + 1), &denominator)))
+        return FAIL(error, "--timebase takes a fraction such as 125/3, not '%s'", value);
+    *timebase = (struct timebase){(uint32_t)numerator, (uint32_t)denominator};
+    return true;
+}
+
 static bool load_capture(struct import *import, struct source *source, int run, struct error *error)
 {
     const struct load_request *request = import->request;
-    const struct decoder_options options = {.numerator = (uint32_t)request->timebase.numerator,
-                                            .denominator = (uint32_t)request->timebase.denominator,
-                                            .observer = packages_observer(import->packages),
-                                            .symbols = request->symbols,
-                                            .is_watched = request->feed.goes_on != NULL};
+    const struct path_list codes = import_option_values(&request->options, "codes");
+    struct decoder_options options = {.symbols = request->symbols,
+                                      .is_watched = request->feed.goes_on != NULL};
+    if (!kdebug_read_timebase(&request->options, &options.timebase, error))
+        return false;
+    if (import->kdebug_observer)
+        options.observer = *import->kdebug_observer;
     struct decoder *decoder = decoder_new(import->writer, &options);
     bool is_loaded = true;
-    for (size_t i = 0; is_loaded && i < request->codes.count; i++)
-        is_loaded = add_codes(decoder, request->codes.items[i], error);
+    for (size_t i = 0; is_loaded && i < codes.count; i++)
+        is_loaded = add_codes(decoder, codes.items[i], error);
     is_loaded = is_loaded && feed_all(decoder, source, import->writer, error);
 
     if (request->inputs.count == 1)

@@ -10,14 +10,14 @@
 #define PLAUSIBLE_CPU_LIMIT 256
 #define PLAUSIBLE_TICK_STEP (UINT64_C(1) << 36) /* over a minute */
 
-struct layout {
+struct legacy_layout {
     size_t header_bytes;
     bool is_64_bit;
 };
 
 /* In order of likelihood. Most 32-bit systems do not pad the header. */
-static const struct layout version_0_layouts[] = {{4, true}, {4, false}};
-static const struct layout version_1_layouts[] = {{24, true}, {20, false}, {24, false}};
+static const struct legacy_layout version_0_layouts[] = {{4, true}, {4, false}};
+static const struct legacy_layout version_1_layouts[] = {{24, true}, {20, false}, {24, false}};
 
 static bool is_version_1(struct text head)
 {
@@ -33,7 +33,7 @@ static bool is_process_name(struct text name)
 }
 
 /* How many of the first entries name a thread, or -1 if any is neither that nor unused. */
-static int judge_threads(struct text head, struct layout layout, uint32_t thread_count)
+static int judge_threads(struct text head, struct legacy_layout layout, uint32_t thread_count)
 {
     struct bytes map = bytes_at(head, layout.header_bytes);
     const size_t size = thread_entry_size(layout.is_64_bit);
@@ -67,13 +67,13 @@ static int judge_records(struct text head, uint64_t offset, bool is_64_bit)
     return score;
 }
 
-static struct text thread_map(struct text head, struct layout layout, uint32_t thread_count)
+static struct text thread_map(struct text head, struct legacy_layout layout, uint32_t thread_count)
 {
     struct bytes map = bytes_at(head, layout.header_bytes);
     return bytes_take(&map, thread_count * thread_entry_size(layout.is_64_bit));
 }
 
-static uint64_t map_end(struct layout layout, uint32_t thread_count)
+static uint64_t map_end(struct legacy_layout layout, uint32_t thread_count)
 {
     return layout.header_bytes + thread_count * thread_entry_size(layout.is_64_bit);
 }
@@ -88,7 +88,7 @@ static struct text cpu_map(struct text head, uint64_t offset)
     return bytes_take(&map, count * CPU_ENTRY_BYTES);
 }
 
-static uint64_t records_offset(struct text head, struct layout layout, uint32_t thread_count)
+static uint64_t records_offset(struct text head, struct legacy_layout layout, uint32_t thread_count)
 {
     const uint64_t end = map_end(layout, thread_count);
     if (!is_version_1(head))
@@ -98,9 +98,10 @@ static uint64_t records_offset(struct text head, struct layout layout, uint32_t 
     return maps_end + padding_after(maps_end, PAGE_BYTES);
 }
 
-static struct layout choose_layout(struct text head, uint32_t thread_count)
+static struct legacy_layout choose_layout(struct text head, uint32_t thread_count)
 {
-    const struct layout *layouts = is_version_1(head) ? version_1_layouts : version_0_layouts;
+    const struct legacy_layout *layouts =
+        is_version_1(head) ? version_1_layouts : version_0_layouts;
     const size_t count =
         is_version_1(head) ? COUNT_OF(version_1_layouts) : COUNT_OF(version_0_layouts);
     size_t best = 0;
@@ -121,7 +122,7 @@ static struct layout choose_layout(struct text head, uint32_t thread_count)
 static void read_head(struct container *container, struct text head)
 {
     const uint32_t thread_count = container->thread_count;
-    const struct layout layout = choose_layout(head, thread_count);
+    const struct legacy_layout layout = choose_layout(head, thread_count);
     container->is_64_bit = layout.is_64_bit;
     container_read_threads(container, thread_map(head, layout, thread_count));
     if (is_version_1(head)) {

@@ -244,7 +244,7 @@ void machine_clear(struct machine *machine)
     threads_clear(machine);
     images_clear(machine);
     map_clear(&machine->serial_of_pid);
-    shelf_clear(&machine->symbols);
+    symbol_files_clear(&machine->symbols);
     codes_clear(&machine->codes);
     codes_clear(&machine->user_codes);
     map_clear(&machine->name_of_event);

@@ -9,7 +9,7 @@
 #include "import/kdebug/codes.h"
 #include "import/kdebug/decoder.h"
 #include "import/kdebug/string_table.h"
-#include "import/macho/shelf.h"
+#include "import/symbols/symbol_files.h"
 
 #define MAX_CPUS 1024
 #define CLASS_COUNT 256
@@ -17,11 +17,6 @@
 #define RECENT_CALL_COUNT 256
 #define SERIAL_UNKNOWN UINT32_MAX
 
-struct timebase {
-    uint32_t numerator, denominator;
-};
-
-/* NO_TIME beyond TIME_LIMIT_NS. */
 int64_t ticks_to_ns(struct timebase timebase, uint64_t ticks);
 
 enum span_type {
@@ -136,7 +131,7 @@ struct machine {
     struct map images_of_pid; /* -> position in `image_lists`, from 1 */
     ARRAY(struct image_list) image_lists;
     struct map serial_of_pid; /* tells apart the processes that have had it; 0 if none was met */
-    struct shelf symbols;
+    struct symbol_files symbols;
     uint64_t timer_period_ticks;
     enum unit weight_unit; /* UNIT_COUNT until a sample has weight */
 };

@@ -68,7 +68,7 @@ static void rename_thread(struct machine *machine, const struct record *record)
 }
 
 /* What the recorder found already there is no change, and gives no point. */
-static bool read_census(struct machine *machine, const struct record *record)
+static bool read_preamble(struct machine *machine, const struct record *record)
 {
     struct writer *writer = machine->writer;
     char bytes[32];
@@ -129,6 +129,6 @@ bool names_step(struct machine *machine, const struct record *record)
     case EVENT_PREVIOUS_THREAD_NAME:
         return true;
     default:
-        return read_census(machine, record);
+        return read_preamble(machine, record);
     }
 }

@@ -2,7 +2,7 @@
 #ifndef IMPORT_KDEBUG_RECORD_H
 #define IMPORT_KDEBUG_RECORD_H
 
-#include "core/model.h"
+#include "core/model/model.h"
 
 #define ARGUMENT_COUNT 4
 
@@ -51,5 +51,21 @@ static inline uint32_t debugid_event(uint32_t debugid)
 {
     return debugid & ~UINT32_C(3);
 }
+
+/* A tick is numerator / denominator ns. */
+struct timebase {
+    uint32_t numerator, denominator;
+};
+
+/* NO_TIME beyond TIME_LIMIT_NS. */
+/* The events whose debugid, under the mask, is the given one. */
+struct event_pattern {
+    uint32_t mask, debugid;
+};
+
+struct event_patterns {
+    struct event_pattern *items;
+    size_t count, capacity;
+};
 
 #endif

@@ -1,6 +1,6 @@
 /* kdebug_signpost(): the code and all four arguments are the caller's. By convention the last
  * argument is a colour, and the first tells apart intervals of one code that overlap. */
-#include "core/write/pairing.h"
+#include "import/common/pairing.h"
 #include "import/kdebug/machine.h"
 
 #include <inttypes.h>

@@ -1,6 +1,5 @@
 /* Finds the thread and the CPU of a record. A record has no pid: that comes from the thread map,
  * or from whichever later record gives it away. */
-#include "core/write/adopt.h"
 #include "import/kdebug/machine.h"
 
 #include <inttypes.h>
@@ -58,7 +57,7 @@ void thread_learn_pid(struct machine *machine, struct thread *thread, uint64_t p
         return;
     thread->pid = (int64_t)pid;
     meet_process(machine, thread->pid);
-    writer_adopt_thread(machine->writer, thread->owner, thread->pid);
+    writer_move_thread(machine->writer, thread->owner, thread->pid);
 }
 
 struct thread *thread_in_process(struct machine *machine, uint64_t tid, int64_t pid)

@@ -8,10 +8,10 @@
 
 #define NO_VALUE ((struct operand){OPERAND_NONE})
 
-static struct operand evaluate(const struct node *node, struct evaluation *evaluation);
+static struct operand evaluate(const struct expression_node *node, struct evaluation *evaluation);
 
 /* What follows a node and its arguments. For the last argument of a call, that is after(call). */
-static const struct node *after(const struct node *node)
+static const struct expression_node *after(const struct expression_node *node)
 {
     return node + node->size;
 }
@@ -28,23 +28,24 @@ static struct operand give_up(struct evaluation *evaluation, const char *problem
 }
 
 /* Zero and the empty text are true. */
-static bool holds(const struct node *node, struct evaluation *evaluation)
+static bool holds(const struct expression_node *node, struct evaluation *evaluation)
 {
     const struct operand value = evaluate(node, evaluation);
     return value.type == OPERAND_BOOLEAN ? value.integer : value.type != OPERAND_NONE;
 }
 
-static struct operand choose(const struct node *call, struct evaluation *evaluation)
+static struct operand choose(const struct expression_node *call, struct evaluation *evaluation)
 {
-    const struct node *then = after(call + 1);
-    const struct node *chosen = holds(call + 1, evaluation) ? then : after(then);
+    const struct expression_node *then = after(call + 1);
+    const struct expression_node *chosen = holds(call + 1, evaluation) ? then : after(then);
     return chosen < after(call) ? evaluate(chosen, evaluation) : NO_VALUE;
 }
 
-static struct operand choose_case(const struct node *call, struct evaluation *evaluation)
+static struct operand choose_case(const struct expression_node *call, struct evaluation *evaluation)
 {
     const struct operand value = evaluate(call + 1, evaluation);
-    for (const struct node *key = after(call + 1); key < after(call); key = after(after(key))) {
+    for (const struct expression_node *key = after(call + 1); key < after(call);
+         key = after(after(key))) {
         const struct operand candidate = evaluate(key, evaluation);
         if (after(key) == after(call))
             return candidate; /* the default */
@@ -54,18 +55,21 @@ static struct operand choose_case(const struct node *call, struct evaluation *ev
     return NO_VALUE;
 }
 
-static bool any_is(bool truth, const struct node *call, struct evaluation *evaluation)
+static bool any_is(bool truth, const struct expression_node *call, struct evaluation *evaluation)
 {
-    for (const struct node *argument = call + 1; argument < after(call); argument = after(argument))
+    for (const struct expression_node *argument = call + 1; argument < after(call);
+         argument = after(argument))
         if (holds(argument, evaluation) == truth)
             return true;
     return false;
 }
 
-static struct operand compare_with_first(const struct node *call, struct evaluation *evaluation)
+static struct operand compare_with_first(const struct expression_node *call,
+                                         struct evaluation *evaluation)
 {
     const struct operand first = evaluate(call + 1, evaluation);
-    for (const struct node *other = after(call + 1); other < after(call); other = after(other)) {
+    for (const struct expression_node *other = after(call + 1); other < after(call);
+         other = after(other)) {
         const struct operand value = evaluate(other, evaluation);
         if (operand_equal(&first, &value) != (call->operation == OPERATION_SAME))
             return boolean(false);
@@ -73,10 +77,10 @@ static struct operand compare_with_first(const struct node *call, struct evaluat
     return boolean(true);
 }
 
-static struct operand join(const struct node *call, struct evaluation *evaluation)
+static struct operand join(const struct expression_node *call, struct evaluation *evaluation)
 {
     struct buffer joined = {0};
-    for (const struct node *part = call + 1; part < after(call); part = after(part)) {
+    for (const struct expression_node *part = call + 1; part < after(call); part = after(part)) {
         const struct operand value = evaluate(part, evaluation);
         operand_render(&value, &joined);
         if (joined.length > MAX_TEXT_BYTES) {
@@ -131,7 +135,8 @@ static struct operand combine(enum operation operation, const struct operand *a,
                             : give_up(evaluation, "a number overflows");
 }
 
-static struct operand evaluate_number(const struct node *node, struct evaluation *evaluation)
+static struct operand evaluate_number(const struct expression_node *node,
+                                      struct evaluation *evaluation)
 {
     const struct operand value = evaluate(node, evaluation);
     return value.type == OPERAND_NONE || operand_is_number(&value)
@@ -139,11 +144,12 @@ static struct operand evaluate_number(const struct node *node, struct evaluation
                : give_up(evaluation, "it calculates with something that is not a number");
 }
 
-static struct operand calculate(const struct node *call, struct evaluation *evaluation)
+static struct operand calculate(const struct expression_node *call, struct evaluation *evaluation)
 {
     const bool is_comparison = call->operation < OPERATION_ADD;
     struct operand left = evaluate_number(call + 1, evaluation);
-    for (const struct node *next = after(call + 1); next < after(call); next = after(next)) {
+    for (const struct expression_node *next = after(call + 1); next < after(call);
+         next = after(next)) {
         const struct operand right = evaluate_number(next, evaluation);
         if (left.type == OPERAND_NONE || right.type == OPERAND_NONE)
             return NO_VALUE;
@@ -154,7 +160,7 @@ static struct operand calculate(const struct node *call, struct evaluation *eval
     return is_comparison ? boolean(true) : left;
 }
 
-static struct operand evaluate(const struct node *node, struct evaluation *evaluation)
+static struct operand evaluate(const struct expression_node *node, struct evaluation *evaluation)
 {
     switch (node->operation) {
     case OPERATION_CONSTANT:

@@ -7,7 +7,7 @@
 #define MAX_NESTING 100
 #define ANY_NUMBER SIZE_MAX
 
-static const struct function {
+static const struct builtin {
     const char *name;
     enum operation operation;
     size_t fewest_arguments, most_arguments;
@@ -92,7 +92,7 @@ static bool parse_switch(struct parser *parser)
     return true;
 }
 
-static bool parse_arguments(struct parser *parser, const struct function *function)
+static bool parse_arguments(struct parser *parser, const struct builtin *function)
 {
     size_t count = 0;
     for (; parser->token.type != TOKEN_CLOSE && parser->token.type != TOKEN_END; count++)
@@ -104,13 +104,13 @@ static bool parse_arguments(struct parser *parser, const struct function *functi
     return true;
 }
 
-static struct function function_named(struct parser *parser, struct text name)
+static struct builtin function_named(struct parser *parser, struct text name)
 {
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         if (text_is(name, functions[i].name))
             return functions[i];
     error_set(&parser->expression->doubt, "the function `%.*s` is not supported", TEXT_ARGS(name));
-    return (struct function){"", OPERATION_UNKNOWN, 0, ANY_NUMBER};
+    return (struct builtin){"", OPERATION_UNKNOWN, 0, ANY_NUMBER};
 }
 
 static bool parse_call(struct parser *parser, enum operation *operation)
@@ -125,7 +125,7 @@ static bool parse_call(struct parser *parser, enum operation *operation)
     }
     if (parser->token.type != TOKEN_WORD)
         return fail_expecting(parser, "the name of a function");
-    const struct function function = function_named(parser, parser->token.text);
+    const struct builtin function = function_named(parser, parser->token.text);
     *operation = function.operation;
     advance(parser);
     return parse_arguments(parser, &function);
@@ -143,7 +143,7 @@ static struct operand constant_of(struct text word)
     return constant;
 }
 
-static bool parse_atom(struct parser *parser, struct node *node)
+static bool parse_atom(struct parser *parser, struct expression_node *node)
 {
     const struct token token = parser->token;
     if (token.type == TOKEN_VARIABLE) {
@@ -167,7 +167,7 @@ static bool parse_value(struct parser *parser)
 {
     struct expression *expression = parser->expression;
     const size_t position = expression->nodes.count;
-    struct node node = {OPERATION_CONSTANT};
+    struct expression_node node = {OPERATION_CONSTANT};
     ARRAY_PUSH(&expression->nodes, node);
     if (++parser->depth > MAX_NESTING)
         return FAIL(parser->error, "brackets nest deeper than the limit of %d", MAX_NESTING);

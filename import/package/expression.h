@@ -32,7 +32,7 @@ enum operation {
 };
 
 /* Nodes lie in prefix order: a call is followed by its arguments. */
-struct node {
+struct expression_node {
     enum operation operation;
     size_t size; /* in nodes, with all its arguments */
     size_t variable;
@@ -41,7 +41,7 @@ struct node {
 
 struct expression {
     char *source; /* the constants point into it */
-    ARRAY(struct node) nodes;
+    ARRAY(struct expression_node) nodes;
     struct error doubt; /* the first function or variable that is not known */
 };
 

@@ -7,7 +7,7 @@
 #define MAX_SLICE_VALUES 256
 
 struct instrument {
-    const struct document *document;
+    const struct package_file *file;
     const struct element *element;
     const struct schemas *schemas;
 };
@@ -30,15 +30,15 @@ static struct schema *schema_of_view(const struct instrument *instrument,
         for (size_t i = 0; i < instrument->schemas->count; i++)
             if (strcmp(instrument->schemas->items[i]->id, schema_id) == 0)
                 return instrument->schemas->items[i];
-        document_warn(
-            instrument->document, view,
+        package_file_warn(
+            instrument->file, view,
             "this <%s> was left out: %s is not a ktrace or os-signpost schema of a package",
             view->name, schema_id);
         return NULL;
     }
-    document_warn(instrument->document, view,
-                  "this <%s> was left out: no <create-table> has the id `%s`", view->name,
-                  table_id);
+    package_file_warn(instrument->file, view,
+                      "this <%s> was left out: no <create-table> has the id `%s`", view->name,
+                      table_id);
     return NULL;
 }
 
@@ -48,8 +48,8 @@ static size_t column_in(const struct instrument *instrument, const struct schema
 {
     const size_t column = element ? schema_find_column(schema, element_text(element)) : NO_COLUMN;
     if (element && column == NO_COLUMN)
-        document_warn(instrument->document, element, "the schema %s has no column `%s`", schema->id,
-                      element_text(element));
+        package_file_warn(instrument->file, element, "the schema %s has no column `%s`", schema->id,
+                          element_text(element));
     return column;
 }
 
@@ -73,9 +73,10 @@ static bool read_slices(const struct instrument *instrument, const struct schema
             continue;
         const size_t position = schema_find_column(schema, child_text(element, "column"));
         if (position == NO_COLUMN || !child_named(element, "equals")) {
-            document_warn(instrument->document, element,
-                          "this <%s> was left out: a <slice> needs a <column> of %s, and <equals>",
-                          view->name, schema->id);
+            package_file_warn(
+                instrument->file, element,
+                "this <%s> was left out: a <slice> needs a <column> of %s, and <equals>",
+                view->name, schema->id);
             return false;
         }
         const struct schema_column *column = &schema->columns.items[position];
@@ -84,9 +85,9 @@ static bool read_slices(const struct instrument *instrument, const struct schema
             ARRAY_PUSH(slice, (struct view_filter){column->mnemonic, slice_value(column, equals)});
     }
     if (slice->count > MAX_SLICE_VALUES)
-        document_warn(instrument->document, view,
-                      "this <%s> was left out: its slices have over %d values", view->name,
-                      MAX_SLICE_VALUES);
+        package_file_warn(instrument->file, view,
+                          "this <%s> was left out: its slices have over %d values", view->name,
+                          MAX_SLICE_VALUES);
     return slice->count <= MAX_SLICE_VALUES;
 }
 
@@ -123,16 +124,16 @@ static void read_plot(const struct instrument *instrument, struct schema *schema
         .instance = column_in(instrument, schema, child_named(element, "instance-by")),
     };
     /* Lanes pack what overlaps on their own, which is what `qualified-by` is for. */
-    document_check_children(instrument->document, element,
-                            "value-from color-from label-from instance-by label-format slice "
-                            "qualified-by priority-from disable-implicit-qualifier");
+    package_file_check_children(instrument->file, element,
+                                "value-from color-from label-from instance-by label-format slice "
+                                "qualified-by priority-from disable-implicit-qualifier");
     if (plot.value != NO_COLUMN) {
         const enum column_type type = schema->columns.items[plot.value].type;
         plot.is_counter = type == COLUMN_INTEGER || type == COLUMN_REAL;
     }
     if (schema->plots.count == MAX_PLOTS)
-        document_warn(instrument->document, element, "a schema can have at most %d plots",
-                      MAX_PLOTS);
+        package_file_warn(instrument->file, element, "a schema can have at most %d plots",
+                          MAX_PLOTS);
     if (schema->plots.count < MAX_PLOTS && read_slices(instrument, schema, element, &plot.slice))
         add_plot(schema, &plot);
     else
@@ -144,8 +145,8 @@ static void read_lane(const struct instrument *instrument, const struct element 
     struct schema *schema = schema_of_view(instrument, lane);
     if (!schema)
         return;
-    document_check_children(instrument->document, lane,
-                            "title table-ref base-color plot plot-template");
+    package_file_check_children(instrument->file, lane,
+                                "title table-ref base-color plot plot-template");
     EACH_ELEMENT(element, lane)
     if (element_is_among(element, "plot plot-template"))
         read_plot(instrument, schema, child_text(lane, "title"), element);
@@ -174,7 +175,7 @@ static void read_levels(const struct instrument *instrument, const struct schema
 {
     EACH_ELEMENT(level, hierarchy)
     {
-        document_check_children(instrument->document, level, "column");
+        package_file_check_children(instrument->file, level, "column");
         add_plain_column(instrument, schema, child_named(level, "column"), SUMMARY_GROUP, columns);
     }
 }
@@ -191,8 +192,8 @@ static void read_summary(const struct instrument *instrument, const struct schem
         {"count", SUMMARY_COUNT}, {"sum", SUMMARY_SUM},         {"min", SUMMARY_MIN},
         {"max", SUMMARY_MAX},     {"average", SUMMARY_AVERAGE}, {"choose-any", SUMMARY_MIN},
     };
-    document_check_children(instrument->document, element,
-                            "title count sum min max average choose-any");
+    package_file_check_children(instrument->file, element,
+                                "title count sum min max average choose-any");
     for (size_t i = 0; i < COUNT_OF(summaries); i++) {
         const struct element *of = child_named(element, summaries[i].name);
         const bool is_count = summaries[i].summary == SUMMARY_COUNT;
@@ -225,12 +226,12 @@ static bool add_under_free_name(struct writer *writer, struct custom_view view, 
 static void add_view(const struct instrument *instrument, const struct schema *schema,
                      const struct element *element, const struct view_columns *columns)
 {
-    const struct document *document = instrument->document;
+    const struct package_file *file = instrument->file;
     const char *title = child_text(element, "title");
     struct slice slice = {0};
     if (!columns->count || columns->count > MAX_COLUMNS) {
-        document_warn(document, element, "this <%s> was left out: it needs from 1 to %d columns",
-                      element->name, MAX_COLUMNS);
+        package_file_warn(file, element, "this <%s> was left out: it needs from 1 to %d columns",
+                          element->name, MAX_COLUMNS);
     } else if (read_slices(instrument, schema, element, &slice)) {
         const char *time = schema->columns.items[TIME_COLUMN].mnemonic;
         const struct custom_view view = {.table = schema->id,
@@ -239,9 +240,9 @@ static void add_view(const struct instrument *instrument, const struct schema *s
                                          .filters = slice.items,
                                          .filter_count = slice.count,
                                          .order = element_is(element, "list") ? time : NULL};
-        if (!add_under_free_name(document->writer, view, *title ? title : element->name))
-            document_warn(document, element, "this <%s> was left out: too many have its title",
-                          element->name);
+        if (!add_under_free_name(file->writer, view, *title ? title : element->name))
+            package_file_warn(file, element, "this <%s> was left out: too many have its title",
+                              element->name);
     }
     ARRAY_CLEAR(&slice);
 }
@@ -264,27 +265,27 @@ static void read_view(const struct instrument *instrument, const struct element 
             read_levels(instrument, schema, child, &columns);
         else if (!element_is_among(child, "title table-ref slice visit-on-focus "
                                           "empty-content-suggestion graph-on-lane guide"))
-            document_warn_unsupported(instrument->document, child);
+            package_file_warn_unsupported(instrument->file, child);
     }
     add_view(instrument, schema, view, &columns);
     evaluation_clear(&titles);
     ARRAY_CLEAR(&columns);
 }
 
-void instrument_read(const struct document *document, const struct element *element,
+void instrument_read(const struct package_file *file, const struct element *element,
                      const struct schemas *schemas)
 {
-    const struct instrument instrument = {document, element, schemas};
-    document_check_children(document, element,
-                            "id version title category purpose icon beta limitations "
-                            "import-parameter create-table graph list aggregation");
+    const struct instrument instrument = {file, element, schemas};
+    package_file_check_children(file, element,
+                                "id version title category purpose icon beta limitations "
+                                "import-parameter create-table graph list aggregation");
     EACH_ELEMENT(child, element)
     {
         if (element_is_among(child, "list aggregation"))
             read_view(&instrument, child);
         if (!element_is(child, "graph"))
             continue;
-        document_check_children(document, child, "title purpose lane");
+        package_file_check_children(file, child, "title purpose lane");
         EACH_ELEMENT(lane, child)
         if (element_is(lane, "lane"))
             read_lane(&instrument, lane);

@@ -6,13 +6,13 @@
 /* The strings of its bindings follow them. */
 struct open_row {
     struct opening opening;
-    struct match match;
+    struct row_match match;
     struct operand bindings[];
 };
 
-struct ending {
+struct row_end {
     const struct schema *schema;
-    const struct match *match;
+    const struct row_match *match;
 };
 
 static size_t variable_count(const struct schema *schema)
@@ -39,10 +39,10 @@ static uint64_t key_of(const struct schema *schema, const struct operand *bindin
 /* Ids such as dyld's begin again in each process, so the nearest START is the likeliest. */
 static int fit(const void *item, const void *context)
 {
-    const struct match *start = &((const struct open_row *)item)->match;
-    const struct ending *ending = context;
+    const struct row_match *start = &((const struct open_row *)item)->match;
+    const struct row_end *ending = context;
     const struct schema *schema = ending->schema;
-    const struct writer *writer = schema->document->writer;
+    const struct writer *writer = schema->file->writer;
     for (size_t i = 0; i < variable_count(schema); i++)
         if (is_shared(schema, i) &&
             !operand_equal(&start->bindings[i], &ending->match->bindings[i]))
@@ -60,12 +60,12 @@ static void end_unfinished(struct schema *schema, struct open_row *row, int64_t 
     free(row);
 }
 
-static void begin_row(struct schema *schema, const struct match *start)
+static void begin_row(struct schema *schema, const struct row_match *start)
 {
     if (openings_are_full(&schema->open)) {
-        document_warn(schema->document, schema->element,
-                      "intervals of %s were cut short because over %d were open at once",
-                      schema->id, MAX_OPENINGS);
+        package_file_warn(schema->file, schema->element,
+                          "intervals of %s were cut short because over %d were open at once",
+                          schema->id, MAX_OPENINGS);
         end_unfinished(schema, openings_take_any(&schema->open), start->start_ns);
     }
     const size_t count = variable_count(schema);
@@ -87,10 +87,10 @@ static void begin_row(struct schema *schema, const struct match *start)
     openings_add(&schema->open, key_of(schema, row->bindings), &row->opening);
 }
 
-static bool end_row(struct schema *schema, const struct match *end)
+static bool end_row(struct schema *schema, const struct row_match *end)
 {
     struct open_row *row = openings_take(&schema->open, key_of(schema, end->bindings), fit,
-                                         &(struct ending){schema, end});
+                                         &(struct row_end){schema, end});
     if (!row)
         return false;
     for (size_t i = 0; i < variable_count(schema); i++) {
@@ -109,7 +109,7 @@ static bool matches(const struct schema *schema, const struct pattern *pattern,
                     const struct operand *parts, struct operand *bindings)
 {
     memset(bindings, 0, variable_count(schema) * sizeof *bindings);
-    return pattern_match(pattern, parts, schema->document->writer, bindings);
+    return pattern_match(pattern, parts, schema->file->writer, bindings);
 }
 
 static bool may_match(const struct schema *schema, uint32_t debugid)
@@ -127,7 +127,7 @@ bool kdebug_rows_want(const struct kdebug_rows *rows, uint32_t debugid)
 }
 
 /* One record can end an interval and begin the next. */
-static void apply_schema(struct schema *schema, const struct operand *parts, struct match match)
+static void apply_schema(struct schema *schema, const struct operand *parts, struct row_match match)
 {
     struct operand bindings[MAX_VARIABLES];
     match.bindings = bindings;
@@ -137,8 +137,8 @@ static void apply_schema(struct schema *schema, const struct operand *parts, str
     if (matches(schema, &schema->start, parts, bindings))
         (schema->is_interval ? begin_row : rows_add)(schema, &match);
     else if (is_lone_end)
-        document_warn(schema->document, child_named(schema->element, "end-pattern"),
-                      "ends of %s whose beginning was not recorded make no row", schema->id);
+        package_file_warn(schema->file, child_named(schema->element, "end-pattern"),
+                          "ends of %s whose beginning was not recorded make no row", schema->id);
 }
 
 void kdebug_rows_see(struct kdebug_rows *rows, int64_t time_ns, const struct record *record,
@@ -158,7 +158,7 @@ void kdebug_rows_see(struct kdebug_rows *rows, int64_t time_ns, const struct rec
         parts[PART_ARG1 + i].string = string_table_get(&rows->strings, record->args[i]);
     }
     parts_set_origin(parts, rows->writer, thread, stack);
-    const struct match match = {time_ns, NO_DURATION, false, thread, record->cpu, stack};
+    const struct row_match match = {time_ns, NO_DURATION, false, thread, record->cpu, stack};
     for (size_t i = 0; i < rows->schemas.count; i++)
         if (may_match(rows->schemas.items[i], record->debugid))
             apply_schema(rows->schemas.items[i], parts, match);

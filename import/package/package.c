@@ -11,80 +11,66 @@
 #define MAX_SCHEMAS 256
 
 struct packages {
-    struct document *documents;
-    size_t document_count;
+    struct package_file *files;
+    size_t package_file_count;
     struct schemas schemas;
     struct kdebug_rows kdebug;
     struct stored_events stored;
+    struct decoder_observer observer;
 };
 
-static bool read_schema(struct packages *packages, const struct document *document,
+static bool read_schema(struct packages *packages, const struct package_file *file,
                         const struct element *element, struct error *error)
 {
     if (packages->schemas.count == MAX_SCHEMAS)
         return element_fail(element, error, "there can be at most %d schemas", MAX_SCHEMAS);
     struct schema *schema = xcalloc(1, sizeof *schema);
     ARRAY_PUSH(&packages->schemas, schema);
-    if (!schema_read(schema, document, element, error))
+    if (!schema_read(schema, file, element, error))
         return false;
     if (!schema->is_for_signposts)
         ARRAY_PUSH(&packages->kdebug.schemas, schema);
     return true;
 }
 
-static bool read_package(struct packages *packages, const struct document *document,
+static bool read_package(struct packages *packages, const struct package_file *file,
                          struct error *error)
 {
-    const struct element *root = document->root;
+    const struct element *root = file->root;
     if (!element_is(root, "package"))
         return element_fail(root, error, "the root is <%s>, and a package's is <package>",
                             root->name);
     EACH_ELEMENT(child, root)
     {
         if (schema_is_supported(child)) {
-            if (!read_schema(packages, document, child, error))
+            if (!read_schema(packages, file, child, error))
                 return false;
         } else if (!element_is_among(child, "id title version owner note template import-schema "
                                             "instrument")) {
-            document_warn_unsupported(document, child);
+            package_file_warn_unsupported(file, child);
         }
     }
     EACH_ELEMENT(child, root)
     if (element_is(child, "instrument"))
-        instrument_read(document, child, &packages->schemas);
+        instrument_read(file, child, &packages->schemas);
     return true;
 }
 
 static bool read_all(struct packages *packages, struct path_list paths, struct writer *writer,
                      struct error *error)
 {
-    packages->documents = xcalloc(paths.count, sizeof *packages->documents);
-    packages->document_count = paths.count;
+    packages->files = xcalloc(paths.count, sizeof *packages->files);
+    packages->package_file_count = paths.count;
     packages->kdebug.writer = writer;
     packages->stored.rows = &packages->kdebug;
     for (size_t i = 0; i < paths.count; i++) {
-        struct document *document = &packages->documents[i];
-        if (!document_read(document, paths.items[i], writer, error) ||
-            !read_package(packages, document, error)) {
+        struct package_file *file = &packages->files[i];
+        if (!package_file_read(file, paths.items[i], writer, error) ||
+            !read_package(packages, file, error)) {
             error_prefix(error, paths.items[i]);
             return false;
         }
     }
-    return true;
-}
-
-bool packages_begin(struct import *import, struct error *error)
-{
-    if (!import->request->packages.count)
-        return true;
-    struct packages *packages = import->packages = xcalloc(1, sizeof *packages);
-    if (!read_all(packages, import->request->packages, import->writer, error))
-        return false;
-    for (size_t i = 0; i < packages->schemas.count; i++)
-        instrument_add_default_plot(packages->schemas.items[i]);
-    const struct table_watcher watcher = stored_watcher(&packages->stored);
-    if (packages->kdebug.schemas.count)
-        mapping_set_watcher(import->mapping, &watcher);
     return true;
 }
 
@@ -104,11 +90,24 @@ static void see_break(void *context, int64_t time_ns)
     kdebug_rows_break(context, time_ns);
 }
 
-struct decoder_observer packages_observer(struct packages *packages)
+bool packages_begin(struct import *import, struct error *error)
 {
-    if (!packages || !packages->kdebug.schemas.count)
-        return (struct decoder_observer){0};
-    return (struct decoder_observer){see_record, see_string, see_break, &packages->kdebug};
+    const struct path_list paths = import_option_values(&import->request->options, "package");
+    if (!paths.count)
+        return true;
+    struct packages *packages = import->packages = xcalloc(1, sizeof *packages);
+    if (!read_all(packages, paths, import->writer, error))
+        return false;
+    for (size_t i = 0; i < packages->schemas.count; i++)
+        instrument_add_default_plot(packages->schemas.items[i]);
+    if (!packages->kdebug.schemas.count)
+        return true;
+    const struct table_watcher watcher = stored_watcher(&packages->stored);
+    mapping_set_watcher(import->mapping, &watcher);
+    packages->observer =
+        (struct decoder_observer){see_record, see_string, see_break, &packages->kdebug};
+    import->kdebug_observer = &packages->observer;
+    return true;
 }
 
 bool packages_finish(struct import *import, struct error *error)
@@ -123,8 +122,8 @@ bool packages_finish(struct import *import, struct error *error)
         if (schema->is_for_signposts && !signpost_rows_add_all(schema, error))
             return false;
         if (!schema->has_rows)
-            document_warn(schema->document, schema->element, "no %s of the trace matches %s",
-                          schema->is_for_signposts ? "signpost" : "kdebug event", schema->id);
+            package_file_warn(schema->file, schema->element, "no %s of the trace matches %s",
+                              schema->is_for_signposts ? "signpost" : "kdebug event", schema->id);
     }
     return true;
 }
@@ -138,9 +137,9 @@ void packages_free(struct packages *packages)
     for (size_t i = 0; i < packages->schemas.count; i++)
         schema_free(packages->schemas.items[i]);
     ARRAY_CLEAR(&packages->schemas);
-    for (size_t i = 0; i < packages->document_count; i++)
-        document_clear(&packages->documents[i]);
-    free(packages->documents);
+    for (size_t i = 0; i < packages->package_file_count; i++)
+        package_file_clear(&packages->files[i]);
+    free(packages->files);
     free(packages);
 }
 

@@ -18,7 +18,7 @@ static const struct {
     {"name"},         {"raw-message"},
 };
 
-struct reader {
+struct pattern_reader {
     struct pattern *pattern;
     const struct element *element;
     struct interner *variables;
@@ -27,7 +27,7 @@ struct reader {
 };
 
 /* A lone question mark matches anything and binds nothing. */
-static bool read_variable(struct reader *reader, struct text name, struct term *term)
+static bool read_variable(struct pattern_reader *reader, struct text name, struct term *term)
 {
     if (!name.length)
         return true;
@@ -39,7 +39,7 @@ static bool read_variable(struct reader *reader, struct text name, struct term *
     return true;
 }
 
-static bool read_message(struct reader *reader)
+static bool read_message(struct pattern_reader *reader)
 {
     reader->pattern->has_message = true;
     for (struct token token; (token = token_next(&reader->rest)).type != TOKEN_END;) {
@@ -58,7 +58,7 @@ static bool read_message(struct reader *reader)
     return true;
 }
 
-static bool narrow_debugid(struct reader *reader, const struct term *term)
+static bool narrow_debugid(struct pattern_reader *reader, const struct term *term)
 {
     const int shift = part_layouts[term->part].shift, bits = part_layouts[term->part].bits;
     const uint32_t largest = (UINT32_C(1) << bits) - 1;
@@ -73,7 +73,7 @@ static bool narrow_debugid(struct reader *reader, const struct term *term)
 }
 
 /* A value, `?name`, or both with & between. */
-static bool read_term(struct reader *reader, enum part part)
+static bool read_term(struct pattern_reader *reader, enum part part)
 {
     const bool is_text = part >= PART_SUBSYSTEM;
     struct term term = {.part = part, .variable = NO_VARIABLE};
@@ -100,11 +100,12 @@ static bool read_term(struct reader *reader, enum part part)
     return narrow_debugid(reader, &term);
 }
 
-bool pattern_add(struct pattern *pattern, const struct document *document,
+bool pattern_add(struct pattern *pattern, const struct package_file *file,
                  const struct element *element, bool is_for_signposts, struct interner *variables,
                  struct error *error)
 {
-    struct reader reader = {pattern, element, variables, xstrdup(element_text(element)), error};
+    struct pattern_reader reader = {pattern, element, variables, xstrdup(element_text(element)),
+                                    error};
     ARRAY_PUSH(&pattern->sources, reader.rest);
     if (is_for_signposts && element_is(element, "message"))
         return read_message(&reader);
@@ -112,7 +113,7 @@ bool pattern_add(struct pattern *pattern, const struct document *document,
     for (enum part part = is_for_signposts ? PART_THREAD : PART_CLASS; part < limit; part++)
         if (element_is(element, part_layouts[part].name))
             return read_term(&reader, part);
-    document_warn_unsupported(document, element);
+    package_file_warn_unsupported(file, element);
     return true;
 }
 

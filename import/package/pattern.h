@@ -3,8 +3,8 @@
 #define IMPORT_PACKAGE_PATTERN_H
 
 #include "core/base/hash.h"
-#include "import/package/document.h"
 #include "import/package/operand.h"
+#include "import/package/package_file.h"
 
 /* The parts of a kdebug record or of a signpost. */
 enum part {
@@ -48,7 +48,7 @@ struct pattern {
 
 /* Adds the term that an element such as <class> or <message> states, or warns if it is no part of
  * that source's events. */
-bool pattern_add(struct pattern *pattern, const struct document *document,
+bool pattern_add(struct pattern *pattern, const struct package_file *file,
                  const struct element *element, bool is_for_signposts, struct interner *variables,
                  struct error *error);
 

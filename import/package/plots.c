@@ -74,7 +74,7 @@ static void add_instance_title(struct buffer *title, const struct plot *plot, st
 static struct plot_lane make_lane(const struct schema *schema, const struct plot *plot,
                                   struct text instance)
 {
-    struct writer *writer = schema->document->writer;
+    struct writer *writer = schema->file->writer;
     struct buffer name = {0}, title = {0};
     buffer_add_string(&name, plot->name);
     if (plot->instance != NO_COLUMN)
@@ -105,9 +105,9 @@ static const struct plot_lane *find_lane(const struct schema *schema, struct plo
         add_value(scratch, &shown[plot->instance]);
     struct text instance = buffer_text(scratch);
     if (plot->lanes.count >= MAX_INSTANCES && !interner_find(&plot->instances, instance)) {
-        document_warn(schema->document, schema->element,
-                      "the instances of %s past the first %d share a lane", plot->title,
-                      MAX_INSTANCES);
+        package_file_warn(schema->file, schema->element,
+                          "the instances of %s past the first %d share a lane", plot->title,
+                          MAX_INSTANCES);
         instance = TEXT("(others)");
     }
     bool is_new;
@@ -140,7 +140,7 @@ static string_id fields_of(const struct schema *schema, const struct value *show
     if (!json->length)
         return 0;
     buffer_add_char(json, '}');
-    return writer_text(schema->document->writer, buffer_text(json));
+    return writer_text(schema->file->writer, buffer_text(json));
 }
 
 static string_id label_of(const struct schema *schema, const struct plot *plot,
@@ -151,7 +151,7 @@ static string_id label_of(const struct schema *schema, const struct plot *plot,
     for (size_t i = 0; i < COUNT_OF(candidates) && !label->length; i++)
         if (candidates[i] != NO_COLUMN)
             add_value(label, &shown[candidates[i]]);
-    return writer_text(schema->document->writer,
+    return writer_text(schema->file->writer,
                        label->length ? buffer_text(label) : text_of(schema->title));
 }
 
@@ -164,10 +164,10 @@ static enum tint tint_of(const struct plot *plot, const struct value *row)
     return TINT_AUTO;
 }
 
-void plots_draw(struct schema *schema, const struct match *match, const struct value *row,
+void plots_draw(struct schema *schema, const struct row_match *match, const struct value *row,
                 const struct value *shown)
 {
-    struct writer *writer = schema->document->writer;
+    struct writer *writer = schema->file->writer;
     struct buffer scratch = {0};
     struct interval interval = {.start_ns = match->start_ns,
                                 .duration_ns = match->duration_ns,

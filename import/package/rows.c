@@ -66,23 +66,23 @@ static void fill_column(const struct schema *schema, const struct schema_column 
     const struct operand result =
         expression_evaluate(has_stand_in ? &column->while_open : &column->expression, evaluation);
     if (evaluation->problem)
-        document_warn(schema->document, column->element, "the column %s is null where %s",
-                      column->mnemonic, evaluation->problem);
+        package_file_warn(schema->file, column->element, "the column %s is null where %s",
+                          column->mnemonic, evaluation->problem);
     if (result.type == OPERAND_TEXT &&
         (column->type == COLUMN_INTEGER || column->type == COLUMN_REAL))
-        document_warn(schema->document, column->element,
-                      "the column %s is for numbers but holds text, which graphs leave out",
-                      column->mnemonic);
+        package_file_warn(schema->file, column->element,
+                          "the column %s is for numbers but holds text, which graphs leave out",
+                          column->mnemonic);
 
     const bool is_lookup = column->is_string_from && !has_stand_in;
     *stored = is_lookup ? clean_text(result.string, evaluation)
-                        : value_of(&result, column->type, schema->document->writer, evaluation);
+                        : value_of(&result, column->type, schema->file->writer, evaluation);
     const bool shows_id = is_lookup ? !result.string.data : column->type == COLUMN_STRING_ID;
     *shown =
         shows_id && result.type == OPERAND_INTEGER ? describe_string(&result, evaluation) : *stored;
 }
 
-void rows_add(struct schema *schema, const struct match *match)
+void rows_add(struct schema *schema, const struct row_match *match)
 {
     struct value row[MAX_COLUMNS], shown[MAX_COLUMNS];
     struct evaluation evaluation = {.bindings = match->bindings};

@@ -61,7 +61,7 @@ static bool read_pattern(struct schema *schema, const char *name, struct pattern
         return schema->is_for_signposts || /* then any message will do */
                element_fail(schema->element, error, "the schema %s has no <%s>", schema->id, name);
     EACH_ELEMENT(child, element)
-    if (!pattern_add(pattern, schema->document, child, schema->is_for_signposts, &schema->variables,
+    if (!pattern_add(pattern, schema->file, child, schema->is_for_signposts, &schema->variables,
                      error))
         return false;
     return true;
@@ -78,7 +78,7 @@ static bool read_patterns(struct schema *schema, struct error *error)
 {
     EACH_ELEMENT(child, schema->element)
     if (is_signpost_identity(schema, child) &&
-        !pattern_add(&schema->start, schema->document, child, true, &schema->variables, error))
+        !pattern_add(&schema->start, schema->file, child, true, &schema->variables, error))
         return false;
     return read_pattern(schema, start_pattern_name(schema), &schema->start, error) &&
            (!schema->is_interval || read_pattern(schema, "end-pattern", &schema->end, error));
@@ -93,8 +93,8 @@ static bool read_expression(struct schema *schema, const char *mnemonic,
     if (!expression_parse(expression, element_text(element), &schema->variables, &why))
         return element_fail(element, error, "in the column %s: %s", mnemonic, why.message);
     if (error_is_set(&expression->doubt))
-        document_warn(schema->document, element, "the column %s is null: %s", mnemonic,
-                      expression->doubt.message);
+        package_file_warn(schema->file, element, "the column %s is null: %s", mnemonic,
+                          expression->doubt.message);
     return true;
 }
 
@@ -138,13 +138,13 @@ static bool read_column(struct schema *schema, const struct element *element, st
     const size_t position = schema->columns.count - 1;
     if (element_is(element, "primary-column"))
         schema->primary_column = position;
-    document_check_children(schema->document, element,
-                            DESCRIPTIONS " mnemonic type expression kdebug-string-from");
+    package_file_check_children(schema->file, element,
+                                DESCRIPTIONS " mnemonic type expression kdebug-string-from");
     if (source)
         return read_expression(schema, column.mnemonic, source,
                                &schema->columns.items[position].expression, error);
-    document_warn(schema->document, element, "the column %s is null: it has no <expression>",
-                  column.mnemonic);
+    package_file_warn(schema->file, element, "the column %s is null: it has no <expression>",
+                      column.mnemonic);
     return true;
 }
 
@@ -164,7 +164,7 @@ static bool read_open_template(struct schema *schema, const struct element *temp
             if (!read_expression(schema, column->mnemonic, child, &column->while_open, error))
                 return false;
         } else {
-            document_warn_unsupported(schema->document, child);
+            package_file_warn_unsupported(schema->file, child);
         }
     }
     return true;
@@ -191,7 +191,7 @@ static bool read_columns(struct schema *schema, struct error *error)
             if (!read_column(schema, child, error))
                 return false;
         } else if (!is_read_elsewhere(schema, child)) {
-            document_warn_unsupported(schema->document, child);
+            package_file_warn_unsupported(schema->file, child);
         }
     }
     const struct element *template = child_named(schema->element, "open-interval-template");
@@ -205,17 +205,17 @@ static bool create_table(struct schema *schema, struct error *error)
         names[i] = schema->columns.items[i].mnemonic;
     struct error why = {0};
     schema->table =
-        writer_add_table(schema->document->writer, schema->id, names, schema->columns.count, &why);
+        writer_add_table(schema->file->writer, schema->id, names, schema->columns.count, &why);
     return schema->table || element_fail(child_named(schema->element, "id"), error,
                                          "%s; give the schema another <id>", why.message);
 }
 
-bool schema_read(struct schema *schema, const struct document *document,
+bool schema_read(struct schema *schema, const struct package_file *file,
                  const struct element *element, struct error *error)
 {
     const char *id = child_text(element, "id"), *title = child_text(element, "title");
     *schema = (struct schema){
-        .document = document,
+        .file = file,
         .element = element,
         .id = id,
         .title = *title ? title : id,

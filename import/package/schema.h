@@ -61,7 +61,7 @@ struct plot {
 };
 
 struct schema {
-    const struct document *document;
+    const struct package_file *file;
     const struct element *element;
     const char *id, *title;
     bool is_interval, is_for_signposts;
@@ -84,20 +84,20 @@ struct schemas {
 bool schema_is_supported(const struct element *element);
 
 /* Also creates its table. Call schema_free() whether or not this succeeds. */
-bool schema_read(struct schema *schema, const struct document *document,
+bool schema_read(struct schema *schema, const struct package_file *file,
                  const struct element *element, struct error *error);
 size_t schema_find_column(const struct schema *schema, const char *mnemonic);
 void schema_free(struct schema *schema);
 
 /* instrument.c: adds the instrument's plots to its schemas, and its lists to the database. */
-void instrument_read(const struct document *document, const struct element *instrument,
+void instrument_read(const struct package_file *file, const struct element *instrument,
                      const struct schemas *schemas);
 
 /* Gives a schema that no plot draws as intervals one that does. */
 void instrument_add_default_plot(struct schema *schema);
 
 /* rows.c */
-struct match {
+struct row_match {
     int64_t start_ns;
     int64_t duration_ns; /* as for an interval */
     bool is_open;
@@ -108,13 +108,13 @@ struct match {
 };
 
 /* Adds a row to the table and to the lanes. */
-void rows_add(struct schema *schema, const struct match *match);
+void rows_add(struct schema *schema, const struct row_match *match);
 
 /* Fills in the thread, the process and the backtrace. */
 void parts_set_origin(struct operand *parts, struct writer *writer, owner_id owner, stack_id stack);
 
 /* plots.c: `shown` is the row as it should read, where that differs from what the table holds. */
-void plots_draw(struct schema *schema, const struct match *match, const struct value *row,
+void plots_draw(struct schema *schema, const struct row_match *match, const struct value *row,
                 const struct value *shown);
 
 /* signpost_rows.c */

@@ -1,5 +1,5 @@
 /* Runs an os-signpost schema over the signposts of every input, which are already paired. */
-#include "core/write/recall.h"
+#include "core/write/read_back.h"
 #include "import/package/schema.h"
 
 #define SIGNPOSTS_PER_REPORT 4096
@@ -14,7 +14,7 @@ static bool matches(const struct schema *schema, const struct pattern *pattern,
                     struct operand *parts, struct text message, struct operand *bindings)
 {
     parts[PART_RAW_MESSAGE] = text_operand(message.data ? message : TEXT(""));
-    return pattern_match(pattern, parts, schema->document->writer, bindings);
+    return pattern_match(pattern, parts, schema->file->writer, bindings);
 }
 
 static bool visit_signpost(void *context, const struct signpost *signpost, struct text message,
@@ -22,7 +22,7 @@ static bool visit_signpost(void *context, const struct signpost *signpost, struc
 {
     struct visit *visit = context;
     struct schema *schema = visit->schema;
-    struct writer *writer = schema->document->writer;
+    struct writer *writer = schema->file->writer;
     if (schema->is_interval != (signpost->is_open || signpost->duration_ns != NO_DURATION))
         return true;
 
@@ -40,8 +40,8 @@ static bool visit_signpost(void *context, const struct signpost *signpost, struc
     if (matches(schema, &schema->start, parts, message, bindings) &&
         (signpost->is_open || matches(schema, &schema->end, parts, end_message, bindings)))
         rows_add(schema,
-                 &(struct match){signpost->start_ns, signpost->duration_ns, signpost->is_open,
-                                 signpost->owner, NO_CPU, signpost->stack, bindings});
+                 &(struct row_match){signpost->start_ns, signpost->duration_ns, signpost->is_open,
+                                     signpost->owner, NO_CPU, signpost->stack, bindings});
     for (size_t i = 0; i < COUNT_OF(copies); i++)
         free(copies[i]);
     return ++visit->count % SIGNPOSTS_PER_REPORT ||
@@ -50,11 +50,11 @@ static bool visit_signpost(void *context, const struct signpost *signpost, struc
 
 bool signpost_rows_add_all(struct schema *schema, struct error *error)
 {
-    struct writer *writer = schema->document->writer;
+    struct writer *writer = schema->file->writer;
     struct signpost_filter filter;
     filter.subsystem = writer_name(writer, pattern_wanted(&schema->start, PART_SUBSYSTEM).text);
     filter.category = writer_name(writer, pattern_wanted(&schema->start, PART_CATEGORY).text);
     filter.name = writer_name(writer, pattern_wanted(&schema->start, PART_NAME).text);
-    return writer_recall_signposts(writer, filter, visit_signpost,
-                                   &(struct visit){schema, .error = error});
+    return writer_read_signposts(writer, filter, visit_signpost,
+                                 &(struct visit){schema, .error = error});
 }

@@ -22,7 +22,7 @@ struct stored_event {
 };
 
 struct row {
-    const struct column *columns;
+    const struct table_column *columns;
     const struct cell *cells;
     size_t count;
 };
@@ -94,7 +94,7 @@ static bool wants(void *context, const char *schema)
     return strcmp(schema, "kdebug") == 0 || strcmp(schema, "kdebug-strings") == 0;
 }
 
-static void see_row(void *context, const char *schema, const struct column *columns,
+static void see_row(void *context, const char *schema, const struct table_column *columns,
                     const struct cell *cells, size_t count)
 {
     struct stored_events *stored = context;

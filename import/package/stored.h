@@ -5,8 +5,8 @@
 #ifndef IMPORT_PACKAGE_STORED_H
 #define IMPORT_PACKAGE_STORED_H
 
+#include "import/instruments/tables/mapping.h"
 #include "import/package/kdebug_rows.h"
-#include "import/tables/mapping.h"
 
 struct stored_events {
     struct kdebug_rows *rows;

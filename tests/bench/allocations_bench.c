@@ -1,5 +1,5 @@
 /* Ten million events of Allocations, whose blocks live for any length of time. */
-#include "core/query/memory.h"
+#include "core/query/memory/memory.h"
 #include "tests/support/bench.h"
 #include "tests/support/heap.h"
 

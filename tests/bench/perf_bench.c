@@ -2,7 +2,7 @@
  *
  * PERF_BENCH_MB sets the size of the generated files. */
 #include "core/base/arith.h"
-#include "import/text/perf_syntax.h"
+#include "import/perf/syntax.h"
 #include "tests/support/bench.h"
 #include "tests/support/perf_recording.h"
 

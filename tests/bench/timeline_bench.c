@@ -2,7 +2,7 @@
 #include "core/base/arith.h"
 #include "import/import.h"
 #include "tests/support/bench.h"
-#include "tui/app.h"
+#include "tui/app/app.h"
 
 #include <sys/wait.h>
 #include <unistd.h>

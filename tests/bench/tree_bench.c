@@ -1,6 +1,6 @@
 /* Call trees of two million samples, whose stacks wander as those of make-trace do. */
 #include "core/base/arith.h"
-#include "core/query/calltree.h"
+#include "core/query/calls/calltree.h"
 #include "tests/support/bench.h"
 
 #include <math.h>

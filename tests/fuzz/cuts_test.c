@@ -6,8 +6,8 @@
 #define _GNU_SOURCE
 
 #include "core/write/internal.h"
+#include "import/common/io/folder.h"
 #include "import/import.h"
-#include "import/io/folder.h"
 #include "tests/fuzz/specimens.h"
 
 #include <dlfcn.h>
@@ -56,7 +56,8 @@ static enum excuse excuse_for(const struct specimen *specimen, struct text whole
         return !length || whole.data[length - 1] == '\n' || whole.data[length] == '\n'
                    ? EXCUSE_SHORTER
                    : EXCUSE_NONE;
-    return step && length % step == FIRST_RECORD_OFFSET % step ? EXCUSE_SHORTER : EXCUSE_NONE;
+    const size_t first = whole.length > FIRST_RECORD_OFFSET ? FIRST_RECORD_OFFSET : whole.length;
+    return step && length % step == first % step ? EXCUSE_SHORTER : EXCUSE_NONE;
 }
 
 static void cut_file(const struct specimen *specimen, const struct load_request *request,

@@ -1,7 +1,7 @@
 #include "tests/fuzz/excesses.h"
 
 #include "core/base/arith.h"
-#include "import/io/inflate.h"
+#include "import/common/io/inflate.h"
 #include "tests/support/archiving.h"
 #include "tests/support/bundle_fixture.h"
 #include "tests/support/capture.h"

@@ -1,5 +1,5 @@
 /* Replays what the fuzzers found. findings/TARGET/ holds inputs that once broke that target. */
-#include "import/io/folder.h"
+#include "import/common/io/folder.h"
 #include "tests/fuzz/targets.h"
 
 static const struct fuzz_target *target_of(const char *path)

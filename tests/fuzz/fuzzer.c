@@ -3,10 +3,10 @@
  * SQLite and the screen take nearly all the time of a small import, so imports are dry: the
  * importer and the writer run, and every statement is an empty one. FUZZ_WHOLE turns that off. */
 #include "import/import.h"
+#include "import/instruments/xctrace/pages.h"
+#include "import/instruments/xctrace/xml.h"
 #include "import/kdebug/codes.h"
 #include "import/kdebug/sorter.h"
-#include "import/xctrace/pages.h"
-#include "import/xctrace/xml.h"
 #include "tests/fuzz/pack.h"
 #include "tests/fuzz/targets.h"
 #include "tests/fuzz/wrap.h"
@@ -80,7 +80,8 @@ static void import_dry(struct text input)
     pack_clear(&pack);
 
     /* A package reads signposts back from the database. */
-    is_dry = !(request.packages.count && text_contains(input, TEXT("<os-signpost")));
+    is_dry = !(import_option_values(&request.options, "package").count &&
+               text_contains(input, TEXT("<os-signpost")));
     struct error error = {0};
     const struct writer_options options = {.title = "", .demangle = import_loader.demangle};
     struct writer *writer = writer_new(":memory:", &options, &error);

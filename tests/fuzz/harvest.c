@@ -1,16 +1,16 @@
 /* Turns the tests' fixtures into seeds. Linked into the tests with --wrap, it stands before each
  * parser, and keeps what that accepts in the folder FUZZ_SEEDS. */
-#include "import/archive/typedstream.h"
-#include "import/bundle/keyed.h"
-#include "import/bundle/symbol_archive.h"
-#include "import/demangle/demangle.h"
 #include "import/import.h"
+#include "import/instruments/archive/typedstream.h"
+#include "import/instruments/metadata/keyed.h"
+#include "import/instruments/metadata/symbol_archive.h"
 #include "import/kdebug/container.h"
-#include "import/macho/macho.h"
 #include "import/package/expression.h"
+#include "import/symbols/demangle/demangle.h"
+#include "import/symbols/macho.h"
 #include "tests/fuzz/pack.h"
 #include "tests/fuzz/wrap.h"
-#include "tui/cli/cli.h"
+#include "tui/commands/dispatch.h"
 
 #include <inttypes.h>
 
@@ -112,8 +112,8 @@ WRAP(bool, import_all, const struct load_request *request, struct writer *writer
     for (size_t i = 0; i < request->inputs.count; i++)
         is_packed = is_packed && pack_add_input(&pack, request->inputs.items[i]);
     if (is_packed && pack.count) {
-        add_option(&pack, "--package", request->packages);
-        add_option(&pack, "--codes", request->codes);
+        add_option(&pack, "--package", import_option_values(&request->options, "package"));
+        add_option(&pack, "--codes", import_option_values(&request->options, "codes"));
         pack_encode(&pack, &seed);
         keep(true, target_for(&pack), buffer_text(&seed));
     }

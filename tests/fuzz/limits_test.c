@@ -1,5 +1,5 @@
 /* Input past a limit is told so, with the limit's value, and input within it loads. */
-#include "import/io/folder.h"
+#include "import/common/io/folder.h"
 #include "tests/fuzz/excesses.h"
 
 #include <zlib.h>

@@ -166,7 +166,7 @@ struct load_request pack_unpack(const struct pack *pack)
 {
     static const char *const inputs[] = {"input", "input.zip"};
     static const char *const package = "package", *const codes = "codes";
-    struct load_request request = {.skips_cache = true};
+    struct load_request request = {.options = {{{"package"}, {"codes"}}}, .skips_cache = true};
     struct stored_zip zip = {0};
     bool has_plain = false;
     ARRAY_EACH (const struct packed_file, file, pack) {
@@ -176,10 +176,10 @@ struct load_request pack_unpack(const struct pack *pack)
             has_plain = true;
         } else if (strcmp(file->path, "--package") == 0) {
             write_file(package, content);
-            request.packages = (struct path_list){&package, 1};
+            request.options.items[0].values = (struct path_list){&package, 1};
         } else if (strcmp(file->path, "--codes") == 0) {
             write_file(codes, content);
-            request.codes = (struct path_list){&codes, 1};
+            request.options.items[1].values = (struct path_list){&codes, 1};
         } else {
             store_file(&zip, file);
         }

@@ -8,7 +8,7 @@
 #ifndef TESTS_FUZZ_PACK_H
 #define TESTS_FUZZ_PACK_H
 
-#include "import/io/folder.h"
+#include "import/common/io/folder.h"
 #include "tests/support/testing.h"
 
 struct packed_file {

@@ -1,10 +1,10 @@
 /* The parsers that can be called alone, which is a hundred times as fast as an import. */
-#include "import/archive/foundation.h"
-#include "import/bundle/keyed.h"
-#include "import/bundle/symbol_archive.h"
-#include "import/demangle/demangle.h"
-#include "import/macho/symbol_table.h"
+#include "import/instruments/archive/foundation.h"
+#include "import/instruments/metadata/keyed.h"
+#include "import/instruments/metadata/symbol_archive.h"
 #include "import/package/expression.h"
+#include "import/symbols/demangle/demangle.h"
+#include "import/symbols/symbol_table.h"
 #include "tests/fuzz/targets.h"
 
 /* Reads every byte, so that a sanitizer sees a text that reaches too far. */

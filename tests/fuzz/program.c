@@ -31,9 +31,9 @@ void fuzz_import(struct text input)
 
     const char *arguments[10] = {"render", "--no-cache", "--size=100x24", TOUR};
     size_t count = 4;
-    if (request.packages.count)
+    if (import_option_values(&request.options, "package").count)
         arguments[count++] = "--package=package";
-    if (request.codes.count)
+    if (import_option_values(&request.options, "codes").count)
         arguments[count++] = "--codes=codes";
     for (size_t i = 0; i < request.inputs.count; i++)
         arguments[count++] = request.inputs.items[i];

@@ -1,6 +1,6 @@
 /* The targets that start from a saved database: one damages it, and one types at it. */
 #include "core/base/bytes.h"
-#include "core/query/pattern.h"
+#include "core/query/events/row_filter.h"
 #include "core/write/allocations.h"
 #include "tests/fuzz/targets.h"
 #include "tests/support/sketch.h"
@@ -199,8 +199,8 @@ void fuzz_typed(struct text input)
 
     int64_t time_ns;
     parse_time(text_skip(input, 1), &time_ns);
-    const struct pattern pattern = pattern_read(text_skip(input, 1), true);
-    pattern_words_in_fields(&pattern, text_skip(input, input.length / 2));
+    const struct row_filter pattern = row_filter_read(text_skip(input, 1), true);
+    row_filter_words_in_fields(&pattern, text_skip(input, input.length / 2));
 
     if (choice < COUNT_OF(options)) {
         const char *const *option = options[choice];

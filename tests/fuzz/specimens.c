@@ -192,8 +192,8 @@ struct load_request specimen_write(const struct specimen *specimen)
     remove_tree(SPECIMEN_FOLDER);
     specimen->write(specimen);
     return (struct load_request){.inputs = {paths, 1},
-                                 .packages = list_if_there(&paths[1]),
-                                 .codes = list_if_there(&paths[2]),
+                                 .options = {{{"package", list_if_there(&paths[1]), true},
+                                              {"codes", list_if_there(&paths[2]), true}}},
                                  .symbols = list_if_there(&paths[3]),
                                  .skips_cache = true};
 }
@@ -209,7 +209,7 @@ void reading_take(struct reading *reading, const struct load_request *request)
 {
     reading_clear(reading);
     struct trace *trace = load_trace(&import_loader, request, &reading->error);
-    assert_int_equal(count_files("tmp"), trace && trace->draft.path);
+    assert_int_equal(count_files("tmp"), trace && trace->temp.path);
     assert_int_equal(!trace, error_is_set(&reading->error));
     if (!trace)
         return;

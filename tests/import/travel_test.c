@@ -1,5 +1,5 @@
 /* Inputs as they arrive: packed, wrapped, linked and encoded. */
-#include "import/io/folder.h"
+#include "import/common/io/folder.h"
 #include "tests/support/bundle_fixture.h"
 #include "tests/support/exports.h"
 

@@ -1,7 +1,7 @@
 #include "tests/manual/manual.h"
 
 #include "import/import.h"
-#include "tui/app.h"
+#include "tui/app/app.h"
 
 #define COLUMNS 160
 #define ROWS 50

@@ -6,8 +6,8 @@
 #define TESTS_MANUAL_MANUAL_H
 
 #include "tests/support/testing.h"
-#include "tui/cli/catalog.h"
-#include "tui/typed_commands.h"
+#include "tui/app/typed_commands.h"
+#include "tui/commands/catalog.h"
 
 /* Moves on to an option of the set, unless it is one already. False if there is no more. */
 bool next_option(uint64_t set, enum option *option);

@@ -1,6 +1,6 @@
 #include "tests/support/bundle_fixture.h"
 
-#include "import/io/folder.h"
+#include "import/common/io/folder.h"
 #include "tests/support/keyed_fixture.h"
 
 #include <zip.h>

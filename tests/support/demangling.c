@@ -1,6 +1,6 @@
 #include "tests/support/demangling.h"
 
-#include "import/demangle/demangle.h"
+#include "import/symbols/demangle/demangle.h"
 
 #define DAMAGED_COPIES 200
 

@@ -1,7 +1,7 @@
 #include "tests/support/simulated_kernel.h"
 
 #include "core/base/arith.h"
-#include "core/capture.h"
+#include "core/load/recorder.h"
 #include "import/import.h"
 
 #include <errno.h>
@@ -421,11 +421,8 @@ bool simulation_is_at_rest(const struct simulation *simulation)
 
 const struct loader *simulation_loader(struct simulation *simulation)
 {
-    static struct capturer capturer;
     static struct loader loader;
-    capturer = *import_loader.capturer;
-    capturer.kernel = &simulation->kernel;
     loader = import_loader;
-    loader.capturer = &capturer;
+    loader.recorder.kernel = &simulation->kernel;
     return &loader;
 }

@@ -6,7 +6,7 @@
 #ifndef TESTS_SUPPORT_SIMULATED_KERNEL_H
 #define TESTS_SUPPORT_SIMULATED_KERNEL_H
 
-#include "import/capture/kernel.h"
+#include "import/record/kernel.h"
 #include "tests/support/capture.h"
 
 #define SIMULATED_TICKS_PER_MS 24000

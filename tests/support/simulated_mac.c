@@ -1,6 +1,6 @@
 #include "tests/support/simulated_mac.h"
 
-#include "tui/cli/cli.h"
+#include "tui/commands/dispatch.h"
 
 void mac_init(struct simulation *mac)
 {

@@ -1,8 +1,8 @@
 #include "tests/support/testing.h"
 
-#include "core/write/preview.h"
+#include "core/live/preview.h"
 #include "import/import.h"
-#include "tui/cli/cli.h"
+#include "tui/commands/dispatch.h"
 
 #include <dirent.h>
 #include <ftw.h>

@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_TESTING_H
 #define TESTS_SUPPORT_TESTING_H
 
-#include "core/load.h"
+#include "core/load/load.h"
 #include "tests/support/strict_vfs.h"
 
 #include <setjmp.h>

@@ -1,7 +1,7 @@
 #include "tui/cli/command.h"
 
 #include "core/base/utf8.h"
-#include "tui/signals.h"
+#include "tui/screen/signals.h"
 
 #include <unistd.h>
 

@@ -2,8 +2,6 @@
  * options stand. */
 #include "tui/cli/options.h"
 
-#include <limits.h>
-
 const struct option_spec option_specs[OPTION_LIMIT] = {
 #define X(id, ...) [OPTION_##id] = {__VA_ARGS__},
     OPTIONS(X)
@@ -84,6 +82,22 @@ const char *option_value(const struct arguments *arguments, enum option option)
     return values.count ? values.items[values.count - 1] : NULL;
 }
 
+struct import_options option_for_import(const struct arguments *arguments)
+{
+    static const enum option passed_on[] = {OPTION_PACKAGE, OPTION_CODES, OPTION_TIMEBASE,
+                                            OPTION_EVENTS,  OPTION_CLASS, OPTION_SAMPLE_EVERY,
+                                            OPTION_BUFFER};
+    _Static_assert(COUNT_OF(passed_on) <= MAX_IMPORT_OPTIONS, "they must fit");
+    struct import_options options = {0};
+    for (size_t i = 0; i < COUNT_OF(passed_on); i++) {
+        const struct option_spec *spec = &option_specs[passed_on[i]];
+        options.items[i] =
+            (struct import_option){spec->name, option_values(arguments, passed_on[i]),
+                                   strcmp(spec->value_name, "FILE") == 0};
+    }
+    return options;
+}
+
 struct output_request option_output(const struct arguments *arguments)
 {
     const char *path = option_value(arguments, OPTION_OUTPUT);
@@ -93,17 +107,8 @@ struct output_request option_output(const struct arguments *arguments)
     };
 }
 
-bool option_read_positive(struct text text, int *number)
-{
-    uint64_t parsed;
-    if (!text_to_uint(text, &parsed) || parsed < 1 || parsed > INT_MAX)
-        return false;
-    *number = (int)parsed;
-    return true;
-}
-
 bool option_read_run(const char *value, int *run, struct error *error)
 {
-    return option_read_positive(text_of(value), run) ||
+    return text_to_positive(text_of(value), run) ||
            FAIL(error, "--run takes the number of a run, not '%s'", value);
 }

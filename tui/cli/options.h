@@ -2,7 +2,7 @@
 #ifndef TUI_CLI_OPTIONS_H
 #define TUI_CLI_OPTIONS_H
 
-#include "core/load.h"
+#include "core/load/load.h"
 
 /* X(id, name, short name or 0, its value or NULL, help) */
 #define OPTIONS(X)                                                                                 \
@@ -114,10 +114,11 @@ void arguments_clear(struct arguments *arguments);
 const char *option_value(const struct arguments *arguments, enum option option);
 struct path_list option_values(const struct arguments *arguments, enum option option);
 
+struct import_options option_for_import(const struct arguments *arguments);
+
 /* -o and --force. The path is NULL if there is no -o, or if it names stdout as "-". */
 struct output_request option_output(const struct arguments *arguments);
 
-bool option_read_positive(struct text text, int *number);
 bool option_read_run(const char *value, int *run, struct error *error);
 
 #endif

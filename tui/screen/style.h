@@ -5,7 +5,7 @@
 #ifndef TUI_SCREEN_STYLE_H
 #define TUI_SCREEN_STYLE_H
 
-#include "core/model.h"
+#include "core/model/model.h"
 
 #define HUE_COUNT 8
 

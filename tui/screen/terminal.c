@@ -5,7 +5,7 @@
 #include "core/base/alloc.h"
 #include "core/base/arith.h"
 #include "core/base/thread.h"
-#include "tui/signals.h"
+#include "tui/screen/signals.h"
 
 #include <curses.h>
 #include <errno.h>
@@ -139,7 +139,7 @@ bool terminal_has_unicode(void)
 
 /* macOS forwards LC_CTYPE=UTF-8, which other systems do not know, but which says what the terminal
  * can show. */
-static void adopt_utf8(bool is_forced)
+static void use_utf8(bool is_forced)
 {
     static const char *const variables[] = {"LC_ALL", "LC_CTYPE", "LANG"};
     struct text wanted = NO_TEXT;
@@ -157,7 +157,7 @@ bool terminal_open(const struct terminal_options *options, struct error *error)
     if (!terminal.in)
         return FAIL(error, "cannot read keys from /dev/tty: %s", strerror(errno));
     tcgetattr(STDOUT_FILENO, &terminal.modes);
-    adopt_utf8(options->forces_unicode);
+    use_utf8(options->forces_unicode);
     signals_catch_suspend(); /* first, or curses would install a handler that forgets the mouse */
     start_curses();
     if (!terminal.screen)

@@ -1,0 +1,29 @@
+/* Sorts marks by lane and time, in bounded memory.
+ *
+ * Marks wait in memory until there are too many, and then go to a scratch database as sorted runs,
+ * which are merged when a lane is read back. Input that is already in order makes a single run. */
+#ifndef CORE_INDEX_MARK_SORT_H
+#define CORE_INDEX_MARK_SORT_H
+
+#include "core/index/track.h"
+
+/* 8 MB of marks. */
+#define MARK_SORT_DEFAULT_LIMIT 200000
+
+struct mark_sort {
+    struct db db; /* check its error after reading */
+    ARRAY(struct sorted_lane) lanes;
+    size_t waiting_count;
+    size_t waiting_limit;
+    lane_id next_to_spill; /* lanes go in turn, since all at once would stall a stream */
+};
+
+void mark_sort_init(struct mark_sort *sort, size_t waiting_limit);
+void mark_sort_add(struct mark_sort *sort, lane_id lane, const struct mark *mark);
+
+/* Makes all that was added for the lane a source of `merge`. */
+void mark_sort_read(struct mark_sort *sort, lane_id lane, struct merge *merge);
+
+void mark_sort_clear(struct mark_sort *sort);
+
+#endif

@@ -1,0 +1,251 @@
+#include "core/load/cache.h"
+
+#include "core/base/arith.h"
+#include "core/base/file_tree.h"
+#include "core/base/lease.h"
+#include "data/embedded.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define DEFAULT_LIMIT_MB 4096
+
+/* The coarsest dates that a file system keeps. */
+#define DATE_STEP_S 2
+
+/* Reading this much takes a millisecond or two. */
+#define ALWAYS_CHECKED_BYTES (4 << 20)
+#define BLOCK_BYTES (256 << 10)
+#define BOOT_STEP_S 16
+
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#define st_ctim st_ctimespec
+#endif
+
+/* Where dates are whole seconds, a file that has just changed could change again unnoticed. */
+static bool is_unsettled(const struct stat *status)
+{
+    return status->st_ctim.tv_nsec == 0 && llabs(time(NULL) - status->st_ctime) <= DATE_STEP_S;
+}
+
+/* Folds a file's identity into a sum that does not depend on the order of listing. The change time
+ * catches an edit that puts the old date back. */
+static bool add_identity(void *sum, const char *path, const struct stat *status,
+                         struct error *error)
+{
+    (void)error;
+    const int64_t identity[] = {
+        (int64_t)status->st_dev, (int64_t)status->st_ino,           status->st_size,
+        status->st_mtim.tv_sec,  status->st_mtim.tv_nsec,           status->st_ctim.tv_sec,
+        status->st_ctim.tv_nsec, (int64_t)hash_text(text_of(path)),
+    };
+    *(uint64_t *)sum += hash_text(KEY_OF(identity));
+    return !is_unsettled(status);
+}
+
+uint64_t cache_identity(struct path_list paths)
+{
+    uint64_t sum = 0;
+    struct error ignored = {0};
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i];
+        struct stat status;
+        if (strcmp(path, "-") == 0 || stat(path, &status) != 0 ||
+            !add_identity(&sum, "", &status, &ignored) ||
+            !(S_ISDIR(status.st_mode) ? file_tree_walk(path, add_identity, &sum, &ignored)
+                                      : S_ISREG(status.st_mode)))
+            return 0;
+    }
+    return sum;
+}
+
+static bool add_paths(struct buffer *key, struct path_list paths)
+{
+    buffer_printf(key, " %zu", paths.count);
+    for (size_t i = 0; i < paths.count; i++) {
+        const uint64_t identity = cache_identity((struct path_list){&paths.items[i], 1});
+        if (!identity)
+            return false;
+        buffer_printf(key, " %" PRIx64 " %.*s", identity,
+                      TEXT_ARGS(text_basename(text_of(paths.items[i]))));
+    }
+    return true;
+}
+
+static char *private_folder(void)
+{
+    const char *xdg = getenv("XDG_CACHE_HOME");
+    const char *home = getenv("HOME");
+    const bool has_xdg = xdg && xdg[0] == '/';
+    if (!has_xdg && !(home && home[0]))
+        return NULL;
+    char *base = has_xdg ? xstrdup(xdg) : string_printf("%s/.cache", home);
+    char *folder = string_printf("%s/lanescope", base);
+    mkdir(base, 0700);
+    mkdir(folder, 0700);
+    free(base);
+
+    struct stat status;
+    if (stat(folder, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
+        !(status.st_mode & (S_IWGRP | S_IWOTH)))
+        return folder;
+    free(folder);
+    return NULL;
+}
+
+char *cache_entry_path(const struct load_request *request)
+{
+    struct buffer key = {0};
+    buffer_printf(&key, "%s %d", embedded_importer_version, request->run);
+    bool has_identity = request->inputs.count && add_paths(&key, request->inputs) &&
+                        add_paths(&key, request->symbols);
+    for (const struct import_option *option = request->options.items; option->name; option++) {
+        if (!option->values.count)
+            continue;
+        buffer_printf(&key, " --%s", option->name);
+        if (option->names_files)
+            has_identity &= add_paths(&key, option->values);
+        for (size_t i = 0; !option->names_files && i < option->values.count; i++)
+            buffer_printf(&key, " %s", option->values.items[i]);
+    }
+    char *folder = has_identity ? private_folder() : NULL;
+    char *path =
+        folder ? string_printf("%s/%016" PRIx64 ".db", folder, hash_text(buffer_text(&key))) : NULL;
+    free(folder);
+    buffer_clear(&key);
+    return path;
+}
+
+static bool sum_bytes(int descriptor, off_t length, uint64_t *sum)
+{
+    char *block = xrealloc(NULL, BLOCK_BYTES, 1);
+    off_t done = 0;
+    for (*sum = 0; done < length; done += BLOCK_BYTES) {
+        const size_t count = (size_t)MIN(length - done, BLOCK_BYTES);
+        if (pread(descriptor, block, count, done) != (ssize_t)count)
+            break;
+        const uint64_t pair[] = {*sum, hash_text((struct text){block, count})};
+        *sum = hash_text(KEY_OF(pair));
+    }
+    free(block);
+    return done >= length;
+}
+
+static bool has_its_sum(int descriptor, off_t size_bytes)
+{
+    uint64_t stored, actual;
+    const off_t length = size_bytes - (off_t)sizeof stored;
+    return length > 0 && pread(descriptor, &stored, sizeof stored, length) == sizeof stored &&
+           sum_bytes(descriptor, length, &actual) && actual == stored;
+}
+
+/* A large entry is too long to read at each opening, so a sound one is sealed: the nanoseconds of
+ * its date are set to a number that stands for this boot. Any write breaks the seal. So does a
+ * crash, in which what had not reached the disk was lost. */
+static long seal_of_this_boot(void)
+{
+    return (long)((time(NULL) - monotonic_ns() / NS_PER_S) / BOOT_STEP_S % NS_PER_S);
+}
+
+static void seal(int descriptor)
+{
+    const struct timespec date = {time(NULL), seal_of_this_boot()};
+    futimens(descriptor, (struct timespec[]){date, date});
+}
+
+static bool is_sealed(const struct stat *status)
+{
+    return status->st_mtim.tv_nsec == seal_of_this_boot() &&
+           status->st_ctime <= status->st_mtime + 1;
+}
+
+bool cache_use(const char *entry_path)
+{
+    const int descriptor = open(entry_path, O_RDONLY | O_NONBLOCK);
+    if (descriptor < 0)
+        return false;
+    struct stat status;
+    const bool is_sound = fstat(descriptor, &status) == 0 &&
+                          ((status.st_size > ALWAYS_CHECKED_BYTES && is_sealed(&status)) ||
+                           has_its_sum(descriptor, status.st_size));
+    if (is_sound)
+        seal(descriptor);
+    close(descriptor);
+    return is_sound;
+}
+
+struct cache_entry {
+    char *path;
+    time_t used_s;
+    uint64_t size_bytes;
+};
+
+static int compare_newest_first(const void *a, const void *b)
+{
+    return COMPARE(((const struct cache_entry *)b)->used_s,
+                   ((const struct cache_entry *)a)->used_s);
+}
+
+static uint64_t limit_bytes(void)
+{
+    uint64_t megabytes;
+    if (!text_to_uint(text_of(getenv("LANESCOPE_CACHE_MB")), &megabytes))
+        megabytes = DEFAULT_LIMIT_MB;
+    return MIN(megabytes, UINT64_MAX >> 20) << 20;
+}
+
+static void trim(const char *entry_path)
+{
+    char *folder_path = private_folder();
+    DIR *folder = folder_path ? opendir(folder_path) : NULL;
+    ARRAY(struct cache_entry) entries = {0};
+    uint64_t kept_bytes = 0;
+    for (const struct dirent *file; folder && (file = readdir(folder));) {
+        char *path = string_printf("%s/%s", folder_path, file->d_name);
+        struct stat status;
+        const bool is_ours = text_ends_with(text_of(path), ".db") && lstat(path, &status) == 0;
+        if (is_ours && strcmp(path, entry_path) == 0) {
+            kept_bytes = (uint64_t)status.st_size;
+        } else if (is_ours) {
+            ARRAY_PUSH(&entries, (struct cache_entry){xstrdup(path), status.st_mtime,
+                                                      (uint64_t)status.st_size});
+        }
+        free(path);
+    }
+    ARRAY_SORT(&entries, compare_newest_first);
+    ARRAY_EACH (struct cache_entry, entry, &entries) {
+        kept_bytes += entry->size_bytes;
+        if (kept_bytes > limit_bytes())
+            lease_remove(entry->path);
+        free(entry->path);
+    }
+    ARRAY_CLEAR(&entries);
+    if (folder)
+        closedir(folder);
+    free(folder_path);
+}
+
+/* The sum follows the last page, where SQLite does not look. */
+FILE *cache_publish(const struct temp_file *temp, const char *entry_path)
+{
+    const off_t length = lseek(temp->descriptor, 0, SEEK_END);
+    uint64_t sum;
+    /* Taken first, or another process could trim the entry before it is opened. */
+    FILE *lease = lease_take(temp->path);
+    if (lease && sum_bytes(temp->descriptor, length, &sum) &&
+        write(temp->descriptor, &sum, sizeof sum) == sizeof sum &&
+        temp_file_publish(temp, entry_path)) {
+        seal(temp->descriptor);
+        trim(entry_path);
+        return lease;
+    }
+    if (lease)
+        fclose(lease);
+    return NULL;
+}

@@ -1,0 +1,23 @@
+/* Imported databases, kept under $XDG_CACHE_HOME/lanescope so that opening twice is free. */
+#ifndef CORE_LOAD_CACHE_H
+#define CORE_LOAD_CACHE_H
+
+#include "core/base/temp_file.h"
+#include "core/load/load.h"
+
+/* Where the request's database is or would be, for the caller to free. NULL if an input has no
+ * lasting identity, or if there is no private folder to write in. */
+char *cache_entry_path(const struct load_request *request);
+
+/* Changes whenever any of the files does. 0 if one has no lasting identity. */
+uint64_t cache_identity(struct path_list paths);
+
+/* Whether the entry is there, byte for byte as it was published. If so, it counts as just used. */
+bool cache_use(const char *entry_path);
+
+/* Makes a finished temporary file the entry, and returns a lease on it; or NULL, if the temporary
+ * file stays where it is. Removes the least recently used of the entries that nobody has open,
+ * until the cache fits its limit. */
+FILE *cache_publish(const struct temp_file *temp, const char *entry_path);
+
+#endif

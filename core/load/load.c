@@ -1,0 +1,332 @@
+#include "core/load/load.h"
+
+#include "core/base/write_behind.h"
+#include "core/load/cache.h"
+#include "core/store/format.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool load_is_database(const char *path)
+{
+    char head[SQLITE_HEADER_BYTES];
+    struct stat status;
+    /* Not a pipe, since what is read here would be lost to the importer. */
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
+    if (!file)
+        return false;
+    const bool matches = format_recognizes((struct text){head, fread(head, 1, sizeof head, file)});
+    fclose(file);
+    return matches;
+}
+
+static const char *saved_input(const struct load_request *request)
+{
+    return request->inputs.count == 1 && load_is_database(request->inputs.items[0])
+               ? request->inputs.items[0]
+               : NULL;
+}
+
+bool load_can_repeat(const struct load_request *request)
+{
+    for (size_t i = 0; i < request->inputs.count; i++) {
+        struct stat status;
+        if (stat(request->inputs.items[i], &status) != 0 ||
+            !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+            return false;
+    }
+    return !saved_input(request);
+}
+
+struct trace *load_open_saved(const char *path, int run, struct error *error)
+{
+    struct trace *trace = trace_open(path, error);
+    if (trace && run != LAST_RUN && run != trace_loaded_run(trace)->number) {
+        error_set(error,
+                  "a database holds one run, and this one holds run %d; open the original "
+                  "trace with --run %d",
+                  trace_loaded_run(trace)->number, run);
+        trace_close(trace);
+        trace = NULL;
+    }
+    return trace;
+}
+
+static struct trace *open_saved(const char *path, int run, struct error *error)
+{
+    struct trace *trace = load_open_saved(path, run, error);
+    if (!trace)
+        error_prefix(error, path);
+    return trace;
+}
+
+char *load_title(const struct load_request *request)
+{
+    if (request->title)
+        return xstrdup(request->title);
+    if (!request->inputs.count)
+        return xstrdup("Synthetic demo");
+    struct text name = text_basename(text_of(request->inputs.items[0]));
+    if (text_is(name, "-"))
+        name = TEXT("stdin");
+    if (request->inputs.count > 1)
+        return string_printf("%.*s +%zu", TEXT_ARGS(name), request->inputs.count - 1);
+    return text_copy(name);
+}
+
+/* What was read may then be part old and part new. */
+static bool import_steadily(const struct loader *loader, const struct load_request *request,
+                            struct writer *writer, struct error *error)
+{
+    const uint64_t identity = cache_identity(request->inputs);
+    const bool is_imported = loader->import(request, writer, error);
+    if (is_imported && identity && cache_identity(request->inputs) != identity)
+        writer_warn(writer, "input-changed",
+                    "the input changed while it was being read; open it again once it is complete");
+    return is_imported;
+}
+
+static bool import_into(const struct loader *loader, const struct load_request *request,
+                        const char *path, struct error *error)
+{
+    char *title = load_title(request);
+    const struct writer_options options = {title, loader->demangle, request->progress};
+    struct writer *writer = writer_new(path, &options, error);
+    const bool is_done =
+        writer && import_steadily(loader, request, writer, error) && writer_finish(writer, error);
+    writer_free(writer);
+    free(title);
+    return is_done;
+}
+
+static bool copy_saved(const char *from, const struct load_request *request, const char *to,
+                       struct error *error)
+{
+    struct trace *original = open_saved(from, request->run, error);
+    const bool is_copied = original && db_copy(&original->db, to, &request->progress, error);
+    if (original && !is_copied)
+        error_prefix(error, from);
+    trace_close(original);
+    return is_copied;
+}
+
+bool load_check_symbols(const struct load_request *request, struct error *error)
+{
+    for (size_t i = 0; i < request->symbols.count; i++)
+        if (access(request->symbols.items[i], R_OK) != 0)
+            return FAIL(error, "--symbols %s: %s", request->symbols.items[i], strerror(errno));
+    return true;
+}
+
+bool load_add_symbols(const struct loader *loader, const struct load_request *request,
+                      const char *path, struct error *error)
+{
+    if (!request->symbols.count)
+        return true;
+    struct frame_namer *namer = frame_namer_begin(path, &request->progress, error);
+    const bool is_done = namer && loader->symbolicate(request->symbols, namer, error) &&
+                         frame_namer_finish(namer, error);
+    frame_namer_free(namer);
+    return is_done;
+}
+
+static bool write_database(const struct loader *loader, const struct load_request *request,
+                           const char *path, struct error *error)
+{
+    if (!load_check_symbols(request, error))
+        return false;
+    const char *saved = saved_input(request);
+    const bool is_written =
+        saved ? copy_saved(saved, request, path, error) : import_into(loader, request, path, error);
+    return is_written && load_add_symbols(loader, request, path, error);
+}
+
+static struct trace *open_cached(const char *entry_path)
+{
+    /* A damaged entry is simply made again. */
+    struct error ignored = {0};
+    struct trace *trace = cache_use(entry_path) ? trace_open(entry_path, &ignored) : NULL;
+    if (trace)
+        trace->cache_entry = xstrdup(entry_path);
+    return trace;
+}
+
+static bool still_belongs_at(const struct load_request *request, const char *entry_path)
+{
+    char *path_now = cache_entry_path(request);
+    const bool is_same = text_is(text_of(path_now), entry_path);
+    free(path_now);
+    return is_same;
+}
+
+/* The trace takes the temporary file. */
+static struct trace *open_temp_file(struct temp_file *temp, struct error *error)
+{
+    struct trace *trace = trace_open(temp->path, error);
+    if (trace) {
+        trace->temp = *temp;
+        *temp = (struct temp_file){0};
+    }
+    return trace;
+}
+
+/* Fails with no error if it is the cache that cannot be written. */
+static struct trace *open_through_cache(const struct loader *loader,
+                                        const struct load_request *request, const char *entry_path,
+                                        struct error *error)
+{
+    struct trace *trace = open_cached(entry_path);
+    struct temp_file temp;
+    if (trace || !temp_file_create_beside(&temp, entry_path, 0600))
+        return trace;
+    if (write_database(loader, request, temp.path, error)) {
+        FILE *lease =
+            still_belongs_at(request, entry_path) ? cache_publish(&temp, entry_path) : NULL;
+        trace = lease ? trace_open(entry_path, error) : open_temp_file(&temp, error);
+        if (lease)
+            fclose(lease);
+    } else if (!temp_file_has_room(&temp, &(struct error){0})) {
+        *error = (struct error){0};
+    }
+    temp_file_remove(&temp);
+    return trace;
+}
+
+static void blame_disk_if_full(const struct temp_file *temp, const char *advice,
+                               struct error *error)
+{
+    struct error disk = {0};
+    if (temp_file_has_room(temp, &disk))
+        return;
+    *error = (struct error){0};
+    error_set(error, "%s; free some space, or %s", disk.message, advice);
+}
+
+static struct trace *open_uncached(const struct loader *loader, const struct load_request *request,
+                                   struct error *error)
+{
+    struct temp_file temp;
+    if (!temp_file_create(&temp, error))
+        return NULL;
+    struct trace *trace =
+        write_database(loader, request, temp.path, error) ? open_temp_file(&temp, error) : NULL;
+    if (!trace)
+        blame_disk_if_full(&temp, "set TMPDIR", error);
+    temp_file_remove(&temp);
+    return trace;
+}
+
+struct trace *load_trace(const struct loader *loader, const struct load_request *request,
+                         struct error *error)
+{
+    temp_file_sweep();
+    const char *saved = saved_input(request);
+    if (saved && !request->symbols.count)
+        return open_saved(saved, request->run, error);
+    char *entry_path = request->skips_cache ? NULL : cache_entry_path(request);
+    struct trace *trace =
+        entry_path ? open_through_cache(loader, request, entry_path, error) : NULL;
+    free(entry_path);
+    return trace || error_is_set(error) ? trace : open_uncached(loader, request, error);
+}
+
+/* Whether a resolved path is that file, or lies in that folder. Names would not tell, since they
+ * may differ by a link, a mount or their case. */
+static bool is_within(const char *path, const struct stat *place)
+{
+    char *part = xstrdup(path);
+    bool is_found = false;
+    for (char *end = strchr(part, '\0'); end && !is_found; end = strrchr(part, '/')) {
+        struct stat status;
+        *end = '\0';
+        is_found = stat(part, &status) == 0 && status.st_dev == place->st_dev &&
+                   status.st_ino == place->st_ino;
+    }
+    free(part);
+    return is_found;
+}
+
+static bool check_untouched(struct path_list inputs, const char *output, struct error *error)
+{
+    for (size_t i = 0; i < inputs.count; i++) {
+        const char *input = inputs.items[i];
+        struct stat status;
+        if ((strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &status) : stat(input, &status)) == 0 &&
+            is_within(output, &status))
+            return FAIL(error, "writing %s would change the input %s; name another output", output,
+                        input);
+    }
+    return true;
+}
+
+bool load_spares_inputs(const struct load_request *request, const char *path, struct error *error)
+{
+    char *output = output_resolve(path);
+    /* A folder of symbols may well be the current one, so a new file may be made in it. */
+    bool are_spared = check_untouched(request->inputs, output, error) &&
+                      (access(output, F_OK) != 0 || load_is_database(output) ||
+                       check_untouched(request->symbols, output, error));
+    for (const struct import_option *option = request->options.items; option->name; option++)
+        are_spared &= !option->names_files || check_untouched(option->values, output, error);
+    free(output);
+    return are_spared;
+}
+
+static bool begin_saving(struct output *output, const struct load_request *request,
+                         struct output_request saving, struct error *error)
+{
+    static const struct output_kind kind = {"a saved database", format_recognizes, 0666, true};
+    return load_spares_inputs(request, saving.path, error) &&
+           output_begin(output, saving, &kind, error);
+}
+
+/* A journal that another program left beside the earlier database would be applied to this one. */
+static bool finish_saving(struct output *output, struct error *error)
+{
+    static const char *const suffixes[] = {"-journal", "-wal", "-shm"};
+    const bool replaces_database = load_is_database(output->final_path);
+    if (!output_publish(output, error))
+        return false;
+    for (size_t i = 0; replaces_database && i < COUNT_OF(suffixes); i++) {
+        char *path = string_printf("%s%s", output->final_path, suffixes[i]);
+        unlink(path);
+        free(path);
+    }
+    return true;
+}
+
+static bool write_durably(const struct loader *loader, const struct load_request *request,
+                          const struct output *output, struct error *error)
+{
+    struct write_behind behind = {0};
+    write_behind_begin(&behind, output->descriptor);
+    const bool is_written = write_database(loader, request, output->temp.path, error);
+    const bool is_on_disk = write_behind_end(&behind);
+    if (!is_written)
+        blame_disk_if_full(&output->temp, "name another output", error);
+    return is_written && (is_on_disk || output_fail(output, EIO, error));
+}
+
+struct trace *load_and_save(const struct loader *loader, const struct load_request *request,
+                            struct output_request saving, struct error *error)
+{
+    struct output output = {0};
+    const bool is_saved = begin_saving(&output, request, saving, error) &&
+                          write_durably(loader, request, &output, error) &&
+                          finish_saving(&output, error);
+    output_end(&output);
+    return is_saved ? trace_open(saving.path, error) : NULL;
+}
+
+bool load_save_open(const struct load_request *request, struct trace *trace,
+                    struct output_request saving, struct error *error)
+{
+    struct output output = {0};
+    const bool is_saved = begin_saving(&output, request, saving, error) &&
+                          trace_copy(trace, output.temp.path, &request->progress, error) &&
+                          finish_saving(&output, error);
+    output_end(&output);
+    return is_saved;
+}

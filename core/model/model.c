@@ -1,0 +1,23 @@
+#include "core/model/model.h"
+
+const char *state_name(enum state state)
+{
+    static const char *const names[STATE_LIMIT] = {
+        [STATE_RUNNING] = "Running",         [STATE_RUNNABLE] = "Runnable",
+        [STATE_BLOCKED] = "Blocked",         [STATE_PREEMPTED] = "Preempted",
+        [STATE_INTERRUPTED] = "Interrupted", [STATE_IDLE] = "Idle",
+        [STATE_TERMINATED] = "Terminated",   [STATE_UNKNOWN] = "Unknown",
+    };
+    return names[state];
+}
+
+const char *origin_name(enum origin origin)
+{
+    static const char *const names[ORIGIN_LIMIT] = {
+        [ORIGIN_INSTRUMENTS] = "Instruments",
+        [ORIGIN_KDEBUG] = "kdebug",
+        [ORIGIN_PERF] = "perf",
+        [ORIGIN_LOG] = "log",
+    };
+    return names[origin];
+}

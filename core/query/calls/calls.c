@@ -1,0 +1,205 @@
+#include "core/query/calls/calls.h"
+
+#include "core/base/arith.h"
+
+#include <sys/mman.h>
+
+/* Threads take turns in making stacks, so one thread's lie far apart in memory. Asking for them
+ * this many samples ahead halves the time that a large tree takes. */
+#define PREFETCH_DISTANCE 12
+
+struct call_builder {
+    struct calltree *tree;
+    struct pace pace;
+    call_id group; /* the call that the current stacks hang from */
+    call_id stand_ins[FUNCTION_SYSTEM + 1];
+
+    /* By stack_id. Entries less than `group` are left from earlier groups, and do not count. */
+    call_id *call_of_stack;
+    ARRAY(stack_id) unplaced;
+};
+
+static inline call_id add_call(struct calltree *tree, call_id parent, enum node_kind kind,
+                               uint32_t key, frame_id frame)
+{
+    const call_id id = (call_id)tree->calls.count;
+    const call_id sibling = tree->calls.items[parent].first_child;
+    ARRAY_PUSH(&tree->calls, (struct call){parent, 0, sibling, key, frame, .kind = kind});
+    tree->calls.items[parent].first_child = id;
+    return id;
+}
+
+/* The call that stands for a frame below `caller`: a new one, or the caller if it is left out. */
+static call_id place_frame(struct call_builder *builder, call_id caller, frame_id frame)
+{
+    struct calltree *tree = builder->tree;
+    const struct tree_options *options = &tree->options;
+    const function_id function = stack_table_function_of(tree->stacks, frame);
+    const bool is_outermost = caller == builder->group;
+    bool is_left_out;
+    if (options->focus && is_outermost)
+        is_left_out = function != options->focus;
+    else
+        is_left_out =
+            (options->hides_system && stack_table_function(tree->stacks, function).is_system) ||
+            (options->flattens_recursion && !is_outermost &&
+             tree->calls.items[caller].key == function);
+    return is_left_out ? caller : add_call(tree, caller, NODE_FUNCTION, function, frame);
+}
+
+static call_id place_stack(struct call_builder *builder, stack_id stack)
+{
+    const struct stack_link *links = builder->tree->stacks->links.items;
+    for (; stack && builder->call_of_stack[stack] < builder->group; stack = links[stack].caller)
+        ARRAY_PUSH(&builder->unplaced, stack);
+    call_id call = stack ? builder->call_of_stack[stack] : builder->group;
+    while (builder->unplaced.count) {
+        stack = builder->unplaced.items[--builder->unplaced.count];
+        call = builder->call_of_stack[stack] = place_frame(builder, call, links[stack].frame);
+        pace_step(&builder->pace);
+    }
+    return call;
+}
+
+static uint32_t add_counts(uint32_t a, uint32_t b)
+{
+    return a + MIN(b, UINT32_MAX - a);
+}
+
+static void add_stack(struct call_builder *builder, const struct weighted_stack *weighted)
+{
+    struct calltree *tree = builder->tree;
+    const stack_id stack = weighted->stack < tree->stacks->links.count ? weighted->stack : 0;
+    call_id id = place_stack(builder, stack);
+    if (id == builder->group) {
+        const function_id function = stack ? FUNCTION_SYSTEM : FUNCTION_NO_STACK;
+        if (tree->options.focus && (stack || tree->options.focus != function))
+            return;
+        if (builder->stand_ins[function] < builder->group)
+            builder->stand_ins[function] = add_call(tree, id, NODE_FUNCTION, function, 0);
+        id = builder->stand_ins[function];
+    }
+    struct call *call = &tree->calls.items[id];
+    call->total = call->self = saturating_add(call->self, weighted->weight);
+    call->count = call->self_count = add_counts(call->self_count, weighted->count);
+}
+
+/* The latest child of `parent` if it has this key, or else a new one. */
+static call_id enter_group(struct calltree *tree, call_id parent, enum node_kind kind, uint32_t key)
+{
+    const call_id latest = tree->calls.items[parent].first_child;
+    return latest && tree->calls.items[latest].key == key ? latest
+                                                          : add_call(tree, parent, kind, key, 0);
+}
+
+/* A stack's nearest callers were often made just before it. */
+static inline __attribute__((always_inline)) void prefetch(const struct call_builder *builder,
+                                                           stack_id stack)
+{
+    const struct stack_table *stacks = builder->tree->stacks;
+    const stack_id near = 7;
+    if (stack < near || stack >= stacks->links.count)
+        return;
+    __builtin_prefetch(&stacks->links.items[stack]);
+    __builtin_prefetch(&stacks->links.items[stack - near]);
+    __builtin_prefetch(&builder->call_of_stack[stack]);
+    __builtin_prefetch(&builder->call_of_stack[stack - near]);
+}
+
+static void add_strand(struct call_builder *builder, const struct strand *strand)
+{
+    struct calltree *tree = builder->tree;
+    builder->group = ROOT_CALL;
+    if (tree->options.by_thread)
+        builder->group = enter_group(tree, builder->group, NODE_THREAD, strand->thread);
+    if (tree->options.by_state)
+        builder->group = enter_group(tree, builder->group, NODE_STATE, strand->state);
+    for (size_t i = 0; i < strand->stacks.count && pace_step(&builder->pace); i++) {
+        if (i + PREFETCH_DISTANCE < strand->stacks.count)
+            prefetch(builder, strand->stacks.items[i + PREFETCH_DISTANCE].stack);
+        add_stack(builder, &strand->stacks.items[i]);
+    }
+}
+
+struct ordered_strand {
+    uint64_t group;
+    const struct strand *strand;
+};
+
+static int compare_strands(const void *left, const void *right)
+{
+    const struct ordered_strand *a = left, *b = right;
+    return a->group != b->group ? COMPARE(a->group, b->group) : COMPARE(a->strand, b->strand);
+}
+
+static void add_strands(struct call_builder *builder, const struct profile *profile)
+{
+    const struct tree_options *options = &builder->tree->options;
+    ARRAY(struct ordered_strand) order = {0};
+    ARRAY_EACH (const struct strand, strand, &profile->strands) {
+        const uint64_t group =
+            map_key(options->by_thread ? strand->thread : 0, options->by_state ? strand->state : 0);
+        if (options->all_states || options->by_state || state_uses_cpu(strand->state))
+            ARRAY_PUSH(&order, (struct ordered_strand){group, strand});
+    }
+    ARRAY_SORT(&order, compare_strands);
+    ARRAY_EACH (const struct ordered_strand, next, &order)
+        add_strand(builder, next->strand);
+    ARRAY_CLEAR(&order);
+}
+
+/* Faulting in small pages is a third of the cost of a large tree. This is only a hint. */
+static void prefer_huge_pages(void *block, size_t size_bytes)
+{
+#ifdef MADV_HUGEPAGE
+    const size_t page_bytes = 4096, offset = (uintptr_t)block % page_bytes;
+    if (size_bytes >= 1024 * page_bytes)
+        madvise((char *)block - offset, size_bytes + offset, MADV_HUGEPAGE);
+#else
+    (void)block, (void)size_bytes;
+#endif
+}
+
+bool calls_build(struct calltree *tree, const struct profile *profile,
+                 const struct progress *progress)
+{
+    struct call_builder builder = {
+        .tree = tree,
+        .pace = {progress, TREE_STAGE},
+        .call_of_stack = xcalloc(tree->stacks->links.count, sizeof *builder.call_of_stack),
+    };
+    ARRAY_RESERVE(&tree->calls, tree->stacks->links.count);
+    prefer_huge_pages(tree->calls.items, tree->calls.capacity * sizeof *tree->calls.items);
+    prefer_huge_pages(builder.call_of_stack, tree->stacks->links.count * sizeof(call_id));
+    ARRAY_RESIZE(&tree->calls, ROOT_CALL + 1);
+    add_strands(&builder, profile);
+    free(builder.call_of_stack);
+    ARRAY_CLEAR(&builder.unplaced);
+
+    for (size_t id = tree->calls.count - 1; id > ROOT_CALL && pace_step(&builder.pace); id--) {
+        const struct call *call = &tree->calls.items[id];
+        struct call *parent = &tree->calls.items[call->parent];
+        parent->total = saturating_add(parent->total, call->total);
+        parent->count = add_counts(parent->count, call->count);
+    }
+    return !builder.pace.is_cancelled;
+}
+
+void calls_walk(const struct calltree *tree, call_id top,
+                void (*visit)(void *context, call_id id, bool is_outermost), void *context)
+{
+    const struct call *calls = tree->calls.items;
+    uint32_t *open_counts = xcalloc(tree->stacks->functions.count, sizeof *open_counts);
+    for (call_id id = calls[top].first_child; id;) {
+        if (calls[id].kind == NODE_FUNCTION)
+            visit(context, id, open_counts[calls[id].key]++ == 0);
+        call_id next = calls[id].first_child;
+        for (; !next && id != top; id = calls[id].parent) {
+            if (calls[id].kind == NODE_FUNCTION)
+                open_counts[calls[id].key]--;
+            next = calls[id].next_sibling;
+        }
+        id = next;
+    }
+    free(open_counts);
+}

@@ -1,0 +1,42 @@
+/* Private to the call tree: the layer under its nodes.
+ *
+ * Calls are the profile's stacks as a prefix tree, with the options applied and the weights summed.
+ * Two calls of one function from different lines stay apart, so building needs no lookups; a node
+ * merges them as its members. Callers come before callees, and a group's calls follow it. */
+#ifndef CORE_QUERY_CALLS_CALLS_H
+#define CORE_QUERY_CALLS_CALLS_H
+
+#include "core/query/calls/calltree.h"
+
+typedef uint32_t call_id;
+
+#define ROOT_CALL ((call_id)1)
+
+#define TREE_STAGE "Building the call tree"
+
+struct call {
+    call_id parent, first_child, next_sibling;
+    uint32_t key; /* as for a node */
+    frame_id frame;
+    uint32_t count, self_count;
+    enum node_kind kind;
+    int64_t total, self;
+};
+
+struct member {
+    call_id call;
+
+    /* Whose weight it carries: its own, or in an inverted tree that of the innermost call. Among
+     * top functions it is 0 for a recursive call, whose total is already counted. */
+    call_id source;
+};
+
+bool calls_build(struct calltree *tree, const struct profile *profile,
+                 const struct progress *progress);
+
+/* Calls `visit` with each function's call below `top`, and whether no caller is of that function.
+ */
+void calls_walk(const struct calltree *tree, call_id top,
+                void (*visit)(void *context, call_id id, bool is_outermost), void *context);
+
+#endif

@@ -1,0 +1,271 @@
+/* Nodes. Each stands for some calls, its members, and its children come from merging the calls next
+ * to those by function: their callees, or in an inverted tree their callers. */
+#include "core/base/arith.h"
+#include "core/query/calls/calls.h"
+#include "core/query/event.h"
+
+/* The children of one node while they are gathered. */
+struct brood {
+    struct calltree *tree;
+    struct pace *pace;
+    ARRAY(struct gathered) gathered;
+    ARRAY(struct child) children;
+};
+
+struct child {
+    struct tree_node node;
+    int64_t heaviest; /* the weight behind `node.frame` */
+    const char *name; /* orders equal weights, so that the order does not follow the ids */
+};
+
+struct gathered {
+    struct member member;
+    uint32_t position; /* of its child */
+};
+
+/* Only functions merge: no two sibling calls are of the same thread or state. */
+static uint32_t position_for(struct brood *brood, const struct call *call)
+{
+    const function_id function = call->kind == NODE_FUNCTION ? call->key : 0;
+    uint32_t *number = &brood->tree->child_numbers.items[function];
+    if (!function || !*number) {
+        ARRAY_PUSH(
+            &brood->children,
+            (struct child){.node = {.kind = call->kind, .key = call->key},
+                           .heaviest = -1,
+                           .name = stack_table_function(brood->tree->stacks, function).name});
+        *number = (uint32_t)brood->children.count;
+    }
+    return *number - 1;
+}
+
+static void gather(struct brood *brood, struct member member)
+{
+    const struct call *calls = brood->tree->calls.items;
+    const struct call *call = &calls[member.call], *source = &calls[member.source];
+    const bool is_inverted =
+        brood->tree->options.shape == TREE_INVERTED && call->kind == NODE_FUNCTION;
+    const int64_t weight = is_inverted ? source->self : source->total;
+    const uint32_t position = position_for(brood, call);
+    ARRAY_PUSH(&brood->gathered, (struct gathered){member, position});
+    pace_step(brood->pace);
+
+    struct child *child = &brood->children.items[position];
+    struct tree_node *node = &child->node;
+    node->member_count++;
+    node->total = saturating_add(node->total, weight);
+    node->count += is_inverted ? source->self_count : source->count;
+    if (!is_inverted || call == source) {
+        node->self = saturating_add(node->self, call->self);
+        node->self_count += call->self_count;
+    }
+    node->has_children |=
+        is_inverted ? calls[call->parent].kind == NODE_FUNCTION : source->first_child != 0;
+    if (weight > child->heaviest) {
+        child->heaviest = weight;
+        node->frame = call->frame;
+    }
+}
+
+static void gather_any(void *context, call_id id, bool is_outermost)
+{
+    struct brood *brood = context;
+    if (is_outermost || brood->tree->calls.items[id].self_count)
+        gather(brood, (struct member){id, is_outermost ? id : 0});
+}
+
+static void gather_innermost(struct brood *brood, call_id group)
+{
+    const struct calltree *tree = brood->tree;
+    for (call_id id = group + 1;
+         id < tree->calls.count && tree->calls.items[id].kind == NODE_FUNCTION; id++)
+        if (tree->calls.items[id].self_count)
+            gather(brood, (struct member){id, id});
+}
+
+static void gather_next_to(struct brood *brood, struct member member)
+{
+    const struct call *calls = brood->tree->calls.items, *call = &calls[member.call];
+    const enum tree_shape shape = brood->tree->options.shape;
+    const bool holds_stacks =
+        call->kind != NODE_FUNCTION && calls[call->first_child].kind == NODE_FUNCTION;
+    if (shape == TREE_INVERTED && call->kind == NODE_FUNCTION) {
+        if (calls[call->parent].kind == NODE_FUNCTION)
+            gather(brood, (struct member){call->parent, member.source});
+    } else if (shape == TREE_INVERTED && holds_stacks) {
+        gather_innermost(brood, member.call);
+    } else if (shape == TREE_TOP_FUNCTIONS && holds_stacks) {
+        calls_walk(brood->tree, member.call, gather_any, brood);
+    } else if (member.source) {
+        for (call_id id = call->first_child; id; id = calls[id].next_sibling)
+            if (calls[id].count)
+                gather(brood, (struct member){id, id});
+    }
+}
+
+/* Moves the members into the tree, with each child's together. */
+static void store_members(struct brood *brood)
+{
+    struct calltree *tree = brood->tree;
+    ARRAY_RESERVE(&tree->members, tree->members.count + brood->gathered.count);
+    ARRAY_EACH (struct child, child, &brood->children) {
+        child->node.first_member = tree->members.count;
+        tree->members.count += child->node.member_count;
+        child->node.member_count = 0;
+        if (child->node.kind == NODE_FUNCTION)
+            tree->child_numbers.items[child->node.function] = 0;
+    }
+    ARRAY_EACH (const struct gathered, gathered, &brood->gathered) {
+        struct tree_node *node = &brood->children.items[gathered->position].node;
+        tree->members.items[node->first_member + node->member_count++] = gathered->member;
+        pace_step(brood->pace);
+    }
+}
+
+static int compare_children(const void *left, const void *right)
+{
+    const struct child *a = left, *b = right;
+    if (a->node.total != b->node.total)
+        return COMPARE(b->node.total, a->node.total);
+    const int order = strcmp(a->name, b->name);
+    return order ? order : COMPARE(a->node.key, b->node.key);
+}
+
+static struct node_span make_children(struct calltree *tree, node_id id, struct pace *pace)
+{
+    const struct tree_node parent = *calltree_node(tree, id);
+    if (!parent.has_children || parent.children.first)
+        return parent.children;
+
+    struct brood brood = {tree, pace};
+    for (size_t i = 0; i < parent.member_count; i++)
+        gather_next_to(&brood, tree->members.items[parent.first_member + i]);
+    store_members(&brood);
+    ARRAY_SORT(&brood.children, compare_children);
+
+    const struct node_span span = {(node_id)tree->nodes.count, (uint32_t)brood.children.count};
+    ARRAY_EACH (struct child, child, &brood.children) {
+        child->node.parent = id;
+        child->node.depth = parent.depth + 1;
+        ARRAY_PUSH(&tree->nodes, child->node);
+    }
+    tree->nodes.items[id].children = span;
+    ARRAY_CLEAR(&brood.gathered);
+    ARRAY_CLEAR(&brood.children);
+    return span;
+}
+
+struct node_span calltree_children(struct calltree *tree, node_id id)
+{
+    return make_children(tree, id, &(struct pace){&(struct progress){0}});
+}
+
+/* The first functions are made from every call, which takes long enough to need progress. */
+static bool make_first_functions(struct calltree *tree, const struct progress *progress)
+{
+    struct pace pace = {progress, TREE_STAGE};
+    for (node_id id = ROOT_NODE; id < tree->nodes.count && !pace.is_cancelled; id++)
+        if (tree->nodes.items[id].kind != NODE_FUNCTION)
+            make_children(tree, id, &pace);
+    return !pace.is_cancelled;
+}
+
+static void make_root(struct calltree *tree)
+{
+    const struct call *root = &tree->calls.items[ROOT_CALL];
+    ARRAY_RESIZE(&tree->child_numbers, tree->stacks->functions.count);
+    ARRAY_PUSH(&tree->members, (struct member){ROOT_CALL, ROOT_CALL});
+    ARRAY_PUSH(&tree->nodes, (struct tree_node){0});
+    ARRAY_PUSH(&tree->nodes, (struct tree_node){.total = root->total,
+                                                .count = root->count,
+                                                .has_children = root->count > 0,
+                                                .member_count = 1});
+}
+
+bool calltree_build(struct calltree *tree, struct stack_table *stacks,
+                    const struct profile *profile, const struct tree_options *options,
+                    const struct progress *progress)
+{
+    calltree_clear(tree);
+    tree->stacks = stacks;
+    tree->options = *options;
+    if (stack_table_load(stacks, progress) && calls_build(tree, profile, progress)) {
+        make_root(tree);
+        if (make_first_functions(tree, progress))
+            return true;
+    }
+    calltree_clear(tree);
+    ARRAY_RESIZE(&tree->nodes, ROOT_NODE + 1);
+    return false;
+}
+
+void calltree_clear(struct calltree *tree)
+{
+    ARRAY_CLEAR(&tree->nodes);
+    ARRAY_CLEAR(&tree->calls);
+    ARRAY_CLEAR(&tree->members);
+    ARRAY_CLEAR(&tree->child_numbers);
+}
+
+double calltree_percent(const struct calltree *tree, int64_t weight)
+{
+    const int64_t whole = calltree_node(tree, ROOT_NODE)->total;
+    return whole ? 100 * (double)weight / (double)whole : 0;
+}
+
+static void describe_thread(struct trace *trace, owner_id thread, struct buffer *out)
+{
+    const struct lane *lane = trace_lane(trace, trace_thread_lane(trace, thread));
+    const struct owner_info owner = owner_lookup(trace, thread);
+    buffer_add_string(out, lane->id ? lane->title : thread ? owner.name.text : "Unknown thread");
+    if (owner.process.text[0])
+        buffer_printf(out, " (%s)", owner.process.text);
+}
+
+void calltree_describe(const struct calltree *tree, node_id id, struct buffer *out)
+{
+    const struct tree_node *node = calltree_node(tree, id);
+    switch (node->kind) {
+    case NODE_ROOT:
+        buffer_add_string(out, "All");
+        break;
+    case NODE_THREAD:
+        describe_thread(tree->stacks->frames->trace, node->thread, out);
+        break;
+    case NODE_STATE:
+        buffer_add_string(out, node->state ? state_name(node->state) : "(no state)");
+        break;
+    case NODE_FUNCTION:
+        buffer_add_string(out, stack_table_function(tree->stacks, node->function).name);
+        break;
+    }
+}
+
+node_id calltree_heaviest(struct calltree *tree, node_id id)
+{
+    for (struct node_span children; (children = calltree_children(tree, id)).count;)
+        id = children.first;
+    return id;
+}
+
+static node_id child_like(struct calltree *tree, node_id parent, const struct tree_node *model)
+{
+    const enum node_kind kind = model->kind;
+    const uint32_t key = model->key;
+    const struct node_span children = calltree_children(tree, parent);
+    for (node_id id = children.first; id < children.first + children.count; id++)
+        if (tree->nodes.items[id].kind == kind && tree->nodes.items[id].key == key)
+            return id;
+    return 0;
+}
+
+node_id calltree_counterpart(struct calltree *tree, const struct calltree *other, node_id id)
+{
+    ARRAY(node_id) path = {0};
+    for (; id > ROOT_NODE; id = calltree_node(other, id)->parent)
+        ARRAY_PUSH(&path, id);
+    while (id && path.count)
+        id = child_like(tree, id, calltree_node(other, path.items[--path.count]));
+    ARRAY_CLEAR(&path);
+    return id;
+}

@@ -1,0 +1,130 @@
+/* The call tree behind the Tree and Flame views and the `top`, `tree` and `diff` reports.
+ *
+ *     profile_add_samples(&profile, &selection, &progress);
+ *     calltree_build(&tree, &stacks, &profile, &options, &progress);
+ *     const struct node_span children = calltree_children(&tree, ROOT_NODE);
+ *
+ * A node's children are made when they are first asked for, since an inverted tree in full can be
+ * thirty times the size of its stacks. Node ids last as long as the tree; pointers do not. */
+#ifndef CORE_QUERY_CALLS_CALLTREE_H
+#define CORE_QUERY_CALLS_CALLTREE_H
+
+#include "core/query/calls/profile.h"
+#include "core/query/calls/stack_table.h"
+
+enum tree_shape {
+    TREE_TOP_DOWN,
+    TREE_INVERTED,      /* the innermost functions first, and their callers below them */
+    TREE_TOP_FUNCTIONS, /* every function first, and all that it calls below it */
+};
+
+/* Zeroed options give one top-down tree of what was running. */
+struct tree_options {
+    enum tree_shape shape;
+    bool by_thread;
+    bool all_states;         /* and not only what state_uses_cpu() */
+    bool by_state;           /* implies all states; within each thread, if by thread */
+    bool hides_system;       /* a system function's time goes to the code that called it */
+    bool flattens_recursion; /* a function that calls itself is one node */
+    function_id focus;       /* only stacks that hold it, from its outermost call inwards */
+};
+
+typedef uint32_t node_id; /* 0 means none */
+
+#define ROOT_NODE ((node_id)1)
+
+enum node_kind {
+    NODE_ROOT,
+    NODE_THREAD,
+    NODE_STATE,
+    NODE_FUNCTION,
+};
+
+/* Siblings have consecutive ids, and the heaviest is the first. */
+struct node_span {
+    node_id first;
+    uint32_t count;
+};
+
+struct tree_node {
+    enum node_kind kind;
+    union {
+        uint32_t key; /* tells it from its siblings */
+        owner_id thread;
+        enum state state;
+        function_id function;
+    };
+    frame_id frame; /* the function's heaviest here, for its file and line; or 0 */
+    node_id parent;
+    uint32_t depth;            /* 0 for the root */
+    int64_t total, self;       /* in an inverted tree, only the innermost functions have self */
+    int64_t count, self_count; /* the samples behind those */
+    bool has_children;
+
+    /* Private. */
+    struct node_span children;
+    size_t first_member, member_count;
+};
+
+/* A zeroed tree is fit only to build or to clear. */
+struct calltree {
+    struct stack_table *stacks;
+    struct tree_options options;
+    ARRAY(struct tree_node) nodes;
+    ARRAY(struct call) calls;
+    ARRAY(struct member) members;
+    ARRAY(uint32_t) child_numbers; /* by function_id; all 0 but while children are made */
+};
+
+/* Replaces what the tree held; a cancel leaves a bare root. The tree borrows `stacks`, which it
+ * loads, but not the profile. */
+bool calltree_build(struct calltree *tree, struct stack_table *stacks,
+                    const struct profile *profile, const struct tree_options *options,
+                    const struct progress *progress);
+void calltree_clear(struct calltree *tree);
+
+/* Valid until more children are made. To focus on a subtree, draw from its node. */
+static inline const struct tree_node *calltree_node(const struct calltree *tree, node_id id)
+{
+    return &tree->nodes.items[id < tree->nodes.count ? id : 0];
+}
+
+struct node_span calltree_children(struct calltree *tree, node_id id);
+
+/* A weight as a share of the root's total, from 0 to 100. */
+double calltree_percent(const struct calltree *tree, int64_t weight);
+
+/* Adds the name of a node's function or state, or its thread's name and process. */
+void calltree_describe(const struct calltree *tree, node_id id, struct buffer *out);
+
+/* The end of the heaviest stack through a node; its parents are that stack. */
+node_id calltree_heaviest(struct calltree *tree, node_id id);
+
+/* The node of `tree` at the same path as a node of `other`, or 0. Both must share their stacks.
+ * It keeps a cursor in place when the range changes, and sets a node against a baseline. */
+node_id calltree_counterpart(struct calltree *tree, const struct calltree *other, node_id id);
+
+/* The next function after `from` whose name contains the text, in the order of a fully opened
+ * tree. It wraps around, and gives 0 if there is none. */
+node_id calltree_search(struct calltree *tree, node_id from, struct text text, bool is_backward);
+
+struct function_weight {
+    function_id function;
+    frame_id frame;      /* as for a node */
+    int64_t total, self; /* a stack counts once in `total`, however often it holds the function */
+    int64_t count, self_count;
+};
+
+struct function_list {
+    struct function_weight *items;
+    size_t count, capacity;
+};
+
+/* Replaces the list with every function of the tree, by self and then by total, heaviest first. */
+void calltree_functions(const struct calltree *tree, struct function_list *list);
+
+/* The tree's function of that name; of several in different images, the heaviest. Or 0. */
+function_id calltree_find_function(const struct calltree *tree, const char *name,
+                                   struct error *error);
+
+#endif

@@ -1,0 +1,16 @@
+/* Frames as text, so that every view and report words them alike. */
+#ifndef CORE_QUERY_CALLS_DESCRIBE_H
+#define CORE_QUERY_CALLS_DESCRIBE_H
+
+#include "core/query/calls/frames.h"
+
+/* Whether its name is only an address, or an image and an offset. */
+bool frame_lacks_symbol(const struct frame_info *frame);
+
+/* "Decoder.swift:12", or as much of that as the trace has, which may be nothing. */
+void describe_source(struct buffer *out, const struct frame_info *frame);
+
+/* "decode()  (PhotoLab)  Decoder.swift:12". */
+void describe_frame(struct buffer *out, const struct frame_info *frame);
+
+#endif

@@ -1,0 +1,171 @@
+/* A call tree by function: the flat list, and search. */
+#include "core/base/arith.h"
+#include "core/query/calls/calls.h"
+#include "core/query/suggestions.h"
+
+struct function_sum {
+    struct function_weight weight;
+    int64_t heaviest; /* the self behind `weight.frame` */
+    const char *name;
+};
+
+struct function_totals {
+    const struct call *calls;
+    struct function_sum *sums; /* by function_id */
+};
+
+static void count_call(void *context, call_id id, bool is_outermost)
+{
+    const struct function_totals *totals = context;
+    const struct call *call = &totals->calls[id];
+    struct function_sum *sum = &totals->sums[call->key];
+    if (!sum->weight.function || call->self > sum->heaviest) {
+        sum->weight.function = call->key;
+        sum->weight.frame = call->frame;
+        sum->heaviest = call->self;
+    }
+    sum->weight.self = saturating_add(sum->weight.self, call->self);
+    sum->weight.self_count += call->self_count;
+    if (is_outermost) {
+        sum->weight.total = saturating_add(sum->weight.total, call->total);
+        sum->weight.count += call->count;
+    }
+}
+
+static int compare_sums(const void *left, const void *right)
+{
+    const struct function_sum *a = left, *b = right;
+    if (a->weight.self != b->weight.self)
+        return COMPARE(b->weight.self, a->weight.self);
+    if (a->weight.total != b->weight.total)
+        return COMPARE(b->weight.total, a->weight.total);
+    const int order = strcmp(a->name, b->name);
+    return order ? order : COMPARE(a->weight.function, b->weight.function);
+}
+
+void calltree_functions(const struct calltree *tree, struct function_list *list)
+{
+    list->count = 0;
+    if (!tree->calls.count)
+        return;
+    const size_t count = tree->stacks->functions.count;
+    struct function_totals totals = {tree->calls.items, xcalloc(count, sizeof *totals.sums)};
+    calls_walk(tree, ROOT_CALL, count_call, &totals);
+    for (function_id id = 0; id < count; id++)
+        totals.sums[id].name = stack_table_function(tree->stacks, id).name;
+    qsort(totals.sums, count, sizeof *totals.sums, compare_sums);
+    for (size_t i = 0; i < count; i++)
+        if (totals.sums[i].weight.function)
+            ARRAY_PUSH(list, totals.sums[i].weight);
+    free(totals.sums);
+}
+
+/* Knows where the matches lie among the calls, so that it opens only nodes that lead to one. */
+struct tree_search {
+    struct calltree *tree;
+    bool *function_matches; /* by function_id */
+    bool *leads_to_match;   /* by call_id: whether one lies beyond it, as the tree is shown */
+};
+
+static bool call_matches(const struct tree_search *search, const struct call *call)
+{
+    return call->kind == NODE_FUNCTION && search->function_matches[call->key];
+}
+
+static void find_leads(struct tree_search *search)
+{
+    const struct calltree *tree = search->tree;
+    const struct call *calls = tree->calls.items;
+    bool *leads = search->leads_to_match;
+    for (size_t id = tree->calls.count - 1; id > ROOT_CALL; id--)
+        leads[calls[id].parent] |= leads[id] || call_matches(search, &calls[id]);
+    for (size_t id = ROOT_CALL; tree->options.shape == TREE_INVERTED && id < tree->calls.count;
+         id++) {
+        const struct call *caller = &calls[calls[id].parent];
+        if (calls[id].kind == NODE_FUNCTION)
+            leads[id] = caller->kind == NODE_FUNCTION &&
+                        (leads[calls[id].parent] || call_matches(search, caller));
+    }
+}
+
+static struct node_span children_worth_opening(const struct tree_search *search, node_id id)
+{
+    const struct tree_node *node = calltree_node(search->tree, id);
+    const struct member *members = search->tree->members.items + node->first_member;
+    for (size_t i = 0; i < node->member_count; i++)
+        if (members[i].source && search->leads_to_match[members[i].call])
+            return calltree_children(search->tree, id);
+    return (struct node_span){0};
+}
+
+static struct node_span siblings_of(const struct calltree *tree, node_id id)
+{
+    return calltree_node(tree, calltree_node(tree, id)->parent)->children;
+}
+
+static node_id step_forward(const struct tree_search *search, node_id id)
+{
+    const struct node_span children = children_worth_opening(search, id);
+    if (children.count)
+        return children.first;
+    for (; id != ROOT_NODE; id = calltree_node(search->tree, id)->parent) {
+        const struct node_span siblings = siblings_of(search->tree, id);
+        if (id + 1 < siblings.first + siblings.count)
+            return id + 1;
+    }
+    return ROOT_NODE;
+}
+
+static node_id step_backward(const struct tree_search *search, node_id id)
+{
+    if (id == siblings_of(search->tree, id).first)
+        return calltree_node(search->tree, id)->parent;
+    id -= id != ROOT_NODE;
+    for (struct node_span children; (children = children_worth_opening(search, id)).count;)
+        id = children.first + children.count - 1;
+    return id;
+}
+
+node_id calltree_search(struct calltree *tree, node_id from, struct text text, bool is_backward)
+{
+    if (!tree->calls.count)
+        return 0;
+    const size_t function_count = tree->stacks->functions.count;
+    struct tree_search search = {tree, xcalloc(function_count, sizeof(bool)),
+                                 xcalloc(tree->calls.count, sizeof(bool))};
+    for (function_id id = 1; id < function_count; id++)
+        search.function_matches[id] =
+            text_contains(text_of(stack_table_function(tree->stacks, id).name), text);
+    find_leads(&search);
+
+    node_id found = 0, id = from && from < tree->nodes.count ? from : ROOT_NODE;
+    for (int laps = 0; !found && laps < 2 && search.leads_to_match[ROOT_CALL];) {
+        id = is_backward ? step_backward(&search, id) : step_forward(&search, id);
+        const struct tree_node *node = calltree_node(tree, id);
+        laps += id == ROOT_NODE;
+        if (node->kind == NODE_FUNCTION && search.function_matches[node->function])
+            found = id;
+    }
+    free(search.function_matches);
+    free(search.leads_to_match);
+    return found;
+}
+
+function_id calltree_find_function(const struct calltree *tree, const char *name,
+                                   struct error *error)
+{
+    struct suggestions suggestions = {name};
+    struct function_list functions = {0};
+    struct function_weight found = {0};
+    calltree_functions(tree, &functions);
+    ARRAY_EACH (const struct function_weight, weight, &functions) {
+        const char *candidate = stack_table_function(tree->stacks, weight->function).name;
+        if (strcmp(candidate, name) == 0 && (!found.function || weight->total > found.total))
+            found = *weight;
+        else if (!found.function)
+            suggestions_add(&suggestions, candidate);
+    }
+    ARRAY_CLEAR(&functions);
+    suggestions_finish(&suggestions, found.function != 0, "sampled function", error);
+    return found.function;
+}

@@ -1,0 +1,80 @@
+#include "core/query/calls/profile.h"
+
+#include "core/base/arith.h"
+
+/* Its position, from 1. */
+static uint32_t strand_number(struct profile *profile, owner_id thread, enum state state)
+{
+    uint32_t position = map_get(&profile->strand_positions, map_key(thread, state));
+    if (!position) {
+        ARRAY_PUSH(&profile->strands, (struct strand){thread, state});
+        position = (uint32_t)profile->strands.count;
+        map_put(&profile->strand_positions, map_key(thread, state), position);
+    }
+    return position;
+}
+
+static inline void add_to(struct strand *strand, stack_id stack, int64_t weight)
+{
+    const size_t count = strand->stacks.count;
+    struct weighted_stack *last = count ? &strand->stacks.items[count - 1] : NULL;
+    weight = MAX(weight, 0);
+    if (last && last->stack == stack && last->count < UINT32_MAX) {
+        last->count++;
+        last->weight = saturating_add(last->weight, weight);
+    } else {
+        ARRAY_PUSH(&strand->stacks, (struct weighted_stack){stack, 1, weight});
+    }
+}
+
+void profile_add(struct profile *profile, stack_id stack, owner_id thread, enum state state,
+                 int64_t weight)
+{
+    const uint32_t number = strand_number(profile, thread, state);
+    add_to(&profile->strands.items[number - 1], stack, weight);
+}
+
+bool profile_add_samples(struct profile *profile, const struct selection *selection,
+                         const struct progress *progress)
+{
+    struct pace pace = {progress, "Reading samples"};
+    for (owner_id thread = 0; thread < selection->owners.count; thread++) {
+        if (!selection_has_owner(selection, thread))
+            continue;
+        struct scan scan = {selection_tracks(selection, thread, LANE_SAMPLES),
+                            selection_time_of(selection, thread), &pace};
+        uint32_t numbers[STATE_LIMIT] = {0};
+        for (const struct mark *sample; (sample = scan_next(&scan));) {
+            if (!numbers[sample->state])
+                numbers[sample->state] = strand_number(profile, thread, sample->state);
+            add_to(&profile->strands.items[numbers[sample->state] - 1], sample->label,
+                   sample->weight);
+        }
+        scan_clear(&scan);
+    }
+    return !pace.is_cancelled;
+}
+
+bool profile_knows_states(const struct profile *profile)
+{
+    ARRAY_EACH (const struct strand, strand, &profile->strands)
+        if (strand->state != STATE_NONE)
+            return true;
+    return false;
+}
+
+bool profile_has_waits(const struct profile *profile)
+{
+    ARRAY_EACH (const struct strand, strand, &profile->strands)
+        if (!state_uses_cpu(strand->state))
+            return true;
+    return false;
+}
+
+void profile_clear(struct profile *profile)
+{
+    ARRAY_EACH (struct strand, strand, &profile->strands)
+        ARRAY_CLEAR(&strand->stacks);
+    ARRAY_CLEAR(&profile->strands);
+    map_clear(&profile->strand_positions);
+}

@@ -1,0 +1,17 @@
+/* A row of a call tree with no clock is the sum of many samples. Sampling noise depends on how
+ * many, so this works that out from the weights. */
+#ifndef CORE_QUERY_CALLS_SAMPLE_COUNTS_H
+#define CORE_QUERY_CALLS_SAMPLE_COUNTS_H
+
+#include "core/query/calls/profile.h"
+
+/* Cycles and events differ from sample to sample, and bytes are not sampled. */
+static inline bool sample_counts_are_knowable(enum unit unit)
+{
+    return unit == UNIT_SAMPLES || unit == UNIT_NS;
+}
+
+/* Replaces the counts of rows by those of samples, if it can. */
+void sample_counts_restore(struct profile *profile, enum unit unit);
+
+#endif

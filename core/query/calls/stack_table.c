@@ -1,0 +1,123 @@
+#include "core/query/calls/stack_table.h"
+
+#include "core/index/varint.h"
+
+static function_id add_function(struct stack_table *stacks, struct text key,
+                                struct function function)
+{
+    bool is_new;
+    const uint32_t number = interner_add(&stacks->function_keys, key, &is_new);
+    if (is_new)
+        ARRAY_PUSH(&stacks->functions, function);
+    return FUNCTION_SYSTEM + number;
+}
+
+static void begin(struct stack_table *stacks)
+{
+    ARRAY_PUSH(&stacks->links, (struct stack_link){0});
+    ARRAY_PUSH(&stacks->functions, (struct function){"", "", false});
+    ARRAY_PUSH(&stacks->functions, (struct function){"(no stack)", "", false});
+    ARRAY_PUSH(&stacks->functions, (struct function){"(system libraries)", "", true});
+}
+
+/* Returns whether there was another block. */
+static bool load_block(struct stack_table *stacks, struct db *db)
+{
+    sqlite3_stmt *row = DB_QUERY(db, "SELECT links FROM ls_node_block WHERE id = ?",
+                                 int_value(stacks->blocks_read + 1));
+    if (!db_step(db, row))
+        return false;
+    stacks->blocks_read++;
+    for (struct bytes in = bytes_of(db_blob(row, 0)); in.left && !in.failed;) {
+        const uint64_t id = stacks->links.count, distance = varint_get(&in);
+        const stack_id caller = distance && distance <= id ? (stack_id)(id - distance) : 0;
+        ARRAY_PUSH(&stacks->links, (struct stack_link){caller, (frame_id)varint_get(&in)});
+    }
+    return true;
+}
+
+bool stack_table_load(struct stack_table *stacks, const struct progress *progress)
+{
+    struct trace *trace = stacks->frames->trace;
+    if (!stacks->links.count)
+        begin(stacks);
+    if (!stacks->function_of_frame.count || stacks->revision != trace->revision) {
+        const size_t count = (size_t)db_number(&trace->db, "SELECT count(*) FROM ls_frame") + 1;
+        ARRAY_RESIZE(&stacks->function_of_frame, count);
+        stacks->revision = trace->revision;
+        stacks->is_loaded = false;
+    }
+    while (!stacks->is_loaded) {
+        if (!progress_report(progress, "Reading stacks", FRACTION_UNKNOWN))
+            return false;
+        stacks->is_loaded = !load_block(stacks, &trace->db);
+    }
+    return true;
+}
+
+void stack_table_clear(struct stack_table *stacks)
+{
+    ARRAY_CLEAR(&stacks->links);
+    ARRAY_CLEAR(&stacks->function_of_frame);
+    ARRAY_CLEAR(&stacks->functions);
+    interner_clear(&stacks->function_keys);
+    stacks->blocks_read = 0;
+    stacks->is_loaded = false;
+}
+
+static bool is_unnamed(struct db *db, frame_id frame)
+{
+    sqlite3_stmt *row = DB_QUERY(db, "SELECT symbol FROM ls_frame WHERE id = ?", id_value(frame));
+    return !db_step(db, row) || !db_int(row, 0);
+}
+
+static function_id find_function(struct stack_table *stacks, frame_id frame)
+{
+    const struct frame_info *info = frames_get(stacks->frames, frame);
+    struct function function = {info->name, info->image, info->is_system};
+    if (!stacks->merges_unnamed || !is_unnamed(&stacks->frames->trace->db, frame)) {
+        const uint64_t number = info->function; /* its zero bytes keep it apart from any name */
+        return add_function(stacks, KEY_OF(number), function);
+    }
+    function.name = "(unnamed)";
+    return add_function(stacks, text_of(info->image), function);
+}
+
+function_id stack_table_read_function(struct stack_table *stacks, frame_id frame)
+{
+    return stacks->function_of_frame.items[frame] = find_function(stacks, frame);
+}
+
+enum answer {
+    ANSWER_UNKNOWN,
+    ANSWER_NO,
+    ANSWER_YES,
+};
+
+bool stack_test_passes(struct stack_test *test, stack_id stack)
+{
+    struct stack_table *stacks = test->stacks;
+    if (!stack || stack >= stacks->links.count)
+        return test->function == FUNCTION_NO_STACK;
+    if (test->answers.count < stacks->links.count) {
+        ARRAY_RESIZE(&test->answers, stacks->links.count);
+        test->answers.items[0] = ANSWER_NO;
+    }
+    uint8_t *answers = test->answers.items;
+    const struct stack_link *links = stacks->links.items;
+    stack_id known = stack;
+    while (!answers[known]) {
+        if (stack_table_function_of(stacks, links[known].frame) == test->function)
+            answers[known] = ANSWER_YES;
+        else
+            known = links[known].caller;
+    }
+    for (; stack != known; stack = links[stack].caller)
+        answers[stack] = answers[known];
+    return answers[known] == ANSWER_YES;
+}
+
+void stack_test_clear(struct stack_test *test)
+{
+    ARRAY_CLEAR(&test->answers);
+}

@@ -1,0 +1,79 @@
+/* All the stacks of a trace, in memory, and the functions that their frames lie in.
+ *
+ * Keep one for as long as the trace is open: the first call tree reads the stacks, and the rest
+ * find them here. */
+#ifndef CORE_QUERY_CALLS_STACK_TABLE_H
+#define CORE_QUERY_CALLS_STACK_TABLE_H
+
+#include "core/base/progress.h"
+#include "core/query/calls/frames.h"
+
+/* Frames with the same name and image are one function. The id 0 means none. */
+typedef uint32_t function_id;
+
+/* Stand-ins, so that all weight has a place in a tree. */
+#define FUNCTION_NO_STACK ((function_id)1)
+#define FUNCTION_SYSTEM ((function_id)2) /* every frame of the stack is hidden */
+
+struct function {
+    const char *name;
+    const char *image;
+    bool is_system;
+};
+
+struct stack_link {
+    stack_id caller; /* always less than the stack's own id */
+    frame_id frame;
+};
+
+/* Start with only `frames` set, and perhaps `merges_unnamed`. */
+struct stack_table {
+    struct frames *frames;
+    bool merges_unnamed; /* an image's unnamed frames are one function, as they move in a build */
+
+    ARRAY(struct stack_link) links; /* by stack_id */
+    int64_t blocks_read;
+    int64_t revision; /* of the trace, which adds stacks as it grows */
+    bool is_loaded;
+    ARRAY(function_id) function_of_frame; /* filled in on demand */
+    ARRAY(struct function) functions;     /* by function_id */
+    struct interner function_keys;
+};
+
+/* The functions below need this to have succeeded. After a cancel, it goes on where it stopped. */
+bool stack_table_load(struct stack_table *stacks, const struct progress *progress);
+void stack_table_clear(struct stack_table *stacks);
+
+static inline struct stack_link stack_table_link(const struct stack_table *stacks, stack_id stack)
+{
+    return stacks->links.items[stack < stacks->links.count ? stack : 0];
+}
+
+/* Reads what stack_table_function_of() does not yet know. */
+function_id stack_table_read_function(struct stack_table *stacks, frame_id frame);
+
+static inline function_id stack_table_function_of(struct stack_table *stacks, frame_id frame)
+{
+    if (frame >= stacks->function_of_frame.count)
+        frame = 0;
+    const function_id known = stacks->function_of_frame.items[frame];
+    return known ? known : stack_table_read_function(stacks, frame);
+}
+
+static inline struct function stack_table_function(const struct stack_table *stacks, function_id id)
+{
+    return stacks->functions.items[id < stacks->functions.count ? id : 0];
+}
+
+/* Tells which stacks hold a function, and remembers, so that millions of samples can be asked.
+ * Start with only `stacks` and `function` set. */
+struct stack_test {
+    struct stack_table *stacks;
+    function_id function;
+    ARRAY(uint8_t) answers; /* by stack_id */
+};
+
+bool stack_test_passes(struct stack_test *test, stack_id stack);
+void stack_test_clear(struct stack_test *test);
+
+#endif

@@ -1,0 +1,68 @@
+/* What differs between two recordings, or between one instance of a signpost and the others, and
+ * whether chance could explain it. */
+#ifndef CORE_QUERY_COMPARE_CHANGES_H
+#define CORE_QUERY_COMPARE_CHANGES_H
+
+#include "core/query/calls/calltree.h"
+#include "core/query/events/signposts.h"
+
+#define NOISE_UNKNOWN INT64_C(-1)
+
+struct difference {
+    int64_t before, after;
+
+    /* Chance alone moves any figure of the list further than its noise about one time in twenty.
+     * NOISE_UNKNOWN for a signpost with nothing to judge its spread by. */
+    int64_t noise;
+};
+
+/* Whether it is greater than its noise. Where that is unknown, any difference is. */
+bool difference_is_real(struct difference difference);
+
+/* From `before`; infinite if that is 0 and `after` is not. */
+double difference_percent(struct difference difference);
+
+struct sampled {
+    int64_t weight, count;
+};
+
+/* `before` is the sum of `before_count` things like `after`. The noise is `errors` standard errors
+ * of sampling. */
+struct difference sampled_difference(struct sampled before, double before_count,
+                                     struct sampled after, double errors);
+
+/* The names are borrowed from the trees' stacks. */
+struct function_change {
+    struct function function;
+    function_id after_id; /* in the stacks of `after`, or 0 if it is not in that tree */
+    struct difference self, total;
+    frame_id after_frame; /* for its file and line; 0 if `after_id` is */
+};
+
+struct function_changes {
+    struct difference whole;
+    ARRAY(struct function_change) functions; /* by the change in self, then total, largest first */
+};
+
+/* Matches functions by name and image, so the trees may be of different traces. The weights of
+ * `before` are divided by `before_count`: 1, or a diff's `other_count`. */
+void changes_of_functions(struct function_changes *changes, const struct calltree *before,
+                          double before_count, const struct calltree *after);
+
+/* One of `before` and `after` may be NULL. They point into the lists that were compared. */
+struct signpost_change {
+    const struct signpost_stats *before, *after;
+    struct difference mean_ns;
+};
+
+struct signpost_changes {
+    struct signpost_change *items;
+    size_t count, capacity;
+};
+
+/* Matches signposts that have a length by identity. The largest change in the mean comes first. */
+void changes_of_signposts(struct signpost_changes *changes, struct trace *before_trace,
+                          const struct signpost_list *before, struct trace *after_trace,
+                          const struct signpost_list *after);
+
+#endif

@@ -1,0 +1,3 @@
+libcore_a_SOURCES += \
+	%D%/call_changes.c %D%/call_changes.h \
+	%D%/changes.c %D%/changes.h

@@ -1,0 +1,322 @@
+/* Filtering, searching and sorting a listing. Text is looked at once for each distinct fact, and
+ * from there on the work is on integers. */
+#include "core/query/events/listing.h"
+
+#include "core/base/arith.h"
+
+#include <ctype.h>
+
+#define STEPS_PER_LOOKUP 8
+#define MAX_SORTED_BYTES 200 /* texts that agree this far are ties */
+#define DIGIT_BITS 11
+#define DIGIT_LIMIT (1U << DIGIT_BITS)
+#define EMPTY_KEY UINT64_MAX
+#define SIGN_BIT (UINT64_C(1) << 63)
+
+/* Set in a remembered word_set, to tell it from one not yet known. */
+#define IS_KNOWN ((word_set)1 << MAX_FILTER_WORDS)
+
+static bool load_facts(struct listing *listing, struct pace *pace)
+{
+    ARRAY_RESERVE(&listing->facts_of_event, listing->events.count);
+    while (listing->facts_of_event.count < listing->events.count &&
+           pace_steps(pace, STEPS_PER_LOOKUP)) {
+        const struct event_facts facts =
+            listing_facts(listing, &listing->events.items[listing->facts_of_event.count]);
+        ARRAY_PUSH(&listing->facts_of_event, interner_add(&listing->facts, KEY_OF(facts), NULL));
+    }
+    return !pace->is_cancelled;
+}
+
+static struct event_facts facts_numbered(const struct listing *listing, uint32_t number)
+{
+    struct event_facts facts;
+    memcpy(&facts, interner_key(&listing->facts, number).data, sizeof facts);
+    return facts;
+}
+
+static enum lane_kind kind_of(const struct listing *listing, const struct listed_event *event)
+{
+    return trace_lane(listing->frames->trace, event->lane)->kind;
+}
+
+static int64_t length_of(const struct listing *listing, const struct listed_event *event)
+{
+    const enum lane_kind kind = kind_of(listing, event);
+    return kind == LANE_SAMPLES || kind == LANE_COUNTER ? 0 : event->duration_ns;
+}
+
+/* ---- Matching ---- */
+
+struct row_matcher {
+    struct listing *listing;
+    const struct row_filter *pattern;
+    struct pace *pace;
+    ARRAY(word_set) by_facts;
+    struct map by_string, by_frame;
+    struct frame_list stack;
+    struct buffer scratch;
+};
+
+static word_set words_in_string(struct row_matcher *matcher, string_id string)
+{
+    struct trace *trace = matcher->listing->frames->trace;
+    if (string && !map_get(&matcher->by_string, string))
+        map_put(&matcher->by_string, string,
+                IS_KNOWN |
+                    row_filter_words_in(matcher->pattern, text_of(trace_string(trace, string))));
+    return map_get(&matcher->by_string, string);
+}
+
+static word_set words_in_stack(struct row_matcher *matcher, stack_id stack)
+{
+    struct frames *frames = matcher->listing->frames;
+    word_set found = 0;
+    frames_of_stack(frames, stack, &matcher->stack);
+    ARRAY_EACH (const frame_id, frame, &matcher->stack) {
+        if (!map_get(&matcher->by_frame, *frame))
+            map_put(&matcher->by_frame, *frame,
+                    IS_KNOWN | row_filter_words_in(matcher->pattern,
+                                                   text_of(frames_get(frames, *frame)->name)));
+        found |= map_get(&matcher->by_frame, *frame);
+    }
+    return found;
+}
+
+static word_set words_in_cell(struct row_matcher *matcher, const struct event_facts *facts,
+                              enum event_field field)
+{
+    listing_value(matcher->listing, facts, field, &matcher->scratch);
+    return row_filter_words_in(matcher->pattern, buffer_text(&matcher->scratch));
+}
+
+/* Only a sample's stack counts. Nearly every stack has a "pthread" in it, and `read` should not
+ * match all system calls. */
+static word_set words_in_facts(struct row_matcher *matcher, const struct event_facts *facts)
+{
+    struct trace *trace = matcher->listing->frames->trace;
+    trace_trim_strings(trace);
+    pace_steps(matcher->pace, STEPS_PER_LOOKUP);
+    word_set found =
+        row_filter_words_in_fields(matcher->pattern, text_of(trace_string(trace, facts->fields)));
+    found |= words_in_cell(matcher, facts, FIELD_NAME);
+    found |= words_in_cell(matcher, facts, FIELD_THREAD);
+    found |= words_in_cell(matcher, facts, FIELD_WAKER);
+    const string_id strings[] = {facts->message, facts->end_message, facts->subsystem,
+                                 facts->category};
+    for (size_t i = 0; i < COUNT_OF(strings); i++)
+        found |= words_in_string(matcher, strings[i]);
+    return found | (facts->is_sample ? words_in_stack(matcher, facts->stack) : 0);
+}
+
+static bool matcher_begin(struct row_matcher *matcher)
+{
+    return !matcher->pattern->word_count || load_facts(matcher->listing, matcher->pace);
+}
+
+static bool matches(struct row_matcher *matcher, uint32_t position)
+{
+    const struct listing *listing = matcher->listing;
+    word_set found = 0;
+    if (matcher->pattern->word_count) {
+        const uint32_t number = listing->facts_of_event.items[position];
+        if (number >= matcher->by_facts.count)
+            ARRAY_RESIZE(&matcher->by_facts, (size_t)number + 1);
+        if (!matcher->by_facts.items[number]) {
+            const struct event_facts facts = facts_numbered(listing, number);
+            matcher->by_facts.items[number] = IS_KNOWN | words_in_facts(matcher, &facts);
+        }
+        found = matcher->by_facts.items[number] & ~IS_KNOWN;
+    }
+    return row_filter_accepts(matcher->pattern, found,
+                              length_of(listing, &listing->events.items[position]));
+}
+
+static void matcher_clear(struct row_matcher *matcher)
+{
+    ARRAY_CLEAR(&matcher->by_facts);
+    map_clear(&matcher->by_string);
+    map_clear(&matcher->by_frame);
+    ARRAY_CLEAR(&matcher->stack);
+    buffer_clear(&matcher->scratch);
+}
+
+bool listing_find(struct listing *listing, const struct row_filter *pattern, size_t *position,
+                  int direction, const struct progress *progress)
+{
+    struct pace pace = {progress, "Searching"};
+    struct row_matcher matcher = {listing, pattern, &pace};
+    const size_t count = matcher_begin(&matcher) ? listing->order.count : 0;
+    bool is_found = false;
+    for (size_t step = 1; !is_found && step <= count && pace_step(&pace); step++) {
+        const size_t next = (*position + (direction > 0 ? step : count - step)) % count;
+        is_found = matches(&matcher, listing->order.items[next]);
+        if (is_found)
+            *position = next;
+    }
+    matcher_clear(&matcher);
+    return is_found;
+}
+
+/* ---- Sorting: each event gets an unsigned key, and a radix sort does the rest ---- */
+
+static uint64_t key_of_real(double real)
+{
+    uint64_t bits;
+    memcpy(&bits, &real, sizeof bits);
+    return bits & SIGN_BIT ? ~bits : bits | SIGN_BIT;
+}
+
+static void add_big_endian(struct buffer *out, uint64_t number)
+{
+    for (int shift = 56; shift >= 0; shift -= 8)
+        buffer_add_char(out, (char)(number >> shift));
+}
+
+/* Bytes that compare as the values should: numbers, and then text whatever its case. */
+static void spell_for_sorting(struct buffer *out, struct value value)
+{
+    buffer_truncate(out, 0);
+    buffer_add_char(out, value.type == VALUE_TEXT ? 't' : 'n');
+    if (value.type == VALUE_TEXT) {
+        for (size_t i = 0; i < MIN(value.text.length, MAX_SORTED_BYTES); i++)
+            buffer_add_char(out, (char)tolower((unsigned char)value.text.data[i]));
+    } else if (value.type == VALUE_INTEGER) {
+        add_big_endian(out, key_of_real((double)value.integer));
+        add_big_endian(out, (uint64_t)value.integer); /* for those that one double stands for */
+    } else {
+        add_big_endian(out, key_of_real(value.real));
+    }
+}
+
+struct spelling {
+    struct text bytes;
+    uint32_t number;
+};
+
+static int compare_spellings(const void *left, const void *right)
+{
+    const struct text a = ((const struct spelling *)left)->bytes;
+    const struct text b = ((const struct spelling *)right)->bytes;
+    const int order = memcmp(a.data, b.data, MIN(a.length, b.length));
+    return order ? order : COMPARE(a.length, b.length);
+}
+
+/* By number, from 1; number 0 has rank 0. The caller frees them. */
+static uint32_t *rank_spellings(const struct interner *spellings)
+{
+    ARRAY(struct spelling) sorted = {0};
+    for (uint32_t number = 1; number <= spellings->ends.count; number++)
+        ARRAY_PUSH(&sorted, (struct spelling){interner_key(spellings, number), number});
+    ARRAY_SORT(&sorted, compare_spellings);
+    uint32_t *ranks = xcalloc(sorted.count + 1, sizeof *ranks);
+    for (uint32_t i = 0; i < sorted.count; i++)
+        ranks[sorted.items[i].number] = i + 1;
+    ARRAY_CLEAR(&sorted);
+    return ranks;
+}
+
+/* The rank of each of the facts by one field, or 0 where it is empty. The caller frees them. */
+static uint32_t *rank_facts(struct listing *listing, enum event_field field, struct pace *pace)
+{
+    const size_t count = listing->facts.ends.count;
+    uint32_t *of_facts = xcalloc(count + 1, sizeof *of_facts);
+    struct interner spellings = {0};
+    struct buffer scratch = {0}, spelling = {0};
+    for (uint32_t number = 1; number <= count && pace_steps(pace, STEPS_PER_LOOKUP); number++) {
+        trace_trim_strings(listing->frames->trace);
+        const struct event_facts facts = facts_numbered(listing, number);
+        const struct value value = listing_value(listing, &facts, field, &scratch);
+        if (value.type == VALUE_NULL)
+            continue;
+        spell_for_sorting(&spelling, value);
+        of_facts[number] = interner_add(&spellings, buffer_text(&spelling), NULL);
+    }
+    uint32_t *ranks = pace->is_cancelled ? NULL : rank_spellings(&spellings);
+    for (size_t number = 1; ranks && number <= count; number++)
+        of_facts[number] = ranks[of_facts[number]];
+    free(ranks);
+    interner_clear(&spellings);
+    buffer_clear(&scratch);
+    buffer_clear(&spelling);
+    return of_facts;
+}
+
+static uint64_t key_of_event(const struct listing *listing, const struct listed_event *event,
+                             enum event_field field)
+{
+    if (field == FIELD_VALUE)
+        return key_of_real(event->level);
+    if (field == FIELD_WEIGHT)
+        return kind_of(listing, event) == LANE_SAMPLES ? (uint64_t)event->weight + 1 : 0;
+    return (uint64_t)(field == FIELD_TIME ? event->start_ns : length_of(listing, event)) + 1;
+}
+
+/* Stable. It skips the digits that all keys share, which are most of them. */
+static void radix_sort(uint32_t **order, size_t count, const uint64_t *keys, struct pace *pace)
+{
+    uint64_t varying = 0;
+    for (size_t i = 0; i < count; i++)
+        varying |= keys[(*order)[i]] ^ keys[(*order)[0]];
+    uint32_t *from = *order, *to = xcalloc(count, sizeof *to);
+    for (int shift = 0; shift < 64 && pace_steps(pace, STEPS_PER_REPORT); shift += DIGIT_BITS) {
+        if ((varying >> shift) % DIGIT_LIMIT == 0)
+            continue;
+        uint32_t starts[DIGIT_LIMIT + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            starts[(keys[from[i]] >> shift) % DIGIT_LIMIT + 1]++;
+        for (size_t digit = 1; digit < DIGIT_LIMIT; digit++)
+            starts[digit] += starts[digit - 1];
+        for (size_t i = 0; i < count; i++)
+            to[starts[(keys[from[i]] >> shift) % DIGIT_LIMIT]++] = from[i];
+        *order = to;
+        to = from;
+        from = *order;
+    }
+    free(to);
+}
+
+static void sort(struct listing *listing, uint32_t **order, size_t count, enum event_field field,
+                 bool is_descending, struct pace *pace)
+{
+    if (field >= FIELD_NAME && !load_facts(listing, pace))
+        return;
+    uint32_t *ranks = field >= FIELD_NAME ? rank_facts(listing, field, pace) : NULL;
+    uint64_t *keys = xcalloc(listing->events.count, sizeof *keys);
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t position = (*order)[i];
+        const uint64_t key = ranks ? ranks[listing->facts_of_event.items[position]]
+                                   : key_of_event(listing, &listing->events.items[position], field);
+        keys[position] = !key ? EMPTY_KEY : is_descending ? ~key : key;
+    }
+    radix_sort(order, count, keys, pace);
+    free(keys);
+    free(ranks);
+}
+
+bool listing_arrange(struct listing *listing, const struct row_filter *filter,
+                     enum event_field sort_field, bool is_descending,
+                     const struct progress *progress)
+{
+    struct pace pace = {progress, "Filtering"};
+    struct row_matcher matcher = {listing, filter, &pace};
+    uint32_t *order = xcalloc(listing->events.count, sizeof *order);
+    size_t count = 0;
+    matcher_begin(&matcher);
+    for (uint32_t position = 0; position < listing->events.count && pace_step(&pace); position++)
+        if (matches(&matcher, position))
+            order[count++] = position;
+    matcher_clear(&matcher);
+
+    pace.stage = "Sorting";
+    if (count > 1 && (sort_field != FIELD_TIME || is_descending))
+        sort(listing, &order, count, sort_field, is_descending, &pace);
+    if (pace.is_cancelled) {
+        free(order);
+        return false;
+    }
+    ARRAY_CLEAR(&listing->order);
+    listing->order.items = order;
+    listing->order.count = listing->order.capacity = count;
+    return true;
+}

@@ -1,0 +1,73 @@
+#include "core/query/memory/profile.h"
+
+struct memory_answer profile_add_blocks(struct profile *profile, struct trace *trace,
+                                        const struct memory_filter *filter,
+                                        const struct progress *progress)
+{
+    struct memory_stacks stacks = {0};
+    const struct memory_answer answer = memory_stacks(trace, filter, progress, &stacks);
+    struct strand strand = {0};
+    ARRAY_EACH (const struct memory_stack, row, &stacks.rows)
+        ARRAY_PUSH(&strand.stacks,
+                   (struct weighted_stack){row->stack, (uint32_t)MIN(row->amount.count, UINT32_MAX),
+                                           MAX(row->amount.bytes, 0)});
+    if (strand.stacks.count)
+        ARRAY_PUSH(&profile->strands, strand);
+    memory_stacks_clear(&stacks);
+    return answer;
+}
+
+size_t memory_caller_depth(struct frames *frames, const struct frame_list *stack)
+{
+    for (size_t depth = 0; depth < stack->count; depth++)
+        if (!frames_get(frames, stack->items[depth])->is_system)
+            return depth;
+    return 0;
+}
+
+static void add_level(void *lane, int64_t time_ns, int64_t live_bytes)
+{
+    extra_lane_add(lane, &(struct mark){time_ns, .level = (double)live_bytes, .shape = MARK_LEVEL});
+}
+
+struct memory_answer memory_graph_category(struct extra_lane *lane, const char *category,
+                                           const struct progress *progress)
+{
+    return memory_live_bytes(lane->trace, category, progress, add_level, lane);
+}
+
+struct change {
+    int64_t time_ns, bytes;
+};
+
+static int compare_changes(const void *left, const void *right)
+{
+    const struct change *a = left, *b = right;
+    return COMPARE(a->time_ns, b->time_ns);
+}
+
+bool memory_graph_stacks(struct extra_lane *lane, const struct memory_filter *filter,
+                         struct stack_test *test, const struct progress *progress)
+{
+    ARRAY(struct change) changes = {0};
+    struct memory_scan scan = memory_scan_of(lane->trace, filter, progress);
+    memory_scan_blocks(&scan);
+    for (struct allocation block; memory_scan_next_block(&scan, &block);) {
+        if (block.start_ns < 0 || block.size_bytes < 0 || !stack_test_passes(test, block.stack))
+            continue;
+        ARRAY_PUSH(&changes, (struct change){block.start_ns, block.size_bytes});
+        if (block.end_ns != NO_TIME)
+            ARRAY_PUSH(&changes, (struct change){block.end_ns, -block.size_bytes});
+    }
+    if (scan.is_cancelled)
+        changes.count = 0;
+    ARRAY_SORT(&changes, compare_changes);
+    int64_t live_bytes = 0;
+    for (size_t i = 0; i < changes.count; i++) {
+        live_bytes = saturating_add(live_bytes, changes.items[i].bytes);
+        if (i + 1 == changes.count || changes.items[i + 1].time_ns != changes.items[i].time_ns)
+            add_level(lane, changes.items[i].time_ns, live_bytes);
+    }
+    ARRAY_CLEAR(&changes);
+    return !scan.is_cancelled;
+}

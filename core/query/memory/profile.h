@@ -1,0 +1,27 @@
+/* Allocations in the forms that other queries give: a profile for a call tree, and lanes. */
+#ifndef CORE_QUERY_MEMORY_PROFILE_H
+#define CORE_QUERY_MEMORY_PROFILE_H
+
+#include "core/query/calls/profile.h"
+#include "core/query/calls/stack_table.h"
+#include "core/query/extra_lane.h"
+#include "core/query/memory/scan.h"
+
+/* Adds the filter's blocks, weighed in bytes. They have no thread and no state. */
+struct memory_answer profile_add_blocks(struct profile *profile, struct trace *trace,
+                                        const struct memory_filter *filter,
+                                        const struct progress *progress);
+
+/* Of a block's frames, innermost first, the depth of the first that is the program's own, since
+ * every block comes from malloc or the like. 0 if there is none. */
+size_t memory_caller_depth(struct frames *frames, const struct frame_list *stack);
+
+/* Each adds live bytes over time, for a LANE_COUNTER: of a category or a sum, */
+struct memory_answer memory_graph_category(struct extra_lane *lane, const char *category,
+                                           const struct progress *progress);
+
+/* or of the filter's blocks whose stacks pass a test. False if it was cancelled. */
+bool memory_graph_stacks(struct extra_lane *lane, const struct memory_filter *filter,
+                         struct stack_test *test, const struct progress *progress);
+
+#endif

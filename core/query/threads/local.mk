@@ -1,0 +1,3 @@
+libcore_a_SOURCES += \
+	%D%/threads.c %D%/threads.h \
+	%D%/waits.c %D%/waits.h

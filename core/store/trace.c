@@ -1,0 +1,389 @@
+#include "core/store/trace.h"
+
+#include "core/base/arith.h"
+#include "core/base/lease.h"
+#include "core/store/format.h"
+
+#define MAX_CACHED_STRINGS 20000
+#define MAX_LANE_DEPTH 16
+#define SPARE_LANES 4096
+
+static char *copy_or_null(struct text text)
+{
+    return text.data ? text_copy(text) : NULL;
+}
+
+static enum unit unit_at(sqlite3_stmt *row, int column)
+{
+    return db_id(row, column) < UNIT_LIMIT ? (enum unit)db_id(row, column) : UNIT_COUNT;
+}
+
+static bool read_header(struct trace *trace)
+{
+    sqlite3_stmt *row =
+        DB_ROWS(&trace->db, "SELECT title, start_ns, end_ns, sample_ns, weight_unit FROM ls_trace");
+    if (!db_step(&trace->db, row))
+        return false;
+    if (!trace->title)
+        trace->title = text_copy(db_text(row, 0));
+    trace->extent.start_ns = CLAMP(db_int(row, 1), 0, TIME_LIMIT_NS);
+    trace->extent.end_ns = CLAMP(db_int(row, 2), trace->extent.start_ns, TIME_LIMIT_NS) + 1;
+    trace->sample_ns = CLAMP(db_int(row, 3), 1, NS_PER_S);
+    trace->weight_unit = unit_at(row, 4);
+    trace->has_clock =
+        trace->extent.end_ns > 1 ||
+        !db_step(&trace->db,
+                 DB_ROWS(&trace->db, "SELECT 1 FROM ls_sample WHERE id = 1 AND time_ns IS NULL"));
+    return true;
+}
+
+/* Whether the links make a shallow tree, so that every walk over them ends. */
+static bool is_tree(const struct trace *trace, lane_id id, int depth, size_t *budget)
+{
+    for (lane_id child = trace->lanes.items[id].first_child; child;
+         child = trace->lanes.items[child].next_sibling)
+        if (child >= trace->lanes.count || trace->lanes.items[child].parent != id ||
+            depth == MAX_LANE_DEPTH || !(*budget)-- || !is_tree(trace, child, depth + 1, budget))
+            return false;
+    return true;
+}
+
+static bool lanes_are_sound(const struct trace *trace)
+{
+    if (trace->lanes.count <= ROOT_LANE || trace->lanes.items[ROOT_LANE].parent)
+        return false;
+    size_t budget = trace->lanes.count;
+    ARRAY_EACH (const struct lane, lane, &trace->lanes) {
+        lane_id ancestor = lane->id;
+        for (int depth = 0; ancestor && depth <= MAX_LANE_DEPTH; depth++)
+            ancestor = trace_lane(trace, ancestor)->parent;
+        if (ancestor || lane->parent >= trace->lanes.count ||
+            (!lane->parent && !is_tree(trace, lane->id, 0, &budget)))
+            return false;
+    }
+    return true;
+}
+
+static void add_blank_lanes(struct trace *trace, size_t count)
+{
+    while (trace->lanes.count < count)
+        ARRAY_PUSH(&trace->lanes,
+                   (struct lane){.id = (lane_id)trace->lanes.count, .title = xstrdup("")});
+    trace->stored_lane_limit = (lane_id)count;
+}
+
+void trace_spare_lanes(struct trace *trace)
+{
+    if (trace->is_growing && trace->lanes.count == trace->stored_lane_limit)
+        add_blank_lanes(trace, 2 * trace->lanes.count + SPARE_LANES);
+}
+
+static void drop_extra_lanes(struct trace *trace)
+{
+    while (trace->lanes.count > trace->stored_lane_limit) {
+        const struct lane *lane = &trace->lanes.items[--trace->lanes.count];
+        track_drop_lane(&trace->scratch, lane->id);
+        ARRAY_PUSH(&trace->former_titles, lane->title);
+    }
+}
+
+static void read_lane(struct trace *trace, sqlite3_stmt *row, struct lane *lane)
+{
+    char *title = lane->title;
+    if (!text_is(db_text(row, 6), title)) {
+        ARRAY_PUSH(&trace->former_titles, title);
+        title = text_copy(db_text(row, 6));
+    }
+    *lane = (struct lane){
+        .id = lane->id,
+        .parent = db_id(row, 1),
+        .first_child = db_id(row, 2),
+        .next_sibling = db_id(row, 3),
+        .kind = (enum lane_kind)db_id(row, 4),
+        .role = (enum lane_role)db_id(row, 5),
+        .title = title,
+        .name = db_id(row, 7),
+        .owner = db_id(row, 8),
+        .unit = unit_at(row, 9),
+        .starts_folded = db_int(row, 10),
+        .drawn_from = db_id(row, 11),
+        .track_count = (int)MIN(db_id(row, 12), MAX_TRACKS_PER_LANE),
+        .mark_count = db_int(row, 13),
+        .event_count = db_int(row, 14),
+        .busy = db_int(row, 15),
+        .low = sqlite3_column_double(row, 16),
+        .high = sqlite3_column_double(row, 17),
+    };
+}
+
+#define SELECT_LANES                                                                \
+    "SELECT id, parent, first_child, next_sibling, kind, role, title, name, owner," \
+    " unit, starts_folded, drawn_from, track_count, mark_count, event_count,"       \
+    " busy, low, high FROM ls_lane"
+
+static bool take_lane(struct trace *trace, sqlite3_stmt *row, lane_id id)
+{
+    if (db_id(row, 0) != id || db_id(row, 4) >= LANE_KIND_LIMIT)
+        return false;
+    if (id >= trace->stored_lane_limit) {
+        drop_extra_lanes(trace);
+        add_blank_lanes(trace, (size_t)id + 1);
+    }
+    read_lane(trace, row, &trace->lanes.items[id]);
+    return true;
+}
+
+static bool read_all_lanes(struct trace *trace)
+{
+    sqlite3_stmt *row = DB_ROWS(&trace->db, SELECT_LANES " ORDER BY id");
+    for (lane_id id = ROOT_LANE; db_step(&trace->db, row); id++)
+        if (!take_lane(trace, row, id))
+            return false;
+    return true;
+}
+
+/* The root too, since lanes made on demand are linked into it afresh. */
+static bool read_changed_lanes(struct trace *trace)
+{
+    const struct edge *edge = &trace->edge;
+    for (lane_id id = ROOT_LANE; id < edge->lanes.count; id++) {
+        if (id == ROOT_LANE || edge->lanes.items[id].stored_round > trace->lanes_round) {
+            sqlite3_stmt *row = DB_QUERY(&trace->db, SELECT_LANES " WHERE id = ?", id_value(id));
+            if (!db_step(&trace->db, row) || !take_lane(trace, row, id))
+                return false;
+        }
+        edge_renew_lane(edge, &trace->lanes.items[id]);
+    }
+    trace->lanes_round = edge->round;
+    return true;
+}
+
+static bool read_lanes(struct trace *trace)
+{
+    if (!(trace->edge.lanes.count ? read_changed_lanes(trace) : read_all_lanes(trace)))
+        return false;
+    for (lane_id id = trace->stored_lane_limit; id < trace->lanes.count; id++) {
+        if (trace->lanes.items[id].parent) {
+            trace->lanes.items[id].next_sibling = trace->lanes.items[ROOT_LANE].first_child;
+            trace->lanes.items[ROOT_LANE].first_child = id;
+        }
+    }
+    return lanes_are_sound(trace);
+}
+
+static bool read_runs(struct trace *trace)
+{
+    sqlite3_stmt *row =
+        DB_ROWS(&trace->db,
+                "SELECT run, is_loaded, target, start_unix_ns, duration_ns FROM runs ORDER BY 1");
+    while (db_step(&trace->db, row))
+        ARRAY_PUSH(&trace->runs,
+                   (struct run_info){(int)db_int(row, 0), db_int(row, 1),
+                                     copy_or_null(db_text(row, 2)), db_int_or(row, 3, NO_TIME),
+                                     db_int_or(row, 4, NO_DURATION)});
+    return trace->runs.count > 0;
+}
+
+static void read_warnings(struct trace *trace)
+{
+    sqlite3_stmt *row = DB_ROWS(&trace->db, "SELECT name, detail, count, severity = 'note'"
+                                            " FROM warnings ORDER BY 4, rowid");
+    while (db_step(&trace->db, row)) {
+        ARRAY_PUSH(&trace->warnings,
+                   (struct warning_info){text_copy(db_text(row, 0)), text_copy(db_text(row, 1)),
+                                         db_int(row, 2), db_int(row, 3)});
+        trace->warning_count += !db_int(row, 3);
+    }
+}
+
+static void forget_facts(struct trace *trace)
+{
+    ARRAY_EACH (struct run_info, run, &trace->runs)
+        free(run->target);
+    ARRAY_CLEAR(&trace->runs);
+    ARRAY_EACH (struct warning_info, warning, &trace->warnings) {
+        free(warning->name);
+        free(warning->detail);
+    }
+    ARRAY_CLEAR(&trace->warnings);
+    trace->warning_count = 0;
+}
+
+static bool read_outline(struct trace *trace)
+{
+    const bool is_whole = read_header(trace) && read_lanes(trace) && read_runs(trace);
+    read_warnings(trace);
+    trace->revision = db_number(&trace->db, "PRAGMA data_version");
+    if (!is_whole)
+        error_set(&trace->db.error, "its lanes or runs make no sense");
+    return db_ok(&trace->db);
+}
+
+struct trace *trace_watch(const char *path, struct edge_relay *relay, struct error *error)
+{
+    struct trace *trace = xcalloc(1, sizeof *trace);
+    trace->relay = relay;
+    trace->is_growing = relay != NULL;
+    if (db_open(&trace->db, path, relay ? DB_WATCH : DB_READ) && relay)
+        edge_relay_receive(relay, &trace->db, &trace->edge);
+    if (format_check(&trace->db, error)) {
+        if (read_outline(trace))
+            return trace;
+        error_set(error, "the database is damaged (%s); import the trace again",
+                  trace->db.error.message);
+    }
+    trace_close(trace);
+    return NULL;
+}
+
+struct trace *trace_open(const char *path, struct error *error)
+{
+    return trace_watch(path, NULL, error);
+}
+
+void trace_pause(struct trace *trace)
+{
+    if (!sqlite3_get_autocommit(trace->db.handle))
+        db_commit(&trace->db);
+}
+
+bool trace_resume(struct trace *trace)
+{
+    if (!sqlite3_get_autocommit(trace->db.handle))
+        return false;
+    db_script(&trace->db, "BEGIN");
+    if (trace->relay)
+        edge_relay_receive(trace->relay, &trace->db, &trace->edge);
+    if (db_number(&trace->db, "PRAGMA data_version") == trace->revision || !db_ok(&trace->db))
+        return false;
+    forget_facts(trace);
+    if (!read_outline(trace) && !trace->runs.count)
+        ARRAY_PUSH(&trace->runs, (struct run_info){1, true, NULL, NO_TIME, NO_DURATION});
+    return true;
+}
+
+bool trace_copy(struct trace *trace, const char *path, const struct progress *progress,
+                struct error *error)
+{
+    if (!db_copy(&trace->db, path, progress, error))
+        return false;
+    if (!trace->edge.lanes.count)
+        return true;
+    struct db copy;
+    if (db_open(&copy, path, DB_WRITE)) {
+        track_store_edge(&copy, &trace->edge);
+        edge_store_lanes(&trace->edge, &copy);
+    }
+    db_commit(&copy);
+    db_close(&copy);
+    return db_ok(&copy) || FAIL(error, "cannot make a copy: %s", copy.error.message);
+}
+
+static void forget_strings(struct trace *trace)
+{
+    ARRAY_EACH (char *, string, &trace->strings)
+        free(*string);
+    ARRAY_CLEAR(&trace->strings);
+    map_clear(&trace->string_positions);
+}
+
+void trace_close(struct trace *trace)
+{
+    if (!trace)
+        return;
+    forget_strings(trace);
+    ARRAY_EACH (struct lane, lane, &trace->lanes)
+        free(lane->title);
+    ARRAY_CLEAR(&trace->lanes);
+    ARRAY_EACH (char *, title, &trace->former_titles)
+        free(*title);
+    ARRAY_CLEAR(&trace->former_titles);
+    forget_facts(trace);
+    free(trace->title);
+    edge_clear(&trace->edge);
+    db_close(&trace->scratch);
+    db_close(&trace->db);
+    if (trace->cache_entry && !db_ok(&trace->db))
+        lease_remove(trace->cache_entry);
+    free(trace->cache_entry);
+    temp_file_remove(&trace->temp);
+    free(trace);
+}
+
+const char *trace_error(const struct trace *trace)
+{
+    if (!db_ok(&trace->db))
+        return trace->db.error.message;
+    return db_ok(&trace->scratch) ? NULL : trace->scratch.error.message;
+}
+
+const struct lane *trace_drawn_lane(const struct trace *trace, lane_id id)
+{
+    return trace_lane(trace, trace_lane(trace, id)->drawn_from);
+}
+
+struct tracks trace_tracks(struct trace *trace, lane_id id)
+{
+    const struct lane *lane = trace_drawn_lane(trace, id);
+    struct db *db = lane->id < trace->stored_lane_limit ? &trace->db : &trace->scratch;
+    return (struct tracks){db, lane->id, lane->track_count, lane->mark_count, &trace->edge};
+}
+
+lane_id trace_child_with_role(const struct trace *trace, lane_id parent, enum lane_role role)
+{
+    EACH_CHILD (child, trace->lanes.items, trace_lane(trace, parent)->id)
+        if (trace->lanes.items[child].role == role)
+            return child;
+    return 0;
+}
+
+lane_id trace_child_of_kind(const struct trace *trace, lane_id parent, enum lane_kind kind)
+{
+    EACH_CHILD (child, trace->lanes.items, trace_lane(trace, parent)->id)
+        if (trace->lanes.items[child].kind == kind)
+            return child;
+    return 0;
+}
+
+lane_id trace_thread_lane(const struct trace *trace, owner_id thread)
+{
+    ARRAY_EACH (const struct lane, lane, &trace->lanes)
+        if (thread && lane->kind == LANE_THREAD && lane->owner == thread)
+            return lane->id;
+    return 0;
+}
+
+bool trace_lane_is_within(const struct trace *trace, lane_id lane, lane_id ancestor)
+{
+    while (lane && lane != ancestor)
+        lane = trace_lane(trace, lane)->parent;
+    return lane != 0;
+}
+
+const struct run_info *trace_loaded_run(const struct trace *trace)
+{
+    ARRAY_EACH (const struct run_info, run, &trace->runs)
+        if (run->is_loaded)
+            return run;
+    return &trace->runs.items[0];
+}
+
+const char *trace_string(struct trace *trace, string_id id)
+{
+    if (!id)
+        return "";
+    if (!map_get(&trace->string_positions, id)) {
+        sqlite3_stmt *row =
+            DB_QUERY(&trace->db, "SELECT text FROM ls_string WHERE id = ?", id_value(id));
+        ARRAY_PUSH(&trace->strings,
+                   text_copy(db_step(&trace->db, row) ? db_text(row, 0) : NO_TEXT));
+        map_put(&trace->string_positions, id, (uint32_t)trace->strings.count);
+    }
+    return trace->strings.items[map_get(&trace->string_positions, id) - 1];
+}
+
+void trace_trim_strings(struct trace *trace)
+{
+    if (trace->strings.count > MAX_CACHED_STRINGS)
+        forget_strings(trace);
+}

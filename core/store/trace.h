@@ -1,0 +1,100 @@
+/* An open database, and the small part of it that is kept in memory: the tree of lanes.
+ *
+ * The file may come from anyone. Lookups by id accept any id, and give an empty answer for one
+ * that does not exist; a damaged file shows in trace_error(). */
+#ifndef CORE_STORE_TRACE_H
+#define CORE_STORE_TRACE_H
+
+#include "core/base/temp_file.h"
+#include "core/index/track.h"
+
+struct run_info {
+    int number;
+    bool is_loaded;
+    char *target; /* or NULL */
+    int64_t start_unix_ns;
+    int64_t duration_ns;
+};
+
+struct warning_info {
+    char *name;
+    char *detail;
+    int64_t count;
+    bool is_note;
+};
+
+struct trace {
+    struct db db;
+    struct db scratch;     /* the tracks of lanes made on demand; opened with the first */
+    char *cache_entry;     /* its path, if it is one: an entry that proves damaged is removed */
+    struct temp_file temp; /* if it lies in one, which ends with it */
+    char *title;
+    struct range extent; /* never empty, and holds every mark */
+    int64_t sample_ns;   /* how long one sample stands for */
+    enum unit weight_unit;
+    bool is_growing;  /* a stream is still adding to it, so what is open may yet end */
+    int64_t revision; /* changes whenever the database has */
+    bool has_clock;   /* false for a bare call tree, whose samples have no times */
+
+    struct edge_relay *relay; /* if it came from trace_watch() */
+    struct edge edge;
+    int64_t lanes_round; /* of the edge that the lanes were read with */
+
+    ARRAY(struct lane) lanes;  /* by id; lane 0 is all zeros */
+    lane_id stored_lane_limit; /* lanes from here on were made on demand */
+    ARRAY(struct run_info) runs;
+    ARRAY(struct warning_info) warnings; /* notes last */
+    size_t warning_count;                /* without the notes */
+
+    struct map string_positions; /* id -> position in `strings`, from 1 */
+    ARRAY(char *) strings;
+    ARRAY(char *) former_titles; /* of lanes, since titles last as long as the trace */
+};
+
+struct trace *trace_open(const char *path, struct error *error);
+void trace_close(struct trace *trace);
+
+/* Opens a database that a stream is writing. It stays as it was until trace_pause(), which lets the
+ * writer tidy up. trace_resume() must come before the next read, and tells if anything is new. */
+struct trace *trace_watch(const char *path, struct edge_relay *relay, struct error *error);
+void trace_pause(struct trace *trace);
+bool trace_resume(struct trace *trace);
+
+/* Copies the database as it is seen, edge and all, to an empty file. */
+bool trace_copy(struct trace *trace, const char *path, const struct progress *progress,
+                struct error *error);
+
+/* Call before adding a lane on demand. It leaves ids free for a stream's own; if the stream ever
+ * needs more, the lanes made on demand are dropped. */
+void trace_spare_lanes(struct trace *trace);
+
+/* What has gone wrong while reading, or NULL. */
+const char *trace_error(const struct trace *trace);
+
+static inline const struct lane *trace_lane(const struct trace *trace, lane_id id)
+{
+    return &trace->lanes.items[id < trace->lanes.count ? id : 0];
+}
+
+/* The lane whose marks a lane shows, and those marks. */
+const struct lane *trace_drawn_lane(const struct trace *trace, lane_id id);
+struct tracks trace_tracks(struct trace *trace, lane_id id);
+
+/* The first child with that role or kind, or 0. */
+lane_id trace_child_with_role(const struct trace *trace, lane_id parent, enum lane_role role);
+lane_id trace_child_of_kind(const struct trace *trace, lane_id parent, enum lane_kind kind);
+
+/* The LANE_THREAD of a thread, or 0. */
+lane_id trace_thread_lane(const struct trace *trace, owner_id thread);
+
+bool trace_lane_is_within(const struct trace *trace, lane_id lane, lane_id ancestor);
+
+const struct run_info *trace_loaded_run(const struct trace *trace);
+
+/* The text of a string, or "" for none. Valid until trace_trim_strings(). */
+const char *trace_string(struct trace *trace, string_id id);
+
+/* Bounds the memory that looked-up strings hold. Call it between frames. */
+void trace_trim_strings(struct trace *trace);
+
+#endif

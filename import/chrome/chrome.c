@@ -1,0 +1,187 @@
+/* Chrome's Trace Event format, which Perfetto, Node, clang, CMake, PyTorch and many others write:
+ *
+ *   [{"ph":"X","name":"load","cat":"io","pid":1,"tid":2,"ts":10.5,"dur":4,"args":{"bytes":80}},
+ *
+ * The array need not end. Or it is the "traceEvents" of an object, beside "stackFrames", "samples"
+ * and facts about the recording. Times are microseconds. */
+#include "import/chrome/chrome.h"
+
+#include "import/chrome/importer.h"
+#include "import/common/json/extent.h"
+
+enum section {
+    SECTION_EVENTS,
+    SECTION_SAMPLES,
+    SECTION_FRAMES,
+};
+
+enum event_key {
+    KEY_PHASE,
+    KEY_TIME,
+    KEY_PID,
+    KEY_TID,
+    KEY_NAME,
+    KEY_CATEGORY,
+    KEY_ARGS,
+    KEY_DURATION,
+    KEY_ID,
+    KEY_SCOPED_ID,
+    KEY_ID_SCOPE,
+    KEY_INSTANT_SCOPE,
+    KEY_FRAME_ID,
+    KEY_FRAMES,
+    KEY_WEIGHT,
+    KEY_CPU,
+    KEY_OWN,
+    KEY_LIMIT,
+};
+
+static const struct text keys[KEY_LIMIT + 1] = {
+    [KEY_PHASE] = JSON_KEY("ph"),       [KEY_TIME] = JSON_KEY("ts"),
+    [KEY_PID] = JSON_KEY("pid"),        [KEY_TID] = JSON_KEY("tid"),
+    [KEY_NAME] = JSON_KEY("name"),      [KEY_CATEGORY] = JSON_KEY("cat"),
+    [KEY_ARGS] = JSON_KEY("args"),      [KEY_DURATION] = JSON_KEY("dur"),
+    [KEY_ID] = JSON_KEY("id"),          [KEY_SCOPED_ID] = JSON_KEY("id2"),
+    [KEY_ID_SCOPE] = JSON_KEY("scope"), [KEY_INSTANT_SCOPE] = JSON_KEY("s"),
+    [KEY_FRAME_ID] = JSON_KEY("sf"),    [KEY_FRAMES] = JSON_KEY("stack"),
+    [KEY_WEIGHT] = JSON_KEY("weight"),  [KEY_CPU] = JSON_KEY("cpu"),
+    [KEY_OWN] = JSON_KEY("lanescope"),
+};
+
+static const struct json_section sections[] = {
+    [SECTION_EVENTS] = {"traceEvents", keys},
+    [SECTION_SAMPLES] = {"samples", keys},
+    [SECTION_FRAMES] = {"stackFrames"},
+    {NULL},
+};
+
+/* The events may come after more than a probe sees, and then what precedes them must tell. */
+static bool is_wrapped(struct text json)
+{
+    if (!text_starts_with(json, "{"))
+        return false;
+    const struct text metadata = json_glance(json, 1, "metadata");
+    return text_starts_with(json_glance(json, 1, "traceEvents"), "[") ||
+           text_starts_with(json_glance(json, 1, "stackFrames"), "{") ||
+           json_glance(json, 1, "systemTraceEvents").data ||
+           json_glance(json, 1, "displayTimeUnit").data ||
+           text_starts_with(json_glance(metadata, 1, "source"), "\"DevTools\"");
+}
+
+static bool has_event(struct text json, int depth)
+{
+    const struct text phase = json_glance(json, depth, "ph");
+    return phase.length > 2 && phase.data[0] == '"' && phase.data[2] == '"' &&
+           (json_glance(json, depth, "ts").data || json_glance(json, depth, "pid").data);
+}
+
+static bool probe(const struct input *input)
+{
+    const struct text json = json_after_preamble(input->head);
+    return is_wrapped(json) || json_lists(json, has_event);
+}
+
+static void set_property(struct chrome *chrome, const char *name, struct json_object *value)
+{
+    writer_set_property(chrome->writer, name, json_word(value));
+}
+
+static void read_fact(struct chrome *chrome, struct text key, struct json_object *value)
+{
+    if (text_is(key, "beginningOfTime")) { /* clang's */
+        json_microseconds(value, &chrome->clock_zero_unix_ns);
+    } else if (text_is(key, "metadata") || text_is(key, "otherData")) {
+        for (const struct lh_entry *member = json_first_member(value); member;
+             member = member->next)
+            set_property(chrome, member_key(member), member_value(member));
+    } else if (text_is(key, "systemTraceEvents")) {
+        if (json_text(value).length || json_first_member(value))
+            writer_warn(chrome->writer, "chrome-system-trace",
+                        "\"systemTraceEvents\", the kernel's own trace, was not loaded");
+    } else if (!text_is(key, "displayTimeUnit")) {
+        writer_report(chrome->writer, SEVERITY_NOTE, "chrome-other-member", 1,
+                      "members beside the events were not loaded, the first being \"%.*s\"",
+                      TEXT_ARGS(key));
+    }
+}
+
+static struct chrome_event event_of(struct json_object *const *members)
+{
+    const struct text phase = json_text(members[KEY_PHASE]);
+    return (struct chrome_event){
+        .phase = (char)(phase.length == 1 ? phase.data[0] : '\0'),
+        .name = json_word(members[KEY_NAME]),
+        .category = json_text(members[KEY_CATEGORY]),
+        .time = members[KEY_TIME],
+        .duration = members[KEY_DURATION],
+        .pid = members[KEY_PID],
+        .tid = members[KEY_TID],
+        .args = members[KEY_ARGS],
+        .id = members[KEY_ID],
+        .scoped_id = members[KEY_SCOPED_ID],
+        .id_scope = members[KEY_ID_SCOPE],
+        .instant_scope = members[KEY_INSTANT_SCOPE],
+        .frame_id = members[KEY_FRAME_ID],
+        .frames = members[KEY_FRAMES],
+        .weight = members[KEY_WEIGHT],
+        .cpu = members[KEY_CPU],
+        .own = members[KEY_OWN],
+    };
+}
+
+static void read_item(struct chrome *chrome, const struct json_item *item)
+{
+    if (!item->section) {
+        read_fact(chrome, item->key, item->value);
+    } else if (item->section == &sections[SECTION_FRAMES]) {
+        chrome_read_frame(chrome, item->key, item->value);
+    } else if (!item->is_empty) { /* many end with {}, to spare a comma */
+        struct chrome_event event = event_of(item->members);
+        if (item->section == &sections[SECTION_SAMPLES])
+            event.phase = 'P';
+        chrome_read_event(chrome, &event);
+    }
+}
+
+static bool finish(struct chrome *chrome, struct error *error)
+{
+    json_finish(&chrome->reader, error);
+    buffer_clear(&chrome->text);
+    interner_clear(&chrome->id_names);
+    map_clear(&chrome->track_positions);
+    ARRAY_CLEAR(&chrome->tracks);
+    map_clear(&chrome->counters);
+    if (!relay_finish(&chrome->relay, error))
+        return false;
+    if (chrome->clock_zero_unix_ns >= 0)
+        writer_set_start_date(chrome->writer, chrome->clock_zero_unix_ns + chrome->relay.origin_ns);
+    if (chrome->has_profiles && chrome->has_samples)
+        writer_warn(chrome->writer, "chrome-mixed-samples",
+                    "V8's samples weigh their time, beside which the other samples weigh little");
+    return true;
+}
+
+static bool load(struct import *import, const struct input *input, struct error *error)
+{
+    struct writer *writer = import->writer;
+    const struct text json = json_after_preamble(input->head);
+    struct chrome chrome = {
+        .writer = writer,
+        .reader = {input->source, writer, (size_t)(json.data - input->head.data), sections,
+                   is_wrapped(json)},
+        .clock_zero_unix_ns = NO_TIME,
+    };
+    /* Any event may be the earliest, so a stream that is being watched keeps its own clock. */
+    relay_init(&chrome.relay, import, TIME_LIMIT_NS);
+    chrome.relay.nests_signposts = true;
+    chrome.slice_kind =
+        relay_kind(&chrome.relay,
+                   (struct interval_kind){writer_name(writer, TEXT("slice")),
+                                          writer_name(writer, TEXT("Slices")), PLACE_IN_THREAD});
+    for (struct json_item item; json_next(&chrome.reader, &item);)
+        read_item(&chrome, &item);
+    return finish(&chrome, error);
+}
+
+const struct importer chrome_importer = {"Chrome Trace Event JSON", probe, load,
+                                         .streaming = STREAMS_ROUGHLY, .may_begin_late = true};

@@ -1,0 +1,68 @@
+/* What the files that read Chrome's Trace Event format share. */
+#ifndef IMPORT_CHROME_CHROME_H
+#define IMPORT_CHROME_CHROME_H
+
+#include "import/common/event_sorter.h"
+#include "import/common/json/reader.h"
+
+/* The argument that holds an interval's detail in lanescope's export. */
+#define OWN_DETAIL_KEY "(detail)"
+
+/* The members of an event that are read. */
+struct chrome_event {
+    char phase;
+    struct text name, category;
+    struct json_object *time, *duration, *pid, *tid, *args;
+    struct json_object *id, *scoped_id, *id_scope, *instant_scope;
+    struct json_object *frame_id, *frames, *weight, *cpu;
+    struct json_object *own; /* what lanescope's export adds; see chrome_own.c */
+};
+
+/* What a pid and tid stand for. In lanescope's export, it may be a lane of another thread. */
+struct chrome_track {
+    owner_id owner;
+    uint32_t kind;
+};
+
+struct chrome {
+    struct writer *writer;
+    struct json_reader reader;
+    struct relay relay;
+    struct buffer text;
+
+    uint32_t slice_kind;
+    struct interner id_names;   /* pids and tids that are words */
+    struct map track_positions; /* owner -> position in `tracks`, from 1 */
+    ARRAY(struct chrome_track) tracks;
+    struct map counters; /* (name, process) -> lane */
+    string_id latest_name;
+    size_t name_bytes;          /* of the names of slices that the writer keeps in memory */
+    int64_t clock_zero_unix_ns; /* or NO_TIME */
+    bool is_own;                /* lanescope exported it */
+    bool has_profiles, has_samples;
+};
+
+/* chrome_events.c */
+void chrome_read_event(struct chrome *chrome, const struct chrome_event *event);
+
+/* chrome_stacks.c */
+void chrome_read_frame(struct chrome *chrome, struct text id, struct json_object *frame);
+call_id chrome_call_of(struct chrome *chrome, const struct chrome_event *event);
+bool chrome_is_profile(const struct chrome_event *event);
+void chrome_read_profile(struct chrome *chrome, const struct chrome_event *event,
+                         struct entry *entry);
+
+/* chrome_own.c */
+void chrome_read_own_run(struct chrome *chrome, struct json_object *own);
+
+/* Turns the track into the thread that it stands for. False if its name is not that thread's. */
+bool chrome_read_own_track(struct chrome *chrome, owner_id *thread, struct json_object *own);
+
+void chrome_read_own_entry(struct chrome *chrome, const struct chrome_event *event,
+                           struct entry *entry);
+void chrome_read_own_log(struct chrome *chrome, const struct chrome_event *event,
+                         struct entry *entry);
+void chrome_read_own_counter(struct chrome *chrome, struct json_object *own,
+                             struct counter *counter);
+
+#endif

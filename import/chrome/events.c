@@ -1,0 +1,332 @@
+/* What each phase of Chrome's events becomes. */
+#include "import/chrome/chrome.h"
+
+/* Words that stand for a pid or a tid are numbered from here, above those of any system. */
+#define FIRST_NAMED_ID 2000000000
+
+/* Past this, the names of slices are taken to be messages, which may never repeat. */
+#define MAX_NAME_BYTES ((size_t)32 << 20)
+#define NAME_COST_BYTES 64
+
+#define MAX_DETAIL_BYTES 1024
+
+/* ---- Threads ---- */
+
+static int64_t id_of(struct chrome *chrome, struct json_object *id, struct text *name)
+{
+    const int64_t number = json_int_or(id, INT64_MIN);
+    if (number != INT64_MIN || !json_text(id).data)
+        return number == INT64_MIN ? 0 : number;
+    *name = json_text(id);
+    return FIRST_NAMED_ID + (int64_t)interner_add(&chrome->id_names, *name, NULL);
+}
+
+static owner_id thread_of(struct chrome *chrome, const struct chrome_event *event)
+{
+    struct writer *writer = chrome->writer;
+    struct text process_name = NO_TEXT, thread_name = NO_TEXT;
+    const int64_t pid = id_of(chrome, event->pid, &process_name);
+    const int64_t tid = event->tid ? id_of(chrome, event->tid, &thread_name) : pid;
+    const owner_id thread = writer_thread(writer, pid, tid);
+    if (process_name.data)
+        writer_name_owner(writer, writer_process(writer, pid), process_name, NAME_FALLBACK);
+    writer_name_owner(writer, thread, thread_name, NAME_FALLBACK);
+    return thread;
+}
+
+static struct chrome_track track_of(struct chrome *chrome, const struct chrome_event *event)
+{
+    const owner_id thread = thread_of(chrome, event);
+    const uint32_t position = map_get(&chrome->track_positions, thread);
+    return position ? chrome->tracks.items[position - 1]
+                    : (struct chrome_track){thread, chrome->slice_kind};
+}
+
+static owner_id process_of(struct chrome *chrome, owner_id owner)
+{
+    return writer_process(chrome->writer, writer_pid(chrome->writer, owner));
+}
+
+static void read_metadata(struct chrome *chrome, const struct chrome_event *event)
+{
+    const struct text name = json_word(json_member(event->args, "name"));
+    owner_id thread = thread_of(chrome, event);
+    if (text_is(event->name, "thread_name")) {
+        if (!event->own || chrome_read_own_track(chrome, &thread, event->own))
+            writer_name_owner(chrome->writer, thread, name, NAME_RECORDED);
+    } else if (text_is(event->name, "process_name") && event->own) {
+        chrome_read_own_run(chrome, event->own);
+    } else if (text_is(event->name, "process_name")) {
+        writer_name_owner(chrome->writer, process_of(chrome, thread), name, NAME_RECORDED);
+    } else {
+        writer_report(chrome->writer, SEVERITY_NOTE, "chrome-other-metadata", 1,
+                      "metadata other than names was not loaded, the first being \"%.*s\"",
+                      TEXT_ARGS(event->name));
+    }
+}
+
+/* ---- Slices ---- */
+
+static string_id slice_name(struct chrome *chrome, struct text name)
+{
+    if (!name.length)
+        return 0;
+    if (chrome->name_bytes > MAX_NAME_BYTES)
+        return writer_text(chrome->writer, name);
+    const string_id id = writer_name(chrome->writer, name);
+    if (id > chrome->latest_name) {
+        chrome->latest_name = id;
+        chrome->name_bytes += name.length + NAME_COST_BYTES;
+    }
+    return id;
+}
+
+static string_id describe_args(struct chrome *chrome, struct json_object *args, size_t most_bytes)
+{
+    struct buffer *text = &chrome->text;
+    buffer_truncate(text, 0);
+    json_describe(text, args);
+    if (text->length > most_bytes) {
+        while (most_bytes && (text->data[most_bytes] & 0xC0) == 0x80)
+            most_bytes--;
+        buffer_truncate(text, most_bytes);
+        buffer_add_string(text, "...");
+    }
+    return text->length ? writer_text(chrome->writer, buffer_text(text)) : 0;
+}
+
+/* The category and the arguments, as one object. Text that the writer would cut is not JSON. */
+static struct text fields_of(struct chrome *chrome, struct text category, struct json_object *args)
+{
+    struct buffer *text = &chrome->text;
+    buffer_truncate(text, 0);
+    buffer_add_char(text, '{');
+    if (category.length && !chrome->is_own && !json_member(args, "cat")) {
+        buffer_add(text, TEXT("\"cat\":"));
+        buffer_add_json_string(text, category);
+    }
+    for (const struct lh_entry *member = json_first_member(args); member; member = member->next) {
+        if (chrome->is_own && strcmp(member_key(member), OWN_DETAIL_KEY) == 0)
+            continue;
+        const size_t length = text->length;
+        json_add_member(text, member_key(member), member_value(member));
+        if (text->length >= MAX_TEXT_BYTES / 2) {
+            writer_warn(
+                chrome->writer, "chrome-argument-too-long",
+                "arguments past the limit of %d bytes were left out, the first being \"%s\"",
+                MAX_TEXT_BYTES / 2, member_key(member));
+            buffer_truncate(text, length);
+        }
+    }
+    buffer_add_char(text, '}');
+    return text->length > strlen("{}") ? buffer_text(text) : NO_TEXT;
+}
+
+static void add(struct chrome *chrome, const struct chrome_event *event, struct entry *entry,
+                struct text payload)
+{
+    if (chrome->is_own)
+        chrome_read_own_entry(chrome, event, entry);
+    relay_add(&chrome->relay, entry, payload);
+}
+
+static void add_slice(struct chrome *chrome, const struct chrome_event *event, struct entry *entry,
+                      enum entry_part part)
+{
+    entry->type = ENTRY_INTERVAL;
+    entry->part = (uint8_t)part;
+    entry->key = entry->owner;
+    entry->name = slice_name(chrome, event->name);
+    if (!chrome->is_own)
+        entry->message = describe_args(chrome, event->args, MAX_DETAIL_BYTES);
+    const struct text fields =
+        fields_of(chrome, part == PART_END ? NO_TEXT : event->category, event->args);
+    if (part == PART_WHOLE)
+        entry->fields = writer_text(chrome->writer, fields);
+    add(chrome, event, entry, part == PART_WHOLE ? NO_TEXT : fields);
+}
+
+/* Chrome leaves the length out of what had not ended, and Perfetto writes -1. */
+static void add_complete_slice(struct chrome *chrome, const struct chrome_event *event,
+                               struct entry *entry)
+{
+    int64_t duration_ns = -NS_PER_US;
+    if ((event->duration && !json_microseconds(event->duration, &duration_ns)) ||
+        (duration_ns < 0 && duration_ns != -NS_PER_US)) {
+        json_reject(&chrome->reader, "has a \"dur\" that is no length");
+        return;
+    }
+    entry->is_open = duration_ns < 0;
+    entry->duration_ns = entry->is_open ? NO_DURATION : duration_ns;
+    add_slice(chrome, event, entry, PART_WHOLE);
+}
+
+/* ---- Signposts and counters ---- */
+
+static void add_signpost(struct chrome *chrome, const struct chrome_event *event,
+                         struct entry *entry, enum entry_part part)
+{
+    struct json_object *local = json_member(event->scoped_id, "local");
+    struct json_object *id = event->id ? event->id
+                             : local   ? local
+                                       : json_member(event->scoped_id, "global");
+    entry->type = ENTRY_SIGNPOST;
+    entry->part = (uint8_t)part;
+    entry->name = event->name.length ? writer_name(chrome->writer, event->name) : 0;
+    entry->subsystem = 0;
+    entry->category = event->category.length ? writer_name(chrome->writer, event->category) : 0;
+    entry->message = describe_args(chrome, event->args, MAX_TEXT_BYTES);
+    const uint64_t key[] = {hash_text(json_word(id)), hash_text(json_text(event->id_scope)),
+                            entry->category, local ? process_of(chrome, entry->owner) : 0};
+    entry->key = hash_text(KEY_OF(key));
+    add(chrome, event, entry, NO_TEXT);
+}
+
+static void add_instant(struct chrome *chrome, const struct chrome_event *event,
+                        struct entry *entry)
+{
+    const struct text scope = json_text(event->instant_scope);
+    if (chrome->is_own && json_member(event->own, "log"))
+        chrome_read_own_log(chrome, event, entry);
+    else if (text_is(scope, "g") || text_is(scope, "p") || event->phase == 'R')
+        add_signpost(chrome, event, entry, PART_WHOLE);
+    else
+        add_slice(chrome, event, entry, PART_WHOLE);
+}
+
+/* "name", "name series" or "name[id] series". */
+static lane_id counter_of(struct chrome *chrome, const struct chrome_event *event, owner_id owner,
+                          const char *series)
+{
+    struct buffer *name = &chrome->text;
+    buffer_truncate(name, 0);
+    buffer_add(name, event->name);
+    if (json_word(event->id).length)
+        buffer_printf(name, "[%.*s]", TEXT_ARGS(json_word(event->id)));
+    if (!name->length || (strcmp(series, "value") != 0 && !text_is(event->name, series))) {
+        buffer_add_string(name, name->length ? " " : "");
+        buffer_add_string(name, series);
+    }
+    struct counter counter = {.name = writer_name(chrome->writer, buffer_text(name)),
+                              .process = process_of(chrome, owner),
+                              .role = ROLE_PLAIN};
+    const uint64_t key = map_key(counter.name, counter.process);
+    if (event->own)
+        chrome_read_own_counter(chrome, event->own, &counter);
+    if (event->own || !map_get(&chrome->counters, key))
+        map_put(&chrome->counters, key, writer_counter(chrome->writer, &counter));
+    return map_get(&chrome->counters, key);
+}
+
+static void add_values(struct chrome *chrome, const struct chrome_event *event, struct entry *entry)
+{
+    bool is_sound = json_first_member(event->args) != NULL;
+    entry->type = ENTRY_VALUE;
+    for (const struct lh_entry *member = json_first_member(event->args); member;
+         member = member->next) {
+        if (json_to_real(member_value(member), &entry->value)) {
+            entry->counter = counter_of(chrome, event, entry->owner, member_key(member));
+            relay_add(&chrome->relay, entry, NO_TEXT);
+        } else {
+            is_sound = false;
+        }
+    }
+    if (!is_sound)
+        json_reject(&chrome->reader, "is a counter with a value that is no number");
+}
+
+static void add_sample(struct chrome *chrome, const struct chrome_event *event, struct entry *entry)
+{
+    entry->type = ENTRY_SAMPLE;
+    entry->weight = json_int_or(event->weight, 1);
+    chrome->has_samples = true;
+    add(chrome, event, entry, NO_TEXT);
+}
+
+/* ---- Phases ---- */
+
+/* True for the phases that no table has a place for. */
+static bool count_if_left_out(struct chrome *chrome, const struct chrome_event *event)
+{
+    static const struct {
+        const char *phases, *name, *what;
+    } kinds[] = {
+        {"stf", "chrome-flows", "flow events, the arrows between slices,"},
+        {"NOD", "chrome-objects", "objects and their snapshots"},
+        {"Vv", "chrome-memory-dumps", "memory dumps"},
+        {"c()=", "chrome-bookkeeping", "clock syncs, contexts and links between ids"},
+    };
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (strchr(kinds[i].phases, event->phase)) {
+            writer_report(chrome->writer, SEVERITY_NOTE, kinds[i].name, 1, "%s were not loaded",
+                          kinds[i].what);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void read_timed(struct chrome *chrome, const struct chrome_event *event, struct entry *entry)
+{
+    switch (event->phase) {
+    case 'X':
+        add_complete_slice(chrome, event, entry);
+        break;
+    case 'B':
+    case 'E':
+        /* In lanescope's export, these only draw the samples for other viewers. */
+        if (!chrome->is_own)
+            add_slice(chrome, event, entry, event->phase == 'B' ? PART_BEGIN : PART_END);
+        break;
+    case 'i':
+    case 'I':
+    case 'R':
+        add_instant(chrome, event, entry);
+        break;
+    case 'b':
+    case 'S':
+        add_signpost(chrome, event, entry, PART_BEGIN);
+        break;
+    case 'e':
+    case 'F':
+        add_signpost(chrome, event, entry, PART_END);
+        break;
+    case 'n':
+    case 'T':
+    case 'p':
+        add_signpost(chrome, event, entry, PART_WHOLE);
+        break;
+    case 'C':
+        add_values(chrome, event, entry);
+        break;
+    case 'P':
+        add_sample(chrome, event, entry);
+        break;
+    default:
+        if (!count_if_left_out(chrome, event))
+            json_reject(&chrome->reader, "has a \"ph\" that is not known");
+    }
+}
+
+void chrome_read_event(struct chrome *chrome, const struct chrome_event *event)
+{
+    struct entry entry = {.duration_ns = NO_DURATION};
+    if (!event->phase) {
+        json_reject(&chrome->reader, "has no \"ph\" of one letter");
+    } else if (event->phase == 'M') {
+        read_metadata(chrome, event);
+    } else if (!json_microseconds(event->time, &entry.time_ns)) {
+        json_reject(&chrome->reader, "has no \"ts\" that is a time");
+    } else {
+        const struct chrome_track track = track_of(chrome, event);
+        const int64_t cpu = json_int_or(event->cpu, NO_CPU);
+        entry.owner = track.owner;
+        entry.kind = track.kind;
+        entry.cpu = cpu >= 0 && cpu <= INT32_MAX ? (int32_t)cpu : NO_CPU;
+        entry.call = chrome_call_of(chrome, event);
+        if (chrome_is_profile(event))
+            chrome_read_profile(chrome, event, &entry);
+        else
+            read_timed(chrome, event, &entry);
+    }
+}

@@ -1,0 +1,6 @@
+libimport_a_SOURCES += \
+	%D%/chrome.c %D%/chrome.h \
+	%D%/events.c \
+	%D%/importer.h \
+	%D%/own_members.c \
+	%D%/stacks.c

@@ -1,0 +1,106 @@
+/* What `lanescope export` says in members named "lanescope", which other viewers pass over, so that
+ * an export reads back as what it was. docs/export.md lists them. Enums go by their stored numbers.
+ */
+#include "import/chrome/chrome.h"
+
+static int choice(struct json_object *own, const char *key, int limit, int otherwise)
+{
+    const int64_t number = json_int_or(json_member(own, key), otherwise);
+    return number >= 0 && number < limit ? (int)number : otherwise;
+}
+
+static string_id name_in(struct chrome *chrome, struct json_object *object, const char *key)
+{
+    return writer_name(chrome->writer, json_member_text(object, key));
+}
+
+/* [pid, tid], where either may be null. */
+static owner_id owner_in(struct chrome *chrome, struct json_object *own, const char *key,
+                         owner_id otherwise)
+{
+    struct json_object *pair = json_member(own, key);
+    return pair ? writer_thread(chrome->writer, json_int_or(json_element(pair, 0), NO_PID),
+                                json_int_or(json_element(pair, 1), NO_TID))
+                : otherwise;
+}
+
+void chrome_read_own_run(struct chrome *chrome, struct json_object *own)
+{
+    chrome->is_own = true;
+    relay_keep_clock(&chrome->relay);
+    const int64_t start_unix_ns = json_int_or(json_member(own, "start_unix_ns"), NO_TIME);
+    const int64_t duration_ns = json_int_or(json_member(own, "duration_ns"), NO_DURATION);
+    writer_add_run(chrome->writer, &(struct run){1, true, json_member_text(own, "target"),
+                                                 start_unix_ns, duration_ns});
+    writer_set_target(chrome->writer, json_int_or(json_member(own, "target_pid"), NO_PID));
+    writer_set_weight_unit(chrome->writer,
+                           (enum unit)choice(own, "weight_unit", UNIT_LIMIT, UNIT_SAMPLES));
+}
+
+bool chrome_read_own_track(struct chrome *chrome, owner_id *thread, struct json_object *own)
+{
+    struct chrome_track track = {owner_in(chrome, own, "owner", *thread), chrome->slice_kind};
+    const struct interval_kind kind = {
+        name_in(chrome, own, "kind"), name_in(chrome, own, "title"),
+        (enum placement)choice(own, "place", PLACE_STATUS + 1, PLACE_GENERIC)};
+    if (kind.name)
+        track.kind = relay_kind(&chrome->relay, kind);
+    ARRAY_PUSH(&chrome->tracks, track);
+    map_put(&chrome->track_positions, *thread, (uint32_t)chrome->tracks.count);
+    *thread = track.owner;
+    if (json_member(own, "main"))
+        writer_set_main_thread(chrome->writer, track.owner);
+    return !json_member(own, "unnamed");
+}
+
+static void read_interval(struct chrome *chrome, const struct chrome_event *event,
+                          struct entry *entry)
+{
+    entry->message = writer_text(chrome->writer, json_member_text(event->args, OWN_DETAIL_KEY));
+    const struct text name = json_member_text(event->own, "name");
+    if (name.data)
+        entry->name = name.length ? writer_name(chrome->writer, name) : 0;
+    entry->waker = owner_in(chrome, event->own, "waker", 0);
+    entry->cpu_state = (uint8_t)choice(event->own, "state", STATE_LIMIT, STATE_NONE);
+}
+
+void chrome_read_own_entry(struct chrome *chrome, const struct chrome_event *event,
+                           struct entry *entry)
+{
+    struct json_object *own = event->own;
+    entry->owner = owner_in(chrome, own, "owner", entry->owner);
+    entry->is_open |= json_member(own, "open") != NULL;
+    entry->tint = (uint8_t)choice(own, "tint", TINT_LIMIT, TINT_AUTO);
+    if (entry->type == ENTRY_SAMPLE) {
+        entry->name = name_in(chrome, own, "state");
+        entry->is_timeless = json_member(own, "timeless") != NULL;
+    } else if (entry->type == ENTRY_INTERVAL) {
+        read_interval(chrome, event, entry);
+    } else {
+        entry->subsystem = name_in(chrome, own, "subsystem");
+        entry->category = name_in(chrome, own, "category");
+    }
+}
+
+void chrome_read_own_log(struct chrome *chrome, const struct chrome_event *event,
+                         struct entry *entry)
+{
+    entry->type = ENTRY_LOG;
+    entry->message = writer_text(chrome->writer, event->name);
+    entry->name = name_in(chrome, event->args, "level");
+    entry->subsystem = name_in(chrome, event->args, "subsystem");
+    entry->category = name_in(chrome, event->args, "category");
+    relay_add(&chrome->relay, entry, NO_TEXT);
+}
+
+void chrome_read_own_counter(struct chrome *chrome, struct json_object *own,
+                             struct counter *counter)
+{
+    const int role = choice(own, "role", ROLE_PLAIN, ROLE_PLAIN);
+    const bool is_special = role == ROLE_KEY_COUNTER || role == ROLE_MEMORY_TOTAL ||
+                            role == ROLE_MEMORY_HEAP || role == ROLE_MEMORY_VM;
+    counter->title = name_in(chrome, own, "title");
+    counter->heading = name_in(chrome, own, "heading");
+    counter->unit = (enum unit)choice(own, "unit", UNIT_LIMIT, UNIT_COUNT);
+    counter->role = is_special ? (enum lane_role)role : ROLE_PLAIN;
+}

@@ -1,0 +1,10 @@
+libimport_a_SOURCES += \
+	%D%/decode.c \
+	%D%/folder.c %D%/folder.h \
+	%D%/folder_builder.c %D%/folder_builder.h \
+	%D%/inflate.c %D%/inflate.h \
+	%D%/lines.c %D%/lines.h \
+	%D%/source.c %D%/source.h \
+	%D%/tar.c \
+	%D%/unpack.c %D%/unpack.h \
+	%D%/zip.c

@@ -1,0 +1,285 @@
+/* Both schemes begin with a process's signature, which places an address in an image.
+ *
+ * To Xcode 11, the run's `symbolsByPid` then lists each address that was hit, under its symbol.
+ * From Xcode 13, the image's UUID names an archive in symbols/stores/. */
+#include "import/instruments/metadata/symbols.h"
+
+#include "import/instruments/metadata/form.h"
+#include "import/instruments/metadata/signature.h"
+#include "import/instruments/metadata/symbol_archive.h"
+
+#include <inttypes.h>
+
+/* Archives of Xcode 13 are version 1, and its addresses are exact. */
+#define LAST_VERSION_WITHOUT_BIAS 1
+
+struct listed_address {
+    plist_t symbol;
+    uint32_t line;
+};
+
+struct process_symbols {
+    struct address_space space;
+    struct map listed_positions; /* address -> position in `listed`, from 1 */
+    ARRAY(struct listed_address) listed;
+    struct map frames[ADDRESS_ANALYSED + 1]; /* by kind: address -> frame */
+};
+
+struct symbols {
+    const struct bundle *bundle;
+    const struct keyed *form;
+    struct keyed_entries old_stores; /* by pid */
+    struct keyed_entries new_stores; /* by "device.pid" */
+    struct map process_positions;    /* pid -> position in `processes`, from 1 */
+    ARRAY(struct process_symbols *) processes;
+    struct process_symbols kernel;
+    ARRAY(struct symbol_archive *) archives; /* by image */
+    struct map images;                       /* address of a UUID -> image */
+    bool knows_bias, is_one_past;
+    int64_t frame_count, named_count;
+};
+
+static void add_signature(const struct symbols *symbols, struct process_symbols *process,
+                          plist_t signature, uint64_t slide)
+{
+    if (!address_space_add(&process->space, keyed_text(symbols->form, signature), slide))
+        writer_warn(symbols->bundle->writer, "image-list-damaged",
+                    "lists of loaded images are damaged, so some frames have no name");
+}
+
+/* PFTPersistentSymbols: $2 is the signature, $4 a count, and symbols follow. Of a symbol, $4 is a
+ * count of the pairs of address and line that follow. */
+static void add_old_store(const struct symbols *symbols, struct process_symbols *process,
+                          plist_t store)
+{
+    const struct keyed *form = symbols->form;
+    struct plist_nodes members = {0}, fields = {0};
+    keyed_list_positional(form, store, &members);
+    add_signature(symbols, process, node_at(&members, 2), 0);
+    const uint64_t symbol_count = keyed_number(form, node_at(&members, 4), 0);
+    for (size_t i = 0; i < symbol_count && 5 + i < members.count; i++) {
+        keyed_list_positional(form, members.items[5 + i], &fields);
+        const uint64_t pair_count = keyed_number(form, node_at(&fields, 4), 0);
+        for (size_t pair = 0; pair < pair_count && 6 + 2 * pair < fields.count; pair++) {
+            const uint64_t line = keyed_number(form, fields.items[6 + 2 * pair], 0);
+            ARRAY_PUSH(&process->listed,
+                       (struct listed_address){members.items[5 + i], (uint32_t)line});
+            map_put(&process->listed_positions, keyed_number(form, fields.items[5 + 2 * pair], 0),
+                    (uint32_t)process->listed.count);
+        }
+    }
+    ARRAY_CLEAR(&fields);
+    ARRAY_CLEAR(&members);
+}
+
+/* The images of the shared cache are listed once for all processes, relative to its address. */
+static void add_shared_cache(const struct symbols *symbols, struct process_symbols *process,
+                             plist_t used_offsets)
+{
+    const struct keyed *form = symbols->form;
+    struct plist_nodes offsets = {0};
+    struct map is_used = {0};
+    keyed_list_items(form, used_offsets, &offsets);
+    ARRAY_EACH (plist_t, offset, &offsets)
+        map_put(&is_used, keyed_number(form, *offset, 0), true);
+
+    struct keyed_entries caches = {0}, images = {0};
+    keyed_list_entries(form, keyed_top(form, "com.apple.xray.symbolstore.sharedcache.signatures"),
+                       &caches);
+    ARRAY_EACH (const struct keyed_entry, cache, &caches)
+        if (offsets.count && text_equal(keyed_text(form, cache->key), process->space.cache_uuid))
+            keyed_list_entries(form, cache->value, &images);
+    ARRAY_EACH (const struct keyed_entry, image, &images)
+        if (map_get(&is_used, keyed_number(form, image->key, UINT64_MAX)))
+            add_signature(symbols, process, image->value, process->space.cache_address);
+
+    ARRAY_CLEAR(&images);
+    ARRAY_CLEAR(&caches);
+    map_clear(&is_used);
+    ARRAY_CLEAR(&offsets);
+}
+
+static void add_stores(const struct symbols *symbols, struct process_symbols *process, int64_t pid)
+{
+    const struct keyed *form = symbols->form;
+    ARRAY_EACH (const struct keyed_entry, entry, &symbols->old_stores)
+        if ((uint32_t)keyed_number(form, entry->key, 0) == (uint32_t)pid)
+            add_old_store(symbols, process, entry->value);
+
+    const struct label suffix = label_printf(".%" PRId64, pid);
+    ARRAY_EACH (const struct keyed_entry, entry, &symbols->new_stores) {
+        if (!text_ends_with(keyed_text(form, entry->key), suffix.text))
+            continue;
+        add_signature(symbols, process,
+                      keyed_get(form, entry->value, "com.apple.xray.symbolstore.signature"), 0);
+        add_shared_cache(symbols, process, keyed_get(form, entry->value, "dsc_load_addresses"));
+    }
+}
+
+struct symbols *symbols_new(const struct bundle *bundle)
+{
+    struct symbols *symbols = xcalloc(1, sizeof *symbols);
+    const struct keyed *form = &bundle->form;
+    const uint64_t run = (uint64_t)bundle->run;
+    symbols->bundle = bundle;
+    symbols->form = form;
+    keyed_list_entries(form, keyed_get(form, form_run(bundle, bundle->run), "symbolsByPid"),
+                       &symbols->old_stores);
+    plist_t stores = keyed_top(form, "com.apple.xray.symbolstoremanager.symbolstores");
+    keyed_list_entries(form, keyed_get_numbered(form, stores, run), &symbols->new_stores);
+
+    plist_t kernels = keyed_top(form, "com.apple.xray.symbolstore.kern.signatures");
+    add_signature(symbols, &symbols->kernel, keyed_get_numbered(form, kernels, run), 0);
+    add_stores(symbols, &symbols->kernel, NO_PID); /* the old scheme's pid for it is all ones */
+    return symbols;
+}
+
+static struct process_symbols *process_of(struct symbols *symbols, int64_t pid)
+{
+    if (!map_get(&symbols->process_positions, (uint64_t)pid)) {
+        struct process_symbols *process = xcalloc(1, sizeof *process);
+        add_stores(symbols, process, pid);
+        ARRAY_PUSH(&symbols->processes, process);
+        map_put(&symbols->process_positions, (uint64_t)pid, (uint32_t)symbols->processes.count);
+    }
+    return symbols->processes.items[map_get(&symbols->process_positions, (uint64_t)pid) - 1];
+}
+
+static image_id image_of(struct symbols *symbols, const struct loaded_segment *segment)
+{
+    image_id image = map_get(&symbols->images, (uintptr_t)segment->image.uuid);
+    if (!image) {
+        image = writer_image(symbols->bundle->writer, &segment->image);
+        map_put(&symbols->images, (uintptr_t)segment->image.uuid, image);
+    }
+    return image;
+}
+
+/* Most images have no archive, since nothing in them was hit. */
+static const struct symbol_archive *archive_of(struct symbols *symbols,
+                                               const struct loaded_segment *segment)
+{
+    const struct bundle *bundle = symbols->bundle;
+    const image_id image = image_of(symbols, segment);
+    if (image >= symbols->archives.count)
+        ARRAY_RESIZE(&symbols->archives, (size_t)image + 1);
+    if (symbols->archives.items[image])
+        return symbols->archives.items[image];
+
+    struct symbol_archive *archive = xcalloc(1, sizeof *archive);
+    const struct folder_file *file =
+        folder_find(bundle->folder, "%ssymbols/stores/%s.symbolsarchive", bundle->root,
+                    format_uuid(segment->image.uuid).text);
+    struct error why = {0};
+    if (file && !(folder_read_file(bundle->folder, file, &archive->bytes, &why) &&
+                  symbol_archive_parse(archive)))
+        writer_warn(bundle->writer, "symbol-archive-damaged",
+                    "symbol archives cannot be read, the first that of %.*s",
+                    TEXT_ARGS(text_basename(segment->image.path)));
+    symbols->archives.items[image] = archive;
+    return archive;
+}
+
+static void describe_from_list(const struct symbols *symbols, const struct process_symbols *process,
+                               struct frame *frame)
+{
+    const uint32_t position = map_get(&process->listed_positions, frame->address);
+    if (!position)
+        return;
+    const struct keyed *form = symbols->form;
+    const struct listed_address *listed = &process->listed.items[position - 1];
+    frame->raw_symbol = keyed_text(form, keyed_get(form, listed->symbol, "$0"));
+    frame->file = keyed_text(form, keyed_get(form, listed->symbol, "$1"));
+    frame->line = frame->file.length ? listed->line : 0;
+    const struct image image = {
+        keyed_text(form, keyed_get(form, keyed_get(form, listed->symbol, "$2"), "$1")), NULL};
+    if (!frame->image && image.path.length)
+        frame->image = writer_image(symbols->bundle->writer, &image);
+}
+
+static void describe(struct symbols *symbols, struct process_symbols *process,
+                     enum address_kind kind, struct frame *frame)
+{
+    const struct loaded_segment *segment = address_space_find(&process->space, frame->address);
+    if (segment) {
+        const struct symbol_archive *archive = archive_of(symbols, segment);
+        const bool is_one_past = kind != ADDRESS_ANALYSED ? kind == ADDRESS_RETURN
+                                 : symbols->knows_bias
+                                     ? symbols->is_one_past
+                                     : archive->version > LAST_VERSION_WITHOUT_BIAS;
+        const uint64_t instruction = frame->address - is_one_past;
+        frame->image = image_of(symbols, segment);
+        frame->has_offset = true;
+        frame->image_offset = instruction - segment->image_address;
+        symbol_archive_describe(archive, segment->name, instruction - segment->address, frame);
+    }
+    describe_from_list(symbols, process, frame);
+}
+
+void symbols_set_bias(struct symbols *symbols, bool is_one_past)
+{
+    symbols->knows_bias = true;
+    symbols->is_one_past = is_one_past;
+}
+
+frame_id symbols_frame(struct symbols *symbols, int64_t pid, uint64_t address,
+                       enum address_kind kind)
+{
+    struct process_symbols *process = process_of(symbols, pid);
+    frame_id id = map_get(&process->frames[kind], address);
+    if (id)
+        return id;
+    struct frame frame = {.address = address};
+    describe(symbols, process, kind, &frame);
+    if (!frame.image && !frame.raw_symbol.length)
+        describe(symbols, &symbols->kernel, kind, &frame);
+    /* Instruments names a function that it knows nothing of by its address. */
+    if (text_starts_with(frame.raw_symbol, "0x"))
+        frame.raw_symbol = NO_TEXT;
+    symbols->frame_count++;
+    symbols->named_count += frame.raw_symbol.length > 0;
+    id = writer_frame(symbols->bundle->writer, &frame);
+    map_put(&process->frames[kind], address, id);
+    return id;
+}
+
+void symbols_warn_if_absent(const struct symbols *symbols)
+{
+    /* A missing form has had its own warning. */
+    if (symbols->form->root && symbols->frame_count && !symbols->named_count)
+        writer_warn(symbols->bundle->writer, "symbols-absent",
+                    symbols->images.count
+                        ? "the bundle names none of its frames; give a dSYM with --symbols"
+                        : "the bundle has neither symbols nor load addresses, so stacks are only "
+                          "addresses");
+}
+
+static void clear_process(struct process_symbols *process)
+{
+    address_space_clear(&process->space);
+    map_clear(&process->listed_positions);
+    ARRAY_CLEAR(&process->listed);
+    for (size_t kind = 0; kind < COUNT_OF(process->frames); kind++)
+        map_clear(&process->frames[kind]);
+}
+
+void symbols_free(struct symbols *symbols)
+{
+    ARRAY_EACH (struct process_symbols *, process, &symbols->processes) {
+        clear_process(*process);
+        free(*process);
+    }
+    ARRAY_EACH (struct symbol_archive *, archive, &symbols->archives) {
+        if (*archive)
+            symbol_archive_clear(*archive);
+        free(*archive);
+    }
+    clear_process(&symbols->kernel);
+    ARRAY_CLEAR(&symbols->processes);
+    ARRAY_CLEAR(&symbols->archives);
+    ARRAY_CLEAR(&symbols->old_stores);
+    ARRAY_CLEAR(&symbols->new_stores);
+    map_clear(&symbols->process_positions);
+    map_clear(&symbols->images);
+    free(symbols);
+}

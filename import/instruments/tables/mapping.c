@@ -1,0 +1,265 @@
+/* Chooses the rule for a table, and finds its columns. */
+#include "import/instruments/tables/table.h"
+
+#include <inttypes.h>
+
+struct mapping *mapping_new(struct writer *writer)
+{
+    struct mapping *mapping = xcalloc(1, sizeof *mapping);
+    mapping->writer = writer;
+    return mapping;
+}
+
+void mapping_declare(struct mapping *mapping, const char *schema)
+{
+    interner_add(&mapping->declared, text_of(schema), NULL);
+}
+
+static bool is_needless(const struct mapping *mapping, const char *schema)
+{
+    const struct schema_rule *rule = schema_rule_for(schema);
+    for (const char *list = rule->restates; list && *list;)
+        if (interner_find(&mapping->declared, next_word(&list)))
+            return true;
+    return rule->meaning == ROWS_RESTATED;
+}
+
+void mapping_set_watcher(struct mapping *mapping, const struct table_watcher *watcher)
+{
+    mapping->watcher = *watcher;
+}
+
+static bool is_watched(const struct mapping *mapping, const char *schema)
+{
+    return mapping->watcher.wants && mapping->watcher.wants(mapping->watcher.context, schema);
+}
+
+bool mapping_skips(struct mapping *mapping, const char *schema)
+{
+    if (!is_needless(mapping, schema))
+        return false;
+    interner_add(&mapping->skipped, text_of(schema), NULL);
+    return !is_watched(mapping, schema);
+}
+
+static void assign(struct table *table, enum slot slot, size_t column)
+{
+    table->slots[slot] = column;
+    table->has_slot[column] = true;
+}
+
+void table_bind(struct table *table, enum slot slot, const char *mnemonics)
+{
+    while (mnemonics && *mnemonics && table->slots[slot] == NO_COLUMN) {
+        const struct text mnemonic = next_word(&mnemonics);
+        for (size_t i = 0; i < table->column_count && table->slots[slot] == NO_COLUMN; i++)
+            if (text_is(mnemonic, table->columns[i].mnemonic))
+                assign(table, slot, i);
+    }
+}
+
+void table_bind_type(struct table *table, enum slot slot, enum cell_type type)
+{
+    for (size_t i = 0; i < table->column_count && table->slots[slot] == NO_COLUMN; i++)
+        if (table->columns[i].type == type && !table->has_slot[i])
+            assign(table, slot, i);
+}
+
+struct table *table_begin(struct mapping *mapping, const char *schema,
+                          const struct table_column *columns, size_t column_count)
+{
+    /* A table that is begun is wanted, so one that only restates others gets the generic rule. */
+    static void (*const begin[])(struct table *) = {
+        [ROWS_INTERVALS] = intervals_begin,
+        [ROWS_SAMPLES] = samples_begin,
+        [ROWS_SIGNPOST_EDGES] = signpost_edges_begin,
+        [ROWS_SIGNPOSTS] = signposts_begin,
+        [ROWS_LOGS] = logs_begin,
+        [ROWS_COUNTERS] = counters_begin,
+        [ROWS_NAMED_COUNTERS] = named_counters_begin,
+        [ROWS_NAMES] = names_begin,
+        [ROWS_CLOCK] = clock_begin,
+        [ROWS_RESTATED] = intervals_begin,
+    };
+    struct table *table = xcalloc(1, sizeof *table);
+    *table = (struct table){.mapping = mapping,
+                            .writer = mapping->writer,
+                            .number = ++mapping->table_count,
+                            .schema = xstrdup(schema),
+                            .rule = schema_rule_for(schema),
+                            .columns = columns,
+                            .column_count = column_count,
+                            .has_slot = xcalloc(column_count, sizeof(bool))};
+    for (int slot = 0; slot < SLOT_LIMIT; slot++)
+        table->slots[slot] = NO_COLUMN;
+    table_bind_type(table, SLOT_TIME, CELL_TIME);
+    table->is_watched = is_watched(mapping, schema);
+    if (!table->is_watched || !is_needless(mapping, schema))
+        begin[table->rule->meaning](table);
+    return table;
+}
+
+bool table_reads_column(const struct table *table, size_t column)
+{
+    return table->reads_all_columns || table->is_watched || table->has_slot[column];
+}
+
+void table_add_row(struct table *table, const struct cell *cells)
+{
+    const struct table_watcher *watcher = &table->mapping->watcher;
+    if (table->is_watched)
+        watcher->see_row(watcher->context, table->schema, table->columns, cells,
+                         table->column_count);
+    if (!table->add_row)
+        return;
+    table->row = cells;
+    if (table->rule->meaning == ROWS_NAMES || cell_is_integer(row_cell(table, SLOT_TIME)))
+        table->add_row(table);
+    else
+        writer_warn(table->writer, "row-without-time",
+                    "rows that have no time were dropped, the first from %s", table->schema);
+}
+
+/* `intervals` keeps every column in `fields`; the other tables have no place for the rest. */
+static void note_unread_columns(const struct table *table)
+{
+    if (!table->row || table->reads_all_columns || table->rule->meaning == ROWS_NAMES ||
+        table->rule->meaning == ROWS_CLOCK)
+        return;
+    struct buffer names = {0};
+    for (size_t i = 0; i < table->column_count; i++)
+        if (!table->has_slot[i])
+            buffer_printf(&names, "%s%s", names.length ? ", " : "", table->columns[i].mnemonic);
+    char *name = string_printf("columns-skipped:%s", table->schema);
+    if (names.length)
+        writer_report(table->writer, SEVERITY_NOTE, name, 1,
+                      "columns of %s that are not loaded: %s", table->schema, names.data);
+    free(name);
+    buffer_clear(&names);
+}
+
+void table_end(struct table *table)
+{
+    if (!table)
+        return;
+    note_unread_columns(table);
+    buffer_clear(&table->scratch);
+    for (size_t i = 0; table->field_keys && i < table->column_count; i++)
+        free(table->field_keys[i]);
+    free(table->field_keys);
+    free(table->has_slot);
+    free(table->schema);
+    free(table);
+}
+
+void mapping_finish(struct mapping *mapping)
+{
+    pairing_finish(&mapping->signposts, mapping->writer);
+
+    const uint32_t count = (uint32_t)mapping->skipped.ends.count;
+    struct buffer names = {0};
+    for (uint32_t i = 1; i <= count; i++)
+        buffer_printf(&names, "%s%.*s", i > 1 ? ", " : "",
+                      TEXT_ARGS(interner_key(&mapping->skipped, i)));
+    if (count)
+        writer_report(mapping->writer, SEVERITY_NOTE, "tables-skipped", count,
+                      "raw or derived tables that others stand for: %s", names.data);
+    buffer_clear(&names);
+}
+
+void mapping_free(struct mapping *mapping)
+{
+    interner_clear(&mapping->declared);
+    interner_clear(&mapping->skipped);
+    interner_clear(&mapping->counter_times);
+    pairing_clear(&mapping->signposts);
+    free(mapping);
+}
+
+const struct cell *row_cell(const struct table *table, enum slot slot)
+{
+    static const struct cell null = {.type = CELL_NULL};
+    return table->slots[slot] == NO_COLUMN ? &null : &table->row[table->slots[slot]];
+}
+
+struct text row_text(const struct table *table, enum slot slot)
+{
+    const struct cell *cell = row_cell(table, slot);
+    return cell->type == CELL_TEXT ? cell->text : NO_TEXT;
+}
+
+string_id row_name(const struct table *table, enum slot slot)
+{
+    return writer_name(table->writer, row_text(table, slot));
+}
+
+int64_t row_int(const struct table *table, enum slot slot, int64_t if_null)
+{
+    const struct cell *cell = row_cell(table, slot);
+    if (!cell_is_integer(cell))
+        return if_null;
+    return cell->number > INT64_MAX ? INT64_MAX : (int64_t)cell->number;
+}
+
+int32_t row_cpu(const struct table *table)
+{
+    const int64_t cpu = row_int(table, SLOT_CORE, NO_CPU);
+    return cpu <= INT32_MAX ? (int32_t)cpu : NO_CPU;
+}
+
+stack_id row_stack(const struct table *table)
+{
+    const struct cell *cell = row_cell(table, SLOT_STACK);
+    return cell->type == CELL_STACK ? cell->stack : 0;
+}
+
+owner_id row_owner(const struct table *table)
+{
+    const owner_id thread = row_cell(table, SLOT_THREAD)->owner;
+    return thread ? thread : row_cell(table, SLOT_PROCESS)->owner;
+}
+
+enum notation cell_notation(enum cell_type type)
+{
+    static const enum notation notations[] = {
+        [CELL_PERCENT] = NOTATION_PERCENT,   [CELL_HEX] = NOTATION_HEX,
+        [CELL_TIME] = NOTATION_TIME,         [CELL_DURATION] = NOTATION_DURATION,
+        [CELL_CPU_TIME] = NOTATION_DURATION, [CELL_CORE] = NOTATION_CORE,
+        [CELL_BYTES] = NOTATION_BYTES,       [CELL_BYTES_PER_SECOND] = NOTATION_BYTES_PER_SECOND,
+        [CELL_DATE] = NOTATION_DATE,
+    };
+    return notations[type] ? notations[type] : NOTATION_NUMBER;
+}
+
+/* Sizes and shares stay exact, since packages read them back out of messages. */
+void cell_render(const struct cell *cell, const struct writer *writer, struct buffer *out)
+{
+    switch (cell->type) {
+    case CELL_NULL:
+    case CELL_STACK:
+        break;
+    case CELL_TEXT:
+        buffer_add(out, cell->text);
+        break;
+    case CELL_THREAD:
+        buffer_printf(out, "thread 0x%" PRIx64, (uint64_t)writer_tid(writer, cell->owner));
+        break;
+    case CELL_PROCESS:
+        buffer_printf(out, "process %" PRId64, writer_pid(writer, cell->owner));
+        break;
+    case CELL_REAL:
+    case CELL_PERCENT:
+        buffer_add_real(out, cell->real);
+        break;
+    case CELL_HEX:
+    case CELL_TIME:
+    case CELL_DURATION:
+    case CELL_CPU_TIME:
+    case CELL_CORE:
+    case CELL_DATE:
+        notation_add(out, int_value((int64_t)cell->number), cell_notation(cell->type));
+        break;
+    default:
+        buffer_add_uint(out, cell->number);
+    }
+}

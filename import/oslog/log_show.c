@@ -1,0 +1,280 @@
+/* The unified log, as `log show` and `log stream` write it with `--style json` or `ndjson`:
+ *
+ *   {"eventType":"signpostEvent","signpostType":"begin","signpostName":"load","signpostID":1,
+ *    "signpostScope":"process","subsystem":"org.example","category":"io","processID":501,
+ *    "threadID":4097,"timestamp":"2026-01-02 03:04:05.001200+0100","eventMessage":"bytes=4096"}
+ *
+ * Apple does not document it; this follows published output. `machTimestamp` is finer than
+ * `timestamp`, but nothing says how long its tick is. */
+#include "import/oslog/log_show.h"
+
+#include "core/base/arith.h"
+#include "import/common/event_sorter.h"
+#include "import/common/json/extent.h"
+#include "import/common/json/reader.h"
+
+/* `log stream` gives the events of different processes slightly out of order. */
+#define STREAM_LEAD_NS NS_PER_S
+
+enum log_key {
+    KEY_TYPE,
+    KEY_TIME,
+    KEY_PID,
+    KEY_TID,
+    KEY_SUBSYSTEM,
+    KEY_CATEGORY,
+    KEY_MESSAGE,
+    KEY_LEVEL,
+    KEY_SIGNPOST_TYPE,
+    KEY_SIGNPOST_NAME,
+    KEY_SIGNPOST_ID,
+    KEY_SIGNPOST_SCOPE,
+    KEY_BACKTRACE,
+    KEY_PROCESS_PATH,
+    KEY_PROCESS_UUID,
+    KEY_SENDER_PATH,
+    KEY_SENDER_UUID,
+    KEY_FINISHED,
+    KEY_LIMIT,
+};
+
+static const struct text keys[KEY_LIMIT + 1] = {
+    [KEY_TYPE] = JSON_KEY("eventType"),
+    [KEY_TIME] = JSON_KEY("timestamp"),
+    [KEY_PID] = JSON_KEY("processID"),
+    [KEY_TID] = JSON_KEY("threadID"),
+    [KEY_SUBSYSTEM] = JSON_KEY("subsystem"),
+    [KEY_CATEGORY] = JSON_KEY("category"),
+    [KEY_MESSAGE] = JSON_KEY("eventMessage"),
+    [KEY_LEVEL] = JSON_KEY("messageType"),
+    [KEY_SIGNPOST_TYPE] = JSON_KEY("signpostType"),
+    [KEY_SIGNPOST_NAME] = JSON_KEY("signpostName"),
+    [KEY_SIGNPOST_ID] = JSON_KEY("signpostID"),
+    [KEY_SIGNPOST_SCOPE] = JSON_KEY("signpostScope"),
+    [KEY_BACKTRACE] = JSON_KEY("backtrace"),
+    [KEY_PROCESS_PATH] = JSON_KEY("processImagePath"),
+    [KEY_PROCESS_UUID] = JSON_KEY("processImageUUID"),
+    [KEY_SENDER_PATH] = JSON_KEY("senderImagePath"),
+    [KEY_SENDER_UUID] = JSON_KEY("senderImageUUID"),
+    [KEY_FINISHED] = JSON_KEY("finished"),
+};
+
+struct log_import {
+    struct writer *writer;
+    struct json_reader reader;
+    struct relay relay;
+    struct map is_named; /* by process */
+};
+
+/* ---- Dates ---- */
+
+static bool take_char(struct text *text, const char *choices)
+{
+    const bool is_there = text->length && text->data[0] && strchr(choices, text->data[0]);
+    *text = text_skip(*text, is_there);
+    return is_there;
+}
+
+static bool take_number(struct text *text, size_t digits, int low, int high, int64_t *number)
+{
+    uint64_t read;
+    if (text->length < digits || !text_to_uint((struct text){text->data, digits}, &read))
+        return false;
+    *text = text_skip(*text, digits);
+    *number = (int64_t)read;
+    return *number >= low && *number <= high;
+}
+
+static int64_t days_since_1970(int64_t year, int64_t month, int64_t day)
+{
+    /* In a year that starts in March, the leap day comes last. */
+    year -= month < 3;
+    const int64_t days_before_month = (153 * ((month + 9) % 12) + 2) / 5;
+    return year * 365 + year / 4 - year / 100 + year / 400 + days_before_month + day - 719469;
+}
+
+static bool take_zone(struct text *text, int64_t *offset_s)
+{
+    const int64_t sign = text_starts_with(*text, "-") ? -1 : 1;
+    int64_t hours = 0, minutes = 0;
+    if (take_char(text, "+-")) {
+        if (!take_number(text, 2, 0, 23, &hours))
+            return false;
+        take_char(text, ":");
+        take_number(text, 2, 0, 59, &minutes);
+    }
+    take_char(text, "Z");
+    *offset_s = sign * (hours * 60 + minutes) * 60;
+    return !text->length;
+}
+
+/* 2026-01-02 03:04:05.001200+0100 */
+static bool parse_date(struct text text, int64_t *unix_ns)
+{
+    int64_t year, month, day, hour, minute, second, offset_s, ns = 0, digit;
+    if (!(take_number(&text, 4, 1969, 2200, &year) && take_char(&text, "-") &&
+          take_number(&text, 2, 1, 12, &month) && take_char(&text, "-") &&
+          take_number(&text, 2, 1, 31, &day) && take_char(&text, " T") &&
+          take_number(&text, 2, 0, 23, &hour) && take_char(&text, ":") &&
+          take_number(&text, 2, 0, 59, &minute) && take_char(&text, ":") &&
+          take_number(&text, 2, 0, 60, &second)))
+        return false;
+    if (take_char(&text, "."))
+        for (int64_t worth_ns = NS_PER_S / 10; take_number(&text, 1, 0, 9, &digit); worth_ns /= 10)
+            ns += digit * worth_ns;
+    if (!take_zone(&text, &offset_s))
+        return false;
+    const int64_t minutes = (days_since_1970(year, month, day) * 24 + hour) * 60 + minute;
+    *unix_ns = (minutes * 60 + second - offset_s) * NS_PER_S + ns;
+    return true;
+}
+
+/* ---- Events ---- */
+
+static frame_id frame_of(struct writer *writer, struct json_object *const *event,
+                         struct json_object *frame)
+{
+    const struct text id = json_member_text(frame, "imageUUID");
+    uint8_t uuid[UUID_BYTES];
+    struct image image = {.uuid = parse_uuid(id, uuid) ? uuid : NULL};
+    if (text_equal(id, json_text(event[KEY_SENDER_UUID])))
+        image.path = json_text(event[KEY_SENDER_PATH]);
+    else if (text_equal(id, json_text(event[KEY_PROCESS_UUID])))
+        image.path = json_text(event[KEY_PROCESS_PATH]);
+    const int64_t offset = json_int_or(json_member(frame, "imageOffset"), -1);
+    return writer_frame(writer, &(struct frame){.image = writer_image(writer, &image),
+                                                .has_offset = offset >= 0,
+                                                .image_offset = (uint64_t)MAX(offset, 0)});
+}
+
+static call_id call_of(struct log_import *log, struct json_object *const *event)
+{
+    struct json_object *frames = json_member(event[KEY_BACKTRACE], "frames");
+    stack_id stack = 0;
+    for (size_t i = json_length(frames); i-- > 0;)
+        stack = writer_stack_push(log->writer, stack,
+                                  frame_of(log->writer, event, json_element(frames, i)));
+    return calls_of_stack(&log->relay.calls, stack);
+}
+
+static owner_id owner_of(struct log_import *log, struct json_object *const *event)
+{
+    const int64_t pid = json_int_or(event[KEY_PID], NO_PID);
+    const owner_id process = writer_process(log->writer, pid);
+    const struct text path = json_text(event[KEY_PROCESS_PATH]);
+    if (path.length && !map_get(&log->is_named, process)) {
+        writer_name_owner(log->writer, process, text_basename(path), NAME_RECORDED);
+        map_put(&log->is_named, process, true);
+    }
+    return writer_thread(log->writer, pid, json_int_or(event[KEY_TID], NO_TID));
+}
+
+/* The log writes "" for what it lacks. */
+static struct text text_if_any(struct json_object *value)
+{
+    const struct text text = json_text(value);
+    return text.length ? text : NO_TEXT;
+}
+
+static bool read_signpost(struct log_import *log, struct json_object *const *event,
+                          struct entry *entry)
+{
+    const struct text type = json_text(event[KEY_SIGNPOST_TYPE]);
+    const struct text scope = json_text(event[KEY_SIGNPOST_SCOPE]);
+    entry->type = ENTRY_SIGNPOST;
+    entry->part = text_is(type, "begin") ? PART_BEGIN
+                  : text_is(type, "end") ? PART_END
+                                         : PART_WHOLE;
+    entry->name = writer_name(log->writer, text_if_any(event[KEY_SIGNPOST_NAME]));
+    const uint64_t key[] = {
+        hash_text(json_word(event[KEY_SIGNPOST_ID])),
+        map_key(entry->subsystem, entry->category),
+        entry->name,
+        text_is(scope, "system") ? 0 : (uint64_t)writer_pid(log->writer, entry->owner),
+        text_is(scope, "thread") ? entry->owner : 0,
+    };
+    entry->key = hash_text(KEY_OF(key));
+    return entry->part != PART_WHOLE || text_is(type, "event");
+}
+
+/* Activities, state dumps and the rest are lines too, and their type is their level. */
+static string_id level_of(struct log_import *log, struct json_object *const *event,
+                          struct text type)
+{
+    const struct text level = text_if_any(event[KEY_LEVEL]);
+    return writer_name(log->writer, level.data || text_is(type, "logEvent") ? level : type);
+}
+
+static void read_event(struct log_import *log, struct json_object *const *event)
+{
+    struct writer *writer = log->writer;
+    const struct text type = json_text(event[KEY_TYPE]);
+    struct entry entry = {.type = ENTRY_LOG, .duration_ns = NO_DURATION};
+    if (!type.length && event[KEY_FINISHED])
+        return; /* the closing count */
+    if (!parse_date(json_text(event[KEY_TIME]), &entry.time_ns) || entry.time_ns > TIME_LIMIT_NS) {
+        json_reject(&log->reader, "has no \"timestamp\" that can be read");
+        return;
+    }
+    /* These mark boots and changes of the clock, and may be dated long before the rest. */
+    if (text_is(type, "timesyncEvent")) {
+        writer_report(writer, SEVERITY_NOTE, "log-timesync", 1, "timesync events were not loaded");
+        return;
+    }
+    if (text_is(type, "lossEvent"))
+        writer_warn(writer, "log-events-lost", "the log says that it lost events, first at %.*s",
+                    TEXT_ARGS(json_text(event[KEY_TIME])));
+    entry.owner = owner_of(log, event);
+    entry.subsystem = writer_name(writer, text_if_any(event[KEY_SUBSYSTEM]));
+    entry.category = writer_name(writer, text_if_any(event[KEY_CATEGORY]));
+    entry.message = writer_text(writer, text_if_any(event[KEY_MESSAGE]));
+    entry.call = call_of(log, event);
+    if (!text_is(type, "signpostEvent")) {
+        entry.name = level_of(log, event, type);
+    } else if (!read_signpost(log, event, &entry)) {
+        json_reject(&log->reader, "has no \"signpostType\" of begin, end or event");
+        return;
+    }
+    relay_add(&log->relay, &entry, NO_TEXT);
+}
+
+static bool has_event(struct text json, int depth)
+{
+    static const char *const types[] = {
+        "\"signpostEvent\"",           "\"logEvent\"",        "\"activityCreateEvent\"",
+        "\"timesyncEvent\"",           "\"stateEvent\"",      "\"lossEvent\"",
+        "\"activityTransitionEvent\"", "\"userActionEvent\"", "\"traceEvent\"",
+    };
+    const struct text type = json_glance(json, depth, "eventType");
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        if (text_starts_with(type, types[i]))
+            return true;
+    return false;
+}
+
+static bool probe(const struct input *input)
+{
+    return json_lists(json_after_preamble(input->head), has_event);
+}
+
+static bool load(struct import *import, const struct input *input, struct error *error)
+{
+    static const struct json_section sections[] = {{"events", keys}, {NULL}};
+    const size_t preamble_bytes =
+        (size_t)(json_after_preamble(input->head).data - input->head.data);
+    struct log_import log = {import->writer,
+                             {input->source, import->writer, preamble_bytes, sections}};
+    relay_init(&log.relay, import, STREAM_LEAD_NS);
+    for (struct json_item item; json_next(&log.reader, &item);)
+        read_event(&log, item.members);
+    json_finish(&log.reader, error);
+    map_clear(&log.is_named);
+    if (!relay_finish(&log.relay, error))
+        return false;
+    if (log.relay.has_origin)
+        writer_set_start_date(log.writer, log.relay.origin_ns);
+    return true;
+}
+
+const struct importer log_show_importer = {"`log show` JSON", probe, load,
+                                           .streaming = STREAMS_ROUGHLY, .origin = ORIGIN_LOG};

@@ -1,0 +1,162 @@
+#include "import/perf/chain.h"
+
+#include "core/base/arith.h"
+#include "import/perf/syntax.h"
+
+/* perf's own default is 127. */
+#define MAX_FRAMES 8192
+
+/* Past this, the known lines are forgotten and learnt anew. */
+#define MAX_KNOWN_BYTES ((size_t)32 << 20)
+
+struct known_frame {
+    uint32_t key_length;
+    uint32_t last_caller; /* the place of the line that came next, and likely will again */
+
+    frame_id id; /* 0 until a stack needs it, and so is the rest */
+    image_id image;
+    uint32_t low_address;
+    string_id system_call;
+    stack_id last_parent, last_stack; /* the last push of this frame, and its result */
+};
+
+static struct text key_at(const struct perf_chain *chain, uint32_t place)
+{
+    const struct known_frame *frame = &chain->known.items[place];
+    return (struct text){(const char *)(frame + 1), frame->key_length};
+}
+
+/* A key is a frame's line, and perhaps a newline and its source line. */
+static bool read_key(struct text key, struct perf_frame *frame)
+{
+    struct text first;
+    if (!perf_take_until(&key, TEXT("\n"), &first))
+        return perf_read_frame(key, frame);
+    return perf_read_frame(first, frame) && perf_read_source_line(key, frame);
+}
+
+/* The key's place, or 0 if it cannot be read. Keys with one hash merely evict each other. */
+static uint32_t learn(struct perf_chain *chain, struct text key)
+{
+    const uint64_t hash = hash_text(key);
+    uint32_t place = map_get(&chain->place_of_hash, hash);
+    if (place && text_equal(key_at(chain, place), key))
+        return place;
+    if (key.length > MAX_TEXT_BYTES || !read_key(key, &(struct perf_frame){0}))
+        return 0;
+    if (!chain->known.items) {
+        ARRAY_RESERVE(&chain->known, MAX_KNOWN_BYTES / sizeof(struct known_frame));
+        prefer_large_pages(chain->known.items, MAX_KNOWN_BYTES);
+    }
+    place = (uint32_t)MAX(chain->known.count, 1);
+    ARRAY_RESIZE(&chain->known, place + 2 + (key.length - 1) / sizeof(struct known_frame));
+    chain->known.items[place].key_length = (uint32_t)key.length;
+    memcpy(&chain->known.items[place + 1], key.data, key.length);
+    map_put(&chain->place_of_hash, hash, place);
+    return place;
+}
+
+bool perf_chain_add_frame(struct perf_chain *chain, struct text line)
+{
+    if (chain->links.count == MAX_FRAMES) {
+        const bool is_frame = perf_read_frame(line, &(struct perf_frame){0});
+        chain->is_cut |= is_frame;
+        return is_frame;
+    }
+    const uint32_t callee = chain->links.count ? chain->links.items[chain->links.count - 1] : 0;
+    uint32_t place = callee ? chain->known.items[callee].last_caller : 0;
+    if (!place || !text_equal(key_at(chain, place), line))
+        place = learn(chain, line);
+    if (!place)
+        return false;
+    if (callee)
+        chain->known.items[callee].last_caller = place;
+    ARRAY_PUSH(&chain->links, place);
+    return true;
+}
+
+bool perf_chain_add_source_line(struct perf_chain *chain, struct text line)
+{
+    if (!chain->links.count || !perf_read_source_line(line, &(struct perf_frame){0}))
+        return false;
+    uint32_t *last = &chain->links.items[chain->links.count - 1];
+    const struct text frame_line = key_at(chain, *last);
+    if (memchr(frame_line.data, '\n', frame_line.length))
+        return chain->is_cut;
+    buffer_truncate(&chain->key, 0);
+    buffer_add(&chain->key, frame_line);
+    buffer_add_char(&chain->key, '\n');
+    buffer_add(&chain->key, line);
+    const uint32_t place = learn(chain, buffer_text(&chain->key));
+    if (place)
+        *last = place;
+    return place != 0;
+}
+
+static string_id system_call_of(struct writer *writer, struct text symbol)
+{
+    static const char *const prefixes[] = {"__x64_sys_",   "__arm64_sys_", "__ia32_sys_",
+                                           "__riscv_sys_", "__s390x_sys_", "__se_sys_",
+                                           "__do_sys_"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (text_starts_with(symbol, prefixes[i]))
+            return writer_name(writer, text_skip(symbol, strlen(prefixes[i])));
+    return 0;
+}
+
+/* perf prints "(inlined)" in place of the image, which is that of the function around it. */
+static void write_frame(struct writer *writer, struct text key, const struct known_frame *caller,
+                        struct known_frame *known)
+{
+    struct perf_frame read;
+    read_key(key, &read);
+    known->low_address = (uint32_t)read.address;
+    if (read.image.length)
+        known->image = writer_image(writer, &(struct image){.path = read.image});
+    else if (read.is_inlined && known->low_address == caller->low_address)
+        known->image = caller->image;
+    const struct frame frame = {.raw_symbol = read.symbol,
+                                .image = known->image,
+                                .address = read.address,
+                                .file = read.file,
+                                .line = read.line};
+    known->id = writer_frame(writer, &frame);
+    known->system_call = system_call_of(writer, read.symbol);
+}
+
+struct perf_stack perf_chain_take(struct perf_chain *chain)
+{
+    struct perf_stack stack = {0};
+    const struct known_frame *caller = &(struct known_frame){0};
+    while (chain->links.count) {
+        const uint32_t place = chain->links.items[--chain->links.count];
+        struct known_frame *frame = &chain->known.items[place];
+        if (!frame->id)
+            write_frame(chain->writer, key_at(chain, place), caller, frame);
+        if (!frame->last_stack || frame->last_parent != stack.id) {
+            frame->last_parent = stack.id;
+            frame->last_stack = writer_stack_push(chain->writer, stack.id, frame->id);
+        }
+        stack.id = frame->last_stack;
+        if (frame->system_call)
+            stack.system_call = frame->system_call;
+        caller = frame;
+    }
+    if (chain->is_cut)
+        writer_warn(chain->writer, "perf-stack-too-deep",
+                    "stacks lost their callers beyond the limit of %d frames", MAX_FRAMES);
+    chain->is_cut = false;
+    if (chain->known.count > MAX_KNOWN_BYTES / sizeof(struct known_frame)) {
+        map_clear(&chain->place_of_hash);
+        chain->known.count = 0;
+    }
+    return stack;
+}
+
+void perf_chain_clear(struct perf_chain *chain)
+{
+    ARRAY_CLEAR(&chain->links);
+    ARRAY_CLEAR(&chain->known);
+    map_clear(&chain->place_of_hash);
+    buffer_clear(&chain->key);
+}

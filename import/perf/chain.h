@@ -1,0 +1,36 @@
+/* The call chain of the event being read. Most of a file is the same frames again and again, so
+ * each distinct line is taken apart once and then known by its text. */
+#ifndef IMPORT_PERF_CHAIN_H
+#define IMPORT_PERF_CHAIN_H
+
+#include "core/base/hash.h"
+#include "core/write/writer.h"
+
+/* Start with `writer` set. */
+struct perf_chain {
+    struct writer *writer;
+    ARRAY(uint32_t) links; /* places in `known`, innermost first */
+    bool is_cut;
+
+    /* An interner would cost two more cache misses for each line. */
+    ARRAY(struct known_frame)
+    known; /* each is followed by its key, in as many more as that fills */
+    struct map place_of_hash;
+    struct buffer key;
+};
+
+struct perf_stack {
+    stack_id id;
+    string_id system_call; /* that the stack passes through, or 0 */
+};
+
+/* Both are false if the line is no such thing. */
+bool perf_chain_add_frame(struct perf_chain *chain, struct text line);
+bool perf_chain_add_source_line(struct perf_chain *chain, struct text line);
+
+/* Writes the stack, and leaves the chain empty. */
+struct perf_stack perf_chain_take(struct perf_chain *chain);
+
+void perf_chain_clear(struct perf_chain *chain);
+
+#endif

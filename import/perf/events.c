@@ -1,0 +1,449 @@
+#include "import/perf/events.h"
+
+#include "core/base/arith.h"
+#include "import/perf/arguments.h"
+
+#include <inttypes.h>
+
+enum meaning {
+    MEANS_COUNTER,
+    MEANS_TRACEPOINT,
+    MEANS_SWITCH,
+    MEANS_WAKE,
+    MEANS_EXITING,
+    MEANS_SWITCH_RECORD,
+    MEANS_WIDE_SWITCH_RECORD,
+    MEANS_COMM_RECORD,
+    MEANS_FORK_RECORD,
+    MEANS_EXIT_RECORD,
+    MEANS_LOST_RECORD,
+    MEANS_OTHER_RECORD,
+};
+
+struct event_type {
+    enum meaning meaning;
+    string_id name;
+    string_id counter; /* the name without its unit and modifiers */
+};
+
+/* One event, with all that has been looked up for it. */
+struct perf_event {
+    const struct perf_heading *heading;
+    struct event_type type;
+    struct task *task;
+    struct perf_stack stack;
+    struct text arguments;
+};
+
+static struct interval_kind make_kind(struct writer *writer, const char *name, const char *title,
+                                      enum placement placement)
+{
+    const string_id name_id = writer_name(writer, text_of(name));
+    return (struct interval_kind){name_id, writer_name(writer, text_of(title)), placement};
+}
+
+void perf_events_init(struct perf_events *events, struct writer *writer)
+{
+    *events = (struct perf_events){.writer = writer, .origin_ns = NO_TIME, .target_pid = NO_PID};
+    tasks_init(&events->tasks, writer);
+    events->point = make_kind(writer, "perf-event", "Events", PLACE_IN_THREAD);
+    events->lifecycle = make_kind(writer, "lifecycle", "Processes and threads", PLACE_GENERIC);
+    events->gap = make_kind(writer, "lost-events", "Lost events", PLACE_HANGS);
+}
+
+void perf_events_clear(struct perf_events *events)
+{
+    tasks_clear(&events->tasks);
+    interner_clear(&events->names);
+    ARRAY_CLEAR(&events->types);
+    buffer_clear(&events->json);
+}
+
+/* ---- Types of event ---- */
+
+static enum meaning meaning_of(struct text name)
+{
+    static const struct {
+        const char *name;
+        enum meaning meaning;
+    } known[] = {
+        {"sched_switch", MEANS_SWITCH},
+        {"sched_waking", MEANS_WAKE},
+        {"sched_wakeup", MEANS_WAKE},
+        {"sched_wakeup_new", MEANS_WAKE},
+        {"sched_process_exit", MEANS_EXITING},
+        {"PERF_RECORD_SWITCH", MEANS_SWITCH_RECORD},
+        {"PERF_RECORD_SWITCH_CPU_WIDE", MEANS_WIDE_SWITCH_RECORD},
+        {"PERF_RECORD_COMM", MEANS_COMM_RECORD},
+        {"PERF_RECORD_FORK", MEANS_FORK_RECORD},
+        {"PERF_RECORD_EXIT", MEANS_EXIT_RECORD},
+        {"PERF_RECORD_LOST", MEANS_LOST_RECORD},
+    };
+    struct text bare = text_starts_with(name, "sched:") ? text_skip(name, strlen("sched:")) : name;
+    perf_take_until(&(struct text){bare.data, bare.length}, TEXT("/"), &bare);
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (text_is(bare, known[i].name))
+            return known[i].meaning;
+    if (perf_is_record(name))
+        return MEANS_OTHER_RECORD;
+    return perf_is_tracepoint(name) ? MEANS_TRACEPOINT : MEANS_COUNTER;
+}
+
+static struct event_type type_of(struct perf_events *events, struct text name)
+{
+    bool is_new;
+    const uint32_t number = interner_add(&events->names, name, &is_new);
+    if (is_new) {
+        const string_id id = writer_name(events->writer, name);
+        const string_id counter = writer_name(events->writer, perf_counter_name(name));
+        ARRAY_PUSH(&events->types, (struct event_type){meaning_of(name), id, counter});
+    }
+    return events->types.items[number - 1];
+}
+
+/* ---- Samples and points ---- */
+
+static void choose_profile(struct perf_events *events, const struct perf_event *event)
+{
+    const struct text name = writer_name_text(events->writer, event->type.counter);
+    const bool is_time = text_is(name, "cpu-clock") || text_is(name, "task-clock");
+    const bool is_cycles = text_is(name, "cycles") || text_ends_with(name, "-cycles");
+    events->profile = event->type.counter;
+    events->has_periods = event->heading->period != NO_PERIOD;
+    writer_set_property(events->writer, "Sampled event", event->heading->event);
+    if (events->has_periods)
+        writer_set_weight_unit(events->writer, is_time     ? UNIT_NS
+                                               : is_cycles ? UNIT_CYCLES
+                                                           : UNIT_EVENTS);
+}
+
+static void add_sample(struct perf_events *events, const struct perf_event *event)
+{
+    const struct perf_heading *heading = event->heading;
+    const struct sample sample = {
+        .time_ns = heading->clock_ns == NO_TIME ? NO_TIME : events->tasks.now_ns,
+        .owner = task_owner(event->task),
+        .cpu = heading->cpu,
+        .state = heading->tid == IDLE_TID ? STATE_IDLE : STATE_RUNNING,
+        .weight = events->has_periods && heading->period != NO_PERIOD ? heading->period : 1,
+        .stack = event->stack.id,
+    };
+    writer_add_sample(events->writer, &sample);
+}
+
+static struct interval point_now(const struct perf_events *events, const struct task *task)
+{
+    return (struct interval){.start_ns = events->tasks.now_ns,
+                             .duration_ns = NO_DURATION,
+                             .owner = task_owner(task),
+                             .cpu = events->tasks.cpu};
+}
+
+static string_id write_fields(struct perf_events *events, const struct perf_event *event)
+{
+    struct buffer *json = &events->json;
+    buffer_truncate(json, 0);
+    if (event->type.meaning != MEANS_COUNTER)
+        perf_add_fields(json, event->arguments);
+    else if (event->heading->period != NO_PERIOD)
+        buffer_printf(json, "{\"period\":%" PRId64 "}", event->heading->period);
+    return json->length ? writer_text(events->writer, buffer_text(json)) : 0;
+}
+
+static void add_point(struct perf_events *events, const struct perf_event *event)
+{
+    struct interval point = point_now(events, event->task);
+    point.name = event->type.name;
+    point.stack = event->stack.id;
+    if (event->type.meaning == MEANS_COUNTER) {
+        point.fields = write_fields(events, event);
+    } else if (event->arguments.length) {
+        point.detail = writer_text(events->writer, event->arguments);
+        struct recent_fields *recent = &events->recent[point.detail % COUNT_OF(events->recent)];
+        if (recent->arguments != point.detail)
+            *recent = (struct recent_fields){point.detail, write_fields(events, event)};
+        point.fields = recent->fields;
+    }
+    writer_add_interval(events->writer, &events->point, &point);
+}
+
+/* Weights have one unit, so only the first counter gives samples. */
+static void add_count(struct perf_events *events, const struct perf_event *event)
+{
+    if (!events->profile)
+        choose_profile(events, event);
+    if (event->type.counter == events->profile) {
+        add_sample(events, event);
+    } else if (event->heading->clock_ns != NO_TIME) {
+        writer_report(events->writer, SEVERITY_NOTE, "perf-other-counters", 1,
+                      "only the first counter gives samples; those of others, such as %.*s, are "
+                      "points of the kind perf-event",
+                      TEXT_ARGS(event->heading->event));
+        add_point(events, event);
+    } else {
+        writer_warn(events->writer, "perf-other-events",
+                    "only the first event gives samples; others, such as %.*s, were left out since "
+                    "they have no time",
+                    TEXT_ARGS(event->heading->event));
+    }
+}
+
+/* ---- The scheduler ---- */
+
+static string_id wait_reason(struct perf_events *events, const struct perf_event *event,
+                             char letter)
+{
+    if (event->stack.system_call)
+        return event->stack.system_call;
+    return letter == 'D' ? writer_name(events->writer, TEXT("uninterruptible sleep")) : 0;
+}
+
+static bool add_switch(struct perf_events *events, const struct perf_event *event)
+{
+    struct tasks *tasks = &events->tasks;
+    struct perf_switch change;
+    if (!perf_read_switch(event->arguments, &change))
+        return false;
+    /* In a container the arguments have the host's ids. But a lone id in the heading can also
+     * differ because it is the process's, and a task that has exited has none. */
+    struct task *previous = event->task;
+    if (previous && previous->tid != IDLE_TID &&
+        (event->heading->pid != NO_PID || tasks->has_switch_records))
+        tasks_alias(tasks, previous, change.previous.tid);
+    else if (!previous || previous->tid != change.previous.tid)
+        previous =
+            tasks_meet(tasks, NO_PID, tasks_mention(tasks, change.previous.tid, NO_TEXT)->tid,
+                       change.previous.name);
+
+    const char letter = change.state_letter;
+    const enum state state = letter == 'R'                                     ? STATE_PREEMPTED
+                             : letter == 'X' || letter == 'Z' || letter == 'x' ? STATE_TERMINATED
+                                                                               : STATE_BLOCKED;
+    tasks_switch_out(tasks, previous, state,
+                     state == STATE_BLOCKED ? wait_reason(events, event, letter) : 0,
+                     event->stack.id);
+    tasks_switch_in(tasks, tasks_mention(tasks, change.next.tid, change.next.name));
+    return true;
+}
+
+static bool add_wake(struct perf_events *events, const struct perf_event *event)
+{
+    struct perf_task woken;
+    if (!perf_read_wake(event->arguments, &woken))
+        return false;
+    tasks_wake(&events->tasks, tasks_mention(&events->tasks, woken.tid, woken.name), event->task);
+    add_point(events, event);
+    return true;
+}
+
+/* "IN", "OUT" or "OUT preempt". The other task, if one is named, has a record of its own. */
+static bool add_switch_record(struct perf_events *events, const struct perf_event *event)
+{
+    struct tasks *tasks = &events->tasks;
+    struct text rest = event->arguments;
+    const struct text direction = perf_take_word(&rest);
+    tasks->has_switch_records = true;
+    tasks->is_partial = event->type.meaning == MEANS_SWITCH_RECORD;
+    if (text_is(direction, "IN")) {
+        tasks_switch_in(tasks, event->task);
+        return true;
+    }
+    if (!text_is(direction, "OUT"))
+        return false;
+    struct task *task = event->task ? event->task : tasks_current(tasks);
+    if (event->task || (task && task->is_exiting))
+        tasks_switch_out(tasks, task,
+                         text_is(perf_take_word(&rest), "preempt") ? STATE_PREEMPTED
+                         : task->is_exiting                        ? STATE_TERMINATED
+                                                                   : STATE_BLOCKED,
+                         0, 0);
+    return true;
+}
+
+/* ---- Side-band records ---- */
+
+/* perf describes what was there before it began with records whose time is 0. */
+static bool is_backdated(const struct perf_heading *heading)
+{
+    return heading->clock_ns <= 0 && perf_is_record(heading->event);
+}
+
+static void add_lifecycle(struct perf_events *events, const struct perf_event *event,
+                          const struct task *task, const char *name)
+{
+    events->tasks.has_task_records = true;
+    if (is_backdated(event->heading))
+        return;
+    struct interval point = point_now(events, task);
+    point.name = writer_name(events->writer, text_of(name));
+    point.detail = writer_text(events->writer, buffer_text(&task->name));
+    writer_add_interval(events->writer, &events->lifecycle, &point);
+}
+
+/* The command that perf starts is called perf-exec until it is executed. */
+static bool add_comm(struct perf_events *events, const struct perf_event *event)
+{
+    struct perf_task named;
+    if (!perf_read_comm(event->arguments, &named))
+        return false;
+    struct task *task = tasks_meet(&events->tasks, named.pid, named.tid, named.name);
+    const bool is_exec = text_starts_with(event->arguments, "exec");
+    if (text_is(named.name, "perf-exec") && events->target_pid == NO_PID) {
+        events->target_pid = named.pid;
+        writer_set_target(events->writer, named.pid);
+    } else if (is_exec && named.pid == events->target_pid) {
+        writer_name_target(events->writer, named.name);
+    }
+    if (!is_backdated(event->heading))
+        tasks_see_running(&events->tasks, event->task);
+    add_lifecycle(events, event, task, is_exec ? "exec" : "thread named");
+    return true;
+}
+
+static bool add_fork_or_exit(struct perf_events *events, const struct perf_event *event)
+{
+    struct perf_task subject;
+    if (!perf_read_fork_or_exit(event->arguments, &subject))
+        return false;
+    const bool is_fork = event->type.meaning == MEANS_FORK_RECORD;
+    const bool is_process = subject.pid == subject.tid;
+    struct task *task = tasks_meet(&events->tasks, subject.pid, subject.tid,
+                                   is_fork ? event->heading->comm : NO_TEXT);
+    if (is_fork) {
+        /* The work of a shell or of make is done by others, so the busiest should lead. */
+        if (is_process && event->task && event->task->pid == events->target_pid)
+            writer_set_target(events->writer, NO_PID);
+        add_lifecycle(events, event, task, is_process ? "fork" : "thread created");
+    } else {
+        tasks_see_running(&events->tasks, task);
+        tasks_exit(&events->tasks, task);
+        add_lifecycle(events, event, task, is_process ? "exit" : "thread ended");
+    }
+    return true;
+}
+
+/* "lost 123" */
+static void add_loss(struct perf_events *events, const struct perf_event *event)
+{
+    const int64_t count = perf_leading_id(text_skip(event->arguments, strlen("lost ")));
+    struct interval gap = point_now(events, NULL);
+    gap.start_ns = tasks_break(&events->tasks);
+    if (gap.start_ns < events->tasks.now_ns)
+        gap.duration_ns = events->tasks.now_ns - gap.start_ns;
+    gap.name = events->gap.title;
+    gap.detail = writer_text(events->writer, event->arguments);
+    gap.tint = TINT_RED;
+    writer_add_interval(events->writer, &events->gap, &gap);
+    writer_report(events->writer, SEVERITY_WARNING, "perf-events-lost", MAX(count, 1),
+                  "the kernel dropped events, first at %s; record with a larger buffer (-m) or a "
+                  "lower rate (-F)",
+                  format_time(gap.start_ns, NS_PER_US).text);
+}
+
+/* ---- Any event ---- */
+
+static void advance(struct perf_events *events, const struct perf_heading *heading)
+{
+    if (heading->clock_ns == NO_TIME || is_backdated(heading))
+        return;
+    if (events->origin_ns == NO_TIME) {
+        events->origin_ns = heading->clock_ns;
+        if (events->clock_to_unix_ns)
+            writer_set_start_date(events->writer, events->origin_ns + events->clock_to_unix_ns);
+    }
+    if (heading->clock_ns < events->origin_ns)
+        writer_warn(events->writer, "perf-out-of-order",
+                    "events from before the first in the file were moved to its time, one by %s",
+                    format_duration(events->origin_ns - heading->clock_ns).text);
+    tasks_advance(&events->tasks, MAX(heading->clock_ns - events->origin_ns, 0), heading->cpu);
+}
+
+static bool dispatch(struct perf_events *events, const struct perf_event *event)
+{
+    switch (event->type.meaning) {
+    case MEANS_COUNTER:
+        add_count(events, event);
+        break;
+    case MEANS_EXITING:
+        if (event->task)
+            event->task->is_exiting = true;
+        add_point(events, event);
+        break;
+    case MEANS_TRACEPOINT:
+        add_point(events, event);
+        break;
+    case MEANS_SWITCH:
+        return add_switch(events, event);
+    case MEANS_WAKE:
+        return add_wake(events, event);
+    case MEANS_SWITCH_RECORD:
+    case MEANS_WIDE_SWITCH_RECORD:
+        return add_switch_record(events, event);
+    case MEANS_COMM_RECORD:
+        return add_comm(events, event);
+    case MEANS_FORK_RECORD:
+    case MEANS_EXIT_RECORD:
+        return add_fork_or_exit(events, event);
+    case MEANS_LOST_RECORD:
+        add_loss(events, event);
+        break;
+    case MEANS_OTHER_RECORD:
+        writer_report(events->writer, SEVERITY_NOTE, "perf-records-unused", 1,
+                      "records such as %.*s add nothing to the timeline",
+                      TEXT_ARGS(event->heading->event));
+        break;
+    }
+    return true;
+}
+
+bool perf_events_add(struct perf_events *events, const struct perf_heading *heading,
+                     struct perf_chain *chain)
+{
+    struct perf_event event = {
+        .heading = heading,
+        .type = type_of(events, heading->event.length ? heading->event : TEXT("samples")),
+        .stack = perf_chain_take(chain),
+        .arguments = text_trim(heading->rest),
+    };
+    const bool is_record = perf_is_record(heading->event);
+    /* With no clock there is only a call tree to show, whatever was counted. */
+    if (heading->clock_ns == NO_TIME && !is_record)
+        event.type.meaning = MEANS_COUNTER;
+    advance(events, heading);
+    if (!is_backdated(heading))
+        event.task = tasks_meet(&events->tasks, heading->pid, heading->tid, heading->comm);
+    if (!is_record && event.type.meaning != MEANS_SWITCH)
+        tasks_see_running(&events->tasks, event.task);
+    return dispatch(events, &event);
+}
+
+/* "2026-01-02 03:04:05.6 = 1767323045.6 (TOD) = 11840.876657271 (monotonic)" */
+static void read_reference_time(struct perf_events *events, struct text rest)
+{
+    struct text skipped;
+    int64_t unix_ns, clock_ns;
+    if (perf_take_until(&rest, TEXT("="), &skipped) &&
+        perf_read_seconds(perf_take_word(&rest), &unix_ns) &&
+        perf_take_until(&rest, TEXT("="), &skipped) &&
+        perf_read_seconds(perf_take_word(&rest), &clock_ns) && unix_ns > clock_ns)
+        events->clock_to_unix_ns = unix_ns - clock_ns;
+}
+
+void perf_events_add_comment(struct perf_events *events, struct text comment)
+{
+    static const struct {
+        const char *key, *property;
+    } facts[] = {
+        {"captured on", "Captured"}, {"hostname", "Host"}, {"os release", "Kernel"},
+        {"perf version", "perf"},    {"cpudesc", "CPU"},   {"cmdline", "Command"},
+    };
+    struct text key;
+    if (!perf_take_until(&comment, TEXT(":"), &key))
+        return;
+    key = text_trim(key);
+    if (text_is(key, "reference time"))
+        read_reference_time(events, comment);
+    for (size_t i = 0; i < COUNT_OF(facts); i++)
+        if (text_is(key, facts[i].key))
+            writer_set_property(events->writer, facts[i].property, text_trim(comment));
+}

@@ -1,0 +1,40 @@
+/* Moves records from the kernel, through the filter, to the queue, and marks every gap. */
+#ifndef IMPORT_RECORD_PUMP_H
+#define IMPORT_RECORD_PUMP_H
+
+#include "core/load/recorder.h"
+#include "import/record/event_filter.h"
+#include "import/record/output_queue.h"
+#include "import/record/preamble.h"
+
+#define BATCH_RECORDS 8192
+
+/* The caller sets and owns the members of the first group. */
+struct pump {
+    struct tracing tracing;
+    struct event_filter filter;
+    struct preamble preamble;
+    struct output_queue *queue;
+    size_t queue_bytes;
+    int only_pid;                /* as the kernel was told */
+    struct kernel_record *batch; /* BATCH_RECORDS of them */
+    struct record_result *result;
+
+    uint64_t last_tick;   /* the latest of any record that has been handed on or dropped */
+    uint64_t logged_tick; /* the latest that the kernel gave, kept or not: tracing was on then */
+    bool is_behind;       /* the last read filled the batch */
+    int silent_turns;
+    bool is_dropping;
+    bool is_preamble_stale;
+};
+
+/* Waits a few hundredths of a second at most, and moves one batch. */
+bool pump_turn(struct pump *pump, struct error *error);
+
+/* Stops tracing, and moves what is left. */
+bool pump_stop(struct pump *pump, struct error *error);
+
+/* If the stream ends within a gap, marks it. Call this once the queue has been drained. */
+void pump_mark_end(struct pump *pump);
+
+#endif

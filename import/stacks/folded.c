@@ -1,0 +1,213 @@
+/* Folded stacks, as Brendan Gregg's FlameGraph defined them: frames from the outermost in, between
+ * semicolons, and then a count.
+ *
+ *     main;parse;read 12
+ *
+ * flamegraph.pl also takes fractions. The count is the last field, so a name may end in a number.
+ */
+#include "import/common/slices.h"
+#include "import/stacks/clockless.h"
+#include "import/stacks/importers.h"
+#include "import/stacks/numerals.h"
+
+#include <inttypes.h>
+
+/* A line that fills the whole head shows no count, and is known by having this many frames. */
+#define LONG_LINE_FRAMES 200
+
+struct folded_line {
+    struct text stack;
+    struct real_count count;
+};
+
+/* An entry whose meaning depends on later lines. */
+struct held_entry {
+    char *stack;
+    struct real_count count;
+    int64_t line_number;
+};
+
+struct folded {
+    struct clockless reader;
+    bool is_past_preamble;
+    int64_t entry_count, two_number_count;
+    double remainder;                /* of fractions, carried on so that the total is right */
+    ARRAY(struct held_entry) titles; /* "Web Content 12", or "Profile of May 12" */
+};
+
+static bool split_entry(struct text line, struct folded_line *entry)
+{
+    const struct text count = take_last_word(&line);
+    entry->stack = text_trim(line);
+    return line.length && parse_real_count(count, &entry->count);
+}
+
+/* Prose and code put a space after a semicolon, and a table has quotes or ends in a number. */
+static bool looks_like_calls(struct text stack)
+{
+    bool has_call = false, has_name = false;
+    for (size_t i = 1; i < stack.length; i++) {
+        const char c = stack.data[i];
+        if (stack.data[i - 1] == ';' && c != ' ' && c != '\t') {
+            has_call = true;
+            has_name = false;
+        }
+        has_name = has_name || !is_one_of(c, DIGITS " .,:/-");
+    }
+    return has_call && has_name && !text_contains(stack, TEXT("\":")) &&
+           !text_contains(stack, TEXT("\";\""));
+}
+
+static bool has_callee(struct text stack)
+{
+    const char *semicolon = memchr(stack.data, ';', stack.length);
+    return semicolon && semicolon[1] != ' ';
+}
+
+/* A frame may begin as a comment does. With others after it, the line shows itself a stack. */
+static bool says_nothing(struct text line)
+{
+    struct folded_line entry;
+    line = text_trim(line);
+    return !line.length || text_is(line, "#") ||
+           (text_starts_with(line, "# ") &&
+            !(split_entry(line, &entry) && has_callee(entry.stack)));
+}
+
+static bool is_one_long_stack(struct text head)
+{
+    size_t frames = 0;
+    for (size_t i = 0; i < head.length; i++)
+        frames += head.data[i] == ';';
+    return frames >= LONG_LINE_FRAMES && !has_byte(head, '\n') && !has_byte(head, '"') &&
+           !has_byte(head, '=') && !has_byte(head, '\0');
+}
+
+static bool probe(const struct input *input)
+{
+    const bool is_cut = input->head.length >= PROBE_BYTES;
+    size_t preamble = 0, good = 0, bad = 0;
+    bool has_calls = false;
+    struct text line;
+    for (struct text rest = input->head; lines_take(&rest, &line) && (rest.length || !is_cut);) {
+        struct folded_line entry;
+        if (says_nothing(line))
+            continue;
+        if (split_entry(line, &entry)) {
+            good++;
+            has_calls = has_calls || looks_like_calls(entry.stack);
+        } else if (has_calls) {
+            bad++;
+        } else {
+            preamble++;
+        }
+    }
+    return (has_calls && good >= bad && preamble <= MAX_PREAMBLE_LINES) ||
+           (is_cut && is_one_long_stack(input->head));
+}
+
+/* The semicolon of Rust's `[T; N]` is part of a name. */
+static struct text take_label(struct text *stack)
+{
+    struct text label = {stack->data, 0};
+    for (;; label.length++) {
+        const struct text rest = text_skip(*stack, label.length);
+        const char *end = memchr(rest.data, ';', rest.length);
+        label.length = end ? (size_t)(end - label.data) : stack->length;
+        if (!end || label.length + 1 == stack->length || end[1] != ' ' ||
+            !has_byte((struct text){rest.data, (size_t)(end - rest.data)}, '['))
+            break;
+    }
+    *stack = text_skip(*stack, label.length + 1);
+    return text_trim(label);
+}
+
+static int64_t whole_weight(struct folded *folded, struct real_count count)
+{
+    if (count.fraction <= 0)
+        return count.whole;
+    writer_warn(folded->reader.writer, "counts-rounded",
+                "counts with fractions were rounded, keeping their total; multiply them by 1000 "
+                "to keep more");
+    folded->remainder += count.fraction;
+    const int carry = folded->remainder >= 0.5;
+    folded->remainder -= carry;
+    return count.whole + carry;
+}
+
+static void add_entry(struct folded *folded, struct folded_line entry)
+{
+    struct clockless *reader = &folded->reader;
+    folded->entry_count++;
+    folded->two_number_count += split_entry(entry.stack, &(struct folded_line){0});
+    stack_id stack = 0;
+    for (size_t depth = 0; entry.stack.length && clockless_admits_depth(reader, depth);) {
+        const struct text label = take_label(&entry.stack);
+        if (label.length) {
+            stack = writer_stack_push(reader->writer, stack, clockless_frame(reader, label));
+            depth++;
+        }
+    }
+    clockless_add(reader, (struct call_site){.stack = stack}, whole_weight(folded, entry.count));
+}
+
+static struct held_entry hold(const struct folded *folded, struct folded_line entry)
+{
+    return (struct held_entry){text_copy(entry.stack), entry.count, folded->reader.line_number};
+}
+
+/* Words and a number above the first stack are a stack if those words are a frame elsewhere. */
+static void settle_titles(struct folded *folded)
+{
+    ARRAY_EACH (struct held_entry, held, &folded->titles) {
+        const struct folded_line entry = {text_of(held->stack), held->count};
+        if (!has_byte(entry.stack, ' ') || interner_find(&folded->reader.labels, entry.stack))
+            add_entry(folded, entry);
+        else
+            writer_report(folded->reader.writer, SEVERITY_NOTE, "title-skipped", 1,
+                          "line %" PRId64 " was taken for a title, though it ends in a number",
+                          held->line_number);
+        free(held->stack);
+    }
+    ARRAY_CLEAR(&folded->titles);
+}
+
+static bool may_be_title(const struct folded *folded, struct text stack)
+{
+    const bool is_function = text_ends_with(stack, ")") || text_contains(stack, TEXT("::"));
+    return folded->titles.count < MAX_PREAMBLE_LINES && has_byte(stack, ' ') && !is_function &&
+           !looks_like_calls(stack);
+}
+
+static void read_entry(struct folded *folded, struct folded_line entry)
+{
+    if (!folded->is_past_preamble && may_be_title(folded, entry.stack)) {
+        ARRAY_PUSH(&folded->titles, hold(folded, entry));
+        return;
+    }
+    folded->is_past_preamble = true;
+    add_entry(folded, entry);
+}
+
+static bool load(struct import *import, const struct input *input, struct error *error)
+{
+    struct folded folded = {.reader = clockless_begin(import, input, "Reading folded stacks")};
+    for (struct text line; clockless_next_line(&folded.reader, &line);) {
+        struct folded_line entry;
+        if (says_nothing(line))
+            continue;
+        if (split_entry(line, &entry))
+            read_entry(&folded, entry);
+        else if (folded.is_past_preamble)
+            clockless_skip_line(&folded.reader, "a stack followed by a count");
+    }
+    settle_titles(&folded);
+    if (folded.entry_count && folded.two_number_count == folded.entry_count)
+        writer_warn(
+            import->writer, "two-counts",
+            "every line ends in two numbers, and the first was taken for part of a name. If "
+            "this is a differential file, give `lanescope diff` the two originals");
+    return clockless_finish(&folded.reader, "no stack here has a count above 0", error);
+}
+
+const struct importer folded_importer = {"folded stacks", probe, load};

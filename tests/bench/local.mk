@@ -1,0 +1,23 @@
+# Benchmarks. Each prints its figures beside its targets, and fails if it misses one.
+# SHARED is the folder with the corpus and bin/make-trace; BENCH picks some by name.
+
+bench_programs = \
+	%D%/timeline_bench \
+	%D%/tree_bench \
+	%D%/lists_bench \
+	%D%/allocations_bench \
+	%D%/exports_bench \
+	%D%/kdebug_bench \
+	%D%/live_bench \
+	%D%/chrome_bench \
+	%D%/perf_bench \
+	%D%/limits_bench \
+	%D%/terminal_bench
+EXTRA_PROGRAMS += $(bench_programs)
+SHARED = $(abs_srcdir)/../shared
+BENCH = $(notdir $(bench_programs:_bench=))
+
+.PHONY: bench
+bench: lanescope tests/libsupport.a $(BENCH:%=tests/bench/%_bench)
+	@$(AM_TESTS_ENVIRONMENT) export SHARED='$(SHARED)'; status=0; \
+	for name in $(BENCH); do tests/bench/$${name}_bench || status=1; done; exit $$status

@@ -1,0 +1,12 @@
+test_programs += \
+	%D%/index/index_test \
+	%D%/live/growing_test \
+	%D%/live/meter_test \
+	%D%/live/preview_test \
+	%D%/load/load_test \
+	%D%/model/viewport_test \
+	%D%/query/calls/calltree_test \
+	%D%/query/events/listing_test \
+	%D%/query/memory/memory_test \
+	%D%/store/formats_test \
+	%D%/store/untrusted_test

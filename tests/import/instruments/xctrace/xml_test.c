@@ -1,0 +1,242 @@
+/* The scanner for exports, against expat where the input is well formed. */
+#include "import/instruments/xctrace/pages.h"
+#include "import/instruments/xctrace/xml.h"
+#include "tests/support/testing.h"
+
+#include <expat.h>
+#include <inttypes.h>
+
+#define PICK(rng, choices) ((choices)[rng_below(rng, COUNT_OF(choices))])
+
+static const char *const names[] = {"a",      "frame",    "frames",
+                                    "uint64", "Text-é.x", "a-very_long:name"};
+static const char *const spaces[] = {" ", " ", " ", "\n", "\r\n\t", "   "};
+static const char *const characters[] = {
+    "x",     "plain words", " ",      "\t",     "\n",   "\r\n",    "\r",        "&lt;",
+    "&gt;",  "&amp;",       "&quot;", "&apos;", "&#9;", "&#13;",   "&#x1F600;", "&#xe9;",
+    "→ é 😀", ">",           "/",      "=!#$%",  "123",  "&amp;lt;"};
+static const char *const markup[] = {"<!-- a <b> & ' -->",       "<!---->",      "<?pi <a> \"?>",
+                                     "<![CDATA[<a>&lt;]\r\n]]>", "<![CDATA[]]>", "\"'"};
+
+static void add_attribute(struct buffer *out, struct rng *rng, int number)
+{
+    const char quote = rng_below(rng, 4) ? '"' : '\'';
+    buffer_printf(out, "%s%s%d%s%c", PICK(rng, spaces), PICK(rng, names), number,
+                  rng_below(rng, 8) ? "=" : " =\n", quote);
+    for (int64_t count = rng_below(rng, 4); count > 0; count--)
+        buffer_add_string(out, rng_below(rng, 8) ? PICK(rng, characters)
+                               : quote == '"'    ? "'"
+                                                 : "\"");
+    buffer_add_char(out, quote);
+}
+
+static void add_element(struct buffer *out, struct rng *rng, int depth)
+{
+    const char *name = PICK(rng, names);
+    if (depth && rng_below(rng, 2)) {
+        buffer_printf(out, "<%s ref=\"%" PRId64 "\"/>", name,
+                      rng_below(rng, INT64_C(2) << rng_below(rng, 40)));
+        return;
+    }
+    buffer_printf(out, "<%s", name);
+    for (int count = (int)rng_below(rng, 4); count > 0; count--)
+        add_attribute(out, rng, count);
+    buffer_add_string(out, rng_below(rng, 8) ? "" : PICK(rng, spaces));
+    if (depth > 4 || (depth && !rng_below(rng, 4))) {
+        buffer_add_string(out, "/>");
+        return;
+    }
+    buffer_add_char(out, '>');
+    for (int64_t count = rng_below(rng, 12); count > 0; count--) {
+        const int64_t choice = rng_below(rng, 8);
+        if (choice < 4)
+            add_element(out, rng, depth + 1);
+        else
+            buffer_add_string(out, choice < 7 ? PICK(rng, characters) : PICK(rng, markup));
+    }
+    buffer_printf(out, "</%s%s>", name, rng_below(rng, 8) ? "" : PICK(rng, spaces));
+}
+
+/* Both parsers tell what they see in one notation. */
+static void log_open(void *log, const char *name, const char **attributes)
+{
+    buffer_printf(log, "{%s", name);
+    for (; *attributes; attributes += 2)
+        buffer_printf(log, " %s=(%s)", attributes[0], attributes[1]);
+    buffer_add_char(log, '|');
+}
+
+static void log_close(void *log, const char *name)
+{
+    (void)name;
+    buffer_add_char(log, '}');
+}
+
+static void log_text(void *log, const char *text, int length)
+{
+    buffer_add(log, (struct text){text, (size_t)length});
+}
+
+static void parse_with_expat(struct text document, struct buffer *log)
+{
+    XML_Parser parser = XML_ParserCreate(NULL);
+    XML_SetUserData(parser, log);
+    XML_SetElementHandler(parser, log_open, log_close);
+    XML_SetCharacterDataHandler(parser, log_text);
+    assert_int_equal(XML_Parse(parser, document.data, (int)document.length, true), XML_STATUS_OK);
+    XML_ParserFree(parser);
+}
+
+static void log_tag(const struct xml *xml, struct buffer *log)
+{
+    if (log->length)
+        buffer_add(log, xml->text);
+    if (xml->kind == XML_BROKEN) {
+        buffer_add_char(log, '!');
+        return;
+    }
+    if (xml->kind != XML_CLOSE) {
+        buffer_printf(log, "{%.*s", TEXT_ARGS(xml->name));
+        for (size_t i = 0; i < xml->attribute_count; i++)
+            buffer_printf(log, " %.*s=(%.*s)", TEXT_ARGS(xml->attributes[i].name),
+                          TEXT_ARGS(xml->attributes[i].value));
+        buffer_add_char(log, '|');
+    }
+    if (xml->kind != XML_OPEN)
+        buffer_add_char(log, '}');
+}
+
+/* Returns how many references took the short way. */
+static int scan(struct text document, size_t window_bytes, struct buffer *log)
+{
+    write_file("scanned.xml", document);
+    struct error error = {0};
+    struct source *source = source_open("scanned.xml", &error);
+    struct xml xml;
+    xml_init(&xml, source, window_bytes);
+    int reference_count = 0;
+    while (xml_next(&xml) != XML_END) {
+        log_tag(&xml, log);
+        uint64_t id;
+        for (const char *tag = xml.next; xml_take_references(&xml, &id, 1); tag = xml.next) {
+            buffer_printf(log, "{%.*s ref=(%" PRIu64 ")|}", (int)strcspn(tag + 1, " "), tag + 1,
+                          id);
+            reference_count++;
+        }
+    }
+    xml_clear(&xml);
+    source_close(source);
+    return reference_count;
+}
+
+TEST(agrees_with_expat_wherever_the_window_ends)
+{
+    static const char *const prologs[] = {"", "<?xml version=\"1.0\"?>\r\n",
+                                          "\xEF\xBB\xBF<!-- <a> -->\n",
+                                          "<!DOCTYPE a [ <!-- ' --> <!ENTITY unused \"<b>]\"> ]>"};
+    int reference_count = 0;
+    for (uint64_t seed = 0; seed < 1500; seed++) {
+        struct rng rng = {seed << 32};
+        struct buffer document = {0}, expected = {0}, scanned = {0};
+        buffer_add_string(&document, PICK(&rng, prologs));
+        add_element(&document, &rng, 0);
+        parse_with_expat(buffer_text(&document), &expected);
+        reference_count +=
+            scan(buffer_text(&document), (size_t)(1 + rng_below(&rng, 300)), &scanned);
+        assert_string_equal(scanned.data, expected.data);
+        buffer_clear(&document);
+        buffer_clear(&expected);
+        buffer_clear(&scanned);
+    }
+    assert_true(reference_count > 1000);
+}
+
+static void assert_scans_as(const char *document, const char *expected)
+{
+    struct buffer log = {0};
+    scan(text_of(document), 8, &log);
+    assert_string_equal(buffer_string(&log), expected);
+    buffer_clear(&log);
+}
+
+TEST(reads_what_strict_parsers_refuse)
+{
+    assert_scans_as("<row resident-%=\"1\" name=\"a<b>&c\"/>",
+                    "{row resident-%=(1) name=(a<b>&c)|}");
+    assert_scans_as("<a>&#0;&#xD800;&#99999999999;&;</a>", "{a|&#0;&#xD800;&#99999999999;&;}");
+    assert_scans_as("<a><b c<d/></a>", "{a|!{d|}}");
+    assert_scans_as("<a><b c=\"cut", "{a|");
+}
+
+TEST(expands_no_entity_of_a_dtd)
+{
+    write_file("secret.txt", TEXT("secret"));
+    assert_scans_as("<!DOCTYPE a [<!ENTITY in \"x\"><!ENTITY out SYSTEM \"secret.txt\">]>"
+                    "<a b=\"&in;\">&in;&out;</a>",
+                    "{a b=(&in;)|&in;&out;}");
+}
+
+TEST(stops_at_a_token_past_the_limit)
+{
+    struct buffer document = {0}, log = {0};
+    buffer_add_string(&document, "<a><!--");
+    memset(buffer_reserve(&document, 2 * XML_MAX_TOKEN_BYTES), 'x', 2 * XML_MAX_TOKEN_BYTES);
+    buffer_advance(&document, 2 * XML_MAX_TOKEN_BYTES);
+    buffer_add_string(&document, "--></a>");
+    scan(buffer_text(&document), XML_WINDOW_BYTES, &log);
+    assert_string_equal(log.data, "{a|");
+    buffer_clear(&document);
+    buffer_clear(&log);
+}
+
+static void overfill_pages(size_t cache_pages)
+{
+    struct rng rng = {1};
+    struct error error = {0};
+    struct pages pages;
+    struct buffer expected = {0};
+    pages_init(&pages, cache_pages * PAGE_BYTES, &error);
+    for (size_t i = 0; i < 1500 * cache_pages; i++) {
+        const struct label piece = label_printf("%" PRId64, rng_below(&rng, INT64_C(1) << i % 60));
+        assert_int_equal(pages_append(&pages, text_of(piece.text)), expected.length);
+        buffer_add_string(&expected, piece.text);
+        const size_t offset = (size_t)rng_below(&rng, (int64_t)expected.length);
+        char found[100];
+        const size_t count = strnlen(expected.data + offset, sizeof found);
+        pages_read(&pages, offset, found, count);
+        assert_memory_equal(found, expected.data + offset, count);
+    }
+    assert_true(pages.file_bytes > 4 * PAGE_BYTES);
+    assert_string_equal(error.message, "");
+    pages_clear(&pages);
+    buffer_clear(&expected);
+}
+
+/* The larger cache starts small, and grows. */
+TEST(pages_keep_more_than_their_cache)
+{
+    overfill_pages(4);
+    overfill_pages(32);
+}
+
+TEST(pages_tell_of_a_file_that_cannot_be_made)
+{
+    char *folder = xstrdup(getenv("TMPDIR"));
+    setenv("TMPDIR", "missing", true);
+    struct error error = {0};
+    struct pages pages;
+    pages_init(&pages, PAGE_BYTES, &error);
+    for (int i = 0; i < PAGE_BYTES; i++)
+        pages_append(&pages, TEXT("ab"));
+    assert_contains(error.message, "set TMPDIR");
+    pages_clear(&pages);
+    setenv("TMPDIR", folder, true);
+    free(folder);
+}
+
+RUN_TESTS(cmocka_unit_test(agrees_with_expat_wherever_the_window_ends),
+          cmocka_unit_test(reads_what_strict_parsers_refuse),
+          cmocka_unit_test(expands_no_entity_of_a_dtd),
+          cmocka_unit_test(stops_at_a_token_past_the_limit),
+          cmocka_unit_test(pages_keep_more_than_their_cache),
+          cmocka_unit_test(pages_tell_of_a_file_that_cannot_be_made))

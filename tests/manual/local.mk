@@ -1,0 +1,5 @@
+tests_libsupport_a_SOURCES += \
+	%D%/completion.c \
+	%D%/man.c \
+	%D%/manual.c %D%/manual.h \
+	%D%/markdown.c

@@ -1,0 +1,16 @@
+test_programs += \
+	%D%/app/live_test \
+	%D%/commands/cli_test \
+	%D%/commands/live_command_test \
+	%D%/commands/manual_test \
+	%D%/commands/output_test \
+	%D%/export/export_test \
+	%D%/reports/clockless_test \
+	%D%/reports/report_test \
+	%D%/reports/sql_test \
+	%D%/screen/terminal_test \
+	%D%/views/calltree/tree_view_test \
+	%D%/views/lists_test \
+	%D%/views/memory/memory_view_test \
+	%D%/views/timeline/lane_labels_test \
+	%D%/views/timeline/timeline_test

@@ -1,0 +1,251 @@
+#include "tui/app/app.h"
+
+#include "core/base/arith.h"
+
+#define MAX_HISTORY 1000
+
+/* Until the timeline is first drawn and knows its width. */
+#define PROVISIONAL_COLUMNS 100
+
+static void set_trace(struct app *app, struct trace *trace)
+{
+    app->trace = trace;
+    app->frames = (struct frames){.trace = trace};
+    app->place = (struct place){
+        .view = trace->has_clock ? VIEW_TIMELINE : VIEW_TREE,
+        .viewport = viewport_fit(trace->extent, PROVISIONAL_COLUMNS, trace->extent),
+        .cursor_ns = trace->extent.start_ns + range_length(trace->extent) / 2,
+    };
+    app_state(app, VIEW_TIMELINE);
+}
+
+void app_forget_view(struct app *app, enum view_id view)
+{
+    if (app->view_states[view])
+        views[view]->free_state(app->view_states[view]);
+    app->view_states[view] = NULL;
+}
+
+static struct trace *release_trace(struct app *app)
+{
+    for (enum view_id view = 0; view < VIEW_LIMIT; view++)
+        app_forget_view(app, view);
+    frames_clear(&app->frames);
+    ARRAY_CLEAR(&app->history);
+    return app->trace;
+}
+
+void app_init(struct app *app, struct trace *trace, const struct loader *loader,
+              const struct load_request *request)
+{
+    *app = (struct app){.loader = loader, .request = *request};
+    set_trace(app, trace);
+}
+
+struct trace *app_finish(struct app *app)
+{
+    prompt_clear(&app->prompt);
+    overlay_close(&app->overlay);
+    buffer_clear(&app->message);
+    free(app->saved_path);
+    return release_trace(app);
+}
+
+void app_load_run(struct app *app, int run)
+{
+    if (run == trace_loaded_run(app->trace)->number)
+        return;
+    if (!load_can_repeat(&app->request)) {
+        app_say(app, STYLE_ERROR, "Only this run is here: open the original trace with --run %d",
+                run);
+        return;
+    }
+    struct load_request request = app->request;
+    request.run = run;
+    request.progress = app_progress(app);
+    struct error error = {0};
+    struct trace *trace = load_trace(app->loader, &request, &error);
+    if (!trace) {
+        app_say(app, STYLE_ERROR, "%s", error.message);
+        return;
+    }
+    trace_close(release_trace(app));
+    set_trace(app, trace);
+}
+
+void app_renew_trace(struct app *app, struct trace *trace)
+{
+    /* Its clock may start elsewhere, but its last event is the same. */
+    const int64_t shift_ns = trace->extent.end_ns - app->trace->extent.end_ns;
+    const struct place old = app->place;
+    const struct range shown = cells_range(old.viewport), extent = trace->extent;
+    overlay_close(&app->overlay);
+    trace_close(release_trace(app));
+    set_trace(app, trace);
+
+    struct place *place = &app->place;
+    place->view = old.view;
+    place->cursor_ns = CLAMP(old.cursor_ns + shift_ns, extent.start_ns, extent.end_ns - 1);
+    place->range = (struct range){MAX(old.range.start_ns + shift_ns, extent.start_ns),
+                                  old.range.end_ns + shift_ns};
+    place->has_range = old.has_range && range_length(place->range) > 0;
+    const struct range kept = {MAX(shown.start_ns + shift_ns, extent.start_ns),
+                               MIN(shown.end_ns + shift_ns, extent.end_ns)};
+    if (range_length(kept) > 0)
+        place->viewport = viewport_fit(kept, old.viewport.count, extent);
+}
+
+void *app_state(struct app *app, enum view_id view)
+{
+    if (!app->view_states[view])
+        app->view_states[view] = views[view]->new_state(app);
+    return app->view_states[view];
+}
+
+static struct range known_extent(const struct app *app)
+{
+    const struct range extent = app->trace->extent;
+    return app->live.stream ? (struct range){extent.start_ns, app->live.horizon_ns} : extent;
+}
+
+struct range app_range(const struct app *app)
+{
+    const struct range shown = cells_range(app->place.viewport), extent = known_extent(app);
+    if (app->place.has_range)
+        return app->place.range;
+    return (struct range){MAX(shown.start_ns, extent.start_ns), MIN(shown.end_ns, extent.end_ns)};
+}
+
+void app_describe_range(struct app *app, struct buffer *out)
+{
+    const struct place *place = &app->place;
+    const struct range range = app_range(app);
+    const int64_t length_ns = range_length(range);
+    if (!app->trace->has_clock) {
+        buffer_add_string(out, "the whole profile");
+        return;
+    }
+    if (length_ns == range_length(known_extent(app))) {
+        const bool is_whole =
+            !app->trace->is_growing && length_ns == range_length(app->trace->extent);
+        buffer_printf(out, is_whole ? "the whole trace, %s" : "the first %s",
+                      format_duration(length_ns).text);
+        return;
+    }
+    if (place->has_range && place->range_name)
+        buffer_printf(out, "%s, ", trace_string(app->trace, place->range_name));
+    buffer_printf(out, "%s + %s", format_time(range.start_ns, length_ns / 10).text,
+                  format_duration(length_ns).text);
+}
+
+void app_remember(struct app *app)
+{
+    if (app->history.count == MAX_HISTORY)
+        memmove(app->history.items, app->history.items + 1,
+                --app->history.count * sizeof *app->history.items);
+    ARRAY_PUSH(&app->history, app->place);
+}
+
+void app_show_view(struct app *app, enum view_id view)
+{
+    if (view != app->place.view)
+        app_remember(app);
+    app->place.view = view;
+}
+
+void app_say(struct app *app, enum style style, const char *format, ...)
+{
+    buffer_truncate(&app->message, 0);
+    app->message_style = style;
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&app->message, format, arguments);
+    va_end(arguments);
+}
+
+static bool keep_working(void *context, const char *stage, double fraction)
+{
+    const struct host *host = context;
+    return !host->keep_working || host->keep_working(host->context, stage, fraction, false);
+}
+
+static bool keep_working_until_key(void *context, const char *stage, double fraction)
+{
+    const struct host *host = context;
+    return !host->keep_working || host->keep_working(host->context, stage, fraction, true);
+}
+
+struct progress app_progress(struct app *app)
+{
+    return (struct progress){keep_working, &app->host};
+}
+
+struct progress app_yielding_progress(struct app *app)
+{
+    return (struct progress){keep_working_until_key, &app->host};
+}
+
+/* A list that the user has started on must not change under them. The timeline decides for itself.
+ */
+static void hold_still(struct app *app)
+{
+    if (app->place.view != VIEW_TIMELINE)
+        app->place.following = FOLLOWS_NOTHING;
+}
+
+static void handle_mouse(struct app *app, const struct user_input *input)
+{
+    const bool is_press = input->key == MOUSE_PRESS;
+    for (enum view_id view = 0; is_press && view < TABBED_VIEW_LIMIT; view++) {
+        if (area_contains(app->tabs[view], input->x, input->y)) {
+            app_show_view(app, view);
+            return;
+        }
+    }
+    if (is_press && area_contains(app->warnings_badge, input->x, input->y))
+        overlay_open(app, OVERLAY_WARNINGS);
+    else if (views[app->place.view]->mouse)
+        views[app->place.view]->mouse(app, input);
+    if (input->key != MOUSE_MOVE && input->key != MOUSE_RELEASE)
+        hold_still(app);
+}
+
+const struct action *app_view_actions(struct app *app)
+{
+    const struct view *view = views[app->place.view];
+    const struct action *mode = view->mode_actions ? view->mode_actions(app) : NULL;
+    return mode ? mode : view->actions;
+}
+
+static void handle_key(struct app *app, uint32_t key)
+{
+    const struct action *action = action_for_key(app_view_actions(app), key);
+    if (!action)
+        action = action_for_key(views[app->place.view]->actions, key);
+    if (action)
+        hold_still(app);
+    else
+        action = action_for_key(app_actions, key);
+    if (action)
+        action->run(app, action->argument);
+}
+
+void app_handle(struct app *app, const struct user_input *input)
+{
+    if (input->key == INPUT_RESIZE)
+        return;
+    const bool is_deliberate = input->key != MOUSE_MOVE && input->key != MOUSE_RELEASE;
+    if (is_deliberate)
+        buffer_truncate(&app->message, 0);
+    if (is_deliberate && input->key != 'q' && app->prompt.kind != PROMPT_COMMAND &&
+        input->key != ':')
+        app->live.has_warned_of_quitting = false;
+    if (app->prompt.kind != PROMPT_NONE)
+        prompt_handle(app, input);
+    else if (app->overlay.kind != OVERLAY_NONE)
+        overlay_handle(app, input);
+    else if (input_is_mouse(input))
+        handle_mouse(app, input);
+    else
+        handle_key(app, input->key);
+}

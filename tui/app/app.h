@@ -1,0 +1,107 @@
+/* The running program: a trace, where the user is in it, and the views that show it.
+ *
+ * It takes inputs and paints a grid, and knows no terminal. So `render` and the tests drive the
+ * very code that a user does. */
+#ifndef TUI_APP_APP_H
+#define TUI_APP_APP_H
+
+#include "core/load/load.h"
+#include "core/model/viewport.h"
+#include "core/query/calls/frames.h"
+#include "tui/app/live.h"
+#include "tui/app/overlay.h"
+#include "tui/app/prompt.h"
+#include "tui/app/view.h"
+
+/* All that Esc restores. */
+struct place {
+    enum view_id view;
+    struct cells viewport;
+    enum following following;
+    int64_t cursor_ns;
+    lane_id lane;
+    bool has_range;
+    struct range range;
+    string_id range_name; /* of the event that the range was made from, or 0 */
+    bool has_item;
+    struct mark item; /* the selected event */
+};
+
+/* What the app needs of whoever runs it. Any function may be NULL. */
+struct host {
+    /* Shows that work is going on. Returns false to stop it: on Esc or Ctrl-C, or if `yields`, on
+     * any key, which then is handled as usual. */
+    bool (*keep_working)(void *context, const char *stage, double fraction, bool yields);
+    void (*copy)(void *context, struct text text);
+    void *context;
+};
+
+struct app {
+    const struct loader *loader;
+    struct load_request request;
+    struct host host;
+
+    struct trace *trace;
+    struct live live;
+    char *saved_path; /* where :save last wrote, which it may replace */
+    struct frames frames;
+    struct place place;
+    ARRAY(struct place) history;
+    void *view_states[VIEW_LIMIT];
+
+    struct prompt prompt;
+    struct overlay overlay;
+    struct buffer message; /* in the footer until the next key */
+    enum style message_style;
+    struct area tabs[TABBED_VIEW_LIMIT]; /* as last drawn, for the mouse */
+    struct area warnings_badge;
+    bool wants_to_quit;
+};
+
+/* Takes the trace. `request` is for loading another run, and its strings must outlive the app. */
+void app_init(struct app *app, struct trace *trace, const struct loader *loader,
+              const struct load_request *request);
+
+/* Gives the trace back, for the caller to close. */
+struct trace *app_finish(struct app *app);
+
+/* Inputs act on what was last drawn, so draw before the first. */
+void app_draw(struct app *app, struct grid *grid, int width, int height);
+void app_handle(struct app *app, const struct user_input *input);
+
+/* A view's state, made on first use. */
+void *app_state(struct app *app, enum view_id view);
+
+/* Frees a view's state, so that it starts afresh. */
+void app_forget_view(struct app *app, enum view_id view);
+
+/* The current view's actions, or those of the mode that it is in. */
+const struct action *app_view_actions(struct app *app);
+
+/* The range that every view answers for: the selected one, or else what the timeline shows. */
+struct range app_range(const struct app *app);
+
+/* "the whole trace, 7.14 s", or "processImage, 1.202 s + 31.4 ms". */
+void app_describe_range(struct app *app, struct buffer *out);
+
+/* Call before a step that Esc should take back. */
+void app_remember(struct app *app);
+
+/* Switches views, as such a step. */
+void app_show_view(struct app *app, enum view_id view);
+
+/* Takes another import of the same recording, and stays at the same moment of it. */
+void app_renew_trace(struct app *app, struct trace *trace);
+
+void app_load_run(struct app *app, int run);
+
+void app_say(struct app *app, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* For work that the user asked for: Esc or Ctrl-C cancels it. */
+struct progress app_progress(struct app *app);
+
+/* For work that drawing needs: any key interrupts it, so keys are answered meanwhile. Draw what
+ * there is; the next draw can try again. */
+struct progress app_yielding_progress(struct app *app);
+
+#endif

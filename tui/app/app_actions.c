@@ -1,0 +1,84 @@
+/* The keys that work in every view. */
+#include "tui/app/app.h"
+
+static void show_view(struct app *app, int view)
+{
+    app_show_view(app, (enum view_id)view);
+}
+
+static void go_back(struct app *app, int unused)
+{
+    (void)unused;
+    const struct view *view = views[app->place.view];
+    if (view->back && view->back(app))
+        return;
+    if (app->history.count)
+        app->place = app->history.items[--app->history.count];
+    else
+        app_say(app, STYLE_DIM, "Nothing to go back to; q quits");
+}
+
+static void clear_range(struct app *app, int unused)
+{
+    (void)unused;
+    if (app->place.has_range)
+        app_remember(app);
+    app->place.has_range = false;
+}
+
+static void open_prompt(struct app *app, int kind)
+{
+    prompt_open(app, (enum prompt_kind)kind);
+}
+
+static void open_overlay(struct app *app, int kind)
+{
+    overlay_open(app, (enum overlay_kind)kind);
+}
+
+static void copy(struct app *app, int unused)
+{
+    (void)unused;
+    struct buffer text = {0};
+    if (views[app->place.view]->copy)
+        views[app->place.view]->copy(app, &text);
+    if (text.length && app->host.copy)
+        app->host.copy(app->host.context, buffer_text(&text));
+    if (text.length)
+        app_say(app, STYLE_PLAIN,
+                "Sent %s to the clipboard; if it does not arrive, use :write FILE",
+                format_counted((int64_t)text.length, "byte").text);
+    else
+        app_say(app, STYLE_DIM, "Nothing to copy here");
+    buffer_clear(&text);
+}
+
+static void quit(struct app *app, int unused)
+{
+    (void)unused;
+    app->wants_to_quit = live_allows_quitting(app);
+}
+
+const struct action app_actions[] = {
+    {.help = "Everywhere"},
+    {"1", "timeline", "Show the timeline", show_view, VIEW_TIMELINE},
+    {"2", "tree", "Show the call tree of the range", show_view, VIEW_TREE},
+    {"3", "flame", "Show the flame graph of the range", show_view, VIEW_FLAME},
+    {"4", "events", "List the events in the range", show_view, VIEW_EVENTS},
+    {"5", "threads", "Show where each thread's time went", show_view, VIEW_THREADS},
+    {"6", "memory", "Show the allocations in the range", show_view, VIEW_MEMORY},
+    {"<Esc> <Backspace>", "back", "Go back one step", go_back, .hint = "Esc back"},
+    {"x", "clear-range", "Clear the range", clear_range},
+    {"/", "search", "Search", open_prompt, PROMPT_SEARCH},
+    {"&", "filter", "Filter lanes or rows; empty text shows all", open_prompt, PROMPT_FILTER},
+    {":", "command", "Type a command, or the name of an action", open_prompt, PROMPT_COMMAND},
+    {"@", "runs", "Pick a run", open_overlay, OVERLAY_RUNS},
+    {"!", "warnings", "List what was dropped, guessed or cut short", open_overlay,
+     OVERLAY_WARNINGS},
+    {"y", "copy", "Copy the details to the clipboard", copy},
+    {"$", "follow", "Follow the newest event of a stream again", live_follow},
+    {"X", "stop", "Stop reading a stream, and keep what came; Ctrl-C does too", live_stop},
+    {"?", "help", "List the keys", open_overlay, OVERLAY_HELP, "? help"},
+    {"q", "quit", "Quit; asks if a capture is not saved", quit},
+    {0},
+};

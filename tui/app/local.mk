@@ -1,0 +1,11 @@
+libtui_a_SOURCES += \
+	%D%/action.c \
+	%D%/app.c %D%/app.h \
+	%D%/app_actions.c \
+	%D%/header_footer.c \
+	%D%/live.c %D%/live.h \
+	%D%/overlay.c %D%/overlay.h \
+	%D%/prompt.c %D%/prompt.h \
+	%D%/session.c %D%/session.h \
+	%D%/typed_commands.c %D%/typed_commands.h \
+	%D%/view.h

@@ -1,0 +1,90 @@
+/* What a view is, and how keys reach it. A new view is a folder and a row of the table in views.c.
+ *
+ * Dispatch, the footer, help, `:` commands and the manual all read the same tables of actions. A
+ * view's table gets the first try at a key, and the app's takes the rest. */
+#ifndef TUI_APP_VIEW_H
+#define TUI_APP_VIEW_H
+
+#include "core/model/model.h"
+#include "tui/screen/grid.h"
+#include "tui/screen/input.h"
+
+struct app;
+
+/* Tables end with a zeroed action. One with no `run` is a heading in help. */
+struct action {
+    const char *keys; /* between spaces, spelt as for input_next() */
+    const char *name; /* for the `:` prompt */
+    const char *help;
+    void (*run)(struct app *app, int argument);
+    int argument;
+    const char *hint; /* in the footer, as "keys what"; earlier hints win the room */
+};
+
+enum view_id {
+    VIEW_TIMELINE,
+    VIEW_TREE,
+    VIEW_FLAME,
+    VIEW_EVENTS,
+    VIEW_THREADS,
+    VIEW_MEMORY,
+    VIEW_SQL,
+    VIEW_LIMIT,
+};
+
+/* The views before this one have a tab, and a number for their key. */
+#define TABBED_VIEW_LIMIT VIEW_SQL
+
+/* For a trace that is growing. */
+enum follow_step {
+    FOLLOW_BEGIN,
+    FOLLOW_RESUME,
+    FOLLOW_ON, /* moves the viewport, if the user is following */
+};
+
+/* All but `name`, `actions`, `new_state`, `free_state` and `draw` may be NULL. */
+struct view {
+    const char *name;
+    const struct action *actions;
+    const char *const *legend; /* for help: pairs of a sign and its meaning, and then NULL */
+
+    /* The state lives as long as the trace, and app_state() gives it. */
+    void *(*new_state)(struct app *app);
+    void (*free_state)(void *state);
+
+    /* A stream has added to the trace. What is kept for a range need not be made again. */
+    void (*refresh)(struct app *app);
+
+    void (*draw)(struct app *app, struct area area);
+    void (*mouse)(struct app *app, const struct user_input *input);
+
+    /* Another table for as long as the view is in a mode of its own, or NULL. */
+    const struct action *(*mode_actions)(struct app *app);
+
+    /* Esc. Returns whether the view had a step of its own to take back. */
+    bool (*back)(struct app *app);
+
+    /* What was typed at the `/` and `&` prompts; a filter comes with each keystroke. Empty text
+     * clears. For VIEW_SQL, the text after `:sql` comes to `submit`. */
+    void (*search)(struct app *app, struct text text);
+    void (*filter)(struct app *app, struct text text);
+    void (*submit)(struct app *app, struct text text);
+
+    /* The timeline's alone. An empty range is a moment, to put the cursor on. */
+    void (*go_to)(struct app *app, struct range range);
+    void (*follow)(struct app *app, enum follow_step step);
+
+    /* What `y` copies. */
+    void (*copy)(struct app *app, struct buffer *out);
+};
+
+extern const struct view *const views[VIEW_LIMIT];
+extern const struct action app_actions[];
+
+const struct action *action_for_key(const struct action *table, uint32_t key);
+const struct action *action_named(const struct action *table, struct text name);
+
+/* The action's keys as help shows them: "w + =", "Esc Backspace". */
+struct label action_keys_label(const struct action *action);
+
+#endif

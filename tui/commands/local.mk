@@ -1,0 +1,9 @@
+libtui_a_SOURCES += \
+	%D%/browse.c %D%/browse.h \
+	%D%/catalog.c %D%/catalog.h \
+	%D%/dispatch.c %D%/dispatch.h \
+	%D%/import.c \
+	%D%/info.c \
+	%D%/inspect.h \
+	%D%/record.c %D%/record.h \
+	%D%/sql.c

@@ -1,0 +1,33 @@
+#include "core/query/sql.h"
+#include "tui/commands/inspect.h"
+#include "tui/screen/signals.h"
+
+/* No progress line: rows may be going to the same terminal. */
+static bool goes_on(void *context, const char *stage, double fraction)
+{
+    (void)context, (void)stage, (void)fraction;
+    return !signals_ending();
+}
+
+static enum exit_status run_sql(struct invocation *invocation)
+{
+    struct trace *trace = command_load(invocation, &invocation->request, NULL);
+    if (trace) {
+        struct printer printer = {.file = invocation->out, .format = invocation->format};
+        const struct result_sink sink = printer_sink(&printer);
+        const struct sql_request request = {
+            invocation->operands.items[0], trace->extent, {.report = goes_on}};
+        sql_run(trace, &request, &sink, &invocation->error);
+        printer_finish(&printer);
+    }
+    return command_finish(invocation, trace);
+}
+
+const struct command sql_command = {
+    .name = "sql",
+    .synopsis = "QUERY FILE...",
+    .summary = "run read-only SQL on the trace's tables",
+    .options = LOADING_OPTIONS | OPTION_BIT(FORMAT),
+    .operands_before_files = 1,
+    .run = run_sql,
+};

@@ -1,0 +1,192 @@
+/* `diff`: what got slower or faster between two traces, or two runs of one. */
+#include "core/query/calls/sample_counts.h"
+#include "tui/reports/commands.h"
+#include "tui/reports/comparison.h"
+
+#define TABLE_ROWS 15
+
+/* A function fails the check only if its growth is this share of all the old samples, so that one
+ * that is new but trifling does not. */
+#define LEAST_FAILING_SHARE 0.01
+
+struct diff {
+    struct report before, after;
+    struct comparison_list rows;
+    struct difference whole; /* of all samples */
+};
+
+static bool both_have(const struct diff *diff, enum lane_kind kind)
+{
+    return trace_has_lanes_of_kind(diff->before.trace, kind) &&
+           trace_has_lanes_of_kind(diff->after.trace, kind);
+}
+
+static void forget_noise(struct function_changes *changes)
+{
+    changes->whole.noise = NOISE_UNKNOWN;
+    ARRAY_EACH (struct function_change, change, &changes->functions)
+        change->self.noise = change->total.noise = NOISE_UNKNOWN;
+}
+
+static bool compare_functions(struct diff *diff)
+{
+    struct report *before = &diff->before, *after = &diff->after;
+    const enum unit unit = after->trace->weight_unit;
+    if (before->trace->weight_unit != unit)
+        return FAIL(&after->invocation->error,
+                    "the samples of %s are weighed in %s and those of %s in %s; record both with "
+                    "the same %s",
+                    before->trace->title, unit_name(before->trace->weight_unit),
+                    after->trace->title, unit_name(unit),
+                    before->trace->has_clock && after->trace->has_clock ? "template" : "tool");
+    before->stacks.merges_unnamed = after->stacks.merges_unnamed = true;
+    if (!report_build_tree(before) || !report_build_tree(after))
+        return false;
+    /* Doing a thing more often is not doing it more slowly. */
+    const double before_count =
+        after->instance_count ? (double)before->instance_count / (double)after->instance_count : 1;
+    struct function_changes changes = {0};
+    changes_of_functions(&changes, &before->tree, before_count, &after->tree);
+    if (!(before->trace->has_clock && after->trace->has_clock) && !sample_counts_are_knowable(unit))
+        forget_noise(&changes);
+    comparisons_add_functions(&diff->rows, &changes, unit);
+    diff->whole = changes.whole;
+    ARRAY_CLEAR(&changes.functions);
+    return true;
+}
+
+static bool compare_signposts(struct diff *diff)
+{
+    struct signpost_list before = {0}, after = {0};
+    struct signpost_changes changes = {0};
+    const bool is_measured = report_measure_signposts(&diff->before, &before) &&
+                             report_measure_signposts(&diff->after, &after);
+    changes_of_signposts(&changes, diff->before.trace, &before, diff->after.trace, &after);
+    ARRAY_EACH (const struct signpost_change, change, &changes) {
+        struct trace *trace = change->after ? diff->after.trace : diff->before.trace;
+        const struct signpost_name name = (change->after ? change->after : change->before)->name;
+        ARRAY_PUSH(&diff->rows, (struct comparison){
+                                    .kind = "signpost",
+                                    .measure = "mean",
+                                    .name = trace_string(trace, name.name),
+                                    .subsystem = trace_string(trace, name.subsystem),
+                                    .category = trace_string(trace, name.category),
+                                    .unit = UNIT_NS,
+                                    .difference = change->mean_ns,
+                                    .is_one_sided = !change->before || !change->after,
+                                });
+    }
+    ARRAY_CLEAR(&changes);
+    ARRAY_CLEAR(&before);
+    ARRAY_CLEAR(&after);
+    return is_measured;
+}
+
+/* Whether a function's growth says little of the program: it is trifling, or it is work that moved
+ * there, in a program that got faster or to a function that is new or was renamed. */
+static bool is_excused(struct difference function, struct difference whole)
+{
+    if ((double)(function.after - function.before) < LEAST_FAILING_SHARE * (double)whole.before)
+        return true;
+    return difference_is_real(whole) ? whole.after < whole.before : !function.before;
+}
+
+/* Marks the rows that fail the check, and returns how many. */
+static int64_t judge(struct diff *diff, double failing_percent)
+{
+    int64_t count = 0;
+    ARRAY_EACH (struct comparison, row, &diff->rows) {
+        row->fails = !row->is_one_sided && difference_is_real(row->difference) &&
+                     difference_percent(row->difference) > failing_percent &&
+                     !(row->image && is_excused(row->difference, diff->whole));
+        count += row->fails;
+    }
+    return count;
+}
+
+static void print_side(const struct report *report, const char *side)
+{
+    struct buffer selected = {0};
+    report_describe_selection(report, &selected);
+    report_say(report, "%s: %s", side, buffer_string(&selected));
+    buffer_clear(&selected);
+}
+
+/* What only one side has cannot be compared, and a check that passes should not hide that. */
+static void warn_if_one_sided(const struct diff *diff, enum lane_kind kind, const char *what)
+{
+    const bool is_in_old = trace_has_lanes_of_kind(diff->before.trace, kind);
+    command_hide_progress(diff->after.invocation);
+    if (is_in_old != trace_has_lanes_of_kind(diff->after.trace, kind))
+        print_line(diff->after.invocation->err,
+                   "lanescope: warning: only the %s trace has %s, so they are not compared",
+                   is_in_old ? "old" : "new", what);
+}
+
+static bool compare(struct diff *diff, int64_t *failure_count)
+{
+    const bool has_samples = both_have(diff, LANE_SAMPLES);
+    const bool has_signposts = both_have(diff, LANE_SIGNPOSTS);
+    if (!has_samples && !has_signposts)
+        return FAIL(&diff->after.invocation->error,
+                    "%s and %s have neither samples nor signposts in common; see what each holds "
+                    "with `lanescope info`",
+                    diff->before.trace->title, diff->after.trace->title);
+    if ((has_samples && !compare_functions(diff)) || (has_signposts && !compare_signposts(diff)))
+        return false;
+    warn_if_one_sided(diff, LANE_SAMPLES, "samples");
+    warn_if_one_sided(diff, LANE_SIGNPOSTS, "signposts");
+    if (diff->after.settings.failing_percent >= 0)
+        *failure_count = judge(diff, diff->after.settings.failing_percent);
+    print_side(&diff->before, "Old");
+    print_side(&diff->after, "New");
+    comparisons_print(&diff->after, &diff->rows, "Old", "New");
+    return true;
+}
+
+static bool read_requests(struct invocation *invocation, struct load_request *before,
+                          struct load_request *after)
+{
+    const struct path_list files = invocation->request.inputs;
+    const struct path_list runs = option_values(&invocation->arguments, OPTION_RUN);
+    if (files.count > 2 || runs.count > 2 || (files.count == 1 && runs.count != 2))
+        return FAIL(&invocation->error,
+                    "usage: lanescope diff OLD NEW, or lanescope diff --run OLD --run NEW FILE");
+    *before = *after = invocation->request;
+    before->inputs = (struct path_list){files.items, 1};
+    after->inputs = (struct path_list){files.items + files.count - 1, 1};
+    if (strcmp(before->inputs.items[0], "-") == 0 && strcmp(after->inputs.items[0], "-") == 0)
+        return FAIL(&invocation->error, "stdin cannot be read twice; save it to a file first");
+    return runs.count < 2 || option_read_run(runs.items[0], &before->run, &invocation->error);
+}
+
+static enum exit_status run_diff(struct invocation *invocation)
+{
+    struct load_request before, after;
+    struct report_settings settings = {TABLE_ROWS};
+    if (!read_requests(invocation, &before, &after) || !report_read_settings(&settings, invocation))
+        return EXIT_USAGE;
+
+    struct diff diff = {.after = {invocation}};
+    int64_t failure_count = 0;
+    if (!report_open(&diff.before, invocation, &before, &settings) ||
+        !report_open(&diff.after, invocation, &after, &settings) || !compare(&diff, &failure_count))
+        error_set(&invocation->error, "cancelled"); /* unless it says why */
+    ARRAY_CLEAR(&diff.rows);
+    report_close(&diff.before);
+    if (report_close(&diff.after) != EXIT_DONE)
+        return EXIT_FAILED;
+    if (!failure_count)
+        return EXIT_DONE;
+    error_set(&invocation->error, "%s grew by more than %g%%",
+              format_counted(failure_count, "figure").text, settings.failing_percent);
+    return EXIT_REGRESSION;
+}
+
+const struct command diff_command = {
+    .name = "diff",
+    .synopsis = "OLD NEW | --run OLD --run NEW FILE",
+    .summary = "show what got slower or faster",
+    .options = REPORT_OPTIONS | STACK_OPTIONS | OPTION_BIT(FAIL_OVER) | OPTION_BIT(LIMIT_ROWS),
+    .run = run_diff,
+};

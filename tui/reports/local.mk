@@ -1,0 +1,11 @@
+libtui_a_SOURCES += \
+	%D%/commands.h \
+	%D%/comparison.c %D%/comparison.h \
+	%D%/diff.c \
+	%D%/memory.c \
+	%D%/printout.c %D%/printout.h \
+	%D%/report.c %D%/report.h \
+	%D%/settings.c %D%/settings.h \
+	%D%/signposts.c \
+	%D%/threads.c \
+	%D%/tree.c

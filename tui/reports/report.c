@@ -1,0 +1,255 @@
+#include "tui/reports/report.h"
+
+#include "core/base/arith.h"
+#include "core/query/calls/describe.h"
+#include "core/query/calls/sample_counts.h"
+
+bool report_has_option(const struct report *report, enum option option)
+{
+    return option_value(&report->invocation->arguments, option) != NULL;
+}
+
+static bool find_signposts(struct report *report)
+{
+    struct error *error = &report->invocation->error;
+    const struct path_list names = option_values(&report->invocation->arguments, OPTION_SIGNPOST);
+    for (size_t i = 0; i < names.count; i++)
+        if (!signposts_find(&report->signposts, report->trace, names.items[i], error))
+            return false;
+    return true;
+}
+
+static bool keep_signposts(struct report *report)
+{
+    if (!report->signposts.count || report->settings.lists_signposts)
+        return true;
+    struct instance_list instances = {0};
+    bool is_done = true;
+    ARRAY_EACH (const lane_id, lane, &report->signposts)
+        is_done =
+            is_done && signpost_instances(&instances, &report->selection, *lane, &report->progress);
+    ARRAY_EACH (const struct instance, instance, &instances)
+        report->instance_count += instance->mark.shape == MARK_SPAN;
+    selection_keep_instances(&report->selection, &instances);
+    report->selection.is_own_time_only = report_has_option(report, OPTION_OWN_THREAD);
+    ARRAY_CLEAR(&instances);
+    return is_done &&
+           (report->instance_count ||
+            FAIL(&report->invocation->error, "'%s' has no instance with a beginning and an end%s",
+                 option_value(&report->invocation->arguments, OPTION_SIGNPOST),
+                 report_has_option(report, OPTION_RANGE) ? " in that range" : ""));
+}
+
+static bool check_clock(const struct report *report)
+{
+    const char *option = report_has_option(report, OPTION_RANGE)      ? "--range"
+                         : report_has_option(report, OPTION_SIGNPOST) ? "--signpost"
+                                                                      : NULL;
+    return report->trace->has_clock || !option ||
+           FAIL(&report->invocation->error,
+                "this is a call tree with no clock, so %s has no time to select; leave it out",
+                option);
+}
+
+/* Signposts come before threads, so that one thread can be watched during another's signpost. */
+static bool select_all(struct report *report)
+{
+    struct invocation *invocation = report->invocation;
+    const struct path_list processes = option_values(&invocation->arguments, OPTION_PROCESS);
+    const struct path_list threads = option_values(&invocation->arguments, OPTION_THREAD);
+    const struct range extent = report->trace->extent, range = report->settings.range;
+    selection_init(&report->selection, report->trace, range);
+    if (range.start_ns >= extent.end_ns)
+        return FAIL(&invocation->error, "the range starts after the last event, at %s",
+                    format_time(extent.end_ns - 1, NS_PER_US).text);
+    return filter_processes(&report->selection, processes.items, processes.count,
+                            &invocation->error) &&
+           find_signposts(report) && keep_signposts(report) &&
+           filter_threads(&report->selection, threads.items, threads.count, &invocation->error);
+}
+
+bool report_open(struct report *report, struct invocation *invocation,
+                 const struct load_request *request, const struct report_settings *settings)
+{
+    *report = (struct report){invocation, *settings};
+    report->trace = command_load(invocation, request, NULL);
+    if (!report->trace)
+        return false;
+    report->progress = command_progress(invocation);
+    report->frames.trace = report->trace;
+    report->stacks.frames = &report->frames;
+    if (check_clock(report) && select_all(report))
+        return true;
+    error_prefix(&invocation->error, report->trace->title);
+    return false;
+}
+
+enum exit_status report_close(struct report *report)
+{
+    command_hide_progress(report->invocation);
+    calltree_clear(&report->tree);
+    stack_table_clear(&report->stacks);
+    frames_clear(&report->frames);
+    ARRAY_CLEAR(&report->signposts);
+    selection_clear(&report->selection);
+    return command_finish(report->invocation, report->trace);
+}
+
+enum exit_status report_run(struct invocation *invocation, struct report_settings settings,
+                            bool (*print)(struct report *report))
+{
+    struct report report;
+    if (!report_read_settings(&settings, invocation))
+        return EXIT_USAGE;
+    if (!report_open(&report, invocation, &invocation->request, &settings) || !print(&report))
+        error_set(&invocation->error, "cancelled"); /* unless it says why */
+    return report_close(&report);
+}
+
+bool report_lacks(const struct report *report, const char *what, enum lack lack)
+{
+    if (!report->trace->has_clock)
+        return FAIL(&report->invocation->error,
+                    "%s has no %s, only a call tree; see that with `lanescope top` or `tree`",
+                    report->trace->title, what);
+    struct buffer advice = {0};
+    advice_add(&advice, report->trace, lack);
+    error_set(&report->invocation->error, "%s has no %s; %s", report->trace->title, what,
+              advice.data);
+    buffer_clear(&advice);
+    return false;
+}
+
+struct tree_options report_tree_options(const struct report *report)
+{
+    return (struct tree_options){
+        .shape = report_has_option(report, OPTION_INVERT)          ? TREE_INVERTED
+                 : report_has_option(report, OPTION_TOP_FUNCTIONS) ? TREE_TOP_FUNCTIONS
+                                                                   : TREE_TOP_DOWN,
+        .by_thread = report_has_option(report, OPTION_BY_THREAD),
+        .all_states = report_has_option(report, OPTION_ALL_STATES),
+        .by_state = report_has_option(report, OPTION_BY_STATE),
+        .hides_system = report_has_option(report, OPTION_HIDE_SYSTEM),
+        .flattens_recursion = report_has_option(report, OPTION_FLATTEN),
+    };
+}
+
+/* The function is looked for in a tree that hides nothing. */
+static bool find_focus(struct report *report, const struct profile *profile, function_id *focus)
+{
+    const char *name = option_value(&report->invocation->arguments, OPTION_FOCUS);
+    if (!name)
+        return true;
+    if (!calltree_build(&report->tree, &report->stacks, profile,
+                        &(struct tree_options){.all_states = true}, &report->progress))
+        return false;
+    *focus = calltree_find_function(&report->tree, name, &report->invocation->error);
+    if (!*focus)
+        error_prefix(&report->invocation->error, report->trace->title);
+    return *focus != 0;
+}
+
+bool report_build_tree_of(struct report *report, const struct profile *profile)
+{
+    struct tree_options options = report_tree_options(report);
+    report->knows_states = profile_knows_states(profile);
+    return find_focus(report, profile, &options.focus) &&
+           calltree_build(&report->tree, &report->stacks, profile, &options, &report->progress);
+}
+
+bool report_build_tree(struct report *report)
+{
+    if (!trace_has_lanes_of_kind(report->trace, LANE_SAMPLES))
+        return report_lacks(report, "samples", LACK_SAMPLES);
+    struct profile profile = {0};
+    const bool is_read = profile_add_samples(&profile, &report->selection, &report->progress);
+    if (!report->trace->has_clock)
+        sample_counts_restore(&profile, report->trace->weight_unit);
+    const bool is_built = is_read && report_build_tree_of(report, &profile);
+    if (is_built && !calltree_node(&report->tree, ROOT_NODE)->count) {
+        command_hide_progress(report->invocation);
+        print_line(report->invocation->err, "lanescope: %s: %s", report->trace->title,
+                   profile.strands.count
+                       ? "no selected sample is of a running thread; try --all-states"
+                       : "no samples are selected");
+    }
+    profile_clear(&profile);
+    return is_built;
+}
+
+bool report_measure_signposts(struct report *report, struct signpost_list *signposts)
+{
+    if (!report->signposts.count)
+        return signposts_measure(signposts, &report->selection, ROOT_LANE, &report->progress);
+    ARRAY_EACH (const lane_id, lane, &report->signposts)
+        if (!signposts_measure(signposts, &report->selection, *lane, &report->progress))
+            return false;
+    return true;
+}
+
+void report_describe_selection(const struct report *report, struct buffer *out)
+{
+    const struct range extent = report->trace->extent, range = report->settings.range;
+    buffer_add_string(out, report->trace->title);
+    if (report->trace->runs.count > 1)
+        buffer_printf(out, ", run %d", trace_loaded_run(report->trace)->number);
+    if (report_has_option(report, OPTION_RANGE)) {
+        const int64_t end_ns = MIN(range.end_ns, extent.end_ns);
+        const int64_t resolution_ns = (end_ns - range.start_ns) / 100;
+        buffer_printf(out, ", %s to %s", format_time(range.start_ns, resolution_ns).text,
+                      format_time(end_ns, resolution_ns).text);
+    }
+    if (!report->instance_count)
+        return;
+    const struct path_list names = option_values(&report->invocation->arguments, OPTION_SIGNPOST);
+    buffer_printf(out, ", %s", format_counted(report->instance_count, "instance").text);
+    for (size_t i = 0; i < names.count; i++)
+        buffer_printf(out, " %s %s", i ? "or" : "of", names.items[i]);
+    buffer_printf(out, " covering %s",
+                  format_duration(range_set_length(&report->selection.time)).text);
+}
+
+void report_say(const struct report *report, const char *format, ...)
+{
+    if (!report_is_table(report))
+        return;
+    struct buffer line = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&line, format, arguments);
+    va_end(arguments);
+    command_hide_progress(report->invocation);
+    print_line(report->invocation->out, "%s", buffer_string(&line));
+    buffer_clear(&line);
+}
+
+void report_skip_line(const struct report *report)
+{
+    report_say(report, "%s", "");
+}
+
+void report_print_title(const struct report *report, const char *finding)
+{
+    struct buffer selected = {0};
+    report_describe_selection(report, &selected);
+    report_say(report, "%s: %s", buffer_string(&selected), finding);
+    report_skip_line(report);
+    buffer_clear(&selected);
+}
+
+void report_note_limit(const struct report *report, size_t count)
+{
+    if (count > report->settings.row_limit)
+        report_say(report, "... and %s more; --limit 0 shows all",
+                   format_count((int64_t)(count - report->settings.row_limit)).text);
+}
+
+void report_describe_function(struct report *report, struct function function, frame_id frame,
+                              struct buffer *out)
+{
+    /* A stand-in, such as "(no stack)", has no frame. */
+    if (frame)
+        describe_frame(out, frames_get(&report->frames, frame));
+    else
+        buffer_add_string(out, function.name);
+}

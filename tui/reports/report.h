@@ -1,0 +1,84 @@
+/* What the reports share: a loaded trace, the selection that the options make of it, and its tree.
+ */
+#ifndef TUI_REPORTS_REPORT_H
+#define TUI_REPORTS_REPORT_H
+
+#include "core/query/advice.h"
+#include "core/query/calls/calltree.h"
+#include "core/query/events/signposts.h"
+#include "core/query/filter.h"
+#include "tui/reports/printout.h"
+#include "tui/reports/settings.h"
+
+#define REPORT_OPTIONS                                                                 \
+    (LOADING_OPTIONS | OPTION_BIT(FORMAT) | OPTION_BIT(RANGE) | OPTION_BIT(SIGNPOST) | \
+     OPTION_BIT(THREAD) | OPTION_BIT(PROCESS))
+
+#define STACK_OPTIONS \
+    (OPTION_BIT(OWN_THREAD) | OPTION_BIT(ALL_STATES) | OPTION_BIT(HIDE_SYSTEM) | OPTION_BIT(FOCUS))
+
+/* It points into itself, so it stays where report_open() put it. */
+struct report {
+    struct invocation *invocation;
+    struct report_settings settings;
+    struct progress progress;
+    struct trace *trace;
+    struct selection selection;
+    struct lane_list signposts; /* those that --signpost names */
+    int64_t instance_count;     /* of them in the range, that have a length */
+    struct frames frames;
+    struct stack_table stacks;
+    struct calltree tree;
+    bool knows_states; /* of the samples in the tree */
+};
+
+/* Call report_close() whether or not this succeeds. */
+bool report_open(struct report *report, struct invocation *invocation,
+                 const struct load_request *request, const struct report_settings *settings);
+enum exit_status report_close(struct report *report);
+
+/* All of a report on one trace. `print` sets the invocation's error if it fails. */
+enum exit_status report_run(struct invocation *invocation, struct report_settings settings,
+                            bool (*print)(struct report *report));
+
+bool report_has_option(const struct report *report, enum option option);
+
+static inline bool report_is_table(const struct report *report)
+{
+    return report->invocation->format == FORMAT_TABLE;
+}
+
+/* Fails, saying that the trace has none of `what` and what to do. */
+bool report_lacks(const struct report *report, const char *what, enum lack lack);
+
+/* The options of the command line, but for the focus. */
+struct tree_options report_tree_options(const struct report *report);
+
+/* Builds `report->tree` from the selection's samples. */
+bool report_build_tree(struct report *report);
+bool report_build_tree_of(struct report *report, const struct profile *profile);
+
+/* The rows of `report->tree`, with no title. */
+void report_print_tree(struct report *report, enum unit unit);
+
+/* Those that --signpost names, or else all. */
+bool report_measure_signposts(struct report *report, struct signpost_list *signposts);
+
+/* Adds what is selected: "App.trace, 12 instances of decode covering 1.52 s". */
+void report_describe_selection(const struct report *report, struct buffer *out);
+
+/* A line of prose, which only a table has. */
+void report_say(const struct report *report, const char *format, ...) PRINTF_LIKE(2, 3);
+void report_skip_line(const struct report *report);
+
+/* The trace, the selection and then `finding`, above a table. */
+void report_print_title(const struct report *report, const char *finding);
+
+/* Says so, if the row limit leaves some of `count` out. */
+void report_note_limit(const struct report *report, size_t count);
+
+/* Adds "name  (image)", with the file and line if there is a frame that has them. */
+void report_describe_function(struct report *report, struct function function, frame_id frame,
+                              struct buffer *out);
+
+#endif

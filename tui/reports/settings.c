@@ -1,0 +1,74 @@
+#include "tui/reports/settings.h"
+
+#include "core/base/arith.h"
+
+#include <math.h>
+
+#define LEAST_PERCENT_IN_TABLE 0.5
+
+/* Either end may be left out. */
+static bool parse_range(const char *text, struct range *range)
+{
+    const char *dots = strstr(text, "..");
+    if (!dots)
+        return false;
+    const struct text start = {text, (size_t)(dots - text)}, end = text_of(dots + 2);
+    if ((start.length && !parse_time(start, &range->start_ns)) ||
+        (end.length && !parse_time(end, &range->end_ns)))
+        return false;
+    range->end_ns = MIN(range->end_ns, ALL_TIME.end_ns);
+    return true;
+}
+
+static bool read_range(struct invocation *invocation, struct range *range)
+{
+    const char *text = option_value(&invocation->arguments, OPTION_RANGE);
+    if (text && !parse_range(text, range))
+        return FAIL(&invocation->error, "--range takes two times such as 1.2s..1.5s, not '%s'",
+                    text);
+    return range_length(*range) > 0 ||
+           FAIL(&invocation->error, "--range %s must end after it starts", text);
+}
+
+/* 0 means no limit. */
+static bool read_limit(struct invocation *invocation, enum option option, uint64_t *limit)
+{
+    const char *text = option_value(&invocation->arguments, option);
+    if (text && !text_to_uint(text_of(text), limit))
+        return FAIL(&invocation->error, "--%s takes a whole number, not '%s'",
+                    option_specs[option].name, text);
+    *limit = *limit ? MIN(*limit, UINT32_MAX) : UINT32_MAX;
+    return true;
+}
+
+static bool read_percent(struct invocation *invocation, enum option option, double *percent)
+{
+    const char *text = option_value(&invocation->arguments, option);
+    if (!text)
+        return true;
+    char *end;
+    *percent = strtod(text, &end);
+    return (end > text && !end[*end == '%'] && isfinite(*percent) && *percent >= 0) ||
+           FAIL(&invocation->error, "--%s takes a percentage such as 2.5, not '%s'",
+                option_specs[option].name, text);
+}
+
+bool report_read_settings(struct report_settings *settings, struct invocation *invocation)
+{
+    const struct arguments *arguments = &invocation->arguments;
+    const bool is_table = invocation->format == FORMAT_TABLE;
+    uint64_t rows = is_table ? settings->row_limit : 0, depth = 0;
+    settings->range = ALL_TIME;
+    settings->least_percent = is_table ? LEAST_PERCENT_IN_TABLE : 0;
+    settings->failing_percent = -1;
+    if (option_value(arguments, OPTION_OWN_THREAD) && !option_value(arguments, OPTION_SIGNPOST))
+        return FAIL(&invocation->error, "--own-thread needs --signpost");
+    if (!read_range(invocation, &settings->range) ||
+        !read_limit(invocation, OPTION_LIMIT_ROWS, &rows) ||
+        !read_limit(invocation, OPTION_DEPTH, &depth))
+        return false;
+    settings->row_limit = (size_t)rows;
+    settings->depth_limit = (uint32_t)depth;
+    return read_percent(invocation, OPTION_MIN_PERCENT, &settings->least_percent) &&
+           read_percent(invocation, OPTION_FAIL_OVER, &settings->failing_percent);
+}

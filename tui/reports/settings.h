@@ -1,0 +1,20 @@
+/* The reports' options that are numbers, checked before anything is loaded. */
+#ifndef TUI_REPORTS_SETTINGS_H
+#define TUI_REPORTS_SETTINGS_H
+
+#include "tui/cli/command.h"
+
+/* A report sets the first two. */
+struct report_settings {
+    size_t row_limit;     /* of a table, unless --limit is given; other formats have none */
+    bool lists_signposts; /* --signpost picks its rows, and does not narrow the time */
+
+    struct range range;
+    uint32_t depth_limit;
+    double least_percent;
+    double failing_percent; /* negative without --fail-over */
+};
+
+bool report_read_settings(struct report_settings *settings, struct invocation *invocation);
+
+#endif

@@ -1,0 +1,277 @@
+#include "core/query/calls/describe.h"
+#include "core/query/overview.h"
+#include "tui/screen/abridge.h"
+#include "tui/screen/chip.h"
+#include "tui/screen/sheet.h"
+#include "tui/views/calltree/tree_state.h"
+
+#define MIN_HEIGHT_FOR_DETAILS 14
+#define MIN_HEIGHT_FOR_LONG_NAMES 30
+#define MIN_WIDTH_FOR_WORDS 124
+#define FOCUS_NAME_COLUMNS 40
+#define LEAST_SHORTENED_TOTAL 10000000
+#define LINE_NUMBER_COLUMNS 7
+#define WRAPPING_SLACK_COLUMNS 8 /* rows break at spaces, short of the edge */
+
+static const struct {
+    char key;
+    const char *word, *words;
+} chips[TREE_TOGGLE_LIMIT] = {
+    [OPTION_INVERT] = {'i', "invert", "invert"},
+    [OPTION_TOP_FUNCTIONS] = {'T', "top", "top functions"},
+    [OPTION_BY_THREAD] = {'t', "threads", "by thread"},
+    [OPTION_ALL_STATES] = {'a', "waits", "all states"},
+    [OPTION_BY_STATE] = {'S', "states", "by state"},
+    [OPTION_HIDE_SYSTEM] = {'H', "no system", "hide system"},
+    [OPTION_FLATTEN_RECURSION] = {'r', "no recursion", "flatten recursion"},
+    [OPTION_ONE_LANE] = {'L', "lane", "one lane"},
+    [OPTION_BYTES] = {'b', "bytes", "bytes"},
+};
+
+struct function tree_function(const struct tree_state *shown, node_id id)
+{
+    const struct tree_node *node = tree_node(shown, id);
+    return stack_table_function(&shown->stacks, node->kind == NODE_FUNCTION ? node->function : 0);
+}
+
+bool tree_matches(const struct tree_state *shown, node_id id)
+{
+    const struct buffer *text = shown->search.length ? &shown->search : &shown->filter;
+    return text->length && text_contains(text_of(tree_function(shown, id).name), buffer_text(text));
+}
+
+struct label tree_weight(const struct tree_state *shown, int64_t weight)
+{
+    const enum unit unit = shown->weights.unit;
+    if (unit == UNIT_NS || unit == UNIT_BYTES)
+        return format_quantity((double)weight, unit);
+    /* All of a tree's counts are shortened or none, so that a longer figure is never the less. */
+    if (tree_node(shown, ROOT_NODE)->total < LEAST_SHORTENED_TOTAL || weight < 1000)
+        return format_count(weight);
+    return weight < 999950      ? label_printf("%.1f k", (double)weight / 1e3)
+           : weight < 999950000 ? label_printf("%.1f M", (double)weight / 1e6)
+                                : label_printf("%.1f G", (double)weight / 1e9);
+}
+
+void tree_describe_source(struct tree_state *shown, node_id id, struct buffer *out)
+{
+    const frame_id frame = tree_node(shown, id)->frame;
+    describe_source(out, frames_get(shown->stacks.frames, frame));
+}
+
+/* "1.20 s Running, from 1,200 samples". */
+static void describe_total(const struct tree_state *shown, struct buffer *out)
+{
+    struct trace *trace = shown->stacks.frames->trace;
+    const struct weights *weights = &shown->weights;
+    const struct tree_node *root = tree_node(shown, ROOT_NODE);
+    buffer_add_string(out, tree_weight(shown, root->total).text);
+    if (weights->unit != UNIT_NS && weights->unit != UNIT_BYTES)
+        buffer_printf(out, " %s", unit_name(weights->unit));
+    if (profile_knows_states(&weights->profile))
+        buffer_add_string(out, tree_has_option(shown, OPTION_ALL_STATES) ? " in all states"
+                                                                         : " Running");
+    if (weights->is_bytes)
+        buffer_printf(out, " allocated in %s", format_counted(root->count, "block").text);
+    else if (overview_is_wall_time(trace))
+        buffer_add_string(out, " running or waiting");
+    else if (weights->unit == UNIT_NS && trace->has_clock)
+        buffer_printf(out, ", from %s", format_counted(root->count, "sample").text);
+}
+
+static void draw_heading(struct app *app, struct area row, bool is_built)
+{
+    struct buffer text = {0};
+    if (is_built && tree_node(tree_state_of(app), ROOT_NODE)->count)
+        describe_total(tree_state_of(app), &text);
+    struct buffer range = {0};
+    app_describe_range(app, &range);
+    const int x = area_printf(row, 1, 0, STYLE_BOLD, "In %s", buffer_string(&range));
+    area_text(row, x + 3, 0, buffer_text(&text), STYLE_PLAIN);
+    buffer_clear(&range);
+    buffer_clear(&text);
+}
+
+static bool is_worth_offering(const struct tree_state *shown, enum tree_toggle option)
+{
+    const struct weights *weights = &shown->weights;
+    if (option == OPTION_ALL_STATES || option == OPTION_BY_STATE)
+        return !weights->is_bytes &&
+               (tree_has_option(shown, option) || profile_has_waits(&weights->profile));
+    if (option == OPTION_BY_THREAD || option == OPTION_ONE_LANE)
+        return !weights->is_bytes;
+    return option != OPTION_BYTES || weights->is_bytes || weights->offers_bytes;
+}
+
+static void draw_chips(struct tree_state *shown, struct area row)
+{
+    int x = 0;
+    for (enum tree_toggle option = 0; option < TREE_TOGGLE_LIMIT; option++) {
+        const char *words =
+            row.width >= MIN_WIDTH_FOR_WORDS ? chips[option].words : chips[option].word;
+        const bool is_on = tree_has_option(shown, option);
+        shown->chips[option] = is_worth_offering(shown, option)
+                                   ? chip_draw(row, x, chips[option].key, words, is_on)
+                                   : (struct area){0};
+        x += shown->chips[option].width;
+    }
+}
+
+bool tree_mouse(struct app *app, const struct user_input *input)
+{
+    for (int option = 0; input->key == MOUSE_PRESS && option < TREE_TOGGLE_LIMIT; option++) {
+        if (area_contains(tree_state_of(app)->chips[option], input->x, input->y)) {
+            tree_toggle(app, option);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void add_clause(struct buffer *out, const char *words, struct text name)
+{
+    buffer_printf(out, "%s%s", out->length ? " · " : "", words);
+    abridge_name(out, name, FOCUS_NAME_COLUMNS);
+}
+
+/* All that keeps the tree from being the whole of the range, plainly drawn. */
+static void describe_narrowing(struct app *app, bool is_built, struct buffer *out)
+{
+    const struct tree_state *shown = tree_state_of(app);
+    const struct weights *weights = &shown->weights;
+    if (weights->caption)
+        buffer_add_string(out, weights->caption);
+    if (weights->lane)
+        add_clause(out, "Lane: ", text_of(trace_lane(app->trace, weights->lane)->title));
+    if (shown->filter.length)
+        add_clause(out, "Stacks with: ", buffer_text(&shown->filter));
+    if (shown->options.focus)
+        add_clause(out, "All calls of: ",
+                   text_of(stack_table_function(&shown->stacks, shown->options.focus).name));
+    if (is_built && shown->top != ROOT_NODE) {
+        struct buffer name = {0};
+        calltree_describe(&shown->tree, shown->top, &name);
+        add_clause(out, "Zoomed to: ", buffer_text(&name));
+        buffer_clear(&name);
+    }
+    if (shown->search.length) {
+        add_clause(out, "Search: ", buffer_text(&shown->search));
+        buffer_add_string(out, " (n next, 0 clears)");
+    }
+}
+
+static void describe_weights(const struct tree_state *shown, struct buffer *out)
+{
+    const struct tree_node *node = tree_node(shown, shown->cursor);
+    const struct calltree *tree = &shown->tree;
+    buffer_printf(out, "%s (%s), self %s", tree_weight(shown, node->total).text,
+                  format_percent(calltree_percent(tree, node->total)).text,
+                  node->self ? tree_weight(shown, node->self).text : "0");
+    /* Without a clock, a row stands for any number of samples. */
+    if (shown->stacks.frames->trace->has_clock)
+        buffer_printf(
+            out, ", %s",
+            format_counted(node->count, shown->weights.is_bytes ? "block" : "sample").text);
+}
+
+/* The image and the source, with the source's folder if there is room. */
+static void draw_origin(struct tree_state *shown, struct area row)
+{
+    const frame_id frame = tree_node(shown, shown->cursor)->frame;
+    const struct frame_info *info = frames_get(shown->stacks.frames, frame);
+    const struct text path = text_of(info->file);
+    struct buffer text = {0};
+    buffer_printf(&text, "%s%s", info->image, info->image[0] ? "  " : "");
+    if (shown_width(buffer_text(&text)) + shown_width(path) + LINE_NUMBER_COLUMNS <= row.width)
+        buffer_add(&text, (struct text){path.data, path.length - text_basename(path).length});
+    describe_source(&text, info);
+    if (frame && frame_lacks_symbol(info))
+        buffer_add_string(&text, info->image[0]
+                                     ? "No symbol; --symbols takes its dSYM or binary"
+                                     : "No symbol, and no image is known at this address");
+    area_text(row, 1, 0, buffer_text(&text), STYLE_DIM);
+    buffer_clear(&text);
+}
+
+/* The name is abridged only if it outgrows all the rows. Returns how many it took. */
+static int draw_full_name(struct tree_state *shown, struct rung rung, struct area area)
+{
+    const int columns = (area.width - WRAPPING_SLACK_COLUMNS) * area.height;
+    struct sheet sheet = {0};
+    struct buffer name = {0}, *line = sheet_add(&sheet, "", STYLE_PLAIN, STYLE_BOLD);
+    calltree_describe(&shown->tree, shown->cursor, &name);
+    if (rung.folded_count)
+        chain_describe(shown, rung, columns, line);
+    else
+        abridge_name(line, buffer_text(&name), columns);
+    const int row_count = sheet_draw(&sheet, area_part(area, 0, 0, area.width, 0), 1, true);
+    sheet_draw(&sheet, area, 1, true);
+    sheet_clear(&sheet);
+    buffer_clear(&name);
+    return row_count;
+}
+
+static void draw_details(struct tree_state *shown, struct area area)
+{
+    struct buffer text = {0};
+    area_fill(area_row(area, 0), U'─', STYLE_DIM);
+    describe_weights(shown, &text);
+    const int x = area_printf(area, 2, 0, STYLE_PLAIN, " %s ", buffer_string(&text));
+
+    const struct rung rung = chain_rung_of(shown, shown->cursor);
+    const int y = 1 + draw_full_name(shown, rung, area_part(area, 0, 1, area.width, area.height));
+    buffer_truncate(&text, 0);
+    tree_describe_source(shown, shown->cursor, &text);
+    if (rung.folded_count)
+        area_text(area, 1, y, TEXT("Each calls only the next; Enter unfolds them"), STYLE_DIM);
+    else if (y < area.height)
+        draw_origin(shown, area_row(area, y));
+    else if (text.length)
+        area_printf(area, x + 2, 0, STYLE_DIM, " %s ", buffer_string(&text));
+    buffer_clear(&text);
+}
+
+static const char *why_empty(const struct tree_state *shown)
+{
+    const struct weights *weights = &shown->weights;
+    if (!weights->profile.strands.count && weights->remark)
+        return weights->remark;
+    if (!weights->profile.strands.count)
+        return weights->is_bytes ? "No such blocks were created in this range"
+               : weights->lane   ? "This lane has no samples in this range; L shows every thread"
+                                 : "There are no samples in this range";
+    if (shown->filter.length || shown->options.focus)
+        return "No stack in this range holds that; 0 shows the whole tree";
+    return "Nothing was running in this range; a shows where the threads waited";
+}
+
+struct area tree_draw_frame(struct app *app, struct area area)
+{
+    struct tree_state *shown = tree_state_of(app);
+    const bool is_built = tree_state_refresh(app, app_yielding_progress(app));
+    int y = 0;
+    draw_heading(app, area_row(area, y++), is_built);
+    draw_chips(shown, area_row(area, y++));
+    struct buffer narrowing = {0};
+    describe_narrowing(app, is_built, &narrowing);
+    if (narrowing.length)
+        area_text(area, 1, y++, buffer_text(&narrowing), STYLE_ACCENT);
+    buffer_clear(&narrowing);
+
+    if (!is_built || !tree_node(shown, ROOT_NODE)->has_children) {
+        struct sheet sheet = {0};
+        buffer_add_string(sheet_add(&sheet, "", STYLE_PLAIN, STYLE_PLAIN),
+                          is_built ? why_empty(shown) : "Building the call tree…");
+        sheet_draw(&sheet, area_part(area, 0, y + 1, area.width, area.height), 1, true);
+        sheet_clear(&sheet);
+        return area_part(area, 0, 0, 0, 0);
+    }
+    if (shown->weights.remark)
+        area_text(area, 1, y++, text_of(shown->weights.remark), STYLE_WARNING);
+    const int details = area.height < MIN_HEIGHT_FOR_DETAILS      ? 0
+                        : area.height < MIN_HEIGHT_FOR_LONG_NAMES ? 3
+                                                                  : 4;
+    if (details)
+        draw_details(shown, area_part(area, 0, area.height - details, area.width, details));
+    return area_part(area, 0, y, area.width, area.height - y - details);
+}

@@ -1,0 +1,10 @@
+libtui_a_SOURCES += \
+	%D%/actions.c \
+	%D%/chains.c \
+	%D%/flame.c \
+	%D%/frame.c \
+	%D%/outline.c %D%/outline.h \
+	%D%/tree.c \
+	%D%/tree_state.c %D%/tree_state.h \
+	%D%/view.h \
+	%D%/weights.c %D%/weights.h

@@ -1,0 +1,176 @@
+#include "tui/views/calltree/outline.h"
+
+#include "tui/screen/abridge.h"
+
+#define MARK_COLUMNS 2
+#define ALL_THE_ROOM 1000
+
+static const struct outline_row *selected_row(const struct outline *outline)
+{
+    return &outline->rows.items[outline->list.selected];
+}
+
+static enum style describe(void *context, size_t row, size_t column, struct buffer *out)
+{
+    const struct outline *outline = context;
+    const struct tree_state *shown = outline->shown;
+    const struct outline_row *line = &outline->rows.items[row];
+    const struct tree_node *node = tree_node(shown, line->rung.node);
+    if (column == OUTLINE_TOTAL)
+        buffer_add_string(out, tree_weight(shown, node->total).text);
+    else if (column == OUTLINE_PERCENT)
+        buffer_add_string(out, format_percent(calltree_percent(&shown->tree, node->total)).text);
+    else if (column == OUTLINE_SELF && node->self)
+        buffer_add_string(out, tree_weight(shown, node->self).text);
+    return line->is_head || column == OUTLINE_SELF ? STYLE_PLAIN : STYLE_DIM;
+}
+
+static enum style name_style(const struct tree_state *shown, node_id id)
+{
+    const struct tree_node *node = tree_node(shown, id);
+    if (node->kind != NODE_FUNCTION)
+        return node->kind == NODE_STATE ? style_for_state(node->state) : STYLE_BOLD;
+    if (tree_matches(shown, id))
+        return STYLE_WARNING;
+    return tree_function(shown, id).is_system ? STYLE_DIM : STYLE_PLAIN;
+}
+
+static enum style unless_lit(struct area cell, enum style style)
+{
+    return area_glyph(cell, 0, 0)->style == STYLE_SELECTED ? STYLE_SELECTED : style;
+}
+
+int outline_paint_name(struct tree_state *shown, node_id id, struct area cell, int x)
+{
+    struct buffer name = {0};
+    calltree_describe(&shown->tree, id, &name);
+    x = area_name(cell, x, 0, buffer_text(&name), unless_lit(cell, name_style(shown, id)));
+    buffer_clear(&name);
+    return x;
+}
+
+/* Indents take at most a third of the room. Deeper trees slide left, as far as keeps the selected
+ * row's place, and a row that is still out of bounds gets an arrow. Returns the x after. */
+static int paint_indent(const struct outline *outline, int indent, struct area cell)
+{
+    const struct list *list = &outline->list;
+    const int step = cell.width >= 70 ? 2 : 1, most = MAX(cell.width / 3 / step, 1);
+    int deepest = 0;
+    for (size_t row = list->top; row < MIN(list->top + (size_t)list->rows.height, list->count);
+         row++)
+        deepest = MAX(deepest, outline->rows.items[row].indent);
+    indent -= CLAMP(deepest - most, 0, selected_row(outline)->indent - 2);
+    if (indent < 0 || indent > most)
+        area_put(cell, indent < 0 ? 0 : most * step, 0, indent < 0 ? U'◀' : U'▶',
+                 unless_lit(cell, STYLE_DIM));
+    return indent < 0 ? 1 : MIN(indent, most) * step + (indent > most);
+}
+
+static uint32_t mark_of(struct tree_state *shown, const struct outline_row *line)
+{
+    if (!line->is_head)
+        return U'└';
+    if (!tree_node(shown, line->rung.node)->has_children)
+        return U'·';
+    return tree_flags(shown, line->rung.node)->is_open ? U'▾' : U'▸';
+}
+
+/* The file and line, or else the library, if the name has left room. */
+static void paint_source(struct tree_state *shown, node_id id, struct area cell, int x)
+{
+    struct buffer source = {0};
+    const struct function function = tree_function(shown, id);
+    tree_describe_source(shown, id, &source);
+    if (!source.length && function.is_system &&
+        !text_starts_with(text_of(function.name), function.image))
+        buffer_add_string(&source, function.image);
+    if (x + shown_width(buffer_text(&source)) <= cell.width)
+        area_text_right(cell, 0, buffer_text(&source), unless_lit(cell, STYLE_DIM));
+    buffer_clear(&source);
+}
+
+static void paint(void *context, size_t row, struct area cell)
+{
+    const struct outline *outline = context;
+    struct tree_state *shown = outline->shown;
+    const struct outline_row *line = &outline->rows.items[row];
+    int x = paint_indent(outline, line->indent, cell);
+    area_put(cell, x, 0, mark_of(shown, line), unless_lit(cell, STYLE_DIM));
+    x += MARK_COLUMNS;
+    if (line->rung.folded_count) {
+        struct buffer text = {0};
+        chain_describe(shown, line->rung, cell.width - x, &text);
+        area_text(cell, x, 0, buffer_text(&text), unless_lit(cell, STYLE_LOAD));
+        buffer_clear(&text);
+    } else {
+        x = outline_paint_name(shown, line->rung.node, cell, x);
+        paint_source(shown, line->rung.node, cell, x + 2);
+    }
+}
+
+void outline_init(struct outline *outline, struct tree_state *shown)
+{
+    static const struct list_column columns[] = {
+        [OUTLINE_TOTAL] = {"Total", .is_number = true},
+        [OUTLINE_PERCENT] = {"%", .is_number = true, .drop_order = 1},
+        [OUTLINE_SELF] = {"Self", .is_number = true, .drop_order = 2},
+        [OUTLINE_NAME] = {"Function", .cut_width = 28, .paint = paint, .paint_width = ALL_THE_ROOM},
+    };
+    *outline = (struct outline){shown, {describe, outline}};
+    list_set_columns(&outline->list, columns, COUNT_OF(columns));
+}
+
+void outline_clear(struct outline *outline)
+{
+    list_clear(&outline->list);
+    ARRAY_CLEAR(&outline->rows);
+}
+
+/* Siblings that are still to be listed. A stack may be deeper than recursion could follow. */
+struct pending {
+    struct node_span siblings;
+    int indent;
+};
+
+static void list_rows(struct outline *outline)
+{
+    struct tree_state *shown = outline->shown;
+    ARRAY(struct pending) pending = {0};
+    struct rungs rungs = {0};
+    ARRAY_PUSH(&pending,
+               (struct pending){shown->top == ROOT_NODE ? calltree_children(&shown->tree, ROOT_NODE)
+                                                        : (struct node_span){shown->top, 1}});
+    while (pending.count) {
+        struct pending *next = &pending.items[pending.count - 1];
+        const node_id head = next->siblings.first++;
+        const int indent = next->indent;
+        pending.count -= --next->siblings.count == 0;
+        ARRAY_PUSH(&outline->rows, (struct outline_row){{head}, indent, .is_head = true});
+        if (!tree_flags(shown, head)->is_open)
+            continue;
+        chain_rungs(shown, head, &rungs);
+        for (size_t i = 1; i < rungs.count; i++)
+            ARRAY_PUSH(&outline->rows, (struct outline_row){rungs.items[i], indent});
+        const struct node_span children =
+            calltree_children(&shown->tree, rungs.items[rungs.count - 1].node);
+        if (children.count)
+            ARRAY_PUSH(&pending, (struct pending){children, indent + 1});
+    }
+    ARRAY_CLEAR(&rungs);
+    ARRAY_CLEAR(&pending);
+}
+
+void outline_update(struct outline *outline)
+{
+    struct tree_state *shown = outline->shown;
+    if (shown->cursor == ROOT_NODE)
+        shown->cursor = calltree_children(&shown->tree, ROOT_NODE).first;
+    tree_open_to(shown, shown->cursor);
+    outline->rows.count = 0;
+    list_rows(outline);
+    list_set_count(&outline->list, outline->rows.count);
+    const node_id selected = chain_rung_of(shown, shown->cursor).node;
+    for (size_t row = 0; row < outline->rows.count; row++)
+        if (outline->rows.items[row].rung.node == selected)
+            list_select(&outline->list, row);
+}

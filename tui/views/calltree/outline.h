@@ -1,0 +1,36 @@
+/* The open part of a call tree, as rows of a list. */
+#ifndef TUI_VIEWS_CALLTREE_OUTLINE_H
+#define TUI_VIEWS_CALLTREE_OUTLINE_H
+
+#include "tui/views/calltree/tree_state.h"
+#include "tui/widgets/list.h"
+
+struct outline_row {
+    struct rung rung;
+    int indent; /* the forks above it: a chain does not indent */
+    bool is_head;
+};
+
+struct outline {
+    struct tree_state *shown;
+    struct list list;
+    ARRAY(struct outline_row) rows;
+};
+
+enum outline_column {
+    OUTLINE_TOTAL,
+    OUTLINE_PERCENT,
+    OUTLINE_SELF,
+    OUTLINE_NAME,
+};
+
+void outline_init(struct outline *outline, struct tree_state *shown);
+void outline_clear(struct outline *outline);
+
+/* Lists the rows afresh, and selects the cursor's. The tree must not be empty. */
+void outline_update(struct outline *outline);
+
+/* Its name, in a cell that the list may have lit. Returns the x after it. */
+int outline_paint_name(struct tree_state *shown, node_id id, struct area cell, int x);
+
+#endif

@@ -1,0 +1,151 @@
+#include "tui/views/calltree/weights.h"
+
+#include "core/query/advice.h"
+#include "core/query/calls/stack_search.h"
+#include "core/query/memory/profile.h"
+#include "tui/screen/abridge.h"
+#include "tui/views/timeline/timeline.h"
+
+#define LANE_TITLE_COLUMNS 40
+
+void weights_init(struct weights *weights, struct trace *trace)
+{
+    *weights = (struct weights){.offers_bytes = memory_has_blocks(memory_level(trace))};
+    weights->is_bytes = weights->offers_bytes && !trace_has_lanes_of_kind(trace, LANE_SAMPLES);
+}
+
+void weights_clear(struct weights *weights)
+{
+    buffer_clear(&weights->advice);
+    weights_use_samples(weights);
+    profile_clear(&weights->profile);
+}
+
+void weights_use_samples(struct weights *weights)
+{
+    free(weights->category);
+    free(weights->caption);
+    weights->category = weights->caption = NULL;
+    weights->is_bytes = weights->is_gathered = false;
+}
+
+void weights_use_blocks(struct weights *weights, const struct memory_filter *blocks,
+                        const char *caption)
+{
+    weights_use_samples(weights);
+    weights->is_bytes = true;
+    weights->blocks = *blocks;
+    weights->blocks.category = weights->category =
+        blocks->category ? xstrdup(blocks->category) : NULL;
+    weights->caption = caption ? xstrdup(caption) : NULL;
+}
+
+static lane_id wanted_lane(const struct weights *weights, const struct app *app)
+{
+    return weights->keeps_to_lane && !weights->is_bytes ? app->place.lane : 0;
+}
+
+bool weights_are_current(const struct weights *weights, const struct app *app)
+{
+    const struct range range = app_range(app);
+    return weights->is_gathered && weights->edition == app->live.edition &&
+           weights->lane == wanted_lane(weights, app) &&
+           weights->range.start_ns == range.start_ns && weights->range.end_ns == range.end_ns;
+}
+
+static bool gather_samples(struct weights *weights, struct trace *trace,
+                           const struct progress *progress)
+{
+    struct selection selection;
+    selection_init(&selection, trace, weights->range);
+    if (weights->lane)
+        selection_keep_lane(&selection, weights->lane);
+    const bool is_done = profile_add_samples(&weights->profile, &selection, progress);
+    selection_clear(&selection);
+    weights->unit = trace->weight_unit;
+    if (!trace_has_lanes_of_kind(trace, LANE_SAMPLES)) {
+        buffer_truncate(&weights->advice, 0);
+        buffer_add_string(&weights->advice, "This trace has no samples; ");
+        advice_add(&weights->advice, trace, LACK_SAMPLES);
+        weights->remark = weights->advice.data;
+    }
+    return is_done;
+}
+
+static bool gather_blocks(struct weights *weights, struct trace *trace,
+                          const struct progress *progress)
+{
+    weights->blocks.range = weights->range;
+    const struct memory_answer answer =
+        profile_add_blocks(&weights->profile, trace, &weights->blocks, progress);
+    weights->unit = UNIT_BYTES;
+    weights->remark = answer.remark;
+    return answer.status != MEMORY_CANCELLED;
+}
+
+bool weights_gather(struct weights *weights, struct app *app, const struct progress *progress)
+{
+    profile_clear(&weights->profile);
+    weights->range = app_range(app);
+    weights->edition = app->live.edition;
+    weights->lane = wanted_lane(weights, app);
+    weights->remark = NULL;
+    weights->is_gathered =
+        (weights->is_bytes ? gather_blocks : gather_samples)(weights, app->trace, progress);
+    return weights->is_gathered;
+}
+
+static void show_samples(const struct weights *weights, struct app *app, struct whereabouts *part,
+                         char *title)
+{
+    struct selection selection;
+    selection_init(&selection, app->trace, app->trace->extent);
+    if (weights->lane)
+        selection_keep_lane(&selection, weights->lane);
+    if (part->thread)
+        selection_keep_thread(&selection, part->thread);
+    struct extra_lane extra;
+    extra_lane_begin(&extra, app->trace);
+    const struct progress progress = app_progress(app);
+    const bool is_done =
+        stack_search_samples(&extra, &selection, &part->test, part->states, &progress);
+    const int64_t count = extra.mark_count;
+    selection_clear(&selection);
+    if (!is_done)
+        extra_lane_discard(&extra);
+    else if (timeline_show_lane(app, &extra, &(struct lane){.kind = LANE_MATCHES, .title = title}))
+        app_say(app, STYLE_PLAIN, "%s in %s; n goes to the next, Esc back", title,
+                format_counted(count, "sample").text);
+    else if (!count)
+        app_say(app, STYLE_DIM, "It has no samples with a place on the timeline");
+}
+
+static void show_blocks(const struct weights *weights, struct app *app, struct whereabouts *part,
+                        char *title)
+{
+    struct memory_filter blocks = weights->blocks;
+    blocks.range = ALL_TIME;
+    struct extra_lane extra;
+    extra_lane_begin(&extra, app->trace);
+    const struct progress progress = app_progress(app);
+    const struct lane model = {.kind = LANE_COUNTER, .title = title, .unit = UNIT_BYTES};
+    if (!memory_graph_stacks(&extra, &blocks, &part->test, &progress))
+        extra_lane_discard(&extra);
+    else if (timeline_show_lane(app, &extra, &model))
+        app_say(app, STYLE_PLAIN, "Live bytes allocated in %s; D removes the lane", title);
+    else
+        app_say(app, STYLE_DIM, "Its blocks have no place on the timeline");
+}
+
+void weights_show(const struct weights *weights, struct app *app, struct whereabouts *part)
+{
+    if (!app->trace->has_clock) {
+        app_say(app, STYLE_DIM, "This profile has no clock, so there is no timeline to mark");
+        return;
+    }
+    struct buffer title = {0};
+    const struct function function = stack_table_function(part->test.stacks, part->test.function);
+    abridge_name(&title, text_of(function.name), LANE_TITLE_COLUMNS);
+    (weights->is_bytes ? show_blocks : show_samples)(weights, app, part, title.data);
+    buffer_clear(&title);
+}

@@ -1,0 +1,389 @@
+/* View 4. Its pages list the selected lane's events, a page for each sort, and all signposts. From
+ * a signpost the user can go two steps deeper: to its instances, and to how one of them differs. */
+#include "tui/views/events/view.h"
+
+#include "core/index/pyramid.h"
+#include "tui/views/events/event_list.h"
+#include "tui/views/events/instance_diff.h"
+#include "tui/views/events/signpost_list.h"
+#include "tui/views/timeline/timeline.h"
+#include "tui/widgets/tab_strip.h"
+
+struct events_page {
+    struct event_source source;
+    bool is_summary;
+};
+
+struct events {
+    struct pane_holder holder;
+
+    lane_id lane;     /* that the pages are for */
+    struct mark item; /* the timeline's, when last seen */
+    ARRAY(struct events_page) pages;
+    struct tab_strip strip;  /* a tab for each page */
+    struct map page_of_lane; /* where each lane was left, from 1 */
+    struct event_pane list;
+    struct sums_pane sums;
+
+    bool is_in_instances, is_in_diff;
+    struct tab_strip instances_strip, diff_strip;
+    struct event_pane instances;
+    struct diff_pane diff;
+};
+
+enum diff_tab {
+    TAB_TREE,
+    TAB_FUNCTIONS
+};
+
+static void add_page(struct events *events, const char *heading, struct events_page page)
+{
+    ARRAY_PUSH(&events->pages, page);
+    const bool would_repeat = heading && strcmp(heading, page.source.title) == 0;
+    const char *title = would_repeat ? "Events" : page.source.title;
+    tab_strip_add(&events->strip, heading, page.is_summary ? "Summary" : title);
+}
+
+static struct event_source instances_under(lane_id lane)
+{
+    return (struct event_source){lane, LANE_SIGNPOSTS, .title = "Instances"};
+}
+
+static void add_signpost_pages(struct events *events, const char *heading, lane_id lane,
+                               bool leads_with_summary)
+{
+    add_page(events, heading, (struct events_page){instances_under(lane), leads_with_summary});
+    add_page(events, NULL, (struct events_page){instances_under(lane), !leads_with_summary});
+}
+
+/* A lane that does needs no second pair of pages for them. */
+static bool holds_all_signposts(const struct trace *trace, lane_id group)
+{
+    for (lane_id id = ROOT_LANE; group != ROOT_LANE && id < trace->stored_lane_limit; id++) {
+        const struct lane *lane = trace_lane(trace, id);
+        if (lane->kind == LANE_SIGNPOSTS && lane->mark_count &&
+            !trace_lane_is_within(trace, id, group))
+            return false;
+    }
+    return true;
+}
+
+static void add_pages(struct events *events, const struct trace *trace)
+{
+    const struct lane *lane = trace_lane(trace, events->lane);
+    struct event_sources sources = {0};
+    if (lane->kind == LANE_SIGNPOSTS)
+        add_signpost_pages(events, lane->title, lane->id, lane->first_child);
+    else
+        event_sources_find(&sources, trace, lane->id);
+    for (size_t i = 0; i < sources.count; i++)
+        add_page(events, i ? NULL : lane->title, (struct events_page){sources.items[i]});
+    const bool has_them = lane->kind == LANE_SIGNPOSTS && holds_all_signposts(trace, lane->id);
+    if (!events->pages.count || (!has_them && trace_has_lanes_of_kind(trace, LANE_SIGNPOSTS)))
+        add_signpost_pages(events, "All signposts", ROOT_LANE, true);
+    ARRAY_CLEAR(&sources);
+}
+
+/* A lane opens where it was left, or else on the sort of event that the last lane showed. */
+static void change_lane(struct events *events, const struct trace *trace, lane_id lane)
+{
+    struct events_page last = {0};
+    if (events->pages.count) {
+        last = events->pages.items[events->strip.current];
+        map_put(&events->page_of_lane, events->lane, (uint32_t)events->strip.current + 1);
+    }
+    events->lane = lane;
+    events->pages.count = events->strip.tabs.count = events->strip.current = 0;
+    events->is_in_instances = events->is_in_diff = false;
+    add_pages(events, trace);
+    for (size_t i = 0; last.source.kind != LANE_SIGNPOSTS && i < events->pages.count; i++)
+        if (event_sources_are_alike(events->pages.items[i].source, last.source))
+            events->strip.current = i;
+    const uint32_t left_at = map_get(&events->page_of_lane, lane);
+    if (left_at && left_at <= events->pages.count)
+        events->strip.current = left_at - 1;
+}
+
+/* An event that was just selected on the timeline is selected here too. */
+static void follow_item(struct events *events, const struct trace *trace)
+{
+    for (size_t i = 0; i < events->pages.count; i++) {
+        const struct events_page *page = &events->pages.items[i];
+        if (!page->is_summary && page->source.lane == events->lane &&
+            event_source_holds(page->source, trace, events->item.lane)) {
+            events->strip.current = i;
+            events->is_in_instances = events->is_in_diff = false;
+            event_pane_show(&events->list, page->source);
+            event_pane_select(&events->list, &events->item);
+            return;
+        }
+    }
+}
+
+/* The state, brought up to date with the timeline's selection. */
+static struct events *events_of(struct app *app)
+{
+    struct events *events = app_state(app, VIEW_EVENTS);
+    const struct place *place = &app->place;
+    if (place->lane != events->lane || !events->pages.count)
+        change_lane(events, app->trace, place->lane);
+    if (place->has_item && !mark_is_same_event(&place->item, &events->item)) {
+        events->item = place->item;
+        follow_item(events, app->trace);
+    }
+    return events;
+}
+
+static struct tab_strip *current_strip(struct events *events)
+{
+    return events->is_in_diff        ? &events->diff_strip
+           : events->is_in_instances ? &events->instances_strip
+                                     : &events->strip;
+}
+
+static struct pane *focused(struct app *app)
+{
+    struct events *events = events_of(app);
+    const struct events_page *page = &events->pages.items[events->strip.current];
+    if (events->is_in_diff) {
+        diff_pane_set_shape(&events->diff, events->diff_strip.current == TAB_FUNCTIONS);
+        return &events->diff.table.pane;
+    }
+    if (events->is_in_instances)
+        return &events->instances.pane;
+    if (page->is_summary) {
+        sums_pane_show(&events->sums, page->source.lane);
+        return &events->sums.table.pane;
+    }
+    event_pane_show(&events->list, page->source);
+    return &events->list.pane;
+}
+
+static void open_instances(struct app *app, lane_id signpost)
+{
+    struct events *events = events_of(app);
+    events->is_in_instances = true;
+    events->instances_strip.tabs.count = 0;
+    tab_strip_add(&events->instances_strip, trace_lane(app->trace, signpost)->title, "Instances");
+    event_pane_show(&events->instances, instances_under(signpost));
+    event_pane_sort_by_length(&events->instances);
+}
+
+static void *new_state(struct app *app)
+{
+    struct events *events = xcalloc(1, sizeof *events);
+    events->holder.focused = focused;
+    event_pane_init(&events->list, app);
+    event_pane_init(&events->instances, app);
+    sums_pane_init(&events->sums, app, open_instances);
+    diff_pane_init(&events->diff, app);
+    return events;
+}
+
+static void free_state(void *state)
+{
+    struct events *events = state;
+    ARRAY_CLEAR(&events->pages);
+    ARRAY_CLEAR(&events->strip.tabs);
+    ARRAY_CLEAR(&events->instances_strip.tabs);
+    ARRAY_CLEAR(&events->diff_strip.tabs);
+    map_clear(&events->page_of_lane);
+    event_pane_clear(&events->list);
+    event_pane_clear(&events->instances);
+    sums_pane_clear(&events->sums);
+    diff_pane_clear(&events->diff);
+    free(events);
+}
+
+/* The lane may have got events of a new sort. */
+static void refresh(struct app *app)
+{
+    struct events *events = app_state(app, VIEW_EVENTS);
+    if (!events->is_in_instances && !events->is_in_diff && app->place.view != VIEW_EVENTS)
+        change_lane(events, app->trace, events->lane);
+}
+
+static void draw(struct app *app, struct area area)
+{
+    tab_strip_draw(current_strip(events_of(app)), area_row(area, 0));
+    pane_draw(focused(app), area_part(area, 0, 1, area.width, area.height));
+}
+
+static void mouse(struct app *app, const struct user_input *input)
+{
+    if (!tab_strip_mouse(current_strip(events_of(app)), input))
+        pane_mouse(app, input);
+}
+
+static bool back(struct app *app)
+{
+    struct events *events = events_of(app);
+    if (pane_back(app))
+        return true;
+    bool *step = events->is_in_diff ? &events->is_in_diff : &events->is_in_instances;
+    const bool was_deeper = *step;
+    *step = false;
+    return was_deeper;
+}
+
+static void turn_page(struct app *app, int direction)
+{
+    struct events *events = events_of(app);
+    events->is_in_instances &= events->is_in_diff;
+    tab_strip_step(current_strip(events), direction);
+}
+
+static void show_all_signposts(struct app *app, int unused)
+{
+    (void)unused;
+    struct events *events = events_of(app);
+    for (size_t i = 0; i < events->pages.count; i++) {
+        const struct events_page *page = &events->pages.items[i];
+        if (page->is_summary && holds_all_signposts(app->trace, page->source.lane)) {
+            events->strip.current = i;
+            events->is_in_instances = events->is_in_diff = false;
+            return;
+        }
+    }
+    app_say(app, STYLE_DIM, "This trace has no signposts");
+}
+
+/* The instance that the selected row stands for: of a name, the slowest. */
+static bool chosen_instance(struct app *app, struct mark *instance)
+{
+    struct events *events = events_of(app);
+    struct pane *pane = focused(app);
+    if (pane == &events->diff.table.pane)
+        *instance = events->diff.instance;
+    else if (!pane_has_selection(pane))
+        *instance = (struct mark){0};
+    else if (pane == &events->sums.table.pane)
+        *instance = sums_pane_selected(&events->sums)->slowest.mark;
+    else
+        *instance = event_pane_selected((struct event_pane *)pane);
+    const bool is_signpost = trace_lane(app->trace, instance->lane)->kind == LANE_SIGNPOSTS;
+    if (!is_signpost || instance->shape != MARK_SPAN)
+        app_say(app, STYLE_DIM, "Select a signpost that has a length; a lists them all");
+    return is_signpost && instance->shape == MARK_SPAN;
+}
+
+static void show_slowest(struct app *app, int unused)
+{
+    (void)unused;
+    struct mark instance;
+    if (!chosen_instance(app, &instance))
+        return;
+    const struct tally all = pyramid_sum(trace_tracks(app->trace, instance.lane), app_range(app));
+    const bool is_chosen =
+        events_of(app)->is_in_diff || all.top.duration_ns <= instance.duration_ns;
+    timeline_show_event(app, is_chosen ? &instance : &all.top);
+}
+
+static void compare(struct app *app, int unused)
+{
+    (void)unused;
+    struct events *events = events_of(app);
+    struct mark instance;
+    if (events->is_in_diff || !chosen_instance(app, &instance))
+        return;
+    if (!trace_has_lanes_of_kind(app->trace, LANE_SAMPLES)) {
+        app_say(app, STYLE_DIM, "This trace has no samples, so there is no call tree to compare");
+        return;
+    }
+    const struct label heading =
+        label_printf("%s at %s: %s", format_duration(instance.duration_ns).text,
+                     format_time(instance.start_ns, NS_PER_MS).text,
+                     trace_lane(app->trace, instance.lane)->title);
+    events->is_in_diff = true;
+    events->diff_strip.tabs.count = 0;
+    tab_strip_add(&events->diff_strip, heading.text, "Call tree");
+    tab_strip_add(&events->diff_strip, NULL, "Functions");
+    diff_pane_show(&events->diff, &instance);
+}
+
+static void toggle_waits(struct app *app, int unused)
+{
+    (void)unused;
+    if (events_of(app)->is_in_diff)
+        diff_pane_toggle_waits(&events_of(app)->diff);
+    else
+        app_say(app, STYLE_DIM, "That is for a comparison, which c makes of a signpost");
+}
+
+static const struct action actions[] = {
+    {.help = "Events"},
+    {"<Enter>", "show", "Show the row on the timeline; of a signpost's name, list the instances",
+     pane_act, PANE_ENTER, "Enter show"},
+    {"]", "next-page", "Go to the next page: another sort of event, or the signposts", turn_page, 1,
+     "]/[ page"},
+    {"[", "previous-page", "Go to the previous page", turn_page, -1},
+    {"a", "signposts", "Sum all signposts by name", show_all_signposts, .hint = "a signposts"},
+    {")", "slowest", "Show the signpost's slowest instance on the timeline", show_slowest},
+    {"c", "compare", "Compare the call tree of this instance, or the slowest, with the others'",
+     compare},
+    {"w", "waits", "In a comparison, count the samples of waiting threads too", toggle_waits},
+    {"<Tab>", "details", "Enter the details, for whole stacks and every field", pane_act,
+     PANE_DETAILS},
+    PANE_ACTIONS,
+    {0},
+};
+
+/* These repeat keys of the table above, so that the footer shows those that matter on the page. */
+static const struct action signpost_actions[] = {
+    {.help = "On a signpost"},
+    {"<Enter>", NULL, "List a name's instances, or show one", pane_act, PANE_ENTER, "Enter open"},
+    {")", NULL, "Show the slowest", show_slowest, .hint = ") slowest"},
+    {"c", NULL, "Compare it with the others", compare, .hint = "c compare"},
+    {"> s", NULL, "Sort by the next column", pane_act, PANE_SORT_BY_NEXT, ">/< sort"},
+    {"]", NULL, "Go to the next page", turn_page, 1, "]/[ page"},
+    {0},
+};
+
+static const struct action diff_actions[] = {
+    {.help = "In a comparison"},
+    {"<Enter>", NULL, "Mark where the function ran", pane_act, PANE_ENTER, "Enter where"},
+    {"]", NULL, "Go between the call tree and the functions", turn_page, 1, "]/[ page"},
+    {"w", NULL, "Count waiting threads too, or only running ones", toggle_waits, .hint = "w waits"},
+    {")", NULL, "Show this instance on the timeline", show_slowest, .hint = ") instance"},
+    {0},
+};
+
+static const struct action *mode_actions(struct app *app)
+{
+    const struct events *events = events_of(app);
+    if (pane_mode_actions(app))
+        return pane_mode_actions(app);
+    if (events->is_in_diff)
+        return diff_actions;
+    const enum lane_kind kind = events->pages.items[events->strip.current].source.kind;
+    return kind == LANE_SIGNPOSTS ? signpost_actions : NULL;
+}
+
+static const char *const legend[] = {
+    PANE_LEGEND,
+    "&>1ms <2s",
+    "Rows that last longer, or less long",
+    "&!errno=0",
+    "Rows with, or here without, just that value in a field",
+    "≈ 12.0 ms",
+    "Estimated from samples",
+    "> 12.0 ms",
+    "Its end was not recorded",
+    NULL,
+};
+
+const struct view events_view = {
+    .name = "Events",
+    .actions = actions,
+    .legend = legend,
+    .new_state = new_state,
+    .free_state = free_state,
+    .refresh = refresh,
+    .draw = draw,
+    .mouse = mouse,
+    .mode_actions = mode_actions,
+    .back = back,
+    .search = pane_search,
+    .filter = pane_filter,
+    .copy = pane_copy,
+};

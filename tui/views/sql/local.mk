@@ -1,0 +1,2 @@
+libtui_a_SOURCES += \
+	%D%/view.c %D%/view.h

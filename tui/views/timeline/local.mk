@@ -1,0 +1,18 @@
+libtui_a_SOURCES += \
+	%D%/draw.c \
+	%D%/events.c \
+	%D%/follow.c \
+	%D%/hover.c %D%/hover.h \
+	%D%/hover_event.c \
+	%D%/hover_thread.c \
+	%D%/internal.h \
+	%D%/intro.c \
+	%D%/layout.c \
+	%D%/mouse.c \
+	%D%/navigate.c \
+	%D%/paint_graphs.c \
+	%D%/paint_spans.c \
+	%D%/paint_thread.c \
+	%D%/ruler.c \
+	%D%/timeline.h \
+	%D%/view.c

@@ -1,0 +1,12 @@
+#include "tui/views/calltree/view.h"
+#include "tui/views/events/view.h"
+#include "tui/views/memory/view.h"
+#include "tui/views/sql/view.h"
+#include "tui/views/threads/view.h"
+#include "tui/views/timeline/timeline.h"
+
+const struct view *const views[VIEW_LIMIT] = {
+    [VIEW_TIMELINE] = &timeline_view, [VIEW_TREE] = &tree_view,       [VIEW_FLAME] = &flame_view,
+    [VIEW_EVENTS] = &events_view,     [VIEW_THREADS] = &threads_view, [VIEW_MEMORY] = &memory_view,
+    [VIEW_SQL] = &sql_view,
+};

@@ -1,0 +1,59 @@
+#include "tui/widgets/wording.h"
+
+#include "core/query/calls/describe.h"
+#include "core/query/event.h"
+
+#include <inttypes.h>
+
+#define STACK_LINE_BYTES 600
+
+struct label time_in_range(int64_t time_ns, struct range range)
+{
+    return format_time(time_ns, range_length(range) < NS_PER_MS ? 1 : NS_PER_US);
+}
+
+struct label amount_with_basis(const struct trace *trace, int64_t amount, enum basis basis)
+{
+    return label_printf("%s%s", basis == BASIS_ESTIMATED && trace->has_clock ? "≈ " : "",
+                        format_quantity((double)amount, basis_unit(trace, basis)).text);
+}
+
+void write_detail(struct sheet *sheet, const char *label, struct text text)
+{
+    if (text_trim(text).length)
+        buffer_add(sheet_add(sheet, label, STYLE_DIM, STYLE_PLAIN), text_trim(text));
+}
+
+void write_thread_detail(struct sheet *sheet, const char *label, struct trace *trace,
+                         owner_id thread)
+{
+    if (!thread)
+        return;
+    const struct owner_info owner = owner_lookup(trace, thread);
+    const lane_id lane = trace_thread_lane(trace, thread);
+    struct buffer *text = sheet_add(sheet, label, STYLE_DIM, STYLE_PLAIN);
+    buffer_add_string(text, lane ? trace_lane(trace, lane)->title : owner.name.text);
+    if (owner.tid != NO_TID)
+        buffer_printf(text, "%s%s, tid %" PRId64, owner.process.text[0] ? " of " : "",
+                      owner.process.text, owner.tid);
+}
+
+void write_stack_detail(struct sheet *sheet, const struct pane *pane, stack_id stack)
+{
+    struct frames *frames = &pane->app->frames;
+    if (stack && !pane->is_in_details) {
+        frames_describe_stack(frames, stack, STACK_LINE_BYTES,
+                              sheet_add(sheet, "stack", STYLE_DIM, STYLE_PLAIN));
+        return;
+    }
+    struct frame_list list = {0};
+    frames_of_stack(frames, stack, &list);
+    for (size_t depth = 0; depth < list.count; depth++) {
+        const struct frame_info *frame = frames_get(frames, list.items[depth]);
+        struct buffer *text = sheet_add(sheet, depth ? "" : "stack", STYLE_DIM,
+                                        frame->is_system ? STYLE_DIM : STYLE_PLAIN);
+        buffer_printf(text, "%2zu  ", depth);
+        describe_frame(text, frame);
+    }
+    ARRAY_CLEAR(&list);
+}
