@@ -136,16 +136,15 @@ int64_t db_size_bytes(struct db *db)
     return db_number(db, "PRAGMA page_count") * db_number(db, "PRAGMA page_size");
 }
 
-int64_t db_used_bytes(struct db *db)
+void db_reset(struct db *db)
 {
-    return db_size_bytes(db) -
-           db_number(db, "PRAGMA freelist_count") * db_number(db, "PRAGMA page_size");
+    ARRAY_EACH (struct db_statement, statement, &db->statements)
+        sqlite3_reset(statement->prepared);
 }
 
 void db_commit(struct db *db)
 {
-    ARRAY_EACH (struct db_statement, statement, &db->statements)
-        sqlite3_reset(statement->prepared);
+    db_reset(db);
     db_script(db, "COMMIT");
 }
 

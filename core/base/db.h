@@ -49,9 +49,9 @@ int64_t db_number(struct db *db, const char *sql);
 
 /* A database never shrinks, so its size includes pages that it no longer uses. */
 int64_t db_size_bytes(struct db *db);
-int64_t db_used_bytes(struct db *db);
 
-/* Ends every run of a statement, and the transaction. */
+/* Both end every run of a statement. */
+void db_reset(struct db *db);
 void db_commit(struct db *db);
 
 /* From here on a DB_WRITE has a log, so that a DB_WATCH sees whole commits and never blocks it.

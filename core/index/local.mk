@@ -1,8 +1,8 @@
 libcore_a_SOURCES += \
 	%D%/mark.c %D%/mark.h \
 	%D%/mark_sort.c %D%/mark_sort.h \
+	%D%/packer.c %D%/packer.h \
 	%D%/pyramid.c %D%/pyramid.h \
-	%D%/summarize.c %D%/summarize.h \
 	%D%/sweep.c %D%/sweep.h \
 	%D%/tail.c %D%/tail.h \
 	%D%/tally.c %D%/tally.h \

@@ -2,6 +2,7 @@
  * from that mark's end, and then those fields as varints, in the order of the bits. */
 #include "core/index/mark.h"
 
+#include "core/base/alloc.h"
 #include "core/index/varint.h"
 
 enum changed {
@@ -16,6 +17,16 @@ enum changed {
 int mark_compare(const void *a, const void *b)
 {
     return mark_precedes(a, b) ? -1 : mark_precedes(b, a);
+}
+
+void marks_sort(struct marks *marks)
+{
+    size_t ordered = 1;
+    while (ordered < marks->count &&
+           !mark_precedes(&marks->items[ordered], &marks->items[ordered - 1]))
+        ordered++;
+    if (ordered < marks->count)
+        ARRAY_SORT(marks, mark_compare);
 }
 
 static unsigned look_of(const struct mark *mark)

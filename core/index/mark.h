@@ -28,7 +28,12 @@ struct mark {
     uint8_t shape;  /* enum mark_shape */
     uint8_t state;  /* enum state */
     uint8_t tint;   /* enum tint */
-    bool is_tip;    /* it is still growing; never stored */
+    bool is_open;   /* in a stream, it has not ended yet; never stored */
+};
+
+struct marks {
+    struct mark *items;
+    size_t count, capacity;
 };
 
 static inline int64_t mark_end(const struct mark *mark)
@@ -59,6 +64,9 @@ static inline bool mark_precedes(const struct mark *a, const struct mark *b)
 
 /* The same order, for qsort(). */
 int mark_compare(const void *a, const void *b);
+
+/* Quick if they are in that order already. */
+void marks_sort(struct marks *marks);
 
 /* Writes how `mark` differs from `*previous`, and then makes it the previous one. */
 void mark_encode(struct buffer *out, struct mark *previous, const struct mark *mark);

@@ -93,7 +93,7 @@ void pyramid_read(struct tracks tracks, int row, struct cells cells, struct tall
         int shift = MIN(__builtin_ctzll((uint64_t)(cells.start_ns | cells.cell_ns)), TOP_SHIFT);
         unread = read_pages(track, shift, cells, unread, tallies);
 
-        /* More than sparse pages can hold is the edge of a growing track. Its pages are not yet
+        /* More than sparse pages can hold is the tail of a growing track. Its pages are not yet
          * complete, but finer ones are. */
         const int64_t page_count = (range_length(unread) >> (shift + PAGE_BITS)) + 2;
         while (shift &&
@@ -136,21 +136,12 @@ struct tally pyramid_sum(struct tracks tracks, struct range range)
 }
 
 struct pyramid_builder {
-    struct track track; /* as it is read: in the mirror, if there is one */
-    struct db *output;
+    struct track track;
     size_t sparse_chunks;
     int64_t after_ns, until_ns; /* the pages to make are those that end between these */
     struct buffer page;
     struct tally buckets[BUCKETS_PER_PAGE];
 };
-
-static void insert_page(const struct pyramid_builder *builder, struct db *db, int shift,
-                        int64_t page)
-{
-    DB_RUN(db, "INSERT INTO ls_page (lane, track, shift, page, buckets) VALUES (?,?,?,?,?)",
-           id_value(builder->track.lane), int_value(builder->track.row), int_value(shift),
-           int_value(page), blob_value(buffer_text(&builder->page)));
-}
 
 static void store_page(struct pyramid_builder *builder, int shift, int64_t page)
 {
@@ -169,24 +160,10 @@ static void store_page(struct pyramid_builder *builder, int shift, int64_t page)
             tally_encode(&builder->page, &previous_top, &builder->buckets[i]);
         }
     }
-    insert_page(builder, builder->output, shift, page);
-}
-
-/* Coarser pages will be made from this one, so the mirror no longer needs what it was made from,
- * except for chunks that reach over its ends. */
-static void keep_only_page(const struct pyramid_builder *builder, int shift, int64_t page,
-                           int64_t first_chunk_ns)
-{
-    const struct track track = builder->track;
-    insert_page(builder, track.db, shift, page);
-    DB_RUN(track.db,
-           "DELETE FROM ls_page WHERE lane = ?1 AND track = ?2 AND shift = ?3 - 1"
-           " AND page BETWEEN 2 * ?4 AND 2 * ?4 + 1",
-           id_value(track.lane), int_value(track.row), int_value(shift), int_value(page));
-    DB_RUN(track.db,
-           "DELETE FROM ls_chunk WHERE lane = ? AND track = ? AND end_ns > ? AND end_ns < ?",
-           id_value(track.lane), int_value(track.row), int_value(first_chunk_ns),
-           int_value((page + 1) << (shift + PAGE_BITS)));
+    DB_RUN(builder->track.db,
+           "INSERT INTO ls_page (lane, track, shift, page, buckets) VALUES (?,?,?,?,?)",
+           id_value(builder->track.lane), int_value(builder->track.row), int_value(shift),
+           int_value(page), blob_value(buffer_text(&builder->page)));
 }
 
 static size_t count_before(const int64_t *times_ns, size_t count, int64_t limit_ns)
@@ -215,11 +192,8 @@ static void build_pages(struct pyramid_builder *builder, int shift, int64_t page
         build_pages(builder, shift - 1, 2 * page, chunk_starts_ns, early);
         build_pages(builder, shift - 1, 2 * page + 1, chunk_starts_ns + early, chunk_count - early);
     }
-    if (end_ns > builder->until_ns)
-        return;
-    store_page(builder, shift, page);
-    if (builder->track.db != builder->output)
-        keep_only_page(builder, shift, page, chunk_starts_ns[0]);
+    if (end_ns <= builder->until_ns)
+        store_page(builder, shift, page);
 }
 
 static void build(const struct track_writer *written, size_t sparse_chunks, int64_t after_ns,
@@ -229,9 +203,6 @@ static void build(const struct track_writer *written, size_t sparse_chunks, int6
         return;
     struct pyramid_builder *builder = xcalloc(1, sizeof *builder);
     builder->track = written->track;
-    builder->output = written->track.db;
-    if (written->mirror)
-        builder->track.db = written->mirror;
     builder->sparse_chunks = sparse_chunks;
     builder->after_ns = after_ns;
     builder->until_ns = until_ns;

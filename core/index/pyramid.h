@@ -15,8 +15,7 @@
 void pyramid_build(const struct track_writer *written);
 
 /* For a track that is still growing: adds the pages that end after `after_ns` and by `until_ns`.
- * All marks that start before that must be in stored chunks. If the track has a mirror, they are
- * read from there, and removed once a page stands for them; its marks must then never overlap. */
+ * All marks that start before that must be in stored chunks. */
 void pyramid_extend(const struct track_writer *written, int64_t after_ns, int64_t until_ns);
 
 /* Adds one row of a lane to `tallies`, one for each cell. This is quickest where `cell_ns` is a

@@ -2,94 +2,67 @@
 
 #include "core/base/arith.h"
 
+#define BLOB_OF(array) \
+    blob_value((struct text){(const char *)(array)->items, (array)->count * sizeof *(array)->items})
+
 static int compare_chunks(const void *first, const void *second)
 {
-    const struct edge_chunk *a = first, *b = second;
+    const struct tail_chunk *a = first, *b = second;
     return a->lane != b->lane ? COMPARE(a->lane, b->lane) : COMPARE(a->row, b->row);
 }
 
-const struct edge_chunk *edge_find(const struct edge *edge, lane_id lane, int row)
+const struct tail_chunk *tail_find(const struct tail *tail, lane_id lane, int row)
 {
-    if (!edge || !edge->chunks.count)
+    if (!tail || !tail->chunks.count)
         return NULL;
-    const struct edge_chunk key = {lane, row};
-    return bsearch(&key, edge->chunks.items, edge->chunks.count, sizeof key, compare_chunks);
+    const struct tail_chunk key = {lane, row};
+    return bsearch(&key, tail->chunks.items, tail->chunks.count, sizeof key, compare_chunks);
 }
 
-void edge_add_lane(struct edge *edge, const struct lane *lane, int64_t stored_round)
+static void empty(struct tail *tail)
 {
-    ARRAY_PUSH(&edge->lanes, (struct edge_lane){stored_round, lane->mark_count, lane->event_count,
-                                                lane->busy, lane->low, lane->high});
+    tail->chunks.count = tail->lanes.count = 0;
+    buffer_truncate(&tail->marks, 0);
 }
 
-void edge_renew_lane(const struct edge *edge, struct lane *lane)
+void tail_store(struct tail *tail, struct db *db)
 {
-    const struct edge_lane *latest = &edge->lanes.items[lane->id];
-    lane->mark_count = latest->mark_count;
-    lane->event_count = latest->event_count;
-    lane->busy = latest->busy;
-    lane->low = latest->low;
-    lane->high = latest->high;
+    db_script(db, "CREATE TABLE IF NOT EXISTS ls_tail (round, chunks, lanes, marks)");
+    DB_RUN(db, "REPLACE INTO ls_tail (rowid, round, chunks, lanes, marks) VALUES (1,?,?,?,?)",
+           int_value(tail->round), BLOB_OF(&tail->chunks), BLOB_OF(&tail->lanes),
+           blob_value(buffer_text(&tail->marks)));
+    empty(tail);
 }
 
-void edge_store_lanes(const struct edge *edge, struct db *copy)
+void tail_load(struct tail *tail, struct db *db)
 {
-    for (lane_id id = ROOT_LANE; id < edge->lanes.count; id++) {
-        const struct edge_lane *latest = &edge->lanes.items[id];
-        DB_RUN(copy,
-               "UPDATE ls_lane SET (mark_count, event_count, busy, low, high) = (?,?,?,?,?)"
-               " WHERE id = ?",
-               int_value(latest->mark_count), int_value(latest->event_count),
-               int_value(latest->busy), real_value(latest->low), real_value(latest->high),
-               id_value(id));
-    }
+    empty(tail);
+    if (!db_number(db, "SELECT 1 FROM sqlite_master WHERE name = 'ls_tail'"))
+        return;
+    sqlite3_stmt *row = DB_ROWS(db, "SELECT round, chunks, lanes, marks FROM ls_tail");
+    if (!db_step(db, row))
+        return;
+    const struct text chunks = db_blob(row, 1), lanes = db_blob(row, 2);
+    tail->round = db_int(row, 0);
+    ARRAY_RESIZE(&tail->chunks, chunks.length / sizeof *tail->chunks.items);
+    ARRAY_RESIZE(&tail->lanes, lanes.length / sizeof *tail->lanes.items);
+    if (chunks.length)
+        memcpy(tail->chunks.items, chunks.data, chunks.length);
+    if (lanes.length)
+        memcpy(tail->lanes.items, lanes.data, lanes.length);
+    buffer_add(&tail->marks, db_blob(row, 3));
+    sqlite3_reset(row);
 }
 
-void edge_clear(struct edge *edge)
+void tail_drop(struct db *db)
 {
-    ARRAY_CLEAR(&edge->chunks);
-    buffer_clear(&edge->marks);
-    ARRAY_CLEAR(&edge->lanes);
+    db_reset(db);
+    db_script(db, "DROP TABLE IF EXISTS ls_tail");
 }
 
-void edge_relay_init(struct edge_relay *relay)
+void tail_clear(struct tail *tail)
 {
-    *relay = (struct edge_relay){0};
-    pthread_mutex_init(&relay->lock, NULL);
-}
-
-void edge_relay_clear(struct edge_relay *relay)
-{
-    edge_clear(&relay->waiting);
-    pthread_mutex_destroy(&relay->lock);
-}
-
-static void swap_with_waiting(struct edge_relay *relay, struct edge *edge)
-{
-    const struct edge waiting = relay->waiting;
-    relay->waiting = *edge;
-    *edge = waiting;
-}
-
-void edge_relay_commit(struct edge_relay *relay, struct db *db, struct edge *edge)
-{
-    pthread_mutex_lock(&relay->lock);
-    db_commit(db);
-    if (db_ok(db)) {
-        swap_with_waiting(relay, edge);
-        relay->is_fresh = true;
-    }
-    pthread_mutex_unlock(&relay->lock);
-    edge->chunks.count = edge->lanes.count = 0;
-    buffer_truncate(&edge->marks, 0);
-}
-
-void edge_relay_receive(struct edge_relay *relay, struct db *db, struct edge *edge)
-{
-    pthread_mutex_lock(&relay->lock);
-    db_number(db, "PRAGMA schema_version"); /* any read will do */
-    if (relay->is_fresh)
-        swap_with_waiting(relay, edge);
-    relay->is_fresh = false;
-    pthread_mutex_unlock(&relay->lock);
+    ARRAY_CLEAR(&tail->chunks);
+    buffer_clear(&tail->marks);
+    ARRAY_CLEAR(&tail->lanes);
 }

@@ -14,14 +14,6 @@ void track_drop_lane(struct db *db, lane_id lane)
     DB_RUN(db, "DELETE FROM ls_page WHERE lane = ?", id_value(lane));
 }
 
-void track_drop(struct track track)
-{
-    DB_RUN(track.db, "DELETE FROM ls_chunk WHERE lane = ? AND track = ?", id_value(track.lane),
-           int_value(track.row));
-    DB_RUN(track.db, "DELETE FROM ls_page WHERE lane = ? AND track = ?", id_value(track.lane),
-           int_value(track.row));
-}
-
 void track_writer_add(struct track_writer *writer, const struct mark *mark)
 {
     if (!writer->chunk_marks)
@@ -42,29 +34,27 @@ void track_writer_flush(struct track_writer *writer)
 {
     if (!writer->chunk_marks)
         return;
-    const struct track track = writer->track, mirrored = {writer->mirror, track.lane, track.row};
-    store_chunk(track, writer->latest_end_ns, buffer_text(&writer->chunk));
-    if (writer->mirror)
-        store_chunk(mirrored, writer->latest_end_ns, buffer_text(&writer->chunk));
+    store_chunk(writer->track, writer->latest_end_ns, buffer_text(&writer->chunk));
     buffer_truncate(&writer->chunk, 0);
     writer->previous = (struct mark){0};
     writer->chunk_marks = 0;
 }
 
-void track_writer_show(const struct track_writer *writer, const struct mark *tip, struct edge *edge)
+void track_writer_show(const struct track_writer *writer, const struct mark *open,
+                       struct tail *tail)
 {
-    if (!writer->chunk_marks && !tip)
+    if (!writer->chunk_marks && !open)
         return;
-    struct edge_chunk chunk = {writer->track.lane, writer->track.row, writer->latest_end_ns,
-                               edge->marks.length};
-    buffer_add(&edge->marks, buffer_text(&writer->chunk));
-    if (tip) {
+    struct tail_chunk chunk = {writer->track.lane, writer->track.row, writer->latest_end_ns,
+                               tail->marks.length};
+    buffer_add(&tail->marks, buffer_text(&writer->chunk));
+    if (open) {
         struct mark previous = writer->previous;
-        mark_encode(&edge->marks, &previous, tip);
-        chunk.end_ns = MAX(chunk.end_ns, mark_end(tip));
+        mark_encode(&tail->marks, &previous, open);
+        chunk.end_ns = MAX(chunk.end_ns, mark_end(open));
     }
-    chunk.length = edge->marks.length - chunk.offset;
-    ARRAY_PUSH(&edge->chunks, chunk);
+    chunk.length = tail->marks.length - chunk.offset;
+    ARRAY_PUSH(&tail->chunks, chunk);
 }
 
 void track_writer_clear(struct track_writer *writer)
@@ -73,11 +63,11 @@ void track_writer_clear(struct track_writer *writer)
     ARRAY_CLEAR(&writer->chunk_starts_ns);
 }
 
-void track_store_edge(struct db *db, const struct edge *edge)
+void track_store_tail(struct db *db, const struct tail *tail)
 {
-    ARRAY_EACH (const struct edge_chunk, chunk, &edge->chunks)
+    ARRAY_EACH (const struct tail_chunk, chunk, &tail->chunks)
         store_chunk((struct track){db, chunk->lane, chunk->row}, chunk->end_ns,
-                    edge_marks(edge, chunk));
+                    tail_marks(tail, chunk));
 }
 
 void track_cursor_init(struct track_cursor *cursor, struct track track, struct range range)
@@ -122,9 +112,9 @@ static bool load_next_chunk(struct track_cursor *cursor)
         return true;
     cursor->is_past_chunks = true;
     const struct track *track = &cursor->track;
-    const struct edge_chunk *last = edge_find(track->edge, track->lane, track->row);
+    const struct tail_chunk *last = tail_find(track->tail, track->lane, track->row);
     if (last)
-        begin_chunk(cursor, edge_marks(track->edge, last));
+        begin_chunk(cursor, tail_marks(track->tail, last));
     return last != NULL;
 }
 

@@ -17,7 +17,7 @@ struct track {
     struct db *db;
     lane_id lane;
     int row;
-    const struct edge *edge; /* or NULL, unless the database is growing */
+    const struct tail *tail; /* or NULL, unless the database is growing */
 };
 
 /* The tracks that a lane draws. A zeroed one has none. */
@@ -26,20 +26,19 @@ struct tracks {
     lane_id lane;
     int count;
     int64_t mark_count;
-    const struct edge *edge;
+    const struct tail *tail;
 };
 
 static inline struct track track_at(struct tracks tracks, int row)
 {
-    return (struct track){tracks.db, tracks.lane, row, tracks.edge};
+    return (struct track){tracks.db, tracks.lane, row, tracks.tail};
 }
 
 /* Adds the tables for tracks and their summaries to a new database. */
 void track_create_tables(struct db *db);
 
-/* Removes all tracks and summaries of a lane, or those of one row. */
+/* Removes all tracks and summaries of a lane. */
 void track_drop_lane(struct db *db, lane_id lane);
-void track_drop(struct track track);
 
 /* Start with only `track` set, add marks in order, and then flush. */
 struct track_writer {
@@ -49,21 +48,20 @@ struct track_writer {
     int chunk_marks;
     int64_t latest_end_ns;
     ARRAY(int64_t) chunk_starts_ns;
-    struct db *mirror; /* or NULL; gets each chunk too, for pyramid_extend() */
 };
 
 void track_writer_add(struct track_writer *writer, const struct mark *mark);
 void track_writer_flush(struct track_writer *writer);
 
-/* Adds what is not yet stored to an edge, followed by `tip` unless that is NULL. The chunk stays
- * open for more. Tracks must come in the edge's order. */
-void track_writer_show(const struct track_writer *writer, const struct mark *tip,
-                       struct edge *edge);
+/* Adds what is not yet stored to a tail, followed by `open` unless that is NULL. The chunk stays
+ * open for more. Tracks must come in the tail's order. */
+void track_writer_show(const struct track_writer *writer, const struct mark *open,
+                       struct tail *tail);
 
 void track_writer_clear(struct track_writer *writer);
 
-/* Stores an edge as chunks, in a copy of the database that it belongs to. */
-void track_store_edge(struct db *db, const struct edge *edge);
+/* Stores a tail as chunks, in a copy of the database that it belongs to. */
+void track_store_tail(struct db *db, const struct tail *tail);
 
 /* Holds its own copy of a chunk, so any number can be open at once. */
 struct track_cursor {

@@ -1,6 +1,5 @@
 libcore_a_SOURCES += \
-	%D%/growing.c %D%/growing.h \
+	%D%/live_index.c %D%/live_index.h \
 	%D%/meter.c %D%/meter.h \
 	%D%/preview.c %D%/preview.h \
-	%D%/publication.c %D%/publication.h \
 	%D%/stream.c %D%/stream.h

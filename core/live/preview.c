@@ -1,40 +1,36 @@
 #include "core/live/preview.h"
 
 #include "core/base/arith.h"
-#include "core/live/publication.h"
+#include "core/live/live_index.h"
 #include "core/write/internal.h"
 
-/* Lanes are ranked by figures that are renewed ever more seldom, or they would never stand still.
- * New names show sooner. */
+#include <stdatomic.h>
+
+/* Lanes would never stand still if each preview ranked them afresh. So the time between rankings
+ * grows with the stream's age. New names show sooner. */
 #define FIRST_RANKING_NS (200 * NS_PER_MS)
 #define LONGEST_RANKING_NS (10 * NS_PER_S)
 #define ARRANGING_NS NS_PER_S
-
-/* Nearly every thread of a machine waits in some call, and its state says which. */
-#define FEW_THREADS 500
 
 struct figures {
     int64_t event_count, busy;
 };
 
 struct previewed_lane {
-    struct figures tips;   /* the part of the lane's figures that is to be taken back */
+    struct figures open;   /* the part of the lane's figures that is to be taken back */
     struct figures ranked; /* what it is ranked by */
     bool is_in_tree;       /* as of the last arranging */
 };
 
-/* What there was before the tips. */
-struct settled {
-    struct range extent;
-    uint32_t interval_count, signpost_count;
-};
-
 struct preview {
-    struct stream_hooks hooks;
+    struct writer *writer;
+    void (*on_shown)(void *context);
+    void *context;
+
     ARRAY(struct previewed_lane) lanes; /* by id */
     int64_t now_ns;                     /* where the trace ends so far */
     int64_t sample_ns;
-    int64_t event_count;
+    int64_t event_count, disk_bytes;
 
     /* Of all lanes, since an array for each would keep missing the cache of two cores. */
     struct marks fresh;
@@ -42,116 +38,91 @@ struct preview {
 
     int64_t began_ns, next_ranking_ns, next_arranging_ns; /* on the machine's clock */
 
-    struct publication publication;
+    /* While one is pending, the rest is the writing thread's. */
+    atomic_bool is_pending;
+    uint32_t interval_count, signpost_count; /* the rows past these are open */
+    struct live_index index;
 };
 
-void writer_set_stream_hooks(struct writer *writer, struct stream_hooks hooks)
+static struct previewed_lane *previewed(struct preview *preview, lane_id id)
 {
-    if (!writer->options.relay)
-        return;
-    if (!writer->preview) {
-        writer->preview = xcalloc(1, sizeof *writer->preview);
-        writer->preview->publication.db = &writer->db;
-        writer->preview->publication.relay = writer->options.relay;
-    }
-    writer->preview->hooks = hooks;
-}
-
-void writer_ask_to_reread(struct writer *writer, int64_t late_count)
-{
-    writer->rereading = (struct rereading){true, writer->rereading.late_count + late_count};
-}
-
-struct rereading writer_rereading(const struct writer *writer)
-{
-    return writer->rereading;
-}
-
-void writer_note_silence(struct writer *writer)
-{
-    const struct preview *preview = writer->preview;
-    if (preview && preview->hooks.hear_silence)
-        preview->hooks.hear_silence(preview->hooks.context);
-}
-
-static struct previewed_lane *previewed(struct writer *writer, lane_id id)
-{
-    struct preview *preview = writer->preview;
     if (id >= preview->lanes.count)
-        ARRAY_RESIZE(&preview->lanes, writer->lanes.count);
+        ARRAY_RESIZE(&preview->lanes, preview->writer->lanes.count);
     return &preview->lanes.items[id];
 }
 
-bool preview_leaves_out(const struct writer *writer, const struct interval_kind *kind,
-                        owner_id owner)
+static void see_mark(void *context, const struct mark *mark, int64_t busy)
 {
-    return kind->placement == PLACE_IN_THREAD && writer->owners.count > FEW_THREADS &&
-           writer->owners.items[owner].process != writer->main_process;
-}
-
-void preview_add(struct writer *writer, const struct mark *mark, int64_t busy)
-{
-    struct previewed_lane *lane = previewed(writer, mark->lane);
+    struct preview *preview = context;
+    const struct writer *writer = preview->writer;
+    struct previewed_lane *lane = previewed(preview, mark->lane);
     if (writer->lanes.items[mark->lane].role != ROLE_HIDDEN) {
-        struct marks *fresh = &writer->preview->fresh;
+        struct marks *fresh = &preview->fresh;
         ARRAY_PUSH(fresh, *mark);
         ARRAY_PREFETCH_END(fresh);
-        fresh->items[fresh->count - 1].is_tip = writer->is_adding_tips;
-        writer->preview->has_new_lanes |= !lane->is_in_tree;
+        fresh->items[fresh->count - 1].is_open = writer->is_adding_open_spans;
+        preview->has_new_lanes |= !lane->is_in_tree;
     }
-    if (writer->is_adding_tips)
-        lane->tips =
-            (struct figures){lane->tips.event_count + 1, saturating_add(lane->tips.busy, busy)};
+    if (writer->is_adding_open_spans)
+        lane->open =
+            (struct figures){lane->open.event_count + 1, saturating_add(lane->open.busy, busy)};
     else
-        writer->preview->event_count++;
+        preview->event_count++;
 }
 
-/* ---- Tips ---- */
-
-static struct settled add_tips(struct writer *writer)
+struct preview *preview_new(struct writer *writer, void (*on_shown)(void *context), void *context)
 {
-    struct preview *preview = writer->preview;
+    struct preview *preview = xcalloc(1, sizeof *preview);
+    *preview = (struct preview){writer, on_shown, context, .index = {&writer->db}};
+    writer->watcher = (struct mark_watcher){see_mark, preview};
+    return preview;
+}
+
+/* ---- Open spans ---- */
+
+static void add_open_spans(struct preview *preview)
+{
+    struct writer *writer = preview->writer;
     struct event_tables *events = &writer->events;
-    const struct settled settled = {writer->extent, bulk_row_count(events->intervals),
-                                    bulk_row_count(events->signposts)};
+    preview->interval_count = bulk_row_count(events->intervals);
+    preview->signpost_count = bulk_row_count(events->signposts);
     const size_t open_intervals = events->open_intervals.count;
     const size_t open_signposts = events->open_signposts.count;
 
-    writer->is_adding_tips = true;
-    if (preview->hooks.add_unfinished)
-        preview->hooks.add_unfinished(preview->hooks.context);
+    writer->is_adding_open_spans = true;
+    if (writer->hooks.add_unfinished)
+        writer->hooks.add_unfinished(writer->hooks.context);
     writer->extent.end_ns = preview->now_ns = MAX(preview->now_ns, writer->extent.end_ns);
     events_close_open(writer, preview->now_ns);
-    writer->is_adding_tips = false;
+    writer->is_adding_open_spans = false;
 
     events->open_intervals.count = open_intervals;
     events->open_signposts.count = open_signposts;
-    return settled;
 }
 
-/* Their rows are deleted by the publication. */
-static void take_back_tips(struct writer *writer, const struct settled *settled)
+/* The writing thread deletes their rows. */
+static void take_back_open_spans(struct preview *preview)
 {
-    bulk_rewind(writer->events.intervals, settled->interval_count);
-    bulk_rewind(writer->events.signposts, settled->signpost_count);
-    writer->extent = settled->extent;
+    struct writer *writer = preview->writer;
+    bulk_rewind(writer->events.intervals, preview->interval_count);
+    bulk_rewind(writer->events.signposts, preview->signpost_count);
     ARRAY_EACH (struct owner, owner, &writer->owners)
-        owner->has_tips = false;
-    for (lane_id id = ROOT_LANE; id < writer->preview->lanes.count; id++) {
-        struct figures *tips = &writer->preview->lanes.items[id].tips;
-        writer->lanes.items[id].event_count -= tips->event_count;
-        writer->lanes.items[id].busy -= tips->busy;
-        *tips = (struct figures){0};
+        owner->has_open_spans = false;
+    for (lane_id id = ROOT_LANE; id < preview->lanes.count; id++) {
+        struct figures *open = &preview->lanes.items[id].open;
+        writer->lanes.items[id].event_count -= open->event_count;
+        writer->lanes.items[id].busy -= open->busy;
+        *open = (struct figures){0};
     }
 }
 
 /* ---- Arranging ---- */
 
-static void swap_figures(struct writer *writer, lane_id count)
+static void swap_figures(struct preview *preview, lane_id count)
 {
     for (lane_id id = ROOT_LANE; id < count; id++) {
-        struct lane *lane = &writer->lanes.items[id];
-        struct figures *other = &previewed(writer, id)->ranked;
+        struct lane *lane = &preview->writer->lanes.items[id];
+        struct figures *other = &previewed(preview, id)->ranked;
         const struct figures own = {lane->event_count, lane->busy};
         lane->event_count = other->event_count;
         lane->busy = other->busy;
@@ -159,31 +130,32 @@ static void swap_figures(struct writer *writer, lane_id count)
     }
 }
 
-static void arrange(struct writer *writer, bool ranks_anew)
+static void arrange(struct preview *preview, bool ranks_anew)
 {
+    struct writer *writer = preview->writer;
     const lane_id count = (lane_id)writer->lanes.count;
     for (lane_id id = ROOT_LANE; id < count; id++) {
         struct lane *lane = &writer->lanes.items[id];
         if (lane->first_child)
             lane->event_count = lane->busy = 0; /* it may be about to lose its children */
-        struct figures *ranked = &previewed(writer, id)->ranked;
+        struct figures *ranked = &previewed(preview, id)->ranked;
         if (ranks_anew || !ranked->event_count || !lane->event_count)
             *ranked = (struct figures){lane->event_count, lane->busy};
     }
-    swap_figures(writer, count);
+    swap_figures(preview, count);
     lanes_arrange(writer);
-    swap_figures(writer, count);
+    swap_figures(preview, count);
     for (lane_id id = ROOT_LANE; id < count; id++)
-        previewed(writer, id)->is_in_tree = writer->lanes.items[id].parent != 0;
+        previewed(preview, id)->is_in_tree = writer->lanes.items[id].parent != 0;
 }
 
-static void arrange_if_due(struct writer *writer)
+static void arrange_if_due(struct preview *preview)
 {
-    struct preview *preview = writer->preview;
+    struct writer *writer = preview->writer;
     const int64_t now_ns = monotonic_ns();
     const bool ranks_anew = now_ns >= preview->next_ranking_ns;
     if (ranks_anew || now_ns >= preview->next_arranging_ns || preview->has_new_lanes) {
-        arrange(writer, ranks_anew);
+        arrange(preview, ranks_anew);
         preview->has_new_lanes = false;
         preview->next_arranging_ns = now_ns + ARRANGING_NS;
         preview->sample_ns = events_sample_ns(writer);
@@ -198,74 +170,89 @@ static void arrange_if_due(struct writer *writer)
 
 /* ---- The whole ---- */
 
-static void hand_over(struct writer *writer, const struct settled *settled)
+static void commit(void *context)
 {
-    struct preview *preview = writer->preview;
-    struct publication *publication = &preview->publication;
-    ARRAY_EACH (const struct lane, lane, &writer->lanes)
-        publication_copy_lane(publication, lane);
-    const struct marks emptied = publication->fresh;
-    publication->fresh = preview->fresh;
+    struct preview *preview = context;
+    struct db *db = preview->index.db;
+    live_index_commit(&preview->index);
+    if (db_ok(db))
+        preview->on_shown(preview->context);
+    DB_RUN(db, "DELETE FROM ls_interval WHERE id > ?", int_value(preview->interval_count));
+    DB_RUN(db, "DELETE FROM ls_signpost WHERE id > ?", int_value(preview->signpost_count));
+    preview->is_pending = false;
+}
+
+static void hand_over(struct preview *preview)
+{
+    struct live_index *index = &preview->index;
+    ARRAY_EACH (const struct lane, lane, &preview->writer->lanes)
+        live_index_copy_lane(index, lane);
+    const struct marks emptied = index->fresh;
+    index->fresh = preview->fresh;
     preview->fresh = emptied;
-    publication->now_ns = preview->now_ns;
-    publication->sample_ns = preview->sample_ns;
-    publication->interval_count = settled->interval_count;
-    publication->signpost_count = settled->signpost_count;
-    publication->is_pending = true;
-    bulk_run(writer->bulk, publication_run, publication);
+    index->now_ns = preview->now_ns;
+    index->sample_ns = preview->sample_ns;
+    preview->disk_bytes = index->disk_bytes + db_size_bytes(&preview->writer->sort.db);
+    preview->is_pending = true;
+    bulk_run(preview->writer->bulk, commit, preview);
 }
 
-bool writer_is_previewing(const struct writer *writer)
+bool preview_show(struct preview *preview)
 {
-    return writer->preview && writer->preview->publication.is_pending;
-}
-
-bool writer_preview(struct writer *writer, struct preview_report *report,
-                    void (*on_shown)(void *context), void *context)
-{
-    struct preview *preview = writer->preview;
-    if (!preview)
+    struct writer *writer = preview->writer;
+    if (!writer->has_hooks)
         return false;
-    if (writer_is_previewing(writer))
+    if (preview->is_pending)
         bulk_sync(writer->bulk);
-    if (preview->hooks.catch_up)
-        preview->hooks.catch_up(preview->hooks.context);
-    const struct settled settled = add_tips(writer);
-    if (!preview->lanes.count) {
-        writer->extent = settled.extent;
-        return false;
+    if (writer->hooks.catch_up)
+        writer->hooks.catch_up(writer->hooks.context);
+    const struct range settled = writer->extent;
+    add_open_spans(preview);
+    if (preview->lanes.count) {
+        if (!preview->began_ns)
+            preview->began_ns = monotonic_ns();
+        stacks_flush(writer);
+        arrange_if_due(preview);
+        writer_store_outline(writer, writer_extent(writer, 0));
+        hand_over(preview);
+        take_back_open_spans(preview);
     }
-    if (!preview->began_ns)
-        preview->began_ns = monotonic_ns();
-    *report =
-        (struct preview_report){preview->event_count, preview->hooks.held_back_ns,
-                                preview->publication.disk_bytes + db_size_bytes(&writer->sort.db)};
-    stacks_flush(writer);
-    arrange_if_due(writer);
-    writer_store_outline(writer, writer_extent(writer, 0));
-    preview->publication.on_shown = on_shown;
-    preview->publication.context = context;
-    hand_over(writer, &settled);
-    take_back_tips(writer, &settled);
-    return true;
+    writer->extent = settled;
+    return preview->lanes.count > 0;
 }
 
-void preview_discard(struct writer *writer)
+bool preview_is_pending(const struct preview *preview)
 {
-    if (!writer->preview)
-        return;
-    bulk_sync(writer->bulk);
-    preview_free(writer->preview);
-    writer->preview = NULL;
-    db_script(&writer->db, "DELETE FROM ls_chunk; DELETE FROM ls_page");
+    return preview->is_pending;
+}
+
+struct preview_report preview_report(const struct preview *preview)
+{
+    const struct writer *writer = preview->writer;
+    return (struct preview_report){preview->event_count, writer->hooks.held_back_ns,
+                                   preview->disk_bytes, writer->wants_rereading,
+                                   writer->late_count};
+}
+
+void preview_note_silence(const struct preview *preview)
+{
+    const struct stream_hooks *hooks = &preview->writer->hooks;
+    if (hooks->hear_silence)
+        hooks->hear_silence(hooks->context);
 }
 
 void preview_free(struct preview *preview)
 {
-    if (!preview)
-        return;
+    struct writer *writer = preview->writer;
+    bulk_sync(writer->bulk);
+    if (preview->index.tail.round) {
+        tail_drop(&writer->db);
+        db_script(&writer->db, "DELETE FROM ls_chunk; DELETE FROM ls_page");
+    }
+    writer->watcher = (struct mark_watcher){0};
+    writer->has_hooks = false;
     ARRAY_CLEAR(&preview->fresh);
     ARRAY_CLEAR(&preview->lanes);
-    publication_clear(&preview->publication);
+    live_index_clear(&preview->index);
     free(preview);
 }

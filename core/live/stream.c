@@ -17,7 +17,7 @@
 #define FIRST_PREVIEW_NS (150 * NS_PER_MS)
 
 /* From one preview to the next, and the least that the writing thread gets for rows in between. */
-#define PREVIEW_PERIOD_NS (60 * NS_PER_MS)
+#define PREVIEW_PERIOD_NS (80 * NS_PER_MS)
 #define PREVIEW_REST_NS (15 * NS_PER_MS)
 
 /* After this long with no bytes, nothing is held back in the hope of more. */
@@ -28,7 +28,6 @@ struct stream {
     struct load_request request;
     struct temp_file temp;
     struct temp_file copy, reread; /* of the input, and the database made from that */
-    struct edge_relay relay;
     pthread_t thread;
     int news[2]; /* a pipe */
     atomic_bool must_stop, must_cancel;
@@ -42,7 +41,7 @@ struct stream {
     /* The importing thread's own. */
     struct writer *writer;
     struct stream_status status;
-    struct preview_report report;
+    struct preview *preview;
     struct write_behind write_behind;
     bool is_shown, has_unshown_bytes;
     int64_t copied_bytes;
@@ -85,41 +84,42 @@ static void note_shown(void *context)
     wake(stream);
 }
 
-static void preview(struct stream *stream)
+static void show(struct stream *stream)
 {
     const int64_t began_ns = monotonic_ns();
     meter_note_preview(&stream->meter);
-    if (writer_preview(stream->writer, &stream->report, note_shown, stream) && !stream->is_shown) {
+    if (preview_show(stream->preview) && !stream->is_shown) {
         stream->is_shown = true;
         write_behind_begin(&stream->write_behind, stream->temp.descriptor);
     }
     stream->next_preview_ns = began_ns + MAX(PREVIEW_PERIOD_NS, 3 * (monotonic_ns() - began_ns));
     stream->has_unshown_bytes = false;
+    const struct preview_report report = preview_report(stream->preview);
     struct stat status;
-    const int64_t database_bytes = stream->is_shown ? stream->report.disk_bytes
+    const int64_t database_bytes = stream->is_shown ? report.disk_bytes
                                    : fstat(stream->temp.descriptor, &status) == 0 ? status.st_size
                                                                                   : 0;
-    const struct rereading rereading = writer_rereading(stream->writer);
     stream->status.disk_bytes =
-        stream->copied_bytes + database_bytes * (rereading.is_wanted ? 2 : 1);
-    stream->status.late_count = rereading.late_count;
+        stream->copied_bytes + database_bytes * (report.wants_rereading ? 2 : 1);
+    stream->status.late_count = report.late_count;
 }
 
-static void preview_if_due(struct stream *stream, int64_t now_ns)
+static void show_if_due(struct stream *stream, int64_t now_ns)
 {
-    if (writer_is_previewing(stream->writer))
+    if (preview_is_pending(stream->preview))
         stream->next_preview_ns = MAX(stream->next_preview_ns, now_ns + PREVIEW_REST_NS);
     if (stream->has_unshown_bytes && now_ns >= stream->next_preview_ns)
-        preview(stream);
+        show(stream);
 }
 
 static void tell_figures_if_due(struct stream *stream, int64_t now_ns)
 {
+    const struct preview_report report = preview_report(stream->preview);
     struct meter_reading reading;
-    if (!meter_read(&stream->meter, now_ns, stream->report.event_count, &reading))
+    if (!meter_read(&stream->meter, now_ns, report.event_count, &reading))
         return;
     stream->status.events_per_s = reading.events_per_s;
-    stream->status.lag_ns = reading.longest_wait_ns + stream->report.held_back_ns;
+    stream->status.lag_ns = reading.longest_wait_ns + report.held_back_ns;
     tell(stream);
 }
 
@@ -139,7 +139,7 @@ static void note_lull(struct stream *stream, int64_t now_ns)
     if (stream->silence_ns && now_ns >= stream->silence_ns) {
         stream->silence_ns = 0;
         stream->has_unshown_bytes = true;
-        writer_note_silence(stream->writer);
+        preview_note_silence(stream->preview);
     }
 }
 
@@ -182,7 +182,7 @@ static bool goes_on(void *context, bool has_bytes)
         note_bytes(stream, now_ns);
     else
         note_lull(stream, now_ns);
-    preview_if_due(stream, now_ns);
+    show_if_due(stream, now_ns);
     if (stream->is_shown)
         tell_figures_if_due(stream, now_ns);
     stream->has_unshown_bytes |= has_bytes;
@@ -245,6 +245,7 @@ static void *run(void *context)
     struct stream *stream = context;
     struct stream_status *status = &stream->status;
     struct error failure = {0};
+    stream->preview = preview_new(stream->writer, note_shown, stream);
     const bool is_whole = stream->loader->import(&stream->request, stream->writer, &failure);
     bool is_done = is_whole || keep_what_was_shown(stream, &failure);
     write_behind_end(&stream->write_behind);
@@ -252,8 +253,10 @@ static void *run(void *context)
     status->fraction = 0;
     tell(stream);
     if (is_done && stream->is_shown && !stream->must_cancel)
-        preview(stream);
-    if (is_whole && writer_rereading(stream->writer).is_wanted)
+        show(stream);
+    const bool wants_rereading = preview_report(stream->preview).wants_rereading;
+    preview_free(stream->preview);
+    if (is_whole && wants_rereading)
         is_done = reread(stream);
     else
         is_done = is_done && writer_finish(stream->writer, &status->error);
@@ -287,7 +290,6 @@ static void release(struct stream *stream)
     close(stream->news[0]);
     close(stream->news[1]);
     pthread_mutex_destroy(&stream->lock);
-    edge_relay_clear(&stream->relay);
     free((char *)stream->request.title);
     free(stream);
 }
@@ -305,10 +307,9 @@ struct stream *stream_start(const struct loader *loader, const struct load_reque
     stream->told = stream->status =
         (struct stream_status){.fraction = FRACTION_UNKNOWN, .disk_cap_bytes = disk_cap_bytes};
     pthread_mutex_init(&stream->lock, NULL);
-    edge_relay_init(&stream->relay);
 
     const struct writer_options options = {stream->request.title, loader->demangle,
-                                           stream->request.progress, &stream->relay};
+                                           stream->request.progress};
     if (temp_file_create(&stream->temp, error) && temp_file_create(&stream->copy, error))
         stream->writer = writer_new(stream->temp.path, &options, error);
     if (stream->writer && open_news(stream->news) && thread_start(&stream->thread, run, stream))
@@ -341,7 +342,7 @@ struct trace *stream_open(struct stream *stream, struct error *error)
     const struct stream_status status = stream_status(stream);
     if (status.phase == STREAM_DONE && status.is_reread)
         return trace_open(stream->reread.path, error);
-    return status.has_preview ? trace_watch(stream->temp.path, &stream->relay, error)
+    return status.has_preview ? trace_watch(stream->temp.path, error)
                               : trace_open(stream->temp.path, error);
 }
 

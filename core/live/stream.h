@@ -1,7 +1,7 @@
 /* An import that runs on a thread of its own, so that its input can be browsed as it arrives.
  *
  * The database is a temporary file in TMPDIR, which ends with the stream. Readers see it through
- * previews (write/preview.h). However the input ends, what has come is then finished like any
+ * previews (preview.h). However the input ends, what has come is then finished like any
  * import. If haste has made the result differ from a file's, a copy of the input is imported
  * afresh. */
 #ifndef CORE_LIVE_STREAM_H

@@ -18,11 +18,6 @@
 /* The coarsest dates that a file system keeps. */
 #define DATE_STEP_S 2
 
-/* Reading this much takes a millisecond or two. */
-#define ALWAYS_CHECKED_BYTES (4 << 20)
-#define BLOCK_BYTES (256 << 10)
-#define BOOT_STEP_S 16
-
 #ifdef __APPLE__
 #define st_mtim st_mtimespec
 #define st_ctim st_ctimespec
@@ -122,62 +117,9 @@ char *cache_entry_path(const struct load_request *request)
     return path;
 }
 
-static bool sum_bytes(int descriptor, off_t length, uint64_t *sum)
-{
-    char *block = xrealloc(NULL, BLOCK_BYTES, 1);
-    off_t done = 0;
-    for (*sum = 0; done < length; done += BLOCK_BYTES) {
-        const size_t count = (size_t)MIN(length - done, BLOCK_BYTES);
-        if (pread(descriptor, block, count, done) != (ssize_t)count)
-            break;
-        const uint64_t pair[] = {*sum, hash_text((struct text){block, count})};
-        *sum = hash_text(KEY_OF(pair));
-    }
-    free(block);
-    return done >= length;
-}
-
-static bool has_its_sum(int descriptor, off_t size_bytes)
-{
-    uint64_t stored, actual;
-    const off_t length = size_bytes - (off_t)sizeof stored;
-    return length > 0 && pread(descriptor, &stored, sizeof stored, length) == sizeof stored &&
-           sum_bytes(descriptor, length, &actual) && actual == stored;
-}
-
-/* A large entry is too long to read at each opening, so a sound one is sealed: the nanoseconds of
- * its date are set to a number that stands for this boot. Any write breaks the seal. So does a
- * crash, in which what had not reached the disk was lost. */
-static long seal_of_this_boot(void)
-{
-    return (long)((time(NULL) - monotonic_ns() / NS_PER_S) / BOOT_STEP_S % NS_PER_S);
-}
-
-static void seal(int descriptor)
-{
-    const struct timespec date = {time(NULL), seal_of_this_boot()};
-    futimens(descriptor, (struct timespec[]){date, date});
-}
-
-static bool is_sealed(const struct stat *status)
-{
-    return status->st_mtim.tv_nsec == seal_of_this_boot() &&
-           status->st_ctime <= status->st_mtime + 1;
-}
-
 bool cache_use(const char *entry_path)
 {
-    const int descriptor = open(entry_path, O_RDONLY | O_NONBLOCK);
-    if (descriptor < 0)
-        return false;
-    struct stat status;
-    const bool is_sound = fstat(descriptor, &status) == 0 &&
-                          ((status.st_size > ALWAYS_CHECKED_BYTES && is_sealed(&status)) ||
-                           has_its_sum(descriptor, status.st_size));
-    if (is_sound)
-        seal(descriptor);
-    close(descriptor);
-    return is_sound;
+    return utimensat(AT_FDCWD, entry_path, NULL, 0) == 0;
 }
 
 struct cache_entry {
@@ -231,17 +173,11 @@ static void trim(const char *entry_path)
     free(folder_path);
 }
 
-/* The sum follows the last page, where SQLite does not look. */
 FILE *cache_publish(const struct temp_file *temp, const char *entry_path)
 {
-    const off_t length = lseek(temp->descriptor, 0, SEEK_END);
-    uint64_t sum;
     /* Taken first, or another process could trim the entry before it is opened. */
     FILE *lease = lease_take(temp->path);
-    if (lease && sum_bytes(temp->descriptor, length, &sum) &&
-        write(temp->descriptor, &sum, sizeof sum) == sizeof sum &&
-        temp_file_publish(temp, entry_path)) {
-        seal(temp->descriptor);
+    if (lease && fsync(temp->descriptor) == 0 && temp_file_publish(temp, entry_path)) {
         trim(entry_path);
         return lease;
     }

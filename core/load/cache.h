@@ -12,12 +12,12 @@ char *cache_entry_path(const struct load_request *request);
 /* Changes whenever any of the files does. 0 if one has no lasting identity. */
 uint64_t cache_identity(struct path_list paths);
 
-/* Whether the entry is there, byte for byte as it was published. If so, it counts as just used. */
+/* Whether the entry is there. If so, it counts as just used. */
 bool cache_use(const char *entry_path);
 
-/* Makes a finished temporary file the entry, and returns a lease on it; or NULL, if the temporary
- * file stays where it is. Removes the least recently used of the entries that nobody has open,
- * until the cache fits its limit. */
+/* Sends a finished file to disk and renames it as the entry, so that no crash leaves half of one.
+ * Returns a lease on it; or NULL, if the file stays where it is. Removes the least recently used of
+ * the entries that nobody has open, until the cache fits its limit. */
 FILE *cache_publish(const struct temp_file *temp, const char *entry_path);
 
 #endif

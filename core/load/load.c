@@ -143,6 +143,18 @@ static bool write_database(const struct loader *loader, const struct load_reques
     return is_written && load_add_symbols(loader, request, path, error);
 }
 
+/* For a file that is to be published, and so must reach the disk. */
+static bool write_durably(const struct loader *loader, const struct load_request *request,
+                          const struct temp_file *file, struct error *error)
+{
+    struct write_behind behind = {0};
+    write_behind_begin(&behind, file->descriptor);
+    const bool is_written = write_database(loader, request, file->path, error);
+    return (write_behind_end(&behind) ||
+            FAIL(error, "cannot write the database: %s", strerror(EIO))) &&
+           is_written;
+}
+
 static struct trace *open_cached(const char *entry_path)
 {
     /* A damaged entry is simply made again. */
@@ -181,7 +193,7 @@ static struct trace *open_through_cache(const struct loader *loader,
     struct temp_file temp;
     if (trace || !temp_file_create_beside(&temp, entry_path, 0600))
         return trace;
-    if (write_database(loader, request, temp.path, error)) {
+    if (write_durably(loader, request, &temp, error)) {
         FILE *lease =
             still_belongs_at(request, entry_path) ? cache_publish(&temp, entry_path) : NULL;
         trace = lease ? trace_open(entry_path, error) : open_temp_file(&temp, error);
@@ -297,25 +309,14 @@ static bool finish_saving(struct output *output, struct error *error)
     return true;
 }
 
-static bool write_durably(const struct loader *loader, const struct load_request *request,
-                          const struct output *output, struct error *error)
-{
-    struct write_behind behind = {0};
-    write_behind_begin(&behind, output->descriptor);
-    const bool is_written = write_database(loader, request, output->temp.path, error);
-    const bool is_on_disk = write_behind_end(&behind);
-    if (!is_written)
-        blame_disk_if_full(&output->temp, "name another output", error);
-    return is_written && (is_on_disk || output_fail(output, EIO, error));
-}
-
 struct trace *load_and_save(const struct loader *loader, const struct load_request *request,
                             struct output_request saving, struct error *error)
 {
     struct output output = {0};
-    const bool is_saved = begin_saving(&output, request, saving, error) &&
-                          write_durably(loader, request, &output, error) &&
-                          finish_saving(&output, error);
+    bool is_saved = begin_saving(&output, request, saving, error);
+    if (is_saved && !(is_saved = write_durably(loader, request, &output.temp, error)))
+        blame_disk_if_full(&output.temp, "name another output", error);
+    is_saved = is_saved && finish_saving(&output, error);
     output_end(&output);
     return is_saved ? trace_open(saving.path, error) : NULL;
 }

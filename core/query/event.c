@@ -29,7 +29,7 @@ static const char *query_for(enum lane_kind kind)
 static bool can_grow(const struct trace *trace, const struct mark *mark)
 {
     const enum lane_kind kind = trace_lane(trace, mark->lane)->kind;
-    return trace->relay && kind >= LANE_STATES && kind <= LANE_SIGNPOSTS;
+    return trace->is_watched && kind >= LANE_STATES && kind <= LANE_SIGNPOSTS;
 }
 
 /* Of the marks that start with it, the shortest that it can have grown into. */

@@ -1,6 +1,6 @@
 #include "core/query/extra_lane.h"
 
-#include "core/index/summarize.h"
+#include "core/index/packer.h"
 
 /* The sort holds just this lane, under an id of its own. */
 #define SORTED_LANE 1
@@ -36,10 +36,9 @@ lane_id extra_lane_finish(struct extra_lane *extra, const struct lane *model,
                         .next_sibling = trace->lanes.items[ROOT_LANE].first_child};
     struct merge marks = {0};
     mark_sort_read(&extra->sort, SORTED_LANE, &marks);
-    const struct summary_job job = {&trace->scratch, &lane, &marks, progress};
-    const bool is_done = lane.kind == LANE_COUNTER
-                             ? summarize_levels(&job, trace->extent.end_ns - 1)
-                             : summarize_packed(&job);
+    struct packer packer = {&trace->scratch, lane.id, packing_for(lane.kind)};
+    const bool is_done =
+        packer_pack_all(&packer, &marks, trace->extent.end_ns - 1, &lane, &progress);
     merge_clear(&marks);
     if (!db_ok(&extra->sort.db))
         error_set(&trace->scratch.error, "%s", extra->sort.db.error.message);

@@ -44,7 +44,7 @@ bool raw_events_add_fields(struct trace *trace, string_id fields, struct buffer 
     return true;
 }
 
-void raw_events_read_hidden(struct trace *trace, lane_id lane, struct mark_list *marks)
+void raw_events_read_hidden(struct trace *trace, lane_id lane, struct marks *marks)
 {
     sqlite3_stmt *row =
         DB_QUERY(&trace->db, "SELECT id, start_ns, duration_ns FROM ls_interval WHERE lane = ?",

@@ -22,12 +22,7 @@ void raw_events_clear_owners(struct owner_records *owners);
  * if it has none, or is not a JSON object. */
 bool raw_events_add_fields(struct trace *trace, string_id fields, struct buffer *out);
 
-struct mark_list {
-    struct mark *items;
-    size_t count, capacity;
-};
-
 /* The marks that a lane of ROLE_HIDDEN would have, had it any tracks. */
-void raw_events_read_hidden(struct trace *trace, lane_id lane, struct mark_list *marks);
+void raw_events_read_hidden(struct trace *trace, lane_id lane, struct marks *marks);
 
 #endif

@@ -145,22 +145,28 @@ static bool read_all_lanes(struct trace *trace)
 /* The root too, since lanes made on demand are linked into it afresh. */
 static bool read_changed_lanes(struct trace *trace)
 {
-    const struct edge *edge = &trace->edge;
-    for (lane_id id = ROOT_LANE; id < edge->lanes.count; id++) {
-        if (id == ROOT_LANE || edge->lanes.items[id].stored_round > trace->lanes_round) {
+    const struct tail *tail = &trace->tail;
+    for (lane_id id = ROOT_LANE; id < tail->lanes.count; id++) {
+        if (id == ROOT_LANE || tail->lanes.items[id].stored_round > trace->lanes_round) {
             sqlite3_stmt *row = DB_QUERY(&trace->db, SELECT_LANES " WHERE id = ?", id_value(id));
             if (!db_step(&trace->db, row) || !take_lane(trace, row, id))
                 return false;
         }
-        edge_renew_lane(edge, &trace->lanes.items[id]);
+        const struct tail_lane *latest = &tail->lanes.items[id];
+        struct lane *lane = &trace->lanes.items[id];
+        lane->mark_count = latest->mark_count;
+        lane->event_count = latest->event_count;
+        lane->busy = latest->busy;
+        lane->low = latest->low;
+        lane->high = latest->high;
     }
-    trace->lanes_round = edge->round;
+    trace->lanes_round = tail->round;
     return true;
 }
 
 static bool read_lanes(struct trace *trace)
 {
-    if (!(trace->edge.lanes.count ? read_changed_lanes(trace) : read_all_lanes(trace)))
+    if (!(trace->tail.lanes.count ? read_changed_lanes(trace) : read_all_lanes(trace)))
         return false;
     for (lane_id id = trace->stored_lane_limit; id < trace->lanes.count; id++) {
         if (trace->lanes.items[id].parent) {
@@ -211,6 +217,8 @@ static void forget_facts(struct trace *trace)
 
 static bool read_outline(struct trace *trace)
 {
+    if (trace->is_watched)
+        tail_load(&trace->tail, &trace->db);
     const bool is_whole = read_header(trace) && read_lanes(trace) && read_runs(trace);
     read_warnings(trace);
     trace->revision = db_number(&trace->db, "PRAGMA data_version");
@@ -219,13 +227,11 @@ static bool read_outline(struct trace *trace)
     return db_ok(&trace->db);
 }
 
-struct trace *trace_watch(const char *path, struct edge_relay *relay, struct error *error)
+static struct trace *open_as(const char *path, enum db_mode mode, struct error *error)
 {
     struct trace *trace = xcalloc(1, sizeof *trace);
-    trace->relay = relay;
-    trace->is_growing = relay != NULL;
-    if (db_open(&trace->db, path, relay ? DB_WATCH : DB_READ) && relay)
-        edge_relay_receive(relay, &trace->db, &trace->edge);
+    trace->is_growing = trace->is_watched = mode == DB_WATCH;
+    db_open(&trace->db, path, mode);
     if (format_check(&trace->db, error)) {
         if (read_outline(trace))
             return trace;
@@ -238,7 +244,12 @@ struct trace *trace_watch(const char *path, struct edge_relay *relay, struct err
 
 struct trace *trace_open(const char *path, struct error *error)
 {
-    return trace_watch(path, NULL, error);
+    return open_as(path, DB_READ, error);
+}
+
+struct trace *trace_watch(const char *path, struct error *error)
+{
+    return open_as(path, DB_WATCH, error);
 }
 
 void trace_pause(struct trace *trace)
@@ -252,8 +263,6 @@ bool trace_resume(struct trace *trace)
     if (!sqlite3_get_autocommit(trace->db.handle))
         return false;
     db_script(&trace->db, "BEGIN");
-    if (trace->relay)
-        edge_relay_receive(trace->relay, &trace->db, &trace->edge);
     if (db_number(&trace->db, "PRAGMA data_version") == trace->revision || !db_ok(&trace->db))
         return false;
     forget_facts(trace);
@@ -267,12 +276,20 @@ bool trace_copy(struct trace *trace, const char *path, const struct progress *pr
 {
     if (!db_copy(&trace->db, path, progress, error))
         return false;
-    if (!trace->edge.lanes.count)
+    if (!trace->tail.lanes.count)
         return true;
     struct db copy;
     if (db_open(&copy, path, DB_WRITE)) {
-        track_store_edge(&copy, &trace->edge);
-        edge_store_lanes(&trace->edge, &copy);
+        tail_drop(&copy);
+        track_store_tail(&copy, &trace->tail);
+        for (lane_id id = ROOT_LANE; id < trace->tail.lanes.count; id++) {
+            const struct lane *lane = trace_lane(trace, id);
+            DB_RUN(&copy,
+                   "UPDATE ls_lane SET (mark_count, event_count, busy, low, high) = (?,?,?,?,?)"
+                   " WHERE id = ?",
+                   int_value(lane->mark_count), int_value(lane->event_count), int_value(lane->busy),
+                   real_value(lane->low), real_value(lane->high), id_value(id));
+        }
     }
     db_commit(&copy);
     db_close(&copy);
@@ -300,7 +317,7 @@ void trace_close(struct trace *trace)
     ARRAY_CLEAR(&trace->former_titles);
     forget_facts(trace);
     free(trace->title);
-    edge_clear(&trace->edge);
+    tail_clear(&trace->tail);
     db_close(&trace->scratch);
     db_close(&trace->db);
     if (trace->cache_entry && !db_ok(&trace->db))
@@ -326,7 +343,7 @@ struct tracks trace_tracks(struct trace *trace, lane_id id)
 {
     const struct lane *lane = trace_drawn_lane(trace, id);
     struct db *db = lane->id < trace->stored_lane_limit ? &trace->db : &trace->scratch;
-    return (struct tracks){db, lane->id, lane->track_count, lane->mark_count, &trace->edge};
+    return (struct tracks){db, lane->id, lane->track_count, lane->mark_count, &trace->tail};
 }
 
 lane_id trace_child_with_role(const struct trace *trace, lane_id parent, enum lane_role role)

@@ -36,9 +36,9 @@ struct trace {
     int64_t revision; /* changes whenever the database has */
     bool has_clock;   /* false for a bare call tree, whose samples have no times */
 
-    struct edge_relay *relay; /* if it came from trace_watch() */
-    struct edge edge;
-    int64_t lanes_round; /* of the edge that the lanes were read with */
+    bool is_watched; /* it came from trace_watch() */
+    struct tail tail;
+    int64_t lanes_round; /* of the tail that the lanes were read with */
 
     ARRAY(struct lane) lanes;  /* by id; lane 0 is all zeros */
     lane_id stored_lane_limit; /* lanes from here on were made on demand */
@@ -56,11 +56,11 @@ void trace_close(struct trace *trace);
 
 /* Opens a database that a stream is writing. It stays as it was until trace_pause(), which lets the
  * writer tidy up. trace_resume() must come before the next read, and tells if anything is new. */
-struct trace *trace_watch(const char *path, struct edge_relay *relay, struct error *error);
+struct trace *trace_watch(const char *path, struct error *error);
 void trace_pause(struct trace *trace);
 bool trace_resume(struct trace *trace);
 
-/* Copies the database as it is seen, edge and all, to an empty file. */
+/* Copies the database as it is seen, tail and all, to an empty file. */
 bool trace_copy(struct trace *trace, const char *path, const struct progress *progress,
                 struct error *error);
 

@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#define FEW_THREADS 500
+
 struct open_interval {
     struct interval_kind kind;
     struct interval interval;
@@ -40,8 +42,8 @@ static bool admit(struct writer *writer, int64_t start_ns, int64_t duration_ns, 
     }
     writer->extent.start_ns = MIN(writer->extent.start_ns, start_ns);
     writer->extent.end_ns = MAX(writer->extent.end_ns, start_ns + MAX(duration_ns, 0));
-    if (writer->is_adding_tips) {
-        writer->owners.items[owner].has_tips = true;
+    if (writer->is_adding_open_spans) {
+        writer->owners.items[owner].has_open_spans = true;
     } else {
         writer->owners.items[owner].has_events = true;
         stacks_note_use(writer, stack);
@@ -62,10 +64,10 @@ static void add_mark(struct writer *writer, const struct mark *mark, int64_t bus
     struct lane *lane = &writer->lanes.items[mark->lane];
     lane->event_count++;
     lane->busy = saturating_add(lane->busy, busy);
-    if (lane->role != ROLE_HIDDEN && !writer->is_adding_tips)
+    if (lane->role != ROLE_HIDDEN && !writer->is_adding_open_spans)
         mark_sort_add(&writer->sort, mark->lane, mark);
-    if (writer->preview)
-        preview_add(writer, mark, busy);
+    if (writer->has_hooks)
+        writer->watcher.see(writer->watcher.context, mark, busy);
 }
 
 int64_t events_sample_ns(const struct writer *writer)
@@ -170,10 +172,18 @@ static lane_id interval_lane(struct writer *writer, const struct interval_kind *
     return lanes_find_or_add(writer, &model, kind->name, writer_name_text(writer, kind->title));
 }
 
+/* Nearly every thread of a machine waits in some call, and its state says which. */
+static bool is_left_out_while_open(const struct writer *writer, const struct interval_kind *kind,
+                                   owner_id owner)
+{
+    return kind->placement == PLACE_IN_THREAD && writer->owners.count > FEW_THREADS &&
+           writer->owners.items[owner].process != writer->main_process;
+}
+
 void writer_add_interval(struct writer *writer, const struct interval_kind *kind,
                          const struct interval *interval)
 {
-    if ((writer->is_adding_tips && preview_leaves_out(writer, kind, interval->owner)) ||
+    if ((writer->is_adding_open_spans && is_left_out_while_open(writer, kind, interval->owner)) ||
         !admit(writer, interval->start_ns, interval->duration_ns, interval->owner, interval->stack))
         return;
     if (interval->is_open && interval->duration_ns == NO_DURATION) {
@@ -224,7 +234,7 @@ void writer_add_signpost(struct writer *writer, const struct signpost *signpost)
     lane = named_lane(writer, lane, LANE_SIGNPOSTS, signpost->name, "(no name)");
 
     struct mark mark = timed_mark(signpost->start_ns, signpost->duration_ns);
-    if (signpost->is_open && !writer->is_adding_tips) {
+    if (signpost->is_open && !writer->is_adding_open_spans) {
         mark.shape = MARK_STUB;
         mark.duration_ns = 0;
     }

@@ -91,7 +91,7 @@ void writer_report(struct writer *writer, enum severity severity, const char *na
                    const char *format, ...)
 {
     struct run_facts *facts = &writer->facts;
-    if (writer->is_adding_tips)
+    if (writer->is_adding_open_spans)
         return; /* it will be said again, if it is still true */
     bool is_new;
     const uint32_t number = interner_add(&facts->warning_names, text_of(name), &is_new);

@@ -1,8 +1,7 @@
 /* Gives every lane its tracks: leaves from their sorted marks, and groups from their children. */
 #include "core/base/arith.h"
+#include "core/index/packer.h"
 #include "core/index/pyramid.h"
-#include "core/index/summarize.h"
-#include "core/index/sweep.h"
 #include "core/write/internal.h"
 
 /* A load's scale is its peak when the whole run is seen this many cells wide, or up to twice. */
@@ -12,6 +11,7 @@ struct indexer {
     struct writer *writer;
     struct lane *lanes;
     struct range extent;
+    int64_t sample_ns;
     size_t done_count;
 };
 
@@ -68,30 +68,34 @@ lane_id lane_stand_in(const struct lane *lanes, const struct lane *lane)
     return lanes[best].drawn_from;
 }
 
-static bool index_group(struct indexer *indexer, const struct summary_job *job)
+static bool pack(const struct indexer *indexer, struct lane *lane, struct merge *marks)
 {
-    struct lane *lane = job->lane;
+    struct writer *writer = indexer->writer;
+    const bool has_rounds = lane->kind == LANE_SAMPLES && writer->events.round_ns;
+    struct packer packer = {&writer->db, lane->id,
+                            has_rounds ? PACK_ROUNDS : packing_for(lane->kind), indexer->sample_ns};
+    const bool is_done =
+        packer_pack_all(&packer, marks, indexer->extent.end_ns, lane, &writer->options.progress);
+    if (lane->kind == LANE_LOAD)
+        set_load_scale(indexer, lane);
+    return is_done;
+}
+
+/* Whether there is more to pack than a copy of one child. */
+static bool merge_children(const struct indexer *indexer, struct lane *lane, struct merge *marks)
+{
     size_t feeder_count = 0;
     lane_id feeder = 0;
     EACH_CHILD (child, indexer->lanes, lane->id) {
         if (lane_feeds(indexer->lanes, &indexer->lanes[child], lane)) {
             feeder = indexer->lanes[child].drawn_from;
             feeder_count++;
-            merge_add_tracks(job->marks, tracks_of(indexer, child), ALL_TIME);
+            merge_add_tracks(marks, tracks_of(indexer, child), ALL_TIME);
         }
     }
-    bool is_done = true;
-    if (feeder_count == 1 && indexer->lanes[feeder].kind == lane->kind) {
+    if (feeder_count == 1 && indexer->lanes[feeder].kind == lane->kind)
         lane->drawn_from = feeder;
-    } else if (feeder_count && lane->kind == LANE_LOAD) {
-        is_done = summarize_load(job, events_sample_ns(indexer->writer));
-        set_load_scale(indexer, lane);
-    } else if (feeder_count) {
-        is_done = summarize_packed(job);
-    }
-    if (!lane->drawn_from)
-        lane->drawn_from = lane_stand_in(indexer->lanes, lane);
-    return is_done;
+    return feeder_count && !lane->drawn_from;
 }
 
 static bool index_lane(struct indexer *indexer, lane_id id)
@@ -103,25 +107,20 @@ static bool index_lane(struct indexer *indexer, lane_id id)
             return false;
 
     struct merge marks = {0};
-    const struct summary_job job = {&writer->db, lane, &marks, writer->options.progress};
-    bool is_done;
-    if (lane->first_child) {
-        is_done = index_group(indexer, &job);
-    } else {
-        mark_sort_read(&writer->sort, id, &marks);
-        const int64_t round_ns = lane->kind == LANE_SAMPLES ? writer->events.round_ns : 0;
-        is_done = lane->kind == LANE_COUNTER ? summarize_levels(&job, indexer->extent.end_ns)
-                  : round_ns                 ? summarize_rounds(&job, round_ns)
-                                             : summarize_packed(&job);
-    }
+    mark_sort_read(&writer->sort, id, &marks);
+    const bool has_marks =
+        lane->first_child ? merge_children(indexer, lane, &marks) : id != ROOT_LANE;
+    const bool is_done = !has_marks || pack(indexer, lane, &marks);
     merge_clear(&marks);
+    if (!lane->drawn_from)
+        lane->drawn_from = lane_stand_in(indexer->lanes, lane);
     const double fraction = (double)++indexer->done_count / (double)writer->lanes.count;
-    return is_done && progress_report(&job.progress, "Indexing", fraction);
+    return is_done && progress_report(&writer->options.progress, "Indexing", fraction);
 }
 
 bool lanes_summarize(struct writer *writer, struct range extent)
 {
-    struct indexer indexer = {writer, writer->lanes.items, extent, 0};
+    struct indexer indexer = {writer, writer->lanes.items, extent, events_sample_ns(writer)};
     const bool is_done = index_lane(&indexer, ROOT_LANE);
     if (writer->events.round_ns)
         lanes_sum_up(writer);

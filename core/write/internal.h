@@ -1,9 +1,8 @@
-/* The writer's state, for the files of core/write/ alone. */
+/* The writer's state, for core/write/ and core/live/ alone. */
 #ifndef CORE_WRITE_INTERNAL_H
 #define CORE_WRITE_INTERNAL_H
 
 #include "core/index/mark_sort.h"
-#include "core/live/preview.h"
 #include "core/write/bulk.h"
 #include "core/write/spacing.h"
 
@@ -23,7 +22,7 @@ struct owner {
     char *name;
     enum name_rank name_rank;
     bool is_main_thread;
-    bool has_events, has_tips;
+    bool has_events, has_open_spans;
     lane_id thread_lane;
     struct last_sample last_sample;
 };
@@ -74,14 +73,25 @@ struct lane_home {
     enum lane_role role;
 };
 
+/* Whoever shows a stream is told of each mark, once the importer has set its hooks. */
+struct mark_watcher {
+    void (*see)(void *context, const struct mark *mark, int64_t busy);
+    void *context;
+};
+
 struct writer {
     struct db db;
     struct bulk *bulk;
     struct writer_options options;
     bool is_cancelled, is_restored;
-    struct preview *preview; /* once a stream is being shown */
-    struct rereading rereading;
-    bool is_adding_tips; /* what is added now is unfinished, and will be taken back */
+
+    /* For streams. */
+    struct mark_watcher watcher;
+    struct stream_hooks hooks;
+    bool has_hooks;
+    bool is_adding_open_spans; /* what is added now is unfinished, and will be taken back */
+    bool wants_rereading;
+    int64_t late_count;
 
     struct string_pool strings;
     struct interner owner_keys;
@@ -165,14 +175,5 @@ struct range writer_extent(const struct writer *writer, int64_t duration_ns);
 
 /* Replaces the tables that describe the whole, but for its lanes. */
 void writer_store_outline(struct writer *writer, struct range extent);
-
-/* With many threads, only the main process has tips below its states. */
-bool preview_leaves_out(const struct writer *writer, const struct interval_kind *kind,
-                        owner_id owner);
-void preview_add(struct writer *writer, const struct mark *mark, int64_t busy);
-
-/* Removes the previews' tracks, if there were any. */
-void preview_discard(struct writer *writer);
-void preview_free(struct preview *preview);
 
 #endif

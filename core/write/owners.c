@@ -65,9 +65,9 @@ static uint64_t fingerprint(const struct writer *writer)
 {
     uint64_t so_far = 0;
     ARRAY_EACH (const struct owner, owner, &writer->owners) {
-        const uint64_t parts[] = {so_far,
-                                  map_key(owner->process, owner->has_events || owner->has_tips),
-                                  owner->name ? hash_text(text_of(owner->name)) : 0};
+        const uint64_t parts[] = {
+            so_far, map_key(owner->process, owner->has_events || owner->has_open_spans),
+            owner->name ? hash_text(text_of(owner->name)) : 0};
         so_far = hash_text(KEY_OF(parts));
     }
     return so_far;
@@ -92,7 +92,7 @@ void owners_store(struct writer *writer)
         const struct owner *owner = &writer->owners.items[id];
         BULK_ADD(table, int_or_null(owner->pid, NO_PID), int_or_null(owner->tid, NO_TID),
                  string_value(owner->name), string_value(writer->owners.items[owner->process].name),
-                 int_value(owner->has_events || owner->has_tips));
+                 int_value(owner->has_events || owner->has_open_spans));
     }
 }
 

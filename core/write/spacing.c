@@ -1,7 +1,7 @@
 #include "core/write/spacing.h"
 
 #include "core/base/arith.h"
-#include "core/index/summarize.h"
+#include "core/index/packer.h"
 
 #define VALUES_KEPT 4096
 

@@ -51,6 +51,18 @@ bool writer_progress(struct writer *writer, const char *stage, double fraction, 
     return true;
 }
 
+void writer_set_stream_hooks(struct writer *writer, struct stream_hooks hooks)
+{
+    writer->hooks = hooks;
+    writer->has_hooks = writer->watcher.see != NULL;
+}
+
+void writer_ask_to_reread(struct writer *writer, int64_t late_count)
+{
+    writer->wants_rereading = true;
+    writer->late_count += late_count;
+}
+
 /* Events can lie so late that their clock must have begun long before the recording. */
 struct range writer_extent(const struct writer *writer, int64_t duration_ns)
 {
@@ -71,16 +83,6 @@ void writer_store_outline(struct writer *writer, struct range extent)
     bulk_run(writer->bulk, clear_outline, &writer->db);
     facts_store(writer, extent);
     owners_store(writer);
-}
-
-static void commit(struct writer *writer)
-{
-    struct edge none = {0};
-    if (writer->options.relay)
-        edge_relay_commit(writer->options.relay, &writer->db, &none);
-    else
-        db_commit(&writer->db);
-    edge_clear(&none);
 }
 
 bool writer_restore(struct writer *writer, struct db *saved, struct error *error)
@@ -104,7 +106,6 @@ bool writer_finish(struct writer *writer, struct error *error)
                     "the run lasted %s, but has events until %s; a time may be damaged",
                     format_duration(facts_duration_ns(writer)).text,
                     format_duration(extent.end_ns).text);
-    preview_discard(writer);
     events_close_open(writer, extent.end_ns);
     events_settle_spacing(writer);
     lanes_arrange(writer);
@@ -122,7 +123,7 @@ bool writer_finish(struct writer *writer, struct error *error)
     bulk_sync(writer->bulk);
     /* A watcher is better off with its last preview than with tracks that lack marks. */
     if (!writer->is_cancelled && db_ok(&writer->sort.db))
-        commit(writer);
+        db_commit(&writer->db);
     if (writer->is_cancelled || !db_ok(&writer->db) || !db_ok(&writer->sort.db))
         return explain_failure(writer, error);
     return true;
@@ -133,7 +134,6 @@ void writer_free(struct writer *writer)
     if (!writer)
         return;
     bulk_free(writer->bulk);
-    preview_free(writer->preview);
     db_close(&writer->db);
     mark_sort_clear(&writer->sort);
     strings_clear(writer);

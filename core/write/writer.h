@@ -18,13 +18,11 @@ struct writer;
 typedef bool demangler(struct text raw_symbol, struct buffer *symbol);
 
 struct db;
-struct edge_relay;
 
 struct writer_options {
     const char *title; /* what the screen calls the trace */
     demangler *demangle;
     struct progress progress;
-    struct edge_relay *relay; /* to the watcher, if writer_preview() will be called */
 };
 
 /* `path` must be an empty file, which the caller removes if anything fails. */

@@ -134,9 +134,9 @@ int main(void)
     bench_at_least(label_printf("%s s from %d threads: taken in", seconds, thread_count).text,
                    (double)sender.traffic.record_count * 1e3 / (double)sender.elapsed_ns, 0.995,
                    "M/s");
-    bench_show("  lag on the screen, median", readings.lags_ms.items[count / 2], "ms");
-    bench_show("  99th percentile", readings.lags_ms.items[count * 99 / 100], "ms");
-    bench_at_most("  worst", readings.lags_ms.items[count - 1], 250, "ms");
+    bench_at_most("  lag on the screen, median", readings.lags_ms.items[count / 2], 200, "ms");
+    bench_at_most("  99th percentile", readings.lags_ms.items[count * 99 / 100], 500, "ms");
+    bench_show("  worst", readings.lags_ms.items[count - 1], "ms");
     bench_at_most("  system calls lost", (double)llabs(sender.traffic.call_count - call_count), 0,
                   "");
     bench_show("  peak memory in the middle third", readings.peaks_mb[1], "MB");

@@ -1,6 +1,6 @@
 test_programs += \
 	%D%/index/index_test \
-	%D%/live/growing_test \
+	%D%/index/packer_test \
 	%D%/live/meter_test \
 	%D%/live/preview_test \
 	%D%/load/load_test \

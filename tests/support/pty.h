@@ -40,7 +40,7 @@ void pty_end_feed(struct pty *pty);
 /* False if nothing came in that time. */
 bool pty_read(struct pty *pty, int timeout_ms);
 
-/* Reads until nothing has come for that long. */
+/* Reads until nothing has come for that long. For benchmarks: a test awaits what it expects. */
 void pty_settle(struct pty *pty, int quiet_ms);
 
 /* What has been read so far, as `render` would print it. Valid until the next call. */

@@ -6,7 +6,7 @@
 
 #include <dirent.h>
 #include <ftw.h>
-#include <stdatomic.h>
+#include <sched.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -176,21 +176,20 @@ struct trace *finish_database(struct writer *writer, const char *path)
     return trace;
 }
 
-static void note_shown(void *is_shown)
+static void ignore_news(void *context)
 {
-    *(atomic_bool *)is_shown = true;
+    (void)context;
 }
 
-bool preview_and_wait(struct writer *writer)
+struct preview *preview_silently(struct writer *writer)
 {
-    struct preview_report report;
-    struct error error = {0};
-    atomic_bool is_shown = false;
-    if (!writer_preview(writer, &report, note_shown, &is_shown))
-        return false;
-    while (!is_shown) {
-        assert_true(writer_progress(writer, "", 0, &error));
-        nanosleep(&(struct timespec){.tv_nsec = 100 * NS_PER_US}, NULL);
-    }
-    return true;
+    return preview_new(writer, ignore_news, NULL);
+}
+
+bool preview_and_wait(struct preview *preview)
+{
+    const bool is_shown = preview_show(preview);
+    while (preview_is_pending(preview))
+        sched_yield();
+    return is_shown;
 }

@@ -70,7 +70,9 @@ void assert_as_saved(const char *path, const char *actual);
 struct writer *begin_database(const char *path);
 struct trace *finish_database(struct writer *writer, const char *path);
 
-/* writer_preview(), but it returns when readers can see the result. */
-bool preview_and_wait(struct writer *writer);
+/* The first is preview_new(), and the second is preview_show(), but returns when readers can see
+ * the result. */
+struct preview *preview_silently(struct writer *writer);
+bool preview_and_wait(struct preview *preview);
 
 #endif

@@ -17,7 +17,7 @@ struct lane_walk {
     struct json_export *export;
     const struct lane *lane;
     struct scan scan;
-    struct mark_list hidden; /* in place of the scan, for a lane with no tracks */
+    struct marks hidden; /* in place of the scan, for a lane with no tracks */
     size_t hidden_taken;
     const struct mark *mark;
     struct event event;

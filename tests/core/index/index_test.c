@@ -1,8 +1,8 @@
 /* The summaries against brute force, on seeded random lanes. */
 #include "core/base/arith.h"
 #include "core/index/mark_sort.h"
+#include "core/index/packer.h"
 #include "core/index/pyramid.h"
-#include "core/index/summarize.h"
 #include "tests/support/testing.h"
 
 #define MARK_COUNT 16000
@@ -63,10 +63,12 @@ static void build(struct sample_lane *sample, struct rng *rng, enum treatment tr
         mark_sort_add(&sort, 1, &sample->marks.items[i * 7919 % MARK_COUNT]);
     struct merge marks = {0};
     mark_sort_read(&sort, 1, &marks);
-    const struct summary_job job = {&sample->db, &sample->lane, &marks};
-    assert_true(treatment == PACKED   ? summarize_packed(&job)
-                : treatment == LEVELS ? summarize_levels(&job, sample->end_ns)
-                                      : summarize_load(&job, SAMPLE_NS));
+    const enum packing packing = treatment == PACKED   ? PACK_ROWS
+                                 : treatment == LEVELS ? PACK_LEVELS
+                                                       : PACK_LOAD;
+    struct packer packer = {&sample->db, 1, packing, SAMPLE_NS};
+    assert_true(
+        packer_pack_all(&packer, &marks, sample->end_ns, &sample->lane, &(struct progress){0}));
     merge_clear(&marks);
     mark_sort_clear(&sort);
 

@@ -20,7 +20,7 @@
 /* Threads that change state, and signposts that nest, all at random. */
 struct world {
     struct writer *writer;
-    struct edge_relay relay;
+    struct preview *preview;
     struct rng rng;
     int64_t now_ns;
     struct interval_kind kind;
@@ -48,9 +48,9 @@ static void begin_world(struct world *world, const char *path, bool is_watched)
     struct error error = {0};
     write_file(path, TEXT(""));
     *world = (struct world){.rng = {7}};
-    edge_relay_init(&world->relay);
-    const struct writer_options options = {"world", .relay = is_watched ? &world->relay : NULL};
-    struct writer *writer = world->writer = writer_new(path, &options, &error);
+    struct writer *writer = world->writer =
+        writer_new(path, &(struct writer_options){"world"}, &error);
+    world->preview = is_watched ? preview_silently(writer) : NULL;
     world->kind =
         (struct interval_kind){writer_name(writer, TEXT("thread-state")), 0, PLACE_THREAD_STATE};
     for (int64_t i = 0; i < THREAD_COUNT; i++)
@@ -60,12 +60,19 @@ static void begin_world(struct world *world, const char *path, bool is_watched)
     writer_set_stream_hooks(writer, (struct stream_hooks){NULL, add_unfinished, world});
 }
 
+static void stop_watching(struct world *world)
+{
+    if (world->preview)
+        preview_free(world->preview);
+    world->preview = NULL;
+}
+
 static void end_world(struct world *world, struct trace *trace)
 {
     assert_null(trace_error(trace));
+    stop_watching(world);
     writer_free(world->writer);
     trace_close(trace);
-    edge_relay_clear(&world->relay);
 }
 
 static void change_signposts(struct world *world)
@@ -104,8 +111,8 @@ static void step(struct world *world, int count)
 static struct trace *watch(struct world *world)
 {
     struct error error = {0};
-    assert_true(preview_and_wait(world->writer));
-    struct trace *trace = trace_watch(PATH, &world->relay, &error);
+    assert_true(preview_and_wait(world->preview));
+    struct trace *trace = trace_watch(PATH, &error);
     assert_non_null(trace);
     return trace;
 }
@@ -113,7 +120,7 @@ static struct trace *watch(struct world *world)
 static void catch_up(struct world *world, struct trace *trace)
 {
     trace_pause(trace);
-    assert_true(preview_and_wait(world->writer));
+    assert_true(preview_and_wait(world->preview));
     assert_true(trace_resume(trace));
 }
 
@@ -162,12 +169,7 @@ TEST(every_preview_sums_exactly)
     end_world(&world, trace);
 }
 
-static void ignore_news(void *context)
-{
-    (void)context;
-}
-
-TEST(a_reader_keeps_the_edge_of_its_own_snapshot)
+TEST(a_reader_keeps_the_tail_of_its_own_snapshot)
 {
     struct world world;
     begin_world(&world, PATH, true);
@@ -175,15 +177,14 @@ TEST(a_reader_keeps_the_edge_of_its_own_snapshot)
     struct trace *trace = watch(&world);
     for (int round = 0; round < 4; round++) {
         step(&world, 1000);
-        assert_true(preview_and_wait(world.writer));
+        assert_true(preview_and_wait(world.preview));
         check_sums(trace, ALL_TIME);
     }
 
     /* With no waiting, so that some commits fall while the reader resumes. */
-    struct preview_report report;
     for (int round = 0; round < 50; round++) {
         step(&world, 200);
-        assert_true(writer_preview(world.writer, &report, ignore_news, NULL));
+        assert_true(preview_show(world.preview));
         trace_pause(trace);
         trace_resume(trace);
         check_sums(trace, ALL_TIME);
@@ -191,10 +192,11 @@ TEST(a_reader_keeps_the_edge_of_its_own_snapshot)
 
     struct error error = {0};
     add_unfinished(&world);
+    stop_watching(&world);
     assert_true(writer_finish(world.writer, &error));
     trace_pause(trace);
     assert_true(trace_resume(trace));
-    assert_int_equal(trace->edge.chunks.count, 0);
+    assert_int_equal(trace->tail.chunks.count, 0);
     end_world(&world, trace);
 }
 
@@ -204,14 +206,13 @@ static void preview_until_full(struct world *world, rlim_t room_bytes)
     getrlimit(RLIMIT_FSIZE, &usual);
     signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){room_bytes, usual.rlim_max});
-    struct preview_report report;
     struct error error = {0};
     /* As in a stream, one more follows the failure. */
     for (bool has_room = true; has_room;) {
         has_room = writer_progress(world->writer, "", 0, &error);
         step(world, 3000);
-        writer_preview(world->writer, &report, ignore_news, NULL);
-        while (writer_is_previewing(world->writer))
+        preview_show(world->preview);
+        while (preview_is_pending(world->preview))
             sched_yield();
     }
     setrlimit(RLIMIT_FSIZE, &usual);
@@ -244,9 +245,10 @@ TEST(a_sort_that_fails_while_indexing_leaves_the_last_preview_whole)
     trace_pause(trace);
     db_script(&world.writer->sort.db, "PRAGMA max_page_count = 1"); /* it may not grow */
     step(&world, 20000);
-    assert_true(preview_and_wait(world.writer));
+    assert_true(preview_and_wait(world.preview));
 
     struct error error = {0};
+    stop_watching(&world);
     assert_false(writer_finish(world.writer, &error));
     assert_contains(error.message, "cannot write a temporary file");
     trace_resume(trace);
@@ -331,28 +333,16 @@ TEST(a_copy_of_a_preview_stands_alone)
     trace_close(copy);
 }
 
-TEST(the_mirror_is_in_memory_whatever_files_there_are)
-{
-    write_file(":memory:", TEXT("not a database"));
-    struct world world;
-    begin_world(&world, PATH, true);
-    step(&world, 1000);
-    struct trace *trace = watch(&world);
-    check_sums(trace, ALL_TIME);
-    end_world(&world, trace);
-    assert_int_equal(remove(":memory:"), 0);
-}
-
-TEST(quiet_tracks_leave_only_their_tips_in_the_edge)
+TEST(quiet_tracks_leave_only_their_open_spans_in_the_tail)
 {
     struct world world;
     begin_world(&world, PATH, true);
     step(&world, 1000);
     struct trace *trace = watch(&world);
-    const size_t busy_bytes = trace->edge.marks.length;
+    const size_t busy_bytes = trace->tail.marks.length;
     for (int round = 0; round < 110; round++)
         catch_up(&world, trace);
-    assert_true(trace->edge.marks.length < busy_bytes / 10);
+    assert_true(trace->tail.marks.length < busy_bytes / 10);
     check_sums(trace, ALL_TIME);
     step(&world, 1000);
     catch_up(&world, trace);
@@ -377,11 +367,11 @@ TEST(previews_leave_no_trace)
         for (int round = 0; round < 20; round++) {
             step(&world, 300);
             if (is_watched)
-                assert_true(preview_and_wait(world.writer));
+                assert_true(preview_and_wait(world.preview));
         }
         add_unfinished(&world);
+        stop_watching(&world);
         trace_close(finish_database(world.writer, path));
-        edge_relay_clear(&world.relay);
     }
     assert_same("SELECT * FROM intervals");
     assert_same("SELECT * FROM signposts");
@@ -453,8 +443,8 @@ TEST(a_reader_that_skips_previews_misses_no_change_to_a_lane)
     for (int64_t round = 1; round <= 5; round++) {
         add_threads(&world, 100 * round, 3);
         add_threads(&world, 100, 1);
-        assert_true(preview_and_wait(world.writer));
-        assert_true(preview_and_wait(world.writer));
+        assert_true(preview_and_wait(world.preview));
+        assert_true(preview_and_wait(world.preview));
         step(&world, 30);
         catch_up(&world, trace);
         check_lanes(trace);
@@ -487,14 +477,13 @@ TEST(a_lane_made_on_demand_outlasts_new_lanes_until_they_need_its_id)
 }
 
 RUN_TESTS(cmocka_unit_test(every_preview_sums_exactly),
-          cmocka_unit_test(a_reader_keeps_the_edge_of_its_own_snapshot),
+          cmocka_unit_test(a_reader_keeps_the_tail_of_its_own_snapshot),
           cmocka_unit_test(a_full_disk_leaves_the_last_preview_whole),
           cmocka_unit_test(a_sort_that_fails_while_indexing_leaves_the_last_preview_whole),
           cmocka_unit_test(counts_keep_up_though_the_rows_of_lanes_are_left_alone),
           cmocka_unit_test(a_late_name_and_a_late_thread_reach_the_next_preview),
           cmocka_unit_test(a_copy_of_a_preview_stands_alone),
-          cmocka_unit_test(the_mirror_is_in_memory_whatever_files_there_are),
-          cmocka_unit_test(quiet_tracks_leave_only_their_tips_in_the_edge),
+          cmocka_unit_test(quiet_tracks_leave_only_their_open_spans_in_the_tail),
           cmocka_unit_test(previews_leave_no_trace),
           cmocka_unit_test(an_open_signpost_grows_above_its_children_and_is_found_again),
           cmocka_unit_test(a_reader_that_skips_previews_misses_no_change_to_a_lane),

@@ -1,5 +1,6 @@
 /* The JSON importers on input that comes out of order, in pieces, or damaged, and while watched. */
 #include "core/base/arith.h"
+#include "core/live/preview.h"
 #include "import/chrome/importer.h"
 #include "import/common/external_sort.h"
 #include "import/oslog/log_show.h"
@@ -32,8 +33,8 @@ struct pipe {
     struct source base;
     struct text rest;
     size_t piece_bytes;
-    struct writer *watched; /* previewed before each read, or NULL */
-    struct buffer *seen;    /* the signposts of each preview that differs from the one before */
+    struct preview *watched; /* previewed before each read, or NULL */
+    struct buffer *seen;     /* the signposts of each preview that differs from the one before */
     struct label latest;
 };
 
@@ -74,16 +75,14 @@ static bool pipe_in(const struct importer *importer, struct text text, size_t pi
     struct error error = {0};
     remove("piped.db");
     write_file("piped.db", TEXT(""));
-    struct edge_relay relay;
-    edge_relay_init(&relay);
     struct import import = {&(struct load_request){0},
-                            writer_new("piped.db",
-                                       &(struct writer_options){"", .relay = seen ? &relay : NULL},
-                                       &error)};
-    pipe.watched = seen ? import.writer : NULL;
-    assert_true(importer->load(&import, &input, &error) && writer_finish(import.writer, &error));
+                            writer_new("piped.db", &(struct writer_options){""}, &error)};
+    pipe.watched = seen ? preview_silently(import.writer) : NULL;
+    assert_true(importer->load(&import, &input, &error));
+    if (seen)
+        preview_free(pipe.watched);
+    assert_true(writer_finish(import.writer, &error));
     writer_free(import.writer);
-    edge_relay_clear(&relay);
     return true;
 }
 

@@ -95,7 +95,7 @@ TEST(the_command_cannot_reach_the_screen)
                                "0.1; (echo NOISE >/dev/tty); exit 7'");
     pty_await(&pty, "App (");
     await_tracing(&pty, false);
-    pty_settle(&pty, 10);
+    pty_await(&pty, "Stream ended");
     assert_lacks(pty.output.data, "NOISE");
     quit(&pty, "tracing off");
     assert_contains(pty.output.data, "the command exited with status 7");

@@ -3,6 +3,7 @@
 #include "tests/support/pty.h"
 #include "tests/support/sketch.h"
 
+#include <sched.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -200,24 +201,37 @@ TEST(wide_and_combining_names_keep_their_columns)
     quit(&pty);
 }
 
-/* Linux counts each time that a process has gone to sleep. Empty elsewhere. */
-static struct label count_sleeps(pid_t process)
+/* The rest of Linux's account of a process, from a field on. Empty elsewhere. */
+static struct label read_status(pid_t process, const char *field)
 {
     const struct label path = label_printf("/proc/%d/status", (int)process);
     struct buffer status = {0};
     if (access(path.text, R_OK) == 0)
         read_file(path.text, &status);
-    const char *counts = strstr(buffer_string(&status), "voluntary_ctxt_switches");
-    const struct label count = label_printf("%s", counts ? counts + strcspn(counts, "\t") : "");
+    const char *found = strstr(buffer_string(&status), field);
+    const struct label rest = label_printf("%s", found ? found + strcspn(found, "\t") : "");
     buffer_clear(&status);
-    return count;
+    return rest;
+}
+
+static struct label count_sleeps(pid_t process)
+{
+    return read_status(process, "voluntary_ctxt_switches");
+}
+
+static void await_sleep(pid_t process)
+{
+    while (text_starts_with(text_of(read_status(process, "State:").text), "\tR"))
+        sched_yield();
 }
 
 TEST(an_idle_screen_sends_nothing_and_never_wakes)
 {
     struct pty pty = start_demo("");
     pty_await(&pty, FIRST_FRAME_END);
-    pty_settle(&pty, 200);
+    await_sleep(pty.child);
+    while (pty_read(&pty, 0))
+        continue;
     const struct label sleeps = count_sleeps(pty.child);
     assert_false(pty_read(&pty, 500));
     assert_string_equal(count_sleeps(pty.child).text, sleeps.text);
@@ -230,12 +244,13 @@ TEST(keys_that_have_piled_up_are_all_applied_and_drawn_together)
         PAIRS = 500
     };
     struct pty pty = start_demo("");
-    pty_type(&pty, "www");
-    pty_settle(&pty, 100);
-    pty_type(&pty, "d");
-    pty_await_bytes(&pty, "\033");
-    pty_settle(&pty, 100);
+    pty_type(&pty, "www:ready");
+    pty_await(&pty, ":ready");
+    pty_type(&pty, "\177\177\177\177\177\177d:panned");
+    pty_await(&pty, ":panned");
     const size_t pan_bytes = pty.output.length;
+    pty_type(&pty, "\3");
+    pty_await_gone(&pty, ":panned");
 
     struct buffer keys = {0};
     for (int i = 0; i < PAIRS; i++)
