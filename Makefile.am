@@ -47,7 +47,7 @@ bashcompletiondir = $(datadir)/bash-completion/completions
 dist_bashcompletion_DATA = data/completion/lanescope
 zshcompletiondir = $(datadir)/zsh/site-functions
 dist_zshcompletion_DATA = data/completion/_lanescope
-doc_DATA = $(wildcard $(srcdir)/docs/*.md)
+nobase_doc_DATA = README.md CHANGELOG.md docs/demo.svg $(wildcard $(srcdir)/docs/*/*.md)
 
 .PHONY: manual picture
 manual: tests/libsupport.a tests/tui/commands/manual_test

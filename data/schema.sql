@@ -1,5 +1,5 @@
 -- Tables named ls_* are the private layout. The rest are public, and are described in
--- docs/tables.md. Columns that name another ls_ table, and all text of events, hold ids.
+-- docs/reference/tables.md. Columns that name another ls_ table, and all text of events, hold ids.
 
 CREATE TABLE runs (
     run           INTEGER PRIMARY KEY,

@@ -1,5 +1,5 @@
-/* One input past each limit of docs/limits.md. A test checks the messages, and a benchmark the time
- * and memory. */
+/* One input past each limit of docs/reference/limits.md. A test checks the messages, and a
+ * benchmark the time and memory. */
 #ifndef TESTS_FUZZ_EXCESSES_H
 #define TESTS_FUZZ_EXCESSES_H
 

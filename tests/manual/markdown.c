@@ -1,4 +1,4 @@
-/* The tables of docs/keys.md and docs/commands.md. */
+/* The tables of docs/reference/keys.md and docs/reference/commands.md. */
 #include "tests/manual/manual.h"
 
 static void add_prose_cell(struct buffer *page, const char *text)

@@ -13,8 +13,9 @@
 /* Call this first in main(). In the program that perf has started, it works and exits. */
 void work_if_recorded(void);
 
-/* Starts the pipeline of docs/perf.md, with more options for `perf record`, and returns its text
- * for pclose(). Each worker computes and sleeps `rounds` times. NULL where perf is not allowed. */
+/* Starts the pipeline of docs/formats/linux-perf.md, with more options for `perf record`, and
+ * returns its text for pclose(). Each worker computes and sleeps `rounds` times. NULL where perf is
+ * not allowed. */
 FILE *record_workers(const char *options, int rounds);
 
 #endif

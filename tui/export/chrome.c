@@ -1,4 +1,4 @@
-/* What each kind of lane becomes in a Chrome trace. docs/export.md has the table. */
+/* What each kind of lane becomes in a Chrome trace. docs/guide/other-tools.md has the table. */
 #include "core/base/arith.h"
 #include "core/query/event.h"
 #include "core/query/memory/memory.h"

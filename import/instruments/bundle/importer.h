@@ -1,4 +1,5 @@
-/* Instruments' .trace bundles. docs/inputs.md says which parts are verified on real files. */
+/* Instruments' .trace bundles. docs/formats/overview.md says which parts are verified on real
+ * files. */
 #ifndef IMPORT_INSTRUMENTS_BUNDLE_IMPORTER_H
 #define IMPORT_INSTRUMENTS_BUNDLE_IMPORTER_H
 

@@ -49,10 +49,11 @@ static void assert_part_is_current(const char *path, const char *name,
 
 TEST(the_pages_list_the_keys_commands_and_options_that_there_are)
 {
-    assert_part_is_current("docs/keys.md", "keys", markdown_keys);
-    assert_part_is_current("docs/commands.md", "commands", markdown_commands);
-    assert_part_is_current("docs/commands.md", "loading options", markdown_loading_options);
-    assert_part_is_current("docs/commands.md", "other options", markdown_other_options);
+    assert_part_is_current("docs/reference/keys.md", "keys", markdown_keys);
+    assert_part_is_current("docs/reference/commands.md", "commands", markdown_commands);
+    assert_part_is_current("docs/reference/commands.md", "loading options",
+                           markdown_loading_options);
+    assert_part_is_current("docs/reference/commands.md", "other options", markdown_other_options);
     assert_part_is_current("data/lanescope.1", "synopses", man_synopses);
     assert_part_is_current("data/lanescope.1", "reference", man_reference);
 }
@@ -103,7 +104,7 @@ TEST(bash_completes_commands_options_values_and_files)
 TEST(the_manuals_queries_give_rows)
 {
     struct buffer page = {0};
-    char *path = string_printf("%s/docs/tables.md", getenv("SOURCE_DIR"));
+    char *path = string_printf("%s/docs/reference/tables.md", getenv("SOURCE_DIR"));
     read_file(path, &page);
     assert_int_equal(RUN("demo", "-o", "demo.db").status, 0);
     int count = 0;
