@@ -34,13 +34,6 @@ CREATE TABLE ls_allocation_bucket (
     total_count INTEGER
 );
 
-CREATE VIEW allocations AS
-SELECT e.start_ns, e.end_ns, e.address, e.size,
-       CASE e.kind WHEN 0 THEN 'heap' WHEN 1 THEN 'vm' ELSE 'other-vm' END AS kind,
-       category.text AS category, e.stack AS stack_id
-FROM ls_allocation e
-LEFT JOIN ls_string category ON category.id = e.category;
-
 CREATE TABLE allocation_stats (
     category         TEXT,
     kind             TEXT,

@@ -5,8 +5,8 @@
 extern const char embedded_schema_sql[];
 extern const char embedded_summary_sql[];
 extern const char embedded_allocations_sql[];
-extern const char embedded_dyld_sql[];
-extern const char embedded_fields_sql[];
+extern const char embedded_views_sql[];
+extern const char embedded_migrate_1_sql[];
 extern const char embedded_kdebug_codes[];
 
 /* A checksum of the code that makes databases, so that no cache entry outlives its importer. */

@@ -27,8 +27,27 @@ CREATE TABLE ls_trace (
     title       TEXT,
     start_ns    INTEGER,
     end_ns      INTEGER,
-    sample_ns   INTEGER,
-    weight_unit INTEGER
+    sample_ns   INTEGER
+);
+
+-- The files that were put together, and how each was placed in time.
+CREATE TABLE ls_input (
+    name      TEXT,
+    offset_ns INTEGER,
+    basis     TEXT
+);
+
+-- What samples are weighed in. A sample that carries several metrics has a row for each.
+CREATE TABLE ls_metric (
+    id         INTEGER PRIMARY KEY,
+    name       TEXT,
+    unit       TEXT,
+    is_default INTEGER
+);
+
+CREATE TABLE ls_cpu (
+    cpu  INTEGER PRIMARY KEY,
+    kind INTEGER -- enum cpu_kind
 );
 
 CREATE TABLE ls_string (
@@ -64,7 +83,8 @@ CREATE TABLE ls_lane (
     event_count   INTEGER,
     busy          INTEGER,
     low           REAL,
-    high          REAL
+    high          REAL,
+    metric        INTEGER
 );
 
 CREATE TABLE ls_image (
@@ -74,6 +94,8 @@ CREATE TABLE ls_image (
     is_system INTEGER
 );
 
+-- Stacks hold real functions. Those that were inlined at a frame's address are rows too, which its
+-- `inlined` lists, innermost first, as in '12,11'. So names can come later, and change no stack.
 CREATE TABLE ls_frame (
     id           INTEGER PRIMARY KEY,
     symbol       INTEGER,
@@ -82,7 +104,9 @@ CREATE TABLE ls_frame (
     image_offset INTEGER,
     address      INTEGER,
     file         INTEGER,
-    line         INTEGER
+    line         INTEGER,
+    inlined      TEXT,
+    is_inlined   INTEGER
 );
 
 -- Stacks form a prefix tree: a node is a frame called from an earlier node.
@@ -122,7 +146,8 @@ CREATE TABLE ls_sample (
     cpu     INTEGER,
     state   INTEGER,
     weight  INTEGER,
-    stack   INTEGER
+    stack   INTEGER,
+    metric  INTEGER
 );
 
 CREATE TABLE ls_interval (
@@ -140,6 +165,14 @@ CREATE TABLE ls_interval (
     fields      INTEGER
 );
 
+-- How the numbers in `fields` read, where a source says.
+CREATE TABLE ls_field (
+    kind     INTEGER,
+    name     TEXT,
+    notation INTEGER, -- enum notation
+    PRIMARY KEY (kind, name)
+) WITHOUT ROWID;
+
 CREATE TABLE ls_signpost (
     id          INTEGER PRIMARY KEY,
     lane        INTEGER,
@@ -152,7 +185,8 @@ CREATE TABLE ls_signpost (
     end_message INTEGER,
     owner       INTEGER,
     stack       INTEGER,
-    is_open     INTEGER
+    is_open     INTEGER,
+    end_owner   INTEGER -- NULL unless it ended on another thread
 );
 
 CREATE TABLE ls_log (
@@ -175,82 +209,6 @@ CREATE TABLE ls_counter (
     value   NUMERIC
 );
 
--- For stack_frames, below. The innermost comes first.
+-- For the view stack_frames. The innermost comes first.
 CREATE TABLE ls_stack_part (is_innermost INTEGER);
 INSERT INTO ls_stack_part VALUES (1), (0);
-
-CREATE VIEW threads AS
-SELECT pid, tid, name, process FROM ls_owner WHERE tid IS NOT NULL AND has_events;
-
-CREATE VIEW processes AS
-SELECT pid, max(process) AS name FROM ls_owner WHERE pid IS NOT NULL AND has_events GROUP BY pid;
-
-CREATE VIEW samples AS
-SELECT e.time_ns, o.pid, o.tid, e.cpu, state.text AS state, e.weight, e.stack AS stack_id
-FROM ls_sample e
-LEFT JOIN ls_owner o ON o.id = e.owner
-LEFT JOIN ls_string state ON state.id = e.state;
-
--- The walk is a correlated subquery, so that looking up one stack does not unfold them all. The
--- innermost frame comes apart from its callers for the sake of `WHERE depth = 0`: SQLite carries
--- that constant into the condition below, and so knows before each walk that it is not needed.
-CREATE VIEW stack_frames AS
-SELECT s.id AS stack_id, step.key AS depth, symbol.text AS symbol, raw.text AS raw_symbol,
-       i.name AS image, i.uuid AS image_uuid, f.image_offset, f.address, file.text AS file, f.line
-FROM ls_stack s
-CROSS JOIN ls_stack_part part
-CROSS JOIN json_each(iif(part.is_innermost, (SELECT json_array(frame) FROM ls_node WHERE id = s.id), (
-    WITH RECURSIVE walk (id, caller, frame) AS (
-        SELECT id, caller, frame FROM ls_node WHERE id = s.id
-        UNION ALL
-        SELECT n.id, n.caller, n.frame FROM walk JOIN ls_node n ON n.id = walk.caller
-        WHERE n.id < walk.id)
-    SELECT json_group_array(frame) FROM walk))) step
-CROSS JOIN ls_frame f ON f.id = step.value
-LEFT JOIN ls_image i ON i.id = f.image
-LEFT JOIN ls_string symbol ON symbol.id = f.symbol
-LEFT JOIN ls_string raw ON raw.id = f.raw_symbol
-LEFT JOIN ls_string file ON file.id = f.file
-WHERE part.is_innermost = (step.key = 0);
-
-CREATE VIEW intervals AS
-SELECT e.start_ns, e.duration_ns, kind.text AS kind, name.text AS name, detail.text AS detail,
-       o.pid, o.tid, e.cpu, e.stack AS stack_id, e.is_open, waker.tid AS waker_tid,
-       fields.text AS fields
-FROM ls_interval e
-LEFT JOIN ls_lane l ON l.id = e.lane
-LEFT JOIN ls_string kind ON kind.id = l.name
-LEFT JOIN ls_string name ON name.id = e.name
-LEFT JOIN ls_string detail ON detail.id = e.detail
-LEFT JOIN ls_owner o ON o.id = e.owner
-LEFT JOIN ls_owner waker ON waker.id = e.waker
-LEFT JOIN ls_string fields ON fields.id = e.fields;
-
-CREATE VIEW signposts AS
-SELECT e.start_ns, e.duration_ns, name.text AS name, subsystem.text AS subsystem,
-       category.text AS category, message.text AS message, end_message.text AS end_message,
-       o.pid, o.tid, e.is_open, e.stack AS stack_id
-FROM ls_signpost e
-LEFT JOIN ls_string name ON name.id = e.name
-LEFT JOIN ls_string subsystem ON subsystem.id = e.subsystem
-LEFT JOIN ls_string category ON category.id = e.category
-LEFT JOIN ls_string message ON message.id = e.message
-LEFT JOIN ls_string end_message ON end_message.id = e.end_message
-LEFT JOIN ls_owner o ON o.id = e.owner;
-
-CREATE VIEW logs AS
-SELECT e.time_ns, level.text AS level, subsystem.text AS subsystem, category.text AS category,
-       message.text AS message, o.pid, o.tid, e.stack AS stack_id
-FROM ls_log e
-LEFT JOIN ls_string level ON level.id = e.level
-LEFT JOIN ls_string subsystem ON subsystem.id = e.subsystem
-LEFT JOIN ls_string category ON category.id = e.category
-LEFT JOIN ls_string message ON message.id = e.message
-LEFT JOIN ls_owner o ON o.id = e.owner;
-
-CREATE VIEW counters AS
-SELECT name.text AS name, e.time_ns, e.value, o.pid
-FROM ls_counter e
-LEFT JOIN ls_lane l ON l.id = e.lane
-LEFT JOIN ls_string name ON name.id = l.name
-LEFT JOIN ls_owner o ON o.id = l.owner;

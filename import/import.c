@@ -34,7 +34,7 @@ static bool restore(struct import *import, struct source *source, struct error *
     struct temp_file temp = {0};
     struct trace *saved =
         temp_file_create(&temp, error) && source_copy(source, temp.descriptor, error)
-            ? load_open_saved(temp.path, import->request->run, error)
+            ? load_open_copy(temp.path, import->request, error)
             : NULL;
     import->is_restored = saved && writer_restore(import->writer, &saved->db, error);
     trace_close(saved);
@@ -52,6 +52,7 @@ static bool load_input(struct import *import, const struct opened_input *opened,
         writer_report(import->writer, SEVERITY_NOTE, "files-passed-over",
                       (int64_t)opened->passed_over_count,
                       "the files beside %s are no traces, and were passed over", input->name);
+    writer_set_weight_unit(import->writer, UNIT_SAMPLES);
     const bool is_loaded =
         opened->importer->load(import, input, error) && inflation_check(input->source, error);
     writer_set_origin(import->writer, opened->importer->origin);

@@ -139,7 +139,8 @@ static uint64_t fingerprint(const struct lane *lane)
         uint64_t links, look, tracks, title;
     } parts = {
         map_key(lane->parent, lane->first_child),
-        map_key(lane->next_sibling, lane->role << 16 | lane->unit << 8 | lane->starts_folded),
+        map_key(lane->next_sibling,
+                lane->kind << 24 | lane->role << 16 | lane->unit << 8 | lane->starts_folded),
         map_key(lane->drawn_from, (uint32_t)lane->track_count),
         hash_text(text_of(lane->title)),
     };

@@ -72,9 +72,7 @@ struct frame_namer *frame_namer_begin(const char *path, const struct progress *p
 {
     struct frame_namer *namer = xcalloc(1, sizeof *namer);
     namer->progress = *progress;
-    /* The original may come from anyone, and we make no triggers. */
-    if (db_open(&namer->db, path, DB_WRITE))
-        sqlite3_db_config(namer->db.handle, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    db_open(&namer->db, path, DB_WRITE);
     db_script(&namer->db, "PRAGMA cell_size_check = ON;"
                           "DELETE FROM warnings WHERE name GLOB 'symbols-*'");
     read_images(namer);
@@ -162,8 +160,8 @@ void frame_namer_report(struct frame_namer *namer, enum severity severity, const
     buffer_vprintf(&detail, format, arguments);
     va_end(arguments);
     utf8_add_clean(&clean, buffer_text(&detail));
-    DB_RUN(&namer->db, "INSERT INTO warnings VALUES (?,?,?,?)", string_value(name),
-           int_value((int64_t)count), text_value(buffer_text(&clean)),
+    DB_RUN(&namer->db, "INSERT INTO warnings (name, count, detail, severity) VALUES (?,?,?,?)",
+           string_value(name), int_value((int64_t)count), text_value(buffer_text(&clean)),
            string_value(severity == SEVERITY_NOTE ? "note" : "warning"));
     buffer_clear(&clean);
     buffer_clear(&detail);

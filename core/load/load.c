@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool load_is_database(const char *path)
+static bool head_is(const char *path, bool (*test)(struct text head))
 {
     char head[SQLITE_HEADER_BYTES];
     struct stat status;
@@ -17,9 +17,14 @@ bool load_is_database(const char *path)
     FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "rb") : NULL;
     if (!file)
         return false;
-    const bool matches = format_recognizes((struct text){head, fread(head, 1, sizeof head, file)});
+    const bool matches = test((struct text){head, fread(head, 1, sizeof head, file)});
     fclose(file);
     return matches;
+}
+
+bool load_is_database(const char *path)
+{
+    return head_is(path, format_recognizes);
 }
 
 static const char *saved_input(const struct load_request *request)
@@ -40,7 +45,7 @@ bool load_can_repeat(const struct load_request *request)
     return !saved_input(request);
 }
 
-struct trace *load_open_saved(const char *path, int run, struct error *error)
+static struct trace *open_saved(const char *path, int run, struct error *error)
 {
     struct trace *trace = trace_open(path, error);
     if (trace && run != LAST_RUN && run != trace_loaded_run(trace)->number) {
@@ -54,12 +59,11 @@ struct trace *load_open_saved(const char *path, int run, struct error *error)
     return trace;
 }
 
-static struct trace *open_saved(const char *path, int run, struct error *error)
+struct trace *load_open_copy(const char *path, const struct load_request *request,
+                             struct error *error)
 {
-    struct trace *trace = load_open_saved(path, run, error);
-    if (!trace)
-        error_prefix(error, path);
-    return trace;
+    return format_migrate(path, &request->progress, error) ? open_saved(path, request->run, error)
+                                                           : NULL;
 }
 
 char *load_title(const struct load_request *request)
@@ -104,12 +108,15 @@ static bool import_into(const struct loader *loader, const struct load_request *
 static bool copy_saved(const char *from, const struct load_request *request, const char *to,
                        struct error *error)
 {
-    struct trace *original = open_saved(from, request->run, error);
-    const bool is_copied = original && db_copy(&original->db, to, &request->progress, error);
-    if (original && !is_copied)
+    struct db original;
+    db_open(&original, from, DB_READ);
+    const bool is_copied =
+        format_check_version(&original, error) && db_copy(&original, to, &request->progress, error);
+    db_close(&original);
+    trace_close(is_copied ? load_open_copy(to, request, error) : NULL);
+    if (error_is_set(error))
         error_prefix(error, from);
-    trace_close(original);
-    return is_copied;
+    return !error_is_set(error);
 }
 
 bool load_check_symbols(const struct load_request *request, struct error *error)
@@ -235,8 +242,12 @@ struct trace *load_trace(const struct loader *loader, const struct load_request 
 {
     temp_file_sweep();
     const char *saved = saved_input(request);
-    if (saved && !request->symbols.count)
-        return open_saved(saved, request->run, error);
+    if (saved && !request->symbols.count && !head_is(saved, format_is_earlier)) {
+        struct trace *trace = open_saved(saved, request->run, error);
+        if (!trace)
+            error_prefix(error, saved);
+        return trace;
+    }
     char *entry_path = request->skips_cache ? NULL : cache_entry_path(request);
     struct trace *trace =
         entry_path ? open_through_cache(loader, request, entry_path, error) : NULL;

@@ -67,8 +67,10 @@ bool load_add_symbols(const struct loader *loader, const struct load_request *re
 
 bool load_is_database(const char *path);
 
-/* Fails if the database holds another run. */
-struct trace *load_open_saved(const char *path, int run, struct error *error);
+/* Opens a private copy of a saved database, which it migrates first. Fails if that holds another
+ * run than the request's. */
+struct trace *load_open_copy(const char *path, const struct load_request *request,
+                             struct error *error);
 
 /* What the screen calls the trace. The caller frees it. */
 char *load_title(const struct load_request *request);

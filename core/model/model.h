@@ -14,6 +14,7 @@ typedef uint32_t image_id;
 typedef uint32_t frame_id;
 typedef uint32_t stack_id;
 typedef uint32_t lane_id;
+typedef uint32_t metric_id;
 typedef uint32_t event_id; /* within the table that the event's lane implies */
 
 #define NO_TIME INT64_C(-1)
@@ -63,6 +64,15 @@ static inline bool state_uses_cpu(enum state state)
     return state == STATE_RUNNING || state == STATE_NONE;
 }
 
+#define MAX_METRICS 255
+
+enum cpu_kind {
+    CPU_KIND_UNKNOWN,
+    CPU_PERFORMANCE,
+    CPU_EFFICIENCY,
+    CPU_KIND_LIMIT,
+};
+
 /* The tool that made a recording, which decides what advice fits it. Its name is a property. */
 enum origin {
     ORIGIN_UNKNOWN,
@@ -107,6 +117,7 @@ enum lane_kind {
     LANE_LOGS,
     LANE_COUNTER,
     LANE_MATCHES, /* made on demand from marks of other lanes */
+    LANE_WEIGHTS, /* as LANE_SAMPLES, for a metric that is not the default */
     LANE_KIND_LIMIT,
 };
 
@@ -148,6 +159,7 @@ struct lane {
     string_id name; /* `intervals.kind`, `counters.name`, or a part of a signpost's identity */
     owner_id owner;
     enum unit unit;
+    metric_id metric; /* of samples */
     bool starts_folded;
 
     /* The lane whose marks this one shows: itself, a descendant that would only be copied, or 0. */

@@ -8,6 +8,7 @@ static const char *query_for(enum lane_kind kind)
 {
     switch (kind) {
     case LANE_SAMPLES:
+    case LANE_WEIGHTS:
         return "SELECT NULL, 0, state, 0, 0, 0, 0, 0, owner, 0, cpu, stack"
                " FROM ls_sample WHERE id = ?";
     case LANE_STATES:
@@ -106,8 +107,6 @@ void event_visit_fields(struct trace *trace, string_id fields,
 static enum notation notation_of(struct trace *trace, string_id kind, struct text name)
 {
     struct db *db = &trace->db;
-    if (!db_number(db, "SELECT count(*) FROM sqlite_master WHERE name = 'ls_field'"))
-        return NOTATION_UNKNOWN;
     sqlite3_stmt *row = DB_QUERY(db, "SELECT notation FROM ls_field WHERE kind = ? AND name = ?",
                                  id_value(kind), text_value(name));
     const uint32_t notation = db_step(db, row) ? db_id(row, 0) : NOTATION_UNKNOWN;

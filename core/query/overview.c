@@ -146,9 +146,14 @@ static void list_interval_kinds(struct trace *trace, const struct result_sink *s
 static void list_tables(struct trace *trace, const struct result_sink *sink)
 {
     list_query(trace, "tables",
-               "SELECT * FROM (SELECT 'threads', count(*) AS n, NULL FROM threads"
-               " UNION ALL SELECT 'samples', max(id), NULL FROM ls_sample) WHERE n > 0",
+               "SELECT * FROM (SELECT 'threads', count(*) AS n, NULL FROM threads) WHERE n > 0",
                sink);
+    int64_t sample_count = 0;
+    ARRAY_EACH (const struct lane, lane, &trace->lanes)
+        if (lane->kind == LANE_SAMPLES)
+            sample_count = saturating_add(sample_count, lane->event_count);
+    if (sample_count)
+        send(sink, (struct fact){"tables", TEXT("samples"), sample_count, NO_DURATION});
     list_interval_kinds(trace, sink);
     list_query(trace, "tables",
                "SELECT * FROM (SELECT 'signposts', max(id) AS n, NULL FROM ls_signpost"

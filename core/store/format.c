@@ -2,12 +2,16 @@
 
 #include "core/base/bytes.h"
 #include "core/index/track.h"
-#include "core/store/schema.h"
 #include "data/embedded.h"
 
 #include <inttypes.h>
 
+#define VERSION_OFFSET 60
 #define APPLICATION_ID_OFFSET 68
+#define STEPS_PER_REPORT 100000
+
+/* By the version that each starts from. */
+static const char *const migrations[FORMAT_VERSION] = {[1] = embedded_migrate_1_sql};
 
 bool format_recognizes(struct text head)
 {
@@ -15,16 +19,28 @@ bool format_recognizes(struct text head)
     return text_starts_with(head, SQLITE_MAGIC) && bytes_be(&id, 4) == FORMAT_APPLICATION_ID;
 }
 
+bool format_is_earlier(struct text head)
+{
+    struct bytes version = bytes_at(head, VERSION_OFFSET);
+    return format_recognizes(head) && bytes_be(&version, 4) < FORMAT_VERSION;
+}
+
+static void complete(struct db *db)
+{
+    db_script(db, embedded_views_sql);
+    db_script(db, label_printf("PRAGMA user_version = %d", FORMAT_VERSION).text);
+}
+
 void format_create(struct db *db)
 {
     db_script(db, label_printf("PRAGMA application_id = %d", FORMAT_APPLICATION_ID).text);
-    db_script(db, label_printf("PRAGMA user_version = %d", FORMAT_VERSION).text);
     db_script(db, embedded_schema_sql);
     db_script(db, embedded_allocations_sql);
     track_create_tables(db);
+    complete(db);
 }
 
-bool format_check(struct db *db, struct error *error)
+bool format_check_version(struct db *db, struct error *error)
 {
     const int64_t application = db_number(db, "PRAGMA application_id");
     const int64_t version = db_number(db, "PRAGMA user_version");
@@ -34,12 +50,40 @@ bool format_check(struct db *db, struct error *error)
         return FAIL(error, "this SQLite database was not saved by lanescope");
     if (version < 1)
         return FAIL(error, "the database is damaged (it has no version); import the trace again");
-    if (version != FORMAT_VERSION)
+    if (version > FORMAT_VERSION)
         return FAIL(error,
                     "this database has format version %" PRId64 ", and this release reads "
                     "version %d; use a newer lanescope",
                     version, FORMAT_VERSION);
-    return schema_check(db, error);
+    return true;
+}
+
+static int is_cancelled(void *progress)
+{
+    return !progress_report(progress, "Upgrading the database", FRACTION_UNKNOWN);
+}
+
+bool format_migrate(const char *path, const struct progress *progress, struct error *error)
+{
+    struct db db;
+    struct progress watched = *progress;
+    if (db_open(&db, path, DB_WRITE))
+        sqlite3_progress_handler(db.handle, STEPS_PER_REPORT, is_cancelled, &watched);
+    db_script(&db, "PRAGMA cell_size_check = ON");
+    const int64_t found =
+        format_check_version(&db, error) ? db_number(&db, "PRAGMA user_version") : FORMAT_VERSION;
+    for (int64_t version = found; version < FORMAT_VERSION; version++)
+        db_script(&db, migrations[version]);
+    if (found < FORMAT_VERSION)
+        complete(&db);
+    db_commit(&db);
+    if (sqlite3_errcode(db.handle) == SQLITE_INTERRUPT)
+        error_set(error, "cancelled");
+    if (!db_ok(&db))
+        error_set(error, "cannot upgrade the database (%s); import the trace again",
+                  db.error.message);
+    db_close(&db);
+    return !error_is_set(error);
 }
 
 void format_rank_functions(struct db *db)
@@ -47,7 +91,8 @@ void format_rank_functions(struct db *db)
     db_script(db, "DELETE FROM ls_hot_function;"
                   "INSERT INTO ls_hot_function"
                   " SELECT min(f.id), total(weight) / (SELECT total(weight) FROM ls_frame_weight)"
-                  " FROM ls_frame_weight JOIN ls_frame f ON f.id = frame"
+                  " FROM ls_frame_weight JOIN ls_frame host ON host.id = frame"
+                  " JOIN ls_frame f ON f.id = coalesce(CAST(host.inlined AS INTEGER), host.id)"
                   " GROUP BY f.image, f.symbol, iif(f.symbol IS NULL, f.id, 0)"
                   " ORDER BY 2 DESC, 1 LIMIT 8");
 }

@@ -6,18 +6,24 @@
 
 #define FORMAT_APPLICATION_ID 0x4C6E5363 /* "LnSc" */
 
-/* Once released, a change to a statement of data/, even to a comment within one, or to the blobs of
- * core/index/ needs a new version here, and a migration from the old one. */
-#define FORMAT_VERSION 1
+/* Once this is released, a change to the tables of data/ or to the blobs of core/index/ needs a new
+ * version here, and a migration from the old one. */
+#define FORMAT_VERSION 2
 
 /* Whether a file that begins so is a database of ours, of any version. */
 bool format_recognizes(struct text head);
 
+/* Whether such a file is of an earlier version, and so must go through format_migrate(). */
+bool format_is_earlier(struct text head);
+
 /* Creates the tables in an empty database. */
 void format_create(struct db *db);
 
-/* Checks that this release can read the database, before any of its SQL is run. */
-bool format_check(struct db *db, struct error *error);
+/* Checks that the database is ours, and of no later version. */
+bool format_check_version(struct db *db, struct error *error);
+
+/* Brings a private copy up to this version, step by step. */
+bool format_migrate(const char *path, const struct progress *progress, struct error *error);
 
 /* Fills ls_hot_function. Run it again whenever frames get new names. */
 void format_rank_functions(struct db *db);

@@ -1,13 +1,14 @@
-/* Whether a database's schema is ours.
+/* Makes a database that may come from anyone safe to read.
  *
  * A schema is code: under one of our names, a view, a virtual table or a generated column could
- * make any query endless. So each of our objects must be there, word for word. Others may be too,
- * from a package or from someone's sqlite3, since only a query that names them runs them. */
+ * make any query endless. So each of our tables must be a plain one with our columns, however its
+ * statement is worded. Stored views are hidden behind our own, and whatever else a user has added
+ * runs only if a query of theirs names it. */
 #ifndef CORE_STORE_SCHEMA_H
 #define CORE_STORE_SCHEMA_H
 
 #include "core/base/db.h"
 
-bool schema_check(struct db *db, struct error *error);
+bool schema_secure(struct db *db, struct error *error);
 
 #endif

@@ -3,6 +3,7 @@
 #include "core/base/arith.h"
 #include "core/base/lease.h"
 #include "core/store/format.h"
+#include "core/store/schema.h"
 
 #define MAX_CACHED_STRINGS 20000
 #define MAX_LANE_DEPTH 16
@@ -21,7 +22,7 @@ static enum unit unit_at(sqlite3_stmt *row, int column)
 static bool read_header(struct trace *trace)
 {
     sqlite3_stmt *row =
-        DB_ROWS(&trace->db, "SELECT title, start_ns, end_ns, sample_ns, weight_unit FROM ls_trace");
+        DB_ROWS(&trace->db, "SELECT title, start_ns, end_ns, sample_ns FROM ls_trace");
     if (!db_step(&trace->db, row))
         return false;
     if (!trace->title)
@@ -29,7 +30,6 @@ static bool read_header(struct trace *trace)
     trace->extent.start_ns = CLAMP(db_int(row, 1), 0, TIME_LIMIT_NS);
     trace->extent.end_ns = CLAMP(db_int(row, 2), trace->extent.start_ns, TIME_LIMIT_NS) + 1;
     trace->sample_ns = CLAMP(db_int(row, 3), 1, NS_PER_S);
-    trace->weight_unit = unit_at(row, 4);
     trace->has_clock =
         trace->extent.end_ns > 1 ||
         !db_step(&trace->db,
@@ -113,13 +113,14 @@ static void read_lane(struct trace *trace, sqlite3_stmt *row, struct lane *lane)
         .busy = db_int(row, 15),
         .low = sqlite3_column_double(row, 16),
         .high = sqlite3_column_double(row, 17),
+        .metric = db_id(row, 18),
     };
 }
 
 #define SELECT_LANES                                                                \
     "SELECT id, parent, first_child, next_sibling, kind, role, title, name, owner," \
     " unit, starts_folded, drawn_from, track_count, mark_count, event_count,"       \
-    " busy, low, high FROM ls_lane"
+    " busy, low, high, metric FROM ls_lane"
 
 static bool take_lane(struct trace *trace, sqlite3_stmt *row, lane_id id)
 {
@@ -190,6 +191,27 @@ static bool read_runs(struct trace *trace)
     return trace->runs.count > 0;
 }
 
+static void read_metrics(struct trace *trace)
+{
+    sqlite3_stmt *row = DB_QUERY(&trace->db,
+                                 "SELECT id, name, unit, is_default FROM ls_metric"
+                                 " WHERE id BETWEEN 1 AND ? ORDER BY id",
+                                 int_value(MAX_METRICS));
+    ARRAY_RESIZE(&trace->metrics, 1);
+    trace->weight_unit = UNIT_SAMPLES;
+    while (db_step(&trace->db, row)) {
+        enum unit unit = UNIT_LIMIT - 1;
+        while (unit != UNIT_COUNT && !text_is(db_text(row, 2), unit_name(unit)))
+            unit--;
+        ARRAY_RESIZE(&trace->metrics, MAX(trace->metrics.count, db_id(row, 0)));
+        ARRAY_PUSH(&trace->metrics, (struct metric_info){text_copy(db_text(row, 1)), unit});
+        if (db_int(row, 3)) {
+            trace->default_metric = db_id(row, 0);
+            trace->weight_unit = unit;
+        }
+    }
+}
+
 static void read_warnings(struct trace *trace)
 {
     sqlite3_stmt *row = DB_ROWS(&trace->db, "SELECT name, detail, count, severity = 'note'"
@@ -207,6 +229,9 @@ static void forget_facts(struct trace *trace)
     ARRAY_EACH (struct run_info, run, &trace->runs)
         free(run->target);
     ARRAY_CLEAR(&trace->runs);
+    ARRAY_EACH (struct metric_info, metric, &trace->metrics)
+        free(metric->name);
+    ARRAY_CLEAR(&trace->metrics);
     ARRAY_EACH (struct warning_info, warning, &trace->warnings) {
         free(warning->name);
         free(warning->detail);
@@ -220,6 +245,7 @@ static bool read_outline(struct trace *trace)
     if (trace->is_watched)
         tail_load(&trace->tail, &trace->db);
     const bool is_whole = read_header(trace) && read_lanes(trace) && read_runs(trace);
+    read_metrics(trace);
     read_warnings(trace);
     trace->revision = db_number(&trace->db, "PRAGMA data_version");
     if (!is_whole)
@@ -232,7 +258,7 @@ static struct trace *open_as(const char *path, enum db_mode mode, struct error *
     struct trace *trace = xcalloc(1, sizeof *trace);
     trace->is_growing = trace->is_watched = mode == DB_WATCH;
     db_open(&trace->db, path, mode);
-    if (format_check(&trace->db, error)) {
+    if (format_check_version(&trace->db, error) && schema_secure(&trace->db, error)) {
         if (read_outline(trace))
             return trace;
         error_set(error, "the database is damaged (%s); import the trace again",

@@ -23,25 +23,32 @@ struct warning_info {
     bool is_note;
 };
 
+struct metric_info {
+    char *name;
+    enum unit unit;
+};
+
 struct trace {
     struct db db;
     struct db scratch;     /* the tracks of lanes made on demand; opened with the first */
     char *cache_entry;     /* its path, if it is one: an entry that proves damaged is removed */
     struct temp_file temp; /* if it lies in one, which ends with it */
     char *title;
-    struct range extent; /* never empty, and holds every mark */
-    int64_t sample_ns;   /* how long one sample stands for */
-    enum unit weight_unit;
-    bool is_growing;  /* a stream is still adding to it, so what is open may yet end */
-    int64_t revision; /* changes whenever the database has */
-    bool has_clock;   /* false for a bare call tree, whose samples have no times */
+    struct range extent;   /* never empty, and holds every mark */
+    int64_t sample_ns;     /* how long one sample stands for */
+    enum unit weight_unit; /* of the default metric */
+    bool is_growing;       /* a stream is still adding to it, so what is open may yet end */
+    int64_t revision;      /* changes whenever the database has */
+    bool has_clock;        /* false for a bare call tree, whose samples have no times */
 
     bool is_watched; /* it came from trace_watch() */
     struct tail tail;
     int64_t lanes_round; /* of the tail that the lanes were read with */
 
-    ARRAY(struct lane) lanes;  /* by id; lane 0 is all zeros */
-    lane_id stored_lane_limit; /* lanes from here on were made on demand */
+    ARRAY(struct lane) lanes;          /* by id; lane 0 is all zeros */
+    lane_id stored_lane_limit;         /* lanes from here on were made on demand */
+    ARRAY(struct metric_info) metrics; /* by id; those with no samples have no name */
+    metric_id default_metric;          /* 0 if there are no samples */
     ARRAY(struct run_info) runs;
     ARRAY(struct warning_info) warnings; /* notes last */
     size_t warning_count;                /* without the notes */

@@ -51,7 +51,7 @@ static void sum_up(struct writer *writer, lane_id id)
         if (!counts_toward_parent(child, lane))
             continue;
         if (child->kind == LANE_SAMPLES || child->kind == LANE_STATES || child->kind == LANE_CPU)
-            lane->unit = child->kind == LANE_SAMPLES ? writer->facts.weight_unit : UNIT_NS;
+            lane->unit = child->kind == LANE_SAMPLES ? default_metric(writer)->unit : UNIT_NS;
         else if (child->kind == LANE_THREAD || child->kind == LANE_LOAD)
             lane->unit = lane->busy ? lane->unit : child->unit;
         /* A thread's states follow its samples, and are the better measure. */
@@ -82,6 +82,8 @@ static void send_home(struct writer *writer)
         lane->parent = writer->homes.items[lane->id].parent;
         lane->role = writer->homes.items[lane->id].role;
         lane->starts_folded = false;
+        if (lane->metric)
+            lane->kind = lane->metric == writer->metrics.default_id ? LANE_SAMPLES : LANE_WEIGHTS;
         if (lane->first_child)
             lane->event_count = lane->busy = 0;
     }

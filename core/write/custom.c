@@ -1,7 +1,6 @@
 #include "core/write/custom.h"
 
 #include "core/write/internal.h"
-#include "data/embedded.h"
 
 #include <strings.h>
 
@@ -134,8 +133,6 @@ bool writer_add_view(struct writer *writer, const struct custom_view *view, stru
 void writer_set_notation(struct writer *writer, string_id kind, const char *field,
                          enum notation notation)
 {
-    bulk_sync(writer->bulk);
-    db_script(&writer->db, embedded_fields_sql);
-    DB_RUN(&writer->db, "REPLACE INTO ls_field VALUES (?, ?, ?)", id_value(kind),
-           string_value(field), int_value(notation));
+    BULK_ADD(bulk_replacing_table(writer->bulk, "ls_field"), id_value(kind), string_value(field),
+             int_value(notation));
 }

@@ -16,13 +16,14 @@ void events_init(struct writer *writer)
 {
     struct event_tables *events = &writer->events;
     struct bulk *bulk = writer->bulk;
-    events->samples = bulk_table(bulk, "ls_sample (id, time_ns, owner, cpu, state, weight, stack)");
+    events->samples =
+        bulk_table(bulk, "ls_sample (id, time_ns, owner, cpu, state, weight, stack, metric)");
     events->intervals =
         bulk_table(bulk, "ls_interval (id, lane, start_ns, duration_ns, name, detail,"
                          " owner, cpu, stack, is_open, waker, fields)");
     events->signposts =
         bulk_table(bulk, "ls_signpost (lane, start_ns, duration_ns, name, subsystem, category,"
-                         " message, end_message, owner, stack, is_open)");
+                         " message, end_message, owner, stack, is_open, end_owner)");
     events->logs = bulk_table(
         bulk, "ls_log (lane, time_ns, level, subsystem, category, message, owner, stack)");
     events->counters = bulk_table(bulk, "ls_counter (lane, time_ns, value)");
@@ -73,13 +74,15 @@ static void add_mark(struct writer *writer, const struct mark *mark, int64_t bus
 int64_t events_sample_ns(const struct writer *writer)
 {
     const struct event_tables *events = &writer->events;
-    return events->round_ns ? events->round_ns : spacing_stated_ns(&events->spacing);
+    return events->round_ns ? events->round_ns
+                            : spacing_stated_ns(&default_metric(writer)->spacing);
 }
 
 void events_settle_spacing(struct writer *writer)
 {
     struct event_tables *events = &writer->events;
-    events->round_ns = spacing_measured_ns(&events->spacing, writer->facts.is_wall_time);
+    events->round_ns =
+        spacing_measured_ns(&default_metric(writer)->spacing, writer->facts.is_wall_time);
     if (!events->round_ns)
         return;
     const struct label real = format_duration(events->round_ns);
@@ -87,7 +90,8 @@ void events_settle_spacing(struct writer *writer)
     writer_warn(writer, "samples-respaced",
                 "samples of %s came %s apart, so times follow the real gaps, and differ from "
                 "Instruments' and from the sum of `samples.weight`",
-                format_duration(spacing_stated_ns(&events->spacing)).text, real.text);
+                format_duration(spacing_stated_ns(&default_metric(writer)->spacing)).text,
+                real.text);
 }
 
 void writer_add_sample(struct writer *writer, const struct sample *sample)
@@ -100,9 +104,11 @@ void writer_add_sample(struct writer *writer, const struct sample *sample)
     const int64_t time_ns = sample->time_ns == NO_TIME ? 0 : sample->time_ns;
     if (!admit(writer, time_ns, NO_DURATION, sample->owner, sample->stack))
         return;
-    spacing_note(&writer->events.spacing, &writer->owners.items[sample->owner].last_sample, sample,
-                 writer->facts.weight_unit, writer->facts.is_wall_time);
-    writer->events.has_samples = true;
+    const metric_id id = metrics_note_sample(writer, sample);
+    if (!id)
+        return;
+    struct metric_state *metric = &writer->metrics.states.items[id];
+    facts_note_cpu(writer, sample->cpu);
     writer->events.has_untimed_samples |= sample->time_ns == NO_TIME;
 
     const struct lane model = {
@@ -110,21 +116,23 @@ void writer_add_sample(struct writer *writer, const struct sample *sample)
         .kind = LANE_SAMPLES,
         .role = ROLE_PLAIN,
         .owner = sample->owner,
+        .metric = id,
     };
     struct mark mark = timed_mark(time_ns, NO_DURATION);
-    mark.lane = lanes_find_or_add(writer, &model, 0, TEXT("Samples"));
+    mark.lane = lanes_find_or_add(writer, &model, id, TEXT("Samples"));
+    spacing_note(&metric->spacing, &writer->homes.items[mark.lane].last_sample, sample,
+                 metric->unit, writer->facts.is_wall_time);
     mark.weight = sample->weight;
     mark.label = sample->stack;
     mark.state = (uint8_t)state_named(sample->state);
     mark.event =
         BULK_ADD(writer->events.samples, NEXT_ID, int_or_null(sample->time_ns, NO_TIME),
                  id_value(sample->owner), int_or_null(sample->cpu, NO_CPU), id_value(sample->state),
-                 int_value(sample->weight), id_value(sample->stack));
+                 int_value(sample->weight), id_value(sample->stack), id_value(id));
     const bool uses_cpu = state_uses_cpu(mark.state) && sample->weight;
     add_mark(writer, &mark, uses_cpu ? sample->weight : 0);
     if (uses_cpu)
-        stacks_note_cpu(writer, writer->owners.items[sample->owner].process, sample->stack,
-                        sample->weight);
+        stacks_note_cpu(writer, sample, id);
 }
 
 static lane_id cpu_lane(struct writer *writer, const struct interval_kind *kind, int32_t cpu)
@@ -191,6 +199,7 @@ void writer_add_interval(struct writer *writer, const struct interval_kind *kind
         return;
     }
     struct mark mark = timed_mark(interval->start_ns, interval->duration_ns);
+    facts_note_cpu(writer, interval->cpu);
     mark.lane = interval_lane(writer, kind, interval);
     mark.label = interval->name;
     mark.tint = (uint8_t)interval->tint;
@@ -241,12 +250,13 @@ void writer_add_signpost(struct writer *writer, const struct signpost *signpost)
     mark.lane = lane;
     mark.label = signpost->name;
     mark.tint = (uint8_t)signpost->tint;
-    mark.event = BULK_ADD(writer->events.signposts, id_value(lane), int_value(signpost->start_ns),
-                          int_or_null(signpost->duration_ns, NO_DURATION), id_value(signpost->name),
-                          id_value(signpost->subsystem), id_value(signpost->category),
-                          id_value(signpost->message), id_value(signpost->end_message),
-                          id_value(signpost->owner), id_value(signpost->stack),
-                          int_value(signpost->is_open));
+    mark.event =
+        BULK_ADD(writer->events.signposts, id_value(lane), int_value(signpost->start_ns),
+                 int_or_null(signpost->duration_ns, NO_DURATION), id_value(signpost->name),
+                 id_value(signpost->subsystem), id_value(signpost->category),
+                 id_value(signpost->message), id_value(signpost->end_message),
+                 id_value(signpost->owner), id_value(signpost->stack), int_value(signpost->is_open),
+                 id_value(signpost->end_owner == signpost->owner ? 0 : signpost->end_owner));
     add_mark(writer, &mark, mark.duration_ns);
 }
 
@@ -323,5 +333,4 @@ void events_clear(struct writer *writer)
 {
     ARRAY_CLEAR(&writer->events.open_intervals);
     ARRAY_CLEAR(&writer->events.open_signposts);
-    spacing_clear(&writer->events.spacing);
 }

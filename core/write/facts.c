@@ -8,6 +8,11 @@ struct property {
     char *value;
 };
 
+struct input_fact {
+    char *name, *basis;
+    int64_t offset_ns;
+};
+
 struct warning {
     enum severity severity;
     int64_t count;
@@ -60,13 +65,27 @@ void writer_set_target(struct writer *writer, int64_t pid)
     writer->facts.target_pid = pid;
 }
 
-void writer_set_weight_unit(struct writer *writer, enum unit unit)
+void writer_add_input(struct writer *writer, const char *name, int64_t offset_ns, const char *basis)
 {
-    if (writer->events.has_untimed_samples && unit != writer->facts.weight_unit)
-        writer_warn(writer, "mixed-weight-units",
-                    "samples weighed in %s and in %s are summed as if all were the second",
-                    unit_name(writer->facts.weight_unit), unit_name(unit));
-    writer->facts.weight_unit = unit;
+    ARRAY_PUSH(&writer->facts.inputs, (struct input_fact){clean_copy(text_of(name)),
+                                                          clean_copy(text_of(basis)), offset_ns});
+}
+
+void facts_note_cpu(struct writer *writer, int32_t cpu)
+{
+    struct run_facts *facts = &writer->facts;
+    if (cpu < 0 || cpu > MAX_CPU_NUMBER)
+        return;
+    if ((size_t)cpu >= facts->cpus.count)
+        ARRAY_RESIZE(&facts->cpus, (size_t)cpu + 1);
+    facts->cpus.items[cpu].is_there = true;
+}
+
+void writer_set_cpu_kind(struct writer *writer, int32_t cpu, enum cpu_kind kind)
+{
+    facts_note_cpu(writer, cpu);
+    if (cpu >= 0 && cpu <= MAX_CPU_NUMBER)
+        writer->facts.cpus.items[cpu].kind = (uint8_t)kind;
 }
 
 void writer_set_property(struct writer *writer, const char *name, struct text value)
@@ -120,7 +139,7 @@ int64_t facts_duration_ns(const struct writer *writer)
 static void store_run(struct writer *writer, struct run run)
 {
     const struct run_facts *facts = &writer->facts;
-    const bool has_samples = run.is_loaded && writer->events.has_samples;
+    const bool has_samples = run.is_loaded && writer->metrics.default_id;
     if (run.is_loaded && run.start_unix_ns == NO_TIME)
         run.start_unix_ns = facts->start_unix_ns;
     if (run.is_loaded && !run.target.data && facts->target_name)
@@ -131,7 +150,7 @@ static void store_run(struct writer *writer, struct run run)
     BULK_ADD(bulk_shared_table(writer->bulk, "runs"), int_value(run.number),
              int_value(run.is_loaded), text_value(run.target),
              int_or_null(run.start_unix_ns, NO_TIME), int_or_null(run.duration_ns, NO_DURATION),
-             string_value(has_samples ? unit_name(facts->weight_unit) : NULL));
+             string_value(has_samples ? unit_name(default_metric(writer)->unit) : NULL));
 }
 
 void facts_store(struct writer *writer, struct range extent)
@@ -139,7 +158,14 @@ void facts_store(struct writer *writer, struct range extent)
     const struct run_facts *facts = &writer->facts;
     BULK_ADD(bulk_shared_table(writer->bulk, "ls_trace"), string_value(writer->options.title),
              int_value(extent.start_ns), int_value(extent.end_ns),
-             int_value(events_sample_ns(writer)), int_value(facts->weight_unit));
+             int_value(events_sample_ns(writer)));
+    ARRAY_EACH (const struct input_fact, input, &facts->inputs)
+        BULK_ADD(bulk_shared_table(writer->bulk, "ls_input"), string_value(input->name),
+                 int_value(input->offset_ns), string_value(input->basis));
+    for (size_t cpu = 0; cpu < facts->cpus.count; cpu++)
+        if (facts->cpus.items[cpu].is_there)
+            BULK_ADD(bulk_shared_table(writer->bulk, "ls_cpu"), int_value((int64_t)cpu),
+                     id_value(facts->cpus.items[cpu].kind));
     if (!facts->runs.count)
         store_run(writer, (struct run){1, true, NO_TEXT, NO_TIME, NO_DURATION});
     ARRAY_EACH (const struct run, run, &facts->runs)
@@ -163,6 +189,12 @@ void facts_clear(struct writer *writer)
         free((char *)run->target.data);
     ARRAY_CLEAR(&facts->runs);
     free(facts->target_name);
+    ARRAY_EACH (struct input_fact, input, &facts->inputs) {
+        free(input->name);
+        free(input->basis);
+    }
+    ARRAY_CLEAR(&facts->inputs);
+    ARRAY_CLEAR(&facts->cpus);
     ARRAY_EACH (struct property, property, &facts->properties) {
         free(property->name);
         free(property->value);

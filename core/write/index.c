@@ -63,7 +63,8 @@ lane_id lane_stand_in(const struct lane *lanes, const struct lane *lane)
 {
     lane_id best = lane->id == ROOT_LANE ? overview_stand_in(lanes) : 0;
     EACH_CHILD (child, lanes, lane->id)
-        if (lanes[child].kind == LANE_STATES || (!best && lanes[child].drawn_from))
+        if (lanes[child].kind == LANE_STATES ||
+            (!best && lanes[child].drawn_from && lanes[child].kind != LANE_WEIGHTS))
             best = child;
     return lanes[best].drawn_from;
 }

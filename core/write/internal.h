@@ -24,7 +24,6 @@ struct owner {
     bool is_main_thread;
     bool has_events, has_open_spans;
     lane_id thread_lane;
-    struct last_sample last_sample;
 };
 
 struct stack_pool {
@@ -44,15 +43,34 @@ struct event_tables {
     struct bulk_table *samples, *intervals, *signposts, *logs, *counters;
     ARRAY(struct open_interval) open_intervals; /* these wait for the end of the run */
     ARRAY(struct signpost) open_signposts;
-    struct spacing spacing;
     int64_t round_ns; /* once it is finishing: spacing_measured_ns() */
-    bool has_samples, has_untimed_samples;
+    bool has_untimed_samples;
 };
 
 struct allocation_tables {
     struct bulk_table *level, *blocks, *stats, *buckets, *generations; /* made on first use */
     int64_t latest_start_ns;
     bool is_out_of_order;
+};
+
+struct metric_state {
+    enum unit unit;
+    int rank;
+    bool has_samples, has_weight;
+    struct spacing spacing;
+};
+
+struct metric_pool {
+    struct interner names;             /* their numbers are the ids */
+    ARRAY(struct metric_state) states; /* by id; 0 has no samples */
+    enum unit plain_unit;
+    metric_id plain_id;   /* for that unit, once a sample has needed it */
+    metric_id default_id; /* so far */
+};
+
+struct cpu_fact {
+    bool is_there;
+    uint8_t kind; /* enum cpu_kind */
 };
 
 struct run_facts {
@@ -63,7 +81,8 @@ struct run_facts {
     int64_t start_unix_ns;
     int64_t target_pid;
     char *target_name; /* or NULL */
-    enum unit weight_unit;
+    ARRAY(struct input_fact) inputs;
+    ARRAY(struct cpu_fact) cpus; /* by number */
     bool is_wall_time;
 };
 
@@ -71,6 +90,7 @@ struct run_facts {
 struct lane_home {
     lane_id parent;
     enum lane_role role;
+    struct last_sample last_sample;
 };
 
 /* Whoever shows a stream is told of each mark, once the importer has set its hooks. */
@@ -98,6 +118,7 @@ struct writer {
     ARRAY(struct owner) owners; /* by id; 0 stands for the unknown thread */
     uint64_t stored_owners;     /* the fingerprint of their table */
     struct stack_pool stacks;
+    struct metric_pool metrics;
     struct event_tables events;
     struct allocation_tables allocations;
     struct run_facts facts;
@@ -120,10 +141,20 @@ void owners_clear(struct writer *writer);
 
 void stacks_init(struct writer *writer);
 void stacks_note_use(struct writer *writer, stack_id stack);
-void stacks_note_cpu(struct writer *writer, owner_id process, stack_id stack, int64_t weight);
+void stacks_note_cpu(struct writer *writer, const struct sample *sample, metric_id metric);
 void stacks_flush(struct writer *writer);
 void stacks_rank_functions(struct writer *writer); /* of the main process, once that is chosen */
 void stacks_clear(struct writer *writer);
+
+void metrics_init(struct writer *writer);
+metric_id metrics_note_sample(struct writer *writer, const struct sample *sample); /* or 0 */
+void metrics_store(struct writer *writer);
+void metrics_clear(struct writer *writer);
+
+static inline const struct metric_state *default_metric(const struct writer *writer)
+{
+    return &writer->metrics.states.items[writer->metrics.default_id];
+}
 
 void events_init(struct writer *writer);
 void events_close_open(struct writer *writer, int64_t end_ns); /* and keeps them in their lists */
@@ -134,6 +165,8 @@ int64_t events_sample_ns(const struct writer *writer);
 
 /* Decides whether samples stand for their gaps instead of their weights. */
 void events_settle_spacing(struct writer *writer);
+
+void facts_note_cpu(struct writer *writer, int32_t cpu);
 
 /* The run's stated length, or 0. */
 int64_t facts_duration_ns(const struct writer *writer);

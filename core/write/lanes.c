@@ -131,13 +131,14 @@ void lanes_link(struct writer *writer)
 
 void lane_store(struct db *db, const struct lane *lane)
 {
-    DB_RUN(db, "REPLACE INTO ls_lane VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+    DB_RUN(db, "REPLACE INTO ls_lane VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
            id_value(lane->id), id_value(lane->parent), id_value(lane->first_child),
            id_value(lane->next_sibling), int_value(lane->kind), int_value(lane->role),
            string_value(lane->title), id_value(lane->name), id_value(lane->owner),
            int_value(lane->unit), int_value(lane->starts_folded), id_value(lane->drawn_from),
            int_value(lane->track_count), int_value(lane->mark_count), int_value(lane->event_count),
-           int_value(lane->busy), real_value(lane->low), real_value(lane->high));
+           int_value(lane->busy), real_value(lane->low), real_value(lane->high),
+           id_value(lane->metric));
 }
 
 void lanes_clear(struct writer *writer)

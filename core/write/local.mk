@@ -9,6 +9,7 @@ libcore_a_SOURCES += \
 	%D%/index.c \
 	%D%/internal.h \
 	%D%/lanes.c \
+	%D%/metrics.c \
 	%D%/owners.c \
 	%D%/read_back.c %D%/read_back.h \
 	%D%/spacing.c %D%/spacing.h \

@@ -5,14 +5,19 @@
 #include "core/store/format.h"
 #include "core/write/internal.h"
 
+#include <inttypes.h>
+
 /* A new stack adds a chain of nodes, each numbered right after its caller. Those are marked so in
  * `frame_of_node`, and found there; the map holds only the nodes where chains branch off. */
 #define FOLLOWS_CALLER (UINT32_C(1) << 31)
+
+#define IS_INLINED (UINT64_C(1) << 32)
 
 #define LINK_BLOCK_BYTES 100000
 
 struct frame_weight {
     owner_id process;
+    metric_id metric;
     frame_id frame;
     int64_t weight;
 };
@@ -22,7 +27,8 @@ void stacks_init(struct writer *writer)
     struct stack_pool *pool = &writer->stacks;
     pool->image_table = bulk_table(writer->bulk, "ls_image (name, uuid, is_system)");
     pool->frame_table = bulk_table(
-        writer->bulk, "ls_frame (symbol, raw_symbol, image, image_offset, address, file, line)");
+        writer->bulk, "ls_frame (symbol, raw_symbol, image, image_offset, address, file, line,"
+                      " inlined, is_inlined)");
     pool->node_table = bulk_table(writer->bulk, "ls_node (id, caller, frame)");
     pool->link_table = bulk_table(writer->bulk, "ls_node_block (links)");
     ARRAY_PUSH(&pool->frame_of_node, 0);
@@ -76,20 +82,38 @@ static string_id readable_symbol(struct writer *writer, string_id raw_id, struct
     return symbol;
 }
 
-frame_id writer_frame(struct writer *writer, const struct frame *frame)
+/* `links` is the frame that is inlined in this one, or 0, and may have IS_INLINED set. */
+static frame_id add_frame(struct writer *writer, const struct frame *frame,
+                          const struct inlined_call *place, uint64_t links, struct text inlined)
 {
-    const string_id raw = frame->raw_symbol.length ? writer_name(writer, frame->raw_symbol) : 0;
-    const string_id file = frame->file.length ? writer_name(writer, frame->file) : 0;
+    const string_id raw = place->raw_symbol.length ? writer_name(writer, place->raw_symbol) : 0;
+    const string_id file = place->file.length ? writer_name(writer, place->file) : 0;
     const uint64_t key[] = {frame->address, frame->image_offset, map_key(raw, frame->image),
-                            map_key(file, frame->line)};
+                            map_key(file, place->line), links};
     bool is_new;
     const frame_id id = interner_add(&writer->stacks.frames, KEY_OF(key), &is_new);
     if (is_new)
         BULK_ADD(writer->stacks.frame_table,
-                 id_value(readable_symbol(writer, raw, frame->raw_symbol)), id_value(raw),
+                 id_value(readable_symbol(writer, raw, place->raw_symbol)), id_value(raw),
                  id_value(frame->image),
                  frame->has_offset ? int_value((int64_t)frame->image_offset) : NULL_VALUE,
-                 int_or_null((int64_t)frame->address, 0), id_value(file), id_value(frame->line));
+                 int_or_null((int64_t)frame->address, 0), id_value(file), id_value(place->line),
+                 text_value(inlined), int_value((links & IS_INLINED) != 0));
+    return id;
+}
+
+frame_id writer_frame(struct writer *writer, const struct frame *frame)
+{
+    struct buffer inlined = {0};
+    frame_id inner = 0;
+    for (size_t i = frame->inlined_count; i-- > 0;) {
+        inner = add_frame(writer, frame, &frame->inlined[i], inner | IS_INLINED, NO_TEXT);
+        buffer_printf(&inlined, "%s%" PRIu32, inlined.length ? "," : "", inner);
+    }
+    const struct inlined_call real = {frame->raw_symbol, frame->file, frame->line};
+    const frame_id id =
+        add_frame(writer, frame, &real, inner, inner ? buffer_text(&inlined) : NO_TEXT);
+    buffer_clear(&inlined);
     return id;
 }
 
@@ -152,18 +176,20 @@ void stacks_note_use(struct writer *writer, stack_id stack)
     pool->is_used.items[stack] = true;
 }
 
-void stacks_note_cpu(struct writer *writer, owner_id process, stack_id stack, int64_t weight)
+void stacks_note_cpu(struct writer *writer, const struct sample *sample, metric_id metric)
 {
+    const owner_id process = writer->owners.items[sample->owner].process;
     struct stack_pool *pool = &writer->stacks;
-    const frame_id frame = pool->frame_of_node.items[stack] & ~FOLLOWS_CALLER;
-    uint32_t position = map_get(&pool->weight_positions, map_key(process, frame));
+    const frame_id frame = pool->frame_of_node.items[sample->stack] & ~FOLLOWS_CALLER;
+    const uint64_t key = map_key(process * (MAX_METRICS + 1) + metric, frame);
+    uint32_t position = map_get(&pool->weight_positions, key);
     if (!position) {
-        ARRAY_PUSH(&pool->weights, (struct frame_weight){process, frame, 0});
+        ARRAY_PUSH(&pool->weights, (struct frame_weight){process, metric, frame, 0});
         position = (uint32_t)pool->weights.count;
-        map_put(&pool->weight_positions, map_key(process, frame), position);
+        map_put(&pool->weight_positions, key, position);
     }
     int64_t *sum = &pool->weights.items[position - 1].weight;
-    *sum = saturating_add(*sum, weight);
+    *sum = saturating_add(*sum, sample->weight);
 }
 
 void stacks_flush(struct writer *writer)
@@ -187,7 +213,7 @@ void stacks_rank_functions(struct writer *writer)
     bulk_run(writer->bulk, clear_weights, &writer->db);
     struct bulk_table *weights = bulk_shared_table(writer->bulk, "ls_frame_weight (frame, weight)");
     ARRAY_EACH (const struct frame_weight, entry, &pool->weights)
-        if (entry->process == writer->main_process)
+        if (entry->process == writer->main_process && entry->metric == writer->metrics.default_id)
             BULK_ADD(weights, id_value(entry->frame), int_value(entry->weight));
     bulk_run(writer->bulk, rank_functions, &writer->db);
 }

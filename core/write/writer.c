@@ -2,7 +2,6 @@
 #include "core/base/arith.h"
 #include "core/store/format.h"
 #include "core/write/internal.h"
-#include "data/embedded.h"
 
 struct writer *writer_new(const char *path, const struct writer_options *options,
                           struct error *error)
@@ -12,10 +11,8 @@ struct writer *writer_new(const char *path, const struct writer_options *options
     writer->extent = (struct range){TIME_LIMIT_NS, 0};
     writer->facts.start_unix_ns = NO_TIME;
     writer->facts.target_pid = NO_PID;
-    writer->facts.weight_unit = UNIT_SAMPLES;
     if (db_open(&writer->db, path, DB_WRITE))
         format_create(&writer->db);
-    db_script(&writer->db, embedded_dyld_sql);
     if (!db_ok(&writer->db)) {
         error_set(error, "cannot write %s: %s", path, writer->db.error.message);
         writer_free(writer);
@@ -26,6 +23,7 @@ struct writer *writer_new(const char *path, const struct writer_options *options
     strings_init(writer);
     owners_init(writer);
     stacks_init(writer);
+    metrics_init(writer);
     events_init(writer);
     lanes_init(writer);
     return writer;
@@ -75,13 +73,15 @@ struct range writer_extent(const struct writer *writer, int64_t duration_ns)
 static void clear_outline(void *db)
 {
     db_script(db, "DELETE FROM ls_trace; DELETE FROM runs; DELETE FROM properties;"
-                  "DELETE FROM warnings");
+                  "DELETE FROM warnings; DELETE FROM ls_input; DELETE FROM ls_metric;"
+                  "DELETE FROM ls_cpu");
 }
 
 void writer_store_outline(struct writer *writer, struct range extent)
 {
     bulk_run(writer->bulk, clear_outline, &writer->db);
     facts_store(writer, extent);
+    metrics_store(writer);
     owners_store(writer);
 }
 
@@ -139,6 +139,7 @@ void writer_free(struct writer *writer)
     strings_clear(writer);
     owners_clear(writer);
     stacks_clear(writer);
+    metrics_clear(writer);
     events_clear(writer);
     facts_clear(writer);
     lanes_clear(writer);

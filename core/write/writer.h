@@ -87,8 +87,14 @@ void writer_name_target(struct writer *writer, struct text name); /* the first n
 /* The process that was launched or attached to. */
 void writer_set_target(struct writer *writer, int64_t pid);
 
-/* The default is UNIT_SAMPLES. */
-void writer_set_weight_unit(struct writer *writer, enum unit unit);
+/* One of the files that were put together: its time 0 is the run's `offset_ns`. `basis` says how
+ * that was found. */
+void writer_add_input(struct writer *writer, const char *name, int64_t offset_ns,
+                      const char *basis);
+
+#define MAX_CPU_NUMBER 65535
+
+void writer_set_cpu_kind(struct writer *writer, int32_t cpu, enum cpu_kind kind);
 
 /* The samples are of waiting threads too, and have no states that would tell those apart. */
 void writer_set_wall_time(struct writer *writer);
@@ -151,6 +157,14 @@ struct image {
     const uint8_t *uuid; /* UUID_BYTES of them, or NULL */
 };
 
+/* Its line is within it: where the next one was inlined, or for the last, the instruction. */
+struct inlined_call {
+    struct text raw_symbol;
+    struct text file;
+    uint32_t line;
+};
+
+/* Its name and line are those of the real function. */
 struct frame {
     struct text raw_symbol;
     image_id image;
@@ -159,6 +173,8 @@ struct frame {
     uint64_t address;      /* as stored; 0 if none was */
     struct text file;
     uint32_t line;
+    const struct inlined_call *inlined; /* outermost first */
+    size_t inlined_count;
 };
 
 image_id writer_image(struct writer *writer, const struct image *image);
@@ -170,6 +186,24 @@ stack_id writer_stack(struct writer *writer, const frame_id *innermost_first, si
 
 /* ---- Events. Set `cpu` to NO_CPU where it is not known, since 0 is a CPU. ---- */
 
+/* What samples are weighed in. Weights of different metrics are never added. */
+struct metric {
+    struct text name;
+    enum unit unit;
+    int rank; /* of those with samples, the highest is the default, and then the first by name */
+};
+
+/* Equal names are one metric, with the first unit and the highest rank. Samples of any beyond
+ * MAX_METRICS are dropped, with a warning. */
+metric_id writer_metric(struct writer *writer, const struct metric *metric);
+
+#define RANK_OF_TIME 1000
+
+/* For a source that names no metric. From now on, samples whose `metric` is 0 count toward `time`,
+ * which has that rank, or else toward one that is named as its unit is. At first: UNIT_SAMPLES. */
+void writer_set_weight_unit(struct writer *writer, enum unit unit);
+
+/* Add one for each metric that it carries. */
 struct sample {
     int64_t time_ns; /* NO_TIME in a call tree that has no clock */
     owner_id owner;
@@ -177,6 +211,7 @@ struct sample {
     string_id state;
     int64_t weight;
     stack_id stack;
+    metric_id metric;
 };
 
 void writer_add_sample(struct writer *writer, const struct sample *sample);
@@ -231,6 +266,7 @@ struct signpost {
     owner_id owner;
     stack_id stack;
     enum tint tint;
+    owner_id end_owner; /* where it ended, if that is known */
 };
 
 void writer_add_signpost(struct writer *writer, const struct signpost *signpost);

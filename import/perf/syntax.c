@@ -66,13 +66,13 @@ struct text perf_take_word(struct text *rest)
 }
 
 /* A text read from its end. */
-struct tail {
+struct line_end {
     struct text before; /* without the blanks at its end */
     struct text word;
     size_t columns; /* of the word and the blanks before it */
 };
 
-static struct tail last_word(struct text text)
+static struct line_end last_word(struct text text)
 {
     const char *end = end_of(text);
     while (end > text.data && is_blank(end[-1]))
@@ -83,7 +83,7 @@ static struct tail last_word(struct text text)
     const char *gap = start;
     while (gap > text.data && is_blank(gap[-1]))
         gap--;
-    return (struct tail){between(text.data, gap), between(start, end), (size_t)(end - gap)};
+    return (struct line_end){between(text.data, gap), between(start, end), (size_t)(end - gap)};
 }
 
 bool perf_consists_of(struct text word, const char *letters)
@@ -173,13 +173,13 @@ static bool read_cpu(struct text word, int32_t *cpu)
 }
 
 /* Passes over the fields `tod` and `misc`. */
-static struct tail skip_extras(struct tail tail)
+static struct line_end skip_extras(struct line_end tail)
 {
     if (tail.word.length >= sizeof "00:00:00" && tail.word.data[2] == ':' &&
         perf_consists_of(last_word(tail.before).word, "0123456789-"))
         tail = last_word(last_word(tail.before).before);
     if (tail.before.length && tail.word.length <= 3 && perf_consists_of(tail.word, "KUHGgMESp")) {
-        const struct tail earlier = last_word(tail.before);
+        const struct line_end earlier = last_word(tail.before);
         if (is_digit(end_of(earlier.word)[-1]) || ends_in(earlier.word, ']'))
             return earlier;
     }
@@ -189,7 +189,7 @@ static struct tail skip_extras(struct tail tail)
 /* All that comes before the time. */
 static void read_task(struct text lead, bool lacks_ids, struct perf_heading *heading)
 {
-    struct tail tail = skip_extras(last_word(lead));
+    struct line_end tail = skip_extras(last_word(lead));
     if (read_cpu(tail.word, &heading->cpu))
         tail = last_word(tail.before);
     const bool may_be_id = !lacks_ids || tail.columns >= ID_COLUMNS;
@@ -231,7 +231,7 @@ bool perf_read_timed_heading(struct text line, bool lacks_ids, struct perf_headi
     *heading = empty_heading();
     for (struct text rest = first_bytes(line, MAX_LEAD_BYTES), lead;
          perf_take_until(&rest, TEXT(":"), &lead);) {
-        const struct tail tail = last_word(between(line.data, end_of(lead)));
+        const struct line_end tail = last_word(between(line.data, end_of(lead)));
         const struct text after = between(rest.data, end_of(line));
         if ((after.length && !is_blank(after.data[0])) ||
             !perf_read_seconds(tail.word, &heading->clock_ns))
@@ -267,7 +267,7 @@ bool perf_read_untimed_heading(struct text line, bool lacks_ids, struct perf_hea
 {
     *heading = empty_heading();
     const struct text lead = take_untimed_event(line, heading);
-    const struct tail tail = last_word(lead);
+    const struct line_end tail = last_word(lead);
     const bool has_period = tail.columns >= PERIOD_COLUMNS && tail.before.length &&
                             read_number(tail.word, INT64_MAX, &heading->period);
     read_task(has_period ? tail.before : lead, lacks_ids, heading);
@@ -286,7 +286,7 @@ struct text perf_take_frame(struct text *rest)
             i++;
         if (i == end && !is_blank(rest->data[end - 1]) &&
             (end == rest->length || is_blank(rest->data[end]))) {
-            const struct tail tail = last_word(first_bytes(*rest, end));
+            const struct line_end tail = last_word(first_bytes(*rest, end));
             if (tail.columns >= ADDRESS_COLUMNS && tail.word.length < ADDRESS_COLUMNS) {
                 const struct text frame = between(tail.word.data, end_of(*rest));
                 *rest = tail.before;

@@ -12,6 +12,7 @@ bench_programs = \
 	%D%/chrome_bench \
 	%D%/perf_bench \
 	%D%/limits_bench \
+	%D%/migration_bench \
 	%D%/terminal_bench
 EXTRA_PROGRAMS += $(bench_programs)
 SHARED = $(abs_srcdir)/../shared

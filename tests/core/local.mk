@@ -9,4 +9,5 @@ test_programs += \
 	%D%/query/events/listing_test \
 	%D%/query/memory/memory_test \
 	%D%/store/formats_test \
-	%D%/store/untrusted_test
+	%D%/store/untrusted_test \
+	%D%/write/writer_test

@@ -26,8 +26,9 @@ static bool read_header(struct store_reader *reader)
     if (row_bytes != reader->store->row_bytes)
         return FAIL(&reader->error, "its rows have %" PRIu32 " bytes, but its columns make %zu",
                     row_bytes, reader->store->row_bytes);
-    source_read(reader->source, buffer_reserve(&reader->block, first_row_offset), first_row_offset);
-    return true;
+    char *skipped = buffer_reserve(&reader->block, first_row_offset);
+    return source_read(reader->source, skipped, first_row_offset) == first_row_offset ||
+           FAIL(&reader->error, "it ends within its header");
 }
 
 void store_reader_init(struct store_reader *reader, const struct bundle *bundle,

@@ -18,17 +18,7 @@ static enum unit unit_of_weight(enum cell_type type)
 
 static void add_sample(struct table *table)
 {
-    struct mapping *mapping = table->mapping;
-    const enum unit unit = unit_of_weight(row_cell(table, SLOT_WEIGHT)->type);
-    if (!mapping->has_weight_unit) {
-        mapping->has_weight_unit = true;
-        mapping->weight_unit = unit;
-        writer_set_weight_unit(table->writer, unit);
-    } else if (unit != mapping->weight_unit) {
-        writer_warn(table->writer, "weight-units-mixed",
-                    "samples weighed in %s are summed with those in %s", unit_name(unit),
-                    unit_name(mapping->weight_unit));
-    }
+    writer_set_weight_unit(table->writer, unit_of_weight(row_cell(table, SLOT_WEIGHT)->type));
     writer_add_sample(table->writer, &(struct sample){.time_ns = row_int(table, SLOT_TIME, 0),
                                                       .owner = row_owner(table),
                                                       .cpu = row_cpu(table),

@@ -14,8 +14,6 @@ struct mapping {
     struct pairing signposts;
     uint32_t table_count;
     struct interner counter_times; /* (lane, time) of the values written */
-    bool has_weight_unit;
-    enum unit weight_unit;
 };
 
 /* The parts of a row that the model has a place for. */

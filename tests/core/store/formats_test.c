@@ -20,24 +20,64 @@ static void unpack(int version, const char *path)
     free(packed);
 }
 
-TEST(the_current_version_has_its_sample)
+static void edit(const char *path, const char *sql)
 {
-    unpack(FORMAT_VERSION, "current.db");
-    assert_int_equal(RUN("info", "current.db").status, 0);
+    sqlite3 *handle;
+    assert_int_equal(sqlite3_open(path, &handle), SQLITE_OK);
+    assert_int_equal(sqlite3_exec(handle, sql, NULL, NULL, NULL), SQLITE_OK);
+    sqlite3_close(handle);
 }
 
-/* A change to the tables without a new version would show here. */
-TEST(the_current_version_has_the_tables_that_are_written_today)
+/* A change to the tables that the migration lacks would show here. */
+TEST(an_upgraded_database_has_all_that_a_new_one_has)
 {
-    static const char tables[] =
-        "SELECT m.name, c.name FROM sqlite_master m, pragma_table_info(m.name) c"
-        " WHERE m.name <> 'dyld_images' ORDER BY 1, c.cid";
-    unpack(FORMAT_VERSION, "current.db");
+    unpack(1, "1.db");
+    assert_int_equal(RUN("import", "-o", "upgraded.db", "1.db").status, 0);
     assert_int_equal(RUN("demo", "-o", "today.db").status, 0);
-    char *released = xstrdup(SQL(tables, "current.db"));
-    assert_contains(released, "ls_chunk|marks");
-    assert_string_equal(SQL(tables, "today.db"), released);
-    free(released);
+    assert_string_equal(SQL("SELECT count(*) FROM sample_weights", "upgraded.db"), "5189");
+
+    struct db db;
+    assert_true(db_open(&db, "upgraded.db", DB_READ));
+    db_script(&db, "COMMIT; ATTACH 'today.db' AS today");
+    assert_int_equal(db_number(&db, "PRAGMA user_version"), FORMAT_VERSION);
+#define COLUMNS(schema)                                                        \
+    " SELECT m.name, c.name, iif(m.type = 'view', m.sql, c.type) FROM " schema \
+    ".sqlite_master m, pragma_table_info(m.name, '" schema "') c"
+    assert_true(db_number(&db, "SELECT count(*) FROM (" COLUMNS("today") ")") > 100);
+    assert_int_equal(
+        db_number(&db, "SELECT count(*) FROM (" COLUMNS("today") " EXCEPT" COLUMNS("main") ")"), 0);
+    assert_true(db_ok(&db));
+    db_close(&db);
+}
+
+TEST(a_migration_keeps_the_users_tables_and_leaves_the_file_alone)
+{
+    struct buffer before = {0}, after = {0};
+    unpack(1, "own.db");
+    edit("own.db", "CREATE TABLE notes (text); INSERT INTO notes VALUES ('mine');"
+                   "CREATE TABLE cpus (model); INSERT INTO cpus VALUES ('M1');"
+                   "ALTER TABLE runs ADD COLUMN remark DEFAULT 'slow'");
+    read_file("own.db", &before);
+    assert_string_equal(SQL("SELECT text, model, remark FROM notes, cpus, runs", "own.db"),
+                        "mine|M1|slow");
+    assert_string_equal(SQL("SELECT * FROM metrics", "--no-cache", "own.db"), "time|ns|1");
+    assert_string_equal(SQL("SELECT DISTINCT is_inlined FROM stack_frames", "own.db"), "0");
+    read_file("own.db", &after);
+    assert_true(text_equal(buffer_text(&before), buffer_text(&after)));
+    buffer_clear(&before);
+    buffer_clear(&after);
+}
+
+TEST(a_migration_runs_no_stored_sql_and_makes_up_no_table)
+{
+    unpack(1, "endless.db");
+    edit("endless.db", "DROP TABLE ls_trace; CREATE VIEW ls_trace AS WITH RECURSIVE n AS"
+                       " (SELECT 1 AS weight_unit UNION ALL SELECT 1 FROM n)"
+                       " SELECT * FROM n WHERE weight_unit = 0");
+    assert_contains(RUN("info", "endless.db").err, "endless.db: cannot upgrade the database");
+    unpack(1, "lacking.db");
+    edit("lacking.db", "DROP TABLE ls_log");
+    assert_contains(RUN("info", "lacking.db").err, "lacks ls_log");
 }
 
 TEST(version_1_keeps_its_rows_and_its_index)
@@ -61,6 +101,7 @@ TEST(version_1_keeps_its_rows_and_its_index)
     assert_contains(RUN("memory", "--format=tsv", "1.db").out, "\ttotal\t63966976\t38\t");
 }
 
-RUN_TESTS(cmocka_unit_test(the_current_version_has_its_sample),
-          cmocka_unit_test(the_current_version_has_the_tables_that_are_written_today),
+RUN_TESTS(cmocka_unit_test(an_upgraded_database_has_all_that_a_new_one_has),
+          cmocka_unit_test(a_migration_keeps_the_users_tables_and_leaves_the_file_alone),
+          cmocka_unit_test(a_migration_runs_no_stored_sql_and_makes_up_no_table),
           cmocka_unit_test(version_1_keeps_its_rows_and_its_index))

@@ -37,7 +37,7 @@ TEST(a_foreign_newer_or_damaged_database_is_refused)
 {
     assert_contains(complaint_after("PRAGMA application_id = 5"), "not saved by lanescope");
     assert_contains(complaint_after("PRAGMA user_version = 99; DROP TABLE ls_lane"),
-                    "has format version 99, and this release reads version 1; use a newer");
+                    "has format version 99, and this release reads version 2; use a newer");
     assert_contains(complaint_after("PRAGMA user_version = 0"), "is damaged");
     assert_contains(complaint_after("UPDATE ls_lane SET next_sibling = id"), "damaged");
     assert_contains(complaint_after("UPDATE ls_lane SET parent = id WHERE id > 1"), "damaged");
@@ -50,9 +50,8 @@ TEST(nothing_can_pose_as_one_of_our_tables)
         {"DROP TABLE warnings; CREATE VIEW WARNINGS AS " ENDLESS
          "SELECT i AS name, i AS count, i AS detail, i AS severity, i AS rowid FROM n",
          "warnings is not as lanescope made it"},
-        {"DROP VIEW samples; CREATE VIEW samples AS " ENDLESS "SELECT * FROM n", "samples is not"},
-        {"DROP VIEW dyld_images; CREATE VIEW dyld_images AS " ENDLESS "SELECT * FROM n",
-         "dyld_images is not"},
+        {"ALTER TABLE ls_sample RENAME weight TO mass", "ls_sample is not"},
+        {"DROP TABLE ls_log", "lacks ls_log"},
         {"DROP TABLE ls_string; CREATE TABLE ls_string"
          " (id INTEGER PRIMARY KEY, text AS (hex(zeroblob(400000000))))",
          "ls_string is not"},
@@ -77,10 +76,14 @@ TEST(what_a_user_has_added_changes_nothing)
         "CREATE TABLE notes (text); INSERT INTO notes VALUES ('mine');"
         "CREATE INDEX by_stack ON ls_sample (stack DESC, time_ns DESC, owner, weight);"
         "CREATE INDEX by_text ON ls_string (text);"
+        "ALTER TABLE runs ADD COLUMN remark; ALTER TABLE ls_string ADD COLUMN a DEFAULT 1;"
+        "DROP VIEW threads; DROP VIEW samples; CREATE VIEW samples AS " ENDLESS "SELECT * FROM n;"
         "CREATE VIEW endless AS " ENDLESS "SELECT * FROM n;"
         "CREATE TRIGGER spin DELETE ON ls_hot_function BEGIN SELECT count(*) FROM endless; END;"
         "ANALYZE; VACUUM");
     assert_string_equal(SQL("SELECT * FROM notes", PATH), "mine");
+    assert_string_equal(SQL("SELECT count(*) > 0 FROM samples JOIN threads USING (tid)", PATH),
+                        "1");
     for (size_t i = 0; i < COUNT_OF(scripts); i++) {
         char *expected = xstrdup(RUN("render", "--keys", scripts[i], "demo.db").out);
         assert_string_equal(RUN("render", "--keys", scripts[i], PATH).out, expected);

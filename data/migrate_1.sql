@@ -1,0 +1,45 @@
+-- From format 1 to format 2. Adding a column rewrites no row. The views are made afterwards.
+
+CREATE TABLE ls_metric (
+    id         INTEGER PRIMARY KEY,
+    name       TEXT,
+    unit       TEXT,
+    is_default INTEGER
+);
+
+CREATE TABLE ls_cpu (
+    cpu  INTEGER PRIMARY KEY,
+    kind INTEGER -- enum cpu_kind
+);
+
+CREATE TABLE ls_input (
+    name      TEXT,
+    offset_ns INTEGER,
+    basis     TEXT
+);
+
+CREATE TABLE ls_field (
+    kind     INTEGER,
+    name     TEXT,
+    notation INTEGER, -- enum notation
+    PRIMARY KEY (kind, name)
+) WITHOUT ROWID;
+
+ALTER TABLE ls_sample ADD COLUMN metric INTEGER DEFAULT 1;
+ALTER TABLE ls_lane ADD COLUMN metric INTEGER DEFAULT 1;
+INSERT INTO ls_metric
+SELECT 1, iif(unit = 'ns', 'time', unit), unit, 1
+FROM (SELECT CASE weight_unit WHEN 1 THEN 'ns' WHEN 2 THEN 'bytes' WHEN 4 THEN 'cycles'
+                              WHEN 5 THEN 'events' WHEN 6 THEN 'samples' ELSE 'count' END AS unit
+      FROM ls_trace LIMIT 1)
+WHERE EXISTS (SELECT 1 FROM ls_sample);
+
+INSERT INTO ls_cpu (cpu)
+SELECT cpu FROM ls_sample WHERE cpu NOTNULL UNION SELECT cpu FROM ls_interval WHERE cpu NOTNULL;
+
+ALTER TABLE ls_frame ADD COLUMN inlined TEXT;
+ALTER TABLE ls_frame ADD COLUMN is_inlined INTEGER DEFAULT 0;
+ALTER TABLE ls_signpost ADD COLUMN end_owner INTEGER;
+
+DROP VIEW samples;
+DROP VIEW stack_frames;
