@@ -64,12 +64,12 @@ static void tell_of_stand_ins(struct import *import, struct folder *folder, stru
 {
     const char *remedy;
     const struct folder_file *file = refusal_find_stand_in(folder, &remedy);
-    if (file && error_is_set(error)) {
+    if (file && !error_is_set(error)) {
+        writer_warn(import->writer, WARNING_NOT_FETCHED, "%s is %s", file->path, remedy);
+    } else if (file && !strstr(error->message, remedy)) {
         const struct error effect = *error;
         *error = (struct error){0};
         error_set(error, "%s is %s. As it is, %s", file->path, remedy, effect.message);
-    } else if (file) {
-        writer_warn(import->writer, "file-not-fetched", "%s is %s", file->path, remedy);
     }
 }
 

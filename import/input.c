@@ -73,37 +73,44 @@ static struct source *open_member(struct folder *folder, const struct folder_fil
     return source ? source_decode(source) : NULL;
 }
 
-static bool is_trace(struct folder *folder, const struct folder_file *file, size_t most_bytes)
+enum member_kind {
+    MEMBER_OTHER,
+    MEMBER_PERF_DATA,
+    MEMBER_TRACE,
+};
+
+static enum member_kind probe_member(struct folder *folder, const struct folder_file *file)
 {
     struct error ignored = {0};
     struct input input = {.source = open_member(folder, file, &ignored)};
-    if (input.source)
-        input.head = source_peek(input.source, PROBE_BYTES);
-    const bool is_known =
-        input.source && (is_wrapping(input.head) || format_recognizes(input.head) ||
-                         probe_source(&input, most_bytes));
+    if (!input.source)
+        return MEMBER_OTHER;
+    input.head = source_peek(input.source, PROBE_BYTES);
+    const bool is_trace =
+        is_wrapping(input.head) || format_recognizes(input.head) ||
+        probe_source(&input, MAX(MAX_PROBE_BYTES / folder->files.count, PROBE_BYTES));
+    const bool is_perf_data = refusal_is_perf_data(input.head);
     source_close(input.source);
-    return is_known;
+    return is_trace ? MEMBER_TRACE : is_perf_data ? MEMBER_PERF_DATA : MEMBER_OTHER;
 }
 
-/* As in .git/, where the links of a git-annex tree lead. */
-static bool is_hidden(const struct folder_file *file)
-{
-    return file->path[0] == '.' || strstr(file->path, "/.");
-}
-
-/* The one file that is a trace, or the only file. NULL if there is no such. */
+/* The one file that is a trace, or else one whose refusal will say more than the folder's. NULL if
+ * there is no such. */
 static const struct folder_file *choose_member(struct folder *folder, struct error *error)
 {
-    const struct folder_file *chosen = NULL;
+    const struct folder_file *chosen = NULL, *perf_data = NULL;
     if (folder->files.count == 1)
         return folder->files.items;
     for (size_t i = 0; i < MIN(folder->files.count, MAX_FILES_PROBED); i++) {
         const struct folder_file *file = &folder->files.items[i];
-        const size_t most_bytes = MAX(MAX_PROBE_BYTES / folder->files.count, PROBE_BYTES);
-        if ((chosen && is_hidden(file)) || !is_trace(folder, file, most_bytes))
+        if (file->is_alias || (chosen && folder_file_is_hidden(file)))
             continue;
-        if (chosen && !is_hidden(chosen)) {
+        const enum member_kind kind = probe_member(folder, file);
+        if (kind == MEMBER_PERF_DATA && !perf_data)
+            perf_data = file;
+        if (kind != MEMBER_TRACE)
+            continue;
+        if (chosen && !folder_file_is_hidden(chosen)) {
             error_set(error, "it holds several traces, such as %s and %s; %s", chosen->path,
                       file->path,
                       folder->directory ? "name those that you want"
@@ -112,7 +119,7 @@ static const struct folder_file *choose_member(struct folder *folder, struct err
         }
         chosen = file;
     }
-    return chosen;
+    return chosen ? chosen : perf_data;
 }
 
 /* `file_path` is where the same bytes can be read in place, or NULL. */
@@ -138,7 +145,12 @@ static bool enter_member(struct opened_input *opened, const struct folder_file *
     input->name = opened->name = name;
     input->folder = NULL;
     ARRAY_PUSH(&opened->wrappings, folder);
-    opened->passed_over_count += folder->files.count - 1;
+    if (folder->directory)
+        opened->member_path =
+            string_printf("%s%s%s", folder->directory,
+                          text_ends_with(text_of(folder->directory), "/") ? "" : "/", file->path);
+    ARRAY_EACH (const struct folder_file, other, &folder->files)
+        opened->passed_over_count += other != file && !other->is_alias;
     if (opened->wrappings.count > MAX_WRAPPINGS)
         return FAIL(error, "its archives nest deeper than the limit of %d; unpack it first",
                     MAX_WRAPPINGS);
@@ -147,6 +159,7 @@ static bool enter_member(struct opened_input *opened, const struct folder_file *
     input->source = open_member(folder, file, error);
     if (!input->source)
         return false;
+    input->is_packed |= input->source->inner != NULL;
     input->head = source_peek(input->source, PROBE_BYTES);
     return !is_wrapping(input->head) || unwrap(input, NULL, error);
 }
@@ -177,7 +190,7 @@ static bool refuse(const struct opened_input *opened, const char *path, struct e
     const struct input *input = &opened->input;
     const struct folder *folder =
         input->folder || !opened->wrappings.count ? input->folder : opened->wrappings.items[0];
-    refusal_explain(input, path, error);
+    refusal_explain(input, opened->member_path ? opened->member_path : path, error);
     struct buffer known = {0};
     for (size_t i = 0; i < COUNT_OF(importers); i++)
         buffer_printf(&known, "%s, ", importers[i]->description);
@@ -224,5 +237,6 @@ void input_close(struct opened_input *opened)
     while (opened->wrappings.count)
         folder_close(opened->wrappings.items[--opened->wrappings.count]);
     ARRAY_CLEAR(&opened->wrappings);
+    free(opened->member_path);
     free(opened->name);
 }

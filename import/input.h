@@ -14,6 +14,7 @@ struct opened_input {
     ARRAY(struct folder *) wrappings; /* that it was found in */
     size_t passed_over_count;         /* of the other files in them */
     char *name;
+    char *member_path; /* if it was found in a directory */
 };
 
 /* Call input_close() whether or not this succeeds. The feed may be NULL. */

@@ -5,6 +5,8 @@
 #include "import/kdebug/container.h"
 #include "import/stacks/importers.h"
 
+#include <unistd.h>
+
 #define LFS_OPENING "version https://git-lfs."
 #define LFS_REMEDY "a Git LFS pointer, and not the file itself; fetch that with `git lfs pull`"
 #define SHORTEST_LFS_POINTER_BYTES 120
@@ -13,7 +15,7 @@
 const struct folder_file *refusal_find_stand_in(struct folder *folder, const char **remedy)
 {
     ARRAY_EACH (const struct folder_file, file, &folder->files) {
-        *remedy = file->is_broken_link ? BROKEN_LINK : LFS_REMEDY;
+        *remedy = file->is_broken_link ? folder_explain_broken_link(folder) : LFS_REMEDY;
         if (file->is_broken_link)
             return file;
         if (file->size_bytes < SHORTEST_LFS_POINTER_BYTES ||
@@ -68,14 +70,24 @@ static void explain_log(const struct input *input, const char *path, struct erro
     free(word);
 }
 
+bool refusal_is_perf_data(struct text head)
+{
+    return text_starts_with(head, "PERFILE2") || text_starts_with(head, "2ELIFREP");
+}
+
 static void explain_perf_data(const struct input *input, const char *path, struct error *error)
 {
-    char *word = shell_word(input->is_packed || text_is(text_of(path), "-") ? TEXT("perf.data")
-                                                                            : text_of(path));
+    struct text name = input->is_packed || strcmp(path, "-") == 0
+                           ? TEXT("perf.data")
+                           : (struct text){path, strlen(path)};
+    /* `perf record --threads` makes a folder, with the header in this file. */
+    if (text_ends_with(name, ".data/data"))
+        name.length -= strlen("/data");
+    char *word = shell_word(name);
     error_set(error,
-              "this is perf's own binary file; open its text with `perf script -i %s | "
+              "this is perf's own binary file; %sopen its text with `perf script -i %s | "
               "lanescope -`",
-              word);
+              input->is_packed ? "unpack it, and " : "", word);
     free(word);
 }
 
@@ -104,14 +116,38 @@ static void explain_content(const struct input *input, const char *path, struct 
         error_set(error, "the file is empty");
     else if (text_starts_with(head, LFS_OPENING))
         error_set(error, "this is " LFS_REMEDY);
-    else if (text_starts_with(head, "PERFILE2") || text_starts_with(head, "2ELIFREP"))
+    else if (refusal_is_perf_data(head))
         explain_perf_data(input, path, error);
     else if (container_is_unified_log(head))
         explain_log(input, path, error);
     else if (is_from_dtrace(head))
         error_set(error, DTRACE_WITHOUT_STACKS);
-    else if (looks_like_part_of_bundle(head) && !holder_named(path, ".trace").data)
-        error_set(error, "this is one file from inside a .trace bundle; open the whole bundle");
+}
+
+static bool is_bundle(const char *folder)
+{
+    static const char *const landmarks[] = {"form.template", "corespace", "instrument_data",
+                                            "Trace1.run"};
+    bool has_landmark = false;
+    for (size_t i = 0; i < COUNT_OF(landmarks); i++) {
+        char *path = string_printf("%s/%s", folder, landmarks[i]);
+        has_landmark |= access(path, F_OK) == 0;
+        free(path);
+    }
+    return has_landmark && text_ends_with(text_of(folder), ".trace");
+}
+
+/* The bundle that a path lies in, or NULL. The caller frees it. */
+static char *bundle_around(const char *path)
+{
+    char *folder = realpath(path, NULL);
+    for (char *slash; folder && (slash = strrchr(folder, '/'));) {
+        *slash = '\0';
+        if (is_bundle(folder))
+            return folder;
+    }
+    free(folder);
+    return NULL;
 }
 
 void refusal_explain(const struct input *input, const char *path, struct error *error)
@@ -121,13 +157,14 @@ void refusal_explain(const struct input *input, const char *path, struct error *
     else if (holds_log_chunks(input->folder))
         explain_log(input, path, error);
 
-    char *real = realpath(path, NULL);
-    const struct text bundle = holder_named(real ? real : path, ".trace");
-    if (bundle.data && input->folder)
-        *error = (struct error){0};
-    if (bundle.data)
-        error_set(error, "this is a part of a bundle; open the whole of %.*s", TEXT_ARGS(bundle));
-    free(real);
-    if (text_starts_with(input->head, SQLITE_MAGIC))
+    char *bundle = bundle_around(path);
+    if (bundle && input->folder)
+        *error = (struct error){0}; /* its run archives pass for several traces */
+    if (bundle)
+        error_set(error, "this is a part of a bundle; open the whole of %s", bundle);
+    else if (looks_like_part_of_bundle(input->head))
+        error_set(error, "this is one file from inside a .trace bundle; open the whole bundle");
+    else if (text_starts_with(input->head, SQLITE_MAGIC))
         error_set(error, "this SQLite database was not saved by lanescope");
+    free(bundle);
 }

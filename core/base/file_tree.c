@@ -1,86 +1,132 @@
 #include "core/base/file_tree.h"
 
-#include "core/base/alloc.h"
-#include "core/base/text.h"
-
 #include <dirent.h>
 #include <errno.h>
+
+struct folder_link {
+    char *path, *target; /* the second is resolved */
+    int depth;
+};
+
+struct folder_links {
+    struct folder_link *items;
+    size_t count, capacity;
+};
 
 struct tree_walk {
     file_visitor *visit;
     void *context;
+    const char *root;
     struct buffer path;
-    size_t root_length;
     size_t entry_count;
-    ARRAY(struct stat) holders; /* the folders that lead to this place, from the system's root */
+    struct interner seen_folders; /* by device and inode */
+    struct folder_links links;    /* these wait, so that a folder is met by its real name first */
 };
 
-static bool is_holder(const struct tree_walk *walk, const struct stat *folder)
+static const char *path_from_root(const struct tree_walk *walk)
 {
-    ARRAY_EACH (const struct stat, holder, &walk->holders)
-        if (holder->st_dev == folder->st_dev && holder->st_ino == folder->st_ino)
-            return true;
-    return false;
+    return walk->path.data + strlen(walk->root) + 1;
 }
 
-/* The folder at the path and all that really hold it, which a link on the way may have hidden. */
-static void add_holders(struct tree_walk *walk)
+static bool holds(const char *resolved_folder, const char *path)
 {
-    char *real = realpath(walk->path.data, NULL);
-    struct stat status;
-    for (char *end = real ? strchr(real, '\0') : NULL; end; end = strrchr(real, '/')) {
-        *end = '\0';
-        if (stat(real[0] ? real : "/", &status) == 0 && !is_holder(walk, &status))
-            ARRAY_PUSH(&walk->holders, status);
-    }
-    free(real);
+    char *resolved = realpath(path, NULL);
+    const size_t length = strlen(resolved_folder);
+    const bool is_held = resolved && strncmp(resolved, resolved_folder, length) == 0 &&
+                         (length == 1 || resolved[length] == '/');
+    free(resolved);
+    return is_held;
+}
+
+static void put_off_link(struct tree_walk *walk, int depth)
+{
+    const char *path = walk->path.data;
+    char *target = realpath(path, NULL);
+    char *folder = text_copy((struct text){path, (size_t)(strrchr(path, '/') - path)});
+    if (target && !holds(target, folder) && !holds(target, walk->root))
+        ARRAY_PUSH(&walk->links, (struct folder_link){xstrdup(path), target, depth});
+    else
+        free(target);
+    free(folder);
 }
 
 static bool walk_folder(struct tree_walk *walk, int depth, struct error *error);
 
 static bool walk_entry(struct tree_walk *walk, int depth, struct error *error)
 {
-    const char *path = walk->path.data;
-    struct stat status;
+    struct stat status, target;
     if (++walk->entry_count > MAX_TREE_ENTRIES)
         return FAIL(error, "it holds more than the limit of %d files", MAX_TREE_ENTRIES);
-    if (stat(path, &status) != 0 && lstat(path, &status) != 0)
-        return errno == ENOENT ||
-               FAIL(error, "%s: %s", path + walk->root_length + 1, strerror(errno));
+    if (lstat(walk->path.data, &status) != 0)
+        return errno == ENOENT || FAIL(error, "%s: %s", path_from_root(walk), strerror(errno));
     if (S_ISDIR(status.st_mode))
-        return is_holder(walk, &status) || walk_folder(walk, depth + 1, error);
+        return walk_folder(walk, depth + 1, error);
+    if (S_ISLNK(status.st_mode) && stat(walk->path.data, &target) == 0)
+        status = target;
+    if (S_ISDIR(status.st_mode))
+        put_off_link(walk, depth + 1);
     return !(S_ISREG(status.st_mode) || S_ISLNK(status.st_mode)) ||
-           walk->visit(walk->context, path + walk->root_length + 1, &status, error);
+           walk->visit(walk->context, path_from_root(walk), &status, error);
 }
 
 static bool walk_folder(struct tree_walk *walk, int depth, struct error *error)
 {
+    struct stat status;
+    bool is_new = true;
+    if (stat(walk->path.data, &status) == 0)
+        file_identity(&walk->seen_folders, &status, &is_new);
+    if (!is_new)
+        return true;
     if (depth > MAX_TREE_DEPTH)
         return FAIL(error, "its folders nest deeper than the limit of %d", MAX_TREE_DEPTH);
     DIR *folder = opendir(walk->path.data);
     if (!folder)
-        return FAIL(error, "%s: %s",
-                    depth ? walk->path.data + walk->root_length + 1 : "cannot list it",
+        return FAIL(error, "%s: %s", depth ? path_from_root(walk) : "cannot list it",
                     strerror(errno));
-    const size_t length = walk->path.length, holder_count = walk->holders.count;
-    add_holders(walk);
+    const size_t length = walk->path.length;
     bool goes_on = true;
     for (const struct dirent *entry; goes_on && (entry = readdir(folder));) {
         buffer_printf(&walk->path, "/%s", entry->d_name);
         goes_on = entry->d_name[0] == '.' || walk_entry(walk, depth, error);
         buffer_truncate(&walk->path, length);
     }
-    walk->holders.count = holder_count;
     closedir(folder);
     return goes_on;
 }
 
+/* A folder comes before its parts, so that a link to one of those does not take it away. */
+static int compare_links(const void *left, const void *right)
+{
+    const struct folder_link *a = left, *b = right;
+    const int by_target = strcmp(a->target, b->target);
+    return by_target ? by_target : strcmp(a->path, b->path);
+}
+
 bool file_tree_walk(const char *folder, file_visitor *visit, void *context, struct error *error)
 {
-    struct tree_walk walk = {visit, context, .root_length = strlen(folder)};
+    struct tree_walk walk = {visit, context, folder};
     buffer_add_string(&walk.path, folder);
-    const bool is_walked = walk_folder(&walk, 0, error);
+    bool goes_on = walk_folder(&walk, 0, error);
+    while (walk.links.count) {
+        struct folder_links links = walk.links;
+        walk.links = (struct folder_links){0};
+        ARRAY_SORT(&links, compare_links);
+        ARRAY_EACH (struct folder_link, link, &links) {
+            buffer_truncate(&walk.path, 0);
+            buffer_add_string(&walk.path, link->path);
+            goes_on = goes_on && walk_folder(&walk, link->depth, error);
+            free(link->path);
+            free(link->target);
+        }
+        ARRAY_CLEAR(&links);
+    }
     buffer_clear(&walk.path);
-    ARRAY_CLEAR(&walk.holders);
-    return is_walked;
+    interner_clear(&walk.seen_folders);
+    return goes_on;
+}
+
+uint32_t file_identity(struct interner *seen, const struct stat *status, bool *is_new)
+{
+    const uint64_t identity[] = {(uint64_t)status->st_dev, status->st_ino};
+    return interner_add(seen, KEY_OF(identity), is_new);
 }

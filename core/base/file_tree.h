@@ -1,8 +1,9 @@
-/* Visits the files under a folder, as `find -L` would. Names that begin with a dot are left out. */
+/* Visits the files under a folder, following links. Names that begin with a dot are left out. */
 #ifndef CORE_BASE_FILE_TREE_H
 #define CORE_BASE_FILE_TREE_H
 
 #include "core/base/error.h"
+#include "core/base/hash.h"
 
 #include <sys/stat.h>
 
@@ -13,7 +14,11 @@
 typedef bool file_visitor(void *context, const char *path, const struct stat *status,
                           struct error *error);
 
-/* A link to a folder that holds it is not followed, which ends every loop. */
+/* Each folder is visited once, by its real name if that is in the tree. A link that leads up, to a
+ * folder that holds it or the tree, is not followed. */
 bool file_tree_walk(const char *folder, file_visitor *visit, void *context, struct error *error);
+
+/* A number that all names of one file share. `is_new` may be NULL. */
+uint32_t file_identity(struct interner *seen, const struct stat *status, bool *is_new);
 
 #endif

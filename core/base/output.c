@@ -1,17 +1,26 @@
 #include "core/base/output.h"
 
 #include "core/base/alloc.h"
+#include "core/base/hash.h"
 #include "core/base/lease.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 /* A capture's first record follows its list of threads. */
 #define HEAD_BYTES (1 << 20)
 #define MAX_LINKS 32
+
+#define STAMP_NAME "user.lanescope.output"
+
+#ifdef __APPLE__
+#define fgetxattr(file, name, value, size) fgetxattr(file, name, value, size, 0, 0)
+#define fsetxattr(file, name, value, size, flags) fsetxattr(file, name, value, size, 0, flags)
+#endif
 
 static char *resolve(const char *path, int links_left)
 {
@@ -48,6 +57,30 @@ static bool is_stdout(const struct stat *file)
            out.st_ino == file->st_ino;
 }
 
+static uint64_t hash_content(int descriptor)
+{
+    char block[1 << 16];
+    uint64_t hash = 0;
+    ssize_t count;
+    for (off_t done = 0; (count = pread(descriptor, block, sizeof block, done)) > 0; done += count)
+        hash = hash_combine(hash, hash_text((struct text){block, (size_t)count}));
+    return hash;
+}
+
+/* Where the file system keeps no attributes, the file will pass for somebody else's. */
+static void stamp(int descriptor)
+{
+    const uint64_t hash = hash_content(descriptor);
+    fsetxattr(descriptor, STAMP_NAME, &hash, sizeof hash, 0);
+}
+
+static bool has_its_stamp(int descriptor)
+{
+    uint64_t stamped;
+    return fgetxattr(descriptor, STAMP_NAME, &stamped, sizeof stamped) == sizeof stamped &&
+           stamped == hash_content(descriptor);
+}
+
 static bool is_of_kind(const char *path, const struct output_kind *kind)
 {
     FILE *file = fopen(path, "rb");
@@ -55,8 +88,9 @@ static bool is_of_kind(const char *path, const struct output_kind *kind)
         return false;
     struct buffer head = {0};
     buffer_advance(&head, fread(buffer_reserve(&head, HEAD_BYTES), 1, HEAD_BYTES, file));
+    const bool is_recognized =
+        kind->is_stamped ? has_its_stamp(fileno(file)) : kind->recognizes(buffer_text(&head));
     fclose(file);
-    const bool is_recognized = kind->recognizes(buffer_text(&head));
     buffer_clear(&head);
     return is_recognized;
 }
@@ -136,6 +170,8 @@ bool output_publish(struct output *output, struct error *error)
     /* Again, since a file may have come or changed meanwhile. */
     if (!output_check(output->request, output->kind, error))
         return false;
+    if (output->kind->is_stamped)
+        stamp(output->descriptor);
     if (keep_rights(output) && fsync(output->descriptor) == 0 &&
         temp_file_publish(&output->temp, output->final_path))
         return true;

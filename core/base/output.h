@@ -18,6 +18,10 @@ struct output_kind {
 
     mode_t mode; /* of a new file, less the umask; one that is replaced keeps its own */
     bool needs_file;
+
+    /* For a format with no place for a word of ours, in place of `recognizes`. The file gets a hash
+     * of its content as an extended attribute, and is known for as long as the two agree. */
+    bool is_stamped;
 };
 
 /* An empty file is always replaced. One that is read-only or in use never is. */

@@ -91,8 +91,11 @@ enum origin {
 /* NULL for ORIGIN_UNKNOWN. */
 const char *origin_name(enum origin origin);
 
-/* How the names of the warnings begin that say why the tool could not record. */
+/* How the names of the warnings begin that say why a trace lacks something. */
 #define WARNING_RECORDING_FAILED "recording-failed"
+#define WARNING_NOT_FETCHED "file-not-fetched"
+#define WARNING_STORE_DAMAGED "store-damaged:"
+#define WARNING_ARCHIVE_DAMAGED "archive-damaged"
 
 /* A colour that the source asks for. */
 enum tint {

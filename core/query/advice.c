@@ -25,6 +25,16 @@ static const char *const remedies[ORIGIN_LIMIT][LACK_LIMIT] = {
     [ORIGIN_LOG] = {[LACK_SIGNPOSTS] = "`log show --signpost` keeps them"},
 };
 
+/* Each may be the cause of those below it. */
+static const struct {
+    const char *warning, *lead;
+} causes[] = {
+    {WARNING_RECORDING_FAILED, "the recording failed. "},
+    {WARNING_NOT_FETCHED, "part of it is missing: "},
+    {WARNING_STORE_DAMAGED, "part of it is missing: "},
+    {WARNING_ARCHIVE_DAMAGED, "part of it is missing: "},
+};
+
 static enum origin origin_of(struct trace *trace)
 {
     const struct label name = overview_property(trace, PROPERTY_ORIGIN);
@@ -36,9 +46,11 @@ static enum origin origin_of(struct trace *trace)
 
 void advice_add(struct buffer *out, struct trace *trace, enum lack lack)
 {
-    ARRAY_EACH (const struct warning_info, warning, &trace->warnings) {
-        if (text_starts_with(text_of(warning->name), WARNING_RECORDING_FAILED)) {
-            buffer_printf(out, "the recording failed. %s", warning->detail);
+    for (size_t i = 0; i < COUNT_OF(causes); i++) {
+        ARRAY_EACH (const struct warning_info, warning, &trace->warnings) {
+            if (!text_starts_with(text_of(warning->name), causes[i].warning))
+                continue;
+            buffer_printf(out, "%s%s", causes[i].lead, warning->detail);
             if (text_ends_with(buffer_text(out), "."))
                 buffer_truncate(out, out->length - 1);
             return;

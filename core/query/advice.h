@@ -12,8 +12,8 @@ enum lack {
     LACK_LIMIT,
 };
 
-/* Adds a clause with no capital and no full stop: why the recording failed, or else how the tool
- * that made it would record that. */
+/* Adds a clause with no capital and no full stop: why the recording failed or was not all read, or
+ * else how the tool that made it would record that. */
 void advice_add(struct buffer *out, struct trace *trace, enum lack lack);
 
 #endif

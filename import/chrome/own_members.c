@@ -36,6 +36,8 @@ void chrome_read_own_run(struct chrome *chrome, struct json_object *own)
     writer_set_target(chrome->writer, json_int_or(json_member(own, "target_pid"), NO_PID));
     writer_set_weight_unit(chrome->writer,
                            (enum unit)choice(own, "weight_unit", UNIT_LIMIT, UNIT_SAMPLES));
+    if (json_member(own, "wall_time"))
+        writer_set_wall_time(chrome->writer);
 }
 
 bool chrome_read_own_track(struct chrome *chrome, owner_id *thread, struct json_object *own)

@@ -19,6 +19,8 @@
  * with jstack(). */
 #define LEAST_FRAME_INDENT 8
 
+#define FENCE "```" /* of Markdown */
+
 enum line_kind {
     LINE_BLANK,
     LINE_HEADING,   /* of the probes that fired, or one of those */
@@ -123,20 +125,20 @@ static bool ends_first_record(struct first_stack_search *search, struct dtrace_l
     return false;
 }
 
-/* A page that quotes DTrace has more of its own lines after the stack, or a fence before it. */
+/* The program may print anything before and after. Only a fence on both sides makes it a page that
+ * quotes DTrace. */
 static bool probe(const struct input *input)
 {
     struct first_stack_search search = {0};
     struct text rest = input->head, text;
-    int64_t preamble_count = 0, lead = 0;
-    bool is_found = false;
-    while (!is_found && lines_take(&rest, &text) && !text_starts_with(text, "```")) {
+    bool is_found = false, is_fenced = false;
+    while (!is_found && lines_take(&rest, &text)) {
+        is_fenced ^= text_starts_with(text, FENCE);
         is_found = is_heading(text_trim(text)) || ends_first_record(&search, classify(text), text);
-        preamble_count++;
     }
-    while (is_found && preamble_count > MAX_PREAMBLE_LINES && lines_take(&rest, &text))
-        lead += classify(text).kind == LINE_OTHER && !text_starts_with(text, "dtrace: ") ? -1 : 1;
-    return is_found && lead > -MAX_PREAMBLE_LINES;
+    while (is_fenced && lines_take(&rest, &text))
+        is_found &= !text_starts_with(text, FENCE);
+    return is_found;
 }
 
 static frame_id frame_of(struct dtrace *dtrace, struct text name)
@@ -270,7 +272,10 @@ static void read_line(struct dtrace *dtrace, struct text raw)
         read_part(dtrace, line);
         break;
     case LINE_VALUE:
-        read_value(dtrace, line, raw);
+        if (dtrace->frames.count || indent_of(raw))
+            read_value(dtrace, line, raw);
+        else
+            read_other(dtrace, raw); /* a number of the program's own */
         break;
     case LINE_HISTOGRAM:
         dtrace->is_in_histogram = true;

@@ -58,20 +58,11 @@ static bool looks_like_calls(struct text stack)
            !text_contains(stack, TEXT("\";\""));
 }
 
-static bool has_callee(struct text stack)
-{
-    const char *semicolon = memchr(stack.data, ';', stack.length);
-    return semicolon && semicolon[1] != ' ';
-}
-
-/* A frame may begin as a comment does. With others after it, the line shows itself a stack. */
+/* A stack that begins as a comment does is written with an empty frame in front. */
 static bool says_nothing(struct text line)
 {
-    struct folded_line entry;
     line = text_trim(line);
-    return !line.length || text_is(line, "#") ||
-           (text_starts_with(line, "# ") &&
-            !(split_entry(line, &entry) && has_callee(entry.stack)));
+    return !line.length || text_is(line, "#") || text_starts_with(line, "# ");
 }
 
 static bool is_one_long_stack(struct text head)
@@ -189,16 +180,29 @@ static void read_entry(struct folded *folded, struct folded_line entry)
     add_entry(folded, entry);
 }
 
+/* Other tools put nothing in front of such a stack, so it cannot be told from a comment. */
+static void skip_comment(struct folded *folded, struct folded_line entry)
+{
+    const bool has_calls = looks_like_calls(entry.stack);
+    if (!text_ends_with(entry.stack, ":"))
+        writer_report(folded->reader.writer, has_calls ? SEVERITY_WARNING : SEVERITY_NOTE,
+                      has_calls ? "comment-like-stack" : "comment-skipped", 1,
+                      "line %" PRId64
+                      " was taken for a comment; if it is a stack, put a semicolon before it",
+                      folded->reader.line_number);
+}
+
 static bool load(struct import *import, const struct input *input, struct error *error)
 {
     struct folded folded = {.reader = clockless_begin(import, input, "Reading folded stacks")};
     for (struct text line; clockless_next_line(&folded.reader, &line);) {
         struct folded_line entry;
-        if (says_nothing(line))
-            continue;
-        if (split_entry(line, &entry))
+        const bool has_count = split_entry(line, &entry);
+        if (has_count && says_nothing(line))
+            skip_comment(&folded, entry);
+        else if (has_count)
             read_entry(&folded, entry);
-        else if (folded.is_past_preamble)
+        else if (folded.is_past_preamble && !says_nothing(line))
             clockless_skip_line(&folded.reader, "a stack followed by a count");
     }
     settle_titles(&folded);

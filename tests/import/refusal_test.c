@@ -153,6 +153,72 @@ TEST(a_zip_with_a_password_is_refused)
     assert_contains(refusal("locked.zip"), "has a password");
 }
 
+#define STORES "a.trace/corespace/run1/core/stores/"
+
+TEST(tables_that_were_not_fetched_are_the_cause_of_what_is_missing)
+{
+    struct bundle_fixture fixture = {"a.trace", XCODE_16, 1};
+    remove_tree("a.trace");
+    fixture_store(&fixture, "time-profile", "time:SampleTimestamp/T", NUMBERS(1));
+    fixture_store(&fixture, "moments", "time:StartTime/T", NUMBERS(10));
+    fixture_end_run(&fixture);
+    fixture_form(&fixture);
+    write_file(STORES "indexed-store-0/bulkstore", TEXT("rubbish"));
+    assert_contains(RUN("top", "a.trace").err, "part of it is missing: the table time-profile");
+    write_file(STORES "indexed-store-0/bulkstore", TEXT(LFS_POINTER));
+    assert_int_equal(RUN("info", "a.trace").status, 0);
+    const char *advice = strstr(RUN("top", "a.trace").err, "has no samples");
+    assert_contains(advice, "git lfs pull");
+    assert_lacks(advice, "Time Profiler");
+
+    write_file(STORES "indexed-store-1/schema.xml", TEXT(LFS_POINTER));
+    assert_contains(refusal("a.trace"), "git lfs pull");
+    remove_tree(STORES "indexed-store-0");
+    assert_true(unlink(STORES "indexed-store-1/schema.xml") == 0 &&
+                symlink("nowhere", STORES "indexed-store-1/schema.xml") == 0);
+    assert_contains(refusal("a.trace"), "git annex get");
+}
+
+TEST(perf_data_in_a_folder_is_named_by_its_own_path)
+{
+    static const char *const names[] = {"out/perf.data", "out/perf.data.old", "out/README"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        write_file(names[i], i < 2 ? TEXT("PERFILE2\x68\0\0\0") : TEXT("words"));
+        assert_contains(refusal("out/"), "perf script -i 'out/perf.data' ");
+    }
+    zip_folder("out", "out.zip");
+    assert_contains(refusal("out.zip"), "unpack it, and");
+    write_file("threads.data/data", TEXT("PERFILE2\x68\0\0\0"));
+    write_file("threads.data/data.0", TEXT("x"));
+    assert_contains(refusal("threads.data"), "perf script -i 'threads.data' ");
+}
+
+TEST(a_name_alone_does_not_make_a_bundle)
+{
+    write_file("my.trace/notes", TEXT("words"));
+    assert_contains(refusal("my.trace/notes"), "not a known format");
+    write_file("my.trace/two/a", TEXT("a;b 1\n"));
+    write_file("my.trace/two/b", TEXT("a;b 2\n"));
+    assert_contains(refusal("my.trace/two"), "several traces");
+    write_bundle("my.trace/real.trace", 1);
+    assert_contains(refusal("my.trace/real.trace/form.template"), "/real.trace\n");
+}
+
+TEST(the_temporary_folder_is_not_named_in_a_saved_database)
+{
+    write_bundle("a.trace", 1);
+    write_problems("a.trace/Trace1.run/RunIssues.storedata", PROBLEMS(FAILURE), false);
+    char *usual = xstrdup(getenv("TMPDIR"));
+    setenv("TMPDIR", "/no/such/private", true);
+    const int status = RUN("import", "a.trace", "-o", "saved.db").status;
+    setenv("TMPDIR", usual, true);
+    free(usual);
+    assert_int_equal(status, 0);
+    const char *saved = SQL("SELECT detail FROM warnings", "saved.db");
+    assert_contains(saved, "No such file or directory");
+    assert_lacks(saved, "private");
+}
+
 RUN_TESTS(cmocka_unit_test(the_recordings_own_problems_are_told_and_explain_what_is_missing),
           cmocka_unit_test(a_list_of_problems_that_never_ends_is_given_up),
           cmocka_unit_test(other_tools_get_their_own_advice),
@@ -161,4 +227,8 @@ RUN_TESTS(cmocka_unit_test(the_recordings_own_problems_are_told_and_explain_what
           cmocka_unit_test(a_part_of_a_bundle_points_to_the_whole),
           cmocka_unit_test(a_pointer_says_how_to_fetch_the_file),
           cmocka_unit_test(another_tools_binary_file_comes_with_the_line_that_converts_it),
-          cmocka_unit_test(a_zip_with_a_password_is_refused))
+          cmocka_unit_test(a_zip_with_a_password_is_refused),
+          cmocka_unit_test(tables_that_were_not_fetched_are_the_cause_of_what_is_missing),
+          cmocka_unit_test(perf_data_in_a_folder_is_named_by_its_own_path),
+          cmocka_unit_test(a_name_alone_does_not_make_a_bundle),
+          cmocka_unit_test(the_temporary_folder_is_not_named_in_a_saved_database))

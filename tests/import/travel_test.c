@@ -1,4 +1,5 @@
 /* Inputs as they arrive: packed, wrapped, linked and encoded. */
+#include "core/base/file_tree.h"
 #include "import/common/io/folder.h"
 #include "tests/support/bundle_fixture.h"
 #include "tests/support/exports.h"
@@ -196,7 +197,9 @@ TEST(an_export_and_a_link_to_it_count_once)
 {
     WRITE("exports/run.xml", EXPORT(NODE(TIME_PROFILE SAMPLE(1, MAIN_THREAD, STACK_OF("f")))));
     assert_int_equal(symlink("run.xml", "exports/latest.xml"), 0);
+    assert_int_equal(link("exports/run.xml", "exports/second.xml"), 0);
     assert_string_equal(SQL("SELECT count(*) FROM samples", "exports"), "1");
+    assert_string_equal(SQL("SELECT name FROM warnings", "exports"), "");
 }
 
 TEST(links_in_an_archive_lead_only_within_it)
@@ -261,6 +264,118 @@ TEST(no_folder_above_an_input_is_saved_with_it)
     free(path);
 }
 
+static bool add_path(void *paths, const char *path, const struct stat *status, struct error *error)
+{
+    (void)status, (void)error;
+    buffer_printf(paths, "%s,", path);
+    return true;
+}
+
+TEST(folders_that_all_link_to_each_other_are_visited_once)
+{
+    const int count = 12;
+    for (int from = 0; from < count; from++) {
+        write_file(label_printf("web/%d/file", from).text, TEXT("x"));
+        for (int to = 0; to < count; to++)
+            assert_int_equal(
+                symlink(label_printf("../%d", to).text, label_printf("web/%d/to%d", from, to).text),
+                0);
+    }
+    struct buffer paths = {0};
+    assert_true(file_tree_walk("web", add_path, &paths, &(struct error){0}));
+    assert_int_equal(paths.length, 10 * strlen("0/file,") + 2 * strlen("10/file,"));
+    buffer_truncate(&paths, 0);
+    assert_true(file_tree_walk("web/0", add_path, &paths, &(struct error){0}));
+    assert_int_equal(paths.length,
+                     strlen("file,") + 9 * strlen("to1/file,") + 2 * strlen("to10/file,"));
+    buffer_clear(&paths);
+}
+
+TEST(a_link_beside_its_target_is_no_second_trace)
+{
+    static const char *const links[] = {"latest", "zz"};
+    for (size_t i = 0; i < COUNT_OF(links); i++) {
+        const struct label link = label_printf("both/%s", links[i]);
+        remove_tree("both");
+        write_bundle("both/real.trace", 10);
+        assert_int_equal(symlink("real.trace", link.text), 0);
+        assert_string_equal(SQL(MOMENTS, "both"), "10");
+        struct archive *writer = begin_packing("both.zip", ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE);
+        pack_folder(writer, "both/", "both");
+        pack_entry(writer, link.text, NO_TEXT, "real.trace");
+        archive_write_free(writer);
+        assert_string_equal(SQL(MOMENTS, "both.zip"), "10");
+
+        remove_tree("both");
+        write_file("both/real", TEXT(STACKS));
+        assert_int_equal(symlink("real", link.text), 0);
+        assert_string_equal(SQL(LEAVES, "both"), LEAF_ROWS);
+        assert_string_equal(SQL("SELECT name FROM warnings", "both"), "");
+        write_file("both/README", TEXT("words"));
+        assert_contains(SQL("SELECT count, detail FROM warnings", "both"),
+                        "1|the files beside both/real ");
+    }
+}
+
+/* As git-annex and Nix make one file of those with the same content. */
+TEST(a_bundle_keeps_both_names_of_one_file)
+{
+    const char *const first = "shared.trace/corespace/run1/core/stores/indexed-store-0/schema.xml";
+    const char *const second = "shared.trace/corespace/run2/core/stores/indexed-store-0/schema.xml";
+    struct bundle_fixture fixture = {"shared.trace", XCODE_16, 1};
+    while (fixture.run <= 2) {
+        fixture_store(&fixture, "moments", "time:StartTime/T", NUMBERS((uint64_t)fixture.run));
+        fixture_end_run(&fixture);
+    }
+    fixture_form(&fixture);
+    assert_true(unlink(second) == 0 && link(first, second) == 0);
+    assert_string_equal(SQL(MOMENTS, "shared.trace"), "2");
+}
+
+TEST(a_tar_with_no_magic_is_known_by_its_sum)
+{
+    write_file("plain", TEXT(STACKS));
+    struct archive *writer = archive_write_new();
+    archive_write_set_format_v7tar(writer);
+    assert_int_equal(archive_write_open_filename(writer, "v7"), ARCHIVE_OK);
+    pack_file(writer, "inner", "plain");
+    archive_write_free(writer);
+    assert_string_equal(SQL(LEAVES, "v7"), LEAF_ROWS);
+}
+
+TEST(compressions_one_over_another_share_the_limits)
+{
+    write_file("0", TEXT(STACKS));
+    for (int count = 1; count <= 4; count++) {
+        const struct label name = label_printf("%d", count);
+        pack_alone(label_printf("%d", count - 1).text, name.text, ARCHIVE_FORMAT_RAW,
+                   count % 2 ? ARCHIVE_FILTER_GZIP : ARCHIVE_FILTER_ZSTD);
+        if (count < 4)
+            assert_string_equal(SQL(LEAVES, name.text), LEAF_ROWS);
+    }
+    assert_contains(RUN("info", "4").err, "more than the limit of 3 times");
+
+    /* Each of the two alone stays within the limit. */
+    struct buffer dull = {0};
+    while (dull.length < 24 << 20)
+        buffer_printf(&dull, "main;f%099d 1\n", (int)(dull.length / 108 % 100));
+    write_file("0", buffer_text(&dull));
+    pack_alone("0", "1", ARCHIVE_FORMAT_RAW, ARCHIVE_FILTER_GZIP);
+    pack_alone("1", "2", ARCHIVE_FORMAT_RAW, ARCHIVE_FILTER_ZSTD);
+    assert_int_equal(RUN("info", "--no-cache", "1").status, 0);
+    assert_contains(RUN("info", "--no-cache", "2").err, "limit of 250 times");
+    buffer_clear(&dull);
+}
+
+TEST(a_large_zstd_window_is_not_called_damage)
+{
+    /* A frame with a window of 1 GiB, and one raw block. */
+    write_file("long", TEXT("\x28\xB5\x2F\xFD\0\xA0\x31\0\0a;b 1\n"));
+    const char *said = RUN("info", "long").err;
+    assert_contains(said, "zstd -d --long");
+    assert_lacks(said, "damaged");
+}
+
 RUN_TESTS(cmocka_unit_test(a_file_or_a_database_opens_through_every_wrapping),
           cmocka_unit_test(a_bundle_opens_from_a_tar_and_from_archives_within_archives),
           cmocka_unit_test(of_several_files_the_one_trace_is_taken_and_two_are_named),
@@ -270,4 +385,10 @@ RUN_TESTS(cmocka_unit_test(a_file_or_a_database_opens_through_every_wrapping),
           cmocka_unit_test(an_export_and_a_link_to_it_count_once),
           cmocka_unit_test(links_in_an_archive_lead_only_within_it),
           cmocka_unit_test(text_is_decoded_by_its_mark_alone),
-          cmocka_unit_test(no_folder_above_an_input_is_saved_with_it))
+          cmocka_unit_test(no_folder_above_an_input_is_saved_with_it),
+          cmocka_unit_test(folders_that_all_link_to_each_other_are_visited_once),
+          cmocka_unit_test(a_link_beside_its_target_is_no_second_trace),
+          cmocka_unit_test(a_bundle_keeps_both_names_of_one_file),
+          cmocka_unit_test(a_tar_with_no_magic_is_known_by_its_sum),
+          cmocka_unit_test(compressions_one_over_another_share_the_limits),
+          cmocka_unit_test(a_large_zstd_window_is_not_called_damage))

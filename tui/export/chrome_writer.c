@@ -1,6 +1,7 @@
 #include "tui/export/chrome_writer.h"
 
 #include "core/base/arith.h"
+#include "core/query/overview.h"
 #include "tui/export/export.h"
 
 #define OPENING "{\"displayTimeUnit\":\"ns\",\"traceEvents\":["
@@ -258,6 +259,7 @@ static void describe_run(struct json_export *export)
                  trace->title);
     export_open(export, "lanescope");
     export_int(export, "weight_unit", trace->weight_unit);
+    export_flag(export, "wall_time", overview_is_wall_time(export->trace));
     if (run->target) {
         export_text(export, "target", run->target);
         export_int(export, "target_pid", record_of(export, main_process->owner)->pid);
@@ -305,8 +307,12 @@ void export_finish(struct json_export *export)
     ARRAY_CLEAR(&export->is_stack_used);
 }
 
-/* Other programs open their traces in the same words. */
+/* Other programs open their traces in the same words, so it is known by describe_run()'s line. */
 bool export_is_chrome(struct text head)
 {
-    return text_starts_with(head, OPENING) && text_contains(head, TEXT("\"lanescope\":{"));
+    const struct text events = text_skip(head, strlen(OPENING "\n"));
+    const char *end =
+        text_starts_with(head, OPENING "\n") ? memchr(events.data, '\n', events.length) : NULL;
+    return end && text_contains((struct text){events.data, (size_t)(end - events.data)},
+                                TEXT("\"lanescope\":{\"weight_unit\":"));
 }

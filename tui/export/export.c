@@ -8,7 +8,8 @@ static const enum option folded_options[] = {OPTION_HIDE_SYSTEM, OPTION_FOCUS, O
                                              OPTION_BY_STATE, OPTION_FLATTEN};
 
 static const struct output_kind chrome_kind = {"an earlier export", export_is_chrome, 0666};
-static const struct output_kind folded_kind = {"folded stacks", export_is_folded, 0666};
+static const struct output_kind folded_kind = {"known to be an earlier export", .mode = 0666,
+                                               .is_stamped = true};
 
 struct export_job {
     struct report *report;

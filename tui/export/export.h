@@ -11,8 +11,7 @@ bool export_chrome(struct report *report, FILE *file);
 /* Of `report->tree`. */
 bool export_folded(struct report *report, FILE *file);
 
-/* Whether a file that begins so could be an earlier export. */
+/* Whether a file that begins so is an earlier export. */
 bool export_is_chrome(struct text head);
-bool export_is_folded(struct text head);
 
 #endif

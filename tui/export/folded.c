@@ -4,7 +4,6 @@
 #include "core/base/utf8.h"
 #include "tui/export/export.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 
 /* The siblings yet to be written at one depth, and the length of the line above them. */
@@ -48,28 +47,11 @@ bool export_folded(struct report *report, FILE *file)
         const bool is_like_comment =
             line.data[0] == '#' && (line.length == 1 || line.data[1] == ' ');
         if (calltree_node(tree, id)->self)
-            fprintf(file, "%s%s %" PRId64 "\n", is_like_comment && levels.count == 1 ? ";" : "",
-                    line.data, calltree_node(tree, id)->self);
+            fprintf(file, "%s%s %" PRId64 "\n", is_like_comment ? ";" : "", line.data,
+                    calltree_node(tree, id)->self);
         ARRAY_PUSH(&levels, (struct folded_level){calltree_children(tree, id), line.length});
     }
     ARRAY_CLEAR(&levels);
     buffer_clear(&line);
     return !pace.is_cancelled;
-}
-
-/* The format has no place for a mark of ours, so every whole line must be as we write them. */
-bool export_is_folded(struct text head)
-{
-    bool has_stack = false;
-    for (const char *end; (end = memchr(head.data, '\n', head.length));) {
-        const struct text line = {head.data, (size_t)(end - head.data)};
-        const char *count = end;
-        while (count > line.data && isdigit((unsigned char)count[-1]))
-            count--;
-        if (count == end || count - line.data < 2 || count[-1] != ' ' || line.data[0] == ' ')
-            return false;
-        has_stack = true;
-        head = text_skip(head, line.length + 1);
-    }
-    return has_stack;
 }

@@ -12,16 +12,51 @@
 /* A file that inflates to more is measured before it is given memory. */
 #define MAX_UNMEASURED_BYTES ((size_t)128 << 20)
 
+struct directory_listing {
+    struct folder *folder;
+    struct interner identities;
+};
+
 static bool add_file(void *context, const char *path, const struct stat *status,
                      struct error *error)
 {
-    struct folder *folder = context;
+    struct directory_listing *listing = context;
     (void)error;
-    if (!strstr(path, "__MACOSX/"))
-        ARRAY_PUSH(&folder->files,
-                   (struct folder_file){xstrdup(path), (uint64_t)status->st_size,
-                                        .is_broken_link = S_ISLNK(status->st_mode)});
+    if (strstr(path, "__MACOSX/"))
+        return true;
+    char *whole_path = string_printf("%s/%s", listing->folder->directory, path);
+    struct stat own;
+    ARRAY_PUSH(&listing->folder->files,
+               (struct folder_file){xstrdup(path), (uint64_t)status->st_size,
+                                    file_identity(&listing->identities, status, NULL),
+                                    .is_link = lstat(whole_path, &own) == 0 && S_ISLNK(own.st_mode),
+                                    .is_broken_link = S_ISLNK(status->st_mode)});
+    free(whole_path);
     return true;
+}
+
+void folder_mark_aliases(struct folder *folder)
+{
+    enum {
+        REAL_NAMES,
+        LINKS,
+        HIDDEN_NAMES
+    };
+    struct interner seen = {0};
+    for (int rank = REAL_NAMES; rank <= HIDDEN_NAMES; rank++) {
+        ARRAY_EACH (struct folder_file, file, &folder->files) {
+            /* In a tar, an empty file has the place of the next. */
+            const uint64_t identity[] = {file->place, file->size_bytes};
+            bool is_new;
+            if (file->is_broken_link || rank != (folder_file_is_hidden(file) ? HIDDEN_NAMES
+                                                 : file->is_link             ? LINKS
+                                                                             : REAL_NAMES))
+                continue;
+            interner_add(&seen, KEY_OF(identity), &is_new);
+            file->is_alias = !is_new;
+        }
+    }
+    interner_clear(&seen);
 }
 
 static int compare_files(const void *a, const void *b)
@@ -33,11 +68,15 @@ struct folder *folder_open_directory(const char *path, struct error *error)
 {
     struct folder *folder = xcalloc(1, sizeof *folder);
     folder->directory = xstrdup(path);
-    if (!file_tree_walk(path, add_file, folder, error)) {
+    struct directory_listing listing = {folder};
+    const bool is_listed = file_tree_walk(path, add_file, &listing, error);
+    interner_clear(&listing.identities);
+    if (!is_listed) {
         folder_close(folder);
         return NULL;
     }
     ARRAY_SORT(&folder->files, compare_files);
+    folder_mark_aliases(folder);
     return folder;
 }
 
@@ -72,11 +111,18 @@ const struct folder_file *folder_find(const struct folder *folder, const char *f
     return found;
 }
 
+const char *folder_explain_broken_link(const struct folder *folder)
+{
+    return folder->directory ? BROKEN_LINK
+                             : "a link to a file that is not in the archive; pack the files "
+                               "themselves, as `tar -h` does";
+}
+
 struct source *folder_open_file(struct folder *folder, const struct folder_file *file,
                                 struct error *error)
 {
     if (!file || file->is_broken_link) {
-        error_set(error, file ? "it is " BROKEN_LINK : "it is missing");
+        error_set(error, "it is %s", file ? folder_explain_broken_link(folder) : "missing");
         return NULL;
     }
     if (folder->directory) {

@@ -14,9 +14,13 @@
 struct folder_file {
     char *path; /* from the top of the tree, with no leading slash */
     uint64_t size_bytes;
-    uint64_t place;       /* its index in a zip, or its offset in a tar's sort */
+    uint64_t place;       /* its index in a zip, its offset in a tar's copy, or file_identity() */
     uint64_t limit_bytes; /* where the limit of inflate.h ends a file of an archive, or 0 */
-    bool is_broken_link;
+    bool is_link, is_broken_link;
+
+    /* The same file is listed under a better name. It stays, since a bundle may need it under both,
+     * as git-annex makes one file of all that have the same content. */
+    bool is_alias;
 };
 
 struct folder {
@@ -35,6 +39,15 @@ static inline bool folder_file_inflates_too_far(const struct folder_file *file)
 {
     return file->limit_bytes && file->size_bytes > file->limit_bytes;
 }
+
+/* As in .git/, where the links of a git-annex tree lead. */
+static inline bool folder_file_is_hidden(const struct folder_file *file)
+{
+    return file->path[0] == '.' || strstr(file->path, "/.");
+}
+
+/* What a broken link in it is, and what to do. */
+const char *folder_explain_broken_link(const struct folder *folder);
 
 bool folder_looks_like_zip(struct text head);
 bool folder_looks_like_tar(struct text head);

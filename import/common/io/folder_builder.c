@@ -135,6 +135,7 @@ static bool add_aliases(struct folder_builder *builder, size_t sorted_count,
         if (!has_room(builder, error) || !folder_builder_admit(builder, alias.size_bytes, error))
             return false;
         alias.path = string_printf("%s%s", link->path, rest);
+        alias.is_link = true;
         ARRAY_PUSH(&folder->files, alias);
         link->is_resolved = true;
     }
@@ -157,6 +158,7 @@ static bool resolve_links(struct folder_builder *builder, struct error *error)
             ARRAY_PUSH(&folder->files,
                        (struct folder_file){xstrdup(link->path), .is_broken_link = true});
     sort_files(folder);
+    folder_mark_aliases(folder);
     return true;
 }
 

@@ -26,6 +26,9 @@ bool folder_builder_add_link(struct folder_builder *builder, const char *name, c
 struct folder *folder_builder_finish(struct folder_builder *builder, bool is_listed,
                                      struct error *error);
 
+/* Of the sorted names of one file, leaves the best unmarked. */
+void folder_mark_aliases(struct folder *folder);
+
 /* These are given a file that is there. */
 struct source *zip_open_member(struct folder *folder, const struct folder_file *file,
                                struct error *error);

@@ -39,7 +39,9 @@ void inflation_count(struct source *source, uint64_t taken_bytes, uint64_t made_
     inflation->taken_bytes += taken_bytes;
     inflation->made_bytes += made_bytes;
     if (inflation->made_bytes >= inflation->stretch_bytes) {
-        inflation->is_past_limit = inflation->made_bytes > inflation->taken_bytes * MAX_INFLATION;
+        /* The second keeps compressors that lie one over another from multiplying the limit. */
+        inflation->is_past_limit = inflation->made_bytes > inflation->taken_bytes * MAX_INFLATION ||
+                                   source->read_bytes > source_packed_bytes(source) * MAX_INFLATION;
         inflation->taken_bytes = inflation->made_bytes = 0;
     }
     if (inflation->is_past_limit)

@@ -49,8 +49,8 @@ struct source *source_open(const char *path, struct error *error);
 struct source *source_open_fed(const char *path, const struct feed *feed, struct error *error);
 
 /* Each takes a source, and returns it or one that reads from it. The first undoes gzip or zlib, and
- * the second also zstd, xz or bzip2. The third then also turns text that has a byte-order mark into
- * UTF-8 without one. */
+ * the second also zstd, xz or bzip2, one over another too. The third then also turns text that has
+ * a byte-order mark into UTF-8 without one. */
 struct source *source_inflate(struct source *source);
 struct source *source_decompress(struct source *source);
 struct source *source_decode(struct source *source);

@@ -10,23 +10,40 @@
 #include <errno.h>
 #include <unistd.h>
 
+#define HEADER_BYTES 512
+#define SUM_OFFSET 148
+#define SUM_BYTES 8
 #define MAGIC_OFFSET 257
 
 /* How far the decompressors may have read ahead of a file. */
 #define READ_AHEAD_BYTES (128 << 10)
 
+/* In octal, with its own bytes counted as spaces. */
+static bool has_its_sum(const char *header)
+{
+    char stored[SUM_BYTES + 1] = "";
+    memcpy(stored, header + SUM_OFFSET, SUM_BYTES);
+    unsigned long sum = 0;
+    for (size_t i = 0; i < HEADER_BYTES; i++)
+        sum += i >= SUM_OFFSET && i < SUM_OFFSET + SUM_BYTES ? ' ' : (uint8_t)header[i];
+    return strtoul(stored, NULL, 8) == sum;
+}
+
+/* A v7 tar has no magic, and a damaged one has the wrong sum. */
 bool folder_looks_like_tar(struct text head)
 {
     const struct text magic = text_skip(head, MAGIC_OFFSET);
-    return magic.length >= 8 &&
-           (memcmp(magic.data, "ustar\0", 6) == 0 || memcmp(magic.data, "ustar  \0", 8) == 0);
+    return (head.length >= HEADER_BYTES && has_its_sum(head.data)) ||
+           (magic.length >= 8 &&
+            (memcmp(magic.data, "ustar\0", 6) == 0 || memcmp(magic.data, "ustar  \0", 8) == 0));
 }
 
 static bool fail_as_damaged(const struct unpacker *tar, struct error *error)
 {
     struct error why = {0};
     unpacker_fail(tar, "the tar", &why);
-    return FAIL(error, "%s; copy or download it again", why.message);
+    return inflation_check(tar->source, error) &&
+           FAIL(error, "%s; copy or download it again", why.message);
 }
 
 static bool copy_member(struct folder_builder *builder, struct unpacker *tar, const char *name,

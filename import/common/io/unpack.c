@@ -4,6 +4,8 @@
 #include "core/base/alloc.h"
 #include "import/common/io/inflate.h"
 
+#define MAX_COMPRESSIONS 3
+
 static la_ssize_t supply(struct archive *reader, void *context, const void **block)
 {
     struct unpacker *unpacker = context;
@@ -21,6 +23,10 @@ bool unpacker_fail(const struct unpacker *unpacker, const char *what, struct err
 {
     const char *cause = source_failure(unpacker->source);
     cause = cause ? cause : archive_error_string(unpacker->reader);
+    /* libarchive has no way to raise this limit of zstd's, nor a code for it. */
+    if (cause && strstr(cause, "requires too much memory"))
+        return FAIL(error, "its zstd window is larger than the limit of 128 MiB; unpack it first, "
+                           "with `zstd -d --long=31`");
     return FAIL(error, "%s is cut short or damaged (%s)", what, cause ? cause : "it ends early");
 }
 
@@ -65,8 +71,8 @@ static bool is_compressed(struct text head)
                                               text_starts_with(text_skip(head, 4), "\x17rE8")));
 }
 
-/* gzip is left to zlib, which bundles need anyway: libarchive does not check its sum. */
-struct source *source_decompress(struct source *source)
+/* gzip is left to zlib: libarchive does not check its CRC, and holds back a live pipe's lines. */
+static struct source *decompress_once(struct source *source)
 {
     static const struct source_type type = {read_unpacked, close_unpacked};
     if (!is_compressed(source_peek(source, 8)))
@@ -88,4 +94,17 @@ struct source *source_decompress(struct source *source)
     if (code != ARCHIVE_OK && code != ARCHIVE_EOF)
         unpacker_fail(&self->unpacker, "the compressed data", &self->base.error);
     return &self->base;
+}
+
+struct source *source_decompress(struct source *source)
+{
+    for (int count = 0; count <= MAX_COMPRESSIONS; count++) {
+        struct source *packed = source;
+        source = decompress_once(packed);
+        if (source == packed)
+            return source;
+    }
+    error_set(&source->error, "it is compressed more than the limit of %d times; unpack it first",
+              MAX_COMPRESSIONS);
+    return source;
 }

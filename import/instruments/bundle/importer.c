@@ -38,19 +38,24 @@ static bool probe(const struct input *input)
     return false;
 }
 
+/* A bundle of nothing but aliases is another name for one, unless there is no other. */
 static bool find_root(struct bundle *bundle, struct error *error)
 {
+    struct text root = NO_TEXT;
+    bool is_alias = false;
     ARRAY_EACH (const struct folder_file, file, &bundle->folder->files) {
         const ptrdiff_t length = root_length(file->path);
-        if (length < 0)
+        if (length < 0 || (root.data && file->is_alias))
             continue;
-        if (!bundle->root)
-            bundle->root = text_copy((struct text){file->path, (size_t)length});
-        else if (!text_starts_with(text_of(file->path), bundle->root))
-            return FAIL(error, "it holds several traces, such as %s and %.*s; open one of them",
-                        bundle->root, (int)length, file->path);
+        if (!root.data || is_alias)
+            root = (struct text){file->path, (size_t)length};
+        else if (strncmp(file->path, root.data, root.length) != 0)
+            return FAIL(error, "it holds several traces, such as %.*s and %.*s; open one of them",
+                        TEXT_ARGS(root), (int)length, file->path);
+        is_alias = file->is_alias;
     }
-    return bundle->root != NULL;
+    bundle->root = text_copy(root);
+    return root.data != NULL;
 }
 
 static void warn_of_form(const struct bundle *bundle, const struct folder_file *file,
@@ -85,7 +90,7 @@ static bool load_run(const struct bundle *bundle, struct error *error)
     if (!archives_load(bundle, &archives, error))
         return false;
     if (runs_have_stores(bundle, (uint64_t)bundle->run))
-        return stores_load(bundle, error);
+        return stores_load(bundle, archives.instrument_count > 0, error);
     if (!archives.sound_count)
         return FAIL(error, "%s", archives.first_damage.message);
     if (archives.instrument_count)

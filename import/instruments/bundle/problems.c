@@ -73,7 +73,10 @@ void problems_report(struct folder *folder, struct text run_path, struct writer 
     const struct folder_file *log = folder_find(folder, "%s-wal", file->path);
     struct temp_file temp = {0};
     struct db db = {0};
-    if (temp_file_create(&temp, &db.error)) {
+    /* Its own message names the folder, which is not for a database that may be shared. */
+    if (!temp_file_create(&temp, &(struct error){0})) {
+        spill_fail(&db.error, errno);
+    } else {
         char *log_path = string_printf("%s-wal", temp.path);
         if (copy_file(folder, file, temp.path, &db.error) &&
             (!log || copy_file(folder, log, log_path, &db.error)) &&

@@ -15,17 +15,21 @@ struct run_stores {
     ARRAY(struct store) stores; /* those that have rows */
     struct cell_decoder decoder;
     uint64_t total_bytes, done_bytes;
+    uint64_t rows_read;
+    struct error first_damage;
     struct map first_store_of_row; /* by its hash, for schemas that have several stores */
 };
 
-static void warn_damaged(const struct bundle *bundle, const struct store *store, uint64_t rows_kept,
+static void warn_damaged(struct run_stores *run, const struct store *store, uint64_t rows_kept,
                          const struct error *why)
 {
     const struct text folder = text_basename(text_of(store->folder));
-    char *name = string_printf("store-damaged:%.*s", TEXT_ARGS(folder));
-    writer_warn(
-        bundle->writer, name, "the table %s is damaged: %s. %" PRIu64 " of its rows were read",
-        store->schema ? store->schema : name + strlen("store-damaged:"), why->message, rows_kept);
+    char *name = string_printf(WARNING_STORE_DAMAGED "%.*s", TEXT_ARGS(folder));
+    const char *table = store->schema ? store->schema : name + strlen(WARNING_STORE_DAMAGED);
+    writer_warn(run->bundle->writer, name,
+                "the table %s is damaged: %s. %" PRIu64 " of its rows were read", table,
+                why->message, rows_kept);
+    error_set(&run->first_damage, "%s: %s", table, why->message);
     free(name);
 }
 
@@ -69,7 +73,7 @@ static void list_stores(struct run_stores *run)
             continue;
         }
         if (error_is_set(&why))
-            warn_damaged(bundle, &store, 0, &why);
+            warn_damaged(run, &store, 0, &why);
         store_clear(&store);
     }
     free(prefix);
@@ -211,10 +215,11 @@ static bool load_store(struct run_stores *run, const struct store *store, struct
             may_go_on = report_progress(run, &reader, error);
     }
     if (error_is_set(&reader.error))
-        warn_damaged(run->bundle, store, reader.rows_read, &reader.error);
+        warn_damaged(run, store, reader.rows_read, &reader.error);
     if (reader.rows_read)
         warn_of_unknown_types(run->bundle->writer, store, table);
     run->done_bytes += store->stored_bytes;
+    run->rows_read += reader.rows_read;
 
     store_reader_clear(&reader);
     table_end(table);
@@ -227,13 +232,20 @@ static bool load_store(struct run_stores *run, const struct store *store, struct
     return may_go_on;
 }
 
-bool stores_load(const struct bundle *bundle, struct error *error)
+static bool refuse_if_all_lost(const struct run_stores *run, struct error *error)
+{
+    return run->rows_read || !error_is_set(&run->first_damage) ||
+           FAIL(error, "nothing of run %d can be read, starting with the table %s",
+                run->bundle->run, run->first_damage.message);
+}
+
+bool stores_load(const struct bundle *bundle, bool has_other_data, struct error *error)
 {
     struct mapping *mapping = bundle->import->mapping;
     struct run_stores run = {.bundle = bundle};
     list_stores(&run);
     if (!run.stores.count)
-        return true;
+        return has_other_data || refuse_if_all_lost(&run, error);
     ARRAY_EACH (const struct store, store, &run.stores)
         mapping_declare(mapping, store->schema);
     ARRAY_EACH (const struct store, store, &run.stores)
@@ -251,5 +263,5 @@ bool stores_load(const struct bundle *bundle, struct error *error)
     cell_decoder_clear(&run.decoder);
     map_clear(&run.first_store_of_row);
     ARRAY_CLEAR(&run.stores);
-    return may_go_on;
+    return may_go_on && (has_other_data || refuse_if_all_lost(&run, error));
 }

@@ -5,6 +5,7 @@
 #include "import/instruments/metadata/bundle.h"
 
 /* A damaged store costs only its own rows. Fails if the import is to stop. */
-bool stores_load(const struct bundle *bundle, struct error *error);
+/* Fails if damage leaves no row, unless the run has other data to show. */
+bool stores_load(const struct bundle *bundle, bool has_other_data, struct error *error);
 
 #endif

@@ -61,7 +61,7 @@ static void survey(struct import *import, const struct input *input)
     }
     ARRAY_EACH (const struct folder_file, file, &input->folder->files) {
         struct error ignored = {0};
-        struct source *source = open_export(input->folder, file, &ignored);
+        struct source *source = file->is_alias ? NULL : open_export(input->folder, file, &ignored);
         if (source)
             export_survey(exports_of(import), source);
         source_close(source);
@@ -99,7 +99,7 @@ static bool load(struct import *import, const struct input *input, struct error 
     if (!input->folder)
         return export_read(exports, input->name, input->source, error);
     ARRAY_EACH (const struct folder_file, file, &input->folder->files)
-        if (!load_member(exports, input, file, error))
+        if (!file->is_alias && !load_member(exports, input, file, error))
             return false;
     return true;
 }

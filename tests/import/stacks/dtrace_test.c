@@ -89,8 +89,23 @@ TEST(the_programs_own_output_comes_first_and_may_be_long)
     buffer_clear(&text);
 }
 
+TEST(nothing_that_the_program_prints_hides_the_stacks)
+{
+    assert_string_equal(stacks_of("```\n" FRAME("a`b") VALUE(3)), "b|3");
+    assert_string_equal(stacks_of("```\nhi\n```\n" FRAME("a`b") VALUE(3) "```\n"), "b|3");
+    assert_contains(refusal_of("It prints:\n```\n" FRAME("a`b") VALUE(3) "```\n"),
+                    "not a known format");
+    struct buffer text = {0};
+    for (int i = 0; i < 500; i++)
+        buffer_printf(&text, "%sitem done\n%d\n", i == 100 ? FRAME("a`b") VALUE(3) : "", i);
+    assert_string_equal(stacks_of(text.data), "b|3");
+    assert_contains(warnings_of(text.data), "line-unreadable|800|");
+    buffer_clear(&text);
+}
+
 RUN_TESTS(cmocka_unit_test(kernel_and_user_frames_make_one_stack),
           cmocka_unit_test(other_keys_are_the_outermost_frame),
           cmocka_unit_test(a_histogram_weighs_its_counts),
           cmocka_unit_test(damage_is_counted_or_explained),
-          cmocka_unit_test(the_programs_own_output_comes_first_and_may_be_long))
+          cmocka_unit_test(the_programs_own_output_comes_first_and_may_be_long),
+          cmocka_unit_test(nothing_that_the_program_prints_hides_the_stacks))

@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 
 #define INPUT "in.folded"
 #define OUT "out/file"
@@ -65,9 +66,26 @@ static mode_t mode_of(const char *path)
     return status.st_mode & 0777;
 }
 
+static bool keeps_attributes(void)
+{
+#ifdef __APPLE__
+    return setxattr(".", "user.test", "1", 1, 0, 0) == 0;
+#else
+    return setxattr(".", "user.test", "1", 1, 0) == 0;
+#endif
+}
+
 TEST(another_kind_of_file_is_replaced_only_by_force)
 {
-    static const char *const others[] = {"<trace-query-result/>\n", RECORDING, "SQLite format 3"};
+    static const char *const others[] = {
+        "<trace-query-result/>\n",
+        RECORDING,
+        "SQLite format 3",
+        "Chapter 1\nAn essay with no final newline.",
+        "Alice 30\nBob 41\n",
+        "main;recorded 1\n",
+        "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n{\"args\":{\"lanescope\":{}}}\n]}\n",
+    };
     for (enum way way = 0; way < WAY_LIMIT; way++) {
         for (size_t i = 0; i < COUNT_OF(others); i++) {
             begin_with(text_of(others[i]));
@@ -85,7 +103,9 @@ TEST(an_output_replaces_an_empty_file_or_its_own_kind_and_keeps_the_mode)
 {
     for (enum way first = 0; first < WAY_LIMIT; first++) {
         for (enum way second = 0; second < WAY_LIMIT; second++) {
-            const bool is_same_kind = first == second || (first <= BY_DEMO && second <= BY_DEMO);
+            const bool is_same_kind = first == second
+                                          ? first != BY_FOLDED_EXPORT || keeps_attributes()
+                                          : first <= BY_DEMO && second <= BY_DEMO;
             begin_with(TEXT(""));
             assert_int_equal(chmod(OUT, 0604), 0);
             assert_int_equal(write_by(first, NULL).status, 0);
@@ -116,7 +136,7 @@ TEST(a_failed_export_leaves_the_earlier_one)
     getrlimit(RLIMIT_FSIZE, &usual);
     signal(SIGXFSZ, SIG_IGN);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){10, usual.rlim_max});
-    const struct outcome outcome = RUN("export", "--to=folded", INPUT, "-o", OUT);
+    const struct outcome outcome = RUN("export", "--to=folded", "--force", INPUT, "-o", OUT);
     setrlimit(RLIMIT_FSIZE, &usual);
     assert_contains(outcome.err, "cannot write out/file: File too large");
     assert_true(holds("earlier 1\n"));
@@ -159,10 +179,20 @@ TEST(a_journal_of_the_earlier_database_goes_with_it)
     assert_int_equal(count_files("out"), 1);
 }
 
+TEST(a_folded_export_that_was_written_over_is_no_longer_ours)
+{
+    begin_with(TEXT(""));
+    assert_int_equal(write_by(BY_FOLDED_EXPORT, NULL).status, 0);
+    write_file(OUT, TEXT("main;work 2\n"));
+    assert_contains(write_by(BY_FOLDED_EXPORT, NULL).err, "--force");
+    assert_true(holds("main;work 2\n"));
+}
+
 RUN_TESTS(cmocka_unit_test(another_kind_of_file_is_replaced_only_by_force),
           cmocka_unit_test(an_output_replaces_an_empty_file_or_its_own_kind_and_keeps_the_mode),
           cmocka_unit_test(a_read_only_file_and_an_input_are_never_replaced),
           cmocka_unit_test(a_failed_export_leaves_the_earlier_one),
           cmocka_unit_test(a_link_leads_to_the_file_and_a_pipe_is_written_in_place),
           cmocka_unit_test(a_database_that_is_open_is_not_replaced),
-          cmocka_unit_test(a_journal_of_the_earlier_database_goes_with_it))
+          cmocka_unit_test(a_journal_of_the_earlier_database_goes_with_it),
+          cmocka_unit_test(a_folded_export_that_was_written_over_is_no_longer_ours))

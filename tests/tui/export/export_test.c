@@ -215,6 +215,19 @@ TEST(mistakes_are_told)
     assert_int_not_equal(access("unmade", F_OK), 0);
 }
 
+TEST(samples_of_wall_time_stay_so)
+{
+    struct writer *writer = sketch_begin("wall.db");
+    writer_set_wall_time(writer);
+    writer_add_sample(writer, &(struct sample){.time_ns = 5,
+                                               .owner = sketch_thread(writer, 1, 2, "t"),
+                                               .cpu = NO_CPU,
+                                               .weight = 1000});
+    trace_close(finish_database(writer, "wall.db"));
+    EXPORT("--to=chrome", "-o", "wall.json", "wall.db");
+    assert_contains(RUN("threads", "wall.json").out, "Running or waiting");
+}
+
 RUN_TESTS(cmocka_unit_test(chrome_reads_back_row_for_row),
           cmocka_unit_test(samples_are_drawn_as_a_flame_chart),
           cmocka_unit_test(neighbours_do_not_overlap_as_doubles),
@@ -222,4 +235,4 @@ RUN_TESTS(cmocka_unit_test(chrome_reads_back_row_for_row),
           cmocka_unit_test(folded_stacks_have_the_weights_of_the_tree),
           cmocka_unit_test(a_tree_with_no_clock_keeps_none),
           cmocka_unit_test(trace_text_stays_text), cmocka_unit_test(inputs_are_never_replaced),
-          cmocka_unit_test(mistakes_are_told))
+          cmocka_unit_test(mistakes_are_told), cmocka_unit_test(samples_of_wall_time_stay_so))
