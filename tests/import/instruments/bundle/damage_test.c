@@ -97,6 +97,8 @@ TEST(a_cut_store_keeps_its_whole_rows_and_says_so)
     assert_int_equal(truncate(STORES "indexed-store-0/bulkstore", 4096 + 2 * row_bytes + 5), 0);
     assert_string_equal(SQL("SELECT time_ns FROM samples", "app.trace"), "1\n2");
     assert_contains(SQL("SELECT detail FROM warnings", "app.trace"), "2 of its rows were read");
+    assert_int_equal(truncate(STORES "indexed-store-0/bulkstore", 4000), 0);
+    assert_contains(SQL("SELECT detail FROM warnings", "app.trace"), "ends within its header");
 }
 
 TEST(without_a_form_stacks_stay_numeric)
