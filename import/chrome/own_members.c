@@ -1,5 +1,5 @@
 /* What `lanescope export` says in members named "lanescope", which other viewers pass over, so that
- * an export reads back as what it was. docs/guide/other-tools.md lists them. Enums go by their
+ * an export reads back as what it was. docs/formats/chrome-json.md lists them. Enums go by their
  * stored numbers.
  */
 #include "import/chrome/chrome.h"

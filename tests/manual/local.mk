@@ -3,3 +3,5 @@ tests_libsupport_a_SOURCES += \
 	%D%/man.c \
 	%D%/manual.c %D%/manual.h \
 	%D%/markdown.c
+
+test_programs += %D%/pages_test

@@ -100,27 +100,7 @@ TEST(bash_completes_commands_options_values_and_files)
     assert_bash_offers("demo my", "");
 }
 
-/* Each block of SQL in the page about tables. */
-TEST(the_manuals_queries_give_rows)
-{
-    struct buffer page = {0};
-    char *path = string_printf("%s/docs/reference/tables.md", getenv("SOURCE_DIR"));
-    read_file(path, &page);
-    assert_int_equal(RUN("demo", "-o", "demo.db").status, 0);
-    int count = 0;
-    for (const char *start = page.data; (start = strstr(start, "```sql")); count++) {
-        start += strlen("```sql");
-        char *query = text_copy((struct text){start, strcspn(start, "`")});
-        assert_string_not_equal(SQL(query, "demo.db"), "");
-        free(query);
-    }
-    assert_true(count > 0);
-    buffer_clear(&page);
-    free(path);
-}
-
-RUN_TESTS(cmocka_unit_test(the_manuals_queries_give_rows),
-          cmocka_unit_test(no_key_or_name_is_bound_twice),
+RUN_TESTS(cmocka_unit_test(no_key_or_name_is_bound_twice),
           cmocka_unit_test(the_pages_list_the_keys_commands_and_options_that_there_are),
           cmocka_unit_test(so_do_the_completions),
           cmocka_unit_test(bash_completes_commands_options_values_and_files))
