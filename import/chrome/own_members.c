@@ -1,7 +1,15 @@
 /* What `lanescope export` says in members named "lanescope", which other viewers pass over, so that
- * an export reads back as what it was. docs/formats/chrome-json.md lists them. Enums go by their
- * stored numbers.
- */
+ * an export reads back as what it was. Enums go by their stored numbers.
+ *
+ *     the first process_name   the run: weight_unit, wall_time (the samples include waiting),
+ *                              target, target_pid, start_unix_ns, duration_ns
+ *     thread_name              what the track stands for: owner as [pid, tid], kind, title, place,
+ *                              main, unnamed
+ *     a sample                 state, timeless
+ *     an interval              owner, waker, open, tint; on a CPU, state and name
+ *     a signpost               subsystem, category, open, tint
+ *     a log line               log
+ *     a counter's first value  title, heading, unit, role */
 #include "import/chrome/chrome.h"
 
 static int choice(struct json_object *own, const char *key, int limit, int otherwise)
