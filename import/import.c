@@ -93,8 +93,7 @@ static bool finish(struct import *import, struct error *error)
         return false;
     if (!import->has_chosen_run && import->request->run > 1)
         return FAIL(error, "there is no run %d: this recording has only one", import->request->run);
-    mapping_finish(import->mapping);
-    return packages_finish(import, error);
+    return mapping_finish(import->mapping, error) && packages_finish(import, error);
 }
 
 bool import_all(const struct load_request *request, struct writer *writer, struct error *error)

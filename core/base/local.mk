@@ -4,6 +4,7 @@ libcore_a_SOURCES += \
 	%D%/bytes.h \
 	%D%/db.c %D%/db.h \
 	%D%/error.c %D%/error.h \
+	%D%/external_sort.c %D%/external_sort.h \
 	%D%/file_tree.c %D%/file_tree.h \
 	%D%/hash.c %D%/hash.h \
 	%D%/lease.c %D%/lease.h \

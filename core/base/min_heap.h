@@ -1,51 +1,50 @@
-/* A binary heap of numbers that stand for the caller's things, for merging sorted sources.
+/* Keeps an ARRAY of any type as a binary heap, whose first item precedes all others.
  *
- * It is all inline, so that the compiler can inline the order too. */
+ * It is all inline, so that the compiler knows the items' size and can inline their order. */
 #ifndef CORE_BASE_MIN_HEAP_H
 #define CORE_BASE_MIN_HEAP_H
 
+#include "core/base/alloc.h"
+
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <string.h>
 
-/* Fill it with ARRAY_PUSH(), and then call min_heap_arrange(). The first item precedes all others.
- */
-struct min_heap {
-    uint32_t *items;
-    size_t count, capacity;
-};
+typedef bool min_heap_order(const void *earlier, const void *later);
 
-typedef bool min_heap_order(const void *context, uint32_t earlier, uint32_t later);
+/* `item` points to one that lies outside the heap. */
+#define MIN_HEAP_PUSH(heap, item, precedes)                                              \
+    (ARRAY_RESERVE(heap, (heap)->count + 1),                                             \
+     min_heap_raise((char *)(heap)->items, (heap)->count++, item, sizeof *(heap)->items, \
+                    precedes))
 
-static inline void min_heap_sift_down(struct min_heap *heap, size_t parent,
-                                      min_heap_order *precedes, const void *context)
+#define MIN_HEAP_REPLACE_FIRST(heap, item, precedes) \
+    min_heap_sink((char *)(heap)->items, (heap)->count, item, sizeof *(heap)->items, precedes)
+
+#define MIN_HEAP_POP(heap, precedes)                                                           \
+    (--(heap)->count                                                                           \
+         ? MIN_HEAP_REPLACE_FIRST(heap, (const void *)&(heap)->items[(heap)->count], precedes) \
+         : (void)0)
+
+static inline void min_heap_raise(char *items, size_t hole, const void *item, size_t size,
+                                  min_heap_order *precedes)
 {
-    uint32_t *items = heap->items;
-    for (size_t child; (child = 2 * parent + 1) < heap->count; parent = child) {
-        if (child + 1 < heap->count && precedes(context, items[child + 1], items[child]))
+    for (; hole && precedes(item, items + (hole - 1) / 2 * size); hole = (hole - 1) / 2)
+        memcpy(items + hole * size, items + (hole - 1) / 2 * size, size);
+    memcpy(items + hole * size, item, size);
+}
+
+static inline void min_heap_sink(char *items, size_t count, const void *item, size_t size,
+                                 min_heap_order *precedes)
+{
+    size_t hole = 0;
+    for (size_t child; (child = 2 * hole + 1) < count; hole = child) {
+        if (child + 1 < count && precedes(items + (child + 1) * size, items + child * size))
             child++;
-        if (!precedes(context, items[child], items[parent]))
-            return;
-        const uint32_t later = items[parent];
-        items[parent] = items[child];
-        items[child] = later;
+        if (!precedes(items + child * size, item))
+            break;
+        memcpy(items + hole * size, items + child * size, size);
     }
-}
-
-static inline void min_heap_arrange(struct min_heap *heap, min_heap_order *precedes,
-                                    const void *context)
-{
-    for (size_t i = heap->count / 2; i-- > 0;)
-        min_heap_sift_down(heap, i, precedes, context);
-}
-
-/* After the first source has moved on. One that has no more is removed. */
-static inline void min_heap_update_first(struct min_heap *heap, bool has_more,
-                                         min_heap_order *precedes, const void *context)
-{
-    if (!has_more)
-        heap->items[0] = heap->items[--heap->count];
-    min_heap_sift_down(heap, 0, precedes, context);
+    memcpy(items + hole * size, item, size);
 }
 
 #endif

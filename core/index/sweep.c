@@ -1,6 +1,7 @@
 #include "core/index/sweep.h"
 
 #include "core/base/arith.h"
+#include "core/base/min_heap.h"
 
 #include <math.h>
 
@@ -29,29 +30,25 @@ static void advance_with_same_load(struct sweep *sweep, int64_t to_ns)
     sweep->now_ns = to_ns;
 }
 
+static bool ends_earlier(const void *a, const void *b)
+{
+    return ((const struct load_end *)a)->time_ns < ((const struct load_end *)b)->time_ns;
+}
+
 void sweep_advance(struct sweep *sweep, int64_t to_ns)
 {
-    while (sweep->endings.count &&
-           sweep->endings.items[sweep->endings.count - 1].time_ns <= to_ns) {
-        const struct load_end ending = sweep->endings.items[--sweep->endings.count];
-        advance_with_same_load(sweep, ending.time_ns);
-        sweep->load -= ending.weight;
+    while (sweep->endings.count && sweep->endings.items[0].time_ns <= to_ns) {
+        advance_with_same_load(sweep, sweep->endings.items[0].time_ns);
+        sweep->load -= sweep->endings.items[0].weight;
+        MIN_HEAP_POP(&sweep->endings, ends_earlier);
     }
     advance_with_same_load(sweep, to_ns);
 }
 
 static void begin_span(struct sweep *sweep, struct load_end ending)
 {
-    size_t position = sweep->endings.count;
     sweep->load += ending.weight;
-    if (position && sweep->endings.items[position - 1].time_ns == ending.time_ns) {
-        sweep->endings.items[position - 1].weight += ending.weight;
-        return;
-    }
-    ARRAY_PUSH(&sweep->endings, ending);
-    for (; position && sweep->endings.items[position - 1].time_ns < ending.time_ns; position--)
-        sweep->endings.items[position] = sweep->endings.items[position - 1];
-    sweep->endings.items[position] = ending;
+    MIN_HEAP_PUSH(&sweep->endings, &ending, ends_earlier);
 }
 
 void sweep_add(struct sweep *sweep, const struct mark *mark, int64_t sample_ns)

@@ -10,7 +10,7 @@ typedef void stretch_sink(void *context, const struct mark *stretch);
 struct sweep {
     stretch_sink *put;
     void *context;
-    ARRAY(struct load_end) endings; /* latest first; about as many as there are CPUs */
+    ARRAY(struct load_end) endings; /* a heap, earliest first */
     int64_t now_ns;
     int64_t load;
     struct mark stretch; /* not yet given, since the same load may go on */

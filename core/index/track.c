@@ -1,6 +1,7 @@
 #include "core/index/track.h"
 
 #include "core/base/arith.h"
+#include "core/base/min_heap.h"
 #include "data/embedded.h"
 
 void track_create_tables(struct db *db)
@@ -150,27 +151,27 @@ void merge_add_tracks(struct merge *merge, struct tracks tracks, struct range ra
         merge_add_track(merge, track_at(tracks, row), range);
 }
 
-static bool cursor_precedes(const void *context, uint32_t a, uint32_t b)
+static inline bool cursor_precedes(const void *left, const void *right)
 {
-    const struct track_cursor *cursors = context;
-    return mark_precedes(&cursors[a].mark, &cursors[b].mark);
+    const struct track_cursor *const *a = left, *const *b = right;
+    return mark_precedes(&(*a)->mark, &(*b)->mark);
 }
 
 const struct mark *merge_next(struct merge *merge)
 {
-    struct track_cursor *cursors = merge->cursors.items;
-    struct min_heap *heap = &merge->heap;
     if (!merge->has_started) {
         merge->has_started = true;
-        for (uint32_t i = 0; i < merge->cursors.count; i++)
-            if (track_cursor_next(&cursors[i]))
-                ARRAY_PUSH(heap, i);
-        min_heap_arrange(heap, cursor_precedes, cursors);
-    } else if (heap->count) {
-        min_heap_update_first(heap, track_cursor_next(&cursors[heap->items[0]]), cursor_precedes,
-                              cursors);
+        ARRAY_EACH (struct track_cursor, cursor, &merge->cursors)
+            if (track_cursor_next(cursor))
+                MIN_HEAP_PUSH(&merge->heap, &cursor, cursor_precedes);
+    } else if (merge->heap.count) {
+        struct track_cursor *first = merge->heap.items[0];
+        if (track_cursor_next(first))
+            MIN_HEAP_REPLACE_FIRST(&merge->heap, &first, cursor_precedes);
+        else
+            MIN_HEAP_POP(&merge->heap, cursor_precedes);
     }
-    return heap->count ? &cursors[heap->items[0]].mark : NULL;
+    return merge->heap.count ? &merge->heap.items[0]->mark : NULL;
 }
 
 void merge_clear(struct merge *merge)

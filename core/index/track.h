@@ -5,7 +5,6 @@
 #ifndef CORE_INDEX_TRACK_H
 #define CORE_INDEX_TRACK_H
 
-#include "core/base/min_heap.h"
 #include "core/index/tail.h"
 
 #define MARKS_PER_CHUNK 256
@@ -85,7 +84,7 @@ void track_cursor_clear(struct track_cursor *cursor);
 /* Several tracks read as one, in time order. A zeroed merge has no sources. */
 struct merge {
     ARRAY(struct track_cursor) cursors;
-    struct min_heap heap; /* positions of the cursors that have a mark, earliest on top */
+    ARRAY(struct track_cursor *) heap; /* those that have a mark, earliest first */
     bool has_started;
 };
 

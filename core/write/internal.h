@@ -128,6 +128,7 @@ struct writer {
     struct map lane_keys;
     struct interner heading_titles;
     struct mark_sort sort;
+    struct error spill_error;
     struct range extent; /* of the events so far; ends before it starts if there are none */
     owner_id main_process;
 };

@@ -29,10 +29,22 @@ struct writer *writer_new(const char *path, const struct writer_options *options
     return writer;
 }
 
+struct error *writer_spill_error(struct writer *writer)
+{
+    return &writer->spill_error;
+}
+
+static bool has_stopped(struct writer *writer)
+{
+    return writer->is_cancelled || error_is_set(&writer->spill_error) || !db_ok(&writer->sort.db);
+}
+
 static bool explain_failure(struct writer *writer, struct error *error)
 {
     if (writer->is_cancelled)
         return FAIL(error, "cancelled");
+    if (error_is_set(&writer->spill_error))
+        return FAIL(error, "%s", writer->spill_error.message);
     bulk_sync(writer->bulk);
     if (!db_ok(&writer->sort.db))
         return FAIL(error, "cannot write a temporary file: %s; free some space or set TMPDIR",
@@ -44,7 +56,7 @@ bool writer_progress(struct writer *writer, const char *stage, double fraction, 
 {
     if (!progress_report(&writer->options.progress, stage, fraction))
         writer->is_cancelled = true;
-    if (writer->is_cancelled || bulk_has_failed(writer->bulk) || !db_ok(&writer->sort.db))
+    if (has_stopped(writer) || bulk_has_failed(writer->bulk))
         return explain_failure(writer, error);
     return true;
 }
@@ -122,9 +134,9 @@ bool writer_finish(struct writer *writer, struct error *error)
     writer_store_outline(writer, extent);
     bulk_sync(writer->bulk);
     /* A watcher is better off with its last preview than with tracks that lack marks. */
-    if (!writer->is_cancelled && db_ok(&writer->sort.db))
+    if (!has_stopped(writer))
         db_commit(&writer->db);
-    if (writer->is_cancelled || !db_ok(&writer->db) || !db_ok(&writer->sort.db))
+    if (has_stopped(writer) || !db_ok(&writer->db))
         return explain_failure(writer, error);
     return true;
 }

@@ -42,6 +42,9 @@ void writer_free(struct writer *writer);
 bool writer_progress(struct writer *writer, const char *stage, double fraction,
                      struct error *error);
 
+/* For an importer's temporary files. A failure that is set here counts as a failed write. */
+struct error *writer_spill_error(struct writer *writer);
+
 /* ---- Streams ---- */
 
 /* A stream that is being browsed is previewed several times a second, whenever its source is about
@@ -256,7 +259,7 @@ void writer_add_interval(struct writer *writer, const struct interval_kind *kind
 void writer_set_notation(struct writer *writer, string_id kind, const char *field,
                          enum notation notation);
 
-/* For separate beginnings and ends, see pairing.h. */
+/* For separate beginnings and ends, see import/common/event_sorter.h. */
 struct signpost {
     int64_t start_ns;
     int64_t duration_ns; /* as for an interval */

@@ -145,20 +145,21 @@ static void read_item(struct chrome *chrome, const struct json_item *item)
 
 static bool finish(struct chrome *chrome, struct error *error)
 {
-    json_finish(&chrome->reader, error);
+    const bool is_loaded =
+        json_finish(&chrome->reader, error) && event_sorter_finish(&chrome->sorter, error);
+    event_sorter_clear(&chrome->sorter);
     buffer_clear(&chrome->text);
     interner_clear(&chrome->id_names);
     map_clear(&chrome->track_positions);
     ARRAY_CLEAR(&chrome->tracks);
     map_clear(&chrome->counters);
-    if (!relay_finish(&chrome->relay, error))
-        return false;
     if (chrome->clock_zero_unix_ns >= 0)
-        writer_set_start_date(chrome->writer, chrome->clock_zero_unix_ns + chrome->relay.origin_ns);
+        writer_set_start_date(chrome->writer,
+                              chrome->clock_zero_unix_ns + chrome->sorter.origin_ns);
     if (chrome->has_profiles && chrome->has_samples)
         writer_warn(chrome->writer, "chrome-mixed-samples",
                     "V8's samples weigh their time, beside which the other samples weigh little");
-    return true;
+    return is_loaded;
 }
 
 static bool load(struct import *import, const struct input *input, struct error *error)
@@ -172,12 +173,12 @@ static bool load(struct import *import, const struct input *input, struct error 
         .clock_zero_unix_ns = NO_TIME,
     };
     /* Any event may be the earliest, so a stream that is being watched keeps its own clock. */
-    relay_init(&chrome.relay, import, TIME_LIMIT_NS);
-    chrome.relay.nests_signposts = true;
-    chrome.slice_kind =
-        relay_kind(&chrome.relay,
-                   (struct interval_kind){writer_name(writer, TEXT("slice")),
-                                          writer_name(writer, TEXT("Slices")), PLACE_IN_THREAD});
+    event_sorter_init_for_input(&chrome.sorter, import, TIME_LIMIT_NS);
+    chrome.sorter.nests_signposts = true;
+    chrome.slice_kind = event_sorter_add_kind(
+        &chrome.sorter,
+        (struct interval_kind){writer_name(writer, TEXT("slice")),
+                               writer_name(writer, TEXT("Slices")), PLACE_IN_THREAD});
     for (struct json_item item; json_next(&chrome.reader, &item);)
         read_item(&chrome, &item);
     return finish(&chrome, error);

@@ -15,7 +15,7 @@ struct chrome_event {
     struct json_object *time, *duration, *pid, *tid, *args;
     struct json_object *id, *scoped_id, *id_scope, *instant_scope;
     struct json_object *frame_id, *frames, *weight, *cpu;
-    struct json_object *own; /* what lanescope's export adds; see chrome_own.c */
+    struct json_object *own; /* what lanescope's export adds; see own_members.c */
 };
 
 /* What a pid and tid stand for. In lanescope's export, it may be a lane of another thread. */
@@ -27,7 +27,7 @@ struct chrome_track {
 struct chrome {
     struct writer *writer;
     struct json_reader reader;
-    struct relay relay;
+    struct event_sorter sorter;
     struct buffer text;
 
     uint32_t slice_kind;
@@ -42,26 +42,26 @@ struct chrome {
     bool has_profiles, has_samples;
 };
 
-/* chrome_events.c */
+/* events.c */
 void chrome_read_event(struct chrome *chrome, const struct chrome_event *event);
 
-/* chrome_stacks.c */
+/* stacks.c */
 void chrome_read_frame(struct chrome *chrome, struct text id, struct json_object *frame);
 call_id chrome_call_of(struct chrome *chrome, const struct chrome_event *event);
 bool chrome_is_profile(const struct chrome_event *event);
 void chrome_read_profile(struct chrome *chrome, const struct chrome_event *event,
-                         struct entry *entry);
+                         struct pending_event *pending);
 
-/* chrome_own.c */
+/* own_members.c */
 void chrome_read_own_run(struct chrome *chrome, struct json_object *own);
 
 /* Turns the track into the thread that it stands for. False if its name is not that thread's. */
 bool chrome_read_own_track(struct chrome *chrome, owner_id *thread, struct json_object *own);
 
-void chrome_read_own_entry(struct chrome *chrome, const struct chrome_event *event,
-                           struct entry *entry);
+void chrome_read_own_event(struct chrome *chrome, const struct chrome_event *event,
+                           struct pending_event *pending);
 void chrome_read_own_log(struct chrome *chrome, const struct chrome_event *event,
-                         struct entry *entry);
+                         struct pending_event *pending);
 void chrome_read_own_counter(struct chrome *chrome, struct json_object *own,
                              struct counter *counter);
 

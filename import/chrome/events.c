@@ -122,33 +122,33 @@ static struct text fields_of(struct chrome *chrome, struct text category, struct
     return text->length > strlen("{}") ? buffer_text(text) : NO_TEXT;
 }
 
-static void add(struct chrome *chrome, const struct chrome_event *event, struct entry *entry,
-                struct text payload)
+static void add(struct chrome *chrome, const struct chrome_event *event,
+                struct pending_event *pending, struct text payload)
 {
     if (chrome->is_own)
-        chrome_read_own_entry(chrome, event, entry);
-    relay_add(&chrome->relay, entry, payload);
+        chrome_read_own_event(chrome, event, pending);
+    event_sorter_add(&chrome->sorter, pending, payload);
 }
 
-static void add_slice(struct chrome *chrome, const struct chrome_event *event, struct entry *entry,
-                      enum entry_part part)
+static void add_slice(struct chrome *chrome, const struct chrome_event *event,
+                      struct pending_event *pending, enum event_part part)
 {
-    entry->type = ENTRY_INTERVAL;
-    entry->part = (uint8_t)part;
-    entry->key = entry->owner;
-    entry->name = slice_name(chrome, event->name);
+    pending->type = PENDING_INTERVAL;
+    pending->part = (uint8_t)part;
+    pending->key = pending->owner;
+    pending->name = slice_name(chrome, event->name);
     if (!chrome->is_own)
-        entry->message = describe_args(chrome, event->args, MAX_DETAIL_BYTES);
+        pending->message = describe_args(chrome, event->args, MAX_DETAIL_BYTES);
     const struct text fields =
         fields_of(chrome, part == PART_END ? NO_TEXT : event->category, event->args);
     if (part == PART_WHOLE)
-        entry->fields = writer_text(chrome->writer, fields);
-    add(chrome, event, entry, part == PART_WHOLE ? NO_TEXT : fields);
+        pending->fields = writer_text(chrome->writer, fields);
+    add(chrome, event, pending, part == PART_WHOLE ? NO_TEXT : fields);
 }
 
 /* Chrome leaves the length out of what had not ended, and Perfetto writes -1. */
 static void add_complete_slice(struct chrome *chrome, const struct chrome_event *event,
-                               struct entry *entry)
+                               struct pending_event *pending)
 {
     int64_t duration_ns = -NS_PER_US;
     if ((event->duration && !json_microseconds(event->duration, &duration_ns)) ||
@@ -156,42 +156,42 @@ static void add_complete_slice(struct chrome *chrome, const struct chrome_event 
         json_reject(&chrome->reader, "has a \"dur\" that is no length");
         return;
     }
-    entry->is_open = duration_ns < 0;
-    entry->duration_ns = entry->is_open ? NO_DURATION : duration_ns;
-    add_slice(chrome, event, entry, PART_WHOLE);
+    pending->is_open = duration_ns < 0;
+    pending->duration_ns = pending->is_open ? NO_DURATION : duration_ns;
+    add_slice(chrome, event, pending, PART_WHOLE);
 }
 
 /* ---- Signposts and counters ---- */
 
 static void add_signpost(struct chrome *chrome, const struct chrome_event *event,
-                         struct entry *entry, enum entry_part part)
+                         struct pending_event *pending, enum event_part part)
 {
     struct json_object *local = json_member(event->scoped_id, "local");
     struct json_object *id = event->id ? event->id
                              : local   ? local
                                        : json_member(event->scoped_id, "global");
-    entry->type = ENTRY_SIGNPOST;
-    entry->part = (uint8_t)part;
-    entry->name = event->name.length ? writer_name(chrome->writer, event->name) : 0;
-    entry->subsystem = 0;
-    entry->category = event->category.length ? writer_name(chrome->writer, event->category) : 0;
-    entry->message = describe_args(chrome, event->args, MAX_TEXT_BYTES);
+    pending->type = PENDING_SIGNPOST;
+    pending->part = (uint8_t)part;
+    pending->name = event->name.length ? writer_name(chrome->writer, event->name) : 0;
+    pending->subsystem = 0;
+    pending->category = event->category.length ? writer_name(chrome->writer, event->category) : 0;
+    pending->message = describe_args(chrome, event->args, MAX_TEXT_BYTES);
     const uint64_t key[] = {hash_text(json_word(id)), hash_text(json_text(event->id_scope)),
-                            entry->category, local ? process_of(chrome, entry->owner) : 0};
-    entry->key = hash_text(KEY_OF(key));
-    add(chrome, event, entry, NO_TEXT);
+                            pending->category, local ? process_of(chrome, pending->owner) : 0};
+    pending->key = hash_text(KEY_OF(key));
+    add(chrome, event, pending, NO_TEXT);
 }
 
 static void add_instant(struct chrome *chrome, const struct chrome_event *event,
-                        struct entry *entry)
+                        struct pending_event *pending)
 {
     const struct text scope = json_text(event->instant_scope);
     if (chrome->is_own && json_member(event->own, "log"))
-        chrome_read_own_log(chrome, event, entry);
+        chrome_read_own_log(chrome, event, pending);
     else if (text_is(scope, "g") || text_is(scope, "p") || event->phase == 'R')
-        add_signpost(chrome, event, entry, PART_WHOLE);
+        add_signpost(chrome, event, pending, PART_WHOLE);
     else
-        add_slice(chrome, event, entry, PART_WHOLE);
+        add_slice(chrome, event, pending, PART_WHOLE);
 }
 
 /* "name", "name series" or "name[id] series". */
@@ -218,15 +218,16 @@ static lane_id counter_of(struct chrome *chrome, const struct chrome_event *even
     return map_get(&chrome->counters, key);
 }
 
-static void add_values(struct chrome *chrome, const struct chrome_event *event, struct entry *entry)
+static void add_values(struct chrome *chrome, const struct chrome_event *event,
+                       struct pending_event *pending)
 {
     bool is_sound = json_first_member(event->args) != NULL;
-    entry->type = ENTRY_VALUE;
+    pending->type = PENDING_VALUE;
     for (const struct lh_entry *member = json_first_member(event->args); member;
          member = member->next) {
-        if (json_to_real(member_value(member), &entry->value)) {
-            entry->counter = counter_of(chrome, event, entry->owner, member_key(member));
-            relay_add(&chrome->relay, entry, NO_TEXT);
+        if (json_to_real(member_value(member), &pending->value)) {
+            pending->counter = counter_of(chrome, event, pending->owner, member_key(member));
+            event_sorter_add(&chrome->sorter, pending, NO_TEXT);
         } else {
             is_sound = false;
         }
@@ -235,12 +236,13 @@ static void add_values(struct chrome *chrome, const struct chrome_event *event, 
         json_reject(&chrome->reader, "is a counter with a value that is no number");
 }
 
-static void add_sample(struct chrome *chrome, const struct chrome_event *event, struct entry *entry)
+static void add_sample(struct chrome *chrome, const struct chrome_event *event,
+                       struct pending_event *pending)
 {
-    entry->type = ENTRY_SAMPLE;
-    entry->weight = json_int_or(event->weight, 1);
+    pending->type = PENDING_SAMPLE;
+    pending->weight = json_int_or(event->weight, 1);
     chrome->has_samples = true;
-    add(chrome, event, entry, NO_TEXT);
+    add(chrome, event, pending, NO_TEXT);
 }
 
 /* ---- Phases ---- */
@@ -266,41 +268,42 @@ static bool count_if_left_out(struct chrome *chrome, const struct chrome_event *
     return false;
 }
 
-static void read_timed(struct chrome *chrome, const struct chrome_event *event, struct entry *entry)
+static void read_timed(struct chrome *chrome, const struct chrome_event *event,
+                       struct pending_event *pending)
 {
     switch (event->phase) {
     case 'X':
-        add_complete_slice(chrome, event, entry);
+        add_complete_slice(chrome, event, pending);
         break;
     case 'B':
     case 'E':
         /* In lanescope's export, these only draw the samples for other viewers. */
         if (!chrome->is_own)
-            add_slice(chrome, event, entry, event->phase == 'B' ? PART_BEGIN : PART_END);
+            add_slice(chrome, event, pending, event->phase == 'B' ? PART_BEGIN : PART_END);
         break;
     case 'i':
     case 'I':
     case 'R':
-        add_instant(chrome, event, entry);
+        add_instant(chrome, event, pending);
         break;
     case 'b':
     case 'S':
-        add_signpost(chrome, event, entry, PART_BEGIN);
+        add_signpost(chrome, event, pending, PART_BEGIN);
         break;
     case 'e':
     case 'F':
-        add_signpost(chrome, event, entry, PART_END);
+        add_signpost(chrome, event, pending, PART_END);
         break;
     case 'n':
     case 'T':
     case 'p':
-        add_signpost(chrome, event, entry, PART_WHOLE);
+        add_signpost(chrome, event, pending, PART_WHOLE);
         break;
     case 'C':
-        add_values(chrome, event, entry);
+        add_values(chrome, event, pending);
         break;
     case 'P':
-        add_sample(chrome, event, entry);
+        add_sample(chrome, event, pending);
         break;
     default:
         if (!count_if_left_out(chrome, event))
@@ -310,23 +313,23 @@ static void read_timed(struct chrome *chrome, const struct chrome_event *event, 
 
 void chrome_read_event(struct chrome *chrome, const struct chrome_event *event)
 {
-    struct entry entry = {.duration_ns = NO_DURATION};
+    struct pending_event pending = {.duration_ns = NO_DURATION};
     if (!event->phase) {
         json_reject(&chrome->reader, "has no \"ph\" of one letter");
     } else if (event->phase == 'M') {
         read_metadata(chrome, event);
-    } else if (!json_microseconds(event->time, &entry.time_ns)) {
+    } else if (!json_microseconds(event->time, &pending.time_ns)) {
         json_reject(&chrome->reader, "has no \"ts\" that is a time");
     } else {
         const struct chrome_track track = track_of(chrome, event);
         const int64_t cpu = json_int_or(event->cpu, NO_CPU);
-        entry.owner = track.owner;
-        entry.kind = track.kind;
-        entry.cpu = cpu >= 0 && cpu <= INT32_MAX ? (int32_t)cpu : NO_CPU;
-        entry.call = chrome_call_of(chrome, event);
+        pending.owner = track.owner;
+        pending.kind = track.kind;
+        pending.cpu = cpu >= 0 && cpu <= INT32_MAX ? (int32_t)cpu : NO_CPU;
+        pending.call = chrome_call_of(chrome, event);
         if (chrome_is_profile(event))
-            chrome_read_profile(chrome, event, &entry);
+            chrome_read_profile(chrome, event, &pending);
         else
-            read_timed(chrome, event, &entry);
+            read_timed(chrome, event, &pending);
     }
 }

@@ -36,7 +36,7 @@ static owner_id owner_in(struct chrome *chrome, struct json_object *own, const c
 void chrome_read_own_run(struct chrome *chrome, struct json_object *own)
 {
     chrome->is_own = true;
-    relay_keep_clock(&chrome->relay);
+    chrome->sorter.has_origin = true; /* its times count from the start of the run */
     const int64_t start_unix_ns = json_int_or(json_member(own, "start_unix_ns"), NO_TIME);
     const int64_t duration_ns = json_int_or(json_member(own, "duration_ns"), NO_DURATION);
     writer_add_run(chrome->writer, &(struct run){1, true, json_member_text(own, "target"),
@@ -55,7 +55,7 @@ bool chrome_read_own_track(struct chrome *chrome, owner_id *thread, struct json_
         name_in(chrome, own, "kind"), name_in(chrome, own, "title"),
         (enum placement)choice(own, "place", PLACE_STATUS + 1, PLACE_GENERIC)};
     if (kind.name)
-        track.kind = relay_kind(&chrome->relay, kind);
+        track.kind = event_sorter_add_kind(&chrome->sorter, kind);
     ARRAY_PUSH(&chrome->tracks, track);
     map_put(&chrome->track_positions, *thread, (uint32_t)chrome->tracks.count);
     *thread = track.owner;
@@ -65,43 +65,43 @@ bool chrome_read_own_track(struct chrome *chrome, owner_id *thread, struct json_
 }
 
 static void read_interval(struct chrome *chrome, const struct chrome_event *event,
-                          struct entry *entry)
+                          struct pending_event *pending)
 {
-    entry->message = writer_text(chrome->writer, json_member_text(event->args, OWN_DETAIL_KEY));
+    pending->message = writer_text(chrome->writer, json_member_text(event->args, OWN_DETAIL_KEY));
     const struct text name = json_member_text(event->own, "name");
     if (name.data)
-        entry->name = name.length ? writer_name(chrome->writer, name) : 0;
-    entry->waker = owner_in(chrome, event->own, "waker", 0);
-    entry->cpu_state = (uint8_t)choice(event->own, "state", STATE_LIMIT, STATE_NONE);
+        pending->name = name.length ? writer_name(chrome->writer, name) : 0;
+    pending->waker = owner_in(chrome, event->own, "waker", 0);
+    pending->cpu_state = (uint8_t)choice(event->own, "state", STATE_LIMIT, STATE_NONE);
 }
 
-void chrome_read_own_entry(struct chrome *chrome, const struct chrome_event *event,
-                           struct entry *entry)
+void chrome_read_own_event(struct chrome *chrome, const struct chrome_event *event,
+                           struct pending_event *pending)
 {
     struct json_object *own = event->own;
-    entry->owner = owner_in(chrome, own, "owner", entry->owner);
-    entry->is_open |= json_member(own, "open") != NULL;
-    entry->tint = (uint8_t)choice(own, "tint", TINT_LIMIT, TINT_AUTO);
-    if (entry->type == ENTRY_SAMPLE) {
-        entry->name = name_in(chrome, own, "state");
-        entry->is_timeless = json_member(own, "timeless") != NULL;
-    } else if (entry->type == ENTRY_INTERVAL) {
-        read_interval(chrome, event, entry);
+    pending->owner = owner_in(chrome, own, "owner", pending->owner);
+    pending->is_open |= json_member(own, "open") != NULL;
+    pending->tint = (uint8_t)choice(own, "tint", TINT_LIMIT, TINT_AUTO);
+    if (pending->type == PENDING_SAMPLE) {
+        pending->name = name_in(chrome, own, "state");
+        pending->is_timeless = json_member(own, "timeless") != NULL;
+    } else if (pending->type == PENDING_INTERVAL) {
+        read_interval(chrome, event, pending);
     } else {
-        entry->subsystem = name_in(chrome, own, "subsystem");
-        entry->category = name_in(chrome, own, "category");
+        pending->subsystem = name_in(chrome, own, "subsystem");
+        pending->category = name_in(chrome, own, "category");
     }
 }
 
 void chrome_read_own_log(struct chrome *chrome, const struct chrome_event *event,
-                         struct entry *entry)
+                         struct pending_event *pending)
 {
-    entry->type = ENTRY_LOG;
-    entry->message = writer_text(chrome->writer, event->name);
-    entry->name = name_in(chrome, event->args, "level");
-    entry->subsystem = name_in(chrome, event->args, "subsystem");
-    entry->category = name_in(chrome, event->args, "category");
-    relay_add(&chrome->relay, entry, NO_TEXT);
+    pending->type = PENDING_LOG;
+    pending->message = writer_text(chrome->writer, event->name);
+    pending->name = name_in(chrome, event->args, "level");
+    pending->subsystem = name_in(chrome, event->args, "subsystem");
+    pending->category = name_in(chrome, event->args, "category");
+    event_sorter_add(&chrome->sorter, pending, NO_TEXT);
 }
 
 void chrome_read_own_counter(struct chrome *chrome, struct json_object *own,

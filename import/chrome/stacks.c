@@ -1,10 +1,10 @@
 /* The stacks of Chrome's traces, which come in three ways:
  *
  *   "stack":["main","0x1f00"]   in the event, outermost first
- *   "sf":7                      in the outer object's
- * "stackFrames":{"7":{"name","category","parent"}} V8's profiles               a "Profile" event on
- * the sampled thread, and then "ProfileChunk"s with more "nodes", "samples" and "timeDeltas"; or
- * one "CpuProfile" */
+ *   "sf":7                      one of the "stackFrames":{"7":{"name","category","parent"}}
+ *   V8's profiles               a "Profile" event on the sampled thread, and then "ProfileChunk"s
+ *                               with more "nodes", "samples" and "timeDeltas"; or one "CpuProfile"
+ */
 #include "import/chrome/chrome.h"
 
 #define STACK_FRAMES_TREE 0
@@ -24,7 +24,7 @@ static uint32_t line_of(struct json_object *line, int64_t first_line)
 
 void chrome_read_frame(struct chrome *chrome, struct text id, struct json_object *object)
 {
-    struct calls *calls = &chrome->relay.calls;
+    struct calls *calls = &chrome->sorter.calls;
     const struct frame frame = {.raw_symbol = json_member_text(object, "name"),
                                 .file = json_member_text(object, "file"),
                                 .line = line_of(json_member(object, "line"), 1)};
@@ -49,13 +49,13 @@ void chrome_read_frame(struct chrome *chrome, struct text id, struct json_object
 call_id chrome_call_of(struct chrome *chrome, const struct chrome_event *event)
 {
     if (event->frame_id)
-        return calls_named(&chrome->relay.calls, STACK_FRAMES_TREE, json_word(event->frame_id));
+        return calls_named(&chrome->sorter.calls, STACK_FRAMES_TREE, json_word(event->frame_id));
     stack_id stack = 0;
     for (size_t i = 0; event->frames && i < json_length(event->frames); i++) {
         const struct frame frame = {.raw_symbol = json_word(json_element(event->frames, i))};
         stack = writer_stack_push(chrome->writer, stack, writer_frame(chrome->writer, &frame));
     }
-    return calls_of_stack(&chrome->relay.calls, stack);
+    return calls_of_stack(&chrome->sorter.calls, stack);
 }
 
 /* ---- V8 ---- */
@@ -74,7 +74,7 @@ bool chrome_is_profile(const struct chrome_event *event)
 
 static void read_node(struct chrome *chrome, uint64_t profile, struct json_object *node)
 {
-    struct calls *calls = &chrome->relay.calls;
+    struct calls *calls = &chrome->sorter.calls;
     struct json_object *place = json_member(node, "callFrame");
     struct json_object *children = json_member(node, "children");
     const struct text name = json_member_text(place, "functionName");
@@ -97,7 +97,7 @@ static struct text read_steps(struct chrome *chrome, uint64_t profile, struct js
 {
     buffer_truncate(&chrome->text, 0);
     for (size_t i = 0; i < json_length(samples); i++) {
-        struct profile_step step = {.call = calls_named(&chrome->relay.calls, profile,
+        struct profile_step step = {.call = calls_named(&chrome->sorter.calls, profile,
                                                         json_word(json_element(samples, i)))};
         if (!json_microseconds(json_element(deltas, i), &step.delta_ns)) {
             json_reject(&chrome->reader, "has samples with no \"timeDeltas\"");
@@ -109,27 +109,27 @@ static struct text read_steps(struct chrome *chrome, uint64_t profile, struct js
 }
 
 void chrome_read_profile(struct chrome *chrome, const struct chrome_event *event,
-                         struct entry *entry)
+                         struct pending_event *pending)
 {
     const bool is_whole = event->phase != 'P';
     struct json_object *profile = json_member(data_of(event), "cpuProfile");
     struct json_object *nodes = json_member(profile, "nodes");
     struct json_object *timing = is_whole ? profile : data_of(event);
     const uint64_t key[] = {
-        (uint64_t)writer_pid(chrome->writer, entry->owner),
+        (uint64_t)writer_pid(chrome->writer, pending->owner),
         is_whole ? (uint64_t)chrome->reader.item_count : hash_text(json_word(event->id)),
     };
-    entry->type = ENTRY_PROFILE;
-    entry->key = hash_text(KEY_OF(key));
+    pending->type = PENDING_PROFILE;
+    pending->key = hash_text(KEY_OF(key));
     if (!text_is(event->name, "ProfileChunk")) {
-        entry->part = PART_BEGIN;
-        json_microseconds(json_member(timing, "startTime"), &entry->time_ns);
+        pending->part = PART_BEGIN;
+        json_microseconds(json_member(timing, "startTime"), &pending->time_ns);
     }
     for (size_t i = 0; i < json_length(nodes); i++)
-        read_node(chrome, entry->key, json_element(nodes, i));
+        read_node(chrome, pending->key, json_element(nodes, i));
     chrome->has_profiles = true;
     writer_set_weight_unit(chrome->writer, UNIT_NS);
-    relay_add(&chrome->relay, entry,
-              read_steps(chrome, entry->key, json_member(profile, "samples"),
-                         json_member(timing, "timeDeltas")));
+    event_sorter_add(&chrome->sorter, pending,
+                     read_steps(chrome, pending->key, json_member(profile, "samples"),
+                                json_member(timing, "timeDeltas")));
 }

@@ -5,7 +5,9 @@
 
 #include "core/base/hash.h"
 #include "core/write/writer.h"
-#include "import/common/entry.h"
+
+/* A node of such a tree. 0 is none. */
+typedef uint32_t call_id;
 
 /* A zeroed table is empty. */
 struct calls {

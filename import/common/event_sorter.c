@@ -1,308 +1,358 @@
 #include "import/common/event_sorter.h"
 
 #include "core/base/arith.h"
+#include "import/common/importer.h"
 #include "import/common/json/values.h"
-#include "import/common/pairing.h"
 
-#define ENTRIES_PER_REPORT 4096
-#define MAX_UNFINISHED_BYTES ((size_t)64 << 20)
+#define EVENTS_PER_REPORT 4096
+#define MAX_OPEN_BYTES ((size_t)128 << 20)
 #define MAX_EARLY_ENDS 16384
 
-void relay_keep_clock(struct relay *relay)
+uint64_t signpost_part_key(const struct writer *writer, const struct pending_event *signpost_part,
+                           uint64_t id, struct text scope)
 {
-    relay->has_origin = true;
+    const owner_id owner = signpost_part->owner;
+    const uint64_t key[] = {
+        id,
+        map_key(signpost_part->subsystem, signpost_part->category),
+        signpost_part->name,
+        text_contains(scope, TEXT("system")) ? 0 : (uint64_t)writer_pid(writer, owner),
+        text_contains(scope, TEXT("thread")) ? owner : 0,
+    };
+    return hash_text(KEY_OF(key));
 }
 
-uint32_t relay_kind(struct relay *relay, struct interval_kind kind)
+static void add_by_time(struct external_sort *sort, const struct pending_event *event,
+                        struct text payload)
 {
-    ARRAY_PUSH(&relay->kinds, kind);
-    return (uint32_t)relay->kinds.count - 1;
+    external_sort_add(sort, (struct sort_key){event->time_ns}, event, payload);
 }
 
-void relay_add(struct relay *relay, const struct entry *entry, struct text payload)
+uint32_t event_sorter_add_kind(struct event_sorter *sorter, struct interval_kind kind)
 {
-    relay->earliest_ns = MIN(relay->earliest_ns, entry->time_ns);
-    backlog_add(&relay->backlog, entry, payload);
+    ARRAY_PUSH(&sorter->kinds, kind);
+    return (uint32_t)sorter->kinds.count - 1;
 }
 
-static stack_id stack_of(struct relay *relay, const struct entry *entry)
+void event_sorter_add(struct event_sorter *sorter, const struct pending_event *event,
+                      struct text payload)
 {
-    if (!relay->is_last_turn && !calls_is_described(&relay->calls, entry->call))
+    sorter->earliest_ns = MIN(sorter->earliest_ns, event->time_ns);
+    add_by_time(&sorter->waiting, event, payload);
+}
+
+static stack_id stack_of(struct event_sorter *sorter, const struct pending_event *event)
+{
+    if (!sorter->has_input_ended && !calls_is_described(&sorter->calls, event->call))
         return 0;
-    return calls_stack(&relay->calls, relay->writer, entry->call);
+    return calls_stack(&sorter->calls, sorter->writer, event->call);
 }
 
-static void write_entry(struct relay *relay, const struct entry *entry, string_id end_message)
+static void write_event(struct event_sorter *sorter, const struct pending_event *event,
+                        string_id end_message)
 {
-    struct writer *writer = relay->writer;
-    const int64_t time_ns = entry->time_ns - relay->origin_ns;
-    const stack_id stack = stack_of(relay, entry);
-    switch (entry->type) {
-    case ENTRY_INTERVAL:
-        writer_add_interval(writer, &relay->kinds.items[entry->kind],
-                            &(struct interval){time_ns, entry->duration_ns, entry->is_open,
-                                               entry->name,
-                                               entry->message ? entry->message : end_message,
-                                               entry->fields, entry->owner, entry->waker,
-                                               entry->cpu, stack, entry->cpu_state, entry->tint});
+    struct writer *writer = sorter->writer;
+    const int64_t time_ns = event->time_ns - sorter->origin_ns;
+    const stack_id stack = stack_of(sorter, event);
+    switch (event->type) {
+    case PENDING_INTERVAL:
+        writer_add_interval(writer, &sorter->kinds.items[event->kind],
+                            &(struct interval){time_ns, event->duration_ns, event->is_open,
+                                               event->name,
+                                               event->message ? event->message : end_message,
+                                               event->fields, event->owner, event->waker,
+                                               event->cpu, stack, event->cpu_state, event->tint});
         break;
-    case ENTRY_SIGNPOST:
-        writer_add_signpost(writer, &(struct signpost){time_ns, entry->duration_ns, entry->is_open,
-                                                       entry->name, entry->subsystem,
-                                                       entry->category, entry->message, end_message,
-                                                       entry->owner, stack, entry->tint});
+    case PENDING_SIGNPOST:
+        writer_add_signpost(writer, &(struct signpost){time_ns, event->duration_ns, event->is_open,
+                                                       event->name, event->subsystem,
+                                                       event->category, event->message, end_message,
+                                                       event->owner, stack, event->tint});
         break;
-    case ENTRY_LOG:
+    case PENDING_LOG:
         writer_add_log(writer,
-                       &(struct log_line){time_ns, entry->name, entry->subsystem, entry->category,
-                                          entry->message, entry->owner, stack});
+                       &(struct log_line){time_ns, event->name, event->subsystem, event->category,
+                                          event->message, event->owner, stack});
         break;
-    case ENTRY_SAMPLE:
+    case PENDING_SAMPLE:
         writer_add_sample(writer,
-                          &(struct sample){entry->is_timeless ? NO_TIME : time_ns, entry->owner,
-                                           entry->cpu, entry->name, entry->weight, stack});
+                          &(struct sample){event->is_timeless ? NO_TIME : time_ns, event->owner,
+                                           event->cpu, event->name, event->weight, stack});
         break;
-    case ENTRY_VALUE:
-        writer_add_value(writer, entry->counter, time_ns, NO_DURATION, entry->value);
+    case PENDING_VALUE:
+        writer_add_value(writer, event->counter, time_ns, NO_DURATION, event->value);
         break;
     default: /* the beginning of a profile, or nothing */
         break;
     }
 }
 
-static void write_whole(struct relay *relay, const struct entry *entry, string_id end_message)
+static void write_whole(struct event_sorter *sorter, const struct pending_event *event,
+                        string_id end_message)
 {
-    if (relay->is_last_turn || end_message || calls_is_described(&relay->calls, entry->call))
-        write_entry(relay, entry, end_message);
+    if (sorter->has_input_ended || end_message || calls_is_described(&sorter->calls, event->call))
+        write_event(sorter, event, end_message);
     else
-        backlog_add(&relay->stackless, entry, NO_TEXT);
+        add_by_time(&sorter->stackless, event, NO_TEXT);
 }
 
 /* ---- Beginnings and ends ---- */
 
-static struct entry entry_of(struct relay *relay, const struct beginning *beginning,
-                             struct text end_fields)
+struct beginning {
+    struct pending_event event;
+    size_t fields_bytes;
+    char fields[];
+};
+
+static struct span_keys keys_of(const struct event_sorter *sorter, const struct pending_event *part)
 {
-    struct entry entry = beginning->entry;
-    struct text fields = {beginning->payload, beginning->payload_bytes};
+    if (part->type == PENDING_SIGNPOST)
+        return span_keys_by_owner(sorter->writer, part->key, part->owner);
+    if (!part->name)
+        return ONLY_KEY(part->key);
+    return (struct span_keys){2, {span_key_with(part->key, SAME_NAME, part->name), part->key}};
+}
+
+/* In a stream, an end can come after beginnings that are later than it. */
+static bool fits(const void *span, const void *end_part)
+{
+    const struct pending_event *begin = span, *end = end_part;
+    return begin->time_ns <= end->time_ns &&
+           (end->type != PENDING_SIGNPOST || !end->name || end->name == begin->name);
+}
+
+static struct pending_event made_whole(struct event_sorter *sorter,
+                                       const struct beginning *beginning, struct text end_fields)
+{
+    struct pending_event event = beginning->event;
+    struct text fields = {beginning->fields, beginning->fields_bytes};
     if (fields.length && end_fields.length) {
-        buffer_truncate(&relay->merged, 0);
-        json_add_merged(&relay->merged, fields, end_fields);
-        fields = buffer_text(&relay->merged);
+        buffer_truncate(&sorter->merged_fields, 0);
+        json_add_merged(&sorter->merged_fields, fields, end_fields);
+        fields = buffer_text(&sorter->merged_fields);
     }
     fields = fields.length ? fields : end_fields;
     if (fields.length)
-        entry.fields = writer_text(relay->writer, fields);
-    entry.part = PART_WHOLE;
-    return entry;
+        event.fields = writer_text(sorter->writer, fields);
+    event.part = PART_WHOLE;
+    return event;
 }
 
-static void write_open(struct relay *relay, const struct beginning *beginning)
+static void write_open(struct event_sorter *sorter, const struct beginning *beginning)
 {
-    struct entry entry = entry_of(relay, beginning, NO_TEXT);
-    entry.duration_ns = NO_DURATION;
-    entry.is_open = true;
-    write_entry(relay, &entry, 0);
+    struct pending_event event = made_whole(sorter, beginning, NO_TEXT);
+    event.duration_ns = NO_DURATION;
+    event.is_open = true;
+    write_event(sorter, &event, 0);
 }
 
-static void add_unfinished(void *context)
+static void write_all_open(void *context)
 {
-    struct relay *relay = context;
-    for (const struct beginning *open = relay->unfinished.oldest; open; open = open->newer)
-        write_open(relay, open);
+    struct event_sorter *sorter = context;
+    for (const void *open = open_spans_first(&sorter->open); open; open = open_spans_next(open))
+        write_open(sorter, open);
 }
 
-static void begin(struct relay *relay, const struct entry *entry, struct text fields)
+static void begin(struct event_sorter *sorter, const struct pending_event *event,
+                  struct text fields)
 {
-    struct unfinished *unfinished = &relay->unfinished;
-    unfinished_add(unfinished, entry, writer_pid(relay->writer, entry->owner), fields);
-    while (unfinished->bytes > MAX_UNFINISHED_BYTES) {
-        writer_warn(relay->writer, "too-many-unfinished",
-                    "unfinished events passed the limit of %zu MiB, so the oldest were left open",
-                    MAX_UNFINISHED_BYTES >> 20);
-        write_open(relay, unfinished->oldest);
-        unfinished_remove(unfinished, unfinished->oldest);
+    struct beginning *beginning =
+        open_spans_add(&sorter->open, keys_of(sorter, event), sizeof *beginning + fields.length);
+    *beginning = (struct beginning){*event, fields.length};
+    memcpy(beginning->fields, fields.data, fields.length);
+    while (sorter->open.bytes > MAX_OPEN_BYTES) {
+        writer_warn(
+            sorter->writer, "too-many-unfinished",
+            "events that had not ended passed the limit of %zu MiB, so the oldest were left open",
+            MAX_OPEN_BYTES >> 20);
+        write_open(sorter, open_spans_first(&sorter->open));
+        open_spans_remove(&sorter->open, open_spans_first(&sorter->open));
     }
 }
 
-static void warn_unmatched(struct relay *relay, const struct entry *end)
+static void warn_unmatched(struct event_sorter *sorter, const struct pending_event *end)
 {
-    const bool is_signpost = end->type == ENTRY_SIGNPOST;
-    writer_warn(relay->writer, is_signpost ? "signpost-end-unmatched" : "slice-end-unmatched",
+    const bool is_signpost = end->type == PENDING_SIGNPOST;
+    writer_warn(sorter->writer, is_signpost ? "signpost-end-unmatched" : "slice-end-unmatched",
                 "ends of %s whose beginning was not recorded, the first of \"%.*s\" at %s",
                 is_signpost ? "signposts" : "slices",
-                TEXT_ARGS(writer_name_text(relay->writer, end->name)),
-                format_time(MAX(end->time_ns - relay->origin_ns, 0), NS_PER_US).text);
+                TEXT_ARGS(writer_name_text(sorter->writer, end->name)),
+                format_time(MAX(end->time_ns - sorter->origin_ns, 0), NS_PER_US).text);
 }
 
-static void end(struct relay *relay, const struct entry *entry, struct text fields)
+static void end(struct event_sorter *sorter, const struct pending_event *event, struct text fields)
 {
-    bool has_rival;
-    struct beginning *beginning = unfinished_find(
-        &relay->unfinished, entry, writer_pid(relay->writer, entry->owner), &has_rival);
+    bool has_rival = false;
+    struct beginning *beginning =
+        open_spans_find(&sorter->open, keys_of(sorter, event), fits, event,
+                        event->type == PENDING_SIGNPOST ? &has_rival : NULL);
     if (beginning) {
-        if (has_rival && !(relay->nests_signposts && beginning->entry.owner == entry->owner))
-            pairing_warn_of_overlap(relay->writer, beginning->entry.name);
-        struct entry whole = entry_of(relay, beginning, fields);
-        whole.duration_ns = entry->time_ns - whole.time_ns;
-        write_whole(relay, &whole, entry->message);
-        unfinished_remove(&relay->unfinished, beginning);
-    } else if (!relay->is_last_turn && relay->early_ends.count < MAX_EARLY_ENDS) {
-        backlog_add(&relay->early_ends, entry, fields);
+        if (has_rival && !(sorter->nests_signposts && beginning->event.owner == event->owner))
+            warn_of_ambiguous_signpost(sorter->writer, beginning->event.name);
+        struct pending_event whole = made_whole(sorter, beginning, fields);
+        whole.duration_ns = event->time_ns - whole.time_ns;
+        write_whole(sorter, &whole, event->message);
+        open_spans_remove(&sorter->open, beginning);
+    } else if (!sorter->has_input_ended && sorter->early_ends.count < MAX_EARLY_ENDS) {
+        add_by_time(&sorter->early_ends, event, fields);
     } else {
-        warn_unmatched(relay, entry);
+        warn_unmatched(sorter, event);
     }
 }
 
 /* ---- What is held until the next of its kind ---- */
 
-static struct entry *held_entry(struct relay *relay, struct map *positions, uint64_t key)
+static struct pending_event *held_event(struct event_sorter *sorter, struct map *positions,
+                                        uint64_t key)
 {
     if (!map_get(positions, key)) {
-        ARRAY_PUSH(&relay->held, (struct entry){.type = ENTRY_PROFILE});
-        map_put(positions, key, (uint32_t)relay->held.count);
+        ARRAY_PUSH(&sorter->held, (struct pending_event){0});
+        map_put(positions, key, (uint32_t)sorter->held.count);
     }
-    return &relay->held.items[map_get(positions, key) - 1];
+    return &sorter->held.items[map_get(positions, key) - 1];
 }
 
 /* Of several values at one time, the last stands. */
-static void hold_value(struct relay *relay, const struct entry *entry)
+static void hold_value(struct event_sorter *sorter, const struct pending_event *event)
 {
-    struct entry *held = held_entry(relay, &relay->held_values, entry->counter);
-    if (held->type == ENTRY_VALUE && held->time_ns == entry->time_ns)
-        writer_report(relay->writer, SEVERITY_NOTE, "counter-repeated", 1,
+    struct pending_event *held = held_event(sorter, &sorter->held_values, event->counter);
+    if (held->type == PENDING_VALUE && held->time_ns == event->time_ns)
+        writer_report(sorter->writer, SEVERITY_NOTE, "counter-repeated", 1,
                       "of a counter's values at one time, only the last was loaded");
     else
-        write_entry(relay, held, 0);
-    *held = *entry;
+        write_event(sorter, held, 0);
+    *held = *event;
 }
 
 /* A profile's sample weighs the time until the next, and the last as much as the one before. */
-static void hold_samples(struct relay *relay, const struct entry *chunk, struct text steps)
+static void hold_samples(struct event_sorter *sorter, const struct pending_event *chunk,
+                         struct text steps)
 {
-    struct entry *held = held_entry(relay, &relay->held_samples, chunk->key);
+    struct pending_event *held = held_event(sorter, &sorter->held_samples, chunk->key);
     if (chunk->part == PART_BEGIN) {
-        write_entry(relay, held, 0);
+        write_event(sorter, held, 0);
         *held = *chunk;
     } else if (!held->owner) {
-        writer_warn(relay->writer, "chrome-profile-unbegun",
+        writer_warn(sorter->writer, "chrome-profile-unbegun",
                     "chunks of a profile whose beginning was not recorded were left out");
         return;
     }
     for (struct profile_step step; steps.length; steps = text_skip(steps, sizeof step)) {
         memcpy(&step, steps.data, sizeof step);
         held->weight = MAX(step.delta_ns, 0);
-        write_entry(relay, held, 0);
-        held->type = ENTRY_SAMPLE;
+        write_event(sorter, held, 0);
+        held->type = PENDING_SAMPLE;
         held->time_ns = CLAMP(held->time_ns + step.delta_ns, -TIME_LIMIT_NS, TIME_LIMIT_NS);
         held->call = step.call;
-        held->name = calls_state(&relay->calls, step.call);
+        held->name = calls_state(&sorter->calls, step.call);
     }
 }
 
-static void release_held(struct relay *relay)
+static void release_held(struct event_sorter *sorter)
 {
-    ARRAY_EACH (struct entry, held, &relay->held) {
-        if (held->type == ENTRY_VALUE || relay->is_last_turn) {
-            write_entry(relay, held, 0);
-            held->type = ENTRY_PROFILE;
+    ARRAY_EACH (struct pending_event, held, &sorter->held) {
+        if (held->type == PENDING_VALUE || sorter->has_input_ended) {
+            write_event(sorter, held, 0);
+            held->type = PENDING_NOTHING;
         }
     }
 }
 
-/* ---- Turns ---- */
+/* ---- From the sort to the writer ---- */
 
-static void pass_on(struct relay *relay, const struct entry *entry, struct text payload)
+static void pass_on(struct event_sorter *sorter, const struct pending_event *event,
+                    struct text payload)
 {
-    if (entry->type == ENTRY_PROFILE)
-        hold_samples(relay, entry, payload);
-    else if (entry->type == ENTRY_VALUE)
-        hold_value(relay, entry);
-    else if (entry->part == PART_BEGIN)
-        begin(relay, entry, payload);
-    else if (entry->part == PART_END)
-        end(relay, entry, payload);
+    if (event->type == PENDING_PROFILE)
+        hold_samples(sorter, event, payload);
+    else if (event->type == PENDING_VALUE)
+        hold_value(sorter, event);
+    else if (event->part == PART_BEGIN)
+        begin(sorter, event, payload);
+    else if (event->part == PART_END)
+        end(sorter, event, payload);
     else
-        write_whole(relay, entry, 0);
+        write_whole(sorter, event, 0);
 }
 
-static void drain(struct relay *relay, struct backlog *backlog)
+/* `error` is NULL for a preview, which calls from within the writer and so can report nothing. */
+static bool drain(struct event_sorter *sorter, struct external_sort *sort, struct error *error)
 {
-    const double count = (double)backlog->count;
-    struct entry entry;
+    const double count = (double)sort->count;
+    struct pending_event event;
     struct text payload;
-    for (int64_t done = 1; backlog_take(backlog, &entry, &payload); done++) {
-        pass_on(relay, &entry, payload);
-        /* Any other turn is taken from within the writer. */
-        if (relay->is_last_turn && done % ENTRIES_PER_REPORT == 0 &&
-            !writer_progress(relay->writer, "Ordering events", (double)done / count, &relay->error))
-            return;
+    for (int64_t done = 1; external_sort_take(sort, &event, &payload); done++) {
+        pass_on(sorter, &event, payload);
+        if (error && done % EVENTS_PER_REPORT == 0 &&
+            !writer_progress(sorter->writer, "Ordering events", (double)done / count, error))
+            return false;
     }
+    return true;
 }
 
-static void take_turn(void *context)
+static bool write_waiting(struct event_sorter *sorter, int64_t lead_ns, struct error *error)
 {
-    struct relay *relay = context;
-    if (!relay->backlog.count && !relay->is_last_turn)
+    if (!sorter->has_origin && sorter->waiting.count) {
+        sorter->origin_ns = sorter->earliest_ns - CLAMP(sorter->earliest_ns, 0, lead_ns);
+        sorter->has_origin = true;
+    }
+    struct pending_event event;
+    for (struct text fields; external_sort_take(&sorter->early_ends, &event, &fields);)
+        add_by_time(&sorter->waiting, &event, fields);
+    const bool is_written = drain(sorter, &sorter->waiting, error);
+    release_held(sorter);
+    return is_written;
+}
+
+static void catch_up(void *context)
+{
+    struct event_sorter *sorter = context;
+    if (!sorter->waiting.count)
         return;
-    if (!relay->is_last_turn) /* the earliest event, and so the clock, is not known yet */
-        writer_ask_to_reread(relay->writer, 0);
-    if (!relay->has_origin && relay->backlog.count) {
-        const int64_t lead_ns = relay->is_last_turn ? 0 : relay->lead_ns;
-        relay->origin_ns = relay->earliest_ns - CLAMP(relay->earliest_ns, 0, lead_ns);
-        relay->has_origin = true;
-    }
-    struct entry entry;
-    for (struct text fields; backlog_take(&relay->early_ends, &entry, &fields);)
-        backlog_add(&relay->backlog, &entry, fields);
-    drain(relay, &relay->backlog);
-    release_held(relay);
+    writer_ask_to_reread(sorter->writer, 0); /* the earliest event, and so the clock, is a guess */
+    write_waiting(sorter, sorter->lead_ns, NULL);
 }
 
-void relay_init(struct relay *relay, const struct import *import, int64_t lead_ns)
+void event_sorter_init(struct event_sorter *sorter, struct writer *writer)
 {
-    *relay = (struct relay){
-        .writer = import->writer,
-        .lead_ns = lead_ns,
-        .earliest_ns = TIME_LIMIT_NS,
-        .backlog.limit_bytes = BACKLOG_DEFAULT_BYTES,
-        .early_ends.limit_bytes = BACKLOG_DEFAULT_BYTES,
-        .stackless.limit_bytes = BACKLOG_DEFAULT_BYTES,
-    };
+    *sorter = (struct event_sorter){writer, .has_origin = true, .earliest_ns = TIME_LIMIT_NS};
+    external_sort_init(&sorter->waiting, sizeof(struct pending_event), writer_spill_error(writer));
+    sorter->stackless = sorter->early_ends = sorter->waiting;
+}
+
+void event_sorter_init_for_input(struct event_sorter *sorter, const struct import *import,
+                                 int64_t lead_ns)
+{
+    event_sorter_init(sorter, import->writer);
     /* Several inputs share a clock, and none knows when the others start. */
-    if (import->request->inputs.count > 1)
-        relay_keep_clock(relay);
-    writer_set_stream_hooks(relay->writer, (struct stream_hooks){take_turn, add_unfinished, relay});
+    sorter->has_origin = import->request->inputs.count > 1;
+    sorter->lead_ns = lead_ns;
+    sorter->has_hooks = true;
+    writer_set_stream_hooks(sorter->writer,
+                            (struct stream_hooks){catch_up, write_all_open, sorter});
 }
 
-static bool has_failed(const struct relay *relay, struct error *error)
+bool event_sorter_finish(struct event_sorter *sorter, struct error *error)
 {
-    const struct error *causes[] = {&relay->error, &relay->backlog.error, &relay->stackless.error,
-                                    &relay->early_ends.error};
-    for (size_t i = 0; i < COUNT_OF(causes); i++)
-        if (error_is_set(causes[i]))
-            error_set(error, "%s", causes[i]->message);
-    return error_is_set(error);
+    sorter->has_input_ended = true;
+    if (!drain(sorter, &sorter->stackless, error) || !write_waiting(sorter, 0, error))
+        return false;
+    write_all_open(sorter);
+    return true;
 }
 
-bool relay_finish(struct relay *relay, struct error *error)
+void event_sorter_clear(struct event_sorter *sorter)
 {
-    writer_set_stream_hooks(relay->writer, (struct stream_hooks){0});
-    relay->is_last_turn = true;
-    if (!has_failed(relay, error)) {
-        drain(relay, &relay->stackless);
-        take_turn(relay);
-        add_unfinished(relay);
-    }
-    calls_clear(&relay->calls);
-    backlog_clear(&relay->backlog);
-    backlog_clear(&relay->stackless);
-    backlog_clear(&relay->early_ends);
-    unfinished_clear(&relay->unfinished);
-    ARRAY_CLEAR(&relay->kinds);
-    ARRAY_CLEAR(&relay->held);
-    map_clear(&relay->held_values);
-    map_clear(&relay->held_samples);
-    buffer_clear(&relay->merged);
-    return !has_failed(relay, error);
+    if (sorter->has_hooks)
+        writer_set_stream_hooks(sorter->writer, (struct stream_hooks){0});
+    calls_clear(&sorter->calls);
+    external_sort_clear(&sorter->waiting);
+    external_sort_clear(&sorter->stackless);
+    external_sort_clear(&sorter->early_ends);
+    open_spans_clear(&sorter->open);
+    ARRAY_CLEAR(&sorter->kinds);
+    ARRAY_CLEAR(&sorter->held);
+    map_clear(&sorter->held_values);
+    map_clear(&sorter->held_samples);
+    buffer_clear(&sorter->merged_fields);
 }

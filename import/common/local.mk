@@ -1,14 +1,14 @@
 libimport_a_SOURCES += \
 	%D%/call_nodes.c %D%/call_nodes.h \
-	%D%/entry.h \
 	%D%/event_sorter.c %D%/event_sorter.h \
-	%D%/external_sort.c %D%/external_sort.h \
 	%D%/importer.h \
-	%D%/pairing.c %D%/pairing.h \
+	%D%/open_spans.c %D%/open_spans.h \
+	%D%/repeats.c %D%/repeats.h \
 	%D%/scanner.h \
 	%D%/slices.h \
 	%D%/sorted.h \
-	%D%/unfinished.c %D%/unfinished.h
+	%D%/spill_array.c %D%/spill_array.h \
+	%D%/stack_limit.h
 
 include import/common/io/local.mk
 include import/common/json/local.mk

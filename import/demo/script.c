@@ -84,7 +84,7 @@ static void write_cue(struct writer *writer, const struct cue *cue)
 }
 
 /* The last to end comes first, so that it lies above a child that began with it. */
-static void add_unfinished(void *context)
+static void show_open(void *context)
 {
     const struct script *script = context;
     const int64_t now_ns = script->now_ns;
@@ -113,14 +113,14 @@ static void play_until(struct script *script, int64_t time_ns)
 static void play_at_pace(struct script *script, const struct feed *feed)
 {
     const int64_t began_ns = monotonic_ns();
-    writer_set_stream_hooks(script->writer, (struct stream_hooks){NULL, add_unfinished, script});
+    writer_set_stream_hooks(script->writer, (struct stream_hooks){NULL, show_open, script});
     while (script->played_count < script->cues.count && feed->goes_on(feed->context, true)) {
         play_until(script, monotonic_ns() - began_ns);
         feed->goes_on(feed->context, false);
         nanosleep(&(struct timespec){.tv_nsec = STEP_NS}, NULL);
     }
     writer_set_stream_hooks(script->writer, (struct stream_hooks){0});
-    add_unfinished(script);
+    show_open(script);
 }
 
 int64_t script_play(struct script *script, struct writer *writer, const struct feed *feed)

@@ -10,8 +10,8 @@ struct codes {
     struct interner names;
 };
 
-/* A later name for an id replaces an earlier one. Lines that are not entries are passed over.
- * Returns how many were entries. */
+/* A later name for an id replaces an earlier one. Lines that name nothing are passed over.
+ * Returns how many names there were. */
 size_t codes_add(struct codes *codes, struct text table);
 
 void codes_add_builtin(struct codes *codes);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #define DETECTION_BYTES 1024
+#define READ_BYTES ((size_t)256 << 10)
 
 /* Built in one piece: one that is filled in and then copied makes the processor wait for it. */
 struct record record_parse(const char *bytes, bool is_64_bit)
@@ -28,35 +29,37 @@ struct record record_parse(const char *bytes, bool is_64_bit)
     };
 }
 
-struct listed_thread thread_entry_parse(const char *bytes, bool is_64_bit)
+struct listed_thread listed_thread_parse(const char *bytes, bool is_64_bit)
 {
-    struct bytes entry = bytes_of((struct text){bytes, thread_entry_size(is_64_bit)});
-    struct listed_thread thread = {.tid = is_64_bit ? bytes_le64(&entry) : bytes_le32(&entry)};
-    thread.pid = (int32_t)bytes_le32(&entry);
-    thread.process_name = bytes_padded_string(&entry, entry.left);
+    struct bytes fields = bytes_of((struct text){bytes, listed_thread_size(is_64_bit)});
+    struct listed_thread thread = {.tid = is_64_bit ? bytes_le64(&fields) : bytes_le32(&fields)};
+    thread.pid = (int32_t)bytes_le32(&fields);
+    thread.process_name = bytes_padded_string(&fields, fields.left);
     return thread;
 }
 
-void container_read_threads(struct container *container, struct text entries)
+void container_read_threads(struct container *container, struct text list)
 {
-    const size_t size = thread_entry_size(container->is_64_bit);
-    for (; entries.length >= size; entries = text_skip(entries, size)) {
-        struct listed_thread thread = thread_entry_parse(entries.data, container->is_64_bit);
-        /* Pid 0 marks an unused entry, so the kernel lists its own threads under launchd's. */
+    const size_t size = listed_thread_size(container->is_64_bit);
+    for (; list.length >= size; list = text_skip(list, size)) {
+        struct listed_thread thread = listed_thread_parse(list.data, container->is_64_bit);
+        /* Pid 0 marks an unused slot, so the kernel lists its own threads under launchd's. */
         if (thread.pid <= 0)
             continue;
         if (thread.pid == 1 && text_is(thread.process_name, "kernel_task"))
             thread.pid = 0;
-        container->sink.thread(container->sink.context, &thread);
+        if (container->sink.thread)
+            container->sink.thread(container->sink.context, &thread);
     }
 }
 
-void container_read_cpus(struct container *container, struct text entries)
+void container_read_cpus(struct container *container, struct text list)
 {
-    for (struct bytes map = bytes_of(entries); map.left >= CPU_ENTRY_BYTES;) {
+    for (struct bytes map = bytes_of(list); map.left >= LISTED_CPU_BYTES;) {
         const uint32_t number = bytes_le32(&map), flags = bytes_le32(&map);
         const struct text name = bytes_padded_string(&map, 8);
-        container->sink.cpu(container->sink.context, number, flags & 1);
+        if (container->sink.cpu)
+            container->sink.cpu(container->sink.context, number, flags & 1);
         /* Only Apple silicon has efficiency and performance cores, and it counts at 24 MHz. */
         if (container->clock.is_assumed && (text_is(name, "AP-E") || text_is(name, "AP-P"))) {
             container->clock.numerator = 125;
@@ -88,39 +91,78 @@ void container_set_timebase(struct container *container, uint64_t numerator, uin
     container->clock.is_assumed = false;
 }
 
-void container_expect(struct container *container, size_t wanted, container_step *step)
+bool container_check_thread_count(struct container *container, uint32_t count)
 {
-    container->wanted = wanted;
-    container->step = step;
-    container->only_peeks = false;
+    return count <= MAX_LISTED_THREADS ||
+           FAIL(&container->error,
+                "at byte 4: the header lists %" PRIu32 " threads, so it is damaged", count);
 }
 
-void container_peek(struct container *container, size_t wanted, container_step *step)
+static bool may_go_on(struct container *container)
 {
-    container_expect(container, wanted, step);
-    container->only_peeks = true;
+    return !error_is_set(&container->error) &&
+           writer_progress(container->writer, "Reading kdebug records",
+                           source_fraction(container->source), &container->error);
 }
 
-static void read_version_2_map(struct container *container, struct text entries)
+struct text container_take(struct container *container, size_t count)
 {
-    container_read_threads(container, entries);
-    container->skipped = padding_after(container->offset, PAGE_BYTES);
-    container->record_bytes = TO_THE_END;
+    char *bytes = buffer_reserve(&container->block, count);
+    const size_t got = may_go_on(container) ? source_read(container->source, bytes, count) : 0;
+    container->offset += got;
+    container->is_cut |= got && got < count;
+    return got == count ? (struct text){bytes, count} : NO_TEXT;
 }
 
-static void read_version_2_header(struct container *container, struct text header)
+uint64_t container_skip(struct container *container, uint64_t count)
 {
-    const uint32_t thread_count = load_le32(header.data + 4);
+    char *bytes = buffer_reserve(&container->block, READ_BYTES);
+    for (size_t got = 1; count && got && may_go_on(container); count -= got) {
+        got = source_read_some(container->source, bytes, (size_t)MIN(count, READ_BYTES));
+        container->offset += got;
+    }
+    return count;
+}
+
+void container_read_records(struct container *container, uint64_t bytes)
+{
+    const size_t size = record_size(container->is_64_bit);
+    const uint64_t end = bytes == TO_THE_END ? TO_THE_END : container->offset + bytes;
+    char *block = buffer_reserve(&container->block, READ_BYTES);
+    size_t held = 0;
+    for (size_t got = 1; got && container->offset < end && may_go_on(container);) {
+        const size_t room = (size_t)MIN(end - container->offset, READ_BYTES) - held;
+        held += got = source_read_some(container->source, block + held, room);
+        const char *next = block;
+        for (; held >= size; held -= size, next += size, container->offset += size) {
+            const struct record record = record_parse(next, container->is_64_bit);
+            if (!record.tick && !record.debugid)
+                continue; /* padding */
+            container->record_count++;
+            container->record_offset = container->offset;
+            container->sink.record(container->sink.context, &record);
+        }
+        memmove(block, next, held);
+    }
+    container->offset += held;
+    container->is_cut |= held || (end != TO_THE_END && container->offset < end);
+}
+
+static void read_version_2(struct container *container)
+{
+    container->format = "version 2";
+    const struct text header = container_take(container, VERSION_2_HEADER_BYTES);
+    const uint32_t thread_count = header.data ? load_le32(header.data + 4) : 0;
+    if (!header.data || !container_check_thread_count(container, thread_count))
+        return;
     container_set_date(container, load_le64(header.data + 8), load_le32(header.data + 16));
     container->is_64_bit = load_le32(header.data + 20) & 1;
     container_set_timebase(container, NS_PER_S, load_le64(header.data + 24));
-    if (thread_count > MAX_LISTED_THREADS)
-        error_set(&container->error,
-                  "at byte 4: the header lists %" PRIu32 " threads, so it is "
-                  "damaged",
-                  thread_count);
-    container_expect(container, thread_count * thread_entry_size(container->is_64_bit),
-                     read_version_2_map);
+    container_read_threads(
+        container,
+        container_take(container, thread_count * listed_thread_size(container->is_64_bit)));
+    container_skip(container, padding_after(container->offset, PAGE_BYTES));
+    container_read_records(container, TO_THE_END);
 }
 
 static uint32_t magic_of(struct text head)
@@ -146,159 +188,53 @@ bool container_is_unified_log(struct text head)
            bytes_le64(&fields) == 208 && bytes_le32(&first_part) == 0x6100;
 }
 
+static bool is_binary(struct text head)
+{
+    return magic_of(head) == MAGIC_VERSION_1 || magic_of(head) == MAGIC_VERSION_2 ||
+           is_version_3(head) || legacy_probe_version_0(head);
+}
+
 bool container_probe(struct text head)
 {
-    if (container_is_unified_log(head))
-        return false;
     const struct text start = {head.data, MIN(head.length, DETECTION_BYTES)};
-    return magic_of(head) == MAGIC_VERSION_1 || magic_of(head) == MAGIC_VERSION_2 ||
-           is_version_3(start) || legacy_probe_version_0(start) || ndjson_probe(start);
+    return !container_is_unified_log(head) && (is_binary(start) || ndjson_probe(start));
 }
 
-static void detect(struct container *container, struct text head)
+static void read_binary(struct container *container, struct text head)
 {
-    if (magic_of(head) == MAGIC_VERSION_2) {
-        container->format = "version 2";
-        container_expect(container, VERSION_2_HEADER_BYTES, read_version_2_header);
-    } else if (is_version_3(head)) {
-        chunks_begin(container);
-    } else if (magic_of(head) == MAGIC_VERSION_1 || legacy_probe_version_0(head)) {
-        legacy_begin(container, head);
-    } else if (ndjson_probe(head)) {
-        ndjson_begin(container);
-    } else {
-        error_set(&container->error, "this is not a kdebug capture");
-    }
-}
+    if (magic_of(head) == MAGIC_VERSION_2)
+        read_version_2(container);
+    else if (is_version_3(head))
+        chunks_read(container);
+    else
+        legacy_read(container, head);
 
-static void ignore_thread(void *context, const struct listed_thread *thread)
-{
-    (void)context, (void)thread;
-}
-
-static void ignore_cpu(void *context, uint32_t number, bool is_coprocessor)
-{
-    (void)context, (void)number, (void)is_coprocessor;
-}
-
-static void ignore_codes(void *context, struct text table)
-{
-    (void)context, (void)table;
-}
-
-void container_init(struct container *container, const struct container_sink *sink,
-                    struct writer *writer)
-{
-    *container = (struct container){
-        .sink = {.record = sink->record,
-                 .thread = sink->thread ? sink->thread : ignore_thread,
-                 .cpu = sink->cpu ? sink->cpu : ignore_cpu,
-                 .codes = sink->codes ? sink->codes : ignore_codes,
-                 .context = sink->context},
-        .writer = writer,
-        .clock = {.numerator = 1, .denominator = 1, .is_assumed = true, .unix_ns = NO_TIME},
-    };
-    container_peek(container, DETECTION_BYTES, detect);
-}
-
-static size_t read_records(struct container *container, struct text bytes)
-{
-    const size_t size = record_size(container->is_64_bit);
-    const size_t length = (size_t)MIN(bytes.length, container->record_bytes) / size * size;
-    for (size_t done = 0; done < length; done += size) {
-        const struct record record = record_parse(bytes.data + done, container->is_64_bit);
-        if (!record.tick && !record.debugid)
-            continue; /* padding */
-        container->record_count++;
-        container->record_offset = container->offset + done;
-        container->sink.record(container->sink.context, &record);
-    }
-    container->record_bytes -= length;
-    return length;
-}
-
-/* Takes every step that the bytes allow, and returns those that are left over. */
-static struct text advance(struct container *container, struct text bytes, bool has_ended)
-{
-    while (!error_is_set(&container->error)) {
-        container_step *step = NULL;
-        size_t used;
-        if (container->json) {
-            container->record_offset = container->offset;
-            used = ndjson_read(container, bytes, has_ended);
-        } else if (container->skipped) {
-            used = (size_t)MIN(bytes.length, container->skipped);
-            container->skipped -= used;
-        } else if (container->record_bytes) {
-            used = read_records(container, bytes);
-        } else if (bytes.length >= container->wanted || (has_ended && container->only_peeks)) {
-            step = container->step;
-            used = container->only_peeks ? 0 : container->wanted;
-        } else {
-            break;
-        }
-        if (!used && !step)
-            break;
-        container->offset += used;
-        if (step)
-            step(container, (struct text){bytes.data, MIN(bytes.length, container->wanted)});
-        bytes = text_skip(bytes, used);
-    }
-    return bytes;
-}
-
-static bool pass_on_error(const struct container *container, struct error *error)
-{
-    return !error_is_set(&container->error) || FAIL(error, "%s", container->error.message);
-}
-
-bool container_feed(struct container *container, struct text bytes, struct error *error)
-{
-    struct buffer *pending = &container->pending;
-    if (!pending->length) {
-        buffer_add(pending, advance(container, bytes, false));
-    } else if (!error_is_set(&container->error)) {
-        buffer_add(pending, bytes);
-        const struct text rest = advance(container, buffer_text(pending), false);
-        if (rest.length < pending->length)
-            memmove(pending->data, rest.data, rest.length);
-        buffer_truncate(pending, rest.length);
-    }
-    return pass_on_error(container, error);
-}
-
-bool container_finish(struct container *container, struct error *error)
-{
-    const size_t left = advance(container, buffer_text(&container->pending), true).length;
-    const uint64_t size = container->offset + left;
-    if (!pass_on_error(container, error))
-        return false;
-    if (!container->record_count && container->chunk_kinds.count)
-        chunks_explain_emptiness(container, error);
-    if (!container->record_count && container->json)
-        return FAIL(error, "no line is a JSON object with whole numbers for `timestampns` and "
-                           "`debugid`, as `ktrace trace --ndjson` writes");
-    if (!container->record_count)
-        return FAIL(error,
-                    "this kdebug capture (%s) ends at byte %" PRIu64 " with no event; "
-                    "record it again",
-                    container->format, size);
-
-    chunks_report_unread(container);
-    /* Only chunks state their length. The padding after the last may be left out. */
-    const bool ends_within_chunk =
-        container->chunk_kinds.count &&
-        (container->record_bytes || container->skipped >= 8 || container->chunk_tag);
-    if (left || ends_within_chunk)
+    if (source_failure(container->source))
+        writer_warn(container->writer, "kdebug-unreadable",
+                    "the rest of the capture cannot be read: %s",
+                    source_failure(container->source));
+    if (container->is_cut)
         writer_warn(container->writer, "kdebug-cut",
                     "the capture is cut short at byte %" PRIu64 "; its whole records were read",
-                    size);
-    return true;
+                    container->offset);
+    if (!container->record_count)
+        error_set(&container->error,
+                  "this kdebug capture (%s) ends at byte %" PRIu64
+                  " with no event; record it again",
+                  container->format, container->offset);
 }
 
-void container_clear(struct container *container)
+bool container_read(struct container *container, struct source *source, struct error *error)
 {
-    buffer_clear(&container->pending);
-    ARRAY_CLEAR(&container->chunk_kinds);
-    ndjson_clear(container);
+    container->source = source;
+    container->clock = (struct capture_clock){1, 1, .is_assumed = true, .unix_ns = NO_TIME};
+    const struct text head = source_peek(source, DETECTION_BYTES);
+    if (is_binary(head))
+        read_binary(container, head);
+    else if (ndjson_probe(head))
+        ndjson_read(container);
+    else
+        error_set(&container->error, "this is not a kdebug capture");
+    buffer_clear(&container->block);
+    return !error_is_set(&container->error) || FAIL(error, "%s", container->error.message);
 }

@@ -1,4 +1,4 @@
-/* Cuts the bytes of a capture into records and names, whatever pieces they arrive in.
+/* Reads a capture, and passes on each of its records and names as soon as it has arrived.
  *
  * The first word tells the container. Only version 2 has been seen in a real file: the others
  * follow xnu, system_cmds and ktrace(5).
@@ -13,6 +13,7 @@
 
 #include "core/base/alloc.h"
 #include "core/write/writer.h"
+#include "import/common/io/source.h"
 #include "import/kdebug/record.h"
 
 struct listed_thread {
@@ -38,35 +39,23 @@ struct capture_clock {
     uint64_t unix_tick; /* the tick at that time; 0 for the first record's */
 };
 
-struct container;
-
-/* Reads the `wanted` bytes that were asked for, or at the end of the input fewer, and says what
- * comes next through container_expect() and its kin. */
-typedef void container_step(struct container *container, struct text bytes);
-
+/* Start with `sink` and `writer` set. The sink may read the next group of members. */
 struct container {
     struct container_sink sink;
-    struct writer *writer; /* for warnings */
+    struct writer *writer; /* for warnings and progress */
+
     struct capture_clock clock;
     const char *format; /* in words */
     bool is_64_bit;
-    struct error error;
-
-    uint64_t offset;       /* of the first byte that is not yet consumed */
-    struct buffer pending; /* bytes from there on that are too few for the next step */
-    uint64_t skipped;      /* bytes to pass over first */
-    uint64_t record_bytes; /* then bytes of records */
-    size_t wanted;         /* then bytes for `step` */
-    container_step *step;
-    bool only_peeks; /* the step consumes nothing, and takes what there is at the end */
-
+    bool is_unordered; /* its chunks of records may come in any order */
     uint64_t record_count;
-    uint64_t record_offset; /* where the one that the sink is given begins */
-    uint32_t thread_count;
-    uint32_t chunk_tag;
-    ARRAY(uint64_t) chunk_kinds; /* tag and version of those seen */
-    struct json_tokener *json;   /* for ndjson alone */
-    uint64_t line_number;
+    uint64_t offset;        /* of the first byte that is not yet dealt with */
+    uint64_t record_offset; /* where the record that the sink is given begins */
+
+    struct source *source;
+    struct buffer block;
+    bool is_cut;
+    struct error error;
 };
 
 /* Whether a stream that begins like this is a capture. */
@@ -75,15 +64,7 @@ bool container_probe(struct text head);
 /* A .tracev3 file, which begins with the magic of an early version 3. */
 bool container_is_unified_log(struct text head);
 
-void container_init(struct container *container, const struct container_sink *sink,
-                    struct writer *writer);
-
-/* After a failure, more bytes change nothing. */
-bool container_feed(struct container *container, struct text bytes, struct error *error);
-
-/* Fails if there was no record. A cut after the first is a warning. */
-bool container_finish(struct container *container, struct error *error);
-
-void container_clear(struct container *container);
+/* Fails if there is no record. A cut after the first is a warning. */
+bool container_read(struct container *container, struct source *source, struct error *error);
 
 #endif

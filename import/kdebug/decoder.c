@@ -85,10 +85,10 @@ static void interpret(struct decoder *decoder, const struct record *record)
     machine_step(&decoder->machine, time_ns, record);
 }
 
-static void add_unfinished(void *context)
+static void show_open(void *context)
 {
     struct decoder *decoder = context;
-    machine_show_unfinished(&decoder->machine);
+    machine_show_open(&decoder->machine);
 }
 
 static void release_all(void *context)
@@ -100,7 +100,7 @@ static void release_all(void *context)
 
 static void set_hooks(struct decoder *decoder, int64_t held_back_ns)
 {
-    writer_set_stream_hooks(decoder->writer, (struct stream_hooks){NULL, add_unfinished, decoder,
+    writer_set_stream_hooks(decoder->writer, (struct stream_hooks){NULL, show_open, decoder,
                                                                    held_back_ns, release_all});
 }
 
@@ -133,8 +133,7 @@ static void accept_record(void *context, const struct record *record)
     struct decoder *decoder = context;
     if (!decoder->machine.timebase.numerator) {
         settle_timebase(decoder);
-        /* The chunks of version 3 come in any order. */
-        if (decoder->options.is_watched && !decoder->container.chunk_kinds.count)
+        if (decoder->options.is_watched && !decoder->container.is_unordered)
             decoder->hold_ticks = ticks_in(decoder, FIRST_HOLD_NS);
     }
     struct record earliest;
@@ -171,11 +170,10 @@ static void accept_codes(void *context, struct text table)
 struct decoder *decoder_new(struct writer *writer, const struct decoder_options *options)
 {
     struct decoder *decoder = xcalloc(1, sizeof *decoder);
-    const struct container_sink sink = {accept_record, accept_thread, accept_cpu, accept_codes,
-                                        decoder};
     decoder->writer = writer;
     decoder->options = *options;
-    container_init(&decoder->container, &sink, writer);
+    decoder->container = (struct container){
+        {accept_record, accept_thread, accept_cpu, accept_codes, decoder}, writer};
     sorter_init(&decoder->sorter,
                 options->sort_window ? options->sort_window : DEFAULT_SORT_WINDOW);
     machine_init(&decoder->machine, writer, &options->observer);
@@ -190,15 +188,10 @@ size_t decoder_add_codes(struct decoder *decoder, struct text table)
     return codes_add(&decoder->machine.user_codes, table);
 }
 
-bool decoder_feed(struct decoder *decoder, struct text bytes, struct error *error)
-{
-    return container_feed(&decoder->container, bytes, error);
-}
-
-bool decoder_finish(struct decoder *decoder, struct error *error)
+bool decoder_read(struct decoder *decoder, struct source *source, struct error *error)
 {
     const struct container *container = &decoder->container;
-    if (!container_finish(&decoder->container, error))
+    if (!container_read(&decoder->container, source, error))
         return false;
     struct record record;
     for (size_t count = 1; sorter_take(&decoder->sorter, &record); count++) {
@@ -227,7 +220,6 @@ void decoder_free(struct decoder *decoder)
     if (!decoder)
         return;
     writer_set_stream_hooks(decoder->writer, (struct stream_hooks){0});
-    container_clear(&decoder->container);
     sorter_clear(&decoder->sorter);
     machine_clear(&decoder->machine);
     free(decoder);

@@ -8,6 +8,7 @@
 #define IMPORT_KDEBUG_DECODER_H
 
 #include "core/load/load.h"
+#include "import/common/io/source.h"
 #include "import/kdebug/record.h"
 
 #define DEFAULT_SORT_WINDOW (1 << 19)
@@ -36,10 +37,8 @@ struct decoder *decoder_new(struct writer *writer, const struct decoder_options 
 /* Adds names that outrank the capture's and the built-in ones. Returns how many there were. */
 size_t decoder_add_codes(struct decoder *decoder, struct text table);
 
-bool decoder_feed(struct decoder *decoder, struct text bytes, struct error *error);
-
-/* Writes what was held back, and ends what is open. */
-bool decoder_finish(struct decoder *decoder, struct error *error);
+/* Reads to the end, and then ends what is open. */
+bool decoder_read(struct decoder *decoder, struct source *source, struct error *error);
 
 /* From the earliest record to the latest that has been written. */
 int64_t decoder_duration_ns(const struct decoder *decoder);

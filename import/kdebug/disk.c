@@ -14,7 +14,6 @@ enum {
 };
 
 struct transfer {
-    struct opening opening;
     int64_t start_ns;
     struct record issue;
     owner_id owner;
@@ -61,14 +60,15 @@ static void end_transfer(struct machine *machine, struct transfer *transfer,
                          const struct record *done)
 {
     write_transfer(machine, transfer, done);
-    free(transfer);
+    open_spans_remove(&machine->transfers, transfer);
 }
 
 void disk_step(struct machine *machine, const struct record *record)
 {
     const uint64_t buffer_id = record->args[0];
     const bool is_done = debugid_code(record->debugid) & IO_DONE;
-    struct transfer *earlier = openings_take(&machine->transfers, buffer_id, NULL, NULL);
+    struct transfer *earlier =
+        open_spans_find(&machine->transfers, ONLY_KEY(buffer_id), NULL, NULL, NULL);
     if (earlier)
         end_transfer(machine, earlier, is_done ? record : NULL);
     else if (is_done)
@@ -76,26 +76,19 @@ void disk_step(struct machine *machine, const struct record *record)
     if (is_done)
         return;
 
-    if (openings_are_full(&machine->transfers)) {
-        warn_of_too_many_open(machine, debugid_event(record->debugid), MAX_OPENINGS);
-        end_transfer(machine, openings_take_any(&machine->transfers), NULL);
+    if (machine->transfers.count == MAX_OPEN_SPANS) {
+        warn_of_too_many_open(machine, debugid_event(record->debugid), MAX_OPEN_SPANS);
+        end_transfer(machine, open_spans_first(&machine->transfers), NULL);
     }
-    struct transfer *transfer = xcalloc(1, sizeof *transfer);
-    *transfer = (struct transfer){.start_ns = machine->now_ns,
-                                  .issue = *record,
-                                  .owner = machine->thread->owner,
-                                  .cpu = machine->cpu->number};
-    openings_add(&machine->transfers, buffer_id, &transfer->opening);
+    struct transfer *transfer =
+        open_spans_add(&machine->transfers, ONLY_KEY(buffer_id), sizeof *transfer);
+    *transfer =
+        (struct transfer){machine->now_ns, *record, machine->thread->owner, machine->cpu->number};
 }
 
 void disk_show(struct machine *machine)
 {
-    for (const struct transfer *open = NULL; (open = openings_next(&machine->transfers, open));)
+    for (const void *open = open_spans_first(&machine->transfers); open;
+         open = open_spans_next(open))
         write_transfer(machine, open, NULL);
-}
-
-void disk_end_all(struct machine *machine)
-{
-    while (machine->transfers.count)
-        end_transfer(machine, openings_take_any(&machine->transfers), NULL);
 }

@@ -7,7 +7,6 @@
 #include "import/kdebug/container.h"
 #include "import/kdebug/decoder.h"
 
-#define PIECE_BYTES (256 << 10)
 #define MAX_CODES_BYTES (64 << 20)
 
 /* N for .../TraceN.run/.../NAME.atrc, and otherwise 0. */
@@ -56,22 +55,6 @@ static bool add_codes(struct decoder *decoder, const char *path, struct error *e
     return is_added;
 }
 
-static bool feed_all(struct decoder *decoder, struct source *source, struct writer *writer,
-                     struct error *error)
-{
-    char *piece = xcalloc(PIECE_BYTES, 1);
-    bool may_go_on = true;
-    for (size_t length; may_go_on && (length = source_read_some(source, piece, PIECE_BYTES));)
-        may_go_on =
-            decoder_feed(decoder, (struct text){piece, length}, error) &&
-            writer_progress(writer, "Reading kdebug records", source_fraction(source), error);
-    free(piece);
-    if (may_go_on && source_failure(source))
-        writer_warn(writer, "kdebug-unreadable", "the rest of the capture cannot be read: %s",
-                    source_failure(source));
-    return may_go_on && decoder_finish(decoder, error);
-}
-
 bool kdebug_read_timebase(const struct import_options *options, struct timebase *timebase,
                           struct error *error)
 {
@@ -99,7 +82,7 @@ static bool load_capture(struct import *import, struct source *source, int run, 
     bool is_loaded = true;
     for (size_t i = 0; is_loaded && i < codes.count; i++)
         is_loaded = add_codes(decoder, codes.items[i], error);
-    is_loaded = is_loaded && feed_all(decoder, source, import->writer, error);
+    is_loaded = is_loaded && decoder_read(decoder, source, error);
 
     if (request->inputs.count == 1)
         writer_add_run(import->writer,

@@ -2,9 +2,9 @@
  * The user stack follows in a block of its own, when the thread next leaves the kernel, and belongs
  * to every sample of that thread that still waits for one. */
 #include "core/base/arith.h"
+#include "import/common/stack_limit.h"
 #include "import/kdebug/machine.h"
 
-#define MAX_FRAMES 512
 #define MAX_WAITING_SAMPLES 4096
 
 /* dyld gives no sizes. An address further than this from an image is taken to be in none. */
@@ -39,8 +39,10 @@ enum {
 
 struct raw_stack {
     bool is_present;
-    size_t stated_count, count;
-    uint64_t addresses[MAX_FRAMES];
+    uint64_t stated_count;
+    size_t kept_count; /* fewer if it is too deep */
+    uint64_t *items;   /* the addresses so far, innermost first */
+    size_t count, capacity;
 };
 
 struct sample_block {
@@ -126,8 +128,8 @@ static uint64_t unframed_caller(struct machine *machine, int64_t pid, const stru
         machine->timebase.numerator * UINT64_C(3) != machine->timebase.denominator * UINT64_C(125))
         return 0;
     /* It is still signed. The signature begins at bit 39 on a phone, and at bit 47 on a Mac. */
-    const uint64_t leaf = stack->addresses[0], next = depth > 1 ? stack->addresses[1] : 0;
-    const uint64_t link = stack->addresses[depth] & UINT64_MAX >> ((leaf | next) >> 39 ? 17 : 25);
+    const uint64_t leaf = stack->items[0], next = depth > 1 ? stack->items[1] : 0;
+    const uint64_t link = stack->items[depth] & UINT64_MAX >> ((leaf | next) >> 39 ? 17 : 25);
     const bool is_code = link % 4 == 0 && (link >> 32 || image_at(machine, pid, link));
     return is_code && link != next && !are_in_one_function(machine, pid, leaf, link - 1) ? link : 0;
 }
@@ -141,9 +143,9 @@ static stack_id user_stack(struct machine *machine, const struct sample_block *b
         if (caller)
             stack =
                 writer_stack_push(machine->writer, stack, user_frame(machine, pid, caller, false));
-        if (block->user.addresses[i])
+        if (block->user.items[i])
             stack = writer_stack_push(machine->writer, stack,
-                                      user_frame(machine, pid, block->user.addresses[i], i == 0));
+                                      user_frame(machine, pid, block->user.items[i], i == 0));
     }
     return stack;
 }
@@ -204,7 +206,7 @@ static void queue_sample(struct machine *machine, const struct sample_block *blo
                                   .weight = weight_of(machine, block)};
     ARRAY_PUSH(&queue->samples, (struct waiting_sample){sample, depth_of(&block->kernel)});
     for (size_t i = depth_of(&block->kernel); i-- > 0;) {
-        const struct frame frame = {.address = block->kernel.addresses[i]};
+        const struct frame frame = {.address = block->kernel.items[i]};
         ARRAY_PUSH(&queue->kernel_frames, writer_frame(machine->writer, &frame));
     }
 }
@@ -237,25 +239,25 @@ static void begin_block(struct machine *machine, const struct record *record)
     if (!cpu->block)
         cpu->block = xcalloc(1, sizeof *cpu->block);
     struct sample_block *block = cpu->block;
-    memset(block, 0, offsetof(struct sample_block, kernel.addresses));
-    memset(&block->user, 0, offsetof(struct raw_stack, addresses));
-    block->is_open = true;
-    block->time_ns = machine->now_ns;
-    block->samplers = record->args[0];
-    block->flags = record->args[3];
-    block->follows_timer = cpu->has_timer_fired;
-    block->thread = machine->thread;
+    *block = (struct sample_block){
+        .is_open = true,
+        .time_ns = machine->now_ns,
+        .samplers = record->args[0],
+        .flags = record->args[3],
+        .follows_timer = cpu->has_timer_fired,
+        .thread = machine->thread,
+        .kernel = {.items = block->kernel.items, .capacity = block->kernel.capacity},
+        .user = {.items = block->user.items, .capacity = block->user.capacity},
+    };
     cpu->has_timer_fired = false;
 }
 
 static void begin_stack(struct machine *machine, struct raw_stack *stack,
                         const struct record *header)
 {
-    if (header->args[1] > MAX_FRAMES)
-        writer_warn(machine->writer, "stack-too-deep", "stacks were cut to the limit of %d frames",
-                    MAX_FRAMES);
     stack->is_present = true;
-    stack->stated_count = (size_t)MIN(header->args[1], MAX_FRAMES + 1);
+    stack->stated_count = header->args[1];
+    stack->kept_count = stack_depth_kept(machine->writer, stack->stated_count);
     stack->count = 0;
 }
 
@@ -263,8 +265,8 @@ static void begin_stack(struct machine *machine, struct raw_stack *stack,
 static void add_frames(struct raw_stack *stack, const struct record *record)
 {
     for (size_t i = 0; i < ARGUMENT_COUNT; i++)
-        if (stack->count < MIN(stack->stated_count, MAX_FRAMES))
-            stack->addresses[stack->count++] = record->args[i];
+        if (stack->count < stack->kept_count)
+            ARRAY_PUSH(stack, record->args[i]);
 }
 
 static bool continue_block(struct machine *machine, struct sample_block *block,
@@ -335,6 +337,10 @@ void kperf_end_thread(struct machine *machine, struct thread *thread)
 
 void kperf_forget_cpu(struct cpu *cpu)
 {
+    if (cpu->block) {
+        ARRAY_CLEAR(&cpu->block->kernel);
+        ARRAY_CLEAR(&cpu->block->user);
+    }
     free(cpu->block);
     cpu->block = NULL;
     cpu->has_timer_fired = false;

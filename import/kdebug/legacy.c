@@ -3,8 +3,6 @@
 #include "core/base/arith.h"
 #include "import/kdebug/layout.h"
 
-#include <inttypes.h>
-
 #define ITEMS_JUDGED 16
 #define PLAUSIBLE_PID_LIMIT 100000
 #define PLAUSIBLE_CPU_LIMIT 256
@@ -32,15 +30,15 @@ static bool is_process_name(struct text name)
     return name.length > 0 && name.length < 20;
 }
 
-/* How many of the first entries name a thread, or -1 if any is neither that nor unused. */
+/* How many of the first slots name a thread, or -1 if any is neither that nor unused. */
 static int judge_threads(struct text head, struct legacy_layout layout, uint32_t thread_count)
 {
     struct bytes map = bytes_at(head, layout.header_bytes);
-    const size_t size = thread_entry_size(layout.is_64_bit);
+    const size_t size = listed_thread_size(layout.is_64_bit);
     int score = 0;
     for (uint32_t i = 0; i < MIN(thread_count, ITEMS_JUDGED) && map.left >= size; i++) {
         const struct listed_thread thread =
-            thread_entry_parse(bytes_take(&map, size).data, layout.is_64_bit);
+            listed_thread_parse(bytes_take(&map, size).data, layout.is_64_bit);
         if (thread.tid && thread.pid > 0 && thread.pid < PLAUSIBLE_PID_LIMIT &&
             is_process_name(thread.process_name))
             score++;
@@ -70,12 +68,12 @@ static int judge_records(struct text head, uint64_t offset, bool is_64_bit)
 static struct text thread_map(struct text head, struct legacy_layout layout, uint32_t thread_count)
 {
     struct bytes map = bytes_at(head, layout.header_bytes);
-    return bytes_take(&map, thread_count * thread_entry_size(layout.is_64_bit));
+    return bytes_take(&map, thread_count * listed_thread_size(layout.is_64_bit));
 }
 
 static uint64_t map_end(struct legacy_layout layout, uint32_t thread_count)
 {
-    return layout.header_bytes + thread_count * thread_entry_size(layout.is_64_bit);
+    return layout.header_bytes + thread_count * listed_thread_size(layout.is_64_bit);
 }
 
 /* The kernel writes one only where it fits in the padding. */
@@ -85,7 +83,7 @@ static struct text cpu_map(struct text head, uint64_t offset)
     if (bytes_le32(&map) != MAGIC_VERSION_1)
         return NO_TEXT;
     const uint64_t count = bytes_le32(&map);
-    return bytes_take(&map, count * CPU_ENTRY_BYTES);
+    return bytes_take(&map, count * LISTED_CPU_BYTES);
 }
 
 static uint64_t records_offset(struct text head, struct legacy_layout layout, uint32_t thread_count)
@@ -119,9 +117,15 @@ static struct legacy_layout choose_layout(struct text head, uint32_t thread_coun
     return layouts[best];
 }
 
-static void read_head(struct container *container, struct text head)
+void legacy_read(struct container *container, struct text head)
 {
-    const uint32_t thread_count = container->thread_count;
+    struct bytes count = bytes_at(head, is_version_1(head) ? 4 : 0);
+    const uint32_t thread_count = bytes_le32(&count);
+    container->format = is_version_1(head) ? "version 1" : "version 0";
+    if (!container_check_thread_count(container, thread_count))
+        return;
+    /* Enough for the largest layout's maps and padding, and some records. */
+    head = source_peek(container->source, thread_count * listed_thread_size(true) + 3 * PAGE_BYTES);
     const struct legacy_layout layout = choose_layout(head, thread_count);
     container->is_64_bit = layout.is_64_bit;
     container_read_threads(container, thread_map(head, layout, thread_count));
@@ -131,8 +135,8 @@ static void read_head(struct container *container, struct text head)
         container_set_date(container, seconds, bytes_le32(&date));
         container_read_cpus(container, cpu_map(head, map_end(layout, thread_count)));
     }
-    container->skipped = records_offset(head, layout, thread_count);
-    container->record_bytes = TO_THE_END;
+    container_skip(container, records_offset(head, layout, thread_count));
+    container_read_records(container, TO_THE_END);
 }
 
 bool legacy_probe_version_0(struct text head)
@@ -143,18 +147,4 @@ bool legacy_probe_version_0(struct text head)
         if (judge_threads(head, version_0_layouts[i], thread_count) > 0)
             return true;
     return false;
-}
-
-void legacy_begin(struct container *container, struct text head)
-{
-    struct bytes count = bytes_at(head, is_version_1(head) ? 4 : 0);
-    container->format = is_version_1(head) ? "version 1" : "version 0";
-    container->thread_count = bytes_le32(&count);
-    if (container->thread_count > MAX_LISTED_THREADS)
-        error_set(&container->error,
-                  "at byte 4: the header lists %" PRIu32 " threads, so it is damaged",
-                  container->thread_count);
-    /* Enough for the largest layout's maps and padding, and some records. */
-    container_peek(container, container->thread_count * thread_entry_size(true) + 3 * PAGE_BYTES,
-                   read_head);
 }

@@ -15,7 +15,6 @@ libimport_a_SOURCES += \
 	%D%/machine.c %D%/machine.h \
 	%D%/names.c \
 	%D%/ndjson.c \
-	%D%/openings.c %D%/openings.h \
 	%D%/record.h \
 	%D%/recorder_events.h \
 	%D%/scheduler.c \

@@ -219,11 +219,13 @@ void machine_end_all(struct machine *machine)
     }
     for (size_t i = 0; i < MAX_CPUS; i++)
         end_cpu(machine, machine->cpus[i]);
-    disk_end_all(machine);
-    signposts_end_all(machine);
+    disk_show(machine);
+    signposts_show(machine);
+    open_spans_clear(&machine->transfers);
+    open_spans_clear(&machine->signposts);
 }
 
-void machine_show_unfinished(struct machine *machine)
+void machine_show_open(struct machine *machine)
 {
     for (size_t i = 0; i < machine->threads.count; i++) {
         const struct thread *thread = machine->threads.items[i];
@@ -251,6 +253,6 @@ void machine_clear(struct machine *machine)
     buffer_clear(&machine->detail);
     buffer_clear(&machine->fields);
     string_table_clear(&machine->strings);
-    openings_clear(&machine->transfers);
-    openings_clear(&machine->signposts);
+    open_spans_clear(&machine->transfers);
+    open_spans_clear(&machine->signposts);
 }

@@ -1,8 +1,8 @@
 /* The traced machine, as the records so far describe it. For the files of import/kdebug/ alone.
  *
  * machine_step() sets `now_ns`, `thread` and `cpu`, and hands the record to the one part that
- * understands it. Each part has an `_end_all` or `_forget`, for a gap and for the end, and a
- * `_show` for a preview. */
+ * understands it. Each part has a `_show`, which writes what is open, for a preview. At a gap
+ * and at the end, that is also forgotten. */
 #ifndef IMPORT_KDEBUG_MACHINE_H
 #define IMPORT_KDEBUG_MACHINE_H
 
@@ -17,6 +17,7 @@
 #define RECENT_CALL_COUNT 256
 #define SERIAL_UNKNOWN UINT32_MAX
 
+/* NO_TIME beyond TIME_LIMIT_NS. */
 int64_t ticks_to_ns(struct timebase timebase, uint64_t ticks);
 
 enum span_type {
@@ -127,7 +128,7 @@ struct machine {
     bool has_news;           /* a record has come since the last gap */
 
     struct string_table strings;
-    struct openings transfers, signposts;
+    struct open_spans transfers, signposts;
     struct map images_of_pid; /* -> position in `image_lists`, from 1 */
     ARRAY(struct image_list) image_lists;
     struct map serial_of_pid; /* tells apart the processes that have had it; 0 if none was met */
@@ -144,7 +145,7 @@ void machine_init(struct machine *machine, struct writer *writer,
 bool machine_foresee(struct machine *machine, const struct record *record);
 void machine_step(struct machine *machine, int64_t time_ns, const struct record *record);
 void machine_end_all(struct machine *machine);
-void machine_show_unfinished(struct machine *machine); /* as open rows; it ends nothing */
+void machine_show_open(struct machine *machine); /* as open rows; it ends nothing */
 void machine_clear(struct machine *machine);
 
 /* threads.c: the pointers stay valid. */
@@ -219,12 +220,10 @@ void add_errno(struct buffer *out, int64_t number);
 /* disk.c */
 void disk_step(struct machine *machine, const struct record *record);
 void disk_show(struct machine *machine);
-void disk_end_all(struct machine *machine);
 
 /* signposts.c */
 void signposts_step(struct machine *machine, const struct record *record);
 void signposts_show(struct machine *machine);
-void signposts_end_all(struct machine *machine);
 
 /* dyld.c */
 void dyld_step(struct machine *machine, const struct record *record);

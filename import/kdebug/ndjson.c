@@ -2,124 +2,88 @@
  *
  *   {"timestampns":"1200","debugid":67895309,"args":["3","0","0","0"],"threadid":"771",
  *    "eventname":"BSC_read"} */
+#include "import/common/io/lines.h"
+#include "import/common/json/reader.h"
 #include "import/kdebug/layout.h"
 
 #include <inttypes.h>
-#include <json-c/json.h>
 
-#define MAX_LINE_BYTES (1 << 20)
+enum record_key {
+    KEY_TIME,
+    KEY_DEBUGID,
+    KEY_CPU,
+    KEY_THREAD,
+    KEY_ARGS,
+    KEY_NAME,
+    KEY_LIMIT,
+};
+
+static const struct text keys[KEY_LIMIT + 1] = {
+    [KEY_TIME] = JSON_KEY("timestampns"), [KEY_DEBUGID] = JSON_KEY("debugid"),
+    [KEY_CPU] = JSON_KEY("cpuid"),        [KEY_THREAD] = JSON_KEY("threadid"),
+    [KEY_ARGS] = JSON_KEY("args"),        [KEY_NAME] = JSON_KEY("eventname"),
+};
 
 bool ndjson_probe(struct text head)
 {
-    struct text line = text_trim(head);
-    if (!text_starts_with(line, "{"))
-        return false;
-    const char *end = memchr(line.data, '\n', line.length);
-    line.length = end ? (size_t)(end - line.data) : line.length;
-    return text_contains(line, TEXT("\"debugid\"")) && text_contains(line, TEXT("\"timestampns\""));
-}
-
-void ndjson_begin(struct container *container)
-{
-    container->format = "ktrace --ndjson";
-    container->is_64_bit = true;
-    container_set_timebase(container, 1, 1);
-    container->json = json_tokener_new();
-    if (!container->json)
-        error_set(&container->error, "out of memory");
-}
-
-static struct text text_in(struct json_object *value)
-{
-    if (!json_object_is_type(value, json_type_string))
-        return NO_TEXT;
-    return (struct text){json_object_get_string(value), (size_t)json_object_get_string_len(value)};
+    struct text rest = text_trim(head), line;
+    return text_starts_with(rest, "{") && lines_take(&rest, &line) &&
+           text_contains(line, TEXT("\"debugid\"")) && text_contains(line, TEXT("\"timestampns\""));
 }
 
 /* Numbers that may pass 2^53 are written as strings. */
 static bool number_in(struct json_object *value, uint64_t *number)
 {
-    return value && text_to_uint(text_of(json_object_get_string(value)), number);
+    return text_to_uint(json_word(value), number);
 }
 
-static struct json_object *member(struct json_object *object, const char *key)
+static bool parse_record(struct json_object *const *members, struct record *record)
 {
-    struct json_object *value = NULL;
-    json_object_object_get_ex(object, key, &value);
-    return value;
-}
-
-static bool parse_record(struct json_object *object, struct record *record)
-{
+    struct json_object *thread = members[KEY_THREAD], *args = members[KEY_ARGS];
     uint64_t debugid, cpu;
-    if (!number_in(member(object, "timestampns"), &record->tick) ||
-        !number_in(member(object, "debugid"), &debugid) || debugid > UINT32_MAX)
-        return false;
-    record->debugid = (uint32_t)debugid;
-    record->cpu =
-        number_in(member(object, "cpuid"), &cpu) && cpu <= INT32_MAX ? (int32_t)cpu : NO_CPU;
-
-    struct json_object *thread = member(object, "threadid"), *args = member(object, "args");
-    if ((thread && !number_in(thread, &record->tid)) ||
+    if (!number_in(members[KEY_TIME], &record->tick) ||
+        !number_in(members[KEY_DEBUGID], &debugid) || debugid > UINT32_MAX ||
+        (thread && !number_in(thread, &record->tid)) ||
         (args && !json_object_is_type(args, json_type_array)))
         return false;
-    for (size_t i = 0; args && i < ARGUMENT_COUNT && i < json_object_array_length(args); i++)
-        if (!number_in(json_object_array_get_idx(args, i), &record->args[i]))
+    record->debugid = (uint32_t)debugid;
+    record->cpu = number_in(members[KEY_CPU], &cpu) && cpu <= INT32_MAX ? (int32_t)cpu : NO_CPU;
+    for (size_t i = 0; i < ARGUMENT_COUNT && i < json_length(args); i++)
+        if (!number_in(json_element(args, i), &record->args[i]))
             return false;
     return true;
 }
 
 static void pass_on_name(struct container *container, uint32_t debugid, struct text name)
 {
-    if (!name.length || memchr(name.data, '\n', name.length))
+    if (!container->sink.codes || !name.length || memchr(name.data, '\n', name.length))
         return;
-    char *entry = string_printf("%" PRIx32 " %.*s", debugid, TEXT_ARGS(name));
-    container->sink.codes(container->sink.context, text_of(entry));
-    free(entry);
+    char *line = string_printf("%" PRIx32 " %.*s", debugid, TEXT_ARGS(name));
+    container->sink.codes(container->sink.context, text_of(line));
+    free(line);
 }
 
-static void read_line(struct container *container, struct text line)
+void ndjson_read(struct container *container)
 {
-    container->line_number++;
-    line = text_trim(line);
-    if (!line.length)
-        return;
-    json_tokener_reset(container->json);
-    struct json_object *object =
-        json_tokener_parse_ex(container->json, line.data, (int)line.length);
-    struct record record = {0};
-    if (json_tokener_get_parse_end(container->json) == line.length &&
-        parse_record(object, &record)) {
-        pass_on_name(container, record.debugid, text_in(member(object, "eventname")));
+    static const struct json_section sections[] = {{"records", keys}, {NULL}};
+    container->format = "ktrace --ndjson";
+    container->is_64_bit = true;
+    container_set_timebase(container, 1, 1);
+    struct json_reader reader = {container->source, container->writer, .sections = sections};
+    for (struct json_item item; json_next(&reader, &item);) {
+        struct record record = {0};
+        if (!parse_record(item.members, &record)) {
+            json_reject(&reader, "lacks a number that a kdebug record has");
+            continue;
+        }
+        pass_on_name(container, record.debugid, json_text(item.members[KEY_NAME]));
         container->record_count++;
+        container->record_offset = reader.item_offset;
         container->sink.record(container->sink.context, &record);
-    } else {
-        writer_warn(container->writer, "kdebug-bad-line",
-                    "lines that are not whole events were dropped, the first being line %" PRIu64,
-                    container->line_number);
+        container->offset = reader.block_offset + reader.taken;
     }
-    json_object_put(object);
-}
-
-size_t ndjson_read(struct container *container, struct text bytes, bool has_ended)
-{
-    const char *end = bytes.length ? memchr(bytes.data, '\n', bytes.length) : NULL;
-    const size_t length = end ? (size_t)(end - bytes.data) : bytes.length;
-    if (length > MAX_LINE_BYTES) {
+    if (json_finish(&reader, &container->error) && !container->record_count)
         error_set(&container->error,
-                  "line %" PRIu64 " passes the limit of %d MiB, so it is no event",
-                  container->line_number + 1, MAX_LINE_BYTES >> 20);
-        return 0;
-    }
-    if (!end && !(has_ended && length))
-        return 0;
-    read_line(container, (struct text){bytes.data, length});
-    return length + (end != NULL);
-}
-
-void ndjson_clear(struct container *container)
-{
-    if (container->json)
-        json_tokener_free(container->json);
-    container->json = NULL;
+                  "no line is a JSON object with whole numbers for "
+                  "`timestampns` and `debugid`, as `ktrace trace --ndjson` writes");
 }

@@ -57,7 +57,6 @@ struct timebase {
     uint32_t numerator, denominator;
 };
 
-/* NO_TIME beyond TIME_LIMIT_NS. */
 /* The events whose debugid, under the mask, is the given one. */
 struct event_pattern {
     uint32_t mask, debugid;

@@ -1,15 +1,12 @@
 /* kdebug_signpost(): the code and all four arguments are the caller's. By convention the last
  * argument is a colour, and the first tells apart intervals of one code that overlap. */
-#include "import/common/pairing.h"
 #include "import/kdebug/machine.h"
 
 #include <inttypes.h>
 
 struct open_signpost {
-    struct opening opening;
     struct signpost is;
     const struct thread *thread;
-    uint64_t first_argument;
 };
 
 static string_id message_of(struct machine *machine, const struct record *record)
@@ -40,71 +37,79 @@ static struct signpost signpost_of(struct machine *machine, const struct record 
     return signpost;
 }
 
-/* Nothing says how a program means its signposts to pair, so the closest match wins. */
-static int fit(const void *item, const void *context)
+/* Nothing says how a program means its signposts to pair, so the closest match wins. An argument of
+ * 0 says less than the thread does. */
+static struct span_keys keys_of(const struct machine *machine, const struct record *record)
 {
-    const struct open_signpost *begin = item, *end = context;
-    const int64_t pid = begin->thread->pid;
-    const bool has_same_argument = begin->first_argument == end->first_argument;
-    if (begin->thread == end->thread)
-        return has_same_argument ? FIT_PERFECT : 3;
-    if (pid != end->thread->pid && pid != NO_PID && end->thread->pid != NO_PID)
-        return FIT_NONE;
-    return !has_same_argument ? 1 : begin->first_argument ? 4 : 2;
+    const uint64_t event = debugid_event(record->debugid), argument = record->args[0];
+    const uint64_t by_thread = span_key_with(event, SAME_THREAD, (uintptr_t)machine->thread);
+    const uint64_t by_argument = span_key_with(event, SAME_ARGUMENT, argument);
+    return (struct span_keys){4,
+                              {span_key_with(by_thread, SAME_ARGUMENT, argument),
+                               argument ? by_argument : by_thread,
+                               argument ? by_thread : by_argument, event}};
 }
 
-static void end_signpost(struct machine *machine, struct open_signpost *open,
-                         const struct record *end)
+/* A thread's process may become known only after its signpost has begun. */
+static bool may_share_process(const void *span, const void *ending_thread)
 {
-    open->is.duration_ns = machine->now_ns - open->is.start_ns;
-    open->is.is_open = !end;
-    open->is.end_message = end ? message_of(machine, end) : 0;
-    writer_add_signpost(machine->writer, &open->is);
-    free(open);
+    const int64_t a = ((const struct open_signpost *)span)->thread->pid;
+    const int64_t b = ((const struct thread *)ending_thread)->pid;
+    return a == b || a == NO_PID || b == NO_PID;
+}
+
+static void write_signpost(struct machine *machine, const struct open_signpost *open,
+                           const struct record *end)
+{
+    struct signpost signpost = open->is;
+    signpost.duration_ns = machine->now_ns - signpost.start_ns;
+    signpost.is_open = !end;
+    signpost.end_message = end ? message_of(machine, end) : 0;
+    writer_add_signpost(machine->writer, &signpost);
+}
+
+static void begin_signpost(struct machine *machine, const struct record *record)
+{
+    struct open_spans *spans = &machine->signposts;
+    if (spans->count == MAX_OPEN_SPANS) {
+        warn_of_too_many_open(machine, debugid_event(record->debugid), MAX_OPEN_SPANS);
+        write_signpost(machine, open_spans_first(spans), NULL);
+        open_spans_remove(spans, open_spans_first(spans));
+    }
+    struct open_signpost *open = open_spans_add(spans, keys_of(machine, record), sizeof *open);
+    *open = (struct open_signpost){signpost_of(machine, record), machine->thread};
+}
+
+static void end_signpost(struct machine *machine, const struct record *record)
+{
+    bool has_rival;
+    struct open_signpost *open = open_spans_find(&machine->signposts, keys_of(machine, record),
+                                                 may_share_process, machine->thread, &has_rival);
+    if (!open) {
+        warn_of_lone_end(machine, debugid_event(record->debugid));
+        return;
+    }
+    if (has_rival)
+        warn_of_ambiguous_signpost(machine->writer, open->is.name);
+    write_signpost(machine, open, record);
+    open_spans_remove(&machine->signposts, open);
 }
 
 void signposts_step(struct machine *machine, const struct record *record)
 {
-    const uint32_t event = debugid_event(record->debugid);
-    const uint32_t function = debugid_function(record->debugid);
-    struct open_signpost edge = {.thread = machine->thread, .first_argument = record->args[0]};
-    if (function == FUNCTION_END) {
-        struct open_signpost *begin = openings_take(&machine->signposts, event, fit, &edge);
-        if (begin && openings_have_fit(&machine->signposts, event, fit, &edge, fit(begin, &edge)))
-            pairing_warn_of_overlap(machine->writer, begin->is.name);
-        if (begin)
-            end_signpost(machine, begin, record);
-        else
-            warn_of_lone_end(machine, event);
-        return;
+    if (debugid_function(record->debugid) == FUNCTION_START) {
+        begin_signpost(machine, record);
+    } else if (debugid_function(record->debugid) == FUNCTION_END) {
+        end_signpost(machine, record);
+    } else {
+        const struct signpost point = signpost_of(machine, record);
+        writer_add_signpost(machine->writer, &point);
     }
-    edge.is = signpost_of(machine, record);
-    if (function != FUNCTION_START) {
-        writer_add_signpost(machine->writer, &edge.is);
-        return;
-    }
-    if (openings_are_full(&machine->signposts)) {
-        warn_of_too_many_open(machine, event, MAX_OPENINGS);
-        end_signpost(machine, openings_take_any(&machine->signposts), NULL);
-    }
-    struct open_signpost *open = xcalloc(1, sizeof *open);
-    *open = edge;
-    openings_add(&machine->signposts, event, &open->opening);
 }
 
 void signposts_show(struct machine *machine)
 {
-    for (const struct open_signpost *open = NULL;
-         (open = openings_next(&machine->signposts, open));) {
-        struct signpost so_far = open->is;
-        so_far.duration_ns = machine->now_ns - so_far.start_ns;
-        so_far.is_open = true;
-        writer_add_signpost(machine->writer, &so_far);
-    }
-}
-
-void signposts_end_all(struct machine *machine)
-{
-    while (machine->signposts.count)
-        end_signpost(machine, openings_take_any(&machine->signposts), NULL);
+    for (const void *open = open_spans_first(&machine->signposts); open;
+         open = open_spans_next(open))
+        write_signpost(machine, open, NULL);
 }

@@ -1,6 +1,7 @@
 #include "import/kdebug/sorter.h"
 
 #include "core/base/arith.h"
+#include "core/base/min_heap.h"
 
 #include <assert.h>
 
@@ -23,35 +24,11 @@ void sorter_clear(struct sorter *sorter)
     *sorter = (struct sorter){0};
 }
 
-static bool precedes(const struct straggler *a, const struct straggler *b)
+static bool precedes(const void *left, const void *right)
 {
+    const struct straggler *a = left, *b = right;
     return a->record.tick != b->record.tick ? a->record.tick < b->record.tick
                                             : a->arrival < b->arrival;
-}
-
-static void push_straggler(struct sorter *sorter, const struct record *record)
-{
-    const struct straggler added = {*record, sorter->straggler_count++};
-    ARRAY_PUSH(&sorter->heap, added);
-    struct straggler *heap = sorter->heap.items;
-    size_t hole = sorter->heap.count - 1;
-    for (; hole && precedes(&added, &heap[(hole - 1) / 2]); hole = (hole - 1) / 2)
-        heap[hole] = heap[(hole - 1) / 2];
-    heap[hole] = added;
-}
-
-static void pop_straggler(struct sorter *sorter)
-{
-    struct straggler *heap = sorter->heap.items;
-    const size_t count = --sorter->heap.count;
-    size_t hole = 0;
-    for (size_t child = 1; child < count; hole = child, child = 2 * hole + 1) {
-        child += child + 1 < count && precedes(&heap[child + 1], &heap[child]);
-        if (precedes(&heap[count], &heap[child]))
-            break;
-        heap[hole] = heap[child];
-    }
-    heap[hole] = heap[count];
 }
 
 static struct record *ring_at(const struct sorter *sorter, size_t position)
@@ -75,7 +52,8 @@ void sorter_add(struct sorter *sorter, const struct record *record)
     if (sorter->ring_count == sorter->capacity)
         grow_ring(sorter);
     if (sorter->ring_count && record->tick < ring_at(sorter, sorter->ring_count - 1)->tick)
-        push_straggler(sorter, record);
+        MIN_HEAP_PUSH(&sorter->heap, (&(struct straggler){*record, sorter->straggler_count++}),
+                      precedes);
     else
         *ring_at(sorter, sorter->ring_count++) = *record;
 }
@@ -94,7 +72,7 @@ bool sorter_take(struct sorter *sorter, struct record *record)
         return false;
     if (sorter->heap.count && sorter->heap.items[0].record.tick < ring_at(sorter, 0)->tick) {
         *record = sorter->heap.items[0].record;
-        pop_straggler(sorter);
+        MIN_HEAP_POP(&sorter->heap, precedes);
     } else {
         *record = *ring_at(sorter, 0);
         sorter->first = (size_t)(ring_at(sorter, 1) - sorter->ring);

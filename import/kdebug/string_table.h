@@ -5,11 +5,10 @@
 #ifndef IMPORT_KDEBUG_STRING_TABLE_H
 #define IMPORT_KDEBUG_STRING_TABLE_H
 
-#include "core/write/writer.h"
-#include "import/kdebug/openings.h"
+#include "import/common/open_spans.h"
 
 struct string_table {
-    struct openings by_id;
+    struct open_spans by_id;
 };
 
 /* An empty text clears the id. */

@@ -62,7 +62,7 @@ static const struct text keys[KEY_LIMIT + 1] = {
 struct log_import {
     struct writer *writer;
     struct json_reader reader;
-    struct relay relay;
+    struct event_sorter sorter;
     struct map is_named; /* by process */
 };
 
@@ -154,7 +154,7 @@ static call_id call_of(struct log_import *log, struct json_object *const *event)
     for (size_t i = json_length(frames); i-- > 0;)
         stack = writer_stack_push(log->writer, stack,
                                   frame_of(log->writer, event, json_element(frames, i)));
-    return calls_of_stack(&log->relay.calls, stack);
+    return calls_of_stack(&log->sorter.calls, stack);
 }
 
 static owner_id owner_of(struct log_import *log, struct json_object *const *event)
@@ -177,24 +177,18 @@ static struct text text_if_any(struct json_object *value)
 }
 
 static bool read_signpost(struct log_import *log, struct json_object *const *event,
-                          struct entry *entry)
+                          struct pending_event *pending)
 {
     const struct text type = json_text(event[KEY_SIGNPOST_TYPE]);
-    const struct text scope = json_text(event[KEY_SIGNPOST_SCOPE]);
-    entry->type = ENTRY_SIGNPOST;
-    entry->part = text_is(type, "begin") ? PART_BEGIN
-                  : text_is(type, "end") ? PART_END
-                                         : PART_WHOLE;
-    entry->name = writer_name(log->writer, text_if_any(event[KEY_SIGNPOST_NAME]));
-    const uint64_t key[] = {
-        hash_text(json_word(event[KEY_SIGNPOST_ID])),
-        map_key(entry->subsystem, entry->category),
-        entry->name,
-        text_is(scope, "system") ? 0 : (uint64_t)writer_pid(log->writer, entry->owner),
-        text_is(scope, "thread") ? entry->owner : 0,
-    };
-    entry->key = hash_text(KEY_OF(key));
-    return entry->part != PART_WHOLE || text_is(type, "event");
+    pending->type = PENDING_SIGNPOST;
+    pending->part = text_is(type, "begin") ? PART_BEGIN
+                    : text_is(type, "end") ? PART_END
+                                           : PART_WHOLE;
+    pending->name = writer_name(log->writer, text_if_any(event[KEY_SIGNPOST_NAME]));
+    pending->key =
+        signpost_part_key(log->writer, pending, hash_text(json_word(event[KEY_SIGNPOST_ID])),
+                          json_text(event[KEY_SIGNPOST_SCOPE]));
+    return pending->part != PART_WHOLE || text_is(type, "event");
 }
 
 /* Activities, state dumps and the rest are lines too, and their type is their level. */
@@ -209,10 +203,11 @@ static void read_event(struct log_import *log, struct json_object *const *event)
 {
     struct writer *writer = log->writer;
     const struct text type = json_text(event[KEY_TYPE]);
-    struct entry entry = {.type = ENTRY_LOG, .duration_ns = NO_DURATION};
+    struct pending_event pending = {.type = PENDING_LOG, .duration_ns = NO_DURATION};
     if (!type.length && event[KEY_FINISHED])
         return; /* the closing count */
-    if (!parse_date(json_text(event[KEY_TIME]), &entry.time_ns) || entry.time_ns > TIME_LIMIT_NS) {
+    if (!parse_date(json_text(event[KEY_TIME]), &pending.time_ns) ||
+        pending.time_ns > TIME_LIMIT_NS) {
         json_reject(&log->reader, "has no \"timestamp\" that can be read");
         return;
     }
@@ -224,18 +219,18 @@ static void read_event(struct log_import *log, struct json_object *const *event)
     if (text_is(type, "lossEvent"))
         writer_warn(writer, "log-events-lost", "the log says that it lost events, first at %.*s",
                     TEXT_ARGS(json_text(event[KEY_TIME])));
-    entry.owner = owner_of(log, event);
-    entry.subsystem = writer_name(writer, text_if_any(event[KEY_SUBSYSTEM]));
-    entry.category = writer_name(writer, text_if_any(event[KEY_CATEGORY]));
-    entry.message = writer_text(writer, text_if_any(event[KEY_MESSAGE]));
-    entry.call = call_of(log, event);
+    pending.owner = owner_of(log, event);
+    pending.subsystem = writer_name(writer, text_if_any(event[KEY_SUBSYSTEM]));
+    pending.category = writer_name(writer, text_if_any(event[KEY_CATEGORY]));
+    pending.message = writer_text(writer, text_if_any(event[KEY_MESSAGE]));
+    pending.call = call_of(log, event);
     if (!text_is(type, "signpostEvent")) {
-        entry.name = level_of(log, event, type);
-    } else if (!read_signpost(log, event, &entry)) {
+        pending.name = level_of(log, event, type);
+    } else if (!read_signpost(log, event, &pending)) {
         json_reject(&log->reader, "has no \"signpostType\" of begin, end or event");
         return;
     }
-    relay_add(&log->relay, &entry, NO_TEXT);
+    event_sorter_add(&log->sorter, &pending, NO_TEXT);
 }
 
 static bool has_event(struct text json, int depth)
@@ -264,16 +259,16 @@ static bool load(struct import *import, const struct input *input, struct error 
         (size_t)(json_after_preamble(input->head).data - input->head.data);
     struct log_import log = {import->writer,
                              {input->source, import->writer, preamble_bytes, sections}};
-    relay_init(&log.relay, import, STREAM_LEAD_NS);
+    event_sorter_init_for_input(&log.sorter, import, STREAM_LEAD_NS);
     for (struct json_item item; json_next(&log.reader, &item);)
         read_event(&log, item.members);
-    json_finish(&log.reader, error);
+    const bool is_loaded =
+        json_finish(&log.reader, error) && event_sorter_finish(&log.sorter, error);
+    event_sorter_clear(&log.sorter);
     map_clear(&log.is_named);
-    if (!relay_finish(&log.relay, error))
-        return false;
-    if (log.relay.has_origin)
-        writer_set_start_date(log.writer, log.relay.origin_ns);
-    return true;
+    if (log.sorter.has_origin)
+        writer_set_start_date(log.writer, log.sorter.origin_ns);
+    return is_loaded;
 }
 
 const struct importer log_show_importer = {"`log show` JSON", probe, load,

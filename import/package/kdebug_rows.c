@@ -5,7 +5,6 @@
 
 /* The strings of its bindings follow them. */
 struct open_row {
-    struct opening opening;
     struct row_match match;
     struct operand bindings[];
 };
@@ -25,55 +24,52 @@ static bool is_shared(const struct schema *schema, size_t variable)
     return (schema->start.variables & schema->end.variables) >> variable & 1;
 }
 
-static uint64_t key_of(const struct schema *schema, const struct operand *bindings)
+/* Ids such as dyld's begin again in each process, so the nearest START is the likeliest. */
+static struct span_keys keys_of(const struct schema *schema, const struct row_match *match)
 {
     uint64_t key = 0;
-    for (size_t i = 0; i < variable_count(schema); i++) {
-        const uint64_t pair[] = {key, (uint64_t)bindings[i].integer};
-        if (is_shared(schema, i))
-            key = hash_text(KEY_OF(pair));
-    }
-    return key;
-}
-
-/* Ids such as dyld's begin again in each process, so the nearest START is the likeliest. */
-static int fit(const void *item, const void *context)
-{
-    const struct row_match *start = &((const struct open_row *)item)->match;
-    const struct row_end *ending = context;
-    const struct schema *schema = ending->schema;
-    const struct writer *writer = schema->file->writer;
     for (size_t i = 0; i < variable_count(schema); i++)
-        if (is_shared(schema, i) &&
-            !operand_equal(&start->bindings[i], &ending->match->bindings[i]))
-            return FIT_NONE;
-    if (start->owner == ending->match->owner)
-        return FIT_PERFECT;
-    return writer_pid(writer, start->owner) == writer_pid(writer, ending->match->owner) ? 2 : 1;
+        if (is_shared(schema, i))
+            key = hash_combine(key, (uint64_t)match->bindings[i].integer);
+    return span_keys_by_owner(schema->file->writer, key, match->owner);
 }
 
-static void end_unfinished(struct schema *schema, struct open_row *row, int64_t time_ns)
+static bool shares_bindings(const void *span, const void *context)
 {
+    const struct open_row *row = span;
+    const struct row_end *end = context;
+    for (size_t i = 0; i < variable_count(end->schema); i++)
+        if (is_shared(end->schema, i) &&
+            !operand_equal(&row->bindings[i], &end->match->bindings[i]))
+            return false;
+    return true;
+}
+
+static void cut_oldest(struct schema *schema, int64_t time_ns)
+{
+    struct open_row *row = open_spans_first(&schema->open);
     row->match.is_open = true;
     row->match.duration_ns = time_ns == NO_TIME ? NO_DURATION : time_ns - row->match.start_ns;
     rows_add(schema, &row->match);
-    free(row);
+    open_spans_remove(&schema->open, row);
 }
 
 static void begin_row(struct schema *schema, const struct row_match *start)
 {
-    if (openings_are_full(&schema->open)) {
+    if (schema->open.count == MAX_OPEN_SPANS) {
         package_file_warn(schema->file, schema->element,
                           "intervals of %s were cut short because over %d were open at once",
-                          schema->id, MAX_OPENINGS);
-        end_unfinished(schema, openings_take_any(&schema->open), start->start_ns);
+                          schema->id, MAX_OPEN_SPANS);
+        cut_oldest(schema, start->start_ns);
     }
     const size_t count = variable_count(schema);
     size_t string_bytes = 0;
     for (size_t i = 0; i < count; i++)
         string_bytes += start->bindings[i].string.length;
 
-    struct open_row *row = xcalloc(1, sizeof *row + count * sizeof *row->bindings + string_bytes);
+    struct open_row *row =
+        open_spans_add(&schema->open, keys_of(schema, start),
+                       sizeof *row + count * sizeof *row->bindings + string_bytes);
     row->match = *start;
     row->match.bindings = row->bindings;
     char *copy = (char *)(row->bindings + count);
@@ -84,13 +80,12 @@ static void begin_row(struct schema *schema, const struct row_match *start)
             string->data = memcpy(copy, string->data, string->length);
         copy += string->length;
     }
-    openings_add(&schema->open, key_of(schema, row->bindings), &row->opening);
 }
 
 static bool end_row(struct schema *schema, const struct row_match *end)
 {
-    struct open_row *row = openings_take(&schema->open, key_of(schema, end->bindings), fit,
-                                         &(struct row_end){schema, end});
+    struct open_row *row = open_spans_find(&schema->open, keys_of(schema, end), shares_bindings,
+                                           &(struct row_end){schema, end}, NULL);
     if (!row)
         return false;
     for (size_t i = 0; i < variable_count(schema); i++) {
@@ -101,7 +96,7 @@ static bool end_row(struct schema *schema, const struct row_match *end)
     }
     row->match.duration_ns = end->start_ns - row->match.start_ns;
     rows_add(schema, &row->match);
-    free(row);
+    open_spans_remove(&schema->open, row);
     return true;
 }
 
@@ -169,7 +164,7 @@ void kdebug_rows_break(struct kdebug_rows *rows, int64_t time_ns)
     for (size_t i = 0; i < rows->schemas.count; i++) {
         struct schema *schema = rows->schemas.items[i];
         while (schema->open.count)
-            end_unfinished(schema, openings_take_any(&schema->open), time_ns);
+            cut_oldest(schema, time_ns);
     }
 }
 

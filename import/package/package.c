@@ -62,7 +62,7 @@ static bool read_all(struct packages *packages, struct path_list paths, struct w
     packages->files = xcalloc(paths.count, sizeof *packages->files);
     packages->package_file_count = paths.count;
     packages->kdebug.writer = writer;
-    packages->stored.rows = &packages->kdebug;
+    stored_init(&packages->stored, &packages->kdebug);
     for (size_t i = 0; i < paths.count; i++) {
         struct package_file *file = &packages->files[i];
         if (!package_file_read(file, paths.items[i], writer, error) ||

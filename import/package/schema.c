@@ -246,6 +246,6 @@ void schema_free(struct schema *schema)
     interner_clear(&schema->variables);
     pattern_clear(&schema->start);
     pattern_clear(&schema->end);
-    openings_clear(&schema->open);
+    open_spans_clear(&schema->open);
     free(schema);
 }

@@ -4,7 +4,7 @@
 #define IMPORT_PACKAGE_SCHEMA_H
 
 #include "core/write/custom.h"
-#include "import/kdebug/openings.h"
+#include "import/common/open_spans.h"
 #include "import/package/expression.h"
 #include "import/package/pattern.h"
 
@@ -72,7 +72,7 @@ struct schema {
     ARRAY(struct plot) plots;
     struct bulk_table *table;
     bool has_rows;
-    struct openings open;
+    struct open_spans open;
 };
 
 struct schemas {

@@ -1,9 +1,6 @@
 #include "import/package/stored.h"
 
-#include "core/base/arith.h"
-
 #define EVENTS_PER_REPORT 16384
-#define MAX_EVENTS_AT_ONE_TIME 256 /* how far back a repeat is looked for */
 
 /* Within one tick, a string is set before it is used, and cleared after. */
 enum stored_type {
@@ -12,13 +9,12 @@ enum stored_type {
     STORED_CLEARING,
 };
 
+/* The text of a string is its payload. */
 struct stored_event {
     struct record record; /* the tick is in ns; for a string, the first argument is its id */
-    size_t arrival;
     enum stored_type type;
     owner_id thread;
     stack_id stack;
-    uint32_t string; /* number in `strings` */
 };
 
 struct row {
@@ -78,14 +74,13 @@ static bool read_record(const struct stored_events *stored, const struct row *ro
     return true;
 }
 
-static void read_string(struct stored_events *stored, const struct row *row,
-                        struct stored_event *event)
+static struct text read_string(const struct row *row, struct stored_event *event)
 {
-    const struct cell *text = cell_named(row, "raw-string");
+    const struct cell *cell = cell_named(row, "raw-string");
+    const struct text text = cell->type == CELL_TEXT ? cell->text : NO_TEXT;
     event->record.args[0] = number_named(row, "raw-string-id", 0);
-    event->type = text->type == CELL_TEXT && text->text.length ? STORED_STRING : STORED_CLEARING;
-    if (event->type == STORED_STRING)
-        event->string = interner_add(&stored->strings, text->text, NULL);
+    event->type = text.length ? STORED_STRING : STORED_CLEARING;
+    return text;
 }
 
 static bool wants(void *context, const char *schema)
@@ -94,67 +89,59 @@ static bool wants(void *context, const char *schema)
     return strcmp(schema, "kdebug") == 0 || strcmp(schema, "kdebug-strings") == 0;
 }
 
+static void begin_table(void *context, const char *schema)
+{
+    repeats_begin_source(&((struct stored_events *)context)->repeats, schema);
+}
+
 static void see_row(void *context, const char *schema, const struct table_column *columns,
                     const struct cell *cells, size_t count)
 {
     struct stored_events *stored = context;
     const struct row row = {columns, cells, count};
-    struct stored_event event = {.arrival = stored->events.count};
+    struct stored_event event = {0};
+    struct text string = NO_TEXT;
     if (strcmp(schema, "kdebug") != 0)
-        read_string(stored, &row, &event);
+        string = read_string(&row, &event);
     else if (!read_record(stored, &row, &event))
         return;
     event.record.tick = number_named(&row, "time", UINT64_MAX);
-    if (event.record.tick <= TIME_LIMIT_NS)
-        ARRAY_PUSH(&stored->events, event);
-    else
+    const int64_t time_ns = (int64_t)event.record.tick;
+    if (event.record.tick > TIME_LIMIT_NS)
         writer_warn(stored->rows->writer, "row-without-time",
                     "rows that have no time were dropped, the first from %s", schema);
+    else if (event.type != STORED_RECORD ||
+             repeats_is_new(&stored->repeats, time_ns, hash_text(KEY_OF(event.record))))
+        external_sort_add(&stored->events, (struct sort_key){time_ns, event.type}, &event, string);
+}
+
+void stored_init(struct stored_events *stored, struct kdebug_rows *rows)
+{
+    stored->rows = rows;
+    repeats_init(&stored->repeats, writer_spill_error(rows->writer));
+    external_sort_init(&stored->events, sizeof(struct stored_event),
+                       writer_spill_error(rows->writer));
 }
 
 struct table_watcher stored_watcher(struct stored_events *stored)
 {
-    return (struct table_watcher){wants, see_row, stored};
-}
-
-static int compare_events(const void *left, const void *right)
-{
-    const struct stored_event *a = left, *b = right;
-    if (a->record.tick != b->record.tick)
-        return COMPARE(a->record.tick, b->record.tick);
-    return a->type != b->type ? COMPARE(a->type, b->type) : COMPARE(a->arrival, b->arrival);
-}
-
-/* One CPU cannot log the same record twice in one tick, so twins are copies. */
-static bool is_repeat(const struct stored_event *events, size_t position)
-{
-    const struct record *record = &events[position].record;
-    for (size_t back = 1; back <= MIN(position, MAX_EVENTS_AT_ONE_TIME); back++) {
-        const struct record *earlier = &events[position - back].record;
-        if (earlier->tick != record->tick || events[position - back].type != STORED_RECORD)
-            break;
-        if (earlier->debugid == record->debugid && earlier->cpu == record->cpu &&
-            memcmp(earlier->args, record->args, sizeof record->args) == 0)
-            return true;
-    }
-    return false;
+    return (struct table_watcher){wants, begin_table, see_row, stored};
 }
 
 bool stored_play_back(struct stored_events *stored, struct error *error)
 {
     struct kdebug_rows *rows = stored->rows;
-    ARRAY_SORT(&stored->events, compare_events);
-    for (size_t i = 0; i < stored->events.count; i++) {
-        const struct stored_event *event = &stored->events.items[i];
-        if (event->type != STORED_RECORD)
-            string_table_set(&rows->strings, event->record.args[0],
-                             interner_key(&stored->strings, event->string), rows->writer);
-        else if (!is_repeat(stored->events.items, i))
-            kdebug_rows_see(rows, (int64_t)event->record.tick, &event->record, event->thread,
-                            event->stack);
-        if (i % EVENTS_PER_REPORT == 0 &&
-            !writer_progress(rows->writer, "Running packages",
-                             (double)i / (double)stored->events.count, error))
+    const double count = (double)stored->events.count;
+    struct stored_event event;
+    struct text string;
+    for (int64_t done = 0; external_sort_take(&stored->events, &event, &string); done++) {
+        if (event.type == STORED_RECORD)
+            kdebug_rows_see(rows, (int64_t)event.record.tick, &event.record, event.thread,
+                            event.stack);
+        else
+            string_table_set(&rows->strings, event.record.args[0], string, rows->writer);
+        if (done % EVENTS_PER_REPORT == 0 &&
+            !writer_progress(rows->writer, "Running packages", (double)done / count, error))
             return false;
     }
     kdebug_rows_break(rows, NO_TIME);
@@ -163,6 +150,6 @@ bool stored_play_back(struct stored_events *stored, struct error *error)
 
 void stored_clear(struct stored_events *stored)
 {
-    ARRAY_CLEAR(&stored->events);
-    interner_clear(&stored->strings);
+    repeats_clear(&stored->repeats);
+    external_sort_clear(&stored->events);
 }

@@ -1,10 +1,8 @@
 #include "import/perf/chain.h"
 
 #include "core/base/arith.h"
+#include "import/common/stack_limit.h"
 #include "import/perf/syntax.h"
-
-/* perf's own default is 127. */
-#define MAX_FRAMES 8192
 
 /* Past this, the known lines are forgotten and learnt anew. */
 #define MAX_KNOWN_BYTES ((size_t)32 << 20)
@@ -58,9 +56,10 @@ static uint32_t learn(struct perf_chain *chain, struct text key)
 
 bool perf_chain_add_frame(struct perf_chain *chain, struct text line)
 {
-    if (chain->links.count == MAX_FRAMES) {
+    if (chain->links.count == MAX_STACK_DEPTH) {
         const bool is_frame = perf_read_frame(line, &(struct perf_frame){0});
-        chain->is_cut |= is_frame;
+        if (is_frame && !chain->is_cut)
+            chain->is_cut = !stack_has_room(chain->writer, chain->links.count);
         return is_frame;
     }
     const uint32_t callee = chain->links.count ? chain->links.items[chain->links.count - 1] : 0;
@@ -142,9 +141,6 @@ struct perf_stack perf_chain_take(struct perf_chain *chain)
             stack.system_call = frame->system_call;
         caller = frame;
     }
-    if (chain->is_cut)
-        writer_warn(chain->writer, "perf-stack-too-deep",
-                    "stacks lost their callers beyond the limit of %d frames", MAX_FRAMES);
     chain->is_cut = false;
     if (chain->known.count > MAX_KNOWN_BYTES / sizeof(struct known_frame)) {
         map_clear(&chain->place_of_hash);

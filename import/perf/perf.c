@@ -298,10 +298,10 @@ static void catch_up(void *context)
         end_event(reader);
 }
 
-static void add_unfinished(void *context)
+static void show_open(void *context)
 {
     const struct perf_reader *reader = context;
-    tasks_add_unfinished(&reader->events.tasks);
+    tasks_show_open(&reader->events.tasks);
 }
 
 static void read_lines(struct perf_reader *reader)
@@ -328,7 +328,7 @@ static bool load(struct import *import, const struct input *input, struct error 
         .chain = {.writer = writer},
     };
     perf_events_init(&reader.events, writer);
-    writer_set_stream_hooks(writer, (struct stream_hooks){catch_up, add_unfinished, &reader});
+    writer_set_stream_hooks(writer, (struct stream_hooks){catch_up, show_open, &reader});
     read_lines(&reader);
     writer_set_stream_hooks(writer, (struct stream_hooks){0});
     tasks_finish(&reader.events.tasks);

@@ -285,7 +285,7 @@ int64_t tasks_break(struct tasks *tasks)
     return MIN(last_ns, tasks->now_ns);
 }
 
-void tasks_add_unfinished(const struct tasks *tasks)
+void tasks_show_open(const struct tasks *tasks)
 {
     /* Then a task that has fallen silent may well be gone. */
     const bool hides_exits = tasks->is_partial && !tasks->has_task_records;
@@ -310,5 +310,5 @@ void tasks_finish(struct tasks *tasks)
         if (!task->owner && task->state.name && task->state.start_ns < tasks->end_ns)
             tasks_meet(tasks, NO_PID, task->tid, NO_TEXT);
     }
-    tasks_add_unfinished(tasks);
+    tasks_show_open(tasks);
 }

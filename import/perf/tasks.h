@@ -94,7 +94,7 @@ void tasks_exit(struct tasks *tasks, struct task *task);
 int64_t tasks_break(struct tasks *tasks);
 
 /* Writes the present states as open intervals, and changes nothing. */
-void tasks_add_unfinished(const struct tasks *tasks);
+void tasks_show_open(const struct tasks *tasks);
 
 /* The same, for good. */
 void tasks_finish(struct tasks *tasks);

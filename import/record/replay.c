@@ -10,7 +10,6 @@
 #include <errno.h>
 #include <math.h>
 
-#define PIECE_BYTES (256 << 10)
 #define SHORTEST_SLEEP_NS (2 * NS_PER_MS)
 #define LONGEST_SLEEP_NS (100 * NS_PER_MS)
 
@@ -18,6 +17,8 @@
 #define LONGEST_PAUSE_NS (60 * NS_PER_S)
 
 struct replay {
+    struct source tee; /* what the container reads; it keeps a copy of the capture in `held` */
+    struct source *capture;
     const struct replay_request *request;
     FILE *out;
     struct timebase timebase; /* zeros to trust the file */
@@ -53,7 +54,8 @@ static void drop_sent(struct replay *replay)
 {
     const struct text rest =
         text_skip(buffer_text(&replay->held), (size_t)(replay->sent_offset - replay->held_offset));
-    memmove(replay->held.data, rest.data, rest.length);
+    if (rest.length < replay->held.length)
+        memmove(replay->held.data, rest.data, rest.length);
     buffer_truncate(&replay->held, rest.length);
     replay->held_offset = replay->sent_offset;
 }
@@ -99,47 +101,46 @@ static void await_record(void *context, const struct record *record)
     }
 }
 
-static void play(struct replay *replay, struct source *source, struct error *error)
+/* Before any wait for more, all that has been dealt with is written. */
+static size_t read_and_hold(struct source *tee, char *into, size_t most)
 {
-    struct buffer *held = &replay->held;
-    while (goes_on(replay)) {
-        char *piece = buffer_reserve(held, PIECE_BYTES);
-        const size_t length = source_read_some(source, piece, PIECE_BYTES);
-        buffer_advance(held, length);
-        if (!length)
-            break;
-        if (!container_feed(&replay->container, (struct text){piece, length}, error))
-            return;
-        send_up_to(replay, replay->container.offset);
-        drop_sent(replay);
-    }
+    struct replay *replay = (struct replay *)tee;
+    send_up_to(replay, replay->container.offset);
     if (!goes_on(replay))
-        return;
+        return 0;
+    drop_sent(replay);
+    const size_t length = source_read_some(replay->capture, into, most);
+    buffer_add(&replay->held, (struct text){into, length});
+    return length;
+}
+
+static void play(struct replay *replay, struct error *error)
+{
     struct error ending = {0};
-    if (container_finish(&replay->container, &ending))
-        send_up_to(replay, replay->held_offset + held->length);
-    if (source_failure(source) || error_is_set(&ending))
-        error_set(error, "%s", source_failure(source) ? source_failure(source) : ending.message);
+    if (container_read(&replay->container, &replay->tee, &ending))
+        send_up_to(replay, replay->held_offset + replay->held.length);
+    const char *failure = source_failure(replay->capture);
+    if (goes_on(replay) && (failure || error_is_set(&ending)))
+        error_set(error, "%s", failure ? failure : ending.message);
 }
 
 bool replay_capture(const struct replay_request *request, struct source *source, const char *name,
                     FILE *out, struct error *error)
 {
-    struct replay replay = {.request = request, .out = out};
+    static const struct source_type tee_type = {read_and_hold};
+    struct replay replay = {{&tee_type}, source, request, out};
     /* Its warnings are left unread: whoever imports the stream will meet the same. */
     struct writer *writer = kdebug_read_timebase(&request->options, &replay.timebase, error)
                                 ? writer_new(":memory:", &(struct writer_options){0}, error)
                                 : NULL;
-    if (writer) {
-        const struct container_sink sink = {.record = await_record, .context = &replay};
-        container_init(&replay.container, &sink, writer);
-        play(&replay, source, error);
-    }
+    replay.container = (struct container){{await_record, .context = &replay}, writer};
+    if (writer)
+        play(&replay, error);
     if (error_is_set(error))
         error_prefix(error, name);
     else
         *error = replay.error;
-    container_clear(&replay.container);
+    buffer_clear(&replay.tee.peeked);
     buffer_clear(&replay.held);
     writer_free(writer);
     return !error_is_set(error);

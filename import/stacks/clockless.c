@@ -94,13 +94,3 @@ void clockless_skip_line(struct clockless *reader, const char *expected)
                 "lines that cannot be read were left out: line %" PRId64 " is not %s",
                 reader->line_number, expected);
 }
-
-bool clockless_admits_depth(struct clockless *reader, size_t depth)
-{
-    if (depth >= MAX_CALL_DEPTH)
-        writer_warn(reader->writer, "stack-too-deep",
-                    "calls past the limit of %d levels count as their callers, the first at line "
-                    "%" PRId64,
-                    MAX_CALL_DEPTH, reader->line_number);
-    return depth < MAX_CALL_DEPTH;
-}

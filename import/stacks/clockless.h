@@ -6,9 +6,7 @@
 #include "core/base/hash.h"
 #include "import/common/importer.h"
 #include "import/common/io/lines.h"
-
-/* The weight of deeper calls goes to their caller at this depth, with a warning. */
-#define MAX_CALL_DEPTH 16384
+#include "import/common/stack_limit.h"
 
 /* Text with more than this before a tree is a document that quotes one. */
 #define MAX_PREAMBLE_LINES 60
@@ -52,8 +50,5 @@ void clockless_add(struct clockless *reader, struct call_site site, int64_t weig
 
 /* Counts the current line in `warnings`. `expected` completes "the line is not ...". */
 void clockless_skip_line(struct clockless *reader, const char *expected);
-
-/* Whether a call at this depth, from 0, may be kept. Warns if not. */
-bool clockless_admits_depth(struct clockless *reader, size_t depth);
 
 #endif

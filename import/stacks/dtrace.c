@@ -166,8 +166,7 @@ static void add_value(struct dtrace *dtrace, int64_t value)
 {
     struct writer *writer = dtrace->reader.writer;
     stack_id stack = dtrace->key ? writer_stack_push(writer, 0, dtrace->key) : 0;
-    for (size_t depth = 0;
-         depth < dtrace->frames.count && clockless_admits_depth(&dtrace->reader, depth); depth++)
+    for (size_t depth = 0; depth < dtrace->frames.count && stack_has_room(writer, depth); depth++)
         stack = writer_stack_push(writer, stack,
                                   dtrace->frames.items[dtrace->frames.count - 1 - depth]);
     clockless_add(&dtrace->reader, (struct call_site){.stack = stack}, value);

@@ -20,8 +20,8 @@ struct folded_line {
     struct real_count count;
 };
 
-/* An entry whose meaning depends on later lines. */
-struct held_entry {
+/* A line whose meaning depends on later lines. */
+struct held_line {
     char *stack;
     struct real_count count;
     int64_t line_number;
@@ -30,16 +30,16 @@ struct held_entry {
 struct folded {
     struct clockless reader;
     bool is_past_preamble;
-    int64_t entry_count, two_number_count;
+    int64_t line_count, two_number_count;
     double remainder;                /* of fractions, carried on so that the total is right */
-    ARRAY(struct held_entry) titles; /* "Web Content 12", or "Profile of May 12" */
+    ARRAY(struct held_line) titles; /* "Web Content 12", or "Profile of May 12" */
 };
 
-static bool split_entry(struct text line, struct folded_line *entry)
+static bool split_line(struct text line, struct folded_line *parsed)
 {
     const struct text count = take_last_word(&line);
-    entry->stack = text_trim(line);
-    return line.length && parse_real_count(count, &entry->count);
+    parsed->stack = text_trim(line);
+    return line.length && parse_real_count(count, &parsed->count);
 }
 
 /* Prose and code put a space after a semicolon, and a table has quotes or ends in a number. */
@@ -81,12 +81,12 @@ static bool probe(const struct input *input)
     bool has_calls = false;
     struct text line;
     for (struct text rest = input->head; lines_take(&rest, &line) && (rest.length || !is_cut);) {
-        struct folded_line entry;
+        struct folded_line parsed;
         if (says_nothing(line))
             continue;
-        if (split_entry(line, &entry)) {
+        if (split_line(line, &parsed)) {
             good++;
-            has_calls = has_calls || looks_like_calls(entry.stack);
+            has_calls = has_calls || looks_like_calls(parsed.stack);
         } else if (has_calls) {
             bad++;
         } else {
@@ -126,34 +126,34 @@ static int64_t whole_weight(struct folded *folded, struct real_count count)
     return count.whole + carry;
 }
 
-static void add_entry(struct folded *folded, struct folded_line entry)
+static void add_line(struct folded *folded, struct folded_line parsed)
 {
     struct clockless *reader = &folded->reader;
-    folded->entry_count++;
-    folded->two_number_count += split_entry(entry.stack, &(struct folded_line){0});
+    folded->line_count++;
+    folded->two_number_count += split_line(parsed.stack, &(struct folded_line){0});
     stack_id stack = 0;
-    for (size_t depth = 0; entry.stack.length && clockless_admits_depth(reader, depth);) {
-        const struct text label = take_label(&entry.stack);
+    for (size_t depth = 0; parsed.stack.length && stack_has_room(reader->writer, depth);) {
+        const struct text label = take_label(&parsed.stack);
         if (label.length) {
             stack = writer_stack_push(reader->writer, stack, clockless_frame(reader, label));
             depth++;
         }
     }
-    clockless_add(reader, (struct call_site){.stack = stack}, whole_weight(folded, entry.count));
+    clockless_add(reader, (struct call_site){.stack = stack}, whole_weight(folded, parsed.count));
 }
 
-static struct held_entry hold(const struct folded *folded, struct folded_line entry)
+static struct held_line hold(const struct folded *folded, struct folded_line parsed)
 {
-    return (struct held_entry){text_copy(entry.stack), entry.count, folded->reader.line_number};
+    return (struct held_line){text_copy(parsed.stack), parsed.count, folded->reader.line_number};
 }
 
 /* Words and a number above the first stack are a stack if those words are a frame elsewhere. */
 static void settle_titles(struct folded *folded)
 {
-    ARRAY_EACH (struct held_entry, held, &folded->titles) {
-        const struct folded_line entry = {text_of(held->stack), held->count};
-        if (!has_byte(entry.stack, ' ') || interner_find(&folded->reader.labels, entry.stack))
-            add_entry(folded, entry);
+    ARRAY_EACH (struct held_line, held, &folded->titles) {
+        const struct folded_line parsed = {text_of(held->stack), held->count};
+        if (!has_byte(parsed.stack, ' ') || interner_find(&folded->reader.labels, parsed.stack))
+            add_line(folded, parsed);
         else
             writer_report(folded->reader.writer, SEVERITY_NOTE, "title-skipped", 1,
                           "line %" PRId64 " was taken for a title, though it ends in a number",
@@ -170,21 +170,21 @@ static bool may_be_title(const struct folded *folded, struct text stack)
            !looks_like_calls(stack);
 }
 
-static void read_entry(struct folded *folded, struct folded_line entry)
+static void read_line(struct folded *folded, struct folded_line parsed)
 {
-    if (!folded->is_past_preamble && may_be_title(folded, entry.stack)) {
-        ARRAY_PUSH(&folded->titles, hold(folded, entry));
+    if (!folded->is_past_preamble && may_be_title(folded, parsed.stack)) {
+        ARRAY_PUSH(&folded->titles, hold(folded, parsed));
         return;
     }
     folded->is_past_preamble = true;
-    add_entry(folded, entry);
+    add_line(folded, parsed);
 }
 
 /* Other tools put nothing in front of such a stack, so it cannot be told from a comment. */
-static void skip_comment(struct folded *folded, struct folded_line entry)
+static void skip_comment(struct folded *folded, struct folded_line parsed)
 {
-    const bool has_calls = looks_like_calls(entry.stack);
-    if (!text_ends_with(entry.stack, ":"))
+    const bool has_calls = looks_like_calls(parsed.stack);
+    if (!text_ends_with(parsed.stack, ":"))
         writer_report(folded->reader.writer, has_calls ? SEVERITY_WARNING : SEVERITY_NOTE,
                       has_calls ? "comment-like-stack" : "comment-skipped", 1,
                       "line %" PRId64
@@ -196,17 +196,17 @@ static bool load(struct import *import, const struct input *input, struct error 
 {
     struct folded folded = {.reader = clockless_begin(import, input, "Reading folded stacks")};
     for (struct text line; clockless_next_line(&folded.reader, &line);) {
-        struct folded_line entry;
-        const bool has_count = split_entry(line, &entry);
+        struct folded_line parsed;
+        const bool has_count = split_line(line, &parsed);
         if (has_count && says_nothing(line))
-            skip_comment(&folded, entry);
+            skip_comment(&folded, parsed);
         else if (has_count)
-            read_entry(&folded, entry);
+            read_line(&folded, parsed);
         else if (folded.is_past_preamble && !says_nothing(line))
             clockless_skip_line(&folded.reader, "a stack followed by a count");
     }
     settle_titles(&folded);
-    if (folded.entry_count && folded.two_number_count == folded.entry_count)
+    if (folded.line_count && folded.two_number_count == folded.line_count)
         writer_warn(
             import->writer, "two-counts",
             "every line ends in two numbers, and the first was taken for part of a name. If "

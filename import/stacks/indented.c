@@ -101,7 +101,7 @@ static void charge_parent(struct indented *tree, struct tree_row *row)
 void indented_add(struct indented *tree, struct tree_row row)
 {
     struct call_site site = indented_close_to(tree, row.indent);
-    if (!clockless_admits_depth(tree->reader, tree->path.count)) {
+    if (!stack_has_room(tree->reader->writer, tree->path.count)) {
         innermost(tree)->row.self = NO_SELF;
         return;
     }

@@ -8,29 +8,29 @@
 #include "core/base/arith.h"
 #include "core/base/bytes.h"
 
-#define MAX_ENTRIES 50000000
+#define MAX_SYMBOLS 50000000
 
 #define TYPE_EXTERNAL 0x01
 #define TYPE_PRIVATE_EXTERNAL 0x10
 #define TYPE_IN_SECTION 0x0E
 
-/* Of entries at one offset, the highest stands. */
+/* Of symbols at one offset, the highest stands. */
 enum rank {
     RANK_NAMELESS,
     RANK_LOCAL,
     RANK_EXTERNAL,
 };
 
-struct table_entry {
+struct table_symbol {
     uint64_t offset;
     uint64_t section_end;
     uint32_t name; /* in the strings */
     enum rank rank;
 };
 
-static int compare_entries(const void *left, const void *right)
+static int compare_symbols(const void *left, const void *right)
 {
-    const struct table_entry *a = left, *b = right;
+    const struct table_symbol *a = left, *b = right;
     if (a->offset != b->offset)
         return COMPARE(a->offset, b->offset);
     return a->rank != b->rank ? COMPARE(a->rank, b->rank) : COMPARE(b->name, a->name);
@@ -55,9 +55,9 @@ static void add_symbol(struct symbol_table *table, const struct macho_image *ima
     if (!initial || (!(type & TYPE_EXTERNAL) && (initial == 'l' || initial == 'L')) ||
         offset - section->offset >= section->size_bytes)
         return;
-    ARRAY_PUSH(&table->entries,
-               (struct table_entry){offset, section->offset + section->size_bytes, name,
-                                    type & TYPE_EXTERNAL ? RANK_EXTERNAL : RANK_LOCAL});
+    ARRAY_PUSH(&table->symbols,
+               (struct table_symbol){offset, section->offset + section->size_bytes, name,
+                                     type & TYPE_EXTERNAL ? RANK_EXTERNAL : RANK_LOCAL});
 }
 
 static uint64_t read_uleb128(struct bytes *in)
@@ -79,8 +79,8 @@ static void add_function_starts(struct symbol_table *table, const struct macho_i
     struct bytes in = bytes_of(starts);
     for (uint64_t offset = 0, distance; (distance = read_uleb128(&in));) {
         offset += distance;
-        ARRAY_PUSH(&table->entries,
-                   (struct table_entry){.offset = offset & ~(uint64_t)image->marks_thumb});
+        ARRAY_PUSH(&table->symbols,
+                   (struct table_symbol){.offset = offset & ~(uint64_t)image->marks_thumb});
     }
 }
 
@@ -88,9 +88,9 @@ bool symbol_table_read(struct symbol_table *table, const char *path,
                        const struct macho_image *image, struct error *error)
 {
     if (image->symbols.size_bytes / macho_symbol_bytes(image) + image->function_starts.size_bytes >
-        MAX_ENTRIES)
+        MAX_SYMBOLS)
         return FAIL(error, "it has more symbols than the limit of %s",
-                    format_count(MAX_ENTRIES).text);
+                    format_count(MAX_SYMBOLS).text);
     struct buffer symbols = {0}, starts = {0};
     const bool is_read = macho_read_extent(path, image->strings, &table->strings, error) &&
                          macho_read_extent(path, image->symbols, &symbols, error) &&
@@ -99,7 +99,7 @@ bool symbol_table_read(struct symbol_table *table, const char *path,
         for (size_t at = 0; at < symbols.length; at += macho_symbol_bytes(image))
             add_symbol(table, image, (const uint8_t *)symbols.data + at);
         add_function_starts(table, image, buffer_text(&starts));
-        ARRAY_SORT(&table->entries, compare_entries);
+        ARRAY_SORT(&table->symbols, compare_symbols);
     }
     buffer_clear(&starts);
     buffer_clear(&symbols);
@@ -108,16 +108,16 @@ bool symbol_table_read(struct symbol_table *table, const char *path,
 
 const char *symbol_table_find(const struct symbol_table *table, uint64_t offset)
 {
-    const struct table_entry *last_before = NULL;
-    for (size_t first = 0, count = table->entries.count; count; count /= 2) {
-        const struct table_entry *middle = &table->entries.items[first + count / 2];
+    const struct table_symbol *last_before = NULL;
+    for (size_t first = 0, count = table->symbols.count; count; count /= 2) {
+        const struct table_symbol *middle = &table->symbols.items[first + count / 2];
         if (middle->offset <= offset) {
             last_before = middle;
             first += count / 2 + 1;
             count--;
         }
     }
-    /* A nameless entry has no section, and so holds nothing. */
+    /* A nameless symbol has no section, and so holds nothing. */
     return last_before && offset < last_before->section_end
                ? table->strings.data + last_before->name
                : NULL;
@@ -125,6 +125,6 @@ const char *symbol_table_find(const struct symbol_table *table, uint64_t offset)
 
 void symbol_table_clear(struct symbol_table *table)
 {
-    ARRAY_CLEAR(&table->entries);
+    ARRAY_CLEAR(&table->symbols);
     buffer_clear(&table->strings);
 }

@@ -6,7 +6,7 @@
 
 /* A zeroed table has no symbols. */
 struct symbol_table {
-    ARRAY(struct table_entry) entries;
+    ARRAY(struct table_symbol) symbols;
     struct buffer strings;
 };
 

@@ -1,4 +1,5 @@
 test_programs += \
+	%D%/base/external_sort_test \
 	%D%/index/index_test \
 	%D%/index/packer_test \
 	%D%/live/meter_test \

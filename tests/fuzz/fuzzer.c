@@ -2,8 +2,8 @@
  *
  * SQLite and the screen take nearly all the time of a small import, so imports are dry: the
  * importer and the writer run, and every statement is an empty one. FUZZ_WHOLE turns that off. */
+#include "import/common/spill_array.h"
 #include "import/import.h"
-#include "import/instruments/xctrace/pages.h"
 #include "import/instruments/xctrace/xml.h"
 #include "import/kdebug/codes.h"
 #include "import/kdebug/sorter.h"
@@ -41,9 +41,9 @@ WRAP(int, pthread_create, pthread_t *thread, const pthread_attr_t *attributes, v
 }
 
 /* Large buffers are slow under ASan, and small inputs would never reach their ends. */
-WRAP(void, pages_init, struct pages *pages, size_t cache_bytes, struct error *error)
+WRAP(void, spill_array_init, struct spill_array *array, size_t cache_bytes, struct error *error)
 {
-    __real_pages_init(pages, is_dry ? 2 * (size_t)PAGE_BYTES : cache_bytes, error);
+    __real_spill_array_init(array, is_dry ? 2 * (size_t)SPILL_PAGE_BYTES : cache_bytes, error);
 }
 
 WRAP(void, xml_init, struct xml *xml, struct source *source, size_t window_bytes)

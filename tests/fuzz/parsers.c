@@ -72,7 +72,7 @@ void fuzz_plist(struct text input)
 {
     struct keyed archive = {0};
     struct plist_nodes nodes = {0};
-    struct keyed_entries entries = {0};
+    struct keyed_pairs entries = {0};
     struct error error = {0};
     REQUIRE(keyed_init(&archive, input, &error) || error_is_set(&error));
     touch(keyed_text(&archive, keyed_top(&archive, "root")));
@@ -82,7 +82,7 @@ void fuzz_plist(struct text input)
         keyed_number(&archive, keyed_get_numbered(&archive, *object, 1), 0);
         keyed_list_items(&archive, *object, &nodes);
         keyed_list_positional(&archive, *object, &nodes);
-        keyed_list_entries(&archive, *object, &entries);
+        keyed_list_pairs(&archive, *object, &entries);
     }
     ARRAY_CLEAR(&nodes);
     ARRAY_CLEAR(&entries);

@@ -1,7 +1,10 @@
 test_programs += \
 	%D%/chrome/chrome_test \
 	%D%/common/io/lines_test \
+	%D%/common/open_spans_test \
 	%D%/common/order_test \
+	%D%/common/repeats_test \
+	%D%/common/spill_array_test \
 	%D%/instruments/archive/allocations_test \
 	%D%/instruments/archive/archive_test \
 	%D%/instruments/archive/typedstream_test \

@@ -69,7 +69,7 @@ static const char *scan_string(struct json_extent *extent, const char *at, const
         at++;
         if (closes) {
             extent->is_in_string = false;
-            extent->verdict = extent->depth ? JSON_UNFINISHED : JSON_WHOLE;
+            extent->verdict = extent->depth ? JSON_INCOMPLETE : JSON_WHOLE;
             break;
         }
     }
@@ -89,7 +89,7 @@ static enum json_verdict open_container(struct json_extent *extent, char opener,
         extent->restart = offset;
     extent->openers[extent->depth++] = opener;
     extent->cost_bytes += opener == '{' ? OBJECT_COST_BYTES : 3 * VALUE_COST_BYTES;
-    return JSON_UNFINISHED;
+    return JSON_INCOMPLETE;
 }
 
 /* Whether a character outside strings belongs to the value, which may then be whole. */
@@ -111,7 +111,7 @@ static bool scan_character(struct json_extent *extent, char c, size_t offset)
         return true;
     case '{':
     case '[':
-        if ((extent->verdict = open_container(extent, c, offset)) != JSON_UNFINISHED)
+        if ((extent->verdict = open_container(extent, c, offset)) != JSON_INCOMPLETE)
             return false;
         break;
     case '}':
@@ -143,7 +143,7 @@ static bool scan_character(struct json_extent *extent, char c, size_t offset)
 bool json_extent_scan(struct json_extent *extent, struct text text)
 {
     const char *at = text.data + extent->length, *const end = text.data + text.length;
-    while (at < end && extent->verdict == JSON_UNFINISHED) {
+    while (at < end && extent->verdict == JSON_INCOMPLETE) {
         if (extent->is_in_string)
             at = scan_string(extent, at, end);
         else if (is_digit(*at) && is_digit(extent->previous))
@@ -152,7 +152,7 @@ bool json_extent_scan(struct json_extent *extent, struct text text)
             at += scan_character(extent, *at, (size_t)(at - text.data));
     }
     extent->length = (size_t)(at - text.data);
-    return extent->verdict != JSON_UNFINISHED;
+    return extent->verdict != JSON_INCOMPLETE;
 }
 
 static bool begins_objects(struct text text)

@@ -17,7 +17,7 @@ static inline bool json_is_space(int c)
 }
 
 enum json_verdict {
-    JSON_UNFINISHED,
+    JSON_INCOMPLETE,
     JSON_WHOLE,
     JSON_BROKEN,
     JSON_INTERRUPTED, /* it was cut off, and another object begins at `length` */

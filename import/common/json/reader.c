@@ -29,6 +29,7 @@ static bool refill(struct json_reader *reader)
     if (reader->taken) {
         memmove(block->data, block->data + reader->taken, block->length - reader->taken);
         buffer_truncate(block, block->length - reader->taken);
+        reader->block_offset += reader->taken;
         reader->taken = 0;
     }
     if (error_is_set(&reader->error) ||
@@ -148,7 +149,7 @@ static bool read_value(struct json_reader *reader, const struct text *wanted_key
             json_reject(reader, "is not valid JSON");
         return is_parsed;
     }
-    if (extent.verdict == JSON_UNFINISHED && !extent.restart)
+    if (extent.verdict == JSON_INCOMPLETE && !extent.restart)
         warn_at_item(reader, "json-cut-short", "unfinished events", "is where the input ends");
     else if (extent.is_too_deep)
         warn_at_item(reader, "json-too-deep", "values too deep to parse",
@@ -252,6 +253,7 @@ bool json_next(struct json_reader *reader, struct json_item *item)
             return false;
         if (take_punctuation(reader, next))
             continue;
+        reader->item_offset = reader->block_offset + reader->taken;
         reader->item_line = reader->lines_taken + 1;
         const bool is_outer = reader->is_wrapped && !reader->is_in_section;
         reader->item_count += next == '{' || !(reader->is_lost || is_outer);

@@ -35,7 +35,8 @@ struct json_reader {
     bool is_wrapped;                     /* there is an outer object */
 
     struct buffer block, key;
-    size_t taken; /* of the block */
+    size_t taken;                       /* of the block */
+    uint64_t block_offset, item_offset; /* in the source */
     int64_t lines_taken, item_line, item_count;
     const struct json_section *section;
     bool is_in_section;

@@ -88,15 +88,15 @@ static bool read_buckets(struct ledger *ledger, bool stores_rows, struct curve *
         category->whole_run = (struct allocation_change){0};
 
     ARRAY_EACH (const struct bucket, bucket, &ledger->buckets) {
-        struct bucket_entry entry;
-        for (size_t cursor = 0; ledger_next_entry(ledger, bucket, &cursor, &entry);) {
-            struct category *category = &ledger->categories.items[entry.category];
-            change_add(&category->whole_run, &entry.change);
+        struct bucket_row row;
+        for (size_t cursor = 0; ledger_next_row(ledger, bucket, &cursor, &row);) {
+            struct category *category = &ledger->categories.items[row.category];
+            change_add(&category->whole_run, &row.change);
             if (stores_rows)
                 writer_add_allocation_bucket(
                     writer, &(struct allocation_bucket){
                                 bucket->range, category->is_sum ? ALLOCATION_TOTAL : category->kind,
-                                ledger_string(ledger, entry.category), entry.change});
+                                ledger_string(ledger, row.category), row.change});
         }
         curve_add(curve,
                   (struct live_bytes){bucket->range.end_ns, live_bytes_of(ledger, ALLOCATION_HEAP),

@@ -41,15 +41,15 @@ static bool vm_tracker_read(struct archived_run *run, struct ts_value root, stru
 static bool automation_read(struct archived_run *run, struct ts_value root, struct error *error)
 {
     struct writer *writer = run->writer;
-    const struct ts_value entries = run_find_rows(root, "LogType");
+    const struct ts_value rows = run_find_rows(root, "LogType");
     const double start_seconds = ns_real(ts_at(root, 0)) - SECONDS_FROM_1970_TO_2001;
-    for (size_t i = 0; i < ns_item_count(entries); i++) {
-        const struct ts_value entry = ns_item(entries, i);
+    for (size_t i = 0; i < ns_item_count(rows); i++) {
+        const struct ts_value row = ns_item(rows, i);
         const struct log_line line = {
-            .time_ns = ns_from_seconds(ns_real(ns_get(entry, "Timestamp")) - start_seconds),
-            .level = writer_name(writer, ns_text(ns_get(entry, "LogType"))),
+            .time_ns = ns_from_seconds(ns_real(ns_get(row, "Timestamp")) - start_seconds),
+            .level = writer_name(writer, ns_text(ns_get(row, "LogType"))),
             .subsystem = writer_name(writer, TEXT("Automation")),
-            .message = writer_text(writer, ns_text(ns_get(entry, "Message"))),
+            .message = writer_text(writer, ns_text(ns_get(row, "Message"))),
         };
         writer_add_log(writer, &line);
         if (i % ITEMS_PER_REPORT == 0 &&

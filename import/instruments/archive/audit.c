@@ -53,9 +53,9 @@ static void settle(struct audit *audit, const struct bucket *bucket, int64_t tim
         change_add(&ledger->categories.items[*category].whole_run,
                    &audit->balances.items[*category].change);
 
-    struct bucket_entry entry;
-    for (size_t cursor = 0; bucket && ledger_next_entry(ledger, bucket, &cursor, &entry);)
-        change_subtract(balance_of(audit, entry.category), &entry.change);
+    struct bucket_row row;
+    for (size_t cursor = 0; bucket && ledger_next_row(ledger, bucket, &cursor, &row);)
+        change_subtract(balance_of(audit, row.category), &row.change);
 
     uint32_t odd_category = NO_CATEGORY, odd_sum = NO_CATEGORY;
     ARRAY_EACH (const uint32_t, category, &audit->touched) {

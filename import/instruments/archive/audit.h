@@ -27,7 +27,7 @@ void audit_reach(struct audit *audit, uint32_t event);
 
 void audit_add(struct audit *audit, uint32_t category, const struct allocation_change *change);
 
-/* Call this after the last event. Of a cut file, what was left unfinished is not held against it.
+/* Call this after the last event. Of a cut file, what the cut left out is not held against it.
  */
 void audit_finish(struct audit *audit, bool is_cut);
 

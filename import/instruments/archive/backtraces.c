@@ -10,10 +10,10 @@
 
 #include "core/base/arith.h"
 #include "import/common/sorted.h"
+#include "import/common/stack_limit.h"
 #include "import/instruments/archive/records.h"
 #include "import/instruments/metadata/signature.h"
 
-#define MAX_BACKTRACE_DEPTH 4096
 #define FIRST_PAIR 5
 
 struct archived_address {
@@ -193,14 +193,11 @@ static struct backtrace convert(struct backtraces *self, struct ts_value raw)
 {
     const int64_t pid = ns_integer(ts_at(raw, 0), NO_PID);
     struct bytes addresses = ts_members(ts_at(raw, 2));
-    frame_id frames[MAX_BACKTRACE_DEPTH];
+    frame_id frames[MAX_STACK_DEPTH];
     size_t depth = 0;
-    for (; addresses.left && depth < MAX_BACKTRACE_DEPTH; depth++)
+    for (; addresses.left && stack_has_room(self->run->writer, depth); depth++)
         frames[depth] = frame_of(self, pid, (uint64_t)ts_read_integer(&addresses),
                                  depth ? ADDRESS_RETURN : self->innermost);
-    if (addresses.left)
-        writer_warn(self->run->writer, "backtrace-too-deep",
-                    "stacks were cut to the limit of %d frames", MAX_BACKTRACE_DEPTH);
     return (struct backtrace){depth ? writer_stack(self->run->writer, frames, depth) : 0,
                               MAX(pid, NO_PID)};
 }

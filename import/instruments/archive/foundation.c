@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* Dictionaries with names for keys have a few dozen. The bound keeps every lookup quick. */
-#define MAX_NAMED_ENTRIES 1024
+#define MAX_NAMED_PAIRS 1024
 
 struct text ns_text(struct ts_value value)
 {
@@ -73,7 +73,7 @@ size_t ns_item_count(struct ts_value array)
     return is_array && ts_count(array) ? ts_count(array) - 1 : 0;
 }
 
-size_t ns_entry_count(struct ts_value dictionary)
+size_t ns_pair_count(struct ts_value dictionary)
 {
     return ts_class_named(dictionary, "NSDictionary") && ts_count(dictionary)
                ? (ts_count(dictionary) - 1) / 2
@@ -82,7 +82,7 @@ size_t ns_entry_count(struct ts_value dictionary)
 
 struct ts_value ns_get(struct ts_value dictionary, const char *key)
 {
-    const size_t count = MIN(ns_entry_count(dictionary), MAX_NAMED_ENTRIES);
+    const size_t count = MIN(ns_pair_count(dictionary), MAX_NAMED_PAIRS);
     for (size_t i = 0; i < count; i++)
         if (text_is(ns_text(ns_key(dictionary, i)), key))
             return ns_value(dictionary, i);

@@ -24,7 +24,7 @@ static inline struct ts_value ns_item(struct ts_value array, size_t position)
 }
 
 /* Of an NSDictionary. Anything else is empty. */
-size_t ns_entry_count(struct ts_value dictionary);
+size_t ns_pair_count(struct ts_value dictionary);
 struct ts_value ns_get(struct ts_value dictionary, const char *key);
 
 static inline struct ts_value ns_key(struct ts_value dictionary, size_t position)

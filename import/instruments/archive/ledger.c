@@ -13,8 +13,8 @@ enum aggregate_value {
     AGGREGATE_DURATION,
     AGGREGATE_FIRST_EVENT,
     AGGREGATE_LAST_EVENT,
-    AGGREGATE_ENTRY_COUNT,
-    AGGREGATE_ENTRIES,
+    AGGREGATE_ROW_COUNT,
+    AGGREGATE_ROWS,
 };
 
 /* By id. */
@@ -95,22 +95,22 @@ void ledger_add_buckets(struct ledger *ledger, struct ts_value aggregates)
     }
 }
 
-bool ledger_next_entry(struct ledger *ledger, const struct bucket *bucket, size_t *cursor,
-                       struct bucket_entry *entry)
+bool ledger_next_row(struct ledger *ledger, const struct bucket *bucket, size_t *cursor,
+                     struct bucket_row *row)
 {
-    while (AGGREGATE_ENTRIES + *cursor < ts_count(bucket->object)) {
-        struct bytes in = ts_members(ts_at(bucket->object, AGGREGATE_ENTRIES + (*cursor)++));
-        entry->change.total_bytes = ts_read_integer(&in);
-        entry->change.net_bytes = ts_read_integer(&in);
-        entry->change.total_count = ts_read_integer(&in);
-        entry->change.net_count = ts_read_integer(&in);
+    while (AGGREGATE_ROWS + *cursor < ts_count(bucket->object)) {
+        struct bytes in = ts_members(ts_at(bucket->object, AGGREGATE_ROWS + (*cursor)++));
+        row->change.total_bytes = ts_read_integer(&in);
+        row->change.net_bytes = ts_read_integer(&in);
+        row->change.total_count = ts_read_integer(&in);
+        row->change.net_count = ts_read_integer(&in);
         ts_read_integer(&in);
         const uint32_t id = (uint32_t)ts_read_integer(&in);
         if (in.failed || in.left) {
             writer_warn(ledger->writer, "bucket-unknown",
                         "entries of buckets have an unknown layout, and were left out");
-        } else if (id != NO_CATEGORY && !change_is_zero(&entry->change)) {
-            entry->category = ledger_find(ledger, id);
+        } else if (id != NO_CATEGORY && !change_is_zero(&row->change)) {
+            row->category = ledger_find(ledger, id);
             return true;
         }
     }

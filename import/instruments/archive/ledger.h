@@ -16,7 +16,7 @@ struct category {
     struct allocation_change whole_run;
 };
 
-struct bucket_entry {
+struct bucket_row {
     uint32_t category; /* a position in the ledger's categories */
     struct allocation_change change;
 };
@@ -62,8 +62,8 @@ string_id ledger_string(struct ledger *ledger, uint32_t position);
 void ledger_add_buckets(struct ledger *ledger, struct ts_value aggregates);
 
 /* Start with `*cursor` at 0. */
-bool ledger_next_entry(struct ledger *ledger, const struct bucket *bucket, size_t *cursor,
-                       struct bucket_entry *entry);
+bool ledger_next_row(struct ledger *ledger, const struct bucket *bucket, size_t *cursor,
+                     struct bucket_row *row);
 
 /* Writes each category's `whole_run` to `allocation_stats`. */
 void ledger_write_statistics(struct ledger *ledger);

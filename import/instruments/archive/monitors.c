@@ -88,9 +88,9 @@ struct monitor {
     struct archived_run *run;
     int64_t time_ns, duration_ns; /* of the moment being read */
 
-    /* References let a small archive repeat one large dictionary without end. An entry that is
+    /* References let a small archive repeat one large dictionary without end. A pair that is
      * really there takes several bytes, so the archive's size is budget enough. */
-    size_t entries_left;
+    size_t pairs_left;
 };
 
 static bool is_measurement(struct text key)
@@ -150,8 +150,8 @@ static void add_value(struct monitor *monitor, struct counter_group place, struc
 
 static bool spend(struct monitor *monitor, struct ts_value dictionary)
 {
-    monitor->entries_left -= MIN(monitor->entries_left, ns_entry_count(dictionary) + 1);
-    return monitor->entries_left > 0;
+    monitor->pairs_left -= MIN(monitor->pairs_left, ns_pair_count(dictionary) + 1);
+    return monitor->pairs_left > 0;
 }
 
 /* `prefix` goes before each key. */
@@ -162,7 +162,7 @@ static void add_numbers(struct monitor *monitor, struct counter_group place, con
     for (const struct counter_style *style = place.styles; style->is_key; style++)
         counter_lane(monitor->run->writer, place, text_of(style->key));
     struct buffer name = {0};
-    for (size_t i = 0, count = ns_entry_count(dictionary); i < count; i++) {
+    for (size_t i = 0, count = ns_pair_count(dictionary); i < count; i++) {
         const struct text key = ns_text(ns_key(dictionary, i));
         const double value = ns_real(ns_value(dictionary, i));
         if (isnan(value) || !is_measurement(key))
@@ -217,7 +217,7 @@ static bool read_moments(struct archived_run *run, struct ts_value root, const c
                          int64_t unit_ns, void (*add)(struct monitor *, struct ts_value),
                          struct error *error)
 {
-    struct monitor monitor = {.run = run, .entries_left = run->archive_bytes};
+    struct monitor monitor = {.run = run, .pairs_left = run->archive_bytes};
     const struct ts_value moments = run_find_rows(root, time_key);
     const size_t count = ns_item_count(moments);
     for (size_t i = 0; i < count && spend(&monitor, ns_item(moments, i)); i++) {
@@ -233,7 +233,7 @@ static bool read_moments(struct archived_run *run, struct ts_value root, const c
         if (!writer_progress(run->writer, "Reading counters", (double)i / (double)count, error))
             return false;
     }
-    if (!monitor.entries_left)
+    if (!monitor.pairs_left)
         writer_warn(run->writer, "measurements-repeated",
                     "an archive repeats its measurements beyond reason, and was read only in part");
     else if (!count)

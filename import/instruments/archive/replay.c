@@ -153,20 +153,14 @@ static void apply_event(struct heap_replay *replay, uint32_t id, const uint8_t *
         curve_add(replay->curve, replay->now);
 }
 
-static bool may_go_on(const struct heap_replay *replay, const char *stage, double fraction,
-                      struct error *error)
-{
-    return block_queue_check(replay->live, error) && block_queue_check(replay->finished, error) &&
-           writer_progress(replay->writer, stage, fraction, error);
-}
-
 static bool read_events(struct heap_replay *replay, struct error *error)
 {
     struct records *records = &replay->records;
     for (const uint8_t *event; (event = records_next(records));) {
         apply_event(replay, records->read_count - 1, event);
         if (records->read_count % ITEMS_PER_REPORT == 0 &&
-            !may_go_on(replay, "Reading allocations", records_fraction(records), error))
+            !writer_progress(replay->writer, "Reading allocations", records_fraction(records),
+                             error))
             return false;
     }
     /* What still waits has its next event beyond a cut. */
@@ -193,10 +187,11 @@ static bool write_blocks(struct heap_replay *replay, struct backtraces *backtrac
         };
         writer_add_allocation(replay->writer, &allocation);
         if (done % ITEMS_PER_REPORT == 0 &&
-            !may_go_on(replay, "Storing allocations", (double)done / replay->block_count, error))
+            !writer_progress(replay->writer, "Storing allocations",
+                             (double)done / replay->block_count, error))
             return false;
     }
-    return may_go_on(replay, "Storing allocations", 1, error);
+    return true;
 }
 
 static bool warn_if_any(const struct heap_replay *replay, const char *warning,
@@ -265,8 +260,8 @@ bool replay_events(struct archived_run *run, struct ledger *ledger, struct ts_va
         .creators = bytes_of(ns_text(ts_at(shared, ts_find_type(shared, '+')))),
         .latest_possible_ns =
             end_ns > 0 ? MIN(end_ns + LATENESS_LIMIT_NS, TIME_LIMIT_NS) : TIME_LIMIT_NS,
-        .live = block_queue_new(),
-        .finished = block_queue_new(),
+        .live = block_queue_new(writer_spill_error(run->writer)),
+        .finished = block_queue_new(writer_spill_error(run->writer)),
         .curve = &result->curve,
         .audit = {.ledger = ledger},
     };

@@ -91,7 +91,7 @@ static void name_threads(struct sampler *sampler)
 {
     struct writer *writer = sampler->run->writer;
     const struct ts_value threads = ns_get(sampler->settings, "_threadsByTid");
-    for (size_t i = 0; i < ns_entry_count(threads); i++) {
+    for (size_t i = 0; i < ns_pair_count(threads); i++) {
         const struct ts_value details = ts_at(ns_value(threads, i), 4);
         const int64_t tid = ns_integer(ns_key(threads, i), NO_TID);
         const int64_t pid = ns_integer(ns_get(details, "pid"), sampler->target_pid);

@@ -41,7 +41,7 @@ struct ts_reader {
     struct bytes in;
     size_t size_bytes;
     ARRAY(struct text) strings;
-    ARRAY(struct ts_value) unfinished; /* the values so far of the objects being read */
+    ARRAY(struct ts_value) pending; /* the values so far of the objects being read */
     size_t value_count, empty_count;
     int depth;
     const char *fault;
@@ -160,7 +160,7 @@ static void read_group(struct ts_reader *reader)
              "a type is missing, or passes the limit of " SPELT(MAX_ENCODING_BYTES) " bytes");
     while (encoding.length && !reader->in.failed) {
         const struct ts_value value = read_value(reader, &encoding);
-        ARRAY_PUSH(&reader->unfinished, value);
+        ARRAY_PUSH(&reader->pending, value);
         if (++reader->value_count > MAX_VALUES)
             fail(reader, "there are more values than the limit of 100 million");
     }
@@ -168,13 +168,13 @@ static void read_group(struct ts_reader *reader)
 
 static void finish_object(struct ts_reader *reader, struct ts_object *object, size_t first_value)
 {
-    object->count = reader->unfinished.count - first_value;
+    object->count = reader->pending.count - first_value;
     if (object->count) {
         object->values = xcalloc(object->count, sizeof *object->values);
-        memcpy(object->values, reader->unfinished.items + first_value,
+        memcpy(object->values, reader->pending.items + first_value,
                object->count * sizeof *object->values);
     }
-    reader->unfinished.count = first_value;
+    reader->pending.count = first_value;
 }
 
 static const struct ts_object *read_object(struct ts_reader *reader)
@@ -192,7 +192,7 @@ static const struct ts_object *read_object(struct ts_reader *reader)
     object->class = read_class(reader, 0);
     if (!object->class)
         fail(reader, "an object has no class");
-    const size_t first_value = reader->unfinished.count;
+    const size_t first_value = reader->pending.count;
     while (!reader->in.failed && !take_tag(&reader->in, TAG_END))
         read_group(reader);
     finish_object(reader, object, first_value);
@@ -350,7 +350,7 @@ bool typedstream_init(struct typedstream *stream, struct text bytes, struct erro
     ARRAY_PUSH(&stream->shared, (struct ts_slot){.object = top});
     finish_object(&reader, top, 0);
     ARRAY_CLEAR(&reader.strings);
-    ARRAY_CLEAR(&reader.unfinished);
+    ARRAY_CLEAR(&reader.pending);
     if (reader.fault)
         return FAIL(error, "it is damaged at byte %zu: %s", reader.fault_offset, reader.fault);
     if (reader.in.failed)

@@ -3,11 +3,12 @@
  *   Process          A[v] = (pid, ...)
  *   Thread           A[v] = (tid, process)
  *   Backtrace        A[v] = fragments, innermost first: a process in the high half, and in the low
- *                    an entry of A that lists addresses
+ *                    an array of A that lists addresses
  *   TaggedBacktrace  A[v] = (backtrace, tag)
- *   raw callstack    A[v] = (entry of A that lists the callers, PC, process, ...) */
+ *   raw callstack    A[v] = (array of A that lists the callers, PC, process, ...) */
 #include "import/instruments/bundle/cells.h"
 
+#include "import/common/stack_limit.h"
 #include "import/instruments/bundle/store.h"
 #include "import/instruments/tables/mapping.h"
 
@@ -17,7 +18,6 @@
 #define FIXED_POINT_BIAS ((uint64_t)INT64_MAX)
 #define MAX_NARRATIVE_DEPTH 8
 #define MAX_NARRATIVE_PIECES 4096
-#define MAX_STACK_DEPTH 16384
 
 struct located_address {
     int64_t pid;
@@ -109,9 +109,10 @@ static void add_address(struct cell_decoder *decoder, int64_t pid, uint64_t addr
         ARRAY_PUSH(&decoder->addresses, (struct located_address){pid, address});
 }
 
+/* There is room for one too many, by which a cut is known. */
 static bool has_room(const struct cell_decoder *decoder)
 {
-    return decoder->addresses.count < MAX_STACK_DEPTH;
+    return decoder->addresses.count <= MAX_STACK_DEPTH;
 }
 
 static void list_addresses(struct cell_decoder *decoder, enum encoding encoding, uint64_t reference)
@@ -131,7 +132,7 @@ static void list_addresses(struct cell_decoder *decoder, enum encoding encoding,
             add_address(decoder, pid, number_at(callers, i));
         return;
     }
-    for (size_t part = 0; part < parts.count && part < MAX_STACK_DEPTH; part++) {
+    for (size_t part = 0; part < parts.count && part <= MAX_STACK_DEPTH; part++) {
         const int64_t pid = pid_at(decoder, number_at(parts, part) >> 32);
         const struct numbers fragment = array_at(decoder, (uint32_t)number_at(parts, part));
         for (size_t i = 0; i < fragment.count && has_room(decoder); i++)
@@ -153,17 +154,14 @@ static struct cell stack_cell(struct cell_decoder *decoder, enum encoding encodi
         return (struct cell){CELL_STACK, .stack = stack};
 
     list_addresses(decoder, encoding, raw);
-    if (!has_room(decoder))
-        writer_warn(decoder->writer, "stack-too-deep", "stacks were cut to the limit of %d frames",
-                    MAX_STACK_DEPTH);
-    for (size_t depth = decoder->addresses.count; depth-- > 0;) {
-        const struct located_address *entry = &decoder->addresses.items[depth];
+    for (size_t depth = stack_depth_kept(decoder->writer, decoder->addresses.count); depth-- > 0;) {
+        const struct located_address *located = &decoder->addresses.items[depth];
         const enum address_kind kind = encoding != ENCODED_RAW_CALLSTACK ? ADDRESS_ANALYSED
                                        : depth                           ? ADDRESS_RETURN
                                                                          : ADDRESS_PC;
-        stack =
-            writer_stack_push(decoder->writer, stack,
-                              symbols_frame(decoder->symbols, entry->pid, entry->address, kind));
+        stack = writer_stack_push(
+            decoder->writer, stack,
+            symbols_frame(decoder->symbols, located->pid, located->address, kind));
     }
     if (!stack)
         return null_cell;

@@ -10,7 +10,7 @@ struct cell_decoder {
     struct uniquing uniquing;
     struct symbols *symbols;
 
-    /* By entry of the array uniquer, since most rows repeat a few threads and stacks. */
+    /* By position in the array uniquer, since most rows repeat a few threads and stacks. */
     owner_id *threads, *processes;
     struct map stacks;
 

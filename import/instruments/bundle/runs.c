@@ -140,7 +140,7 @@ bool runs_refuse_if_unanalysed(const struct bundle *bundle, struct error *error)
 }
 
 /* Instruments makes the run's folder as it begins, and writes the rest when it has stopped. */
-static bool refuse_if_unfinished(const struct bundle *bundle, struct error *error)
+static bool refuse_if_incomplete(const struct bundle *bundle, struct error *error)
 {
     struct buffer held = {0};
     struct text run_path = NO_TEXT;
@@ -177,7 +177,7 @@ bool runs_choose(struct bundle *bundle, struct run_numbers *runs, struct error *
                     "corespace/run%d/core; " MISSING_FILES_ADVICE,
                     missing, missing, missing);
     if (!runs->count)
-        return runs_refuse_if_unanalysed(bundle, error) && refuse_if_unfinished(bundle, error) &&
+        return runs_refuse_if_unanalysed(bundle, error) && refuse_if_incomplete(bundle, error) &&
                FAIL(error, "this bundle holds no runs; record one in Instruments and save it");
     if (runs->count > MAX_BUNDLE_RUNS)
         return FAIL(error, "it holds more than the limit of %d runs", MAX_BUNDLE_RUNS);

@@ -1,6 +1,7 @@
 #include "import/instruments/bundle/stores.h"
 
 #include "core/base/arith.h"
+#include "import/common/repeats.h"
 #include "import/instruments/bundle/cells.h"
 #include "import/instruments/bundle/store.h"
 #include "import/instruments/tables/mapping.h"
@@ -17,7 +18,7 @@ struct run_stores {
     uint64_t total_bytes, done_bytes;
     uint64_t rows_read;
     struct error first_damage;
-    struct map first_store_of_row; /* by its hash, for schemas that have several stores */
+    struct repeats repeats; /* of the schemas that have several stores */
 };
 
 static void warn_damaged(struct run_stores *run, const struct store *store, uint64_t rows_kept,
@@ -157,18 +158,16 @@ static bool has_twin(const struct run_stores *run, const struct store *store)
  * uniquers, so the same event has the same raw cells in both. */
 static bool is_repeat(struct run_stores *run, const struct store *store, const uint64_t *raw)
 {
-    const uint32_t number = (uint32_t)(store - run->stores.items) + 1;
-    const uint64_t hash =
-        hash_text((struct text){(const char *)raw, store->columns.count * sizeof *raw}) ^
-        hash_text(text_of(store->schema));
-    const uint32_t first = map_get(&run->first_store_of_row, hash);
-    if (!first)
-        map_put(&run->first_store_of_row, hash, number);
-    else if (first != number)
-        writer_report(run->bundle->writer, SEVERITY_NOTE, "row-repeated", 1,
-                      "rows that several stores hold were loaded once, the first of %s",
-                      store->schema);
-    return first && first != number;
+    const struct text row = {(const char *)raw, store->columns.count * sizeof *raw};
+    uint64_t time_ns = 0;
+    for (size_t i = 0; i < store->columns.count; i++)
+        if (store->columns.items[i].head_field == HEAD_TIME)
+            time_ns = raw[i];
+    if (repeats_is_new(&run->repeats, (int64_t)time_ns, hash_text(row)))
+        return false;
+    writer_report(run->bundle->writer, SEVERITY_NOTE, "row-repeated", 1,
+                  "rows that several stores hold were loaded once, the first of %s", store->schema);
+    return true;
 }
 
 static void warn_of_unknown_types(struct writer *writer, const struct store *store,
@@ -203,6 +202,7 @@ static bool load_store(struct run_stores *run, const struct store *store, struct
     store_reader_init(&reader, run->bundle, store);
     bool may_go_on = true;
     const bool may_repeat = has_twin(run, store);
+    repeats_begin_source(&run->repeats, store->schema);
     while (may_go_on && store_reader_next(&reader, raw)) {
         if (may_repeat && is_repeat(run, store, raw))
             continue;
@@ -252,6 +252,7 @@ bool stores_load(const struct bundle *bundle, bool has_other_data, struct error 
         run.total_bytes += mapping_skips(mapping, store->schema) ? 0 : store->stored_bytes;
 
     cell_decoder_init(&run.decoder, bundle);
+    repeats_init(&run.repeats, writer_spill_error(bundle->writer));
     find_address_bias(&run);
     bool may_go_on = true;
     ARRAY_EACH (const struct store, store, &run.stores)
@@ -261,7 +262,7 @@ bool stores_load(const struct bundle *bundle, bool has_other_data, struct error 
         store_clear(store);
     symbols_warn_if_absent(run.decoder.symbols);
     cell_decoder_clear(&run.decoder);
-    map_clear(&run.first_store_of_row);
+    repeats_clear(&run.repeats);
     ARRAY_CLEAR(&run.stores);
     return may_go_on && (has_other_data || refuse_if_all_lost(&run, error));
 }

@@ -1,10 +1,10 @@
-/* A uniquer's index has its block size at 28, and from 40 an offset and a block for each entry, all
+/* A uniquer's index has its block size at 28, and from 40 an offset and a block for each array, all
  * u32. There the data file has a u32 count and that many u64. */
 #include "import/instruments/bundle/uniquing.h"
 
 #define INDEX_BLOCK_SIZE_AT 28
-#define INDEX_ENTRIES_AT 40
-#define INDEX_ENTRY_BYTES 8
+#define INDEX_SLOTS_AT 40
+#define INDEX_SLOT_BYTES 8
 
 static const struct folder_file *find(const struct bundle *bundle, const char *folder,
                                       const char *name)
@@ -94,14 +94,14 @@ void uniquing_clear(struct uniquing *uniquing)
 size_t uniquer_count(const struct uniquer *uniquer)
 {
     const size_t length = uniquer->index.length;
-    return length > INDEX_ENTRIES_AT ? (length - INDEX_ENTRIES_AT) / INDEX_ENTRY_BYTES : 0;
+    return length > INDEX_SLOTS_AT ? (length - INDEX_SLOTS_AT) / INDEX_SLOT_BYTES : 0;
 }
 
-struct numbers uniquer_get(const struct uniquer *uniquer, uint64_t entry)
+struct numbers uniquer_get(const struct uniquer *uniquer, uint64_t position)
 {
-    if (entry >= uniquer_count(uniquer))
+    if (position >= uniquer_count(uniquer))
         return (struct numbers){0};
-    const char *place = uniquer->index.data + INDEX_ENTRIES_AT + entry * INDEX_ENTRY_BYTES;
+    const char *place = uniquer->index.data + INDEX_SLOTS_AT + position * INDEX_SLOT_BYTES;
     const uint64_t block_bytes = load_le32(uniquer->index.data + INDEX_BLOCK_SIZE_AT);
     struct bytes in = bytes_at(buffer_text(&uniquer->data),
                                load_le32(place + 4) * block_bytes + load_le32(place));

@@ -36,7 +36,7 @@ void uniquing_clear(struct uniquing *uniquing);
 
 size_t uniquer_count(const struct uniquer *uniquer);
 
-/* `data` is NULL if there is no such entry. */
-struct numbers uniquer_get(const struct uniquer *uniquer, uint64_t entry);
+/* `data` is NULL if there is no such array. */
+struct numbers uniquer_get(const struct uniquer *uniquer, uint64_t position);
 
 #endif

@@ -120,9 +120,9 @@ void form_name_owners(const struct bundle *bundle)
         name_process(bundle, *process);
     ARRAY_CLEAR(&processes);
 
-    struct keyed_entries threads = {0};
-    keyed_list_entries(form, keyed_get(form, run, "threadsByTID"), &threads);
-    ARRAY_EACH (const struct keyed_entry, thread, &threads) {
+    struct keyed_pairs threads = {0};
+    keyed_list_pairs(form, keyed_get(form, run, "threadsByTID"), &threads);
+    ARRAY_EACH (const struct keyed_pair, thread, &threads) {
         /* Up to Xcode 11, the details lie one level down. */
         plist_t old_details = keyed_get(form, thread->value, "$4");
         plist_t details = old_details ? old_details : thread->value;

@@ -40,25 +40,25 @@ plist_t keyed_get(const struct keyed *archive, plist_t object, const char *name)
 {
     if (!field(archive, object, "NS.keys"))
         return field(archive, object, name);
-    struct keyed_entries entries = {0};
+    struct keyed_pairs pairs = {0};
     plist_t value = NULL;
-    keyed_list_entries(archive, object, &entries);
-    ARRAY_EACH (const struct keyed_entry, entry, &entries)
-        if (text_is(keyed_text(archive, entry->key), name))
-            value = entry->value;
-    ARRAY_CLEAR(&entries);
+    keyed_list_pairs(archive, object, &pairs);
+    ARRAY_EACH (const struct keyed_pair, pair, &pairs)
+        if (text_is(keyed_text(archive, pair->key), name))
+            value = pair->value;
+    ARRAY_CLEAR(&pairs);
     return value;
 }
 
 plist_t keyed_get_numbered(const struct keyed *archive, plist_t dictionary, uint64_t key)
 {
-    struct keyed_entries entries = {0};
+    struct keyed_pairs pairs = {0};
     plist_t value = NULL;
-    keyed_list_entries(archive, dictionary, &entries);
-    ARRAY_EACH (const struct keyed_entry, entry, &entries)
-        if (keyed_number(archive, entry->key, ~key) == key)
-            value = entry->value;
-    ARRAY_CLEAR(&entries);
+    keyed_list_pairs(archive, dictionary, &pairs);
+    ARRAY_EACH (const struct keyed_pair, pair, &pairs)
+        if (keyed_number(archive, pair->key, ~key) == key)
+            value = pair->value;
+    ARRAY_CLEAR(&pairs);
     return value;
 }
 
@@ -111,7 +111,7 @@ void keyed_list_positional(const struct keyed *archive, plist_t object, struct p
     free(iterator);
 }
 
-void keyed_list_entries(const struct keyed *archive, plist_t dictionary, struct keyed_entries *into)
+void keyed_list_pairs(const struct keyed *archive, plist_t dictionary, struct keyed_pairs *into)
 {
     struct plist_nodes keys = {0}, values = {0};
     into->count = 0;
@@ -120,12 +120,12 @@ void keyed_list_entries(const struct keyed *archive, plist_t dictionary, struct 
         list_followed(archive, key_array, &keys);
         keyed_list_items(archive, dictionary, &values);
         for (size_t i = 0; i < keys.count; i++)
-            ARRAY_PUSH(into, (struct keyed_entry){keys.items[i], node_at(&values, i)});
+            ARRAY_PUSH(into, (struct keyed_pair){keys.items[i], node_at(&values, i)});
     } else {
         /* $0 is the count, and keys and values follow in turn. */
         keyed_list_positional(archive, dictionary, &values);
         for (size_t i = 1; i + 1 < values.count && values.items[i]; i += 2)
-            ARRAY_PUSH(into, (struct keyed_entry){values.items[i], values.items[i + 1]});
+            ARRAY_PUSH(into, (struct keyed_pair){values.items[i], values.items[i + 1]});
     }
     ARRAY_CLEAR(&keys);
     ARRAY_CLEAR(&values);

@@ -13,12 +13,12 @@ struct keyed {
     struct plist_nodes objects;
 };
 
-struct keyed_entry {
+struct keyed_pair {
     plist_t key, value;
 };
 
-struct keyed_entries {
-    struct keyed_entry *items;
+struct keyed_pairs {
+    struct keyed_pair *items;
     size_t count, capacity;
 };
 
@@ -43,8 +43,7 @@ void keyed_list_items(const struct keyed *archive, plist_t array, struct plist_n
 void keyed_list_positional(const struct keyed *archive, plist_t object, struct plist_nodes *into);
 
 /* Of an NSDictionary or an XRIntKeyedDictionary. */
-void keyed_list_entries(const struct keyed *archive, plist_t dictionary,
-                        struct keyed_entries *into);
+void keyed_list_pairs(const struct keyed *archive, plist_t dictionary, struct keyed_pairs *into);
 
 static inline plist_t node_at(const struct plist_nodes *nodes, uint64_t position)
 {

@@ -52,16 +52,16 @@ static bool measure_object(struct plist_survey *measure, uint64_t index, int dep
         return FAIL(measure->error, "it nests deeper than the limit of %d", MAX_PLIST_DEPTH);
     if (index >= measure->object_count)
         return false;
-    struct bytes entry =
+    struct bytes slot =
         bytes_at(measure->file, measure->offset_table + index * measure->offset_width);
-    struct bytes object = bytes_at(measure->file, bytes_be(&entry, measure->offset_width));
+    struct bytes object = bytes_at(measure->file, bytes_be(&slot, measure->offset_width));
     const uint8_t marker = bytes_u8(&object);
     const unsigned type = marker >> 4;
     const bool is_container = type == TYPE_ARRAY || type == TYPE_SET || type == TYPE_DICTIONARY;
     uint64_t count = is_container || (type >= TYPE_DATA && type <= TYPE_UTF8) ? marker & 15U : 0;
     if (count == 15)
         count = bytes_be(&object, (size_t)1 << (bytes_u8(&object) & 3));
-    if (entry.failed || object.failed || count > object.left)
+    if (slot.failed || object.failed || count > object.left)
         return false;
     if (NODE_COST_BYTES + count > measure->budget_bytes)
         return FAIL(measure->error, "it expands past the limit of %d times its size, or of %d GiB",

@@ -28,9 +28,9 @@ struct process_symbols {
 struct symbols {
     const struct bundle *bundle;
     const struct keyed *form;
-    struct keyed_entries old_stores; /* by pid */
-    struct keyed_entries new_stores; /* by "device.pid" */
-    struct map process_positions;    /* pid -> position in `processes`, from 1 */
+    struct keyed_pairs old_stores; /* by pid */
+    struct keyed_pairs new_stores; /* by "device.pid" */
+    struct map process_positions;  /* pid -> position in `processes`, from 1 */
     ARRAY(struct process_symbols *) processes;
     struct process_symbols kernel;
     ARRAY(struct symbol_archive *) archives; /* by image */
@@ -83,13 +83,13 @@ static void add_shared_cache(const struct symbols *symbols, struct process_symbo
     ARRAY_EACH (plist_t, offset, &offsets)
         map_put(&is_used, keyed_number(form, *offset, 0), true);
 
-    struct keyed_entries caches = {0}, images = {0};
-    keyed_list_entries(form, keyed_top(form, "com.apple.xray.symbolstore.sharedcache.signatures"),
-                       &caches);
-    ARRAY_EACH (const struct keyed_entry, cache, &caches)
+    struct keyed_pairs caches = {0}, images = {0};
+    keyed_list_pairs(form, keyed_top(form, "com.apple.xray.symbolstore.sharedcache.signatures"),
+                     &caches);
+    ARRAY_EACH (const struct keyed_pair, cache, &caches)
         if (offsets.count && text_equal(keyed_text(form, cache->key), process->space.cache_uuid))
-            keyed_list_entries(form, cache->value, &images);
-    ARRAY_EACH (const struct keyed_entry, image, &images)
+            keyed_list_pairs(form, cache->value, &images);
+    ARRAY_EACH (const struct keyed_pair, image, &images)
         if (map_get(&is_used, keyed_number(form, image->key, UINT64_MAX)))
             add_signature(symbols, process, image->value, process->space.cache_address);
 
@@ -102,17 +102,17 @@ static void add_shared_cache(const struct symbols *symbols, struct process_symbo
 static void add_stores(const struct symbols *symbols, struct process_symbols *process, int64_t pid)
 {
     const struct keyed *form = symbols->form;
-    ARRAY_EACH (const struct keyed_entry, entry, &symbols->old_stores)
-        if ((uint32_t)keyed_number(form, entry->key, 0) == (uint32_t)pid)
-            add_old_store(symbols, process, entry->value);
+    ARRAY_EACH (const struct keyed_pair, store, &symbols->old_stores)
+        if ((uint32_t)keyed_number(form, store->key, 0) == (uint32_t)pid)
+            add_old_store(symbols, process, store->value);
 
     const struct label suffix = label_printf(".%" PRId64, pid);
-    ARRAY_EACH (const struct keyed_entry, entry, &symbols->new_stores) {
-        if (!text_ends_with(keyed_text(form, entry->key), suffix.text))
+    ARRAY_EACH (const struct keyed_pair, store, &symbols->new_stores) {
+        if (!text_ends_with(keyed_text(form, store->key), suffix.text))
             continue;
         add_signature(symbols, process,
-                      keyed_get(form, entry->value, "com.apple.xray.symbolstore.signature"), 0);
-        add_shared_cache(symbols, process, keyed_get(form, entry->value, "dsc_load_addresses"));
+                      keyed_get(form, store->value, "com.apple.xray.symbolstore.signature"), 0);
+        add_shared_cache(symbols, process, keyed_get(form, store->value, "dsc_load_addresses"));
     }
 }
 
@@ -123,10 +123,10 @@ struct symbols *symbols_new(const struct bundle *bundle)
     const uint64_t run = (uint64_t)bundle->run;
     symbols->bundle = bundle;
     symbols->form = form;
-    keyed_list_entries(form, keyed_get(form, form_run(bundle, bundle->run), "symbolsByPid"),
-                       &symbols->old_stores);
+    keyed_list_pairs(form, keyed_get(form, form_run(bundle, bundle->run), "symbolsByPid"),
+                     &symbols->old_stores);
     plist_t stores = keyed_top(form, "com.apple.xray.symbolstoremanager.symbolstores");
-    keyed_list_entries(form, keyed_get_numbered(form, stores, run), &symbols->new_stores);
+    keyed_list_pairs(form, keyed_get_numbered(form, stores, run), &symbols->new_stores);
 
     plist_t kernels = keyed_top(form, "com.apple.xray.symbolstore.kern.signatures");
     add_signature(symbols, &symbols->kernel, keyed_get_numbered(form, kernels, run), 0);

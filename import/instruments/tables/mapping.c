@@ -7,6 +7,7 @@ struct mapping *mapping_new(struct writer *writer)
 {
     struct mapping *mapping = xcalloc(1, sizeof *mapping);
     mapping->writer = writer;
+    signpost_tables_init(&mapping->signposts, writer);
     return mapping;
 }
 
@@ -72,7 +73,7 @@ struct table *table_begin(struct mapping *mapping, const char *schema,
     static void (*const begin[])(struct table *) = {
         [ROWS_INTERVALS] = intervals_begin,
         [ROWS_SAMPLES] = samples_begin,
-        [ROWS_SIGNPOST_EDGES] = signpost_edges_begin,
+        [ROWS_SIGNPOST_PARTS] = signpost_parts_begin,
         [ROWS_SIGNPOSTS] = signposts_begin,
         [ROWS_LOGS] = logs_begin,
         [ROWS_COUNTERS] = counters_begin,
@@ -84,7 +85,6 @@ struct table *table_begin(struct mapping *mapping, const char *schema,
     struct table *table = xcalloc(1, sizeof *table);
     *table = (struct table){.mapping = mapping,
                             .writer = mapping->writer,
-                            .number = ++mapping->table_count,
                             .schema = xstrdup(schema),
                             .rule = schema_rule_for(schema),
                             .columns = columns,
@@ -94,6 +94,8 @@ struct table *table_begin(struct mapping *mapping, const char *schema,
         table->slots[slot] = NO_COLUMN;
     table_bind_type(table, SLOT_TIME, CELL_TIME);
     table->is_watched = is_watched(mapping, schema);
+    if (table->is_watched)
+        mapping->watcher.begin_table(mapping->watcher.context, schema);
     if (!table->is_watched || !is_needless(mapping, schema))
         begin[table->rule->meaning](table);
     return table;
@@ -152,10 +154,9 @@ void table_end(struct table *table)
     free(table);
 }
 
-void mapping_finish(struct mapping *mapping)
+bool mapping_finish(struct mapping *mapping, struct error *error)
 {
-    pairing_finish(&mapping->signposts, mapping->writer);
-
+    const bool is_written = signpost_tables_write(&mapping->signposts, error);
     const uint32_t count = (uint32_t)mapping->skipped.ends.count;
     struct buffer names = {0};
     for (uint32_t i = 1; i <= count; i++)
@@ -165,6 +166,7 @@ void mapping_finish(struct mapping *mapping)
         writer_report(mapping->writer, SEVERITY_NOTE, "tables-skipped", count,
                       "raw or derived tables that others stand for: %s", names.data);
     buffer_clear(&names);
+    return is_written;
 }
 
 void mapping_free(struct mapping *mapping)
@@ -172,7 +174,7 @@ void mapping_free(struct mapping *mapping)
     interner_clear(&mapping->declared);
     interner_clear(&mapping->skipped);
     interner_clear(&mapping->counter_times);
-    pairing_clear(&mapping->signposts);
+    signpost_tables_clear(&mapping->signposts);
     free(mapping);
 }
 

@@ -16,6 +16,7 @@ struct mapping *mapping_new(struct writer *writer);
 /* Sees the rows of the schemas that it wants, even those that the mapping itself would skip. */
 struct table_watcher {
     bool (*wants)(void *context, const char *schema);
+    void (*begin_table)(void *context, const char *schema);
     void (*see_row)(void *context, const char *schema, const struct table_column *columns,
                     const struct cell *cells, size_t count);
     void *context;
@@ -43,7 +44,7 @@ void table_add_row(struct table *table, const struct cell *cells);
 void table_end(struct table *table);
 
 /* Writes what had to wait for the last table. */
-void mapping_finish(struct mapping *mapping);
+bool mapping_finish(struct mapping *mapping, struct error *error);
 void mapping_free(struct mapping *mapping);
 
 /* Adds a cell as it reads within a message. */

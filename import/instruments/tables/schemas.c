@@ -25,7 +25,7 @@ static const struct schema_rule rules[] = {
     {"thread-narrative", .restates = "thread-state"},
     {"cpu-narrative", .restates = "cpu-state thread-state"},
 
-    {"os-signpost", .meaning = ROWS_SIGNPOST_EDGES},
+    {"os-signpost", .meaning = ROWS_SIGNPOST_PARTS},
     {"os-signpost-interval", .meaning = ROWS_SIGNPOSTS},
     {"OSSignpostIntervals", .meaning = ROWS_SIGNPOSTS},
     {"region-of-interest", ROWS_SIGNPOSTS, .category = POINTS_OF_INTEREST},

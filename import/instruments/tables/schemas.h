@@ -7,8 +7,8 @@
 enum row_meaning {
     ROWS_INTERVALS, /* also the rule for a schema never seen before */
     ROWS_SAMPLES,
-    ROWS_SIGNPOST_EDGES,
-    ROWS_SIGNPOSTS, /* ready-made, and derived from the edges */
+    ROWS_SIGNPOST_PARTS,
+    ROWS_SIGNPOSTS, /* ready-made, and derived from the parts */
     ROWS_LOGS,
     ROWS_COUNTERS,       /* each numeric column is a counter */
     ROWS_NAMED_COUNTERS, /* each row names its counter */

@@ -2,17 +2,31 @@
 #ifndef IMPORT_INSTRUMENTS_TABLES_TABLE_H
 #define IMPORT_INSTRUMENTS_TABLES_TABLE_H
 
-#include "import/common/pairing.h"
+#include "import/common/event_sorter.h"
+#include "import/common/repeats.h"
 #include "import/instruments/tables/mapping.h"
 #include "import/instruments/tables/schemas.h"
+
+/* A recording repeats its signposts: as beginnings, ends and points in one or more tables, and
+ * ready-made in tables derived from those. They all wait here until the last has been read. */
+struct signpost_tables {
+    struct repeats repeats;
+    struct event_sorter parts;
+    struct external_sort derived;
+    struct map has_parts; /* by subsystem and name */
+    int64_t last_part_ns;
+};
+
+void signpost_tables_init(struct signpost_tables *tables, struct writer *writer);
+bool signpost_tables_write(struct signpost_tables *tables, struct error *error);
+void signpost_tables_clear(struct signpost_tables *tables);
 
 struct mapping {
     struct writer *writer;
     struct table_watcher watcher;
     struct interner declared;
     struct interner skipped;
-    struct pairing signposts;
-    uint32_t table_count;
+    struct signpost_tables signposts;
     struct interner counter_times; /* (lane, time) of the values written */
 };
 
@@ -47,7 +61,6 @@ enum slot {
 struct table {
     struct mapping *mapping;
     struct writer *writer;
-    uint32_t number;
     char *schema;
     const struct schema_rule *rule;
     const struct table_column *columns;
@@ -85,7 +98,7 @@ owner_id row_owner(const struct table *table);
 /* Each binds the slots that it needs, and sets `add_row`. */
 void samples_begin(struct table *table);
 void intervals_begin(struct table *table);
-void signpost_edges_begin(struct table *table);
+void signpost_parts_begin(struct table *table);
 void signposts_begin(struct table *table);
 void logs_begin(struct table *table);
 void counters_begin(struct table *table);

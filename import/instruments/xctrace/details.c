@@ -108,7 +108,7 @@ static bool add_statistic(struct details *details, const struct detail_row *row)
         if (text_is(category, allocation_sum_name(sum)))
             stat.kind = ALLOCATION_TOTAL;
 
-    const uint32_t node = details->intake->repeats.table;
+    const uint32_t node = details->loader->repeats.source;
     if (!details->stating_node)
         details->stating_node = node;
     if (node != details->stating_node && interner_find(&details->stated.categories, category)) {
@@ -244,7 +244,7 @@ bool details_add_row(struct details *details, const struct detail_row *row)
         for (details->kind = kinds; details->kind->telltale; details->kind++)
             if (value_of(row, details->kind->telltale).data)
                 break;
-        repeats_begin_table(&details->intake->repeats, details->kind->schema);
+        repeats_begin_source(&details->loader->repeats, details->kind->schema);
     }
     /* A sum, since attributes come in any order. The index is only a place in the export. */
     uint64_t fingerprint = 0;
@@ -252,7 +252,10 @@ bool details_add_row(struct details *details, const struct detail_row *row)
         if (!text_is(row->attributes[i].name, "index"))
             fingerprint += hash_combine(hash_text(row->attributes[i].name),
                                         hash_text(row->attributes[i].value));
-    return !intake_admit(details->intake, details->kind->schema, fingerprint) ||
+    int64_t time_ns;
+    if (!parse_timestamp(value_of(row, "timestamp"), &time_ns))
+        time_ns = 0;
+    return !table_loader_admit(details->loader, details->kind->schema, time_ns, fingerprint) ||
            details->kind->add_row(details, row);
 }
 

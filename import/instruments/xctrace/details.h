@@ -5,7 +5,7 @@
 #define IMPORT_INSTRUMENTS_XCTRACE_DETAILS_H
 
 #include "core/write/allocations.h"
-#include "import/instruments/xctrace/intake.h"
+#include "import/instruments/xctrace/table_loader.h"
 #include "import/instruments/xctrace/xml.h"
 
 /* A row's attributes, copied before its children are read. */
@@ -27,9 +27,9 @@ struct statistics {
     ARRAY(struct allocation_stat) rows; /* by number in `categories`, from 0 */
 };
 
-/* Start with only `intake` and `writer` set. */
+/* Start with only `loader` and `writer` set. */
 struct details {
-    struct intake *intake;
+    struct table_loader *loader;
     struct writer *writer;
     const struct detail_kind *kind; /* of the current node, once it has had a row */
 

@@ -22,7 +22,7 @@
 
 struct export_node {
     bool is_wanted; /* it is of the run being loaded */
-    bool has_begun; /* the intake has its table */
+    bool has_begun; /* the loader has its table */
     bool holds_samples;
     int64_t row_count, sample_count, stack_count;
 };
@@ -155,7 +155,7 @@ static void end_node(struct export_reader *reader)
         writer_report(reader->writer, SEVERITY_NOTE, "sample-without-stack",
                       node->sample_count - node->stack_count,
                       "samples that have no stack count only in their thread's total");
-    intake_end_table(&reader->exports->intake);
+    table_loader_end_table(&reader->exports->loader);
     reader->node = (struct export_node){0};
     reader->is_in_node = false;
 }
@@ -175,7 +175,7 @@ static void read_schema(struct export_reader *reader)
 {
     struct xml *xml = &reader->xml;
     struct exported_schema *schema = &reader->schema;
-    intake_end_table(&reader->exports->intake);
+    table_loader_end_table(&reader->exports->loader);
     reader->node.has_begun = false;
     schema_clear(schema);
     const struct text name = xml_attribute(xml, "name");
@@ -221,7 +221,7 @@ static void begin_table(struct export_reader *reader)
         schema->columns.items[0].type = CELL_TIME; /* as it is in every table known */
     reader->node.has_begun = true;
     reader->node.holds_samples = schema_rule_for(schema->name)->meaning == ROWS_SAMPLES;
-    intake_begin_table(&reader->exports->intake, schema);
+    table_loader_begin_table(&reader->exports->loader, schema);
 }
 
 static void add_table_row(struct export_reader *reader)
@@ -240,11 +240,11 @@ static void add_table_row(struct export_reader *reader)
             *cell = (struct cell){CELL_TEXT, .text = buffer_text(text)};
         }
     }
-    if (reader->node.holds_samples && reader->exports->intake.route) {
+    if (reader->node.holds_samples && reader->exports->loader.route) {
         reader->node.sample_count++;
         reader->node.stack_count += has_stack;
     }
-    intake_add_row(&reader->exports->intake, reader->cells.items);
+    table_loader_add_row(&reader->exports->loader, reader->cells.items);
 }
 
 static bool add_detail_row(struct export_reader *reader)
@@ -343,7 +343,8 @@ static void begin_document(struct export_reader *reader)
     end_document(reader, false);
     reader->is_in_document = true;
     reader->nodes_before = reader->exports->node_count;
-    elements_init(&reader->elements, &reader->xml, reader->writer, &reader->exports->spill_error);
+    elements_init(&reader->elements, &reader->xml, reader->writer,
+                  writer_spill_error(reader->writer));
     if (reader->xml.kind == XML_EMPTY)
         end_document(reader, true);
 }
@@ -391,13 +392,12 @@ bool export_read(struct exports *exports, const char *name, struct source *sourc
     xml_init(&reader.xml, source, XML_WINDOW_BYTES);
     const struct label stage =
         label_printf("Reading %.*s", TEXT_ARGS(text_basename(text_of(name))));
+    const struct error *spill_error = writer_spill_error(reader.writer);
     bool may_go_on = true;
     for (uint64_t count = 0; may_go_on && xml_next(&reader.xml) != XML_END; count++) {
         read_tag(&reader);
-        if (count % ROWS_PER_REPORT == 0)
+        if (count % ROWS_PER_REPORT == 0 || error_is_set(spill_error))
             may_go_on = writer_progress(reader.writer, stage.text, source_fraction(source), error);
-        if (error_is_set(&exports->spill_error))
-            may_go_on = FAIL(error, "%s", exports->spill_error.message);
     }
     if (!reader.is_in_document && (source_failure(source) || reader.xml.is_too_long))
         warn_cut(&reader);

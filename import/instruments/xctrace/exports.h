@@ -7,10 +7,9 @@
 
 struct exports {
     struct writer *writer;
-    struct intake intake;
+    struct table_loader loader;
     struct details details;
     struct toc toc;
-    struct error spill_error; /* of any temporary file */
 
     /* An xpath gives a run's position, from 1. Only the table of contents knows its number. */
     int wanted_run;      /* a number, or LAST_RUN */

@@ -6,14 +6,14 @@
 void items_init(struct items *items, struct error *error)
 {
     *items = (struct items){0};
-    pages_init(&items->by_id, ID_CACHE_BYTES, error);
-    pages_init(&items->heap, HEAP_CACHE_BYTES, error);
+    spill_array_init(&items->by_id, ID_CACHE_BYTES, error);
+    spill_array_init(&items->heap, HEAP_CACHE_BYTES, error);
 }
 
 void items_clear(struct items *items)
 {
-    pages_clear(&items->by_id);
-    pages_clear(&items->heap);
+    spill_array_clear(&items->by_id);
+    spill_array_clear(&items->heap);
     map_clear(&items->far_ids);
     ARRAY_CLEAR(&items->far_items);
 }
@@ -22,7 +22,8 @@ void items_define(struct items *items, uint64_t id, struct item item)
 {
     uint64_t packed = item.role | item.type << ROLE_BITS;
     if (item.number >> (64 - NUMBER_SHIFT))
-        packed |= IS_IN_HEAP | pages_append(&items->heap, KEY_OF(item.number)) << NUMBER_SHIFT;
+        packed |= IS_IN_HEAP | spill_array_append(&items->heap, KEY_OF(item.number))
+                                   << NUMBER_SHIFT;
     else
         packed |= item.number << NUMBER_SHIFT;
 
@@ -31,7 +32,7 @@ void items_define(struct items *items, uint64_t id, struct item item)
     if (position) {
         items->far_items.items[position - 1] = packed;
     } else if (items_is_near(items, id)) {
-        memcpy(pages_at(&items->by_id, id * sizeof packed, true), &packed, sizeof packed);
+        memcpy(spill_array_at(&items->by_id, id * sizeof packed, true), &packed, sizeof packed);
     } else {
         ARRAY_PUSH(&items->far_items, packed);
         map_put(&items->far_ids, id, (uint32_t)items->far_items.count);
@@ -41,18 +42,18 @@ void items_define(struct items *items, uint64_t id, struct item item)
 /* Few texts mention a thread, so the low bit of the number says whether one follows the record. */
 uint64_t items_keep(struct items *items, struct text bytes, owner_id owner)
 {
-    const uint64_t offset = pages_append_record(&items->heap, bytes);
+    const uint64_t offset = spill_array_append_record(&items->heap, bytes);
     if (owner)
-        pages_append(&items->heap, KEY_OF(owner));
+        spill_array_append(&items->heap, KEY_OF(owner));
     return offset << 1 | (owner != 0);
 }
 
 owner_id items_get(struct items *items, struct item item, struct buffer *into)
 {
     buffer_truncate(into, 0);
-    const uint64_t end = pages_read_record(&items->heap, item.number >> 1, into);
+    const uint64_t end = spill_array_read_record(&items->heap, item.number >> 1, into);
     owner_id owner = 0;
     if (item.number & 1)
-        pages_read(&items->heap, end, &owner, sizeof owner);
-    return error_is_set(items->heap.error) ? 0 : owner;
+        spill_array_read(&items->heap, end, &owner, sizeof owner);
+    return error_is_set(items->heap.file.error) ? 0 : owner;
 }

@@ -1,10 +1,11 @@
-/* What is kept of each element that has an id, so that a later `ref` can stand for it. */
+/* What is kept of each element that has an id, so that a later `ref` can stand for it.
+ * Any may be referred to at any later point, so all must be kept, yet few ever are. */
 #ifndef IMPORT_INSTRUMENTS_XCTRACE_ITEMS_H
 #define IMPORT_INSTRUMENTS_XCTRACE_ITEMS_H
 
 #include "core/base/hash.h"
+#include "import/common/spill_array.h"
 #include "import/instruments/tables/cell.h"
-#include "import/instruments/xctrace/pages.h"
 
 /* What an element is to the one around it. */
 enum item_role {
@@ -39,8 +40,8 @@ enum {
 };
 
 struct items {
-    struct pages by_id; /* eight bytes each */
-    struct pages heap;  /* texts, and numbers too wide for those eight */
+    struct spill_array by_id; /* eight bytes each */
+    struct spill_array heap;  /* texts, and numbers too wide for those eight */
     uint64_t defined_count;
     struct map far_ids; /* those that would leave a great gap -> position in `far_items`, from 1 */
     ARRAY(uint64_t) far_items;
@@ -70,11 +71,11 @@ static inline struct item items_find(struct items *items, uint64_t id)
     if (position)
         packed = items->far_items.items[position - 1];
     else if (items_is_near(items, id))
-        memcpy(&packed, pages_at(&items->by_id, id * sizeof packed, false), sizeof packed);
+        memcpy(&packed, spill_array_at(&items->by_id, id * sizeof packed, false), sizeof packed);
 
     uint64_t number = packed >> NUMBER_SHIFT;
     if (packed & IS_IN_HEAP)
-        pages_read(&items->heap, packed >> NUMBER_SHIFT, &number, sizeof number);
+        spill_array_read(&items->heap, packed >> NUMBER_SHIFT, &number, sizeof number);
     return (struct item){(enum item_role)(packed % (1 << ROLE_BITS)),
                          (enum cell_type)((packed >> ROLE_BITS) % (1 << TYPE_BITS)), number};
 }

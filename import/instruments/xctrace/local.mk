@@ -3,11 +3,9 @@ libimport_a_SOURCES += \
 	%D%/elements.c %D%/elements.h \
 	%D%/export.c \
 	%D%/exports.h \
-	%D%/intake.c %D%/intake.h \
 	%D%/items.c %D%/items.h \
-	%D%/pages.c %D%/pages.h \
-	%D%/repeats.c %D%/repeats.h \
 	%D%/stacks.c \
+	%D%/table_loader.c %D%/table_loader.h \
 	%D%/tags.c %D%/tags.h \
 	%D%/toc.c %D%/toc.h \
 	%D%/values.c \

@@ -6,9 +6,8 @@
  *   27                 <tagged-backtrace> of <frame>
  *   raw tables         <kperf-bt> of <text-addresses>, and the PC in <text-address> */
 #include "core/base/arith.h"
+#include "import/common/stack_limit.h"
 #include "import/instruments/xctrace/elements.h"
-
-#define MAX_STACK_DEPTH 16384
 
 struct binary {
     image_id image;
@@ -183,9 +182,7 @@ struct item stack_item(struct elements *elements, const struct row_element *elem
             return wrapped;
         list_addressed_frames(elements, element);
     }
-    if (elements->frames.count > MAX_STACK_DEPTH)
-        writer_warn(elements->writer, "stack-too-deep", "stacks were cut to the limit of %d frames",
-                    MAX_STACK_DEPTH);
-    const stack_id stack = intern_frames(elements, MIN(elements->frames.count, MAX_STACK_DEPTH));
+    const stack_id stack =
+        intern_frames(elements, stack_depth_kept(elements->writer, elements->frames.count));
     return (struct item){ITEM_VALUE, stack ? CELL_STACK : CELL_NULL, stack};
 }

@@ -1,9 +1,9 @@
 /* Gathers the exports of one recording from files, folders and zips.
  *
- *   xml.c        bytes to tags
- *   export.c     tags to nodes and rows; toc.c for a table of contents
- *   elements.c   a row's elements to cells, with values.c and stacks.c; items.c keeps them by id
- *   intake.c     rows to the mapping, each fact once; details.c for rows that have no schema */
+ *   xml.c            bytes to tags
+ *   export.c         tags to nodes and rows; toc.c for a table of contents
+ *   elements.c       a row's elements to cells, with values.c and stacks.c; items.c keeps them by
+ * id table_loader.c   rows to the mapping, each fact once; details.c for rows with no schema */
 #include "import/instruments/xctrace/xctrace.h"
 
 #include "core/base/arith.h"
@@ -47,8 +47,8 @@ static struct exports *exports_of(struct import *import)
         struct exports *exports = import->exports = xcalloc(1, sizeof *exports);
         exports->writer = import->writer;
         exports->wanted_run = import->request->run;
-        intake_init(&exports->intake, import->mapping, import->writer, &exports->spill_error);
-        exports->details = (struct details){&exports->intake, import->writer};
+        table_loader_init(&exports->loader, import->mapping, import->writer);
+        exports->details = (struct details){&exports->loader, import->writer};
     }
     return import->exports;
 }
@@ -168,16 +168,14 @@ bool exports_finish(struct import *import, struct error *error)
         toc_advise(&exports->toc, exports->loaded_position, exports->writer);
 
     details_finish(&exports->details);
-    return intake_finish(&exports->intake, error) &&
-           (!error_is_set(&exports->spill_error) ||
-            FAIL(error, "%s", exports->spill_error.message));
+    return table_loader_finish(&exports->loader, error);
 }
 
 void exports_free(struct exports *exports)
 {
     if (!exports)
         return;
-    intake_clear(&exports->intake);
+    table_loader_clear(&exports->loader);
     details_clear(&exports->details);
     toc_clear(&exports->toc);
     map_clear(&exports->has_position);

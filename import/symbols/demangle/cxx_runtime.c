@@ -1,6 +1,12 @@
 /* __cxa_demangle() takes no limits and cannot be interrupted, and 300 bytes of back references can
  * keep it printing for years. So it is called directly only for names that plainly stay small. The
- * few others go to a child process with a budget of CPU time, which also bounds their memory. */
+ * few others go to a child process with a budget of CPU time, which also bounds their memory.
+ *
+ * No library can take the place of this and of the Rust demanglers. libiberty prints through a
+ * callback, but can search a pack expansion for seconds, doubling with every 7 bytes, before it
+ * first calls that; Homebrew's binutils leaves it out; and its Rust part links statically with a
+ * file that is under the plain LGPL. LLVM's has only a C++ interface, which takes no limits either.
+ * rustc-demangle's C versions read no C++, and are source to build or to copy in. */
 #include "import/symbols/demangle/cxx_runtime.h"
 
 #include "core/base/alloc.h"

@@ -2,32 +2,8 @@
 #include "core/base/arith.h"
 #include "core/live/preview.h"
 #include "import/chrome/importer.h"
-#include "import/common/external_sort.h"
 #include "import/oslog/log_show.h"
 #include "tests/support/json_text.h"
-
-#include <inttypes.h>
-
-TEST(the_backlog_sorts_stably_through_its_file)
-{
-    struct rng rng = {1};
-    struct backlog backlog = {.limit_bytes = 5000};
-    for (int count = 0; count < 3000; count += 1 + count * 3) {
-        for (int i = 0; i < count; i++)
-            backlog_add(&backlog, &(struct entry){rng_below(&rng, 200) - 100, .key = (uint64_t)i},
-                        text_of(i % 3 ? label_printf("%d", i).text : ""));
-        struct entry entry, previous = {INT64_MIN};
-        int taken = 0;
-        for (struct text payload; backlog_take(&backlog, &entry, &payload); previous = entry) {
-            assert_true(entry.time_ns > previous.time_ns ||
-                        (entry.time_ns == previous.time_ns && entry.key > previous.key));
-            assert_true(
-                text_is(payload, entry.key % 3 ? label_printf("%" PRIu64, entry.key).text : ""));
-            taken++;
-        }
-        assert_int_equal(taken, count);
-    }
-}
 
 struct pipe {
     struct source base;
@@ -163,7 +139,6 @@ TEST(damage_never_stops_an_import)
     assert_in_range(loaded, 80, 100);
 }
 
-RUN_TESTS(cmocka_unit_test(the_backlog_sorts_stably_through_its_file),
-          cmocka_unit_test(pieces_and_watching_change_nothing),
+RUN_TESTS(cmocka_unit_test(pieces_and_watching_change_nothing),
           cmocka_unit_test(a_watched_log_shows_what_has_not_ended),
           cmocka_unit_test(damage_never_stops_an_import))

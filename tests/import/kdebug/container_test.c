@@ -142,7 +142,8 @@ TEST(ndjson_keeps_its_names_and_counts_bad_lines)
     assert_string_equal(SQL("SELECT start_ns, name, detail FROM intervals", "lines"),
                         "0|Launch|(0x0, 0x0, 0x0, 0x0)\n4|Launch|(0xff, 0x0, 0x0, 0x0)");
     assert_string_equal(
-        SQL("SELECT count, detail LIKE '%line 3' FROM warnings WHERE severity <> 'note'", "lines"),
+        SQL("SELECT count, detail LIKE '%line 3:%' FROM warnings WHERE severity <> 'note'",
+            "lines"),
         "2|1");
 }
 
@@ -171,20 +172,32 @@ static void add_noise(struct capture *capture, struct rng *rng, int count)
     }
 }
 
+struct pieces {
+    struct source base;
+    struct text rest;
+    struct rng *rng;
+};
+
+static size_t read_piece(struct source *source, char *into, size_t most)
+{
+    struct pieces *pieces = (struct pieces *)source;
+    struct rng *rng = pieces->rng;
+    const size_t piece = rng ? 1 + (size_t)rng_below(rng, 2 << rng_below(rng, 12)) : most;
+    const size_t count = MIN(MIN(most, piece), pieces->rest.length);
+    memcpy(into, pieces->rest.data, count);
+    pieces->rest = text_skip(pieces->rest, count);
+    return count;
+}
+
 /* With no `rng`, in one piece. The database is left in `out`. */
 static bool decode(struct text bytes, struct rng *rng, size_t window, struct buffer *out)
 {
     struct error error = {0};
     struct writer *writer = begin_database("decoded.db");
     struct decoder *decoder = decoder_new(writer, &(struct decoder_options){.sort_window = window});
-    bool is_decoded = true;
-    while (is_decoded && bytes.length) {
-        const size_t most = rng ? (size_t)rng_below(rng, 2 << rng_below(rng, 12)) : bytes.length;
-        const size_t length = MIN(bytes.length, most);
-        is_decoded = decoder_feed(decoder, (struct text){bytes.data, length}, &error);
-        bytes = text_skip(bytes, length);
-    }
-    is_decoded = is_decoded && decoder_finish(decoder, &error);
+    struct pieces pieces = {{&(const struct source_type){read_piece}}, bytes, rng};
+    const bool is_decoded = decoder_read(decoder, &pieces.base, &error);
+    buffer_clear(&pieces.base.peeked);
     assert_true(is_decoded != error_is_set(&error));
     decoder_free(decoder);
     trace_close(finish_database(writer, "decoded.db"));

@@ -287,11 +287,11 @@ TEST(a_stack_past_the_limit_keeps_its_inner_frames)
 {
     struct buffer text = {0};
     buffer_add_string(&text, "app 1 1.0: cycles:\n");
-    for (int depth = 0; depth < 9000; depth++)
+    for (int depth = 0; depth < 17000; depth++)
         buffer_printf(&text, "\t%16x f (/bin/app)\n  a.c:1\n", depth + 1);
     given(text.data);
-    assert_string_equal(ask("SELECT count(*), max(address) FROM stack_frames"), "8192|8192");
-    assert_string_equal(ask(WARNINGS), "perf-stack-too-deep|1");
+    assert_string_equal(ask("SELECT count(*), max(address) FROM stack_frames"), "16384|16384");
+    assert_string_equal(ask(WARNINGS), "stack-too-deep|1");
     buffer_clear(&text);
 }
 

@@ -53,7 +53,7 @@ TEST(bad_lines_are_counted_and_the_rest_loads)
 TEST(a_very_deep_stack_keeps_its_weight)
 {
     struct buffer text = {0};
-    for (int i = 0; i < MAX_CALL_DEPTH + 5; i++)
+    for (int i = 0; i < MAX_STACK_DEPTH + 5; i++)
         buffer_add_string(&text, "again;");
     buffer_add_string(&text, "end 3\n");
     assert_string_equal(query_text("SELECT weight, name FROM samples, warnings", text.data),

@@ -268,7 +268,8 @@ TEST(a_long_run_keeps_its_lifetimes_and_its_peaks)
 TEST(the_queue_gives_back_every_block_in_order)
 {
     struct rng rng = {3};
-    struct block_queue *queue = block_queue_new();
+    struct error error = {0};
+    struct block_queue *queue = block_queue_new(&error);
     struct block block;
     int64_t waiting = 0;
     uint32_t last_popped = 0;
@@ -292,13 +293,12 @@ TEST(the_queue_tells_when_it_has_no_file)
 {
     char *folder = xstrdup(getenv("TMPDIR"));
     setenv("TMPDIR", "missing", 1);
-    struct block_queue *queue = block_queue_new();
     struct error error = {0};
+    struct block_queue *queue = block_queue_new(&error);
     for (int i = 0; i < 1000; i++)
         block_queue_push(queue, BLOCK_QUEUE_WINDOW_IDS, &(struct block){0});
     setenv("TMPDIR", folder, 1);
     free(folder);
-    assert_false(block_queue_check(queue, &error));
     assert_contains(error.message, "set TMPDIR");
     block_queue_free(queue);
 }

@@ -250,10 +250,10 @@ TEST(an_end_closes_the_beginning_on_its_own_thread)
     const uint64_t a = fixture_thread(&f, FIXTURE_PID, 1), b = fixture_thread(&f, FIXTURE_PID, 2);
     const uint64_t begin = fixture_string(&f, "Begin"), end = fixture_string(&f, "End");
     const uint64_t scope = fixture_string(&f, "Process"), load = fixture_string(&f, "load");
-#define EDGE(time, thread, type) time, thread, type, scope, 1, load, load, load, NULL_CELL
+#define PART(time, thread, type) time, thread, type, scope, 1, load, load, load, NULL_CELL
     fixture_store(
         &f, "os-signpost", SIGNPOST_COLUMNS,
-        NUMBERS(EDGE(10, a, begin), EDGE(20, b, begin), EDGE(30, a, end), EDGE(90, a, end)));
+        NUMBERS(PART(10, a, begin), PART(20, b, begin), PART(30, a, end), PART(90, a, end)));
     fixture_end_run(&f);
     fixture_form(&f);
     assert_string_equal(SQL("SELECT tid, duration_ns FROM signposts ORDER BY 1", "crossed.trace"),

@@ -1,5 +1,4 @@
 /* The scanner for exports, against expat where the input is well formed. */
-#include "import/instruments/xctrace/pages.h"
 #include "import/instruments/xctrace/xml.h"
 #include "tests/support/testing.h"
 
@@ -189,54 +188,7 @@ TEST(stops_at_a_token_past_the_limit)
     buffer_clear(&log);
 }
 
-static void overfill_pages(size_t cache_pages)
-{
-    struct rng rng = {1};
-    struct error error = {0};
-    struct pages pages;
-    struct buffer expected = {0};
-    pages_init(&pages, cache_pages * PAGE_BYTES, &error);
-    for (size_t i = 0; i < 1500 * cache_pages; i++) {
-        const struct label piece = label_printf("%" PRId64, rng_below(&rng, INT64_C(1) << i % 60));
-        assert_int_equal(pages_append(&pages, text_of(piece.text)), expected.length);
-        buffer_add_string(&expected, piece.text);
-        const size_t offset = (size_t)rng_below(&rng, (int64_t)expected.length);
-        char found[100];
-        const size_t count = strnlen(expected.data + offset, sizeof found);
-        pages_read(&pages, offset, found, count);
-        assert_memory_equal(found, expected.data + offset, count);
-    }
-    assert_true(pages.file_bytes > 4 * PAGE_BYTES);
-    assert_string_equal(error.message, "");
-    pages_clear(&pages);
-    buffer_clear(&expected);
-}
-
-/* The larger cache starts small, and grows. */
-TEST(pages_keep_more_than_their_cache)
-{
-    overfill_pages(4);
-    overfill_pages(32);
-}
-
-TEST(pages_tell_of_a_file_that_cannot_be_made)
-{
-    char *folder = xstrdup(getenv("TMPDIR"));
-    setenv("TMPDIR", "missing", true);
-    struct error error = {0};
-    struct pages pages;
-    pages_init(&pages, PAGE_BYTES, &error);
-    for (int i = 0; i < PAGE_BYTES; i++)
-        pages_append(&pages, TEXT("ab"));
-    assert_contains(error.message, "set TMPDIR");
-    pages_clear(&pages);
-    setenv("TMPDIR", folder, true);
-    free(folder);
-}
-
 RUN_TESTS(cmocka_unit_test(agrees_with_expat_wherever_the_window_ends),
           cmocka_unit_test(reads_what_strict_parsers_refuse),
           cmocka_unit_test(expands_no_entity_of_a_dtd),
-          cmocka_unit_test(stops_at_a_token_past_the_limit),
-          cmocka_unit_test(pages_keep_more_than_their_cache),
-          cmocka_unit_test(pages_tell_of_a_file_that_cannot_be_made))
+          cmocka_unit_test(stops_at_a_token_past_the_limit))

@@ -1,4 +1,4 @@
-#include "import/instruments/xctrace/intake.h"
+#include "import/instruments/xctrace/table_loader.h"
 
 #include "core/index/varint.h"
 #include "import/instruments/tables/schemas.h"
@@ -26,60 +26,68 @@ void schema_clear(struct exported_schema *schema)
     schema->name = NULL;
 }
 
-void intake_init(struct intake *intake, struct mapping *mapping, struct writer *writer,
-                 struct error *error)
+void table_loader_init(struct table_loader *loader, struct mapping *mapping, struct writer *writer)
 {
-    *intake = (struct intake){.mapping = mapping, .writer = writer};
-    repeats_init(&intake->repeats, error);
-    pages_init(&intake->waiting_rows, WAITING_CACHE_BYTES, error);
+    *loader = (struct table_loader){.mapping = mapping, .writer = writer};
+    repeats_init(&loader->repeats, writer_spill_error(writer));
+    spill_array_init(&loader->waiting_rows, WAITING_CACHE_BYTES, writer_spill_error(writer));
 }
 
-void intake_clear(struct intake *intake)
+void table_loader_clear(struct table_loader *loader)
 {
-    intake_end_table(intake);
-    repeats_clear(&intake->repeats);
-    ARRAY_EACH (struct waiting_table, waiting, &intake->waiting)
+    table_loader_end_table(loader);
+    repeats_clear(&loader->repeats);
+    ARRAY_EACH (struct waiting_table, waiting, &loader->waiting)
         schema_clear(&waiting->schema);
-    ARRAY_CLEAR(&intake->waiting);
-    pages_clear(&intake->waiting_rows);
-    buffer_clear(&intake->encoded);
+    ARRAY_CLEAR(&loader->waiting);
+    spill_array_clear(&loader->waiting_rows);
+    buffer_clear(&loader->encoded);
 }
 
-static struct table *begin_mapped(const struct intake *intake, const struct exported_schema *schema)
+static struct table *begin_mapped(const struct table_loader *loader,
+                                  const struct exported_schema *schema)
 {
-    return table_begin(intake->mapping, schema->name, schema->columns.items, schema->columns.count);
+    return table_begin(loader->mapping, schema->name, schema->columns.items, schema->columns.count);
 }
 
-void intake_begin_table(struct intake *intake, const struct exported_schema *schema)
+void table_loader_begin_table(struct table_loader *loader, const struct exported_schema *schema)
 {
     const struct schema_rule *rule = schema_rule_for(schema->name);
-    mapping_declare(intake->mapping, schema->name);
-    intake->has_events |= rule->meaning != ROWS_RESTATED && rule->meaning != ROWS_NAMES &&
+    mapping_declare(loader->mapping, schema->name);
+    loader->has_events |= rule->meaning != ROWS_RESTATED && rule->meaning != ROWS_NAMES &&
                           rule->meaning != ROWS_CLOCK;
-    if (rule->restates && mapping_skips(intake->mapping, schema->name))
+    if (rule->restates && mapping_skips(loader->mapping, schema->name))
         return;
-    schema_copy(&intake->schema, schema);
-    repeats_begin_table(&intake->repeats, schema->name);
+    schema_copy(&loader->schema, schema);
+    repeats_begin_source(&loader->repeats, schema->name);
     if (rule->restates || rule->meaning == ROWS_RESTATED) {
-        intake->route = ROUTE_SET_ASIDE;
-        ARRAY_PUSH(&intake->waiting, (struct waiting_table){.start = intake->waiting_rows.length});
+        loader->route = ROUTE_SET_ASIDE;
+        ARRAY_PUSH(&loader->waiting, (struct waiting_table){.start = loader->waiting_rows.length});
     } else {
-        intake->route = ROUTE_LOAD;
-        intake->table = begin_mapped(intake, &intake->schema);
+        loader->route = ROUTE_LOAD;
+        loader->table = begin_mapped(loader, &loader->schema);
     }
 }
 
-void intake_end_table(struct intake *intake)
+void table_loader_end_table(struct table_loader *loader)
 {
-    if (intake->route == ROUTE_SET_ASIDE) {
-        struct waiting_table *waiting = &intake->waiting.items[intake->waiting.count - 1];
-        schema_copy(&waiting->schema, &intake->schema);
-        waiting->end = intake->waiting_rows.length;
+    if (loader->route == ROUTE_SET_ASIDE) {
+        struct waiting_table *waiting = &loader->waiting.items[loader->waiting.count - 1];
+        schema_copy(&waiting->schema, &loader->schema);
+        waiting->end = loader->waiting_rows.length;
     }
-    table_end(intake->table);
-    schema_clear(&intake->schema);
-    intake->table = NULL;
-    intake->route = ROUTE_NONE;
+    table_end(loader->table);
+    schema_clear(&loader->schema);
+    loader->table = NULL;
+    loader->route = ROUTE_NONE;
+}
+
+static int64_t time_of(const struct cell *cells, size_t count)
+{
+    for (const struct cell *cell = cells; cell < cells + count; cell++)
+        if (cell->type == CELL_TIME)
+            return (int64_t)cell->number;
+    return 0;
 }
 
 /* Stacks are left out, since tables that overlap may differ in whether they record them. */
@@ -94,11 +102,12 @@ static uint64_t fingerprint_of(const struct cell *cells, size_t count)
     return fingerprint;
 }
 
-bool intake_admit(struct intake *intake, const char *schema, uint64_t fingerprint)
+bool table_loader_admit(struct table_loader *loader, const char *schema, int64_t time_ns,
+                        uint64_t fingerprint)
 {
-    if (repeats_admit(&intake->repeats, fingerprint))
+    if (repeats_is_new(&loader->repeats, time_ns, fingerprint))
         return true;
-    writer_report(intake->writer, SEVERITY_NOTE, "row-repeated", 1,
+    writer_report(loader->writer, SEVERITY_NOTE, "row-repeated", 1,
                   "rows that several tables or files hold were loaded once, the first in %s",
                   schema);
     return false;
@@ -133,40 +142,41 @@ static struct cell decode_cell(struct bytes *in)
     return cell;
 }
 
-void intake_add_row(struct intake *intake, const struct cell *cells)
+void table_loader_add_row(struct table_loader *loader, const struct cell *cells)
 {
-    const size_t count = intake->schema.columns.count;
-    if (!intake->route || !intake_admit(intake, intake->schema.name, fingerprint_of(cells, count)))
+    const size_t count = loader->schema.columns.count;
+    if (!loader->route || !table_loader_admit(loader, loader->schema.name, time_of(cells, count),
+                                              fingerprint_of(cells, count)))
         return;
-    if (intake->route == ROUTE_LOAD) {
-        table_add_row(intake->table, cells);
+    if (loader->route == ROUTE_LOAD) {
+        table_add_row(loader->table, cells);
         return;
     }
-    buffer_truncate(&intake->encoded, 0);
+    buffer_truncate(&loader->encoded, 0);
     for (size_t i = 0; i < count; i++)
-        encode_cell(&intake->encoded, &cells[i]);
-    pages_append_record(&intake->waiting_rows, buffer_text(&intake->encoded));
+        encode_cell(&loader->encoded, &cells[i]);
+    spill_array_append_record(&loader->waiting_rows, buffer_text(&loader->encoded));
 }
 
-static bool load_waiting(struct intake *intake, const struct waiting_table *waiting,
+static bool load_waiting(struct table_loader *loader, const struct waiting_table *waiting,
                          struct error *error)
 {
-    struct pages *rows = &intake->waiting_rows;
+    struct spill_array *rows = &loader->waiting_rows;
     const struct label stage = label_printf("Loading %s", waiting->schema.name);
     struct cell *cells = xcalloc(waiting->schema.columns.count, sizeof *cells);
-    struct table *table = begin_mapped(intake, &waiting->schema);
+    struct table *table = begin_mapped(loader, &waiting->schema);
     bool may_go_on = true;
     for (uint64_t offset = waiting->start, row = 1; may_go_on && offset < waiting->end; row++) {
-        buffer_truncate(&intake->encoded, 0);
-        offset = pages_read_record(rows, offset, &intake->encoded);
-        if (error_is_set(rows->error))
+        buffer_truncate(&loader->encoded, 0);
+        offset = spill_array_read_record(rows, offset, &loader->encoded);
+        if (error_is_set(rows->file.error))
             break;
-        struct bytes in = bytes_of(buffer_text(&intake->encoded));
+        struct bytes in = bytes_of(buffer_text(&loader->encoded));
         for (size_t i = 0; i < waiting->schema.columns.count; i++)
             cells[i] = decode_cell(&in);
         table_add_row(table, cells);
         if (row % ROWS_PER_REPORT == 0)
-            may_go_on = writer_progress(intake->writer, stage.text,
+            may_go_on = writer_progress(loader->writer, stage.text,
                                         (double)offset / (double)rows->length, error);
     }
     table_end(table);
@@ -174,13 +184,13 @@ static bool load_waiting(struct intake *intake, const struct waiting_table *wait
     return may_go_on;
 }
 
-bool intake_finish(struct intake *intake, struct error *error)
+bool table_loader_finish(struct table_loader *loader, struct error *error)
 {
-    ARRAY_EACH (const struct waiting_table, waiting, &intake->waiting) {
+    ARRAY_EACH (const struct waiting_table, waiting, &loader->waiting) {
         /* With no events at all, raw tables are what the user came to see. */
         const bool is_skipped =
-            intake->has_events && mapping_skips(intake->mapping, waiting->schema.name);
-        if (!is_skipped && !load_waiting(intake, waiting, error))
+            loader->has_events && mapping_skips(loader->mapping, waiting->schema.name);
+        if (!is_skipped && !load_waiting(loader, waiting, error))
             return false;
     }
     return true;

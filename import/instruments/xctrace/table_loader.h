@@ -2,11 +2,11 @@
  *
  * A stream cannot say what it will hold. So the rows of a table that another might yet make
  * needless are set aside, and are loaded after the last input if none has. */
-#ifndef IMPORT_INSTRUMENTS_XCTRACE_INTAKE_H
-#define IMPORT_INSTRUMENTS_XCTRACE_INTAKE_H
+#ifndef IMPORT_INSTRUMENTS_XCTRACE_TABLE_LOADER_H
+#define IMPORT_INSTRUMENTS_XCTRACE_TABLE_LOADER_H
 
+#include "import/common/repeats.h"
 #include "import/instruments/tables/mapping.h"
-#include "import/instruments/xctrace/repeats.h"
 
 #define ROWS_PER_REPORT 4096
 
@@ -19,7 +19,7 @@ struct exported_schema {
 void schema_copy(struct exported_schema *copy, const struct exported_schema *schema);
 void schema_clear(struct exported_schema *schema);
 
-struct intake {
+struct table_loader {
     struct mapping *mapping;
     struct writer *writer;
     struct repeats repeats;
@@ -34,23 +34,23 @@ struct intake {
     struct table *table;
 
     ARRAY(struct waiting_table) waiting;
-    struct pages waiting_rows;
+    struct spill_array waiting_rows;
     struct buffer encoded;
 };
 
-void intake_init(struct intake *intake, struct mapping *mapping, struct writer *writer,
-                 struct error *error);
-void intake_clear(struct intake *intake);
+void table_loader_init(struct table_loader *loader, struct mapping *mapping, struct writer *writer);
+void table_loader_clear(struct table_loader *loader);
 
 /* Begin a table only if it has a row. */
-void intake_begin_table(struct intake *intake, const struct exported_schema *schema);
-void intake_add_row(struct intake *intake, const struct cell *cells);
-void intake_end_table(struct intake *intake);
+void table_loader_begin_table(struct table_loader *loader, const struct exported_schema *schema);
+void table_loader_add_row(struct table_loader *loader, const struct cell *cells);
+void table_loader_end_table(struct table_loader *loader);
 
 /* Whether a row of the table begun in `repeats` is new. One that is not is counted. */
-bool intake_admit(struct intake *intake, const char *schema, uint64_t fingerprint);
+bool table_loader_admit(struct table_loader *loader, const char *schema, int64_t time_ns,
+                        uint64_t fingerprint);
 
 /* Loads what was set aside and is still needed. */
-bool intake_finish(struct intake *intake, struct error *error);
+bool table_loader_finish(struct table_loader *loader, struct error *error);
 
 #endif
