@@ -2,6 +2,7 @@ libimport_a_SOURCES += \
 	%D%/call_nodes.c %D%/call_nodes.h \
 	%D%/event_sorter.c %D%/event_sorter.h \
 	%D%/importer.h \
+	%D%/numbers.c %D%/numbers.h \
 	%D%/open_spans.c %D%/open_spans.h \
 	%D%/repeats.c %D%/repeats.h \
 	%D%/scanner.h \

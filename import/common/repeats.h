@@ -2,7 +2,8 @@
  * a copy that was cut short, or tables whose filters overlap.
  *
  * Twins within one source are separate events, since a tight loop can log two in one tick. So of
- * rows that are alike, as many are new as the source that has most of them holds.
+ * rows that are alike, as many are new as the source that has most of them holds. A row should pass
+ * only one `repeats`: a second would take what is left of a source's twins for all of them.
  *
  * A source's rows are only written away, until another source of its kind begins and they are
  * sorted by time. Looking up is quick while rows come roughly in order, or fit in the cache. */

@@ -1,4 +1,4 @@
-/* A cursor over a mangled name. Once it has failed it stays at the end, so every loop stops. */
+/* A cursor over text. Once it has failed it stays at the end, so every loop stops. */
 #ifndef IMPORT_COMMON_SCANNER_H
 #define IMPORT_COMMON_SCANNER_H
 

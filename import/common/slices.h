@@ -23,6 +23,18 @@ static inline size_t indent_of(struct text line)
     return count;
 }
 
+/* Leaves the blanks that follow the word. */
+static inline struct text take_word(struct text *text)
+{
+    const size_t start = indent_of(*text);
+    size_t end = start;
+    while (end < text->length && !is_blank(text->data[end]))
+        end++;
+    const struct text word = text_skip((struct text){text->data, end}, start);
+    *text = text_skip(*text, end);
+    return word;
+}
+
 /* Leaves the blanks that were before the word. */
 static inline struct text take_last_word(struct text *text)
 {

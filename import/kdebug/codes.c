@@ -1,49 +1,29 @@
 #include "import/kdebug/codes.h"
 
 #include "data/embedded.h"
+#include "import/common/io/lines.h"
+#include "import/common/numbers.h"
+#include "import/common/slices.h"
 #include "import/kdebug/record.h"
-
-#include <ctype.h>
 
 #define MAX_NAME_BYTES 256
 #define CODE_STEP 4
 
-/* Takes the text up to the next of the separators, and then that separator. */
-static struct text take_until(struct text *rest, const char *separators)
-{
-    struct text taken = {rest->data, 0};
-    while (taken.length < rest->length && !strchr(separators, rest->data[taken.length]))
-        taken.length++;
-    *rest = text_skip(*rest, taken.length + (taken.length < rest->length));
-    return taken;
-}
-
-static struct text take_word(struct text *line)
-{
-    *line = text_trim(*line);
-    return take_until(line, " \t");
-}
-
 static bool parse_id(struct text word, uint32_t *id)
 {
-    if (text_starts_with(word, "0x") || text_starts_with(word, "0X"))
-        word = text_skip(word, 2);
-    *id = 0;
-    for (size_t i = 0; i < word.length; i++) {
-        const int digit = tolower((unsigned char)word.data[i]);
-        if (!isxdigit(digit) || *id >> 28)
-            return false;
-        *id = *id << 4 | (uint32_t)(isdigit(digit) ? digit - '0' : digit - 'a' + 10);
-    }
-    return word.length > 0;
+    const bool has_prefix = text_starts_with(word, "0x") || text_starts_with(word, "0X");
+    uint64_t number = 0;
+    const bool is_id =
+        parse_hex(text_skip(word, has_prefix ? 2 : 0), &number) && number <= UINT32_MAX;
+    *id = (uint32_t)number;
+    return is_id;
 }
 
 /* In Apple's tables, what follows the name is a remark. In ours, it names the following codes. */
 static size_t add_lines(struct codes *codes, struct text table, bool has_runs)
 {
     size_t count = 0;
-    while (table.length) {
-        struct text line = take_until(&table, "\r\n");
+    for (struct text line; lines_take(&table, &line);) {
         uint32_t id;
         if (!parse_id(take_word(&line), &id))
             continue;

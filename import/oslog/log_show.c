@@ -12,6 +12,7 @@
 #include "import/common/event_sorter.h"
 #include "import/common/json/extent.h"
 #include "import/common/json/reader.h"
+#include "import/common/numbers.h"
 
 /* `log stream` gives the events of different processes slightly out of order. */
 #define STREAM_LEAD_NS NS_PER_S
@@ -65,71 +66,6 @@ struct log_import {
     struct event_sorter sorter;
     struct map is_named; /* by process */
 };
-
-/* ---- Dates ---- */
-
-static bool take_char(struct text *text, const char *choices)
-{
-    const bool is_there = text->length && text->data[0] && strchr(choices, text->data[0]);
-    *text = text_skip(*text, is_there);
-    return is_there;
-}
-
-static bool take_number(struct text *text, size_t digits, int low, int high, int64_t *number)
-{
-    uint64_t read;
-    if (text->length < digits || !text_to_uint((struct text){text->data, digits}, &read))
-        return false;
-    *text = text_skip(*text, digits);
-    *number = (int64_t)read;
-    return *number >= low && *number <= high;
-}
-
-static int64_t days_since_1970(int64_t year, int64_t month, int64_t day)
-{
-    /* In a year that starts in March, the leap day comes last. */
-    year -= month < 3;
-    const int64_t days_before_month = (153 * ((month + 9) % 12) + 2) / 5;
-    return year * 365 + year / 4 - year / 100 + year / 400 + days_before_month + day - 719469;
-}
-
-static bool take_zone(struct text *text, int64_t *offset_s)
-{
-    const int64_t sign = text_starts_with(*text, "-") ? -1 : 1;
-    int64_t hours = 0, minutes = 0;
-    if (take_char(text, "+-")) {
-        if (!take_number(text, 2, 0, 23, &hours))
-            return false;
-        take_char(text, ":");
-        take_number(text, 2, 0, 59, &minutes);
-    }
-    take_char(text, "Z");
-    *offset_s = sign * (hours * 60 + minutes) * 60;
-    return !text->length;
-}
-
-/* 2026-01-02 03:04:05.001200+0100 */
-static bool parse_date(struct text text, int64_t *unix_ns)
-{
-    int64_t year, month, day, hour, minute, second, offset_s, ns = 0, digit;
-    if (!(take_number(&text, 4, 1969, 2200, &year) && take_char(&text, "-") &&
-          take_number(&text, 2, 1, 12, &month) && take_char(&text, "-") &&
-          take_number(&text, 2, 1, 31, &day) && take_char(&text, " T") &&
-          take_number(&text, 2, 0, 23, &hour) && take_char(&text, ":") &&
-          take_number(&text, 2, 0, 59, &minute) && take_char(&text, ":") &&
-          take_number(&text, 2, 0, 60, &second)))
-        return false;
-    if (take_char(&text, "."))
-        for (int64_t worth_ns = NS_PER_S / 10; take_number(&text, 1, 0, 9, &digit); worth_ns /= 10)
-            ns += digit * worth_ns;
-    if (!take_zone(&text, &offset_s))
-        return false;
-    const int64_t minutes = (days_since_1970(year, month, day) * 24 + hour) * 60 + minute;
-    *unix_ns = (minutes * 60 + second - offset_s) * NS_PER_S + ns;
-    return true;
-}
-
-/* ---- Events ---- */
 
 static frame_id frame_of(struct writer *writer, struct json_object *const *event,
                          struct json_object *frame)

@@ -7,25 +7,12 @@
 
 #define MAX_NUMBER_BYTES 64
 
-/* Not strtod(), which follows the locale. */
-static bool parse_decimal(const char *digits, double *real)
+/* With or without an exponent, but not in hexadecimal. */
+static bool read_real(const char *digits, double *real)
 {
-    double scale = 0;
-    for (*real = 0; isdigit((unsigned char)*digits) || (*digits == '.' && scale == 0); digits++) {
-        if (*digits == '.') {
-            scale = 1;
-        } else {
-            *real = *real * 10 + (*digits - '0');
-            scale *= 10;
-        }
-    }
-    *real /= scale > 0 ? scale : 1;
-    if ((*digits == 'e' || *digits == 'E') && isdigit((unsigned char)digits[strlen(digits) - 1])) {
-        char *end;
-        *real *= pow(10, (double)strtol(digits + 1, &end, 10));
-        digits = end;
-    }
-    return !*digits && isfinite(*real);
+    char *end;
+    *real = strtod(digits, &end);
+    return !*end && isfinite(*real) && !strpbrk(digits, "xX");
 }
 
 struct operand operand_parse(struct text text)
@@ -47,7 +34,7 @@ struct operand operand_parse(struct text text)
     if (end == spelling + text.length && !errno) {
         operand.type = OPERAND_INTEGER;
         operand.integer = (int64_t)(is_negative ? -magnitude : magnitude);
-    } else if (parse_decimal(digits, &operand.real)) {
+    } else if (read_real(digits, &operand.real)) {
         operand.type = OPERAND_REAL;
         operand.real = is_negative ? -operand.real : operand.real;
     }

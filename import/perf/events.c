@@ -241,7 +241,7 @@ static bool add_switch_record(struct perf_events *events, const struct perf_even
 {
     struct tasks *tasks = &events->tasks;
     struct text rest = event->arguments;
-    const struct text direction = perf_take_word(&rest);
+    const struct text direction = take_word(&rest);
     tasks->has_switch_records = true;
     tasks->is_partial = event->type.meaning == MEANS_SWITCH_RECORD;
     if (text_is(direction, "IN")) {
@@ -253,9 +253,9 @@ static bool add_switch_record(struct perf_events *events, const struct perf_even
     struct task *task = event->task ? event->task : tasks_current(tasks);
     if (event->task || (task && task->is_exiting))
         tasks_switch_out(tasks, task,
-                         text_is(perf_take_word(&rest), "preempt") ? STATE_PREEMPTED
-                         : task->is_exiting                        ? STATE_TERMINATED
-                                                                   : STATE_BLOCKED,
+                         text_is(take_word(&rest), "preempt") ? STATE_PREEMPTED
+                         : task->is_exiting                   ? STATE_TERMINATED
+                                                              : STATE_BLOCKED,
                          0, 0);
     return true;
 }
@@ -423,9 +423,9 @@ static void read_reference_time(struct perf_events *events, struct text rest)
     struct text skipped;
     int64_t unix_ns, clock_ns;
     if (perf_take_until(&rest, TEXT("="), &skipped) &&
-        perf_read_seconds(perf_take_word(&rest), &unix_ns) &&
+        perf_read_seconds(take_word(&rest), &unix_ns) &&
         perf_take_until(&rest, TEXT("="), &skipped) &&
-        perf_read_seconds(perf_take_word(&rest), &clock_ns) && unix_ns > clock_ns)
+        perf_read_seconds(take_word(&rest), &clock_ns) && unix_ns > clock_ns)
         events->clock_to_unix_ns = unix_ns - clock_ns;
 }
 

@@ -224,7 +224,7 @@ static bool may_be_frame(const struct perf_reader *reader, struct text line)
     if (reader->has_own_frame)
         return false;
     const char *const start = line.data;
-    const struct text address = perf_take_word(&line);
+    const struct text address = take_word(&line);
     return address.data > start || address.length > 4;
 }
 

@@ -1,6 +1,7 @@
 #include "import/perf/syntax.h"
 
 #include "core/base/arith.h"
+#include "import/common/scanner.h"
 
 /* With the space before them: perf prints "%5d", "%10u" and "%16x". */
 #define ID_COLUMNS 6
@@ -17,16 +18,6 @@
 #define MAX_CPU 65535
 
 /* ---- Words ---- */
-
-static bool is_blank(char c)
-{
-    return c == ' ' || c == '\t';
-}
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
 
 static bool is_hex_digit(char c)
 {
@@ -51,18 +42,6 @@ static const char *end_of(struct text text)
 static bool ends_in(struct text text, char c)
 {
     return text.length && text.data[text.length - 1] == c;
-}
-
-struct text perf_take_word(struct text *rest)
-{
-    const char *start = rest->data, *const limit = end_of(*rest);
-    while (start < limit && is_blank(*start))
-        start++;
-    const char *end = start;
-    while (end < limit && !is_blank(*end))
-        end++;
-    *rest = between(end, limit);
-    return between(start, end);
 }
 
 /* A text read from its end. */
@@ -208,11 +187,11 @@ static struct perf_heading empty_heading(void)
 static void read_event(struct text rest, struct perf_heading *heading)
 {
     heading->rest = rest;
-    struct text word = perf_take_word(&rest);
+    struct text word = take_word(&rest);
     if (heading->rest.length - rest.length < ADDRESS_COLUMNS &&
         read_number(word, INT64_MAX, &heading->period)) {
         heading->rest = rest;
-        word = perf_take_word(&rest);
+        word = take_word(&rest);
     }
     if (perf_is_record(word)) {
         size_t length = 0;
@@ -246,7 +225,7 @@ bool perf_read_timed_heading(struct text line, bool lacks_ids, struct perf_headi
 /* The colon of "tmux: server" is no event's, since no number comes before it. */
 static struct text take_untimed_event(struct text line, struct perf_heading *heading)
 {
-    for (struct text rest = line, word; (word = perf_take_word(&rest)).length;) {
+    for (struct text rest = line, word; (word = take_word(&rest)).length;) {
         if (!ends_in(word, ':'))
             continue;
         const struct text lead = last_word(between(line.data, end_of(word))).before;
@@ -345,7 +324,7 @@ static struct text if_known(struct text name)
 bool perf_read_frame(struct text line, struct perf_frame *frame)
 {
     *frame = (struct perf_frame){0};
-    if (!read_address(perf_take_word(&line), &frame->address))
+    if (!read_address(take_word(&line), &frame->address))
         return false;
     line = without_later_fields(text_trim(line));
     const struct text image = take_image(&line);
@@ -359,7 +338,7 @@ bool perf_is_padded_frame(struct text line)
 {
     struct text rest = line;
     uint64_t address;
-    return text_starts_with(line, "\t") && read_address(perf_take_word(&rest), &address) &&
+    return text_starts_with(line, "\t") && read_address(take_word(&rest), &address) &&
            line.length - rest.length == ADDRESS_COLUMNS;
 }
 

@@ -16,6 +16,7 @@
 #define IMPORT_PERF_SYNTAX_H
 
 #include "core/write/writer.h"
+#include "import/common/slices.h"
 
 struct perf_heading {
     struct text comm;
@@ -62,9 +63,6 @@ bool perf_read_source_line(struct text line, struct perf_frame *frame);
 
 /* Digits with a point among them. */
 bool perf_read_seconds(struct text word, int64_t *ns);
-
-/* Takes the next word off `*rest`; it is empty at the end. */
-struct text perf_take_word(struct text *rest);
 
 /* Takes what comes before `mark` off `*rest`, and the mark too. False if there is none. */
 static inline bool perf_take_until(struct text *rest, struct text mark, struct text *before)

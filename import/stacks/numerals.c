@@ -2,29 +2,6 @@
 
 #include <math.h>
 
-#define MAX_ADDRESS_DIGITS 16
-
-static int any_hex_digit(char c)
-{
-    return hex_digit((char)(is_upper(c) ? c - 'A' + 'a' : c));
-}
-
-bool parse_address(struct text text, uint64_t *address)
-{
-    const struct text digits = text_skip(text, 2);
-    if (!text_starts_with(text, "0x") || !digits.length || digits.length > MAX_ADDRESS_DIGITS)
-        return false;
-    uint64_t sum = 0;
-    for (size_t i = 0; i < digits.length; i++) {
-        const int digit = any_hex_digit(digits.data[i]);
-        if (digit < 0)
-            return false;
-        sum = sum << 4 | (unsigned)digit;
-    }
-    *address = sum;
-    return true;
-}
-
 bool parse_count(struct text text, int64_t *count)
 {
     uint64_t number;

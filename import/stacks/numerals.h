@@ -3,13 +3,11 @@
 #define IMPORT_STACKS_NUMERALS_H
 
 #include "core/base/units.h"
+#include "import/common/numbers.h"
 #include "import/common/scanner.h"
 
 /* Of one weight, and of all in a file: sums of them cannot overflow. */
 #define MAX_WEIGHT (INT64_C(1) << 62)
-
-/* `0x` and up to 16 digits, and nothing else. */
-bool parse_address(struct text text, uint64_t *address);
 
 /* Digits and nothing else, up to MAX_WEIGHT. */
 bool parse_count(struct text text, int64_t *count);

@@ -3,6 +3,7 @@
 
 #include "core/base/arith.h"
 #include "core/write/writer.h"
+#include "import/common/numbers.h"
 
 #include <math.h>
 
@@ -38,27 +39,13 @@ int64_t ns_integer(struct ts_value value, int64_t otherwise)
     return value.kind == TS_INTEGER ? value.integer : otherwise;
 }
 
-/* Not strtod(), which would take the decimal point from the locale. */
-static double parse_decimal(struct text text)
-{
-    const char *point = text.length ? memchr(text.data, '.', text.length) : NULL;
-    const struct text before = {text.data, point ? (size_t)(point - text.data) : text.length};
-    const struct text after = point ? text_skip(text, before.length + 1) : TEXT("0");
-    uint64_t whole, fraction;
-    if (!text_to_uint(before, &whole) || !text_to_uint(after, &fraction))
-        return NAN;
-    double scale = 1;
-    for (size_t i = 0; i < after.length; i++)
-        scale *= 10;
-    return ((double)whole * scale + (double)fraction) / scale;
-}
-
 double ns_real(struct ts_value value)
 {
     value = unwrap_number(value);
     if (value.kind == TS_INTEGER)
         return (double)value.integer;
-    return value.kind == TS_REAL ? value.real : parse_decimal(ns_text(value));
+    double real;
+    return value.kind == TS_REAL ? value.real : parse_decimal(ns_text(value), &real) ? real : NAN;
 }
 
 int64_t ns_from_seconds(double seconds)

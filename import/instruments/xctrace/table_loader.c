@@ -10,7 +10,7 @@ struct waiting_table {
     uint64_t start, end; /* in `waiting_rows` */
 };
 
-void schema_copy(struct exported_schema *copy, const struct exported_schema *schema)
+static void schema_copy(struct exported_schema *copy, const struct exported_schema *schema)
 {
     *copy = (struct exported_schema){.name = xstrdup(schema->name)};
     ARRAY_EACH (const struct table_column, column, &schema->columns)

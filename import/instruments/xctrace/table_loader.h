@@ -16,7 +16,6 @@ struct exported_schema {
     ARRAY(struct table_column) columns;
 };
 
-void schema_copy(struct exported_schema *copy, const struct exported_schema *schema);
 void schema_clear(struct exported_schema *schema);
 
 struct table_loader {

@@ -21,22 +21,10 @@ static int64_t number_in(struct text text, int64_t if_none)
     return text_to_uint(text, &number) && number <= INT_MAX ? (int64_t)number : if_none;
 }
 
-/* 2026-01-02T03:04:05.678+01:00 */
-static int64_t parse_date(struct text text)
+static int64_t date_in(struct text text)
 {
-    const struct label date = label_printf("%.*s", TEXT_ARGS(text_trim(text)));
-    struct tm fields = {0}, zone = {0};
-    const char *rest = strptime(date.text, "%Y-%m-%dT%H:%M:%S", &fields);
-    if (!rest)
-        return NO_TIME;
-    int64_t ns = 0, place_ns = NS_PER_S;
-    if (*rest == '.')
-        for (rest++; isdigit((unsigned char)*rest); rest++)
-            ns += (*rest - '0') * (place_ns /= 10);
-    int64_t seconds = timegm(&fields);
-    if ((*rest == '+' || *rest == '-') && strptime(rest + 1, "%H:%M", &zone))
-        seconds += (*rest == '+' ? -60 : 60) * (zone.tm_hour * 60 + zone.tm_min);
-    return seconds >= 0 && seconds < INT64_MAX / NS_PER_S ? seconds * NS_PER_S + ns : NO_TIME;
+    int64_t unix_ns;
+    return parse_date(text_trim(text), &unix_ns) && unix_ns >= 0 ? unix_ns : NO_TIME;
 }
 
 static void set_fact(struct toc_run *run, enum toc_fact fact, struct text value)
@@ -92,7 +80,7 @@ static void read_end(struct toc_reader *reader, struct toc_run *run)
     if (xml_closes(xml, "target"))
         reader->is_in_target = false;
     else if (xml_closes(xml, "start-date"))
-        run->start_unix_ns = parse_date(xml->text);
+        run->start_unix_ns = date_in(xml->text);
     else if (xml_closes(xml, "duration") && !parse_time(text_trim(xml->text), &run->duration_ns))
         run->duration_ns = NO_DURATION;
     else if (xml_closes(xml, "template-name"))

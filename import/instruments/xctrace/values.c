@@ -8,36 +8,12 @@
 
 #include <inttypes.h>
 
-#define MAX_DECIMAL_PLACES 18
-
 static const struct item null_item = {ITEM_VALUE, CELL_NULL};
 
 static struct item text_item(struct elements *elements, struct text text, owner_id owner)
 {
     text.length = MIN(text.length, MAX_TEXT_BYTES + 1); /* one more, so that the writer tells */
     return (struct item){ITEM_VALUE, CELL_TEXT, items_keep(&elements->items, text, owner)};
-}
-
-/* Reads -12.5 whatever the locale. */
-static bool parse_decimal(struct text text, double *real)
-{
-    const bool is_negative = text_starts_with(text, "-");
-    struct text whole = text_skip(text, is_negative), places = TEXT("0");
-    const char *point = memchr(whole.data, '.', whole.length);
-    if (point) {
-        places = text_skip(whole, (size_t)(point - whole.data) + 1);
-        whole.length -= places.length + 1;
-    }
-    uint64_t units, fraction;
-    if (!text_to_uint(whole, &units) || places.length > MAX_DECIMAL_PLACES ||
-        !text_to_uint(places, &fraction))
-        return false;
-    double scale = 1;
-    for (size_t i = 0; i < places.length; i++)
-        scale *= 10;
-    const double size = ((double)units * scale + (double)fraction) / scale;
-    *real = is_negative ? -size : size;
-    return true;
 }
 
 static struct item number_item(struct elements *elements, const struct row_element *element)

@@ -2,8 +2,8 @@
  *
  *   xml.c            bytes to tags
  *   export.c         tags to nodes and rows; toc.c for a table of contents
- *   elements.c       a row's elements to cells, with values.c and stacks.c; items.c keeps them by
- * id table_loader.c   rows to the mapping, each fact once; details.c for rows with no schema */
+ *   elements.c       a row's elements to cells, with values.c and stacks.c; items.c keeps them
+ *   table_loader.c   rows to the mapping, each fact once; details.c for rows with no schema */
 #include "import/instruments/xctrace/xctrace.h"
 
 #include "core/base/arith.h"

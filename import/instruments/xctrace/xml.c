@@ -110,7 +110,7 @@ static uint32_t entity_code(struct text name)
             return predefined[i].code;
     uint64_t code = 0;
     if (text_starts_with(name, "#x"))
-        xml_parse_hex(text_skip(name, 2), &code);
+        parse_hex(text_skip(name, 2), &code);
     else if (text_starts_with(name, "#"))
         text_to_uint(text_skip(name, 1), &code);
     return code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF) ? 0 : (uint32_t)code;
@@ -316,20 +316,6 @@ size_t xml_take_references(struct xml *xml, uint64_t *ids, size_t most)
     }
     xml->next = taken;
     return count;
-}
-
-bool xml_parse_hex(struct text digits, uint64_t *number)
-{
-    uint64_t sum = 0;
-    for (size_t i = 0; i < digits.length; i++) {
-        const unsigned decimal = (unsigned)(digits.data[i] - '0');
-        const unsigned letter = (unsigned)((digits.data[i] | 0x20) - 'a');
-        if ((decimal > 9 && letter > 5) || sum >> 60)
-            return false;
-        sum = sum << 4 | (decimal <= 9 ? decimal : letter + 10);
-    }
-    *number = sum;
-    return digits.length > 0;
 }
 
 void xml_init(struct xml *xml, struct source *source, size_t window_bytes)

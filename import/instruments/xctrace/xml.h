@@ -7,6 +7,7 @@
 #define IMPORT_INSTRUMENTS_XCTRACE_XML_H
 
 #include "import/common/io/source.h"
+#include "import/common/numbers.h"
 
 #define XML_MAX_ATTRIBUTES 64
 #define XML_MAX_TOKEN_BYTES ((size_t)16 << 20) /* of a tag and the text before it */
@@ -81,16 +82,11 @@ static inline struct text xml_attribute(const struct xml *xml, const char *name)
     return NO_TEXT;
 }
 
-/* Accepts hexadecimal digits and nothing else. */
-bool xml_parse_hex(struct text digits, uint64_t *number);
-
 /* The value of an attribute such as addr="0x1f", or 0. */
 static inline uint64_t xml_address(struct text value)
 {
-    uint64_t address = 0;
-    if (text_starts_with(value, "0x"))
-        xml_parse_hex(text_skip(value, 2), &address);
-    return address;
+    uint64_t address;
+    return parse_address(value, &address) ? address : 0;
 }
 
 #endif

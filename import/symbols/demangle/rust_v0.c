@@ -2,6 +2,7 @@
  * printed as it is read, and a back reference reads an earlier part again. Crate hashes and the
  * types of constants are left out, as in a backtrace. */
 #include "core/base/utf8.h"
+#include "import/common/numbers.h"
 #include "import/common/scanner.h"
 #include "import/symbols/demangle/punycode.h"
 #include "import/symbols/demangle/schemes.h"
@@ -332,24 +333,18 @@ static void read_type(struct rust_reader *reader)
 
 /* ---- Constants ---- */
 
-static uint64_t hex_value(struct text digits)
-{
-    uint64_t value = 0;
-    for (size_t i = 0; i < digits.length; i++)
-        value = value << 4 | (uint64_t)hex_digit(digits.data[i]);
-    return value;
-}
-
 static void read_literal(struct rust_reader *reader, char type)
 {
     put(reader, scan_accept(&reader->in, "n") ? "-" : "");
     const struct text digits = scan_span(&reader->in, DIGITS "abcdef");
-    const uint64_t value = hex_value(digits);
+    uint64_t value = 0;
+    parse_hex(digits, &value);
     scan_expect(&reader->in, "_");
     if (type == 'e') {
         struct buffer string = {0};
         for (size_t i = 0; i + 1 < digits.length; i += 2)
-            buffer_add_char(&string, (char)hex_value((struct text){digits.data + i, 2}));
+            buffer_add_char(&string,
+                            (char)(hex_digit(digits.data[i]) << 4 | hex_digit(digits.data[i + 1])));
         buffer_add_json_string(reader->out, buffer_text(&string));
         buffer_clear(&string);
     } else if (digits.length > 16) {
