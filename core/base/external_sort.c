@@ -8,12 +8,12 @@
 
 /* A record is this, the item and the payload. It is not aligned, so it is read by copying. */
 struct record_header {
-    struct sort_key key;
+    struct order_key key;
     size_t record_bytes;
 };
 
 struct sort_place {
-    struct sort_key key;
+    struct order_key key;
     size_t position; /* of a record or a run. It grows with arrival, which makes the sort stable. */
 };
 
@@ -67,7 +67,7 @@ static void end_run(struct external_sort *sort, bool is_last)
     sort->places.count = 0;
 }
 
-void external_sort_add(struct external_sort *sort, struct sort_key key, const void *item,
+void external_sort_add(struct external_sort *sort, struct order_key key, const void *item,
                        struct text payload)
 {
     const struct record_header header = {key, sizeof header + sort->item_bytes + payload.length};

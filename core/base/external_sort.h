@@ -7,7 +7,7 @@
 #include "core/base/alloc.h"
 #include "core/base/spill_file.h"
 
-struct sort_key {
+struct order_key {
     int64_t major;
     uint64_t minor; /* orders those whose `major` is equal */
 };
@@ -28,7 +28,7 @@ struct external_sort {
 /* If the file fails, items are lost and `error` is set. */
 void external_sort_init(struct external_sort *sort, size_t item_bytes, struct error *error);
 
-void external_sort_add(struct external_sort *sort, struct sort_key key, const void *item,
+void external_sort_add(struct external_sort *sort, struct order_key key, const void *item,
                        struct text payload);
 
 /* The payload, which need not be asked for, is valid until the next call. */

@@ -25,7 +25,7 @@ uint64_t signpost_part_key(const struct writer *writer, const struct pending_eve
 static void add_by_time(struct external_sort *sort, const struct pending_event *event,
                         struct text payload)
 {
-    external_sort_add(sort, (struct sort_key){event->time_ns}, event, payload);
+    external_sort_add(sort, (struct order_key){event->time_ns}, event, payload);
 }
 
 uint32_t event_sorter_add_kind(struct event_sorter *sorter, struct interval_kind kind)

@@ -50,7 +50,7 @@ static void add_to_sort(struct repeats *repeats, struct row_range range, struct 
 {
     for (; range.start < range.end; range.start += sizeof(struct seen_row)) {
         const struct seen_row *row = row_at(repeats, range.start, false);
-        external_sort_add(sort, (struct sort_key){row->moment, row->fingerprint}, row, NO_TEXT);
+        external_sort_add(sort, (struct order_key){row->moment, row->fingerprint}, row, NO_TEXT);
     }
 }
 

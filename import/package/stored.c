@@ -112,7 +112,7 @@ static void see_row(void *context, const char *schema, const struct table_column
                     "rows that have no time were dropped, the first from %s", schema);
     else if (event.type != STORED_RECORD ||
              repeats_is_new(&stored->repeats, time_ns, hash_text(KEY_OF(event.record))))
-        external_sort_add(&stored->events, (struct sort_key){time_ns, event.type}, &event, string);
+        external_sort_add(&stored->events, (struct order_key){time_ns, event.type}, &event, string);
 }
 
 void stored_init(struct stored_events *stored, struct kdebug_rows *rows)

@@ -89,7 +89,7 @@ static void add_signpost(struct table *table)
     struct signpost_tables *tables = &table->mapping->signposts;
     if (repeats_is_new(&tables->repeats, signpost.start_ns,
                        map_key(signpost.subsystem, signpost.name)))
-        external_sort_add(&tables->derived, (struct sort_key){signpost.start_ns}, &signpost,
+        external_sort_add(&tables->derived, (struct order_key){signpost.start_ns}, &signpost,
                           NO_TEXT);
     else
         note_repeat(table->writer);

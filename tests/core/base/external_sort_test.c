@@ -2,7 +2,7 @@
 #include "tests/support/testing.h"
 
 struct item {
-    struct sort_key key;
+    struct order_key key;
     int64_t arrival;
 };
 
@@ -56,7 +56,7 @@ TEST(a_file_that_cannot_be_made_fails_the_import)
     external_sort_init(&sort, sizeof(int), writer_spill_error(writer));
     sort.run_bytes = 100;
     for (int i = 0; i < 100; i++)
-        external_sort_add(&sort, (struct sort_key){i}, &i, NO_TEXT);
+        external_sort_add(&sort, (struct order_key){i}, &i, NO_TEXT);
     int taken = 0;
     for (int item; external_sort_take(&sort, &item, NULL);)
         taken++;
