@@ -42,7 +42,7 @@ static double frame_p99_ms(const char *path)
     struct grid grid = {.palette = PALETTE_256};
     struct frame_times times = {0};
     struct rng rng = {1};
-    app_init(&app, trace, &import_loader, &request);
+    app_init(&app, document_new(trace, &import_loader, &request));
     app_draw(&app, &grid, WIDTH, HEIGHT);
     for (int descent = 0; descent < DESCENTS; descent++) {
         app.place.cursor_ns = trace->extent.start_ns + rng_below(&rng, range_length(trace->extent));

@@ -49,9 +49,10 @@ static void add_command_case(struct buffer *page, const struct command *command)
     buffer_printf(page, "    %s) operands=%s takes=(", command->name ? command->name : "*",
                   operands_of(command));
     const char *separator = "";
-    const uint64_t options =
-        command->options | (command->name ? OPTION_BIT(HELP) : UNIVERSAL_OPTIONS);
-    for (enum option option = 0; next_option(options, &option); option++) {
+    for (enum option option = 0; option < OPTION_LIMIT; option++) {
+        if (!option_list_has(command->options, option) && option != OPTION_HELP &&
+            (command->name || option != OPTION_VERSION))
+            continue;
         buffer_printf(page, "%s--%s", separator, option_specs[option].name);
         if (option_specs[option].short_name)
             buffer_printf(page, " -%c", option_specs[option].short_name);

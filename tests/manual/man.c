@@ -49,15 +49,16 @@ void man_synopses(struct buffer *page)
 
 static void add_command(struct buffer *page, const struct command *command)
 {
-    const uint64_t options = own_options(command);
     add_entry(page, " 12", command->name ? command->name : "(none)", command->summary);
     buffer_add_string(page, ".br\nOptions:");
     const char *separator = " ";
-    if (options != command->options) {
+    if (takes_loading_options(command)) {
         buffer_add_string(page, " those for loading");
         separator = ", ";
     }
-    for (enum option option = 0; next_option(options, &option); option++) {
+    for (enum option option = 0; option < OPTION_LIMIT; option++) {
+        if (!is_listed_with(command, option))
+            continue;
         buffer_add_string(page, separator);
         add_roff(page, label_printf("--%s", option_specs[option].name).text);
         separator = ", ";
@@ -65,11 +66,12 @@ static void add_command(struct buffer *page, const struct command *command)
     buffer_add_char(page, '\n');
 }
 
-static void add_options(struct buffer *page, const char *title, uint64_t options)
+static void add_options(struct buffer *page, const char *title, bool are_for_loading)
 {
     buffer_printf(page, ".SS %s\n", title);
-    for (enum option option = 0; next_option(options, &option); option++)
-        add_entry(page, " 23", catalog_option_forms(option).text, option_specs[option].help);
+    for (enum option option = 0; option < OPTION_LIMIT; option++)
+        if (is_for_loading(option) == are_for_loading)
+            add_entry(page, " 23", catalog_option_forms(option).text, option_specs[option].help);
 }
 
 static void add_keys(struct buffer *page)
@@ -97,8 +99,8 @@ void man_reference(struct buffer *page)
     for (const struct command *const *command = catalog; *command; command++)
         add_command(page, *command);
     buffer_add_string(page, ".SH OPTIONS\n");
-    add_options(page, "Loading", LOADING_OPTIONS);
-    add_options(page, "Others", ~LOADING_OPTIONS);
+    add_options(page, "Loading", true);
+    add_options(page, "Others", false);
     buffer_add_string(page, ".SH KEYS\n");
     add_keys(page);
 }

@@ -11,7 +11,7 @@ static const struct action *actions_after(struct trace *trace, enum view_id view
 {
     struct app app;
     struct grid grid = {0};
-    app_init(&app, trace, &import_loader, &(struct load_request){0});
+    app_init(&app, document_new(trace, &import_loader, &(struct load_request){0}));
     app_show_view(&app, view);
     for (app_draw(&app, &grid, COLUMNS, ROWS); keys.length; app_draw(&app, &grid, COLUMNS, ROWS)) {
         const struct user_input input = input_next(&keys);
@@ -67,17 +67,23 @@ struct key_tables find_key_tables(void)
     return tables;
 }
 
-bool next_option(uint64_t set, enum option *option)
+bool is_for_loading(enum option option)
 {
-    while (*option < OPTION_LIMIT && !(set >> *option & 1))
-        ++*option;
-    return *option < OPTION_LIMIT;
+    return option_list_has(OPTION_LIST(LOADING_OPTIONS), option);
 }
 
-uint64_t own_options(const struct command *command)
+bool takes_loading_options(const struct command *command)
 {
-    const bool loads = (command->options & LOADING_OPTIONS) == LOADING_OPTIONS;
-    return command->options & ~(loads ? LOADING_OPTIONS : 0);
+    for (enum option option = 0; option < OPTION_LIMIT; option++)
+        if (is_for_loading(option) && !option_list_has(command->options, option))
+            return false;
+    return true;
+}
+
+bool is_listed_with(const struct command *command, enum option option)
+{
+    return option_list_has(command->options, option) &&
+           !(is_for_loading(option) && takes_loading_options(command));
 }
 
 void add_escaped(struct buffer *page, const char *text, const char *special, const char *escape)

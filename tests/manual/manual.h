@@ -9,9 +9,6 @@
 #include "tui/app/typed_commands.h"
 #include "tui/commands/catalog.h"
 
-/* Moves on to an option of the set, unless it is one already. False if there is no more. */
-bool next_option(uint64_t set, enum option *option);
-
 struct key_table {
     const char *title;
     const struct action *actions;
@@ -27,8 +24,11 @@ struct key_tables {
 /* In the manual's order. The caller clears it. */
 struct key_tables find_key_tables(void);
 
-/* The options to list with a command, which leaves out those for loading if it takes them all. */
-uint64_t own_options(const struct command *command);
+bool is_for_loading(enum option option);
+bool takes_loading_options(const struct command *command);
+
+/* The options for loading are not, if the command takes them all. */
+bool is_listed_with(const struct command *command, enum option option);
 
 /* Adds a text, with `escape` before each of the `special` characters. */
 void add_escaped(struct buffer *page, const char *text, const char *special, const char *escape);

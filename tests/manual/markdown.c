@@ -114,24 +114,26 @@ void markdown_commands(struct buffer *page)
 {
     buffer_add_string(page, "\n| Command | Use it to | Options |\n|---|---|---|\n");
     for (const struct command *const *command = catalog; *command; command++) {
-        const uint64_t options = own_options(*command);
         char *usage =
             string_printf("%s %s", catalog_command_words(*command).text, (*command)->synopsis);
         add_code_cell(page, usage);
         free(usage);
         add_prose_cell(page, (*command)->summary);
-        buffer_add_string(page, options == (*command)->options ? "| " : "| [loading](#loading) ");
-        for (enum option option = 0; next_option(options, &option); option++)
-            buffer_printf(page, "`--%s` ", option_specs[option].name);
+        buffer_add_string(page, takes_loading_options(*command) ? "| [loading](#loading) " : "| ");
+        for (enum option option = 0; option < OPTION_LIMIT; option++)
+            if (is_listed_with(*command, option))
+                buffer_printf(page, "`--%s` ", option_specs[option].name);
         buffer_add_string(page, "|\n");
     }
     buffer_add_char(page, '\n');
 }
 
-static void add_options(struct buffer *page, uint64_t options)
+static void add_options(struct buffer *page, bool are_for_loading)
 {
     buffer_add_string(page, "\n| Option | Meaning |\n|---|---|\n");
-    for (enum option option = 0; next_option(options, &option); option++) {
+    for (enum option option = 0; option < OPTION_LIMIT; option++) {
+        if (is_for_loading(option) != are_for_loading)
+            continue;
         add_code_cell(page, catalog_option_forms(option).text);
         add_prose_cell(page, option_specs[option].help);
         buffer_add_string(page, "|\n");
@@ -141,10 +143,10 @@ static void add_options(struct buffer *page, uint64_t options)
 
 void markdown_loading_options(struct buffer *page)
 {
-    add_options(page, LOADING_OPTIONS);
+    add_options(page, true);
 }
 
 void markdown_other_options(struct buffer *page)
 {
-    add_options(page, ~LOADING_OPTIONS);
+    add_options(page, false);
 }

@@ -1,4 +1,5 @@
 test_programs += \
+	%D%/app/document_test \
 	%D%/app/live_test \
 	%D%/commands/cli_test \
 	%D%/commands/live_command_test \

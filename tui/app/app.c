@@ -7,10 +7,9 @@
 /* Until the timeline is first drawn and knows its width. */
 #define PROVISIONAL_COLUMNS 100
 
-static void set_trace(struct app *app, struct trace *trace)
+static void go_to_start(struct app *app)
 {
-    app->trace = trace;
-    app->frames = (struct frames){.trace = trace};
+    const struct trace *trace = app_trace(app);
     app->place = (struct place){
         .view = trace->has_clock ? VIEW_TIMELINE : VIEW_TREE,
         .viewport = viewport_fit(trace->extent, PROVISIONAL_COLUMNS, trace->extent),
@@ -26,20 +25,24 @@ void app_forget_view(struct app *app, enum view_id view)
     app->view_states[view] = NULL;
 }
 
-static struct trace *release_trace(struct app *app)
+static void forget_views(struct app *app)
 {
     for (enum view_id view = 0; view < VIEW_LIMIT; view++)
         app_forget_view(app, view);
-    frames_clear(&app->frames);
     ARRAY_CLEAR(&app->history);
-    return app->trace;
 }
 
-void app_init(struct app *app, struct trace *trace, const struct loader *loader,
-              const struct load_request *request)
+static void replace_trace(struct app *app, struct trace *trace)
 {
-    *app = (struct app){.loader = loader, .request = *request};
-    set_trace(app, trace);
+    forget_views(app);
+    document_replace_trace(app->document, trace);
+    go_to_start(app);
+}
+
+void app_init(struct app *app, struct document *document)
+{
+    *app = (struct app){.document = document};
+    go_to_start(app);
 }
 
 struct trace *app_finish(struct app *app)
@@ -47,41 +50,38 @@ struct trace *app_finish(struct app *app)
     prompt_clear(&app->prompt);
     overlay_close(&app->overlay);
     buffer_clear(&app->message);
-    free(app->saved_path);
-    return release_trace(app);
+    forget_views(app);
+    return document_release(app->document);
 }
 
 void app_load_run(struct app *app, int run)
 {
-    if (run == trace_loaded_run(app->trace)->number)
+    if (run == trace_loaded_run(app_trace(app))->number)
         return;
-    if (!load_can_repeat(&app->request)) {
+    if (!load_can_repeat(&app->document->request)) {
         app_say(app, STYLE_ERROR, "Only this run is here: open the original trace with --run %d",
                 run);
         return;
     }
-    struct load_request request = app->request;
+    struct load_request request = app->document->request;
     request.run = run;
     request.progress = app_progress(app);
     struct error error = {0};
-    struct trace *trace = load_trace(app->loader, &request, &error);
-    if (!trace) {
+    struct trace *trace = load_trace(app->document->loader, &request, &error);
+    if (trace)
+        replace_trace(app, trace);
+    else
         app_say(app, STYLE_ERROR, "%s", error.message);
-        return;
-    }
-    trace_close(release_trace(app));
-    set_trace(app, trace);
 }
 
 void app_renew_trace(struct app *app, struct trace *trace)
 {
     /* Its clock may start elsewhere, but its last event is the same. */
-    const int64_t shift_ns = trace->extent.end_ns - app->trace->extent.end_ns;
+    const int64_t shift_ns = trace->extent.end_ns - app_trace(app)->extent.end_ns;
     const struct place old = app->place;
     const struct range shown = cells_range(old.viewport), extent = trace->extent;
     overlay_close(&app->overlay);
-    trace_close(release_trace(app));
-    set_trace(app, trace);
+    replace_trace(app, trace);
 
     struct place *place = &app->place;
     place->view = old.view;
@@ -102,15 +102,10 @@ void *app_state(struct app *app, enum view_id view)
     return app->view_states[view];
 }
 
-static struct range known_extent(const struct app *app)
-{
-    const struct range extent = app->trace->extent;
-    return app->live.stream ? (struct range){extent.start_ns, app->live.horizon_ns} : extent;
-}
-
 struct range app_range(const struct app *app)
 {
-    const struct range shown = cells_range(app->place.viewport), extent = known_extent(app);
+    const struct range shown = cells_range(app->place.viewport),
+                       extent = document_extent(app->document);
     if (app->place.has_range)
         return app->place.range;
     return (struct range){MAX(shown.start_ns, extent.start_ns), MIN(shown.end_ns, extent.end_ns)};
@@ -121,19 +116,19 @@ void app_describe_range(struct app *app, struct buffer *out)
     const struct place *place = &app->place;
     const struct range range = app_range(app);
     const int64_t length_ns = range_length(range);
-    if (!app->trace->has_clock) {
+    if (!app_trace(app)->has_clock) {
         buffer_add_string(out, "the whole profile");
         return;
     }
-    if (length_ns == range_length(known_extent(app))) {
+    if (length_ns == range_length(document_extent(app->document))) {
         const bool is_whole =
-            !app->trace->is_growing && length_ns == range_length(app->trace->extent);
+            !app_trace(app)->is_growing && length_ns == range_length(app_trace(app)->extent);
         buffer_printf(out, is_whole ? "the whole trace, %s" : "the first %s",
                       format_duration(length_ns).text);
         return;
     }
     if (place->has_range && place->range_name)
-        buffer_printf(out, "%s, ", trace_string(app->trace, place->range_name));
+        buffer_printf(out, "%s, ", trace_string(app_trace(app), place->range_name));
     buffer_printf(out, "%s + %s", format_time(range.start_ns, length_ns / 10).text,
                   format_duration(length_ns).text);
 }
@@ -239,7 +234,7 @@ void app_handle(struct app *app, const struct user_input *input)
         buffer_truncate(&app->message, 0);
     if (is_deliberate && input->key != 'q' && app->prompt.kind != PROMPT_COMMAND &&
         input->key != ':')
-        app->live.has_warned_of_quitting = false;
+        app->document->live.has_warned_of_quitting = false;
     if (app->prompt.kind != PROMPT_NONE)
         prompt_handle(app, input);
     else if (app->overlay.kind != OVERLAY_NONE)

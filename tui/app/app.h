@@ -1,14 +1,12 @@
-/* The running program: a trace, where the user is in it, and the views that show it.
+/* The running program: a document, where the user is in it, and the views that show it.
  *
  * It takes inputs and paints a grid, and knows no terminal. So `render` and the tests drive the
  * very code that a user does. */
 #ifndef TUI_APP_APP_H
 #define TUI_APP_APP_H
 
-#include "core/load/load.h"
 #include "core/model/viewport.h"
-#include "core/query/calls/frames.h"
-#include "tui/app/live.h"
+#include "tui/app/document.h"
 #include "tui/app/overlay.h"
 #include "tui/app/prompt.h"
 #include "tui/app/view.h"
@@ -37,14 +35,8 @@ struct host {
 };
 
 struct app {
-    const struct loader *loader;
-    struct load_request request;
     struct host host;
-
-    struct trace *trace;
-    struct live live;
-    char *saved_path; /* where :save last wrote, which it may replace */
-    struct frames frames;
+    struct document *document;
     struct place place;
     ARRAY(struct place) history;
     void *view_states[VIEW_LIMIT];
@@ -58,12 +50,16 @@ struct app {
     bool wants_to_quit;
 };
 
-/* Takes the trace. `request` is for loading another run, and its strings must outlive the app. */
-void app_init(struct app *app, struct trace *trace, const struct loader *loader,
-              const struct load_request *request);
+/* Takes the document. */
+void app_init(struct app *app, struct document *document);
 
-/* Gives the trace back, for the caller to close. */
+/* Gives the document's trace back, for the caller to close. */
 struct trace *app_finish(struct app *app);
+
+static inline struct trace *app_trace(const struct app *app)
+{
+    return app->document->trace;
+}
 
 /* Inputs act on what was last drawn, so draw before the first. */
 void app_draw(struct app *app, struct grid *grid, int width, int height);

@@ -37,7 +37,7 @@ static void draw_tabs(struct app *app, struct area row, int x, bool names_all)
 
 static void draw_header(struct app *app, struct area row)
 {
-    const struct trace *trace = app->trace;
+    const struct trace *trace = app_trace(app);
     struct label badge = {0}, run = {0};
     if (trace->warning_count && row.width >= 100)
         badge =
@@ -86,9 +86,9 @@ static void draw_footer(struct app *app, struct area row)
         prompt_draw(&app->prompt, row);
     else if (app->message.length)
         area_text(row, 1, 0, buffer_text(&app->message), app->message_style);
-    else if (trace_error(app->trace))
+    else if (trace_error(app_trace(app)))
         area_printf(row, 1, 0, STYLE_ERROR, "Cannot read all of the trace: %s",
-                    trace_error(app->trace));
+                    trace_error(app_trace(app)));
     else if (app->overlay.kind != OVERLAY_NONE)
         draw_hints(row, overlay_actions(&app->overlay), NULL);
     else
@@ -102,8 +102,8 @@ void app_draw(struct app *app, struct grid *grid, int width, int height)
         area_printf(screen, 0, 0, STYLE_WARNING, "Too small: %dx%d needed", MIN_WIDTH, MIN_HEIGHT);
         return;
     }
-    trace_trim_strings(app->trace);
-    const int status_rows = app->live.stream != NULL;
+    trace_trim_strings(app_trace(app));
+    const int status_rows = app->document->live.stream != NULL;
     const struct area body = area_part(screen, 0, 1, width, height - 2 - status_rows);
     if (app->overlay.kind != OVERLAY_NONE)
         overlay_draw(app, body);

@@ -7,34 +7,34 @@
 #define HORIZON_STEP_NS NS_PER_S
 #define NOTABLE_LAG_NS NS_PER_S
 
-static void move_horizon(struct app *app)
+static void move_horizon(struct document *document)
 {
-    app->live.horizon_ns = app->trace->extent.end_ns;
-    app->live.edition = app->trace->revision;
+    document->live.horizon_ns = document->trace->extent.end_ns;
+    document->live.edition = document->trace->revision;
 }
 
 void live_begin(struct app *app, struct stream *stream, bool is_only_copy)
 {
-    app->live = (struct live){stream, stream_status(stream), is_only_copy};
+    app->document->live = (struct live){stream, stream_status(stream), is_only_copy};
     views[VIEW_TIMELINE]->follow(app, FOLLOW_BEGIN);
-    move_horizon(app);
+    move_horizon(app->document);
 }
 
-void live_rest(struct app *app)
+void live_rest(struct document *document)
 {
-    struct live *live = &app->live;
-    if (!live->stream || !app->trace->is_growing)
+    struct live *live = &document->live;
+    if (!live->stream || !document->trace->is_growing)
         return;
     /* Counted from after the draw, so that a slow view leaves time to read it. */
     if (!live->next_horizon_ns)
         live->next_horizon_ns = monotonic_ns() + HORIZON_STEP_NS;
-    trace_pause(app->trace);
+    trace_pause(document->trace);
 }
 
 static void take_in_news(struct app *app)
 {
     if (app->place.has_item)
-        app->place.item = mark_renewed(app->trace, &app->place.item);
+        app->place.item = mark_renewed(app_trace(app), &app->place.item);
     for (enum view_id view = 0; view < VIEW_LIMIT; view++)
         if (app->view_states[view] && views[view]->refresh)
             views[view]->refresh(app);
@@ -44,38 +44,38 @@ static void take_in_news(struct app *app)
 static void take_in_the_end(struct app *app)
 {
     struct error error = {0};
-    struct trace *reread =
-        app->live.status.is_reread ? stream_open(app->live.stream, &error) : NULL;
+    struct trace *reread = app->document->live.status.is_reread
+                               ? stream_open(app->document->live.stream, &error)
+                               : NULL;
     if (reread) {
         app_renew_trace(app, reread);
-        app->live.is_saved = false;
-        move_horizon(app);
+        app->document->live.is_saved = false;
+        move_horizon(app->document);
     } else if (error_is_set(&error)) {
         app_say(app, STYLE_ERROR, "%s", error.message);
     }
-    app->trace->is_growing = false;
-    app->live.edition = app->trace->revision;
+    app_trace(app)->is_growing = false;
+    app->document->live.edition = app_trace(app)->revision;
     app_forget_view(app, VIEW_MEMORY);
-    if (!app->request.symbols.count)
+    if (!app->document->request.symbols.count)
         return;
     for (enum view_id view = VIEW_TREE; view < VIEW_SQL; view++)
         app_forget_view(app, view);
-    frames_clear(&app->frames);
-    app->frames = (struct frames){.trace = app->trace};
+    document_forget_stacks(app->document);
 }
 
 void live_catch_up(struct app *app)
 {
-    struct live *live = &app->live;
+    struct live *live = &app->document->live;
     if (!live->stream)
         return;
     /* In this order, so that the status never runs ahead of the database. */
     live->status = stream_status(live->stream);
     /* A followed file has no end, unless it has been cut or can no longer be read. */
     if (!live_is_reading(live) && live->status.ending == ENDING_OF_INPUT)
-        live->is_only_copy |= app->request.feed.follows;
-    const bool has_news = trace_resume(app->trace);
-    const bool has_just_ended = app->trace->is_growing && live->status.phase >= STREAM_DONE;
+        live->is_only_copy |= app->document->request.feed.follows;
+    const bool has_news = trace_resume(app_trace(app));
+    const bool has_just_ended = app_trace(app)->is_growing && live->status.phase >= STREAM_DONE;
     if (has_news)
         live->is_saved = false;
     if (has_just_ended)
@@ -88,7 +88,7 @@ void live_catch_up(struct app *app)
     if (app->place.view == VIEW_TIMELINE || is_step_due ||
         (has_just_ended && app->place.following)) {
         views[VIEW_TIMELINE]->follow(app, FOLLOW_ON);
-        move_horizon(app);
+        move_horizon(app->document);
         live->next_horizon_ns = 0;
     }
 }
@@ -101,31 +101,32 @@ bool live_is_reading(const struct live *live)
 void live_follow(struct app *app, int unused)
 {
     (void)unused;
-    if (!app->trace->is_growing) {
+    if (!app_trace(app)->is_growing) {
         app_say(app, STYLE_DIM, "Nothing is arriving, so there is nothing to follow");
         return;
     }
     views[VIEW_TIMELINE]->follow(app, FOLLOW_RESUME);
-    move_horizon(app);
+    move_horizon(app->document);
 }
 
 void live_stop(struct app *app, int unused)
 {
     (void)unused;
-    if (live_is_reading(&app->live))
-        stream_stop(app->live.stream);
+    if (live_is_reading(&app->document->live))
+        stream_stop(app->document->live.stream);
     else
         app_say(app, STYLE_DIM, "Nothing is arriving, so there is nothing to stop");
 }
 
 bool live_allows_quitting(struct app *app)
 {
-    struct live *live = &app->live;
+    struct live *live = &app->document->live;
     if (!live->is_only_copy || live->is_saved || live->has_warned_of_quitting)
         return true;
     live->has_warned_of_quitting = true;
     app_say(app, STYLE_WARNING, "%s: q again discards it, :save FILE keeps it",
-            app->saved_path ? "More has come since the save" : "The capture is not saved");
+            app->document->saved_path ? "More has come since the save"
+                                      : "The capture is not saved");
     return false;
 }
 
@@ -149,10 +150,11 @@ static int64_t count_losses(struct trace *trace)
     return 0;
 }
 
-static int add_losses(struct app *app, struct area row, int x)
+static int add_losses(struct document *document, struct area row, int x)
 {
-    const int64_t count = count_losses(app->trace), late_count = app->live.status.late_count;
-    if (late_count && !app->live.status.is_reread) {
+    const int64_t count = count_losses(document->trace),
+                  late_count = document->live.status.late_count;
+    if (late_count && !document->live.status.is_reread) {
         x = add_part(row, x, STYLE_WARNING,
                      label_printf("%s late, shown at the end", format_count(late_count).text));
         if (!count)
@@ -165,7 +167,7 @@ static int add_losses(struct app *app, struct area row, int x)
 
 static void draw_reading(struct app *app, struct area row)
 {
-    const struct stream_status *status = &app->live.status;
+    const struct stream_status *status = &app->document->live.status;
     int x = add_part(row, 1, STYLE_ERROR, label_printf("• LIVE"));
     if (!app->place.following)
         x = add_part(row, x, STYLE_WARNING, label_printf("$ follows"));
@@ -174,7 +176,7 @@ static void draw_reading(struct app *app, struct area row)
         label_printf("%s events/s", format_rounded_count((int64_t)status->events_per_s).text));
     x = add_part(row, x, status->lag_ns > NOTABLE_LAG_NS ? STYLE_WARNING : STYLE_PLAIN,
                  label_printf("lag %s ms", format_count(status->lag_ns / NS_PER_MS).text));
-    x = add_losses(app, row, x);
+    x = add_losses(app->document, row, x);
     const bool is_near_cap = status->disk_bytes > status->disk_cap_bytes / 10 * 8;
     if (!is_near_cap)
         x = add_part(row, x, STYLE_DIM, label_printf("X stops"));
@@ -183,9 +185,9 @@ static void draw_reading(struct app *app, struct area row)
                           format_bytes((double)status->disk_cap_bytes).text));
 }
 
-static void draw_ended(struct app *app, struct area row)
+static void draw_ended(struct document *document, struct area row)
 {
-    const struct live *live = &app->live;
+    const struct live *live = &document->live;
     const struct stream_status *status = &live->status;
     int x = 1;
     if (status->ending == ENDING_DISK_CAP)
@@ -200,17 +202,17 @@ static void draw_ended(struct app *app, struct area row)
     if (live->is_only_copy)
         x = add_part(row, x, live->is_saved ? STYLE_DIM : STYLE_PLAIN,
                      label_printf(live->is_saved ? "saved" : ":save FILE keeps it"));
-    add_losses(app, row, x);
+    add_losses(document, row, x);
 }
 
 void live_draw_status(struct app *app, struct area row)
 {
-    const struct stream_status *status = &app->live.status;
+    const struct stream_status *status = &app->document->live.status;
     if (status->phase == STREAM_FAILED)
         area_printf(row, 1, 0, STYLE_ERROR, "Stopped; :save FILE keeps what came. %s",
                     status->error.message);
-    else if (live_is_reading(&app->live))
+    else if (live_is_reading(&app->document->live))
         draw_reading(app, row);
     else
-        draw_ended(app, row);
+        draw_ended(app->document, row);
 }

@@ -6,6 +6,7 @@
 #include "tui/screen/grid.h"
 
 struct app;
+struct document;
 
 enum following {
     FOLLOWS_NOTHING,
@@ -33,7 +34,7 @@ struct live {
 void live_begin(struct app *app, struct stream *stream, bool is_only_copy);
 
 /* Call the first before sleeping, and the second before the next input or draw. */
-void live_rest(struct app *app);
+void live_rest(struct document *document);
 void live_catch_up(struct app *app);
 
 bool live_is_reading(const struct live *live);

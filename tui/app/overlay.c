@@ -78,10 +78,10 @@ static void write_runs(const struct trace *trace, int chosen, struct sheet *shee
 
 void overlay_open(struct app *app, enum overlay_kind kind)
 {
-    const struct run_info *loaded = trace_loaded_run(app->trace);
+    const struct run_info *loaded = trace_loaded_run(app_trace(app));
     overlay_close(&app->overlay);
     app->overlay =
-        (struct overlay){.kind = kind, .chosen_run = (int)(loaded - app->trace->runs.items)};
+        (struct overlay){.kind = kind, .chosen_run = (int)(loaded - app_trace(app)->runs.items)};
 }
 
 void overlay_close(struct overlay *overlay)
@@ -99,9 +99,9 @@ void overlay_draw(struct app *app, struct area area)
     if (overlay->kind == OVERLAY_HELP) {
         write_help(app, sheet);
     } else if (overlay->kind == OVERLAY_WARNINGS) {
-        write_warnings(app->trace, sheet);
+        write_warnings(app_trace(app), sheet);
     } else {
-        write_runs(app->trace, overlay->chosen_run, sheet);
+        write_runs(app_trace(app), overlay->chosen_run, sheet);
         sheet->scroll = CLAMP(sheet->scroll, overlay->chosen_run - overlay->page.height + 1,
                               overlay->chosen_run);
     }
@@ -120,7 +120,8 @@ static void move(struct app *app, int rows)
 {
     struct overlay *overlay = &app->overlay;
     if (overlay->kind == OVERLAY_RUNS)
-        overlay->chosen_run = CLAMP(overlay->chosen_run + rows, 0, (int)app->trace->runs.count - 1);
+        overlay->chosen_run =
+            CLAMP(overlay->chosen_run + rows, 0, (int)app_trace(app)->runs.count - 1);
     else
         overlay->sheet.scroll = CLAMP(overlay->sheet.scroll + rows, 0, FAR_ROWS);
 }
@@ -135,7 +136,7 @@ static void close_page(struct app *app, int loads_run)
     const bool has_choice = loads_run && app->overlay.kind == OVERLAY_RUNS;
     overlay_close(&app->overlay);
     if (has_choice)
-        app_load_run(app, app->trace->runs.items[app->overlay.chosen_run].number);
+        app_load_run(app, app_trace(app)->runs.items[app->overlay.chosen_run].number);
 }
 
 /* The list of runs has one action more, so its table is this one from a row earlier. */
@@ -166,7 +167,7 @@ void overlay_handle(struct app *app, const struct user_input *input)
     } else if (input->key == MOUSE_WHEEL_UP || input->key == MOUSE_WHEEL_DOWN) {
         move(app, input->key == MOUSE_WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS);
     } else if (input->key == MOUSE_PRESS) {
-        const bool is_on_run = line >= 0 && (size_t)line < app->trace->runs.count;
+        const bool is_on_run = line >= 0 && (size_t)line < app_trace(app)->runs.count;
         overlay->chosen_run = is_on_run ? line : 0;
         close_page(app, is_on_run);
     }

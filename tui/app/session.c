@@ -81,7 +81,7 @@ static void draw(struct session *session)
     terminal_size(&width, &height);
     restart_busy_clock(session);
     app_draw(session->app, &session->grid, width, height);
-    live_rest(session->app); /* before the terminal, which can keep us waiting */
+    live_rest(session->app->document); /* before the terminal, which can keep us waiting */
     terminal_show(&session->grid, 0);
 }
 
@@ -110,7 +110,7 @@ static bool wait_for_input(struct session *session, struct user_input *input)
     if (take_input(session, input, true))
         return true;
     const bool is_prompting = app->prompt.kind != PROMPT_NONE;
-    const bool is_reading = live_is_reading(&app->live);
+    const bool is_reading = live_is_reading(&app->document->live);
     *input = (struct user_input){.key = is_prompting ? INPUT_ESCAPE : INPUT_RESIZE};
     if (!(is_prompting || is_reading || !live_allows_quitting(app)) || !signals_take_interrupt())
         return false;
@@ -134,11 +134,11 @@ static void run_loop(struct session *session)
         const int64_t deadline_ns = monotonic_ns() + BUSY_NOTICE_NS;
         do {
             const enum view_id view = app->place.view;
-            const struct trace *trace = app->trace;
+            const struct trace *trace = app_trace(app);
             restart_busy_clock(session);
             app_handle(app, &input);
             /* The next key must find the new view laid out. */
-            if (app->place.view != view || app->trace != trace)
+            if (app->place.view != view || app_trace(app) != trace)
                 break;
         } while (!app->wants_to_quit && monotonic_ns() < deadline_ns &&
                  take_input(session, &input, false));
@@ -157,7 +157,8 @@ bool session_run(struct app *app, const struct terminal_options *options, bool f
         if (terminal_substitute())
             app_say(app, STYLE_WARNING, "TERM=%s is not known here, so %s stands in",
                     getenv("TERM"), terminal_substitute());
-        terminal_wake_on(app->live.stream ? stream_descriptor(app->live.stream) : -1);
+        terminal_wake_on(app->document->live.stream ? stream_descriptor(app->document->live.stream)
+                                                    : -1);
         run_loop(&session);
         app->host = (struct host){0};
         ARRAY_CLEAR(&session.typed_ahead);

@@ -9,7 +9,7 @@ static void go_to(struct app *app, struct text operand)
     if (dots)
         *dots = '\0';
     struct range range;
-    const struct range extent = app->trace->extent;
+    const struct range extent = app_trace(app)->extent;
     if (!parse_time(text_of(start), &range.start_ns) ||
         (dots && !(parse_time(text_of(dots + 2), &range.end_ns) && range_length(range) > 0)))
         app_say(app, STYLE_ERROR, "Give a time such as 1.5s, or a range such as 1.2s..1250ms");
@@ -72,22 +72,22 @@ static void write_details(struct app *app, struct text operand)
 static void save(struct app *app, struct text operand)
 {
     char *path = typed_path(operand);
-    struct load_request request = app->request;
+    struct load_request request = app->document->request;
     request.progress = app_progress(app);
     struct error error = {0};
-    app->live.has_warned_of_quitting = false;
-    const bool is_again = text_is(text_of(app->saved_path), path);
+    app->document->live.has_warned_of_quitting = false;
+    const bool is_again = text_is(text_of(app->document->saved_path), path);
     const struct output_request saving = {path, is_again ? REPLACE_SAME_KIND : REPLACE_NOTHING};
-    if (!load_save_open(&request, app->trace, saving, &error)) {
+    if (!load_save_open(&request, app_trace(app), saving, &error)) {
         app_say(app, STYLE_ERROR, "Not saved: %s", error.message);
         free(path);
         return;
     }
     app_say(app, STYLE_PLAIN,
-            app->trace->is_growing ? "Saved %s, as far as it has come" : "Saved %s", path);
-    app->live.is_saved = true;
-    free(app->saved_path);
-    app->saved_path = path;
+            app_trace(app)->is_growing ? "Saved %s, as far as it has come" : "Saved %s", path);
+    app->document->live.is_saved = true;
+    free(app->document->saved_path);
+    app->document->saved_path = path;
 }
 
 const struct typed_command typed_commands[] = {

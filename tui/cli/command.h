@@ -31,7 +31,7 @@ struct command {
     const char *name; /* NULL for browsing, which needs none */
     const char *synopsis;
     const char *summary;
-    uint64_t options; /* OPTION_BIT() of each that it takes */
+    const enum option *options; /* an OPTION_LIST() of those that it takes */
     size_t operands_before_files;
     bool takes_no_files;
     enum exit_status (*run)(struct invocation *invocation);

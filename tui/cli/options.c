@@ -82,6 +82,26 @@ const char *option_value(const struct arguments *arguments, enum option option)
     return values.count ? values.items[values.count - 1] : NULL;
 }
 
+bool option_is_given(const struct arguments *arguments, enum option option)
+{
+    return arguments->values[option].count > 0;
+}
+
+size_t options_given(const struct arguments *arguments, const enum option *list)
+{
+    size_t count = 0;
+    for (; *list != OPTION_LIMIT; list++)
+        count += option_is_given(arguments, *list);
+    return count;
+}
+
+bool option_list_has(const enum option *list, enum option option)
+{
+    while (*list != OPTION_LIMIT && *list != option)
+        list++;
+    return *list == option;
+}
+
 struct import_options option_for_import(const struct arguments *arguments)
 {
     static const enum option passed_on[] = {OPTION_PACKAGE, OPTION_CODES, OPTION_TIMEBASE,

@@ -75,18 +75,15 @@ enum option {
     OPTION_LIMIT
 };
 
-_Static_assert(OPTION_LIMIT <= 64, "a command has a bit for each option");
+/* Makes an array of options that ends with OPTION_LIMIT. The groups below may be among them. */
+#define OPTION_LIST(...) ((const enum option[]){__VA_ARGS__, OPTION_LIMIT})
 
-#define OPTION_BIT(id) (UINT64_C(1) << OPTION_##id)
+#define LOADING_OPTIONS \
+    OPTION_RUN, OPTION_SYMBOLS, OPTION_PACKAGE, OPTION_CODES, OPTION_TIMEBASE, OPTION_NO_CACHE
 
-#define LOADING_OPTIONS                                                                \
-    (OPTION_BIT(RUN) | OPTION_BIT(SYMBOLS) | OPTION_BIT(PACKAGE) | OPTION_BIT(CODES) | \
-     OPTION_BIT(TIMEBASE) | OPTION_BIT(NO_CACHE))
+#define OUTPUT_OPTIONS OPTION_OUTPUT, OPTION_FORCE
 
-#define OUTPUT_OPTIONS (OPTION_BIT(OUTPUT) | OPTION_BIT(FORCE))
-
-#define DRAWING_OPTIONS \
-    (OPTION_BIT(ASCII) | OPTION_BIT(UNICODE) | OPTION_BIT(COLOR) | OPTION_BIT(NO_COLOR))
+bool option_list_has(const enum option *list, enum option option);
 
 struct option_spec {
     const char *name;
@@ -113,6 +110,11 @@ void arguments_clear(struct arguments *arguments);
 /* The option's last value ("" for one that takes none), or NULL if it was not given. */
 const char *option_value(const struct arguments *arguments, enum option option);
 struct path_list option_values(const struct arguments *arguments, enum option option);
+
+bool option_is_given(const struct arguments *arguments, enum option option);
+
+/* How many of a list's options were given. */
+size_t options_given(const struct arguments *arguments, const enum option *list);
 
 struct import_options option_for_import(const struct arguments *arguments);
 

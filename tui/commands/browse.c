@@ -10,11 +10,6 @@
 #define MAX_RENDER_SIDE 2000
 #define AWAIT_STEP_MS 100
 
-static bool is_given(const struct invocation *invocation, enum option option)
-{
-    return option_value(&invocation->arguments, option) != NULL;
-}
-
 static enum exit_status refuse_without_terminal(struct invocation *invocation)
 {
     /* A file that cannot be opened is the more useful complaint. A stream might never end. */
@@ -31,18 +26,19 @@ static enum exit_status show(struct invocation *invocation, struct trace *trace,
                              struct stream *stream)
 {
     const struct load_request *request = &invocation->request;
-    const bool shuns_color =
-        is_given(invocation, OPTION_NO_COLOR) || text_of(getenv("NO_COLOR")).length;
+    const bool shuns_color = option_is_given(&invocation->arguments, OPTION_NO_COLOR) ||
+                             text_of(getenv("NO_COLOR")).length;
     const struct terminal_options options = {
-        .uses_color = is_given(invocation, OPTION_COLOR) || !shuns_color,
-        .uses_mouse = !is_given(invocation, OPTION_NO_MOUSE),
-        .forces_unicode = is_given(invocation, OPTION_UNICODE),
+        .uses_color = option_is_given(&invocation->arguments, OPTION_COLOR) || !shuns_color,
+        .uses_mouse = !option_is_given(&invocation->arguments, OPTION_NO_MOUSE),
+        .forces_unicode = option_is_given(&invocation->arguments, OPTION_UNICODE),
     };
     struct app app;
-    app_init(&app, trace, invocation->loader, request);
+    app_init(&app, document_new(trace, invocation->loader, request));
     if (trace->is_growing)
         live_begin(&app, stream, !load_can_repeat(request));
-    session_run(&app, &options, is_given(invocation, OPTION_ASCII), &invocation->error);
+    session_run(&app, &options, option_is_given(&invocation->arguments, OPTION_ASCII),
+                &invocation->error);
     return command_finish(invocation, app_finish(&app));
 }
 
@@ -93,12 +89,12 @@ static enum exit_status browse(struct invocation *invocation)
     int64_t disk_cap_bytes;
     if (!read_disk_cap(invocation, &disk_cap_bytes))
         return EXIT_USAGE;
-    request->feed.follows = is_given(invocation, OPTION_FOLLOW);
+    request->feed.follows = option_is_given(&invocation->arguments, OPTION_FOLLOW);
     if (request->feed.follows && request->inputs.count > 1)
         return USAGE_ERROR(invocation, "--follow takes one file");
     if (!terminal_is_there(&invocation->error))
         return refuse_without_terminal(invocation);
-    if (stream_suits(request) || is_given(invocation, OPTION_LIVE))
+    if (stream_suits(request) || option_is_given(&invocation->arguments, OPTION_LIVE))
         return browse_stream(invocation, disk_cap_bytes);
     struct trace *trace = command_load(invocation, request, NULL);
     return trace ? show(invocation, trace, NULL) : EXIT_FAILED;
@@ -118,9 +114,11 @@ enum exit_status browse_descriptor(struct invocation *invocation, int descriptor
 
 static enum exit_status run_demo(struct invocation *invocation)
 {
-    if (is_given(invocation, OPTION_OUTPUT) && is_given(invocation, OPTION_LIVE))
+    if (option_is_given(&invocation->arguments, OPTION_OUTPUT) &&
+        option_is_given(&invocation->arguments, OPTION_LIVE))
         return USAGE_ERROR(invocation, "--live shows the demo and -o saves it; give one of them");
-    return is_given(invocation, OPTION_OUTPUT) ? save_database(invocation) : browse(invocation);
+    return option_is_given(&invocation->arguments, OPTION_OUTPUT) ? save_database(invocation)
+                                                                  : browse(invocation);
 }
 
 static bool read_size(const char *size, int *width, int *height)
@@ -153,10 +151,12 @@ static enum exit_status render(struct invocation *invocation)
     if (!trace)
         return EXIT_FAILED;
 
-    struct grid grid = {.is_ascii = is_given(invocation, OPTION_ASCII),
-                        .palette = is_given(invocation, OPTION_COLOR) ? PALETTE_256 : PALETTE_NONE};
+    struct grid grid = {.is_ascii = option_is_given(&invocation->arguments, OPTION_ASCII),
+                        .palette = option_is_given(&invocation->arguments, OPTION_COLOR)
+                                       ? PALETTE_256
+                                       : PALETTE_NONE};
     struct app app;
-    app_init(&app, trace, invocation->loader, &invocation->request);
+    app_init(&app, document_new(trace, invocation->loader, &invocation->request));
     app.host.keep_working = goes_on;
     app_draw(&app, &grid, width, height);
     struct text keys = text_of(option_value(&invocation->arguments, OPTION_KEYS));
@@ -173,7 +173,7 @@ static enum exit_status render(struct invocation *invocation)
 const struct command browse_command = {
     .synopsis = "FILE...",
     .summary = "browse a trace; a pipe, or with --follow a growing file, as it arrives",
-    .options = LOADING_OPTIONS | SCREEN_OPTIONS | OPTION_BIT(FOLLOW) | OPTION_BIT(MAX_DISK),
+    .options = OPTION_LIST(LOADING_OPTIONS, SCREEN_OPTIONS, OPTION_FOLLOW, OPTION_MAX_DISK),
     .run = browse,
 };
 
@@ -181,7 +181,7 @@ const struct command demo_command = {
     .name = "demo",
     .synopsis = "[--live | -o OUT.db]",
     .summary = "browse, or save, a synthetic recording that shows every kind of lane",
-    .options = SCREEN_OPTIONS | OUTPUT_OPTIONS | OPTION_BIT(LIVE),
+    .options = OPTION_LIST(SCREEN_OPTIONS, OUTPUT_OPTIONS, OPTION_LIVE),
     .takes_no_files = true,
     .run = run_demo,
 };
@@ -190,7 +190,6 @@ const struct command render_command = {
     .name = "render",
     .synopsis = "[--size 120x40] [--keys KEYS] [--ascii] [--color] FILE...",
     .summary = "print the screen as it is after KEYS, with no terminal",
-    .options = LOADING_OPTIONS | OPTION_BIT(ASCII) | OPTION_BIT(COLOR) | OPTION_BIT(SIZE) |
-               OPTION_BIT(KEYS),
+    .options = OPTION_LIST(LOADING_OPTIONS, OPTION_ASCII, OPTION_COLOR, OPTION_SIZE, OPTION_KEYS),
     .run = render,
 };

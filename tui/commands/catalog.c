@@ -48,11 +48,12 @@ struct label catalog_command_words(const struct command *command)
     return command->name ? label_printf("lanescope %s", command->name) : label_printf("lanescope");
 }
 
-static void print_options(FILE *out, uint64_t options)
+static void print_options(FILE *out, const struct command *command)
 {
     fputs("\nOptions:\n", out);
     for (enum option option = 0; option < OPTION_LIMIT; option++)
-        if (options >> option & 1)
+        if (option_list_has(command->options, option) ||
+            (!command->name && option_list_has(OPTION_LIST(OPTION_HELP, OPTION_VERSION), option)))
             fprintf(out, "  %-24s%s\n", catalog_option_forms(option).text,
                     option_specs[option].help);
 }
@@ -68,13 +69,13 @@ void catalog_print_help(FILE *out, const struct command *command)
     if (command->name) {
         fputs("Usage:\n", out);
         print_synopsis(out, command);
-        print_options(out, command->options);
+        print_options(out, command);
         return;
     }
     fputs("lanescope shows Apple's Instruments traces in the terminal.\n\nUsage:\n", out);
     for (size_t i = 0; catalog[i]; i++)
         print_synopsis(out, catalog[i]);
-    print_options(out, command->options | UNIVERSAL_OPTIONS);
+    print_options(out, command);
     fputs(
         "\nA FILE is known by its content, may be compressed or in a zip or tar, and - is stdin.\n"
         "`lanescope COMMAND --help` lists a command's options. In the program, ? lists the "

@@ -4,8 +4,6 @@
 
 #include "tui/cli/command.h"
 
-#define UNIVERSAL_OPTIONS (OPTION_BIT(HELP) | OPTION_BIT(VERSION))
-
 /* Browsing comes first, and NULL last. */
 extern const struct command *const catalog[];
 

@@ -24,7 +24,7 @@ static bool read_request(struct invocation *invocation)
 {
     const struct arguments *arguments = &invocation->arguments;
     struct load_request *request = &invocation->request;
-    request->skips_cache = option_value(arguments, OPTION_NO_CACHE) != NULL;
+    request->skips_cache = option_is_given(arguments, OPTION_NO_CACHE);
     request->symbols = option_values(arguments, OPTION_SYMBOLS);
     request->options = option_for_import(arguments);
 
@@ -39,7 +39,7 @@ static bool check_usage(struct invocation *invocation, const struct command *com
     struct error *error = &invocation->error;
     const char *name = command->name ? command->name : "browsing";
     for (enum option option = 0; option < OPTION_LIMIT; option++)
-        if (option_value(arguments, option) && !(command->options >> option & 1))
+        if (option_is_given(arguments, option) && !option_list_has(command->options, option))
             return FAIL(error, "%s does not take --%s", name, option_specs[option].name);
 
     const size_t skipped = command->name != NULL;

@@ -24,6 +24,6 @@ const struct command import_command = {
     .name = "import",
     .synopsis = "-o OUT.db FILE...",
     .summary = "save the database, which is then a FILE like any other",
-    .options = LOADING_OPTIONS | OUTPUT_OPTIONS,
+    .options = OPTION_LIST(LOADING_OPTIONS, OUTPUT_OPTIONS),
     .run = save_database,
 };

@@ -55,6 +55,6 @@ const struct command info_command = {
     .name = "info",
     .synopsis = "FILE...",
     .summary = "list the runs, target, lanes, counts and warnings",
-    .options = LOADING_OPTIONS | OPTION_BIT(FORMAT),
+    .options = OPTION_LIST(LOADING_OPTIONS, OPTION_FORMAT),
     .run = run_info,
 };

@@ -9,9 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define RECORDING_OPTIONS                                                              \
-    (OPTION_BIT(PID) | OPTION_BIT(DURATION) | OPTION_BIT(EVENTS) | OPTION_BIT(CLASS) | \
-     OPTION_BIT(PACKAGE) | OPTION_BIT(SAMPLE_EVERY) | OPTION_BIT(BUFFER))
+#define RECORDING_OPTIONS                                                                          \
+    OPTION_PID, OPTION_DURATION, OPTION_EVENTS, OPTION_CLASS, OPTION_PACKAGE, OPTION_SAMPLE_EVERY, \
+        OPTION_BUFFER
 
 #define SLOWEST_SPEED 1e-6
 #define FASTEST_SPEED 1e9
@@ -265,7 +265,7 @@ const struct command record_command = {
     .name = "record",
     .synopsis = "-o OUT|- [--pid N | -- COMMAND...]",
     .summary = "capture kdebug events (macOS, as root)",
-    .options = RECORDING_OPTIONS | OUTPUT_OPTIONS,
+    .options = OPTION_LIST(RECORDING_OPTIONS, OUTPUT_OPTIONS),
     .takes_no_files = true,
     .run = record,
 };
@@ -274,8 +274,8 @@ const struct command live_command = {
     .name = "live",
     .synopsis = "[--pid N | -- COMMAND...]",
     .summary = "capture kdebug events and browse them as they come (macOS, as root)",
-    .options = RECORDING_OPTIONS | SCREEN_OPTIONS | OPTION_BIT(SYMBOLS) | OPTION_BIT(CODES) |
-               OPTION_BIT(MAX_DISK),
+    .options = OPTION_LIST(RECORDING_OPTIONS, SCREEN_OPTIONS, OPTION_SYMBOLS, OPTION_CODES,
+                           OPTION_MAX_DISK),
     .takes_no_files = true,
     .run = live,
 };
@@ -284,7 +284,7 @@ const struct command replay_command = {
     .name = "replay",
     .synopsis = "[--speed FACTOR] FILE",
     .summary = "write a kdebug capture to stdout at its recorded pace",
-    .options = OPTION_BIT(SPEED) | OPTION_BIT(TIMEBASE),
+    .options = OPTION_LIST(OPTION_SPEED, OPTION_TIMEBASE),
     .operands_before_files = 1,
     .takes_no_files = true,
     .run = replay,

@@ -27,7 +27,7 @@ const struct command sql_command = {
     .name = "sql",
     .synopsis = "QUERY FILE...",
     .summary = "run read-only SQL on the trace's tables",
-    .options = LOADING_OPTIONS | OPTION_BIT(FORMAT),
+    .options = OPTION_LIST(LOADING_OPTIONS, OPTION_FORMAT),
     .operands_before_files = 1,
     .run = run_sql,
 };

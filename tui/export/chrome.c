@@ -319,8 +319,8 @@ static void write_lane(struct json_export *export, const struct lane *lane)
 
 bool export_chrome(struct report *report, FILE *file)
 {
-    struct trace *trace = report->trace;
-    if (!stack_table_load(&report->stacks, &report->progress))
+    struct trace *trace = report_trace(report);
+    if (!stack_table_load(&report->document->stacks, &report->progress))
         return false;
     struct json_export export = {report, trace, file, {&report->progress, "Exporting"}};
     export_begin(&export);

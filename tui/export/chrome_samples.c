@@ -24,7 +24,8 @@ static void write_edge(struct chart *chart, char phase, function_id function, in
     struct json_export *export = chart->export;
     export_event(export, phase, chart->track, time_ns);
     export_text(export, "cat", "sampled");
-    export_text(export, "name", stack_table_function(&export->report->stacks, function).name);
+    export_text(export, "name",
+                stack_table_function(&export->report->document->stacks, function).name);
     export_end_event(export);
 }
 
@@ -38,7 +39,7 @@ static void close_to(struct chart *chart, size_t depth, int64_t end_ns)
 
 static void read_stack(struct chart *chart, stack_id stack)
 {
-    struct stack_table *stacks = &chart->export->report->stacks;
+    struct stack_table *stacks = &chart->export->report->document->stacks;
     chart->next.count = 0;
     if (!stack)
         ARRAY_PUSH(&chart->next, FUNCTION_NO_STACK);

@@ -225,14 +225,14 @@ void export_stack(struct json_export *export, stack_id stack)
         return;
     export_int(export, "sf", stack);
     for (; stack && !export->is_stack_used.items[stack];
-         stack = stack_table_link(&export->report->stacks, stack).caller)
+         stack = stack_table_link(&export->report->document->stacks, stack).caller)
         export->is_stack_used.items[stack] = true;
 }
 
 static void write_frame(struct json_export *export, stack_id stack, bool is_first)
 {
-    const struct stack_link link = stack_table_link(&export->report->stacks, stack);
-    const struct frame_info *frame = frames_get(&export->report->frames, link.frame);
+    const struct stack_link link = stack_table_link(&export->report->document->stacks, stack);
+    const struct frame_info *frame = frames_get(&export->report->document->frames, link.frame);
     buffer_printf(&export->out, "%s\n\"%u\":{", is_first ? "" : ",", (unsigned)stack);
     export_text(export, "name", frame->name);
     export_text(export, "category", frame->image);
@@ -281,7 +281,7 @@ void export_begin(struct json_export *export)
         map_put(&export->real_ids, (uint64_t)owner->tid, true);
     }
     ARRAY_RESIZE(&export->threads, export->owners.count);
-    ARRAY_RESIZE(&export->is_stack_used, export->report->stacks.links.count);
+    ARRAY_RESIZE(&export->is_stack_used, export->report->document->stacks.links.count);
     export->latest_stand_in = FIRST_STAND_IN - 1;
     export->trace_pid = new_stand_in(export);
     buffer_add_string(&export->out, OPENING);

@@ -19,7 +19,7 @@ struct export_job {
 static bool print_job(void *context, FILE *file)
 {
     const struct export_job *job = context;
-    return job->write(job->report, file) && !trace_error(job->report->trace);
+    return job->write(job->report, file) && !trace_error(report_trace(job->report));
 }
 
 static bool write_out(struct export_job job, const struct output_kind *kind)
@@ -33,7 +33,7 @@ static bool write_out(struct export_job job, const struct output_kind *kind)
     }
     /* A damaged trace is told of when it is closed. */
     return output_print(request, kind, print_job, &job, &invocation->error) ||
-           trace_error(job.report->trace);
+           trace_error(report_trace(job.report));
 }
 
 static bool print_chrome(struct report *report)
@@ -89,7 +89,7 @@ const struct command export_command = {
     .name = "export",
     .synopsis = "--to chrome|folded FILE...",
     .summary = "write the trace for Perfetto, speedscope or flame graph tools",
-    .options = (REPORT_OPTIONS & ~OPTION_BIT(FORMAT)) | STACK_OPTIONS | OPTION_BIT(TO) |
-               OUTPUT_OPTIONS | OPTION_BIT(BY_THREAD) | OPTION_BIT(BY_STATE) | OPTION_BIT(FLATTEN),
+    .options = OPTION_LIST(LOADING_OPTIONS, SELECTING_OPTIONS, STACK_OPTIONS, OPTION_TO,
+                           OUTPUT_OPTIONS, OPTION_BY_THREAD, OPTION_BY_STATE, OPTION_FLATTEN),
     .run = run_export,
 };

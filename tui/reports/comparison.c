@@ -64,7 +64,7 @@ static void print_row(struct report *report, struct printout *printout,
         label_printf("%s%s", verdict_of(row), row->fails ? " !" : ""),
     };
     struct buffer description = {0};
-    describe(row, frames_get(&report->frames, row->frame), &description);
+    describe(row, frames_get(&report->document->frames, row->frame), &description);
     PRINTOUT_ROW(printout, string_value(row->kind), string_value(row->measure),
                  name_value(row->name), name_value(row->image), name_value(row->subsystem),
                  name_value(row->category), string_value(unit_name(row->unit)),

@@ -17,8 +17,8 @@ struct diff {
 
 static bool both_have(const struct diff *diff, enum lane_kind kind)
 {
-    return trace_has_lanes_of_kind(diff->before.trace, kind) &&
-           trace_has_lanes_of_kind(diff->after.trace, kind);
+    return trace_has_lanes_of_kind(report_trace(&diff->before), kind) &&
+           trace_has_lanes_of_kind(report_trace(&diff->after), kind);
 }
 
 static void forget_noise(struct function_changes *changes)
@@ -31,15 +31,16 @@ static void forget_noise(struct function_changes *changes)
 static bool compare_functions(struct diff *diff)
 {
     struct report *before = &diff->before, *after = &diff->after;
-    const enum unit unit = after->trace->weight_unit;
-    if (before->trace->weight_unit != unit)
+    const enum unit unit = report_trace(after)->weight_unit;
+    if (report_trace(before)->weight_unit != unit)
         return FAIL(&after->invocation->error,
                     "the samples of %s are weighed in %s and those of %s in %s; record both with "
                     "the same %s",
-                    before->trace->title, unit_name(before->trace->weight_unit),
-                    after->trace->title, unit_name(unit),
-                    before->trace->has_clock && after->trace->has_clock ? "template" : "tool");
-    before->stacks.merges_unnamed = after->stacks.merges_unnamed = true;
+                    report_trace(before)->title, unit_name(report_trace(before)->weight_unit),
+                    report_trace(after)->title, unit_name(unit),
+                    report_trace(before)->has_clock && report_trace(after)->has_clock ? "template"
+                                                                                      : "tool");
+    before->document->stacks.merges_unnamed = after->document->stacks.merges_unnamed = true;
     if (!report_build_tree(before) || !report_build_tree(after))
         return false;
     /* Doing a thing more often is not doing it more slowly. */
@@ -47,7 +48,8 @@ static bool compare_functions(struct diff *diff)
         after->instance_count ? (double)before->instance_count / (double)after->instance_count : 1;
     struct function_changes changes = {0};
     changes_of_functions(&changes, &before->tree, before_count, &after->tree);
-    if (!(before->trace->has_clock && after->trace->has_clock) && !sample_counts_are_knowable(unit))
+    if (!(report_trace(before)->has_clock && report_trace(after)->has_clock) &&
+        !sample_counts_are_knowable(unit))
         forget_noise(&changes);
     comparisons_add_functions(&diff->rows, &changes, unit);
     diff->whole = changes.whole;
@@ -61,9 +63,11 @@ static bool compare_signposts(struct diff *diff)
     struct signpost_changes changes = {0};
     const bool is_measured = report_measure_signposts(&diff->before, &before) &&
                              report_measure_signposts(&diff->after, &after);
-    changes_of_signposts(&changes, diff->before.trace, &before, diff->after.trace, &after);
+    changes_of_signposts(&changes, report_trace(&diff->before), &before, report_trace(&diff->after),
+                         &after);
     ARRAY_EACH (const struct signpost_change, change, &changes) {
-        struct trace *trace = change->after ? diff->after.trace : diff->before.trace;
+        struct trace *trace =
+            change->after ? report_trace(&diff->after) : report_trace(&diff->before);
         const struct signpost_name name = (change->after ? change->after : change->before)->name;
         ARRAY_PUSH(&diff->rows, (struct comparison){
                                     .kind = "signpost",
@@ -115,9 +119,9 @@ static void print_side(const struct report *report, const char *side)
 /* What only one side has cannot be compared, and a check that passes should not hide that. */
 static void warn_if_one_sided(const struct diff *diff, enum lane_kind kind, const char *what)
 {
-    const bool is_in_old = trace_has_lanes_of_kind(diff->before.trace, kind);
+    const bool is_in_old = trace_has_lanes_of_kind(report_trace(&diff->before), kind);
     command_hide_progress(diff->after.invocation);
-    if (is_in_old != trace_has_lanes_of_kind(diff->after.trace, kind))
+    if (is_in_old != trace_has_lanes_of_kind(report_trace(&diff->after), kind))
         print_line(diff->after.invocation->err,
                    "lanescope: warning: only the %s trace has %s, so they are not compared",
                    is_in_old ? "old" : "new", what);
@@ -131,7 +135,7 @@ static bool compare(struct diff *diff, int64_t *failure_count)
         return FAIL(&diff->after.invocation->error,
                     "%s and %s have neither samples nor signposts in common; see what each holds "
                     "with `lanescope info`",
-                    diff->before.trace->title, diff->after.trace->title);
+                    report_trace(&diff->before)->title, report_trace(&diff->after)->title);
     if ((has_samples && !compare_functions(diff)) || (has_signposts && !compare_signposts(diff)))
         return false;
     warn_if_one_sided(diff, LANE_SAMPLES, "samples");
@@ -187,6 +191,6 @@ const struct command diff_command = {
     .name = "diff",
     .synopsis = "OLD NEW | --run OLD --run NEW FILE",
     .summary = "show what got slower or faster",
-    .options = REPORT_OPTIONS | STACK_OPTIONS | OPTION_BIT(FAIL_OVER) | OPTION_BIT(LIMIT_ROWS),
+    .options = OPTION_LIST(REPORT_OPTIONS, STACK_OPTIONS, OPTION_FAIL_OVER, OPTION_LIMIT_ROWS),
     .run = run_diff,
 };

@@ -13,10 +13,9 @@
 #define MEMORY_ROWS 25
 #define STACK_BYTES_IN_TABLE 40
 
-#define BYTE_TREE_OPTIONS                                                                 \
-    (OPTION_BIT(INVERT) | OPTION_BIT(TOP_FUNCTIONS) | OPTION_BIT(HIDE_SYSTEM) |           \
-     OPTION_BIT(FOCUS) | OPTION_BIT(FLATTEN) | OPTION_BIT(HEAVIEST) | OPTION_BIT(DEPTH) | \
-     OPTION_BIT(MIN_PERCENT))
+#define BYTE_TREE_OPTIONS                                                                  \
+    OPTION_INVERT, OPTION_TOP_FUNCTIONS, OPTION_HIDE_SYSTEM, OPTION_FOCUS, OPTION_FLATTEN, \
+        OPTION_HEAVIEST, OPTION_DEPTH, OPTION_MIN_PERCENT
 
 static const char *const kind_words[] = {"heap", "vm", "other-vm", "total"};
 static const char *const scope_words[MEMORY_SCOPE_LIMIT] = {"all", "heap", "vm", "regions"};
@@ -36,7 +35,7 @@ static size_t word_of(const struct invocation *invocation, enum option option,
 static bool accept(const struct report *report, struct memory_answer answer)
 {
     return answer.status == MEMORY_ANSWERED ||
-           FAIL(&report->invocation->error, "%s: %s", report->trace->title, answer.remark);
+           FAIL(&report->invocation->error, "%s: %s", report_trace(report)->title, answer.remark);
 }
 
 /* A script must hear the remark too, so other formats get it on stderr. */
@@ -50,12 +49,13 @@ static void print_title(const struct report *report, const struct memory_filter 
                generation ? generation : "",
                filter->category ? filter->category : memory_scope_name(filter->scope),
                lifespan_name(filter->lifespan), finding);
-    report_say(report, "Level: %s", allocation_level_name(memory_level(report->trace)));
+    report_say(report, "Level: %s", allocation_level_name(memory_level(report_trace(report))));
     command_hide_progress(report->invocation);
     if (remark && report_is_table(report))
         report_say(report, "%s", remark);
     else if (remark)
-        print_line(report->invocation->err, "lanescope: %s: %s", report->trace->title, remark);
+        print_line(report->invocation->err, "lanescope: %s: %s", report_trace(report)->title,
+                   remark);
     report_skip_line(report);
     buffer_clear(&selected);
 }
@@ -94,7 +94,7 @@ static bool print_categories(struct report *report, struct memory_filter filter)
 {
     struct memory_categories categories = {0};
     const struct memory_answer answer = memory_categories_during(
-        report->trace, &filter, &report->selection.time, &report->progress, &categories);
+        report_trace(report), &filter, &report->selection.time, &report->progress, &categories);
     if (!accept(report, answer))
         return false;
     const bool is_net = categories.is_net;
@@ -120,7 +120,7 @@ static bool print_generations(struct report *report, struct memory_filter filter
 {
     struct memory_generations generations = {0};
     const struct memory_answer answer =
-        memory_generations(report->trace, &filter, &report->progress, &generations);
+        memory_generations(report_trace(report), &filter, &report->progress, &generations);
     if (!accept(report, answer))
         return false;
     const bool is_net = generations.is_net;
@@ -149,12 +149,12 @@ static bool print_generations(struct report *report, struct memory_filter filter
 static void describe_stack(struct report *report, stack_id stack, struct buffer *out)
 {
     struct frame_list frames = {0};
-    frames_of_stack(&report->frames, stack, &frames);
+    frames_of_stack(&report->document->frames, stack, &frames);
     const bool is_brief = report_is_table(report);
-    for (size_t depth = is_brief ? memory_caller_depth(&report->frames, &frames) : 0;
+    for (size_t depth = is_brief ? memory_caller_depth(&report->document->frames, &frames) : 0;
          depth < frames.count && !(is_brief && out->length > STACK_BYTES_IN_TABLE); depth++)
         buffer_printf(out, "%s%s", out->length ? " < " : "",
-                      frames_get(&report->frames, frames.items[depth])->name);
+                      frames_get(&report->document->frames, frames.items[depth])->name);
     ARRAY_CLEAR(&frames);
 }
 
@@ -171,7 +171,7 @@ static bool print_block(struct report *report, struct printout *printout,
         int_or_null(block->end_ns, NO_TIME), string_value(block->start_ns < 0 ? "-" : created.text),
         string_value(block->end_ns < 0 ? "-" : freed.text), string_value(address.text),
         string_value(kind_words[block->kind]),
-        name_value(trace_string(report->trace, block->category)), name_value(stack.data));
+        name_value(trace_string(report_trace(report), block->category)), name_value(stack.data));
     buffer_clear(&stack);
     return goes_on;
 }
@@ -191,7 +191,7 @@ static bool print_blocks(struct report *report, struct memory_filter filter)
     };
     struct memory_blocks blocks = {0};
     const struct memory_answer answer =
-        memory_blocks_during(report->trace, &filter, &report->selection.time,
+        memory_blocks_during(report_trace(report), &filter, &report->selection.time,
                              report->settings.row_limit, &report->progress, &blocks);
     if (!accept(report, answer))
         return false;
@@ -213,7 +213,7 @@ static bool print_tree(struct report *report, struct memory_filter filter)
     struct memory_answer answer = {0};
     for (size_t i = 0; i < report->selection.time.count && answer.status == MEMORY_ANSWERED; i++) {
         filter.range = report->selection.time.items[i];
-        answer = profile_add_blocks(&profile, report->trace, &filter, &report->progress);
+        answer = profile_add_blocks(&profile, report_trace(report), &filter, &report->progress);
     }
     const bool is_built = accept(report, answer) && report_build_tree_of(report, &profile);
     profile_clear(&profile);
@@ -236,18 +236,18 @@ static bool print_memory(struct report *report)
         (enum lifespan)word_of(invocation, OPTION_LIFESPAN, lifespan_words, LIFESPAN_LIMIT),
         option_value(&invocation->arguments, OPTION_CATEGORY),
     };
-    const enum allocation_level level = memory_level(report->trace);
+    const enum allocation_level level = memory_level(report_trace(report));
     if (level == LEVEL_NONE)
         return report_lacks(report, "allocations", LACK_ALLOCATIONS);
     if (level == LEVEL_STATISTICS && (generation || report_has_option(report, OPTION_RANGE) ||
                                       report_has_option(report, OPTION_SIGNPOST)))
         return FAIL(&invocation->error, "%s has %s, which are of the whole run and have no times",
-                    report->trace->title, allocation_level_name(level));
-    if ((filter.category && !memory_find_category(report->trace, filter.category, &report->progress,
-                                                  &invocation->error)) ||
-        (generation && !memory_find_generation(report->trace, generation, &filter.generation,
+                    report_trace(report)->title, allocation_level_name(level));
+    if ((filter.category && !memory_find_category(report_trace(report), filter.category,
+                                                  &report->progress, &invocation->error)) ||
+        (generation && !memory_find_generation(report_trace(report), generation, &filter.generation,
                                                &invocation->error))) {
-        error_prefix(&invocation->error, report->trace->title);
+        error_prefix(&invocation->error, report_trace(report)->title);
         return false;
     }
     if (report_has_option(report, OPTION_GENERATIONS))
@@ -259,19 +259,16 @@ static bool print_memory(struct report *report)
 
 static enum exit_status run_memory(struct invocation *invocation)
 {
-    uint64_t given = 0;
-    for (enum option option = 0; option < OPTION_LIMIT; option++)
-        given |= (uint64_t)(option_value(&invocation->arguments, option) != NULL) << option;
-    const uint64_t forms =
-        given & (OPTION_BIT(GENERATIONS) | OPTION_BIT(BLOCKS) | OPTION_BIT(TREE));
-    if (forms & (forms - 1))
+    const struct arguments *arguments = &invocation->arguments;
+    if (options_given(arguments, OPTION_LIST(OPTION_GENERATIONS, OPTION_BLOCKS, OPTION_TREE)) > 1)
         return USAGE_ERROR(invocation, "choose one of --generations, --blocks and --tree");
-    if (given & BYTE_TREE_OPTIONS && forms != OPTION_BIT(TREE))
+    if (options_given(arguments, OPTION_LIST(BYTE_TREE_OPTIONS)) &&
+        !option_is_given(arguments, OPTION_TREE))
         return USAGE_ERROR(invocation, "the options that shape a call tree need --tree");
-    if (given & OPTION_BIT(INVERT) && given & OPTION_BIT(TOP_FUNCTIONS))
+    if (options_given(arguments, OPTION_LIST(OPTION_INVERT, OPTION_TOP_FUNCTIONS)) > 1)
         return USAGE_ERROR(invocation, "choose one of --invert and --top-functions");
-    if (forms == OPTION_BIT(GENERATIONS) &&
-        given & (OPTION_BIT(SIGNPOST) | OPTION_BIT(GENERATION) | OPTION_BIT(LIFESPAN)))
+    if (option_is_given(arguments, OPTION_GENERATIONS) &&
+        options_given(arguments, OPTION_LIST(OPTION_SIGNPOST, OPTION_GENERATION, OPTION_LIFESPAN)))
         return USAGE_ERROR(invocation,
                            "--generations does not go with --signpost, --generation or --lifespan");
     if (word_of(invocation, OPTION_SCOPE, scope_words, MEMORY_SCOPE_LIMIT) == MEMORY_SCOPE_LIMIT)
@@ -285,9 +282,9 @@ const struct command memory_command = {
     .name = "memory",
     .synopsis = "FILE...",
     .summary = "sum the allocations by category, by generation or by caller",
-    .options = LOADING_OPTIONS | OPTION_BIT(FORMAT) | OPTION_BIT(RANGE) | OPTION_BIT(SIGNPOST) |
-               OPTION_BIT(SCOPE) | OPTION_BIT(LIFESPAN) | OPTION_BIT(CATEGORY) |
-               OPTION_BIT(GENERATION) | OPTION_BIT(GENERATIONS) | OPTION_BIT(BLOCKS) |
-               OPTION_BIT(TREE) | BYTE_TREE_OPTIONS | OPTION_BIT(LIMIT_ROWS),
+    .options =
+        OPTION_LIST(LOADING_OPTIONS, OPTION_FORMAT, OPTION_RANGE, OPTION_SIGNPOST, OPTION_SCOPE,
+                    OPTION_LIFESPAN, OPTION_CATEGORY, OPTION_GENERATION, OPTION_GENERATIONS,
+                    OPTION_BLOCKS, OPTION_TREE, BYTE_TREE_OPTIONS, OPTION_LIMIT_ROWS),
     .run = run_memory,
 };

@@ -6,7 +6,7 @@
 
 bool report_has_option(const struct report *report, enum option option)
 {
-    return option_value(&report->invocation->arguments, option) != NULL;
+    return option_is_given(&report->invocation->arguments, option);
 }
 
 static bool find_signposts(struct report *report)
@@ -14,7 +14,7 @@ static bool find_signposts(struct report *report)
     struct error *error = &report->invocation->error;
     const struct path_list names = option_values(&report->invocation->arguments, OPTION_SIGNPOST);
     for (size_t i = 0; i < names.count; i++)
-        if (!signposts_find(&report->signposts, report->trace, names.items[i], error))
+        if (!signposts_find(&report->signposts, report_trace(report), names.items[i], error))
             return false;
     return true;
 }
@@ -45,7 +45,7 @@ static bool check_clock(const struct report *report)
     const char *option = report_has_option(report, OPTION_RANGE)      ? "--range"
                          : report_has_option(report, OPTION_SIGNPOST) ? "--signpost"
                                                                       : NULL;
-    return report->trace->has_clock || !option ||
+    return report_trace(report)->has_clock || !option ||
            FAIL(&report->invocation->error,
                 "this is a call tree with no clock, so %s has no time to select; leave it out",
                 option);
@@ -57,8 +57,8 @@ static bool select_all(struct report *report)
     struct invocation *invocation = report->invocation;
     const struct path_list processes = option_values(&invocation->arguments, OPTION_PROCESS);
     const struct path_list threads = option_values(&invocation->arguments, OPTION_THREAD);
-    const struct range extent = report->trace->extent, range = report->settings.range;
-    selection_init(&report->selection, report->trace, range);
+    const struct range extent = report_trace(report)->extent, range = report->settings.range;
+    selection_init(&report->selection, report_trace(report), range);
     if (range.start_ns >= extent.end_ns)
         return FAIL(&invocation->error, "the range starts after the last event, at %s",
                     format_time(extent.end_ns - 1, NS_PER_US).text);
@@ -72,15 +72,14 @@ bool report_open(struct report *report, struct invocation *invocation,
                  const struct load_request *request, const struct report_settings *settings)
 {
     *report = (struct report){invocation, *settings};
-    report->trace = command_load(invocation, request, NULL);
-    if (!report->trace)
+    struct trace *trace = command_load(invocation, request, NULL);
+    if (!trace)
         return false;
     report->progress = command_progress(invocation);
-    report->frames.trace = report->trace;
-    report->stacks.frames = &report->frames;
+    report->document = document_new(trace, invocation->loader, request);
     if (check_clock(report) && select_all(report))
         return true;
-    error_prefix(&invocation->error, report->trace->title);
+    error_prefix(&invocation->error, report_trace(report)->title);
     return false;
 }
 
@@ -88,11 +87,9 @@ enum exit_status report_close(struct report *report)
 {
     command_hide_progress(report->invocation);
     calltree_clear(&report->tree);
-    stack_table_clear(&report->stacks);
-    frames_clear(&report->frames);
     ARRAY_CLEAR(&report->signposts);
     selection_clear(&report->selection);
-    return command_finish(report->invocation, report->trace);
+    return command_finish(report->invocation, document_release(report->document));
 }
 
 enum exit_status report_run(struct invocation *invocation, struct report_settings settings,
@@ -108,13 +105,13 @@ enum exit_status report_run(struct invocation *invocation, struct report_setting
 
 bool report_lacks(const struct report *report, const char *what, enum lack lack)
 {
-    if (!report->trace->has_clock)
+    if (!report_trace(report)->has_clock)
         return FAIL(&report->invocation->error,
                     "%s has no %s, only a call tree; see that with `lanescope top` or `tree`",
-                    report->trace->title, what);
+                    report_trace(report)->title, what);
     struct buffer advice = {0};
-    advice_add(&advice, report->trace, lack);
-    error_set(&report->invocation->error, "%s has no %s; %s", report->trace->title, what,
+    advice_add(&advice, report_trace(report), lack);
+    error_set(&report->invocation->error, "%s has no %s; %s", report_trace(report)->title, what,
               advice.data);
     buffer_clear(&advice);
     return false;
@@ -140,12 +137,12 @@ static bool find_focus(struct report *report, const struct profile *profile, fun
     const char *name = option_value(&report->invocation->arguments, OPTION_FOCUS);
     if (!name)
         return true;
-    if (!calltree_build(&report->tree, &report->stacks, profile,
+    if (!calltree_build(&report->tree, &report->document->stacks, profile,
                         &(struct tree_options){.all_states = true}, &report->progress))
         return false;
     *focus = calltree_find_function(&report->tree, name, &report->invocation->error);
     if (!*focus)
-        error_prefix(&report->invocation->error, report->trace->title);
+        error_prefix(&report->invocation->error, report_trace(report)->title);
     return *focus != 0;
 }
 
@@ -154,21 +151,22 @@ bool report_build_tree_of(struct report *report, const struct profile *profile)
     struct tree_options options = report_tree_options(report);
     report->knows_states = profile_knows_states(profile);
     return find_focus(report, profile, &options.focus) &&
-           calltree_build(&report->tree, &report->stacks, profile, &options, &report->progress);
+           calltree_build(&report->tree, &report->document->stacks, profile, &options,
+                          &report->progress);
 }
 
 bool report_build_tree(struct report *report)
 {
-    if (!trace_has_lanes_of_kind(report->trace, LANE_SAMPLES))
+    if (!trace_has_lanes_of_kind(report_trace(report), LANE_SAMPLES))
         return report_lacks(report, "samples", LACK_SAMPLES);
     struct profile profile = {0};
     const bool is_read = profile_add_samples(&profile, &report->selection, &report->progress);
-    if (!report->trace->has_clock)
-        sample_counts_restore(&profile, report->trace->weight_unit);
+    if (!report_trace(report)->has_clock)
+        sample_counts_restore(&profile, report_trace(report)->weight_unit);
     const bool is_built = is_read && report_build_tree_of(report, &profile);
     if (is_built && !calltree_node(&report->tree, ROOT_NODE)->count) {
         command_hide_progress(report->invocation);
-        print_line(report->invocation->err, "lanescope: %s: %s", report->trace->title,
+        print_line(report->invocation->err, "lanescope: %s: %s", report_trace(report)->title,
                    profile.strands.count
                        ? "no selected sample is of a running thread; try --all-states"
                        : "no samples are selected");
@@ -189,10 +187,10 @@ bool report_measure_signposts(struct report *report, struct signpost_list *signp
 
 void report_describe_selection(const struct report *report, struct buffer *out)
 {
-    const struct range extent = report->trace->extent, range = report->settings.range;
-    buffer_add_string(out, report->trace->title);
-    if (report->trace->runs.count > 1)
-        buffer_printf(out, ", run %d", trace_loaded_run(report->trace)->number);
+    const struct range extent = report_trace(report)->extent, range = report->settings.range;
+    buffer_add_string(out, report_trace(report)->title);
+    if (report_trace(report)->runs.count > 1)
+        buffer_printf(out, ", run %d", trace_loaded_run(report_trace(report))->number);
     if (report_has_option(report, OPTION_RANGE)) {
         const int64_t end_ns = MIN(range.end_ns, extent.end_ns);
         const int64_t resolution_ns = (end_ns - range.start_ns) / 100;
@@ -249,7 +247,7 @@ void report_describe_function(struct report *report, struct function function, f
 {
     /* A stand-in, such as "(no stack)", has no frame. */
     if (frame)
-        describe_frame(out, frames_get(&report->frames, frame));
+        describe_frame(out, frames_get(&report->document->frames, frame));
     else
         buffer_add_string(out, function.name);
 }

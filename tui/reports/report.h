@@ -1,5 +1,4 @@
-/* What the reports share: a loaded trace, the selection that the options make of it, and its tree.
- */
+/* What the reports share: a document, the selection that the options make of it, and its tree. */
 #ifndef TUI_REPORTS_REPORT_H
 #define TUI_REPORTS_REPORT_H
 
@@ -7,27 +6,22 @@
 #include "core/query/calls/calltree.h"
 #include "core/query/events/signposts.h"
 #include "core/query/filter.h"
+#include "tui/app/document.h"
 #include "tui/reports/printout.h"
 #include "tui/reports/settings.h"
 
-#define REPORT_OPTIONS                                                                 \
-    (LOADING_OPTIONS | OPTION_BIT(FORMAT) | OPTION_BIT(RANGE) | OPTION_BIT(SIGNPOST) | \
-     OPTION_BIT(THREAD) | OPTION_BIT(PROCESS))
+#define SELECTING_OPTIONS OPTION_RANGE, OPTION_SIGNPOST, OPTION_THREAD, OPTION_PROCESS
+#define REPORT_OPTIONS LOADING_OPTIONS, SELECTING_OPTIONS, OPTION_FORMAT
+#define STACK_OPTIONS OPTION_OWN_THREAD, OPTION_ALL_STATES, OPTION_HIDE_SYSTEM, OPTION_FOCUS
 
-#define STACK_OPTIONS \
-    (OPTION_BIT(OWN_THREAD) | OPTION_BIT(ALL_STATES) | OPTION_BIT(HIDE_SYSTEM) | OPTION_BIT(FOCUS))
-
-/* It points into itself, so it stays where report_open() put it. */
 struct report {
     struct invocation *invocation;
     struct report_settings settings;
     struct progress progress;
-    struct trace *trace;
+    struct document *document;
     struct selection selection;
     struct lane_list signposts; /* those that --signpost names */
     int64_t instance_count;     /* of them in the range, that have a length */
-    struct frames frames;
-    struct stack_table stacks;
     struct calltree tree;
     bool knows_states; /* of the samples in the tree */
 };
@@ -42,6 +36,11 @@ enum exit_status report_run(struct invocation *invocation, struct report_setting
                             bool (*print)(struct report *report));
 
 bool report_has_option(const struct report *report, enum option option);
+
+static inline struct trace *report_trace(const struct report *report)
+{
+    return report->document->trace;
+}
 
 static inline bool report_is_table(const struct report *report)
 {

@@ -8,7 +8,7 @@
 static bool print_signpost(struct report *report, struct printout *printout,
                            const struct signpost_stats *stats)
 {
-    struct trace *trace = report->trace;
+    struct trace *trace = report_trace(report);
     const char *subsystem = trace_string(trace, stats->name.subsystem);
     const char *category = trace_string(trace, stats->name.category);
     const char *name = trace_string(trace, stats->name.name);
@@ -81,9 +81,9 @@ static void print_diff(struct report *report, const struct signpost_stats *stats
     struct function_changes changes = {0};
     struct comparison_list rows = {0};
     changes_of_functions(&changes, others, other_count, &report->tree);
-    comparisons_add_functions(&rows, &changes, report->trace->weight_unit);
+    comparisons_add_functions(&rows, &changes, report_trace(report)->weight_unit);
     report_say(report, "%s: the slowest %s, at %s, took %s against a median of %s",
-               report->trace->title, trace_string(report->trace, stats->name.name),
+               report_trace(report)->title, trace_string(report_trace(report), stats->name.name),
                format_time(stats->slowest.mark.start_ns, NS_PER_US).text,
                format_duration(stats->max_ns).text, format_duration(stats->median_ns).text);
     comparisons_print(report, &rows, "Others", "Slowest");
@@ -94,7 +94,7 @@ static void print_diff(struct report *report, const struct signpost_stats *stats
 static bool print_slowest(struct report *report, const struct signpost_list *signposts)
 {
     struct error *error = &report->invocation->error;
-    if (!trace_has_lanes_of_kind(report->trace, LANE_SAMPLES))
+    if (!trace_has_lanes_of_kind(report_trace(report), LANE_SAMPLES))
         return report_lacks(report, "samples", LACK_SAMPLES);
     const struct signpost_stats *slowest = NULL;
     ARRAY_EACH (const struct signpost_stats, stats, signposts)
@@ -102,19 +102,20 @@ static bool print_slowest(struct report *report, const struct signpost_list *sig
             slowest = stats;
     if (!slowest)
         return FAIL(error, "%s: no selected instance has a beginning and an end",
-                    report->trace->title);
+                    report_trace(report)->title);
 
     const struct tree_options options = report_tree_options(report);
     const struct progress *progress = &report->progress;
     struct instance_diff diff = {0};
     struct calltree others = {0};
     const bool is_done =
-        signpost_diff_instance(&diff, report->trace, &slowest->slowest.mark, progress) &&
+        signpost_diff_instance(&diff, report_trace(report), &slowest->slowest.mark, progress) &&
         (diff.other_count > 0 ||
-         FAIL(error, "%s: '%s' has no other instance to compare with", report->trace->title,
-              trace_string(report->trace, slowest->name.name))) &&
-        calltree_build(&others, &report->stacks, &diff.others, &options, progress) &&
-        calltree_build(&report->tree, &report->stacks, &diff.instance, &options, progress);
+         FAIL(error, "%s: '%s' has no other instance to compare with", report_trace(report)->title,
+              trace_string(report_trace(report), slowest->name.name))) &&
+        calltree_build(&others, &report->document->stacks, &diff.others, &options, progress) &&
+        calltree_build(&report->tree, &report->document->stacks, &diff.instance, &options,
+                       progress);
     if (is_done)
         print_diff(report, slowest, &others, diff.other_count);
     calltree_clear(&others);
@@ -124,7 +125,7 @@ static bool print_slowest(struct report *report, const struct signpost_list *sig
 
 static bool print_report(struct report *report)
 {
-    if (!trace_has_lanes_of_kind(report->trace, LANE_SIGNPOSTS))
+    if (!trace_has_lanes_of_kind(report_trace(report), LANE_SIGNPOSTS))
         return report_lacks(report, "signposts", LACK_SIGNPOSTS);
     struct signpost_list signposts = {0};
     const bool is_done =
@@ -139,7 +140,7 @@ static enum exit_status run_signposts(struct invocation *invocation)
 {
     const struct arguments *arguments = &invocation->arguments;
     if (!option_value(arguments, OPTION_SLOWEST) &&
-        (option_value(arguments, OPTION_ALL_STATES) || option_value(arguments, OPTION_HIDE_SYSTEM)))
+        options_given(arguments, OPTION_LIST(OPTION_ALL_STATES, OPTION_HIDE_SYSTEM)))
         return USAGE_ERROR(invocation, "--all-states and --hide-system need --slowest");
     return report_run(invocation, (struct report_settings){TABLE_ROWS, .lists_signposts = true},
                       print_report);
@@ -149,7 +150,7 @@ const struct command signposts_command = {
     .name = "signposts",
     .synopsis = "FILE...",
     .summary = "sum up the signposts by name: count, lengths and CPU time",
-    .options = REPORT_OPTIONS | OPTION_BIT(SLOWEST) | OPTION_BIT(ALL_STATES) |
-               OPTION_BIT(HIDE_SYSTEM) | OPTION_BIT(LIMIT_ROWS),
+    .options = OPTION_LIST(REPORT_OPTIONS, OPTION_SLOWEST, OPTION_ALL_STATES, OPTION_HIDE_SYSTEM,
+                           OPTION_LIMIT_ROWS),
     .run = run_signposts,
 };

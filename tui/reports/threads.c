@@ -46,8 +46,9 @@ _Static_assert(OWN_RUNNING_COLUMN + 1 == COUNT_OF(thread_columns), "one column f
 
 static struct label format_figure(const struct report *report, int64_t amount, enum basis basis)
 {
-    const struct label figure = format_quantity((double)amount, basis_unit(report->trace, basis));
-    const bool is_estimate = basis == BASIS_ESTIMATED && report->trace->has_clock;
+    const struct label figure =
+        format_quantity((double)amount, basis_unit(report_trace(report), basis));
+    const bool is_estimate = basis == BASIS_ESTIMATED && report_trace(report)->has_clock;
     return label_printf("%s%s", is_estimate ? "~" : "", figure.text);
 }
 
@@ -98,7 +99,7 @@ static void print_answers(const struct report *report, const struct thread_list 
 static bool print_thread(struct report *report, struct printout *printout,
                          const struct thread_time *time, bool waits_are_sampled)
 {
-    const struct owner_info owner = owner_lookup(report->trace, time->thread);
+    const struct owner_info owner = owner_lookup(report_trace(report), time->thread);
     const struct thread_time own = own_time_of(report, time->thread);
     char *name = name_of_thread(report, time->thread);
     struct label figures[STATE_LIMIT];
@@ -108,7 +109,7 @@ static bool print_thread(struct report *report, struct printout *printout,
         name_value(owner.process.text),
         int_or_null(owner.pid, NO_PID),
         string_value(basis_name(time->basis)),
-        string_value(unit_name(basis_unit(report->trace, time->basis))),
+        string_value(unit_name(basis_unit(report_trace(report), time->basis))),
         [OWN_RUNNING_COLUMN] = own.basis ? int_value(own.in_state[STATE_RUNNING]) : NULL_VALUE,
     };
     for (enum state state = STATE_RUNNING; state < STATE_LIMIT; state++) {
@@ -119,7 +120,7 @@ static bool print_thread(struct report *report, struct printout *printout,
             values[COLUMN_OF_STATE(state)] =
                 report_is_table(report) ? string_value(figures[state].text) : int_value(amount);
     }
-    if (!overview_weighs_cpu(report->trace) && !report_is_table(report)) {
+    if (!overview_weighs_cpu(report_trace(report)) && !report_is_table(report)) {
         values[COLUMN_OF_STATE(STATE_UNKNOWN)] = values[COLUMN_OF_STATE(STATE_RUNNING)];
         values[COLUMN_OF_STATE(STATE_RUNNING)] = NULL_VALUE;
     }
@@ -133,11 +134,11 @@ static void print_threads(struct report *report, const struct thread_list *threa
     const size_t shown = MIN(threads->count, report->settings.row_limit);
     struct column columns[COUNT_OF(thread_columns)];
     memcpy(columns, thread_columns, sizeof columns);
-    if (!report->trace->has_clock)
+    if (!report_trace(report)->has_clock)
         columns[BASIS_COLUMN].heading = NULL;
-    if (!overview_weighs_cpu(report->trace))
+    if (!overview_weighs_cpu(report_trace(report)))
         columns[COLUMN_OF_STATE(STATE_RUNNING)].heading =
-            overview_is_wall_time(report->trace) ? "Running or waiting" : "Weight";
+            overview_is_wall_time(report_trace(report)) ? "Running or waiting" : "Weight";
     bool waits_are_sampled = false;
     for (enum state state = STATE_RUNNABLE; state < STATE_LIMIT; state++) {
         bool is_used = false;
@@ -161,13 +162,13 @@ static void print_threads(struct report *report, const struct thread_list *threa
 static bool print_wait(struct report *report, struct printout *printout,
                        const struct thread_wait *wait, bool is_parked)
 {
-    struct trace *trace = report->trace;
+    struct trace *trace = report_trace(report);
     const bool is_exact = wait->basis == BASIS_EXACT;
     const struct owner_info owner = owner_lookup(trace, wait->thread);
     char *name = name_of_thread(report, wait->thread);
     char *waker = name_of_thread(report, wait->waker);
     struct buffer stack = {0};
-    frames_describe_stack(&report->frames, wait->stack,
+    frames_describe_stack(&report->document->frames, wait->stack,
                           report_is_table(report) ? STACK_BYTES_IN_TABLE : STACK_BYTES_IN_FIELD,
                           &stack);
     const struct label figure = format_figure(report, wait->amount, wait->basis);
@@ -243,7 +244,7 @@ static bool print_waits(struct report *report, bool is_brief)
     const size_t most = MIN(report->settings.row_limit, is_brief ? WAITS_IN_BRIEF : MAX_WAITS);
     struct waits waits = {0};
     const bool is_found =
-        waits_find(&waits, &report->selection, &report->frames, most, &report->progress);
+        waits_find(&waits, &report->selection, &report->document->frames, most, &report->progress);
     if (is_found && report_is_table(report)) {
         print_wait_table(report, "Longest waits", &waits.held_up, most);
         print_wait_table(report, "Parked, with nothing to do", &waits.parked,
@@ -266,16 +267,16 @@ static bool print_waits(struct report *report, bool is_brief)
 
 static struct label count_threads(const struct report *report, const struct thread_list *threads)
 {
-    if (!report->trace->has_clock && threads->count == 1 &&
-        owner_lookup(report->trace, threads->items[0].thread).tid == NO_TID)
+    if (!report_trace(report)->has_clock && threads->count == 1 &&
+        owner_lookup(report_trace(report), threads->items[0].thread).tid == NO_TID)
         return label_printf("the call tree does not tell threads apart");
     return format_counted((int64_t)threads->count, "thread");
 }
 
 static bool print_report(struct report *report)
 {
-    if (!trace_has_lanes_of_kind(report->trace, LANE_STATES) &&
-        !trace_has_lanes_of_kind(report->trace, LANE_SAMPLES))
+    if (!trace_has_lanes_of_kind(report_trace(report), LANE_STATES) &&
+        !trace_has_lanes_of_kind(report_trace(report), LANE_SAMPLES))
         return report_lacks(report, "thread states or samples", LACK_STATES);
     if (report_has_option(report, OPTION_WAITS)) {
         struct buffer selected = {0};
@@ -291,7 +292,7 @@ static bool print_report(struct report *report)
         print_line(
             report->invocation->err,
             "lanescope: %s: no state or sample is selected; a short time can fall between samples",
-            report->trace->title);
+            report_trace(report)->title);
     }
     if (is_measured) {
         report_print_title(report, count_threads(report, &threads).text);
@@ -311,6 +312,6 @@ const struct command threads_command = {
     .name = "threads",
     .synopsis = "FILE...",
     .summary = "show each thread's CPU time and waits",
-    .options = REPORT_OPTIONS | OPTION_BIT(OWN_THREAD) | OPTION_BIT(WAITS) | OPTION_BIT(LIMIT_ROWS),
+    .options = OPTION_LIST(REPORT_OPTIONS, OPTION_OWN_THREAD, OPTION_WAITS, OPTION_LIMIT_ROWS),
     .run = run_threads,
 };

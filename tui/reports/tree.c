@@ -12,17 +12,18 @@ static void print_title(const struct report *report)
 {
     const struct tree_options *options = &report->tree.options;
     const struct tree_node *root = calltree_node(&report->tree, ROOT_NODE);
-    const enum unit unit = report->trace->weight_unit;
+    const enum unit unit = report_trace(report)->weight_unit;
     struct buffer finding = {0};
     if (unit == UNIT_SAMPLES)
         buffer_add_string(
             &finding,
-            format_counted(report->trace->has_clock ? root->count : root->total, "sample").text);
+            format_counted(report_trace(report)->has_clock ? root->count : root->total, "sample")
+                .text);
     else
         buffer_add_string(&finding, format_quantity((double)root->total, unit).text);
-    if (unit != UNIT_SAMPLES && report->trace->has_clock)
+    if (unit != UNIT_SAMPLES && report_trace(report)->has_clock)
         buffer_printf(&finding, " in %s", format_counted(root->count, "sample").text);
-    if (overview_is_wall_time(report->trace))
+    if (overview_is_wall_time(report_trace(report)))
         buffer_add_string(&finding, " of threads running or waiting");
     if (report->knows_states)
         buffer_add_string(&finding, options->all_states || options->by_state
@@ -35,9 +36,9 @@ static void print_title(const struct report *report)
 /* A call tree with no clock tells how many samples it had only if they are what it weighs. */
 static struct value count_value(const struct report *report, int64_t count, int64_t weight)
 {
-    if (report->trace->has_clock)
+    if (report_trace(report)->has_clock)
         return int_value(count);
-    return report->trace->weight_unit == UNIT_SAMPLES ? int_value(weight) : NULL_VALUE;
+    return report_trace(report)->weight_unit == UNIT_SAMPLES ? int_value(weight) : NULL_VALUE;
 }
 
 /* One frame in a stack often has no name, so this goes by the frames that the samples ended in. */
@@ -49,7 +50,7 @@ static void note_missing_symbols(struct report *report)
     double percent = 0;
     bool can_be_named = false;
     ARRAY_EACH (const struct function_weight, weight, &functions) {
-        const struct frame_info *frame = frames_get(&report->frames, weight->frame);
+        const struct frame_info *frame = frames_get(&report->document->frames, weight->frame);
         if (weight->frame && frame_lacks_symbol(frame)) {
             percent += calltree_percent(&report->tree, weight->self);
             can_be_named |= weight->self && frame->image[0];
@@ -72,8 +73,9 @@ static int compare_totals(const void *left, const void *right)
 static bool print_function(struct report *report, struct printout *printout,
                            const struct function_weight *weight)
 {
-    const struct function function = stack_table_function(&report->stacks, weight->function);
-    const struct frame_info *frame = frames_get(&report->frames, weight->frame);
+    const struct function function =
+        stack_table_function(&report->document->stacks, weight->function);
+    const struct frame_info *frame = frames_get(&report->document->frames, weight->frame);
     struct buffer description = {0};
     report_describe_function(report, function, weight->frame, &description);
     const bool goes_on = PRINTOUT_ROW(
@@ -114,7 +116,7 @@ static bool print_top(struct report *report)
     struct printout printout;
     print_title(report);
     printout_begin(&printout, report->invocation, columns, COUNT_OF(columns),
-                   report->trace->weight_unit);
+                   report_trace(report)->weight_unit);
     for (size_t i = 0; i < MIN(functions.count, report->settings.row_limit); i++)
         if (!print_function(report, &printout, &functions.items[i]))
             break;
@@ -170,9 +172,9 @@ static bool print_node(struct tree_printer *outline, node_id id, int64_t parent_
         [NODE_THREAD] = "thread", [NODE_STATE] = "state", [NODE_FUNCTION] = "function"};
     struct report *report = outline->report;
     const struct tree_node *node = calltree_node(&report->tree, id);
-    const struct frame_info *frame = frames_get(&report->frames, node->frame);
-    const struct function function =
-        stack_table_function(&report->stacks, node->kind == NODE_FUNCTION ? node->function : 0);
+    const struct frame_info *frame = frames_get(&report->document->frames, node->frame);
+    const struct function function = stack_table_function(
+        &report->document->stacks, node->kind == NODE_FUNCTION ? node->function : 0);
     buffer_truncate(&outline->name, 0);
     calltree_describe(&report->tree, id, &outline->name);
     if (node->kind == NODE_FUNCTION)
@@ -251,7 +253,7 @@ static bool print_tree(struct report *report)
     if (!report_build_tree(report))
         return false;
     print_title(report);
-    report_print_tree(report, report->trace->weight_unit);
+    report_print_tree(report, report_trace(report)->weight_unit);
     note_missing_symbols(report);
     return true;
 }
@@ -263,8 +265,7 @@ static enum exit_status run_top(struct invocation *invocation)
 
 static enum exit_status run_tree(struct invocation *invocation)
 {
-    if (option_value(&invocation->arguments, OPTION_INVERT) &&
-        option_value(&invocation->arguments, OPTION_TOP_FUNCTIONS))
+    if (options_given(&invocation->arguments, OPTION_LIST(OPTION_INVERT, OPTION_TOP_FUNCTIONS)) > 1)
         return USAGE_ERROR(invocation, "choose one of --invert and --top-functions");
     return report_run(invocation, (struct report_settings){0}, print_tree);
 }
@@ -273,7 +274,7 @@ const struct command top_command = {
     .name = "top",
     .synopsis = "FILE...",
     .summary = "list the functions that took the most time",
-    .options = REPORT_OPTIONS | STACK_OPTIONS | OPTION_BIT(BY_TOTAL) | OPTION_BIT(LIMIT_ROWS),
+    .options = OPTION_LIST(REPORT_OPTIONS, STACK_OPTIONS, OPTION_BY_TOTAL, OPTION_LIMIT_ROWS),
     .run = run_top,
 };
 
@@ -281,8 +282,8 @@ const struct command tree_command = {
     .name = "tree",
     .synopsis = "FILE...",
     .summary = "print the call tree",
-    .options = REPORT_OPTIONS | STACK_OPTIONS | OPTION_BIT(INVERT) | OPTION_BIT(TOP_FUNCTIONS) |
-               OPTION_BIT(BY_THREAD) | OPTION_BIT(BY_STATE) | OPTION_BIT(FLATTEN) |
-               OPTION_BIT(HEAVIEST) | OPTION_BIT(DEPTH) | OPTION_BIT(MIN_PERCENT),
+    .options = OPTION_LIST(REPORT_OPTIONS, STACK_OPTIONS, OPTION_INVERT, OPTION_TOP_FUNCTIONS,
+                           OPTION_BY_THREAD, OPTION_BY_STATE, OPTION_FLATTEN, OPTION_HEAVIEST,
+                           OPTION_DEPTH, OPTION_MIN_PERCENT),
     .run = run_tree,
 };

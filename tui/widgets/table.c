@@ -185,7 +185,7 @@ static bool refill(struct table_pane *table, const struct progress *progress)
     pane->is_arranged = false;
     pane->keeps_selection = true;
     table->range = app_range(pane->app);
-    table->edition = pane->app->live.edition;
+    table->edition = pane->app->document->live.edition;
     table->is_filled = table->fill(table, progress);
     pane->unfiltered_count = table->identities.count;
     return table->is_filled;
@@ -195,7 +195,7 @@ bool table_prepare(struct pane *pane, const struct progress *progress)
 {
     struct table_pane *table = (struct table_pane *)pane;
     const bool has_moved = !ranges_are_equal(app_range(pane->app), table->range) ||
-                           table->edition != pane->app->live.edition;
+                           table->edition != pane->app->document->live.edition;
     if ((!table->is_filled || (has_moved && !table->ignores_range)) && !refill(table, progress))
         return false;
     if (!pane->is_arranged)

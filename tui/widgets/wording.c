@@ -40,7 +40,7 @@ void write_thread_detail(struct sheet *sheet, const char *label, struct trace *t
 
 void write_stack_detail(struct sheet *sheet, const struct pane *pane, stack_id stack)
 {
-    struct frames *frames = &pane->app->frames;
+    struct frames *frames = &pane->app->document->frames;
     if (stack && !pane->is_in_details) {
         frames_describe_stack(frames, stack, STACK_LINE_BYTES,
                               sheet_add(sheet, "stack", STYLE_DIM, STYLE_PLAIN));

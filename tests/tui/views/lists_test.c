@@ -24,7 +24,7 @@ static const char *selected_row(const char *path, const char *keys)
 }
 
 /* Three loads, of which the last parses too; and a main thread that waits for a worker. */
-static const char *app_trace(void)
+static const char *write_app(void)
 {
     remove("app.db");
     struct writer *writer = sketch_begin("app.db");
@@ -56,7 +56,7 @@ static const char *app_trace(void)
 
 TEST(events_list_the_selected_lane)
 {
-    const char *db = app_trace();
+    const char *db = write_app();
     assert_contains(screen(db, "4"), "80 events in the whole trace");
     assert_contains(screen(db, "4&parse<Enter>"), "&parse: 50 of 80 events");
     assert_contains(screen(db, "4&nothing<Enter>"), "No row passes the filter");
@@ -76,7 +76,7 @@ TEST(events_list_the_selected_lane)
 
 TEST(signposts_are_summed_and_compared)
 {
-    const char *db = app_trace();
+    const char *db = write_app();
     assert_contains(selected_row(db, "4a"),
                     "load 3 80.0 ms 10.0 ms 10.0 ms 60.0 ms 60.0 ms 80.0 ms io app");
     assert_contains(screen(db, "4aj"), "1 that never ended");
@@ -110,7 +110,7 @@ TEST(rows_of_the_same_name_can_be_told_apart)
 
 TEST(threads_show_states_and_waits)
 {
-    const char *db = app_trace();
+    const char *db = write_app();
     assert_contains(selected_row(db, "5"), "300 ms 20.0 ms 80.0 ms 10");
     assert_contains(screen(db, "5"), "exact, or with ≈ from samples");
     assert_contains(selected_row(db, "5j"), "≈ 47.0 ms 11");
@@ -131,7 +131,7 @@ TEST(threads_show_states_and_waits)
 
 TEST(sql_shows_rows_errors_and_times)
 {
-    const char *db = app_trace();
+    const char *db = write_app();
     assert_string_equal(
         selected_row(db, ":goto 1ms..3ms<Enter>" QUERY("SELECT :start_ns, :end_ns")),
         "1000000 3000000");
@@ -175,7 +175,7 @@ static void type(struct app *app, const char *keys)
 static void open_app(struct app *app, const char *path, struct host host)
 {
     struct error error = {0};
-    app_init(app, trace_open(path, &error), NULL, &(struct load_request){0});
+    app_init(app, document_new(trace_open(path, &error), NULL, &(struct load_request){0}));
     app->host = host;
 }
 
@@ -183,7 +183,7 @@ TEST(an_endless_query_can_be_cancelled)
 {
     struct app app;
     struct grid grid = {0};
-    open_app(&app, app_trace(), (struct host){cancel});
+    open_app(&app, write_app(), (struct host){cancel});
     app_draw(&app, &grid, 80, 24);
     type(&app, QUERY(COUNT_UP "SELECT max(i) FROM n"));
     app_draw(&app, &grid, 80, 24);
@@ -242,7 +242,7 @@ TEST(random_input_at_odd_sizes_with_interruptions)
         struct rng rng = {seed};
         struct app app;
         struct grid grid = {.is_ascii = seed % 3 == 0};
-        open_app(&app, seed % 2 ? "demo.db" : app_trace(),
+        open_app(&app, seed % 2 ? "demo.db" : write_app(),
                  (struct host){cancel_at_times, NULL, &rng});
         for (int step = 0; step < 500; step++) {
             if (!step || rng_below(&rng, 2))
@@ -250,7 +250,7 @@ TEST(random_input_at_odd_sizes_with_interruptions)
                          10 + (int)rng_below(&rng, 40));
             press_at_random(&app, &rng, &grid);
         }
-        assert_null(trace_error(app.trace));
+        assert_null(trace_error(app_trace(&app)));
         grid_clear(&grid);
         trace_close(app_finish(&app));
     }

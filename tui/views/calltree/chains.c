@@ -5,102 +5,102 @@
 #define MIN_FOLDED_COUNT 3
 #define MIN_NAME_COLUMNS 24
 
-static bool continues_chain(const struct tree_state *shown, node_id id)
+static bool continues_chain(const struct tree_state *state, node_id id)
 {
-    const struct tree_node *node = tree_node(shown, id);
-    const struct tree_node *parent = tree_node(shown, node->parent);
-    return id != shown->top && parent->kind == NODE_FUNCTION && parent->count == node->count;
+    const struct tree_node *node = tree_node(state, id);
+    const struct tree_node *parent = tree_node(state, node->parent);
+    return id != state->top && parent->kind == NODE_FUNCTION && parent->count == node->count;
 }
 
-node_id chain_head(const struct tree_state *shown, node_id id)
+node_id chain_head(const struct tree_state *state, node_id id)
 {
-    while (continues_chain(shown, id))
-        id = tree_node(shown, id)->parent;
+    while (continues_chain(state, id))
+        id = tree_node(state, id)->parent;
     return id;
 }
 
-static node_id next_link(struct tree_state *shown, node_id id)
+static node_id next_link(struct tree_state *state, node_id id)
 {
-    const struct node_span children = calltree_children(&shown->tree, id);
-    return children.count == 1 && continues_chain(shown, children.first) ? children.first : 0;
+    const struct node_span children = calltree_children(&state->tree, id);
+    return children.count == 1 && continues_chain(state, children.first) ? children.first : 0;
 }
 
-node_id chain_tail(struct tree_state *shown, node_id id)
+node_id chain_tail(struct tree_state *state, node_id id)
 {
-    for (node_id next; (next = next_link(shown, id));)
+    for (node_id next; (next = next_link(state, id));)
         id = next;
     return id;
 }
 
 /* In an inverted tree the chains are the callers that were asked for, so they start unfolded. */
-static bool is_folded(struct tree_state *shown, node_id head)
+static bool is_folded(struct tree_state *state, node_id head)
 {
-    const bool is_inverted = shown->tree.options.shape == TREE_INVERTED;
-    return shown->flips_folding == is_inverted &&
-           !tree_flags(shown, chain_tail(shown, head))->is_unfolded;
+    const bool is_inverted = state->tree.options.shape == TREE_INVERTED;
+    return state->flips_folding == is_inverted &&
+           !tree_flags(state, chain_tail(state, head))->is_unfolded;
 }
 
 /* Adds the links after `from`, up to and including `to`. */
-static void add_rungs(struct tree_state *shown, node_id from, node_id to, bool folds,
+static void add_rungs(struct tree_state *state, node_id from, node_id to, bool folds,
                       struct rungs *rungs)
 {
-    const uint32_t steps = tree_node(shown, to)->depth - tree_node(shown, from)->depth;
+    const uint32_t steps = tree_node(state, to)->depth - tree_node(state, from)->depth;
     if (folds && steps > MIN_FOLDED_COUNT) {
-        ARRAY_PUSH(rungs, (struct rung){next_link(shown, from), steps - 1});
-        from = tree_node(shown, to)->parent;
+        ARRAY_PUSH(rungs, (struct rung){next_link(state, from), steps - 1});
+        from = tree_node(state, to)->parent;
     }
     while (from != to) {
-        from = next_link(shown, from);
+        from = next_link(state, from);
         ARRAY_PUSH(rungs, (struct rung){from});
     }
 }
 
-void chain_rungs(struct tree_state *shown, node_id head, struct rungs *rungs)
+void chain_rungs(struct tree_state *state, node_id head, struct rungs *rungs)
 {
-    const node_id tail = chain_tail(shown, head);
-    const bool folds = is_folded(shown, head);
+    const node_id tail = chain_tail(state, head);
+    const bool folds = is_folded(state, head);
     node_id last_own = tail;
-    while (last_own != head && tree_function(shown, last_own).is_system)
-        last_own = tree_node(shown, last_own)->parent;
+    while (last_own != head && tree_function(state, last_own).is_system)
+        last_own = tree_node(state, last_own)->parent;
     rungs->count = 0;
     ARRAY_PUSH(rungs, (struct rung){head});
-    add_rungs(shown, head, last_own, folds, rungs);
-    add_rungs(shown, last_own, tail, folds, rungs);
+    add_rungs(state, head, last_own, folds, rungs);
+    add_rungs(state, last_own, tail, folds, rungs);
 }
 
-struct rung chain_rung_of(struct tree_state *shown, node_id id)
+struct rung chain_rung_of(struct tree_state *state, node_id id)
 {
     struct rungs rungs = {0};
     struct rung found = {id};
-    chain_rungs(shown, chain_head(shown, id), &rungs);
+    chain_rungs(state, chain_head(state, id), &rungs);
     ARRAY_EACH (const struct rung, rung, &rungs)
-        if (tree_node(shown, rung->node)->depth <= tree_node(shown, id)->depth)
+        if (tree_node(state, rung->node)->depth <= tree_node(state, id)->depth)
             found = *rung;
     ARRAY_CLEAR(&rungs);
     return found;
 }
 
-bool chain_unfold(struct tree_state *shown, node_id id)
+bool chain_unfold(struct tree_state *state, node_id id)
 {
-    if (!chain_rung_of(shown, id).folded_count)
+    if (!chain_rung_of(state, id).folded_count)
         return false;
-    tree_flags(shown, chain_tail(shown, id))->is_unfolded = true;
+    tree_flags(state, chain_tail(state, id))->is_unfolded = true;
     return true;
 }
 
-void chain_describe(struct tree_state *shown, struct rung rung, int columns, struct buffer *out)
+void chain_describe(struct tree_state *state, struct rung rung, int columns, struct buffer *out)
 {
     /* The program's own functions are the ones worth naming, if there are any. */
     uint32_t own_count = 0;
     node_id id = rung.node;
-    for (uint32_t i = 0; i < rung.folded_count; i++, id = next_link(shown, id))
-        own_count += !tree_function(shown, id).is_system;
+    for (uint32_t i = 0; i < rung.folded_count; i++, id = next_link(state, id))
+        own_count += !tree_function(state, id).is_system;
     const int share = columns / (int)MAX(own_count ? own_count : rung.folded_count, 1);
 
     buffer_printf(out, "%s: ", format_counted(rung.folded_count, "call").text);
     id = rung.node;
-    for (uint32_t i = 0; i < rung.folded_count; i++, id = next_link(shown, id)) {
-        const struct function function = tree_function(shown, id);
+    for (uint32_t i = 0; i < rung.folded_count; i++, id = next_link(state, id)) {
+        const struct function function = tree_function(state, id);
         const bool is_named = !own_count || !function.is_system;
         if (shown_width(buffer_text(out)) > columns)
             break;

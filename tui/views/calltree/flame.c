@@ -33,10 +33,10 @@ struct unplaced_chain {
 
 struct flame_layout {
     struct flame *flame;
-    struct tree_state *shown;
+    struct tree_state *state;
     int width;
     double columns_per_weight;
-    ARRAY(struct unplaced_chain) slots;
+    ARRAY(struct unplaced_chain) unplaced;
 };
 
 static struct flame *flame_of(struct app *app)
@@ -64,21 +64,21 @@ static int column_at(const struct flame_layout *layout, double x)
 
 static double width_of(const struct flame_layout *layout, node_id id)
 {
-    return (double)tree_node(layout->shown, id)->total * layout->columns_per_weight;
+    return (double)tree_node(layout->state, id)->total * layout->columns_per_weight;
 }
 
 /* The cursor's stack always has boxes, however narrow, so that a match can be seen. */
 static void place_children(struct flame_layout *layout, node_id parent, int row, double x)
 {
-    struct tree_state *shown = layout->shown;
-    const struct node_span children = calltree_children(&shown->tree, parent);
+    struct tree_state *state = layout->state;
+    const struct node_span children = calltree_children(&state->tree, parent);
     const node_id toward_cursor =
-        tree_ancestor(shown, shown->cursor, tree_node(shown, parent)->depth + 1);
+        tree_ancestor(state, state->cursor, tree_node(state, parent)->depth + 1);
     double crowd_x = x;
     for (node_id id = children.first; id < children.first + children.count; id++) {
         const double width = width_of(layout, id);
         if (width >= 1 || id == toward_cursor)
-            ARRAY_PUSH(&layout->slots, (struct unplaced_chain){id, row, x});
+            ARRAY_PUSH(&layout->unplaced, (struct unplaced_chain){id, row, x});
         x += width;
         crowd_x = width >= 1 ? x : crowd_x;
     }
@@ -87,31 +87,31 @@ static void place_children(struct flame_layout *layout, node_id parent, int row,
         ARRAY_PUSH(&layout->flame->boxes, (struct box){{0}, row, left, right - left});
 }
 
-static void lay_out(struct flame *flame, struct tree_state *shown)
+static void lay_out(struct flame *flame, struct tree_state *state)
 {
     const int width = flame->area.width ? flame->area.width : UNDRAWN_WIDTH;
-    const int64_t total = tree_node(shown, shown->top)->total;
-    struct flame_layout layout = {flame, shown, width, (double)width / (double)MAX(total, 1)};
-    const node_id selected = chain_rung_of(shown, shown->cursor).node;
+    const int64_t total = tree_node(state, state->top)->total;
+    struct flame_layout layout = {flame, state, width, (double)width / (double)MAX(total, 1)};
+    const node_id selected = chain_rung_of(state, state->cursor).node;
     struct rungs rungs = {0};
     flame->boxes.count = flame->selected = 0;
     flame->row_count = 0;
-    ARRAY_PUSH(&layout.slots, (struct unplaced_chain){shown->top});
-    for (size_t i = 0; i < layout.slots.count; i++) {
-        struct unplaced_chain slot = layout.slots.items[i];
-        const int x = MIN(column_at(&layout, slot.x), width - 1);
-        const int end = column_at(&layout, slot.x + width_of(&layout, slot.head));
-        chain_rungs(shown, slot.head, &rungs);
+    ARRAY_PUSH(&layout.unplaced, (struct unplaced_chain){state->top});
+    for (size_t i = 0; i < layout.unplaced.count; i++) {
+        struct unplaced_chain chain = layout.unplaced.items[i];
+        const int x = MIN(column_at(&layout, chain.x), width - 1);
+        const int end = column_at(&layout, chain.x + width_of(&layout, chain.head));
+        chain_rungs(state, chain.head, &rungs);
         ARRAY_EACH (const struct rung, rung, &rungs) {
             if (rung->node == selected)
                 flame->selected = flame->boxes.count;
-            ARRAY_PUSH(&flame->boxes, (struct box){*rung, slot.row++, x, MAX(end - x, 1)});
+            ARRAY_PUSH(&flame->boxes, (struct box){*rung, chain.row++, x, MAX(end - x, 1)});
         }
-        flame->row_count = MAX(flame->row_count, slot.row + 1);
-        place_children(&layout, rungs.items[rungs.count - 1].node, slot.row, slot.x);
+        flame->row_count = MAX(flame->row_count, chain.row + 1);
+        place_children(&layout, rungs.items[rungs.count - 1].node, chain.row, chain.x);
     }
     ARRAY_CLEAR(&rungs);
-    ARRAY_CLEAR(&layout.slots);
+    ARRAY_CLEAR(&layout.unplaced);
 }
 
 /* Laid out afresh, since keys can come faster than frames. NULL if there is no tree. */
@@ -123,42 +123,42 @@ static struct flame *ready(struct app *app)
     return flame_of(app);
 }
 
-static enum style style_of(struct tree_state *shown, struct rung rung)
+static enum style style_of(struct tree_state *state, struct rung rung)
 {
-    const struct tree_node *node = tree_node(shown, rung.node);
+    const struct tree_node *node = tree_node(state, rung.node);
     bool matches = false;
     node_id id = rung.node;
     for (uint32_t i = 0; i < MAX(rung.folded_count, 1) && !matches; i++) {
-        matches = tree_matches(shown, id);
-        id = rung.folded_count ? calltree_children(&shown->tree, id).first : 0;
+        matches = tree_matches(state, id);
+        id = rung.folded_count ? calltree_children(&state->tree, id).first : 0;
     }
-    if (shown->search.length)
+    if (state->search.length)
         return matches ? MATCH_STYLE : style_for_function(node->key, true);
     if (node->kind != NODE_FUNCTION || rung.folded_count)
         return STYLE_FADED_FILL;
-    const struct frame_info *info = frames_get(shown->stacks.frames, node->frame);
-    return style_for_function(info->function, tree_function(shown, rung.node).is_system);
+    const struct frame_info *info = frames_get(state->stacks->frames, node->frame);
+    return style_for_function(info->function, tree_function(state, rung.node).is_system);
 }
 
-static void describe_box(struct tree_state *shown, const struct box *box, struct buffer *out)
+static void describe_box(struct tree_state *state, const struct box *box, struct buffer *out)
 {
     const int columns = box->width - 2;
     if (box->rung.folded_count) {
-        chain_describe(shown, box->rung, columns, out);
+        chain_describe(state, box->rung, columns, out);
         return;
     }
     struct buffer name = {0};
-    calltree_describe(&shown->tree, box->rung.node, &name);
+    calltree_describe(&state->tree, box->rung.node, &name);
     abridge_name(out, buffer_text(&name), columns);
     buffer_clear(&name);
-    const int64_t total = tree_node(shown, box->rung.node)->total;
-    const struct label share = format_percent(calltree_percent(&shown->tree, total));
+    const int64_t total = tree_node(state, box->rung.node)->total;
+    const struct label share = format_percent(calltree_percent(&state->tree, total));
     if (columns >= MIN_WIDTH_FOR_PERCENT &&
         shown_width(buffer_text(out)) + 2 + (int)strlen(share.text) <= columns)
         buffer_printf(out, "  %s", share.text);
 }
 
-static void draw_box(const struct flame *flame, struct tree_state *shown, const struct box *box)
+static void draw_box(const struct flame *flame, struct tree_state *state, const struct box *box)
 {
     const struct area bar = area_part(flame->area, box->x, box->row - flame->scroll, box->width, 1);
     if (!bar.height)
@@ -169,9 +169,9 @@ static void draw_box(const struct flame *flame, struct tree_state *shown, const 
     }
     const bool is_selected = box == &flame->boxes.items[flame->selected];
     struct buffer label = {0};
-    describe_box(shown, box, &label);
-    area_bar(bar, buffer_text(&label), is_selected ? STYLE_SELECTED : style_of(shown, box->rung));
-    if (is_selected || (bar.grid->palette == PALETTE_NONE && tree_matches(shown, box->rung.node)))
+    describe_box(state, box, &label);
+    area_bar(bar, buffer_text(&label), is_selected ? STYLE_SELECTED : style_of(state, box->rung));
+    if (is_selected || (bar.grid->palette == PALETTE_NONE && tree_matches(state, box->rung.node)))
         area_put(bar, 0, 0, is_selected ? '>' : '*', is_selected ? STYLE_SELECTED : STYLE_BOLD);
     buffer_clear(&label);
 }
@@ -179,56 +179,56 @@ static void draw_box(const struct flame *flame, struct tree_state *shown, const 
 static void draw(struct app *app, struct area area)
 {
     struct flame *flame = flame_of(app);
-    struct tree_state *shown = tree_state_of(app);
+    struct tree_state *state = tree_state_of(app);
     area = tree_draw_frame(app, area);
     flame->area = area_part(area, 1, 0, area.width - 2, area.height);
     if (!area.height)
         return;
-    lay_out(flame, shown);
+    lay_out(flame, state);
     const int row = flame->boxes.items[flame->selected].row;
     const int margin = MIN(MARGIN_ROWS, (area.height - 1) / 2);
     flame->scroll = CLAMP(flame->scroll, row + margin + 1 - area.height, row - margin);
     flame->scroll = CLAMP(flame->scroll, 0, flame->row_count - area.height);
     ARRAY_EACH (const struct box, box, &flame->boxes)
-        draw_box(flame, shown, box);
-    draw_box(flame, shown, &flame->boxes.items[flame->selected]); /* a narrow one may overlap */
+        draw_box(flame, state, box);
+    draw_box(flame, state, &flame->boxes.items[flame->selected]); /* a narrow one may overlap */
     if (flame->scroll)
         area_put(area, area.width - 1, 0, U'▲', STYLE_ACCENT);
     if (flame->scroll + area.height < flame->row_count - 1)
         area_put(area, area.width - 1, area.height - 1, U'▼', STYLE_ACCENT);
 }
 
-static bool go_down(struct flame *flame, struct tree_state *shown)
+static bool go_down(struct flame *flame, struct tree_state *state)
 {
-    const struct rung rung = chain_rung_of(shown, shown->cursor);
+    const struct rung rung = chain_rung_of(state, state->cursor);
     node_id last = rung.node;
     for (uint32_t i = 1; i < rung.folded_count; i++)
-        last = calltree_children(&shown->tree, last).first;
-    const struct node_span children = calltree_children(&shown->tree, last);
-    const node_id way = tree_ancestor(shown, flame->trail, tree_node(shown, last)->depth + 1);
+        last = calltree_children(&state->tree, last).first;
+    const struct node_span children = calltree_children(&state->tree, last);
+    const node_id way = tree_ancestor(state, flame->trail, tree_node(state, last)->depth + 1);
     if (children.count)
-        shown->cursor = tree_node(shown, way)->parent == last ? way : children.first;
+        state->cursor = tree_node(state, way)->parent == last ? way : children.first;
     return children.count;
 }
 
-static bool go_up(struct flame *flame, struct tree_state *shown)
+static bool go_up(struct flame *flame, struct tree_state *state)
 {
-    if (shown->cursor == shown->top)
+    if (state->cursor == state->top)
         return false;
-    const uint32_t depth = tree_node(shown, shown->cursor)->depth;
-    if (tree_ancestor(shown, flame->trail, depth) != shown->cursor)
-        flame->trail = shown->cursor;
-    shown->cursor = tree_node(shown, chain_rung_of(shown, shown->cursor).node)->parent;
+    const uint32_t depth = tree_node(state, state->cursor)->depth;
+    if (tree_ancestor(state, flame->trail, depth) != state->cursor)
+        flame->trail = state->cursor;
+    state->cursor = tree_node(state, chain_rung_of(state, state->cursor).node)->parent;
     return true;
 }
 
 static void climb(struct app *app, int rows)
 {
-    struct tree_state *shown = tree_state_ready(app);
-    if (shown && rows == -1 && shown->cursor == shown->top && shown->top != ROOT_NODE)
+    struct tree_state *state = tree_state_ready(app);
+    if (state && rows == -1 && state->cursor == state->top && state->top != ROOT_NODE)
         tree_widen(app, 0);
-    for (int i = 0; shown && i < abs(rows); i++)
-        if (!(rows > 0 ? go_down : go_up)(flame_of(app), shown))
+    for (int i = 0; state && i < abs(rows); i++)
+        if (!(rows > 0 ? go_down : go_up)(flame_of(app), state))
             break;
 }
 
@@ -243,7 +243,7 @@ static void go_sideways(struct app *app, int direction)
     const struct flame *flame = ready(app);
     if (!flame)
         return;
-    struct tree_state *shown = tree_state_of(app);
+    struct tree_state *state = tree_state_of(app);
     const struct box *from = &flame->boxes.items[flame->selected], *nearest = NULL;
     ARRAY_EACH (const struct box, box, &flame->boxes)
         if (box->rung.node && box->row == from->row && (box->x - from->x) * direction > 0 &&
@@ -251,11 +251,11 @@ static void go_sideways(struct app *app, int direction)
             nearest = box;
     const node_id id = from->rung.node, sibling = id + (node_id)direction;
     const bool has_sibling =
-        id != shown->top && tree_node(shown, sibling)->parent == tree_node(shown, id)->parent;
+        id != state->top && tree_node(state, sibling)->parent == tree_node(state, id)->parent;
     if (has_sibling && (direction < 0 || !nearest))
-        shown->cursor = sibling;
+        state->cursor = sibling;
     else if (nearest)
-        shown->cursor = nearest->rung.node;
+        state->cursor = nearest->rung.node;
 }
 
 /* A click selects a box, and a second one zooms to it, or out of it if it is the top. */
@@ -264,13 +264,13 @@ static void click(struct app *app, int x, int row)
     const struct flame *flame = ready(app);
     for (size_t i = 0; flame && i < flame->boxes.count; i++) {
         const struct box *box = &flame->boxes.items[i];
-        struct tree_state *shown = tree_state_of(app);
+        struct tree_state *state = tree_state_of(app);
         if (!box->rung.node || box->row != row || x < box->x || x >= box->x + box->width)
             continue;
         if (i != flame->selected)
-            shown->cursor = box->rung.node;
-        else if (!chain_unfold(shown, box->rung.node))
-            (box->rung.node == shown->top ? tree_widen : tree_focus_subtree)(app, 0);
+            state->cursor = box->rung.node;
+        else if (!chain_unfold(state, box->rung.node))
+            (box->rung.node == state->top ? tree_widen : tree_focus_subtree)(app, 0);
         return;
     }
 }

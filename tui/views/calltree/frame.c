@@ -17,60 +17,60 @@ static const struct {
     char key;
     const char *word, *words;
 } chips[TREE_TOGGLE_LIMIT] = {
-    [OPTION_INVERT] = {'i', "invert", "invert"},
-    [OPTION_TOP_FUNCTIONS] = {'T', "top", "top functions"},
-    [OPTION_BY_THREAD] = {'t', "threads", "by thread"},
-    [OPTION_ALL_STATES] = {'a', "waits", "all states"},
-    [OPTION_BY_STATE] = {'S', "states", "by state"},
-    [OPTION_HIDE_SYSTEM] = {'H', "no system", "hide system"},
-    [OPTION_FLATTEN_RECURSION] = {'r', "no recursion", "flatten recursion"},
-    [OPTION_ONE_LANE] = {'L', "lane", "one lane"},
-    [OPTION_BYTES] = {'b', "bytes", "bytes"},
+    [TOGGLE_INVERT] = {'i', "invert", "invert"},
+    [TOGGLE_TOP_FUNCTIONS] = {'T', "top", "top functions"},
+    [TOGGLE_BY_THREAD] = {'t', "threads", "by thread"},
+    [TOGGLE_ALL_STATES] = {'a', "waits", "all states"},
+    [TOGGLE_BY_STATE] = {'S', "states", "by state"},
+    [TOGGLE_HIDE_SYSTEM] = {'H', "no system", "hide system"},
+    [TOGGLE_FLATTEN_RECURSION] = {'r', "no recursion", "flatten recursion"},
+    [TOGGLE_ONE_LANE] = {'L', "lane", "one lane"},
+    [TOGGLE_BYTES] = {'b', "bytes", "bytes"},
 };
 
-struct function tree_function(const struct tree_state *shown, node_id id)
+struct function tree_function(const struct tree_state *state, node_id id)
 {
-    const struct tree_node *node = tree_node(shown, id);
-    return stack_table_function(&shown->stacks, node->kind == NODE_FUNCTION ? node->function : 0);
+    const struct tree_node *node = tree_node(state, id);
+    return stack_table_function(state->stacks, node->kind == NODE_FUNCTION ? node->function : 0);
 }
 
-bool tree_matches(const struct tree_state *shown, node_id id)
+bool tree_matches(const struct tree_state *state, node_id id)
 {
-    const struct buffer *text = shown->search.length ? &shown->search : &shown->filter;
-    return text->length && text_contains(text_of(tree_function(shown, id).name), buffer_text(text));
+    const struct buffer *text = state->search.length ? &state->search : &state->filter;
+    return text->length && text_contains(text_of(tree_function(state, id).name), buffer_text(text));
 }
 
-struct label tree_weight(const struct tree_state *shown, int64_t weight)
+struct label tree_weight(const struct tree_state *state, int64_t weight)
 {
-    const enum unit unit = shown->weights.unit;
+    const enum unit unit = state->weights.unit;
     if (unit == UNIT_NS || unit == UNIT_BYTES)
         return format_quantity((double)weight, unit);
     /* All of a tree's counts are shortened or none, so that a longer figure is never the less. */
-    if (tree_node(shown, ROOT_NODE)->total < LEAST_SHORTENED_TOTAL || weight < 1000)
+    if (tree_node(state, ROOT_NODE)->total < LEAST_SHORTENED_TOTAL || weight < 1000)
         return format_count(weight);
     return weight < 999950      ? label_printf("%.1f k", (double)weight / 1e3)
            : weight < 999950000 ? label_printf("%.1f M", (double)weight / 1e6)
                                 : label_printf("%.1f G", (double)weight / 1e9);
 }
 
-void tree_describe_source(struct tree_state *shown, node_id id, struct buffer *out)
+void tree_describe_source(struct tree_state *state, node_id id, struct buffer *out)
 {
-    const frame_id frame = tree_node(shown, id)->frame;
-    describe_source(out, frames_get(shown->stacks.frames, frame));
+    const frame_id frame = tree_node(state, id)->frame;
+    describe_source(out, frames_get(state->stacks->frames, frame));
 }
 
 /* "1.20 s Running, from 1,200 samples". */
-static void describe_total(const struct tree_state *shown, struct buffer *out)
+static void describe_total(const struct tree_state *state, struct buffer *out)
 {
-    struct trace *trace = shown->stacks.frames->trace;
-    const struct weights *weights = &shown->weights;
-    const struct tree_node *root = tree_node(shown, ROOT_NODE);
-    buffer_add_string(out, tree_weight(shown, root->total).text);
+    struct trace *trace = state->stacks->frames->trace;
+    const struct weights *weights = &state->weights;
+    const struct tree_node *root = tree_node(state, ROOT_NODE);
+    buffer_add_string(out, tree_weight(state, root->total).text);
     if (weights->unit != UNIT_NS && weights->unit != UNIT_BYTES)
         buffer_printf(out, " %s", unit_name(weights->unit));
     if (profile_knows_states(&weights->profile))
-        buffer_add_string(out, tree_has_option(shown, OPTION_ALL_STATES) ? " in all states"
-                                                                         : " Running");
+        buffer_add_string(out, tree_toggle_is_on(state, TOGGLE_ALL_STATES) ? " in all states"
+                                                                           : " Running");
     if (weights->is_bytes)
         buffer_printf(out, " allocated in %s", format_counted(root->count, "block").text);
     else if (overview_is_wall_time(trace))
@@ -92,36 +92,36 @@ static void draw_heading(struct app *app, struct area row, bool is_built)
     buffer_clear(&text);
 }
 
-static bool is_worth_offering(const struct tree_state *shown, enum tree_toggle option)
+static bool is_worth_offering(const struct tree_state *state, enum tree_toggle toggle)
 {
-    const struct weights *weights = &shown->weights;
-    if (option == OPTION_ALL_STATES || option == OPTION_BY_STATE)
+    const struct weights *weights = &state->weights;
+    if (toggle == TOGGLE_ALL_STATES || toggle == TOGGLE_BY_STATE)
         return !weights->is_bytes &&
-               (tree_has_option(shown, option) || profile_has_waits(&weights->profile));
-    if (option == OPTION_BY_THREAD || option == OPTION_ONE_LANE)
+               (tree_toggle_is_on(state, toggle) || profile_has_waits(&weights->profile));
+    if (toggle == TOGGLE_BY_THREAD || toggle == TOGGLE_ONE_LANE)
         return !weights->is_bytes;
-    return option != OPTION_BYTES || weights->is_bytes || weights->offers_bytes;
+    return toggle != TOGGLE_BYTES || weights->is_bytes || weights->offers_bytes;
 }
 
-static void draw_chips(struct tree_state *shown, struct area row)
+static void draw_chips(struct tree_state *state, struct area row)
 {
     int x = 0;
-    for (enum tree_toggle option = 0; option < TREE_TOGGLE_LIMIT; option++) {
+    for (enum tree_toggle toggle = 0; toggle < TREE_TOGGLE_LIMIT; toggle++) {
         const char *words =
-            row.width >= MIN_WIDTH_FOR_WORDS ? chips[option].words : chips[option].word;
-        const bool is_on = tree_has_option(shown, option);
-        shown->chips[option] = is_worth_offering(shown, option)
-                                   ? chip_draw(row, x, chips[option].key, words, is_on)
+            row.width >= MIN_WIDTH_FOR_WORDS ? chips[toggle].words : chips[toggle].word;
+        const bool is_on = tree_toggle_is_on(state, toggle);
+        state->chips[toggle] = is_worth_offering(state, toggle)
+                                   ? chip_draw(row, x, chips[toggle].key, words, is_on)
                                    : (struct area){0};
-        x += shown->chips[option].width;
+        x += state->chips[toggle].width;
     }
 }
 
 bool tree_mouse(struct app *app, const struct user_input *input)
 {
-    for (int option = 0; input->key == MOUSE_PRESS && option < TREE_TOGGLE_LIMIT; option++) {
-        if (area_contains(tree_state_of(app)->chips[option], input->x, input->y)) {
-            tree_toggle(app, option);
+    for (int toggle = 0; input->key == MOUSE_PRESS && toggle < TREE_TOGGLE_LIMIT; toggle++) {
+        if (area_contains(tree_state_of(app)->chips[toggle], input->x, input->y)) {
+            tree_toggle(app, toggle);
             return true;
         }
     }
@@ -137,48 +137,48 @@ static void add_clause(struct buffer *out, const char *words, struct text name)
 /* All that keeps the tree from being the whole of the range, plainly drawn. */
 static void describe_narrowing(struct app *app, bool is_built, struct buffer *out)
 {
-    const struct tree_state *shown = tree_state_of(app);
-    const struct weights *weights = &shown->weights;
+    const struct tree_state *state = tree_state_of(app);
+    const struct weights *weights = &state->weights;
     if (weights->caption)
         buffer_add_string(out, weights->caption);
     if (weights->lane)
-        add_clause(out, "Lane: ", text_of(trace_lane(app->trace, weights->lane)->title));
-    if (shown->filter.length)
-        add_clause(out, "Stacks with: ", buffer_text(&shown->filter));
-    if (shown->options.focus)
+        add_clause(out, "Lane: ", text_of(trace_lane(app_trace(app), weights->lane)->title));
+    if (state->filter.length)
+        add_clause(out, "Stacks with: ", buffer_text(&state->filter));
+    if (state->options.focus)
         add_clause(out, "All calls of: ",
-                   text_of(stack_table_function(&shown->stacks, shown->options.focus).name));
-    if (is_built && shown->top != ROOT_NODE) {
+                   text_of(stack_table_function(state->stacks, state->options.focus).name));
+    if (is_built && state->top != ROOT_NODE) {
         struct buffer name = {0};
-        calltree_describe(&shown->tree, shown->top, &name);
+        calltree_describe(&state->tree, state->top, &name);
         add_clause(out, "Zoomed to: ", buffer_text(&name));
         buffer_clear(&name);
     }
-    if (shown->search.length) {
-        add_clause(out, "Search: ", buffer_text(&shown->search));
+    if (state->search.length) {
+        add_clause(out, "Search: ", buffer_text(&state->search));
         buffer_add_string(out, " (n next, 0 clears)");
     }
 }
 
-static void describe_weights(const struct tree_state *shown, struct buffer *out)
+static void describe_weights(const struct tree_state *state, struct buffer *out)
 {
-    const struct tree_node *node = tree_node(shown, shown->cursor);
-    const struct calltree *tree = &shown->tree;
-    buffer_printf(out, "%s (%s), self %s", tree_weight(shown, node->total).text,
+    const struct tree_node *node = tree_node(state, state->cursor);
+    const struct calltree *tree = &state->tree;
+    buffer_printf(out, "%s (%s), self %s", tree_weight(state, node->total).text,
                   format_percent(calltree_percent(tree, node->total)).text,
-                  node->self ? tree_weight(shown, node->self).text : "0");
+                  node->self ? tree_weight(state, node->self).text : "0");
     /* Without a clock, a row stands for any number of samples. */
-    if (shown->stacks.frames->trace->has_clock)
+    if (state->stacks->frames->trace->has_clock)
         buffer_printf(
             out, ", %s",
-            format_counted(node->count, shown->weights.is_bytes ? "block" : "sample").text);
+            format_counted(node->count, state->weights.is_bytes ? "block" : "sample").text);
 }
 
 /* The image and the source, with the source's folder if there is room. */
-static void draw_origin(struct tree_state *shown, struct area row)
+static void draw_origin(struct tree_state *state, struct area row)
 {
-    const frame_id frame = tree_node(shown, shown->cursor)->frame;
-    const struct frame_info *info = frames_get(shown->stacks.frames, frame);
+    const frame_id frame = tree_node(state, state->cursor)->frame;
+    const struct frame_info *info = frames_get(state->stacks->frames, frame);
     const struct text path = text_of(info->file);
     struct buffer text = {0};
     buffer_printf(&text, "%s%s", info->image, info->image[0] ? "  " : "");
@@ -194,14 +194,14 @@ static void draw_origin(struct tree_state *shown, struct area row)
 }
 
 /* The name is abridged only if it outgrows all the rows. Returns how many it took. */
-static int draw_full_name(struct tree_state *shown, struct rung rung, struct area area)
+static int draw_full_name(struct tree_state *state, struct rung rung, struct area area)
 {
     const int columns = (area.width - WRAPPING_SLACK_COLUMNS) * area.height;
     struct sheet sheet = {0};
     struct buffer name = {0}, *line = sheet_add(&sheet, "", STYLE_PLAIN, STYLE_BOLD);
-    calltree_describe(&shown->tree, shown->cursor, &name);
+    calltree_describe(&state->tree, state->cursor, &name);
     if (rung.folded_count)
-        chain_describe(shown, rung, columns, line);
+        chain_describe(state, rung, columns, line);
     else
         abridge_name(line, buffer_text(&name), columns);
     const int row_count = sheet_draw(&sheet, area_part(area, 0, 0, area.width, 0), 1, true);
@@ -211,67 +211,67 @@ static int draw_full_name(struct tree_state *shown, struct rung rung, struct are
     return row_count;
 }
 
-static void draw_details(struct tree_state *shown, struct area area)
+static void draw_details(struct tree_state *state, struct area area)
 {
     struct buffer text = {0};
     area_fill(area_row(area, 0), U'─', STYLE_DIM);
-    describe_weights(shown, &text);
+    describe_weights(state, &text);
     const int x = area_printf(area, 2, 0, STYLE_PLAIN, " %s ", buffer_string(&text));
 
-    const struct rung rung = chain_rung_of(shown, shown->cursor);
-    const int y = 1 + draw_full_name(shown, rung, area_part(area, 0, 1, area.width, area.height));
+    const struct rung rung = chain_rung_of(state, state->cursor);
+    const int y = 1 + draw_full_name(state, rung, area_part(area, 0, 1, area.width, area.height));
     buffer_truncate(&text, 0);
-    tree_describe_source(shown, shown->cursor, &text);
+    tree_describe_source(state, state->cursor, &text);
     if (rung.folded_count)
         area_text(area, 1, y, TEXT("Each calls only the next; Enter unfolds them"), STYLE_DIM);
     else if (y < area.height)
-        draw_origin(shown, area_row(area, y));
+        draw_origin(state, area_row(area, y));
     else if (text.length)
         area_printf(area, x + 2, 0, STYLE_DIM, " %s ", buffer_string(&text));
     buffer_clear(&text);
 }
 
-static const char *why_empty(const struct tree_state *shown)
+static const char *why_empty(const struct tree_state *state)
 {
-    const struct weights *weights = &shown->weights;
+    const struct weights *weights = &state->weights;
     if (!weights->profile.strands.count && weights->remark)
         return weights->remark;
     if (!weights->profile.strands.count)
         return weights->is_bytes ? "No such blocks were created in this range"
                : weights->lane   ? "This lane has no samples in this range; L shows every thread"
                                  : "There are no samples in this range";
-    if (shown->filter.length || shown->options.focus)
+    if (state->filter.length || state->options.focus)
         return "No stack in this range holds that; 0 shows the whole tree";
     return "Nothing was running in this range; a shows where the threads waited";
 }
 
 struct area tree_draw_frame(struct app *app, struct area area)
 {
-    struct tree_state *shown = tree_state_of(app);
+    struct tree_state *state = tree_state_of(app);
     const bool is_built = tree_state_refresh(app, app_yielding_progress(app));
     int y = 0;
     draw_heading(app, area_row(area, y++), is_built);
-    draw_chips(shown, area_row(area, y++));
+    draw_chips(state, area_row(area, y++));
     struct buffer narrowing = {0};
     describe_narrowing(app, is_built, &narrowing);
     if (narrowing.length)
         area_text(area, 1, y++, buffer_text(&narrowing), STYLE_ACCENT);
     buffer_clear(&narrowing);
 
-    if (!is_built || !tree_node(shown, ROOT_NODE)->has_children) {
+    if (!is_built || !tree_node(state, ROOT_NODE)->has_children) {
         struct sheet sheet = {0};
         buffer_add_string(sheet_add(&sheet, "", STYLE_PLAIN, STYLE_PLAIN),
-                          is_built ? why_empty(shown) : "Building the call tree…");
+                          is_built ? why_empty(state) : "Building the call tree…");
         sheet_draw(&sheet, area_part(area, 0, y + 1, area.width, area.height), 1, true);
         sheet_clear(&sheet);
         return area_part(area, 0, 0, 0, 0);
     }
-    if (shown->weights.remark)
-        area_text(area, 1, y++, text_of(shown->weights.remark), STYLE_WARNING);
+    if (state->weights.remark)
+        area_text(area, 1, y++, text_of(state->weights.remark), STYLE_WARNING);
     const int details = area.height < MIN_HEIGHT_FOR_DETAILS      ? 0
                         : area.height < MIN_HEIGHT_FOR_LONG_NAMES ? 3
                                                                   : 4;
     if (details)
-        draw_details(shown, area_part(area, 0, area.height - details, area.width, details));
+        draw_details(state, area_part(area, 0, area.height - details, area.width, details));
     return area_part(area, 0, y, area.width, area.height - y - details);
 }

@@ -13,26 +13,26 @@ static const struct outline_row *selected_row(const struct outline *outline)
 static enum style describe(void *context, size_t row, size_t column, struct buffer *out)
 {
     const struct outline *outline = context;
-    const struct tree_state *shown = outline->shown;
+    const struct tree_state *state = outline->state;
     const struct outline_row *line = &outline->rows.items[row];
-    const struct tree_node *node = tree_node(shown, line->rung.node);
+    const struct tree_node *node = tree_node(state, line->rung.node);
     if (column == OUTLINE_TOTAL)
-        buffer_add_string(out, tree_weight(shown, node->total).text);
+        buffer_add_string(out, tree_weight(state, node->total).text);
     else if (column == OUTLINE_PERCENT)
-        buffer_add_string(out, format_percent(calltree_percent(&shown->tree, node->total)).text);
+        buffer_add_string(out, format_percent(calltree_percent(&state->tree, node->total)).text);
     else if (column == OUTLINE_SELF && node->self)
-        buffer_add_string(out, tree_weight(shown, node->self).text);
+        buffer_add_string(out, tree_weight(state, node->self).text);
     return line->is_head || column == OUTLINE_SELF ? STYLE_PLAIN : STYLE_DIM;
 }
 
-static enum style name_style(const struct tree_state *shown, node_id id)
+static enum style name_style(const struct tree_state *state, node_id id)
 {
-    const struct tree_node *node = tree_node(shown, id);
+    const struct tree_node *node = tree_node(state, id);
     if (node->kind != NODE_FUNCTION)
         return node->kind == NODE_STATE ? style_for_state(node->state) : STYLE_BOLD;
-    if (tree_matches(shown, id))
+    if (tree_matches(state, id))
         return STYLE_WARNING;
-    return tree_function(shown, id).is_system ? STYLE_DIM : STYLE_PLAIN;
+    return tree_function(state, id).is_system ? STYLE_DIM : STYLE_PLAIN;
 }
 
 static enum style unless_lit(struct area cell, enum style style)
@@ -40,11 +40,11 @@ static enum style unless_lit(struct area cell, enum style style)
     return area_glyph(cell, 0, 0)->style == STYLE_SELECTED ? STYLE_SELECTED : style;
 }
 
-int outline_paint_name(struct tree_state *shown, node_id id, struct area cell, int x)
+int outline_paint_name(struct tree_state *state, node_id id, struct area cell, int x)
 {
     struct buffer name = {0};
-    calltree_describe(&shown->tree, id, &name);
-    x = area_name(cell, x, 0, buffer_text(&name), unless_lit(cell, name_style(shown, id)));
+    calltree_describe(&state->tree, id, &name);
+    x = area_name(cell, x, 0, buffer_text(&name), unless_lit(cell, name_style(state, id)));
     buffer_clear(&name);
     return x;
 }
@@ -66,21 +66,21 @@ static int paint_indent(const struct outline *outline, int indent, struct area c
     return indent < 0 ? 1 : MIN(indent, most) * step + (indent > most);
 }
 
-static uint32_t mark_of(struct tree_state *shown, const struct outline_row *line)
+static uint32_t mark_of(struct tree_state *state, const struct outline_row *line)
 {
     if (!line->is_head)
         return U'└';
-    if (!tree_node(shown, line->rung.node)->has_children)
+    if (!tree_node(state, line->rung.node)->has_children)
         return U'·';
-    return tree_flags(shown, line->rung.node)->is_open ? U'▾' : U'▸';
+    return tree_flags(state, line->rung.node)->is_open ? U'▾' : U'▸';
 }
 
 /* The file and line, or else the library, if the name has left room. */
-static void paint_source(struct tree_state *shown, node_id id, struct area cell, int x)
+static void paint_source(struct tree_state *state, node_id id, struct area cell, int x)
 {
     struct buffer source = {0};
-    const struct function function = tree_function(shown, id);
-    tree_describe_source(shown, id, &source);
+    const struct function function = tree_function(state, id);
+    tree_describe_source(state, id, &source);
     if (!source.length && function.is_system &&
         !text_starts_with(text_of(function.name), function.image))
         buffer_add_string(&source, function.image);
@@ -92,23 +92,23 @@ static void paint_source(struct tree_state *shown, node_id id, struct area cell,
 static void paint(void *context, size_t row, struct area cell)
 {
     const struct outline *outline = context;
-    struct tree_state *shown = outline->shown;
+    struct tree_state *state = outline->state;
     const struct outline_row *line = &outline->rows.items[row];
     int x = paint_indent(outline, line->indent, cell);
-    area_put(cell, x, 0, mark_of(shown, line), unless_lit(cell, STYLE_DIM));
+    area_put(cell, x, 0, mark_of(state, line), unless_lit(cell, STYLE_DIM));
     x += MARK_COLUMNS;
     if (line->rung.folded_count) {
         struct buffer text = {0};
-        chain_describe(shown, line->rung, cell.width - x, &text);
+        chain_describe(state, line->rung, cell.width - x, &text);
         area_text(cell, x, 0, buffer_text(&text), unless_lit(cell, STYLE_LOAD));
         buffer_clear(&text);
     } else {
-        x = outline_paint_name(shown, line->rung.node, cell, x);
-        paint_source(shown, line->rung.node, cell, x + 2);
+        x = outline_paint_name(state, line->rung.node, cell, x);
+        paint_source(state, line->rung.node, cell, x + 2);
     }
 }
 
-void outline_init(struct outline *outline, struct tree_state *shown)
+void outline_init(struct outline *outline, struct tree_state *state)
 {
     static const struct list_column columns[] = {
         [OUTLINE_TOTAL] = {"Total", .is_number = true},
@@ -116,7 +116,7 @@ void outline_init(struct outline *outline, struct tree_state *shown)
         [OUTLINE_SELF] = {"Self", .is_number = true, .drop_order = 2},
         [OUTLINE_NAME] = {"Function", .cut_width = 28, .paint = paint, .paint_width = ALL_THE_ROOM},
     };
-    *outline = (struct outline){shown, {describe, outline}};
+    *outline = (struct outline){state, {describe, outline}};
     list_set_columns(&outline->list, columns, COUNT_OF(columns));
 }
 
@@ -134,25 +134,25 @@ struct pending {
 
 static void list_rows(struct outline *outline)
 {
-    struct tree_state *shown = outline->shown;
+    struct tree_state *state = outline->state;
     ARRAY(struct pending) pending = {0};
     struct rungs rungs = {0};
     ARRAY_PUSH(&pending,
-               (struct pending){shown->top == ROOT_NODE ? calltree_children(&shown->tree, ROOT_NODE)
-                                                        : (struct node_span){shown->top, 1}});
+               (struct pending){state->top == ROOT_NODE ? calltree_children(&state->tree, ROOT_NODE)
+                                                        : (struct node_span){state->top, 1}});
     while (pending.count) {
         struct pending *next = &pending.items[pending.count - 1];
         const node_id head = next->siblings.first++;
         const int indent = next->indent;
         pending.count -= --next->siblings.count == 0;
         ARRAY_PUSH(&outline->rows, (struct outline_row){{head}, indent, .is_head = true});
-        if (!tree_flags(shown, head)->is_open)
+        if (!tree_flags(state, head)->is_open)
             continue;
-        chain_rungs(shown, head, &rungs);
+        chain_rungs(state, head, &rungs);
         for (size_t i = 1; i < rungs.count; i++)
             ARRAY_PUSH(&outline->rows, (struct outline_row){rungs.items[i], indent});
         const struct node_span children =
-            calltree_children(&shown->tree, rungs.items[rungs.count - 1].node);
+            calltree_children(&state->tree, rungs.items[rungs.count - 1].node);
         if (children.count)
             ARRAY_PUSH(&pending, (struct pending){children, indent + 1});
     }
@@ -162,14 +162,14 @@ static void list_rows(struct outline *outline)
 
 void outline_update(struct outline *outline)
 {
-    struct tree_state *shown = outline->shown;
-    if (shown->cursor == ROOT_NODE)
-        shown->cursor = calltree_children(&shown->tree, ROOT_NODE).first;
-    tree_open_to(shown, shown->cursor);
+    struct tree_state *state = outline->state;
+    if (state->cursor == ROOT_NODE)
+        state->cursor = calltree_children(&state->tree, ROOT_NODE).first;
+    tree_open_to(state, state->cursor);
     outline->rows.count = 0;
     list_rows(outline);
     list_set_count(&outline->list, outline->rows.count);
-    const node_id selected = chain_rung_of(shown, shown->cursor).node;
+    const node_id selected = chain_rung_of(state, state->cursor).node;
     for (size_t row = 0; row < outline->rows.count; row++)
         if (outline->rows.items[row].rung.node == selected)
             list_select(&outline->list, row);

@@ -12,7 +12,7 @@ struct outline_row {
 };
 
 struct outline {
-    struct tree_state *shown;
+    struct tree_state *state;
     struct list list;
     ARRAY(struct outline_row) rows;
 };
@@ -24,13 +24,13 @@ enum outline_column {
     OUTLINE_NAME,
 };
 
-void outline_init(struct outline *outline, struct tree_state *shown);
+void outline_init(struct outline *outline, struct tree_state *state);
 void outline_clear(struct outline *outline);
 
 /* Lists the rows afresh, and selects the cursor's. The tree must not be empty. */
 void outline_update(struct outline *outline);
 
 /* Its name, in a cell that the list may have lit. Returns the x after it. */
-int outline_paint_name(struct tree_state *shown, node_id id, struct area cell, int x);
+int outline_paint_name(struct tree_state *state, node_id id, struct area cell, int x);
 
 #endif

@@ -8,8 +8,8 @@
 /* Opening a whole subtree stops at what has less than this part of its weight. */
 #define OPENED_SHARE_DIVISOR 200
 
-struct outline_state {
-    struct tree_state shown;
+struct outline_view {
+    struct tree_state state;
     struct outline outline;
 
     struct list stack_list;
@@ -17,31 +17,30 @@ struct outline_state {
     bool is_in_stack;
 };
 
-static struct outline_state *state_of(struct app *app)
+static struct outline_view *view_of(struct app *app)
 {
     return app_state(app, VIEW_TREE);
 }
 
 struct tree_state *tree_state_of(struct app *app)
 {
-    return &state_of(app)->shown;
+    return &view_of(app)->state;
 }
 
 static enum style describe_stack(void *context, size_t row, size_t column, struct buffer *out)
 {
-    const struct outline_state *state = context;
-    const int64_t total = tree_node(&state->shown, state->stack.items[row])->total;
+    const struct outline_view *view = context;
+    const int64_t total = tree_node(&view->state, view->stack.items[row])->total;
     if (column == 0)
-        buffer_add_string(out, tree_weight(&state->shown, total).text);
-    const bool repeats =
-        row && tree_node(&state->shown, state->stack.items[row - 1])->total == total;
+        buffer_add_string(out, tree_weight(&view->state, total).text);
+    const bool repeats = row && tree_node(&view->state, view->stack.items[row - 1])->total == total;
     return repeats ? STYLE_DIM : STYLE_PLAIN;
 }
 
 static void paint_stack(void *context, size_t row, struct area cell)
 {
-    struct outline_state *state = context;
-    outline_paint_name(&state->shown, state->stack.items[row], cell, 0);
+    struct outline_view *view = context;
+    outline_paint_name(&view->state, view->stack.items[row], cell, 0);
 }
 
 static void *new_state(struct app *app)
@@ -50,101 +49,101 @@ static void *new_state(struct app *app)
         {"Total", .is_number = true},
         {"Heaviest stack", .cut_width = 16, .paint = paint_stack, .paint_width = 1000},
     };
-    struct outline_state *state = xcalloc(1, sizeof *state);
-    tree_state_init(&state->shown, app);
-    outline_init(&state->outline, &state->shown);
-    state->stack_list = (struct list){describe_stack, state};
-    list_set_columns(&state->stack_list, columns, COUNT_OF(columns));
-    return state;
+    struct outline_view *view = xcalloc(1, sizeof *view);
+    tree_state_init(&view->state, app->document);
+    outline_init(&view->outline, &view->state);
+    view->stack_list = (struct list){describe_stack, view};
+    list_set_columns(&view->stack_list, columns, COUNT_OF(columns));
+    return view;
 }
 
 static void free_state(void *untyped)
 {
-    struct outline_state *state = untyped;
-    tree_state_clear(&state->shown);
-    outline_clear(&state->outline);
-    list_clear(&state->stack_list);
-    ARRAY_CLEAR(&state->stack);
-    free(state);
+    struct outline_view *view = untyped;
+    tree_state_clear(&view->state);
+    outline_clear(&view->outline);
+    list_clear(&view->stack_list);
+    ARRAY_CLEAR(&view->stack);
+    free(view);
 }
 
 /* While the user walks along the stack, it keeps its end. */
-static void update_stack(struct outline_state *state)
+static void update_stack(struct outline_view *view)
 {
-    struct tree_state *shown = &state->shown;
-    const uint32_t cursor_depth = tree_node(shown, shown->cursor)->depth;
-    node_id id = state->stack.count ? state->stack.items[state->stack.count - 1] : 0;
-    if (!state->is_in_stack || tree_ancestor(shown, id, cursor_depth) != shown->cursor)
-        id = shown->cursor;
-    id = calltree_heaviest(&shown->tree, id);
-    ARRAY_RESIZE(&state->stack, tree_node(shown, id)->depth);
-    for (size_t row = state->stack.count; row--; id = tree_node(shown, id)->parent)
-        state->stack.items[row] = id;
-    list_set_count(&state->stack_list, state->stack.count);
-    list_select(&state->stack_list, cursor_depth - 1);
+    struct tree_state *state = &view->state;
+    const uint32_t cursor_depth = tree_node(state, state->cursor)->depth;
+    node_id id = view->stack.count ? view->stack.items[view->stack.count - 1] : 0;
+    if (!view->is_in_stack || tree_ancestor(state, id, cursor_depth) != state->cursor)
+        id = state->cursor;
+    id = calltree_heaviest(&state->tree, id);
+    ARRAY_RESIZE(&view->stack, tree_node(state, id)->depth);
+    for (size_t row = view->stack.count; row--; id = tree_node(state, id)->parent)
+        view->stack.items[row] = id;
+    list_set_count(&view->stack_list, view->stack.count);
+    list_select(&view->stack_list, cursor_depth - 1);
 }
 
-static void update(struct outline_state *state)
+static void update(struct outline_view *view)
 {
-    outline_update(&state->outline);
-    update_stack(state);
-    state->outline.list.is_unfocused = state->is_in_stack;
-    state->stack_list.is_unfocused = !state->is_in_stack;
+    outline_update(&view->outline);
+    update_stack(view);
+    view->outline.list.is_unfocused = view->is_in_stack;
+    view->stack_list.is_unfocused = !view->is_in_stack;
 }
 
 /* With its rows listed afresh, since keys can come faster than frames. NULL if there is no tree. */
-static struct outline_state *ready(struct app *app)
+static struct outline_view *ready(struct app *app)
 {
     if (!tree_state_ready(app))
         return NULL;
-    update(state_of(app));
-    return state_of(app);
+    update(view_of(app));
+    return view_of(app);
 }
 
 static void draw(struct app *app, struct area area)
 {
-    struct outline_state *state = state_of(app);
+    struct outline_view *view = view_of(app);
     area = tree_draw_frame(app, area);
-    state->outline.list.rows = state->stack_list.rows = area_part(area, 0, 0, 0, 0);
+    view->outline.list.rows = view->stack_list.rows = area_part(area, 0, 0, 0, 0);
     if (!area.height)
         return;
-    update(state);
+    update(view);
     if (area.width < MIN_WIDTH_FOR_STACK) {
-        list_draw(state->is_in_stack ? &state->stack_list : &state->outline.list, area);
+        list_draw(view->is_in_stack ? &view->stack_list : &view->outline.list, area);
         return;
     }
     const int x = area.width - MIN(area.width / 3, MAX_STACK_WIDTH);
-    list_draw(&state->outline.list, area_part(area, 0, 0, x, area.height));
+    list_draw(&view->outline.list, area_part(area, 0, 0, x, area.height));
     area_fill(area_part(area, x, 0, 1, area.height), U'│', STYLE_DIM);
-    list_draw(&state->stack_list, area_part(area, x + 1, 0, area.width, area.height));
+    list_draw(&view->stack_list, area_part(area, x + 1, 0, area.width, area.height));
 }
 
-static struct list *focused_list(struct outline_state *state)
+static struct list *focused_list(struct outline_view *view)
 {
-    return state->is_in_stack ? &state->stack_list : &state->outline.list;
+    return view->is_in_stack ? &view->stack_list : &view->outline.list;
 }
 
-static void follow_selection(struct outline_state *state)
+static void follow_selection(struct outline_view *view)
 {
-    const size_t row = focused_list(state)->selected;
-    if (state->is_in_stack)
-        tree_select(&state->shown, state->stack.items[row]);
+    const size_t row = focused_list(view)->selected;
+    if (view->is_in_stack)
+        tree_select(&view->state, view->stack.items[row]);
     else
-        state->shown.cursor = state->outline.rows.items[row].rung.node;
+        view->state.cursor = view->outline.rows.items[row].rung.node;
 }
 
 static void move(struct app *app, int motion)
 {
-    struct outline_state *state = ready(app);
-    if (!state)
+    struct outline_view *view = ready(app);
+    if (!view)
         return;
-    list_move(focused_list(state), (enum list_motion)motion);
-    follow_selection(state);
+    list_move(focused_list(view), (enum list_motion)motion);
+    follow_selection(view);
 }
 
-static bool is_open(struct tree_state *shown, node_id head)
+static bool is_open(struct tree_state *state, node_id head)
 {
-    return tree_node(shown, head)->has_children && tree_flags(shown, head)->is_open;
+    return tree_node(state, head)->has_children && tree_flags(state, head)->is_open;
 }
 
 static void open_or_descend(struct app *app, int unused)
@@ -152,11 +151,11 @@ static void open_or_descend(struct app *app, int unused)
     (void)unused;
     if (!ready(app))
         return;
-    struct tree_state *shown = tree_state_of(app);
-    const node_id head = chain_head(shown, shown->cursor);
-    if (!is_open(shown, head))
-        tree_flags(shown, head)->is_open = true;
-    else if (!chain_unfold(shown, shown->cursor) && tree_node(shown, shown->cursor)->has_children)
+    struct tree_state *state = tree_state_of(app);
+    const node_id head = chain_head(state, state->cursor);
+    if (!is_open(state, head))
+        tree_flags(state, head)->is_open = true;
+    else if (!chain_unfold(state, state->cursor) && tree_node(state, state->cursor)->has_children)
         move(app, LIST_DOWN);
 }
 
@@ -165,36 +164,36 @@ static void close_or_ascend(struct app *app, int unused)
     (void)unused;
     if (!ready(app))
         return;
-    struct tree_state *shown = tree_state_of(app);
-    const node_id head = chain_head(shown, shown->cursor);
-    if (head != shown->cursor)
-        shown->cursor = head;
-    else if (is_open(shown, head))
-        tree_flags(shown, head)->is_open = false;
-    else if (head != shown->top && tree_node(shown, head)->parent != ROOT_NODE)
-        shown->cursor = tree_node(shown, head)->parent;
+    struct tree_state *state = tree_state_of(app);
+    const node_id head = chain_head(state, state->cursor);
+    if (head != state->cursor)
+        state->cursor = head;
+    else if (is_open(state, head))
+        tree_flags(state, head)->is_open = false;
+    else if (head != state->top && tree_node(state, head)->parent != ROOT_NODE)
+        state->cursor = tree_node(state, head)->parent;
 }
 
 static void toggle_open(struct app *app, int unused)
 {
     (void)unused;
-    struct tree_state *shown = tree_state_of(app);
-    if (!ready(app) || chain_unfold(shown, shown->cursor))
+    struct tree_state *state = tree_state_of(app);
+    if (!ready(app) || chain_unfold(state, state->cursor))
         return;
-    shown->cursor = chain_head(shown, shown->cursor);
-    tree_flags(shown, shown->cursor)->is_open ^= true;
+    state->cursor = chain_head(state, state->cursor);
+    tree_flags(state, state->cursor)->is_open ^= true;
 }
 
 static void step_sibling(struct app *app, int direction)
 {
-    struct outline_state *state = ready(app);
-    if (!state)
+    struct outline_view *view = ready(app);
+    if (!view)
         return;
-    const struct outline *outline = &state->outline;
+    const struct outline *outline = &view->outline;
     const int indent = outline->rows.items[outline->list.selected].indent;
     for (size_t row = outline->list.selected; (row += (size_t)direction) < outline->rows.count;) {
         if (outline->rows.items[row].is_head && outline->rows.items[row].indent <= indent) {
-            state->shown.cursor = outline->rows.items[row].rung.node;
+            view->state.cursor = outline->rows.items[row].rung.node;
             return;
         }
     }
@@ -205,18 +204,18 @@ static void open_subtree(struct app *app, int unused)
     (void)unused;
     if (!ready(app))
         return;
-    struct tree_state *shown = tree_state_of(app);
-    const int64_t least = tree_node(shown, shown->cursor)->total / OPENED_SHARE_DIVISOR;
+    struct tree_state *state = tree_state_of(app);
+    const int64_t least = tree_node(state, state->cursor)->total / OPENED_SHARE_DIVISOR;
     const struct progress progress = app_progress(app);
     struct pace pace = {&progress, "Opening"};
     ARRAY(node_id) pending = {0};
-    ARRAY_PUSH(&pending, shown->cursor);
+    ARRAY_PUSH(&pending, state->cursor);
     while (pending.count && pace_steps(&pace, STEPS_PER_SEEK)) {
         const node_id id = pending.items[--pending.count];
-        tree_flags(shown, id)->is_open = true;
-        const struct node_span children = calltree_children(&shown->tree, id);
+        tree_flags(state, id)->is_open = true;
+        const struct node_span children = calltree_children(&state->tree, id);
         for (node_id child = children.first; child < children.first + children.count; child++)
-            if (tree_node(shown, child)->total > least)
+            if (tree_node(state, child)->total > least)
                 ARRAY_PUSH(&pending, child);
     }
     ARRAY_CLEAR(&pending);
@@ -227,28 +226,28 @@ static void close_all(struct app *app, int unused)
     (void)unused;
     if (!ready(app))
         return;
-    struct tree_state *shown = tree_state_of(app);
-    const uint32_t top_depth = tree_node(shown, shown->top)->depth;
-    shown->cursor = tree_ancestor(shown, shown->cursor, MAX(top_depth, 1));
-    shown->flags.count = 0;
+    struct tree_state *state = tree_state_of(app);
+    const uint32_t top_depth = tree_node(state, state->top)->depth;
+    state->cursor = tree_ancestor(state, state->cursor, MAX(top_depth, 1));
+    state->flags.count = 0;
 }
 
 static void toggle_stack(struct app *app, int unused)
 {
     (void)unused;
-    state_of(app)->is_in_stack = ready(app) && !state_of(app)->is_in_stack;
+    view_of(app)->is_in_stack = ready(app) && !view_of(app)->is_in_stack;
 }
 
 static bool mouse_in_list(struct app *app, const struct user_input *input, bool is_stack)
 {
-    struct outline_state *state = state_of(app);
-    struct list *list = is_stack ? &state->stack_list : &state->outline.list;
+    struct outline_view *view = view_of(app);
+    struct list *list = is_stack ? &view->stack_list : &view->outline.list;
     const bool acts = input->key != MOUSE_MOVE && input->key != MOUSE_RELEASE;
     if (!acts || !area_contains(list->rows, input->x, input->y) || !ready(app))
         return false;
     const struct list_click click = list_mouse(list, input);
-    state->is_in_stack = is_stack;
-    follow_selection(state);
+    view->is_in_stack = is_stack;
+    follow_selection(view);
     if (click.kind == CLICK_AGAIN && !is_stack)
         toggle_open(app, 0);
     return true;
@@ -293,13 +292,13 @@ static const char *const legend[] = {
 
 static const struct action *mode_actions(struct app *app)
 {
-    return state_of(app)->is_in_stack ? stack_actions : NULL;
+    return view_of(app)->is_in_stack ? stack_actions : NULL;
 }
 
 static bool back(struct app *app)
 {
-    const bool was_in_stack = state_of(app)->is_in_stack;
-    state_of(app)->is_in_stack = false;
+    const bool was_in_stack = view_of(app)->is_in_stack;
+    view_of(app)->is_in_stack = false;
     return was_in_stack || tree_back(app);
 }
 

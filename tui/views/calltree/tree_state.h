@@ -10,15 +10,15 @@
 #include "tui/views/calltree/weights.h"
 
 enum tree_toggle {
-    OPTION_INVERT,
-    OPTION_TOP_FUNCTIONS,
-    OPTION_BY_THREAD,
-    OPTION_ALL_STATES,
-    OPTION_BY_STATE,
-    OPTION_HIDE_SYSTEM,
-    OPTION_FLATTEN_RECURSION,
-    OPTION_ONE_LANE,
-    OPTION_BYTES,
+    TOGGLE_INVERT,
+    TOGGLE_TOP_FUNCTIONS,
+    TOGGLE_BY_THREAD,
+    TOGGLE_ALL_STATES,
+    TOGGLE_BY_STATE,
+    TOGGLE_HIDE_SYSTEM,
+    TOGGLE_FLATTEN_RECURSION,
+    TOGGLE_ONE_LANE,
+    TOGGLE_BYTES,
     TREE_TOGGLE_LIMIT,
 };
 
@@ -36,7 +36,7 @@ struct narrowing {
 };
 
 struct tree_state {
-    struct stack_table stacks;
+    struct stack_table *stacks; /* the document's */
     struct weights weights;
     struct tree_options options;
     struct buffer filter, search;
@@ -52,12 +52,12 @@ struct tree_state {
     struct area chips[TREE_TOGGLE_LIMIT]; /* as last drawn, for the mouse */
 };
 
-/* ---- shown.c ---- */
+/* ---- tree_state.c ---- */
 
-/* It is a part of the Tree view's state. */
+/* The Tree view owns it, and the Flame view borrows it. */
 struct tree_state *tree_state_of(struct app *app);
-void tree_state_init(struct tree_state *shown, struct app *app);
-void tree_state_clear(struct tree_state *shown);
+void tree_state_init(struct tree_state *state, struct document *document);
+void tree_state_clear(struct tree_state *state);
 
 /* False if it was interrupted. */
 bool tree_state_refresh(struct app *app, struct progress progress);
@@ -65,21 +65,21 @@ bool tree_state_refresh(struct app *app, struct progress progress);
 /* For an action that needs the tree: NULL if it is empty, or the user would not wait for it. */
 struct tree_state *tree_state_ready(struct app *app);
 
-static inline const struct tree_node *tree_node(const struct tree_state *shown, node_id id)
+static inline const struct tree_node *tree_node(const struct tree_state *state, node_id id)
 {
-    return calltree_node(&shown->tree, id);
+    return calltree_node(&state->tree, id);
 }
 
-struct node_flags *tree_flags(struct tree_state *shown, node_id id);
+struct node_flags *tree_flags(struct tree_state *state, node_id id);
 
 /* The node itself if it is no deeper than that. */
-node_id tree_ancestor(const struct tree_state *shown, node_id id, uint32_t depth);
+node_id tree_ancestor(const struct tree_state *state, node_id id, uint32_t depth);
 
 /* Opens the nodes above one. */
-void tree_open_to(struct tree_state *shown, node_id id);
+void tree_open_to(struct tree_state *state, node_id id);
 
 /* Moves the cursor, and opens, unfolds and widens what it takes to show it. */
-void tree_select(struct tree_state *shown, node_id id);
+void tree_select(struct tree_state *state, node_id id);
 
 /* ---- chains.c ----
  *
@@ -97,20 +97,20 @@ struct rungs {
     size_t count, capacity;
 };
 
-node_id chain_head(const struct tree_state *shown, node_id id);
-node_id chain_tail(struct tree_state *shown, node_id id);
+node_id chain_head(const struct tree_state *state, node_id id);
+node_id chain_tail(struct tree_state *state, node_id id);
 
 /* Replaces the list with the rungs of the chain that begins at `head`. */
-void chain_rungs(struct tree_state *shown, node_id head, struct rungs *rungs);
+void chain_rungs(struct tree_state *state, node_id head, struct rungs *rungs);
 
 /* The rung that shows a node. */
-struct rung chain_rung_of(struct tree_state *shown, node_id id);
+struct rung chain_rung_of(struct tree_state *state, node_id id);
 
 /* Returns false if the node was not folded away. */
-bool chain_unfold(struct tree_state *shown, node_id id);
+bool chain_unfold(struct tree_state *state, node_id id);
 
 /* Adds "12 calls: main → run", with as many of their names as fit. */
-void chain_describe(struct tree_state *shown, struct rung rung, int columns, struct buffer *out);
+void chain_describe(struct tree_state *state, struct rung rung, int columns, struct buffer *out);
 
 /* ---- frame.c: what both views draw around the tree ---- */
 
@@ -122,17 +122,17 @@ struct area tree_draw_frame(struct app *app, struct area area);
 bool tree_mouse(struct app *app, const struct user_input *input);
 
 /* The function of a node, or one with no name. */
-struct function tree_function(const struct tree_state *shown, node_id id);
-bool tree_matches(const struct tree_state *shown, node_id id);
-struct label tree_weight(const struct tree_state *shown, int64_t weight);
+struct function tree_function(const struct tree_state *state, node_id id);
+bool tree_matches(const struct tree_state *state, node_id id);
+struct label tree_weight(const struct tree_state *state, int64_t weight);
 
 /* Adds "file.c:12", if the trace has it. */
-void tree_describe_source(struct tree_state *shown, node_id id, struct buffer *out);
+void tree_describe_source(struct tree_state *state, node_id id, struct buffer *out);
 
 /* ---- actions.c ---- */
 
-bool tree_has_option(const struct tree_state *shown, enum tree_toggle option);
-void tree_toggle(struct app *app, int option);
+bool tree_toggle_is_on(const struct tree_state *state, enum tree_toggle toggle);
+void tree_toggle(struct app *app, int toggle);
 void tree_toggle_chains(struct app *app, int unused);
 void tree_focus_subtree(struct app *app, int unused);
 void tree_focus_function(struct app *app, int unused);
@@ -169,19 +169,19 @@ void tree_copy(struct app *app, struct buffer *out);
      .hint = "& filter"}, \
     {.help = "Options"}, \
     {"i", "invert", "Invert: innermost functions first, callers below", tree_toggle, \
-     OPTION_INVERT}, \
+     TOGGLE_INVERT}, \
     {"T", "top-functions", "List every function by its total", tree_toggle, \
-     OPTION_TOP_FUNCTIONS}, \
-    {"t", "by-thread", "Separate the threads, or merge them", tree_toggle, OPTION_BY_THREAD}, \
+     TOGGLE_TOP_FUNCTIONS}, \
+    {"t", "by-thread", "Separate the threads, or merge them", tree_toggle, TOGGLE_BY_THREAD}, \
     {"a", "all-states", "Count waiting threads too, or only Running", tree_toggle, \
-     OPTION_ALL_STATES}, \
-    {"S", "by-state", "Separate the states", tree_toggle, OPTION_BY_STATE}, \
+     TOGGLE_ALL_STATES}, \
+    {"S", "by-state", "Separate the states", tree_toggle, TOGGLE_BY_STATE}, \
     {"H", "hide-system", "Hide system libraries, and charge their callers", tree_toggle, \
-     OPTION_HIDE_SYSTEM}, \
-    {"r", "flatten-recursion", "Flatten recursion", tree_toggle, OPTION_FLATTEN_RECURSION}, \
+     TOGGLE_HIDE_SYSTEM}, \
+    {"r", "flatten-recursion", "Flatten recursion", tree_toggle, TOGGLE_FLATTEN_RECURSION}, \
     {"L", "one-lane", "Keep to the thread or process selected on the timeline", tree_toggle, \
-     OPTION_ONE_LANE}, \
-    {"b", "bytes", "Weigh by bytes allocated, or by samples", tree_toggle, OPTION_BYTES}, \
+     TOGGLE_ONE_LANE}, \
+    {"b", "bytes", "Weigh by bytes allocated, or by samples", tree_toggle, TOGGLE_BYTES}, \
     {"c", "chains", "Fold or unfold every chain of single calls", tree_toggle_chains}
 /* clang-format on */
 

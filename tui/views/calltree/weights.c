@@ -48,7 +48,7 @@ static lane_id wanted_lane(const struct weights *weights, const struct app *app)
 bool weights_are_current(const struct weights *weights, const struct app *app)
 {
     const struct range range = app_range(app);
-    return weights->is_gathered && weights->edition == app->live.edition &&
+    return weights->is_gathered && weights->edition == app->document->live.edition &&
            weights->lane == wanted_lane(weights, app) &&
            weights->range.start_ns == range.start_ns && weights->range.end_ns == range.end_ns;
 }
@@ -87,11 +87,11 @@ bool weights_gather(struct weights *weights, struct app *app, const struct progr
 {
     profile_clear(&weights->profile);
     weights->range = app_range(app);
-    weights->edition = app->live.edition;
+    weights->edition = app->document->live.edition;
     weights->lane = wanted_lane(weights, app);
     weights->remark = NULL;
     weights->is_gathered =
-        (weights->is_bytes ? gather_blocks : gather_samples)(weights, app->trace, progress);
+        (weights->is_bytes ? gather_blocks : gather_samples)(weights, app_trace(app), progress);
     return weights->is_gathered;
 }
 
@@ -99,13 +99,13 @@ static void show_samples(const struct weights *weights, struct app *app, struct 
                          char *title)
 {
     struct selection selection;
-    selection_init(&selection, app->trace, app->trace->extent);
+    selection_init(&selection, app_trace(app), app_trace(app)->extent);
     if (weights->lane)
         selection_keep_lane(&selection, weights->lane);
     if (part->thread)
         selection_keep_thread(&selection, part->thread);
     struct extra_lane extra;
-    extra_lane_begin(&extra, app->trace);
+    extra_lane_begin(&extra, app_trace(app));
     const struct progress progress = app_progress(app);
     const bool is_done =
         stack_search_samples(&extra, &selection, &part->test, part->states, &progress);
@@ -126,7 +126,7 @@ static void show_blocks(const struct weights *weights, struct app *app, struct w
     struct memory_filter blocks = weights->blocks;
     blocks.range = ALL_TIME;
     struct extra_lane extra;
-    extra_lane_begin(&extra, app->trace);
+    extra_lane_begin(&extra, app_trace(app));
     const struct progress progress = app_progress(app);
     const struct lane model = {.kind = LANE_COUNTER, .title = title, .unit = UNIT_BYTES};
     if (!memory_graph_stacks(&extra, &blocks, &part->test, &progress))
@@ -139,7 +139,7 @@ static void show_blocks(const struct weights *weights, struct app *app, struct w
 
 void weights_show(const struct weights *weights, struct app *app, struct whereabouts *part)
 {
-    if (!app->trace->has_clock) {
+    if (!app_trace(app)->has_clock) {
         app_say(app, STYLE_DIM, "This profile has no clock, so there is no timeline to mark");
         return;
     }

@@ -61,7 +61,7 @@ static enum style style_of_name(enum lane_kind kind, string_id name, struct text
 static enum style describe_fact(struct event_pane *events, const struct listed_event *event,
                                 enum event_field field, struct buffer *out)
 {
-    struct trace *trace = events->pane.app->trace;
+    struct trace *trace = app_trace(events->pane.app);
     const enum lane_kind kind = trace_lane(trace, event->lane)->kind;
     if (events->listing.has_one_lane && kind == LANE_SIGNPOSTS &&
         (field == FIELD_SUBSYSTEM || field == FIELD_CATEGORY))
@@ -83,7 +83,7 @@ static enum style describe_fact(struct event_pane *events, const struct listed_e
 static enum style describe(void *context, size_t row, size_t column, struct buffer *out)
 {
     struct event_pane *events = context;
-    const struct trace *trace = events->pane.app->trace;
+    const struct trace *trace = app_trace(events->pane.app);
     const struct listed_event *event = event_at(events, row);
     const struct lane *lane = trace_lane(trace, event->lane);
     if (column >= FIELD_NAME)
@@ -180,9 +180,10 @@ static void start_listing(struct event_pane *events)
             label_printf("%s", pane->list.columns.items[pane->list.sort_column].title);
     list_set_count(&pane->list, 0);
     listing_clear(&events->listing);
-    listing_init(&events->listing, &pane->app->frames, events->source, app_range(pane->app));
-    events->edition = pane->app->live.edition;
-    events->revision = pane->app->trace->revision;
+    listing_init(&events->listing, &pane->app->document->frames, events->source,
+                 app_range(pane->app));
+    events->edition = pane->app->document->live.edition;
+    events->revision = app_trace(pane->app)->revision;
     events->has_columns = pane->is_arranged = false;
     pane->keeps_selection = true;
 }
@@ -238,8 +239,9 @@ static bool prepare(struct pane *pane, const struct progress *progress)
     const struct app *app = pane->app;
     /* A stream rewrites the ends of tracks, so an interrupted reading cannot go on in a later one.
      */
-    if (!ranges_are_equal(app_range(app), listing->range) || events->edition != app->live.edition ||
-        (!listing->is_loaded && events->revision != app->trace->revision))
+    if (!ranges_are_equal(app_range(app), listing->range) ||
+        events->edition != app->document->live.edition ||
+        (!listing->is_loaded && events->revision != app_trace(app)->revision))
         start_listing(events);
     if (!listing_load(listing, progress))
         return false;
@@ -267,7 +269,7 @@ static bool find(struct pane *pane, struct text pattern, int direction,
 static void enter(struct pane *pane)
 {
     const struct mark mark = event_pane_selected((struct event_pane *)pane);
-    if (trace_lane(pane->app->trace, mark.lane)->kind == LANE_COUNTER)
+    if (trace_lane(app_trace(pane->app), mark.lane)->kind == LANE_COUNTER)
         timeline_show_time(pane->app, mark.start_ns, mark.lane);
     else
         timeline_show_event(pane->app, &mark);
@@ -319,7 +321,7 @@ static void write_headline(struct sheet *sheet, struct trace *trace,
 static void write_details(struct pane *pane, struct sheet *sheet)
 {
     const struct event_pane *events = (struct event_pane *)pane;
-    struct trace *trace = pane->app->trace;
+    struct trace *trace = app_trace(pane->app);
     const struct listed_event *listed = event_at(events, pane->list.selected);
     const struct event event = listing_event(&events->listing, listed);
     const char *message = trace_string(trace, event.message);

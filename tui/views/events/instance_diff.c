@@ -83,7 +83,7 @@ static struct label format_change(struct difference difference, enum unit unit)
 static void add_change(struct table_pane *table, struct difference difference)
 {
     table_add_number(table, (double)change_of(difference),
-                     format_change(difference, table->pane.app->trace->weight_unit),
+                     format_change(difference, app_trace(table->pane.app)->weight_unit),
                      style_of(difference));
 }
 
@@ -91,7 +91,7 @@ static void add_row(struct diff_pane *diff, uint64_t identity, const struct func
                     struct text name)
 {
     struct table_pane *table = &diff->table;
-    const enum unit unit = table->pane.app->trace->weight_unit;
+    const enum unit unit = app_trace(table->pane.app)->weight_unit;
     ARRAY_PUSH(&diff->changes, *change);
     const struct difference shown = shown_difference(diff, diff->changes.count - 1);
     diff->largest = MAX(diff->largest, llabs(change_of(shown)));
@@ -132,7 +132,7 @@ static void add_calls(struct diff_pane *diff)
 static void add_rows(struct diff_pane *diff)
 {
     struct pane *pane = &diff->table.pane;
-    const enum unit unit = pane->app->trace->weight_unit;
+    const enum unit unit = app_trace(pane->app)->weight_unit;
     struct function_changes changes = {0};
     changes_of_functions(&changes, &diff->others_tree, diff->samples.other_count, &diff->tree);
     buffer_printf(&pane->scope, "%s: %s here, %s in the others on average",
@@ -151,14 +151,13 @@ static bool build_trees(struct diff_pane *diff, const struct progress *progress)
 {
     if (!diff->has_samples) {
         instance_diff_clear(&diff->samples);
-        diff->has_samples = signpost_diff_instance(&diff->samples, diff->table.pane.app->trace,
+        diff->has_samples = signpost_diff_instance(&diff->samples, app_trace(diff->table.pane.app),
                                                    &diff->instance, progress);
     }
     const struct tree_options options = {.all_states = diff->counts_waits};
     return diff->has_samples &&
-           calltree_build(&diff->tree, &diff->stacks, &diff->samples.instance, &options,
-                          progress) &&
-           calltree_build(&diff->others_tree, &diff->stacks, &diff->samples.others, &options,
+           calltree_build(&diff->tree, diff->stacks, &diff->samples.instance, &options, progress) &&
+           calltree_build(&diff->others_tree, diff->stacks, &diff->samples.others, &options,
                           progress);
 }
 
@@ -205,11 +204,11 @@ static void enter(struct pane *pane)
     }
     const struct progress progress = app_progress(app);
     const unsigned states = diff->counts_waits ? ~0U : 1U << STATE_NONE | 1U << STATE_RUNNING;
-    struct stack_test test = {&diff->stacks, change->after_id};
+    struct stack_test test = {diff->stacks, change->after_id};
     struct selection selection;
     struct extra_lane lane;
-    selection_init(&selection, app->trace, ALL_TIME);
-    extra_lane_begin(&lane, app->trace);
+    selection_init(&selection, app_trace(app), ALL_TIME);
+    extra_lane_begin(&lane, app_trace(app));
     const struct lane model = {.kind = LANE_MATCHES, .title = xstrdup(change->function.name)};
     if (!stack_search_samples(&lane, &selection, &test, states, &progress))
         extra_lane_discard(&lane);
@@ -237,10 +236,10 @@ static void write_details(struct pane *pane, struct sheet *sheet)
 {
     const struct function_change *change = selected_change((struct diff_pane *)pane);
     write_detail(sheet, "function", text_of(change->function.name));
-    write_difference(sheet, "total", change->total, pane->app->trace->weight_unit);
-    write_difference(sheet, "self", change->self, pane->app->trace->weight_unit);
+    write_difference(sheet, "total", change->total, app_trace(pane->app)->weight_unit);
+    write_difference(sheet, "self", change->self, app_trace(pane->app)->weight_unit);
     write_detail(sheet, "image", text_of(change->function.image));
-    const struct frame_info *frame = frames_get(&pane->app->frames, change->after_frame);
+    const struct frame_info *frame = frames_get(&pane->app->document->frames, change->after_frame);
     if (frame->file[0])
         describe_source(sheet_add(sheet, "source", STYLE_DIM, STYLE_PLAIN), frame);
 }
@@ -249,7 +248,7 @@ void diff_pane_init(struct diff_pane *diff, struct app *app)
 {
     static const struct pane_type type = {"function", table_prepare, table_find, enter,
                                           write_details};
-    *diff = (struct diff_pane){.stacks = {&app->frames}};
+    *diff = (struct diff_pane){.stacks = &app->document->stacks};
     table_init(&diff->table, &type, app, fill);
     diff->table.ignores_range = true;
 }
@@ -278,7 +277,6 @@ void diff_pane_clear(struct diff_pane *diff)
     calltree_clear(&diff->tree);
     calltree_clear(&diff->others_tree);
     instance_diff_clear(&diff->samples);
-    stack_table_clear(&diff->stacks);
     ARRAY_CLEAR(&diff->changes);
     table_clear(&diff->table);
 }

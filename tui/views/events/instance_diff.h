@@ -11,7 +11,7 @@ struct diff_pane {
     struct mark instance;
     bool shows_functions, counts_waits;
 
-    struct stack_table stacks;
+    struct stack_table *stacks;
     struct instance_diff samples;
     bool has_samples;
     struct calltree tree, others_tree;

@@ -24,7 +24,7 @@ static const struct list_column columns[] = {
 /* A narrow screen drops the categories, so a name that several signposts share takes its own. */
 static void add_name(struct table_pane *table, const struct signpost_stats *stats, bool is_shared)
 {
-    const struct trace *trace = table->pane.app->trace;
+    const struct trace *trace = app_trace(table->pane.app);
     const struct lane *lane = trace_lane(trace, stats->lane);
     struct buffer name = {0};
     buffer_add_string(&name, lane->title);
@@ -36,7 +36,7 @@ static void add_name(struct table_pane *table, const struct signpost_stats *stat
 
 static void add_row(struct table_pane *table, const struct signpost_stats *stats, bool shares_name)
 {
-    struct trace *trace = table->pane.app->trace;
+    struct trace *trace = app_trace(table->pane.app);
     const int64_t lengths_ns[] = {stats->total_ns, stats->min_ns, stats->median_ns, stats->p95_ns,
                                   stats->max_ns};
     table_begin_row(table, stats->lane);
@@ -73,7 +73,7 @@ static void add_rows(struct table_pane *table, const struct signpost_list *signp
 static bool fill(struct table_pane *table, const struct progress *progress)
 {
     struct sums_pane *sums = (struct sums_pane *)table;
-    struct trace *trace = table->pane.app->trace;
+    struct trace *trace = app_trace(table->pane.app);
     struct selection selection;
     selection_init(&selection, trace, table->range);
     ARRAY_CLEAR(&sums->signposts);
@@ -121,7 +121,7 @@ static void write_lengths(struct sheet *sheet, struct trace *trace,
 
 static void write_details(struct pane *pane, struct sheet *sheet)
 {
-    struct trace *trace = pane->app->trace;
+    struct trace *trace = app_trace(pane->app);
     const struct signpost_stats *stats = sums_pane_selected((struct sums_pane *)pane);
     const struct lane *name = trace_lane(trace, stats->lane);
     const struct lane *category = trace_lane(trace, name->parent);

@@ -126,10 +126,10 @@ static struct events *events_of(struct app *app)
     struct events *events = app_state(app, VIEW_EVENTS);
     const struct place *place = &app->place;
     if (place->lane != events->lane || !events->pages.count)
-        change_lane(events, app->trace, place->lane);
+        change_lane(events, app_trace(app), place->lane);
     if (place->has_item && !mark_is_same_event(&place->item, &events->item)) {
         events->item = place->item;
-        follow_item(events, app->trace);
+        follow_item(events, app_trace(app));
     }
     return events;
 }
@@ -164,7 +164,8 @@ static void open_instances(struct app *app, lane_id signpost)
     struct events *events = events_of(app);
     events->is_in_instances = true;
     events->instances_strip.tabs.count = 0;
-    tab_strip_add(&events->instances_strip, trace_lane(app->trace, signpost)->title, "Instances");
+    tab_strip_add(&events->instances_strip, trace_lane(app_trace(app), signpost)->title,
+                  "Instances");
     event_pane_show(&events->instances, instances_under(signpost));
     event_pane_sort_by_length(&events->instances);
 }
@@ -200,7 +201,7 @@ static void refresh(struct app *app)
 {
     struct events *events = app_state(app, VIEW_EVENTS);
     if (!events->is_in_instances && !events->is_in_diff && app->place.view != VIEW_EVENTS)
-        change_lane(events, app->trace, events->lane);
+        change_lane(events, app_trace(app), events->lane);
 }
 
 static void draw(struct app *app, struct area area)
@@ -239,7 +240,7 @@ static void show_all_signposts(struct app *app, int unused)
     struct events *events = events_of(app);
     for (size_t i = 0; i < events->pages.count; i++) {
         const struct events_page *page = &events->pages.items[i];
-        if (page->is_summary && holds_all_signposts(app->trace, page->source.lane)) {
+        if (page->is_summary && holds_all_signposts(app_trace(app), page->source.lane)) {
             events->strip.current = i;
             events->is_in_instances = events->is_in_diff = false;
             return;
@@ -261,7 +262,7 @@ static bool chosen_instance(struct app *app, struct mark *instance)
         *instance = sums_pane_selected(&events->sums)->slowest.mark;
     else
         *instance = event_pane_selected((struct event_pane *)pane);
-    const bool is_signpost = trace_lane(app->trace, instance->lane)->kind == LANE_SIGNPOSTS;
+    const bool is_signpost = trace_lane(app_trace(app), instance->lane)->kind == LANE_SIGNPOSTS;
     if (!is_signpost || instance->shape != MARK_SPAN)
         app_say(app, STYLE_DIM, "Select a signpost that has a length; a lists them all");
     return is_signpost && instance->shape == MARK_SPAN;
@@ -273,7 +274,8 @@ static void show_slowest(struct app *app, int unused)
     struct mark instance;
     if (!chosen_instance(app, &instance))
         return;
-    const struct tally all = pyramid_sum(trace_tracks(app->trace, instance.lane), app_range(app));
+    const struct tally all =
+        pyramid_sum(trace_tracks(app_trace(app), instance.lane), app_range(app));
     const bool is_chosen =
         events_of(app)->is_in_diff || all.top.duration_ns <= instance.duration_ns;
     timeline_show_event(app, is_chosen ? &instance : &all.top);
@@ -286,14 +288,14 @@ static void compare(struct app *app, int unused)
     struct mark instance;
     if (events->is_in_diff || !chosen_instance(app, &instance))
         return;
-    if (!trace_has_lanes_of_kind(app->trace, LANE_SAMPLES)) {
+    if (!trace_has_lanes_of_kind(app_trace(app), LANE_SAMPLES)) {
         app_say(app, STYLE_DIM, "This trace has no samples, so there is no call tree to compare");
         return;
     }
     const struct label heading =
         label_printf("%s at %s: %s", format_duration(instance.duration_ns).text,
                      format_time(instance.start_ns, NS_PER_MS).text,
-                     trace_lane(app->trace, instance.lane)->title);
+                     trace_lane(app_trace(app), instance.lane)->title);
     events->is_in_diff = true;
     events->diff_strip.tabs.count = 0;
     tab_strip_add(&events->diff_strip, heading.text, "Call tree");

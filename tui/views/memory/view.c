@@ -10,7 +10,7 @@
 static void *new_state(struct app *app)
 {
     struct memory_state *state = xcalloc(1, sizeof *state);
-    memory_pages_init(&state->pages, &app->frames);
+    memory_pages_init(&state->pages, &app->document->frames);
     return state;
 }
 
@@ -192,13 +192,13 @@ static lane_id lane_titled(const struct trace *trace, const char *title)
 
 static void graph_category(struct app *app, char *category)
 {
-    const lane_id existing = lane_titled(app->trace, category);
+    const lane_id existing = lane_titled(app_trace(app), category);
     if (existing) {
         timeline_show_time(app, app->place.cursor_ns, existing);
         return;
     }
     struct extra_lane extra;
-    extra_lane_begin(&extra, app->trace);
+    extra_lane_begin(&extra, app_trace(app));
     const struct progress progress = app_progress(app);
     const struct memory_answer answer = memory_graph_category(&extra, category, &progress);
     const struct lane model = {.kind = LANE_COUNTER, .title = category, .unit = UNIT_BYTES};
@@ -330,7 +330,7 @@ static void copy(struct app *app, struct buffer *out)
         list_print(&page->list, page->list.selected, 1, out);
         memory_update_stack(state);
         ARRAY_EACH (const frame_id, frame, &state->stack) {
-            utf8_add_printable(out, text_of(frames_get(&app->frames, *frame)->name));
+            utf8_add_printable(out, text_of(frames_get(&app->document->frames, *frame)->name));
             buffer_add_char(out, '\n');
         }
     } else if (page) {

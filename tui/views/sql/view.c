@@ -103,7 +103,7 @@ static bool fill(struct table_pane *table, const struct progress *progress)
     pane->list.sort_column = 0;
     const struct sql_request request = {sql->query ? sql->query : "", table->range, *progress};
     const struct result_sink sink = {take_columns, take_row, sql};
-    const bool is_done = sql_run(pane->app->trace, &request, &sink, &sql->error);
+    const bool is_done = sql_run(app_trace(pane->app), &request, &sink, &sql->error);
 
     if (!is_done || sql->is_cut_short)
         buffer_add_string(&pane->caveat, is_done ? "only the first; `lanescope sql` prints all"
@@ -143,7 +143,7 @@ static void enter(struct pane *pane)
 {
     struct app *app = pane->app;
     const struct sql *sql = sql_of(app);
-    const struct range extent = app->trace->extent;
+    const struct range extent = app_trace(app)->extent;
     int64_t start_ns, duration_ns = 0, end_ns, tid = NO_TID, pid = NO_PID;
     if (!read_number(sql, "start_ns", &start_ns) && !read_number(sql, "time_ns", &start_ns)) {
         app_say(app, STYLE_DIM, "This row has no time: select a column named start_ns or time_ns");
@@ -157,7 +157,7 @@ static void enter(struct pane *pane)
     }
     read_number(sql, "tid", &tid);
     read_number(sql, "pid", &pid);
-    const lane_id lane = sql_thread_lane(app->trace, pid, tid);
+    const lane_id lane = sql_thread_lane(app_trace(app), pid, tid);
     if (duration_ns) {
         timeline_show_range(app, (struct range){start_ns, saturating_add(start_ns, duration_ns)});
         timeline_show_time(app, MAX(start_ns, extent.start_ns), lane);

@@ -94,7 +94,7 @@ static void write_basis(struct states_pane *states)
         buffer_add_string(&pane->remark, exact_count == states->threads.count ? "exact"
                                          : exact_count ? "exact, or with ≈ from samples"
                                                        : "estimated from samples");
-    const struct label spacing = overview_property(pane->app->trace, PROPERTY_SPACING);
+    const struct label spacing = overview_property(app_trace(pane->app), PROPERTY_SPACING);
     if (exact_count < states->threads.count && spacing.text[0])
         buffer_printf(&pane->remark, " %s apart", spacing.text);
 }
@@ -102,7 +102,7 @@ static void write_basis(struct states_pane *states)
 static bool fill(struct table_pane *table, const struct progress *progress)
 {
     struct states_pane *states = (struct states_pane *)table;
-    struct trace *trace = table->pane.app->trace;
+    struct trace *trace = app_trace(table->pane.app);
     struct selection selection;
     selection_init(&selection, trace, table->range);
     ARRAY_CLEAR(&states->threads);
@@ -143,7 +143,7 @@ static void enter(struct pane *pane)
     struct app *app = pane->app;
     const struct range range = app_range(app);
     timeline_show_time(app, CLAMP(app->place.cursor_ns, range.start_ns, range.end_ns - 1),
-                       trace_thread_lane(app->trace, states_pane_selected((void *)pane)));
+                       trace_thread_lane(app_trace(app), states_pane_selected((void *)pane)));
 }
 
 void states_pane_init(struct states_pane *states, struct app *app)
@@ -159,9 +159,9 @@ void states_pane_init(struct states_pane *states, struct app *app)
     *states = (struct states_pane){0};
     table_init(&states->table, &type, app, fill);
     table_set_columns(&states->table, first_columns, COUNT_OF(first_columns), COLUMN_RUNNING);
-    if (!overview_weighs_cpu(app->trace))
+    if (!overview_weighs_cpu(app_trace(app)))
         list->columns.items[COLUMN_RUNNING].title =
-            overview_is_wall_time(app->trace) ? "Running or waiting" : "Weight";
+            overview_is_wall_time(app_trace(app)) ? "Running or waiting" : "Weight";
     for (size_t i = 1; i < COUNT_OF(parts); i++)
         list_add_column(list, (struct list_column){state_name(parts[i].state), .is_number = true,
                                                    .drop_order = parts[i].drop_order,

@@ -21,7 +21,7 @@ struct threads {
 static struct threads *threads_of(struct app *app)
 {
     struct threads *threads = app_state(app, VIEW_THREADS);
-    const struct lane *lane = trace_lane(app->trace, app->place.lane);
+    const struct lane *lane = trace_lane(app_trace(app), app->place.lane);
     if (lane->id != threads->lane && lane->kind == LANE_THREAD)
         states_pane_select(&threads->states, lane->owner);
     threads->lane = lane->id;
@@ -141,7 +141,7 @@ static void go_to_waker(struct app *app, int unused)
     const bool has_wait =
         pane_has_selection(&threads->states.table.pane) && pane_has_selection(waits_pane(threads));
     const struct thread_wait *wait = has_wait ? waits_pane_selected(&threads->waits) : NULL;
-    const lane_id waker = wait ? trace_thread_lane(app->trace, wait->waker) : 0;
+    const lane_id waker = wait ? trace_thread_lane(app_trace(app), wait->waker) : 0;
     if (!waker) {
         app_say(app, STYLE_DIM, "The trace does not say which thread ended this wait");
         return;

@@ -49,7 +49,7 @@ static void add_row(struct waits_pane *pane, const struct selection *selection,
     table_begin_row(table,
                     map_key(wait->thread, wait->mark.event ? wait->mark.event : wait->stack));
     table_add_number(table, (double)wait->amount,
-                     amount_with_basis(app->trace, wait->amount, wait->basis), STYLE_PLAIN);
+                     amount_with_basis(app_trace(app), wait->amount, wait->basis), STYLE_PLAIN);
     table_add_text(table, text_of(state_name(wait->state)), style_for_state(wait->state));
     if (wait->basis == BASIS_EXACT)
         table_add_number(table, (double)wait->mark.start_ns,
@@ -58,12 +58,13 @@ static void add_row(struct waits_pane *pane, const struct selection *selection,
         table_add_blank(table);
     table_add_amount(table, wait->sample_count, UNIT_COUNT, STYLE_DIM);
     add_thread(table, selection, pane->is_of_all ? wait->thread : 0);
-    const struct owner_info owner = owner_lookup(app->trace, pane->is_of_all ? wait->thread : 0);
+    const struct owner_info owner =
+        owner_lookup(app_trace(app), pane->is_of_all ? wait->thread : 0);
     table_add_text(table, text_of(owner.process.text), STYLE_DIM);
-    table_add_text(table, text_of(trace_string(app->trace, wait->call)), STYLE_PLAIN);
+    table_add_text(table, text_of(trace_string(app_trace(app), wait->call)), STYLE_PLAIN);
     add_thread(table, selection, wait->waker);
     struct buffer stack = {0};
-    frames_describe_stack(&app->frames, wait->stack, STACK_CELL_BYTES, &stack);
+    frames_describe_stack(&app->document->frames, wait->stack, STACK_CELL_BYTES, &stack);
     table_add_text(table, buffer_text(&stack), wait->call ? STYLE_DIM : STYLE_PLAIN);
     buffer_clear(&stack);
 }
@@ -105,11 +106,12 @@ static bool fill(struct table_pane *table, const struct progress *progress)
     struct waits_pane *pane = (struct waits_pane *)table;
     struct app *app = table->pane.app;
     struct selection selection;
-    selection_init(&selection, app->trace, table->range);
+    selection_init(&selection, app_trace(app), table->range);
     if (!pane->is_of_all)
         selection_keep_thread(&selection, pane->thread);
     waits_clear(&pane->waits);
-    const bool is_done = waits_find(&pane->waits, &selection, &app->frames, MAX_WAITS, progress);
+    const bool is_done =
+        waits_find(&pane->waits, &selection, &app->document->frames, MAX_WAITS, progress);
     for (size_t i = 0; is_done && i < shown_waits(pane)->count; i++)
         add_row(pane, &selection, &shown_waits(pane)->items[i]);
     explain(pane, &selection);
@@ -124,8 +126,8 @@ static void show_samples(struct app *app, const struct thread_wait *wait)
     struct pace pace = {&progress, "Finding its samples"};
     struct selection selection;
     struct extra_lane lane;
-    selection_init(&selection, app->trace, app_range(app));
-    extra_lane_begin(&lane, app->trace);
+    selection_init(&selection, app_trace(app), app_range(app));
+    extra_lane_begin(&lane, app_trace(app));
     struct scan scan = {selection_tracks(&selection, wait->thread, LANE_SAMPLES), &selection.time,
                         &pace};
     for (const struct mark *sample; (sample = scan_next(&scan));)
@@ -134,7 +136,7 @@ static void show_samples(struct app *app, const struct thread_wait *wait)
 
     struct buffer title = {0};
     buffer_printf(&title, "%s%s", state_name(wait->state), wait->stack ? " in " : "");
-    frames_describe_stack(&app->frames, wait->stack, 0, &title);
+    frames_describe_stack(&app->document->frames, wait->stack, 0, &title);
     if (pace.is_cancelled)
         extra_lane_discard(&lane);
     else
@@ -155,7 +157,7 @@ static void enter(struct pane *pane)
 
 static void write_details(struct pane *pane, struct sheet *sheet)
 {
-    struct trace *trace = pane->app->trace;
+    struct trace *trace = app_trace(pane->app);
     const struct thread_wait *wait = waits_pane_selected((struct waits_pane *)pane);
     struct buffer *text = sheet_add(sheet, "wait", STYLE_DIM, STYLE_PLAIN);
     buffer_printf(text, "%s %s", state_name(wait->state),

@@ -25,7 +25,7 @@ static struct label figure_of(const struct trace *trace, const struct lane_line 
 static void draw_title(struct app *app, const struct lane_line *line, struct area gutter,
                        int64_t hidden_count)
 {
-    const struct lane *lane = trace_lane(app->trace, line->lane);
+    const struct lane *lane = trace_lane(app_trace(app), line->lane);
     const bool is_selected = lane->id == app->place.lane;
     const enum style style = is_selected                                        ? STYLE_SELECTED
                              : lane->role == ROLE_HANGS                         ? STYLE_ERROR
@@ -43,7 +43,7 @@ static void draw_title(struct app *app, const struct lane_line *line, struct are
     else if (lane_can_fold(lane))
         area_put(row, indent, 0, line->is_open ? U'▾' : U'▸', is_selected ? style : STYLE_DIM);
 
-    struct label figure = figure_of(app->trace, line);
+    struct label figure = figure_of(app_trace(app), line);
     /* A folded group is expected to hide things. */
     if (hidden_count > 0 && !lane_can_fold(lane)) {
         const struct label hidden =
@@ -101,27 +101,27 @@ static void explain_emptiness(struct app *app, struct area area)
         area_text(area, 3, y + 1, TEXT("& and Enter shows them all again."), STYLE_DIM);
         return;
     }
-    if (!app->trace->has_clock) {
+    if (!app_trace(app)->has_clock) {
         area_text(area, 3, y, TEXT("This is a call tree with no clock, so it has no timeline."),
                   STYLE_BOLD);
         area_text(area, 3, y + 1, TEXT("2 shows it as a tree, and 3 as a flame graph."), STYLE_DIM);
         return;
     }
-    const bool has_memory = highlights_has_allocations(app->trace);
+    const bool has_memory = highlights_has_allocations(app_trace(app));
     area_text(area, 3, y,
               has_memory ? TEXT("Nothing in this run has a place in time.")
                          : TEXT("This run has no events."),
               STYLE_BOLD);
     if (has_memory)
         area_text(area, 3, y + 1, TEXT("6 shows its allocations."), STYLE_DIM);
-    else if (app->trace->runs.count > 1)
+    else if (app_trace(app)->runs.count > 1)
         area_text(area, 3, y + 1, TEXT("@ picks another run."), STYLE_DIM);
 
     /* The warnings are likely to say why, and what to do. */
     struct sheet reasons = {0};
-    for (size_t i = 0; i < app->trace->warning_count; i++)
+    for (size_t i = 0; i < app_trace(app)->warning_count; i++)
         buffer_add_string(sheet_add(&reasons, "", STYLE_PLAIN, STYLE_PLAIN),
-                          app->trace->warnings.items[i].detail);
+                          app_trace(app)->warnings.items[i].detail);
     sheet_draw(&reasons, area_part(area, 3, y + 3, area.width - 6, area.height), 0, true);
     sheet_clear(&reasons);
 }
@@ -129,7 +129,8 @@ static void explain_emptiness(struct app *app, struct area area)
 static void draw_lanes(struct app *app, struct area area)
 {
     struct timeline *timeline = timeline_of(app);
-    const struct painter painter = {app, timeline, app->place.viewport};
+    const struct painter painter = {app_trace(app), &app->document->frames, &app->place, timeline,
+                                    app->place.viewport};
     const int gutter_width = timeline->gutter_width;
     layout_place(app, area);
     int used_rows = 0;
@@ -198,7 +199,7 @@ static void draw_details(struct app *app, struct area area)
         if (timeline->has_cursor)
             write_hover(app, &timeline->sheet, timeline->is_in_details);
         else
-            write_intro(app, &timeline->sheet);
+            write_intro(app->document, (size_t)timeline->details.height, &timeline->sheet);
         timeline->intro_height = area.height;
     }
     const int label_width = MIN(timeline->gutter_width - 1, area.width / 5 + 2);
@@ -217,7 +218,8 @@ static void fit_viewport(struct app *app, int columns)
         place->viewport.count = columns;
         timeline_follow(app, FOLLOW_ON);
     } else {
-        place->viewport = viewport_fit(cells_range(place->viewport), columns, app->trace->extent);
+        place->viewport =
+            viewport_fit(cells_range(place->viewport), columns, app_trace(app)->extent);
     }
 }
 
@@ -234,7 +236,7 @@ void timeline_draw(struct app *app, struct area area)
     const struct area details =
         area_part(area, 0, area.height - detail_rows, area.width, detail_rows);
     timeline->graphs = area_part(lanes, timeline->gutter_width, 0, lanes.width, lanes.height);
-    if (!app->trace->has_clock) {
+    if (!app_trace(app)->has_clock) {
         explain_emptiness(app, lanes);
         draw_details(app, details);
         return;

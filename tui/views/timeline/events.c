@@ -18,7 +18,7 @@ static bool is_the_range(const struct place *place, const struct mark *mark)
 
 void take_range_of(struct app *app, const struct mark *mark)
 {
-    const enum lane_kind kind = trace_lane(app->trace, mark->lane)->kind;
+    const enum lane_kind kind = trace_lane(app_trace(app), mark->lane)->kind;
     const bool is_named = kind == LANE_SIGNPOSTS || kind == LANE_INTERVALS || kind == LANE_STATES;
     take_range(app, range_of(mark), is_named ? mark->label : 0);
 }
@@ -36,10 +36,10 @@ static void step_to(struct app *app, const struct mark *mark)
 {
     const bool follows = app->place.has_item && is_the_range(&app->place, &app->place.item);
     const lane_id lane = app->place.lane;
-    const bool stays_in_lane = trace_lane(app->trace, lane)->kind == LANE_LOAD ||
-                               trace_lane(app->trace, lane)->kind == LANE_GROUP;
+    const bool stays_in_lane = trace_lane(app_trace(app), lane)->kind == LANE_LOAD ||
+                               trace_lane(app_trace(app), lane)->kind == LANE_GROUP;
     select_event(app, mark);
-    if (stays_in_lane && trace_drawn_lane(app->trace, lane)->id == mark->lane)
+    if (stays_in_lane && trace_drawn_lane(app_trace(app), lane)->id == mark->lane)
         app->place.lane = lane;
     if (follows && mark->duration_ns)
         take_range_of(app, mark);
@@ -48,9 +48,9 @@ static void step_to(struct app *app, const struct mark *mark)
 static struct mark starting_point(struct app *app, lane_id scope)
 {
     const struct place *place = &app->place;
-    const bool is_in_scope = trace_lane(app->trace, scope)->kind == LANE_MATCHES ||
-                             trace_lane_is_within(app->trace, place->item.lane, scope) ||
-                             trace_drawn_lane(app->trace, scope)->id == place->item.lane;
+    const bool is_in_scope = trace_lane(app_trace(app), scope)->kind == LANE_MATCHES ||
+                             trace_lane_is_within(app_trace(app), place->item.lane, scope) ||
+                             trace_drawn_lane(app_trace(app), scope)->id == place->item.lane;
     if (place->has_item && is_in_scope)
         return place->item;
     return mark_at_time(timeline_of(app)->has_cursor ? place->cursor_ns : 0);
@@ -59,7 +59,7 @@ static struct mark starting_point(struct app *app, lane_id scope)
 static bool step_in_time(struct app *app, lane_id scope, int direction, bool keeps_label,
                          const char *noun)
 {
-    const struct walk walk = {trace_tracks(app->trace, scope), direction, keeps_label};
+    const struct walk walk = {trace_tracks(app_trace(app), scope), direction, keeps_label};
     struct mark mark = starting_point(app, scope);
     if (!walk_by_time(&walk, &mark)) {
         app_say(app, STYLE_DIM, "No %s %s", direction == FORWARD ? "later" : "earlier", noun);
@@ -74,11 +74,12 @@ static bool step_in_time(struct app *app, lane_id scope, int direction, bool kee
 static lane_id signpost_scope(struct app *app)
 {
     struct timeline *timeline = timeline_of(app);
-    const struct lane *lane = trace_lane(app->trace, app->place.lane);
-    if (trace_lane(app->trace, timeline->walk_scope)->kind != LANE_SIGNPOSTS)
-        timeline->walk_scope = lane->kind == LANE_SIGNPOSTS
-                                   ? lane->id
-                                   : trace_child_with_role(app->trace, ROOT_LANE, ROLE_SIGNPOSTS);
+    const struct lane *lane = trace_lane(app_trace(app), app->place.lane);
+    if (trace_lane(app_trace(app), timeline->walk_scope)->kind != LANE_SIGNPOSTS)
+        timeline->walk_scope =
+            lane->kind == LANE_SIGNPOSTS
+                ? lane->id
+                : trace_child_with_role(app_trace(app), ROOT_LANE, ROLE_SIGNPOSTS);
     if (!timeline->walk_scope)
         app_say(app, STYLE_DIM,
                 "This trace has no signposts; . and , step through a lane's events");
@@ -105,8 +106,8 @@ void step_in_lane(struct app *app, int direction)
     struct timeline *timeline = timeline_of(app);
     const struct place *place = &app->place;
     const bool is_in_part = place->has_item &&
-                            trace_lane(app->trace, place->lane)->kind == LANE_THREAD &&
-                            trace_lane(app->trace, place->item.lane)->parent == place->lane;
+                            trace_lane(app_trace(app), place->lane)->kind == LANE_THREAD &&
+                            trace_lane(app_trace(app), place->item.lane)->parent == place->lane;
     if (!timeline->walk_scope)
         timeline->walk_scope = is_in_part ? place->item.lane : place->lane;
     step_in_time(app, timeline->walk_scope, direction, false, "event in this lane");
@@ -116,7 +117,7 @@ void step_in_lane(struct app *app, int direction)
  * since a thread's longest states are its longest waits. */
 static lane_id length_scope(struct app *app)
 {
-    const struct trace *trace = app->trace;
+    const struct trace *trace = app_trace(app);
     const lane_id walked = timeline_of(app)->walk_scope;
     const lane_id lane = walked ? walked : app->place.lane;
     const lane_id hangs = trace_child_with_role(trace, ROOT_LANE, ROLE_HANGS);
@@ -131,7 +132,7 @@ void step_by_length(struct app *app, int direction)
 {
     struct timeline *timeline = timeline_of(app);
     timeline->walk_scope = length_scope(app);
-    const struct walk walk = {trace_tracks(app->trace, timeline->walk_scope), direction};
+    const struct walk walk = {trace_tracks(app_trace(app), timeline->walk_scope), direction};
     /* A nudge of the mouse drops the selection, and should not start the walk over. */
     const bool goes_on = app->place.has_item
                              ? mark_is_same_event(&app->place.item, &timeline->ranked)
@@ -153,7 +154,7 @@ void step_by_length(struct app *app, int direction)
 /* Samples that match come in runs, and each run is one stop. */
 static void skip_run_of_samples(struct app *app, const struct walk *walk, struct mark *mark)
 {
-    const int64_t gap_ns = MAX(3 * app->trace->sample_ns, app->place.viewport.cell_ns);
+    const int64_t gap_ns = MAX(3 * app_trace(app)->sample_ns, app->place.viewport.cell_ns);
     for (int64_t cell = 0; cell < app->place.viewport.count; cell++) {
         const int64_t edge_ns = mark->start_ns + (walk->direction == FORWARD ? 1 : -gap_ns);
         const struct range next = {edge_ns, edge_ns + gap_ns};
@@ -170,12 +171,12 @@ void step_match(struct app *app, int direction)
         app_say(app, STYLE_DIM, "Search with / first");
         return;
     }
-    const struct walk walk = {trace_tracks(app->trace, matches), direction};
+    const struct walk walk = {trace_tracks(app_trace(app), matches), direction};
     struct mark mark = starting_point(app, matches);
-    if (trace_lane(app->trace, mark.lane)->kind == LANE_SAMPLES)
+    if (trace_lane(app_trace(app), mark.lane)->kind == LANE_SAMPLES)
         skip_run_of_samples(app, &walk, &mark);
     if (!walk_by_time(&walk, &mark)) {
-        mark = mark_at_time(direction == FORWARD ? 0 : app->trace->extent.end_ns);
+        mark = mark_at_time(direction == FORWARD ? 0 : app_trace(app)->extent.end_ns);
         walk_by_time(&walk, &mark);
         app_say(app, STYLE_DIM, "Went round to the %s match",
                 direction == FORWARD ? "first" : "last");
@@ -188,13 +189,13 @@ void timeline_search(struct app *app, struct text text)
 {
     struct timeline *timeline = timeline_of(app);
     if (!text.length) {
-        extra_lane_remove(app->trace, timeline->matches);
+        extra_lane_remove(app_trace(app), timeline->matches);
         timeline->matches = 0;
         return;
     }
     struct extra_lane matches;
-    extra_lane_begin(&matches, app->trace);
-    if (!search_events(app->trace, text, app_progress(app), &matches)) {
+    extra_lane_begin(&matches, app_trace(app));
+    if (!search_events(app_trace(app), text, app_progress(app), &matches)) {
         extra_lane_discard(&matches);
         app_say(app, STYLE_DIM, "Cancelled");
         return;
@@ -222,14 +223,14 @@ static bool event_to_enter(struct app *app, struct mark *mark)
         return true;
     }
     bool is_found = false;
-    for (int row = 0; !is_found && row < trace_tracks(app->trace, place->lane).count; row++) {
+    for (int row = 0; !is_found && row < trace_tracks(app_trace(app), place->lane).count; row++) {
         const struct tally tally = tally_at_cursor(app, place->lane, row);
         const bool holds_range = place->has_range && tally.top.start_ns <= place->range.start_ns &&
                                  mark_end(&tally.top) >= place->range.end_ns;
         is_found = tally.is_occupied && !holds_range;
         *mark = tally.top;
     }
-    const enum lane_kind kind = trace_lane(app->trace, mark->lane)->kind;
+    const enum lane_kind kind = trace_lane(app_trace(app), mark->lane)->kind;
     return is_found && kind != LANE_LOAD && kind != LANE_COUNTER;
 }
 
@@ -262,7 +263,7 @@ void enter_event(struct app *app, int unused)
 void go_to_waker(struct app *app, int unused)
 {
     (void)unused;
-    struct trace *trace = app->trace;
+    struct trace *trace = app_trace(app);
     const struct place *place = &app->place;
     lane_id thread = place->lane;
     int64_t time_ns = place->cursor_ns;

@@ -32,14 +32,14 @@ static void keep_up(struct app *app)
 {
     struct place *place = &app->place;
     const struct timeline *timeline = timeline_of(app);
-    const struct range extent = app->trace->extent;
+    const struct range extent = app_trace(app)->extent;
     const struct cells before = place->viewport;
     if (!place->following)
         return;
     const struct cells first = {0, following_cell_ns(place, extent), before.count};
     place->viewport = viewport_pan(first, TIME_LIMIT_NS / first.cell_ns, extent);
     /* Whoever has not zoomed gets the whole trace at its end, as if from a file. */
-    if (!app->trace->is_growing && place->following != FOLLOWS_NEWEST)
+    if (!app_trace(app)->is_growing && place->following != FOLLOWS_NEWEST)
         place->viewport = viewport_fit(extent, before.count, extent);
 
     const int column = viewport_column(before, place->cursor_ns);
@@ -47,7 +47,7 @@ static void keep_up(struct app *app)
     place->cursor_ns = timeline->hovered_lane
                            ? CLAMP(hovered_ns, extent.start_ns, extent.end_ns - 1)
                            : MAX(extent.end_ns - 2, extent.start_ns);
-    if (app->trace->is_growing)
+    if (app_trace(app)->is_growing)
         return;
     place->following = FOLLOWS_NOTHING;
     if (!timeline->has_cursor)

@@ -81,7 +81,7 @@ static void write_matches(struct hover *hover, lane_id lane)
 
 static int innermost_row(struct app *app, lane_id lane)
 {
-    int row = trace_tracks(app->trace, lane).count - 1;
+    int row = trace_tracks(app_trace(app), lane).count - 1;
     while (row > 0 && !tally_at_cursor(app, lane, row).is_occupied)
         row--;
     return row;
@@ -90,10 +90,10 @@ static int innermost_row(struct app *app, lane_id lane)
 static void write_lane(struct app *app, struct sheet *sheet, lane_id id, enum depth depth)
 {
     const struct timeline *timeline = timeline_of(app);
-    const struct lane *lane = trace_lane(app->trace, id);
-    const struct lane *drawn = trace_drawn_lane(app->trace, id);
-    struct hover hover = {app, app->trace, sheet, depth, lane->title};
-    if (is_thread_of_slices(app->trace, id) && !drawn->next_sibling)
+    const struct lane *lane = trace_lane(app_trace(app), id);
+    const struct lane *drawn = trace_drawn_lane(app_trace(app), id);
+    struct hover hover = {app, app_trace(app), sheet, depth, lane->title};
+    if (is_thread_of_slices(app_trace(app), id) && !drawn->next_sibling)
         hover_events(&hover, id,
                      id == timeline->hovered_lane ? timeline->hovered_row : innermost_row(app, id));
     else if (lane->kind == LANE_THREAD)
@@ -130,7 +130,7 @@ void write_hover(struct app *app, struct sheet *sheet, bool is_in_full)
         if (!is_in_full && sheet->lines.count >= (size_t)timeline->details.height)
             break;
         if (line->lane != focus && (line->area.height || is_in_full) &&
-            !is_redundant(app->trace, line))
+            !is_redundant(app_trace(app), line))
             write_lane(app, sheet, line->lane, ONE_LINE);
     }
 }

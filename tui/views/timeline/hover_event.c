@@ -7,7 +7,7 @@
 
 void hover_stack(struct hover *hover, stack_id stack)
 {
-    struct frames *frames = &hover->app->frames;
+    struct frames *frames = &hover->app->document->frames;
     if (!stack || stack == hover->written_stack)
         return;
     hover->written_stack = stack;

@@ -103,7 +103,9 @@ void layout_select(struct app *app, lane_id lane);
 /* paint_*.c: each fills the graph of one lane */
 
 struct painter {
-    struct app *app;
+    struct trace *trace;
+    struct frames *frames;
+    const struct place *place;
     struct timeline *timeline;
     struct cells cells;
 };
@@ -141,7 +143,7 @@ void draw_ruler(struct app *app, struct area row);
 /* hover.c and intro.c: each fills the sheet of the detail pane */
 
 void write_hover(struct app *app, struct sheet *sheet, bool is_in_full);
-void write_intro(struct app *app, struct sheet *sheet);
+void write_intro(struct document *document, size_t room, struct sheet *sheet);
 
 /* view.c, draw.c, mouse.c */
 

@@ -140,27 +140,27 @@ static void write_busiest(struct trace *trace, struct sheet *sheet)
                   process->title, first->kind == LANE_STATES ? "exact" : "estimated from samples");
 }
 
-static void write_hot_functions(struct app *app, struct sheet *sheet, size_t room)
+static void write_hot_functions(struct frames *frames, struct sheet *sheet, size_t room)
 {
     struct hot_function functions[HOT_FUNCTION_COUNT];
     const size_t count =
-        overview_hot_functions(app->trace, functions, CLAMP(room, 1, COUNT_OF(functions)));
+        overview_hot_functions(frames->trace, functions, CLAMP(room, 1, COUNT_OF(functions)));
     for (size_t i = 0; i < count; i++)
         buffer_printf(add_line(sheet, i ? "" : "Hottest functions"), "%5s  %s",
                       format_percent(100 * functions[i].share).text,
-                      frames_get(&app->frames, functions[i].frame)->name);
+                      frames_get(frames, functions[i].frame)->name);
 }
 
-void write_intro(struct app *app, struct sheet *sheet)
+void write_intro(struct document *document, size_t room, struct sheet *sheet)
 {
-    struct trace *trace = app->trace;
-    const size_t room = (size_t)timeline_of(app)->details.height;
+    struct trace *trace = document->trace;
     const bool has_process = trace_child_with_role(trace, ROOT_LANE, ROLE_MAIN_PROCESS);
     write_longest(trace, ROLE_HANGS, 1, sheet);
     write_longest(trace, ROLE_SIGNPOSTS, has_process ? 1 + room / 8 : MAX(room, 3) - 2, sheet);
     write_memory(trace, sheet);
     /* The two lines after it give way to the functions, down to two of those. */
-    write_hot_functions(app, sheet, MAX(room, sheet->lines.count + 4) - sheet->lines.count - 2);
+    write_hot_functions(&document->frames, sheet,
+                        MAX(room, sheet->lines.count + 4) - sheet->lines.count - 2);
     write_busiest(trace, sheet);
     write_recording(trace, sheet);
     for (size_t i = 0; i < trace->warning_count; i++)

@@ -9,7 +9,7 @@
 struct lane_setting *lane_setting(struct app *app, lane_id id)
 {
     struct timeline *timeline = timeline_of(app);
-    const struct trace *trace = app->trace;
+    const struct trace *trace = app_trace(app);
     if (timeline->settings.count < trace->lanes.count)
         ARRAY_RESIZE(&timeline->settings, trace->lanes.count);
     const struct lane *lane = trace_lane(trace, id);
@@ -48,7 +48,7 @@ static bool passes_filter(const struct timeline *timeline, const struct lane *la
 static bool add_lines(struct app *app, lane_id id, int depth, bool is_filtered)
 {
     struct timeline *timeline = timeline_of(app);
-    const struct lane *lane = trace_lane(app->trace, id);
+    const struct lane *lane = trace_lane(app_trace(app), id);
     if (lane->role == ROLE_HIDDEN)
         return false;
     is_filtered = is_filtered && !passes_filter(timeline, lane);
@@ -61,7 +61,7 @@ static bool add_lines(struct app *app, lane_id id, int depth, bool is_filtered)
 
     bool has_child = false;
     if (is_open)
-        EACH_CHILD (child, app->trace->lanes.items, id)
+        EACH_CHILD (child, app_trace(app)->lanes.items, id)
             has_child |= add_lines(app, child, depth + 1, is_filtered);
     if (is_filtered && !has_child)
         timeline->lines.count = position;
@@ -100,9 +100,9 @@ static void natural_heights(const struct trace *trace, const struct lane_line *l
 /* Only a thread that did much of the work is worth a chart of its stacks. */
 static bool deserves_stacks(struct app *app, const struct lane_line *line)
 {
-    const struct lane *lane = trace_lane(app->trace, line->lane);
-    return trace_child_of_kind(app->trace, lane->id, LANE_SAMPLES) &&
-           lane->busy > trace_lane(app->trace, lane->parent)->busy / 8 &&
+    const struct lane *lane = trace_lane(app_trace(app), line->lane);
+    return trace_child_of_kind(app_trace(app), lane->id, LANE_SAMPLES) &&
+           lane->busy > trace_lane(app_trace(app), lane->parent)->busy / 8 &&
            !lane_setting(app, lane->id)->height;
 }
 
@@ -126,11 +126,11 @@ static int give_rows_to_stacks(struct app *app, int room)
 static int give_rows_to_calls(struct app *app, int room)
 {
     ARRAY_EACH (struct lane_line, line, &timeline_of(app)->lines) {
-        const struct lane *lane = trace_lane(app->trace, line->lane);
+        const struct lane *lane = trace_lane(app_trace(app), line->lane);
         if (lane->kind == LANE_THREAD && line->height == 1 &&
             !lane_setting(app, lane->id)->height &&
-            trace_child_of_kind(app->trace, lane->id, LANE_INTERVALS) &&
-            !is_thread_of_slices(app->trace, lane->id) && room-- > 0)
+            trace_child_of_kind(app_trace(app), lane->id, LANE_INTERVALS) &&
+            !is_thread_of_slices(app_trace(app), lane->id) && room-- > 0)
             line->height++;
     }
     return room;
@@ -142,11 +142,11 @@ static void give_rows_to_spans(struct app *app, int room)
     for (int before = 0; room > 0 && room != before;) {
         before = room;
         ARRAY_EACH (struct lane_line, line, &timeline_of(app)->lines) {
-            const struct lane *lane = trace_lane(app->trace, line->lane);
-            const struct lane *drawn = trace_drawn_lane(app->trace, line->lane);
+            const struct lane *lane = trace_lane(app_trace(app), line->lane);
+            const struct lane *drawn = trace_drawn_lane(app_trace(app), line->lane);
             const bool has_spans =
                 (drawn->kind == LANE_INTERVALS || drawn->kind == LANE_SIGNPOSTS) &&
-                !line->is_open && !is_drawer(app->trace, lane);
+                !line->is_open && !is_drawer(app_trace(app), lane);
             if (has_spans && line->height < drawn->track_count &&
                 !lane_setting(app, lane->id)->height && room-- > 0)
                 line->height++;
@@ -160,7 +160,7 @@ static void give_heights(struct app *app, int room)
     struct timeline *timeline = timeline_of(app);
     int least, most;
     ARRAY_EACH (struct lane_line, line, &timeline->lines) {
-        natural_heights(app->trace, line, &least, &most);
+        natural_heights(app_trace(app), line, &least, &most);
         const int chosen = lane_setting(app, line->lane)->height;
         line->height = chosen ? chosen : least;
         room -= line->height;
@@ -168,7 +168,7 @@ static void give_heights(struct app *app, int room)
     for (int before = 0; room > 0 && room != before;) {
         before = room;
         ARRAY_EACH (struct lane_line, line, &timeline->lines) {
-            natural_heights(app->trace, line, &least, &most);
+            natural_heights(app_trace(app), line, &least, &most);
             if (room > 0 && line->height < most && !lane_setting(app, line->lane)->height) {
                 line->height++;
                 room--;
@@ -189,7 +189,7 @@ static const struct lane_line *line_of(const struct timeline *timeline, lane_id 
 void layout_lines(struct app *app, int room)
 {
     struct timeline *timeline = timeline_of(app);
-    const struct trace *trace = app->trace;
+    const struct trace *trace = app_trace(app);
     timeline->lines.count = 0;
     for (lane_id id = ROOT_LANE; id < trace->lanes.count; id++)
         if (lane_setting(app, id)->is_pinned && trace_lane(trace, id)->parent)
@@ -221,7 +221,7 @@ static int rows_needed(struct app *app)
 
 void layout_fill(struct app *app, int room)
 {
-    const struct trace *trace = app->trace;
+    const struct trace *trace = app_trace(app);
     const lane_id signposts = trace_child_with_role(trace, ROOT_LANE, ROLE_SIGNPOSTS);
     const lane_id apples = trace_child_with_role(trace, signposts, ROLE_APPLE_SIGNPOSTS);
     const lane_id candidates[] = {
@@ -286,7 +286,7 @@ void layout_place(struct app *app, struct area area)
 void layout_select(struct app *app, lane_id id)
 {
     struct timeline *timeline = timeline_of(app);
-    const struct trace *trace = app->trace;
+    const struct trace *trace = app_trace(app);
     const struct lane *lane = trace_lane(trace, id);
     if (trace_lane(trace, lane->parent)->kind == LANE_THREAD) {
         const struct lane_line *line = line_of(timeline, lane->parent);

@@ -23,15 +23,15 @@ static void hover(struct app *app, const struct lane_line *line, const struct us
     app->place.following = input->key == MOUSE_MOVE ? following : FOLLOWS_NOTHING;
     timeline->hovered_lane = line ? line->lane : 0;
     if (line)
-        timeline->hovered_row =
-            (input->y - line->area.y) / rows_per_track(app->trace, line->lane, line->area.height);
+        timeline->hovered_row = (input->y - line->area.y) /
+                                rows_per_track(app_trace(app), line->lane, line->area.height);
 }
 
 static void click_lane(struct app *app, const struct lane_line *line, bool is_on_title)
 {
     struct timeline *timeline = timeline_of(app);
     struct place *place = &app->place;
-    const struct lane *lane = trace_lane(app->trace, line->lane);
+    const struct lane *lane = trace_lane(app_trace(app), line->lane);
     place->lane = lane->id;
     timeline->walk_scope = 0;
     if (is_on_title) {
@@ -40,14 +40,14 @@ static void click_lane(struct app *app, const struct lane_line *line, bool is_on
         return;
     }
     const bool has_rows = lane->kind == LANE_SIGNPOSTS || lane->kind == LANE_INTERVALS ||
-                          is_thread_of_slices(app->trace, lane->id);
+                          is_thread_of_slices(app_trace(app), lane->id);
     struct tally tally = tally_at_cursor(app, lane->id, has_rows ? timeline->hovered_row : -1);
     if (!tally.is_occupied)
         tally = tally_at_cursor(app, lane->id, -1);
     /* A second click on an event enters it. */
     const bool is_again = place->has_item && mark_is_same_event(&place->item, &tally.top);
     place->has_item =
-        tally.is_occupied && trace_lane(app->trace, tally.top.lane)->kind != LANE_LOAD;
+        tally.is_occupied && trace_lane(app_trace(app), tally.top.lane)->kind != LANE_LOAD;
     place->item = tally.top;
     if (is_again)
         enter_event(app, 0);
@@ -59,7 +59,7 @@ static void jump_from_overview(struct app *app, int column)
     const struct cells view = app->place.viewport;
     const int64_t time_ns = viewport_cell(timeline->overview_cells, column).start_ns;
     const int64_t columns = (time_ns - view.start_ns) / view.cell_ns - view.count / 2;
-    app->place.viewport = viewport_pan(view, columns, app->trace->extent);
+    app->place.viewport = viewport_pan(view, columns, app_trace(app)->extent);
     move_cursor_to(app, time_ns);
 }
 

@@ -17,16 +17,16 @@ struct tally tally_at_cursor(struct app *app, lane_id lane, int row)
     const struct cells cells = {cell.start_ns, range_length(cell), 1};
     struct tally tally = {0};
     if (row < 0)
-        pyramid_read_rows(trace_tracks(app->trace, lane), 0, cells, &tally);
+        pyramid_read_rows(trace_tracks(app_trace(app), lane), 0, cells, &tally);
     else
-        pyramid_read(trace_tracks(app->trace, lane), row, cells, &tally);
+        pyramid_read(trace_tracks(app_trace(app), lane), row, cells, &tally);
     return tally;
 }
 
 void move_cursor_to(struct app *app, int64_t time_ns)
 {
     struct place *place = &app->place;
-    const struct range extent = app->trace->extent;
+    const struct range extent = app_trace(app)->extent;
     place->cursor_ns = CLAMP(time_ns, extent.start_ns, extent.end_ns - 1);
     place->has_item = false;
     place->following = FOLLOWS_NOTHING;
@@ -45,7 +45,7 @@ void move_cursor(struct app *app, int columns)
     const int64_t time_ns =
         viewport_cell(place->viewport, column).start_ns + place->viewport.cell_ns / 2;
     if (column < 0 || column >= place->viewport.count)
-        place->viewport = viewport_pan(place->viewport, columns, app->trace->extent);
+        place->viewport = viewport_pan(place->viewport, columns, app_trace(app)->extent);
     move_cursor_to(app, time_ns);
 }
 
@@ -56,7 +56,7 @@ void pan(struct app *app, int eighths)
     const struct cells before = place->viewport;
     place->following = FOLLOWS_NOTHING;
     place->viewport =
-        viewport_pan(before, (int64_t)eighths * MAX(before.count / 8, 1), app->trace->extent);
+        viewport_pan(before, (int64_t)eighths * MAX(before.count / 8, 1), app_trace(app)->extent);
     const int column = viewport_column(place->viewport, place->cursor_ns);
     if (!place->has_item || column < 0 || column >= before.count)
         move_cursor_to(app, place->cursor_ns + place->viewport.start_ns - before.start_ns);
@@ -79,7 +79,7 @@ void zoom(struct app *app, int steps_in)
 {
     struct place *place = &app->place;
     struct timeline *timeline = timeline_of(app);
-    const struct range extent = app->trace->extent;
+    const struct range extent = app_trace(app)->extent;
     if (timeline->hovered_lane)
         place->following = FOLLOWS_NOTHING; /* it is about what the pointer is on */
     if (steps_in > 0 && !place->has_item && !timeline->is_cursor_exact && !place->following)
@@ -96,7 +96,7 @@ void zoom(struct app *app, int steps_in)
 void zoom_to_all(struct app *app, int unused)
 {
     (void)unused;
-    const struct range extent = app->trace->extent;
+    const struct range extent = app_trace(app)->extent;
     if (!viewport_shows_all(app->place.viewport, extent))
         app_remember(app);
     app->place.viewport = viewport_fit(extent, app->place.viewport.count, extent);
@@ -111,7 +111,7 @@ static void fit(struct app *app, struct range range)
     const int64_t margin_ns = range_length(range) / MARGIN_DIVISOR;
     place->viewport =
         viewport_fit((struct range){range.start_ns - margin_ns, range.end_ns + margin_ns},
-                     place->viewport.count, app->trace->extent);
+                     place->viewport.count, app_trace(app)->extent);
     if (place->cursor_ns < range.start_ns || place->cursor_ns >= range.end_ns)
         move_cursor_to(app, range.start_ns);
     timeline_of(app)->has_cursor = true;
@@ -120,7 +120,7 @@ static void fit(struct app *app, struct range range)
 void take_range(struct app *app, struct range range, string_id name)
 {
     struct place *place = &app->place;
-    const struct range extent = app->trace->extent;
+    const struct range extent = app_trace(app)->extent;
     range.start_ns = CLAMP(range.start_ns, extent.start_ns, extent.end_ns - 1);
     range.end_ns = CLAMP(range.end_ns, range.start_ns + 1, extent.end_ns);
     place->has_range = true;
@@ -148,8 +148,8 @@ struct range range_being_selected(struct app *app)
     const struct range cell = cursor_cell(app);
     const int64_t anchor_cell_ns = anchor_ns - anchor_ns % cell_ns;
     return (struct range){
-        MAX(MIN(anchor_cell_ns, cell.start_ns), app->trace->extent.start_ns),
-        MIN(MAX(anchor_cell_ns + cell_ns, cell.end_ns), app->trace->extent.end_ns)};
+        MAX(MIN(anchor_cell_ns, cell.start_ns), app_trace(app)->extent.start_ns),
+        MIN(MAX(anchor_cell_ns + cell_ns, cell.end_ns), app_trace(app)->extent.end_ns)};
 }
 
 void toggle_range(struct app *app, int unused)
@@ -208,10 +208,10 @@ bool timeline_show_lane(struct app *app, struct extra_lane *extra, const struct 
         return false;
     switch_here(app);
     if (model->kind == LANE_MATCHES) {
-        extra_lane_remove(app->trace, timeline->matches);
+        extra_lane_remove(app_trace(app), timeline->matches);
         timeline->matches = lane;
     }
-    timeline->first_extra_lane = app->trace->stored_lane_limit;
+    timeline->first_extra_lane = app_trace(app)->stored_lane_limit;
     lane_setting(app, lane)->is_pinned = true;
     layout_select(app, lane);
     return true;

@@ -7,7 +7,7 @@ const struct tally *painter_read(const struct painter *painter, lane_id lane, in
                                  bool and_rest)
 {
     struct timeline *timeline = painter->timeline;
-    const struct tracks tracks = trace_tracks(painter->app->trace, lane);
+    const struct tracks tracks = trace_tracks(painter->trace, lane);
     timeline->tallies.count = 0;
     ARRAY_RESIZE(&timeline->tallies, (size_t)painter->cells.count);
     if (and_rest)
@@ -33,7 +33,7 @@ static void paint_column(struct area graph, int x, int eighths, enum style style
 void paint_load(const struct painter *painter, lane_id lane, struct area graph)
 {
     const struct tally *tallies = painter_read(painter, lane, 0, false);
-    const double cpus = fmax(trace_drawn_lane(painter->app->trace, lane)->high, 1);
+    const double cpus = fmax(trace_drawn_lane(painter->trace, lane)->high, 1);
     for (int x = 0; x < painter->cells.count; x++) {
         const double load = (double)tally_cpu(&tallies[x]) / (double)painter->cells.cell_ns;
         paint_column(graph, x, eighths_of(load / cpus, graph.height), STYLE_LOAD);
@@ -44,7 +44,7 @@ void paint_load(const struct painter *painter, lane_id lane, struct area graph)
 void paint_density(const struct painter *painter, lane_id lane, struct area graph)
 {
     const struct tally *tallies = painter_read(painter, lane, 0, true);
-    const enum lane_kind kind = trace_drawn_lane(painter->app->trace, lane)->kind;
+    const enum lane_kind kind = trace_drawn_lane(painter->trace, lane)->kind;
     int64_t most = 8;
     for (int x = 0; x < painter->cells.count; x++)
         most = MAX(most, tallies[x].starts);
@@ -81,9 +81,9 @@ static double share_of(double level, struct scale scale)
 /* The three lanes of live bytes share the scale of their sum, so that they can be compared. */
 static struct scale scale_of(const struct painter *painter, lane_id id, const struct tally *tallies)
 {
-    const struct trace *trace = painter->app->trace;
+    const struct trace *trace = painter->trace;
     const struct lane *lane = trace_drawn_lane(trace, id);
-    if (lane_setting(painter->app, id)->scales_to_view) {
+    if (painter->timeline->settings.items[id].scales_to_view) {
         struct scale visible = {INFINITY, -INFINITY};
         for (int x = 0; x < painter->cells.count; x++)
             if (tallies[x].is_occupied)
@@ -153,7 +153,7 @@ static void paint_axis(struct scale scale, enum unit unit, struct area gutter)
 
 void paint_counter(const struct painter *painter, lane_id id, struct area graph, struct area gutter)
 {
-    const struct trace *trace = painter->app->trace;
+    const struct trace *trace = painter->trace;
     const struct lane *lane = trace_drawn_lane(trace, id);
     const struct tally *tallies = painter_read(painter, id, 0, false);
     const struct scale scale = scale_of(painter, id, tallies);
@@ -178,7 +178,7 @@ void paint_counter(const struct painter *painter, lane_id id, struct area graph,
 int64_t paint_lane(const struct painter *painter, const struct lane_line *line, struct area graph,
                    struct area gutter)
 {
-    const struct trace *trace = painter->app->trace;
+    const struct trace *trace = painter->trace;
     const struct lane *lane = trace_lane(trace, line->lane);
     const enum lane_kind kind = trace_drawn_lane(trace, lane->id)->kind;
     if (lane->kind == LANE_THREAD)

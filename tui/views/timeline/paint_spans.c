@@ -53,7 +53,7 @@ static const char *message_of(struct trace *trace, const struct mark *mark)
 
 static bool is_selected(const struct row_painter *self, const struct mark *mark)
 {
-    const struct place *place = &self->painter->app->place;
+    const struct place *place = self->painter->place;
     return place->has_item && mark_is_same_event(&place->item, mark);
 }
 
@@ -166,8 +166,8 @@ static void paint_row(const struct row_painter *self)
 /* In a row that stands for several, the selected event may lie under a longer one. */
 static void raise_selected(const struct painter *painter, lane_id lane, int first_row)
 {
-    const struct place *place = &painter->app->place;
-    struct trace *trace = painter->app->trace;
+    const struct place *place = painter->place;
+    struct trace *trace = painter->trace;
     const struct tracks tracks = trace_tracks(trace, lane);
     const struct range shown = cells_range(painter->cells);
     if (!place->has_item || !trace_lane_is_within(trace, place->item.lane, lane) ||
@@ -189,7 +189,7 @@ static void raise_selected(const struct painter *painter, lane_id lane, int firs
 /* Of the events of the rows that one stands for, whose tallies are in the scratch. */
 static int64_t count_hidden(const struct painter *painter, lane_id lane, int row)
 {
-    const struct tracks tracks = trace_tracks(painter->app->trace, lane);
+    const struct tracks tracks = trace_tracks(painter->trace, lane);
     if (row + 1 >= tracks.count)
         return 0;
     struct map drawn = {0};
@@ -212,7 +212,7 @@ static int64_t count_hidden(const struct painter *painter, lane_id lane, int row
 /* The last row also stands for all those that have no room. */
 int64_t paint_spans(const struct painter *painter, lane_id lane, struct area graph)
 {
-    struct trace *trace = painter->app->trace;
+    struct trace *trace = painter->trace;
     const int step = rows_per_track(trace, lane, graph.height);
     const int row_count = MIN(graph.height / step, trace_drawn_lane(trace, lane)->track_count);
     for (int row = 0; row < row_count; row++) {

@@ -75,7 +75,7 @@ static void paint_states(const struct painter *painter, lane_id states, struct a
 static void paint_samples(const struct painter *painter, lane_id samples, struct area row)
 {
     const struct tally *tallies = painter_read(painter, samples, 0, true);
-    const int64_t samples_per_cell = painter->cells.cell_ns / painter->app->trace->sample_ns;
+    const int64_t samples_per_cell = painter->cells.cell_ns / painter->trace->sample_ns;
 
     bool are_apart = samples_per_cell < MAX_SAMPLE_AGE;
     struct tally all = {0};
@@ -126,10 +126,10 @@ static void read_stacks(const struct painter *painter, lane_id samples,
                         struct stack_columns *columns)
 {
     const struct tally *tallies = painter_read(painter, samples, 0, true);
-    const int64_t sample_ns = painter->app->trace->sample_ns;
+    const int64_t sample_ns = painter->trace->sample_ns;
     const struct cells cells = painter->cells;
     /* Close in, a sample holds until the next is due. */
-    struct tally held = pyramid_sum(trace_tracks(painter->app->trace, samples),
+    struct tally held = pyramid_sum(trace_tracks(painter->trace, samples),
                                     (struct range){cells.start_ns - sample_ns, cells.start_ns});
     for (int x = 0; x < cells.count; x++) {
         if (tallies[x].is_occupied)
@@ -189,7 +189,7 @@ static void paint_stack_row(const struct stack_columns *columns, size_t depth, b
  * first, and then the last row shows the innermost frame. */
 static void paint_stacks(const struct painter *painter, lane_id samples, struct area graph)
 {
-    struct stack_columns columns = {&painter->app->frames, NULL, painter->cells.count};
+    struct stack_columns columns = {painter->frames, NULL, painter->cells.count};
     columns.stacks = xcalloc((size_t)columns.count, sizeof *columns.stacks);
     read_stacks(painter, samples, &columns);
     size_t deepest = 0, first = 0;
@@ -207,7 +207,7 @@ static void paint_stacks(const struct painter *painter, lane_id samples, struct 
 int64_t paint_thread(const struct painter *painter, lane_id thread, struct area graph,
                      struct area gutter)
 {
-    const struct trace *trace = painter->app->trace;
+    const struct trace *trace = painter->trace;
     const lane_id states = trace_child_of_kind(trace, thread, LANE_STATES);
     const lane_id samples = trace_child_of_kind(trace, thread, LANE_SAMPLES);
     if (states)

@@ -7,16 +7,17 @@
 void draw_overview(struct app *app, struct area row)
 {
     struct timeline *timeline = timeline_of(app);
-    const struct range extent = app->trace->extent;
+    const struct range extent = app_trace(app)->extent;
     const struct area gutter = area_part(row, 0, 0, timeline->gutter_width - 1, 1);
     const struct area strip = area_part(row, timeline->gutter_width, 0, row.width, 1);
-    const struct painter painter = {app, timeline, viewport_fit(extent, strip.width, extent)};
+    const struct painter painter = {app_trace(app), &app->document->frames, &app->place, timeline,
+                                    viewport_fit(extent, strip.width, extent)};
     timeline->overview = strip;
     timeline->overview_cells = painter.cells;
 
     area_text(gutter, 1, 0, TEXT("Trace"), STYLE_DIM);
     area_text_right(gutter, 0, text_of(format_duration(range_length(extent) - 1).text), STYLE_DIM);
-    const enum lane_kind kind = trace_drawn_lane(app->trace, ROOT_LANE)->kind;
+    const enum lane_kind kind = trace_drawn_lane(app_trace(app), ROOT_LANE)->kind;
     if (kind == LANE_LOAD)
         paint_load(&painter, ROOT_LANE, strip);
     else if (kind == LANE_COUNTER)
@@ -74,7 +75,7 @@ void draw_ruler(struct app *app, struct area row)
     const int64_t tick_ns = viewport_tick_ns(view, view.cell_ns < NS_PER_MS / 10  ? 14
                                                    : view.cell_ns < NS_PER_S / 10 ? 11
                                                                                   : 8);
-    const int64_t end_ns = MIN(shown.end_ns, app->trace->extent.end_ns);
+    const int64_t end_ns = MIN(shown.end_ns, app_trace(app)->extent.end_ns);
     const int cursor_x = timeline->has_cursor ? viewport_column(view, app->place.cursor_ns) : -1;
     int free_x = 0;
     for (int64_t time_ns = (shown.start_ns + tick_ns - 1) / tick_ns * tick_ns; time_ns < end_ns;

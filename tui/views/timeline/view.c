@@ -17,7 +17,7 @@ static lane_id first_selection(const struct trace *trace)
 static void *new_state(struct app *app)
 {
     struct timeline *timeline = xcalloc(1, sizeof *timeline);
-    app->place.lane = timeline->first_selected = first_selection(app->trace);
+    app->place.lane = timeline->first_selected = first_selection(app_trace(app));
     return timeline;
 }
 
@@ -37,14 +37,15 @@ static void refresh(struct app *app)
     struct timeline *timeline = timeline_of(app);
     timeline->intro_height = 0;
     /* The stream has taken the ids of the lanes made on demand, and they are gone. */
-    if (timeline->first_extra_lane && timeline->first_extra_lane != app->trace->stored_lane_limit) {
+    if (timeline->first_extra_lane &&
+        timeline->first_extra_lane != app_trace(app)->stored_lane_limit) {
         timeline->settings.count = MIN(timeline->settings.count, timeline->first_extra_lane);
         timeline->matches = timeline->walk_scope = timeline->first_extra_lane = 0;
     }
     /* Lanes are still appearing, so until the user picks one, the best may change. */
     if (app->place.lane == timeline->first_selected && app->place.view == VIEW_TIMELINE &&
         !timeline->has_cursor)
-        app->place.lane = timeline->first_selected = first_selection(app->trace);
+        app->place.lane = timeline->first_selected = first_selection(app_trace(app));
 }
 
 /* Keys can come faster than frames, so the lines are listed afresh for each. */
@@ -80,7 +81,7 @@ static void toggle_fold(struct app *app, int unused)
     const struct lane_line *line = selected_line(app);
     if (!line)
         return;
-    const struct lane *lane = trace_lane(app->trace, line->lane);
+    const struct lane *lane = trace_lane(app_trace(app), line->lane);
     if (!lane_can_fold(lane) && lane->parent != ROOT_LANE && !line->is_pinned)
         app->place.lane = lane->parent;
     lane_setting(app, app->place.lane)->is_folded ^= true;
@@ -98,11 +99,11 @@ static void remove_lane(struct app *app, int unused)
 {
     (void)unused;
     struct timeline *timeline = timeline_of(app);
-    if (app->place.lane < app->trace->stored_lane_limit) {
+    if (app->place.lane < app_trace(app)->stored_lane_limit) {
         app_say(app, STYLE_DIM, "Only lanes that a search or another view added can be removed");
         return;
     }
-    extra_lane_remove(app->trace, app->place.lane);
+    extra_lane_remove(app_trace(app), app->place.lane);
     if (timeline->matches == app->place.lane)
         timeline->matches = 0;
     timeline->walk_scope = 0;
@@ -122,7 +123,7 @@ static void change_height(struct app *app, int direction)
 static void toggle_scale(struct app *app, int unused)
 {
     (void)unused;
-    if (trace_drawn_lane(app->trace, app->place.lane)->kind != LANE_COUNTER) {
+    if (trace_drawn_lane(app_trace(app), app->place.lane)->kind != LANE_COUNTER) {
         app_say(app, STYLE_DIM, "Only a counter has a scale to change");
         return;
     }
@@ -269,7 +270,7 @@ static void copy(struct app *app, struct buffer *out)
     if (timeline_of(app)->has_cursor)
         write_hover(app, &sheet, true);
     else
-        write_intro(app, &sheet);
+        write_intro(app->document, (size_t)timeline_of(app)->details.height, &sheet);
     sheet_print(&sheet, out);
     sheet_clear(&sheet);
 }

@@ -233,7 +233,8 @@ TEST(a_key_interrupts_the_building_and_it_goes_on_later)
     sketch_samples(writer, sketch_thread(writer, 1, 1, "a"), STATE_RUNNING, 0, 20000, "main;spin");
     bool has_key_waiting = true;
     struct app app;
-    app_init(&app, finish_database(writer, "long.db"), NULL, &(struct load_request){0});
+    app_init(&app,
+             document_new(finish_database(writer, "long.db"), NULL, &(struct load_request){0}));
     app.host = (struct host){refuse_to_wait, NULL, &has_key_waiting};
     app_handle(&app, &(struct user_input){'2'});
     assert_true(shows(&app, "Building the call tree"));
