@@ -31,7 +31,7 @@ struct folded {
     struct clockless reader;
     bool is_past_preamble;
     int64_t line_count, two_number_count;
-    double remainder;                /* of fractions, carried on so that the total is right */
+    double remainder;               /* of fractions, carried on so that the total is right */
     ARRAY(struct held_line) titles; /* "Web Content 12", or "Profile of May 12" */
 };
 

@@ -344,7 +344,7 @@ static void read_literal(struct rust_reader *reader, char type)
         struct buffer string = {0};
         for (size_t i = 0; i + 1 < digits.length; i += 2)
             buffer_add_char(&string,
-                            (char)(hex_digit(digits.data[i]) << 4 | hex_digit(digits.data[i + 1])));
+                            (char)(hex_digit(digits.data[i]) * 16 + hex_digit(digits.data[i + 1])));
         buffer_add_json_string(reader->out, buffer_text(&string));
         buffer_clear(&string);
     } else if (digits.length > 16) {
