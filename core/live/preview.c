@@ -2,6 +2,7 @@
 
 #include "core/base/arith.h"
 #include "core/live/live_index.h"
+#include "core/store/format.h"
 #include "core/write/internal.h"
 
 #include <stdatomic.h>
@@ -40,7 +41,6 @@ struct preview {
 
     /* While one is pending, the rest is the writing thread's. */
     atomic_bool is_pending;
-    uint32_t interval_count, signpost_count; /* the rows past these are open */
     struct live_index index;
 };
 
@@ -84,8 +84,6 @@ static void add_open_spans(struct preview *preview)
 {
     struct writer *writer = preview->writer;
     struct event_tables *events = &writer->events;
-    preview->interval_count = bulk_row_count(events->intervals);
-    preview->signpost_count = bulk_row_count(events->signposts);
     const size_t open_intervals = events->open_intervals.count;
     const size_t open_signposts = events->open_signposts.count;
 
@@ -104,8 +102,6 @@ static void add_open_spans(struct preview *preview)
 static void take_back_open_spans(struct preview *preview)
 {
     struct writer *writer = preview->writer;
-    bulk_rewind(writer->events.intervals, preview->interval_count);
-    bulk_rewind(writer->events.signposts, preview->signpost_count);
     ARRAY_EACH (struct owner, owner, &writer->owners)
         owner->has_open_spans = false;
     for (lane_id id = ROOT_LANE; id < preview->lanes.count; id++) {
@@ -177,8 +173,8 @@ static void commit(void *context)
     live_index_commit(&preview->index);
     if (db_ok(db))
         preview->on_shown(preview->context);
-    DB_RUN(db, "DELETE FROM ls_interval WHERE id > ?", int_value(preview->interval_count));
-    DB_RUN(db, "DELETE FROM ls_signpost WHERE id > ?", int_value(preview->signpost_count));
+    DB_RUN(db, "DELETE FROM ls_interval WHERE id > ?", int_value(OPEN_ROW_OFFSET));
+    DB_RUN(db, "DELETE FROM ls_signpost WHERE id > ?", int_value(OPEN_ROW_OFFSET));
     preview->is_pending = false;
 }
 

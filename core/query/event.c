@@ -1,9 +1,10 @@
 #include "core/query/event.h"
 
+#include "core/store/format.h"
+
 #include <inttypes.h>
 
-/* Each gives the members of struct event that follow its time, in order. Those whose rows a stream
- * can take back then tell which event the row is. */
+/* Each gives the members of struct event that follow its time, in order. */
 static const char *query_for(enum lane_kind kind)
 {
     switch (kind) {
@@ -15,10 +16,10 @@ static const char *query_for(enum lane_kind kind)
     case LANE_CPU:
     case LANE_INTERVALS:
         return "SELECT duration_ns, is_open, name, detail, 0, 0, 0, fields, owner, waker, cpu, "
-               "stack, start_ns, lane FROM ls_interval WHERE id = ?";
+               "stack FROM ls_interval" OPEN_OR_ENDED;
     case LANE_SIGNPOSTS:
         return "SELECT duration_ns, is_open, name, message, end_message, subsystem, category, 0,"
-               " owner, 0, NULL, stack, start_ns, lane FROM ls_signpost WHERE id = ?";
+               " owner, 0, NULL, stack FROM ls_signpost" OPEN_OR_ENDED;
     case LANE_LOGS:
         return "SELECT NULL, 0, level, message, 0, subsystem, category, 0, owner, 0, NULL, stack"
                " FROM ls_log WHERE id = ?";
@@ -27,48 +28,24 @@ static const char *query_for(enum lane_kind kind)
     }
 }
 
-static bool can_grow(const struct trace *trace, const struct mark *mark)
-{
-    const enum lane_kind kind = trace_lane(trace, mark->lane)->kind;
-    return trace->is_watched && kind >= LANE_STATES && kind <= LANE_SIGNPOSTS;
-}
-
-/* Of the marks that start with it, the shortest that it can have grown into. */
 struct mark mark_renewed(struct trace *trace, const struct mark *mark)
 {
     struct mark renewed = *mark;
-    if (!can_grow(trace, mark))
-        return renewed;
     struct merge merge = {0};
     merge_add_tracks(&merge, trace_tracks(trace, mark->lane),
                      (struct range){mark->start_ns, mark->start_ns + 1});
-    for (const struct mark *found; (found = merge_next(&merge));) {
-        if (found->start_ns == mark->start_ns &&
-            (found->duration_ns >= mark->duration_ns || found->shape == MARK_STUB))
+    for (const struct mark *found; (found = merge_next(&merge));)
+        if (mark_is_same_event(found, mark))
             renewed = *found;
-        if (found->start_ns == mark->start_ns && found->event == mark->event)
-            break;
-    }
     merge_clear(&merge);
     return renewed;
 }
 
-static sqlite3_stmt *find_row(struct trace *trace, const struct mark *mark)
+struct event event_of_mark(struct trace *trace, const struct mark *mark)
 {
     const char *sql = query_for(trace_lane(trace, mark->lane)->kind);
     sqlite3_stmt *row = sql ? DB_QUERY(&trace->db, sql, id_value(mark->event)) : NULL;
-    const bool is_found = db_step(&trace->db, row);
-    if (!can_grow(trace, mark) ||
-        (is_found && db_int(row, 12) == mark->start_ns && db_id(row, 13) == mark->lane))
-        return is_found ? row : NULL;
-    row = DB_QUERY(&trace->db, sql, id_value(mark_renewed(trace, mark).event));
-    return db_step(&trace->db, row) && db_id(row, 13) == mark->lane ? row : NULL;
-}
-
-struct event event_of_mark(struct trace *trace, const struct mark *mark)
-{
-    sqlite3_stmt *row = find_row(trace, mark);
-    if (!row)
+    if (!db_step(&trace->db, row))
         return (struct event){mark->start_ns, mark->duration_ns, .cpu = NO_CPU};
     const int64_t duration_ns = db_int_or(row, 0, NO_DURATION);
     return (struct event){

@@ -25,7 +25,7 @@ struct event {
 /* For a mark of a counter or a load, this only repeats the mark's time. */
 struct event event_of_mark(struct trace *trace, const struct mark *mark);
 
-/* The mark as it is now. One that was growing when it was read has since got a new row. */
+/* The mark as it is now. One that was open when it was read has since grown. */
 struct mark mark_renewed(struct trace *trace, const struct mark *mark);
 
 /* Calls `visit` with each member of an interval's `fields`. */

@@ -142,7 +142,7 @@ static void list_interval_kinds(struct trace *trace, const struct result_sink *s
     ARRAY_CLEAR(&counts);
 }
 
-/* Rows are only ever appended, so the last id is their number. */
+/* Where rows are only ever appended, the last id is their number. */
 static void list_tables(struct trace *trace, const struct result_sink *sink)
 {
     list_query(trace, "tables",
@@ -156,7 +156,7 @@ static void list_tables(struct trace *trace, const struct result_sink *sink)
         send(sink, (struct fact){"tables", TEXT("samples"), sample_count, NO_DURATION});
     list_interval_kinds(trace, sink);
     list_query(trace, "tables",
-               "SELECT * FROM (SELECT 'signposts', max(id) AS n, NULL FROM ls_signpost"
+               "SELECT * FROM (SELECT 'signposts', count(*) AS n, NULL FROM ls_signpost"
                " UNION ALL SELECT 'logs', max(id), NULL FROM ls_log"
                " UNION ALL SELECT 'counters', max(id), NULL FROM ls_counter"
                " UNION ALL SELECT 'allocations', max(id), NULL FROM ls_allocation"

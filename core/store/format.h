@@ -3,12 +3,18 @@
 #define CORE_STORE_FORMAT_H
 
 #include "core/base/db.h"
+#include "core/base/spelt.h"
 
 #define FORMAT_APPLICATION_ID 0x4C6E5363 /* "LnSc" */
 
 /* Once this is released, a change to the tables of data/ or to the blobs of core/index/ needs a new
  * version here, and a migration from the old one. */
 #define FORMAT_VERSION 2
+
+/* Until a stream's event ends, its row lies this far past its id. There the rows that each preview
+ * writes again are all together. */
+#define OPEN_ROW_OFFSET 4294967296
+#define OPEN_OR_ENDED " WHERE id IN (?1, ?1 + " SPELT(OPEN_ROW_OFFSET) ")"
 
 /* Whether a file that begins so is a database of ours, of any version. */
 bool format_recognizes(struct text head);

@@ -156,16 +156,6 @@ uint32_t bulk_add(struct bulk_table *table, const struct value *row, size_t coun
     return ++table->row_count;
 }
 
-uint32_t bulk_row_count(const struct bulk_table *table)
-{
-    return table->row_count;
-}
-
-void bulk_rewind(struct bulk_table *table, uint32_t count)
-{
-    table->row_count = count;
-}
-
 bool bulk_has_failed(const struct bulk *bulk)
 {
     return bulk->has_failed;

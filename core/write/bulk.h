@@ -28,11 +28,6 @@ uint32_t bulk_add(struct bulk_table *table, const struct value *row, size_t coun
 
 #define BULK_ADD(table, ...) bulk_add(table, VALUES(__VA_ARGS__))
 
-uint32_t bulk_row_count(const struct bulk_table *table);
-
-/* After the caller has deleted the rows past `count`, so that their rowids are given again. */
-void bulk_rewind(struct bulk_table *table, uint32_t count);
-
 /* Whether a write has failed. The reason is in the connection after bulk_sync(). */
 bool bulk_has_failed(const struct bulk *bulk);
 

@@ -1,5 +1,6 @@
 /* Each event becomes a row of its table, and a mark on the lane where it belongs. */
 #include "core/base/arith.h"
+#include "core/store/format.h"
 #include "core/write/internal.h"
 
 #include <inttypes.h>
@@ -22,7 +23,7 @@ void events_init(struct writer *writer)
         bulk_table(bulk, "ls_interval (id, lane, start_ns, duration_ns, name, detail,"
                          " owner, cpu, stack, is_open, waker, fields)");
     events->signposts =
-        bulk_table(bulk, "ls_signpost (lane, start_ns, duration_ns, name, subsystem, category,"
+        bulk_table(bulk, "ls_signpost (id, lane, start_ns, duration_ns, name, subsystem, category,"
                          " message, end_message, owner, stack, is_open, end_owner)");
     events->logs = bulk_table(
         bulk, "ls_log (lane, time_ns, level, subsystem, category, message, owner, stack)");
@@ -50,6 +51,19 @@ static bool admit(struct writer *writer, int64_t start_ns, int64_t duration_ns, 
         stacks_note_use(writer, stack);
     }
     return true;
+}
+
+static event_id give_id(struct writer *writer, event_id known, event_id *count)
+{
+    writer->events.has_shown_open_spans |= writer->is_adding_open_spans;
+    return known ? known : ++*count;
+}
+
+static struct value row_id(const struct writer *writer, event_id id)
+{
+    if (writer->is_adding_open_spans)
+        return int_value(id + OPEN_ROW_OFFSET);
+    return writer->events.has_shown_open_spans ? id_value(id) : NEXT_ID;
 }
 
 static struct mark timed_mark(int64_t start_ns, int64_t duration_ns)
@@ -188,27 +202,31 @@ static bool is_left_out_while_open(const struct writer *writer, const struct int
            writer->owners.items[owner].process != writer->main_process;
 }
 
-void writer_add_interval(struct writer *writer, const struct interval_kind *kind,
-                         const struct interval *interval)
+event_id writer_add_interval(struct writer *writer, const struct interval_kind *kind,
+                             const struct interval *interval)
 {
     if ((writer->is_adding_open_spans && is_left_out_while_open(writer, kind, interval->owner)) ||
         !admit(writer, interval->start_ns, interval->duration_ns, interval->owner, interval->stack))
-        return;
+        return 0;
+    struct event_tables *events = &writer->events;
     if (interval->is_open && interval->duration_ns == NO_DURATION) {
-        ARRAY_PUSH(&writer->events.open_intervals, (struct open_interval){*kind, *interval});
-        return;
+        struct open_interval open = {*kind, *interval};
+        if (writer->is_adding_open_spans)
+            open.interval.id = give_id(writer, interval->id, &events->interval_count);
+        ARRAY_PUSH(&events->open_intervals, open);
+        return open.interval.id;
     }
     struct mark mark = timed_mark(interval->start_ns, interval->duration_ns);
     facts_note_cpu(writer, interval->cpu);
     mark.lane = interval_lane(writer, kind, interval);
     mark.label = interval->name;
     mark.tint = (uint8_t)interval->tint;
-    mark.event = BULK_ADD(
-        writer->events.intervals, NEXT_ID, id_value(mark.lane), int_value(interval->start_ns),
-        int_or_null(interval->duration_ns, NO_DURATION), id_value(interval->name),
-        id_value(interval->detail), id_value(interval->owner), int_or_null(interval->cpu, NO_CPU),
-        id_value(interval->stack), int_value(interval->is_open), id_value(interval->waker),
-        id_value(interval->fields));
+    mark.event = give_id(writer, interval->id, &events->interval_count);
+    BULK_ADD(events->intervals, row_id(writer, mark.event), id_value(mark.lane),
+             int_value(interval->start_ns), int_or_null(interval->duration_ns, NO_DURATION),
+             id_value(interval->name), id_value(interval->detail), id_value(interval->owner),
+             int_or_null(interval->cpu, NO_CPU), id_value(interval->stack),
+             int_value(interval->is_open), id_value(interval->waker), id_value(interval->fields));
 
     const enum lane_kind lane_kind = writer->lanes.items[mark.lane].kind;
     if (lane_kind == LANE_STATES) {
@@ -218,6 +236,7 @@ void writer_add_interval(struct writer *writer, const struct interval_kind *kind
         mark.label = interval->owner;
     }
     add_mark(writer, &mark, state_uses_cpu(mark.state) ? mark.duration_ns : 0);
+    return mark.event;
 }
 
 static lane_id named_lane(struct writer *writer, lane_id parent, enum lane_kind kind,
@@ -228,13 +247,17 @@ static lane_id named_lane(struct writer *writer, lane_id parent, enum lane_kind 
     return lanes_find_or_add(writer, &model, name, is_named ? NO_TEXT : text_of(if_unnamed));
 }
 
-void writer_add_signpost(struct writer *writer, const struct signpost *signpost)
+event_id writer_add_signpost(struct writer *writer, const struct signpost *signpost)
 {
     if (!admit(writer, signpost->start_ns, signpost->duration_ns, signpost->owner, signpost->stack))
-        return;
+        return 0;
+    struct event_tables *events = &writer->events;
     if (signpost->is_open && signpost->duration_ns == NO_DURATION) {
-        ARRAY_PUSH(&writer->events.open_signposts, *signpost);
-        return;
+        struct signpost open = *signpost;
+        if (writer->is_adding_open_spans)
+            open.id = give_id(writer, signpost->id, &events->signpost_count);
+        ARRAY_PUSH(&events->open_signposts, open);
+        return open.id;
     }
     lane_id lane =
         lanes_heading(writer, ROOT_LANE, LANE_SIGNPOSTS, ROLE_SIGNPOSTS, TEXT("Signposts"));
@@ -250,14 +273,15 @@ void writer_add_signpost(struct writer *writer, const struct signpost *signpost)
     mark.lane = lane;
     mark.label = signpost->name;
     mark.tint = (uint8_t)signpost->tint;
-    mark.event =
-        BULK_ADD(writer->events.signposts, id_value(lane), int_value(signpost->start_ns),
-                 int_or_null(signpost->duration_ns, NO_DURATION), id_value(signpost->name),
-                 id_value(signpost->subsystem), id_value(signpost->category),
-                 id_value(signpost->message), id_value(signpost->end_message),
-                 id_value(signpost->owner), id_value(signpost->stack), int_value(signpost->is_open),
-                 id_value(signpost->end_owner == signpost->owner ? 0 : signpost->end_owner));
+    mark.event = give_id(writer, signpost->id, &events->signpost_count);
+    BULK_ADD(events->signposts, row_id(writer, mark.event), id_value(lane),
+             int_value(signpost->start_ns), int_or_null(signpost->duration_ns, NO_DURATION),
+             id_value(signpost->name), id_value(signpost->subsystem), id_value(signpost->category),
+             id_value(signpost->message), id_value(signpost->end_message),
+             id_value(signpost->owner), id_value(signpost->stack), int_value(signpost->is_open),
+             id_value(signpost->end_owner == signpost->owner ? 0 : signpost->end_owner));
     add_mark(writer, &mark, mark.duration_ns);
+    return mark.event;
 }
 
 void writer_add_log(struct writer *writer, const struct log_line *line)
@@ -317,15 +341,15 @@ void writer_add_value(struct writer *writer, lane_id counter, int64_t time_ns, i
 
 void events_close_open(struct writer *writer, int64_t end_ns)
 {
-    ARRAY_EACH (const struct open_interval, open, &writer->events.open_intervals) {
+    ARRAY_EACH (struct open_interval, open, &writer->events.open_intervals) {
         struct interval closed = open->interval;
         closed.duration_ns = end_ns - closed.start_ns;
-        writer_add_interval(writer, &open->kind, &closed);
+        open->interval.id = writer_add_interval(writer, &open->kind, &closed);
     }
-    ARRAY_EACH (const struct signpost, open, &writer->events.open_signposts) {
+    ARRAY_EACH (struct signpost, open, &writer->events.open_signposts) {
         struct signpost closed = *open;
         closed.duration_ns = end_ns - closed.start_ns;
-        writer_add_signpost(writer, &closed);
+        open->id = writer_add_signpost(writer, &closed);
     }
 }
 

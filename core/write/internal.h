@@ -41,6 +41,8 @@ struct stack_pool {
 
 struct event_tables {
     struct bulk_table *samples, *intervals, *signposts, *logs, *counters;
+    event_id interval_count, signpost_count;
+    bool has_shown_open_spans; /* so that rows no longer come in the order of their ids */
     ARRAY(struct open_interval) open_intervals; /* these wait for the end of the run */
     ARRAY(struct signpost) open_signposts;
     int64_t round_ns; /* once it is finishing: spacing_measured_ns() */

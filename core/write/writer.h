@@ -54,7 +54,9 @@ struct stream_hooks {
     void (*catch_up)(void *context);
 
     /* Adds the intervals and signposts that have begun and not ended, as open ones. They are taken
-     * back after the showing, so the importer's own state must stay as it is. */
+     * back after the showing, so the importer's own state must stay as it is, but for the ids that
+     * they are given. Each keeps its id if that comes back with it, in the next showing and at its
+     * end. */
     void (*add_unfinished)(void *context);
     void *context;
     int64_t held_back_ns; /* how long events wait to be sorted, for the lag that is shown */
@@ -250,10 +252,12 @@ struct interval {
     stack_id stack;
     enum state cpu_state; /* for PLACE_CPU: running, interrupted or idle */
     enum tint tint;
+    event_id id; /* see `add_unfinished`; otherwise 0 */
 };
 
-void writer_add_interval(struct writer *writer, const struct interval_kind *kind,
-                         const struct interval *interval);
+/* Returns its id, or 0 if it has none yet. */
+event_id writer_add_interval(struct writer *writer, const struct interval_kind *kind,
+                             const struct interval *interval);
 
 /* Says how a number among the `fields` of a kind of interval reads. */
 void writer_set_notation(struct writer *writer, string_id kind, const char *field,
@@ -270,9 +274,10 @@ struct signpost {
     stack_id stack;
     enum tint tint;
     owner_id end_owner; /* where it ended, if that is known */
+    event_id id;        /* as for an interval */
 };
 
-void writer_add_signpost(struct writer *writer, const struct signpost *signpost);
+event_id writer_add_signpost(struct writer *writer, const struct signpost *signpost);
 
 struct log_line {
     int64_t time_ns;

@@ -48,27 +48,33 @@ static stack_id stack_of(struct event_sorter *sorter, const struct pending_event
     return calls_stack(&sorter->calls, sorter->writer, event->call);
 }
 
-static void write_event(struct event_sorter *sorter, const struct pending_event *event,
-                        string_id end_message)
+/* What a span has once it is more than one event of the input. */
+struct span_parts {
+    string_id end_message;
+    owner_id end_owner;
+    event_id id;
+};
+
+static event_id write_event(struct event_sorter *sorter, const struct pending_event *event,
+                            struct span_parts span)
 {
     struct writer *writer = sorter->writer;
     const int64_t time_ns = event->time_ns - sorter->origin_ns;
     const stack_id stack = stack_of(sorter, event);
     switch (event->type) {
     case PENDING_INTERVAL:
-        writer_add_interval(writer, &sorter->kinds.items[event->kind],
-                            &(struct interval){time_ns, event->duration_ns, event->is_open,
-                                               event->name,
-                                               event->message ? event->message : end_message,
-                                               event->fields, event->owner, event->waker,
-                                               event->cpu, stack, event->cpu_state, event->tint});
-        break;
+        return writer_add_interval(
+            writer, &sorter->kinds.items[event->kind],
+            &(struct interval){time_ns, event->duration_ns, event->is_open, event->name,
+                               event->message ? event->message : span.end_message, event->fields,
+                               event->owner, event->waker, event->cpu, stack, event->cpu_state,
+                               event->tint, span.id});
     case PENDING_SIGNPOST:
-        writer_add_signpost(writer, &(struct signpost){time_ns, event->duration_ns, event->is_open,
-                                                       event->name, event->subsystem,
-                                                       event->category, event->message, end_message,
-                                                       event->owner, stack, event->tint});
-        break;
+        return writer_add_signpost(
+            writer,
+            &(struct signpost){time_ns, event->duration_ns, event->is_open, event->name,
+                               event->subsystem, event->category, event->message, span.end_message,
+                               event->owner, stack, event->tint, span.end_owner, span.id});
     case PENDING_LOG:
         writer_add_log(writer,
                        &(struct log_line){time_ns, event->name, event->subsystem, event->category,
@@ -85,13 +91,15 @@ static void write_event(struct event_sorter *sorter, const struct pending_event 
     default: /* the beginning of a profile, or nothing */
         break;
     }
+    return 0;
 }
 
 static void write_whole(struct event_sorter *sorter, const struct pending_event *event,
-                        string_id end_message)
+                        struct span_parts span)
 {
-    if (sorter->has_input_ended || end_message || calls_is_described(&sorter->calls, event->call))
-        write_event(sorter, event, end_message);
+    if (sorter->has_input_ended || span.end_message || span.id ||
+        calls_is_described(&sorter->calls, event->call))
+        write_event(sorter, event, span);
     else
         add_by_time(&sorter->stackless, event, NO_TEXT);
 }
@@ -101,6 +109,7 @@ static void write_whole(struct event_sorter *sorter, const struct pending_event 
 struct beginning {
     struct pending_event event;
     size_t fields_bytes;
+    event_id id; /* once a preview has shown it */
     char fields[];
 };
 
@@ -138,18 +147,18 @@ static struct pending_event made_whole(struct event_sorter *sorter,
     return event;
 }
 
-static void write_open(struct event_sorter *sorter, const struct beginning *beginning)
+static void write_open(struct event_sorter *sorter, struct beginning *beginning)
 {
     struct pending_event event = made_whole(sorter, beginning, NO_TEXT);
     event.duration_ns = NO_DURATION;
     event.is_open = true;
-    write_event(sorter, &event, 0);
+    beginning->id = write_event(sorter, &event, (struct span_parts){.id = beginning->id});
 }
 
 static void write_all_open(void *context)
 {
     struct event_sorter *sorter = context;
-    for (const void *open = open_spans_first(&sorter->open); open; open = open_spans_next(open))
+    for (void *open = open_spans_first(&sorter->open); open; open = open_spans_next(open))
         write_open(sorter, open);
 }
 
@@ -191,7 +200,8 @@ static void end(struct event_sorter *sorter, const struct pending_event *event, 
             warn_of_ambiguous_signpost(sorter->writer, beginning->event.name);
         struct pending_event whole = made_whole(sorter, beginning, fields);
         whole.duration_ns = event->time_ns - whole.time_ns;
-        write_whole(sorter, &whole, event->message);
+        write_whole(sorter, &whole,
+                    (struct span_parts){event->message, event->owner, beginning->id});
         open_spans_remove(&sorter->open, beginning);
     } else if (!sorter->has_input_ended && sorter->early_ends.count < MAX_EARLY_ENDS) {
         add_by_time(&sorter->early_ends, event, fields);
@@ -220,7 +230,7 @@ static void hold_value(struct event_sorter *sorter, const struct pending_event *
         writer_report(sorter->writer, SEVERITY_NOTE, "counter-repeated", 1,
                       "of a counter's values at one time, only the last was loaded");
     else
-        write_event(sorter, held, 0);
+        write_event(sorter, held, (struct span_parts){0});
     *held = *event;
 }
 
@@ -230,7 +240,7 @@ static void hold_samples(struct event_sorter *sorter, const struct pending_event
 {
     struct pending_event *held = held_event(sorter, &sorter->held_samples, chunk->key);
     if (chunk->part == PART_BEGIN) {
-        write_event(sorter, held, 0);
+        write_event(sorter, held, (struct span_parts){0});
         *held = *chunk;
     } else if (!held->owner) {
         writer_warn(sorter->writer, "chrome-profile-unbegun",
@@ -240,7 +250,7 @@ static void hold_samples(struct event_sorter *sorter, const struct pending_event
     for (struct profile_step step; steps.length; steps = text_skip(steps, sizeof step)) {
         memcpy(&step, steps.data, sizeof step);
         held->weight = MAX(step.delta_ns, 0);
-        write_event(sorter, held, 0);
+        write_event(sorter, held, (struct span_parts){0});
         held->type = PENDING_SAMPLE;
         held->time_ns = CLAMP(held->time_ns + step.delta_ns, -TIME_LIMIT_NS, TIME_LIMIT_NS);
         held->call = step.call;
@@ -252,7 +262,7 @@ static void release_held(struct event_sorter *sorter)
 {
     ARRAY_EACH (struct pending_event, held, &sorter->held) {
         if (held->type == PENDING_VALUE || sorter->has_input_ended) {
-            write_event(sorter, held, 0);
+            write_event(sorter, held, (struct span_parts){0});
             held->type = PENDING_NOTHING;
         }
     }
@@ -272,7 +282,7 @@ static void pass_on(struct event_sorter *sorter, const struct pending_event *eve
     else if (event->part == PART_END)
         end(sorter, event, payload);
     else
-        write_whole(sorter, event, 0);
+        write_whole(sorter, event, (struct span_parts){0});
 }
 
 /* `error` is NULL for a preview, which calls from within the writer and so can report nothing. */

@@ -89,15 +89,15 @@ static void show_open(void *context)
     const struct script *script = context;
     const int64_t now_ns = script->now_ns;
     for (size_t i = script->cues.count; i-- > script->played_count;) {
-        struct cue cue = script->cues.items[i];
+        struct cue *whole = &script->cues.items[i], cue = *whole;
         if (cue.type == CUE_INTERVAL && cue.interval.start_ns < now_ns) {
             cue.interval.duration_ns = now_ns - cue.interval.start_ns;
             cue.interval.is_open = true;
-            write_cue(script->writer, &cue);
+            whole->interval.id = writer_add_interval(script->writer, &cue.kind, &cue.interval);
         } else if (cue.type == CUE_SIGNPOST && cue.signpost.start_ns < now_ns) {
             cue.signpost.duration_ns = now_ns - cue.signpost.start_ns;
             cue.signpost.is_open = true;
-            write_cue(script->writer, &cue);
+            whole->signpost.id = writer_add_signpost(script->writer, &cue.signpost);
         }
     }
 }

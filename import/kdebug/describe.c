@@ -86,11 +86,11 @@ void store_description(struct machine *machine, struct interval *row)
     buffer_truncate(&machine->fields, 0);
 }
 
-void write_described(struct machine *machine, const struct interval_kind *kind,
-                     struct interval *row)
+event_id write_described(struct machine *machine, const struct interval_kind *kind,
+                         struct interval *row)
 {
     store_description(machine, row);
-    writer_add_interval(machine->writer, kind, row);
+    return writer_add_interval(machine->writer, kind, row);
 }
 
 const struct interval_kind *generic_kind(struct machine *machine, uint32_t class)

@@ -18,6 +18,7 @@ struct transfer {
     struct record issue;
     owner_id owner;
     int32_t cpu;
+    event_id id;
 };
 
 static const char *name_of(uint32_t bits)
@@ -29,7 +30,7 @@ static const char *name_of(uint32_t bits)
     return bits & IO_READ ? "Read" : "Write";
 }
 
-static void write_transfer(struct machine *machine, const struct transfer *transfer,
+static void write_transfer(struct machine *machine, struct transfer *transfer,
                            const struct record *done)
 {
     const uint64_t *args = transfer->issue.args;
@@ -39,7 +40,8 @@ static void write_transfer(struct machine *machine, const struct transfer *trans
                            .is_open = !done,
                            .name = constant_name(machine, name_of(bits)),
                            .owner = transfer->owner,
-                           .cpu = transfer->cpu};
+                           .cpu = transfer->cpu,
+                           .id = transfer->id};
     buffer_printf(&machine->detail, "%s at block %" PRIu64, format_bytes((double)args[3]).text,
                   args[2]);
     add_field(machine, "bytes", (int64_t)args[3]);
@@ -53,7 +55,7 @@ static void write_transfer(struct machine *machine, const struct transfer *trans
         add_errno(&machine->detail, (int32_t)done->args[3]);
         row.tint = TINT_ORANGE;
     }
-    write_described(machine, &machine->kinds.disk, &row);
+    transfer->id = write_described(machine, &machine->kinds.disk, &row);
 }
 
 static void end_transfer(struct machine *machine, struct transfer *transfer,
@@ -88,7 +90,6 @@ void disk_step(struct machine *machine, const struct record *record)
 
 void disk_show(struct machine *machine)
 {
-    for (const void *open = open_spans_first(&machine->transfers); open;
-         open = open_spans_next(open))
+    for (void *open = open_spans_first(&machine->transfers); open; open = open_spans_next(open))
         write_transfer(machine, open, NULL);
 }

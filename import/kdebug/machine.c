@@ -228,15 +228,15 @@ void machine_end_all(struct machine *machine)
 void machine_show_open(struct machine *machine)
 {
     for (size_t i = 0; i < machine->threads.count; i++) {
-        const struct thread *thread = machine->threads.items[i];
+        struct thread *thread = machine->threads.items[i];
         if (thread->state.name == STATE_TERMINATED)
             continue; /* there come to be thousands, and they have no more to show */
-        scheduler_show(machine, &machine->kinds.thread_state, thread->state);
+        scheduler_show(machine, &machine->kinds.thread_state, &thread->state);
         spans_show(machine, &thread->spans);
     }
     for (size_t i = 0; i < MAX_CPUS; i++)
         if (machine->cpus[i])
-            scheduler_show(machine, &machine->kinds.cpu_state, machine->cpus[i]->state);
+            scheduler_show(machine, &machine->kinds.cpu_state, &machine->cpus[i]->state);
     disk_show(machine);
     signposts_show(machine);
 }

@@ -36,7 +36,8 @@ struct span {
     uint64_t args[ARGUMENT_COUNT];
     struct thread *thread;
     int32_t cpu;
-    char *text; /* owned: the paths that were looked up, or the string that was named */
+    event_id id; /* once a preview has shown it */
+    char *text;  /* owned: the paths that were looked up, or the string that was named */
 };
 
 /* Innermost last. */
@@ -175,7 +176,7 @@ bool scheduler_foresee(struct machine *machine, const struct record *record);
 bool scheduler_step(struct machine *machine, const struct record *record);
 void scheduler_interrupt(struct machine *machine, const struct record *record);
 void scheduler_show(struct machine *machine, const struct interval_kind *kind,
-                    struct interval state);
+                    struct interval *state);
 void scheduler_end_thread(struct machine *machine, struct thread *thread);
 void scheduler_end_cpu(struct machine *machine, struct cpu *cpu);
 
@@ -207,8 +208,8 @@ void add_field(struct machine *machine, const char *key, int64_t value);
 
 /* Both move `machine->detail` and `machine->fields` into the row. The second then writes it. */
 void store_description(struct machine *machine, struct interval *row);
-void write_described(struct machine *machine, const struct interval_kind *kind,
-                     struct interval *row);
+event_id write_described(struct machine *machine, const struct interval_kind *kind,
+                         struct interval *row);
 
 /* calls.c */
 void calls_step(struct machine *machine, const struct record *record);

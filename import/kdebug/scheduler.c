@@ -29,13 +29,14 @@ enum {
 
 #define WAKE_TIMED_OUT 1
 
-static void close_row(struct machine *machine, const struct interval_kind *kind,
-                      struct interval *row)
+static event_id close_row(struct machine *machine, const struct interval_kind *kind,
+                          struct interval *row)
 {
     row->duration_ns = machine->now_ns - row->start_ns;
-    if (row->name && row->duration_ns)
-        writer_add_interval(machine->writer, kind, row);
+    const event_id id =
+        row->name && row->duration_ns ? writer_add_interval(machine->writer, kind, row) : 0;
     *row = (struct interval){.start_ns = machine->now_ns, .cpu = NO_CPU};
+    return id;
 }
 
 static bool has_states(const struct thread *thread)
@@ -230,10 +231,11 @@ void scheduler_interrupt(struct machine *machine, const struct record *record)
 }
 
 void scheduler_show(struct machine *machine, const struct interval_kind *kind,
-                    struct interval state)
+                    struct interval *state)
 {
-    state.is_open = true;
-    close_row(machine, kind, &state);
+    struct interval open = *state;
+    open.is_open = true;
+    state->id = close_row(machine, kind, &open);
 }
 
 void scheduler_end_thread(struct machine *machine, struct thread *thread)

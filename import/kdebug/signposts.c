@@ -58,14 +58,15 @@ static bool may_share_process(const void *span, const void *ending_thread)
     return a == b || a == NO_PID || b == NO_PID;
 }
 
-static void write_signpost(struct machine *machine, const struct open_signpost *open,
+static void write_signpost(struct machine *machine, struct open_signpost *open,
                            const struct record *end)
 {
     struct signpost signpost = open->is;
     signpost.duration_ns = machine->now_ns - signpost.start_ns;
     signpost.is_open = !end;
     signpost.end_message = end ? message_of(machine, end) : 0;
-    writer_add_signpost(machine->writer, &signpost);
+    signpost.end_owner = end ? machine->thread->owner : 0;
+    open->is.id = writer_add_signpost(machine->writer, &signpost);
 }
 
 static void begin_signpost(struct machine *machine, const struct record *record)
@@ -109,7 +110,6 @@ void signposts_step(struct machine *machine, const struct record *record)
 
 void signposts_show(struct machine *machine)
 {
-    for (const void *open = open_spans_first(&machine->signposts); open;
-         open = open_spans_next(open))
+    for (void *open = open_spans_first(&machine->signposts); open; open = open_spans_next(open))
         write_signpost(machine, open, NULL);
 }

@@ -21,7 +21,7 @@ void warn_of_too_many_open(struct machine *machine, uint32_t event, int limit)
                 limit, TEXT_ARGS(writer_name_text(machine->writer, name)));
 }
 
-static void write_span(struct machine *machine, const struct span *span, const struct record *end,
+static void write_span(struct machine *machine, struct span *span, const struct record *end,
                        bool is_point)
 {
     static span_describer *const describers[] = {
@@ -35,8 +35,9 @@ static void write_span(struct machine *machine, const struct span *span, const s
         .is_open = !end && !is_point,
         .owner = span->thread->owner,
         .cpu = span->cpu,
+        .id = span->id,
     };
-    write_described(machine, describers[span->type](machine, span, end, &row), &row);
+    span->id = write_described(machine, describers[span->type](machine, span, end, &row), &row);
 }
 
 static void end_span(struct machine *machine, struct span_stack *stack, size_t position,
@@ -117,7 +118,7 @@ struct span *spans_innermost(const struct span_stack *stack, enum span_type type
 
 void spans_show(struct machine *machine, const struct span_stack *stack)
 {
-    ARRAY_EACH (const struct span, span, stack)
+    ARRAY_EACH (struct span, span, stack)
         write_span(machine, span, NULL, false);
 }
 

@@ -127,15 +127,19 @@ static bool has_states(const struct task *task)
     return task && task->tid != IDLE_TID;
 }
 
-static void write_state(const struct tasks *tasks, struct interval row, int64_t end_ns)
+static void write_state(const struct tasks *tasks, struct task *task, bool is_open, int64_t end_ns)
 {
+    struct interval row = task->state;
+    row.owner = task->owner;
+    row.is_open |= is_open;
     row.duration_ns = end_ns - row.start_ns;
     if (!row.name || row.duration_ns <= 0 || !tasks->has_switches)
         return;
-    writer_add_interval(tasks->writer, &tasks->thread_state, &row);
+    task->state.id = writer_add_interval(tasks->writer, &tasks->thread_state, &row);
     if (row.cpu != NO_CPU) {
         row.cpu_state = STATE_RUNNING;
-        writer_add_interval(tasks->writer, &tasks->cpu_state, &row);
+        row.id = task->cpu_row_id;
+        task->cpu_row_id = writer_add_interval(tasks->writer, &tasks->cpu_state, &row);
     }
 }
 
@@ -146,7 +150,7 @@ static void end_state(struct tasks *tasks, struct task *task, int64_t end_ns)
         tasks->cpus.items[row->cpu].task = NULL;
     row->owner = task->owner;
     if (task->owner) {
-        write_state(tasks, *row, end_ns);
+        write_state(tasks, task, false, end_ns);
     } else {
         task->held = *row;
         task->held.duration_ns = end_ns - row->start_ns;
@@ -155,6 +159,7 @@ static void end_state(struct tasks *tasks, struct task *task, int64_t end_ns)
     }
     /* Events may be a little out of order, but a task's states never overlap. */
     *row = (struct interval){.start_ns = MAX(end_ns, row->start_ns), .cpu = NO_CPU};
+    task->cpu_row_id = 0;
 }
 
 /* For a state whose real end was not recorded. */
@@ -290,14 +295,11 @@ void tasks_show_open(const struct tasks *tasks)
     /* Then a task that has fallen silent may well be gone. */
     const bool hides_exits = tasks->is_partial && !tasks->has_task_records;
     for (size_t i = 0; i < tasks->active.count; i++) {
-        const struct task *task = tasks->active.items[i];
-        struct interval row = task->state;
-        if (!task->owner)
-            continue;
-        row.owner = task->owner;
-        row.is_open = true;
-        const bool may_be_gone = row.name == STATE_RUNNING && (hides_exits || task->is_exiting);
-        write_state(tasks, row, may_be_gone ? task->last_seen_ns : tasks->end_ns);
+        struct task *task = tasks->active.items[i];
+        const bool may_be_gone =
+            task->state.name == STATE_RUNNING && (hides_exits || task->is_exiting);
+        if (task->owner)
+            write_state(tasks, task, true, may_be_gone ? task->last_seen_ns : tasks->end_ns);
     }
 }
 

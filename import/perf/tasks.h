@@ -21,6 +21,7 @@ struct task {
     bool is_listed; /* in `active` */
 
     struct interval state; /* the present one; its name is 0 if that is not known */
+    event_id cpu_row_id;   /* of its twin on a CPU, once a preview has shown that */
     struct interval held;  /* the one before, while there is no owner to write it for */
 
     /* A task can be woken on its way to sleep, before it has left the CPU. */

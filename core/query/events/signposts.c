@@ -2,6 +2,7 @@
 
 #include "core/base/arith.h"
 #include "core/query/suggestions.h"
+#include "core/store/format.h"
 
 #include <math.h>
 
@@ -26,7 +27,7 @@ static void read_instances(struct instance_list *instances, const struct selecti
     struct scan scan = {trace_tracks(selection->trace, lane), &selection->time, pace};
     for (const struct mark *mark; (mark = scan_next(&scan));) {
         sqlite3_stmt *row =
-            DB_QUERY(db, "SELECT owner FROM ls_signpost WHERE id = ?", id_value(mark->event));
+            DB_QUERY(db, "SELECT owner FROM ls_signpost" OPEN_OR_ENDED, id_value(mark->event));
         const owner_id owner = db_step(db, row) ? db_id(row, 0) : 0;
         if (selection_has_owner(selection, owner))
             ARRAY_PUSH(instances, (struct instance){*mark, owner});

@@ -31,16 +31,16 @@ struct world {
 
 static void add_unfinished(void *context)
 {
-    const struct world *world = context;
+    struct world *world = context;
     for (size_t i = 0; i < THREAD_COUNT; i++) {
         struct interval state = world->states[i];
         state.is_open = true;
         state.duration_ns = world->now_ns - state.start_ns;
         if (state.duration_ns)
-            writer_add_interval(world->writer, &world->kind, &state);
+            world->states[i].id = writer_add_interval(world->writer, &world->kind, &state);
     }
     for (size_t i = 0; i < world->open_count; i++)
-        writer_add_signpost(world->writer, &world->open[i]);
+        world->open[i].id = writer_add_signpost(world->writer, &world->open[i]);
 }
 
 static void begin_world(struct world *world, const char *path, bool is_watched)
@@ -101,6 +101,7 @@ static void step(struct world *world, int count)
             &world->states[rng_below(&world->rng, 3) ? 0 : rng_below(&world->rng, THREAD_COUNT)];
         state->duration_ns = world->now_ns - state->start_ns;
         writer_add_interval(world->writer, &world->kind, state);
+        state->id = 0;
         state->start_ns = world->now_ns;
         state->name = state->name == STATE_RUNNING ? STATE_BLOCKED : STATE_RUNNING;
         if (!rng_below(&world->rng, 3))
@@ -373,8 +374,8 @@ TEST(previews_leave_no_trace)
         stop_watching(&world);
         trace_close(finish_database(world.writer, path));
     }
-    assert_same("SELECT * FROM intervals");
-    assert_same("SELECT * FROM signposts");
+    assert_same("SELECT * FROM intervals ORDER BY 1, 2, tid");
+    assert_same("SELECT * FROM signposts ORDER BY 1, 2, 3");
     assert_same("SELECT * FROM runs, threads");
     assert_same("SELECT title, track_count, mark_count, event_count, busy, high FROM ls_lane"
                 " WHERE parent OR id = 1 ORDER BY 1, 2, 3, 4, 5");
@@ -389,7 +390,7 @@ static struct mark outermost_signpost(struct trace *trace)
     return tally.top;
 }
 
-TEST(an_open_signpost_grows_above_its_children_and_is_found_again)
+TEST(an_open_signpost_grows_above_its_children_and_keeps_its_id)
 {
     struct world world;
     begin_world(&world, PATH, true);
@@ -402,11 +403,19 @@ TEST(an_open_signpost_grows_above_its_children_and_is_found_again)
     step(&world, 60);
     catch_up(&world, trace);
     assert_int_equal(outermost_signpost(trace).duration_ns, world.now_ns);
-    assert_int_not_equal(outermost_signpost(trace).event, early.event);
+    assert_int_equal(outermost_signpost(trace).event, early.event);
     const struct event event = event_of_mark(trace, &early);
     assert_string_equal(trace_string(trace, event.name), "frame");
     assert_int_equal(event.duration_ns, world.now_ns);
     assert_true(event.is_ongoing);
+
+    while (world.open_count)
+        change_signposts(&world);
+    const int64_t ended_ns = world.now_ns;
+    step(&world, 60);
+    catch_up(&world, trace);
+    assert_int_equal(mark_renewed(trace, &early).duration_ns, ended_ns);
+    assert_false(event_of_mark(trace, &early).is_open);
     end_world(&world, trace);
 }
 
@@ -485,6 +494,6 @@ RUN_TESTS(cmocka_unit_test(every_preview_sums_exactly),
           cmocka_unit_test(a_copy_of_a_preview_stands_alone),
           cmocka_unit_test(quiet_tracks_leave_only_their_open_spans_in_the_tail),
           cmocka_unit_test(previews_leave_no_trace),
-          cmocka_unit_test(an_open_signpost_grows_above_its_children_and_is_found_again),
+          cmocka_unit_test(an_open_signpost_grows_above_its_children_and_keeps_its_id),
           cmocka_unit_test(a_reader_that_skips_previews_misses_no_change_to_a_lane),
           cmocka_unit_test(a_lane_made_on_demand_outlasts_new_lanes_until_they_need_its_id))

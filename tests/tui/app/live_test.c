@@ -54,15 +54,23 @@ static void save_and_quit(struct pty *pty, const char *path)
 
 static void assert_same_tables(const char *path, const char *other_path)
 {
-    static const char *const tables[] = {"runs",         "threads",    "samples",
-                                         "stack_frames", "intervals",  "signposts",
-                                         "logs",         "properties", "warnings"};
+    /* An event that was shown open has its row where it began, and not where it ended. */
+    static const char *const tables[] = {"runs",
+                                         "threads",
+                                         "samples",
+                                         "stack_frames",
+                                         "intervals ORDER BY 1, 2, 3, 4, 5, 6, 7, 8",
+                                         "signposts ORDER BY 1, 2, 3, 4, 5, 6, 7, 8",
+                                         "logs",
+                                         "properties",
+                                         "warnings"};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
-        const struct label query = label_printf("SELECT * FROM %s", tables[i]);
-        char *rows = xstrdup(SQL(query.text, path));
-        if (strcmp(rows, SQL(query.text, other_path)) != 0)
+        char *query = string_printf("SELECT * FROM %s", tables[i]);
+        char *rows = xstrdup(SQL(query, path));
+        if (strcmp(rows, SQL(query, other_path)) != 0)
             fail_msg("the table %s differs", tables[i]);
         free(rows);
+        free(query);
     }
 }
 
