@@ -66,6 +66,9 @@ static inline bool state_uses_cpu(enum state state)
 
 #define MAX_METRICS 255
 
+/* How many functions may be inlined at one address, each within the last. */
+#define MAX_INLINE_DEPTH 256
+
 enum cpu_kind {
     CPU_KIND_UNKNOWN,
     CPU_PERFORMANCE,

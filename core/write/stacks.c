@@ -106,7 +106,10 @@ frame_id writer_frame(struct writer *writer, const struct frame *frame)
 {
     struct buffer inlined = {0};
     frame_id inner = 0;
-    for (size_t i = frame->inlined_count; i-- > 0;) {
+    if (frame->inlined_count > MAX_INLINE_DEPTH)
+        writer_warn(writer, "inlining-too-deep",
+                    "chains of inlined functions were cut to the limit of %d", MAX_INLINE_DEPTH);
+    for (size_t i = MIN(frame->inlined_count, MAX_INLINE_DEPTH); i-- > 0;) {
         inner = add_frame(writer, frame, &frame->inlined[i], inner | IS_INLINED, NO_TEXT);
         buffer_printf(&inlined, "%s%" PRIu32, inlined.length ? "," : "", inner);
     }

@@ -178,7 +178,7 @@ struct frame {
     uint64_t address;      /* as stored; 0 if none was */
     struct text file;
     uint32_t line;
-    const struct inlined_call *inlined; /* outermost first */
+    const struct inlined_call *inlined; /* outermost first; cut to MAX_INLINE_DEPTH */
     size_t inlined_count;
 };
 

@@ -21,17 +21,31 @@ owner_id sketch_thread(struct writer *writer, int64_t pid, int64_t tid, const ch
     return thread;
 }
 
+/* Takes a name off the front, with the mark that ends it. */
+static struct text take_name(const char **frames, bool *is_system, bool *has_inlined)
+{
+    const struct text word = {*frames, strcspn(*frames, ";|")};
+    *is_system = text_starts_with(word, "sys`");
+    *has_inlined = word.data[word.length] == '|';
+    *frames += word.length + (word.data[word.length] != '\0');
+    return text_skip(word, *is_system ? strlen("sys`") : 0);
+}
+
 stack_id sketch_stack(struct writer *writer, const char *frames)
 {
     stack_id stack = 0;
     while (*frames) {
-        const struct text word = {frames, strcspn(frames, ";")};
-        const bool is_system = text_starts_with(word, "sys`");
-        const struct image image = {text_of(is_system ? "/usr/lib/sys" : "/App")};
-        const struct frame frame = {text_skip(word, is_system ? strlen("sys`") : 0),
-                                    writer_image(writer, &image)};
+        bool is_system, has_inlined;
+        struct inlined_call calls[8];
+        struct frame frame = {take_name(&frames, &is_system, &has_inlined), .inlined = calls};
+        frame.image =
+            writer_image(writer, &(struct image){text_of(is_system ? "/usr/lib/sys" : "/App")});
+        while (has_inlined && frame.inlined_count < COUNT_OF(calls)) {
+            const struct text name = take_name(&frames, &is_system, &has_inlined);
+            calls[frame.inlined_count++] =
+                (struct inlined_call){name, text_of(is_system ? "/usr/include/sys.h" : "app.h")};
+        }
         stack = writer_stack_push(writer, stack, writer_frame(writer, &frame));
-        frames += word.length + (frames[word.length] == ';');
     }
     return stack;
 }

@@ -11,7 +11,9 @@ struct writer *sketch_begin(const char *path);
 
 owner_id sketch_thread(struct writer *writer, int64_t pid, int64_t tid, const char *name);
 
-/* "main;load;sys`read": outermost first, and sys` marks a system library's function. */
+/* "main;load;sys`read": outermost first, and sys` marks a system library's function.
+ * In "main;load|parse|sys`find", what follows a bar is inlined, and sys` marks a system header's.
+ */
 stack_id sketch_stack(struct writer *writer, const char *frames);
 
 /* `count` samples of 1 ms each, 1 ms apart. */

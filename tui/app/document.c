@@ -23,7 +23,7 @@ void document_forget_stacks(struct document *document)
 {
     stack_table_clear(&document->stacks);
     frames_clear(&document->frames);
-    document->frames = (struct frames){document->trace};
+    document->frames = (struct frames){document->trace, document->frames.hides_inlined};
 }
 
 void document_replace_trace(struct document *document, struct trace *trace)

@@ -30,7 +30,7 @@ static inline call_id add_call(struct calltree *tree, call_id parent, enum node_
 }
 
 /* The call that stands for a frame below `caller`: a new one, or the caller if it is left out. */
-static call_id place_frame(struct call_builder *builder, call_id caller, frame_id frame)
+static inline call_id place_frame(struct call_builder *builder, call_id caller, frame_id frame)
 {
     struct calltree *tree = builder->tree;
     const struct tree_options *options = &tree->options;
@@ -40,11 +40,20 @@ static call_id place_frame(struct call_builder *builder, call_id caller, frame_i
     if (options->focus && is_outermost)
         is_left_out = function != options->focus;
     else
-        is_left_out =
-            (options->hides_system && stack_table_function(tree->stacks, function).is_system) ||
-            (options->flattens_recursion && !is_outermost &&
-             tree->calls.items[caller].key == function);
+        is_left_out = (options->hides_system && stack_table_is_system(tree->stacks, frame)) ||
+                      (options->flattens_recursion && !is_outermost &&
+                       tree->calls.items[caller].key == function);
     return is_left_out ? caller : add_call(tree, caller, NODE_FUNCTION, function, frame);
+}
+
+/* Places a stored frame, and then what is inlined in it. */
+static call_id place_chain(struct call_builder *builder, call_id caller, frame_id frame)
+{
+    const struct inlined_frames inlined = stack_table_inlined_in(builder->tree->stacks, frame);
+    call_id call = place_frame(builder, caller, frame);
+    for (size_t i = 0; i < inlined.count; i++)
+        call = place_frame(builder, call, inlined.items[i]);
+    return call;
 }
 
 static call_id place_stack(struct call_builder *builder, stack_id stack)
@@ -55,7 +64,7 @@ static call_id place_stack(struct call_builder *builder, stack_id stack)
     call_id call = stack ? builder->call_of_stack[stack] : builder->group;
     while (builder->unplaced.count) {
         stack = builder->unplaced.items[--builder->unplaced.count];
-        call = builder->call_of_stack[stack] = place_frame(builder, call, links[stack].frame);
+        call = builder->call_of_stack[stack] = place_chain(builder, call, links[stack].frame);
         pace_step(&builder->pace);
     }
     return call;

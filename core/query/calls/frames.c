@@ -1,6 +1,7 @@
 #include "core/query/calls/frames.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #define MAX_CACHED_NODES 500000
 
@@ -23,12 +24,56 @@ static char *name_of(struct text symbol, struct text image, int64_t offset, uint
     return string_printf("0x%" PRIx64, address);
 }
 
+/* The standard libraries of C, C++, Rust and Swift, and the headers of SDKs and compilers. */
+static bool is_system_source(const char *path)
+{
+    static const char *const roots[] = {"/usr/include/", "/usr/lib/", "/usr/lib64/", "/rustc/",
+                                        "/rust/deps/"};
+    static const char *const parts[] = {".sdk/",       ".xctoolchain/",     "/include/c++/",
+                                        "/lib/clang/", "/lib/gcc/",         "/sysroot/",
+                                        "/lib/swift/", "/lib/rustlib/src/", "/stdlib/public/core/"};
+    for (size_t i = 0; i < COUNT_OF(roots); i++)
+        if (text_starts_with(text_of(path), roots[i]))
+            return true;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (strstr(path, parts[i]))
+            return true;
+    /* Swift gives this for code that it takes from another module, as from its standard library. */
+    return text_ends_with(text_of(path), "<compiler-generated>");
+}
+
+static bool is_inlined_frame(struct db *db, frame_id frame)
+{
+    sqlite3_stmt *row =
+        DB_QUERY(db, "SELECT is_inlined FROM ls_frame WHERE id = ?", id_value(frame));
+    return db_step(db, row) && db_int(row, 0);
+}
+
+/* The list is like "12,11", innermost first. It counts as far as it names inlined frames, and
+ * their own lists are never read, so no chain can loop. */
+static struct inlined_frames read_inlined(struct db *db, const char *list)
+{
+    frame_id found[MAX_INLINE_DEPTH];
+    size_t count = 0;
+    for (char *end; count < MAX_INLINE_DEPTH; list = end + (*end == ',')) {
+        const unsigned long long id = strtoull(list, &end, 10);
+        if (!id || id > UINT32_MAX || !is_inlined_frame(db, (frame_id)id))
+            break;
+        found[count++] = (frame_id)id;
+    }
+    const struct inlined_frames inlined = {count ? xcalloc(count, sizeof *found) : NULL, count};
+    for (size_t i = 0; i < count; i++)
+        inlined.items[i] = found[count - 1 - i];
+    return inlined;
+}
+
 static struct frame_info *read_frame(struct frames *frames, frame_id frame)
 {
     struct db *db = &frames->trace->db;
     sqlite3_stmt *row = DB_QUERY(
         db,
-        "SELECT symbol.text, i.name, f.image_offset, f.address, file.text, f.line, i.is_system"
+        "SELECT symbol.text, i.name, f.image_offset, f.address, file.text, f.line, i.is_system,"
+        " f.is_inlined, f.inlined"
         " FROM ls_frame f LEFT JOIN ls_image i ON i.id = f.image"
         " LEFT JOIN ls_string symbol ON symbol.id = f.symbol"
         " LEFT JOIN ls_string file ON file.id = f.file WHERE f.id = ?",
@@ -40,7 +85,15 @@ static struct frame_info *read_frame(struct frames *frames, frame_id frame)
     info->image = text_copy(db_text(row, 1));
     info->file = text_copy(db_text(row, 4));
     info->line = db_id(row, 5);
-    info->is_system = db_int(row, 6);
+    info->has_system_image = db_int(row, 6);
+    info->is_inlined = db_int(row, 7);
+    info->is_system = info->has_system_image || (info->is_inlined && is_system_source(info->file));
+    if (!info->is_inlined && db_text(row, 8).length) {
+        char *list = text_copy(db_text(row, 8));
+        info->inlined = read_inlined(db, list);
+        frames->has_read_inlined = true;
+        free(list);
+    }
 
     char *key = string_printf("%s\n%s", info->name, info->image);
     info->function = interner_add(&frames->functions, text_of(key), NULL);
@@ -56,6 +109,11 @@ const struct frame_info *frames_get(struct frames *frames, frame_id frame)
         map_put(&frames->info_positions, frame, (uint32_t)frames->infos.count);
     }
     return frames->infos.items[map_get(&frames->info_positions, frame) - 1];
+}
+
+struct inlined_frames frames_inlined_in(struct frames *frames, frame_id frame)
+{
+    return frames->hides_inlined ? (struct inlined_frames){0} : frames_get(frames, frame)->inlined;
 }
 
 static struct stack_node node_of(struct frames *frames, stack_id stack)
@@ -83,6 +141,9 @@ void frames_of_stack(struct frames *frames, stack_id stack, struct frame_list *l
     list->count = 0;
     while (stack) {
         const struct stack_node node = node_of(frames, stack);
+        const struct inlined_frames inlined = frames_inlined_in(frames, node.frame);
+        for (size_t i = inlined.count; i-- > 0;)
+            ARRAY_PUSH(list, inlined.items[i]);
         ARRAY_PUSH(list, node.frame);
         stack = node.caller;
     }
@@ -93,8 +154,10 @@ void frames_describe_stack(struct frames *frames, stack_id stack, size_t most_by
 {
     for (const size_t start = out->length; stack && out->length - start <= most_bytes;) {
         const struct stack_node node = node_of(frames, stack);
-        buffer_printf(out, "%s%s", out->length > start ? " < " : "",
-                      frames_get(frames, node.frame)->name);
+        const struct inlined_frames inlined = frames_inlined_in(frames, node.frame);
+        for (size_t i = inlined.count + 1; i-- > 0 && out->length - start <= most_bytes;)
+            buffer_printf(out, "%s%s", out->length > start ? " < " : "",
+                          frames_get(frames, i ? inlined.items[i - 1] : node.frame)->name);
         stack = node.caller;
     }
 }
@@ -105,6 +168,7 @@ void frames_clear(struct frames *frames)
         free((*info)->name);
         free((*info)->image);
         free((*info)->file);
+        free((*info)->inlined.items);
         free(*info);
     }
     ARRAY_CLEAR(&frames->infos);

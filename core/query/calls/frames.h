@@ -1,16 +1,29 @@
-/* Stacks and their frames, read on demand and remembered. */
+/* Stacks and their frames, read on demand and remembered.
+ *
+ * A stored stack holds real functions. Those inlined at a frame's address are frames too, each with
+ * its own file and line, and they come between it and its callee. */
 #ifndef CORE_QUERY_CALLS_FRAMES_H
 #define CORE_QUERY_CALLS_FRAMES_H
 
 #include "core/store/trace.h"
+
+/* Outermost first. */
+struct inlined_frames {
+    frame_id *items;
+    size_t count;
+};
 
 struct frame_info {
     char *name;  /* the symbol, or else image + offset, or else the address */
     char *image; /* "" if not known, like `file` */
     char *file;
     uint32_t line;
-    bool is_system;
+    bool is_inlined;
+    bool is_system; /* by its image, or if it is inlined, by its source file too */
+    bool has_system_image;
     uint32_t function; /* equal for frames with the same name and image */
+
+    struct inlined_frames inlined; /* private: see frames_inlined_in() */
 };
 
 struct frame_list {
@@ -21,6 +34,9 @@ struct frame_list {
 /* Start with only `trace` set. */
 struct frames {
     struct trace *trace;
+    bool hides_inlined; /* may change at any time, and no frame or function changes with it */
+
+    bool has_read_inlined;
     struct map info_positions;
     ARRAY(struct frame_info *) infos;
     struct interner functions;
@@ -31,7 +47,10 @@ struct frames {
 /* Never NULL, and valid until frames_clear(). */
 const struct frame_info *frames_get(struct frames *frames, frame_id frame);
 
-/* Replaces the list with a stack's frames, innermost first. */
+/* What is inlined at a stored frame; nothing if `hides_inlined`. Valid until frames_clear(). */
+struct inlined_frames frames_inlined_in(struct frames *frames, frame_id frame);
+
+/* Replaces the list with a stack's frames, inlined ones among them, innermost first. */
 void frames_of_stack(struct frames *frames, stack_id stack, struct frame_list *list);
 
 /* Adds "inner < outer < ...", stopping soon after `most_bytes`. */

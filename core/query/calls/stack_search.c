@@ -1,20 +1,31 @@
 #include "core/query/calls/stack_search.h"
 
+/* `verdicts` maps a function to 1 + whether it matches. */
+static bool frame_matches(struct stack_table *stacks, frame_id frame, struct text text,
+                          struct map *verdicts)
+{
+    const function_id id = stack_table_function_of(stacks, frame);
+    if (!map_get(verdicts, id)) {
+        const struct function function = stack_table_function(stacks, id);
+        const bool matches = text_contains(text_of(function.name), text) ||
+                             text_contains(text_of(function.image), text);
+        map_put(verdicts, id, 1U + matches);
+    }
+    return map_get(verdicts, id) > 1;
+}
+
 /* Sets `involves` by stack_id. Callers come first, so one pass reaches all below a match. */
 static void flag_stacks(bool *involves, struct stack_table *stacks, struct text text,
                         struct pace *pace)
 {
-    struct map verdicts = {0}; /* function -> 1 + whether it matches */
+    struct map verdicts = {0};
     for (stack_id stack = 1; stack < stacks->links.count && pace_step(pace); stack++) {
         const struct stack_link link = stack_table_link(stacks, stack);
-        const function_id id = stack_table_function_of(stacks, link.frame);
-        if (!map_get(&verdicts, id)) {
-            const struct function function = stack_table_function(stacks, id);
-            const bool matches = text_contains(text_of(function.name), text) ||
-                                 text_contains(text_of(function.image), text);
-            map_put(&verdicts, id, 1U + matches);
-        }
-        involves[stack] = involves[link.caller] || map_get(&verdicts, id) > 1;
+        const struct inlined_frames inlined = stack_table_inlined_in(stacks, link.frame);
+        involves[stack] =
+            involves[link.caller] || frame_matches(stacks, link.frame, text, &verdicts);
+        for (size_t i = 0; i < inlined.count && !involves[stack]; i++)
+            involves[stack] = frame_matches(stacks, inlined.items[i], text, &verdicts);
     }
     map_clear(&verdicts);
 }

@@ -74,7 +74,7 @@ static bool is_unnamed(struct db *db, frame_id frame)
 static function_id find_function(struct stack_table *stacks, frame_id frame)
 {
     const struct frame_info *info = frames_get(stacks->frames, frame);
-    struct function function = {info->name, info->image, info->is_system};
+    struct function function = {info->name, info->image, info->has_system_image};
     if (!stacks->merges_unnamed || !is_unnamed(&stacks->frames->trace->db, frame)) {
         const uint64_t number = info->function; /* its zero bytes keep it apart from any name */
         return add_function(stacks, KEY_OF(number), function);
@@ -94,6 +94,15 @@ enum answer {
     ANSWER_YES,
 };
 
+static bool holds_function(struct stack_table *stacks, frame_id frame, function_id function)
+{
+    const struct inlined_frames inlined = stack_table_inlined_in(stacks, frame);
+    for (size_t i = 0; i < inlined.count; i++)
+        if (stack_table_function_of(stacks, inlined.items[i]) == function)
+            return true;
+    return stack_table_function_of(stacks, frame) == function;
+}
+
 bool stack_test_passes(struct stack_test *test, stack_id stack)
 {
     struct stack_table *stacks = test->stacks;
@@ -107,7 +116,7 @@ bool stack_test_passes(struct stack_test *test, stack_id stack)
     const struct stack_link *links = stacks->links.items;
     stack_id known = stack;
     while (!answers[known]) {
-        if (stack_table_function_of(stacks, links[known].frame) == test->function)
+        if (holds_function(stacks, links[known].frame, test->function))
             answers[known] = ANSWER_YES;
         else
             known = links[known].caller;

@@ -18,12 +18,12 @@ typedef uint32_t function_id;
 struct function {
     const char *name;
     const char *image;
-    bool is_system;
+    bool is_system; /* by its image; an inlined copy may be so by its source: see frame_info */
 };
 
 struct stack_link {
     stack_id caller; /* always less than the stack's own id */
-    frame_id frame;
+    frame_id frame;  /* a real function, which stack_table_inlined_in() may continue */
 };
 
 /* Start with only `frames` set, and perhaps `merges_unnamed`. */
@@ -58,6 +58,23 @@ static inline function_id stack_table_function_of(struct stack_table *stacks, fr
         frame = 0;
     const function_id known = stacks->function_of_frame.items[frame];
     return known ? known : stack_table_read_function(stacks, frame);
+}
+
+/* As frames_inlined_in(), but at no cost for a trace that has none. */
+static inline struct inlined_frames stack_table_inlined_in(struct stack_table *stacks,
+                                                           frame_id frame)
+{
+    stack_table_function_of(stacks, frame); /* so that the frame has been read */
+    return stacks->frames->has_read_inlined ? frames_inlined_in(stacks->frames, frame)
+                                            : (struct inlined_frames){0};
+}
+
+/* Whether --hide-system hides the frame. */
+static inline bool stack_table_is_system(struct stack_table *stacks, frame_id frame)
+{
+    const function_id function = stack_table_function_of(stacks, frame);
+    return stacks->functions.items[function].is_system ||
+           (stacks->frames->has_read_inlined && frames_get(stacks->frames, frame)->is_system);
 }
 
 static inline struct function stack_table_function(const struct stack_table *stacks, function_id id)

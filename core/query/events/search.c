@@ -65,6 +65,14 @@ static void flag_ids(struct search *search)
             text_contains(db_text(row, 2), search->needle))
             add_id(search, &search->frames, db_id(row, 0));
 
+    /* A frame is also found by what is inlined in it. */
+    row = DB_ROWS(db, "SELECT f.id, call.value FROM ls_frame f,"
+                      " json_each('[' || f.inlined || ']') call"
+                      " WHERE f.inlined NOTNULL AND json_valid('[' || f.inlined || ']')");
+    while (search->frames.count && next_row(search, row))
+        if (has_id(&search->frames, db_id(row, 1)))
+            add_id(search, &search->frames, db_id(row, 0));
+
     /* Callers come first, so one pass reaches every stack below a frame. */
     row = DB_ROWS(db, "SELECT id, caller, frame FROM ls_node ORDER BY id");
     while (search->frames.count && next_row(search, row))

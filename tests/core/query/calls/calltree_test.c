@@ -13,6 +13,15 @@ struct scene {
     struct buffer text;
 };
 
+static void read_scene(struct scene *scene, struct trace *trace)
+{
+    *scene = (struct scene){trace, {trace}, {&scene->frames}};
+    struct selection selection;
+    selection_init(&selection, scene->trace, ALL_TIME);
+    assert_true(profile_add_samples(&scene->profile, &selection, &unwatched));
+    selection_clear(&selection);
+}
+
 static void open_scene(struct scene *scene)
 {
     struct writer *writer = sketch_begin("tree.db");
@@ -23,14 +32,7 @@ static void open_scene(struct scene *scene)
     sketch_samples(writer, one, STATE_BLOCKED, 20 * MS, 7, "main;sys`read");
     sketch_samples(writer, two, STATE_RUNNING, 0, 2, "sys`start;sys`copy");
     sketch_samples(writer, two, STATE_RUNNING, 10 * MS, 1, "");
-    *scene = (struct scene){finish_database(writer, "tree.db")};
-    scene->frames.trace = scene->trace;
-    scene->stacks.frames = &scene->frames;
-
-    struct selection selection;
-    selection_init(&selection, scene->trace, ALL_TIME);
-    assert_true(profile_add_samples(&scene->profile, &selection, &unwatched));
-    selection_clear(&selection);
+    read_scene(scene, finish_database(writer, "tree.db"));
 }
 
 static void close_scene(struct scene *scene)
@@ -224,7 +226,64 @@ TEST(a_cancelled_build_leaves_an_empty_tree_and_can_be_repeated)
     close_scene(&scene);
 }
 
-RUN_TESTS(cmocka_unit_test(shapes), cmocka_unit_test(filters), cmocka_unit_test(groups),
+static struct trace *trace_with_inlining(void)
+{
+    struct writer *writer = sketch_begin("inlined.db");
+    const owner_id thread = sketch_thread(writer, 1, 11, "one");
+    sketch_samples(writer, thread, STATE_RUNNING, 0, 5, "main|load;parse|step|sys`find");
+    sketch_samples(writer, thread, STATE_RUNNING, 10 * MS, 3, "main|load;parse;step");
+    sketch_samples(writer, thread, STATE_RUNNING, 20 * MS, 1, "main;find");
+    return finish_database(writer, "inlined.db");
+}
+
+TEST(inlined_functions_are_frames_unless_hidden)
+{
+    struct scene scene;
+    read_scene(&scene, trace_with_inlining());
+    assert_string_equal(built(&scene, (struct tree_options){0}),
+                        "All 9(main 9(load 8(parse 8(step 8/3(find 5/5))), find 1/1))");
+    assert_string_equal(built(&scene, (struct tree_options){.hides_system = true}),
+                        "All 9(main 9(load 8(parse 8(step 8/8)), find 1/1))");
+    const stack_id first = scene.profile.strands.items[0].stacks.items[0].stack;
+    struct stack_test test = {&scene.stacks, function_named(&scene, "step")};
+    assert_true(stack_test_passes(&test, first));
+    assert_string_equal(built(&scene, (struct tree_options){.focus = test.function}),
+                        "All 8(step 8/3(find 5/5))");
+    stack_test_clear(&test);
+    buffer_truncate(&scene.text, 0);
+    frames_describe_stack(&scene.frames, first, 100, &scene.text);
+    assert_string_equal(scene.text.data, "find < step < parse < load < main");
+
+    scene.frames.hides_inlined = true;
+    assert_string_equal(built(&scene, (struct tree_options){0}),
+                        "All 9(main 9(parse 8/5(step 3/3), find 1/1))");
+    close_scene(&scene);
+}
+
+TEST(a_list_of_inlined_frames_counts_as_far_as_it_is_sound)
+{
+    static const char *const lists[] = {"id", "'x'", "'-1'", "'99999999999999999999,1'", "x'00'"};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        trace_close(trace_with_inlining());
+        sqlite3 *db;
+        char *damage = string_printf("UPDATE ls_frame SET inlined = %s", lists[i]);
+        assert_int_equal(sqlite3_open("inlined.db", &db), SQLITE_OK);
+        assert_int_equal(sqlite3_exec(db, damage, NULL, NULL, NULL), SQLITE_OK);
+        sqlite3_close(db);
+        free(damage);
+
+        struct scene scene;
+        read_scene(&scene, trace_open("inlined.db", &(struct error){0}));
+        assert_string_equal(built(&scene, (struct tree_options){0}),
+                            "All 9(main 9(parse 8/5(step 3/3), find 1/1))");
+        close_scene(&scene);
+        remove("inlined.db");
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(inlined_functions_are_frames_unless_hidden),
+          cmocka_unit_test(a_list_of_inlined_frames_counts_as_far_as_it_is_sound),
+          cmocka_unit_test(shapes), cmocka_unit_test(filters), cmocka_unit_test(groups),
           cmocka_unit_test(search_visits_matches_in_order_and_wraps),
           cmocka_unit_test(heaviest_stack_and_counterpart),
           cmocka_unit_test(stack_test_agrees_with_the_total),
