@@ -39,6 +39,9 @@ SELECT cpu FROM ls_sample WHERE cpu NOTNULL UNION SELECT cpu FROM ls_interval WH
 
 ALTER TABLE ls_frame ADD COLUMN inlined TEXT;
 ALTER TABLE ls_frame ADD COLUMN is_inlined INTEGER DEFAULT 0;
+ALTER TABLE ls_frame ADD COLUMN pc_kind INTEGER DEFAULT 0;
+ALTER TABLE ls_frame ADD COLUMN function_address INTEGER;
+ALTER TABLE ls_frame ADD COLUMN file_offset INTEGER;
 ALTER TABLE ls_signpost ADD COLUMN end_owner INTEGER;
 
 DROP VIEW samples;

@@ -96,17 +96,21 @@ CREATE TABLE ls_image (
 
 -- Stacks hold real functions. Those that were inlined at a frame's address are rows too, which its
 -- `inlined` lists, innermost first, as in '12,11'. So names can come later, and change no stack.
+-- The last three columns serve only that naming; see `struct frame` in core/write/writer.h.
 CREATE TABLE ls_frame (
-    id           INTEGER PRIMARY KEY,
-    symbol       INTEGER,
-    raw_symbol   INTEGER,
-    image        INTEGER,
-    image_offset INTEGER,
-    address      INTEGER,
-    file         INTEGER,
-    line         INTEGER,
-    inlined      TEXT,
-    is_inlined   INTEGER
+    id               INTEGER PRIMARY KEY,
+    symbol           INTEGER,
+    raw_symbol       INTEGER,
+    image            INTEGER,
+    image_offset     INTEGER,
+    address          INTEGER,
+    file             INTEGER,
+    line             INTEGER,
+    inlined          TEXT,
+    is_inlined       INTEGER,
+    pc_kind          INTEGER,
+    function_address INTEGER,
+    file_offset      INTEGER
 );
 
 -- Stacks form a prefix tree: a node is a frame called from an earlier node.

@@ -12,6 +12,7 @@
 #define FOLLOWS_CALLER (UINT32_C(1) << 31)
 
 #define IS_INLINED (UINT64_C(1) << 32)
+#define PC_KIND_SHIFT 33
 
 #define LINK_BLOCK_BYTES 100000
 
@@ -28,7 +29,7 @@ void stacks_init(struct writer *writer)
     pool->image_table = bulk_table(writer->bulk, "ls_image (name, uuid, is_system)");
     pool->frame_table = bulk_table(
         writer->bulk, "ls_frame (symbol, raw_symbol, image, image_offset, address, file, line,"
-                      " inlined, is_inlined)");
+                      " inlined, is_inlined, pc_kind, function_address, file_offset)");
     pool->node_table = bulk_table(writer->bulk, "ls_node (id, caller, frame)");
     pool->link_table = bulk_table(writer->bulk, "ls_node_block (links)");
     ARRAY_PUSH(&pool->frame_of_node, 0);
@@ -62,6 +63,8 @@ image_id writer_image(struct writer *writer, const struct image *image)
                  text_value(name_length ? (struct text){key.data, name_length} : NO_TEXT),
                  string_value(image->uuid ? uuid.text : NULL),
                  int_value(is_system_path(image->path)));
+    if (is_new && writer->options.see_image)
+        writer->options.see_image(writer->options.image_context, image);
     buffer_clear(&key);
     return id;
 }
@@ -89,7 +92,8 @@ static frame_id add_frame(struct writer *writer, const struct frame *frame,
     const string_id raw = place->raw_symbol.length ? writer_name(writer, place->raw_symbol) : 0;
     const string_id file = place->file.length ? writer_name(writer, place->file) : 0;
     const uint64_t key[] = {frame->address, frame->image_offset, map_key(raw, frame->image),
-                            map_key(file, place->line), links};
+                            map_key(file, place->line),
+                            links | (uint64_t)frame->pc_kind << PC_KIND_SHIFT};
     bool is_new;
     const frame_id id = interner_add(&writer->stacks.frames, KEY_OF(key), &is_new);
     if (is_new)
@@ -98,7 +102,9 @@ static frame_id add_frame(struct writer *writer, const struct frame *frame,
                  id_value(frame->image),
                  frame->has_offset ? int_value((int64_t)frame->image_offset) : NULL_VALUE,
                  int_or_null((int64_t)frame->address, 0), id_value(file), id_value(place->line),
-                 text_value(inlined), int_value((links & IS_INLINED) != 0));
+                 text_value(inlined), int_value((links & IS_INLINED) != 0),
+                 int_value(frame->pc_kind), int_or_null((int64_t)frame->function_address, 0),
+                 int_or_null((int64_t)frame->file_offset, 0));
     return id;
 }
 

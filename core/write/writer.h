@@ -18,11 +18,16 @@ struct writer;
 typedef bool demangler(struct text raw_symbol, struct buffer *symbol);
 
 struct db;
+struct image;
 
 struct writer_options {
     const char *title; /* what the screen calls the trace */
     demangler *demangle;
     struct progress progress;
+
+    /* Optional. It is shown each new image, whose whole path the database never holds. */
+    void (*see_image)(void *context, const struct image *image);
+    void *image_context;
 };
 
 /* `path` must be an empty file, which the caller removes if anything fails. */
@@ -169,6 +174,13 @@ struct inlined_call {
     uint32_t line;
 };
 
+/* What a frame's offsets and address point at. Stored in databases: add at the end. */
+enum pc_kind {
+    PC_EXACT,
+    PC_RETURN, /* just past a call, where the source's own numbers are kept */
+    PC_VAGUE,  /* the first of several places in the function, so it gives no line */
+};
+
 /* Its name and line are those of the real function. */
 struct frame {
     struct text raw_symbol;
@@ -180,6 +192,11 @@ struct frame {
     uint32_t line;
     const struct inlined_call *inlined; /* outermost first; cut to MAX_INLINE_DEPTH */
     size_t inlined_count;
+    enum pc_kind pc_kind;
+
+    /* With no offset, these let --symbols find `address` in the image. Each is 0 if not known. */
+    uint64_t function_address; /* where its function begins */
+    uint64_t file_offset;
 };
 
 image_id writer_image(struct writer *writer, const struct image *image);

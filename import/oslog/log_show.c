@@ -80,7 +80,8 @@ static frame_id frame_of(struct writer *writer, struct json_object *const *event
     const int64_t offset = json_int_or(json_member(frame, "imageOffset"), -1);
     return writer_frame(writer, &(struct frame){.image = writer_image(writer, &image),
                                                 .has_offset = offset >= 0,
-                                                .image_offset = (uint64_t)MAX(offset, 0)});
+                                                .image_offset = (uint64_t)MAX(offset, 0),
+                                                .pc_kind = PC_RETURN});
 }
 
 static call_id call_of(struct log_import *log, struct json_object *const *event)

@@ -7,9 +7,18 @@
 /* Past this, the known lines are forgotten and learnt anew. */
 #define MAX_KNOWN_BYTES ((size_t)32 << 20)
 
+/* What a frame follows in its chain, which tells whether its address is a return address. That of
+ * the first frame is not, nor is the one at which the kernel was entered. */
+enum callee {
+    CALLEE_NONE,
+    CALLEE_USER,
+    CALLEE_KERNEL,
+};
+
 struct known_frame {
     uint32_t key_length;
-    uint32_t last_caller; /* the place of the line that came next, and likely will again */
+    uint8_t callee, next_callee; /* enum callee: its own, and that of the next line */
+    uint32_t last_caller;        /* the place of the line that came next, and likely will again */
 
     frame_id id; /* 0 until a stack needs it, and so is the rest */
     image_id image;
@@ -33,14 +42,20 @@ static bool read_key(struct text key, struct perf_frame *frame)
     return perf_read_frame(first, frame) && perf_read_source_line(key, frame);
 }
 
-/* The key's place, or 0 if it cannot be read. Keys with one hash merely evict each other. */
-static uint32_t learn(struct perf_chain *chain, struct text key)
+static bool is_kernel(uint64_t address)
 {
-    const uint64_t hash = hash_text(key);
+    return address >> 63;
+}
+
+/* The key's place, or 0 if it cannot be read. Keys with one hash merely evict each other. */
+static uint32_t learn(struct perf_chain *chain, struct text key, uint8_t callee)
+{
+    const uint64_t hash = hash_text(key) + callee;
     uint32_t place = map_get(&chain->place_of_hash, hash);
     if (place && text_equal(key_at(chain, place), key))
         return place;
-    if (key.length > MAX_TEXT_BYTES || !read_key(key, &(struct perf_frame){0}))
+    struct perf_frame read;
+    if (key.length > MAX_TEXT_BYTES || !read_key(key, &read))
         return 0;
     if (!chain->known.items) {
         ARRAY_RESERVE(&chain->known, MAX_KNOWN_BYTES / sizeof(struct known_frame));
@@ -49,6 +64,10 @@ static uint32_t learn(struct perf_chain *chain, struct text key)
     place = (uint32_t)MAX(chain->known.count, 1);
     ARRAY_RESIZE(&chain->known, place + 2 + (key.length - 1) / sizeof(struct known_frame));
     chain->known.items[place].key_length = (uint32_t)key.length;
+    chain->known.items[place].callee = callee;
+    chain->known.items[place].next_callee = read.is_inlined           ? callee
+                                            : is_kernel(read.address) ? CALLEE_KERNEL
+                                                                      : CALLEE_USER;
     memcpy(&chain->known.items[place + 1], key.data, key.length);
     map_put(&chain->place_of_hash, hash, place);
     return place;
@@ -65,7 +84,7 @@ bool perf_chain_add_frame(struct perf_chain *chain, struct text line)
     const uint32_t callee = chain->links.count ? chain->links.items[chain->links.count - 1] : 0;
     uint32_t place = callee ? chain->known.items[callee].last_caller : 0;
     if (!place || !text_equal(key_at(chain, place), line))
-        place = learn(chain, line);
+        place = learn(chain, line, callee ? chain->known.items[callee].next_callee : CALLEE_NONE);
     if (!place)
         return false;
     if (callee)
@@ -86,7 +105,7 @@ bool perf_chain_add_source_line(struct perf_chain *chain, struct text line)
     buffer_add(&chain->key, frame_line);
     buffer_add_char(&chain->key, '\n');
     buffer_add(&chain->key, line);
-    const uint32_t place = learn(chain, buffer_text(&chain->key));
+    const uint32_t place = learn(chain, buffer_text(&chain->key), chain->known.items[*last].callee);
     if (place)
         *last = place;
     return place != 0;
@@ -104,23 +123,25 @@ static string_id system_call_of(struct writer *writer, struct text symbol)
 }
 
 /* perf prints "(inlined)" in place of the image, which is that of the function around it. */
-static void write_frame(struct writer *writer, struct text key, const struct known_frame *caller,
+static void write_frame(struct perf_chain *chain, struct text key, const struct known_frame *caller,
                         struct known_frame *known)
 {
     struct perf_frame read;
     read_key(key, &read);
     known->low_address = (uint32_t)read.address;
+    const bool is_return = known->callee == (is_kernel(read.address) ? CALLEE_KERNEL : CALLEE_USER);
+    struct frame frame = {.raw_symbol = read.symbol,
+                          .address = read.address,
+                          .file = read.file,
+                          .line = read.line,
+                          .pc_kind = is_return ? PC_RETURN : PC_EXACT};
     if (read.image.length)
-        known->image = writer_image(writer, &(struct image){.path = read.image});
+        perf_images_place(&chain->images, chain->writer, &read, &frame);
     else if (read.is_inlined && known->low_address == caller->low_address)
-        known->image = caller->image;
-    const struct frame frame = {.raw_symbol = read.symbol,
-                                .image = known->image,
-                                .address = read.address,
-                                .file = read.file,
-                                .line = read.line};
-    known->id = writer_frame(writer, &frame);
-    known->system_call = system_call_of(writer, read.symbol);
+        frame.image = caller->image;
+    known->image = frame.image;
+    known->id = writer_frame(chain->writer, &frame);
+    known->system_call = system_call_of(chain->writer, read.symbol);
 }
 
 struct perf_stack perf_chain_take(struct perf_chain *chain)
@@ -131,7 +152,7 @@ struct perf_stack perf_chain_take(struct perf_chain *chain)
         const uint32_t place = chain->links.items[--chain->links.count];
         struct known_frame *frame = &chain->known.items[place];
         if (!frame->id)
-            write_frame(chain->writer, key_at(chain, place), caller, frame);
+            write_frame(chain, key_at(chain, place), caller, frame);
         if (!frame->last_stack || frame->last_parent != stack.id) {
             frame->last_parent = stack.id;
             frame->last_stack = writer_stack_push(chain->writer, stack.id, frame->id);
@@ -155,4 +176,5 @@ void perf_chain_clear(struct perf_chain *chain)
     ARRAY_CLEAR(&chain->known);
     map_clear(&chain->place_of_hash);
     buffer_clear(&chain->key);
+    perf_images_clear(&chain->images);
 }

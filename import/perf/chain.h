@@ -5,12 +5,14 @@
 
 #include "core/base/hash.h"
 #include "core/write/writer.h"
+#include "import/perf/images.h"
 
 /* Start with `writer` set. */
 struct perf_chain {
     struct writer *writer;
     ARRAY(uint32_t) links; /* places in `known`, innermost first */
     bool is_cut;
+    struct perf_images images;
 
     /* An interner would cost two more cache misses for each line. */
     ARRAY(struct known_frame)

@@ -161,6 +161,8 @@ static void begin_event(struct perf_reader *reader, const struct perf_heading *h
     reader->heading_number = reader->lines.number;
     reader->place = IN_EVENT;
     take_own_frame(reader);
+    if (perf_is_record(heading->event) && text_starts_with(heading->event, "PERF_RECORD_MMAP"))
+        perf_images_add_mapping(&reader->chain.images, heading->rest);
 }
 
 static bool has_times(const struct perf_reader *reader)

@@ -307,13 +307,16 @@ static struct text without_later_fields(struct text text)
     return text;
 }
 
-static struct text without_offset(struct text symbol)
+static bool take_offset(struct text *name, uint64_t *offset)
 {
-    size_t start = symbol.length;
-    while (start && is_hex_digit(symbol.data[start - 1]))
+    size_t start = name->length;
+    while (start && is_hex_digit(name->data[start - 1]))
         start--;
-    return text_ends_with(first_bytes(symbol, start), "+0x") ? first_bytes(symbol, start - 3)
-                                                             : symbol;
+    if (!text_ends_with(first_bytes(*name, start), "+0x"))
+        return false;
+    const bool is_read = read_address(text_skip(*name, start), offset);
+    name->length = start - strlen("+0x");
+    return is_read;
 }
 
 static struct text if_known(struct text name)
@@ -327,10 +330,12 @@ bool perf_read_frame(struct text line, struct perf_frame *frame)
     if (!read_address(take_word(&line), &frame->address))
         return false;
     line = without_later_fields(text_trim(line));
-    const struct text image = take_image(&line);
+    struct text image = take_image(&line);
+    take_offset(&image, &frame->file_offset);
+    frame->has_symbol_offset = take_offset(&line, &frame->symbol_offset);
     frame->is_inlined = text_is(image, "inlined");
     frame->image = frame->is_inlined ? NO_TEXT : if_known(image);
-    frame->symbol = if_known(without_offset(line));
+    frame->symbol = if_known(line);
     return true;
 }
 

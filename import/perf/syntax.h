@@ -6,7 +6,7 @@
  * REST holds a tracepoint's arguments, or the one frame of a sample. A call chain follows, if there
  * is one, innermost frame first, each perhaps with its source line below it:
  *
- *     <tab>ADDRESS SYMBOL+0xOFFSET (IMAGE)
+ *     <tab>ADDRESS SYMBOL+0xOFFSET (IMAGE+0xFILE_OFFSET)
  *       FILE:LINE
  *
  * Nothing is quoted, and a COMM may hold spaces, digits and colons. So a heading is read outwards
@@ -51,6 +51,9 @@ struct perf_frame {
     struct text symbol, image, file; /* empty if perf did not know */
     uint32_t line;
     bool is_inlined;
+    bool has_symbol_offset;
+    uint64_t symbol_offset;
+    uint64_t file_offset; /* of `-F +dsoff`, or 0 */
 };
 
 bool perf_read_frame(struct text line, struct perf_frame *frame);

@@ -142,6 +142,7 @@ static void write_graph(struct sampling *sampling)
             break;
         const struct graph_row *held = &report->rows.items[i];
         const struct text label = interner_key(&report->labels, held->label);
+        const bool has_callees = i + 1 < report->rows.count && held[1].indent > held->indent;
         struct tree_row row = {
             .indent = held->indent,
             .total = saturating_multiply(held->count, sampling->sample_weight),
@@ -152,7 +153,7 @@ static void write_graph(struct sampling *sampling)
         if (!tree.path.count)
             row.owner = read_thread(reader->writer, report->process, label);
         if (!row.owner)
-            row.frame = sample_frame(reader->writer, &report->images, label);
+            row.frame = sample_frame(reader->writer, &report->images, label, has_callees);
         if (!row.owner && !tree.path.count)
             row.owner = report->process;
         indented_add(&tree, row);

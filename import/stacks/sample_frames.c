@@ -57,6 +57,8 @@ static void take_place(struct text *label, struct frame *frame)
     struct scanner in = {text_skip(*label, rest.length + strlen(" ["))};
     if (!scan_address(&in, &frame->address))
         return;
+    if (scan_peek(&in) == ',')
+        frame->pc_kind = PC_VAGUE;
     scan_span(&in, ADDRESS_CHARACTERS ",.]");
     file = text_trim(in.rest);
     int64_t line;
@@ -87,9 +89,10 @@ static void place_in_image(struct writer *writer, struct binary_images *images, 
     }
 }
 
-frame_id sample_frame(struct writer *writer, struct binary_images *images, struct text label)
+frame_id sample_frame(struct writer *writer, struct binary_images *images, struct text label,
+                      bool has_callees)
 {
-    struct frame frame = {0};
+    struct frame frame = {.pc_kind = has_callees ? PC_RETURN : PC_EXACT};
     struct text image, offset = NO_TEXT;
     take_place(&label, &frame);
 

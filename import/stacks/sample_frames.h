@@ -20,6 +20,7 @@ void binary_images_clear(struct binary_images *images);
  *     work  (in demo) + 8,12,...  [0x100001108,0x10000110c,...]  work.c:12
  *     ???  (in demo)  load address 0x100000000 + 0x1108  [0x100001108]
  */
-frame_id sample_frame(struct writer *writer, struct binary_images *images, struct text label);
+frame_id sample_frame(struct writer *writer, struct binary_images *images, struct text label,
+                      bool has_callees);
 
 #endif
