@@ -18,6 +18,11 @@ CREATE TABLE ls_input (
     basis     TEXT
 );
 
+CREATE TABLE ls_source (
+    path TEXT PRIMARY KEY,
+    text TEXT
+);
+
 CREATE TABLE ls_field (
     kind     INTEGER,
     name     TEXT,

@@ -113,6 +113,12 @@ CREATE TABLE ls_frame (
     file_offset      INTEGER
 );
 
+-- Source files that the trace itself holds, by the path that its frames give.
+CREATE TABLE ls_source (
+    path TEXT PRIMARY KEY,
+    text TEXT
+);
+
 -- Stacks form a prefix tree: a node is a frame called from an earlier node.
 CREATE TABLE ls_node (
     id     INTEGER PRIMARY KEY,

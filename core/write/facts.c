@@ -94,6 +94,11 @@ void writer_set_property(struct writer *writer, const char *name, struct text va
         ARRAY_PUSH(&writer->facts.properties, (struct property){xstrdup(name), clean_copy(value)});
 }
 
+void writer_add_source(struct writer *writer, struct text path, struct text text)
+{
+    BULK_ADD(bulk_replacing_table(writer->bulk, "ls_source"), text_value(path), text_value(text));
+}
+
 void writer_set_wall_time(struct writer *writer)
 {
     writer->facts.is_wall_time = true;

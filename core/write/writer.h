@@ -202,6 +202,9 @@ struct frame {
 image_id writer_image(struct writer *writer, const struct image *image);
 frame_id writer_frame(struct writer *writer, const struct frame *frame);
 
+/* The text of a file that frames name, for a trace that brings its own. */
+void writer_add_source(struct writer *writer, struct text path, struct text text);
+
 /* The stack made by `caller`, or by nothing if that is 0, calling `frame`. */
 stack_id writer_stack_push(struct writer *writer, stack_id caller, frame_id frame);
 stack_id writer_stack(struct writer *writer, const frame_id *innermost_first, size_t depth);

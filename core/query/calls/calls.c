@@ -8,6 +8,9 @@
  * this many samples ahead halves the time that a large tree takes. */
 #define PREFETCH_DISTANCE 12
 
+/* In place of a call, for a stack that is dropped. It holds in every group. */
+#define PRUNED ((call_id)UINT32_MAX)
+
 struct call_builder {
     struct calltree *tree;
     struct pace pace;
@@ -17,6 +20,7 @@ struct call_builder {
     /* By stack_id. Entries less than `group` are left from earlier groups, and do not count. */
     call_id *call_of_stack;
     ARRAY(stack_id) unplaced;
+    ARRAY(enum cut_kind) cuts; /* by function_id, as far as they are known */
 };
 
 static inline call_id add_call(struct calltree *tree, call_id parent, enum node_kind kind,
@@ -29,21 +33,52 @@ static inline call_id add_call(struct calltree *tree, call_id parent, enum node_
     return id;
 }
 
+static enum cut_kind cut_of(struct call_builder *builder, function_id function)
+{
+    const struct calltree *tree = builder->tree;
+    while (builder->cuts.count <= function) {
+        const struct function next =
+            stack_table_function(tree->stacks, (function_id)builder->cuts.count);
+        ARRAY_PUSH(&builder->cuts, cuts_kind_for(&tree->options.cuts, next));
+    }
+    return builder->cuts.items[function];
+}
+
+/* The caller of the call of `function` at or above `caller`; with none, `caller` itself. */
+static call_id unwind(const struct call_builder *builder, call_id caller, function_id function)
+{
+    const struct call *calls = builder->tree->calls.items;
+    for (call_id id = caller; id != builder->group; id = calls[id].parent)
+        if (calls[id].key == function)
+            return calls[id].parent;
+    return caller;
+}
+
 /* The call that stands for a frame below `caller`: a new one, or the caller if it is left out. */
 static inline call_id place_frame(struct call_builder *builder, call_id caller, frame_id frame)
 {
     struct calltree *tree = builder->tree;
     const struct tree_options *options = &tree->options;
     const function_id function = stack_table_function_of(tree->stacks, frame);
+    const enum cut_kind cut = options->cuts.count ? cut_of(builder, function) : CUT_NONE;
+    if (cut == CUT_PRUNE || caller == PRUNED)
+        return PRUNED;
+
+    const function_id key =
+        options->by_image ? stack_table_image_of(tree->stacks, function) : function;
     const bool is_outermost = caller == builder->group;
-    bool is_left_out;
-    if (options->focus && is_outermost)
-        is_left_out = function != options->focus;
-    else
-        is_left_out = (options->hides_system && stack_table_is_system(tree->stacks, frame)) ||
-                      (options->flattens_recursion && !is_outermost &&
-                       tree->calls.items[caller].key == function);
-    return is_left_out ? caller : add_call(tree, caller, NODE_FUNCTION, function, frame);
+    const bool is_hidden = (options->hides_system && stack_table_is_system(tree->stacks, frame)) ||
+                           (cut == CUT_CHARGE && !is_outermost);
+    const bool repeats = (options->flattens_recursion || options->by_image) && !is_outermost &&
+                         tree->calls.items[caller].key == key;
+    const bool is_left_out = options->focus && is_outermost
+                                 ? function != options->focus && key != options->focus
+                                 : repeats || (is_hidden && function != options->spared);
+    if (is_left_out)
+        return caller;
+    if (options->folds_recursion)
+        caller = unwind(builder, caller, key);
+    return add_call(tree, caller, NODE_FUNCTION, key, options->by_image ? 0 : frame);
 }
 
 /* Places a stored frame, and then what is inlined in it. */
@@ -80,6 +115,8 @@ static void add_stack(struct call_builder *builder, const struct weighted_stack 
     struct calltree *tree = builder->tree;
     const stack_id stack = weighted->stack < tree->stacks->links.count ? weighted->stack : 0;
     call_id id = place_stack(builder, stack);
+    if (id == PRUNED)
+        return;
     if (id == builder->group) {
         const function_id function = stack ? FUNCTION_SYSTEM : FUNCTION_NO_STACK;
         if (tree->options.focus && (stack || tree->options.focus != function))
@@ -169,6 +206,19 @@ static void prefer_huge_pages(void *block, size_t size_bytes)
 #endif
 }
 
+/* Pruning and folding leave calls behind that no stack ends in or below. */
+static void unlink_empty_calls(struct calltree *tree)
+{
+    struct call *calls = tree->calls.items;
+    for (call_id id = ROOT_CALL; id < tree->calls.count; id++) {
+        calls[id].first_child = 0;
+        if (id != ROOT_CALL && calls[id].count) {
+            calls[id].next_sibling = calls[calls[id].parent].first_child;
+            calls[calls[id].parent].first_child = id;
+        }
+    }
+}
+
 bool calls_build(struct calltree *tree, const struct profile *profile,
                  const struct progress *progress)
 {
@@ -184,6 +234,7 @@ bool calls_build(struct calltree *tree, const struct profile *profile,
     add_strands(&builder, profile);
     free(builder.call_of_stack);
     ARRAY_CLEAR(&builder.unplaced);
+    ARRAY_CLEAR(&builder.cuts);
 
     for (size_t id = tree->calls.count - 1; id > ROOT_CALL && pace_step(&builder.pace); id--) {
         const struct call *call = &tree->calls.items[id];
@@ -191,24 +242,43 @@ bool calls_build(struct calltree *tree, const struct profile *profile,
         parent->total = saturating_add(parent->total, call->total);
         parent->count = add_counts(parent->count, call->count);
     }
+    if (tree->options.cuts.count || tree->options.folds_recursion)
+        unlink_empty_calls(tree);
     return !builder.pace.is_cancelled;
 }
 
-void calls_walk(const struct calltree *tree, call_id top,
-                void (*visit)(void *context, call_id id, bool is_outermost), void *context)
+static inline uint32_t class_of(const struct call *calls, const uint32_t *classes, call_id id)
+{
+    return classes ? classes[id] : calls[id].kind == NODE_FUNCTION ? calls[id].key : 0;
+}
+
+static void walk(const struct calltree *tree, call_id top, const uint32_t *classes,
+                 size_t class_count, call_visitor *visit, void *context)
 {
     const struct call *calls = tree->calls.items;
-    uint32_t *open_counts = xcalloc(tree->stacks->functions.count, sizeof *open_counts);
+    uint32_t *open_counts = xcalloc(class_count + 1, sizeof *open_counts);
     for (call_id id = calls[top].first_child; id;) {
-        if (calls[id].kind == NODE_FUNCTION)
-            visit(context, id, open_counts[calls[id].key]++ == 0);
+        const uint32_t class = class_of(calls, classes, id);
+        const bool is_outermost = open_counts[class]++ == 0;
+        if (class)
+            visit(context, id, is_outermost);
         call_id next = calls[id].first_child;
         for (; !next && id != top; id = calls[id].parent) {
-            if (calls[id].kind == NODE_FUNCTION)
-                open_counts[calls[id].key]--;
+            open_counts[class_of(calls, classes, id)]--;
             next = calls[id].next_sibling;
         }
         id = next;
     }
     free(open_counts);
+}
+
+void calls_walk(const struct calltree *tree, call_id top, call_visitor *visit, void *context)
+{
+    walk(tree, top, NULL, tree->stacks->functions.count, visit, context);
+}
+
+void calls_walk_classes(const struct calltree *tree, const uint32_t *classes, size_t class_count,
+                        call_visitor *visit, void *context)
+{
+    walk(tree, ROOT_CALL, classes, class_count, visit, context);
 }

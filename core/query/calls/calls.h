@@ -34,9 +34,14 @@ struct member {
 bool calls_build(struct calltree *tree, const struct profile *profile,
                  const struct progress *progress);
 
-/* Calls `visit` with each function's call below `top`, and whether no caller is of that function.
- */
-void calls_walk(const struct calltree *tree, call_id top,
-                void (*visit)(void *context, call_id id, bool is_outermost), void *context);
+typedef void call_visitor(void *context, call_id id, bool is_outermost);
+
+/* Visits each function's call below `top`, and tells whether no caller is of that function. */
+void calls_walk(const struct calltree *tree, call_id top, call_visitor *visit, void *context);
+
+/* The same for the whole tree, with other classes than functions. They are given by call_id, from 1
+ * to `class_count`, and a call with 0 is not visited. */
+void calls_walk_classes(const struct calltree *tree, const uint32_t *classes, size_t class_count,
+                        call_visitor *visit, void *context);
 
 #endif

@@ -14,7 +14,6 @@ struct brood {
 
 struct child {
     struct tree_node node;
-    int64_t heaviest; /* the weight behind `node.frame` */
     const char *name; /* orders equal weights, so that the order does not follow the ids */
 };
 
@@ -32,7 +31,6 @@ static uint32_t position_for(struct brood *brood, const struct call *call)
         ARRAY_PUSH(
             &brood->children,
             (struct child){.node = {.kind = call->kind, .key = call->key},
-                           .heaviest = -1,
                            .name = stack_table_function(brood->tree->stacks, function).name});
         *number = (uint32_t)brood->children.count;
     }
@@ -50,8 +48,7 @@ static void gather(struct brood *brood, struct member member)
     ARRAY_PUSH(&brood->gathered, (struct gathered){member, position});
     pace_step(brood->pace);
 
-    struct child *child = &brood->children.items[position];
-    struct tree_node *node = &child->node;
+    struct tree_node *node = &brood->children.items[position].node;
     node->member_count++;
     node->total = saturating_add(node->total, weight);
     node->count += is_inverted ? source->self_count : source->count;
@@ -61,10 +58,8 @@ static void gather(struct brood *brood, struct member member)
     }
     node->has_children |=
         is_inverted ? calls[call->parent].kind == NODE_FUNCTION : source->first_child != 0;
-    if (weight > child->heaviest) {
-        child->heaviest = weight;
-        node->frame = call->frame;
-    }
+    line_contest_add(&brood->tree->contest, brood->tree->stacks,
+                     (struct contender){position, call->frame, weight});
 }
 
 static void gather_any(void *context, call_id id, bool is_outermost)
@@ -141,6 +136,10 @@ static struct node_span make_children(struct calltree *tree, node_id id, struct 
     for (size_t i = 0; i < parent.member_count; i++)
         gather_next_to(&brood, tree->members.items[parent.first_member + i]);
     store_members(&brood);
+    line_contest_decide(&tree->contest, tree->stacks->frames);
+    ARRAY_EACH (const struct contender, winner, &tree->contest.contenders)
+        brood.children.items[winner->owner].node.frame = winner->frame;
+    tree->contest.contenders.count = 0;
     ARRAY_SORT(&brood.children, compare_children);
 
     const struct node_span span = {(node_id)tree->nodes.count, (uint32_t)brood.children.count};
@@ -205,6 +204,7 @@ void calltree_clear(struct calltree *tree)
     ARRAY_CLEAR(&tree->calls);
     ARRAY_CLEAR(&tree->members);
     ARRAY_CLEAR(&tree->child_numbers);
+    line_contest_clear(&tree->contest);
 }
 
 double calltree_percent(const struct calltree *tree, int64_t weight)

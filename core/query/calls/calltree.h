@@ -9,8 +9,9 @@
 #ifndef CORE_QUERY_CALLS_CALLTREE_H
 #define CORE_QUERY_CALLS_CALLTREE_H
 
+#include "core/query/calls/cuts.h"
+#include "core/query/calls/line_contest.h"
 #include "core/query/calls/profile.h"
-#include "core/query/calls/stack_table.h"
 
 enum tree_shape {
     TREE_TOP_DOWN,
@@ -27,6 +28,11 @@ struct tree_options {
     bool hides_system;       /* a system function's time goes to the code that called it */
     bool flattens_recursion; /* a function that calls itself is one node */
     function_id focus;       /* only stacks that hold it, from its outermost call inwards */
+
+    bool folds_recursion; /* a stack goes back to a function that it meets again: a b a c is a c */
+    bool by_image;        /* each run of calls within an image is one node */
+    struct cut_list cuts; /* borrowed while the tree is built */
+    function_id spared;   /* is neither hidden nor charged */
 };
 
 typedef uint32_t node_id; /* 0 means none */
@@ -54,7 +60,7 @@ struct tree_node {
         enum state state;
         function_id function;
     };
-    frame_id frame; /* the function's heaviest here, for its file and line; or 0 */
+    frame_id frame; /* on the function's heaviest line here that is known; or 0 */
     node_id parent;
     uint32_t depth;            /* 0 for the root */
     int64_t total, self;       /* in an inverted tree, only the innermost functions have self */
@@ -74,6 +80,7 @@ struct calltree {
     ARRAY(struct call) calls;
     ARRAY(struct member) members;
     ARRAY(uint32_t) child_numbers; /* by function_id; all 0 but while children are made */
+    struct line_contest contest;   /* empty but then */
 };
 
 /* Replaces what the tree held; a cancel leaves a bare root. The tree borrows `stacks`, which it
@@ -110,7 +117,7 @@ node_id calltree_search(struct calltree *tree, node_id from, struct text text, b
 
 struct function_weight {
     function_id function;
-    frame_id frame;      /* as for a node */
+    frame_id frame;      /* on its heaviest known line: by self, and then by total */
     int64_t total, self; /* a stack counts once in `total`, however often it holds the function */
     int64_t count, self_count;
 };

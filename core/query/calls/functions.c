@@ -5,25 +5,24 @@
 
 struct function_sum {
     struct function_weight weight;
-    int64_t heaviest; /* the self behind `weight.frame` */
     const char *name;
 };
 
 struct function_totals {
-    const struct call *calls;
+    const struct calltree *tree;
     struct function_sum *sums; /* by function_id */
+    struct line_contest contest;
 };
 
 static void count_call(void *context, call_id id, bool is_outermost)
 {
-    const struct function_totals *totals = context;
-    const struct call *call = &totals->calls[id];
+    struct function_totals *totals = context;
+    const struct call *call = &totals->tree->calls.items[id];
     struct function_sum *sum = &totals->sums[call->key];
-    if (!sum->weight.function || call->self > sum->heaviest) {
-        sum->weight.function = call->key;
-        sum->weight.frame = call->frame;
-        sum->heaviest = call->self;
-    }
+    line_contest_add(
+        &totals->contest, totals->tree->stacks,
+        (struct contender){call->key, call->frame, call->self, is_outermost ? call->total : 0});
+    sum->weight.function = call->key;
     sum->weight.self = saturating_add(sum->weight.self, call->self);
     sum->weight.self_count += call->self_count;
     if (is_outermost) {
@@ -49,8 +48,12 @@ void calltree_functions(const struct calltree *tree, struct function_list *list)
     if (!tree->calls.count)
         return;
     const size_t count = tree->stacks->functions.count;
-    struct function_totals totals = {tree->calls.items, xcalloc(count, sizeof *totals.sums)};
+    struct function_totals totals = {tree, xcalloc(count, sizeof *totals.sums)};
     calls_walk(tree, ROOT_CALL, count_call, &totals);
+    line_contest_decide(&totals.contest, tree->stacks->frames);
+    ARRAY_EACH (const struct contender, winner, &totals.contest.contenders)
+        totals.sums[winner->owner].weight.frame = winner->frame;
+    line_contest_clear(&totals.contest);
     for (function_id id = 0; id < count; id++)
         totals.sums[id].name = stack_table_function(tree->stacks, id).name;
     qsort(totals.sums, count, sizeof *totals.sums, compare_sums);

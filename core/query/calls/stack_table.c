@@ -59,6 +59,7 @@ void stack_table_clear(struct stack_table *stacks)
 {
     ARRAY_CLEAR(&stacks->links);
     ARRAY_CLEAR(&stacks->function_of_frame);
+    ARRAY_CLEAR(&stacks->image_of_function);
     ARRAY_CLEAR(&stacks->functions);
     interner_clear(&stacks->function_keys);
     stacks->blocks_read = 0;
@@ -88,6 +89,23 @@ function_id stack_table_read_function(struct stack_table *stacks, frame_id frame
     return stacks->function_of_frame.items[frame] = find_function(stacks, frame);
 }
 
+function_id stack_table_image_of(struct stack_table *stacks, function_id function)
+{
+    if (function >= stacks->image_of_function.count)
+        ARRAY_RESIZE(&stacks->image_of_function, stacks->functions.count);
+    if (!stacks->image_of_function.items[function]) {
+        struct function image = stack_table_function(stacks, function);
+        image.name = image.image[0] ? image.image : "(no image)";
+        image.is_image = true;
+        struct buffer key = {0};
+        buffer_add_char(&key, '\0'); /* its only one, which keeps it apart from the other keys */
+        buffer_add_string(&key, image.image);
+        stacks->image_of_function.items[function] = add_function(stacks, buffer_text(&key), image);
+        buffer_clear(&key);
+    }
+    return stacks->image_of_function.items[function];
+}
+
 enum answer {
     ANSWER_UNKNOWN,
     ANSWER_NO,
@@ -96,6 +114,8 @@ enum answer {
 
 static bool holds_function(struct stack_table *stacks, frame_id frame, function_id function)
 {
+    if (stack_table_function(stacks, function).is_image)
+        return stack_table_image_of(stacks, stack_table_function_of(stacks, frame)) == function;
     const struct inlined_frames inlined = stack_table_inlined_in(stacks, frame);
     for (size_t i = 0; i < inlined.count; i++)
         if (stack_table_function_of(stacks, inlined.items[i]) == function)

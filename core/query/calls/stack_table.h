@@ -19,6 +19,7 @@ struct function {
     const char *name;
     const char *image;
     bool is_system; /* by its image; an inlined copy may be so by its source: see frame_info */
+    bool is_image;  /* it stands for all the functions of its image */
 };
 
 struct stack_link {
@@ -36,6 +37,7 @@ struct stack_table {
     int64_t revision; /* of the trace, which adds stacks as it grows */
     bool is_loaded;
     ARRAY(function_id) function_of_frame; /* filled in on demand */
+    ARRAY(function_id) image_of_function; /* likewise */
     ARRAY(struct function) functions;     /* by function_id */
     struct interner function_keys;
 };
@@ -81,6 +83,9 @@ static inline struct function stack_table_function(const struct stack_table *sta
 {
     return stacks->functions.items[id < stacks->functions.count ? id : 0];
 }
+
+/* The stand-in for a function's whole image. */
+function_id stack_table_image_of(struct stack_table *stacks, function_id function);
 
 /* Tells which stacks hold a function, and remembers, so that millions of samples can be asked.
  * Start with only `stacks` and `function` set. */

@@ -1,0 +1,31 @@
+/* Picks the frame that stands for a function: one on its heaviest line that is known.
+ *
+ * A line is many addresses, so the heaviest address may well lie on another. Several functions are
+ * judged at once, each under a number of the caller's choosing. A zeroed contest is empty. */
+#ifndef CORE_QUERY_CALLS_LINE_CONTEST_H
+#define CORE_QUERY_CALLS_LINE_CONTEST_H
+
+#include "core/query/calls/stack_table.h"
+
+struct contender {
+    uint32_t owner;
+    frame_id frame;
+    int64_t weight, tie_break;
+    const struct frame_info *info;
+};
+
+struct line_contest {
+    ARRAY(struct contender) contenders;
+    ARRAY(uint32_t) numbers; /* by frame_id: its position among those, from 1 */
+};
+
+/* Adds to a frame's weights. A frame must always come with the same owner. */
+void line_contest_add(struct line_contest *contest, const struct stack_table *stacks,
+                      struct contender entry);
+
+/* Leaves one contender for each owner. Set their count to 0 to begin another contest. */
+void line_contest_decide(struct line_contest *contest, struct frames *frames);
+
+void line_contest_clear(struct line_contest *contest);
+
+#endif
