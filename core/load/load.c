@@ -97,9 +97,17 @@ static bool import_into(const struct loader *loader, const struct load_request *
 {
     char *title = load_title(request);
     const struct writer_options options = {title, loader->demangle, request->progress};
+    struct load_request first = *request;
+    first.may_start_over = load_can_repeat(request);
     struct writer *writer = writer_new(path, &options, error);
-    const bool is_done =
-        writer && import_steadily(loader, request, writer, error) && writer_finish(writer, error);
+    bool is_done = writer && import_steadily(loader, &first, writer, error);
+    if (is_done && first.may_start_over && writer_wants_rereading(writer)) {
+        writer_free(writer);
+        writer = truncate(path, 0) == 0 ? writer_new(path, &options, error) : NULL;
+        is_done = writer ? import_steadily(loader, request, writer, error)
+                         : FAIL(error, "cannot write the database: %s", strerror(errno));
+    }
+    is_done = is_done && writer_finish(writer, error);
     writer_free(writer);
     free(title);
     return is_done;

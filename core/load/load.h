@@ -32,6 +32,10 @@ struct load_request {
     struct progress progress;
     struct feed feed;  /* these two are for streams, which are never cached */
     const char *title; /* or NULL, for the first input's name */
+
+    /* For the loader's `import`: writer_ask_to_reread() is heeded, and the second reading is told
+     * false. So the first can count on its input being in order. */
+    bool may_start_over;
 };
 
 /* What import/ provides. The entry file hands it over, so that core/ and tui/ know no format. */

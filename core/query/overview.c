@@ -49,6 +49,20 @@ static void list_runs(const struct trace *trace, const struct result_sink *sink)
     }
 }
 
+static void list_inputs(struct trace *trace, const struct result_sink *sink)
+{
+    for (sqlite3_stmt *row = DB_ROWS(&trace->db, "SELECT name, offset_ns, basis FROM ls_input");
+         db_step(&trace->db, row);) {
+        const int64_t offset_ns = CLAMP(db_int_or(row, 1, 0), -TIME_LIMIT_NS, TIME_LIMIT_NS);
+        char *detail =
+            string_printf("at %s%s, by %.*s", offset_ns < 0 ? "-" : "",
+                          format_duration(llabs(offset_ns)).text, TEXT_ARGS(db_text(row, 2)));
+        send(sink, (struct fact){"inputs", db_text(row, 0), NO_COUNT, NO_DURATION,
+                                 trace->has_clock ? text_of(detail) : db_text(row, 2)});
+        free(detail);
+    }
+}
+
 /* The query gives a name, a count and a detail. */
 static void list_query(struct trace *trace, const char *section, const char *sql,
                        const struct result_sink *sink)
@@ -177,6 +191,7 @@ void overview_list_facts(struct trace *trace, const struct result_sink *sink)
         " UNION ALL SELECT name, NULL, value FROM properties",
         sink);
     list_runs(trace, sink);
+    list_inputs(trace, sink);
     list_lanes(trace, sink);
     list_tables(trace, sink);
     list_unnamed_images(trace, sink);

@@ -54,6 +54,14 @@ void writer_set_start_date(struct writer *writer, int64_t start_unix_ns)
     writer->facts.start_unix_ns = start_unix_ns;
 }
 
+int64_t writer_start_date(const struct writer *writer)
+{
+    ARRAY_EACH (const struct run, run, &writer->facts.runs)
+        if (run->is_loaded && run->start_unix_ns != NO_TIME)
+            return run->start_unix_ns;
+    return writer->facts.start_unix_ns;
+}
+
 void writer_name_target(struct writer *writer, struct text name)
 {
     if (!writer->facts.target_name && name.length)

@@ -54,6 +54,11 @@ void writer_name_owner(struct writer *writer, owner_id id, struct text name, enu
         owner->is_main_thread = true;
 }
 
+struct text writer_owner_name(const struct writer *writer, owner_id owner)
+{
+    return text_of(writer->owners.items[owner].name);
+}
+
 void writer_set_main_thread(struct writer *writer, owner_id thread)
 {
     writer_name_owner(writer, thread, TEXT("Main Thread"), NAME_FALLBACK);

@@ -73,6 +73,11 @@ void writer_ask_to_reread(struct writer *writer, int64_t late_count)
     writer->late_count += late_count;
 }
 
+bool writer_wants_rereading(const struct writer *writer)
+{
+    return writer->wants_rereading;
+}
+
 /* Events can lie so late that their clock must have begun long before the recording. */
 struct range writer_extent(const struct writer *writer, int64_t duration_ns)
 {

@@ -76,6 +76,7 @@ void writer_set_stream_hooks(struct writer *writer, struct stream_hooks hooks);
 /* Says that a file's import would differ, and how many more events this one has had to leave out.
  * The stream is then imported again once it has ended. */
 void writer_ask_to_reread(struct writer *writer, int64_t late_count);
+bool writer_wants_rereading(const struct writer *writer);
 
 /* ---- The run ---- */
 
@@ -92,13 +93,14 @@ void writer_add_run(struct writer *writer, const struct run *run);
 
 /* For the loaded run, if writer_add_run() was not told. */
 void writer_set_start_date(struct writer *writer, int64_t start_unix_ns);
+int64_t writer_start_date(const struct writer *writer); /* however it was told; or NO_TIME */
 void writer_name_target(struct writer *writer, struct text name); /* the first name stands */
 
 /* The process that was launched or attached to. */
 void writer_set_target(struct writer *writer, int64_t pid);
 
-/* One of the files that were put together: its time 0 is the run's `offset_ns`. `basis` says how
- * that was found. */
+/* One of the files that were put together: what would be time 0 if it were opened alone is the
+ * run's `offset_ns`. `basis` says how that was found. */
 void writer_add_input(struct writer *writer, const char *name, int64_t offset_ns,
                       const char *basis);
 
@@ -158,6 +160,7 @@ enum name_rank {
 
 void writer_name_owner(struct writer *writer, owner_id owner, struct text name,
                        enum name_rank rank);
+struct text writer_owner_name(const struct writer *writer, owner_id owner); /* so far */
 void writer_set_main_thread(struct writer *writer, owner_id thread);
 
 /* ---- Stacks ---- */

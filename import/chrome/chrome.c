@@ -9,6 +9,9 @@
 #include "import/chrome/importer.h"
 #include "import/common/json/extent.h"
 
+/* No machine has been up for the 31 years from 1970 to this. */
+#define EARLIEST_DATE_NS (1000000000 * NS_PER_S)
+
 enum section {
     SECTION_EVENTS,
     SECTION_SAMPLES,
@@ -89,7 +92,11 @@ static void set_property(struct chrome *chrome, const char *name, struct json_ob
 static void read_fact(struct chrome *chrome, struct text key, struct json_object *value)
 {
     if (text_is(key, "beginningOfTime")) { /* clang's */
-        json_microseconds(value, &chrome->clock_zero_unix_ns);
+        int64_t zero_unix_ns;
+        if (json_microseconds(value, &zero_unix_ns) && zero_unix_ns >= 0 && !chrome->is_own) {
+            chrome->clock->kind = ON_WALL_CLOCK;
+            chrome->clock->zero_unix_ns = zero_unix_ns;
+        }
     } else if (text_is(key, "metadata") || text_is(key, "otherData")) {
         for (const struct lh_entry *member = json_first_member(value); member;
              member = member->next)
@@ -143,46 +150,72 @@ static void read_item(struct chrome *chrome, const struct json_item *item)
     }
 }
 
-static bool finish(struct chrome *chrome, struct error *error)
+static struct chrome *chrome_new(struct import *import)
 {
-    const bool is_loaded =
-        json_finish(&chrome->reader, error) && event_sorter_finish(&chrome->sorter, error);
+    struct writer *writer = import->writer;
+    struct chrome *chrome = xcalloc(1, sizeof *chrome);
+    *chrome = (struct chrome){.writer = writer, .weight_unit = UNIT_SAMPLES};
+    /* Any event may be the earliest, so a stream that is being watched keeps its own clock. */
+    event_sorter_init_for_inputs(&chrome->sorter, import, TIME_LIMIT_NS);
+    chrome->sorter.nests_signposts = true;
+    chrome->slice_kind = event_sorter_add_kind(
+        &chrome->sorter,
+        (struct interval_kind){writer_name(writer, TEXT("slice")),
+                               writer_name(writer, TEXT("Slices")), PLACE_IN_THREAD});
+    return chrome;
+}
+
+static bool load(struct import *import, const struct input *input, struct error *error)
+{
+    if (!*import->gathered)
+        *import->gathered = chrome_new(import);
+    struct chrome *chrome = *import->gathered;
+    const struct text json = json_after_preamble(input->head);
+    chrome->reader =
+        (struct json_reader){input->source, chrome->writer, (size_t)(json.data - input->head.data),
+                             sections, is_wrapped(json)};
+    struct input_clock *clock = chrome->clock = clocks_current(&import->clocks);
+    chrome->frame_tree++;
+    chrome->is_own = false;
+    map_clear(&chrome->track_positions);
+    for (struct json_item item; json_next(&chrome->reader, &item);)
+        read_item(chrome, &item);
+    if (clock->kind == ON_MACHINE_CLOCK && clock->earliest_ns >= EARLIEST_DATE_NS) {
+        clock->kind = ON_WALL_CLOCK;
+        clock->zero_unix_ns = 0;
+    }
+    return json_finish(&chrome->reader, error);
+}
+
+static bool write_gathered(void *gathered, struct error *error)
+{
+    struct chrome *chrome = gathered;
+    if (chrome->has_profiles && chrome->has_samples)
+        writer_warn(chrome->writer, "chrome-mixed-samples",
+                    "V8's samples weigh their time, beside which the other samples weigh little");
+    writer_set_weight_unit(chrome->writer, chrome->weight_unit);
+    return event_sorter_finish(&chrome->sorter, error);
+}
+
+static void free_gathered(void *gathered)
+{
+    struct chrome *chrome = gathered;
     event_sorter_clear(&chrome->sorter);
     buffer_clear(&chrome->text);
     interner_clear(&chrome->id_names);
     map_clear(&chrome->track_positions);
     ARRAY_CLEAR(&chrome->tracks);
     map_clear(&chrome->counters);
-    if (chrome->clock_zero_unix_ns >= 0)
-        writer_set_start_date(chrome->writer,
-                              chrome->clock_zero_unix_ns + chrome->sorter.origin_ns);
-    if (chrome->has_profiles && chrome->has_samples)
-        writer_warn(chrome->writer, "chrome-mixed-samples",
-                    "V8's samples weigh their time, beside which the other samples weigh little");
-    return is_loaded;
+    free(chrome);
 }
 
-static bool load(struct import *import, const struct input *input, struct error *error)
-{
-    struct writer *writer = import->writer;
-    const struct text json = json_after_preamble(input->head);
-    struct chrome chrome = {
-        .writer = writer,
-        .reader = {input->source, writer, (size_t)(json.data - input->head.data), sections,
-                   is_wrapped(json)},
-        .clock_zero_unix_ns = NO_TIME,
-    };
-    /* Any event may be the earliest, so a stream that is being watched keeps its own clock. */
-    event_sorter_init_for_input(&chrome.sorter, import, TIME_LIMIT_NS);
-    chrome.sorter.nests_signposts = true;
-    chrome.slice_kind = event_sorter_add_kind(
-        &chrome.sorter,
-        (struct interval_kind){writer_name(writer, TEXT("slice")),
-                               writer_name(writer, TEXT("Slices")), PLACE_IN_THREAD});
-    for (struct json_item item; json_next(&chrome.reader, &item);)
-        read_item(&chrome, &item);
-    return finish(&chrome, error);
-}
-
-const struct importer chrome_importer = {"Chrome Trace Event JSON", probe, load,
-                                         .streaming = STREAMS_ROUGHLY, .may_begin_late = true};
+const struct importer chrome_importer = {
+    .description = "Chrome Trace Event JSON",
+    .probe = probe,
+    .load = load,
+    .streaming = STREAMS_ROUGHLY,
+    .may_begin_late = true,
+    .clock = ON_MACHINE_CLOCK,
+    .write_gathered = write_gathered,
+    .free_gathered = free_gathered,
+};

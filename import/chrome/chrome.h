@@ -24,6 +24,7 @@ struct chrome_track {
     uint32_t kind;
 };
 
+/* Shared by all inputs in this format. */
 struct chrome {
     struct writer *writer;
     struct json_reader reader;
@@ -36,9 +37,11 @@ struct chrome {
     ARRAY(struct chrome_track) tracks;
     struct map counters; /* (name, process) -> lane */
     string_id latest_name;
-    size_t name_bytes;          /* of the names of slices that the writer keeps in memory */
-    int64_t clock_zero_unix_ns; /* or NO_TIME */
-    bool is_own;                /* lanescope exported it */
+    size_t name_bytes;         /* of the names of slices that the writer keeps in memory */
+    struct input_clock *clock; /* of the input being read */
+    uint64_t frame_tree;       /* tells its "stackFrames" from those of the others */
+    bool is_own;               /* lanescope exported it */
+    enum unit weight_unit;
     bool has_profiles, has_samples;
 };
 

@@ -72,7 +72,7 @@ static string_id slice_name(struct chrome *chrome, struct text name)
     if (!name.length)
         return 0;
     if (chrome->name_bytes > MAX_NAME_BYTES)
-        return writer_text(chrome->writer, name);
+        return event_sorter_text(&chrome->sorter, name);
     const string_id id = writer_name(chrome->writer, name);
     if (id > chrome->latest_name) {
         chrome->latest_name = id;
@@ -92,7 +92,7 @@ static string_id describe_args(struct chrome *chrome, struct json_object *args, 
         buffer_truncate(text, most_bytes);
         buffer_add_string(text, "...");
     }
-    return text->length ? writer_text(chrome->writer, buffer_text(text)) : 0;
+    return text->length ? event_sorter_text(&chrome->sorter, buffer_text(text)) : 0;
 }
 
 /* The category and the arguments, as one object. Text that the writer would cut is not JSON. */
@@ -142,7 +142,7 @@ static void add_slice(struct chrome *chrome, const struct chrome_event *event,
     const struct text fields =
         fields_of(chrome, part == PART_END ? NO_TEXT : event->category, event->args);
     if (part == PART_WHOLE)
-        pending->fields = writer_text(chrome->writer, fields);
+        pending->fields = event_sorter_text(&chrome->sorter, fields);
     add(chrome, event, pending, part == PART_WHOLE ? NO_TEXT : fields);
 }
 

@@ -12,6 +12,8 @@
  *     a counter's first value  title, heading, unit, role */
 #include "import/chrome/chrome.h"
 
+#include <inttypes.h>
+
 static int choice(struct json_object *own, const char *key, int limit, int otherwise)
 {
     const int64_t number = json_int_or(json_member(own, key), otherwise);
@@ -36,14 +38,18 @@ static owner_id owner_in(struct chrome *chrome, struct json_object *own, const c
 void chrome_read_own_run(struct chrome *chrome, struct json_object *own)
 {
     chrome->is_own = true;
-    chrome->sorter.has_origin = true; /* its times count from the start of the run */
     const int64_t start_unix_ns = json_int_or(json_member(own, "start_unix_ns"), NO_TIME);
     const int64_t duration_ns = json_int_or(json_member(own, "duration_ns"), NO_DURATION);
     writer_add_run(chrome->writer, &(struct run){1, true, json_member_text(own, "target"),
                                                  start_unix_ns, duration_ns});
-    writer_set_target(chrome->writer, json_int_or(json_member(own, "target_pid"), NO_PID));
-    writer_set_weight_unit(chrome->writer,
-                           (enum unit)choice(own, "weight_unit", UNIT_LIMIT, UNIT_SAMPLES));
+    const int64_t target_pid = json_int_or(json_member(own, "target_pid"), NO_PID);
+    writer_set_target(chrome->writer, target_pid);
+    chrome->clock->kind = ON_RUN_CLOCK;
+    chrome->clock->is_derived = true;
+    chrome->clock->zero_unix_ns = start_unix_ns >= 0 ? start_unix_ns : NO_TIME;
+    chrome->clock->source = label_printf("process %" PRId64, target_pid);
+    chrome->weight_unit = (enum unit)choice(own, "weight_unit", UNIT_LIMIT, UNIT_SAMPLES);
+    writer_set_weight_unit(chrome->writer, chrome->weight_unit);
     if (json_member(own, "wall_time"))
         writer_set_wall_time(chrome->writer);
 }
@@ -67,7 +73,8 @@ bool chrome_read_own_track(struct chrome *chrome, owner_id *thread, struct json_
 static void read_interval(struct chrome *chrome, const struct chrome_event *event,
                           struct pending_event *pending)
 {
-    pending->message = writer_text(chrome->writer, json_member_text(event->args, OWN_DETAIL_KEY));
+    pending->message =
+        event_sorter_text(&chrome->sorter, json_member_text(event->args, OWN_DETAIL_KEY));
     const struct text name = json_member_text(event->own, "name");
     if (name.data)
         pending->name = name.length ? writer_name(chrome->writer, name) : 0;
@@ -97,7 +104,7 @@ void chrome_read_own_log(struct chrome *chrome, const struct chrome_event *event
                          struct pending_event *pending)
 {
     pending->type = PENDING_LOG;
-    pending->message = writer_text(chrome->writer, event->name);
+    pending->message = event_sorter_text(&chrome->sorter, event->name);
     pending->name = name_in(chrome, event->args, "level");
     pending->subsystem = name_in(chrome, event->args, "subsystem");
     pending->category = name_in(chrome, event->args, "category");

@@ -7,8 +7,6 @@
  */
 #include "import/chrome/chrome.h"
 
-#define STACK_FRAMES_TREE 0
-
 static frame_id frame_named(struct writer *writer, struct frame frame, struct text image)
 {
     if (image.length)
@@ -39,17 +37,17 @@ void chrome_read_frame(struct chrome *chrome, struct text id, struct json_object
         buffer_printf(&chrome->text, "/System/%.*s", TEXT_ARGS(image));
         image = buffer_text(&chrome->text);
     }
-    const call_id call = calls_named(calls, STACK_FRAMES_TREE, id);
+    const call_id call = calls_named(calls, chrome->frame_tree, id);
     calls_describe(calls, call, frame_named(chrome->writer, frame, image), STATE_NONE);
     calls_set_parent(
         calls, call,
-        calls_named(calls, STACK_FRAMES_TREE, json_word(json_member(object, "parent"))));
+        calls_named(calls, chrome->frame_tree, json_word(json_member(object, "parent"))));
 }
 
 call_id chrome_call_of(struct chrome *chrome, const struct chrome_event *event)
 {
     if (event->frame_id)
-        return calls_named(&chrome->sorter.calls, STACK_FRAMES_TREE, json_word(event->frame_id));
+        return calls_named(&chrome->sorter.calls, chrome->frame_tree, json_word(event->frame_id));
     stack_id stack = 0;
     for (size_t i = 0; event->frames && i < json_length(event->frames); i++) {
         const struct frame frame = {.raw_symbol = json_word(json_element(event->frames, i))};
@@ -117,7 +115,8 @@ void chrome_read_profile(struct chrome *chrome, const struct chrome_event *event
     struct json_object *timing = is_whole ? profile : data_of(event);
     const uint64_t key[] = {
         (uint64_t)writer_pid(chrome->writer, pending->owner),
-        is_whole ? (uint64_t)chrome->reader.item_count : hash_text(json_word(event->id)),
+        is_whole ? hash_combine(pending->owner, (uint64_t)pending->time_ns)
+                 : hash_text(json_word(event->id)),
     };
     pending->type = PENDING_PROFILE;
     pending->key = hash_text(KEY_OF(key));
@@ -128,6 +127,7 @@ void chrome_read_profile(struct chrome *chrome, const struct chrome_event *event
     for (size_t i = 0; i < json_length(nodes); i++)
         read_node(chrome, pending->key, json_element(nodes, i));
     chrome->has_profiles = true;
+    chrome->weight_unit = UNIT_NS;
     writer_set_weight_unit(chrome->writer, UNIT_NS);
     event_sorter_add(&chrome->sorter, pending,
                      read_steps(chrome, pending->key, json_member(profile, "samples"),

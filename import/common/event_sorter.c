@@ -34,10 +34,46 @@ uint32_t event_sorter_add_kind(struct event_sorter *sorter, struct interval_kind
     return (uint32_t)sorter->kinds.count - 1;
 }
 
+string_id event_sorter_text(struct event_sorter *sorter, struct text text)
+{
+    if (sorter->has_parts)
+        sorter->text_hash = hash_combine(sorter->text_hash, hash_text(text));
+    return writer_text(sorter->writer, text);
+}
+
+/* The ids of messages differ from one input to the next, and a stack may not be described yet. */
+static uint64_t fingerprint_of(const struct event_sorter *sorter, const struct pending_event *event,
+                               struct text payload)
+{
+    const bool is_interval = event->type == PENDING_INTERVAL;
+    const bool has_category = event->type == PENDING_SIGNPOST || event->type == PENDING_LOG;
+    const uint64_t key[] = {
+        map_key(event->type, event->part),
+        map_key(event->owner, event->name),
+        (uint64_t)event->duration_ns,
+        event->key,
+        is_interval    ? map_key(sorter->kinds.items[event->kind].name, (uint32_t)event->cpu)
+        : has_category ? map_key(event->subsystem, event->category)
+                       : event->counter,
+        sorter->text_hash,
+        event->type == PENDING_PROFILE ? payload.length : hash_text(payload),
+    };
+    return hash_text(KEY_OF(key));
+}
+
 void event_sorter_add(struct event_sorter *sorter, const struct pending_event *event,
                       struct text payload)
 {
-    sorter->earliest_ns = MIN(sorter->earliest_ns, event->time_ns);
+    if (sorter->has_parts) {
+        const uint64_t fingerprint = fingerprint_of(sorter, event, payload);
+        parts_add(&sorter->parts,
+                  (struct part_event){event->time_ns, fingerprint, event->is_timeless}, event,
+                  payload);
+        sorter->text_hash = 0;
+        return;
+    }
+    if (!sorter->has_origin)
+        clock_note_time(clocks_current(sorter->clocks), event->time_ns);
     add_by_time(&sorter->waiting, event, payload);
 }
 
@@ -303,7 +339,10 @@ static bool drain(struct event_sorter *sorter, struct external_sort *sort, struc
 static bool write_waiting(struct event_sorter *sorter, int64_t lead_ns, struct error *error)
 {
     if (!sorter->has_origin && sorter->waiting.count) {
-        sorter->origin_ns = sorter->earliest_ns - CLAMP(sorter->earliest_ns, 0, lead_ns);
+        struct input_clock *clock = clocks_current(sorter->clocks);
+        clock->earliest_ns -= CLAMP(clock->earliest_ns, 0, lead_ns);
+        clocks_settle(sorter->clocks, &(struct error){0}); /* one input always fits */
+        sorter->origin_ns = -clock->shift_ns;
         sorter->has_origin = true;
     }
     struct pending_event event;
@@ -325,26 +364,40 @@ static void catch_up(void *context)
 
 void event_sorter_init(struct event_sorter *sorter, struct writer *writer)
 {
-    *sorter = (struct event_sorter){writer, .has_origin = true, .earliest_ns = TIME_LIMIT_NS};
+    *sorter = (struct event_sorter){writer, .has_origin = true};
     external_sort_init(&sorter->waiting, sizeof(struct pending_event), writer_spill_error(writer));
     sorter->stackless = sorter->early_ends = sorter->waiting;
 }
 
-void event_sorter_init_for_input(struct event_sorter *sorter, const struct import *import,
-                                 int64_t lead_ns)
+void event_sorter_init_for_inputs(struct event_sorter *sorter, struct import *import,
+                                  int64_t lead_ns)
 {
     event_sorter_init(sorter, import->writer);
-    /* Several inputs share a clock, and none knows when the others start. */
-    sorter->has_origin = import->request->inputs.count > 1;
+    sorter->clocks = &import->clocks;
+    sorter->has_origin = sorter->has_parts = !import_is_alone(import);
+    if (sorter->has_parts) {
+        parts_init(&sorter->parts, sorter->clocks, sizeof(struct pending_event));
+        return;
+    }
     sorter->lead_ns = lead_ns;
     sorter->has_hooks = true;
     writer_set_stream_hooks(sorter->writer,
                             (struct stream_hooks){catch_up, write_all_open, sorter});
 }
 
+static void receive_joined(void *context, const struct part_event *joined, const void *item,
+                           struct text payload)
+{
+    struct pending_event event = *(const struct pending_event *)item;
+    event.time_ns = joined->time_ns;
+    pass_on(context, &event, payload);
+}
+
 bool event_sorter_finish(struct event_sorter *sorter, struct error *error)
 {
     sorter->has_input_ended = true;
+    if (sorter->has_parts && !parts_join(&sorter->parts, receive_joined, sorter, error))
+        return false;
     if (!drain(sorter, &sorter->stackless, error) || !write_waiting(sorter, 0, error))
         return false;
     write_all_open(sorter);
@@ -355,6 +408,8 @@ void event_sorter_clear(struct event_sorter *sorter)
 {
     if (sorter->has_hooks)
         writer_set_stream_hooks(sorter->writer, (struct stream_hooks){0});
+    if (sorter->has_parts)
+        parts_clear(&sorter->parts);
     calls_clear(&sorter->calls);
     external_sort_clear(&sorter->waiting);
     external_sort_clear(&sorter->stackless);

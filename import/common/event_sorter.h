@@ -11,6 +11,7 @@
 #include "core/base/external_sort.h"
 #include "import/common/call_nodes.h"
 #include "import/common/open_spans.h"
+#include "import/common/parts.h"
 
 enum pending_type {
     PENDING_NOTHING,
@@ -80,12 +81,14 @@ struct event_sorter {
     struct calls calls;
     bool nests_signposts; /* set this if the format says that those of one id do */
 
-    /* What the input's clock read at the start of the run. Until `has_origin`, it is not known. */
-    int64_t origin_ns;
-    bool has_origin;
-
     /* The rest is private. */
-    int64_t lead_ns, earliest_ns;
+    struct clocks *clocks; /* or NULL, for times that count from the start of the run */
+    bool has_origin;
+    int64_t origin_ns; /* what the input's clock read at the start of the run */
+    int64_t lead_ns;
+    bool has_parts; /* events go there first */
+    struct parts parts;
+    uint64_t text_hash; /* for the next event */
     bool has_hooks, has_input_ended;
     struct external_sort waiting;
     struct external_sort stackless;  /* a stream's events whose stacks are yet to come */
@@ -102,19 +105,22 @@ void event_sorter_init(struct event_sorter *sorter, struct writer *writer);
 
 struct import;
 
-/* For one input that has a clock of its own and may be watched. The run starts at its earliest
- * event. A stream is shown before that is known, and then starts `lead_ns` before the earliest so
- * far, or at 0 if that is later. The sorter must not move, since the writer's hooks point to it. */
-void event_sorter_init_for_input(struct event_sorter *sorter, const struct import *import,
-                                 int64_t lead_ns);
+/* For all inputs of a format that has a clock of its own. One that is alone may be watched: it is
+ * then shown before its earliest event is known, and starts `lead_ns` before the earliest so far,
+ * or at 0 if that is later. The sorter must not move, since the writer's hooks point to it. */
+void event_sorter_init_for_inputs(struct event_sorter *sorter, struct import *import,
+                                  int64_t lead_ns);
+
+/* writer_text() for the next event, by which its repeats in other inputs are known. */
+string_id event_sorter_text(struct event_sorter *sorter, struct text text);
 
 uint32_t event_sorter_add_kind(struct event_sorter *sorter, struct interval_kind kind);
 
 void event_sorter_add(struct event_sorter *sorter, const struct pending_event *event,
                       struct text payload);
 
-/* Writes all that waits, and what never ended as open. False if the user cancels or a write fails.
- */
+/* Once the clocks are settled, writes all that waits, and what never ended as open. False if the
+ * user cancels or a write fails. */
 bool event_sorter_finish(struct event_sorter *sorter, struct error *error);
 
 void event_sorter_clear(struct event_sorter *sorter);

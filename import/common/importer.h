@@ -3,6 +3,7 @@
 #define IMPORT_COMMON_IMPORTER_H
 
 #include "core/load/load.h"
+#include "import/common/clocks.h"
 #include "import/common/io/folder.h"
 
 /* How much of a stream probe() may look at. */
@@ -31,7 +32,14 @@ struct import {
     bool has_chosen_run;                            /* an importer has honoured `request->run` */
     bool is_restored;                               /* the input was a saved database */
     struct exports *exports;                        /* made by the first XML export */
+    struct clocks clocks;
+    void **gathered; /* for the importer at work to keep what its inputs share; at first NULL */
 };
+
+static inline bool import_is_alone(const struct import *import)
+{
+    return import->request->inputs.count <= 1;
+}
 
 /* To be browsed as it arrives, an importer writes each event at once and sets the writer's stream
  * hooks. On a pipe it is given the input as soon as probe() says so, however short the head is. */
@@ -60,6 +68,14 @@ struct importer {
     /* If no importer knows a head, this one is shown longer and longer ones. */
     bool may_begin_late;
     enum origin origin;
+
+    /* How an input's clock begins; load() adds what it learns to clocks_current(). */
+    enum clock_kind clock;
+    bool is_whole;
+
+    /* For what load() has left in `gathered`. The first is called once the clocks are settled. */
+    bool (*write_gathered)(void *gathered, struct error *error);
+    void (*free_gathered)(void *gathered);
 };
 
 #endif

@@ -1,9 +1,11 @@
 libimport_a_SOURCES += \
 	%D%/call_nodes.c %D%/call_nodes.h \
+	%D%/clocks.c %D%/clocks.h \
 	%D%/event_sorter.c %D%/event_sorter.h \
 	%D%/importer.h \
 	%D%/numbers.c %D%/numbers.h \
 	%D%/open_spans.c %D%/open_spans.h \
+	%D%/parts.c %D%/parts.h \
 	%D%/repeats.c %D%/repeats.h \
 	%D%/scanner.h \
 	%D%/slices.h \

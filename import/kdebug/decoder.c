@@ -1,6 +1,7 @@
 #include "import/kdebug/decoder.h"
 
 #include "core/base/arith.h"
+#include "import/common/parts.h"
 #include "import/kdebug/container.h"
 #include "import/kdebug/machine.h"
 #include "import/kdebug/sorter.h"
@@ -21,7 +22,10 @@ struct decoder {
     struct container container;
     struct sorter sorter;
     struct machine machine;
+    struct parts parts;
+    uint64_t record_count; /* of all parts */
     bool has_begun;
+    int64_t first_ns; /* the run's time at the first tick */
     uint64_t first_tick, last_tick;
     uint64_t hold_ticks;   /* 0 if only the sorter's window limits the wait */
     uint64_t arrived_tick; /* of the record before */
@@ -43,15 +47,28 @@ static void settle_timebase(struct decoder *decoder)
                     clock->numerator, clock->denominator);
 }
 
-static void settle_date(struct decoder *decoder)
+/* `first_tick` is that of the earliest record. */
+static void describe_clock(struct decoder *decoder, uint64_t first_tick)
 {
-    const struct capture_clock *clock = &decoder->container.clock;
-    const uint64_t first = decoder->first_tick, dated = clock->unix_tick ? clock->unix_tick : first;
-    const int64_t apart_ns =
-        ticks_to_ns(decoder->machine.timebase, dated < first ? first - dated : dated - first);
-    const int64_t start_ns = clock->unix_ns + (dated < first ? apart_ns : -apart_ns);
-    if (clock->unix_ns != NO_TIME && apart_ns != NO_TIME && start_ns > 0)
-        writer_set_start_date(decoder->writer, start_ns);
+    const struct capture_clock *stated = &decoder->container.clock;
+    const struct timebase timebase = decoder->machine.timebase;
+    struct input_clock *clock = clocks_current(decoder->options.clocks);
+    const int64_t first_ns = ticks_to_ns(timebase, first_tick);
+    const int64_t dated_ns =
+        stated->unix_tick ? ticks_to_ns(timebase, stated->unix_tick) : first_ns;
+    clock->source = label_printf("a machine whose tick is %.6g ns",
+                                 (double)timebase.numerator / timebase.denominator);
+    if (first_ns == NO_TIME)
+        return;
+    clock_note_time(clock, first_ns);
+    if (dated_ns != NO_TIME && stated->unix_ns > dated_ns)
+        clock->zero_unix_ns = stated->unix_ns - dated_ns;
+}
+
+static void warn_of_tick(struct decoder *decoder, uint64_t tick)
+{
+    writer_warn(decoder->writer, "kdebug-impossible-tick",
+                "records decades after the first were dropped, the first at tick %" PRIu64, tick);
 }
 
 static void interpret(struct decoder *decoder, const struct record *record)
@@ -59,7 +76,10 @@ static void interpret(struct decoder *decoder, const struct record *record)
     if (!decoder->has_begun) {
         decoder->has_begun = true;
         decoder->first_tick = decoder->last_tick = record->tick;
-        settle_date(decoder);
+        if (decoder->options.clocks && !decoder->options.has_parts) {
+            describe_clock(decoder, record->tick);
+            clocks_settle(decoder->options.clocks, &(struct error){0}); /* one input always fits */
+        }
     }
     if (record->tick < decoder->last_tick) {
         if (decoder->hold_ticks)
@@ -76,13 +96,11 @@ static void interpret(struct decoder *decoder, const struct record *record)
     const int64_t time_ns =
         ticks_to_ns(decoder->machine.timebase, record->tick - decoder->first_tick);
     if (time_ns == NO_TIME) {
-        writer_warn(decoder->writer, "kdebug-impossible-tick",
-                    "records decades after the first were dropped, the first at tick %" PRIu64,
-                    record->tick);
+        warn_of_tick(decoder, record->tick);
         return;
     }
     decoder->last_tick = record->tick;
-    machine_step(&decoder->machine, time_ns, record);
+    machine_step(&decoder->machine, decoder->first_ns + time_ns, record);
 }
 
 static void show_open(void *context)
@@ -128,14 +146,8 @@ static void release_held(struct decoder *decoder, uint64_t arrived_tick)
         interpret(decoder, &earliest);
 }
 
-static void accept_record(void *context, const struct record *record)
+static void queue_record(struct decoder *decoder, const struct record *record)
 {
-    struct decoder *decoder = context;
-    if (!decoder->machine.timebase.numerator) {
-        settle_timebase(decoder);
-        if (decoder->options.is_watched && !decoder->container.is_unordered)
-            decoder->hold_ticks = ticks_in(decoder, FIRST_HOLD_NS);
-    }
     struct record earliest;
     if (sorter_is_full(&decoder->sorter) && sorter_take(&decoder->sorter, &earliest))
         interpret(decoder, &earliest);
@@ -144,6 +156,31 @@ static void accept_record(void *context, const struct record *record)
     sorter_add(&decoder->sorter, record);
     if (decoder->hold_ticks)
         release_held(decoder, record->tick);
+}
+
+static void put_aside(struct decoder *decoder, const struct record *record)
+{
+    const int64_t time_ns = ticks_to_ns(decoder->machine.timebase, record->tick);
+    decoder->first_tick = MIN(decoder->first_tick, record->tick);
+    if (time_ns == NO_TIME)
+        warn_of_tick(decoder, record->tick);
+    else
+        parts_add(&decoder->parts, (struct part_event){time_ns, hash_text(KEY_OF(*record))}, record,
+                  NO_TEXT);
+}
+
+static void accept_record(void *context, const struct record *record)
+{
+    struct decoder *decoder = context;
+    if (!decoder->machine.timebase.numerator) {
+        settle_timebase(decoder);
+        if (decoder->options.is_watched && !decoder->container.is_unordered)
+            decoder->hold_ticks = ticks_in(decoder, FIRST_HOLD_NS);
+    }
+    if (decoder->options.has_parts)
+        put_aside(decoder, record);
+    else
+        queue_record(decoder, record);
 }
 
 static void accept_thread(void *context, const struct listed_thread *listed)
@@ -172,8 +209,8 @@ struct decoder *decoder_new(struct writer *writer, const struct decoder_options 
     struct decoder *decoder = xcalloc(1, sizeof *decoder);
     decoder->writer = writer;
     decoder->options = *options;
-    decoder->container = (struct container){
-        {accept_record, accept_thread, accept_cpu, accept_codes, decoder}, writer};
+    if (options->has_parts)
+        parts_init(&decoder->parts, options->clocks, sizeof(struct record));
     sorter_init(&decoder->sorter,
                 options->sort_window ? options->sort_window : DEFAULT_SORT_WINDOW);
     machine_init(&decoder->machine, writer, &options->observer);
@@ -188,11 +225,9 @@ size_t decoder_add_codes(struct decoder *decoder, struct text table)
     return codes_add(&decoder->machine.user_codes, table);
 }
 
-bool decoder_read(struct decoder *decoder, struct source *source, struct error *error)
+/* Interprets the records that wait, and ends what is open. */
+static bool drain(struct decoder *decoder, struct error *error)
 {
-    const struct container *container = &decoder->container;
-    if (!container_read(&decoder->container, source, error))
-        return false;
     struct record record;
     for (size_t count = 1; sorter_take(&decoder->sorter, &record); count++) {
         interpret(decoder, &record);
@@ -201,13 +236,47 @@ bool decoder_read(struct decoder *decoder, struct source *source, struct error *
             return false;
     }
     machine_end_all(&decoder->machine);
+    return true;
+}
 
+bool decoder_read(struct decoder *decoder, struct source *source, struct error *error)
+{
+    struct container *container = &decoder->container;
+    *container = (struct container){
+        {accept_record, accept_thread, accept_cpu, accept_codes, decoder}, decoder->writer};
+    decoder->machine.timebase = (struct timebase){0};
+    decoder->first_tick = UINT64_MAX;
+    if (!container_read(container, source, error))
+        return false;
+    decoder->record_count += container->record_count;
     char *summary =
         string_printf("kdebug %s, %d-bit, %s", container->format, container->is_64_bit ? 64 : 32,
-                      format_counted((int64_t)container->record_count, "record").text);
+                      format_counted((int64_t)decoder->record_count, "record").text);
     writer_set_property(decoder->writer, "Capture", text_of(summary));
     free(summary);
+    if (!decoder->options.has_parts)
+        return drain(decoder, error);
+    describe_clock(decoder, decoder->first_tick);
     return true;
+}
+
+static void receive_joined(void *context, const struct part_event *joined, const void *record,
+                           struct text payload)
+{
+    (void)payload;
+    struct decoder *decoder = context;
+    if (decoder->first_ns == NO_TIME)
+        decoder->first_ns = joined->time_ns;
+    if (joined->follows_gap)
+        drain(decoder, &(struct error){0}); /* if that fails, so will the next report */
+    queue_record(decoder, record);
+}
+
+bool decoder_finish(struct decoder *decoder, struct error *error)
+{
+    decoder->first_ns = NO_TIME;
+    writer_set_weight_unit(decoder->writer, UNIT_NS); /* since other inputs have set theirs */
+    return parts_join(&decoder->parts, receive_joined, decoder, error) && drain(decoder, error);
 }
 
 int64_t decoder_duration_ns(const struct decoder *decoder)
@@ -220,6 +289,8 @@ void decoder_free(struct decoder *decoder)
     if (!decoder)
         return;
     writer_set_stream_hooks(decoder->writer, (struct stream_hooks){0});
+    if (decoder->options.has_parts)
+        parts_clear(&decoder->parts);
     sorter_clear(&decoder->sorter);
     machine_clear(&decoder->machine);
     free(decoder);

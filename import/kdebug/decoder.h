@@ -8,6 +8,7 @@
 #define IMPORT_KDEBUG_DECODER_H
 
 #include "core/load/load.h"
+#include "import/common/clocks.h"
 #include "import/common/io/source.h"
 #include "import/kdebug/record.h"
 
@@ -27,7 +28,9 @@ struct decoder_options {
     size_t sort_window;       /* records held back for sorting; 0 for the default */
     struct decoder_observer observer;
     struct path_list symbols;
-    bool is_watched; /* someone waits to see each record, so none is held back for long */
+    bool is_watched;       /* someone waits to see each record, so none is held back for long */
+    struct clocks *clocks; /* is told of each capture's; or NULL */
+    bool has_parts;        /* there are other inputs, so records wait for decoder_finish() */
 };
 
 struct decoder;
@@ -37,8 +40,11 @@ struct decoder *decoder_new(struct writer *writer, const struct decoder_options 
 /* Adds names that outrank the capture's and the built-in ones. Returns how many there were. */
 size_t decoder_add_codes(struct decoder *decoder, struct text table);
 
-/* Reads to the end, and then ends what is open. */
+/* Reads to the end. Unless it `has_parts`, that finishes it. */
 bool decoder_read(struct decoder *decoder, struct source *source, struct error *error);
+
+/* Once the clocks are settled, decodes the parts as one capture. */
+bool decoder_finish(struct decoder *decoder, struct error *error);
 
 /* From the earliest record to the latest that has been written. */
 int64_t decoder_duration_ns(const struct decoder *decoder);

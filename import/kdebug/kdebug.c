@@ -68,30 +68,42 @@ bool kdebug_read_timebase(const struct import_options *options, struct timebase 
     return true;
 }
 
-static bool load_capture(struct import *import, struct source *source, int run, struct error *error)
+/* NULL if an option is wrong. */
+static struct decoder *make_decoder(struct import *import, struct error *error)
 {
     const struct load_request *request = import->request;
     const struct path_list codes = import_option_values(&request->options, "codes");
     struct decoder_options options = {.symbols = request->symbols,
-                                      .is_watched = request->feed.goes_on != NULL};
+                                      .is_watched = request->feed.goes_on != NULL,
+                                      .clocks = &import->clocks,
+                                      .has_parts = !import_is_alone(import)};
     if (!kdebug_read_timebase(&request->options, &options.timebase, error))
-        return false;
+        return NULL;
     if (import->kdebug_observer)
         options.observer = *import->kdebug_observer;
     struct decoder *decoder = decoder_new(import->writer, &options);
-    bool is_loaded = true;
-    for (size_t i = 0; is_loaded && i < codes.count; i++)
-        is_loaded = add_codes(decoder, codes.items[i], error);
-    is_loaded = is_loaded && decoder_read(decoder, source, error);
+    for (size_t i = 0; i < codes.count; i++) {
+        if (!add_codes(decoder, codes.items[i], error)) {
+            decoder_free(decoder);
+            return NULL;
+        }
+    }
+    return decoder;
+}
 
-    if (request->inputs.count == 1)
+static bool load_capture(struct import *import, struct source *source, int run, struct error *error)
+{
+    struct decoder *decoder = *import->gathered ? *import->gathered : make_decoder(import, error);
+    if (!decoder)
+        return false;
+    const bool is_loaded = decoder_read(decoder, source, error);
+    if (import_is_alone(import)) {
         writer_add_run(import->writer,
                        &(struct run){run, true, NO_TEXT, NO_TIME, decoder_duration_ns(decoder)});
-    else
-        writer_warn(import->writer, "kdebug-own-clock",
-                    "a raw capture's times count from its own first record, and may not line up "
-                    "with the other inputs");
-    decoder_free(decoder);
+        decoder_free(decoder);
+    } else {
+        *import->gathered = decoder;
+    }
     return is_loaded;
 }
 
@@ -114,7 +126,7 @@ static bool load_from_bundle(struct import *import, struct folder *folder, struc
         return FAIL(error, "there is no raw capture of a run %d; `lanescope info` lists the runs",
                     wanted);
     const int run = run_of_capture(chosen);
-    import->has_chosen_run = true;
+    import->has_chosen_run = clocks_current(&import->clocks)->is_whole = true;
     writer_add_run(import->writer, &(struct run){run, true, NO_TEXT, NO_TIME, NO_DURATION});
     writer_warn(import->writer, "bundle-not-analysed",
                 "Instruments never analysed this recording, so its raw capture was read; it has "
@@ -139,5 +151,23 @@ static bool load(struct import *import, const struct input *input, struct error 
                          : load_capture(import, input->source, 1, error);
 }
 
-const struct importer kdebug_importer = {"kdebug captures", probe, load,
-                                         .streaming = STREAMS_ROUGHLY, .origin = ORIGIN_KDEBUG};
+static bool write_gathered(void *decoder, struct error *error)
+{
+    return decoder_finish(decoder, error);
+}
+
+static void free_gathered(void *decoder)
+{
+    decoder_free(decoder);
+}
+
+const struct importer kdebug_importer = {
+    .description = "kdebug captures",
+    .probe = probe,
+    .load = load,
+    .streaming = STREAMS_ROUGHLY,
+    .origin = ORIGIN_KDEBUG,
+    .clock = ON_MACHINE_CLOCK,
+    .write_gathered = write_gathered,
+    .free_gathered = free_gathered,
+};

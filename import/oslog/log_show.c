@@ -159,7 +159,6 @@ static void read_event(struct log_import *log, struct json_object *const *event)
     pending.owner = owner_of(log, event);
     pending.subsystem = writer_name(writer, text_if_any(event[KEY_SUBSYSTEM]));
     pending.category = writer_name(writer, text_if_any(event[KEY_CATEGORY]));
-    pending.message = writer_text(writer, text_if_any(event[KEY_MESSAGE]));
     pending.call = call_of(log, event);
     if (!text_is(type, "signpostEvent")) {
         pending.name = level_of(log, event, type);
@@ -167,6 +166,7 @@ static void read_event(struct log_import *log, struct json_object *const *event)
         json_reject(&log->reader, "has no \"signpostType\" of begin, end or event");
         return;
     }
+    pending.message = event_sorter_text(&log->sorter, text_if_any(event[KEY_MESSAGE]));
     event_sorter_add(&log->sorter, &pending, NO_TEXT);
 }
 
@@ -194,19 +194,39 @@ static bool load(struct import *import, const struct input *input, struct error 
     static const struct json_section sections[] = {{"events", keys}, {NULL}};
     const size_t preamble_bytes =
         (size_t)(json_after_preamble(input->head).data - input->head.data);
-    struct log_import log = {import->writer,
-                             {input->source, import->writer, preamble_bytes, sections}};
-    event_sorter_init_for_input(&log.sorter, import, STREAM_LEAD_NS);
-    for (struct json_item item; json_next(&log.reader, &item);)
-        read_event(&log, item.members);
-    const bool is_loaded =
-        json_finish(&log.reader, error) && event_sorter_finish(&log.sorter, error);
-    event_sorter_clear(&log.sorter);
-    map_clear(&log.is_named);
-    if (log.sorter.has_origin)
-        writer_set_start_date(log.writer, log.sorter.origin_ns);
-    return is_loaded;
+    struct log_import *log = *import->gathered;
+    if (!log) {
+        log = *import->gathered = xcalloc(1, sizeof *log);
+        log->writer = import->writer;
+        event_sorter_init_for_inputs(&log->sorter, import, STREAM_LEAD_NS);
+    }
+    log->reader = (struct json_reader){input->source, log->writer, preamble_bytes, sections};
+    for (struct json_item item; json_next(&log->reader, &item);)
+        read_event(log, item.members);
+    return json_finish(&log->reader, error);
 }
 
-const struct importer log_show_importer = {"`log show` JSON", probe, load,
-                                           .streaming = STREAMS_ROUGHLY, .origin = ORIGIN_LOG};
+static bool write_gathered(void *gathered, struct error *error)
+{
+    struct log_import *log = gathered;
+    return event_sorter_finish(&log->sorter, error);
+}
+
+static void free_gathered(void *gathered)
+{
+    struct log_import *log = gathered;
+    event_sorter_clear(&log->sorter);
+    map_clear(&log->is_named);
+    free(log);
+}
+
+const struct importer log_show_importer = {
+    .description = "`log show` JSON",
+    .probe = probe,
+    .load = load,
+    .streaming = STREAMS_ROUGHLY,
+    .origin = ORIGIN_LOG,
+    .clock = ON_WALL_CLOCK,
+    .write_gathered = write_gathered,
+    .free_gathered = free_gathered,
+};

@@ -44,7 +44,7 @@ static struct interval_kind make_kind(struct writer *writer, const char *name, c
 
 void perf_events_init(struct perf_events *events, struct writer *writer)
 {
-    *events = (struct perf_events){.writer = writer, .origin_ns = NO_TIME, .target_pid = NO_PID};
+    *events = (struct perf_events){.writer = writer, .target_pid = NO_PID};
     tasks_init(&events->tasks, writer);
     events->point = make_kind(writer, "perf-event", "Events", PLACE_IN_THREAD);
     events->lifecycle = make_kind(writer, "lifecycle", "Processes and threads", PLACE_GENERIC);
@@ -262,17 +262,11 @@ static bool add_switch_record(struct perf_events *events, const struct perf_even
 
 /* ---- Side-band records ---- */
 
-/* perf describes what was there before it began with records whose time is 0. */
-static bool is_backdated(const struct perf_heading *heading)
-{
-    return heading->clock_ns <= 0 && perf_is_record(heading->event);
-}
-
 static void add_lifecycle(struct perf_events *events, const struct perf_event *event,
                           const struct task *task, const char *name)
 {
     events->tasks.has_task_records = true;
-    if (is_backdated(event->heading))
+    if (perf_is_backdated(event->heading))
         return;
     struct interval point = point_now(events, task);
     point.name = writer_name(events->writer, text_of(name));
@@ -294,7 +288,7 @@ static bool add_comm(struct perf_events *events, const struct perf_event *event)
     } else if (is_exec && named.pid == events->target_pid) {
         writer_name_target(events->writer, named.name);
     }
-    if (!is_backdated(event->heading))
+    if (!perf_is_backdated(event->heading))
         tasks_see_running(&events->tasks, event->task);
     add_lifecycle(events, event, task, is_exec ? "exec" : "thread named");
     return true;
@@ -344,16 +338,11 @@ static void add_loss(struct perf_events *events, const struct perf_event *event)
 
 static void advance(struct perf_events *events, const struct perf_heading *heading)
 {
-    if (heading->clock_ns == NO_TIME || is_backdated(heading))
+    if (heading->clock_ns == NO_TIME || perf_is_backdated(heading))
         return;
-    if (events->origin_ns == NO_TIME) {
-        events->origin_ns = heading->clock_ns;
-        if (events->clock_to_unix_ns)
-            writer_set_start_date(events->writer, events->origin_ns + events->clock_to_unix_ns);
-    }
     if (heading->clock_ns < events->origin_ns)
         writer_warn(events->writer, "perf-out-of-order",
-                    "events from before the first in the file were moved to its time, one by %s",
+                    "events from before the first of the stream were moved to its time, one by %s",
                     format_duration(events->origin_ns - heading->clock_ns).text);
     tasks_advance(&events->tasks, MAX(heading->clock_ns - events->origin_ns, 0), heading->cpu);
 }
@@ -396,13 +385,12 @@ static bool dispatch(struct perf_events *events, const struct perf_event *event)
     return true;
 }
 
-bool perf_events_add(struct perf_events *events, const struct perf_heading *heading,
-                     struct perf_chain *chain)
+bool perf_events_add(struct perf_events *events, const struct perf_heading *heading, struct perf_stack stack)
 {
     struct perf_event event = {
         .heading = heading,
         .type = type_of(events, heading->event.length ? heading->event : TEXT("samples")),
-        .stack = perf_chain_take(chain),
+        .stack = stack,
         .arguments = text_trim(heading->rest),
     };
     const bool is_record = perf_is_record(heading->event);
@@ -410,7 +398,7 @@ bool perf_events_add(struct perf_events *events, const struct perf_heading *head
     if (heading->clock_ns == NO_TIME && !is_record)
         event.type.meaning = MEANS_COUNTER;
     advance(events, heading);
-    if (!is_backdated(heading))
+    if (!perf_is_backdated(heading))
         event.task = tasks_meet(&events->tasks, heading->pid, heading->tid, heading->comm);
     if (!is_record && event.type.meaning != MEANS_SWITCH)
         tasks_see_running(&events->tasks, event.task);

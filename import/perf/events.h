@@ -14,7 +14,7 @@ struct recent_fields {
 struct perf_events {
     struct writer *writer;
     struct tasks tasks;
-    int64_t origin_ns;        /* perf's clock at the first event, or NO_TIME */
+    int64_t origin_ns;        /* perf's clock at the start of the run; order.c sets it */
     int64_t clock_to_unix_ns; /* what to add to it for a date, or 0 */
     int64_t target_pid;
 
@@ -30,9 +30,15 @@ struct perf_events {
 void perf_events_init(struct perf_events *events, struct writer *writer);
 void perf_events_clear(struct perf_events *events);
 
-/* Takes the chain. False if the event's arguments cannot be read. */
+/* perf makes up records for what was there before it began. */
+static inline bool perf_is_backdated(const struct perf_heading *heading)
+{
+    return heading->clock_ns <= 0 && perf_is_record(heading->event);
+}
+
+/* False if the event's arguments cannot be read. */
 bool perf_events_add(struct perf_events *events, const struct perf_heading *heading,
-                     struct perf_chain *chain);
+                     struct perf_stack stack);
 
 /* A line of --header, without its "#". */
 void perf_events_add_comment(struct perf_events *events, struct text comment);

@@ -6,9 +6,7 @@
 
 #include "import/common/io/lines.h"
 #include "import/perf/arguments.h"
-#include "import/perf/events.h"
-
-#include <inttypes.h>
+#include "import/perf/order.h"
 
 /* Lines of a shell or of perf's warnings that may come before the first event. */
 #define MAX_PREAMBLE_LINES 40
@@ -29,7 +27,9 @@ struct printed_fields {
 
 struct perf_reader {
     struct lines lines;
-    struct perf_events events;
+    struct perf_order *order;
+    struct input_clock *clock;
+    struct label other_host; /* that a later header names */
     struct perf_chain chain;
     struct printed_fields layout;
 
@@ -95,10 +95,7 @@ static bool probe(const struct input *input)
 
 static void warn_unreadable(struct perf_reader *reader, int64_t line_number)
 {
-    writer_warn(reader->lines.writer, "perf-line-unreadable",
-                "lines that are no event or frame of perf's were left out, the first at line "
-                "%" PRId64,
-                line_number);
+    perf_warn_unreadable(reader->lines.writer, line_number);
 }
 
 static void drop_event(struct perf_reader *reader)
@@ -123,8 +120,10 @@ static void end_event(struct perf_reader *reader)
             .lacks_ids = !heading->has_id,
             .lacks_headings = !reader->heading_line.length,
         };
-    if (!(is_credible && perf_events_add(&reader->events, heading, &reader->chain)) &&
-        layout->is_known)
+    if (is_credible)
+        perf_order_add(reader->order, heading, perf_chain_take(&reader->chain),
+                       reader->heading_number);
+    else if (layout->is_known)
         warn_unreadable(reader, reader->heading_number);
     drop_event(reader);
 }
@@ -263,14 +262,27 @@ static bool read_source_line(struct perf_reader *reader, struct text line)
     return (!is_like_frame || is_set_apart) && perf_chain_add_source_line(&reader->chain, line);
 }
 
+static void read_comment(struct perf_reader *reader, struct text comment)
+{
+    if (!reader->layout.is_known)
+        perf_events_add_comment(&reader->order->events, comment);
+    struct text key;
+    if (!perf_take_until(&comment, TEXT(":"), &key) || !text_is(text_trim(key), "hostname"))
+        return;
+    const struct label host = label_printf("host %.*s", TEXT_ARGS(text_trim(comment)));
+    if (!reader->clock->source.text[0])
+        reader->clock->source = host;
+    else if (strcmp(host.text, reader->clock->source.text) != 0)
+        reader->other_host = host;
+}
+
 static bool read_line(struct perf_reader *reader, struct text line)
 {
     const bool is_tabbed = line.data[0] == '\t';
     if (is_tabbed && read_frame(reader, line))
         return true;
     if (line.data[0] == '#' && !perf_read_timed_heading(line, false, &(struct perf_heading){0})) {
-        if (!reader->layout.is_known)
-            perf_events_add_comment(&reader->events, text_skip(line, 1));
+        read_comment(reader, text_skip(line, 1));
         return true;
     }
     return read_heading(reader, line) || read_source_line(reader, line) ||
@@ -298,17 +310,19 @@ static void catch_up(void *context)
         ((reader->follows_blank && reader->chain.links.count) ||
          (reader->place == IN_EVENT && perf_is_record(reader->heading.event))))
         end_event(reader);
+    perf_order_catch_up(reader->order);
 }
 
 static void show_open(void *context)
 {
     const struct perf_reader *reader = context;
-    tasks_show_open(&reader->events.tasks);
+    tasks_show_open(&reader->order->events.tasks);
 }
 
 static void read_lines(struct perf_reader *reader)
 {
-    for (struct text line; lines_next(&reader->lines, &line);) {
+    for (struct text line; !reader->order->must_start_over && !reader->other_host.text[0] &&
+                           lines_next(&reader->lines, &line);) {
         const bool is_blank = !line.length || ((unsigned char)line.data[line.length - 1] <= ' ' &&
                                                !text_trim(line).length);
         const bool ends_in_image = !is_blank && line.data[line.length - 1] == ')';
@@ -327,23 +341,37 @@ static bool load(struct import *import, const struct input *input, struct error 
     struct writer *writer = import->writer;
     struct perf_reader reader = {
         .lines = {.source = input->source, .writer = writer, .stage = "Reading perf's events"},
+        .order = perf_order_of(import),
+        .clock = clocks_current(&import->clocks),
         .chain = {.writer = writer},
     };
-    perf_events_init(&reader.events, writer);
+    struct perf_events *events = &reader.order->events;
+    events->clock_to_unix_ns = 0;
     writer_set_stream_hooks(writer, (struct stream_hooks){catch_up, show_open, &reader});
     read_lines(&reader);
     writer_set_stream_hooks(writer, (struct stream_hooks){0});
-    tasks_finish(&reader.events.tasks);
+    if (events->clock_to_unix_ns)
+        reader.clock->zero_unix_ns = events->clock_to_unix_ns;
 
-    perf_events_clear(&reader.events);
     perf_chain_clear(&reader.chain);
     buffer_clear(&reader.heading_line);
     buffer_clear(&reader.spare_line);
     return lines_finish(&reader.lines, error) &&
+           (!reader.other_host.text[0] ||
+            clocks_refuse(reader.clock->source.text, reader.other_host.text,
+                          "each machine has a clock of its own", error)) &&
            (reader.layout.is_known ||
             FAIL(error, "this output of perf script holds no events; record for longer, or at a "
                         "higher rate (-F)"));
 }
 
-const struct importer perf_importer = {"the text of perf script", probe, load,
-                                       .streaming = STREAMS_EXACTLY, .origin = ORIGIN_PERF};
+const struct importer perf_importer = {
+    .description = "the text of perf script",
+    .probe = probe,
+    .load = load,
+    .streaming = STREAMS_EXACTLY,
+    .origin = ORIGIN_PERF,
+    .clock = ON_MACHINE_CLOCK,
+    .write_gathered = perf_order_write,
+    .free_gathered = perf_order_free,
+};

@@ -225,5 +225,6 @@ static bool load(struct import *import, const struct input *input, struct error 
     return is_loaded;
 }
 
-const struct importer archive_importer = {"run archives (1.run.zip)", probe, load,
-                                          .origin = ORIGIN_INSTRUMENTS};
+const struct importer archive_importer = {
+    "run archives (1.run.zip)", probe,           load, .origin = ORIGIN_INSTRUMENTS,
+    .clock = ON_RUN_CLOCK,      .is_whole = true};

@@ -106,9 +106,6 @@ static bool load(struct import *import, const struct input *input, struct error 
 {
     struct bundle bundle = {.import = import, .writer = import->writer, .folder = input->folder};
     struct run_numbers runs = {0};
-    if (import->has_chosen_run)
-        return FAIL(error, "each bundle is a recording with a clock of its own; open one at a "
-                           "time, or compare two with `diff`");
     bool is_loaded = find_root(&bundle, error) && choose_run(&bundle, &runs, error);
     if (is_loaded) {
         ARRAY_EACH (const int, number, &runs) {
@@ -125,5 +122,6 @@ static bool load(struct import *import, const struct input *input, struct error 
     return is_loaded;
 }
 
-const struct importer bundle_importer = {"Instruments .trace bundles", probe, load,
-                                         .origin = ORIGIN_INSTRUMENTS};
+const struct importer bundle_importer = {
+    "Instruments .trace bundles", probe,           load, .origin = ORIGIN_INSTRUMENTS,
+    .clock = ON_RUN_CLOCK,        .is_whole = true};

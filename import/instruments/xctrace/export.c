@@ -85,29 +85,25 @@ static int run_position(struct text xpath)
     return text_to_uint(digits, &position) && position <= INT_MAX ? (int)position : 0;
 }
 
-/* The first table of contents stands. */
-static bool read_toc(struct exports *exports, struct xml *xml, bool *is_of_another_recording)
+/* Takes `toc`. The first that has runs stands. */
+static void keep_toc(struct exports *exports, struct toc *toc)
 {
-    struct toc toc = {0};
-    const bool is_whole = toc_read(&toc, xml);
-    if (!exports->toc.runs.count) {
-        exports->toc = toc;
-        return is_whole;
-    }
-    *is_of_another_recording =
-        toc.runs.count && is_whole &&
-        toc.runs.items->start_unix_ns != exports->toc.runs.items->start_unix_ns;
-    toc_clear(&toc);
-    return is_whole;
+    if (exports->toc.runs.count)
+        toc_clear(toc);
+    else
+        exports->toc = *toc;
 }
 
 void export_survey(struct exports *exports, struct source *source)
 {
     struct xml xml;
     xml_init_text(&xml, source_peek(source, SURVEY_BYTES));
-    for (bool ignored; xml_next(&xml) != XML_END;) {
-        if (xml_begins(&xml, "trace-toc"))
-            read_toc(exports, &xml, &ignored);
+    while (xml_next(&xml) != XML_END) {
+        if (xml_begins(&xml, "trace-toc")) {
+            struct toc toc = {0};
+            toc_read(&toc, &xml);
+            keep_toc(exports, &toc);
+        }
         const int position =
             xml_begins(&xml, "node") ? run_position(xml_attribute(&xml, "xpath")) : 0;
         exports->latest_position = MAX(exports->latest_position, position);
@@ -244,6 +240,9 @@ static void add_table_row(struct export_reader *reader)
         reader->node.sample_count++;
         reader->node.stack_count += has_stack;
     }
+    witnesses_see_row(&reader->exports->witnesses,
+                      reader->node.holds_samples ? reader->schema.name : NULL, reader->cells.items,
+                      reader->cells.count);
     table_loader_add_row(&reader->exports->loader, reader->cells.items);
 }
 
@@ -342,6 +341,7 @@ static void begin_document(struct export_reader *reader)
 {
     end_document(reader, false);
     reader->is_in_document = true;
+    witnesses_begin(&reader->exports->witnesses, reader->name);
     reader->nodes_before = reader->exports->node_count;
     elements_init(&reader->elements, &reader->xml, reader->writer,
                   writer_spill_error(reader->writer));
@@ -352,14 +352,12 @@ static void begin_document(struct export_reader *reader)
 static void read_toc_document(struct export_reader *reader)
 {
     end_document(reader, false);
-    bool is_of_another_recording = false;
-    if (!read_toc(reader->exports, &reader->xml, &is_of_another_recording))
+    struct toc toc = {0};
+    if (!toc_read(&toc, &reader->xml))
         warn_cut(reader);
-    if (is_of_another_recording)
-        writer_warn(reader->writer, "recordings-mixed",
-                    "%s describes another recording than an earlier table of contents, yet all "
-                    "files are shown on one clock; open each recording's files apart",
-                    reader->name);
+    witnesses_begin(&reader->exports->witnesses, reader->name);
+    witnesses_see_toc(&reader->exports->witnesses, &toc);
+    keep_toc(reader->exports, &toc);
 }
 
 static void read_tag(struct export_reader *reader)

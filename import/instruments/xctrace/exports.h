@@ -3,13 +3,14 @@
 #define IMPORT_INSTRUMENTS_XCTRACE_EXPORTS_H
 
 #include "import/instruments/xctrace/details.h"
-#include "import/instruments/xctrace/toc.h"
+#include "import/instruments/xctrace/witnesses.h"
 
 struct exports {
     struct writer *writer;
     struct table_loader loader;
     struct details details;
     struct toc toc;
+    struct witnesses witnesses;
 
     /* An xpath gives a run's position, from 1. Only the table of contents knows its number. */
     int wanted_run;      /* a number, or LAST_RUN */

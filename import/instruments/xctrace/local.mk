@@ -9,5 +9,6 @@ libimport_a_SOURCES += \
 	%D%/tags.c %D%/tags.h \
 	%D%/toc.c %D%/toc.h \
 	%D%/values.c \
+	%D%/witnesses.c %D%/witnesses.h \
 	%D%/xctrace.c %D%/xctrace.h \
 	%D%/xml.c %D%/xml.h

@@ -3,7 +3,8 @@
  *   xml.c            bytes to tags
  *   export.c         tags to nodes and rows; toc.c for a table of contents
  *   elements.c       a row's elements to cells, with values.c and stacks.c; items.c keeps them
- *   table_loader.c   rows to the mapping, each fact once; details.c for rows with no schema */
+ *   table_loader.c   rows to the mapping, each fact once; details.c for rows with no schema
+ *   witnesses.c      whether the documents are of one recording */
 #include "import/instruments/xctrace/xctrace.h"
 
 #include "core/base/arith.h"
@@ -45,7 +46,7 @@ static struct exports *exports_of(struct import *import)
 {
     if (!import->exports) {
         struct exports *exports = import->exports = xcalloc(1, sizeof *exports);
-        exports->writer = import->writer;
+        exports->writer = exports->witnesses.writer = import->writer;
         exports->wanted_run = import->request->run;
         table_loader_init(&exports->loader, import->mapping, import->writer);
         exports->details = (struct details){&exports->loader, import->writer};
@@ -97,15 +98,16 @@ static bool load(struct import *import, const struct input *input, struct error 
     exports->input_count++;
     survey(import, input);
     if (!input->folder)
-        return export_read(exports, input->name, input->source, error);
+        return export_read(exports, clocks_current(&import->clocks)->name, input->source, error);
     ARRAY_EACH (const struct folder_file, file, &input->folder->files)
         if (!file->is_alias && !load_member(exports, input, file, error))
             return false;
     return true;
 }
 
-const struct importer xctrace_importer = {"xctrace's XML exports", probe, load, survey,
-                                          .origin = ORIGIN_INSTRUMENTS};
+const struct importer xctrace_importer = {
+    "xctrace's XML exports", probe, load, survey, .origin = ORIGIN_INSTRUMENTS,
+    .clock = ON_RUN_CLOCK};
 
 /* For when no node named a run: those on offer are then the table of contents', or else just one.
  */
@@ -157,12 +159,8 @@ bool exports_finish(struct import *import, struct error *error)
                     "%s: the export holds no table: it is cut short, or its --xpath matched "
                     "nothing. `xctrace export --toc` lists the tables of a recording",
                     strcmp(inputs.items[0], "-") == 0 ? "stdin" : inputs.items[0]);
-    if (!import->has_chosen_run && !describe_runs(exports, error))
+    if (!witnesses_agree(&exports->witnesses, error) || !describe_runs(exports, error))
         return false;
-    if (import->has_chosen_run && exports->node_count)
-        writer_warn(exports->writer, "exports-beside-trace",
-                    "a table that is both in the .trace and in an export counts twice; the .trace "
-                    "needs no exports");
     import->has_chosen_run = true;
     if (is_alone && !exports->node_count)
         toc_advise(&exports->toc, exports->loaded_position, exports->writer);
@@ -178,6 +176,7 @@ void exports_free(struct exports *exports)
     table_loader_clear(&exports->loader);
     details_clear(&exports->details);
     toc_clear(&exports->toc);
+    witnesses_clear(&exports->witnesses);
     map_clear(&exports->has_position);
     ARRAY_CLEAR(&exports->positions);
     free(exports);

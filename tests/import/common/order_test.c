@@ -53,8 +53,16 @@ static bool pipe_in(const struct importer *importer, struct text text, size_t pi
     write_file("piped.db", TEXT(""));
     struct import import = {&(struct load_request){0},
                             writer_new("piped.db", &(struct writer_options){""}, &error)};
+    void *gathered = NULL;
+    import.gathered = &gathered;
+    import.clocks.writer = import.writer;
+    clocks_add(&import.clocks, input.name, (struct input_clock){"", importer->clock}, &error);
     pipe.watched = seen ? preview_silently(import.writer) : NULL;
     assert_true(importer->load(&import, &input, &error));
+    assert_true(clocks_settle(&import.clocks, &error));
+    assert_true(importer->write_gathered(gathered, &error));
+    importer->free_gathered(gathered);
+    clocks_clear(&import.clocks);
     if (seen)
         preview_free(pipe.watched);
     assert_true(writer_finish(import.writer, &error));

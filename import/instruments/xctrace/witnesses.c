@@ -1,0 +1,152 @@
+#include "import/instruments/xctrace/witnesses.h"
+
+#include "core/base/arith.h"
+#include "import/common/clocks.h"
+
+/* A thread's samples in two documents are told to clash by this many from the start of each. */
+#define KEPT_SAMPLE_COUNT 64
+
+struct witness {
+    char *name;
+    int64_t start_unix_ns; /* of a table of contents' first run, or NO_TIME */
+    struct map has_process;
+    ARRAY(owner_id) processes;
+    owner_id latest_owner;
+    bool names_target; /* as samples and a table of contents do, unlike tables of the system */
+
+    /* The first samples of its first thread. */
+    uint64_t sampled_schema;
+    owner_id sampled_thread;
+    int64_t sample_times_ns[KEPT_SAMPLE_COUNT];
+    size_t sample_count;
+};
+
+void witnesses_begin(struct witnesses *witnesses, const char *name)
+{
+    ARRAY_PUSH(&witnesses->list, (struct witness){xstrdup(name), NO_TIME});
+}
+
+static struct witness *current(const struct witnesses *witnesses)
+{
+    return &witnesses->list.items[witnesses->list.count - 1];
+}
+
+static void see_process(struct witnesses *witnesses, int64_t pid)
+{
+    struct witness *witness = current(witnesses);
+    /* The kernel's and launchd's are the same in every recording. */
+    const owner_id process = pid > 1 ? writer_process(witnesses->writer, pid) : 0;
+    if (process && !map_get(&witness->has_process, process)) {
+        map_put(&witness->has_process, process, true);
+        ARRAY_PUSH(&witness->processes, process);
+    }
+}
+
+void witnesses_see_toc(struct witnesses *witnesses, const struct toc *toc)
+{
+    if (toc->runs.count)
+        current(witnesses)->start_unix_ns = toc->runs.items->start_unix_ns;
+    ARRAY_EACH (const struct toc_run, run, &toc->runs) {
+        current(witnesses)->names_target |= run->target_pid != NO_PID;
+        ARRAY_EACH (const struct toc_process, process, &run->processes)
+            see_process(witnesses, process->pid);
+    }
+}
+
+static void see_sample(struct witness *witness, const char *schema, owner_id thread,
+                       int64_t time_ns)
+{
+    witness->names_target = true;
+    if (!witness->sample_count) {
+        witness->sampled_schema = hash_text(text_of(schema));
+        witness->sampled_thread = thread;
+    }
+    if (witness->sample_count < KEPT_SAMPLE_COUNT && thread == witness->sampled_thread &&
+        witness->sampled_schema == hash_text(text_of(schema)))
+        witness->sample_times_ns[witness->sample_count++] = time_ns;
+}
+
+void witnesses_see_row(struct witnesses *witnesses, const char *sampled_schema,
+                       const struct cell *cells, size_t count)
+{
+    struct witness *witness = current(witnesses);
+    owner_id owner = 0;
+    for (size_t i = 0; i < count && !owner; i++)
+        owner = cells[i].owner;
+    if (owner != witness->latest_owner)
+        see_process(witnesses, writer_pid(witnesses->writer, owner));
+    witness->latest_owner = owner;
+    if (sampled_schema && count && cells[0].type == CELL_TIME)
+        see_sample(witness, sampled_schema, owner, (int64_t)cells[0].number);
+}
+
+static bool are_strangers(const struct witness *a, const struct witness *b)
+{
+    ARRAY_EACH (const owner_id, process, &a->processes)
+        if (map_get(&b->has_process, *process))
+            return false;
+    return a->processes.count && b->processes.count;
+}
+
+static bool have_namesakes(const struct writer *writer, const struct witness *a,
+                           const struct witness *b)
+{
+    ARRAY_EACH (const owner_id, one, &a->processes) {
+        const struct text name = writer_owner_name(writer, *one);
+        ARRAY_EACH (const owner_id, other, &b->processes)
+            if (name.length && text_equal(name, writer_owner_name(writer, *other)))
+                return true;
+    }
+    return false;
+}
+
+/* Two recordings of one running process sample a thread over the same time, and never at once. */
+static bool samples_clash(const struct witness *a, const struct witness *b)
+{
+    if (a->sample_count < 2 || b->sample_count < 2 || a->sampled_schema != b->sampled_schema ||
+        a->sampled_thread != b->sampled_thread)
+        return false;
+    for (size_t i = 0; i < a->sample_count; i++)
+        for (size_t j = 0; j < b->sample_count; j++)
+            if (a->sample_times_ns[i] == b->sample_times_ns[j])
+                return false;
+    return MAX(a->sample_times_ns[0], b->sample_times_ns[0]) <
+           MIN(a->sample_times_ns[a->sample_count - 1], b->sample_times_ns[b->sample_count - 1]);
+}
+
+static const char *disagreement(const struct writer *writer, const struct witness *a,
+                                const struct witness *b)
+{
+    if (a->start_unix_ns != NO_TIME && b->start_unix_ns != NO_TIME)
+        return a->start_unix_ns == b->start_unix_ns ? NULL : "they began at different dates";
+    if (!are_strangers(a, b))
+        return samples_clash(a, b) ? "they hold different samples of one thread over the same time"
+                                   : NULL;
+    if (a->names_target && b->names_target)
+        return "they have no process in common";
+    return have_namesakes(writer, a, b) ? "they are of different launches of one program" : NULL;
+}
+
+bool witnesses_agree(const struct witnesses *witnesses, struct error *error)
+{
+    ARRAY_EACH (const struct witness, b, &witnesses->list) {
+        for (const struct witness *a = witnesses->list.items; a < b; a++) {
+            const char *reason = disagreement(witnesses->writer, a, b);
+            if (reason)
+                return clocks_refuse(
+                    a->name, strcmp(a->name, b->name) == 0 ? "a later export in it" : b->name,
+                    reason, error);
+        }
+    }
+    return true;
+}
+
+void witnesses_clear(struct witnesses *witnesses)
+{
+    ARRAY_EACH (struct witness, witness, &witnesses->list) {
+        free(witness->name);
+        map_clear(&witness->has_process);
+        ARRAY_CLEAR(&witness->processes);
+    }
+    ARRAY_CLEAR(&witnesses->list);
+}
