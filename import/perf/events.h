@@ -30,7 +30,7 @@ struct perf_events {
 void perf_events_init(struct perf_events *events, struct writer *writer);
 void perf_events_clear(struct perf_events *events);
 
-/* perf makes up records for what was there before it began. */
+/* perf describes what was there before it began with records whose time is 0. */
 static inline bool perf_is_backdated(const struct perf_heading *heading)
 {
     return heading->clock_ns <= 0 && perf_is_record(heading->event);

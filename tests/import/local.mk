@@ -1,5 +1,6 @@
 test_programs += \
 	%D%/chrome/chrome_test \
+	%D%/common/clocks_test \
 	%D%/common/io/lines_test \
 	%D%/common/open_spans_test \
 	%D%/common/order_test \

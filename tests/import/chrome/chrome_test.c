@@ -78,7 +78,7 @@ TEST(several_files_share_a_clock)
 {
     json_file_named("first.json", "[" A "]");
     assert_string_equal(SQL(SLICES, "first.json", json_file("[" B "]")),
-                        "a|10000|5000|0\nb|12000|8000|0");
+                        "a|0|5000|0\nb|2000|8000|0");
 }
 
 TEST(async_events_are_signposts)

@@ -276,9 +276,10 @@ TEST(what_surrounds_the_events_changes_nothing)
 TEST(damage_is_counted_and_spoils_no_neighbour)
 {
     given(MAIN_FRAME "\n" TWO_SAMPLES "dd 1 1.x: 9 cycles:\n" MAIN_FRAME "\n"
-                     "app 1 2.0: sched:sched_switch: nonsense\n" TWO_SAMPLES
+                     "app 1 2.0: sched:sched_switch: nonsense\n"
+"app 1 2.5: 17 cycles:\n" MAIN_FRAME "\n"
                      "app 1 3.0: 100 cycles:\n\t???\n" MAIN_FRAME "\t            1000 le");
-    assert_string_equal(ask(TOTALS), "7|134");
+    assert_string_equal(ask(TOTALS), "5|134");
     assert_string_equal(ask("SELECT name, count, detail LIKE '%line 1' FROM warnings"),
                         "perf-line-unreadable|5|1");
 }
@@ -298,8 +299,8 @@ TEST(a_stack_past_the_limit_keeps_its_inner_frames)
 TEST(an_event_before_the_first_is_kept)
 {
     given("app 1 2.0: cycles:\napp 1 1.0: cycles:\n");
-    assert_string_equal(ask("SELECT time_ns FROM samples"), "0\n0");
-    assert_string_equal(ask(WARNINGS), "perf-out-of-order|1");
+    assert_string_equal(ask("SELECT time_ns FROM samples"), "0\n1000000000");
+    assert_string_equal(ask(WARNINGS), "");
 }
 
 TEST(other_text_is_refused)
