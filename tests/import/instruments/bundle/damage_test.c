@@ -85,7 +85,11 @@ TEST(a_table_that_cannot_be_read_stands_for_no_other)
 TEST(lost_symbols_and_second_bundles_are_not_passed_over)
 {
     write_bundle(XCODE_16);
-    assert_contains(RUN("info", "app.trace", "app.trace").err, "open one at a time");
+    zip_folder("app.trace", "again.zip");
+    assert_contains(RUN("info", "app.trace", "again.zip").err, "each is a whole recording");
+    write_file("table.xml", TEXT("<trace-query-result/>"));
+    assert_contains(RUN("info", "table.xml", "app.trace").err, "table.xml and app.trace cannot");
+    assert_int_equal(RUN("info", "app.trace", "./app.trace").status, 0);
     remove_tree("app.trace/symbols");
     assert_string_equal(SQL("SELECT name FROM warnings", "app.trace"), "symbols-absent");
 }
