@@ -28,6 +28,9 @@ struct owner {
 
 struct stack_pool {
     struct bulk_table *image_table, *frame_table, *node_table, *link_table;
+    ARRAY(struct frame_key) chain; /* of the frame being written */
+    struct interner joins;
+    ARRAY(frame_id) frame_of_join;
     struct buffer links; /* the block of ls_node_block being filled */
     struct interner images;
     struct interner frames;

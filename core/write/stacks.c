@@ -11,10 +11,18 @@
  * `frame_of_node`, and found there; the map holds only the nodes where chains branch off. */
 #define FOLLOWS_CALLER (UINT32_C(1) << 31)
 
-#define IS_INLINED (UINT64_C(1) << 32)
-#define PC_KIND_SHIFT 33
-
 #define LINK_BLOCK_BYTES 100000
+
+/* What makes a frame. It has no padding. */
+struct frame_key {
+    uint64_t address, image_offset, function_address, file_offset;
+    image_id image;
+    string_id raw_symbol, symbol, file;
+    uint32_t line;
+    frame_id inner; /* the one that is inlined in it */
+    uint32_t pc_kind;
+    uint16_t has_offset, is_inlined;
+};
 
 struct frame_weight {
     owner_id process;
@@ -85,45 +93,107 @@ static string_id readable_symbol(struct writer *writer, string_id raw_id, struct
     return symbol;
 }
 
-/* `links` is the frame that is inlined in this one, or 0, and may have IS_INLINED set. */
-static frame_id add_frame(struct writer *writer, const struct frame *frame,
-                          const struct inlined_call *place, uint64_t links, struct text inlined)
+static void set_place(struct writer *writer, struct frame_key *key, struct inlined_call place)
 {
-    const string_id raw = place->raw_symbol.length ? writer_name(writer, place->raw_symbol) : 0;
-    const string_id file = place->file.length ? writer_name(writer, place->file) : 0;
-    const uint64_t key[] = {frame->address, frame->image_offset, map_key(raw, frame->image),
-                            map_key(file, place->line),
-                            links | (uint64_t)frame->pc_kind << PC_KIND_SHIFT};
+    key->raw_symbol = place.raw_symbol.length ? writer_name(writer, place.raw_symbol) : 0;
+    key->symbol = readable_symbol(writer, key->raw_symbol, place.raw_symbol);
+    key->file = place.file.length ? writer_name(writer, place.file) : 0;
+    key->line = place.line;
+}
+
+static struct frame_key key_of_frame(const struct stack_pool *pool, frame_id frame)
+{
+    struct frame_key key = {0};
+    if (frame)
+        memcpy(&key, interner_key(&pool->frames, frame).data, sizeof key);
+    return key;
+}
+
+static frame_id add_frame(struct stack_pool *pool, const struct frame_key *key, struct text inlined)
+{
     bool is_new;
-    const frame_id id = interner_add(&writer->stacks.frames, KEY_OF(key), &is_new);
+    const frame_id id = interner_add(&pool->frames, KEY_OF(*key), &is_new);
     if (is_new)
-        BULK_ADD(writer->stacks.frame_table,
-                 id_value(readable_symbol(writer, raw, place->raw_symbol)), id_value(raw),
-                 id_value(frame->image),
-                 frame->has_offset ? int_value((int64_t)frame->image_offset) : NULL_VALUE,
-                 int_or_null((int64_t)frame->address, 0), id_value(file), id_value(place->line),
-                 text_value(inlined), int_value((links & IS_INLINED) != 0),
-                 int_value(frame->pc_kind), int_or_null((int64_t)frame->function_address, 0),
-                 int_or_null((int64_t)frame->file_offset, 0));
+        BULK_ADD(pool->frame_table, id_value(key->symbol), id_value(key->raw_symbol),
+                 id_value(key->image),
+                 key->has_offset ? int_value((int64_t)key->image_offset) : NULL_VALUE,
+                 int_or_null((int64_t)key->address, 0), id_value(key->file), id_value(key->line),
+                 text_value(inlined), int_value(key->is_inlined), int_value(key->pc_kind),
+                 int_or_null((int64_t)key->function_address, 0),
+                 int_or_null((int64_t)key->file_offset, 0));
+    return id;
+}
+
+/* Writes `pool->chain`: a real function, and then those inlined in it, which take its address. */
+static frame_id add_chain(struct writer *writer)
+{
+    struct stack_pool *pool = &writer->stacks;
+    if (pool->chain.count > 1 + MAX_INLINE_DEPTH)
+        writer_warn(writer, "inlining-too-deep",
+                    "chains of inlined functions were cut to the limit of %d", MAX_INLINE_DEPTH);
+    struct frame_key *real = &pool->chain.items[0];
+    struct buffer list = {0};
+    real->inner = 0;
+    for (size_t i = MIN(pool->chain.count - 1, MAX_INLINE_DEPTH); i > 0; i--) {
+        const struct frame_key *call = &pool->chain.items[i];
+        struct frame_key key = *real;
+        key.raw_symbol = call->raw_symbol;
+        key.symbol = call->symbol;
+        key.file = call->file;
+        key.line = call->line;
+        key.is_inlined = true;
+        real->inner = add_frame(pool, &key, NO_TEXT);
+        buffer_printf(&list, "%s%" PRIu32, list.length ? "," : "", real->inner);
+    }
+    const frame_id id = add_frame(pool, real, real->inner ? buffer_text(&list) : NO_TEXT);
+    buffer_clear(&list);
+    pool->chain.count = 0;
     return id;
 }
 
 frame_id writer_frame(struct writer *writer, const struct frame *frame)
 {
-    struct buffer inlined = {0};
-    frame_id inner = 0;
-    if (frame->inlined_count > MAX_INLINE_DEPTH)
-        writer_warn(writer, "inlining-too-deep",
-                    "chains of inlined functions were cut to the limit of %d", MAX_INLINE_DEPTH);
-    for (size_t i = MIN(frame->inlined_count, MAX_INLINE_DEPTH); i-- > 0;) {
-        inner = add_frame(writer, frame, &frame->inlined[i], inner | IS_INLINED, NO_TEXT);
-        buffer_printf(&inlined, "%s%" PRIu32, inlined.length ? "," : "", inner);
+    struct frame_key key = {frame->address,
+                            frame->image_offset,
+                            frame->function_address,
+                            frame->file_offset,
+                            frame->image,
+                            .pc_kind = frame->pc_kind,
+                            .has_offset = frame->has_offset};
+    set_place(writer, &key, (struct inlined_call){frame->raw_symbol, frame->file, frame->line});
+    ARRAY_PUSH(&writer->stacks.chain, key);
+    for (size_t i = 0; i < frame->inlined_count; i++) {
+        set_place(writer, &key, frame->inlined[i]);
+        ARRAY_PUSH(&writer->stacks.chain, key);
     }
-    const struct inlined_call real = {frame->raw_symbol, frame->file, frame->line};
-    const frame_id id =
-        add_frame(writer, frame, &real, inner, inner ? buffer_text(&inlined) : NO_TEXT);
-    buffer_clear(&inlined);
-    return id;
+    return add_chain(writer);
+}
+
+frame_id writer_join_frames(struct writer *writer, const frame_id *outermost_first, size_t count)
+{
+    struct stack_pool *pool = &writer->stacks;
+    if (count == 1)
+        return outermost_first[0];
+    bool is_new;
+    const struct text ids = {(const char *)outermost_first, count * sizeof(frame_id)};
+    const uint32_t number = interner_add(&pool->joins, ids, &is_new);
+    if (is_new) {
+        for (size_t i = 0; i < count; i++) {
+            struct frame_key key = {.inner = outermost_first[i]};
+            do {
+                key = key_of_frame(pool, key.inner);
+                ARRAY_PUSH(&pool->chain, key);
+            } while (key.inner);
+        }
+        const frame_id joined = add_chain(writer);
+        ARRAY_PUSH(&pool->frame_of_join, joined);
+    }
+    return pool->frame_of_join.items[number - 1];
+}
+
+uint64_t writer_frame_address(const struct writer *writer, frame_id frame)
+{
+    return key_of_frame(&writer->stacks, frame).address;
 }
 
 static void store_links(struct stack_pool *pool)
@@ -232,6 +302,9 @@ void stacks_clear(struct writer *writer)
     struct stack_pool *pool = &writer->stacks;
     interner_clear(&pool->images);
     interner_clear(&pool->frames);
+    ARRAY_CLEAR(&pool->chain);
+    interner_clear(&pool->joins);
+    ARRAY_CLEAR(&pool->frame_of_join);
     map_clear(&pool->symbol_of_raw);
     map_clear(&pool->nodes);
     buffer_clear(&pool->links);

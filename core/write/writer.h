@@ -208,6 +208,10 @@ frame_id writer_frame(struct writer *writer, const struct frame *frame);
 /* The text of a file that frames name, for a trace that brings its own. */
 void writer_add_source(struct writer *writer, struct text path, struct text text);
 
+/* For formats that list inlined functions as frames: the first, with the rest inlined in it. */
+frame_id writer_join_frames(struct writer *writer, const frame_id *outermost_first, size_t count);
+uint64_t writer_frame_address(const struct writer *writer, frame_id frame);
+
 /* The stack made by `caller`, or by nothing if that is 0, calling `frame`. */
 stack_id writer_stack_push(struct writer *writer, stack_id caller, frame_id frame);
 stack_id writer_stack(struct writer *writer, const frame_id *innermost_first, size_t depth);

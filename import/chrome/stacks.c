@@ -39,6 +39,8 @@ void chrome_read_frame(struct chrome *chrome, struct text id, struct json_object
     }
     const call_id call = calls_named(calls, chrome->frame_tree, id);
     calls_describe(calls, call, frame_named(chrome->writer, frame, image), STATE_NONE);
+    if (chrome->is_own && json_member(object, "inlined"))
+        calls_set_inlined(calls, call);
     calls_set_parent(
         calls, call,
         calls_named(calls, chrome->frame_tree, json_word(json_member(object, "parent"))));

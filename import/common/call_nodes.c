@@ -5,7 +5,7 @@ struct call_node {
     frame_id frame;
     stack_id stack;
     uint8_t state;
-    bool is_described, is_on_path, has_stack;
+    bool is_described, is_inlined, is_on_path, has_stack;
 };
 
 static call_id find_or_add(struct calls *calls, struct map *map, uint64_t key)
@@ -44,6 +44,12 @@ void calls_describe(struct calls *calls, call_id call, frame_id frame, enum stat
     node->is_described = true;
 }
 
+void calls_set_inlined(struct calls *calls, call_id call)
+{
+    if (call)
+        calls->nodes.items[call].is_inlined = true;
+}
+
 void calls_set_parent(struct calls *calls, call_id call, call_id parent)
 {
     if (call && parent)
@@ -63,7 +69,10 @@ enum state calls_state(const struct calls *calls, call_id call)
 stack_id calls_stack(struct calls *calls, struct writer *writer, call_id call)
 {
     struct call_node *nodes = calls->nodes.items;
-    for (; call && !nodes[call].has_stack; call = nodes[call].parent) {
+    /* An inlined call is joined to its host, whose own stack is thus of no use to it. */
+    for (size_t inlined_count = 0;
+         call && (!nodes[call].has_stack || (inlined_count && inlined_count <= MAX_INLINE_DEPTH));
+         call = nodes[call].parent) {
         if (!nodes[call].is_described || nodes[call].is_on_path) {
             writer_warn(writer, "chrome-frame-missing",
                         "stacks were cut at a frame that is not described or is its own caller");
@@ -71,11 +80,22 @@ stack_id calls_stack(struct calls *calls, struct writer *writer, call_id call)
         }
         nodes[call].is_on_path = true;
         ARRAY_PUSH(&calls->path, call);
+        inlined_count = nodes[call].is_inlined ? inlined_count + 1 : 0;
     }
     stack_id stack = call ? nodes[call].stack : 0;
-    while (calls->path.count) {
+    frame_id chain[1 + MAX_INLINE_DEPTH];
+    for (size_t length = 0; calls->path.count;) {
         struct call_node *node = &nodes[calls->path.items[--calls->path.count]];
-        node->stack = stack = node->frame ? writer_stack_push(writer, stack, node->frame) : stack;
+        node->is_on_path = false;
+        if (node->frame)
+            chain[length++] = node->frame;
+        if (calls->path.count && nodes[calls->path.items[calls->path.count - 1]].is_inlined &&
+            length <= MAX_INLINE_DEPTH)
+            continue;
+        if (length)
+            stack = writer_stack_push(writer, stack, writer_join_frames(writer, chain, length));
+        length = 0;
+        node->stack = stack;
         node->has_stack = true;
     }
     return stack;

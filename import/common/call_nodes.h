@@ -26,6 +26,9 @@ call_id calls_of_stack(struct calls *calls, stack_id stack);
 void calls_describe(struct calls *calls, call_id call, frame_id frame, enum state state);
 void calls_set_parent(struct calls *calls, call_id call, call_id parent);
 
+/* In its parent. */
+void calls_set_inlined(struct calls *calls, call_id call);
+
 bool calls_is_described(const struct calls *calls, call_id call);
 enum state calls_state(const struct calls *calls, call_id call);
 

@@ -3,6 +3,7 @@ libimport_a_SOURCES += \
 	%D%/clocks.c %D%/clocks.h \
 	%D%/event_sorter.c %D%/event_sorter.h \
 	%D%/importer.h \
+	%D%/java_inlining.c %D%/java_inlining.h \
 	%D%/numbers.c %D%/numbers.h \
 	%D%/open_spans.c %D%/open_spans.h \
 	%D%/parts.c %D%/parts.h \

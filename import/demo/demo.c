@@ -97,7 +97,7 @@ static void resize(struct story *story, int64_t megapixels, bool holds_lock)
     const int64_t start_ns = resizer->now_ns;
     for (int64_t strip = 0; strip < megapixels; strip++) {
         actor_work(resizer,
-                   holds_lock ? "ThumbnailCache.insert(_:);Resizer.resize(_:);Resizer.lanczos(row:)"
+                   holds_lock ? "ThumbnailCache.insert(_:);Resizer.resize(_:)|Resizer.lanczos(row:)"
                               : "Resizer.resize(_:);vImage`vImageScale_ARGB8888",
                    stage_about(&story->stage, holds_lock ? 11 * MS : 7 * MS));
         actor_work(resizer, "Resizer.resize(_:);Resizer.sharpen(row:)",

@@ -42,11 +42,15 @@ static frame_id frame_named(const struct stage *stage, struct text name)
 
 static stack_id push_frames(const struct stage *stage, stack_id stack, const char *frames)
 {
-    while (*frames) {
-        const size_t length = strcspn(frames, ";");
-        stack = writer_stack_push(stage->writer, stack,
-                                  frame_named(stage, (struct text){frames, length}));
-        frames += length + (frames[length] == ';');
+    for (frame_id host = 0; *frames;) {
+        const size_t length = strcspn(frames, ";|");
+        frame_id frame = frame_named(stage, (struct text){frames, length});
+        if (host)
+            frame = writer_join_frames(stage->writer, (const frame_id[]){host, frame}, 2);
+        host = frames[length] == '|' ? frame : 0;
+        if (!host)
+            stack = writer_stack_push(stage->writer, stack, frame);
+        frames += length + (frames[length] != '\0');
     }
     return stack;
 }

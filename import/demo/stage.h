@@ -30,7 +30,7 @@ string_id stage_name(const struct stage *stage, const char *name);
 int64_t stage_about(struct stage *stage, int64_t typical_ns);
 
 /* Stacks are written outermost first, as "main;UIKitCore`UIApplicationMain". A frame with no image
- * is the app's. They go on from the actor's `outer_stack`. */
+ * is the app's, and one after a bar is inlined. They go on from the actor's `outer_stack`. */
 void actor_work(struct actor *actor, const char *stack, int64_t duration_ns);
 
 /* Blocks in a system call until `until_ns`, and then is briefly runnable. `waker` may be NULL. */

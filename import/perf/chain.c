@@ -1,6 +1,7 @@
 #include "import/perf/chain.h"
 
 #include "core/base/arith.h"
+#include "import/common/java_inlining.h"
 #include "import/common/stack_limit.h"
 #include "import/perf/syntax.h"
 
@@ -21,16 +22,20 @@ struct known_frame {
     uint32_t last_caller;        /* the place of the line that came next, and likely will again */
 
     frame_id id; /* 0 until a stack needs it, and so is the rest */
-    image_id image;
     uint32_t low_address;
+    bool is_marked_inlined;
     string_id system_call;
     stack_id last_parent, last_stack; /* the last push of this frame, and its result */
 };
 
+static struct text key_of(const struct known_frame *frame)
+{
+    return (struct text){(const char *)(frame + 1), frame->key_length};
+}
+
 static struct text key_at(const struct perf_chain *chain, uint32_t place)
 {
-    const struct known_frame *frame = &chain->known.items[place];
-    return (struct text){(const char *)(frame + 1), frame->key_length};
+    return key_of(&chain->known.items[place]);
 }
 
 /* A key is a frame's line, and perhaps a newline and its source line. */
@@ -122,13 +127,12 @@ static string_id system_call_of(struct writer *writer, struct text symbol)
     return 0;
 }
 
-/* perf prints "(inlined)" in place of the image, which is that of the function around it. */
-static void write_frame(struct perf_chain *chain, struct text key, const struct known_frame *caller,
-                        struct known_frame *known)
+static void write_frame(struct perf_chain *chain, uint32_t place)
 {
+    struct writer *writer = chain->writer;
+    struct known_frame *known = &chain->known.items[place];
     struct perf_frame read;
-    read_key(key, &read);
-    known->low_address = (uint32_t)read.address;
+    read_key(key_at(chain, place), &read);
     const bool is_return = known->callee == (is_kernel(read.address) ? CALLEE_KERNEL : CALLEE_USER);
     struct frame frame = {.raw_symbol = read.symbol,
                           .address = read.address,
@@ -136,31 +140,68 @@ static void write_frame(struct perf_chain *chain, struct text key, const struct 
                           .line = read.line,
                           .pc_kind = is_return ? PC_RETURN : PC_EXACT};
     if (read.image.length)
-        perf_images_place(&chain->images, chain->writer, &read, &frame);
-    else if (read.is_inlined && known->low_address == caller->low_address)
-        frame.image = caller->image;
-    known->image = frame.image;
-    known->id = writer_frame(chain->writer, &frame);
-    known->system_call = system_call_of(chain->writer, read.symbol);
+        perf_images_place(&chain->images, writer, &read, &frame);
+    known->id = write_frame_unfolding_java(writer, frame);
+    known->low_address = (uint32_t)read.address;
+    known->is_marked_inlined = read.is_inlined;
+    known->system_call = system_call_of(writer, read.symbol);
+}
+
+/* The outermost frame that is left. */
+static struct known_frame *next_frame(struct perf_chain *chain)
+{
+    const uint32_t place = chain->links.items[chain->links.count - 1];
+    if (!chain->known.items[place].id)
+        write_frame(chain, place);
+    return &chain->known.items[place];
+}
+
+/* perf also marks a real function as inlined, if its symbol and its debug information name it
+ * differently. So the outermost at an address is real, and where it comes again, it has recursed.
+ */
+static bool next_is_inlined_in(struct perf_chain *chain, const struct known_frame *host)
+{
+    const struct known_frame *next = chain->links.count ? next_frame(chain) : NULL;
+    return next && next->is_marked_inlined && next->low_address == host->low_address &&
+           !text_equal(key_of(next), key_of(host));
+}
+
+static struct known_frame *take_frame(struct perf_chain *chain, struct perf_stack *stack)
+{
+    struct known_frame *frame = next_frame(chain);
+    chain->links.count--;
+    if (frame->system_call)
+        stack->system_call = frame->system_call;
+    return frame;
+}
+
+static frame_id take_inlined(struct perf_chain *chain, const struct known_frame *host,
+                             struct perf_stack *stack)
+{
+    chain->joined.count = 0;
+    ARRAY_PUSH(&chain->joined, host->id);
+    while (next_is_inlined_in(chain, host)) {
+        const frame_id inlined = take_frame(chain, stack)->id;
+        ARRAY_PUSH(&chain->joined, inlined);
+    }
+    return writer_join_frames(chain->writer, chain->joined.items, chain->joined.count);
 }
 
 struct perf_stack perf_chain_take(struct perf_chain *chain)
 {
     struct perf_stack stack = {0};
-    const struct known_frame *caller = &(struct known_frame){0};
     while (chain->links.count) {
-        const uint32_t place = chain->links.items[--chain->links.count];
-        struct known_frame *frame = &chain->known.items[place];
-        if (!frame->id)
-            write_frame(chain, key_at(chain, place), caller, frame);
+        struct known_frame *frame = take_frame(chain, &stack);
+        if (next_is_inlined_in(chain, frame)) {
+            stack.id =
+                writer_stack_push(chain->writer, stack.id, take_inlined(chain, frame, &stack));
+            continue;
+        }
         if (!frame->last_stack || frame->last_parent != stack.id) {
             frame->last_parent = stack.id;
             frame->last_stack = writer_stack_push(chain->writer, stack.id, frame->id);
         }
         stack.id = frame->last_stack;
-        if (frame->system_call)
-            stack.system_call = frame->system_call;
-        caller = frame;
     }
     chain->is_cut = false;
     if (chain->known.count > MAX_KNOWN_BYTES / sizeof(struct known_frame)) {
@@ -175,6 +216,7 @@ void perf_chain_clear(struct perf_chain *chain)
     ARRAY_CLEAR(&chain->links);
     ARRAY_CLEAR(&chain->known);
     map_clear(&chain->place_of_hash);
+    ARRAY_CLEAR(&chain->joined);
     buffer_clear(&chain->key);
     perf_images_clear(&chain->images);
 }

@@ -12,6 +12,7 @@ struct perf_chain {
     struct writer *writer;
     ARRAY(uint32_t) links; /* places in `known`, innermost first */
     bool is_cut;
+    ARRAY(frame_id) joined; /* a function, and those inlined in it */
     struct perf_images images;
 
     /* An interner would cost two more cache misses for each line. */

@@ -1,5 +1,6 @@
 #include "import/stacks/clockless.h"
 
+#include "import/common/java_inlining.h"
 #include "import/stacks/numerals.h"
 
 #include <inttypes.h>
@@ -50,7 +51,7 @@ frame_id clockless_frame_in(struct clockless *reader, struct text image, struct 
         frame.image = writer_image(reader->writer, &(struct image){.path = image});
     if (!parse_address(name, &frame.address) || !frame.address)
         frame.raw_symbol = name;
-    return writer_frame(reader->writer, &frame);
+    return write_frame_unfolding_java(reader->writer, frame);
 }
 
 frame_id clockless_frame(struct clockless *reader, struct text label)

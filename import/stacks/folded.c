@@ -97,7 +97,15 @@ static bool probe(const struct input *input)
            (is_cut && is_one_long_stack(input->head));
 }
 
-/* The semicolon of Rust's `[T; N]` is part of a name. */
+/* The semicolons of Rust's `[T; N]` and of Java's `Lapp/Main;::run` are parts of names. */
+static bool is_within_name(struct text before, struct text after)
+{
+    if (text_starts_with(after, " "))
+        return has_byte(before, '[');
+    return text_starts_with(after, "::") && has_byte(before, '/') &&
+           (text_starts_with(before, "L") || text_contains(before, TEXT("->L")));
+}
+
 static struct text take_label(struct text *stack)
 {
     struct text label = {stack->data, 0};
@@ -105,8 +113,8 @@ static struct text take_label(struct text *stack)
         const struct text rest = text_skip(*stack, label.length);
         const char *end = memchr(rest.data, ';', rest.length);
         label.length = end ? (size_t)(end - label.data) : stack->length;
-        if (!end || label.length + 1 == stack->length || end[1] != ' ' ||
-            !has_byte((struct text){rest.data, (size_t)(end - rest.data)}, '['))
+        if (!end || !is_within_name((struct text){rest.data, (size_t)(end - rest.data)},
+                                    text_skip(*stack, label.length + 1)))
             break;
     }
     *stack = text_skip(*stack, label.length + 1);

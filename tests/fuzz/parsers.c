@@ -94,9 +94,14 @@ void fuzz_symbol_archive(struct text input)
     struct symbol_archive archive = {0};
     buffer_add(&archive.bytes, input);
     if (symbol_archive_parse(&archive)) {
-        for (uint64_t offset = 0x800; offset; offset += offset < 0x2000 ? 0x180 : offset) {
+        for (uint64_t offset = 0x800; offset; offset += offset < 0x2000 ? 0x88 : offset) {
             struct frame frame = {0};
-            symbol_archive_describe(&archive, TEXT("__TEXT"), offset, &frame);
+            struct inlined_call inlined[MAX_INLINE_DEPTH];
+            symbol_archive_describe(&archive, TEXT("__TEXT"), offset, &frame, inlined);
+            for (size_t i = 0; i < frame.inlined_count; i++) {
+                touch(inlined[i].raw_symbol);
+                touch(inlined[i].file);
+            }
             touch(frame.raw_symbol);
             touch(frame.file);
         }

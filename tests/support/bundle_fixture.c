@@ -259,15 +259,19 @@ static plist_t signature(void)
 
 static void write_symbol_archive(const struct bundle_fixture *fixture)
 {
-    static const char strings[] = "App\0main\0work\0app.c";
+    static const char strings[] = "App\0main\0work\0app.c\0step\0leaf\0leaf.h";
     struct buffer bytes = {0};
-    add_le(&bytes, 4, NUMBERS(7, 0x60 + 32 + 2 * 24 + 20 + sizeof strings, 1, 0, 2, 0, 1));
+    add_le(&bytes, 4,
+           NUMBERS(7, 0x60 + 32 + 2 * 24 + 3 * 36 + 2 * 20 + sizeof strings, 1, 0, 2, 3, 2));
     pad_to(&bytes, 0x54);
     add_le(&bytes, 4, NUMBERS(sizeof strings, 0, 0));
     add_le(&bytes, 8, NUMBERS(0, 0x4000));
     add_padded(&bytes, "__TEXT", 16);
-    add_le(&bytes, 4, NUMBERS(0x1100, 0x100, 0, 9, 0, 0, 0x1000, 0x100, 0, 0, 4, 0));
-    add_le(&bytes, 4, NUMBERS(0x1100, 0x100, 14, 7, 0));
+    add_le(&bytes, 4, NUMBERS(0x1100, 0x100, 0, 9, 0, 0, 0x1000, 0x100, 0, 0, 4, UINT32_MAX));
+    add_le(&bytes, 4, NUMBERS(0x1170, 0x8, 0x80000000, 25, 0, UINT32_MAX, 14, 5, 0));
+    add_le(&bytes, 4, NUMBERS(0x1180, 0x20, 0xC0000000, 20, 0, 2, 14, 8, 0));
+    add_le(&bytes, 4, NUMBERS(0x1188, 0x10, 0xC0000000, 25, 0, 1, 14, 3, 0)); /* points back */
+    add_le(&bytes, 4, NUMBERS(0x1100, 0x70, 14, 7, 0, 0x1188, 0x10, 30, 2, 0));
     buffer_add(&bytes, KEY_OF(strings));
     char *path = string_printf("%s/symbols/stores/%s.symbolsarchive", fixture->path,
                                format_uuid(image_uuid).text);
@@ -284,6 +288,28 @@ static plist_t old_symbol(struct keyed_fixture *form, const char *name, plist_t 
                             plist_new_uint(7));
 }
 
+/* The host is in no list of symbols, and the inlined ones have a file that is not theirs. */
+static plist_t old_inlined_symbol(struct keyed_fixture *form)
+{
+    static const struct {
+        const char *name;
+        uint64_t line;
+    } chain[] = {{"work", 8}, {"step", 3}, {"leaf", 2}};
+    const uint64_t address = FIXTURE_IMAGE_ADDRESS + 0x1190;
+    plist_t symbol = NULL;
+    for (size_t i = 0; i < COUNT_OF(chain); i++) {
+        plist_t instances =
+            symbol ? KEYED_ARRAY(form, KEYED_POSITIONAL(form, plist_new_uint(address - 8),
+                                                        plist_new_uint(16), symbol))
+                   : plist_new_uid(0);
+        symbol = KEYED_POSITIONAL(
+            form, plist_new_string(chain[i].name), plist_new_string("app.c"), plist_new_uid(0),
+            plist_new_uint(i ? 0x80000000 : 0), plist_new_uint(1), plist_new_uint(address),
+            plist_new_uint(chain[i].line), plist_new_uint(0), plist_new_uint(0), instances);
+    }
+    return symbol;
+}
+
 static plist_t run_dictionary(struct keyed_fixture *form, enum era era)
 {
     plist_t target = KEYED_OBJECT(form, "_pid", plist_new_uint(FIXTURE_PID), "_execname",
@@ -294,10 +320,10 @@ static plist_t run_dictionary(struct keyed_fixture *form, enum era era)
     plist_t old_symbols = plist_new_uid(0);
     if (era == XCODE_8) {
         thread = KEYED_OBJECT(form, "$4", thread);
-        plist_t store =
-            KEYED_POSITIONAL(form, plist_new_uint(9), old_symbols, signature(), plist_new_uid(0),
-                             plist_new_uint(2), old_symbol(form, "main", plist_new_uid(0), 0x1010),
-                             old_symbol(form, "work", plist_new_string("app.c"), 0x1110));
+        plist_t store = KEYED_POSITIONAL(
+            form, plist_new_uint(9), old_symbols, signature(), plist_new_uid(0), plist_new_uint(3),
+            old_inlined_symbol(form), old_symbol(form, "main", plist_new_uid(0), 0x1010),
+            old_symbol(form, "work", plist_new_string("app.c"), 0x1110));
         old_symbols = KEYED_POSITIONAL(form, plist_new_uint(1), plist_new_uint(FIXTURE_PID), store);
     }
     return KEYED_DICTIONARY(

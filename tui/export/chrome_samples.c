@@ -43,9 +43,13 @@ static void read_stack(struct chart *chart, stack_id stack)
     chart->next.count = 0;
     if (!stack)
         ARRAY_PUSH(&chart->next, FUNCTION_NO_STACK);
-    for (; stack; stack = stack_table_link(stacks, stack).caller)
-        ARRAY_PUSH(&chart->next,
-                   stack_table_function_of(stacks, stack_table_link(stacks, stack).frame));
+    for (; stack; stack = stack_table_link(stacks, stack).caller) {
+        const frame_id frame = stack_table_link(stacks, stack).frame;
+        const struct inlined_frames inlined = stack_table_inlined_in(stacks, frame);
+        for (size_t i = inlined.count; i-- > 0;)
+            ARRAY_PUSH(&chart->next, stack_table_function_of(stacks, inlined.items[i]));
+        ARRAY_PUSH(&chart->next, stack_table_function_of(stacks, frame));
+    }
 }
 
 static void draw(struct chart *chart, stack_id stack, struct range time)

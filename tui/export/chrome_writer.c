@@ -229,21 +229,39 @@ void export_stack(struct json_export *export, stack_id stack)
         export->is_stack_used.items[stack] = true;
 }
 
-static void write_frame(struct json_export *export, stack_id stack, bool is_first)
+static void write_frame(struct json_export *export, const struct frame_info *frame, const char *id,
+                        const char *parent)
 {
-    const struct stack_link link = stack_table_link(&export->report->document->stacks, stack);
-    const struct frame_info *frame = frames_get(&export->report->document->frames, link.frame);
-    buffer_printf(&export->out, "%s\n\"%u\":{", is_first ? "" : ",", (unsigned)stack);
+    const bool is_first = !export->frame_count++;
+    buffer_printf(&export->out, "%s\n\"%s\":{", is_first ? "" : ",", id);
     export_text(export, "name", frame->name);
     export_text(export, "category", frame->image);
-    if (link.caller)
-        export_text(export, "parent", label_printf("%u", (unsigned)link.caller).text);
+    if (parent[0])
+        export_text(export, "parent", parent);
     if (frame->file[0])
         export_text(export, "file", frame->file);
     if (frame->line)
         export_int(export, "line", frame->line);
-    export_flag(export, "system", frame->is_system);
+    export_flag(export, "system", frame->has_system_image);
+    export_flag(export, "inlined", frame->is_inlined);
     export_end_event(export);
+}
+
+/* The innermost function has the stack's id. Those that it is inlined in get new ones. */
+static void write_frames(struct json_export *export, stack_id stack)
+{
+    struct document *document = export->report->document;
+    const struct stack_link link = stack_table_link(&document->stacks, stack);
+    const struct inlined_frames inlined = frames_inlined_in(&document->frames, link.frame);
+    struct label parent =
+        link.caller ? label_printf("%u", (unsigned)link.caller) : (struct label){0};
+    for (size_t i = 0; i <= inlined.count; i++) {
+        const struct label id = label_printf(
+            "%zu", i == inlined.count ? stack : export->is_stack_used.count + export->frame_count);
+        write_frame(export, frames_get(&document->frames, i ? inlined.items[i - 1] : link.frame),
+                    id.text, parent.text);
+        parent = id;
+    }
 }
 
 /* ---- The whole ---- */
@@ -291,11 +309,10 @@ void export_begin(struct json_export *export)
 void export_finish(struct json_export *export)
 {
     buffer_add_string(&export->out, "\n],\"stackFrames\":{");
-    int64_t frame_count = 0;
     for (stack_id stack = 1; stack < export->is_stack_used.count && pace_step(&export->pace);
          stack++)
         if (export->is_stack_used.items[stack])
-            write_frame(export, stack, !frame_count++);
+            write_frames(export, stack);
     buffer_add_string(&export->out, "\n}}\n");
     if (!export->pace.is_cancelled)
         write_out(export);

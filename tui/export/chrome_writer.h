@@ -28,6 +28,7 @@ struct json_export {
     struct map real_ids, named_pids;
     int64_t latest_stand_in, trace_pid;
     ARRAY(bool) is_stack_used; /* by stack_id */
+    size_t frame_count;
 };
 
 /* Start with the first four members set, and the report's stacks loaded. */

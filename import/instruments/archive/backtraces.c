@@ -2,7 +2,8 @@
  *   XRRawBacktrace          pid, count, addresses from the innermost
  *   PFTPersistentSymbols    version, two lists of images, threads, count, that many PFTSymbolData
  *   PFTSymbolData           name, file, PFTOwnerData, flags, count, that many pairs of address and
- *                           line, start, length
+ *                           line, start, length, and from version 6 an array of PFTInlinedInstance
+ *   PFTInlinedInstance      start, length, the PFTSymbolData of the host
  *   PFTOwnerData            name, path, flags, pid, UUID
  *
  * Newer bundles have no PFTPersistentSymbols, and name addresses as they do those of the stores. */
@@ -12,14 +13,10 @@
 #include "import/common/sorted.h"
 #include "import/common/stack_limit.h"
 #include "import/instruments/archive/records.h"
+#include "import/instruments/metadata/listed_symbols.h"
 #include "import/instruments/metadata/signature.h"
 
 #define FIRST_PAIR 5
-
-struct archived_address {
-    struct ts_value symbol;
-    uint32_t line;
-};
 
 struct archived_function {
     uint64_t start, length;
@@ -40,8 +37,7 @@ struct backtraces {
 
     struct run_archive symbol_archive;
     struct address_space space;
-    struct map listed_positions; /* address -> position in `listed`, from 1 */
-    ARRAY(struct archived_address) listed;
+    struct listed_symbols listed;
     ARRAY(struct archived_function) functions; /* by start */
     struct map frames;                         /* address -> frame */
     struct symbols *bundle_symbols;
@@ -59,20 +55,38 @@ static uint64_t address_at(struct ts_value symbol, size_t position)
     return (uint64_t)ns_integer(ts_at(symbol, position), 0);
 }
 
-static void add_symbol(struct backtraces *self, struct ts_value symbol)
+static struct ts_value value_of(const struct listed_symbol *symbol)
 {
+    return (struct ts_value){TS_OBJECT, .object = symbol->object};
+}
+
+static const void *object_if_symbol(struct ts_value value)
+{
+    return ts_class_named(value, "PFTSymbolData") ? value.object : NULL;
+}
+
+static void read_symbol(struct backtraces *self, uint32_t number)
+{
+    struct listed_symbol *listed = &self->listed.symbols.items[number];
+    const struct ts_value symbol = value_of(listed);
+    listed->name = ns_text(ts_at(symbol, 0));
+    listed->file = ns_text(ts_at(symbol, 1));
+    listed->is_inlined = address_at(symbol, 3) & SYMBOL_IS_INLINED;
     const size_t pair_count = MIN(address_at(symbol, FIRST_PAIR - 1), ts_count(symbol) / 2);
     size_t position = FIRST_PAIR;
-    for (size_t pair = 0; pair < pair_count; pair++, position += 2) {
-        ARRAY_PUSH(&self->listed,
-                   (struct archived_address){symbol, (uint32_t)address_at(symbol, position + 1)});
-        map_put(&self->listed_positions, address_at(symbol, position),
-                (uint32_t)self->listed.count);
-    }
-    if (address_at(symbol, position + 1))
+    for (size_t pair = 0; pair < pair_count; pair++, position += 2)
+        listed_symbols_add_address(&self->listed, number, address_at(symbol, position),
+                                   (uint32_t)address_at(symbol, position + 1));
+    if (address_at(symbol, position + 1) && !listed->is_inlined)
         ARRAY_PUSH(&self->functions,
                    (struct archived_function){address_at(symbol, position),
                                               address_at(symbol, position + 1), symbol});
+    const struct ts_value instances = ts_at(symbol, position + 2);
+    for (size_t i = 0; i < ns_item_count(instances); i++) {
+        const struct ts_value instance = ns_item(instances, i);
+        listed_symbols_add_instance(&self->listed, number, address_at(instance, 0),
+                                    address_at(instance, 1), object_if_symbol(ts_at(instance, 2)));
+    }
 }
 
 static int compare_functions(const void *a, const void *b)
@@ -94,16 +108,11 @@ static void read_symbols(struct backtraces *self, struct ts_value reference)
         self->space = (struct address_space){0};
     }
 
-    struct map is_added = {0}; /* symbols are listed many times over */
-    for (size_t i = 0; i < ts_count(root); i++) {
-        const struct ts_value symbol = ts_at(root, i);
-        if (ts_class_named(symbol, "PFTSymbolData") &&
-            !map_get(&is_added, (uintptr_t)symbol.object)) {
-            map_put(&is_added, (uintptr_t)symbol.object, true);
-            add_symbol(self, symbol);
-        }
-    }
-    map_clear(&is_added);
+    for (size_t i = 0; i < ts_count(root); i++)
+        if (object_if_symbol(ts_at(root, i)))
+            listed_symbols_meet(&self->listed, ts_at(root, i).object);
+    for (uint32_t number = 0; number < self->listed.symbols.count; number++)
+        read_symbol(self, number);
     ARRAY_SORT(&self->functions, compare_functions);
 }
 
@@ -124,16 +133,20 @@ struct backtraces *backtraces_new(const struct archived_run *run, struct ts_valu
     return self;
 }
 
-static struct archived_address look_up(const struct backtraces *self, uint64_t address)
+/* Names the frame, and returns its real function, if there is one. */
+static struct ts_value look_up(struct backtraces *self, struct frame *frame,
+                               struct inlined_call *room)
 {
-    const uint32_t position = map_get(&self->listed_positions, address);
-    if (position)
-        return self->listed.items[position - 1];
-    const size_t after = COUNT_UP_TO(&self->functions, start, address);
+    const struct listed_symbol *listed = listed_symbols_describe(&self->listed, frame, room);
+    if (listed)
+        return value_of(listed);
+    const size_t after = COUNT_UP_TO(&self->functions, start, frame->address);
     const struct archived_function *function = after ? &self->functions.items[after - 1] : NULL;
-    return function && address - function->start < function->length
-               ? (struct archived_address){function->symbol, 0}
-               : (struct archived_address){0};
+    if (!function || frame->address - function->start >= function->length)
+        return (struct ts_value){0};
+    frame->raw_symbol = ns_text(ts_at(function->symbol, 0));
+    frame->file = ns_text(ts_at(function->symbol, 1));
+    return function->symbol;
 }
 
 static image_id image_of_owner(struct writer *writer, struct ts_value owner)
@@ -148,14 +161,12 @@ static image_id image_of_owner(struct writer *writer, struct ts_value owner)
 static frame_id archived_frame(struct backtraces *self, uint64_t address, enum address_kind kind)
 {
     struct writer *writer = self->run->writer;
-    const struct archived_address listed = look_up(self, address);
+    struct inlined_call inlined[MAX_INLINE_DEPTH];
+    struct frame frame = {.address = address};
+    const struct ts_value symbol = look_up(self, &frame, inlined);
     const struct loaded_segment *segment = address_space_find(&self->space, address);
-    if (!segment && listed.symbol.kind == TS_NOTHING)
+    if (!segment && symbol.kind == TS_NOTHING)
         return 0;
-    struct frame frame = {.raw_symbol = ns_text(ts_at(listed.symbol, 0)),
-                          .address = address,
-                          .file = ns_text(ts_at(listed.symbol, 1))};
-    frame.line = frame.file.length ? listed.line : 0;
     /* Instruments names a function that it knows nothing of by its address. */
     if (text_starts_with(frame.raw_symbol, "0x"))
         frame.raw_symbol = NO_TEXT;
@@ -164,14 +175,14 @@ static frame_id archived_frame(struct backtraces *self, uint64_t address, enum a
         frame.has_offset = true;
         frame.image_offset = address - (kind == ADDRESS_RETURN) - segment->image_address;
     } else {
-        frame.image = image_of_owner(writer, ts_at(listed.symbol, 2));
+        frame.image = image_of_owner(writer, ts_at(symbol, 2));
     }
     return writer_frame(writer, &frame);
 }
 
 static bool has_archived_symbols(const struct backtraces *self)
 {
-    return self->listed.count || self->functions.count;
+    return self->listed.listings.count || self->functions.count;
 }
 
 static frame_id frame_of(struct backtraces *self, int64_t pid, uint64_t address,
@@ -230,8 +241,7 @@ void backtraces_free(struct backtraces *self)
         symbols_free(self->bundle_symbols);
     map_clear(&self->frames);
     ARRAY_CLEAR(&self->functions);
-    ARRAY_CLEAR(&self->listed);
-    map_clear(&self->listed_positions);
+    listed_symbols_clear(&self->listed);
     address_space_clear(&self->space);
     archive_clear(&self->symbol_archive);
     ARRAY_CLEAR(&self->known);

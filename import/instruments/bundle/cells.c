@@ -5,7 +5,8 @@
  *   Backtrace        A[v] = fragments, innermost first: a process in the high half, and in the low
  *                    an array of A that lists addresses
  *   TaggedBacktrace  A[v] = (backtrace, tag)
- *   raw callstack    A[v] = (array of A that lists the callers, PC, process, ...) */
+ *   raw callstack    A[v] = (array of A that lists the callers, PC, process, ...)
+ *   ReturnLocation   an offset in the low half of v; A[high half] = an image's UUID, big-endian */
 #include "import/instruments/bundle/cells.h"
 
 #include "import/common/stack_limit.h"
@@ -41,6 +42,7 @@ void cell_decoder_clear(struct cell_decoder *decoder)
     free(decoder->threads);
     free(decoder->processes);
     map_clear(&decoder->stacks);
+    map_clear(&decoder->callers);
     ARRAY_CLEAR(&decoder->addresses);
 }
 
@@ -85,6 +87,11 @@ static int64_t pid_at(const struct cell_decoder *decoder, uint64_t reference)
     return pid < UINT32_MAX ? (int64_t)pid : NO_PID;
 }
 
+int64_t cell_pid_of_thread(const struct cell_decoder *decoder, uint64_t raw)
+{
+    return pid_at(decoder, number_at(array_at(decoder, raw), 1));
+}
+
 static struct cell owner_cell(struct cell_decoder *decoder, enum cell_type type, uint64_t reference)
 {
     if (reference >= uniquer_count(&decoder->uniquing.arrays)) {
@@ -94,7 +101,7 @@ static struct cell owner_cell(struct cell_decoder *decoder, enum cell_type type,
     owner_id *owner = &(type == CELL_THREAD ? decoder->threads : decoder->processes)[reference];
     if (!*owner && type == CELL_THREAD) {
         const struct numbers thread = array_at(decoder, reference);
-        *owner = writer_thread(decoder->writer, pid_at(decoder, number_at(thread, 1)),
+        *owner = writer_thread(decoder->writer, cell_pid_of_thread(decoder, reference),
                                (int64_t)number_at(thread, 0));
     } else if (!*owner) {
         *owner = writer_process(decoder->writer, pid_at(decoder, reference));
@@ -166,6 +173,24 @@ static struct cell stack_cell(struct cell_decoder *decoder, enum encoding encodi
     if (!stack)
         return null_cell;
     map_put(&decoder->stacks, key, stack);
+    return (struct cell){CELL_STACK, .stack = stack};
+}
+
+/* A stack of one frame. */
+static struct cell caller_cell(struct cell_decoder *decoder, uint64_t raw)
+{
+    stack_id stack = map_get(&decoder->callers, raw);
+    if (!stack) {
+        const struct numbers halves = array_at(decoder, raw >> 32);
+        if (halves.count != 2 || !(uint32_t)raw || !(number_at(halves, 0) | number_at(halves, 1)))
+            return null_cell;
+        uint8_t uuid[UUID_BYTES];
+        for (size_t i = 0; i < UUID_BYTES; i++)
+            uuid[i] = (uint8_t)(number_at(halves, i / 8) >> (7 - i % 8) * 8);
+        stack = writer_stack_push(decoder->writer, 0,
+                                  symbols_caller(decoder->symbols, uuid, (uint32_t)raw));
+        map_put(&decoder->callers, raw, stack);
+    }
     return (struct cell){CELL_STACK, .stack = stack};
 }
 
@@ -288,8 +313,7 @@ static struct cell decode(struct cell_decoder *decoder, struct engineering_type 
         raw = number_at(array_at(decoder, raw), 1);
         break;
     case ENCODED_LOCATION:
-        raw = (uint32_t)raw;
-        break;
+        return caller_cell(decoder, raw);
     case ENCODED_UNKNOWN_STACK:
         writer_warn(decoder->writer, "backtrace-unreadable",
                     "backtraces of log lines and signposts are in a form that is not known, and "

@@ -12,7 +12,7 @@ struct cell_decoder {
 
     /* By position in the array uniquer, since most rows repeat a few threads and stacks. */
     owner_id *threads, *processes;
-    struct map stacks;
+    struct map stacks, callers;
 
     ARRAY(struct located_address) addresses; /* of the stack being decoded, innermost first */
     int pieces_left;                         /* that the narrative being decoded may have */
@@ -25,6 +25,8 @@ void cell_decoder_clear(struct cell_decoder *decoder);
  * and a warning. */
 struct cell cell_decode(struct cell_decoder *decoder, struct engineering_type type, uint64_t raw,
                         struct buffer *scratch);
+
+int64_t cell_pid_of_thread(const struct cell_decoder *decoder, uint64_t raw);
 
 /* The innermost address of a stack cell, or 0. */
 uint64_t cell_innermost_address(struct cell_decoder *decoder, enum encoding encoding, uint64_t raw);

@@ -64,7 +64,8 @@ static void warn_of_form(const struct bundle *bundle, const struct folder_file *
     /* Run archives describe themselves. */
     if (error_is_set(why) && runs_have_stores(bundle, (uint64_t)bundle->run))
         writer_warn(bundle->writer, file ? "form-template-damaged" : "form-template-missing",
-                    "form.template cannot be read: %s%s. Stacks have addresses but no symbols",
+                    "form.template cannot be read: %s%s. Stacks have symbols only if the run "
+                    "launched its target",
                     why->message, file ? "" : ", as when a recording is ended with Ctrl-C");
 }
 

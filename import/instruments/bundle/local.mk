@@ -1,5 +1,6 @@
 libimport_a_SOURCES += \
 	%D%/cells.c %D%/cells.h \
+	%D%/dyld_events.c %D%/dyld_events.h \
 	%D%/importer.c %D%/importer.h \
 	%D%/problems.c %D%/problems.h \
 	%D%/runs.c %D%/runs.h \

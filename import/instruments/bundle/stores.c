@@ -3,6 +3,7 @@
 #include "core/base/arith.h"
 #include "import/common/repeats.h"
 #include "import/instruments/bundle/cells.h"
+#include "import/instruments/bundle/dyld_events.h"
 #include "import/instruments/bundle/store.h"
 #include "import/instruments/tables/mapping.h"
 
@@ -254,7 +255,8 @@ bool stores_load(const struct bundle *bundle, bool has_other_data, struct error 
     cell_decoder_init(&run.decoder, bundle);
     repeats_init(&run.repeats, writer_spill_error(bundle->writer));
     find_address_bias(&run);
-    bool may_go_on = true;
+    bool may_go_on = bundle->form.root || dyld_events_read(bundle, run.stores.items,
+                                                           run.stores.count, &run.decoder, error);
     ARRAY_EACH (const struct store, store, &run.stores)
         if (may_go_on && !mapping_skips(mapping, store->schema))
             may_go_on = load_store(&run, store, error);

@@ -1,8 +1,9 @@
 /* Header    u32 version, file size, and counts of segments, sections, symbols, inline records and
  *           lines; at 0x54 the size of the string table, which ends the file
  * Segment   u64 address, u64 size, name[16]
- * Symbol    u32 offset, size, flags, display name, linker name, link
- * Line      u32 offset, size, file, line, column
+ * Symbol    u32 offset, size, flags, display name, linker name, first child
+ * Inline    the same, and then the file, line and column of the call, which lies in the parent
+ * Line      u32 offset, size, file, line, column, which lie in the innermost function
  *
  * The tables follow the header in the order of their counts. Names are offsets in the strings. */
 #include "import/instruments/metadata/symbol_archive.h"
@@ -18,6 +19,10 @@
 #define SYMBOL_BYTES 24
 #define INLINE_BYTES 36
 #define LINE_BYTES 20
+
+/* Flags of an inline record. Siblings follow one another, in the order of their offsets. */
+#define IS_INLINE 0x80000000U
+#define IS_LAST_SIBLING 0x40000000U
 
 struct archived_range {
     uint64_t offset, size;
@@ -55,7 +60,7 @@ bool symbol_archive_parse(struct symbol_archive *archive)
     if (tables.failed || file_bytes != file.length ||
         load_le32(file.data + STRING_TABLE_SIZE_AT) > tables.left)
         return false;
-    bytes_take(&tables, (uint64_t)bytes_le32(&header) * INLINE_BYTES);
+    archive->inlines = bytes_take(&tables, (uint64_t)bytes_le32(&header) * INLINE_BYTES);
     const struct text lines = bytes_take(&tables, (uint64_t)bytes_le32(&header) * LINE_BYTES);
 
     archive->version = version;
@@ -80,27 +85,78 @@ static struct text string_at(const struct symbol_archive *archive, uint32_t offs
     return bytes_padded_string(&in, in.left);
 }
 
-void symbol_archive_describe(const struct symbol_archive *archive, struct text segment_name,
-                             uint64_t offset_in_segment, struct frame *frame)
+static struct text name_of(const struct symbol_archive *archive, const char *record)
 {
-    uint64_t offset = offset_in_segment;
-    for (struct bytes in = bytes_of(archive->segments); in.left;) {
-        const uint64_t address = bytes_le64(&in);
-        bytes_le64(&in);
-        if (text_equal(bytes_padded_string(&in, 16), segment_name))
-            offset = offset_in_segment + address;
+    const uint32_t display_name = load_le32(record + 12);
+    return string_at(archive, display_name ? display_name : load_le32(record + 16));
+}
+
+/* Of a symbol or an inline record. Children come after their parents, so a walk ends. */
+static const char *child_holding(const struct symbol_archive *archive, const char *parent,
+                                 uint64_t offset)
+{
+    const struct text table = archive->inlines;
+    for (uint64_t at = (uint64_t)load_le32(parent + 20) * INLINE_BYTES; at < table.length;
+         at += INLINE_BYTES) {
+        const char *child = table.data + at;
+        const uint32_t start = load_le32(child), flags = load_le32(child + 8);
+        if (child <= parent || !(flags & IS_INLINE) || start > offset)
+            break;
+        if (offset - start < load_le32(child + 4))
+            return child;
+        if (flags & IS_LAST_SIBLING)
+            break;
     }
-    const char *symbol = record_holding(&archive->symbols, offset);
-    if (symbol) {
-        const uint32_t display_name = load_le32(symbol + 12);
-        frame->raw_symbol =
-            string_at(archive, display_name ? display_name : load_le32(symbol + 16));
+    return NULL;
+}
+
+struct archived_segment {
+    uint64_t address, size_bytes;
+};
+
+static struct archived_segment segment_named(const struct symbol_archive *archive, struct text name)
+{
+    struct archived_segment found = {0};
+    for (struct bytes in = bytes_of(archive->segments); in.left;) {
+        const uint64_t address = bytes_le64(&in), size_bytes = bytes_le64(&in);
+        if (text_equal(bytes_padded_string(&in, 16), name))
+            found = (struct archived_segment){address, size_bytes};
+    }
+    return found;
+}
+
+uint64_t symbol_archive_segment_bytes(const struct symbol_archive *archive, struct text name)
+{
+    return segment_named(archive, name).size_bytes;
+}
+
+void symbol_archive_describe(const struct symbol_archive *archive, struct text segment_name,
+                             uint64_t offset_in_segment, struct frame *frame,
+                             struct inlined_call *room)
+{
+    const uint64_t offset = offset_in_segment + segment_named(archive, segment_name).address;
+    struct inlined_call real = {0}, *innermost = &real;
+    size_t count = 0;
+    const char *record = record_holding(&archive->symbols, offset);
+    if (record)
+        real.raw_symbol = name_of(archive, record);
+    while (record && count < MAX_INLINE_DEPTH &&
+           (record = child_holding(archive, record, offset))) {
+        innermost->file = string_at(archive, load_le32(record + 24));
+        innermost->line = load_le32(record + 28);
+        innermost = &room[count++];
+        *innermost = (struct inlined_call){name_of(archive, record)};
     }
     const char *line = record_holding(&archive->lines, offset);
     if (line) {
-        frame->file = string_at(archive, load_le32(line + 8));
-        frame->line = load_le32(line + 12);
+        innermost->file = string_at(archive, load_le32(line + 8));
+        innermost->line = load_le32(line + 12);
     }
+    frame->raw_symbol = real.raw_symbol;
+    frame->file = real.file;
+    frame->line = real.line;
+    frame->inlined = room;
+    frame->inlined_count = count;
 }
 
 void symbol_archive_clear(struct symbol_archive *archive)

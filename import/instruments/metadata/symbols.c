@@ -5,6 +5,7 @@
 #include "import/instruments/metadata/symbols.h"
 
 #include "import/instruments/metadata/form.h"
+#include "import/instruments/metadata/listed_symbols.h"
 #include "import/instruments/metadata/signature.h"
 #include "import/instruments/metadata/symbol_archive.h"
 
@@ -13,15 +14,12 @@
 /* Archives of Xcode 13 are version 1, and its addresses are exact. */
 #define LAST_VERSION_WITHOUT_BIAS 1
 
-struct listed_address {
-    plist_t symbol;
-    uint32_t line;
-};
+#define SIGNATURE_KEY "com.apple.xray.symbolstore.signature"
+#define SHARED_CACHES_KEY "com.apple.xray.symbolstore.sharedcache.signatures"
 
 struct process_symbols {
     struct address_space space;
-    struct map listed_positions; /* address -> position in `listed`, from 1 */
-    ARRAY(struct listed_address) listed;
+    struct listed_symbols listed;
     struct map frames[ADDRESS_ANALYSED + 1]; /* by kind: address -> frame */
 };
 
@@ -35,6 +33,11 @@ struct symbols {
     struct process_symbols kernel;
     ARRAY(struct symbol_archive *) archives; /* by image */
     struct map images;                       /* address of a UUID -> image */
+    ARRAY(uint8_t *) announced_uuids;
+    struct address_space every_image; /* of all processes, for looking one up by its UUID */
+    struct map image_positions;       /* hash of a UUID -> position among those, from 1 */
+    bool has_indexed_images;
+    struct inlined_call inlined[MAX_INLINE_DEPTH]; /* of the frame being described */
     bool knows_bias, is_one_past;
     int64_t frame_count, named_count;
 };
@@ -47,28 +50,14 @@ static void add_signature(const struct symbols *symbols, struct process_symbols 
                     "lists of loaded images are damaged, so some frames have no name");
 }
 
-/* PFTPersistentSymbols: $2 is the signature, $4 a count, and symbols follow. Of a symbol, $4 is a
- * count of the pairs of address and line that follow. */
+/* PFTPersistentSymbols, whose $2 is the signature. */
 static void add_old_store(const struct symbols *symbols, struct process_symbols *process,
                           plist_t store)
 {
-    const struct keyed *form = symbols->form;
-    struct plist_nodes members = {0}, fields = {0};
-    keyed_list_positional(form, store, &members);
+    struct plist_nodes members = {0};
+    keyed_list_positional(symbols->form, store, &members);
     add_signature(symbols, process, node_at(&members, 2), 0);
-    const uint64_t symbol_count = keyed_number(form, node_at(&members, 4), 0);
-    for (size_t i = 0; i < symbol_count && 5 + i < members.count; i++) {
-        keyed_list_positional(form, members.items[5 + i], &fields);
-        const uint64_t pair_count = keyed_number(form, node_at(&fields, 4), 0);
-        for (size_t pair = 0; pair < pair_count && 6 + 2 * pair < fields.count; pair++) {
-            const uint64_t line = keyed_number(form, fields.items[6 + 2 * pair], 0);
-            ARRAY_PUSH(&process->listed,
-                       (struct listed_address){members.items[5 + i], (uint32_t)line});
-            map_put(&process->listed_positions, keyed_number(form, fields.items[5 + 2 * pair], 0),
-                    (uint32_t)process->listed.count);
-        }
-    }
-    ARRAY_CLEAR(&fields);
+    listed_symbols_add_keyed(&process->listed, symbols->form, &members);
     ARRAY_CLEAR(&members);
 }
 
@@ -84,8 +73,7 @@ static void add_shared_cache(const struct symbols *symbols, struct process_symbo
         map_put(&is_used, keyed_number(form, *offset, 0), true);
 
     struct keyed_pairs caches = {0}, images = {0};
-    keyed_list_pairs(form, keyed_top(form, "com.apple.xray.symbolstore.sharedcache.signatures"),
-                     &caches);
+    keyed_list_pairs(form, keyed_top(form, SHARED_CACHES_KEY), &caches);
     ARRAY_EACH (const struct keyed_pair, cache, &caches)
         if (offsets.count && text_equal(keyed_text(form, cache->key), process->space.cache_uuid))
             keyed_list_pairs(form, cache->value, &images);
@@ -110,8 +98,7 @@ static void add_stores(const struct symbols *symbols, struct process_symbols *pr
     ARRAY_EACH (const struct keyed_pair, store, &symbols->new_stores) {
         if (!text_ends_with(keyed_text(form, store->key), suffix.text))
             continue;
-        add_signature(symbols, process,
-                      keyed_get(form, store->value, "com.apple.xray.symbolstore.signature"), 0);
+        add_signature(symbols, process, keyed_get(form, store->value, SIGNATURE_KEY), 0);
         add_shared_cache(symbols, process, keyed_get(form, store->value, "dsc_load_addresses"));
     }
 }
@@ -149,13 +136,22 @@ static image_id image_of(struct symbols *symbols, const struct loaded_segment *s
 {
     image_id image = map_get(&symbols->images, (uintptr_t)segment->image.uuid);
     if (!image) {
-        image = writer_image(symbols->bundle->writer, &segment->image);
+        const struct label uuid = format_uuid(segment->image.uuid);
+        const struct text name =
+            segment->image.path.length ? segment->image.path : text_of(uuid.text);
+        image = writer_image(symbols->bundle->writer, &(struct image){name, segment->image.uuid});
         map_put(&symbols->images, (uintptr_t)segment->image.uuid, image);
     }
     return image;
 }
 
-/* Most images have no archive, since nothing in them was hit. */
+/* Most images have none, since nothing in them was hit. */
+static const struct folder_file *archive_file(const struct bundle *bundle, const uint8_t *uuid)
+{
+    return folder_find(bundle->folder, "%ssymbols/stores/%s.symbolsarchive", bundle->root,
+                       format_uuid(uuid).text);
+}
+
 static const struct symbol_archive *archive_of(struct symbols *symbols,
                                                const struct loaded_segment *segment)
 {
@@ -167,9 +163,7 @@ static const struct symbol_archive *archive_of(struct symbols *symbols,
         return symbols->archives.items[image];
 
     struct symbol_archive *archive = xcalloc(1, sizeof *archive);
-    const struct folder_file *file =
-        folder_find(bundle->folder, "%ssymbols/stores/%s.symbolsarchive", bundle->root,
-                    format_uuid(segment->image.uuid).text);
+    const struct folder_file *file = archive_file(bundle, segment->image.uuid);
     struct error why = {0};
     if (file && !(folder_read_file(bundle->folder, file, &archive->bytes, &why) &&
                   symbol_archive_parse(archive)))
@@ -178,23 +172,6 @@ static const struct symbol_archive *archive_of(struct symbols *symbols,
                     TEXT_ARGS(text_basename(segment->image.path)));
     symbols->archives.items[image] = archive;
     return archive;
-}
-
-static void describe_from_list(const struct symbols *symbols, const struct process_symbols *process,
-                               struct frame *frame)
-{
-    const uint32_t position = map_get(&process->listed_positions, frame->address);
-    if (!position)
-        return;
-    const struct keyed *form = symbols->form;
-    const struct listed_address *listed = &process->listed.items[position - 1];
-    frame->raw_symbol = keyed_text(form, keyed_get(form, listed->symbol, "$0"));
-    frame->file = keyed_text(form, keyed_get(form, listed->symbol, "$1"));
-    frame->line = frame->file.length ? listed->line : 0;
-    const struct image image = {
-        keyed_text(form, keyed_get(form, keyed_get(form, listed->symbol, "$2"), "$1")), NULL};
-    if (!frame->image && image.path.length)
-        frame->image = writer_image(symbols->bundle->writer, &image);
 }
 
 static void describe(struct symbols *symbols, struct process_symbols *process,
@@ -211,15 +188,27 @@ static void describe(struct symbols *symbols, struct process_symbols *process,
         frame->image = image_of(symbols, segment);
         frame->has_offset = true;
         frame->image_offset = instruction - segment->image_address;
-        symbol_archive_describe(archive, segment->name, instruction - segment->address, frame);
+        symbol_archive_describe(archive, segment->name, instruction - segment->address, frame,
+                                symbols->inlined);
     }
-    describe_from_list(symbols, process, frame);
+    const struct listed_symbol *listed =
+        listed_symbols_describe(&process->listed, frame, symbols->inlined);
+    if (listed && !frame->image && listed->image_path.length)
+        frame->image = writer_image(symbols->bundle->writer, &(struct image){listed->image_path});
 }
 
 void symbols_set_bias(struct symbols *symbols, bool is_one_past)
 {
     symbols->knows_bias = true;
     symbols->is_one_past = is_one_past;
+}
+
+static frame_id write_frame(const struct symbols *symbols, struct frame *frame)
+{
+    /* Instruments names a function that it knows nothing of by its address. */
+    if (text_starts_with(frame->raw_symbol, "0x"))
+        frame->raw_symbol = NO_TEXT;
+    return writer_frame(symbols->bundle->writer, frame);
 }
 
 frame_id symbols_frame(struct symbols *symbols, int64_t pid, uint64_t address,
@@ -233,14 +222,77 @@ frame_id symbols_frame(struct symbols *symbols, int64_t pid, uint64_t address,
     describe(symbols, process, kind, &frame);
     if (!frame.image && !frame.raw_symbol.length)
         describe(symbols, &symbols->kernel, kind, &frame);
-    /* Instruments names a function that it knows nothing of by its address. */
-    if (text_starts_with(frame.raw_symbol, "0x"))
-        frame.raw_symbol = NO_TEXT;
+    id = write_frame(symbols, &frame);
     symbols->frame_count++;
     symbols->named_count += frame.raw_symbol.length > 0;
-    id = writer_frame(symbols->bundle->writer, &frame);
     map_put(&process->frames[kind], address, id);
     return id;
+}
+
+/* The __TEXT of an image that no signature lists. The path must outlive the symbols' use. */
+static struct loaded_segment text_segment(struct symbols *symbols, struct image image)
+{
+    uint8_t *uuid = memcpy(xcalloc(1, UUID_BYTES), image.uuid, UUID_BYTES);
+    ARRAY_PUSH(&symbols->announced_uuids, uuid);
+    return (struct loaded_segment){.name = TEXT("__TEXT"), .image = {image.path, uuid}};
+}
+
+void symbols_add_image(struct symbols *symbols, int64_t pid, struct image image, uint64_t address)
+{
+    struct loaded_segment segment = text_segment(symbols, image);
+    segment.address = segment.image_address = address;
+    ARRAY_PUSH(&symbols->every_image.segments, segment);
+    /* Only its archive says where it ends, and one with no archive was not hit. */
+    if (!archive_file(symbols->bundle, image.uuid))
+        return;
+    segment.size_bytes = symbol_archive_segment_bytes(archive_of(symbols, &segment), segment.name);
+    struct address_space *space = &process_of(symbols, pid)->space;
+    ARRAY_PUSH(&space->segments, segment);
+    space->is_sorted = false;
+}
+
+static uint64_t hash_uuid(const uint8_t *uuid)
+{
+    return hash_text((struct text){(const char *)uuid, UUID_BYTES});
+}
+
+static void index_images(struct symbols *symbols)
+{
+    const struct keyed *form = symbols->form;
+    struct address_space *all = &symbols->every_image;
+    struct keyed_pairs caches = {0}, images = {0};
+    ARRAY_EACH (const struct keyed_pair, store, &symbols->new_stores)
+        address_space_add(all, keyed_text(form, keyed_get(form, store->value, SIGNATURE_KEY)), 0);
+    keyed_list_pairs(form, keyed_top(form, SHARED_CACHES_KEY), &caches);
+    ARRAY_EACH (const struct keyed_pair, cache, &caches) {
+        keyed_list_pairs(form, cache->value, &images);
+        ARRAY_EACH (const struct keyed_pair, image, &images)
+            address_space_add(all, keyed_text(form, image->value), 0);
+    }
+    for (uint32_t i = 0; i < all->segments.count; i++)
+        map_put(&symbols->image_positions, hash_uuid(all->segments.items[i].image.uuid), i + 1);
+    symbols->has_indexed_images = true;
+    ARRAY_CLEAR(&images);
+    ARRAY_CLEAR(&caches);
+}
+
+frame_id symbols_caller(struct symbols *symbols, const uint8_t *uuid, uint32_t return_offset)
+{
+    if (!symbols->has_indexed_images)
+        index_images(symbols);
+    struct address_space *all = &symbols->every_image;
+    if (!map_get(&symbols->image_positions, hash_uuid(uuid))) {
+        ARRAY_PUSH(&all->segments, text_segment(symbols, (struct image){NO_TEXT, uuid}));
+        map_put(&symbols->image_positions, hash_uuid(uuid), (uint32_t)all->segments.count);
+    }
+    const struct loaded_segment segment =
+        all->segments.items[map_get(&symbols->image_positions, hash_uuid(uuid)) - 1];
+    struct frame frame = {.image = image_of(symbols, &segment),
+                          .has_offset = true,
+                          .image_offset = return_offset - (return_offset > 0)};
+    symbol_archive_describe(archive_of(symbols, &segment), TEXT("__TEXT"), frame.image_offset,
+                            &frame, symbols->inlined);
+    return write_frame(symbols, &frame);
 }
 
 void symbols_warn_if_absent(const struct symbols *symbols)
@@ -257,8 +309,7 @@ void symbols_warn_if_absent(const struct symbols *symbols)
 static void clear_process(struct process_symbols *process)
 {
     address_space_clear(&process->space);
-    map_clear(&process->listed_positions);
-    ARRAY_CLEAR(&process->listed);
+    listed_symbols_clear(&process->listed);
     for (size_t kind = 0; kind < COUNT_OF(process->frames); kind++)
         map_clear(&process->frames[kind]);
 }
@@ -274,6 +325,11 @@ void symbols_free(struct symbols *symbols)
             symbol_archive_clear(*archive);
         free(*archive);
     }
+    ARRAY_EACH (uint8_t *, uuid, &symbols->announced_uuids)
+        free(*uuid);
+    ARRAY_CLEAR(&symbols->announced_uuids);
+    address_space_clear(&symbols->every_image);
+    map_clear(&symbols->image_positions);
     clear_process(&symbols->kernel);
     ARRAY_CLEAR(&symbols->processes);
     ARRAY_CLEAR(&symbols->archives);

@@ -212,6 +212,8 @@ int32_t row_cpu(const struct table *table)
 stack_id row_stack(const struct table *table)
 {
     const struct cell *cell = row_cell(table, SLOT_STACK);
+    if (cell->type != CELL_STACK)
+        cell = row_cell(table, SLOT_CALLER);
     return cell->type == CELL_STACK ? cell->stack : 0;
 }
 

@@ -12,6 +12,7 @@ static void bind_shared(struct table *table)
     table_bind(table, SLOT_CATEGORY, "category");
     table_bind(table, SLOT_MESSAGE, "start-message message");
     table_bind(table, SLOT_STACK, "start-backtrace backtrace");
+    table_bind(table, SLOT_CALLER, "start-emit-location emit-location");
 }
 
 static void note_repeat(struct writer *writer)

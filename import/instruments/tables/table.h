@@ -38,6 +38,7 @@ enum slot {
     SLOT_PROCESS,
     SLOT_CORE,
     SLOT_STACK,
+    SLOT_CALLER, /* a stack of one frame, for a row that has no other */
     SLOT_NAME,
     SLOT_DETAIL,
     SLOT_STATE,

@@ -60,7 +60,7 @@ static const struct {
     {{ENCODED_RAW_CALLSTACK, CELL_STACK, 4}, "CoreProfileCallstack", "kperf-bt"},
     {{ENCODED_UNKNOWN_STACK, CELL_STACK, 4}, "TextBacktrace", ""},
     {{ENCODED_TEXT_SYMBOL, CELL_HEX, 4}, "TextSymbol", ""},
-    {{ENCODED_LOCATION, CELL_HEX, 8}, "ReturnLocation", ""},
+    {{ENCODED_LOCATION, CELL_STACK, 8}, "ReturnLocation", ""},
     {{ENCODED_UUID, CELL_TEXT, 4}, "UUID", ""},
     {{ENCODED_NUMBER_LIST, CELL_TEXT, 4},
      "CoreProfilePMCEventsArray PrototypeUInt64Array",

@@ -105,6 +105,7 @@ static void read_attributes(struct elements *elements, struct row_element *eleme
     case SHAPE_FRAME:
         buffer_add(&elements->labels, xml_attribute(xml, "name"));
         element->number = xml_address(xml_attribute(xml, "addr"));
+        element->is_marked_inlined = text_is(xml_attribute(xml, "inlined"), "true");
         break;
     case SHAPE_BINARY:
         element->number = binary_add(elements);

@@ -62,6 +62,7 @@ struct row_element {
     struct text text;
     uint64_t number; /* a frame's `addr`, or a source's `line` */
     bool is_first;   /* among its siblings */
+    bool is_marked_inlined;
     const struct item *children;
     size_t child_count;
 };

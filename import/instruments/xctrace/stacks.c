@@ -9,6 +9,9 @@
 #include "import/common/stack_limit.h"
 #include "import/instruments/xctrace/elements.h"
 
+/* In a frame's item, above its id. */
+#define MARKED_INLINED (UINT64_C(1) << 32)
+
 struct binary {
     image_id image;
     uint64_t load_address;
@@ -77,7 +80,8 @@ struct item frame_item(struct elements *elements, const struct row_element *elem
         frame.line = items_get(&elements->items, source, &elements->piece);
         frame.file = buffer_text(&elements->piece);
     }
-    return (struct item){ITEM_FRAME, CELL_NULL, writer_frame(elements->writer, &frame)};
+    const uint64_t mark = element->is_marked_inlined ? MARKED_INLINED : 0;
+    return (struct item){ITEM_FRAME, CELL_NULL, writer_frame(elements->writer, &frame) | mark};
 }
 
 struct item addresses_item(struct elements *elements, const struct row_element *element)
@@ -168,13 +172,48 @@ static stack_id intern_frames(struct elements *elements, size_t depth)
     return stack;
 }
 
+/* Frames at one address are one chain if any is marked: Xcode 27 marks the host, and not the
+ * function that is inlined. Where the first of them comes again, the chain has called itself. */
+static size_t list_joined_frames(struct writer *writer, const struct row_element *element,
+                                 frame_id *frames)
+{
+    size_t depth = 0;
+    for (size_t i = 0; i < element->child_count;) {
+        const struct item *run = &element->children[i];
+        if (run->role != ITEM_FRAME) {
+            i++;
+            continue;
+        }
+        const uint64_t address = writer_frame_address(writer, (frame_id)run->number);
+        uint64_t marks = run->number;
+        size_t length = 1;
+        for (; address && i + length < element->child_count && length <= MAX_INLINE_DEPTH &&
+               run[length].role == ITEM_FRAME && run[length].number != run->number &&
+               writer_frame_address(writer, (frame_id)run[length].number) == address;
+             length++)
+            marks |= run[length].number;
+        length = marks & MARKED_INLINED ? length : 1;
+        frame_id chain[1 + MAX_INLINE_DEPTH];
+        for (size_t at = 0; at < length; at++)
+            chain[at] = (frame_id)run[length - 1 - at].number;
+        frames[depth++] = writer_join_frames(writer, chain, length);
+        i += length;
+    }
+    return depth;
+}
+
 struct item stack_item(struct elements *elements, const struct row_element *element)
 {
     frame_id *frames = ARRAY_RESERVE(&elements->frames, element->child_count);
     size_t depth = 0;
+    uint64_t marks = 0;
     for (size_t i = 0; i < element->child_count; i++)
-        if (element->children[i].role == ITEM_FRAME)
+        if (element->children[i].role == ITEM_FRAME) {
             frames[depth++] = (frame_id)element->children[i].number;
+            marks |= element->children[i].number;
+        }
+    if (marks & MARKED_INLINED)
+        depth = list_joined_frames(elements->writer, element, frames);
     elements->frames.count = depth;
     if (!depth) {
         const struct item wrapped = element_child(element, ITEM_VALUE, CELL_STACK);

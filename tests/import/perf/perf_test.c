@@ -350,7 +350,23 @@ TEST(a_source_line_may_begin_like_an_address)
     assert_string_equal(ask("SELECT count(*) FROM stack_frames"), "2");
 }
 
-RUN_TESTS(cmocka_unit_test(any_field_of_a_heading_may_be_missing),
+TEST(the_outermost_function_at_an_address_is_real)
+{
+    given("app 1 1.0: cycles:\n"
+          "\t            1223 leaf+0x5a (inlined)\n"
+          "\t            1223 walk+0x5a (inlined)\n"
+          "\t            1223 leaf+0x5a (inlined)\n"
+          "\t            1223 walk+0x5a (inlined)\n"
+          "\t            2000 step+0x1 (inlined)\n"
+          "\t            2000 run+0x1 (/bin/app)\n"
+          "\t            3000 La/B;::run->La/C;::step+0x4 (/tmp/perf-1.map)\n");
+    assert_string_equal(ask("SELECT symbol, image, is_inlined FROM stack_frames ORDER BY depth"),
+                        "leaf||1\nwalk||0\nleaf||1\nwalk||0\nstep|app|1\nrun|app|0\n"
+                        "La/C;::step|perf-1.map|1\nLa/B;::run|perf-1.map|0");
+}
+
+RUN_TESTS(cmocka_unit_test(the_outermost_function_at_an_address_is_real),
+          cmocka_unit_test(any_field_of_a_heading_may_be_missing),
           cmocka_unit_test(frames_keep_what_perf_knew),
           cmocka_unit_test(inlined_frames_and_source_lines),
           cmocka_unit_test(a_sample_with_no_chain_has_its_frame_in_the_heading),

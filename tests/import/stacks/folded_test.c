@@ -100,7 +100,20 @@ TEST(a_comment_that_could_be_a_stack_is_skipped_and_told_of)
     assert_contains(warnings_of(text), "comment-skipped|1|line 3 ");
 }
 
-RUN_TESTS(cmocka_unit_test(stacks_become_samples_with_no_time),
+TEST(arrows_are_inlining_only_between_methods_of_java)
+{
+    assert_string_equal(
+        query_text("SELECT symbol, is_inlined FROM stack_frames ORDER BY depth DESC",
+                   "java;La/B;::run->La/C;::<init>->a.D::hash;a/E.f(I)V->a/E.g()I 1\n"),
+        "java|0\nLa/B;::run|0\nLa/C;::<init>|1\na.D::hash|1\na/E.f(I)V|0\na/E.g()I|1");
+    const char *others = "a::P::operator->;P::operator->()::x::y;m.f(S.Int)->S.Int;Cart->total;"
+                         "a::f<a::b->c::d>;decltype(a.b->c.d);a.f -> b.g;->;a.b-> 1\n";
+    assert_string_equal(query_text("SELECT count(*), sum(is_inlined) FROM stack_frames", others),
+                        "9|0");
+}
+
+RUN_TESTS(cmocka_unit_test(arrows_are_inlining_only_between_methods_of_java),
+          cmocka_unit_test(stacks_become_samples_with_no_time),
           cmocka_unit_test(names_keep_their_spaces_and_numbers),
           cmocka_unit_test(images_addresses_and_mangled_names_are_understood),
           cmocka_unit_test(fractions_keep_their_total),

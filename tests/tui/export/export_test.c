@@ -56,8 +56,9 @@ static void check_same(const char *query, const char *original, const char *copy
 
 static void check_round_trip(const char *path)
 {
-#define STACK                                                                                   \
-    "(SELECT group_concat(symbol || ifnull(image, '')) FROM stack_frames f WHERE f.stack_id = " \
+#define STACK                                                                                    \
+    "(SELECT group_concat(symbol || ifnull(image, '') || is_inlined) FROM stack_frames f WHERE " \
+    "f.stack_id = "                                                                              \
     "e.stack_id)"
     static const char *const queries[] = {
         ("SELECT time_ns, pid, tid, cpu, state, weight, " STACK " FROM samples e ORDER BY 1, 3"),

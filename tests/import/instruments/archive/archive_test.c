@@ -346,7 +346,41 @@ TEST(damage_to_one_file_leaves_the_bundle_readable)
         mutate_and_load(paths[i], &rng);
 }
 
-RUN_TESTS(cmocka_unit_test(samples_have_threads_and_symbols),
+TEST(an_inlined_symbol_points_to_its_host)
+{
+    remove_tree(BUNDLE);
+    save_sampler("XRSamplerRun.6 XRRun.10");
+    struct archiver archiver = {0};
+    put_object(&archiver, "PFTPersistentSymbols.0 NSObject.0");
+    /* Each is written within the one before, and the last has no host. */
+    static const char *const names[] = {"leaf", "step", "load"};
+    for (int64_t i = 0; i < 3; i++) {
+        put_object(&archiver, "PFTSymbolData.6 NSObject.0");
+        put_ns_string(&archiver, names[i]);
+        put_ns_string(&archiver, "app.c");
+        put_nil(&archiver);
+        put_integer(&archiver, "I", i < 2 ? INT32_MIN : 0);
+        put_integer(&archiver, "i", 1);
+        put_integer(&archiver, "Q", 0x2010);
+        put_integer(&archiver, "I", i + 1);
+        put_integer(&archiver, "Q", 0);
+        put_integer(&archiver, "Q", 0);
+        put_ns_array(&archiver, 1);
+        put_object(&archiver, "PFTInlinedInstance.0 NSObject.0");
+        put_integer(&archiver, "Q", 0x2000);
+        put_integer(&archiver, "Q", 0x20);
+    }
+    put_nil(&archiver);
+    for (int end = 0; end < 3 * 3 + 1; end++)
+        put_end(&archiver);
+    save_shared(&archiver, BUNDLE, "SYMBOLS");
+    assert_string_equal(ask("SELECT symbol, file, line, is_inlined FROM stack_frames"
+                            " WHERE address = 0x2010 ORDER BY depth"),
+                        "leaf||1|1\nstep||2|1\nload|app.c|3|0");
+}
+
+RUN_TESTS(cmocka_unit_test(an_inlined_symbol_points_to_its_host),
+          cmocka_unit_test(samples_have_threads_and_symbols),
           cmocka_unit_test(what_instruments_share_is_loaded_once),
           cmocka_unit_test(a_process_shows_its_cpu_first),
           cmocka_unit_test(runs_are_listed_and_chosen), cmocka_unit_test(a_lone_archive_opens),

@@ -215,7 +215,7 @@ TEST(counters_logs_hangs_and_unknown_tables_get_lanes)
 TEST(stores_that_overlap_give_each_line_once_with_its_signs)
 {
     static const char columns[] = "time:RecordedEventTimestamp/T message:OSLogMetadata "
-                                  "format-string:OSLogFormatString emit-location:ReturnLocation/8";
+                                  "format-string:OSLogFormatString extra:PrototypeValue/8";
     struct bundle_fixture f = {"logs.trace", XCODE_16, 1};
     const uint64_t number = fixture_type(&f, "PrototypeValue");
     const uint64_t message =
@@ -229,7 +229,7 @@ TEST(stores_that_overlap_give_each_line_once_with_its_signs)
                         "1|-100-1\n1|-100-1\n2|-100-1");
     assert_contains(
         SQL("SELECT detail FROM warnings WHERE name = 'columns-skipped:os-log'", "logs.trace"),
-        "emit-location");
+        "extra");
 }
 
 TEST(cycles_are_not_shown_as_time)
@@ -283,7 +283,70 @@ TEST(cells_read_as_their_types_say_and_an_unknown_type_is_told_of)
     assert_contains(screen, "cputime=2.50 ms  seen=19.600 501 s  size=5.00 GiB");
 }
 
-RUN_TESTS(cmocka_unit_test(stores_that_overlap_give_each_line_once_with_its_signs),
+#define CHAIN "SELECT symbol, file, line, is_inlined FROM stack_frames ORDER BY depth"
+
+static void add_inlined_sample(struct bundle_fixture *f)
+{
+    fixture_store(f, "time-profile", SAMPLE_COLUMNS,
+                  NUMBERS(9, fixture_thread(f, FIXTURE_PID, FIXTURE_TID), 0,
+                          fixture_string(f, "Running"), MS,
+                          fixture_backtrace(f, FIXTURE_PID, NUMBERS(APP + 0x1190))));
+}
+
+TEST(both_eras_give_each_inlined_function_its_own_line)
+{
+    struct bundle_fixture fixtures[] = {{"in8.trace", XCODE_8, 1}, {"in16.trace", XCODE_16, 1}};
+    for (size_t i = 0; i < COUNT_OF(fixtures); i++) {
+        add_inlined_sample(&fixtures[i]);
+        fixture_end_run(&fixtures[i]);
+        fixture_form(&fixtures[i]);
+    }
+    assert_string_equal(SQL(CHAIN, "in8.trace"), "leaf||2|1\nstep||3|1\nwork|app.c|8|0");
+    assert_string_equal(SQL(CHAIN, "in16.trace"),
+                        "leaf|leaf.h|2|1\nstep|app.c|3|1\nwork|app.c|8|0");
+}
+
+TEST(without_a_form_images_come_from_dyld)
+{
+    struct bundle_fixture f = {"dyld.trace", XCODE_16, 1};
+    const uint64_t thread = fixture_thread(&f, FIXTURE_PID, FIXTURE_TID);
+    add_inlined_sample(&f);
+    fixture_store(
+        &f, "kdebug",
+        "time:StartTime/T thread:Thread/C class:KDebugClass subclass:KDebugSubclass "
+        "code:KDebugCode arg1:KDebugArgument/8 arg2:KDebugArgument/8 arg3:KDebugArgument/8",
+        NUMBERS(1, thread, 31, 5, 0, 0x07060504030201AB, 0x0F0E0D0C0B0A0908, APP, 2, thread, 31, 5,
+                1, 0, 42, 0));
+    fixture_store(&f, "kdebug-strings",
+                  "time:StartTime/T raw-string:PrototypeString raw-string-id:KDebugStringID/8",
+                  NUMBERS(1, fixture_string(&f, "/build/App"), 42, 3, fixture_string(&f, ""), 42));
+    fixture_end_run(&f);
+    fixture_form(&f);
+    assert_int_equal(remove("dyld.trace/form.template"), 0);
+    assert_string_equal(SQL("SELECT symbol, image FROM stack_frames ORDER BY depth", "dyld.trace"),
+                        "leaf|App\nstep|App\nwork|App");
+}
+
+TEST(a_log_line_has_its_caller_for_a_stack)
+{
+    struct bundle_fixture f = {"caller.trace", XCODE_16, 1};
+    const uint64_t app = fixture_array(&f, NUMBERS(0xAB01020304050607, 0x08090A0B0C0D0E0F)) << 32;
+    const uint64_t other = fixture_array(&f, NUMBERS(1, 2)) << 32;
+    fixture_store(&f, "os-log", "time:RecordedEventTimestamp/T emit-location:ReturnLocation/8",
+                  NUMBERS(1, app | 0x1100, 2, app | 0x1101, 3, other | 0x21, 4, NULL_CELL));
+    fixture_end_run(&f);
+    fixture_form(&f);
+    assert_string_equal(SQL("SELECT symbol, image, image_offset, line FROM logs"
+                            " LEFT JOIN stack_frames USING (stack_id) ORDER BY time_ns",
+                            "caller.trace"),
+                        "main|App|4351|\nwork|App|4352|7\n"
+                        "|00000000-0000-0001-0000-000000000002|32|\n|||");
+}
+
+RUN_TESTS(cmocka_unit_test(both_eras_give_each_inlined_function_its_own_line),
+          cmocka_unit_test(without_a_form_images_come_from_dyld),
+          cmocka_unit_test(a_log_line_has_its_caller_for_a_stack),
+          cmocka_unit_test(stores_that_overlap_give_each_line_once_with_its_signs),
           cmocka_unit_test(cycles_are_not_shown_as_time),
           cmocka_unit_test(both_eras_give_the_same_samples_as_folder_and_zip),
           cmocka_unit_test(raw_samples_tell_whether_addresses_are_one_past),

@@ -26,6 +26,17 @@ TEST(reads_stacks_of_addresses)
         "1|f(a ← b)|10\n1||20\n1||30\n2||40\n2||20\n2||30");
 }
 
+TEST(frames_at_one_address_are_inlined_in_the_last)
+{
+    assert_string_equal(rows_of(FRAMES("symbol, is_inlined"), EXPORT(NODE(TIME_PROFILE
+        SAMPLE(1, MAIN_THREAD, "<backtrace>"
+            "<frame id=\"6\" name=\"inner\" addr=\"0x11\"/>"
+            "<frame id=\"7\" inlined=\"true\" name=\"host\" addr=\"0x11\"/>"
+            REF("frame", 6) REF("frame", 7)
+            "<frame id=\"8\" name=\"main\" addr=\"0x21\"/>" REF("frame", 8) "</backtrace>")))),
+        "inner|1\nhost|0\ninner|1\nhost|0\nmain|0\nmain|0");
+}
+
 TEST(reads_stacks_of_frames_in_any_wrapper)
 {
     assert_string_equal(rows_of(FRAMES("time_ns, symbol, image, image_offset, file, line"),
@@ -260,7 +271,8 @@ TEST(a_code_reads_as_its_words_and_an_unknown_number_is_told_of)
                     "<novelty> that Instruments shows as \"7 furlongs\"");
 }
 
-RUN_TESTS(cmocka_unit_test(reads_stacks_of_addresses),
+RUN_TESTS(cmocka_unit_test(frames_at_one_address_are_inlined_in_the_last),
+          cmocka_unit_test(reads_stacks_of_addresses),
           cmocka_unit_test(reads_stacks_of_frames_in_any_wrapper),
           cmocka_unit_test(reads_raw_stacks),
           cmocka_unit_test(takes_the_unit_of_weight_from_the_cell),
