@@ -36,6 +36,11 @@ static inline int64_t range_length(struct range range)
     return range.end_ns - range.start_ns;
 }
 
+static inline bool ranges_are_equal(struct range a, struct range b)
+{
+    return a.start_ns == b.start_ns && a.end_ns == b.end_ns;
+}
+
 /* Each state's number is also the string_id of its name. */
 enum state {
     STATE_NONE, /* the event has no state, or the source does not say */

@@ -37,9 +37,9 @@ static const struct {
 
 static enum origin origin_of(struct trace *trace)
 {
-    const struct label name = overview_property(trace, PROPERTY_ORIGIN);
+    const char *name = overview_property(trace, PROPERTY_ORIGIN);
     for (enum origin origin = ORIGIN_UNKNOWN + 1; origin < ORIGIN_LIMIT; origin++)
-        if (strcmp(name.text, origin_name(origin)) == 0)
+        if (strcmp(name, origin_name(origin)) == 0)
             return origin;
     return ORIGIN_UNKNOWN;
 }

@@ -22,16 +22,16 @@ void extra_lane_add(struct extra_lane *extra, const struct mark *mark)
     extra->mark_count++;
 }
 
-lane_id extra_lane_finish(struct extra_lane *extra, const struct lane *model,
+lane_id extra_lane_finish(struct extra_lane *extra, enum lane_kind kind, const char *title,
                           struct progress progress)
 {
     struct trace *trace = extra->trace;
     trace_spare_lanes(trace);
     struct lane lane = {.id = (lane_id)trace->lanes.count,
                         .parent = ROOT_LANE,
-                        .kind = model->kind,
+                        .kind = kind,
                         .role = ROLE_PLAIN,
-                        .unit = model->unit,
+                        .unit = kind == LANE_COUNTER ? UNIT_BYTES : UNIT_COUNT,
                         .event_count = extra->mark_count,
                         .next_sibling = trace->lanes.items[ROOT_LANE].first_child};
     struct merge marks = {0};
@@ -47,7 +47,7 @@ lane_id extra_lane_finish(struct extra_lane *extra, const struct lane *model,
         track_drop_lane(&trace->scratch, lane.id);
         return 0;
     }
-    lane.title = xstrdup(model->title);
+    lane.title = xstrdup(title);
     ARRAY_PUSH(&trace->lanes, lane);
     trace->lanes.items[ROOT_LANE].first_child = lane.id;
     return lane.id;

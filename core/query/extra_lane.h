@@ -18,10 +18,9 @@ void extra_lane_begin(struct extra_lane *extra, struct trace *trace);
 /* In any order. Marks of a LANE_MATCHES keep the lane and event that they came from. */
 void extra_lane_add(struct extra_lane *extra, const struct mark *mark);
 
-/* Adds a lane like `model`, which gives its title, kind and unit, before the root's other children.
- * The kind is LANE_MATCHES or LANE_COUNTER. Returns 0 if there were no marks or it was cancelled.
- */
-lane_id extra_lane_finish(struct extra_lane *extra, const struct lane *model,
+/* Adds a LANE_MATCHES, or a LANE_COUNTER of bytes, before the root's other children. Returns 0 if
+ * there were no marks or it was cancelled. */
+lane_id extra_lane_finish(struct extra_lane *extra, enum lane_kind kind, const char *title,
                           struct progress progress);
 
 /* Instead of finishing. */

@@ -3,7 +3,6 @@ libcore_a_SOURCES += \
 	%D%/event.c %D%/event.h \
 	%D%/extra_lane.c %D%/extra_lane.h \
 	%D%/filter.c %D%/filter.h \
-	%D%/highlights.c %D%/highlights.h \
 	%D%/overview.c %D%/overview.h \
 	%D%/pace.h \
 	%D%/ranges.c %D%/ranges.h \

@@ -72,17 +72,22 @@ static void list_query(struct trace *trace, const char *section, const char *sql
                                  db_text(row, 2)});
 }
 
-struct label overview_property(struct trace *trace, const char *name)
+const char *overview_property(struct trace *trace, const char *name)
 {
     sqlite3_stmt *row =
         DB_QUERY(&trace->db, "SELECT value FROM properties WHERE name = ?", string_value(name));
-    return db_step(&trace->db, row) ? label_printf("%.*s", TEXT_ARGS(db_text(row, 0)))
-                                    : (struct label){""};
+    return db_step(&trace->db, row) && db_text(row, 0).data ? db_text(row, 0).data : "";
+}
+
+bool overview_has_allocations(struct trace *trace)
+{
+    return db_step(&trace->db, DB_ROWS(&trace->db, "SELECT 1 FROM allocation_stats"
+                                                   " UNION ALL SELECT 1 FROM ls_allocation"));
 }
 
 bool overview_is_wall_time(struct trace *trace)
 {
-    return overview_property(trace, PROPERTY_WALL_TIME).text[0];
+    return overview_property(trace, PROPERTY_WALL_TIME)[0];
 }
 
 bool overview_weighs_cpu(struct trace *trace)

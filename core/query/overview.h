@@ -20,8 +20,10 @@ void overview_list_facts(struct trace *trace, const struct result_sink *sink);
 /* "PhotoLab, 7.14 s, 2026-01-02 03:04:05 UTC", as far as those are known. */
 void overview_describe_run(const struct run_info *run, struct buffer *out);
 
-/* The start of its value; empty if there is none. */
-struct label overview_property(struct trace *trace, const char *name);
+/* Empty if there is none. It is valid until the next call. */
+const char *overview_property(struct trace *trace, const char *name);
+
+bool overview_has_allocations(struct trace *trace);
 
 /* Whether the samples are of waiting threads too, with no states to tell those apart. */
 bool overview_is_wall_time(struct trace *trace);

@@ -21,6 +21,10 @@ struct thread_time {
     owner_id thread;
     enum basis basis;
     int64_t in_state[STATE_LIMIT]; /* a sample with no state counts as Running */
+
+    /* Set by threads_measure(): Running, within the selected instances that it began. */
+    int64_t own_running;
+    enum basis own_basis;
 };
 
 /* One thread during any set of time. The selection serves only to find its lanes. */

@@ -17,13 +17,13 @@ struct stored_event {
     stack_id stack;
 };
 
-struct row {
+struct stored_row {
     const struct table_column *columns;
     const struct cell *cells;
     size_t count;
 };
 
-static const struct cell *cell_named(const struct row *row, const char *mnemonic)
+static const struct cell *cell_named(const struct stored_row *row, const char *mnemonic)
 {
     static const struct cell null = {CELL_NULL};
     for (size_t i = 0; i < row->count; i++)
@@ -32,7 +32,7 @@ static const struct cell *cell_named(const struct row *row, const char *mnemonic
     return &null;
 }
 
-static uint64_t number_named(const struct row *row, const char *mnemonic, uint64_t if_null)
+static uint64_t number_named(const struct stored_row *row, const char *mnemonic, uint64_t if_null)
 {
     const struct cell *cell = cell_named(row, mnemonic);
     if (cell->type != CELL_TEXT)
@@ -43,7 +43,7 @@ static uint64_t number_named(const struct row *row, const char *mnemonic, uint64
 }
 
 /* A bundle has the number, and an export the word. */
-static uint64_t function_of(const struct row *row)
+static uint64_t function_of(const struct stored_row *row)
 {
     const struct cell *cell = cell_named(row, "function");
     const struct text word = cell->type == CELL_TEXT ? cell->text : NO_TEXT;
@@ -53,7 +53,7 @@ static uint64_t function_of(const struct row *row)
            3;
 }
 
-static bool read_record(const struct stored_events *stored, const struct row *row,
+static bool read_record(const struct stored_events *stored, const struct stored_row *row,
                         struct stored_event *event)
 {
     static const char *const arguments[ARGUMENT_COUNT] = {"arg1", "arg2", "arg3", "arg4"};
@@ -74,7 +74,7 @@ static bool read_record(const struct stored_events *stored, const struct row *ro
     return true;
 }
 
-static struct text read_string(const struct row *row, struct stored_event *event)
+static struct text read_string(const struct stored_row *row, struct stored_event *event)
 {
     const struct cell *cell = cell_named(row, "raw-string");
     const struct text text = cell->type == CELL_TEXT ? cell->text : NO_TEXT;
@@ -98,7 +98,7 @@ static void see_row(void *context, const char *schema, const struct table_column
                     const struct cell *cells, size_t count)
 {
     struct stored_events *stored = context;
-    const struct row row = {columns, cells, count};
+    const struct stored_row row = {columns, cells, count};
     struct stored_event event = {0};
     struct text string = NO_TEXT;
     if (strcmp(schema, "kdebug") != 0)

@@ -33,15 +33,15 @@ static void measure_queries(struct trace *trace, const char *what, struct range 
 {
     const struct memory_filter filter = {.range = range};
     struct memory_categories categories = {0};
-    struct memory_stacks stacks = {0};
+    struct profile profile = {0};
     int64_t start_ns = monotonic_ns();
     memory_categories(trace, &filter, &(struct progress){0}, &categories);
     bench_show(label_printf("categories of %s", what).text, ms_since(start_ns), "ms");
     start_ns = monotonic_ns();
-    memory_stacks(trace, &filter, &(struct progress){0}, &stacks);
+    profile_add_blocks(&profile, trace, &filter, &(struct progress){0});
     bench_show(label_printf("bytes by stack of %s", what).text, ms_since(start_ns), "ms");
     memory_categories_clear(&categories);
-    memory_stacks_clear(&stacks);
+    profile_clear(&profile);
 }
 
 int main(void)

@@ -3,8 +3,8 @@
 #include "import/import.h"
 #include "tui/app/app.h"
 
-#define COLUMNS 160
-#define ROWS 50
+#define WIDTH 160
+#define HEIGHT 50
 
 /* The table that is in force after some keys. */
 static const struct action *actions_after(struct trace *trace, enum view_id view, struct text keys)
@@ -13,7 +13,7 @@ static const struct action *actions_after(struct trace *trace, enum view_id view
     struct grid grid = {0};
     app_init(&app, document_new(trace, &import_loader, &(struct load_request){0}));
     app_show_view(&app, view);
-    for (app_draw(&app, &grid, COLUMNS, ROWS); keys.length; app_draw(&app, &grid, COLUMNS, ROWS)) {
+    for (app_draw(&app, &grid, WIDTH, HEIGHT); keys.length; app_draw(&app, &grid, WIDTH, HEIGHT)) {
         const struct user_input input = input_next(&keys);
         app_handle(&app, &input);
     }

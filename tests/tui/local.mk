@@ -1,6 +1,7 @@
 test_programs += \
 	%D%/app/document_test \
 	%D%/app/live_test \
+	%D%/cli/row_test \
 	%D%/commands/cli_test \
 	%D%/commands/live_command_test \
 	%D%/commands/manual_test \

@@ -160,8 +160,11 @@ void app_say(struct app *app, enum style style, const char *format, ...)
 
 static bool keep_working(void *context, const char *stage, double fraction)
 {
-    const struct host *host = context;
-    return !host->keep_working || host->keep_working(host->context, stage, fraction, false);
+    struct app *app = context;
+    const struct host *host = &app->host;
+    app->is_cancelled |=
+        host->keep_working && !host->keep_working(host->context, stage, fraction, false);
+    return !app->is_cancelled;
 }
 
 static bool keep_working_until_key(void *context, const char *stage, double fraction)
@@ -172,7 +175,8 @@ static bool keep_working_until_key(void *context, const char *stage, double frac
 
 struct progress app_progress(struct app *app)
 {
-    return (struct progress){keep_working, &app->host};
+    app->is_cancelled = false;
+    return (struct progress){keep_working, app};
 }
 
 struct progress app_yielding_progress(struct app *app)

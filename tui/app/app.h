@@ -47,6 +47,7 @@ struct app {
     enum style message_style;
     struct area tabs[TABBED_VIEW_LIMIT]; /* as last drawn, for the mouse */
     struct area warnings_badge;
+    bool is_cancelled; /* the work of the last app_progress() */
     bool wants_to_quit;
 };
 

@@ -22,15 +22,11 @@ static int tabs_width(const struct app *app, bool names_all)
 static void draw_tabs(struct app *app, struct area row, int x, bool names_all)
 {
     for (enum view_id view = 0; view < TABBED_VIEW_LIMIT; view++) {
-        const bool is_current = view == app->place.view && app->overlay.kind == OVERLAY_NONE;
         const struct label label = tab_label(view, names_all || view == app->place.view);
-        const int end =
-            area_text(row, x, 0, text_of(label.text), is_current ? STYLE_SELECTED : STYLE_DIM);
-        if (is_current && row.grid->palette == PALETTE_NONE) {
-            area_put(row, x, 0, '[', STYLE_SELECTED);
-            area_put(row, end - 1, 0, ']', STYLE_SELECTED);
-        }
+        const int end = area_text(row, x, 0, text_of(label.text), STYLE_DIM);
         app->tabs[view] = area_part(row, x, 0, end - x, 1);
+        if (view == app->place.view && app->overlay.kind == OVERLAY_NONE)
+            area_light(app->tabs[view]);
         x = end;
     }
 }

@@ -10,6 +10,7 @@
 #include "tui/screen/input.h"
 
 struct app;
+struct pane;
 
 /* Tables end with a zeroed action. One with no `run` is a heading in help. */
 struct action {
@@ -58,6 +59,9 @@ struct view {
     void (*draw)(struct app *app, struct area area);
     void (*mouse)(struct app *app, const struct user_input *input);
 
+    /* For a view that is made of panes: the one that has the keys. */
+    struct pane *(*focused_pane)(struct app *app);
+
     /* Another table for as long as the view is in a mode of its own, or NULL. */
     const struct action *(*mode_actions)(struct app *app);
 
@@ -77,6 +81,10 @@ struct view {
     /* What `y` copies. */
     void (*copy)(struct app *app, struct buffer *out);
 };
+
+/* Each is defined in its folder of views/. */
+extern const struct view timeline_view, tree_view, flame_view, events_view, threads_view,
+    memory_view, sql_view;
 
 extern const struct view *const views[VIEW_LIMIT];
 extern const struct action app_actions[];

@@ -2,6 +2,7 @@
 
 #include "core/base/arith.h"
 #include "core/base/utf8.h"
+#include "tui/screen/signals.h"
 #include "tui/screen/width.h"
 
 #include <math.h>
@@ -15,6 +16,7 @@ struct printer_column {
     char *name;
     int width;
     bool has_text; /* and so is aligned left */
+    size_t source; /* its position in a described row */
 };
 
 void print_line(FILE *file, const char *format, ...)
@@ -105,13 +107,11 @@ static void print_held_rows(struct printer *printer)
         char *cell = printer->held_cells.items[i];
         const size_t position = i % printer->columns.count;
         const struct printer_column *column = &printer->columns.items[position];
-        const bool is_left =
-            printer->aligns_left ? printer->aligns_left[position] : column->has_text;
         const int padding = MAX(column->width - text_width(text_of(cell)), 0);
         if (!position)
             buffer_truncate(line, 0);
-        buffer_printf(line, "%*s%s%*s", is_left ? 0 : padding, "", cell,
-                      2 + (is_left ? padding : 0), "");
+        buffer_printf(line, "%*s%s%*s", column->has_text ? 0 : padding, "", cell,
+                      2 + (column->has_text ? padding : 0), "");
         free(cell);
         if (position + 1 < printer->columns.count)
             continue;
@@ -133,62 +133,116 @@ static void hold_cell(struct printer *printer, size_t position, const struct val
         const int width = text_width(buffer_text(&cell));
         column->width = CLAMP(width, column->width, MAX_COLUMN_WIDTH);
         /* Text that begins with a digit is a quantity with its unit, and lines up like a number. */
-        column->has_text |= printer->row_count && value->type == VALUE_TEXT && cell.length &&
+        column->has_text |= printer->guesses_alignment && printer->row_count &&
+                            value->type == VALUE_TEXT && cell.length &&
                             (cell.data[0] < '0' || cell.data[0] > '9' || cell.length > 16);
     }
 }
 
-static void print_values(struct printer *printer, const struct value *values, size_t count)
+static void print_value(struct printer *printer, size_t position, struct value value)
 {
     const enum output_format format = printer->format;
+    const bool is_last = position + 1 == printer->columns.count;
     if (format == FORMAT_TABLE) {
-        for (size_t i = 0; i < count; i++)
-            hold_cell(printer, i, &values[i]);
-        if (printer->row_count >= ROWS_FOR_WIDTHS)
+        hold_cell(printer, position, &value);
+        if (is_last && printer->row_count >= ROWS_FOR_WIDTHS)
             print_held_rows(printer);
         return;
     }
     struct buffer *line = &printer->line;
-    buffer_truncate(line, 0);
-    if (format == FORMAT_JSON)
+    if (position)
+        buffer_add_char(line, format == FORMAT_TSV ? '\t' : ',');
+    else if (format == FORMAT_JSON)
         buffer_add_string(line, printer->row_count > 1 ? ",\n{" : "[\n{");
-    for (size_t i = 0; i < count; i++) {
-        if (i)
-            buffer_add_char(line, format == FORMAT_TSV ? '\t' : ',');
-        if (format == FORMAT_JSON) {
-            buffer_add_json_string(line, text_of(printer->columns.items[i].name));
-            buffer_add_char(line, ':');
-        }
-        add_value(line, format, &values[i]);
+    if (format == FORMAT_JSON) {
+        buffer_add_json_string(line, text_of(printer->columns.items[position].name));
+        buffer_add_char(line, ':');
     }
-    buffer_add_char(line, format == FORMAT_JSON ? '}' : '\n');
-    fputs(line->data, printer->file);
+    add_value(line, format, &value);
+    if (is_last) {
+        buffer_add_char(line, format == FORMAT_JSON ? '}' : '\n');
+        fputs(line->data, printer->file);
+        buffer_truncate(line, 0);
+    }
 }
 
-static void begin_rows(void *context, const char *const *names, size_t count)
+static void print_header(struct printer *printer)
+{
+    for (size_t i = 0; printer->format != FORMAT_JSON && i < printer->columns.count; i++)
+        print_value(printer, i, string_value(printer->columns.items[i].name));
+}
+
+/* A dash stands for 0. */
+static void note_filled_columns(const struct row *row, bool *is_filled)
+{
+    for (size_t i = 0; i < row->count; i++) {
+        const struct text text = buffer_text(&row->entries.items[i].text);
+        is_filled[i] |= text.length && !text_is(text, "-");
+    }
+}
+
+static void choose_columns(struct printer *printer, struct rows rows)
+{
+    const bool is_table = printer->format == FORMAT_TABLE;
+    struct row *row = &printer->row;
+    void *blank = xcalloc(1, rows.item_size);
+    row->medium = is_table ? IN_PRINT : FOR_SCRIPTS;
+    rows.describe(row, rows.context, blank);
+    bool *is_filled = xcalloc(row->count, sizeof *is_filled);
+    for (size_t i = 0; is_table && i < rows.count; i++) {
+        rows_read(&rows, i, row);
+        note_filled_columns(row, is_filled);
+    }
+    for (size_t i = 0; i < row->count; i++) {
+        const struct row_entry *entry = &row->entries.items[i];
+        if (!is_table || !entry->column.is_optional || is_filled[i])
+            ARRAY_PUSH(&printer->columns,
+                       (struct printer_column){
+                           xstrdup(is_table ? entry->column.title : entry->column.field),
+                           .has_text = entry->cell.format == AS_TEXT, .source = i});
+    }
+    free(is_filled);
+    free(blank);
+}
+
+bool printer_add_rows(struct printer *printer, struct rows rows)
+{
+    if (!printer->columns.count) {
+        choose_columns(printer, rows);
+        print_header(printer);
+    }
+    for (size_t position = 0; position < rows.count; position++) {
+        rows_read(&rows, position, &printer->row);
+        printer->row_count++;
+        for (size_t i = 0; i < printer->columns.count; i++)
+            print_value(printer, i, row_value(&printer->row, printer->columns.items[i].source));
+        if (ferror(printer->file) || signals_ending())
+            return false;
+    }
+    return true;
+}
+
+static void take_names(void *context, const char *const *names, size_t count)
 {
     struct printer *printer = context;
-    struct value *header = xcalloc(count, sizeof *header);
-    for (size_t i = 0; i < count; i++) {
-        ARRAY_PUSH(&printer->columns, (struct printer_column){.name = xstrdup(names[i])});
-        header[i] = string_value(names[i]);
-    }
-    if (printer->format != FORMAT_JSON)
-        print_values(printer, header, count);
-    free(header);
+    printer->guesses_alignment = true;
+    for (size_t i = 0; i < count; i++)
+        ARRAY_PUSH(&printer->columns, (struct printer_column){xstrdup(names[i])});
+    print_header(printer);
 }
 
-static bool print_row(void *context, const struct value *values, size_t count)
+static bool take_values(void *context, const struct value *values, size_t count)
 {
     struct printer *printer = context;
     printer->row_count++;
-    print_values(printer, values, count);
+    for (size_t i = 0; i < count; i++)
+        print_value(printer, i, values[i]);
     return !ferror(printer->file);
 }
 
 struct result_sink printer_sink(struct printer *printer)
 {
-    return (struct result_sink){begin_rows, print_row, printer};
+    return (struct result_sink){take_names, take_values, printer};
 }
 
 void printer_finish(struct printer *printer)
@@ -200,5 +254,6 @@ void printer_finish(struct printer *printer)
         free(column->name);
     ARRAY_CLEAR(&printer->columns);
     ARRAY_CLEAR(&printer->held_cells);
+    row_clear(&printer->row);
     buffer_clear(&printer->line);
 }

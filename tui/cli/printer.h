@@ -2,10 +2,8 @@
 #ifndef TUI_CLI_PRINTER_H
 #define TUI_CLI_PRINTER_H
 
-#include "core/base/alloc.h"
 #include "core/query/result.h"
-
-#include <stdio.h>
+#include "tui/cli/row.h"
 
 enum output_format {
     FORMAT_TABLE,
@@ -14,18 +12,24 @@ enum output_format {
     FORMAT_JSON,
 };
 
-/* Start with only the first two or three members set. */
+/* Start with only the first two members set. */
 struct printer {
     FILE *file;
     enum output_format format;
-    const bool *aligns_left; /* for each column of a table; NULL to tell from the cells */
     size_t row_count;
     ARRAY(struct printer_column) columns;
     ARRAY(char *) held_cells; /* a table's first rows, which decide the widths */
     bool has_widths;
+    bool guesses_alignment;
+    struct row row;
     struct buffer line;
 };
 
+/* The first call prints the header, and its rows decide which optional columns a table has. False
+ * once it is no use going on. */
+bool printer_add_rows(struct printer *printer, struct rows rows);
+
+/* Instead of that, for values that come with no description, as SQL's do. */
 struct result_sink printer_sink(struct printer *printer);
 
 /* Ends the rows, if any were begun, and frees what the output holds. */

@@ -34,10 +34,10 @@ static const char *verdict_of(const struct comparison *row)
     return difference.after > difference.before ? "slower" : "faster";
 }
 
-static void describe(const struct comparison *row, const struct frame_info *frame,
-                     struct buffer *out)
+static void add_subject(struct buffer *out, const struct comparison *row,
+                        const struct frame_info *frame)
 {
-    buffer_add_string(out, row->name);
+    buffer_add(out, text_of(row->name));
     if (row->image && row->image[0])
         buffer_printf(out, "  (%s)", row->image);
     if (frame->file[0])
@@ -47,67 +47,45 @@ static void describe(const struct comparison *row, const struct frame_info *fram
         buffer_printf(out, "  (%s:%s)", row->subsystem, row->category);
 }
 
-static void print_row(struct report *report, struct printout *printout,
-                      const struct comparison *row)
-{
-    const struct difference difference = row->difference;
-    const int64_t change = difference.after - difference.before;
-    const double percent = row->is_one_sided ? NAN : difference_percent(difference);
-    const struct label labels[] = {
-        difference.before ? format_weight(difference.before, row->unit) : label_printf("-"),
-        difference.after ? format_weight(difference.after, row->unit) : label_printf("-"),
-        label_printf("%s%s", change > 0 ? "+" : "", format_weight(change, row->unit).text),
-        isfinite(percent) ? label_printf("%+.1f%%", percent) : (struct label){""},
-        difference.noise == NOISE_UNKNOWN
-            ? label_printf("?")
-            : label_printf("±%s", format_weight(difference.noise, row->unit).text),
-        label_printf("%s%s", verdict_of(row), row->fails ? " !" : ""),
-    };
-    struct buffer description = {0};
-    describe(row, frames_get(&report->document->frames, row->frame), &description);
-    PRINTOUT_ROW(printout, string_value(row->kind), string_value(row->measure),
-                 name_value(row->name), name_value(row->image), name_value(row->subsystem),
-                 name_value(row->category), string_value(unit_name(row->unit)),
-                 int_value(difference.before), int_value(difference.after), int_value(change),
-                 percent_value(percent), int_or_null(difference.noise, NOISE_UNKNOWN),
-                 string_value(verdict_of(row)), int_value(row->fails), string_value(labels[0].text),
-                 string_value(labels[1].text), string_value(labels[2].text),
-                 string_value(labels[3].text), string_value(labels[4].text),
-                 string_value(labels[5].text), text_value(buffer_text(&description)));
-    buffer_clear(&description);
-}
+struct comparison_table {
+    struct frames *frames;
+    const char *before, *after, *subject; /* titles */
+};
 
-static void print_section(struct report *report, const struct comparison_list *rows, size_t most,
-                          const char *before, const char *after, const char *subject)
+static void describe(struct row *row, void *context, const void *item)
 {
-    const struct column columns[] = {
-        {"kind"},
-        {"measure"},
-        {"name"},
-        {"image"},
-        {"subsystem"},
-        {"category"},
-        {"unit"},
-        {"old"},
-        {"new"},
-        {"change"},
-        {"change_percent"},
-        {"noise"},
-        {"verdict"},
-        {"fails"},
-        {NULL, before, CELL_STYLE_FIGURE},
-        {NULL, after, CELL_STYLE_FIGURE},
-        {NULL, "Change", CELL_STYLE_FIGURE},
-        {NULL, "%", CELL_STYLE_FIGURE},
-        {NULL, "Noise", CELL_STYLE_FIGURE},
-        {NULL, "Verdict"},
-        {NULL, subject},
-    };
-    struct printout printout;
-    printout_begin(&printout, report->invocation, columns, COUNT_OF(columns), UNIT_NS);
-    for (size_t i = 0; i < rows->count && i < most; i++)
-        print_row(report, &printout, &rows->items[i]);
-    printout_end(&printout);
+    const struct comparison_table *table = context;
+    const struct comparison *line = item;
+    const struct difference difference = line->difference;
+    struct row_cell change = weight_cell(difference.after - difference.before, line->unit);
+    change.is_change = true;
+    struct row_cell percent = percent_cell(difference_percent(difference));
+    percent.label = label_printf("%+.1f%%", percent.value.real);
+    const bool knows_noise = difference.noise != NOISE_UNKNOWN;
+    struct row_cell noise = cell_if(knows_noise, weight_cell(difference.noise, line->unit));
+    noise.label = knows_noise
+                      ? label_printf("±%s", format_weight(difference.noise, line->unit).text)
+                      : label_printf("?");
+
+    ROW_ADD(row, text_cell(line->kind), "kind");
+    ROW_ADD(row, text_cell(line->measure), "measure");
+    ROW_ADD(row, text_cell(line->name), "name");
+    ROW_ADD(row, text_cell(line->image), "image");
+    ROW_ADD(row, text_cell(line->subsystem), "subsystem");
+    ROW_ADD(row, text_cell(line->category), "category");
+    ROW_ADD(row, text_cell(unit_name(line->unit)), "unit");
+    ROW_ADD(row, weight_cell(difference.before, line->unit), "old", table->before);
+    ROW_ADD(row, weight_cell(difference.after, line->unit), "new", table->after);
+    ROW_ADD(row, change, "change", "Change");
+    ROW_ADD(row, cell_if(!line->is_one_sided && isfinite(percent.value.real), percent),
+            "change_percent", "%");
+    ROW_ADD(row, noise, "noise", "Noise");
+    struct buffer *verdict = ROW_ADD(row, text_cell(verdict_of(line)), "verdict", "Verdict");
+    if (line->fails && row->medium != FOR_SCRIPTS)
+        buffer_add_string(verdict, " !");
+    ROW_ADD(row, count_cell(line->fails), "fails");
+    add_subject(ROW_ADD_TEXT(row, NULL, table->subject), line,
+                frames_get(table->frames, line->frame));
 }
 
 static bool is_worth_showing(const struct comparison *row)
@@ -139,9 +117,9 @@ void comparisons_print(struct report *report, const struct comparison_list *list
         {"function", "self", "Function, by self"},
         {"function", "total", "Function, by total"},
     };
-    const size_t most = report->settings.row_limit;
+    struct comparison_table table = {&report->document->frames, before, after};
     if (!report_is_table(report)) {
-        print_section(report, list, most, before, after, "");
+        report_print_rows(report, ROWS(describe, &table, list));
         return;
     }
     bool has_functions = false, shows_functions = false;
@@ -157,8 +135,8 @@ void comparisons_print(struct report *report, const struct comparison_list *list
         ARRAY_SORT(&rows, compare_rows);
         if (rows.count) {
             report_skip_line(report);
-            print_section(report, &rows, most, before, after, sections[i].subject);
-            report_note_limit(report, rows.count);
+            table.subject = sections[i].subject;
+            report_print_rows(report, ROWS(describe, &table, &rows));
         }
         ARRAY_CLEAR(&rows);
     }

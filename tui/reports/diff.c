@@ -31,15 +31,15 @@ static void forget_noise(struct function_changes *changes)
 static bool compare_functions(struct diff *diff)
 {
     struct report *before = &diff->before, *after = &diff->after;
-    const enum unit unit = report_trace(after)->weight_unit;
-    if (report_trace(before)->weight_unit != unit)
+    const struct trace *old = report_trace(before), *new = report_trace(after);
+    const enum unit unit = new->weight_unit;
+    const bool have_clocks = old->has_clock && new->has_clock;
+    if (old->weight_unit != unit)
         return FAIL(&after->invocation->error,
                     "the samples of %s are weighed in %s and those of %s in %s; record both with "
                     "the same %s",
-                    report_trace(before)->title, unit_name(report_trace(before)->weight_unit),
-                    report_trace(after)->title, unit_name(unit),
-                    report_trace(before)->has_clock && report_trace(after)->has_clock ? "template"
-                                                                                      : "tool");
+                    old->title, unit_name(old->weight_unit), new->title, unit_name(unit),
+                    have_clocks ? "template" : "tool");
     before->document->stacks.merges_unnamed = after->document->stacks.merges_unnamed = true;
     if (!report_build_tree(before) || !report_build_tree(after))
         return false;
@@ -48,8 +48,7 @@ static bool compare_functions(struct diff *diff)
         after->instance_count ? (double)before->instance_count / (double)after->instance_count : 1;
     struct function_changes changes = {0};
     changes_of_functions(&changes, &before->tree, before_count, &after->tree);
-    if (!(report_trace(before)->has_clock && report_trace(after)->has_clock) &&
-        !sample_counts_are_knowable(unit))
+    if (!have_clocks && !sample_counts_are_knowable(unit))
         forget_noise(&changes);
     comparisons_add_functions(&diff->rows, &changes, unit);
     diff->whole = changes.whole;
@@ -66,8 +65,7 @@ static bool compare_signposts(struct diff *diff)
     changes_of_signposts(&changes, report_trace(&diff->before), &before, report_trace(&diff->after),
                          &after);
     ARRAY_EACH (const struct signpost_change, change, &changes) {
-        struct trace *trace =
-            change->after ? report_trace(&diff->after) : report_trace(&diff->before);
+        struct trace *trace = report_trace(change->after ? &diff->after : &diff->before);
         const struct signpost_name name = (change->after ? change->after : change->before)->name;
         ARRAY_PUSH(&diff->rows, (struct comparison){
                                     .kind = "signpost",
@@ -108,14 +106,6 @@ static int64_t judge(struct diff *diff, double failing_percent)
     return count;
 }
 
-static void print_side(const struct report *report, const char *side)
-{
-    struct buffer selected = {0};
-    report_describe_selection(report, &selected);
-    report_say(report, "%s: %s", side, buffer_string(&selected));
-    buffer_clear(&selected);
-}
-
 /* What only one side has cannot be compared, and a check that passes should not hide that. */
 static void warn_if_one_sided(const struct diff *diff, enum lane_kind kind, const char *what)
 {
@@ -142,8 +132,8 @@ static bool compare(struct diff *diff, int64_t *failure_count)
     warn_if_one_sided(diff, LANE_SIGNPOSTS, "signposts");
     if (diff->after.settings.failing_percent >= 0)
         *failure_count = judge(diff, diff->after.settings.failing_percent);
-    print_side(&diff->before, "Old");
-    print_side(&diff->after, "New");
+    report_say(&diff->before, "Old: %s", buffer_string(&diff->before.subject));
+    report_say(&diff->after, "New: %s", buffer_string(&diff->after.subject));
     comparisons_print(&diff->after, &diff->rows, "Old", "New");
     return true;
 }

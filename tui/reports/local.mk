@@ -3,7 +3,6 @@ libtui_a_SOURCES += \
 	%D%/comparison.c %D%/comparison.h \
 	%D%/diff.c \
 	%D%/memory.c \
-	%D%/printout.c %D%/printout.h \
 	%D%/report.c %D%/report.h \
 	%D%/settings.c %D%/settings.h \
 	%D%/signposts.c \

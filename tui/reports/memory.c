@@ -2,22 +2,19 @@
  *
  * The queries take one range. Signposts select several, which are asked about in turn and added up,
  * so a block is persistent if it outlives the instance that created it. */
-#include "core/query/memory/memory.h"
+#include "core/base/arith.h"
 #include "core/query/memory/during.h"
 #include "core/query/memory/profile.h"
 #include "tui/reports/commands.h"
 #include "tui/reports/report.h"
-
-#include <inttypes.h>
+#include "tui/views/memory/columns.h"
 
 #define MEMORY_ROWS 25
-#define STACK_BYTES_IN_TABLE 40
 
 #define BYTE_TREE_OPTIONS                                                                  \
     OPTION_INVERT, OPTION_TOP_FUNCTIONS, OPTION_HIDE_SYSTEM, OPTION_FOCUS, OPTION_FLATTEN, \
         OPTION_HEAVIEST, OPTION_DEPTH, OPTION_MIN_PERCENT
 
-static const char *const kind_words[] = {"heap", "vm", "other-vm", "total"};
 static const char *const scope_words[MEMORY_SCOPE_LIMIT] = {"all", "heap", "vm", "regions"};
 static const char *const lifespan_words[LIFESPAN_LIMIT] = {"all", "persistent", "transient"};
 
@@ -43,21 +40,16 @@ static void print_title(const struct report *report, const struct memory_filter 
                         const char *finding, const char *remark)
 {
     const char *generation = option_value(&report->invocation->arguments, OPTION_GENERATION);
-    struct buffer selected = {0};
-    report_describe_selection(report, &selected);
-    report_say(report, "%s%s%s: %s, %s%s", buffer_string(&selected), generation ? ", " : "",
+    report_say(report, "%s%s%s: %s, %s%s", buffer_string(&report->subject), generation ? ", " : "",
                generation ? generation : "",
                filter->category ? filter->category : memory_scope_name(filter->scope),
                lifespan_name(filter->lifespan), finding);
     report_say(report, "Level: %s", allocation_level_name(memory_level(report_trace(report))));
-    command_hide_progress(report->invocation);
     if (remark && report_is_table(report))
         report_say(report, "%s", remark);
     else if (remark)
-        print_line(report->invocation->err, "lanescope: %s: %s", report_trace(report)->title,
-                   remark);
+        report_warn(report, remark);
     report_skip_line(report);
-    buffer_clear(&selected);
 }
 
 static struct label describe_amount(struct memory_amount amount)
@@ -66,145 +58,37 @@ static struct label describe_amount(struct memory_amount amount)
                         format_counted(amount.count, "block").text);
 }
 
-/* ---- Categories and generations ---- */
-
-#define FIGURE_COLUMNS(is_net, kept)                                           \
-    {"persistent_bytes", (is_net) ? NULL : (kept), CELL_STYLE_WEIGHT},         \
-        {"persistent_count", (is_net) ? NULL : "#", CELL_STYLE_COUNT},         \
-        {"transient_bytes", (is_net) ? NULL : "Transient", CELL_STYLE_WEIGHT}, \
-        {"transient_count", (is_net) ? NULL : "#", CELL_STYLE_COUNT},          \
-        {"net_bytes", (is_net) ? "Net change" : NULL, CELL_STYLE_WEIGHT},      \
-        {"net_count", (is_net) ? "# Net" : NULL, CELL_STYLE_COUNT},            \
-        {"total_bytes", "Total", CELL_STYLE_WEIGHT},                           \
-    {                                                                          \
-        "total_count", "#", CELL_STYLE_COUNT                                   \
+static bool print_list(struct report *report, struct memory_filter filter)
+{
+    struct trace *trace = report_trace(report);
+    const struct range_set *time = &report->selection.time;
+    const size_t most = report->settings.row_limit;
+    struct memory_table table = {&report->document->frames, filter};
+    struct memory_answer answer;
+    struct rows rows;
+    struct label finding = {0};
+    if (report_has_option(report, OPTION_GENERATIONS)) {
+        answer = memory_generations(trace, &filter, &report->progress, &table.generations);
+        rows = generation_rows(&table);
+    } else if (report_has_option(report, OPTION_BLOCKS)) {
+        answer = memory_blocks_during(trace, &filter, time, most, &report->progress, &table.blocks);
+        rows = block_rows(&table);
+        finding = describe_amount(table.blocks.matched);
+    } else {
+        answer =
+            memory_categories_during(trace, &filter, time, &report->progress, &table.categories);
+        rows = category_rows(&table);
     }
-
-#define AMOUNT_VALUES(amount, is_known)                  \
-    (is_known) ? int_value((amount).bytes) : NULL_VALUE, \
-        (is_known) ? int_value((amount).count) : NULL_VALUE
-
-#define FIGURE_VALUES(is_net, figures)                              \
-    AMOUNT_VALUES((figures).of[LIFESPAN_PERSISTENT], !(is_net)),    \
-        AMOUNT_VALUES((figures).of[LIFESPAN_TRANSIENT], !(is_net)), \
-        AMOUNT_VALUES((figures).of[LIFESPAN_PERSISTENT], is_net),   \
-        AMOUNT_VALUES((figures).of[LIFESPAN_ALL], true)
-
-static bool print_categories(struct report *report, struct memory_filter filter)
-{
-    struct memory_categories categories = {0};
-    const struct memory_answer answer = memory_categories_during(
-        report_trace(report), &filter, &report->selection.time, &report->progress, &categories);
-    if (!accept(report, answer))
-        return false;
-    const bool is_net = categories.is_net;
-    const struct column columns[] = {
-        {"category"}, {"kind"}, FIGURE_COLUMNS(is_net, "Persistent"), {NULL, "Category"}};
-    struct printout printout;
-    print_title(report, &filter, "", answer.remark);
-    printout_begin(&printout, report->invocation, columns, COUNT_OF(columns), UNIT_BYTES);
-    const size_t count = categories.rows.count - categories.sum_count;
-    for (size_t i = 0; i < categories.sum_count + MIN(count, report->settings.row_limit); i++) {
-        const struct memory_category *row = &categories.rows.items[i];
-        if (!PRINTOUT_ROW(&printout, string_value(row->name), string_value(kind_words[row->kind]),
-                          FIGURE_VALUES(is_net, row->figures), string_value(row->name)))
-            break;
+    const bool is_answered = accept(report, answer);
+    if (is_answered) {
+        /* The limit spares the sums, and the query has already cut the blocks to it. */
+        const size_t sum_count = table.categories.sum_count;
+        print_title(report, &filter, finding.text, answer.remark);
+        report_print_first(report, rows, sum_count + MIN(rows.count, most));
+        report_note_limit(report, MAX(rows.count - sum_count, (size_t)table.blocks.matched.count));
     }
-    printout_end(&printout);
-    report_note_limit(report, count);
-    memory_categories_clear(&categories);
-    return true;
-}
-
-static bool print_generations(struct report *report, struct memory_filter filter)
-{
-    struct memory_generations generations = {0};
-    const struct memory_answer answer =
-        memory_generations(report_trace(report), &filter, &report->progress, &generations);
-    if (!accept(report, answer))
-        return false;
-    const bool is_net = generations.is_net;
-    const struct column columns[] = {{"generation", "Generation"},
-                                     {"start_ns", "From", CELL_STYLE_DURATION},
-                                     {"end_ns", "To", CELL_STYLE_DURATION},
-                                     FIGURE_COLUMNS(is_net, "Growth")};
-    struct printout printout;
-    print_title(report, &filter, "", answer.remark);
-    printout_begin(&printout, report->invocation, columns, COUNT_OF(columns), UNIT_BYTES);
-    for (size_t i = 0; i < MIN(generations.rows.count, report->settings.row_limit); i++) {
-        const struct memory_generation *row = &generations.rows.items[i];
-        if (!PRINTOUT_ROW(&printout, string_value(row->name), int_value(row->range.start_ns),
-                          int_value(row->range.end_ns), FIGURE_VALUES(is_net, row->figures)))
-            break;
-    }
-    printout_end(&printout);
-    report_note_limit(report, generations.rows.count);
-    memory_generations_clear(&generations);
-    return true;
-}
-
-/* ---- Blocks and their stacks ---- */
-
-/* A table has room only for the innermost few of the program's own functions. */
-static void describe_stack(struct report *report, stack_id stack, struct buffer *out)
-{
-    struct frame_list frames = {0};
-    frames_of_stack(&report->document->frames, stack, &frames);
-    const bool is_brief = report_is_table(report);
-    for (size_t depth = is_brief ? memory_caller_depth(&report->document->frames, &frames) : 0;
-         depth < frames.count && !(is_brief && out->length > STACK_BYTES_IN_TABLE); depth++)
-        buffer_printf(out, "%s%s", out->length ? " < " : "",
-                      frames_get(&report->document->frames, frames.items[depth])->name);
-    ARRAY_CLEAR(&frames);
-}
-
-static bool print_block(struct report *report, struct printout *printout,
-                        const struct allocation *block)
-{
-    struct buffer stack = {0};
-    describe_stack(report, block->stack, &stack);
-    const struct label address = label_printf("0x%" PRIx64, block->address);
-    const struct label created = format_time(block->start_ns, NS_PER_US);
-    const struct label freed = format_time(block->end_ns, NS_PER_US);
-    const bool goes_on = PRINTOUT_ROW(
-        printout, int_value(block->size_bytes), int_or_null(block->start_ns, NO_TIME),
-        int_or_null(block->end_ns, NO_TIME), string_value(block->start_ns < 0 ? "-" : created.text),
-        string_value(block->end_ns < 0 ? "-" : freed.text), string_value(address.text),
-        string_value(kind_words[block->kind]),
-        name_value(trace_string(report_trace(report), block->category)), name_value(stack.data));
-    buffer_clear(&stack);
-    return goes_on;
-}
-
-static bool print_blocks(struct report *report, struct memory_filter filter)
-{
-    static const struct column columns[] = {
-        {"size", "Size", CELL_STYLE_WEIGHT},
-        {"start_ns"},
-        {"end_ns"},
-        {NULL, "Created", CELL_STYLE_FIGURE},
-        {NULL, "Freed", CELL_STYLE_FIGURE},
-        {"address", "Address"},
-        {"kind"},
-        {"category", "Category"},
-        {"stack", "Stack"},
-    };
-    struct memory_blocks blocks = {0};
-    const struct memory_answer answer =
-        memory_blocks_during(report_trace(report), &filter, &report->selection.time,
-                             report->settings.row_limit, &report->progress, &blocks);
-    if (!accept(report, answer))
-        return false;
-    struct printout printout;
-    print_title(report, &filter, describe_amount(blocks.matched).text, answer.remark);
-    printout_begin(&printout, report->invocation, columns, COUNT_OF(columns), UNIT_BYTES);
-    for (size_t i = 0;
-         i < blocks.rows.count && print_block(report, &printout, &blocks.rows.items[i]);)
-        i++;
-    printout_end(&printout);
-    report_note_limit(report, (size_t)blocks.matched.count);
-    memory_blocks_clear(&blocks);
-    return true;
+    memory_table_clear(&table);
+    return is_answered;
 }
 
 static bool print_tree(struct report *report, struct memory_filter filter)
@@ -250,11 +134,7 @@ static bool print_memory(struct report *report)
         error_prefix(&invocation->error, report_trace(report)->title);
         return false;
     }
-    if (report_has_option(report, OPTION_GENERATIONS))
-        return print_generations(report, filter);
-    if (report_has_option(report, OPTION_BLOCKS))
-        return print_blocks(report, filter);
-    return (report_has_option(report, OPTION_TREE) ? print_tree : print_categories)(report, filter);
+    return (report_has_option(report, OPTION_TREE) ? print_tree : print_list)(report, filter);
 }
 
 static enum exit_status run_memory(struct invocation *invocation)

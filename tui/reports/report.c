@@ -1,7 +1,6 @@
 #include "tui/reports/report.h"
 
 #include "core/base/arith.h"
-#include "core/query/calls/describe.h"
 #include "core/query/calls/sample_counts.h"
 
 bool report_has_option(const struct report *report, enum option option)
@@ -68,6 +67,29 @@ static bool select_all(struct report *report)
            filter_threads(&report->selection, threads.items, threads.count, &invocation->error);
 }
 
+static void describe_selection(const struct report *report, struct buffer *out)
+{
+    const struct trace *trace = report_trace(report);
+    const struct range extent = trace->extent, range = report->settings.range;
+    buffer_add_string(out, trace->title);
+    if (trace->runs.count > 1)
+        buffer_printf(out, ", run %d", trace_loaded_run(trace)->number);
+    if (report_has_option(report, OPTION_RANGE)) {
+        const int64_t end_ns = MIN(range.end_ns, extent.end_ns);
+        const int64_t resolution_ns = (end_ns - range.start_ns) / 100;
+        buffer_printf(out, ", %s to %s", format_time(range.start_ns, resolution_ns).text,
+                      format_time(end_ns, resolution_ns).text);
+    }
+    if (!report->instance_count)
+        return;
+    const struct path_list names = option_values(&report->invocation->arguments, OPTION_SIGNPOST);
+    buffer_printf(out, ", %s", format_counted(report->instance_count, "instance").text);
+    for (size_t i = 0; i < names.count; i++)
+        buffer_printf(out, " %s %s", i ? "or" : "of", names.items[i]);
+    buffer_printf(out, " covering %s",
+                  format_duration(range_set_length(&report->selection.time)).text);
+}
+
 bool report_open(struct report *report, struct invocation *invocation,
                  const struct load_request *request, const struct report_settings *settings)
 {
@@ -77,16 +99,19 @@ bool report_open(struct report *report, struct invocation *invocation,
         return false;
     report->progress = command_progress(invocation);
     report->document = document_new(trace, invocation->loader, request);
-    if (check_clock(report) && select_all(report))
-        return true;
-    error_prefix(&invocation->error, report_trace(report)->title);
-    return false;
+    if (!check_clock(report) || !select_all(report)) {
+        error_prefix(&invocation->error, trace->title);
+        return false;
+    }
+    describe_selection(report, &report->subject);
+    return true;
 }
 
 enum exit_status report_close(struct report *report)
 {
     command_hide_progress(report->invocation);
     calltree_clear(&report->tree);
+    buffer_clear(&report->subject);
     ARRAY_CLEAR(&report->signposts);
     selection_clear(&report->selection);
     return command_finish(report->invocation, document_release(report->document));
@@ -164,13 +189,10 @@ bool report_build_tree(struct report *report)
     if (!report_trace(report)->has_clock)
         sample_counts_restore(&profile, report_trace(report)->weight_unit);
     const bool is_built = is_read && report_build_tree_of(report, &profile);
-    if (is_built && !calltree_node(&report->tree, ROOT_NODE)->count) {
-        command_hide_progress(report->invocation);
-        print_line(report->invocation->err, "lanescope: %s: %s", report_trace(report)->title,
-                   profile.strands.count
-                       ? "no selected sample is of a running thread; try --all-states"
-                       : "no samples are selected");
-    }
+    if (is_built && !calltree_node(&report->tree, ROOT_NODE)->count)
+        report_warn(report, profile.strands.count
+                                ? "no selected sample is of a running thread; try --all-states"
+                                : "no samples are selected");
     profile_clear(&profile);
     return is_built;
 }
@@ -183,28 +205,6 @@ bool report_measure_signposts(struct report *report, struct signpost_list *signp
         if (!signposts_measure(signposts, &report->selection, *lane, &report->progress))
             return false;
     return true;
-}
-
-void report_describe_selection(const struct report *report, struct buffer *out)
-{
-    const struct range extent = report_trace(report)->extent, range = report->settings.range;
-    buffer_add_string(out, report_trace(report)->title);
-    if (report_trace(report)->runs.count > 1)
-        buffer_printf(out, ", run %d", trace_loaded_run(report_trace(report))->number);
-    if (report_has_option(report, OPTION_RANGE)) {
-        const int64_t end_ns = MIN(range.end_ns, extent.end_ns);
-        const int64_t resolution_ns = (end_ns - range.start_ns) / 100;
-        buffer_printf(out, ", %s to %s", format_time(range.start_ns, resolution_ns).text,
-                      format_time(end_ns, resolution_ns).text);
-    }
-    if (!report->instance_count)
-        return;
-    const struct path_list names = option_values(&report->invocation->arguments, OPTION_SIGNPOST);
-    buffer_printf(out, ", %s", format_counted(report->instance_count, "instance").text);
-    for (size_t i = 0; i < names.count; i++)
-        buffer_printf(out, " %s %s", i ? "or" : "of", names.items[i]);
-    buffer_printf(out, " covering %s",
-                  format_duration(range_set_length(&report->selection.time)).text);
 }
 
 void report_say(const struct report *report, const char *format, ...)
@@ -228,11 +228,14 @@ void report_skip_line(const struct report *report)
 
 void report_print_title(const struct report *report, const char *finding)
 {
-    struct buffer selected = {0};
-    report_describe_selection(report, &selected);
-    report_say(report, "%s: %s", buffer_string(&selected), finding);
+    report_say(report, "%s: %s", buffer_string(&report->subject), finding);
     report_skip_line(report);
-    buffer_clear(&selected);
+}
+
+void report_warn(const struct report *report, const char *message)
+{
+    command_hide_progress(report->invocation);
+    print_line(report->invocation->err, "lanescope: %s: %s", report_trace(report)->title, message);
 }
 
 void report_note_limit(const struct report *report, size_t count)
@@ -242,12 +245,22 @@ void report_note_limit(const struct report *report, size_t count)
                    format_count((int64_t)(count - report->settings.row_limit)).text);
 }
 
-void report_describe_function(struct report *report, struct function function, frame_id frame,
-                              struct buffer *out)
+struct printer report_printer(const struct report *report)
 {
-    /* A stand-in, such as "(no stack)", has no frame. */
-    if (frame)
-        describe_frame(out, frames_get(&report->document->frames, frame));
-    else
-        buffer_add_string(out, function.name);
+    command_hide_progress(report->invocation);
+    return (struct printer){report->invocation->out, report->invocation->format};
+}
+
+void report_print_first(const struct report *report, struct rows rows, size_t most)
+{
+    struct printer printer = report_printer(report);
+    rows.count = MIN(rows.count, most);
+    printer_add_rows(&printer, rows);
+    printer_finish(&printer);
+}
+
+void report_print_rows(const struct report *report, struct rows rows)
+{
+    report_print_first(report, rows, report->settings.row_limit);
+    report_note_limit(report, rows.count);
 }

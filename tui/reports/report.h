@@ -7,7 +7,6 @@
 #include "core/query/events/signposts.h"
 #include "core/query/filter.h"
 #include "tui/app/document.h"
-#include "tui/reports/printout.h"
 #include "tui/reports/settings.h"
 
 #define SELECTING_OPTIONS OPTION_RANGE, OPTION_SIGNPOST, OPTION_THREAD, OPTION_PROCESS
@@ -22,6 +21,7 @@ struct report {
     struct selection selection;
     struct lane_list signposts; /* those that --signpost names */
     int64_t instance_count;     /* of them in the range, that have a length */
+    struct buffer subject;      /* "App.trace, 12 instances of decode covering 1.52 s" */
     struct calltree tree;
     bool knows_states; /* of the samples in the tree */
 };
@@ -63,21 +63,26 @@ void report_print_tree(struct report *report, enum unit unit);
 /* Those that --signpost names, or else all. */
 bool report_measure_signposts(struct report *report, struct signpost_list *signposts);
 
-/* Adds what is selected: "App.trace, 12 instances of decode covering 1.52 s". */
-void report_describe_selection(const struct report *report, struct buffer *out);
-
 /* A line of prose, which only a table has. */
 void report_say(const struct report *report, const char *format, ...) PRINTF_LIKE(2, 3);
 void report_skip_line(const struct report *report);
 
-/* The trace, the selection and then `finding`, above a table. */
+/* On stderr, in every format. */
+void report_warn(const struct report *report, const char *message);
+
+/* The subject and then `finding`, above a table. */
 void report_print_title(const struct report *report, const char *finding);
+
+/* Where rows go. Call printer_finish() after the last. */
+struct printer report_printer(const struct report *report);
+
+/* The first `most` rows, as one table. */
+void report_print_first(const struct report *report, struct rows rows, size_t most);
+
+/* As many as the row limit allows, and how many more there are. */
+void report_print_rows(const struct report *report, struct rows rows);
 
 /* Says so, if the row limit leaves some of `count` out. */
 void report_note_limit(const struct report *report, size_t count);
-
-/* Adds "name  (image)", with the file and line if there is a frame that has them. */
-void report_describe_function(struct report *report, struct function function, frame_id frame,
-                              struct buffer *out);
 
 #endif

@@ -4,6 +4,7 @@
 #include "core/query/overview.h"
 #include "tui/reports/commands.h"
 #include "tui/reports/report.h"
+#include "tui/views/calltree/columns.h"
 
 #define TOP_ROWS 20
 #define NOTABLE_UNNAMED_PERCENT 10
@@ -31,14 +32,6 @@ static void print_title(const struct report *report)
                                         : " of running threads");
     report_print_title(report, buffer_string(&finding));
     buffer_clear(&finding);
-}
-
-/* A call tree with no clock tells how many samples it had only if they are what it weighs. */
-static struct value count_value(const struct report *report, int64_t count, int64_t weight)
-{
-    if (report_trace(report)->has_clock)
-        return int_value(count);
-    return report_trace(report)->weight_unit == UNIT_SAMPLES ? int_value(weight) : NULL_VALUE;
 }
 
 /* One frame in a stack often has no name, so this goes by the frames that the samples ended in. */
@@ -70,58 +63,16 @@ static int compare_totals(const void *left, const void *right)
     return a->self != b->self ? COMPARE(a->self, b->self) : COMPARE(a->function, b->function);
 }
 
-static bool print_function(struct report *report, struct printout *printout,
-                           const struct function_weight *weight)
-{
-    const struct function function =
-        stack_table_function(&report->document->stacks, weight->function);
-    const struct frame_info *frame = frames_get(&report->document->frames, weight->frame);
-    struct buffer description = {0};
-    report_describe_function(report, function, weight->frame, &description);
-    const bool goes_on = PRINTOUT_ROW(
-        printout, string_value(function.name), name_value(function.image), int_value(weight->self),
-        real_value(calltree_percent(&report->tree, weight->self)), int_value(weight->total),
-        real_value(calltree_percent(&report->tree, weight->total)),
-        string_value(unit_name(printout->weight_unit)),
-        count_value(report, weight->self_count, weight->self),
-        count_value(report, weight->count, weight->total), name_value(frame->file),
-        id_value(frame->line), text_value(buffer_text(&description)));
-    buffer_clear(&description);
-    return goes_on;
-}
-
 static bool print_top(struct report *report)
 {
-    static const struct column columns[] = {
-        {"function"},
-        {"image"},
-        {"self", "Self", CELL_STYLE_WEIGHT},
-        {"self_percent", "%", CELL_STYLE_PERCENT},
-        {"total", "Total", CELL_STYLE_WEIGHT},
-        {"total_percent", "%", CELL_STYLE_PERCENT},
-        {"unit"},
-        {"self_samples"},
-        {"total_samples"},
-        {"file"},
-        {"line"},
-        {NULL, "Function"},
-    };
     if (!report_build_tree(report))
         return false;
     struct function_list functions = {0};
     calltree_functions(&report->tree, &functions);
     if (report_has_option(report, OPTION_BY_TOTAL))
         ARRAY_SORT(&functions, compare_totals);
-
-    struct printout printout;
     print_title(report);
-    printout_begin(&printout, report->invocation, columns, COUNT_OF(columns),
-                   report_trace(report)->weight_unit);
-    for (size_t i = 0; i < MIN(functions.count, report->settings.row_limit); i++)
-        if (!print_function(report, &printout, &functions.items[i]))
-            break;
-    printout_end(&printout);
-    report_note_limit(report, functions.count);
+    report_print_rows(report, function_rows(&report->tree, &functions));
     note_missing_symbols(report);
     ARRAY_CLEAR(&functions);
     return true;
@@ -137,9 +88,9 @@ struct printed_level {
 
 struct tree_printer {
     struct report *report;
-    struct printout printout;
+    enum unit unit;
     ARRAY(struct printed_level) levels;
-    struct buffer guides, name, line;
+    struct buffer guides;
     int64_t row_count;
     bool has_left_out_light_calls;
 };
@@ -166,34 +117,29 @@ static void descend(struct tree_printer *outline, node_id parent)
                                       outline->guides.length, outline->row_count});
 }
 
-static bool print_node(struct tree_printer *outline, node_id id, int64_t parent_row)
+struct printed_node {
+    node_id id;
+    int64_t parent_row;
+    const char *branch; /* follows the guides */
+};
+
+static void describe_line(struct row *row, void *context, const void *item)
 {
-    static const char *const kinds[] = {
-        [NODE_THREAD] = "thread", [NODE_STATE] = "state", [NODE_FUNCTION] = "function"};
-    struct report *report = outline->report;
-    const struct tree_node *node = calltree_node(&report->tree, id);
-    const struct frame_info *frame = frames_get(&report->document->frames, node->frame);
-    const struct function function = stack_table_function(
-        &report->document->stacks, node->kind == NODE_FUNCTION ? node->function : 0);
-    buffer_truncate(&outline->name, 0);
-    calltree_describe(&report->tree, id, &outline->name);
-    if (node->kind == NODE_FUNCTION)
-        report_describe_function(report, function, node->frame, &outline->line);
-    else
-        buffer_add(&outline->line, buffer_text(&outline->name));
-    return PRINTOUT_ROW(
-        &outline->printout, int_value(++outline->row_count), int_or_null(parent_row, 0),
-        int_value(node->depth - 1), string_value(kinds[node->kind]),
-        text_value(buffer_text(&outline->name)), name_value(function.image), int_value(node->total),
-        real_value(calltree_percent(&report->tree, node->total)), int_value(node->self),
-        string_value(unit_name(outline->printout.weight_unit)),
-        count_value(report, node->count, node->total),
-        count_value(report, node->self_count, node->self), name_value(frame->file),
-        id_value(frame->line), text_value(buffer_text(&outline->line)));
+    const struct tree_printer *outline = context;
+    const struct printed_node *node = item;
+    ROW_ADD(row, count_cell(outline->row_count), "id");
+    ROW_ADD(row, cell_if(node->parent_row, count_cell(node->parent_row)), "parent");
+    add_node_columns(row, &outline->report->tree, node->id, outline->unit, STYLE_PLAIN);
+    struct buffer *line = ROW_ADD(row, text_cell(outline->guides.data), NULL, "Function");
+    buffer_add(line, text_of(node->branch));
+    describe_node(line, &outline->report->tree, node->id);
 }
 
-static void print_nodes(struct tree_printer *outline)
+/* A whole tree can be huge, so its rows are printed as they are found. */
+static void print_nodes(struct tree_printer *outline, struct printer *printer)
 {
+    struct printed_node node = {0};
+    printer_add_rows(printer, (struct rows){describe_line, outline, &node, sizeof node, 0});
     descend(outline, ROOT_NODE);
     while (outline->levels.count) {
         struct printed_level *level = &outline->levels.items[outline->levels.count - 1];
@@ -201,51 +147,33 @@ static void print_nodes(struct tree_printer *outline)
             outline->levels.count--;
             continue;
         }
-        const node_id id = level->next++;
-        const bool is_last = level->next == level->end;
+        const bool is_last = level->next + 1 == level->end;
+        node = (struct printed_node){level->next++, level->parent_row,
+                                     !level->is_fork ? ""
+                                     : is_last       ? "└ "
+                                                     : "├ "};
+        outline->row_count++;
         buffer_truncate(&outline->guides, level->guide_length);
-        buffer_truncate(&outline->line, 0);
-        buffer_add(&outline->line, buffer_text(&outline->guides));
-        if (level->is_fork) {
-            buffer_add_string(&outline->line, is_last ? "└ " : "├ ");
-            buffer_add_string(&outline->guides, is_last ? "  " : "│ ");
-        }
-        if (!print_node(outline, id, level->parent_row))
+        if (!printer_add_rows(printer,
+                              (struct rows){describe_line, outline, &node, sizeof node, 1}))
             return;
-        descend(outline, id);
+        if (level->is_fork)
+            buffer_add_string(&outline->guides, is_last ? "  " : "│ ");
+        descend(outline, node.id);
     }
 }
 
 void report_print_tree(struct report *report, enum unit unit)
 {
-    static const struct column columns[] = {
-        {"id"},
-        {"parent"},
-        {"depth"},
-        {"kind"},
-        {"name"},
-        {"image"},
-        {"total", "Total", CELL_STYLE_WEIGHT},
-        {"total_percent", "%", CELL_STYLE_PERCENT},
-        {"self", "Self", CELL_STYLE_WEIGHT},
-        {"unit"},
-        {"total_samples"},
-        {"self_samples"},
-        {"file"},
-        {"line"},
-        {NULL, "Function"},
-    };
-    struct tree_printer outline = {report};
-    printout_begin(&outline.printout, report->invocation, columns, COUNT_OF(columns), unit);
-    print_nodes(&outline);
-    printout_end(&outline.printout);
+    struct tree_printer outline = {report, unit};
+    struct printer printer = report_printer(report);
+    print_nodes(&outline, &printer);
+    printer_finish(&printer);
     if (outline.has_left_out_light_calls)
         report_say(report, "Calls under %g%% are left out; --min-percent 0 shows all",
                    report->settings.least_percent);
     ARRAY_CLEAR(&outline.levels);
     buffer_clear(&outline.guides);
-    buffer_clear(&outline.name);
-    buffer_clear(&outline.line);
 }
 
 static bool print_tree(struct report *report)

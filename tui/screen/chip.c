@@ -7,10 +7,6 @@ struct area chip_draw(struct area row, int x, char key, const char *words, bool 
     area_put(chip, 1, 0, (uint32_t)key, STYLE_ACCENT);
     area_text(chip, 3, 0, text_of(words), STYLE_DIM);
     if (is_on)
-        area_restyle(chip, STYLE_SELECTED);
-    if (is_on && row.grid->palette == PALETTE_NONE) {
-        area_put(chip, 0, 0, '[', STYLE_SELECTED);
-        area_put(chip, width - 1, 0, ']', STYLE_SELECTED);
-    }
+        area_light(chip);
     return chip;
 }

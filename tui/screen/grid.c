@@ -204,6 +204,15 @@ int area_text_right(struct area area, int y, struct text text, enum style style)
     return x;
 }
 
+void area_light(struct area area)
+{
+    area_restyle(area, STYLE_SELECTED);
+    if (area.grid->palette == PALETTE_NONE) {
+        area_put(area, 0, 0, '[', STYLE_SELECTED);
+        area_put(area, area.width - 1, 0, ']', STYLE_SELECTED);
+    }
+}
+
 void area_bar(struct area bar, struct text label, enum style style)
 {
     const bool has_color = bar.grid->palette != PALETTE_NONE;

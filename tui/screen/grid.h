@@ -60,6 +60,9 @@ int area_text_right(struct area area, int y, struct text text, enum style style)
 /* A coloured bar with a label. With no colour to show its length, it is ruled and bracketed. */
 void area_bar(struct area bar, struct text label, enum style style);
 
+/* Lights a tab or a chip. With no colour, brackets take the place of its first and last blank. */
+void area_light(struct area area);
+
 /* The columns that area_text() would need. */
 int shown_width(struct text text);
 

@@ -11,6 +11,11 @@ struct buffer *sheet_add(struct sheet *sheet, const char *label, enum style labe
     return &sheet->lines.items[sheet->lines.count - 1].text;
 }
 
+struct buffer *sheet_add_detail(struct sheet *sheet, const char *label)
+{
+    return sheet_add(sheet, label, STYLE_DIM, STYLE_PLAIN);
+}
+
 /* Takes off one row of printable text, breaking at a space where there is one near the end. */
 static struct text take_row(struct text *text, int width)
 {
@@ -64,6 +69,15 @@ int sheet_draw(struct sheet *sheet, struct area area, int label_width, bool wrap
         wraps ? draw_lines(sheet, nowhere, 0, label_width, true) : (int)sheet->lines.count;
     sheet->scroll = CLAMP(sheet->scroll, 0, row_count - area.height);
     return MAX(draw_lines(sheet, area, -sheet->scroll, label_width, wraps) - area.height, 0);
+}
+
+int draw_paragraph(struct area area, const char *text, enum style style)
+{
+    struct sheet sheet = {0};
+    buffer_add_string(sheet_add(&sheet, "", style, style), text);
+    const int row_count = draw_lines(&sheet, area, 0, 0, true);
+    sheet_clear(&sheet);
+    return row_count;
 }
 
 void sheet_print(const struct sheet *sheet, struct buffer *out)

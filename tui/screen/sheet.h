@@ -21,8 +21,14 @@ struct sheet {
 struct buffer *sheet_add(struct sheet *sheet, const char *label, enum style label_style,
                          enum style text_style);
 
+/* The same in the usual styles: a dim label, and plain text. */
+struct buffer *sheet_add_detail(struct sheet *sheet, const char *label);
+
 /* With `wraps`, a long text goes on in the next rows. Returns how many rows lie below the area. */
 int sheet_draw(struct sheet *sheet, struct area area, int label_width, bool wraps);
+
+/* One text, wrapped. Returns how many rows it needs, whether or not the area has them. */
+int draw_paragraph(struct area area, const char *text, enum style style);
 
 /* As plain text, for the clipboard. */
 void sheet_print(const struct sheet *sheet, struct buffer *out);

@@ -1,9 +1,4 @@
-#include "tui/views/calltree/view.h"
-#include "tui/views/events/view.h"
-#include "tui/views/memory/view.h"
-#include "tui/views/sql/view.h"
-#include "tui/views/threads/view.h"
-#include "tui/views/timeline/timeline.h"
+#include "tui/app/view.h"
 
 const struct view *const views[VIEW_LIMIT] = {
     [VIEW_TIMELINE] = &timeline_view, [VIEW_TREE] = &tree_view,       [VIEW_FLAME] = &flame_view,

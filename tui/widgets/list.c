@@ -2,7 +2,6 @@
 
 #include "core/base/arith.h"
 #include "core/base/utf8.h"
-#include "core/query/pace.h"
 
 #define GUTTER_WIDTH 2 /* for the mark of the selection */
 #define SCROLLBAR_WIDTH 1
@@ -12,17 +11,33 @@
 #define MAX_MEASURED_BYTES 1024
 #define ROWS_OF_UNDRAWN_PAGE 20
 
-void list_set_columns(struct list *list, const struct list_column *columns, size_t count)
+static void take_columns(struct list *list)
 {
-    list->columns.count = list->first_column = 0;
-    for (size_t i = 0; i < count; i++)
-        list_add_column(list, columns[i]);
+    struct row row = {ON_SCREEN};
+    rows_read(&list->rows, 0, &row);
+    ARRAY_RESIZE(&list->columns, row.count);
+    for (size_t i = 0; i < row.count; i++) {
+        const struct column *given = &row.entries.items[i].column;
+        list->columns.items[i] =
+            (struct list_column){given->title,       row.entries.items[i].cell.format != AS_TEXT,
+                                 given->is_optional, given->cut_width,
+                                 given->drop_order,  list->columns.items[i].seen_width};
+    }
+    row_clear(&row);
 }
 
-void list_add_column(struct list *list, struct list_column column)
+void list_show(struct list *list, struct rows rows)
 {
-    ARRAY_PUSH(&list->columns, column);
-    list->is_measured = false;
+    list->is_measured &= rows.count == list->rows.count;
+    list->rows = rows;
+    list_select(list, list->selected);
+    if (rows.count)
+        take_columns(list);
+}
+
+void list_select(struct list *list, size_t row)
+{
+    list->selected = list->rows.count ? MIN(row, list->rows.count - 1) : 0;
 }
 
 void list_forget_widths(struct list *list)
@@ -32,56 +47,39 @@ void list_forget_widths(struct list *list)
     list->is_measured = false;
 }
 
-void list_set_count(struct list *list, size_t count)
-{
-    list->is_measured &= count == list->count;
-    list->count = count;
-    list_select(list, list->selected);
-}
-
-void list_select(struct list *list, size_t row)
-{
-    list->selected = list->count ? MIN(row, list->count - 1) : 0;
-}
-
 void list_clear(struct list *list)
 {
     ARRAY_CLEAR(&list->columns);
 }
 
-static enum style describe(const struct list *list, size_t row, size_t column, struct buffer *cell)
+static void measure_row(struct list *list, size_t position, struct row *row)
 {
-    buffer_truncate(cell, 0);
-    return list->describe(list->context, row, column, cell);
-}
-
-static void measure_row(struct list *list, size_t row, struct buffer *cell)
-{
-    for (size_t i = 0; i < list->columns.count; i++) {
-        struct list_column *column = &list->columns.items[i];
-        describe(list, row, i, cell);
-        buffer_truncate(cell, MIN(cell->length, MAX_MEASURED_BYTES));
-        const int width = shown_width(buffer_text(cell));
-        column->seen_width = MAX(column->seen_width, MAX(width, column->paint_width));
+    rows_read(&list->rows, position, row);
+    for (size_t i = 0; i < row->count; i++) {
+        struct row_entry *entry = &row->entries.items[i];
+        int *seen_width = &list->columns.items[i].seen_width;
+        buffer_truncate(&entry->text, MAX_MEASURED_BYTES);
+        const int width = MAX(shown_width(buffer_text(&entry->text)), entry->column.paint_width);
+        *seen_width = MAX(*seen_width, width);
     }
 }
 
 static size_t end_of_page(const struct list *list)
 {
-    return MIN(list->top + (size_t)list->rows.height, list->count);
+    return MIN(list->top + (size_t)list->body.height, list->rows.count);
 }
 
 /* Rows from all over the list are looked at once, so that few columns grow as it scrolls. */
 void list_measure(struct list *list)
 {
-    struct buffer cell = {0};
-    for (size_t row = 0; !list->is_measured && row < list->count;
-         row += list->count / ROWS_TO_MEASURE + 1)
-        measure_row(list, row, &cell);
+    struct row row = {ON_SCREEN};
+    for (size_t i = 0; !list->is_measured && i < list->rows.count;
+         i += list->rows.count / ROWS_TO_MEASURE + 1)
+        measure_row(list, i, &row);
     list->is_measured = true;
-    for (size_t row = list->top; row < end_of_page(list); row++)
-        measure_row(list, row, &cell);
-    buffer_clear(&cell);
+    for (size_t i = list->top; i < end_of_page(list); i++)
+        measure_row(list, i, &row);
+    row_clear(&row);
 }
 
 static bool is_blank(const struct list_column *column)
@@ -134,7 +132,7 @@ static void widen(struct list *list, int spare)
 
 static int room_for_columns(const struct list *list)
 {
-    return list->rows.width - GUTTER_WIDTH - SCROLLBAR_WIDTH;
+    return list->body.width - GUTTER_WIDTH - SCROLLBAR_WIDTH;
 }
 
 static void fit_columns(struct list *list)
@@ -206,39 +204,39 @@ static void draw_titles(const struct list *list)
         area_put(list->titles, list->titles.width - 1, 0, U'▶', STYLE_ACCENT);
 }
 
-static void draw_row(const struct list *list, size_t row, struct buffer *text)
+static void draw_row(const struct list *list, size_t position, struct row *row)
 {
-    const struct area line = area_row(list->rows, (int)(row - list->top));
-    const bool is_lit = row == list->selected && !list->is_unfocused;
+    const struct area line = area_row(list->body, (int)(position - list->top));
+    const bool is_lit = position == list->selected && !list->is_unfocused;
     if (is_lit)
         area_restyle(area_part(line, 0, 0, line.width - SCROLLBAR_WIDTH, 1), STYLE_SELECTED);
-    if (row == list->selected)
+    if (position == list->selected)
         area_put(line, 0, 0, is_lit ? '>' : U'▸', is_lit ? STYLE_SELECTED : STYLE_ACCENT);
-    for (size_t i = 0; i < list->columns.count; i++) {
-        const struct list_column *column = &list->columns.items[i];
-        const struct area cell = cell_area(line, column);
-        if (!cell.width)
-            continue;
-        const enum style style = describe(list, row, i, text);
-        draw_text(cell, column, buffer_text(text), is_lit ? STYLE_SELECTED : style);
-        if (column->paint)
-            column->paint(list->context, row, cell);
+    rows_read(&list->rows, position, row);
+    for (size_t i = 0; i < row->count; i++) {
+        const struct row_entry *entry = &row->entries.items[i];
+        const struct area cell = cell_area(line, &list->columns.items[i]);
+        if (cell.width && entry->column.paint)
+            entry->column.paint(list->rows.context, rows_item(&list->rows, position), cell);
+        else if (cell.width)
+            draw_text(cell, &list->columns.items[i], buffer_text(&entry->text),
+                      is_lit ? STYLE_SELECTED : entry->column.style);
     }
 }
 
 static void draw_scrollbar(const struct list *list)
 {
-    const size_t height = (size_t)list->rows.height;
-    if (list->count <= height)
+    const size_t height = (size_t)list->body.height;
+    if (list->rows.count <= height)
         return;
-    const size_t length = MAX(height * height / list->count, 1);
-    const size_t y = list->top * (height - length) / (list->count - height);
-    area_fill(area_part(list->rows, list->rows.width - 1, (int)y, 1, (int)length), U'┃', STYLE_DIM);
+    const size_t length = MAX(height * height / list->rows.count, 1);
+    const size_t y = list->top * (height - length) / (list->rows.count - height);
+    area_fill(area_part(list->body, list->body.width - 1, (int)y, 1, (int)length), U'┃', STYLE_DIM);
 }
 
 static size_t page_rows(const struct list *list)
 {
-    return list->rows.height ? (size_t)list->rows.height : ROWS_OF_UNDRAWN_PAGE;
+    return list->body.height ? (size_t)list->body.height : ROWS_OF_UNDRAWN_PAGE;
 }
 
 /* A selection that has leapt out of sight comes back in the middle, with rows on both sides. */
@@ -248,21 +246,21 @@ static void scroll_to_selection(struct list *list)
     if (row + height < list->top || row >= list->top + 2 * height)
         list->top = row - MIN(row, height / 2);
     list->top = CLAMP(list->top, row - MIN(row, height - 1), row);
-    list->top = MIN(list->top, list->count - MIN(list->count, height));
+    list->top = MIN(list->top, list->rows.count - MIN(list->rows.count, height));
 }
 
 void list_draw(struct list *list, struct area area)
 {
     list->titles = area_row(area, 0);
-    list->rows = area_part(area, 0, 1, area.width, area.height - 1);
+    list->body = area_part(area, 0, 1, area.width, area.height - 1);
     scroll_to_selection(list);
     list_measure(list);
     fit_columns(list);
     draw_titles(list);
-    struct buffer text = {0};
-    for (size_t row = list->top; row < end_of_page(list); row++)
-        draw_row(list, row, &text);
-    buffer_clear(&text);
+    struct row row = {ON_SCREEN};
+    for (size_t i = list->top; i < end_of_page(list); i++)
+        draw_row(list, i, &row);
+    row_clear(&row);
     draw_scrollbar(list);
 }
 
@@ -292,7 +290,7 @@ void list_reveal_column(struct list *list, size_t column)
 {
     const struct list_column *wanted = &list->columns.items[column];
     list->first_column = MIN(list->first_column, column);
-    for (fit_columns(list); list->rows.width && list->first_column < column &&
+    for (fit_columns(list); list->body.width && list->first_column < column &&
                             wanted->x + wanted->width > GUTTER_WIDTH + room_for_columns(list);
          fit_columns(list))
         list->first_column++;
@@ -313,7 +311,7 @@ void list_move(struct list *list, enum list_motion motion)
         break;
     case LIST_FIRST:
     case LIST_LAST:
-        list_select(list, motion == LIST_FIRST ? 0 : list->count);
+        list_select(list, motion == LIST_FIRST ? 0 : list->rows.count);
         break;
     case LIST_LEFT:
     case LIST_RIGHT:
@@ -326,18 +324,19 @@ static size_t column_at(const struct list *list, int grid_x)
 {
     size_t found = list->first_column;
     for (size_t i = 0; i < list->columns.count; i++)
-        if (list->columns.items[i].width && list->rows.x + list->columns.items[i].x <= grid_x)
+        if (list->columns.items[i].width && list->body.x + list->columns.items[i].x <= grid_x)
             found = i;
     return found;
 }
 
 static struct list_click press_rows(struct list *list, const struct user_input *input)
 {
-    const size_t y = (size_t)(input->y - list->rows.y), height = (size_t)list->rows.height;
+    const size_t y = (size_t)(input->y - list->body.y), height = (size_t)list->body.height;
     const bool is_on_scrollbar =
-        input->x == list->rows.x + list->rows.width - 1 && list->count > height;
-    const size_t row = is_on_scrollbar ? y * (list->count - 1) / MAX(height - 1, 1) : list->top + y;
-    if (row >= list->count || (input->key == MOUSE_DRAG && !is_on_scrollbar))
+        input->x == list->body.x + list->body.width - 1 && list->rows.count > height;
+    const size_t row =
+        is_on_scrollbar ? y * (list->rows.count - 1) / MAX(height - 1, 1) : list->top + y;
+    if (row >= list->rows.count || (input->key == MOUSE_DRAG && !is_on_scrollbar))
         return (struct list_click){CLICK_NOTHING};
     const bool is_again = row == list->selected && !is_on_scrollbar && !list->is_unfocused;
     list->selected = row;
@@ -349,7 +348,7 @@ struct list_click list_mouse(struct list *list, const struct user_input *input)
     if (input->key == MOUSE_PRESS && list->columns.count &&
         area_contains(list->titles, input->x, input->y))
         return (struct list_click){CLICK_TITLE, column_at(list, input->x)};
-    if (!area_contains(list->rows, input->x, input->y))
+    if (!area_contains(list->body, input->x, input->y))
         return (struct list_click){CLICK_NOTHING};
     if (input->key == MOUSE_PRESS || input->key == MOUSE_DRAG)
         return press_rows(list, input);
@@ -381,57 +380,29 @@ size_t list_next_column(const struct list *list, int direction)
     return position;
 }
 
-bool list_row_matches(const struct list *list, size_t row, const struct row_filter *pattern)
+/* With no row, the titles. */
+static void print_row(const struct list *list, const struct row *row, struct buffer *out)
 {
-    struct buffer cell = {0};
-    word_set found = 0;
-    for (size_t column = 0; pattern->word_count && column < list->columns.count; column++) {
-        describe(list, row, column, &cell);
-        found |= row_filter_words_in(pattern, buffer_text(&cell));
-    }
-    buffer_clear(&cell);
-    return row_filter_accepts(pattern, found, 0);
-}
-
-bool list_find(struct list *list, row_test *matches, const struct row_filter *pattern,
-               int direction, const struct progress *progress)
-{
-    struct pace pace = {progress, "Searching"};
-    const size_t step = direction > 0 ? 1 : list->count - 1;
-    size_t row = list->selected;
-    for (size_t tries = 0; tries < list->count && pace_steps(&pace, STEPS_PER_SEEK); tries++) {
-        row = (row + step) % list->count;
-        if (matches(list, row, pattern)) {
-            list->selected = row;
-            return true;
-        }
-    }
-    return false;
-}
-
-/* NO_ROW stands for the titles. */
-static void print_row(const struct list *list, size_t row, struct buffer *out)
-{
-    struct buffer cell = {0};
     const char *separator = "";
     for (size_t i = 0; i < list->columns.count; i++) {
         const struct list_column *column = &list->columns.items[i];
         if (!column->title[0] || is_blank(column))
             continue;
-        if (row != NO_ROW)
-            describe(list, row, i, &cell);
         buffer_add_string(out, separator);
-        utf8_add_printable(out, row == NO_ROW ? text_of(column->title) : buffer_text(&cell));
+        utf8_add_printable(out,
+                           row ? buffer_text(&row->entries.items[i].text) : text_of(column->title));
         separator = "\t";
     }
     buffer_add_char(out, '\n');
-    buffer_clear(&cell);
 }
 
 void list_print(const struct list *list, size_t first_row, size_t count, struct buffer *out)
 {
-    if (list->count)
-        print_row(list, NO_ROW, out);
-    for (size_t row = first_row; row < list->count && row - first_row < count; row++)
-        print_row(list, row, out);
+    struct row row = {ON_SCREEN};
+    print_row(list, NULL, out);
+    for (size_t i = first_row; i < list->rows.count && i - first_row < count; i++) {
+        rows_read(&list->rows, i, &row);
+        print_row(list, &row, out);
+    }
+    row_clear(&row);
 }

@@ -1,42 +1,27 @@
 /* A table that scrolls: a row of titles, rows that are asked for only when shown, and a selection.
  *
- * A view gives it a `describe` function, columns and a count, then calls list_draw() to draw,
- * list_move() from LIST_ACTIONS, and list_mouse(). None of these needs a draw before it. */
+ * A view gives it rows with list_show(), then calls list_draw() to draw, list_move() from
+ * LIST_ACTIONS, and list_mouse(). None of these needs a draw before it. */
 #ifndef TUI_WIDGETS_LIST_H
 #define TUI_WIDGETS_LIST_H
 
-#include "core/base/alloc.h"
-#include "core/base/progress.h"
-#include "core/query/events/row_filter.h"
 #include "tui/app/view.h"
+#include "tui/cli/row.h"
 
-#define NO_ROW SIZE_MAX
+#define NO_COLUMN SIZE_MAX
 
-/* A column is as wide as the widest cell seen since list_set_columns(), so it does not jitter. */
+/* A column is as wide as the widest cell seen so far, so that it does not jitter. */
 struct list_column {
-    const char *title; /* borrowed */
-    bool is_number;    /* set to the right */
-    int cut_width;     /* text may be cut to this for want of room; 0 never cuts */
-    int drop_order;    /* if they still do not fit, the highest goes first; 0 never does */
-    bool is_optional;  /* left out while every cell seen was empty */
-
-    /* For what is not plain text, such as a bar. It paints over the text, in `paint_width` columns
-     * or more. */
-    void (*paint)(void *context, size_t row, struct area cell);
-    int paint_width;
-
-    int seen_width, x, width; /* the list's own; `width` is 0 if it is left out */
+    const char *title;
+    bool is_number, is_optional;
+    int cut_width, drop_order;
+    int seen_width, x, width; /* `width` is 0 if it is left out */
 };
 
-/* Start with only the first two members set. */
+/* A zeroed list is empty. */
 struct list {
-    /* Adds a cell's text to `out`, and returns its style. */
-    enum style (*describe)(void *context, size_t row, size_t column, struct buffer *out);
-    void *context;
-
-    ARRAY(struct list_column) columns;
-    size_t count;
-    size_t selected; /* less than `count`, unless that is 0 */
+    struct rows rows;
+    size_t selected; /* less than their count, unless that is 0 */
 
     /* Only marked in the titles: the view does the sorting. */
     bool is_sorted, is_descending;
@@ -45,21 +30,24 @@ struct list {
     bool scrolls_sideways; /* the view has keys to bring in the columns that were dropped */
     bool is_unfocused;     /* one of several lists, and not the one that has the keys */
 
+    ARRAY(struct list_column) columns;
     size_t top, first_column;
     bool is_measured;
-    struct area titles, rows; /* as last drawn */
+    struct area titles, body; /* as last drawn */
 };
 
-/* Copies the columns, and forgets their widths. */
-void list_set_columns(struct list *list, const struct list_column *columns, size_t count);
-void list_add_column(struct list *list, struct list_column column);
+/* Both keep the selection in bounds. The next draw scrolls to it. */
+void list_show(struct list *list, struct rows rows);
+void list_select(struct list *list, size_t row);
+
+/* The selected row's item, or NULL. */
+static inline const void *list_selection(const struct list *list)
+{
+    return list->rows.count ? rows_item(&list->rows, list->selected) : NULL;
+}
 
 /* For when all the rows have changed. */
 void list_forget_widths(struct list *list);
-
-/* Both keep the selection in bounds. The next draw scrolls to it. */
-void list_set_count(struct list *list, size_t count);
-void list_select(struct list *list, size_t row);
 
 void list_clear(struct list *list);
 
@@ -116,16 +104,6 @@ void list_reveal_column(struct list *list, size_t column);
 
 /* The column after or before the sorted one, among those that have a title and some text. */
 size_t list_next_column(const struct list *list, int direction);
-
-typedef bool row_test(const struct list *list, size_t row, const struct row_filter *pattern);
-
-/* The test for rows that are no more than their cells say. */
-bool list_row_matches(const struct list *list, size_t row, const struct row_filter *pattern);
-
-/* Selects the next or previous row that matches, going round at the ends. False if there is none,
- * or if the progress cancels. */
-bool list_find(struct list *list, row_test *matches, const struct row_filter *pattern,
-               int direction, const struct progress *progress);
 
 /* The titles and some rows with tabs between the cells, for the clipboard. */
 void list_print(const struct list *list, size_t first_row, size_t count, struct buffer *out);

@@ -1,6 +1,6 @@
 libtui_a_SOURCES += \
 	%D%/list.c %D%/list.h \
 	%D%/pane.c %D%/pane.h \
+	%D%/pane_rows.c \
 	%D%/tab_strip.c %D%/tab_strip.h \
-	%D%/table.c %D%/table.h \
 	%D%/wording.c %D%/wording.h

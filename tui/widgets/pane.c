@@ -1,3 +1,4 @@
+/* Draws a pane, and takes its keys. */
 #include "tui/widgets/pane.h"
 
 #include "core/base/arith.h"
@@ -9,14 +10,19 @@
 #define WHEEL_ROWS 3
 #define MAX_COPIED_ROWS 10000
 
-void pane_init(struct pane *pane, const struct pane_type *type, struct app *app)
+void *pane_new(const struct pane_type *type, struct app *app)
 {
-    *pane = (struct pane){type, app, {.context = pane, .scrolls_sideways = true}};
+    struct pane *pane = xcalloc(1, type->size);
+    *pane = (struct pane){type, app, {.scrolls_sideways = true}};
+    return pane;
 }
 
-void pane_clear(struct pane *pane)
+void pane_free(struct pane *pane)
 {
+    if (pane->type->clear)
+        pane->type->clear(pane);
     list_clear(&pane->list);
+    ARRAY_CLEAR(&pane->order);
     buffer_clear(&pane->scope);
     buffer_clear(&pane->caveat);
     buffer_clear(&pane->remark);
@@ -24,18 +30,12 @@ void pane_clear(struct pane *pane)
     buffer_clear(&pane->filter);
     buffer_clear(&pane->search);
     sheet_clear(&pane->details);
+    free(pane);
 }
 
 static struct pane *focused_pane(struct app *app)
 {
-    const struct pane_holder *holder = app_state(app, app->place.view);
-    return holder->focused(app);
-}
-
-bool pane_has_selection(struct pane *pane)
-{
-    const struct progress progress = app_progress(pane->app);
-    return pane->type->prepare(pane, &progress) && pane->list.count;
+    return views[app->place.view]->focused_pane(app);
 }
 
 /* ---- Drawing ---- */
@@ -45,9 +45,9 @@ static void draw_count(struct pane *pane, struct area row)
     int x = 1;
     if (pane->filter.length)
         x = area_printf(row, x, 0, STYLE_ACCENT, "&%s: %s of ", buffer_string(&pane->filter),
-                        format_count((int64_t)pane->list.count).text);
+                        format_count((int64_t)pane->list.rows.count).text);
     x = area_printf(row, x, 0, pane->list.is_unfocused ? STYLE_PLAIN : STYLE_BOLD, "%s ",
-                    format_counted((int64_t)pane->unfiltered_count, pane->type->noun).text);
+                    format_counted((int64_t)pane->rows.count, pane->type->noun).text);
     if (pane->caveat.length)
         x = area_printf(row, x, 0, STYLE_WARNING, "(%s) ", buffer_string(&pane->caveat));
     struct buffer scope = {0};
@@ -62,22 +62,24 @@ static void draw_count(struct pane *pane, struct area row)
     buffer_clear(&scope);
 }
 
-static void draw_emptiness(const struct pane *pane, struct area area, bool is_ready)
+static const char *why_empty(const struct pane *pane, bool is_ready)
 {
-    struct sheet sheet = {0};
-    buffer_add_string(sheet_add(&sheet, "", STYLE_DIM, STYLE_DIM),
-                      !is_ready                ? "Working…"
-                      : pane->unfiltered_count ? "No row passes the filter; Esc clears it."
-                                               : buffer_string(&pane->note));
-    sheet_draw(&sheet, area_part(area, 2, area.height > 2, area.width - 3, area.height), 0, true);
-    sheet_clear(&sheet);
+    if (!is_ready)
+        return "Working…";
+    return pane->rows.count ? "No row passes the filter; Esc clears it."
+                            : buffer_string(&pane->note);
+}
+
+static struct sheet *write_details(struct pane *pane)
+{
+    sheet_clear(&pane->details);
+    pane->type->write_details(pane, list_selection(&pane->list), &pane->details);
+    return &pane->details;
 }
 
 static void draw_details(struct pane *pane, struct area area)
 {
-    struct sheet *sheet = &pane->details;
-    sheet_clear(sheet);
-    pane->type->write_details(pane, sheet);
+    struct sheet *sheet = write_details(pane);
     if (!pane->is_in_details)
         sheet->scroll = 0;
     int label_width = 0;
@@ -110,16 +112,17 @@ static int details_height(const struct pane *pane, int height)
 void pane_draw(struct pane *pane, struct area area)
 {
     const struct progress progress = app_yielding_progress(pane->app);
-    const bool is_ready = pane->type->prepare(pane, &progress);
-    const int below = pane->list.count ? details_height(pane, area.height) : 0;
+    const bool is_ready = pane_prepare(pane, &progress);
+    const int below = pane->list.rows.count ? details_height(pane, area.height) : 0;
     const struct area middle = area_part(area, 0, 1, area.width, area.height - 1 - below);
     pane->details_area = pane->list.titles = (struct area){0};
-    if (is_ready || pane->list.count)
+    if (is_ready || pane->list.rows.count)
         draw_count(pane, area_row(area, 0));
-    if (pane->list.count)
+    if (pane->list.rows.count)
         list_draw(&pane->list, middle);
     else
-        draw_emptiness(pane, middle, is_ready);
+        draw_paragraph(area_part(middle, 2, middle.height > 2, middle.width - 3, middle.height),
+                       why_empty(pane, is_ready), STYLE_DIM);
     if (below > 0)
         draw_details(pane, area_part(area, 0, area.height - below, area.width, below));
 }
@@ -129,40 +132,28 @@ void pane_draw(struct pane *pane, struct area area)
 static void sort_by(struct pane *pane, size_t column)
 {
     if (pane->has_fixed_order) {
-        app_say(pane->app, STYLE_DIM, "These rows have an order of their own");
+        if (pane->type->reorder)
+            pane->type->reorder(pane);
+        else
+            app_say(pane->app, STYLE_DIM, "These rows have an order of their own");
         return;
     }
     list_measure(&pane->list);
     list_sort_by(&pane->list, column);
     list_reveal_column(&pane->list, column);
-    pane->is_arranged = pane->keeps_selection = false;
-}
-
-/* Tells a search that was cancelled from one that found nothing. */
-struct watch {
-    struct progress progress;
-    bool is_cancelled;
-};
-
-static bool report_and_watch(void *context, const char *stage, double fraction)
-{
-    struct watch *watch = context;
-    watch->is_cancelled |= !progress_report(&watch->progress, stage, fraction);
-    return !watch->is_cancelled;
+    pane_rearrange(pane, false);
 }
 
 static void find(struct pane *pane, int direction)
 {
-    struct watch watch = {app_progress(pane->app)};
-    const struct progress progress = {report_and_watch, &watch};
+    const struct progress progress = app_progress(pane->app);
     if (!pane->search.length) {
         app_say(pane->app, STYLE_DIM, "Search with / first");
         return;
     }
-    if (pane->type->prepare(pane, &progress) &&
-        pane->type->find(pane, buffer_text(&pane->search), direction, &progress))
+    if (pane_prepare(pane, &progress) && pane_find(pane, direction, &progress))
         return;
-    if (watch.is_cancelled)
+    if (pane->app->is_cancelled)
         app_say(pane->app, STYLE_DIM, "Cancelled");
     else
         app_say(pane->app, STYLE_WARNING, "No row matches \"%s\"", buffer_string(&pane->search));
@@ -174,12 +165,12 @@ void pane_act(struct app *app, int command)
     struct list *list = &pane->list;
     /* Stepping through the columns need not wait for each sort on the way. */
     const bool is_sort = command >= PANE_SORT_BY_NEXT && command <= PANE_REVERSE;
-    if (!(is_sort && !pane->is_arranged && list->count) && !pane_has_selection(pane))
+    if (!(is_sort && !pane->is_arranged && list->rows.count) && !pane_selection(pane))
         return;
     switch (command) {
     case PANE_ENTER:
         pane->is_in_details = false;
-        pane->type->enter(pane);
+        pane->type->enter(pane, list_selection(list));
         break;
     case PANE_SORT_BY_NEXT:
     case PANE_SORT_BY_PREVIOUS:
@@ -238,7 +229,7 @@ void pane_mouse(struct app *app, const struct user_input *input)
 {
     struct pane *pane = focused_pane(app);
     const bool is_wheel = input->key == MOUSE_WHEEL_UP || input->key == MOUSE_WHEEL_DOWN;
-    if (input->key == MOUSE_MOVE || input->key == MOUSE_RELEASE || !pane_has_selection(pane))
+    if (input->key == MOUSE_MOVE || input->key == MOUSE_RELEASE || !pane_selection(pane))
         return;
     if (area_contains(pane->details_area, input->x, input->y)) {
         pane->is_in_details = is_wheel || pane->is_in_details != (input->key == MOUSE_PRESS);
@@ -281,26 +272,23 @@ void pane_filter(struct app *app, struct text text)
     buffer_truncate(&pane->filter, 0);
     buffer_add(&pane->filter, text);
     /* Clearing a filter shows the selected row among its neighbours. */
-    pane->keeps_selection = !text.length;
-    pane->is_arranged = false;
+    pane_rearrange(pane, !text.length);
 }
 
 void pane_copy(struct app *app, struct buffer *out)
 {
     struct pane *pane = focused_pane(app);
     struct list *list = &pane->list;
-    if (!pane_has_selection(pane))
+    if (!pane_selection(pane))
         return;
     if (pane->is_in_details) {
-        sheet_clear(&pane->details);
-        pane->type->write_details(pane, &pane->details);
-        sheet_print(&pane->details, out);
+        sheet_print(write_details(pane), out);
         return;
     }
-    const size_t first = list->count > MAX_COPIED_ROWS ? list->selected : 0;
+    const size_t first = list->rows.count > MAX_COPIED_ROWS ? list->selected : 0;
     list_measure(list);
     list_print(list, first, MAX_COPIED_ROWS, out);
-    if (list->count > MAX_COPIED_ROWS)
+    if (list->rows.count > MAX_COPIED_ROWS)
         buffer_printf(out, "(rows %zu to %zu of %zu)\n", first + 1,
-                      MIN(first + MAX_COPIED_ROWS, list->count), list->count);
+                      MIN(first + MAX_COPIED_ROWS, list->rows.count), list->rows.count);
 }

@@ -1,5 +1,5 @@
-/* A list with all that the user can do to it: move, sort, filter, search, copy, enter a row and
- * read its details. The Events, Threads and SQL views are made of panes. */
+/* A query's rows in a list, with all that the user can do to them: move, sort, filter, search,
+ * copy, enter a row and read its details. The Events, Threads, Memory and SQL views are panes. */
 #ifndef TUI_WIDGETS_PANE_H
 #define TUI_WIDGETS_PANE_H
 
@@ -9,38 +9,54 @@
 
 struct pane;
 
+/* `noun`, `size`, `query` and `enter` must be given. */
 struct pane_type {
     const char *noun; /* for one row */
+    size_t size;      /* of the struct that begins with the pane */
 
-    /* Brings the rows up to date with the range, and unless `is_arranged`, with the filter and the
-     * sort. False if it was cancelled. */
-    bool (*prepare)(struct pane *pane, const struct progress *progress);
+    /* Answers for the pane's range, and sets its rows and words. False if it was cancelled. */
+    bool (*query)(struct pane *pane, const struct progress *progress);
+    void (*clear)(struct pane *pane); /* frees what the queries left */
 
-    /* Selects the next or previous row that matches. */
-    bool (*find)(struct pane *pane, struct text pattern, int direction,
-                 const struct progress *progress);
+    void (*enter)(struct pane *pane, const void *item);
+    void (*write_details)(struct pane *pane, const void *item, struct sheet *sheet);
 
-    /* These two are about the selected row, and come only when there is one. */
-    void (*enter)(struct pane *pane);
-    void (*write_details)(struct pane *pane, struct sheet *sheet); /* or NULL */
+    /* Never 0. It keeps a row selected from one query to the next; without it, its position does.
+     */
+    uint64_t (*identify)(const void *item);
+
+    void (*reorder)(struct pane *pane); /* what the sorting keys do where `has_fixed_order` */
+    bool ignores_range;
+    bool matches_first_column_only;
+
+    /* For rows too many to describe one by one. The first filters and sorts `shown`, which begins
+     * as all of them; the second selects the next or previous match. */
+    bool (*arrange)(struct pane *pane, struct rows *shown, const struct progress *progress);
+    bool (*find)(struct pane *pane, int direction, const struct progress *progress);
 };
 
-/* It is the first member of its owner, and the context of its list. */
 struct pane {
     const struct pane_type *type;
     struct app *app;
-    struct list list;
+    struct list list; /* of the rows that pass the filter */
 
-    /* Set by `prepare`. */
-    size_t unfiltered_count;
+    struct range range;
+    int64_t edition; /* see live.h */
+    bool has_answer;
+
+    /* Set by the query. */
+    struct rows rows;
+    size_t pinned_count; /* the first rows, which no sort or filter moves */
+    bool has_fixed_order;
     struct buffer scope;  /* follows the count; if empty, the range does */
     struct buffer caveat; /* what the count leaves out */
     struct buffer remark; /* ends the line */
     struct buffer note;   /* why there are no rows */
 
     struct buffer filter, search;
-    bool has_fixed_order;
+    ARRAY(uint32_t) order;
     bool is_arranged;
+    uint64_t selected_identity;
     bool keeps_selection; /* through the next arranging; a new sort starts at the top instead */
 
     bool is_in_details;
@@ -48,24 +64,30 @@ struct pane {
     struct area details_area;
 };
 
-void pane_init(struct pane *pane, const struct pane_type *type, struct app *app);
-void pane_clear(struct pane *pane);
+/* Returns the struct that begins with the pane, and is otherwise zeroed. */
+void *pane_new(const struct pane_type *type, struct app *app);
+void pane_free(struct pane *pane);
 
-static inline bool ranges_are_equal(struct range a, struct range b)
-{
-    return a.start_ns == b.start_ns && a.end_ns == b.end_ns;
-}
+/* Drops the rows, for the query to run again. The selected row stays so, if it is still there. */
+void pane_reload(struct pane *pane);
 
-/* For an action: waits for the rows, and returns whether one is selected. */
-bool pane_has_selection(struct pane *pane);
+/* Selects the row with an identity, or with 0 the first, when the rows are next prepared. */
+void pane_select(struct pane *pane, uint64_t identity);
+
+/* For after a change to the filter or the sort. */
+void pane_rearrange(struct pane *pane, bool keeps_selection);
+
+/* Brings the rows up to date with the range, the filter and the sort. False if it was cancelled. */
+bool pane_prepare(struct pane *pane, const struct progress *progress);
+
+/* For an action: waits for the rows, and returns the selected one's item, or NULL. */
+const void *pane_selection(struct pane *pane);
+
+/* Selects the next or previous match of the search among prepared rows, going round at the ends. */
+bool pane_find(struct pane *pane, int direction, const struct progress *progress);
 
 /* A line that counts the rows, the list, and if there is room the details. */
 void pane_draw(struct pane *pane, struct area area);
-
-/* The first member of the state of a view that uses the functions below. */
-struct pane_holder {
-    struct pane *(*focused)(struct app *app);
-};
 
 /* These go on from enum list_motion. */
 enum pane_command {
@@ -78,6 +100,7 @@ enum pane_command {
     PANE_DETAILS,
 };
 
+/* For a `struct view` and its actions. They act on its `focused_pane`. */
 void pane_act(struct app *app, int command);
 void pane_mouse(struct app *app, const struct user_input *input);
 const struct action *pane_mode_actions(struct app *app);

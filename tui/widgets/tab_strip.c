@@ -19,7 +19,6 @@ static int draw_tab(struct tab_strip *strip, size_t position, struct area row, i
 {
     struct strip_tab *tab = &strip->tabs.items[position];
     const struct text heading = text_of(tab->heading.text), title = text_of(tab->title.text);
-    const bool is_current = position == strip->current;
     if (heading.length && !is_first) {
         area_put(row, x + 1, 0, U'│', STYLE_DIM);
         x += 3;
@@ -31,11 +30,9 @@ static int draw_tab(struct tab_strip *strip, size_t position, struct area row, i
     }
     const int width = shown_width(title);
     tab->area = area_part(row, x, 0, width, 1);
-    area_text(tab->area, 0, 0, title, is_current ? STYLE_SELECTED : STYLE_DIM);
-    if (is_current && row.grid->palette == PALETTE_NONE) {
-        area_put(tab->area, 0, 0, '[', STYLE_SELECTED);
-        area_put(tab->area, width - 1, 0, ']', STYLE_SELECTED);
-    }
+    area_text(tab->area, 0, 0, title, STYLE_DIM);
+    if (position == strip->current)
+        area_light(tab->area);
     return x + width;
 }
 

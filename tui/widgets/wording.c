@@ -2,26 +2,48 @@
 
 #include "core/query/calls/describe.h"
 #include "core/query/event.h"
+#include "tui/screen/abridge.h"
 
 #include <inttypes.h>
 
 #define STACK_LINE_BYTES 600
+#define THREAD_COLUMNS_IN_PRINT 40
 
-struct label time_in_range(int64_t time_ns, struct range range)
+struct row_cell time_in_range(int64_t time_ns, struct range range)
 {
-    return format_time(time_ns, range_length(range) < NS_PER_MS ? 1 : NS_PER_US);
+    return time_cell(time_ns, range_length(range) < NS_PER_MS ? 1 : NS_PER_US);
 }
 
-struct label amount_with_basis(const struct trace *trace, int64_t amount, enum basis basis)
+struct row_cell cell_with_basis(const struct trace *trace, int64_t amount, enum basis basis)
 {
-    return label_printf("%s%s", basis == BASIS_ESTIMATED && trace->has_clock ? "≈ " : "",
-                        format_quantity((double)amount, basis_unit(trace, basis)).text);
+    struct row_cell cell = quantity_cell(amount, basis_unit(trace, basis));
+    cell.is_estimate = basis == BASIS_ESTIMATED && trace->has_clock;
+    return cell_if(basis != BASIS_NONE, cell);
+}
+
+struct label amount_with_basis(const struct trace *trace, int64_t amount, enum basis basis,
+                               enum medium medium)
+{
+    const struct row_cell cell = cell_with_basis(trace, amount, basis);
+    return format_amount(&cell, medium);
+}
+
+void add_thread_name(struct buffer *out, const struct selection *selection, owner_id thread,
+                     enum medium medium)
+{
+    char *name = selection_thread_name(selection, thread);
+    /* A thread may be named for the C++ function that it began in. */
+    if (medium == IN_PRINT)
+        abridge_name(out, text_of(name), THREAD_COLUMNS_IN_PRINT);
+    else
+        buffer_add_string(out, name);
+    free(name);
 }
 
 void write_detail(struct sheet *sheet, const char *label, struct text text)
 {
     if (text_trim(text).length)
-        buffer_add(sheet_add(sheet, label, STYLE_DIM, STYLE_PLAIN), text_trim(text));
+        buffer_add(sheet_add_detail(sheet, label), text_trim(text));
 }
 
 void write_thread_detail(struct sheet *sheet, const char *label, struct trace *trace,
@@ -31,7 +53,7 @@ void write_thread_detail(struct sheet *sheet, const char *label, struct trace *t
         return;
     const struct owner_info owner = owner_lookup(trace, thread);
     const lane_id lane = trace_thread_lane(trace, thread);
-    struct buffer *text = sheet_add(sheet, label, STYLE_DIM, STYLE_PLAIN);
+    struct buffer *text = sheet_add_detail(sheet, label);
     buffer_add_string(text, lane ? trace_lane(trace, lane)->title : owner.name.text);
     if (owner.tid != NO_TID)
         buffer_printf(text, "%s%s, tid %" PRId64, owner.process.text[0] ? " of " : "",
@@ -42,8 +64,7 @@ void write_stack_detail(struct sheet *sheet, const struct pane *pane, stack_id s
 {
     struct frames *frames = &pane->app->document->frames;
     if (stack && !pane->is_in_details) {
-        frames_describe_stack(frames, stack, STACK_LINE_BYTES,
-                              sheet_add(sheet, "stack", STYLE_DIM, STYLE_PLAIN));
+        frames_describe_stack(frames, stack, STACK_LINE_BYTES, sheet_add_detail(sheet, "stack"));
         return;
     }
     struct frame_list list = {0};

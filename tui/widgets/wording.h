@@ -1,17 +1,23 @@
-/* What several panes say in the same words. */
+/* What several lists say in the same words. */
 #ifndef TUI_WIDGETS_WORDING_H
 #define TUI_WIDGETS_WORDING_H
 
 #include "core/query/thread_time.h"
-#include "tui/widgets/table.h"
+#include "tui/widgets/pane.h"
 
 #define WIDEN_THE_RANGE "On the timeline, x clears the range and 0 shows the whole trace."
 
 /* With as many digits as tell apart the events of the range. */
-struct label time_in_range(int64_t time_ns, struct range range);
+struct row_cell time_in_range(int64_t time_ns, struct range range);
 
-/* "31.4 ms", or "≈ 31.0 ms" if it is an estimate. */
-struct label amount_with_basis(const struct trace *trace, int64_t amount, enum basis basis);
+/* "31.4 ms", or "≈ 31.0 ms" if it is an estimate. The cell is empty with BASIS_NONE. */
+struct row_cell cell_with_basis(const struct trace *trace, int64_t amount, enum basis basis);
+struct label amount_with_basis(const struct trace *trace, int64_t amount, enum basis basis,
+                               enum medium medium);
+
+/* As the timeline names it, but abridged in print. */
+void add_thread_name(struct buffer *out, const struct selection *selection, owner_id thread,
+                     enum medium medium);
 
 /* Nothing if there is no text. */
 void write_detail(struct sheet *sheet, const char *label, struct text text);

@@ -45,7 +45,7 @@ struct function_changes {
 };
 
 /* Matches functions by name and image, so the trees may be of different traces. The weights of
- * `before` are divided by `before_count`: 1, or a diff's `other_count`. */
+ * `before` are divided by `before_count`: 1, or an instance's `other_count`. */
 void changes_of_functions(struct function_changes *changes, const struct calltree *before,
                           double before_count, const struct calltree *after);
 

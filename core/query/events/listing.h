@@ -109,7 +109,7 @@ bool listing_arrange(struct listing *listing, const struct row_filter *filter,
                      const struct progress *progress);
 
 /* Moves a position in `order` to the next or previous match, going round at the ends. */
-bool listing_find(struct listing *listing, const struct row_filter *pattern, size_t *position,
+bool listing_find(struct listing *listing, const struct row_filter *filter, size_t *position,
                   int direction, const struct progress *progress);
 
 struct mark listing_mark(const struct listing *listing, const struct listed_event *event);

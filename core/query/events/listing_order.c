@@ -50,7 +50,7 @@ static int64_t length_of(const struct listing *listing, const struct listed_even
 
 struct row_matcher {
     struct listing *listing;
-    const struct row_filter *pattern;
+    const struct row_filter *filter;
     struct pace *pace;
     ARRAY(word_set) by_facts;
     struct map by_string, by_frame;
@@ -64,7 +64,7 @@ static word_set words_in_string(struct row_matcher *matcher, string_id string)
     if (string && !map_get(&matcher->by_string, string))
         map_put(&matcher->by_string, string,
                 IS_KNOWN |
-                    row_filter_words_in(matcher->pattern, text_of(trace_string(trace, string))));
+                    row_filter_words_in(matcher->filter, text_of(trace_string(trace, string))));
     return map_get(&matcher->by_string, string);
 }
 
@@ -76,7 +76,7 @@ static word_set words_in_stack(struct row_matcher *matcher, stack_id stack)
     ARRAY_EACH (const frame_id, frame, &matcher->stack) {
         if (!map_get(&matcher->by_frame, *frame))
             map_put(&matcher->by_frame, *frame,
-                    IS_KNOWN | row_filter_words_in(matcher->pattern,
+                    IS_KNOWN | row_filter_words_in(matcher->filter,
                                                    text_of(frames_get(frames, *frame)->name)));
         found |= map_get(&matcher->by_frame, *frame);
     }
@@ -87,7 +87,7 @@ static word_set words_in_cell(struct row_matcher *matcher, const struct event_fa
                               enum event_field field)
 {
     listing_value(matcher->listing, facts, field, &matcher->scratch);
-    return row_filter_words_in(matcher->pattern, buffer_text(&matcher->scratch));
+    return row_filter_words_in(matcher->filter, buffer_text(&matcher->scratch));
 }
 
 /* Only a sample's stack counts. Nearly every stack has a "pthread" in it, and `read` should not
@@ -98,7 +98,7 @@ static word_set words_in_facts(struct row_matcher *matcher, const struct event_f
     trace_trim_strings(trace);
     pace_steps(matcher->pace, STEPS_PER_LOOKUP);
     word_set found =
-        row_filter_words_in_fields(matcher->pattern, text_of(trace_string(trace, facts->fields)));
+        row_filter_words_in_fields(matcher->filter, text_of(trace_string(trace, facts->fields)));
     found |= words_in_cell(matcher, facts, FIELD_NAME);
     found |= words_in_cell(matcher, facts, FIELD_THREAD);
     found |= words_in_cell(matcher, facts, FIELD_WAKER);
@@ -111,14 +111,14 @@ static word_set words_in_facts(struct row_matcher *matcher, const struct event_f
 
 static bool matcher_begin(struct row_matcher *matcher)
 {
-    return !matcher->pattern->word_count || load_facts(matcher->listing, matcher->pace);
+    return !matcher->filter->word_count || load_facts(matcher->listing, matcher->pace);
 }
 
 static bool matches(struct row_matcher *matcher, uint32_t position)
 {
     const struct listing *listing = matcher->listing;
     word_set found = 0;
-    if (matcher->pattern->word_count) {
+    if (matcher->filter->word_count) {
         const uint32_t number = listing->facts_of_event.items[position];
         if (number >= matcher->by_facts.count)
             ARRAY_RESIZE(&matcher->by_facts, (size_t)number + 1);
@@ -128,7 +128,7 @@ static bool matches(struct row_matcher *matcher, uint32_t position)
         }
         found = matcher->by_facts.items[number] & ~IS_KNOWN;
     }
-    return row_filter_accepts(matcher->pattern, found,
+    return row_filter_accepts(matcher->filter, found,
                               length_of(listing, &listing->events.items[position]));
 }
 
@@ -141,11 +141,11 @@ static void matcher_clear(struct row_matcher *matcher)
     buffer_clear(&matcher->scratch);
 }
 
-bool listing_find(struct listing *listing, const struct row_filter *pattern, size_t *position,
+bool listing_find(struct listing *listing, const struct row_filter *filter, size_t *position,
                   int direction, const struct progress *progress)
 {
     struct pace pace = {progress, "Searching"};
-    struct row_matcher matcher = {listing, pattern, &pace};
+    struct row_matcher matcher = {listing, filter, &pace};
     const size_t count = matcher_begin(&matcher) ? listing->order.count : 0;
     bool is_found = false;
     for (size_t step = 1; !is_found && step <= count && pace_step(&pace); step++) {

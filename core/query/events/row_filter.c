@@ -11,38 +11,38 @@ static struct text take_word(struct text *text, bool takes_all)
     return word;
 }
 
-static bool read_bound(struct row_filter *pattern, struct text word)
+static bool read_bound(struct row_filter *filter, struct text word)
 {
     int64_t ns;
     if ((word.data[0] != '>' && word.data[0] != '<') || !parse_time(text_skip(word, 1), &ns))
         return false;
     if (word.data[0] == '>')
-        pattern->least_ns = MAX(pattern->least_ns, saturating_add(ns, 1));
+        filter->least_ns = MAX(filter->least_ns, saturating_add(ns, 1));
     else
-        pattern->most_ns = MIN(pattern->most_ns, ns - 1);
+        filter->most_ns = MIN(filter->most_ns, ns - 1);
     return true;
 }
 
 struct row_filter row_filter_read(struct text text, bool has_lengths)
 {
-    struct row_filter pattern = {.least_ns = INT64_MIN, .most_ns = INT64_MAX};
+    struct row_filter filter = {.least_ns = INT64_MIN, .most_ns = INT64_MAX};
     for (text = text_trim(text); text.length;) {
-        const struct text word = take_word(&text, pattern.word_count == MAX_FILTER_WORDS - 1);
+        const struct text word = take_word(&text, filter.word_count == MAX_FILTER_WORDS - 1);
         const bool is_unwanted = word.data[0] == '!';
         /* A lone ! is a word still being typed. */
-        if (text_is(word, "!") || (has_lengths && read_bound(&pattern, word)))
+        if (text_is(word, "!") || (has_lengths && read_bound(&filter, word)))
             continue;
-        pattern.wanted |= (word_set)!is_unwanted << pattern.word_count;
-        pattern.words[pattern.word_count++] = text_skip(word, is_unwanted);
+        filter.wanted |= (word_set)!is_unwanted << filter.word_count;
+        filter.words[filter.word_count++] = text_skip(word, is_unwanted);
     }
-    return pattern;
+    return filter;
 }
 
-word_set row_filter_words_in(const struct row_filter *pattern, struct text text)
+word_set row_filter_words_in(const struct row_filter *filter, struct text text)
 {
     word_set found = 0;
-    for (int i = 0; i < pattern->word_count; i++)
-        found |= (word_set)text_contains(text, pattern->words[i]) << i;
+    for (int i = 0; i < filter->word_count; i++)
+        found |= (word_set)text_contains(text, filter->words[i]) << i;
     return found;
 }
 
@@ -75,15 +75,15 @@ static bool is_equation(struct text word, struct text name, struct text value)
            text_contains(text_skip(word, name.length + 1), value);
 }
 
-word_set row_filter_words_in_fields(const struct row_filter *pattern, struct text json)
+word_set row_filter_words_in_fields(const struct row_filter *filter, struct text json)
 {
     word_set found = 0;
     for (json = text_skip(json, 1); json.length;) {
         const struct text name = take_token(&json);
         const struct text value = take_token(&json);
-        found |= row_filter_words_in(pattern, value);
-        for (int i = 0; i < pattern->word_count; i++)
-            found |= (word_set)is_equation(pattern->words[i], name, value) << i;
+        found |= row_filter_words_in(filter, value);
+        for (int i = 0; i < filter->word_count; i++)
+            found |= (word_set)is_equation(filter->words[i], name, value) << i;
     }
     return found;
 }

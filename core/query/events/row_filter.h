@@ -27,16 +27,15 @@ struct row_filter {
 /* Without `has_lengths`, words such as >1ms are text like any other. */
 struct row_filter row_filter_read(struct text text, bool has_lengths);
 
-word_set row_filter_words_in(const struct row_filter *pattern, struct text text);
+word_set row_filter_words_in(const struct row_filter *filter, struct text text);
 
 /* For a JSON object. The names of its members count only in `name=value`. */
-word_set row_filter_words_in_fields(const struct row_filter *pattern, struct text json);
+word_set row_filter_words_in_fields(const struct row_filter *filter, struct text json);
 
-static inline bool row_filter_accepts(const struct row_filter *pattern, word_set found,
+static inline bool row_filter_accepts(const struct row_filter *filter, word_set found,
                                       int64_t length_ns)
 {
-    return found == pattern->wanted && length_ns >= pattern->least_ns &&
-           length_ns <= pattern->most_ns;
+    return found == filter->wanted && length_ns >= filter->least_ns && length_ns <= filter->most_ns;
 }
 
 #endif

@@ -2,7 +2,7 @@
  * flag frames, frames flag stacks, and those flag events. */
 #include "core/query/events/search.h"
 
-#define ROWS_PER_REPORT 8192
+#include "core/query/pace.h"
 
 struct id_set {
     uint8_t *items; /* one bit for each id */
@@ -12,12 +12,10 @@ struct id_set {
 struct search {
     struct trace *trace;
     struct text needle;
-    struct progress progress;
+    struct pace pace;
     struct extra_lane *matches;
     struct id_set strings, frames, stacks;
     int64_t id_limit; /* the size of the file, since ids count rows; a damaged one may be vast */
-    int64_t row_count;
-    bool is_cancelled;
 };
 
 static void add_id(const struct search *search, struct id_set *set, uint32_t id)
@@ -34,17 +32,9 @@ static bool has_id(const struct id_set *set, uint32_t id)
     return id / 8 < set->count && set->items[id / 8] >> id % 8 & 1;
 }
 
-static bool goes_on(struct search *search)
-{
-    if (++search->row_count % ROWS_PER_REPORT == 0 &&
-        !progress_report(&search->progress, "Searching", FRACTION_UNKNOWN))
-        search->is_cancelled = true;
-    return !search->is_cancelled;
-}
-
 static bool next_row(struct search *search, sqlite3_stmt *row)
 {
-    return goes_on(search) && db_step(&search->trace->db, row);
+    return pace_step(&search->pace) && db_step(&search->trace->db, row);
 }
 
 static void flag_ids(struct search *search)
@@ -100,7 +90,7 @@ static void collect(struct search *search, enum lane_kind kind, const struct id_
             continue;
         struct merge marks = {0};
         merge_add_tracks(&marks, trace_tracks(trace, id), ALL_TIME);
-        for (const struct mark *mark; goes_on(search) && (mark = merge_next(&marks));)
+        for (const struct mark *mark; pace_step(&search->pace) && (mark = merge_next(&marks));)
             if (has_id(flagged, kind == LANE_SAMPLES ? mark->label : mark->event))
                 extra_lane_add(search->matches, mark);
         merge_clear(&marks);
@@ -119,7 +109,7 @@ bool search_events(struct trace *trace, struct text needle, struct progress prog
         {LANE_LOGS, "SELECT id, stack, subsystem, category, message FROM ls_log"},
         {LANE_INTERVALS, "SELECT id, stack, name, detail, fields FROM ls_interval"},
     };
-    struct search search = {trace, needle, progress, matches};
+    struct search search = {trace, needle, {&progress, "Searching"}, matches};
     search.id_limit =
         db_number(&trace->db, "PRAGMA page_count") * db_number(&trace->db, "PRAGMA page_size");
     flag_ids(&search);
@@ -133,5 +123,5 @@ bool search_events(struct trace *trace, struct text needle, struct progress prog
     ARRAY_CLEAR(&search.strings);
     ARRAY_CLEAR(&search.frames);
     ARRAY_CLEAR(&search.stacks);
-    return !search.is_cancelled;
+    return !search.pace.is_cancelled;
 }

@@ -8,12 +8,12 @@
 
 #define STAGE "Reading signposts"
 
-bool lane_is_one_signpost(const struct lane *lane)
+static bool lane_is_one_signpost(const struct lane *lane)
 {
     return lane->kind == LANE_SIGNPOSTS && !lane->first_child && lane->drawn_from;
 }
 
-struct signpost_name signpost_name_of(const struct trace *trace, lane_id lane)
+static struct signpost_name signpost_name_of(const struct trace *trace, lane_id lane)
 {
     const struct lane *name = trace_lane(trace, lane), *category = trace_lane(trace, name->parent);
     return (struct signpost_name){trace_lane(trace, category->parent)->name, category->name,
@@ -182,27 +182,27 @@ static double keep_others(struct selection *selection, struct instance_list *ins
     return total_ns > 0 ? count * ((double)range_set_length(&selection->time) / total_ns) : 0;
 }
 
-bool signpost_diff_instance(struct instance_diff *diff, struct trace *trace,
-                            const struct mark *instance, const struct progress *progress)
+bool signpost_profile_instance(struct instance_profiles *profiles, struct trace *trace,
+                               const struct mark *instance, const struct progress *progress)
 {
     struct selection one, others;
     struct instance_list instances = {0};
     selection_init(&one, trace, (struct range){instance->start_ns, mark_end(instance)});
     selection_init(&others, trace, ALL_TIME);
     bool is_done = signpost_instances(&instances, &others, instance->lane, progress);
-    diff->other_count = keep_others(&others, &instances, instance);
-    is_done = is_done && profile_add_samples(&diff->instance, &one, progress) &&
-              profile_add_samples(&diff->others, &others, progress);
+    profiles->other_count = keep_others(&others, &instances, instance);
+    is_done = is_done && profile_add_samples(&profiles->instance, &one, progress) &&
+              profile_add_samples(&profiles->others, &others, progress);
     ARRAY_CLEAR(&instances);
     selection_clear(&one);
     selection_clear(&others);
     return is_done;
 }
 
-void instance_diff_clear(struct instance_diff *diff)
+void instance_profiles_clear(struct instance_profiles *profiles)
 {
-    profile_clear(&diff->instance);
-    profile_clear(&diff->others);
+    profile_clear(&profiles->instance);
+    profile_clear(&profiles->others);
 }
 
 static bool lane_list_has(const struct lane_list *lanes, lane_id lane)

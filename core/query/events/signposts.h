@@ -12,9 +12,6 @@ struct signpost_name {
     string_id subsystem, category, name;
 };
 
-bool lane_is_one_signpost(const struct lane *lane);
-struct signpost_name signpost_name_of(const struct trace *trace, lane_id lane);
-
 /* Adds the instances of one signpost, with its points and those that never ended, in no order. */
 bool signpost_instances(struct instance_list *instances, const struct selection *selection,
                         lane_id lane, const struct progress *progress);
@@ -45,16 +42,16 @@ bool signposts_measure(struct signpost_list *signposts, const struct selection *
 
 /* The samples of one instance beside those of all the others of its signpost. Build a tree of each;
  * then changes_of_functions() or calltree_counterpart() tells how they differ. */
-struct instance_diff {
+struct instance_profiles {
     struct profile instance, others;
     double other_count; /* divide by this; instances that overlap count for less than one each */
 };
 
 /* The mark may be one that a group shows. Both sides cover all threads, for the reason given at
  * selection_keep_instances(), and the instance's own time is left out of the others'. */
-bool signpost_diff_instance(struct instance_diff *diff, struct trace *trace,
-                            const struct mark *instance, const struct progress *progress);
-void instance_diff_clear(struct instance_diff *diff);
+bool signpost_profile_instance(struct instance_profiles *profiles, struct trace *trace,
+                               const struct mark *instance, const struct progress *progress);
+void instance_profiles_clear(struct instance_profiles *profiles);
 
 struct lane_list {
     lane_id *items;

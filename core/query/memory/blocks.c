@@ -23,7 +23,7 @@ static int compare_starts(const void *left, const void *right)
                                       : COMPARE(a->address, b->address);
 }
 
-static int compare_sizes(const void *left, const void *right)
+int memory_compare_sizes(const void *left, const void *right)
 {
     const struct allocation *a = left, *b = right;
     return a->size_bytes != b->size_bytes ? COMPARE(b->size_bytes, a->size_bytes)
@@ -35,7 +35,7 @@ struct memory_answer memory_blocks(struct trace *trace, const struct memory_filt
                                    const struct progress *progress, struct memory_blocks *result)
 {
     int (*const compare)(const void *, const void *) =
-        order == BLOCKS_LARGEST_FIRST ? compare_sizes : compare_starts;
+        order == BLOCKS_LARGEST_FIRST ? memory_compare_sizes : compare_starts;
     memory_blocks_clear(result);
     struct memory_scan scan = memory_scan_of(trace, filter, progress);
     if (vouch_for_blocks(&scan).status == MEMORY_ANSWERED)
@@ -67,42 +67,33 @@ void memory_blocks_clear(struct memory_blocks *result)
     result->matched = (struct memory_amount){0};
 }
 
-static int compare_stacks(const void *left, const void *right)
+struct memory_answer profile_add_blocks(struct profile *profile, struct trace *trace,
+                                        const struct memory_filter *filter,
+                                        const struct progress *progress)
 {
-    const struct memory_stack *a = left, *b = right;
-    return a->amount.bytes != b->amount.bytes ? COMPARE(b->amount.bytes, a->amount.bytes)
-                                              : COMPARE(a->stack, b->stack);
-}
-
-struct memory_answer memory_stacks(struct trace *trace, const struct memory_filter *filter,
-                                   const struct progress *progress, struct memory_stacks *result)
-{
-    memory_stacks_clear(result);
     struct memory_scan scan = memory_scan_of(trace, filter, progress);
     if (vouch_for_blocks(&scan).status == MEMORY_ANSWERED)
         memory_scan_blocks(&scan);
 
-    struct map positions = {0}; /* stack -> position in the rows, from 1 */
+    struct strand strand = {0};
+    struct map positions = {0}; /* stack -> position in the strand, from 1 */
     for (struct allocation block; memory_scan_next_block(&scan, &block);) {
-        const struct memory_amount amount = {block.size_bytes, 1};
-        const uint32_t position = map_get(&positions, block.stack);
-        if (position && position <= result->rows.count) {
-            memory_amount_add(&result->rows.items[position - 1].amount, amount);
-        } else {
-            ARRAY_PUSH(&result->rows, (struct memory_stack){block.stack, amount});
-            map_put(&positions, block.stack, (uint32_t)result->rows.count);
+        uint32_t position = map_get(&positions, block.stack);
+        if (!position || position > strand.stacks.count) {
+            ARRAY_PUSH(&strand.stacks, (struct weighted_stack){block.stack});
+            position = (uint32_t)strand.stacks.count;
+            map_put(&positions, block.stack, position);
         }
+        struct weighted_stack *sum = &strand.stacks.items[position - 1];
+        sum->count += sum->count < UINT32_MAX;
+        sum->weight = saturating_add(sum->weight, MAX(block.size_bytes, 0));
     }
     map_clear(&positions);
-    if (scan.is_cancelled)
-        memory_stacks_clear(result);
-    ARRAY_SORT(&result->rows, compare_stacks);
+    if (strand.stacks.count && !scan.is_cancelled)
+        ARRAY_PUSH(&profile->strands, strand);
+    else
+        ARRAY_CLEAR(&strand.stacks);
     return vouch_for_blocks(&scan);
-}
-
-void memory_stacks_clear(struct memory_stacks *result)
-{
-    ARRAY_CLEAR(&result->rows);
 }
 
 /* The scan's rows are times and changes, in time order. */

@@ -115,17 +115,6 @@ static struct memory_category sum_row(const struct category_table *table, enum a
     return sum;
 }
 
-struct ranked_category {
-    int64_t bytes;
-    struct memory_category row;
-};
-
-static int compare_ranked(const void *left, const void *right)
-{
-    const struct ranked_category *a = left, *b = right;
-    return a->bytes != b->bytes ? COMPARE(b->bytes, a->bytes) : strcmp(a->row.name, b->row.name);
-}
-
 static bool is_listed(const struct memory_category *row, enum lifespan lifespan, bool is_net)
 {
     const struct memory_amount *of = row->figures.of;
@@ -139,8 +128,7 @@ static void arrange(const struct memory_scan *scan, const struct category_table 
                     enum lifespan lifespan)
 {
     struct memory_categories *result = table->result;
-    struct memory_categories arranged = {.is_net = result->is_net,
-                                         .is_whole_run = result->is_whole_run};
+    struct memory_categories arranged = {.is_net = result->is_net};
     if (!scan->category)
         ARRAY_PUSH(&arranged.rows, sum_row(table, scan->sum));
     for (enum allocation_kind part = 0; !scan->category && part < ALLOCATION_OTHER_VM; part++)
@@ -148,17 +136,12 @@ static void arrange(const struct memory_scan *scan, const struct category_table 
             ARRAY_PUSH(&arranged.rows, sum_row(table, part));
     arranged.sum_count = arranged.rows.count;
 
-    ARRAY(struct ranked_category) ranked = {0};
     ARRAY_EACH (const struct memory_category, row, &result->rows) {
         if (is_listed(row, lifespan, result->is_net))
-            ARRAY_PUSH(&ranked, (struct ranked_category){row->figures.of[lifespan].bytes, *row});
+            ARRAY_PUSH(&arranged.rows, *row);
         else
             free(row->name);
     }
-    ARRAY_SORT(&ranked, compare_ranked);
-    ARRAY_EACH (const struct ranked_category, entry, &ranked)
-        ARRAY_PUSH(&arranged.rows, entry->row);
-    ARRAY_CLEAR(&ranked);
     ARRAY_CLEAR(&result->rows);
     *result = arranged;
 }
@@ -166,8 +149,7 @@ static void arrange(const struct memory_scan *scan, const struct category_table 
 static struct memory_answer read_best(struct memory_scan *scan, struct category_table *table)
 {
     const bool wants_transient = scan->lifespan == LIFESPAN_TRANSIENT;
-    table->result->is_whole_run = scan->is_whole_run || scan->level == LEVEL_STATISTICS;
-    if (table->result->is_whole_run && read_statistics(scan, table))
+    if ((scan->is_whole_run || scan->level == LEVEL_STATISTICS) && read_statistics(scan, table))
         return memory_answered(scan, scan->is_whole_run
                                          ? NULL
                                          : "Saved statistics have no times: this is the whole run");

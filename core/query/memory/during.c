@@ -8,7 +8,6 @@ static void add_categories(struct memory_categories *whole, struct interner *nam
 {
     whole->sum_count = part->sum_count;
     whole->is_net |= part->is_net;
-    whole->is_whole_run |= part->is_whole_run;
     ARRAY_EACH (const struct memory_category, row, &part->rows) {
         bool is_new;
         const uint32_t number = interner_add(names, text_of(row->name), &is_new);
@@ -81,15 +80,6 @@ struct memory_answer memory_categories_during(struct trace *trace,
     return answer;
 }
 
-static int compare_blocks(const void *left, const void *right)
-{
-    const struct allocation *a = left, *b = right;
-    if (a->size_bytes != b->size_bytes)
-        return COMPARE(b->size_bytes, a->size_bytes);
-    return a->start_ns != b->start_ns ? COMPARE(a->start_ns, b->start_ns)
-                                      : COMPARE(a->address, b->address);
-}
-
 struct memory_answer memory_blocks_during(struct trace *trace, const struct memory_filter *filter,
                                           const struct range_set *time, size_t most,
                                           const struct progress *progress,
@@ -109,7 +99,7 @@ struct memory_answer memory_blocks_during(struct trace *trace, const struct memo
     memory_blocks_clear(&part);
     if (answer.status != MEMORY_ANSWERED)
         memory_blocks_clear(result);
-    ARRAY_SORT(&result->rows, compare_blocks);
+    ARRAY_SORT(&result->rows, memory_compare_sizes);
     result->rows.count = MIN(result->rows.count, most);
     return answer;
 }

@@ -15,9 +15,8 @@
 #ifndef CORE_QUERY_MEMORY_MEMORY_H
 #define CORE_QUERY_MEMORY_MEMORY_H
 
-#include "core/base/progress.h"
 #include "core/model/allocation.h"
-#include "core/store/trace.h"
+#include "core/query/calls/profile.h"
 
 /* allocation_level_name() has the words for it. */
 enum allocation_level memory_level(struct trace *trace);
@@ -80,15 +79,14 @@ struct memory_category {
 };
 
 struct memory_categories {
-    /* The scope's sum, the sums within that, and then the categories, most bytes of the lifespan
-     * first. Those with no block of the lifespan are left out, but still count toward the sums. */
+    /* The scope's sum, the sums within that, and then the categories, which during.h sorts. Those
+     * with no block of the lifespan are left out, but still count toward the sums. */
     ARRAY(struct memory_category) rows;
     size_t sum_count;
 
     /* "Persistent" is then the net change, created less freed, which can be negative and must be
      * labelled as net. "Transient" is not known, and is 0. */
     bool is_net;
-    bool is_whole_run; /* also where the level can tell nothing else, whatever was asked */
 };
 
 struct memory_answer memory_categories(struct trace *trace, const struct memory_filter *filter,
@@ -132,18 +130,10 @@ struct memory_answer memory_blocks(struct trace *trace, const struct memory_filt
                                    const struct progress *progress, struct memory_blocks *result);
 void memory_blocks_clear(struct memory_blocks *result);
 
-struct memory_stack {
-    stack_id stack; /* 0 for the blocks that have none */
-    struct memory_amount amount;
-};
-
-struct memory_stacks {
-    ARRAY(struct memory_stack) rows; /* one for each stack, most bytes first */
-};
-
-struct memory_answer memory_stacks(struct trace *trace, const struct memory_filter *filter,
-                                   const struct progress *progress, struct memory_stacks *result);
-void memory_stacks_clear(struct memory_stacks *result);
+/* Adds the filter's blocks, weighed in bytes. They have no thread and no state. */
+struct memory_answer profile_add_blocks(struct profile *profile, struct trace *trace,
+                                        const struct memory_filter *filter,
+                                        const struct progress *progress);
 
 /* ---- Live bytes ---- */
 

@@ -1,22 +1,5 @@
 #include "core/query/memory/profile.h"
 
-struct memory_answer profile_add_blocks(struct profile *profile, struct trace *trace,
-                                        const struct memory_filter *filter,
-                                        const struct progress *progress)
-{
-    struct memory_stacks stacks = {0};
-    const struct memory_answer answer = memory_stacks(trace, filter, progress, &stacks);
-    struct strand strand = {0};
-    ARRAY_EACH (const struct memory_stack, row, &stacks.rows)
-        ARRAY_PUSH(&strand.stacks,
-                   (struct weighted_stack){row->stack, (uint32_t)MIN(row->amount.count, UINT32_MAX),
-                                           MAX(row->amount.bytes, 0)});
-    if (strand.stacks.count)
-        ARRAY_PUSH(&profile->strands, strand);
-    memory_stacks_clear(&stacks);
-    return answer;
-}
-
 size_t memory_caller_depth(struct frames *frames, const struct frame_list *stack)
 {
     for (size_t depth = 0; depth < stack->count; depth++)

@@ -1,16 +1,10 @@
-/* Allocations in the forms that other queries give: a profile for a call tree, and lanes. */
+/* Who allocated a block, and live bytes as lanes. */
 #ifndef CORE_QUERY_MEMORY_PROFILE_H
 #define CORE_QUERY_MEMORY_PROFILE_H
 
-#include "core/query/calls/profile.h"
 #include "core/query/calls/stack_table.h"
 #include "core/query/extra_lane.h"
 #include "core/query/memory/scan.h"
-
-/* Adds the filter's blocks, weighed in bytes. They have no thread and no state. */
-struct memory_answer profile_add_blocks(struct profile *profile, struct trace *trace,
-                                        const struct memory_filter *filter,
-                                        const struct progress *progress);
 
 /* Of a block's frames, innermost first, the depth of the first that is the program's own, since
  * every block comes from malloc or the like. 0 if there is none. */

@@ -48,6 +48,9 @@ bool memory_scan_next_block(struct memory_scan *scan, struct allocation *block);
 /* The lane that draws a sum's live bytes, or 0. */
 lane_id memory_lane_of_sum(struct trace *trace, enum allocation_kind sum);
 
+/* For sorting blocks, the largest first. */
+int memory_compare_sizes(const void *left, const void *right);
+
 bool memory_has_buckets(enum allocation_level level);
 bool memory_has_blocks(enum allocation_level level);
 

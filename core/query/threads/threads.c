@@ -16,8 +16,14 @@ bool threads_measure(struct thread_list *threads, const struct selection *select
     for (owner_id thread = 0; thread < selection->owners.count; thread++) {
         if (!selection_has_owner(selection, thread))
             continue;
-        const struct thread_time time =
+        struct thread_time time =
             thread_time_during(selection, thread, selection_time_of(selection, thread), &pace);
+        const struct range_set *own_time = &selection->owners.items[thread].own_time;
+        if (own_time->count) {
+            const struct thread_time own = thread_time_during(selection, thread, own_time, &pace);
+            time.own_running = own.in_state[STATE_RUNNING];
+            time.own_basis = own.basis;
+        }
         if (time.basis)
             ARRAY_PUSH(threads, time);
     }

@@ -122,7 +122,8 @@ static struct range instant(int64_t time_ns)
     return (struct range){time_ns, time_ns + 1};
 }
 
-owner_id wait_waker(struct trace *trace, const struct mark *state)
+/* The thread that ended a mark of a LANE_STATES, or that made it Runnable; or 0. */
+static owner_id wait_waker(struct trace *trace, const struct mark *state)
 {
     if (state->state == STATE_RUNNABLE)
         return event_of_mark(trace, state).waker;

@@ -39,7 +39,4 @@ bool waits_find(struct waits *waits, const struct selection *selection, struct f
                 size_t most, const struct progress *progress);
 void waits_clear(struct waits *waits);
 
-/* The thread that ended a mark of a LANE_STATES, or that made it Runnable; or 0. */
-owner_id wait_waker(struct trace *trace, const struct mark *state);
-
 #endif

@@ -470,8 +470,7 @@ TEST(a_lane_made_on_demand_outlasts_new_lanes_until_they_need_its_id)
     struct extra_lane extra;
     extra_lane_begin(&extra, trace);
     extra_lane_add(&extra, &(struct mark){.start_ns = 5, .shape = MARK_POINT, .weight = 1});
-    const lane_id id = extra_lane_finish(
-        &extra, &(struct lane){.kind = LANE_MATCHES, .title = "found"}, (struct progress){0});
+    const lane_id id = extra_lane_finish(&extra, LANE_MATCHES, "found", (struct progress){0});
 
     add_threads(&world, 100, 50);
     catch_up(&world, trace);

@@ -1,6 +1,7 @@
 /* The keys that the Tree and Flame views share. */
 #include "core/base/utf8.h"
 #include "tui/views/calltree/tree_state.h"
+#include "tui/views/calltree/view.h"
 #include "tui/views/timeline/timeline.h"
 
 bool tree_toggle_is_on(const struct tree_state *state, enum tree_toggle toggle)
@@ -29,54 +30,38 @@ static void change_shape(struct tree_state *state, enum tree_shape shape)
     state->options.shape = shape;
 }
 
-static void set_toggle(struct tree_state *state, enum tree_toggle toggle, bool is_on)
-{
-    struct tree_options *options = &state->options;
-    switch (toggle) {
-    case TOGGLE_INVERT:
-        change_shape(state, is_on ? TREE_INVERTED : TREE_TOP_DOWN);
-        break;
-    case TOGGLE_TOP_FUNCTIONS:
-        change_shape(state, is_on ? TREE_TOP_FUNCTIONS : TREE_TOP_DOWN);
-        break;
-    case TOGGLE_BY_THREAD:
-        options->by_thread = is_on;
-        break;
-    case TOGGLE_ALL_STATES:
-        options->all_states = is_on;
-        options->by_state = false;
-        break;
-    case TOGGLE_BY_STATE:
-        options->by_state = is_on;
-        break;
-    case TOGGLE_HIDE_SYSTEM:
-        options->hides_system = is_on;
-        break;
-    case TOGGLE_FLATTEN_RECURSION:
-        options->flattens_recursion = is_on;
-        break;
-    case TOGGLE_ONE_LANE:
-        state->weights.keeps_to_lane = is_on;
-        break;
-    default:
-        if (is_on)
-            weights_use_blocks(&state->weights, &(struct memory_filter){0}, NULL);
-        else
-            weights_use_samples(&state->weights);
-    }
-    state->is_stale = true;
-}
-
 void tree_toggle(struct app *app, int toggle)
 {
     struct tree_state *state = tree_state_of(app);
+    struct tree_options *options = &state->options;
+    const bool is_on = !tree_toggle_is_on(state, (enum tree_toggle)toggle);
+    bool *const flags[TREE_TOGGLE_LIMIT] = {
+        [TOGGLE_BY_THREAD] = &options->by_thread,
+        [TOGGLE_ALL_STATES] = &options->all_states,
+        [TOGGLE_BY_STATE] = &options->by_state,
+        [TOGGLE_HIDE_SYSTEM] = &options->hides_system,
+        [TOGGLE_FLATTEN_RECURSION] = &options->flattens_recursion,
+        [TOGGLE_ONE_LANE] = &state->weights.keeps_to_lane,
+    };
     const bool is_of_threads = toggle == TOGGLE_BY_THREAD || toggle == TOGGLE_ALL_STATES ||
                                toggle == TOGGLE_BY_STATE || toggle == TOGGLE_ONE_LANE;
-    if (is_of_threads && state->weights.is_bytes)
+    if (is_of_threads && state->weights.is_bytes) {
         app_say(app, STYLE_DIM, "Allocations have no threads or states; b goes back to samples");
+        return;
+    }
+    if (toggle == TOGGLE_ALL_STATES)
+        options->by_state = false;
+    if (flags[toggle])
+        *flags[toggle] = is_on;
+    else if (toggle != TOGGLE_BYTES)
+        change_shape(state, !is_on                    ? TREE_TOP_DOWN
+                            : toggle == TOGGLE_INVERT ? TREE_INVERTED
+                                                      : TREE_TOP_FUNCTIONS);
+    else if (is_on)
+        weights_use_blocks(&state->weights, &(struct memory_filter){0}, NULL);
     else
-        set_toggle(state, (enum tree_toggle)toggle,
-                   !tree_toggle_is_on(state, (enum tree_toggle)toggle));
+        weights_use_samples(&state->weights);
+    state->is_stale = true;
 }
 
 void tree_toggle_chains(struct app *app, int unused)

@@ -25,7 +25,7 @@ static node_id next_link(struct tree_state *state, node_id id)
     return children.count == 1 && continues_chain(state, children.first) ? children.first : 0;
 }
 
-node_id chain_tail(struct tree_state *state, node_id id)
+static node_id chain_tail(struct tree_state *state, node_id id)
 {
     for (node_id next; (next = next_link(state, id));)
         id = next;

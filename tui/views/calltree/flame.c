@@ -1,7 +1,6 @@
 /* View 3: the same tree as a flame graph that hangs from its root, heaviest at the left. */
 #include "tui/screen/abridge.h"
 #include "tui/views/calltree/tree_state.h"
-#include "tui/views/calltree/view.h"
 
 #define UNDRAWN_WIDTH 78
 #define MARGIN_ROWS 2 /* that stay in sight around the cursor */

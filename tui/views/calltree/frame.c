@@ -3,13 +3,13 @@
 #include "tui/screen/abridge.h"
 #include "tui/screen/chip.h"
 #include "tui/screen/sheet.h"
+#include "tui/views/calltree/columns.h"
 #include "tui/views/calltree/tree_state.h"
 
 #define MIN_HEIGHT_FOR_DETAILS 14
 #define MIN_HEIGHT_FOR_LONG_NAMES 30
 #define MIN_WIDTH_FOR_WORDS 124
 #define FOCUS_NAME_COLUMNS 40
-#define LEAST_SHORTENED_TOTAL 10000000
 #define LINE_NUMBER_COLUMNS 7
 #define WRAPPING_SLACK_COLUMNS 8 /* rows break at spaces, short of the edge */
 
@@ -42,15 +42,7 @@ bool tree_matches(const struct tree_state *state, node_id id)
 
 struct label tree_weight(const struct tree_state *state, int64_t weight)
 {
-    const enum unit unit = state->weights.unit;
-    if (unit == UNIT_NS || unit == UNIT_BYTES)
-        return format_quantity((double)weight, unit);
-    /* All of a tree's counts are shortened or none, so that a longer figure is never the less. */
-    if (tree_node(state, ROOT_NODE)->total < LEAST_SHORTENED_TOTAL || weight < 1000)
-        return format_count(weight);
-    return weight < 999950      ? label_printf("%.1f k", (double)weight / 1e3)
-           : weight < 999950000 ? label_printf("%.1f M", (double)weight / 1e6)
-                                : label_printf("%.1f G", (double)weight / 1e9);
+    return format_tree_weight(&state->tree, weight, state->weights.unit);
 }
 
 void tree_describe_source(struct tree_state *state, node_id id, struct buffer *out)
@@ -197,16 +189,15 @@ static void draw_origin(struct tree_state *state, struct area row)
 static int draw_full_name(struct tree_state *state, struct rung rung, struct area area)
 {
     const int columns = (area.width - WRAPPING_SLACK_COLUMNS) * area.height;
-    struct sheet sheet = {0};
-    struct buffer name = {0}, *line = sheet_add(&sheet, "", STYLE_PLAIN, STYLE_BOLD);
+    struct buffer name = {0}, line = {0};
     calltree_describe(&state->tree, state->cursor, &name);
     if (rung.folded_count)
-        chain_describe(state, rung, columns, line);
+        chain_describe(state, rung, columns, &line);
     else
-        abridge_name(line, buffer_text(&name), columns);
-    const int row_count = sheet_draw(&sheet, area_part(area, 0, 0, area.width, 0), 1, true);
-    sheet_draw(&sheet, area, 1, true);
-    sheet_clear(&sheet);
+        abridge_name(&line, buffer_text(&name), columns);
+    const int row_count = draw_paragraph(area_part(area, 1, 0, area.width, area.height),
+                                         buffer_string(&line), STYLE_BOLD);
+    buffer_clear(&line);
     buffer_clear(&name);
     return row_count;
 }
@@ -259,11 +250,8 @@ struct area tree_draw_frame(struct app *app, struct area area)
     buffer_clear(&narrowing);
 
     if (!is_built || !tree_node(state, ROOT_NODE)->has_children) {
-        struct sheet sheet = {0};
-        buffer_add_string(sheet_add(&sheet, "", STYLE_PLAIN, STYLE_PLAIN),
-                          is_built ? why_empty(state) : "Building the call tree…");
-        sheet_draw(&sheet, area_part(area, 0, y + 1, area.width, area.height), 1, true);
-        sheet_clear(&sheet);
+        draw_paragraph(area_part(area, 1, y + 1, area.width, area.height),
+                       is_built ? why_empty(state) : "Building the call tree…", STYLE_PLAIN);
         return area_part(area, 0, 0, 0, 0);
     }
     if (state->weights.remark)

@@ -1,29 +1,9 @@
 #include "tui/views/calltree/outline.h"
 
 #include "tui/screen/abridge.h"
+#include "tui/views/calltree/columns.h"
 
 #define MARK_COLUMNS 2
-#define ALL_THE_ROOM 1000
-
-static const struct outline_row *selected_row(const struct outline *outline)
-{
-    return &outline->rows.items[outline->list.selected];
-}
-
-static enum style describe(void *context, size_t row, size_t column, struct buffer *out)
-{
-    const struct outline *outline = context;
-    const struct tree_state *state = outline->state;
-    const struct outline_row *line = &outline->rows.items[row];
-    const struct tree_node *node = tree_node(state, line->rung.node);
-    if (column == OUTLINE_TOTAL)
-        buffer_add_string(out, tree_weight(state, node->total).text);
-    else if (column == OUTLINE_PERCENT)
-        buffer_add_string(out, format_percent(calltree_percent(&state->tree, node->total)).text);
-    else if (column == OUTLINE_SELF && node->self)
-        buffer_add_string(out, tree_weight(state, node->self).text);
-    return line->is_head || column == OUTLINE_SELF ? STYLE_PLAIN : STYLE_DIM;
-}
 
 static enum style name_style(const struct tree_state *state, node_id id)
 {
@@ -56,10 +36,10 @@ static int paint_indent(const struct outline *outline, int indent, struct area c
     const struct list *list = &outline->list;
     const int step = cell.width >= 70 ? 2 : 1, most = MAX(cell.width / 3 / step, 1);
     int deepest = 0;
-    for (size_t row = list->top; row < MIN(list->top + (size_t)list->rows.height, list->count);
+    for (size_t row = list->top; row < MIN(list->top + (size_t)list->body.height, list->rows.count);
          row++)
         deepest = MAX(deepest, outline->rows.items[row].indent);
-    indent -= CLAMP(deepest - most, 0, selected_row(outline)->indent - 2);
+    indent -= CLAMP(deepest - most, 0, outline->rows.items[list->selected].indent - 2);
     if (indent < 0 || indent > most)
         area_put(cell, indent < 0 ? 0 : most * step, 0, indent < 0 ? U'◀' : U'▶',
                  unless_lit(cell, STYLE_DIM));
@@ -89,11 +69,11 @@ static void paint_source(struct tree_state *state, node_id id, struct area cell,
     buffer_clear(&source);
 }
 
-static void paint(void *context, size_t row, struct area cell)
+static void paint(void *context, const void *item, struct area cell)
 {
     const struct outline *outline = context;
     struct tree_state *state = outline->state;
-    const struct outline_row *line = &outline->rows.items[row];
+    const struct outline_row *line = item;
     int x = paint_indent(outline, line->indent, cell);
     area_put(cell, x, 0, mark_of(state, line), unless_lit(cell, STYLE_DIM));
     x += MARK_COLUMNS;
@@ -108,16 +88,14 @@ static void paint(void *context, size_t row, struct area cell)
     }
 }
 
-void outline_init(struct outline *outline, struct tree_state *state)
+static void describe(struct row *row, void *context, const void *item)
 {
-    static const struct list_column columns[] = {
-        [OUTLINE_TOTAL] = {"Total", .is_number = true},
-        [OUTLINE_PERCENT] = {"%", .is_number = true, .drop_order = 1},
-        [OUTLINE_SELF] = {"Self", .is_number = true, .drop_order = 2},
-        [OUTLINE_NAME] = {"Function", .cut_width = 28, .paint = paint, .paint_width = ALL_THE_ROOM},
-    };
-    *outline = (struct outline){state, {describe, outline}};
-    list_set_columns(&outline->list, columns, COUNT_OF(columns));
+    const struct tree_state *state = ((const struct outline *)context)->state;
+    const struct outline_row *line = item;
+    add_node_columns(row, &state->tree, line->rung.node, state->weights.unit,
+                     line->is_head ? STYLE_PLAIN : STYLE_DIM);
+    ROW_ADD_TEXT(row, NULL, "Function", .cut_width = 28, .paint = paint,
+                 .paint_width = ALL_THE_ROOM);
 }
 
 void outline_clear(struct outline *outline)
@@ -168,7 +146,7 @@ void outline_update(struct outline *outline)
     tree_open_to(state, state->cursor);
     outline->rows.count = 0;
     list_rows(outline);
-    list_set_count(&outline->list, outline->rows.count);
+    list_show(&outline->list, ROWS(describe, outline, &outline->rows));
     const node_id selected = chain_rung_of(state, state->cursor).node;
     for (size_t row = 0; row < outline->rows.count; row++)
         if (outline->rows.items[row].rung.node == selected)

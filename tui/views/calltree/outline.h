@@ -5,26 +5,21 @@
 #include "tui/views/calltree/tree_state.h"
 #include "tui/widgets/list.h"
 
+#define ALL_THE_ROOM 1000 /* as a `paint_width` */
+
 struct outline_row {
     struct rung rung;
     int indent; /* the forks above it: a chain does not indent */
     bool is_head;
 };
 
+/* Start with only `state` set. */
 struct outline {
     struct tree_state *state;
     struct list list;
     ARRAY(struct outline_row) rows;
 };
 
-enum outline_column {
-    OUTLINE_TOTAL,
-    OUTLINE_PERCENT,
-    OUTLINE_SELF,
-    OUTLINE_NAME,
-};
-
-void outline_init(struct outline *outline, struct tree_state *state);
 void outline_clear(struct outline *outline);
 
 /* Lists the rows afresh, and selects the cursor's. The tree must not be empty. */

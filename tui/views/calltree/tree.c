@@ -1,6 +1,5 @@
 /* View 2: the call tree as an outline, and beside it the heaviest stack through the cursor. */
 #include "tui/views/calltree/outline.h"
-#include "tui/views/calltree/view.h"
 
 #define MIN_WIDTH_FOR_STACK 112
 #define MAX_STACK_WIDTH 70
@@ -27,33 +26,28 @@ struct tree_state *tree_state_of(struct app *app)
     return &view_of(app)->state;
 }
 
-static enum style describe_stack(void *context, size_t row, size_t column, struct buffer *out)
+static void paint_stack(void *context, const void *item, struct area cell)
 {
-    const struct outline_view *view = context;
-    const int64_t total = tree_node(&view->state, view->stack.items[row])->total;
-    if (column == 0)
-        buffer_add_string(out, tree_weight(&view->state, total).text);
-    const bool repeats = row && tree_node(&view->state, view->stack.items[row - 1])->total == total;
-    return repeats ? STYLE_DIM : STYLE_PLAIN;
+    outline_paint_name(context, *(const node_id *)item, cell, 0);
 }
 
-static void paint_stack(void *context, size_t row, struct area cell)
+static void describe_stack(struct row *row, void *context, const void *item)
 {
-    struct outline_view *view = context;
-    outline_paint_name(&view->state, view->stack.items[row], cell, 0);
+    const struct tree_state *state = context;
+    const struct tree_node *node = tree_node(state, *(const node_id *)item);
+    const bool repeats = node->depth > 1 && tree_node(state, node->parent)->total == node->total;
+    struct row_cell total = weight_cell(node->total, state->weights.unit);
+    total.label = tree_weight(state, node->total);
+    ROW_ADD(row, total, NULL, "Total", .style = repeats ? STYLE_DIM : STYLE_PLAIN);
+    ROW_ADD_TEXT(row, NULL, "Heaviest stack", .cut_width = 16, .paint = paint_stack,
+                 .paint_width = ALL_THE_ROOM);
 }
 
 static void *new_state(struct app *app)
 {
-    static const struct list_column columns[] = {
-        {"Total", .is_number = true},
-        {"Heaviest stack", .cut_width = 16, .paint = paint_stack, .paint_width = 1000},
-    };
     struct outline_view *view = xcalloc(1, sizeof *view);
     tree_state_init(&view->state, app->document);
-    outline_init(&view->outline, &view->state);
-    view->stack_list = (struct list){describe_stack, view};
-    list_set_columns(&view->stack_list, columns, COUNT_OF(columns));
+    view->outline.state = &view->state;
     return view;
 }
 
@@ -79,7 +73,7 @@ static void update_stack(struct outline_view *view)
     ARRAY_RESIZE(&view->stack, tree_node(state, id)->depth);
     for (size_t row = view->stack.count; row--; id = tree_node(state, id)->parent)
         view->stack.items[row] = id;
-    list_set_count(&view->stack_list, view->stack.count);
+    list_show(&view->stack_list, ROWS(describe_stack, state, &view->stack));
     list_select(&view->stack_list, cursor_depth - 1);
 }
 
@@ -104,7 +98,7 @@ static void draw(struct app *app, struct area area)
 {
     struct outline_view *view = view_of(app);
     area = tree_draw_frame(app, area);
-    view->outline.list.rows = view->stack_list.rows = area_part(area, 0, 0, 0, 0);
+    view->outline.list.body = view->stack_list.body = area_part(area, 0, 0, 0, 0);
     if (!area.height)
         return;
     update(view);
@@ -243,7 +237,7 @@ static bool mouse_in_list(struct app *app, const struct user_input *input, bool 
     struct outline_view *view = view_of(app);
     struct list *list = is_stack ? &view->stack_list : &view->outline.list;
     const bool acts = input->key != MOUSE_MOVE && input->key != MOUSE_RELEASE;
-    if (!acts || !area_contains(list->rows, input->x, input->y) || !ready(app))
+    if (!acts || !area_contains(list->body, input->x, input->y) || !ready(app))
         return false;
     const struct list_click click = list_mouse(list, input);
     view->is_in_stack = is_stack;

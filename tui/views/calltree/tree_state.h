@@ -98,7 +98,6 @@ struct rungs {
 };
 
 node_id chain_head(const struct tree_state *state, node_id id);
-node_id chain_tail(struct tree_state *state, node_id id);
 
 /* Replaces the list with the rungs of the chain that begins at `head`. */
 void chain_rungs(struct tree_state *state, node_id head, struct rungs *rungs);
@@ -141,10 +140,6 @@ void tree_widen_fully(struct app *app, int unused);
 void tree_follow_heaviest(struct app *app, int unused);
 void tree_step_match(struct app *app, int is_backward);
 void tree_enter(struct app *app, int unused);
-
-/* Switches to the Tree or the Flame view, with the whole tree of those blocks. */
-void tree_show_blocks(struct app *app, enum view_id view, const struct memory_filter *blocks,
-                      const char *caption);
 
 /* For `struct view`. */
 bool tree_back(struct app *app);

@@ -47,10 +47,9 @@ static lane_id wanted_lane(const struct weights *weights, const struct app *app)
 
 bool weights_are_current(const struct weights *weights, const struct app *app)
 {
-    const struct range range = app_range(app);
     return weights->is_gathered && weights->edition == app->document->live.edition &&
            weights->lane == wanted_lane(weights, app) &&
-           weights->range.start_ns == range.start_ns && weights->range.end_ns == range.end_ns;
+           ranges_are_equal(weights->range, app_range(app));
 }
 
 static bool gather_samples(struct weights *weights, struct trace *trace,
@@ -96,7 +95,7 @@ bool weights_gather(struct weights *weights, struct app *app, const struct progr
 }
 
 static void show_samples(const struct weights *weights, struct app *app, struct whereabouts *part,
-                         char *title)
+                         const char *title)
 {
     struct selection selection;
     selection_init(&selection, app_trace(app), app_trace(app)->extent);
@@ -109,32 +108,25 @@ static void show_samples(const struct weights *weights, struct app *app, struct 
     const struct progress progress = app_progress(app);
     const bool is_done =
         stack_search_samples(&extra, &selection, &part->test, part->states, &progress);
-    const int64_t count = extra.mark_count;
     selection_clear(&selection);
-    if (!is_done)
-        extra_lane_discard(&extra);
-    else if (timeline_show_lane(app, &extra, &(struct lane){.kind = LANE_MATCHES, .title = title}))
+    if (timeline_show_lane(app, &extra, is_done, LANE_MATCHES, title,
+                           "It has no samples with a place on the timeline"))
         app_say(app, STYLE_PLAIN, "%s in %s; n goes to the next, Esc back", title,
-                format_counted(count, "sample").text);
-    else if (!count)
-        app_say(app, STYLE_DIM, "It has no samples with a place on the timeline");
+                format_counted(extra.mark_count, "sample").text);
 }
 
 static void show_blocks(const struct weights *weights, struct app *app, struct whereabouts *part,
-                        char *title)
+                        const char *title)
 {
     struct memory_filter blocks = weights->blocks;
     blocks.range = ALL_TIME;
     struct extra_lane extra;
     extra_lane_begin(&extra, app_trace(app));
     const struct progress progress = app_progress(app);
-    const struct lane model = {.kind = LANE_COUNTER, .title = title, .unit = UNIT_BYTES};
-    if (!memory_graph_stacks(&extra, &blocks, &part->test, &progress))
-        extra_lane_discard(&extra);
-    else if (timeline_show_lane(app, &extra, &model))
+    const bool is_done = memory_graph_stacks(&extra, &blocks, &part->test, &progress);
+    if (timeline_show_lane(app, &extra, is_done, LANE_COUNTER, title,
+                           "Its blocks have no place on the timeline"))
         app_say(app, STYLE_PLAIN, "Live bytes allocated in %s; D removes the lane", title);
-    else
-        app_say(app, STYLE_DIM, "Its blocks have no place on the timeline");
 }
 
 void weights_show(const struct weights *weights, struct app *app, struct whereabouts *part)
@@ -146,6 +138,6 @@ void weights_show(const struct weights *weights, struct app *app, struct whereab
     struct buffer title = {0};
     const struct function function = stack_table_function(part->test.stacks, part->test.function);
     abridge_name(&title, text_of(function.name), LANE_TITLE_COLUMNS);
-    (weights->is_bytes ? show_blocks : show_samples)(weights, app, part, title.data);
+    (weights->is_bytes ? show_blocks : show_samples)(weights, app, part, buffer_string(&title));
     buffer_clear(&title);
 }

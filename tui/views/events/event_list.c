@@ -10,41 +10,60 @@
 #define OWN_FIELD_DROP_ORDER 7
 
 /* The position of a column is its enum event_field. */
-static const struct list_column columns[FIELD_OWN] = {
-    [FIELD_TIME] = {"Time", .is_number = true},
-    [FIELD_DURATION] = {"Duration", .is_number = true},
-    [FIELD_WEIGHT] = {"Weight", .is_number = true, .drop_order = 3},
-    [FIELD_VALUE] = {"Value", .is_number = true},
-    [FIELD_NAME] = {"Name", .cut_width = 22},
-    [FIELD_MESSAGE] = {"Message", .cut_width = 44},
-    [FIELD_SUBSYSTEM] = {"Subsystem", .cut_width = 24, .drop_order = 5},
-    [FIELD_CATEGORY] = {"Category", .cut_width = 16, .drop_order = 4},
-    [FIELD_THREAD] = {"Thread", .cut_width = 20, .drop_order = 2},
-    [FIELD_CPU] = {"CPU", .is_number = true, .drop_order = 6},
-    [FIELD_WAKER] = {"Woken by", .cut_width = 20, .drop_order = 1},
-    [FIELD_STACK] = {"Stack", .cut_width = 30, .drop_order = 8},
+static const struct column columns[FIELD_OWN] = {
+    [FIELD_TIME] = {.title = "Time", .style = STYLE_DIM},
+    [FIELD_DURATION] = {.title = "Duration"},
+    [FIELD_WEIGHT] = {.title = "Weight", .drop_order = 3},
+    [FIELD_VALUE] = {.title = "Value"},
+    [FIELD_NAME] = {.title = "Name", .cut_width = 22},
+    [FIELD_MESSAGE] = {.title = "Message", .cut_width = 44},
+    [FIELD_SUBSYSTEM] = {.title = "Subsystem",
+                         .style = STYLE_DIM,
+                         .cut_width = 24,
+                         .drop_order = 5},
+    [FIELD_CATEGORY] = {.title = "Category", .style = STYLE_DIM, .cut_width = 16, .drop_order = 4},
+    [FIELD_THREAD] = {.title = "Thread", .cut_width = 20, .drop_order = 2},
+    [FIELD_CPU] = {.title = "CPU", .drop_order = 6},
+    [FIELD_WAKER] = {.title = "Woken by", .cut_width = 20, .drop_order = 1},
+    [FIELD_STACK] = {.title = "Stack", .cut_width = 30, .drop_order = 8},
 };
 
-static const struct listed_event *event_at(const struct event_pane *events, size_t row)
+static bool is_numeric(const struct event_pane *events, size_t field)
 {
-    return &events->listing.events.items[events->listing.order.items[row]];
+    return field >= FIELD_OWN ? events->numeric_fields >> (field - FIELD_OWN) & 1
+                              : field < FIELD_NAME || field == FIELD_CPU;
 }
 
-struct mark event_pane_selected(const struct event_pane *events)
+static struct column column_for(const struct event_pane *events, size_t field)
 {
-    return listing_mark(&events->listing, event_at(events, events->pane.list.selected));
+    const enum lane_kind kind = events->source.kind;
+    struct column column =
+        field < FIELD_OWN
+            ? columns[field]
+            : (struct column){.title = events->listing.own_fields.items[field - FIELD_OWN],
+                              .cut_width = is_numeric(events, field) ? 0 : OWN_FIELD_WIDTH,
+                              .drop_order = OWN_FIELD_DROP_ORDER};
+    column.is_optional = true;
+    if (field == FIELD_NAME && kind == LANE_LOGS)
+        column.title = "Level";
+    else if (field == FIELD_NAME && kind <= LANE_CPU)
+        column.title = "State";
+    else if (field == FIELD_MESSAGE && kind <= LANE_INTERVALS)
+        column.title = "Detail";
+    else if (field == FIELD_STACK && (kind == LANE_SAMPLES || kind == LANE_MATCHES))
+        column.drop_order = 0; /* there it is the point of the row */
+    return column;
 }
 
-/* ---- Cells ---- */
-
-static void add_duration(struct buffer *out, const struct listed_event *listed,
-                         const struct event *event)
+static struct row_cell length_cell(const struct listed_event *listed, const struct event *event)
 {
+    struct row_cell cell =
+        cell_if(event->duration_ns != NO_DURATION, duration_cell(listed->duration_ns));
     if (event->is_open && !listed->duration_ns)
-        buffer_add_string(out, "no end");
-    else if (event->duration_ns != NO_DURATION)
-        buffer_printf(out, "%s%s", event->is_open ? "> " : "",
-                      format_duration(listed->duration_ns).text);
+        cell.label = label_printf("no end");
+    else if (event->is_open && event->duration_ns != NO_DURATION)
+        cell.label = label_printf("> %s", format_duration(listed->duration_ns).text);
+    return cell;
 }
 
 static enum style style_of_name(enum lane_kind kind, string_id name, struct text text)
@@ -58,146 +77,138 @@ static enum style style_of_name(enum lane_kind kind, string_id name, struct text
     return STYLE_PLAIN;
 }
 
-static enum style describe_fact(struct event_pane *events, const struct listed_event *event,
-                                enum event_field field, struct buffer *out)
+static void add_fact(struct row *row, struct event_pane *events, const struct lane *lane,
+                     const struct event_facts *facts, enum event_field field)
 {
-    struct trace *trace = app_trace(events->pane.app);
-    const enum lane_kind kind = trace_lane(trace, event->lane)->kind;
-    if (events->listing.has_one_lane && kind == LANE_SIGNPOSTS &&
+    struct column column = column_for(events, field);
+    struct value value = listing_value(&events->listing, facts, field, &events->scratch);
+    if (events->listing.has_one_lane && lane->kind == LANE_SIGNPOSTS &&
         (field == FIELD_SUBSYSTEM || field == FIELD_CATEGORY))
-        return STYLE_PLAIN;
-    const struct event_facts facts = listing_facts(&events->listing, event);
-    const struct value value = listing_value(&events->listing, &facts, field, &events->scratch);
-    if (field >= FIELD_OWN)
-        event_add_field(out, trace, trace_lane(trace, event->lane)->name,
-                        text_of(events->listing.own_fields.items[field - FIELD_OWN]), value);
-    else
-        notation_add(out, value, NOTATION_NUMBER);
+        value = NULL_VALUE;
     if (field == FIELD_NAME)
-        return style_of_name(kind, facts.name, buffer_text(out));
-    const bool is_aside = field == FIELD_SUBSYSTEM || field == FIELD_CATEGORY ||
-                          (field == FIELD_STACK && kind != LANE_SAMPLES);
-    return is_aside ? STYLE_DIM : STYLE_PLAIN;
+        column.style = style_of_name(lane->kind, facts->name, value.text);
+    else if (field == FIELD_STACK && lane->kind != LANE_SAMPLES)
+        column.style = STYLE_DIM;
+    struct buffer *text = row_add(
+        row, is_numeric(events, field) ? number_cell(NULL_VALUE) : text_cell(NULL), &column);
+    if (field >= FIELD_OWN)
+        event_add_field(text, app_trace(events->pane.app), lane->name, text_of(column.title),
+                        value);
+    else
+        notation_add(text, value, NOTATION_NUMBER);
 }
 
-static enum style describe(void *context, size_t row, size_t column, struct buffer *out)
+static void describe(struct row *row, void *context, const void *item)
 {
     struct event_pane *events = context;
+    const struct listed_event *listed = item;
     const struct trace *trace = app_trace(events->pane.app);
-    const struct listed_event *event = event_at(events, row);
-    const struct lane *lane = trace_lane(trace, event->lane);
-    if (column >= FIELD_NAME)
-        return describe_fact(events, event, (enum event_field)column, out);
-    if (column == FIELD_TIME) {
-        if (trace->has_clock)
-            buffer_add_string(out, time_in_range(event->start_ns, events->listing.range).text);
-        return STYLE_DIM;
+    const struct lane *lane = trace_lane(trace, listed->lane);
+    const struct event event = listing_event(&events->listing, listed);
+    struct row_cell cells[FIELD_NAME] = {
+        [FIELD_TIME] =
+            cell_if(trace->has_clock, time_in_range(listed->start_ns, events->listing.range)),
+        [FIELD_DURATION] = length_cell(listed, &event),
+        [FIELD_WEIGHT] =
+            cell_if(lane->kind == LANE_SAMPLES, quantity_cell(listed->weight, trace->weight_unit)),
+        [FIELD_VALUE] = cell_if(lane->kind == LANE_COUNTER, number_cell(real_value(listed->level))),
+    };
+    if (lane->kind == LANE_COUNTER)
+        cells[FIELD_VALUE].label = format_quantity(listed->level, lane->unit);
+    for (size_t field = 0; field < FIELD_NAME; field++) {
+        const struct column column = column_for(events, field);
+        row_add(row, cells[field], &column);
     }
-    if (column == FIELD_VALUE && lane->kind == LANE_COUNTER) {
-        buffer_add_string(out, format_quantity(event->level, lane->unit).text);
-    } else if (column == FIELD_WEIGHT && lane->kind == LANE_SAMPLES) {
-        buffer_add_string(out, format_quantity((double)event->weight, trace->weight_unit).text);
-    } else if (column == FIELD_DURATION) {
-        const struct event whole = listing_event(&events->listing, event);
-        add_duration(out, event, &whole);
-    }
-    return STYLE_PLAIN;
+    const struct event_facts facts = listing_facts(&events->listing, listed);
+    for (size_t field = FIELD_NAME; field < FIELD_OWN + events->listing.own_fields.count; field++)
+        add_fact(row, events, lane, &facts, (enum event_field)field);
 }
 
-/* ---- Columns ---- */
+/* ---- The pane ---- */
 
-static bool field_is_number(struct event_pane *events, enum event_field field)
+/* The events' own fields differ from listing to listing, and so may the sorted column's place. */
+static void find_columns(struct event_pane *events)
 {
     struct listing *listing = &events->listing;
-    const struct event_facts facts = listing_facts(listing, &listing->events.items[0]);
-    const enum value_type type = listing_value(listing, &facts, field, &events->scratch).type;
-    return type == VALUE_INTEGER || type == VALUE_REAL;
-}
-
-static struct list_column column_for(struct event_pane *events, enum event_field field)
-{
-    const enum lane_kind kind = events->source.kind;
-    if (field >= FIELD_OWN) {
-        const bool is_number = field_is_number(events, field);
-        return (struct list_column){events->listing.own_fields.items[field - FIELD_OWN], is_number,
-                                    is_number ? 0 : OWN_FIELD_WIDTH, OWN_FIELD_DROP_ORDER};
-    }
-    struct list_column column = columns[field];
-    if (field == FIELD_NAME && kind == LANE_LOGS)
-        column.title = "Level";
-    else if (field == FIELD_NAME && kind <= LANE_CPU)
-        column.title = "State";
-    else if (field == FIELD_MESSAGE && kind <= LANE_INTERVALS)
-        column.title = "Detail";
-    else if (field == FIELD_STACK && (kind == LANE_SAMPLES || kind == LANE_MATCHES))
-        column.drop_order = 0; /* there it is the point of the row */
-    return column;
-}
-
-static void set_columns(struct event_pane *events)
-{
     struct list *list = &events->pane.list;
-    list_set_columns(list, NULL, 0);
-    list->sort_column = FIELD_TIME;
-    for (size_t field = 0; field < FIELD_OWN + events->listing.own_fields.count; field++) {
-        struct list_column column = column_for(events, (enum event_field)field);
-        column.is_optional = true;
-        list_add_column(list, column);
-        if (!list->sort_column && strcmp(column.title, events->sort_title.text) == 0)
+    events->numeric_fields = 0;
+    for (size_t i = 0; i < listing->own_fields.count; i++) {
+        const struct event_facts facts = listing_facts(listing, &listing->events.items[0]);
+        const struct value value =
+            listing_value(listing, &facts, (enum event_field)(FIELD_OWN + i), &events->scratch);
+        events->numeric_fields |=
+            (uint32_t)(value.type == VALUE_INTEGER || value.type == VALUE_REAL) << i;
+    }
+    list->is_sorted = true;
+    list->first_column = list->sort_column = FIELD_TIME;
+    for (size_t field = 0; field < FIELD_OWN + listing->own_fields.count; field++)
+        if (!list->sort_column &&
+            strcmp(column_for(events, field).title, events->sort_title.text) == 0)
             list->sort_column = field;
+}
+
+static bool query(struct pane *pane, const struct progress *progress)
+{
+    struct event_pane *events = (struct event_pane *)pane;
+    struct listing *listing = &events->listing;
+    struct document *document = pane->app->document;
+    /* An interrupted reading goes on, unless a stream has since rewritten the ends of tracks. */
+    if (listing->is_loaded || !ranges_are_equal(pane->range, listing->range) ||
+        listing->source.lane != events->source.lane ||
+        !event_sources_are_alike(listing->source, events->source) ||
+        events->revision != document->trace->revision) {
+        listing_clear(listing);
+        listing_init(listing, &document->frames, events->source, pane->range);
+        events->revision = document->trace->revision;
     }
-    events->has_columns = true;
+    if (!listing_load(listing, progress))
+        return false;
+    find_columns(events);
+    pane->rows = ROWS(describe, events, &listing->events);
+    if (listing->is_cut_short)
+        buffer_add_string(&pane->caveat, "only the first; narrow the range");
+    buffer_add_string(&pane->note, "There are none in this range. " WIDEN_THE_RANGE);
+    return true;
 }
 
-/* ---- Keeping up ---- */
-
-static void note_selection(struct event_pane *events)
+static bool arrange(struct pane *pane, struct rows *shown, const struct progress *progress)
 {
-    if (events->pane.list.count)
-        events->wanted = *event_at(events, events->pane.list.selected);
+    struct event_pane *events = (struct event_pane *)pane;
+    const struct row_filter filter = row_filter_read(buffer_text(&pane->filter), true);
+    const enum event_field field = (enum event_field)pane->list.sort_column;
+    events->sort_title = label_printf("%s", column_for(events, field).title);
+    if (!listing_arrange(&events->listing, &filter, field, pane->list.is_descending, progress))
+        return false;
+    shown->order = events->listing.order.items;
+    shown->count = events->listing.order.count;
+    return true;
 }
 
-static void restore_selection(struct event_pane *events)
+static bool find(struct pane *pane, int direction, const struct progress *progress)
 {
-    struct list *list = &events->pane.list;
-    list_select(list, 0);
-    for (size_t row = 0; events->pane.keeps_selection && row < list->count; row++) {
-        const struct listed_event *event = event_at(events, row);
-        if (event->start_ns == events->wanted.start_ns && event->event == events->wanted.event &&
-            event->lane == events->wanted.lane) {
-            list_select(list, row);
-            return;
-        }
-    }
+    const struct row_filter wanted = row_filter_read(buffer_text(&pane->search), true);
+    return listing_find(&((struct event_pane *)pane)->listing, &wanted, &pane->list.selected,
+                        direction, progress);
 }
 
-static void start_listing(struct event_pane *events)
+static uint64_t identify(const void *item)
 {
-    struct pane *pane = &events->pane;
-    note_selection(events);
-    if (events->has_columns)
-        events->sort_title =
-            label_printf("%s", pane->list.columns.items[pane->list.sort_column].title);
-    list_set_count(&pane->list, 0);
-    listing_clear(&events->listing);
-    listing_init(&events->listing, &pane->app->document->frames, events->source,
-                 app_range(pane->app));
-    events->edition = pane->app->document->live.edition;
-    events->revision = app_trace(pane->app)->revision;
-    events->has_columns = pane->is_arranged = false;
-    pane->keeps_selection = true;
+    const struct listed_event *listed = item;
+    return hash_combine(map_key(listed->lane, listed->event), (uint64_t)listed->start_ns);
 }
 
-static void sort_by_title(struct event_pane *events, enum event_field field, bool is_descending)
+static void sort_by(struct event_pane *events, enum event_field field, bool is_descending)
 {
     events->sort_title = label_printf("%s", columns[field].title);
+    events->pane.list.sort_column = field;
     events->pane.list.is_descending = is_descending;
-    events->has_columns = events->pane.is_arranged = events->pane.keeps_selection = false;
+    pane_rearrange(&events->pane, false);
 }
 
 void event_pane_sort_by_length(struct event_pane *events)
 {
-    sort_by_title(events, FIELD_DURATION, true);
+    events->pane.list.first_column = 0;
+    sort_by(events, FIELD_DURATION, true);
 }
 
 void event_pane_show(struct event_pane *events, struct event_source source)
@@ -206,69 +217,23 @@ void event_pane_show(struct event_pane *events, struct event_source source)
     if (is_alike && source.lane == events->source.lane)
         return;
     events->source = source;
-    start_listing(events);
+    pane_reload(&events->pane);
     if (!is_alike) {
         buffer_truncate(&events->pane.filter, 0);
-        sort_by_title(events, FIELD_TIME, false);
+        sort_by(events, FIELD_TIME, false);
     }
 }
 
 void event_pane_select(struct event_pane *events, const struct mark *mark)
 {
-    start_listing(events);
-    events->wanted = (struct listed_event){mark->start_ns, .lane = mark->lane, mark->event};
+    pane_reload(&events->pane);
+    pane_select(&events->pane,
+                identify(&(struct listed_event){mark->start_ns, .lane = mark->lane, mark->event}));
 }
 
-static bool arrange(struct event_pane *events, const struct progress *progress)
+static void enter(struct pane *pane, const void *item)
 {
-    struct pane *pane = &events->pane;
-    const struct row_filter filter = row_filter_read(buffer_text(&pane->filter), true);
-    note_selection(events);
-    if (!listing_arrange(&events->listing, &filter, (enum event_field)pane->list.sort_column,
-                         pane->list.is_descending, progress))
-        return false;
-    list_set_count(&pane->list, events->listing.order.count);
-    restore_selection(events);
-    return true;
-}
-
-static bool prepare(struct pane *pane, const struct progress *progress)
-{
-    struct event_pane *events = (struct event_pane *)pane;
-    struct listing *listing = &events->listing;
-    const struct app *app = pane->app;
-    /* A stream rewrites the ends of tracks, so an interrupted reading cannot go on in a later one.
-     */
-    if (!ranges_are_equal(app_range(app), listing->range) ||
-        events->edition != app->document->live.edition ||
-        (!listing->is_loaded && events->revision != app_trace(app)->revision))
-        start_listing(events);
-    if (!listing_load(listing, progress))
-        return false;
-    pane->unfiltered_count = listing->events.count;
-    buffer_truncate(&pane->caveat, 0);
-    if (listing->is_cut_short)
-        buffer_add_string(&pane->caveat, "only the first; narrow the range");
-    if (!events->has_columns)
-        set_columns(events);
-    if (!pane->is_arranged)
-        pane->is_arranged = arrange(events, progress);
-    return pane->is_arranged;
-}
-
-/* ---- The selected event ---- */
-
-static bool find(struct pane *pane, struct text pattern, int direction,
-                 const struct progress *progress)
-{
-    const struct row_filter wanted = row_filter_read(pattern, true);
-    return listing_find(&((struct event_pane *)pane)->listing, &wanted, &pane->list.selected,
-                        direction, progress);
-}
-
-static void enter(struct pane *pane)
-{
-    const struct mark mark = event_pane_selected((struct event_pane *)pane);
+    const struct mark mark = listing_mark(&((struct event_pane *)pane)->listing, item);
     if (trace_lane(app_trace(pane->app), mark.lane)->kind == LANE_COUNTER)
         timeline_show_time(pane->app, mark.start_ns, mark.lane);
     else
@@ -289,8 +254,7 @@ static void write_field(void *context, struct text name, struct value value)
     if (line)
         buffer_printf(line, "%s%.*s=", line->length ? "  " : "", TEXT_ARGS(name));
     else
-        line = sheet_add(writer->sheet, label_printf("%.*s", TEXT_ARGS(name)).text, STYLE_DIM,
-                         STYLE_PLAIN);
+        line = sheet_add_detail(writer->sheet, label_printf("%.*s", TEXT_ARGS(name)).text);
     event_add_field(line, writer->trace, writer->kind, name, value);
 }
 
@@ -298,7 +262,7 @@ static void write_headline(struct sheet *sheet, struct trace *trace,
                            const struct listed_event *listed, const struct event *event)
 {
     const struct lane *lane = trace_lane(trace, listed->lane);
-    struct buffer *text = sheet_add(sheet, "event", STYLE_DIM, STYLE_PLAIN);
+    struct buffer *text = sheet_add_detail(sheet, "event");
     buffer_add_string(text, event->name ? trace_string(trace, event->name) : lane->title);
     if (trace->has_clock)
         buffer_printf(text, "  %s", format_time(event->start_ns, 1).text);
@@ -318,11 +282,11 @@ static void write_headline(struct sheet *sheet, struct trace *trace,
                       trace_string(trace, event->category));
 }
 
-static void write_details(struct pane *pane, struct sheet *sheet)
+static void write_details(struct pane *pane, const void *item, struct sheet *sheet)
 {
     const struct event_pane *events = (struct event_pane *)pane;
     struct trace *trace = app_trace(pane->app);
-    const struct listed_event *listed = event_at(events, pane->list.selected);
+    const struct listed_event *listed = item;
     const struct event event = listing_event(&events->listing, listed);
     const char *message = trace_string(trace, event.message);
     write_headline(sheet, trace, listed, &event);
@@ -335,24 +299,17 @@ static void write_details(struct pane *pane, struct sheet *sheet)
     write_thread_detail(sheet, "woken by", trace, event.waker);
     struct field_writer writer = {trace, event.kind, sheet};
     if (event.fields && !pane->is_in_details)
-        writer.line = sheet_add(sheet, "fields", STYLE_DIM, STYLE_PLAIN);
+        writer.line = sheet_add_detail(sheet, "fields");
     event_visit_fields(trace, event.fields, write_field, &writer);
     write_stack_detail(sheet, pane, event.stack);
 }
 
-void event_pane_init(struct event_pane *events, struct app *app)
+static void clear(struct pane *pane)
 {
-    static const struct pane_type type = {"event", prepare, find, enter, write_details};
-    *events = (struct event_pane){0};
-    pane_init(&events->pane, &type, app);
-    events->pane.list.describe = describe;
-    events->pane.list.is_sorted = true;
-    buffer_add_string(&events->pane.note, "There are none in this range. " WIDEN_THE_RANGE);
+    listing_clear(&((struct event_pane *)pane)->listing);
+    buffer_clear(&((struct event_pane *)pane)->scratch);
 }
 
-void event_pane_clear(struct event_pane *events)
-{
-    listing_clear(&events->listing);
-    buffer_clear(&events->scratch);
-    pane_clear(&events->pane);
-}
+const struct pane_type event_pane_type = {
+    "event",  sizeof(struct event_pane), query,       clear, enter, write_details,
+    identify, .arrange = arrange,        .find = find};

@@ -3,23 +3,23 @@
 #define TUI_VIEWS_EVENTS_SIGNPOST_LIST_H
 
 #include "core/query/events/signposts.h"
-#include "tui/widgets/table.h"
+#include "tui/widgets/pane.h"
 
-struct sums_pane {
-    struct table_pane table;
-    lane_id lane;
-    struct signpost_list signposts;                  /* by row */
+struct signpost_table {
+    struct trace *trace;
+    struct signpost_list signposts;
+    struct map name_uses; /* how many of them have each name; only the screen needs it */
+};
+
+struct rows signpost_rows(struct signpost_table *table);
+
+struct signpost_pane {
+    struct pane pane;
+    struct signpost_table table;
+    lane_id lane;                                    /* it lists those at or under this one */
     void (*open)(struct app *app, lane_id signpost); /* what Enter does */
 };
 
-void sums_pane_init(struct sums_pane *sums, struct app *app,
-                    void (*open)(struct app *app, lane_id signpost));
-void sums_pane_clear(struct sums_pane *sums);
-
-/* Those at or under the lane. */
-void sums_pane_show(struct sums_pane *sums, lane_id lane);
-
-/* Only once pane_has_selection(). */
-const struct signpost_stats *sums_pane_selected(const struct sums_pane *sums);
+extern const struct pane_type signpost_pane_type;
 
 #endif

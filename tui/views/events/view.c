@@ -1,10 +1,8 @@
 /* View 4. Its pages list the selected lane's events, a page for each sort, and all signposts. From
  * a signpost the user can go two steps deeper: to its instances, and to how one of them differs. */
-#include "tui/views/events/view.h"
-
 #include "core/index/pyramid.h"
+#include "tui/views/events/comparison.h"
 #include "tui/views/events/event_list.h"
-#include "tui/views/events/instance_diff.h"
 #include "tui/views/events/signpost_list.h"
 #include "tui/views/timeline/timeline.h"
 #include "tui/widgets/tab_strip.h"
@@ -15,23 +13,21 @@ struct events_page {
 };
 
 struct events {
-    struct pane_holder holder;
-
     lane_id lane;     /* that the pages are for */
     struct mark item; /* the timeline's, when last seen */
     ARRAY(struct events_page) pages;
     struct tab_strip strip;  /* a tab for each page */
     struct map page_of_lane; /* where each lane was left, from 1 */
-    struct event_pane list;
-    struct sums_pane sums;
+    struct event_pane *list;
+    struct signpost_pane *summary;
 
-    bool is_in_instances, is_in_diff;
-    struct tab_strip instances_strip, diff_strip;
-    struct event_pane instances;
-    struct diff_pane diff;
+    bool is_in_instances, is_comparing;
+    struct tab_strip instances_strip, comparison_strip;
+    struct event_pane *instances;
+    struct comparison_pane *comparison;
 };
 
-enum diff_tab {
+enum comparison_tab {
     TAB_TREE,
     TAB_FUNCTIONS
 };
@@ -56,7 +52,7 @@ static void add_signpost_pages(struct events *events, const char *heading, lane_
     add_page(events, NULL, (struct events_page){instances_under(lane), !leads_with_summary});
 }
 
-/* A lane that does needs no second pair of pages for them. */
+/* A lane that holds them all needs no second pair of pages for them. */
 static bool holds_all_signposts(const struct trace *trace, lane_id group)
 {
     for (lane_id id = ROOT_LANE; group != ROOT_LANE && id < trace->stored_lane_limit; id++) {
@@ -94,7 +90,7 @@ static void change_lane(struct events *events, const struct trace *trace, lane_i
     }
     events->lane = lane;
     events->pages.count = events->strip.tabs.count = events->strip.current = 0;
-    events->is_in_instances = events->is_in_diff = false;
+    events->is_in_instances = events->is_comparing = false;
     add_pages(events, trace);
     for (size_t i = 0; last.source.kind != LANE_SIGNPOSTS && i < events->pages.count; i++)
         if (event_sources_are_alike(events->pages.items[i].source, last.source))
@@ -112,9 +108,9 @@ static void follow_item(struct events *events, const struct trace *trace)
         if (!page->is_summary && page->source.lane == events->lane &&
             event_source_holds(page->source, trace, events->item.lane)) {
             events->strip.current = i;
-            events->is_in_instances = events->is_in_diff = false;
-            event_pane_show(&events->list, page->source);
-            event_pane_select(&events->list, &events->item);
+            events->is_in_instances = events->is_comparing = false;
+            event_pane_show(events->list, page->source);
+            event_pane_select(events->list, &events->item);
             return;
         }
     }
@@ -136,7 +132,7 @@ static struct events *events_of(struct app *app)
 
 static struct tab_strip *current_strip(struct events *events)
 {
-    return events->is_in_diff        ? &events->diff_strip
+    return events->is_comparing      ? &events->comparison_strip
            : events->is_in_instances ? &events->instances_strip
                                      : &events->strip;
 }
@@ -145,18 +141,23 @@ static struct pane *focused(struct app *app)
 {
     struct events *events = events_of(app);
     const struct events_page *page = &events->pages.items[events->strip.current];
-    if (events->is_in_diff) {
-        diff_pane_set_shape(&events->diff, events->diff_strip.current == TAB_FUNCTIONS);
-        return &events->diff.table.pane;
+    if (events->is_comparing) {
+        const bool shows_functions = events->comparison_strip.current == TAB_FUNCTIONS;
+        if (shows_functions != events->comparison->shows_functions)
+            pane_reload(&events->comparison->pane);
+        events->comparison->shows_functions = shows_functions;
+        return &events->comparison->pane;
     }
     if (events->is_in_instances)
-        return &events->instances.pane;
+        return &events->instances->pane;
     if (page->is_summary) {
-        sums_pane_show(&events->sums, page->source.lane);
-        return &events->sums.table.pane;
+        if (page->source.lane != events->summary->lane)
+            pane_reload(&events->summary->pane);
+        events->summary->lane = page->source.lane;
+        return &events->summary->pane;
     }
-    event_pane_show(&events->list, page->source);
-    return &events->list.pane;
+    event_pane_show(events->list, page->source);
+    return &events->list->pane;
 }
 
 static void open_instances(struct app *app, lane_id signpost)
@@ -166,18 +167,18 @@ static void open_instances(struct app *app, lane_id signpost)
     events->instances_strip.tabs.count = 0;
     tab_strip_add(&events->instances_strip, trace_lane(app_trace(app), signpost)->title,
                   "Instances");
-    event_pane_show(&events->instances, instances_under(signpost));
-    event_pane_sort_by_length(&events->instances);
+    event_pane_show(events->instances, instances_under(signpost));
+    event_pane_sort_by_length(events->instances);
 }
 
 static void *new_state(struct app *app)
 {
     struct events *events = xcalloc(1, sizeof *events);
-    events->holder.focused = focused;
-    event_pane_init(&events->list, app);
-    event_pane_init(&events->instances, app);
-    sums_pane_init(&events->sums, app, open_instances);
-    diff_pane_init(&events->diff, app);
+    events->list = pane_new(&event_pane_type, app);
+    events->instances = pane_new(&event_pane_type, app);
+    events->comparison = pane_new(&comparison_pane_type, app);
+    events->summary = pane_new(&signpost_pane_type, app);
+    events->summary->open = open_instances;
     return events;
 }
 
@@ -187,12 +188,12 @@ static void free_state(void *state)
     ARRAY_CLEAR(&events->pages);
     ARRAY_CLEAR(&events->strip.tabs);
     ARRAY_CLEAR(&events->instances_strip.tabs);
-    ARRAY_CLEAR(&events->diff_strip.tabs);
+    ARRAY_CLEAR(&events->comparison_strip.tabs);
     map_clear(&events->page_of_lane);
-    event_pane_clear(&events->list);
-    event_pane_clear(&events->instances);
-    sums_pane_clear(&events->sums);
-    diff_pane_clear(&events->diff);
+    pane_free(&events->list->pane);
+    pane_free(&events->instances->pane);
+    pane_free(&events->comparison->pane);
+    pane_free(&events->summary->pane);
     free(events);
 }
 
@@ -200,7 +201,7 @@ static void free_state(void *state)
 static void refresh(struct app *app)
 {
     struct events *events = app_state(app, VIEW_EVENTS);
-    if (!events->is_in_instances && !events->is_in_diff && app->place.view != VIEW_EVENTS)
+    if (!events->is_in_instances && !events->is_comparing && app->place.view != VIEW_EVENTS)
         change_lane(events, app_trace(app), events->lane);
 }
 
@@ -221,7 +222,7 @@ static bool back(struct app *app)
     struct events *events = events_of(app);
     if (pane_back(app))
         return true;
-    bool *step = events->is_in_diff ? &events->is_in_diff : &events->is_in_instances;
+    bool *step = events->is_comparing ? &events->is_comparing : &events->is_in_instances;
     const bool was_deeper = *step;
     *step = false;
     return was_deeper;
@@ -230,7 +231,7 @@ static bool back(struct app *app)
 static void turn_page(struct app *app, int direction)
 {
     struct events *events = events_of(app);
-    events->is_in_instances &= events->is_in_diff;
+    events->is_in_instances &= events->is_comparing;
     tab_strip_step(current_strip(events), direction);
 }
 
@@ -242,7 +243,7 @@ static void show_all_signposts(struct app *app, int unused)
         const struct events_page *page = &events->pages.items[i];
         if (page->is_summary && holds_all_signposts(app_trace(app), page->source.lane)) {
             events->strip.current = i;
-            events->is_in_instances = events->is_in_diff = false;
+            events->is_in_instances = events->is_comparing = false;
             return;
         }
     }
@@ -254,14 +255,13 @@ static bool chosen_instance(struct app *app, struct mark *instance)
 {
     struct events *events = events_of(app);
     struct pane *pane = focused(app);
-    if (pane == &events->diff.table.pane)
-        *instance = events->diff.instance;
-    else if (!pane_has_selection(pane))
-        *instance = (struct mark){0};
-    else if (pane == &events->sums.table.pane)
-        *instance = sums_pane_selected(&events->sums)->slowest.mark;
+    const void *item = events->is_comparing ? NULL : pane_selection(pane);
+    if (!item)
+        *instance = events->is_comparing ? events->comparison->instance : (struct mark){0};
+    else if (pane->type == &signpost_pane_type)
+        *instance = ((const struct signpost_stats *)item)->slowest.mark;
     else
-        *instance = event_pane_selected((struct event_pane *)pane);
+        *instance = listing_mark(&((struct event_pane *)pane)->listing, item);
     const bool is_signpost = trace_lane(app_trace(app), instance->lane)->kind == LANE_SIGNPOSTS;
     if (!is_signpost || instance->shape != MARK_SPAN)
         app_say(app, STYLE_DIM, "Select a signpost that has a length; a lists them all");
@@ -277,7 +277,7 @@ static void show_slowest(struct app *app, int unused)
     const struct tally all =
         pyramid_sum(trace_tracks(app_trace(app), instance.lane), app_range(app));
     const bool is_chosen =
-        events_of(app)->is_in_diff || all.top.duration_ns <= instance.duration_ns;
+        events_of(app)->is_comparing || all.top.duration_ns <= instance.duration_ns;
     timeline_show_event(app, is_chosen ? &instance : &all.top);
 }
 
@@ -286,7 +286,7 @@ static void compare(struct app *app, int unused)
     (void)unused;
     struct events *events = events_of(app);
     struct mark instance;
-    if (events->is_in_diff || !chosen_instance(app, &instance))
+    if (events->is_comparing || !chosen_instance(app, &instance))
         return;
     if (!trace_has_lanes_of_kind(app_trace(app), LANE_SAMPLES)) {
         app_say(app, STYLE_DIM, "This trace has no samples, so there is no call tree to compare");
@@ -296,20 +296,26 @@ static void compare(struct app *app, int unused)
         label_printf("%s at %s: %s", format_duration(instance.duration_ns).text,
                      format_time(instance.start_ns, NS_PER_MS).text,
                      trace_lane(app_trace(app), instance.lane)->title);
-    events->is_in_diff = true;
-    events->diff_strip.tabs.count = 0;
-    tab_strip_add(&events->diff_strip, heading.text, "Call tree");
-    tab_strip_add(&events->diff_strip, NULL, "Functions");
-    diff_pane_show(&events->diff, &instance);
+    events->is_comparing = true;
+    events->comparison_strip.tabs.count = 0;
+    tab_strip_add(&events->comparison_strip, heading.text, "Call tree");
+    tab_strip_add(&events->comparison_strip, NULL, "Functions");
+    events->comparison->instance = instance;
+    events->comparison->has_profiles = false;
+    buffer_truncate(&events->comparison->pane.filter, 0);
+    pane_reload(&events->comparison->pane);
 }
 
 static void toggle_waits(struct app *app, int unused)
 {
     (void)unused;
-    if (events_of(app)->is_in_diff)
-        diff_pane_toggle_waits(&events_of(app)->diff);
-    else
+    struct events *events = events_of(app);
+    if (!events->is_comparing) {
         app_say(app, STYLE_DIM, "That is for a comparison, which c makes of a signpost");
+        return;
+    }
+    events->comparison->counts_waits ^= true;
+    pane_reload(&events->comparison->pane);
 }
 
 static const struct action actions[] = {
@@ -341,7 +347,7 @@ static const struct action signpost_actions[] = {
     {0},
 };
 
-static const struct action diff_actions[] = {
+static const struct action comparison_actions[] = {
     {.help = "In a comparison"},
     {"<Enter>", NULL, "Mark where the function ran", pane_act, PANE_ENTER, "Enter where"},
     {"]", NULL, "Go between the call tree and the functions", turn_page, 1, "]/[ page"},
@@ -355,8 +361,8 @@ static const struct action *mode_actions(struct app *app)
     const struct events *events = events_of(app);
     if (pane_mode_actions(app))
         return pane_mode_actions(app);
-    if (events->is_in_diff)
-        return diff_actions;
+    if (events->is_comparing)
+        return comparison_actions;
     const enum lane_kind kind = events->pages.items[events->strip.current].source.kind;
     return kind == LANE_SIGNPOSTS ? signpost_actions : NULL;
 }
@@ -383,6 +389,7 @@ const struct view events_view = {
     .refresh = refresh,
     .draw = draw,
     .mouse = mouse,
+    .focused_pane = focused,
     .mode_actions = mode_actions,
     .back = back,
     .search = pane_search,

@@ -1,96 +1,85 @@
-/* What the cells of the Memory view's tables say. */
+#include "tui/views/memory/columns.h"
+
+#include "core/base/arith.h"
 #include "core/query/memory/profile.h"
 #include "tui/screen/abridge.h"
-#include "tui/views/memory/pages.h"
 
 #include <inttypes.h>
 
 #define BAR_WIDTH 12
 #define MAX_CALLER_COLUMNS 70
+#define STACK_BYTES_IN_PRINT 40
 
-enum figure_column {
-    COLUMN_NAME,
-    COLUMN_PERSISTENT_BYTES,
-    COLUMN_PERSISTENT_COUNT,
-    COLUMN_TRANSIENT_BYTES,
-    COLUMN_TRANSIENT_COUNT,
-    COLUMN_TOTAL_BYTES,
-    COLUMN_TOTAL_COUNT,
-    COLUMN_EXTRA, /* a category's bar, or a generation's time */
+static const char *const kind_words[] = {"heap", "vm", "other-vm", "total"};
+
+/* ---- Categories and generations ---- */
+
+struct figure_row {
+    struct row *row;
+    const struct memory_figures *figures;
+    bool is_net, is_sum;
 };
 
-enum block_column {
-    BLOCK_SIZE,
-    BLOCK_CREATED,
-    BLOCK_LIVED,
-    BLOCK_ADDRESS,
-    BLOCK_CATEGORY,
-    BLOCK_CALLER,
-};
-
-size_t memory_column_of_lifespan(enum lifespan lifespan)
+/* Adds the bytes and the count of one lifespan. */
+static void add_amount(struct figure_row line, enum lifespan lifespan, bool is_known,
+                       struct column bytes, struct column count)
 {
-    return lifespan == LIFESPAN_PERSISTENT  ? COLUMN_PERSISTENT_BYTES
-           : lifespan == LIFESPAN_TRANSIENT ? COLUMN_TRANSIENT_BYTES
-                                            : COLUMN_TOTAL_BYTES;
+    const struct memory_amount amount = line.figures->of[lifespan];
+    struct row_cell cells[] = {weight_cell(amount.bytes, UNIT_BYTES), count_cell(amount.count)};
+    struct column *columns[] = {&bytes, &count};
+    for (size_t i = 0; i < COUNT_OF(cells); i++) {
+        cells[i].is_change =
+            line.is_net && lifespan == LIFESPAN_PERSISTENT && line.row->medium == ON_SCREEN;
+        columns[i]->style = line.is_sum              ? STYLE_BOLD
+                            : cells[i].value.integer ? STYLE_PLAIN
+                                                     : STYLE_DIM;
+        columns[i]->is_optional = !is_known;
+        row_add(line.row, cell_if(is_known, cells[i]), columns[i]);
+    }
 }
 
-static bool is_of_bytes(size_t column)
+/* Where figures are net, nothing is known to be persistent or transient. Scripts then get the
+ * change under other names, and people in the same place under another title. */
+static void add_figures(struct figure_row line, const char *kept, bool wants_transient)
 {
-    return (column - COLUMN_PERSISTENT_BYTES) % 2 == 0;
+    const bool is_net = line.is_net;
+    add_amount(line, LIFESPAN_PERSISTENT, !is_net || line.row->medium != FOR_SCRIPTS,
+               (struct column){"persistent_bytes", is_net ? "Net change" : kept,
+                               .is_main = !wants_transient},
+               (struct column){"persistent_count", is_net ? "# Net" : "#", .drop_order = 1});
+    add_amount(line, LIFESPAN_TRANSIENT, !is_net,
+               (struct column){"transient_bytes", "Transient",
+                               .drop_order = wants_transient ? 0 : 2, .is_main = wants_transient},
+               (struct column){"transient_count", "#", .drop_order = wants_transient ? 0 : 4});
+    add_amount(line, LIFESPAN_PERSISTENT, is_net, (struct column){"net_bytes"},
+               (struct column){"net_count"});
+    add_amount(line, LIFESPAN_ALL, true, (struct column){"total_bytes", "Total", .drop_order = 1},
+               (struct column){"total_count", "#", .drop_order = 3});
 }
 
-int64_t memory_column_figure(const struct memory_figures *figures, size_t column)
+/* The figure in a column on screen. That of the names stands for the first. */
+static double figure_in(const struct memory_category *category, size_t column)
 {
-    static const enum lifespan lifespans[] = {LIFESPAN_PERSISTENT, LIFESPAN_TRANSIENT,
-                                              LIFESPAN_ALL};
-    if (column == COLUMN_NAME || column >= COLUMN_EXTRA)
-        return 0;
-    const struct memory_amount amount =
-        figures->of[lifespans[(column - COLUMN_PERSISTENT_BYTES) / 2]];
-    return is_of_bytes(column) ? amount.bytes : amount.count;
+    static const enum lifespan pairs[] = {LIFESPAN_PERSISTENT, LIFESPAN_TRANSIENT, LIFESPAN_ALL};
+    const size_t figure = column ? column - 1 : 0;
+    const struct memory_amount amount = category->figures.of[pairs[figure / 2]];
+    return (double)(figure % 2 ? amount.count : amount.bytes);
 }
 
-/* A net figure has a sign, and where there are such, nothing is known to be transient. */
-static enum style describe_figure(const struct memory_figures *figures, bool is_net, size_t column,
-                                  struct buffer *out)
+static bool is_sum(const struct memory_table *table, const struct memory_category *category)
 {
-    const int64_t figure = memory_column_figure(figures, column);
-    if (is_net && (column == COLUMN_TRANSIENT_BYTES || column == COLUMN_TRANSIENT_COUNT))
-        return STYLE_PLAIN;
-    buffer_printf(out, "%s%s", is_net && column <= COLUMN_PERSISTENT_COUNT && figure > 0 ? "+" : "",
-                  is_of_bytes(column) ? format_bytes((double)figure).text
-                                      : format_count(figure).text);
-    return figure ? STYLE_PLAIN : STYLE_DIM;
-}
-
-static const struct memory_category *category_at(const struct memory_pages *pages, size_t row)
-{
-    return &pages->categories.rows.items[pages->pages[PAGE_CATEGORIES].rows.items[row].position];
-}
-
-static enum style describe_category(void *context, size_t row, size_t column, struct buffer *out)
-{
-    const struct memory_pages *pages = context;
-    const struct memory_category *category = category_at(pages, row);
-    enum style style = STYLE_PLAIN;
-    if (column == COLUMN_NAME)
-        buffer_add_string(out, category->name);
-    else if (column != COLUMN_EXTRA)
-        style = describe_figure(&category->figures, pages->categories.is_net, column, out);
-    return row < pages->categories.sum_count ? STYLE_BOLD : style;
+    return category->name &&
+           (size_t)(category - table->categories.rows.items) < table->categories.sum_count;
 }
 
 /* Its share of the first sum, by the column that is sorted. */
-static void paint_share(void *context, size_t row, struct area cell)
+static void paint_share(void *context, const void *item, struct area cell)
 {
-    const struct memory_pages *pages = context;
-    const struct memory_category *category = category_at(pages, row);
-    const size_t sorted = pages->pages[PAGE_CATEGORIES].list.sort_column;
-    const size_t column = sorted == COLUMN_NAME ? COLUMN_PERSISTENT_BYTES : sorted;
-    const double whole = (double)memory_column_figure(&category_at(pages, 0)->figures, column);
-    const double part = (double)memory_column_figure(&category->figures, column);
-    if (row < pages->categories.sum_count || part <= 0 || whole <= 0)
+    const struct memory_table *table = context;
+    const struct memory_category *category = item;
+    const double whole = figure_in(table->categories.rows.items, *table->sort_column);
+    const double part = figure_in(category, *table->sort_column);
+    if (is_sum(table, category) || part <= 0 || whole <= 0)
         return;
     const int halves = (int)(MIN(part / whole, 1) * 2 * cell.width + 0.5);
     const enum style style = category->kind == ALLOCATION_HEAP ? STYLE_HEAP : STYLE_VM;
@@ -100,104 +89,110 @@ static void paint_share(void *context, size_t row, struct area cell)
         area_put(cell, halves / 2, 0, halves ? U'▌' : U'▏', style);
 }
 
-static enum style describe_generation(void *context, size_t row, size_t column, struct buffer *out)
+static void describe_category(struct row *row, void *context, const void *item)
 {
-    const struct memory_pages *pages = context;
-    const struct memory_generation *generation =
-        &pages->generations.rows.items[pages->pages[PAGE_GENERATIONS].rows.items[row].position];
-    if (column == COLUMN_NAME)
-        buffer_add_string(out, generation->name);
-    else if (column == COLUMN_EXTRA)
-        buffer_add_string(out, format_time(generation->range.end_ns, NS_PER_MS).text);
-    else
-        return describe_figure(&generation->figures, pages->generations.is_net, column, out);
-    return STYLE_PLAIN;
+    const struct memory_table *table = context;
+    const struct memory_category *category = item;
+    const struct figure_row line = {row, &category->figures, table->categories.is_net,
+                                    is_sum(table, category)};
+    ROW_ADD(row, text_cell(category->name), "category", "Category", ON_SCREEN,
+            .style = line.is_sum ? STYLE_BOLD : STYLE_PLAIN, .cut_width = 23);
+    ROW_ADD(row, text_cell(kind_words[category->kind]), "kind");
+    add_figures(line, "Persistent", table->filter.lifespan == LIFESPAN_TRANSIENT);
+    ROW_ADD_TEXT(row, NULL, "", ON_SCREEN, .drop_order = 5, .paint = paint_share,
+                 .paint_width = BAR_WIDTH);
+    ROW_ADD(row, text_cell(category->name), NULL, "Category", IN_PRINT);
 }
 
-static const char *responsible_caller(struct frames *frames, stack_id stack)
+static void describe_generation(struct row *row, void *context, const void *item)
+{
+    const struct memory_table *table = context;
+    const struct memory_generation *generation = item;
+    const struct range range = generation->range;
+    ROW_ADD(row, text_cell(generation->name), "generation", "Generation", .cut_width = 23);
+    ROW_ADD(row, duration_cell(range.start_ns), "start_ns", "From", IN_PRINT);
+    ROW_ADD(row, duration_cell(range.end_ns), "end_ns", "To", IN_PRINT);
+    add_figures((struct figure_row){row, &generation->figures, table->generations.is_net}, "Growth",
+                false);
+    ROW_ADD(row, time_cell(range.end_ns, NS_PER_MS), NULL, "Marked at", ON_SCREEN, .drop_order = 1);
+}
+
+/* ---- Blocks ---- */
+
+/* Scripts get it whole. People get the program's own innermost function, and in print a few of its
+ * callers. */
+static void add_stack(struct buffer *out, struct frames *frames, stack_id stack, enum medium medium)
 {
     struct frame_list list = {0};
     frames_of_stack(frames, stack, &list);
-    const char *name =
-        list.count ? frames_get(frames, list.items[memory_caller_depth(frames, &list)])->name : "";
-    ARRAY_CLEAR(&list);
-    return name;
-}
-
-static enum style describe_block(void *context, size_t row, size_t column, struct buffer *out)
-{
-    const struct memory_pages *pages = context;
-    const struct allocation *block =
-        &pages->blocks.rows.items[pages->pages[PAGE_BLOCKS].rows.items[row].position];
-    const bool has_start = block->start_ns != NO_TIME, has_end = block->end_ns != NO_TIME;
-    if (column == BLOCK_SIZE)
-        buffer_add_string(out, format_bytes((double)block->size_bytes).text);
-    else if (column == BLOCK_CREATED && has_start)
-        buffer_add_string(out, format_time(block->start_ns, NS_PER_US).text);
-    else if (column == BLOCK_LIVED && has_start && has_end)
-        buffer_add_string(out,
-                          format_duration(MAX(block->end_ns, 0) - MAX(block->start_ns, 0)).text);
-    else if (column == BLOCK_LIVED)
-        buffer_add_string(out, has_end ? "freed" : "live");
-    else if (column == BLOCK_ADDRESS)
-        buffer_printf(out, "0x%" PRIx64, block->address);
-    else if (column == BLOCK_CATEGORY &&
-             strcmp(trace_string(pages->trace, block->category), pages->category) != 0)
-        buffer_add_string(out, trace_string(pages->trace, block->category));
-    else if (column == BLOCK_CALLER)
-        abridge_name(out, text_of(responsible_caller(pages->frames, block->stack)),
-                     MAX_CALLER_COLUMNS);
-    if (column == BLOCK_LIVED && !has_end)
-        return STYLE_ACCENT;
-    return column == BLOCK_ADDRESS ? STYLE_DIM : STYLE_PLAIN;
-}
-
-static void set_figure_columns(struct list *list, const char *name, const char *kept, bool is_net,
-                               bool wants_transient)
-{
-    const struct list_column columns[] = {
-        [COLUMN_NAME] = {name, .cut_width = 23},
-        [COLUMN_PERSISTENT_BYTES] = {kept, true},
-        [COLUMN_PERSISTENT_COUNT] = {is_net ? "# Net" : "#", true, .drop_order = 1},
-        [COLUMN_TRANSIENT_BYTES] = {"Transient", true, .drop_order = !wants_transient * 2,
-                                    .is_optional = true},
-        [COLUMN_TRANSIENT_COUNT] = {"#", true, .drop_order = wants_transient ? 0 : 4,
-                                    .is_optional = true},
-        [COLUMN_TOTAL_BYTES] = {"Total", true, .drop_order = 1},
-        [COLUMN_TOTAL_COUNT] = {"#", true, .drop_order = 3},
-    };
-    list_set_columns(list, columns, COUNT_OF(columns));
-}
-
-void memory_columns_set(struct memory_pages *pages, enum page_kind kind)
-{
-    static const struct list_column block_columns[] = {
-        [BLOCK_SIZE] = {"Size", true},
-        [BLOCK_CREATED] = {"Created", true, .is_optional = true},
-        [BLOCK_LIVED] = {"Lived", true, .drop_order = 1},
-        [BLOCK_ADDRESS] = {"Address", .drop_order = 3},
-        [BLOCK_CATEGORY] = {"Category", .cut_width = 18, .drop_order = 2, .is_optional = true},
-        [BLOCK_CALLER] = {"Caller", .cut_width = 22, .is_optional = true},
-    };
-    struct list *list = &pages->pages[kind].list;
-    list->context = pages;
-    if (kind == PAGE_GENERATIONS) {
-        const bool is_net = pages->generations.is_net;
-        list->describe = describe_generation;
-        set_figure_columns(list, "Generation", is_net ? "Net change" : "Growth", is_net, false);
-        list_add_column(list, (struct list_column){"Marked at", true, .drop_order = 1});
-    } else if (kind == PAGE_CATEGORIES) {
-        const bool is_net = pages->categories.is_net;
-        list->describe = describe_category;
-        set_figure_columns(list, "Category", is_net ? "Net change" : "Persistent", is_net,
-                           pages->lifespan == LIFESPAN_TRANSIENT);
-        list_add_column(list, (struct list_column){"", .drop_order = 5, .paint = paint_share,
-                                                   .paint_width = BAR_WIDTH});
-    } else {
-        list->describe = describe_block;
-        list_set_columns(list, block_columns, COUNT_OF(block_columns));
-        list->is_sorted = true;
-        list->is_descending = pages->block_order == BLOCKS_LARGEST_FIRST;
-        list->sort_column = list->is_descending ? BLOCK_SIZE : BLOCK_CREATED;
+    size_t depth = medium == FOR_SCRIPTS ? 0 : memory_caller_depth(frames, &list);
+    for (; depth < list.count && !(medium == IN_PRINT && out->length > STACK_BYTES_IN_PRINT);
+         depth++) {
+        const char *name = frames_get(frames, list.items[depth])->name;
+        if (medium == ON_SCREEN) {
+            abridge_name(out, text_of(name), MAX_CALLER_COLUMNS);
+            break;
+        }
+        buffer_printf(out, "%s%s", out->length ? " < " : "", name);
     }
+    ARRAY_CLEAR(&list);
+}
+
+static struct row_cell moment_cell(const struct row *row, int64_t time_ns)
+{
+    struct row_cell cell = cell_if(time_ns != NO_TIME, time_cell(time_ns, NS_PER_US));
+    if (time_ns < 0 && row->medium == IN_PRINT)
+        cell.label = label_printf("-");
+    return cell;
+}
+
+static void describe_block(struct row *row, void *context, const void *item)
+{
+    const struct memory_table *table = context;
+    const struct allocation *block = item;
+    const bool is_on_screen = row->medium == ON_SCREEN, is_live = block->end_ns == NO_TIME;
+    struct row_cell lived = duration_cell(MAX(block->end_ns, 0) - MAX(block->start_ns, 0));
+    if (is_live || block->start_ns == NO_TIME)
+        lived.label = label_printf(is_live ? "live" : "freed");
+    /* On screen the category that was entered stands above the list. */
+    const char *category = trace_string(table->frames->trace, block->category);
+    if (is_on_screen && strcmp(category, table->filter.category) == 0)
+        category = NULL;
+
+    ROW_ADD(row, weight_cell(block->size_bytes, UNIT_BYTES), "size", "Size");
+    ROW_ADD(row, moment_cell(row, block->start_ns), "start_ns", "Created",
+            .is_optional = is_on_screen);
+    ROW_ADD(row, moment_cell(row, block->end_ns), "end_ns", "Freed", IN_PRINT);
+    ROW_ADD(row, lived, NULL, "Lived", ON_SCREEN, .style = is_live ? STYLE_ACCENT : STYLE_PLAIN,
+            .drop_order = 1);
+    buffer_printf(ROW_ADD_TEXT(row, "address", "Address", .style = STYLE_DIM, .drop_order = 3),
+                  "0x%" PRIx64, block->address);
+    ROW_ADD(row, text_cell(kind_words[block->kind]), "kind");
+    ROW_ADD(row, text_cell(category), "category", "Category", .is_optional = is_on_screen,
+            .cut_width = 18, .drop_order = 2);
+    add_stack(ROW_ADD_TEXT(row, "stack", is_on_screen ? "Caller" : "Stack",
+                           .is_optional = is_on_screen, .cut_width = 22),
+              table->frames, block->stack, row->medium);
+}
+
+struct rows generation_rows(struct memory_table *table)
+{
+    return ROWS(describe_generation, table, &table->generations.rows);
+}
+
+struct rows category_rows(struct memory_table *table)
+{
+    return ROWS(describe_category, table, &table->categories.rows);
+}
+
+struct rows block_rows(struct memory_table *table)
+{
+    return ROWS(describe_block, table, &table->blocks.rows);
+}
+
+void memory_table_clear(struct memory_table *table)
+{
+    memory_generations_clear(&table->generations);
+    memory_categories_clear(&table->categories);
+    memory_blocks_clear(&table->blocks);
 }

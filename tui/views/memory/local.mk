@@ -1,6 +1,5 @@
 libtui_a_SOURCES += \
-	%D%/columns.c \
+	%D%/columns.c %D%/columns.h \
 	%D%/draw.c \
-	%D%/pages.c %D%/pages.h \
 	%D%/state.h \
-	%D%/view.c %D%/view.h
+	%D%/view.c

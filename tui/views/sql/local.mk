@@ -1,2 +1,2 @@
 libtui_a_SOURCES += \
-	%D%/view.c %D%/view.h
+	%D%/view.c

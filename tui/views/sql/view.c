@@ -1,10 +1,8 @@
 /* The result of `:sql`. It is kept as it came, whatever the range does later, until `R`. */
-#include "tui/views/sql/view.h"
-
 #include "core/base/arith.h"
 #include "core/query/sql.h"
 #include "tui/views/timeline/timeline.h"
-#include "tui/widgets/table.h"
+#include "tui/widgets/pane.h"
 
 #include <strings.h>
 
@@ -15,11 +13,17 @@
 #define MAX_CELL_BYTES 65536
 #define TEXT_CUT_WIDTH 40
 
+struct sql_column {
+    char *title;
+    bool has_text;
+};
+
 struct sql {
-    struct pane_holder holder;
-    struct table_pane table;
+    struct pane pane;
     char *query;
-    ARRAY(char *) titles;
+    ARRAY(struct sql_column) columns;
+    ARRAY(struct value) values; /* row after row; texts are their own, and blobs only a length */
+    size_t text_bytes;
     struct error error;
     bool is_cut_short, has_cut_cells;
 };
@@ -29,81 +33,76 @@ static struct sql *sql_of(struct app *app)
     return app_state(app, VIEW_SQL);
 }
 
-static void forget_titles(struct sql *sql)
+static void clear(struct pane *pane)
 {
-    list_set_columns(&sql->table.pane.list, NULL, 0);
-    ARRAY_EACH (char *, title, &sql->titles)
-        free(*title);
-    ARRAY_CLEAR(&sql->titles);
+    struct sql *sql = (struct sql *)pane;
+    ARRAY_EACH (struct sql_column, column, &sql->columns)
+        free(column->title);
+    ARRAY_EACH (struct value, value, &sql->values)
+        if (value->type == VALUE_TEXT)
+            free((void *)value->text.data);
+    ARRAY_CLEAR(&sql->columns);
+    ARRAY_CLEAR(&sql->values);
+    sql->text_bytes = 0;
 }
 
 static void take_columns(void *context, const char *const *names, size_t count)
 {
     struct sql *sql = context;
-    for (size_t i = 0; i < count; i++) {
-        ARRAY_PUSH(&sql->titles, xstrdup(names[i] && names[i][0] ? names[i] : "?"));
-        list_add_column(&sql->table.pane.list,
-                        (struct list_column){sql->titles.items[i], .is_number = true});
-    }
-}
-
-static void take_value(struct sql *sql, size_t position, struct value value)
-{
-    struct table_pane *table = &sql->table;
-    struct buffer digits = {0};
-    if (value.type == VALUE_INTEGER || value.type == VALUE_REAL) {
-        const bool is_real = value.type == VALUE_REAL;
-        if (is_real)
-            buffer_add_real(&digits, value.real);
-        else
-            buffer_add_int(&digits, value.integer);
-        table_add_number(table, is_real ? value.real : (double)value.integer,
-                         label_printf("%s", digits.data), STYLE_PLAIN);
-    } else if (value.type == VALUE_BLOB) {
-        buffer_printf(&digits, "(blob of %s)",
-                      format_counted((int64_t)value.text.length, "byte").text);
-        table_add_text(table, buffer_text(&digits), STYLE_DIM);
-    } else if (value.type == VALUE_TEXT) {
-        sql->has_cut_cells |= value.text.length > MAX_CELL_BYTES;
-        value.text.length = MIN(value.text.length, MAX_CELL_BYTES);
-        table_add_text(table, value.text, STYLE_PLAIN);
-    } else {
-        table_add_blank(table);
-    }
-    if (value.type == VALUE_TEXT || value.type == VALUE_BLOB) {
-        table->pane.list.columns.items[position].is_number = false;
-        table->pane.list.columns.items[position].cut_width = TEXT_CUT_WIDTH;
-    }
-    buffer_clear(&digits);
+    for (size_t i = 0; i < count; i++)
+        ARRAY_PUSH(&sql->columns,
+                   (struct sql_column){xstrdup(names[i] && names[i][0] ? names[i] : "?")});
 }
 
 static bool take_row(void *context, const struct value *values, size_t count)
 {
     struct sql *sql = context;
-    struct table_pane *table = &sql->table;
-    const size_t bytes = table->texts.length + table->cells.count * sizeof *table->cells.items;
-    sql->is_cut_short = table->identities.count == MAX_ROWS || bytes > MAX_RESULT_BYTES;
-    if (sql->is_cut_short)
-        return false;
-    table_begin_row(table, table->identities.count + 1);
-    for (size_t i = 0; i < count; i++)
-        take_value(sql, i, values[i]);
-    return true;
+    sql->is_cut_short = sql->values.count == MAX_ROWS * count ||
+                        sql->text_bytes + sql->values.count * sizeof *values > MAX_RESULT_BYTES;
+    for (size_t i = 0; !sql->is_cut_short && i < count; i++) {
+        struct value value = values[i];
+        sql->columns.items[i].has_text |= value.type == VALUE_TEXT || value.type == VALUE_BLOB;
+        if (value.type == VALUE_TEXT) {
+            sql->has_cut_cells |= value.text.length > MAX_CELL_BYTES;
+            value.text.length = MIN(value.text.length, MAX_CELL_BYTES);
+            value.text.data = text_copy(value.text);
+            sql->text_bytes += value.text.length;
+        }
+        ARRAY_PUSH(&sql->values, value);
+    }
+    return !sql->is_cut_short;
+}
+
+static void describe(struct row *row, void *context, const void *item)
+{
+    const struct sql *sql = context;
+    const struct value *value = item;
+    ARRAY_EACH (const struct sql_column, column, &sql->columns) {
+        struct row_cell cell = {column->has_text ? AS_TEXT : AS_NUMBER, *value++};
+        const bool is_blob = cell.value.type == VALUE_BLOB;
+        if (is_blob)
+            cell.label = label_printf("(blob of %s)",
+                                      format_counted((int64_t)cell.value.text.length, "byte").text);
+        ROW_ADD(row, cell, NULL, column->title, .style = is_blob ? STYLE_DIM : STYLE_PLAIN,
+                .cut_width = column->has_text ? TEXT_CUT_WIDTH : 0);
+    }
 }
 
 /* A failure is a result too, or each draw would run the query again. */
-static bool fill(struct table_pane *table, const struct progress *progress)
+static bool query(struct pane *pane, const struct progress *progress)
 {
-    struct pane *pane = &table->pane;
-    struct sql *sql = sql_of(pane->app);
-    forget_titles(sql);
+    struct sql *sql = (struct sql *)pane;
+    clear(pane);
     sql->error = (struct error){0};
     sql->is_cut_short = sql->has_cut_cells = false;
     pane->list.is_sorted = pane->keeps_selection = false;
-    pane->list.sort_column = 0;
-    const struct sql_request request = {sql->query ? sql->query : "", table->range, *progress};
+    pane->list.sort_column = pane->list.first_column = 0;
+    const struct sql_request request = {sql->query ? sql->query : "", pane->range, *progress};
     const struct result_sink sink = {take_columns, take_row, sql};
     const bool is_done = sql_run(app_trace(pane->app), &request, &sink, &sql->error);
+    const size_t width = MAX(sql->columns.count, 1);
+    pane->rows = (struct rows){describe, sql, sql->values.items, width * sizeof(struct value),
+                               sql->values.count / width};
 
     if (!is_done || sql->is_cut_short)
         buffer_add_string(&pane->caveat, is_done ? "only the first; `lanescope sql` prints all"
@@ -120,43 +119,43 @@ static bool fill(struct table_pane *table, const struct progress *progress)
     return true;
 }
 
-/* The selected row's number in the column of that name, if it has one that is not negative. */
-static bool read_number(const struct sql *sql, const char *name, int64_t *number)
+/* A row's number in the column of that name, if it has one that is not negative. */
+static bool read_number(const struct sql *sql, const struct value *row, const char *name,
+                        int64_t *number)
 {
     size_t column = 0;
-    while (column < sql->titles.count && strcasecmp(sql->titles.items[column], name) != 0)
+    while (column < sql->columns.count && strcasecmp(sql->columns.items[column].title, name) != 0)
         column++;
-    if (column == sql->titles.count)
+    const struct value value = column < sql->columns.count ? row[column] : NULL_VALUE;
+    if (value.type == VALUE_INTEGER && value.integer >= 0)
+        *number = value.integer;
+    else if (value.type == VALUE_REAL && value.real >= 0 && value.real < 0x1p63)
+        *number = (int64_t)value.real;
+    else
         return false;
-    const size_t row = table_selected(&sql->table);
-    const struct table_cell *cell = table_cell(&sql->table, row, column);
-    if (!cell->is_number || !(cell->number >= 0 && cell->number < 0x1p63))
-        return false;
-    /* A double cannot hold every integer, but its text does. */
-    uint64_t digits;
-    const bool is_whole = text_to_uint(table_text(&sql->table, row, column), &digits);
-    *number = is_whole ? (int64_t)digits : (int64_t)cell->number;
     return true;
 }
 
-static void enter(struct pane *pane)
+static void enter(struct pane *pane, const void *item)
 {
     struct app *app = pane->app;
     const struct sql *sql = sql_of(app);
     const struct range extent = app_trace(app)->extent;
     int64_t start_ns, duration_ns = 0, end_ns, tid = NO_TID, pid = NO_PID;
-    if (!read_number(sql, "start_ns", &start_ns) && !read_number(sql, "time_ns", &start_ns)) {
+    if (!read_number(sql, item, "start_ns", &start_ns) &&
+        !read_number(sql, item, "time_ns", &start_ns)) {
         app_say(app, STYLE_DIM, "This row has no time: select a column named start_ns or time_ns");
         return;
     }
-    if (!read_number(sql, "duration_ns", &duration_ns) && read_number(sql, "end_ns", &end_ns))
+    if (!read_number(sql, item, "duration_ns", &duration_ns) &&
+        read_number(sql, item, "end_ns", &end_ns))
         duration_ns = MAX(end_ns - start_ns, 0);
     if (start_ns >= extent.end_ns || saturating_add(start_ns, duration_ns) < extent.start_ns) {
         app_say(app, STYLE_WARNING, "That time lies outside the trace");
         return;
     }
-    read_number(sql, "tid", &tid);
-    read_number(sql, "pid", &pid);
+    read_number(sql, item, "tid", &tid);
+    read_number(sql, item, "pid", &pid);
     const lane_id lane = sql_thread_lane(app_trace(app), pid, tid);
     if (duration_ns) {
         timeline_show_range(app, (struct range){start_ns, saturating_add(start_ns, duration_ns)});
@@ -167,45 +166,48 @@ static void enter(struct pane *pane)
     }
 }
 
+static void write_details(struct pane *pane, const void *item, struct sheet *sheet)
+{
+    struct row row = {ON_SCREEN};
+    describe(&row, pane, item);
+    ARRAY_EACH (const struct row_entry, entry, &row.entries)
+        if (entry->text.length)
+            buffer_add(sheet_add_detail(sheet, entry->column.title), buffer_text(&entry->text));
+    row_clear(&row);
+}
+
 static struct pane *focused(struct app *app)
 {
-    return &sql_of(app)->table.pane;
+    return &sql_of(app)->pane;
 }
 
 static void *new_state(struct app *app)
 {
-    static const struct pane_type type = {"row", table_prepare, table_find, enter,
-                                          table_write_details};
-    struct sql *sql = xcalloc(1, sizeof *sql);
-    sql->holder.focused = focused;
-    table_init(&sql->table, &type, app, fill);
-    sql->table.ignores_range = true;
-    return sql;
+    static const struct pane_type type = {"row",         sizeof(struct sql),   query, clear, enter,
+                                          write_details, .ignores_range = true};
+    return pane_new(&type, app);
 }
 
 static void free_state(void *state)
 {
-    struct sql *sql = state;
-    forget_titles(sql);
-    table_clear(&sql->table);
-    free(sql->query);
-    free(sql);
+    free(((struct sql *)state)->query);
+    pane_free(state);
 }
 
 static void run(struct app *app, int unused)
 {
     (void)unused;
-    struct table_pane *table = &sql_of(app)->table;
-    table->is_filled = table->pane.is_in_details = false;
-    pane_has_selection(&table->pane);
+    focused(app)->is_in_details = false;
+    pane_reload(focused(app));
+    pane_selection(focused(app));
 }
 
-static void submit(struct app *app, struct text query)
+static void submit(struct app *app, struct text text)
 {
     struct sql *sql = sql_of(app);
     free(sql->query);
-    sql->query = text_copy(query);
-    buffer_truncate(&sql->table.pane.filter, 0);
+    sql->query = text_copy(text);
+    buffer_truncate(&sql->pane.filter, 0);
     app_show_view(app, VIEW_SQL);
     run(app, 0);
 }
@@ -233,13 +235,13 @@ static void draw(struct app *app, struct area area)
 {
     struct sql *sql = sql_of(app);
     const bool has_failed = error_is_set(&sql->error);
-    if (has_failed && !sql->table.identities.count) {
+    if (has_failed && !sql->pane.rows.count) {
         draw_failure(sql, area);
         return;
     }
     area_text(area, 1, 0, text_of(has_failed ? sql->error.message : sql->query),
               has_failed ? STYLE_ERROR : STYLE_ACCENT);
-    pane_draw(&sql->table.pane, area_part(area, 0, 1, area.width, area.height));
+    pane_draw(&sql->pane, area_part(area, 0, 1, area.width, area.height));
 }
 
 static const struct action actions[] = {
@@ -265,6 +267,7 @@ const struct view sql_view = {
     .free_state = free_state,
     .draw = draw,
     .mouse = pane_mouse,
+    .focused_pane = focused,
     .mode_actions = pane_mode_actions,
     .back = pane_back,
     .search = pane_search,

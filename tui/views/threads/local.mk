@@ -1,4 +1,4 @@
 libtui_a_SOURCES += \
 	%D%/states.c %D%/states.h \
-	%D%/view.c %D%/view.h \
+	%D%/view.c \
 	%D%/waits.c %D%/waits.h

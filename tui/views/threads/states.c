@@ -4,174 +4,179 @@
 #include "core/query/advice.h"
 #include "core/query/event.h"
 #include "core/query/overview.h"
-#include "core/query/threads/threads.h"
 #include "tui/views/timeline/timeline.h"
 #include "tui/widgets/wording.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #define BAR_WIDTH 12
 
-/* In the order of the columns and of the bar. */
 static const struct {
-    enum state state;
+    const char *field;
     uint32_t sign; /* as on the timeline */
     int drop_order;
-} parts[] = {
-    {STATE_RUNNING, U'▇', 0},     {STATE_RUNNABLE, U'░', 1}, {STATE_PREEMPTED, U'▒', 4},
-    {STATE_INTERRUPTED, U'▒', 6}, {STATE_BLOCKED, U'─', 0},  {STATE_IDLE, U'·', 7},
-    {STATE_TERMINATED, ' ', 8},   {STATE_UNKNOWN, ' ', 8},
+} parts[STATE_LIMIT] = {
+    [STATE_RUNNING] = {"running", U'▇', 0},         [STATE_RUNNABLE] = {"runnable", U'░', 1},
+    [STATE_BLOCKED] = {"blocked", U'─', 0},         [STATE_PREEMPTED] = {"preempted", U'▒', 4},
+    [STATE_INTERRUPTED] = {"interrupted", U'▒', 6}, [STATE_IDLE] = {"idle", U'·', 7},
+    [STATE_TERMINATED] = {"terminated", ' ', 8},    [STATE_UNKNOWN] = {"unknown", ' ', 8},
 };
 
-enum {
-    COLUMN_THREAD,
-    COLUMN_PROCESS,
-    COLUMN_BAR,
-    COLUMN_RUNNING
-};
+/* The bar, and the columns beside it, go from the busiest state to the quietest. */
+static const enum state screen_order[] = {STATE_RUNNING,     STATE_RUNNABLE, STATE_PREEMPTED,
+                                          STATE_INTERRUPTED, STATE_BLOCKED,  STATE_IDLE,
+                                          STATE_TERMINATED,  STATE_UNKNOWN};
 
-static double total_of(const struct thread_time *time)
+static void paint_bar(void *context, const void *item, struct area cell)
 {
-    double total = 0;
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        total += (double)time->in_state[parts[i].state];
-    return total;
-}
-
-static void paint_bar(void *context, size_t row, struct area cell)
-{
-    const struct states_pane *states = context;
-    const struct thread_time *time = &states->threads.items[states->table.order.items[row]];
+    const struct thread_table *table = context;
+    const struct thread_time *time = item;
     double sum = 0;
     int x = 0;
     area_fill(cell, ' ', STYLE_PLAIN);
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        const enum state state = parts[i].state;
+    for (size_t i = 0; i < COUNT_OF(screen_order); i++) {
+        const enum state state = screen_order[i];
         sum += (double)time->in_state[state];
-        const int end = (int)lround(cell.width * sum / MAX(states->longest, 1));
+        const int end = (int)lround(cell.width * sum / MAX(table->longest, 1));
         if (state == STATE_RUNNING && sum > 0 && !end)
             area_put(cell, x++, 0, U'▏', STYLE_RUNNING);
         for (; x < end; x++)
-            area_put(cell, x, 0, parts[i].sign, style_for_state(state));
+            area_put(cell, x, 0, parts[state].sign, style_for_state(state));
     }
 }
 
-static void add_row(struct states_pane *states, const struct selection *selection,
-                    const struct thread_time *time)
+static void add_state(struct row *row, const struct thread_table *table,
+                      const struct thread_time *time, enum state state)
 {
-    struct table_pane *table = &states->table;
-    struct trace *trace = selection->trace;
-    const struct lane *lane = trace_lane(trace, selection->owners.items[time->thread].lane);
+    const bool is_running = state == STATE_RUNNING;
+    int64_t amount = time->in_state[state];
+    /* A profiler that samples only what runs says nothing of the other states. */
+    bool is_known = is_running || time->basis == BASIS_EXACT || table->has_sampled_waits;
+    if (row->medium == ON_SCREEN) {
+        is_known = amount != 0;
+    } else if (row->medium == FOR_SCRIPTS && !table->weighs_cpu &&
+               (is_running || state == STATE_UNKNOWN)) {
+        /* People are told by the title that it is not time spent running. */
+        amount = time->in_state[STATE_RUNNING];
+        is_known = !is_running;
+    }
+    ROW_ADD(row, cell_if(is_known, cell_with_basis(table->selection->trace, amount, time->basis)),
+            parts[state].field, is_running ? table->running_title : state_name(state),
+            .is_optional = !is_running, .drop_order = parts[state].drop_order,
+            .is_main = is_running);
+}
+
+static void describe(struct row *row, void *context, const void *item)
+{
+    const struct thread_table *table = context;
+    const struct thread_time *time = item;
+    struct trace *trace = table->selection->trace;
+    const bool is_on_screen = row->medium == ON_SCREEN;
     const struct owner_info owner = owner_lookup(trace, time->thread);
-    table_begin_row(table, time->thread);
-    table_add_text(table, text_of(lane->title), STYLE_PLAIN);
-    table_add_text(table, text_of(owner.process.text), STYLE_DIM);
-    table_add_blank(table);
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        const int64_t amount = time->in_state[parts[i].state];
-        if (amount)
-            table_add_number(table, (double)amount, amount_with_basis(trace, amount, time->basis),
-                             STYLE_PLAIN);
-        else
-            table_add_blank(table);
-    }
-    if (owner.tid != NO_TID)
-        table_add_number(table, (double)owner.tid, label_printf("%" PRId64, owner.tid), STYLE_DIM);
-    else
-        table_add_blank(table);
-    states->has_waits |= total_of(time) > (double)time->in_state[STATE_RUNNING];
-    states->longest = MAX(states->longest, total_of(time));
+    const struct row_cell tid = number_cell(int_or_null(owner.tid, NO_TID));
+    add_thread_name(ROW_ADD_TEXT(row, "thread", "Thread", .cut_width = 16), table->selection,
+                    time->thread, row->medium);
+    ROW_ADD(row, tid, "tid", "TID", IN_PRINT);
+    ROW_ADD(row, text_cell(owner.process.text), "process", "Process", .is_optional = is_on_screen,
+            .style = STYLE_DIM, .cut_width = 12, .drop_order = 3);
+    ROW_ADD(row, number_cell(int_or_null(owner.pid, NO_PID)), "pid");
+    ROW_ADD(row, text_cell(basis_name(time->basis)), "basis", trace->has_clock ? "Basis" : NULL,
+            IN_PRINT);
+    ROW_ADD(row, text_cell(unit_name(basis_unit(trace, time->basis))), "unit");
+    ROW_ADD_TEXT(row, NULL, "", ON_SCREEN, .drop_order = 2, .paint = paint_bar,
+                 .paint_width = BAR_WIDTH);
+    for (size_t i = 0; i < COUNT_OF(screen_order); i++)
+        add_state(row, table, time,
+                  is_on_screen ? screen_order[i] : (enum state)(STATE_RUNNING + i));
+    ROW_ADD(row, cell_with_basis(trace, time->own_running, time->own_basis), "own_running");
+    ROW_ADD(row, tid, NULL, "TID", ON_SCREEN, .is_optional = true, .style = STYLE_DIM,
+            .drop_order = 9);
 }
 
-static void write_basis(struct states_pane *states)
+bool thread_table_fill(struct thread_table *table, const struct selection *selection,
+                       const struct progress *progress)
 {
-    struct pane *pane = &states->table.pane;
-    size_t exact_count = 0;
-    ARRAY_EACH (const struct thread_time, time, &states->threads)
-        exact_count += time->basis == BASIS_EXACT;
-    if (states->threads.count)
-        buffer_add_string(&pane->remark, exact_count == states->threads.count ? "exact"
-                                         : exact_count ? "exact, or with ≈ from samples"
-                                                       : "estimated from samples");
-    const struct label spacing = overview_property(app_trace(pane->app), PROPERTY_SPACING);
-    if (exact_count < states->threads.count && spacing.text[0])
-        buffer_printf(&pane->remark, " %s apart", spacing.text);
-}
-
-static bool fill(struct table_pane *table, const struct progress *progress)
-{
-    struct states_pane *states = (struct states_pane *)table;
-    struct trace *trace = app_trace(table->pane.app);
-    struct selection selection;
-    selection_init(&selection, trace, table->range);
-    ARRAY_CLEAR(&states->threads);
-    states->longest = 0;
-    states->has_waits = false;
-    const bool is_done = threads_measure(&states->threads, &selection, progress);
-    for (size_t i = 0; is_done && i < states->threads.count; i++)
-        add_row(states, &selection, &states->threads.items[i]);
-    selection_clear(&selection);
-    write_basis(states);
-    const bool has_threads =
-        trace_has_lanes_of_kind(trace, LANE_STATES) || trace_has_lanes_of_kind(trace, LANE_SAMPLES);
-    struct buffer *note = &table->pane.note;
-    if (has_threads) {
-        buffer_add_string(note,
-                          "Nothing was recorded of any thread in this range. " WIDEN_THE_RANGE);
-    } else {
-        buffer_add_string(note, "This trace has neither thread states nor timed samples; ");
-        advice_add(note, trace, LACK_STATES);
-        buffer_add_char(note, '.');
+    table->selection = selection;
+    table->weighs_cpu = overview_weighs_cpu(selection->trace);
+    table->running_title = table->weighs_cpu                         ? "Running"
+                           : overview_is_wall_time(selection->trace) ? "Running or waiting"
+                                                                     : "Weight";
+    const bool is_done = threads_measure(&table->threads, selection, progress);
+    ARRAY_EACH (const struct thread_time, time, &table->threads) {
+        double waited = 0;
+        for (enum state state = STATE_RUNNABLE; state < STATE_LIMIT; state++)
+            waited += (double)time->in_state[state];
+        table->has_waits |= waited > 0;
+        table->has_sampled_waits |= waited > 0 && time->basis == BASIS_ESTIMATED;
+        table->longest = MAX(table->longest, waited + (double)time->in_state[STATE_RUNNING]);
     }
     return is_done;
 }
 
-owner_id states_pane_selected(const struct states_pane *states)
+struct rows thread_rows(struct thread_table *table)
 {
-    const struct table_pane *table = &states->table;
-    return table->pane.list.count ? states->threads.items[table_selected(table)].thread : 0;
+    return ROWS(describe, table, &table->threads);
 }
 
-void states_pane_select(struct states_pane *states, owner_id thread)
+/* ---- The pane ---- */
+
+static void write_basis(struct buffer *out, struct trace *trace, const struct thread_list *threads)
 {
-    table_select(&states->table, thread);
+    size_t exact_count = 0;
+    ARRAY_EACH (const struct thread_time, time, threads)
+        exact_count += time->basis == BASIS_EXACT;
+    if (threads->count)
+        buffer_add_string(out, exact_count == threads->count ? "exact"
+                               : exact_count                 ? "exact, or with ≈ from samples"
+                                                             : "estimated from samples");
+    const char *spacing = overview_property(trace, PROPERTY_SPACING);
+    if (exact_count < threads->count && spacing[0])
+        buffer_printf(out, " %s apart", spacing);
 }
 
-static void enter(struct pane *pane)
+static void clear(struct pane *pane)
+{
+    struct states_pane *states = (struct states_pane *)pane;
+    selection_clear(&states->selection);
+    ARRAY_CLEAR(&states->table.threads);
+    states->table = (struct thread_table){0};
+}
+
+static bool query(struct pane *pane, const struct progress *progress)
+{
+    struct states_pane *states = (struct states_pane *)pane;
+    struct trace *trace = app_trace(pane->app);
+    clear(pane);
+    selection_init(&states->selection, trace, pane->range);
+    if (!thread_table_fill(&states->table, &states->selection, progress))
+        return false;
+    pane->rows = thread_rows(&states->table);
+    write_basis(&pane->remark, trace, &states->table.threads);
+    if (trace_has_lanes_of_kind(trace, LANE_STATES) ||
+        trace_has_lanes_of_kind(trace, LANE_SAMPLES)) {
+        buffer_add_string(&pane->note,
+                          "Nothing was recorded of any thread in this range. " WIDEN_THE_RANGE);
+    } else {
+        buffer_add_string(&pane->note, "This trace has neither thread states nor timed samples; ");
+        advice_add(&pane->note, trace, LACK_STATES);
+        buffer_add_char(&pane->note, '.');
+    }
+    return true;
+}
+
+static void enter(struct pane *pane, const void *item)
 {
     struct app *app = pane->app;
-    const struct range range = app_range(app);
-    timeline_show_time(app, CLAMP(app->place.cursor_ns, range.start_ns, range.end_ns - 1),
-                       trace_thread_lane(app_trace(app), states_pane_selected((void *)pane)));
+    const struct thread_time *time = item;
+    timeline_show_time(app,
+                       CLAMP(app->place.cursor_ns, pane->range.start_ns, pane->range.end_ns - 1),
+                       trace_thread_lane(app_trace(app), time->thread));
 }
 
-void states_pane_init(struct states_pane *states, struct app *app)
+static uint64_t identify(const void *item)
 {
-    static const struct pane_type type = {"thread", table_prepare, table_find, enter};
-    static const struct list_column first_columns[] = {
-        [COLUMN_THREAD] = {"Thread", .cut_width = 16},
-        [COLUMN_PROCESS] = {"Process", .cut_width = 12, .drop_order = 3, .is_optional = true},
-        [COLUMN_BAR] = {"", .drop_order = 2, .paint = paint_bar, .paint_width = BAR_WIDTH},
-        [COLUMN_RUNNING] = {"Running", .is_number = true},
-    };
-    struct list *list = &states->table.pane.list;
-    *states = (struct states_pane){0};
-    table_init(&states->table, &type, app, fill);
-    table_set_columns(&states->table, first_columns, COUNT_OF(first_columns), COLUMN_RUNNING);
-    if (!overview_weighs_cpu(app_trace(app)))
-        list->columns.items[COLUMN_RUNNING].title =
-            overview_is_wall_time(app_trace(app)) ? "Running or waiting" : "Weight";
-    for (size_t i = 1; i < COUNT_OF(parts); i++)
-        list_add_column(list, (struct list_column){state_name(parts[i].state), .is_number = true,
-                                                   .drop_order = parts[i].drop_order,
-                                                   .is_optional = true});
-    list_add_column(
-        list, (struct list_column){"TID", .is_number = true, .drop_order = 9, .is_optional = true});
+    return ((const struct thread_time *)item)->thread + UINT64_C(1);
 }
 
-void states_pane_clear(struct states_pane *states)
-{
-    ARRAY_CLEAR(&states->threads);
-    table_clear(&states->table);
-}
+const struct pane_type states_pane_type = {"thread", sizeof(struct states_pane), query, clear,
+                                           enter,    .identify = identify};

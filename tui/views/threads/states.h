@@ -3,21 +3,29 @@
 #define TUI_VIEWS_THREADS_STATES_H
 
 #include "core/query/threads/threads.h"
-#include "tui/widgets/table.h"
+#include "tui/widgets/pane.h"
 
-struct states_pane {
-    struct table_pane table;
-    struct thread_list threads; /* by row */
-    double longest;             /* total of any thread, as the scale of the bars */
-    bool has_waits;
+struct thread_table {
+    const struct selection *selection;
+    struct thread_list threads;
+    const char *running_title;
+    bool weighs_cpu;
+    bool has_waits, has_sampled_waits;
+    double longest; /* total of any thread, as the scale of the bars */
 };
 
-void states_pane_init(struct states_pane *states, struct app *app);
-void states_pane_clear(struct states_pane *states);
+/* Fills a zeroed table, which borrows the selection. The caller clears `threads` either way. */
+bool thread_table_fill(struct thread_table *table, const struct selection *selection,
+                       const struct progress *progress);
+struct rows thread_rows(struct thread_table *table);
 
-void states_pane_select(struct states_pane *states, owner_id thread);
+/* A row's identity is its thread's owner_id + 1. */
+struct states_pane {
+    struct pane pane;
+    struct selection selection;
+    struct thread_table table;
+};
 
-/* Or 0, while it has no rows. */
-owner_id states_pane_selected(const struct states_pane *states);
+extern const struct pane_type states_pane_type;
 
 #endif

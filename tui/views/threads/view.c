@@ -1,6 +1,4 @@
 /* View 5: each thread's time by state, and below it the longest waits of the selected one. */
-#include "tui/views/threads/view.h"
-
 #include "core/base/arith.h"
 #include "tui/views/threads/states.h"
 #include "tui/views/threads/waits.h"
@@ -9,9 +7,8 @@
 #define ROWS_ABOVE_A_LIST 2 /* the count and the titles */
 
 struct threads {
-    struct pane_holder holder;
-    struct states_pane states;
-    struct waits_pane waits;
+    struct states_pane *states;
+    struct waits_pane *waits;
     lane_id lane; /* the timeline's, when last seen */
     bool is_in_waits, shows_all_waits, shows_parked;
     struct area waits_area;
@@ -23,62 +20,62 @@ static struct threads *threads_of(struct app *app)
     struct threads *threads = app_state(app, VIEW_THREADS);
     const struct lane *lane = trace_lane(app_trace(app), app->place.lane);
     if (lane->id != threads->lane && lane->kind == LANE_THREAD)
-        states_pane_select(&threads->states, lane->owner);
+        pane_select(&threads->states->pane, lane->owner + UINT64_C(1));
     threads->lane = lane->id;
     return threads;
 }
 
 static struct pane *waits_pane(struct threads *threads)
 {
-    waits_pane_show(&threads->waits, states_pane_selected(&threads->states),
-                    threads->shows_all_waits, threads->shows_parked);
-    return &threads->waits.table.pane;
+    const struct thread_time *selected = list_selection(&threads->states->pane.list);
+    waits_pane_show(threads->waits, selected ? selected->thread : 0, threads->shows_all_waits,
+                    threads->shows_parked);
+    return &threads->waits->pane;
 }
 
 static struct pane *focused(struct app *app)
 {
     struct threads *threads = threads_of(app);
-    struct pane *states = &threads->states.table.pane;
-    return threads->is_in_waits && pane_has_selection(states) ? waits_pane(threads) : states;
+    struct pane *states = &threads->states->pane;
+    return threads->is_in_waits && pane_selection(states) ? waits_pane(threads) : states;
 }
 
 static void *new_state(struct app *app)
 {
     struct threads *threads = xcalloc(1, sizeof *threads);
-    threads->holder.focused = focused;
-    states_pane_init(&threads->states, app);
-    waits_pane_init(&threads->waits, app);
+    threads->states = pane_new(&states_pane_type, app);
+    threads->waits = pane_new(&waits_pane_type, app);
     return threads;
 }
 
 static void free_state(void *state)
 {
     struct threads *threads = state;
-    states_pane_clear(&threads->states);
-    waits_pane_clear(&threads->waits);
+    pane_free(&threads->states->pane);
+    pane_free(&threads->waits->pane);
     free(threads);
 }
 
 /* The threads take what they need of the upper part, and the waits get the rest. */
 static int states_height(const struct threads *threads, int height)
 {
-    const struct pane *states = &threads->states.table.pane;
-    if (!states->list.count)
+    const struct pane *states = &threads->states->pane;
+    if (!states->list.rows.count)
         return height;
-    if (threads->is_in_waits && threads->waits.table.pane.is_in_details)
+    if (threads->is_in_waits && threads->waits->pane.is_in_details)
         return 0;
-    const int most = threads->states.has_waits ? height * 11 / 20 : height - 5;
-    return (int)MIN(states->unfiltered_count + ROWS_ABOVE_A_LIST, (size_t)most);
+    const int most = threads->states->table.has_waits ? height * 11 / 20 : height - 5;
+    return (int)MIN(states->rows.count + ROWS_ABOVE_A_LIST, (size_t)most);
 }
 
 static void draw(struct app *app, struct area area)
 {
     struct threads *threads = threads_of(app);
-    struct pane *states = &threads->states.table.pane;
+    struct pane *states = &threads->states->pane;
     const struct progress progress = app_yielding_progress(app);
-    table_prepare(states, &progress);
+    pane_prepare(states, &progress);
     const int height = states_height(threads, area.height);
-    states->list.is_unfocused = threads->is_in_waits && states->list.count;
+    states->list.is_unfocused = threads->is_in_waits && states->list.rows.count;
     pane_draw(states, area_part(area, 0, 0, area.width, height));
 
     threads->waits_area = area_part(area, 0, height, area.width, area.height);
@@ -138,9 +135,8 @@ static void go_to_waker(struct app *app, int unused)
 {
     (void)unused;
     struct threads *threads = threads_of(app);
-    const bool has_wait =
-        pane_has_selection(&threads->states.table.pane) && pane_has_selection(waits_pane(threads));
-    const struct thread_wait *wait = has_wait ? waits_pane_selected(&threads->waits) : NULL;
+    const struct thread_wait *wait =
+        pane_selection(&threads->states->pane) ? pane_selection(waits_pane(threads)) : NULL;
     const lane_id waker = wait ? trace_thread_lane(app_trace(app), wait->waker) : 0;
     if (!waker) {
         app_say(app, STYLE_DIM, "The trace does not say which thread ended this wait");
@@ -187,6 +183,7 @@ const struct view threads_view = {
     .free_state = free_state,
     .draw = draw,
     .mouse = mouse,
+    .focused_pane = focused,
     .mode_actions = pane_mode_actions,
     .back = back,
     .search = pane_search,

@@ -6,117 +6,120 @@
 #include "tui/widgets/wording.h"
 
 #define MAX_WAITS 500
-#define STACK_CELL_BYTES 600
 
-enum {
-    COLUMN_LENGTH
-};
-
-static const struct list_column columns[] = {
-    [COLUMN_LENGTH] = {"Waited", .is_number = true},
-    {"State"},
-    {"Time", .is_number = true, .drop_order = 2, .is_optional = true},
-    {"Samples", .is_number = true, .drop_order = 4, .is_optional = true},
-    {"Thread", .cut_width = 14, .is_optional = true},
-    {"Process", .cut_width = 12, .drop_order = 5, .is_optional = true},
-    {"System call", .cut_width = 20, .is_optional = true},
-    {"Woken by", .cut_width = 16, .drop_order = 1, .is_optional = true},
-    {"Stack", .cut_width = 24, .drop_order = 3, .is_optional = true},
-};
-
-static const struct wait_list *shown_waits(const struct waits_pane *pane)
+static void describe(struct row *row, void *context, const void *item)
 {
-    return pane->shows_parked ? &pane->waits.parked : &pane->waits.held_up;
+    static const size_t stack_bytes[] = {[ON_SCREEN] = 600, [IN_PRINT] = 60, [FOR_SCRIPTS] = 4096};
+    const struct wait_table *table = context;
+    const struct thread_wait *wait = item;
+    const struct selection *selection = table->selection;
+    struct trace *trace = selection->trace;
+    const bool is_on_screen = row->medium == ON_SCREEN, is_exact = wait->basis == BASIS_EXACT;
+    const struct owner_info owner = owner_lookup(trace, wait->thread);
+    const struct row_cell waited = cell_with_basis(trace, wait->amount, wait->basis);
+    const struct row_cell state = text_cell(state_name(wait->state));
+    const struct row_cell start =
+        cell_if(is_exact, time_in_range(wait->mark.start_ns, table->range));
+    const struct row_cell samples = cell_if(wait->sample_count, count_cell(wait->sample_count));
+
+    /* People see these first, and scripts further on. */
+    ROW_ADD(row, waited, NULL, "Waited", .is_main = true);
+    ROW_ADD(row, state, NULL, "State", ON_SCREEN, .style = style_for_state(wait->state));
+    ROW_ADD(row, start, NULL, is_on_screen ? "Time" : "From", .is_optional = true,
+            .style = STYLE_DIM, .drop_order = 2);
+    ROW_ADD(row, samples, NULL, "Samples", ON_SCREEN, .is_optional = true, .style = STYLE_DIM,
+            .drop_order = 4);
+
+    struct buffer *name =
+        ROW_ADD_TEXT(row, "thread", "Thread", .is_optional = true, .cut_width = 14);
+    if (!table->is_of_one_thread)
+        add_thread_name(name, selection, wait->thread, row->medium);
+    ROW_ADD(row, cell_if(!table->is_of_one_thread, text_cell(owner.process.text)), NULL, "Process",
+            ON_SCREEN, .is_optional = true, .style = STYLE_DIM, .cut_width = 12, .drop_order = 5);
+    ROW_ADD(row, number_cell(int_or_null(owner.tid, NO_TID)), "tid");
+    ROW_ADD(row, number_cell(int_or_null(owner.pid, NO_PID)), "pid");
+    ROW_ADD(row, state, "state", "State", IN_PRINT);
+    ROW_ADD(row, count_cell(table->shows_parked), "is_parked");
+    ROW_ADD(row, text_cell(basis_name(wait->basis)), "basis");
+    ROW_ADD(row, text_cell(unit_name(waited.unit)), "unit");
+    ROW_ADD(row, waited, "waited");
+    ROW_ADD(row, start, "start_ns");
+    ROW_ADD(row, cell_if(is_exact, duration_cell(wait->mark.duration_ns)), "duration_ns");
+    ROW_ADD(row, samples, "samples");
+    ROW_ADD(row, text_cell(trace_string(trace, wait->call)), "call",
+            is_on_screen ? "System call" : "In", .is_optional = true, .cut_width = 20);
+    name = ROW_ADD_TEXT(row, "waker", "Woken by", .is_optional = true, .cut_width = 16,
+                        .drop_order = 1);
+    if (wait->waker)
+        add_thread_name(name, selection, wait->waker, row->medium);
+    ROW_ADD(row, number_cell(int_or_null(owner_lookup(trace, wait->waker).tid, NO_TID)),
+            "waker_tid");
+    frames_describe_stack(table->frames, wait->stack, stack_bytes[row->medium],
+                          ROW_ADD_TEXT(row, "stack", "Stack", .is_optional = true,
+                                       .style = wait->call ? STYLE_DIM : STYLE_PLAIN,
+                                       .cut_width = 24, .drop_order = 3));
 }
 
-const struct thread_wait *waits_pane_selected(const struct waits_pane *pane)
+struct rows wait_rows(struct wait_table *table)
 {
-    return &shown_waits(pane)->items[table_selected(&pane->table)];
+    const struct wait_list *list =
+        table->shows_parked ? &table->waits.parked : &table->waits.held_up;
+    return ROWS(describe, table, list);
 }
 
-static void add_thread(struct table_pane *table, const struct selection *selection, owner_id thread)
-{
-    char *name = thread ? selection_thread_name(selection, thread) : NULL;
-    table_add_text(table, text_of(name), STYLE_PLAIN);
-    free(name);
-}
+/* ---- The pane ---- */
 
-static void add_row(struct waits_pane *pane, const struct selection *selection,
-                    const struct thread_wait *wait)
+static void explain(struct waits_pane *waits)
 {
-    struct table_pane *table = &pane->table;
-    struct app *app = table->pane.app;
-    table_begin_row(table,
-                    map_key(wait->thread, wait->mark.event ? wait->mark.event : wait->stack));
-    table_add_number(table, (double)wait->amount,
-                     amount_with_basis(app_trace(app), wait->amount, wait->basis), STYLE_PLAIN);
-    table_add_text(table, text_of(state_name(wait->state)), style_for_state(wait->state));
-    if (wait->basis == BASIS_EXACT)
-        table_add_number(table, (double)wait->mark.start_ns,
-                         time_in_range(wait->mark.start_ns, table->range), STYLE_DIM);
-    else
-        table_add_blank(table);
-    table_add_amount(table, wait->sample_count, UNIT_COUNT, STYLE_DIM);
-    add_thread(table, selection, pane->is_of_all ? wait->thread : 0);
-    const struct owner_info owner =
-        owner_lookup(app_trace(app), pane->is_of_all ? wait->thread : 0);
-    table_add_text(table, text_of(owner.process.text), STYLE_DIM);
-    table_add_text(table, text_of(trace_string(app_trace(app), wait->call)), STYLE_PLAIN);
-    add_thread(table, selection, wait->waker);
-    struct buffer stack = {0};
-    frames_describe_stack(&app->document->frames, wait->stack, STACK_CELL_BYTES, &stack);
-    table_add_text(table, buffer_text(&stack), wait->call ? STYLE_DIM : STYLE_PLAIN);
-    buffer_clear(&stack);
-}
-
-static void advise(struct buffer *note, struct trace *trace)
-{
-    buffer_add_string(note, "No sample caught a wait, and there are no thread states; ");
-    advice_add(note, trace, LACK_STATES);
-    buffer_add_char(note, '.');
-}
-
-static void explain(struct waits_pane *waits, const struct selection *selection)
-{
-    struct pane *pane = &waits->table.pane;
-    char *name =
-        waits->is_of_all ? xstrdup("all threads") : selection_thread_name(selection, waits->thread);
-    buffer_printf(&pane->scope, "of %s%s", name,
-                  waits->shows_parked ? ", parked with no work" : "");
-    free(name);
-    if (shown_waits(waits)->count == MAX_WAITS)
+    struct pane *pane = &waits->pane;
+    const struct wait_table *table = &waits->table;
+    struct trace *trace = waits->selection.trace;
+    buffer_add_string(&pane->scope, table->is_of_one_thread ? "of " : "of all threads");
+    if (table->is_of_one_thread)
+        add_thread_name(&pane->scope, &waits->selection, waits->thread, ON_SCREEN);
+    if (pane->rows.count == MAX_WAITS)
         buffer_add_string(&pane->caveat, "the longest");
-    if (waits->shows_parked)
+    if (table->shows_parked) {
+        buffer_add_string(&pane->scope, ", parked with no work");
         buffer_add_string(&pane->note,
                           "Nothing was parked in this range; i shows the other waits.");
-    else if (waits->waits.parked.count)
+    } else if (table->waits.parked.count) {
         buffer_add_string(&pane->note, "Its only waits were with no work to do; i shows them.");
-    else if (trace_has_lanes_of_kind(selection->trace, LANE_STATES))
+        buffer_add_string(&pane->remark, pane->rows.count ? "i shows idle parking" : "");
+    } else if (trace_has_lanes_of_kind(trace, LANE_STATES)) {
         buffer_add_string(&pane->note, "No wait was recorded in this range.");
-    else if (!selection->trace->has_clock)
+    } else if (!trace->has_clock) {
         buffer_add_string(&pane->note, "This profile has no clock, so it has no waits to list.");
-    else
-        advise(&pane->note, selection->trace);
-    if (!waits->shows_parked && waits->waits.parked.count && waits->waits.held_up.count)
-        buffer_add_string(&pane->remark, "i shows idle parking");
+    } else {
+        buffer_add_string(&pane->note, "No sample caught a wait, and there are no thread states; ");
+        advice_add(&pane->note, trace, LACK_STATES);
+        buffer_add_char(&pane->note, '.');
+    }
 }
 
-static bool fill(struct table_pane *table, const struct progress *progress)
+static void clear(struct pane *pane)
 {
-    struct waits_pane *pane = (struct waits_pane *)table;
-    struct app *app = table->pane.app;
-    struct selection selection;
-    selection_init(&selection, app_trace(app), table->range);
-    if (!pane->is_of_all)
-        selection_keep_thread(&selection, pane->thread);
-    waits_clear(&pane->waits);
-    const bool is_done =
-        waits_find(&pane->waits, &selection, &app->document->frames, MAX_WAITS, progress);
-    for (size_t i = 0; is_done && i < shown_waits(pane)->count; i++)
-        add_row(pane, &selection, &shown_waits(pane)->items[i]);
-    explain(pane, &selection);
-    selection_clear(&selection);
-    return is_done;
+    struct waits_pane *waits = (struct waits_pane *)pane;
+    selection_clear(&waits->selection);
+    waits_clear(&waits->table.waits);
+}
+
+static bool query(struct pane *pane, const struct progress *progress)
+{
+    struct waits_pane *waits = (struct waits_pane *)pane;
+    struct wait_table *table = &waits->table;
+    clear(pane);
+    selection_init(&waits->selection, app_trace(pane->app), pane->range);
+    if (table->is_of_one_thread)
+        selection_keep_thread(&waits->selection, waits->thread);
+    table->selection = &waits->selection;
+    table->frames = &pane->app->document->frames;
+    table->range = pane->range;
+    if (!waits_find(&table->waits, table->selection, table->frames, MAX_WAITS, progress))
+        return false;
+    pane->rows = wait_rows(table);
+    explain(waits);
+    return true;
 }
 
 /* A wait that is made of samples has no one place, so they get a lane. */
@@ -137,31 +140,28 @@ static void show_samples(struct app *app, const struct thread_wait *wait)
     struct buffer title = {0};
     buffer_printf(&title, "%s%s", state_name(wait->state), wait->stack ? " in " : "");
     frames_describe_stack(&app->document->frames, wait->stack, 0, &title);
-    if (pace.is_cancelled)
-        extra_lane_discard(&lane);
-    else
-        timeline_show_lane(app, &lane, &(struct lane){.kind = LANE_MATCHES, .title = title.data});
+    timeline_show_lane(app, &lane, !pace.is_cancelled, LANE_MATCHES, title.data, "");
     buffer_clear(&title);
     scan_clear(&scan);
     selection_clear(&selection);
 }
 
-static void enter(struct pane *pane)
+static void enter(struct pane *pane, const void *item)
 {
-    const struct thread_wait *wait = waits_pane_selected((struct waits_pane *)pane);
+    const struct thread_wait *wait = item;
     if (wait->basis == BASIS_EXACT)
         timeline_show_event(pane->app, &wait->mark);
     else
         show_samples(pane->app, wait);
 }
 
-static void write_details(struct pane *pane, struct sheet *sheet)
+static void write_details(struct pane *pane, const void *item, struct sheet *sheet)
 {
     struct trace *trace = app_trace(pane->app);
-    const struct thread_wait *wait = waits_pane_selected((struct waits_pane *)pane);
-    struct buffer *text = sheet_add(sheet, "wait", STYLE_DIM, STYLE_PLAIN);
+    const struct thread_wait *wait = item;
+    struct buffer *text = sheet_add_detail(sheet, "wait");
     buffer_printf(text, "%s %s", state_name(wait->state),
-                  amount_with_basis(trace, wait->amount, wait->basis).text);
+                  amount_with_basis(trace, wait->amount, wait->basis, ON_SCREEN).text);
     if (wait->call)
         buffer_printf(text, " in %s", trace_string(trace, wait->call));
     if (wait->basis == BASIS_ESTIMATED)
@@ -175,28 +175,25 @@ static void write_details(struct pane *pane, struct sheet *sheet)
     write_stack_detail(sheet, pane, wait->stack);
 }
 
-void waits_pane_init(struct waits_pane *pane, struct app *app)
+static uint64_t identify(const void *item)
 {
-    static const struct pane_type type = {"wait", table_prepare, table_find, enter, write_details};
-    *pane = (struct waits_pane){0};
-    table_init(&pane->table, &type, app, fill);
-    table_set_columns(&pane->table, columns, COUNT_OF(columns), COLUMN_LENGTH);
+    const struct thread_wait *wait = item;
+    const uint32_t id = wait->mark.event ? wait->mark.event : wait->stack;
+    return hash_combine(map_key(wait->thread, id), wait->state);
 }
 
-void waits_pane_show(struct waits_pane *pane, owner_id thread, bool is_of_all, bool shows_parked)
+const struct pane_type waits_pane_type = {
+    "wait", sizeof(struct waits_pane), query, clear, enter, write_details, identify};
+
+void waits_pane_show(struct waits_pane *waits, owner_id thread, bool is_of_all, bool shows_parked)
 {
-    if (is_of_all == pane->is_of_all && shows_parked == pane->shows_parked &&
-        (is_of_all || thread == pane->thread))
+    struct wait_table *table = &waits->table;
+    if (is_of_all != table->is_of_one_thread && shows_parked == table->shows_parked &&
+        (is_of_all || thread == waits->thread))
         return;
-    table_select(&pane->table, 0);
-    pane->table.is_filled = false;
-    pane->thread = thread;
-    pane->is_of_all = is_of_all;
-    pane->shows_parked = shows_parked;
-}
-
-void waits_pane_clear(struct waits_pane *pane)
-{
-    waits_clear(&pane->waits);
-    table_clear(&pane->table);
+    pane_reload(&waits->pane);
+    pane_select(&waits->pane, 0);
+    waits->thread = thread;
+    table->is_of_one_thread = !is_of_all;
+    table->shows_parked = shows_parked;
 }

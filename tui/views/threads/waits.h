@@ -3,22 +3,28 @@
 #define TUI_VIEWS_THREADS_WAITS_H
 
 #include "core/query/threads/waits.h"
-#include "tui/widgets/table.h"
+#include "tui/widgets/pane.h"
 
-struct waits_pane {
-    struct table_pane table;
-    owner_id thread;
-    bool is_of_all, shows_parked;
+struct wait_table {
+    const struct selection *selection;
+    struct frames *frames;
+    struct range range; /* decides how finely times are shown */
     struct waits waits;
+    bool is_of_one_thread;
+    bool shows_parked; /* the sleeps of threads that had no work, and not all the rest */
 };
 
-void waits_pane_init(struct waits_pane *pane, struct app *app);
-void waits_pane_clear(struct waits_pane *pane);
+struct rows wait_rows(struct wait_table *table);
 
-/* With `shows_parked`, the sleeps of threads that had no work, and otherwise all the rest. */
-void waits_pane_show(struct waits_pane *pane, owner_id thread, bool is_of_all, bool shows_parked);
+struct waits_pane {
+    struct pane pane;
+    struct selection selection;
+    struct wait_table table;
+    owner_id thread;
+};
 
-/* Only once pane_has_selection(). */
-const struct thread_wait *waits_pane_selected(const struct waits_pane *pane);
+extern const struct pane_type waits_pane_type;
+
+void waits_pane_show(struct waits_pane *waits, owner_id thread, bool is_of_all, bool shows_parked);
 
 #endif

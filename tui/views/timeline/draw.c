@@ -1,5 +1,5 @@
 /* Puts the timeline together: overview, ruler, lanes with their titles, and the detail pane. */
-#include "core/query/highlights.h"
+#include "core/query/overview.h"
 #include "tui/views/timeline/internal.h"
 
 #define HEAD_ROWS 2
@@ -107,7 +107,7 @@ static void explain_emptiness(struct app *app, struct area area)
         area_text(area, 3, y + 1, TEXT("2 shows it as a tree, and 3 as a flame graph."), STYLE_DIM);
         return;
     }
-    const bool has_memory = highlights_has_allocations(app_trace(app));
+    const bool has_memory = overview_has_allocations(app_trace(app));
     area_text(area, 3, y,
               has_memory ? TEXT("Nothing in this run has a place in time.")
                          : TEXT("This run has no events."),

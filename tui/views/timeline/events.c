@@ -12,8 +12,7 @@ static struct range range_of(const struct mark *mark)
 
 static bool is_the_range(const struct place *place, const struct mark *mark)
 {
-    return place->has_range && place->range.start_ns == mark->start_ns &&
-           place->range.end_ns == mark_end(mark);
+    return place->has_range && ranges_are_equal(place->range, range_of(mark));
 }
 
 void take_range_of(struct app *app, const struct mark *mark)
@@ -195,23 +194,17 @@ void timeline_search(struct app *app, struct text text)
     }
     struct extra_lane matches;
     extra_lane_begin(&matches, app_trace(app));
-    if (!search_events(app_trace(app), text, app_progress(app), &matches)) {
-        extra_lane_discard(&matches);
-        app_say(app, STYLE_DIM, "Cancelled");
-        return;
-    }
-    const int64_t count = matches.mark_count;
-    const struct lane model = {.kind = LANE_MATCHES,
-                               .title = string_printf("/%.*s", TEXT_ARGS(text))};
-    if (timeline_show_lane(app, &matches, &model)) {
+    const bool is_done = search_events(app_trace(app), text, app_progress(app), &matches);
+    char *title = string_printf("/%.*s", TEXT_ARGS(text));
+    if (timeline_show_lane(app, &matches, is_done, LANE_MATCHES, title, "")) {
         step_match(app, FORWARD);
         app_say(app, STYLE_PLAIN, "%s; n and N step through them",
-                format_counted(count, "event").text);
-    } else if (!count) {
-        app_say(app, STYLE_WARNING, "No name, message or symbol holds \"%.*s\"; & finds lanes",
-                TEXT_ARGS(text));
+                format_counted(matches.mark_count, "event").text);
+    } else if (is_done && !matches.mark_count) {
+        app_say(app, STYLE_WARNING, "No name, message or symbol holds \"%s\"; & finds lanes",
+                title + 1);
     }
-    free(model.title);
+    free(title);
 }
 
 /* The outermost event at the cursor that is not already the range, so that Enter goes inward. */

@@ -2,7 +2,7 @@
  * the others on screen. */
 #include "tui/views/timeline/hover.h"
 
-#include "core/query/highlights.h"
+#include "core/query/overview.h"
 
 struct buffer *hover_next_part(struct hover *hover, const char *label, enum style style)
 {
@@ -37,7 +37,7 @@ static void write_counter(struct hover *hover, const struct lane *lane, bool is_
         buffer_printf(text, "%s = heap %s + anonymous VM %s", format_bytes(sum.level).text,
                       format_bytes(part.level).text, format_bytes(sum.level - part.level).text);
         const struct text level =
-            hover->depth == ONE_LINE ? NO_TEXT : highlights_property(trace, "Allocations");
+            hover->depth == ONE_LINE ? NO_TEXT : text_of(overview_property(trace, "Allocations"));
         if (level.length)
             buffer_add(hover_next_part(hover, "recorded", STYLE_DIM), level);
         return;

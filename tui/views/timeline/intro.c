@@ -1,15 +1,9 @@
 /* What the detail pane says until the cursor first moves: the trace in a few lines. */
-#include "core/query/highlights.h"
 #include "core/query/overview.h"
 #include "tui/views/timeline/internal.h"
 
 #define HOT_FUNCTION_COUNT 8
 #define MAX_LANES_COMPARED 200
-
-static struct buffer *add_line(struct sheet *sheet, const char *label)
-{
-    return sheet_add(sheet, label, STYLE_DIM, STYLE_PLAIN);
-}
 
 static void write_recording(struct trace *trace, struct sheet *sheet)
 {
@@ -17,17 +11,17 @@ static void write_recording(struct trace *trace, struct sheet *sheet)
     struct buffer text = {0};
     overview_describe_run(trace_loaded_run(trace), &text);
     for (size_t i = 0; i < COUNT_OF(properties); i++) {
-        const struct text value = highlights_property(trace, properties[i]);
+        const struct text value = text_of(overview_property(trace, properties[i]));
         if (value.length)
             buffer_printf(&text, "%s%.*s", text.length ? ", " : "", TEXT_ARGS(value));
     }
     if (text.length)
-        buffer_add(add_line(sheet, "Recording"), buffer_text(&text));
+        buffer_add(sheet_add_detail(sheet, "Recording"), buffer_text(&text));
     buffer_clear(&text);
     /* As in an export of leaks. */
     if (trace->has_clock && range_length(trace->extent) == 1 &&
         trace_lane(trace, ROOT_LANE)->event_count)
-        buffer_add_string(add_line(sheet, "Times"),
+        buffer_add_string(sheet_add_detail(sheet, "Times"),
                           "all the same, so there is little to draw; 4 lists the events");
 }
 
@@ -102,11 +96,11 @@ static void write_memory(struct trace *trace, struct sheet *sheet)
     const lane_id memory = trace_child_with_role(trace, ROOT_LANE, ROLE_MEMORY);
     const struct tally all = pyramid_sum(trace_tracks(trace, memory), ALL_TIME);
     if (all.is_occupied)
-        buffer_printf(add_line(sheet, "Peak memory"), "%s at %s", format_bytes(all.top.level).text,
-                      moment(trace, &all.top).text);
-    const struct text level = highlights_property(trace, "Allocations");
+        buffer_printf(sheet_add_detail(sheet, "Peak memory"), "%s at %s",
+                      format_bytes(all.top.level).text, moment(trace, &all.top).text);
+    const struct text level = text_of(overview_property(trace, "Allocations"));
     if (level.length)
-        buffer_add(add_line(sheet, "Allocations"), level);
+        buffer_add(sheet_add_detail(sheet, "Allocations"), level);
 }
 
 /* Activity Monitor knows a process only by its counters. */
@@ -117,7 +111,7 @@ static void write_peaks(struct trace *trace, const struct lane *process, struct 
         if (counter->role != ROLE_KEY_COUNTER)
             continue;
         const struct mark peak = pyramid_sum(trace_tracks(trace, id), ALL_TIME).top;
-        buffer_printf(add_line(sheet, counter->title), "peak %s at %s, in %s",
+        buffer_printf(sheet_add_detail(sheet, counter->title), "peak %s at %s, in %s",
                       format_quantity(peak.level, counter->unit).text, moment(trace, &peak).text,
                       process->title);
     }
@@ -135,7 +129,7 @@ static void write_busiest(struct trace *trace, struct sheet *sheet)
         return;
     const struct lane *first =
         trace_drawn_lane(trace, trace_child_of_kind(trace, process->id, LANE_THREAD));
-    buffer_printf(add_line(sheet, process->unit == UNIT_NS ? "CPU time" : "CPU use"),
+    buffer_printf(sheet_add_detail(sheet, process->unit == UNIT_NS ? "CPU time" : "CPU use"),
                   "%s in %s, %s", format_quantity((double)process->busy, process->unit).text,
                   process->title, first->kind == LANE_STATES ? "exact" : "estimated from samples");
 }
@@ -146,7 +140,7 @@ static void write_hot_functions(struct frames *frames, struct sheet *sheet, size
     const size_t count =
         overview_hot_functions(frames->trace, functions, CLAMP(room, 1, COUNT_OF(functions)));
     for (size_t i = 0; i < count; i++)
-        buffer_printf(add_line(sheet, i ? "" : "Hottest functions"), "%5s  %s",
+        buffer_printf(sheet_add_detail(sheet, i ? "" : "Hottest functions"), "%5s  %s",
                       format_percent(100 * functions[i].share).text,
                       frames_get(frames, functions[i].frame)->name);
 }

@@ -200,14 +200,20 @@ void timeline_show_event(struct app *app, const struct mark *mark)
         take_range_of(app, mark);
 }
 
-bool timeline_show_lane(struct app *app, struct extra_lane *extra, const struct lane *model)
+bool timeline_show_lane(struct app *app, struct extra_lane *extra, bool is_complete,
+                        enum lane_kind kind, const char *title, const char *if_empty)
 {
     struct timeline *timeline = timeline_of(app);
-    const lane_id lane = extra_lane_finish(extra, model, app_progress(app));
+    if (!is_complete || !extra->mark_count) {
+        extra_lane_discard(extra);
+        app_say(app, STYLE_DIM, "%s", is_complete ? if_empty : "Cancelled");
+        return false;
+    }
+    const lane_id lane = extra_lane_finish(extra, kind, title, app_progress(app));
     if (!lane)
         return false;
     switch_here(app);
-    if (model->kind == LANE_MATCHES) {
+    if (kind == LANE_MATCHES) {
         extra_lane_remove(app_trace(app), timeline->matches);
         timeline->matches = lane;
     }

@@ -7,8 +7,6 @@
 #include "core/query/extra_lane.h"
 #include "tui/app/app.h"
 
-extern const struct view timeline_view;
-
 /* Puts the cursor there, and selects the lane unless that is 0. */
 void timeline_show_time(struct app *app, int64_t time_ns, lane_id lane);
 
@@ -18,8 +16,10 @@ void timeline_show_range(struct app *app, struct range range);
 /* Selects an event in its lane; one that lasts is zoomed to, and becomes the range. */
 void timeline_show_event(struct app *app, const struct mark *mark);
 
-/* Finishes a lane made on demand, and selects it; see extra_lane_finish(). A LANE_MATCHES replaces
- * the one before, and `n` walks it. Returns false, and stays, if there was nothing to show. */
-bool timeline_show_lane(struct app *app, struct extra_lane *extra, const struct lane *model);
+/* Finishes a lane made on demand and selects it, or unless `is_complete`, discards it. The kind is
+ * LANE_COUNTER, for bytes, or LANE_MATCHES, which replaces the one before and which `n` walks.
+ * Returns whether it was shown; a lane with no marks is not, and `if_empty` is said instead. */
+bool timeline_show_lane(struct app *app, struct extra_lane *extra, bool is_complete,
+                        enum lane_kind kind, const char *title, const char *if_empty);
 
 #endif

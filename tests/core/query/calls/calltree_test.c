@@ -213,7 +213,9 @@ TEST(a_cancelled_build_leaves_an_empty_tree_and_can_be_repeated)
     struct scene scene = {finish_database(writer, "deep.db")};
     scene.frames.trace = scene.trace;
     scene.stacks.frames = &scene.frames;
-    profile_add(&scene.profile, stack, 0, STATE_NONE, 4096);
+    struct strand strand = {0};
+    ARRAY_PUSH(&strand.stacks, (struct weighted_stack){stack, 1, 4096});
+    ARRAY_PUSH(&scene.profile.strands, strand);
 
     const struct tree_options options = {0};
     const struct progress impatient = {cancel_at_once};

@@ -1,5 +1,5 @@
 /* The queries of core/query/memory/memory.h, against sums worked out from the events themselves. */
-#include "core/query/memory/memory.h"
+#include "core/query/memory/during.h"
 #include "core/write/allocations.h"
 #include "tests/support/heap.h"
 
@@ -83,7 +83,11 @@ static void check_categories(struct trace *trace, const struct memory_filter *fi
                              struct memory_figures wanted, bool is_net)
 {
     struct memory_categories found = {0};
-    assert_int_equal(memory_categories(trace, filter, QUIET, &found).status, MEMORY_ANSWERED);
+    struct range range = filter->range;
+    assert_int_equal(
+        memory_categories_during(trace, filter, &(struct range_set){&range, 1}, QUIET, &found)
+            .status,
+        MEMORY_ANSWERED);
     assert_int_equal(found.is_net, is_net);
     if (!filter->category) {
         assert_string_equal(found.rows.items[0].name, memory_scope_name(filter->scope));
@@ -91,9 +95,12 @@ static void check_categories(struct trace *trace, const struct memory_filter *fi
     }
     int64_t bytes = 0, last_bytes = INT64_MAX;
     for (size_t i = found.sum_count; i < found.rows.count; i++) {
-        const int64_t own_bytes = found.rows.items[i].figures.of[filter->lifespan].bytes;
-        assert_true(own_bytes <= last_bytes);
-        bytes += last_bytes = own_bytes;
+        const struct memory_amount *of = found.rows.items[i].figures.of;
+        const int64_t sorted_bytes =
+            of[filter->lifespan ? filter->lifespan : LIFESPAN_PERSISTENT].bytes;
+        assert_true(sorted_bytes <= last_bytes);
+        last_bytes = sorted_bytes;
+        bytes += of[filter->lifespan].bytes;
     }
     assert_int_equal(bytes, wanted.of[filter->lifespan].bytes);
     memory_categories_clear(&found);
@@ -115,15 +122,17 @@ static void check_blocks(struct trace *trace, const struct memory_filter *filter
     memory_blocks_clear(&all);
     memory_blocks_clear(&few);
 
-    struct memory_stacks stacks = {0};
-    memory_stacks(trace, filter, QUIET, &stacks);
-    assert_in_range(stacks.rows.count, 0, 3);
-    ARRAY_EACH (const struct memory_stack, row, &stacks.rows) {
-        wanted.bytes -= row->amount.bytes;
-        wanted.count -= row->amount.count;
+    struct profile profile = {0};
+    profile_add_blocks(&profile, trace, filter, QUIET);
+    ARRAY_EACH (const struct strand, strand, &profile.strands) {
+        assert_in_range(strand->stacks.count, 1, 3);
+        ARRAY_EACH (const struct weighted_stack, stack, &strand->stacks) {
+            wanted.bytes -= stack->weight;
+            wanted.count -= stack->count;
+        }
     }
     assert_true(!wanted.bytes && !wanted.count);
-    memory_stacks_clear(&stacks);
+    profile_clear(&profile);
 }
 
 static struct memory_filter random_filter(struct rng *rng, int64_t grain_ns)
@@ -218,7 +227,7 @@ TEST(buckets_answer_with_net_changes)
             check_categories(trace, &filter, expected(&heap, &filter, is_net), is_net);
     }
     const struct memory_answer answer =
-        memory_stacks(trace, &(struct memory_filter){ALL_TIME}, QUIET, &(struct memory_stacks){0});
+        profile_add_blocks(&(struct profile){0}, trace, &(struct memory_filter){ALL_TIME}, QUIET);
     assert_int_equal(answer.status, MEMORY_CANNOT_TELL);
     assert_contains(answer.remark, ".oa file");
     check_generations(trace, &heap, true);
@@ -233,7 +242,6 @@ TEST(statistics_answer_for_the_whole_run)
     const struct memory_filter part = {{0, MS}};
     struct memory_categories categories = {0};
     assert_contains(memory_categories(trace, &part, QUIET, &categories).remark, "the whole run");
-    assert_true(categories.is_whole_run);
     memory_categories_clear(&categories);
     check_categories(trace, &part, expected(&heap, &(struct memory_filter){ALL_TIME}, false),
                      false);

@@ -91,6 +91,10 @@ TEST(categories_are_sorted_filtered_and_searched)
     assert_lacks(after("6&ima<Enter>"), "Buffer");
     assert_contains(after("6&ima<Enter><Esc>"), "Buffer");
     assert_contains(after("6/buf<Enter>"), "> Buffer");
+    assert_contains(after("6&ima<Enter><Esc>"), "> Image");
+    assert_contains(after("6/ima<Enter>v"), "> Image");
+    assert_contains(after("6/ima<Enter>s"), "> All Heap & Anonymous VM");
+    assert_contains(after("6es"), "an order of their own");
 }
 
 TEST(a_category_leads_to_its_blocks_and_their_stacks)
