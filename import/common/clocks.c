@@ -45,6 +45,12 @@ void clock_note_time(struct input_clock *clock, int64_t time_ns)
 
 /* ---- What cannot be put together ---- */
 
+static bool open_differently(const struct input_clock *a, const struct input_clock *b)
+{
+    return a->opening.thread && a->opening.thread == b->opening.thread &&
+           a->opening.fingerprint != b->opening.fingerprint;
+}
+
 static bool check_pair(const struct input_clock *a, const struct input_clock *b,
                        struct error *error)
 {
@@ -65,6 +71,8 @@ static bool check_pair(const struct input_clock *a, const struct input_clock *b,
     else if (shares_clock(a, b) && is_dated(a) && is_dated(b) &&
              llabs(a->zero_unix_ns - b->zero_unix_ns) > drift_ns)
         reason = "their clocks began at different dates";
+    else if (shares_clock(a, b) && a->kind == ON_MACHINE_CLOCK && open_differently(a, b))
+        reason = "each counts from its own start";
     if (reason)
         return clocks_refuse(a->name, b->name, reason, error);
     if (!shares_clock(a, b) || !a->source.text[0] || !b->source.text[0] ||

@@ -26,6 +26,12 @@ struct input_clock {
     int64_t earliest_ns, latest_ns; /* of the events; the wrong way round if there are none */
     uint64_t digest;                /* of all that has no time, or 0 */
 
+    /* Its first event at 0 exactly, where a clock that starts with its recording has one. */
+    struct {
+        owner_id thread; /* or 0 */
+        uint64_t fingerprint;
+    } opening;
+
     /* Set by this module. */
     char *name;
     int64_t shift_ns; /* makes a time of the run from a reading */

@@ -70,6 +70,11 @@ void event_sorter_add(struct event_sorter *sorter, const struct pending_event *e
                   (struct part_event){event->time_ns, fingerprint, event->is_timeless}, event,
                   payload);
         sorter->text_hash = 0;
+        struct input_clock *clock = clocks_current(sorter->clocks);
+        if (!event->time_ns && !clock->opening.thread) {
+            clock->opening.thread = event->owner;
+            clock->opening.fingerprint = fingerprint;
+        }
         return;
     }
     if (!sorter->has_origin)

@@ -88,6 +88,11 @@ void perf_order_add(struct perf_order *order, const struct perf_heading *heading
     }
     const bool has_time = heading->clock_ns != NO_TIME;
     const bool goes_back = has_time && heading->clock_ns < order->previous_ns;
+    if (goes_back && !order->is_waiting && !order->may_start_over &&
+        order->previous_ns - heading->clock_ns > JITTER_NS)
+        writer_warn(order->events.writer, "perf-stream-went-back",
+                    "the stream went back in time, so states may be wrong and repeats count "
+                    "twice; save it and open the file");
     order->previous_ns = heading->clock_ns;
     if (order->is_waiting) {
         if (goes_back)

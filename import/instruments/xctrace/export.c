@@ -23,7 +23,7 @@
 struct export_node {
     bool is_wanted; /* it is of the run being loaded */
     bool has_begun; /* the loader has its table */
-    bool holds_samples;
+    bool holds_samples, holds_date;
     int64_t row_count, sample_count, stack_count;
 };
 
@@ -217,6 +217,7 @@ static void begin_table(struct export_reader *reader)
         schema->columns.items[0].type = CELL_TIME; /* as it is in every table known */
     reader->node.has_begun = true;
     reader->node.holds_samples = schema_rule_for(schema->name)->meaning == ROWS_SAMPLES;
+    reader->node.holds_date = schema_rule_for(schema->name)->meaning == ROWS_CLOCK;
     table_loader_begin_table(&reader->exports->loader, schema);
 }
 
@@ -230,6 +231,9 @@ static void add_table_row(struct export_reader *reader)
         struct buffer *text = &reader->columns.items[i].text;
         items_to_cell(&reader->elements.items, reader->elements.children.items[i], text, cell);
         has_stack |= cell->type == CELL_STACK;
+        if (reader->node.holds_date && cell_is_integer(cell) &&
+            strcmp(reader->schema.columns.items[i].mnemonic, "trace-start-time") == 0)
+            witnesses_see_date(&reader->exports->witnesses, (int64_t)cell->number);
         if (cell->type > CELL_STACK && reader->schema.columns.items[i].type == CELL_TEXT) {
             buffer_truncate(text, 0); /* a name that happens to read as a number */
             cell_render(cell, reader->writer, text);

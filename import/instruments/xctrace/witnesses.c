@@ -9,6 +9,7 @@
 struct witness {
     char *name;
     int64_t start_unix_ns; /* of a table of contents' first run, or NO_TIME */
+    int64_t exact_unix_ns; /* of the loaded run, or NO_TIME */
     struct map has_process;
     ARRAY(owner_id) processes;
     owner_id latest_owner;
@@ -23,7 +24,7 @@ struct witness {
 
 void witnesses_begin(struct witnesses *witnesses, const char *name)
 {
-    ARRAY_PUSH(&witnesses->list, (struct witness){xstrdup(name), NO_TIME});
+    ARRAY_PUSH(&witnesses->list, (struct witness){xstrdup(name), NO_TIME, NO_TIME});
 }
 
 static struct witness *current(const struct witnesses *witnesses)
@@ -51,6 +52,11 @@ void witnesses_see_toc(struct witnesses *witnesses, const struct toc *toc)
         ARRAY_EACH (const struct toc_process, process, &run->processes)
             see_process(witnesses, process->pid);
     }
+}
+
+void witnesses_see_date(struct witnesses *witnesses, int64_t start_unix_ns)
+{
+    current(witnesses)->exact_unix_ns = start_unix_ns;
 }
 
 static void see_sample(struct witness *witness, const char *schema, owner_id thread,
@@ -119,6 +125,8 @@ static const char *disagreement(const struct writer *writer, const struct witnes
 {
     if (a->start_unix_ns != NO_TIME && b->start_unix_ns != NO_TIME)
         return a->start_unix_ns == b->start_unix_ns ? NULL : "they began at different dates";
+    if (a->exact_unix_ns != NO_TIME && b->exact_unix_ns != NO_TIME)
+        return a->exact_unix_ns == b->exact_unix_ns ? NULL : "they began at different dates";
     if (!are_strangers(a, b))
         return samples_clash(a, b) ? "they hold different samples of one thread over the same time"
                                    : NULL;

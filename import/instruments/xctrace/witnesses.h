@@ -16,6 +16,7 @@ struct witnesses {
 /* Each of the following is about the document begun last. */
 void witnesses_begin(struct witnesses *witnesses, const char *name);
 void witnesses_see_toc(struct witnesses *witnesses, const struct toc *toc);
+void witnesses_see_date(struct witnesses *witnesses, int64_t start_unix_ns); /* of `time-info` */
 
 /* `sampled_schema` is NULL for a row that is no sample. */
 void witnesses_see_row(struct witnesses *witnesses, const char *sampled_schema,

@@ -184,6 +184,9 @@ static void check_refusal(const char *first, const char *second, const char *rea
 #define DATED_TOC(date)                                                                     \
     "<trace-toc><run number=\"1\"><info><summary><start-date>" date "</start-date></summary>" \
     "</info></run></trace-toc>\n"
+#define TIME_INFO(date) \
+    EXPORT(NODE(SCHEMA("time-info", COLUMN("update-time", "sample-time") COLUMN("trace-start-time", "time-since-epoch")) \
+    ROW(VALUE("sample-time", "0") VALUE("time-since-epoch", date))))
 #define THREAD_OF(pid) \
     "<thread fmt=\"t\"><tid>9</tid><process fmt=\"demo (" pid ")\"><pid>" pid "</pid></process></thread>"
 
@@ -227,6 +230,8 @@ TEST(what_is_not_one_recording_is_refused)
     WRITE("zero.json", "[" SLICE("0") "]");
     WRITE("later.json", "[" SLICE("1800000000000000") "]");
     WRITE("stacks.folded", "main;f 3\nmain;g 4\n");
+    WRITE("again.json", "[{\"ph\":\"X\",\"name\":\"n\",\"pid\":1,\"tid\":1,\"dur\":6,\"ts\":0}]");
+    check_refusal("zero.json", "again.json", "its own start");
     check_refusal("alpha.perf", "beta.perf", "host beta");
     check_refusal("alpha.perf", "rebooted.perf", "different dates");
     check_refusal("alpha.perf", "zero.json", "has no date");
@@ -247,6 +252,9 @@ TEST(exports_of_different_recordings_are_refused)
     WRITE("calls.xml",
           EXPORT(NODE(SCHEMA("calls", COLUMN("time", "start-time") COLUMN("thread", "thread"))
                           ROW(VALUE("start-time", "5") THREAD_OF("502")))));
+    WRITE("monday.xml", TIME_INFO("1700000000000000000"));
+    WRITE("friday.xml", TIME_INFO("1700400000000000000"));
+    check_refusal("monday.xml", "friday.xml", "different dates");
     check_refusal("one.xml", "other.xml", "no process in common");
     check_refusal("one.xml", "attached.xml", "different samples");
     check_refusal("one.xml", "calls.xml", "different launches");
