@@ -14,12 +14,12 @@
 #include <sys/stat.h>
 
 /* What the inputs of one format share. */
-struct family {
+struct format_family {
     const struct importer *importer;
     void *gathered;
 };
 
-typedef ARRAY(struct family) family_list;
+typedef ARRAY(struct format_family) family_list;
 
 /* Whatever goes wrong here is told when the input is loaded. */
 static void survey_path(struct import *import, const char *path)
@@ -51,12 +51,12 @@ static bool restore(struct import *import, struct source *source, struct error *
     return import->is_restored;
 }
 
-static struct family *family_of(family_list *families, const struct importer *importer)
+static struct format_family *family_of(family_list *families, const struct importer *importer)
 {
-    ARRAY_EACH (struct family, family, families)
+    ARRAY_EACH (struct format_family, family, families)
         if (family->importer == importer)
             return family;
-    ARRAY_PUSH(families, (struct family){importer});
+    ARRAY_PUSH(families, (struct format_family){importer});
     return &families->items[families->count - 1];
 }
 
@@ -177,7 +177,7 @@ static bool finish(struct import *import, const family_list *families, struct er
         return FAIL(error, "there is no run %d: this recording has only one", import->request->run);
     if (!clocks_settle(&import->clocks, error))
         return false;
-    ARRAY_EACH (const struct family, family, families)
+    ARRAY_EACH (const struct format_family, family, families)
         if (family->gathered && !family->importer->write_gathered(family->gathered, error))
             return false;
     return mapping_finish(import->mapping, error) && packages_finish(import, error);
@@ -220,7 +220,7 @@ bool import_all(const struct load_request *given, struct writer *writer, struct 
     for (size_t i = 0; is_loaded && i < paths.count; i++)
         is_loaded = import_path(&import, &families, paths.items[i], error);
     is_loaded = is_loaded && (import.is_restored || finish(&import, &families, error));
-    ARRAY_EACH (const struct family, family, &families)
+    ARRAY_EACH (const struct format_family, family, &families)
         if (family->gathered)
             family->importer->free_gathered(family->gathered);
     ARRAY_CLEAR(&families);

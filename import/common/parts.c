@@ -11,7 +11,7 @@
  * pause within a part. */
 #define SHORTEST_GAP_NS (100 * NS_PER_MS)
 
-struct part {
+struct recording_part {
     size_t input;
     uint64_t start, end; /* in `events` */
     int64_t earliest_ns, latest_ns;
@@ -46,11 +46,12 @@ void parts_begin_another(struct parts *parts)
     parts->is_broken_off = true;
 }
 
-static struct part *current_part(struct parts *parts, int64_t time_ns)
+static struct recording_part *current_part(struct parts *parts, int64_t time_ns)
 {
     const size_t input = parts->clocks->inputs.count - 1;
     if (parts->is_broken_off || parts->list.items[parts->list.count - 1].input != input)
-        ARRAY_PUSH(&parts->list, (struct part){input, parts->events.length, 0, time_ns, time_ns});
+        ARRAY_PUSH(&parts->list,
+                   (struct recording_part){input, parts->events.length, 0, time_ns, time_ns});
     parts->is_broken_off = false;
     return &parts->list.items[parts->list.count - 1];
 }
@@ -59,7 +60,7 @@ void parts_add(struct parts *parts, struct part_event event, const void *item, s
 {
     struct input_clock *clock = clocks_current(parts->clocks);
     event.time_ns = event.is_timeless ? 0 : CLAMP(event.time_ns, -TIME_LIMIT_NS, TIME_LIMIT_NS);
-    struct part *part = current_part(parts, event.time_ns);
+    struct recording_part *part = current_part(parts, event.time_ns);
     if (event.is_timeless) {
         clock->kind = ON_NO_CLOCK;
         clock->digest = hash_combine(clock->digest, event.fingerprint);
@@ -81,7 +82,7 @@ void parts_add(struct parts *parts, struct part_event event, const void *item, s
 
 static int compare_parts(const void *first, const void *second)
 {
-    const struct part *a = first, *b = second;
+    const struct recording_part *a = first, *b = second;
     if (a->earliest_ns != b->earliest_ns)
         return a->earliest_ns < b->earliest_ns ? -1 : 1;
     if (a->latest_ns != b->latest_ns)
@@ -123,7 +124,7 @@ static bool admit(struct joining *joining, const struct input_clock *clock,
     return false;
 }
 
-static bool read_part(struct joining *joining, const struct part *part)
+static bool read_part(struct joining *joining, const struct recording_part *part)
 {
     struct parts *parts = joining->parts;
     const struct input_clock *clock = &parts->clocks->inputs.items[part->input];
@@ -169,18 +170,19 @@ static bool hand_over_sorted(struct joining *joining)
 
 bool parts_join(struct parts *parts, part_receiver *receive, void *context, struct error *error)
 {
-    struct joining joining = {parts, receive, context, error, .item = xcalloc(1, parts->item_bytes)};
+    struct joining joining = {parts, receive, context, error,
+                              .item = xcalloc(1, parts->item_bytes)};
     repeats_init(&joining.repeats, parts->events.file.error);
     external_sort_init(&joining.sort, sizeof(struct part_event), parts->events.file.error);
 
     /* The sort is stable, so events of one time keep the order that the whole had. */
-    ARRAY_EACH (struct part, part, &parts->list) {
+    ARRAY_EACH (struct recording_part, part, &parts->list) {
         part->earliest_ns += parts->clocks->inputs.items[part->input].shift_ns;
         part->latest_ns += parts->clocks->inputs.items[part->input].shift_ns;
     }
     ARRAY_SORT(&parts->list, compare_parts);
     bool is_joined = true;
-    ARRAY_EACH (const struct part, part, &parts->list)
+    ARRAY_EACH (const struct recording_part, part, &parts->list)
         if (is_joined && !clocks_is_copy(parts->clocks, part->input))
             is_joined = read_part(&joining, part);
     is_joined = is_joined && hand_over_sorted(&joining);

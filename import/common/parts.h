@@ -27,7 +27,7 @@ struct parts {
     struct clocks *clocks;
     size_t item_bytes;
     struct spill_array events;
-    ARRAY(struct part) list;
+    ARRAY(struct recording_part) list;
     bool is_broken_off, is_disordered;
     int64_t longest_step_ns; /* within a part */
     struct buffer record;

@@ -385,7 +385,8 @@ static bool dispatch(struct perf_events *events, const struct perf_event *event)
     return true;
 }
 
-bool perf_events_add(struct perf_events *events, const struct perf_heading *heading, struct perf_stack stack)
+bool perf_events_add(struct perf_events *events, const struct perf_heading *heading,
+                     struct perf_stack stack)
 {
     struct perf_event event = {
         .heading = heading,

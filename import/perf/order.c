@@ -79,8 +79,8 @@ static bool place(struct perf_order *order, int64_t clock_ns)
     return true;
 }
 
-void perf_order_add(struct perf_order *order, const struct perf_heading *heading, struct perf_stack stack,
-                    int64_t line_number)
+void perf_order_add(struct perf_order *order, const struct perf_heading *heading,
+                    struct perf_stack stack, int64_t line_number)
 {
     if (perf_is_backdated(heading)) {
         write_event(order, heading, stack, line_number);

@@ -23,8 +23,8 @@ struct perf_order {
 /* The one that all of perf's inputs share. */
 struct perf_order *perf_order_of(struct import *import);
 
-void perf_order_add(struct perf_order *order, const struct perf_heading *heading, struct perf_stack stack,
-                    int64_t line_number);
+void perf_order_add(struct perf_order *order, const struct perf_heading *heading,
+                    struct perf_stack stack, int64_t line_number);
 
 /* For a preview: writes what waits, and from then on each event as it comes. */
 void perf_order_catch_up(struct perf_order *order);

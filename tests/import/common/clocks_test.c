@@ -74,8 +74,9 @@ static void export_part(struct buffer *out, int first, int end)
 {
     buffer_add_string(out, "<trace-query-result><node>" TIME_PROFILE);
     for (int i = first; i < end; i++)
-        buffer_printf(out, ROW(VALUE("sample-time", "%d") "%s" VALUE("weight", "1000") STACK_OF("f%d")), 1000 * i,
-                      i == first ? MAIN_THREAD : SAME_THREAD, i % 5);
+        buffer_printf(out,
+                      ROW(VALUE("sample-time", "%d") "%s" VALUE("weight", "1000") STACK_OF("f%d")),
+                      1000 * i, i == first ? MAIN_THREAD : SAME_THREAD, i % 5);
     buffer_add_string(out, "</node></trace-query-result>\n");
 }
 
@@ -181,14 +182,16 @@ static void check_refusal(const char *first, const char *second, const char *rea
 #define TIE(unix_seconds) "# reference time: x = " unix_seconds " (TOD) = 100.0 (monotonic)\n"
 #define SLICE(ts) "{\"ph\":\"X\",\"name\":\"n\",\"pid\":1,\"tid\":1,\"dur\":5,\"ts\":" ts "}"
 #define LOG(time) "{\"eventType\":\"logEvent\",\"timestamp\":\"2023-11-14 " time "+0000\"}\n"
-#define DATED_TOC(date)                                                                     \
+#define DATED_TOC(date)                                                                       \
     "<trace-toc><run number=\"1\"><info><summary><start-date>" date "</start-date></summary>" \
     "</info></run></trace-toc>\n"
-#define TIME_INFO(date) \
-    EXPORT(NODE(SCHEMA("time-info", COLUMN("update-time", "sample-time") COLUMN("trace-start-time", "time-since-epoch")) \
-    ROW(VALUE("sample-time", "0") VALUE("time-since-epoch", date))))
-#define THREAD_OF(pid) \
-    "<thread fmt=\"t\"><tid>9</tid><process fmt=\"demo (" pid ")\"><pid>" pid "</pid></process></thread>"
+#define TIME_INFO(date)                                                                 \
+    EXPORT(NODE(SCHEMA("time-info", COLUMN("update-time", "sample-time")                \
+                                        COLUMN("trace-start-time", "time-since-epoch")) \
+                    ROW(VALUE("sample-time", "0") VALUE("time-since-epoch", date))))
+#define THREAD_OF(pid)                                                        \
+    "<thread fmt=\"t\"><tid>9</tid><process fmt=\"demo (" pid ")\"><pid>" pid \
+    "</pid></process></thread>"
 
 TEST(dates_line_up_different_clocks)
 {
@@ -215,9 +218,10 @@ TEST(a_run_of_instruments_keeps_its_start)
 {
     WRITE("toc.xml", DATED_TOC("2023-11-14T22:13:20Z"));
     WRITE("around.json", LOG("22:13:19.0") LOG("22:13:22.0"));
-    assert_string_equal(SQL("SELECT time_ns, count FROM logs, warnings WHERE name = 'before-the-run'",
-                            "around.json", "toc.xml"),
-                        "2000000000|1");
+    assert_string_equal(
+        SQL("SELECT time_ns, count FROM logs, warnings WHERE name = 'before-the-run'",
+            "around.json", "toc.xml"),
+        "2000000000|1");
     WRITE("before.json", LOG("22:13:19.0"));
     check_refusal("toc.xml", "before.json", "ends before");
 }
@@ -275,13 +279,13 @@ TEST(states_do_not_bridge_a_pause_in_recording)
 {
     write_part("early.perf", perf_part, 0, 12);
     write_part("late.perf", perf_part, 1200, 1212);
-    assert_string_equal(
-        SQL("SELECT max(duration_ns), max(start_ns) > 6e8 FROM intervals", "late.perf", "early.perf"),
-        "1500000|1");
+    assert_string_equal(SQL("SELECT max(duration_ns), max(start_ns) > 6e8 FROM intervals",
+                            "late.perf", "early.perf"),
+                        "1500000|1");
     write_part("early.kdebug", kdebug_part, 0, 2);
     write_part("late.kdebug", kdebug_part, 100002, 100004);
-    assert_string_equal(SQL("SELECT max(duration_ns) < 1e6 FROM intervals", "late.kdebug", "early.kdebug"),
-                        "1");
+    assert_string_equal(
+        SQL("SELECT max(duration_ns) < 1e6 FROM intervals", "late.kdebug", "early.kdebug"), "1");
 }
 
 RUN_TESTS(cmocka_unit_test(parts_in_any_order_give_the_whole),

@@ -277,7 +277,7 @@ TEST(damage_is_counted_and_spoils_no_neighbour)
 {
     given(MAIN_FRAME "\n" TWO_SAMPLES "dd 1 1.x: 9 cycles:\n" MAIN_FRAME "\n"
                      "app 1 2.0: sched:sched_switch: nonsense\n"
-"app 1 2.5: 17 cycles:\n" MAIN_FRAME "\n"
+                     "app 1 2.5: 17 cycles:\n" MAIN_FRAME "\n"
                      "app 1 3.0: 100 cycles:\n\t???\n" MAIN_FRAME "\t            1000 le");
     assert_string_equal(ask(TOTALS), "5|134");
     assert_string_equal(ask("SELECT name, count, detail LIKE '%line 1' FROM warnings"),
