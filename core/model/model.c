@@ -21,3 +21,10 @@ const char *origin_name(enum origin origin)
     };
     return names[origin];
 }
+
+struct label cpu_title(int32_t cpu, enum cpu_kind kind)
+{
+    static const char *const suffixes[CPU_KIND_LIMIT] = {
+        [CPU_KIND_UNKNOWN] = "", [CPU_PERFORMANCE] = " (P core)", [CPU_EFFICIENCY] = " (E core)"};
+    return label_printf("CPU %d%s", (int)cpu, suffixes[kind]);
+}

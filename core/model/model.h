@@ -70,6 +70,7 @@ static inline bool state_uses_cpu(enum state state)
 }
 
 #define MAX_METRICS 255
+#define MAX_CPU_NUMBER 65535
 
 /* How many functions may be inlined at one address, each within the last. */
 #define MAX_INLINE_DEPTH 256
@@ -80,6 +81,9 @@ enum cpu_kind {
     CPU_EFFICIENCY,
     CPU_KIND_LIMIT,
 };
+
+/* "CPU 3", or "CPU 3 (P core)". */
+struct label cpu_title(int32_t cpu, enum cpu_kind kind);
 
 /* The tool that made a recording, which decides what advice fits it. Its name is a property. */
 enum origin {
@@ -158,6 +162,11 @@ enum lane_role {
     ROLE_OTHER_TABLES = 210,
     ROLE_HIDDEN = 220, /* holds rows that have no place on the timeline */
 };
+
+static inline bool is_kind_of_samples(enum lane_kind kind)
+{
+    return kind == LANE_SAMPLES || kind == LANE_WEIGHTS;
+}
 
 #define ROOT_LANE ((lane_id)1)
 

@@ -3,6 +3,7 @@ libcore_a_SOURCES += \
 	%D%/event.c %D%/event.h \
 	%D%/extra_lane.c %D%/extra_lane.h \
 	%D%/filter.c %D%/filter.h \
+	%D%/metrics.c %D%/metrics.h \
 	%D%/overview.c %D%/overview.h \
 	%D%/pace.h \
 	%D%/ranges.c %D%/ranges.h \

@@ -1,6 +1,7 @@
 #include "core/query/overview.h"
 
 #include "core/base/arith.h"
+#include "core/query/metrics.h"
 
 #define NO_COUNT INT64_C(-1)
 
@@ -90,29 +91,67 @@ bool overview_is_wall_time(struct trace *trace)
     return overview_property(trace, PROPERTY_WALL_TIME)[0];
 }
 
-bool overview_weighs_cpu(struct trace *trace)
+bool overview_metric_is_cpu(struct trace *trace, metric_id metric)
 {
-    const enum unit unit = trace->weight_unit;
+    const enum unit unit = trace_metric(trace, metric)->unit;
     return (trace->has_clock || unit == UNIT_CYCLES || unit == UNIT_NS) &&
            !overview_is_wall_time(trace);
 }
 
+void overview_describe_load(struct trace *trace, const struct lane *lane, struct buffer *out)
+{
+    /* Thread states give time, whatever the samples weigh. */
+    if (lane->unit == UNIT_NS || lane->unit != trace_metric(trace, trace->default_metric)->unit)
+        buffer_add_string(out, format_quantity((double)lane->busy, lane->unit).text);
+    else
+        metric_describe(trace, trace->default_metric, lane->busy, out);
+}
+
+bool overview_weighs_cpu(struct trace *trace)
+{
+    return overview_metric_is_cpu(trace, trace->metric);
+}
+
 static void list_lanes(struct trace *trace, const struct result_sink *sink)
 {
-    const bool is_cpu = overview_weighs_cpu(trace);
+    const bool is_cpu = overview_metric_is_cpu(trace, trace->default_metric);
     EACH_CHILD (id, trace->lanes.items, ROOT_LANE) {
         const struct lane *lane = trace_lane(trace, id);
         const bool has_cpu = trace_drawn_lane(trace, id)->kind == LANE_LOAD;
-        const struct label cpu = label_printf("%s%s", is_cpu ? "CPU " : "",
-                                              format_quantity((double)lane->busy, lane->unit).text);
+        struct buffer load = {0};
+        buffer_add_string(&load, is_cpu && lane->unit != UNIT_EVENTS ? "CPU " : "");
+        overview_describe_load(trace, lane, &load);
         if (lane->role != ROLE_HIDDEN)
             send(sink, (struct fact){"lanes", text_of(lane->title), lane->event_count,
                                      has_cpu && lane->unit == UNIT_NS ? lane->busy : NO_DURATION,
-                                     has_cpu ? text_of(cpu.text) : NO_TEXT});
+                                     has_cpu ? buffer_text(&load) : NO_TEXT});
+        buffer_clear(&load);
     }
     if (!trace_lane(trace, ROOT_LANE)->event_count)
         send(sink,
              (struct fact){"lanes", TEXT("none"), 0, NO_DURATION, TEXT("this run has no events")});
+}
+
+/* The count is of samples, and the sum leaves out those of waiting threads. */
+static void list_metrics(struct trace *trace, const struct result_sink *sink)
+{
+    for (metric_id id = 1; id < trace->metrics.count; id++) {
+        const struct metric_info *metric = trace_metric(trace, id);
+        int64_t count = 0, sum = 0;
+        ARRAY_EACH (const struct lane, lane, &trace->lanes) {
+            if (is_kind_of_samples(lane->kind) && lane->metric == id) {
+                count = saturating_add(count, lane->event_count);
+                sum = saturating_add(sum, lane->busy);
+            }
+        }
+        const bool is_marked = id == trace->default_metric && metrics_count(trace) > 1;
+        const struct label detail = label_printf(
+            "%s%s", format_quantity((double)sum, metric->unit).text, is_marked ? " (default)" : "");
+        if (metric->name)
+            send(sink,
+                 (struct fact){"metrics", text_of(metric->name), count,
+                               metric->unit == UNIT_NS ? sum : NO_DURATION, text_of(detail.text)});
+    }
 }
 
 /* Those that --symbols could help with, the user's own first. The count is of addresses. */
@@ -198,6 +237,11 @@ void overview_list_facts(struct trace *trace, const struct result_sink *sink)
     list_runs(trace, sink);
     list_inputs(trace, sink);
     list_lanes(trace, sink);
+    list_metrics(trace, sink);
+    list_query(
+        trace, "cores",
+        "SELECT kind, count(*), NULL FROM cpus WHERE kind NOTNULL GROUP BY 1 ORDER BY 1 DESC",
+        sink);
     list_tables(trace, sink);
     list_unnamed_images(trace, sink);
     list_query(trace, "warnings",

@@ -29,7 +29,11 @@ bool overview_has_allocations(struct trace *trace);
 bool overview_is_wall_time(struct trace *trace);
 
 /* False for samples that weigh something else, or do not say what. */
-bool overview_weighs_cpu(struct trace *trace);
+bool overview_metric_is_cpu(struct trace *trace, metric_id metric);
+bool overview_weighs_cpu(struct trace *trace); /* that, of the chosen metric */
+
+/* Adds how busy a process or other load was: "1.20 s", "5,000 cache-misses". */
+void overview_describe_load(struct trace *trace, const struct lane *lane, struct buffer *out);
 
 struct hot_function {
     frame_id frame;

@@ -4,7 +4,7 @@
 
 void selection_init(struct selection *selection, struct trace *trace, struct range range)
 {
-    *selection = (struct selection){.trace = trace};
+    *selection = (struct selection){.trace = trace, .metric = trace->metric};
     range_set_add(&selection->time, range);
 
     sqlite3_stmt *row = DB_ROWS(&trace->db, "SELECT count(*) FROM ls_owner");
@@ -81,7 +81,10 @@ struct tracks selection_tracks(const struct selection *selection, owner_id threa
                                enum lane_kind kind)
 {
     struct trace *trace = selection->trace;
-    return trace_tracks(trace, trace_child_of_kind(trace, lane_of(selection, thread), kind));
+    const lane_id lane = lane_of(selection, thread);
+    return trace_tracks(trace, kind == LANE_SAMPLES
+                                   ? trace_samples_of(trace, lane, selection->metric)
+                                   : trace_child_of_kind(trace, lane, kind));
 }
 
 char *selection_thread_name(const struct selection *selection, owner_id thread)

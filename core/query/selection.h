@@ -1,5 +1,5 @@
-/* What a question is about: some time, and some threads. Every query of a view or a report takes
- * one. It begins as one range and all threads, and each selection_keep_*() narrows it.
+/* What a question is about: some time, some threads and a metric. Every query of a view or a report
+ * takes one. It begins as one range and all threads, and each selection_keep_*() narrows it.
  *
  * All queries call their `progress` every few milliseconds, and return false if it cancels. They
  * fill a zeroed result, which the caller clears either way. */
@@ -17,6 +17,7 @@ struct selected_owner {
 
 struct selection {
     struct trace *trace;
+    metric_id metric; /* at first, the trace's chosen one */
     struct range_set time;
     ARRAY(struct selected_owner) owners; /* by owner_id; 0 holds what names no thread */
     bool is_own_time_only;               /* each thread counts only during its `own_time` */
@@ -53,7 +54,8 @@ static inline bool selection_has_owner(const struct selection *selection, owner_
 /* The time that counts for an owner that the selection has. */
 const struct range_set *selection_time_of(const struct selection *selection, owner_id owner);
 
-/* A thread's LANE_SAMPLES or LANE_STATES, whether or not it is selected. There may be no tracks. */
+/* A thread's LANE_STATES, or its LANE_SAMPLES of the selection's metric, whether or not it is
+ * selected. There may be no tracks. */
 struct tracks selection_tracks(const struct selection *selection, owner_id thread,
                                enum lane_kind kind);
 

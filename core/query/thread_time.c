@@ -16,15 +16,19 @@ enum unit basis_unit(const struct trace *trace, enum basis basis)
     return basis == BASIS_ESTIMATED ? trace->weight_unit : UNIT_NS;
 }
 
+int64_t mark_amount_within(const struct mark *mark, const struct range_set *time)
+{
+    return mark->shape == MARK_POINT
+               ? mark->weight
+               : range_set_overlap(time, (struct range){mark->start_ns, mark_end(mark)});
+}
+
 static struct tally sum_marks(struct tracks tracks, const struct range_set *time, struct pace *pace)
 {
     struct tally sum = {0};
     struct scan scan = {tracks, time, pace};
     for (const struct mark *mark; (mark = scan_next(&scan));) {
-        const int64_t amount =
-            mark->shape == MARK_POINT
-                ? mark->weight
-                : range_set_overlap(time, (struct range){mark->start_ns, mark_end(mark)});
+        const int64_t amount = mark_amount_within(mark, time);
         sum.amount[mark->state] = saturating_add(sum.amount[mark->state], amount);
         sum.is_occupied = true;
     }

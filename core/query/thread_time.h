@@ -20,12 +20,16 @@ enum unit basis_unit(const struct trace *trace, enum basis basis);
 struct thread_time {
     owner_id thread;
     enum basis basis;
-    int64_t in_state[STATE_LIMIT]; /* a sample with no state counts as Running */
+    int64_t in_state[STATE_LIMIT];    /* a sample with no state counts as Running */
+    int64_t on_cores[CPU_KIND_LIMIT]; /* of Running; see threads_measure_cores() */
 
     /* Set by threads_measure(): Running, within the selected instances that it began. */
     int64_t own_running;
     enum basis own_basis;
 };
+
+/* A sample's weight, or the part of a state that lies in the time. */
+int64_t mark_amount_within(const struct mark *mark, const struct range_set *time);
 
 /* One thread during any set of time. The selection serves only to find its lanes. */
 struct thread_time thread_time_during(const struct selection *selection, owner_id thread,

@@ -198,17 +198,28 @@ static void read_metrics(struct trace *trace)
                                  " WHERE id BETWEEN 1 AND ? ORDER BY id",
                                  int_value(MAX_METRICS));
     ARRAY_RESIZE(&trace->metrics, 1);
-    trace->weight_unit = UNIT_SAMPLES;
+    trace->metrics.items[0].unit = UNIT_SAMPLES;
     while (db_step(&trace->db, row)) {
         enum unit unit = UNIT_LIMIT - 1;
         while (unit != UNIT_COUNT && !text_is(db_text(row, 2), unit_name(unit)))
             unit--;
         ARRAY_RESIZE(&trace->metrics, MAX(trace->metrics.count, db_id(row, 0)));
         ARRAY_PUSH(&trace->metrics, (struct metric_info){text_copy(db_text(row, 1)), unit});
-        if (db_int(row, 3)) {
+        if (db_int(row, 3))
             trace->default_metric = db_id(row, 0);
-            trace->weight_unit = unit;
-        }
+    }
+    trace_choose_metric(trace, trace->metric_wish);
+}
+
+static void read_cpus(struct trace *trace)
+{
+    sqlite3_stmt *row = DB_QUERY(&trace->db,
+                                 "SELECT cpu, kind FROM ls_cpu WHERE cpu BETWEEN 0 AND ?"
+                                 " AND kind BETWEEN 1 AND ? ORDER BY cpu",
+                                 int_value(MAX_CPU_NUMBER), int_value(CPU_KIND_LIMIT - 1));
+    while (db_step(&trace->db, row)) {
+        ARRAY_RESIZE(&trace->cpu_kinds, (size_t)db_int(row, 0));
+        ARRAY_PUSH(&trace->cpu_kinds, (uint8_t)db_int(row, 1));
     }
 }
 
@@ -232,6 +243,7 @@ static void forget_facts(struct trace *trace)
     ARRAY_EACH (struct metric_info, metric, &trace->metrics)
         free(metric->name);
     ARRAY_CLEAR(&trace->metrics);
+    ARRAY_CLEAR(&trace->cpu_kinds);
     ARRAY_EACH (struct warning_info, warning, &trace->warnings) {
         free(warning->name);
         free(warning->detail);
@@ -246,6 +258,7 @@ static bool read_outline(struct trace *trace)
         tail_load(&trace->tail, &trace->db);
     const bool is_whole = read_header(trace) && read_lanes(trace) && read_runs(trace);
     read_metrics(trace);
+    read_cpus(trace);
     read_warnings(trace);
     trace->revision = db_number(&trace->db, "PRAGMA data_version");
     if (!is_whole)
@@ -349,6 +362,7 @@ void trace_close(struct trace *trace)
     if (trace->cache_entry && !db_ok(&trace->db))
         lease_remove(trace->cache_entry);
     free(trace->cache_entry);
+    free(trace->metric_wish);
     temp_file_remove(&trace->temp);
     free(trace);
 }

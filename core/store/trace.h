@@ -28,6 +28,9 @@ struct metric_info {
     enum unit unit;
 };
 
+/* "cycles", for perf's "cycles:u" and "cycles/freq=99/". */
+struct text metric_stem(const struct metric_info *metric);
+
 struct trace {
     struct db db;
     struct db scratch;     /* the tracks of lanes made on demand; opened with the first */
@@ -36,7 +39,7 @@ struct trace {
     char *title;
     struct range extent;   /* never empty, and holds every mark */
     int64_t sample_ns;     /* how long one sample stands for */
-    enum unit weight_unit; /* of the default metric */
+    enum unit weight_unit; /* of the chosen metric */
     bool is_growing;       /* a stream is still adding to it, so what is open may yet end */
     int64_t revision;      /* changes whenever the database has */
     bool has_clock;        /* false for a bare call tree, whose samples have no times */
@@ -49,6 +52,9 @@ struct trace {
     lane_id stored_lane_limit;         /* lanes from here on were made on demand */
     ARRAY(struct metric_info) metrics; /* by id; those with no samples have no name */
     metric_id default_metric;          /* 0 if there are no samples */
+    metric_id metric;                  /* the chosen one, which new selections begin with */
+    char *metric_wish;                 /* see trace_choose_metric(); or NULL */
+    ARRAY(uint8_t) cpu_kinds;          /* by CPU, up to the last whose kind is known */
     ARRAY(struct run_info) runs;
     ARRAY(struct warning_info) warnings; /* notes last */
     size_t warning_count;                /* without the notes */
@@ -90,6 +96,29 @@ struct tracks trace_tracks(struct trace *trace, lane_id id);
 /* The first child with that role or kind, or 0. */
 lane_id trace_child_with_role(const struct trace *trace, lane_id parent, enum lane_role role);
 lane_id trace_child_of_kind(const struct trace *trace, lane_id parent, enum lane_kind kind);
+
+static inline const struct metric_info *trace_metric(const struct trace *trace, metric_id id)
+{
+    return &trace->metrics.items[id < trace->metrics.count ? id : 0];
+}
+
+/* By its name; or if only one fits, in any case and without perf's modifiers. 0 if there is none.
+ */
+metric_id trace_find_metric(const struct trace *trace, const char *name);
+
+/* While the trace lacks it, as a stream may at first, the default stands in. So it does for NULL.
+ */
+void trace_choose_metric(struct trace *trace, const char *name);
+
+/* A thread's samples of one metric, or 0. */
+lane_id trace_samples_of(const struct trace *trace, lane_id thread, metric_id metric);
+
+/* Those that the timeline shows: of the default metric, or failing that, of any. */
+lane_id trace_shown_samples(const struct trace *trace, lane_id thread);
+
+/* "CPU 3 (P core)". */
+struct label trace_cpu_title(const struct trace *trace, int32_t cpu);
+enum cpu_kind trace_cpu_kind(const struct trace *trace, int32_t cpu);
 
 /* The LANE_THREAD of a thread, or 0. */
 lane_id trace_thread_lane(const struct trace *trace, owner_id thread);

@@ -76,6 +76,15 @@ static void relink(struct writer *writer)
     lanes_link(writer);
 }
 
+static void describe_samples(struct writer *writer, struct lane *lane)
+{
+    const bool is_default = lane->metric == writer->metrics.default_id;
+    const struct text metric = interner_key(&writer->metrics.names, lane->metric);
+    lane->kind = is_default ? LANE_SAMPLES : LANE_WEIGHTS;
+    lane->name = is_default ? 0 : writer_name(writer, metric);
+    lanes_set_title(writer, lane->id, "%.*s", TEXT_ARGS(is_default ? TEXT("Samples") : metric));
+}
+
 static void send_home(struct writer *writer)
 {
     ARRAY_EACH (struct lane, lane, &writer->lanes) {
@@ -83,7 +92,7 @@ static void send_home(struct writer *writer)
         lane->role = writer->homes.items[lane->id].role;
         lane->starts_folded = false;
         if (lane->metric)
-            lane->kind = lane->metric == writer->metrics.default_id ? LANE_SAMPLES : LANE_WEIGHTS;
+            describe_samples(writer, lane);
         if (lane->first_child)
             lane->event_count = lane->busy = 0;
     }

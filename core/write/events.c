@@ -159,7 +159,7 @@ static lane_id cpu_lane(struct writer *writer, const struct interval_kind *kind,
     };
     const lane_id lane = lanes_find_or_add(writer, &model, (uint32_t)cpu, TEXT(""));
     if (!writer->lanes.items[lane].title[0])
-        lanes_set_title(writer, lane, "CPU %" PRId32, cpu);
+        lanes_set_title(writer, lane, "%s", cpu_title(cpu, facts_cpu_kind(writer, cpu)).text);
     return lane;
 }
 

@@ -96,6 +96,13 @@ void writer_set_cpu_kind(struct writer *writer, int32_t cpu, enum cpu_kind kind)
         writer->facts.cpus.items[cpu].kind = (uint8_t)kind;
 }
 
+enum cpu_kind facts_cpu_kind(const struct writer *writer, int32_t cpu)
+{
+    return (size_t)cpu < writer->facts.cpus.count
+               ? (enum cpu_kind)writer->facts.cpus.items[cpu].kind
+               : CPU_KIND_UNKNOWN;
+}
+
 void writer_set_property(struct writer *writer, const char *name, struct text value)
 {
     if (value.length)

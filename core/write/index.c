@@ -62,10 +62,13 @@ static lane_id overview_stand_in(const struct lane *lanes)
 lane_id lane_stand_in(const struct lane *lanes, const struct lane *lane)
 {
     lane_id best = lane->id == ROOT_LANE ? overview_stand_in(lanes) : 0;
-    EACH_CHILD (child, lanes, lane->id)
-        if (lanes[child].kind == LANE_STATES ||
-            (!best && lanes[child].drawn_from && lanes[child].kind != LANE_WEIGHTS))
+    EACH_CHILD (child, lanes, lane->id) {
+        const enum lane_kind kind = lanes[child].kind, drawn = lanes[lanes[child].drawn_from].kind;
+        /* Another metric stands in only for its own thread, and only if that lacks the default. */
+        if (kind == LANE_STATES || (kind == LANE_SAMPLES && lanes[best].kind == LANE_WEIGHTS) ||
+            (!best && lanes[child].drawn_from && (drawn != LANE_WEIGHTS || kind == LANE_WEIGHTS)))
             best = child;
+    }
     return lanes[best].drawn_from;
 }
 

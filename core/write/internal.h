@@ -60,7 +60,7 @@ struct allocation_tables {
 
 struct metric_state {
     enum unit unit;
-    int rank;
+    int64_t rank;
     bool has_samples, has_weight;
     struct spacing spacing;
 };
@@ -172,6 +172,7 @@ int64_t events_sample_ns(const struct writer *writer);
 /* Decides whether samples stand for their gaps instead of their weights. */
 void events_settle_spacing(struct writer *writer);
 
+enum cpu_kind facts_cpu_kind(const struct writer *writer, int32_t cpu);
 void facts_note_cpu(struct writer *writer, int32_t cpu);
 
 /* The run's stated length, or 0. */

@@ -37,6 +37,13 @@ metric_id writer_metric(struct writer *writer, const struct metric *metric)
     const metric_id id = interner_add(&pool->names, name, &is_new);
     if (is_new)
         ARRAY_PUSH(&pool->states, (struct metric_state){metric->unit, metric->rank});
+    if (pool->states.items[id].unit != metric->unit) {
+        char *other = string_printf("%s of %.*s", unit_name(metric->unit), TEXT_ARGS(name));
+        const metric_id other_id =
+            writer_metric(writer, &(struct metric){text_of(other), metric->unit, metric->rank});
+        free(other);
+        return other_id;
+    }
     pool->states.items[id].rank = MAX(pool->states.items[id].rank, metric->rank);
     offer_as_default(pool, id);
     return id;

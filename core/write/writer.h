@@ -104,8 +104,7 @@ void writer_set_target(struct writer *writer, int64_t pid);
 void writer_add_input(struct writer *writer, const char *name, int64_t offset_ns,
                       const char *basis);
 
-#define MAX_CPU_NUMBER 65535
-
+/* Call it before adding the CPU's intervals, whose lane it names. */
 void writer_set_cpu_kind(struct writer *writer, int32_t cpu, enum cpu_kind kind);
 
 /* The samples are of waiting threads too, and have no states that would tell those apart. */
@@ -222,11 +221,12 @@ stack_id writer_stack(struct writer *writer, const frame_id *innermost_first, si
 struct metric {
     struct text name;
     enum unit unit;
-    int rank; /* of those with samples, the highest is the default, and then the first by name */
+    int64_t
+        rank; /* of those with samples, the highest is the default, and then the first by name */
 };
 
-/* Equal names are one metric, with the first unit and the highest rank. Samples of any beyond
- * MAX_METRICS are dropped, with a warning. */
+/* Equal names are one metric, with the highest rank. A name that comes again in another unit has
+ * that unit added to it. Samples of any beyond MAX_METRICS are dropped, with a warning. */
 metric_id writer_metric(struct writer *writer, const struct metric *metric);
 
 #define RANK_OF_TIME 1000

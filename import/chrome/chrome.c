@@ -177,6 +177,7 @@ static bool load(struct import *import, const struct input *input, struct error 
     struct input_clock *clock = chrome->clock = clocks_current(&import->clocks);
     chrome->frame_tree++;
     chrome->is_own = false;
+    chrome->metric = 0;
     map_clear(&chrome->track_positions);
     for (struct json_item item; json_next(&chrome->reader, &item);)
         read_item(chrome, &item);

@@ -42,6 +42,7 @@ struct chrome {
     uint64_t frame_tree;       /* tells its "stackFrames" from those of the others */
     bool is_own;               /* lanescope exported it */
     enum unit weight_unit;
+    metric_id metric; /* that the input being read names, or 0 */
     bool has_profiles, has_samples;
 };
 

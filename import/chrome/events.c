@@ -241,6 +241,7 @@ static void add_sample(struct chrome *chrome, const struct chrome_event *event,
 {
     pending->type = PENDING_SAMPLE;
     pending->weight = json_int_or(event->weight, 1);
+    pending->metric = chrome->metric;
     chrome->has_samples = true;
     add(chrome, event, pending, NO_TEXT);
 }

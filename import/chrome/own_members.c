@@ -1,7 +1,8 @@
 /* What `lanescope export` says in members named "lanescope", which other viewers pass over, so that
  * an export reads back as what it was. Enums go by their stored numbers.
  *
- *     the first process_name   the run: weight_unit, wall_time (the samples include waiting),
+ *     the first process_name   the run: weight_unit, metric, cpu_kinds (a digit for each CPU),
+ *                              wall_time (the samples include waiting),
  *                              target, target_pid, start_unix_ns, duration_ns
  *     thread_name              what the track stands for: owner as [pid, tid], kind, title, place,
  *                              main, unnamed
@@ -50,6 +51,13 @@ void chrome_read_own_run(struct chrome *chrome, struct json_object *own)
     chrome->clock->source = label_printf("process %" PRId64, target_pid);
     chrome->weight_unit = (enum unit)choice(own, "weight_unit", UNIT_LIMIT, UNIT_SAMPLES);
     writer_set_weight_unit(chrome->writer, chrome->weight_unit);
+    const struct metric metric = {json_member_text(own, "metric"), chrome->weight_unit,
+                                  chrome->weight_unit == UNIT_NS ? RANK_OF_TIME : 0};
+    chrome->metric = metric.name.length ? writer_metric(chrome->writer, &metric) : 0;
+    const struct text kinds = json_member_text(own, "cpu_kinds");
+    for (size_t cpu = 0; cpu < kinds.length && cpu <= MAX_CPU_NUMBER; cpu++)
+        if (kinds.data[cpu] > '0' && kinds.data[cpu] < '0' + CPU_KIND_LIMIT)
+            writer_set_cpu_kind(chrome->writer, (int32_t)cpu, (enum cpu_kind)(kinds.data[cpu] - '0'));
     if (json_member(own, "wall_time"))
         writer_set_wall_time(chrome->writer);
 }

@@ -54,6 +54,7 @@ struct pending_event {
             uint32_t kind; /* from event_sorter_add_kind() */
         };
         lane_id counter;
+        metric_id metric;
     };
     owner_id owner;
     call_id call; /* in the sorter's `calls` */

@@ -12,20 +12,33 @@ bool perf_is_tracepoint(struct text event)
            event.length && !perf_consists_of(event, "ukhpPGHSDIWebRX");
 }
 
-struct text perf_counter_name(struct text event)
+void perf_add_metric_name(struct buffer *name, struct text event)
 {
-    struct text rest = event, name, unit;
     /* A hybrid processor has a unit for each kind of core, and they count the same things. */
-    if (text_starts_with(event, "cpu/") || text_starts_with(event, "cpu_") ||
-        text_starts_with(event, "armv") || text_starts_with(event, "apple_"))
-        perf_take_until(&rest, TEXT("/"), &unit);
-    name = rest;
-    /* Settings may follow: "cpu-clock/freq=99/". */
-    if (perf_take_until(&rest, TEXT("/"), &name))
-        rest = name;
-    if (!perf_is_tracepoint(rest))
-        perf_take_until(&rest, TEXT(":"), &name);
-    return name;
+    const bool is_of_cores = text_starts_with(event, "cpu/") || text_starts_with(event, "cpu_") ||
+                             text_starts_with(event, "armv") || text_starts_with(event, "apple_");
+    struct text modifiers = event, unit, counter;
+    if (!is_of_cores || !perf_take_until(&modifiers, TEXT("/"), &unit) ||
+        !perf_take_until(&modifiers, TEXT("/"), &counter)) {
+        buffer_add(name, event);
+        return;
+    }
+    buffer_add(name, counter);
+    if (modifiers.length && modifiers.data[0] != ':')
+        buffer_add_char(name, ':');
+    buffer_add(name, modifiers);
+}
+
+enum unit perf_unit_of_period(struct text metric)
+{
+    /* Settings or modifiers may follow: "cpu-clock/freq=99/", "cycles:u". */
+    struct text counter = {metric.data, 0};
+    while (counter.length < metric.length && !strchr("/:,", metric.data[counter.length]))
+        counter.length++;
+    if (text_is(counter, "cpu-clock") || text_is(counter, "task-clock"))
+        return UNIT_NS;
+    return text_is(counter, "cycles") || text_ends_with(counter, "-cycles") ? UNIT_CYCLES
+                                                                            : UNIT_EVENTS;
 }
 
 /* Takes "NAME:ID" apart at its last colon, since names have them too: "kworker/0:1:42". */

@@ -3,12 +3,15 @@
 #define IMPORT_PERF_ARGUMENTS_H
 
 #include "core/base/text.h"
+#include "core/base/units.h"
 
 /* "sched:sched_switch" is one, and "cycles:ppp" is not. */
 bool perf_is_tracepoint(struct text event);
 
-/* "cycles", for "cycles:u" and "cpu_core/cycles/P" alike. */
-struct text perf_counter_name(struct text event);
+/* Adds the event without its kind of core: "cycles:P" for "cpu_core/cycles/P". Modifiers and
+ * settings stay, since events that differ only in those count the same work twice. */
+void perf_add_metric_name(struct buffer *name, struct text event);
+enum unit perf_unit_of_period(struct text metric);
 
 struct perf_task {
     struct text name;

@@ -3,8 +3,6 @@
 #include "core/base/arith.h"
 #include "import/perf/arguments.h"
 
-#include <inttypes.h>
-
 enum meaning {
     MEANS_COUNTER,
     MEANS_TRACEPOINT,
@@ -23,13 +21,15 @@ enum meaning {
 struct event_type {
     enum meaning meaning;
     string_id name;
-    string_id counter; /* the name without its unit and modifiers */
+    metric_id metrics[2]; /* of a counter, without a period and with one; 0 until it is needed */
+    int64_t earliest_ns;  /* of its samples, on perf's clock */
 };
 
 /* One event, with all that has been looked up for it. */
 struct perf_event {
     const struct perf_heading *heading;
-    struct event_type type;
+    struct event_type *type;
+    enum meaning meaning;
     struct task *task;
     struct perf_stack stack;
     struct text arguments;
@@ -89,32 +89,43 @@ static enum meaning meaning_of(struct text name)
     return perf_is_tracepoint(name) ? MEANS_TRACEPOINT : MEANS_COUNTER;
 }
 
-static struct event_type type_of(struct perf_events *events, struct text name)
+static struct event_type *type_of(struct perf_events *events, struct text name)
 {
     bool is_new;
     const uint32_t number = interner_add(&events->names, name, &is_new);
     if (is_new) {
         const string_id id = writer_name(events->writer, name);
-        const string_id counter = writer_name(events->writer, perf_counter_name(name));
-        ARRAY_PUSH(&events->types, (struct event_type){meaning_of(name), id, counter});
+        ARRAY_PUSH(&events->types, (struct event_type){meaning_of(name), id});
     }
-    return events->types.items[number - 1];
+    return &events->types.items[number - 1];
 }
 
 /* ---- Samples and points ---- */
 
-static void choose_profile(struct perf_events *events, const struct perf_event *event)
+/* The counter that fired first is the default metric, in whatever order the parts of a recording
+ * come. Those of a group fire together, and perf prints its leader first. */
+static metric_id metric_of(struct perf_events *events, const struct perf_event *event)
 {
-    const struct text name = writer_name_text(events->writer, event->type.counter);
-    const bool is_time = text_is(name, "cpu-clock") || text_is(name, "task-clock");
-    const bool is_cycles = text_is(name, "cycles") || text_ends_with(name, "-cycles");
-    events->profile = event->type.counter;
-    events->has_periods = event->heading->period != NO_PERIOD;
-    writer_set_property(events->writer, "Sampled event", event->heading->event);
-    if (events->has_periods)
-        writer_set_weight_unit(events->writer, is_time     ? UNIT_NS
-                                               : is_cycles ? UNIT_CYCLES
-                                                           : UNIT_EVENTS);
+    const struct perf_heading *heading = event->heading;
+    struct event_type *type = event->type;
+    const bool has_period = heading->period != NO_PERIOD;
+    if (type->metrics[has_period] && heading->clock_ns >= type->earliest_ns)
+        return type->metrics[has_period];
+    if (!events->has_samples)
+        writer_set_property(events->writer, "Sampled event", heading->event);
+    events->has_samples = true;
+
+    struct buffer name = {0};
+    perf_add_metric_name(&name, heading->event);
+    const enum unit unit = has_period ? perf_unit_of_period(buffer_text(&name)) : UNIT_SAMPLES;
+    if (!name.length)
+        buffer_add_string(&name, unit_name(unit));
+    const int64_t rank = -saturating_add(heading->clock_ns, type - events->types.items);
+    type->earliest_ns = heading->clock_ns;
+    type->metrics[has_period] =
+        writer_metric(events->writer, &(struct metric){buffer_text(&name), unit, rank});
+    buffer_clear(&name);
+    return type->metrics[has_period];
 }
 
 static void add_sample(struct perf_events *events, const struct perf_event *event)
@@ -125,8 +136,9 @@ static void add_sample(struct perf_events *events, const struct perf_event *even
         .owner = task_owner(event->task),
         .cpu = heading->cpu,
         .state = heading->tid == IDLE_TID ? STATE_IDLE : STATE_RUNNING,
-        .weight = events->has_periods && heading->period != NO_PERIOD ? heading->period : 1,
+        .weight = heading->period != NO_PERIOD ? heading->period : 1,
         .stack = event->stack.id,
+        .metric = metric_of(events, event),
     };
     writer_add_sample(events->writer, &sample);
 }
@@ -143,21 +155,16 @@ static string_id write_fields(struct perf_events *events, const struct perf_even
 {
     struct buffer *json = &events->json;
     buffer_truncate(json, 0);
-    if (event->type.meaning != MEANS_COUNTER)
-        perf_add_fields(json, event->arguments);
-    else if (event->heading->period != NO_PERIOD)
-        buffer_printf(json, "{\"period\":%" PRId64 "}", event->heading->period);
+    perf_add_fields(json, event->arguments);
     return json->length ? writer_text(events->writer, buffer_text(json)) : 0;
 }
 
 static void add_point(struct perf_events *events, const struct perf_event *event)
 {
     struct interval point = point_now(events, event->task);
-    point.name = event->type.name;
+    point.name = event->type->name;
     point.stack = event->stack.id;
-    if (event->type.meaning == MEANS_COUNTER) {
-        point.fields = write_fields(events, event);
-    } else if (event->arguments.length) {
+    if (event->arguments.length) {
         point.detail = writer_text(events->writer, event->arguments);
         struct recent_fields *recent = &events->recent[point.detail % COUNT_OF(events->recent)];
         if (recent->arguments != point.detail)
@@ -165,27 +172,6 @@ static void add_point(struct perf_events *events, const struct perf_event *event
         point.fields = recent->fields;
     }
     writer_add_interval(events->writer, &events->point, &point);
-}
-
-/* Weights have one unit, so only the first counter gives samples. */
-static void add_count(struct perf_events *events, const struct perf_event *event)
-{
-    if (!events->profile)
-        choose_profile(events, event);
-    if (event->type.counter == events->profile) {
-        add_sample(events, event);
-    } else if (event->heading->clock_ns != NO_TIME) {
-        writer_report(events->writer, SEVERITY_NOTE, "perf-other-counters", 1,
-                      "only the first counter gives samples; those of others, such as %.*s, are "
-                      "points of the kind perf-event",
-                      TEXT_ARGS(event->heading->event));
-        add_point(events, event);
-    } else {
-        writer_warn(events->writer, "perf-other-events",
-                    "only the first event gives samples; others, such as %.*s, were left out since "
-                    "they have no time",
-                    TEXT_ARGS(event->heading->event));
-    }
 }
 
 /* ---- The scheduler ---- */
@@ -243,7 +229,7 @@ static bool add_switch_record(struct perf_events *events, const struct perf_even
     struct text rest = event->arguments;
     const struct text direction = take_word(&rest);
     tasks->has_switch_records = true;
-    tasks->is_partial = event->type.meaning == MEANS_SWITCH_RECORD;
+    tasks->is_partial = event->meaning == MEANS_SWITCH_RECORD;
     if (text_is(direction, "IN")) {
         tasks_switch_in(tasks, event->task);
         return true;
@@ -299,7 +285,7 @@ static bool add_fork_or_exit(struct perf_events *events, const struct perf_event
     struct perf_task subject;
     if (!perf_read_fork_or_exit(event->arguments, &subject))
         return false;
-    const bool is_fork = event->type.meaning == MEANS_FORK_RECORD;
+    const bool is_fork = event->meaning == MEANS_FORK_RECORD;
     const bool is_process = subject.pid == subject.tid;
     struct task *task = tasks_meet(&events->tasks, subject.pid, subject.tid,
                                    is_fork ? event->heading->comm : NO_TEXT);
@@ -349,9 +335,9 @@ static void advance(struct perf_events *events, const struct perf_heading *headi
 
 static bool dispatch(struct perf_events *events, const struct perf_event *event)
 {
-    switch (event->type.meaning) {
+    switch (event->meaning) {
     case MEANS_COUNTER:
-        add_count(events, event);
+        add_sample(events, event);
         break;
     case MEANS_EXITING:
         if (event->task)
@@ -396,12 +382,12 @@ bool perf_events_add(struct perf_events *events, const struct perf_heading *head
     };
     const bool is_record = perf_is_record(heading->event);
     /* With no clock there is only a call tree to show, whatever was counted. */
-    if (heading->clock_ns == NO_TIME && !is_record)
-        event.type.meaning = MEANS_COUNTER;
+    event.meaning =
+        heading->clock_ns == NO_TIME && !is_record ? MEANS_COUNTER : event.type->meaning;
     advance(events, heading);
     if (!perf_is_backdated(heading))
         event.task = tasks_meet(&events->tasks, heading->pid, heading->tid, heading->comm);
-    if (!is_record && event.type.meaning != MEANS_SWITCH)
+    if (!is_record && event.meaning != MEANS_SWITCH)
         tasks_see_running(&events->tasks, event.task);
     return dispatch(events, &event);
 }

@@ -20,8 +20,7 @@ struct perf_events {
 
     struct interner names;
     ARRAY(struct event_type) types; /* one for each of `names` */
-    string_id profile;              /* the counter whose events are the samples */
-    bool has_periods;
+    bool has_samples;
     struct interval_kind point, lifecycle, gap;
     struct buffer json;
     struct recent_fields recent[1024];

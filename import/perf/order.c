@@ -141,8 +141,6 @@ void perf_order_catch_up(struct perf_order *order)
 bool perf_order_write(void *context, struct error *error)
 {
     struct perf_order *order = context;
-    if (order->is_waiting)
-        writer_set_weight_unit(order->events.writer, UNIT_SAMPLES);
     if (!stop_waiting(order, error))
         return false;
     tasks_finish(&order->events.tasks);

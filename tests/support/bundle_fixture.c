@@ -310,6 +310,12 @@ static plist_t old_inlined_symbol(struct keyed_fixture *form)
     return symbol;
 }
 
+static plist_t core(struct keyed_fixture *form, uint64_t cpu, uint64_t cluster_flags)
+{
+    return KEYED_OBJECT(form, "$0", plist_new_uint(cpu), "topology",
+                        KEYED_OBJECT(form, "_clusterFlags", plist_new_uint(cluster_flags)));
+}
+
 static plist_t run_dictionary(struct keyed_fixture *form, enum era era)
 {
     plist_t target = KEYED_OBJECT(form, "_pid", plist_new_uint(FIXTURE_PID), "_execname",
@@ -330,6 +336,7 @@ static plist_t run_dictionary(struct keyed_fixture *form, enum era era)
         form, plist_new_string("target"), target, plist_new_string("startTime"),
         plist_new_uint(UINT64_C(1700000000) * NS_PER_S), plist_new_string("runningTime"),
         plist_new_uint(NS_PER_S), plist_new_string("symbolsByPid"), old_symbols,
+        plist_new_string("allObjects"), KEYED_ARRAY(form, core(form, 6, 1), core(form, 7, 2)),
         plist_new_string("threadsByTID"),
         KEYED_POSITIONAL(form, plist_new_uint(1), plist_new_uint(FIXTURE_TID), thread));
 }

@@ -57,7 +57,8 @@ void fixture_end_run(struct bundle_fixture *fixture);
 
 /* form.template and symbols for the runs so far. The target is "App", with a thread "Main Thread".
  * Its image has `main` at 0x1000 and `work` at 0x1100 (app.c, line 7), each 0x100 long.
- * At 0x1190, `leaf` is inlined in `step`, and that in `work`. */
+ * At 0x1190, `leaf` is inlined in `step`, and that in `work`.
+ * CPU 6 is an efficiency core, and CPU 7 a performance core. */
 void fixture_form(const struct bundle_fixture *fixture);
 
 /* Zips a folder, with the companions that macOS adds. */

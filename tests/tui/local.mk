@@ -8,6 +8,7 @@ test_programs += \
 	%D%/commands/output_test \
 	%D%/export/export_test \
 	%D%/reports/clockless_test \
+	%D%/reports/metrics_test \
 	%D%/reports/report_test \
 	%D%/reports/sql_test \
 	%D%/screen/terminal_test \

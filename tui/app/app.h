@@ -84,6 +84,9 @@ void app_describe_range(struct app *app, struct buffer *out);
 /* Call before a step that Esc should take back. */
 void app_remember(struct app *app);
 
+/* Trees and tables follow; the timeline keeps the default. */
+void app_next_metric(struct app *app, int unused);
+
 /* Switches views, as such a step. */
 void app_show_view(struct app *app, enum view_id view);
 

@@ -1,4 +1,5 @@
 /* The keys that work in every view. */
+#include "core/query/metrics.h"
 #include "tui/app/app.h"
 
 static void show_view(struct app *app, int view)
@@ -24,6 +25,20 @@ static void clear_range(struct app *app, int unused)
     if (app->place.has_range)
         app_remember(app);
     app->place.has_range = false;
+}
+
+void app_next_metric(struct app *app, int unused)
+{
+    (void)unused;
+    struct trace *trace = app_trace(app);
+    if (metrics_count(trace) < 2) {
+        app_say(app, STYLE_DIM, "This trace has no other metric");
+        return;
+    }
+    trace_choose_metric(trace, trace_metric(trace, metrics_next(trace))->name);
+    app->document->live.edition++;
+    app_say(app, STYLE_PLAIN, "Trees and tables now weigh %s; M goes on to %s",
+            trace_metric(trace, trace->metric)->name, trace_metric(trace, metrics_next(trace))->name);
 }
 
 static void open_prompt(struct app *app, int kind)
@@ -69,6 +84,7 @@ const struct action app_actions[] = {
     {"6", "memory", "Show the allocations in the range", show_view, VIEW_MEMORY},
     {"<Esc> <Backspace>", "back", "Go back one step", go_back, .hint = "Esc back"},
     {"x", "clear-range", "Clear the range", clear_range},
+    {"M", "metric", "Weigh samples by the next metric", app_next_metric},
     {"/", "search", "Search", open_prompt, PROMPT_SEARCH},
     {"&", "filter", "Filter lanes or rows; empty text shows all", open_prompt, PROMPT_FILTER},
     {":", "command", "Type a command, or the name of an action", open_prompt, PROMPT_COMMAND},

@@ -28,6 +28,7 @@ void document_forget_stacks(struct document *document)
 
 void document_replace_trace(struct document *document, struct trace *trace)
 {
+    trace_choose_metric(trace, document->trace->metric_wish);
     trace_close(document->trace);
     document->trace = trace;
     document_forget_stacks(document);

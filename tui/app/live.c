@@ -7,10 +7,16 @@
 #define HORIZON_STEP_NS NS_PER_S
 #define NOTABLE_LAG_NS NS_PER_S
 
+static void note_revision(struct document *document)
+{
+    document->live.edition += document->live.revision != document->trace->revision;
+    document->live.revision = document->trace->revision;
+}
+
 static void move_horizon(struct document *document)
 {
     document->live.horizon_ns = document->trace->extent.end_ns;
-    document->live.edition = document->trace->revision;
+    note_revision(document);
 }
 
 void live_begin(struct app *app, struct stream *stream, bool is_only_copy)
@@ -55,7 +61,7 @@ static void take_in_the_end(struct app *app)
         app_say(app, STYLE_ERROR, "%s", error.message);
     }
     app_trace(app)->is_growing = false;
-    app->document->live.edition = app_trace(app)->revision;
+    note_revision(app->document);
     app_forget_view(app, VIEW_MEMORY);
     if (!app->document->request.symbols.count)
         return;

@@ -26,7 +26,8 @@ struct live {
     /* Views other than the timeline see the trace end here. It moves only now and then, and only
      * while following, so that they can be read. */
     int64_t horizon_ns;
-    int64_t edition;         /* moves with it, and makes stale whatever was worked out before */
+    int64_t revision;        /* of the trace, when that last moved */
+    int64_t edition;         /* moves with it or the metric, and makes stale what was worked out */
     int64_t next_horizon_ns; /* on the machine's clock */
 };
 

@@ -32,6 +32,7 @@
     X(RANGE, "range", 0, "FROM..TO", "only this time, such as 1.2s..1.5s")                         \
     X(SIGNPOST, "signpost", 0, "NAME", "only this signpost, and the time that it covers")          \
     X(OWN_THREAD, "own-thread", 0, NULL, "count a thread only in the instances that it began")     \
+    X(METRIC, "metric", 0, "NAME", "weigh samples by this metric; top takes several, or all") \
     X(THREAD, "thread", 0, "NAME|TID", "only this thread")                                         \
     X(PROCESS, "process", 0, "NAME|PID", "only the threads of this process")                       \
     X(SCOPE, "scope", 0, "SCOPE", "all (heap and anonymous VM), heap, vm or regions")              \

@@ -11,9 +11,10 @@ struct label format_weight(int64_t weight, enum unit unit)
 struct label format_amount(const struct row_cell *cell, enum medium medium)
 {
     const int64_t amount = cell->value.integer;
-    const struct label figure = cell->format == AS_QUANTITY
-                                    ? format_quantity((double)amount, cell->unit)
-                                    : format_weight(amount, cell->unit);
+    const struct label figure =
+        cell->counted ? label_printf("%s %s", format_count(amount).text, cell->counted)
+        : cell->format == AS_QUANTITY ? format_quantity((double)amount, cell->unit)
+                                      : format_weight(amount, cell->unit);
     if (cell->is_estimate)
         return label_printf("%s%s", medium == ON_SCREEN ? "≈ " : "~", figure.text);
     return cell->is_change && amount > 0 ? label_printf("+%s", figure.text) : figure;

@@ -1,5 +1,6 @@
 #include "tui/commands/browse.h"
 
+#include "core/query/metrics.h"
 #include "tui/app/session.h"
 #include "tui/commands/inspect.h"
 #include "tui/screen/signals.h"
@@ -34,6 +35,7 @@ static enum exit_status show(struct invocation *invocation, struct trace *trace,
         .forces_unicode = option_is_given(&invocation->arguments, OPTION_UNICODE),
     };
     struct app app;
+    trace_choose_metric(trace, option_value(&invocation->arguments, OPTION_METRIC));
     app_init(&app, document_new(trace, invocation->loader, request));
     if (trace->is_growing)
         live_begin(&app, stream, !load_can_repeat(request));
@@ -83,6 +85,18 @@ static enum exit_status browse_stream(struct invocation *invocation, int64_t dis
     return status;
 }
 
+static struct trace *load_weighed(struct invocation *invocation)
+{
+    const char *metric = option_value(&invocation->arguments, OPTION_METRIC);
+    struct trace *trace = command_load(invocation, &invocation->request, NULL);
+    if (trace && metric && !metrics_find(trace, metric, &invocation->error)) {
+        error_prefix(&invocation->error, trace->title);
+        trace_close(trace);
+        return NULL;
+    }
+    return trace;
+}
+
 static enum exit_status browse(struct invocation *invocation)
 {
     struct load_request *request = &invocation->request;
@@ -96,7 +110,7 @@ static enum exit_status browse(struct invocation *invocation)
         return refuse_without_terminal(invocation);
     if (stream_suits(request) || option_is_given(&invocation->arguments, OPTION_LIVE))
         return browse_stream(invocation, disk_cap_bytes);
-    struct trace *trace = command_load(invocation, request, NULL);
+    struct trace *trace = load_weighed(invocation);
     return trace ? show(invocation, trace, NULL) : EXIT_FAILED;
 }
 
@@ -147,7 +161,7 @@ static enum exit_status render(struct invocation *invocation)
     if (!read_size(size ? size : "120x40", &width, &height))
         return USAGE_ERROR(invocation, "--size takes COLSxROWS, each from 1 to %d, such as 120x40",
                            MAX_RENDER_SIDE);
-    struct trace *trace = command_load(invocation, &invocation->request, NULL);
+    struct trace *trace = load_weighed(invocation);
     if (!trace)
         return EXIT_FAILED;
 
@@ -156,6 +170,7 @@ static enum exit_status render(struct invocation *invocation)
                                        ? PALETTE_256
                                        : PALETTE_NONE};
     struct app app;
+    trace_choose_metric(trace, option_value(&invocation->arguments, OPTION_METRIC));
     app_init(&app, document_new(trace, invocation->loader, &invocation->request));
     app.host.keep_working = goes_on;
     app_draw(&app, &grid, width, height);
@@ -173,7 +188,8 @@ static enum exit_status render(struct invocation *invocation)
 const struct command browse_command = {
     .synopsis = "FILE...",
     .summary = "browse a trace; a pipe, or with --follow a growing file, as it arrives",
-    .options = OPTION_LIST(LOADING_OPTIONS, SCREEN_OPTIONS, OPTION_FOLLOW, OPTION_MAX_DISK),
+    .options =
+        OPTION_LIST(LOADING_OPTIONS, OPTION_METRIC, SCREEN_OPTIONS, OPTION_FOLLOW, OPTION_MAX_DISK),
     .run = browse,
 };
 
@@ -190,6 +206,7 @@ const struct command render_command = {
     .name = "render",
     .synopsis = "[--size 120x40] [--keys KEYS] [--ascii] [--color] FILE...",
     .summary = "print the screen as it is after KEYS, with no terminal",
-    .options = OPTION_LIST(LOADING_OPTIONS, OPTION_ASCII, OPTION_COLOR, OPTION_SIZE, OPTION_KEYS),
+    .options = OPTION_LIST(LOADING_OPTIONS, OPTION_METRIC, OPTION_ASCII, OPTION_COLOR, OPTION_SIZE,
+                           OPTION_KEYS),
     .run = render,
 };

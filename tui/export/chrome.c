@@ -1,5 +1,6 @@
 /* What each kind of lane becomes in a Chrome trace. docs/guide/other-tools.md has the table. */
 #include "core/base/arith.h"
+#include "core/query/metrics.h"
 #include "core/query/event.h"
 #include "core/query/memory/memory.h"
 #include "core/write/writer.h"
@@ -299,11 +300,11 @@ static void write_lane(struct json_export *export, const struct lane *lane)
     const struct selection *selection = &export->report->selection;
     struct lane_walk walk = {
         export, lane, {trace_tracks(export->trace, lane->id), &selection->time, &export->pace}};
-    if ((lane->owner || lane->kind == LANE_SAMPLES) && !selection_has_owner(selection, lane->owner))
+    if ((lane->owner || is_kind_of_samples(lane->kind)) && !selection_has_owner(selection, lane->owner))
         return;
     if (lane->role == ROLE_HIDDEN)
         raw_events_read_hidden(export->trace, lane->id, &walk.hidden);
-    if (lane->kind == LANE_SAMPLES)
+    if (is_kind_of_samples(lane->kind) && lane->metric == selection->metric)
         export_samples(export, lane, has_sibling_of_slices(export->trace, lane));
     else if (lane->kind == LANE_STATES || lane->kind == LANE_CPU || lane->kind == LANE_INTERVALS)
         write_intervals(&walk);
@@ -332,6 +333,10 @@ bool export_chrome(struct report *report, FILE *file)
     if (!export.pace.is_cancelled && memory_level(trace) > LEVEL_CURVE)
         print_line(report->invocation->err,
                    "lanescope: left out the allocations, but for any curves of live bytes");
+    if (!export.pace.is_cancelled && metrics_count(trace) > 1 && !report_has_option(report, OPTION_METRIC))
+        print_line(report->invocation->err,
+                   "lanescope: wrote the samples of %s alone; --metric chooses another",
+                   trace_metric(trace, trace->metric)->name);
     /* A failed write is for the file's owner to tell. */
     return !export.pace.is_cancelled || ferror(file);
 }

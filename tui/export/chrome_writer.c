@@ -266,6 +266,16 @@ static void write_frames(struct json_export *export, stack_id stack)
 
 /* ---- The whole ---- */
 
+static void describe_cores(struct json_export *export)
+{
+    struct buffer digits = {0};
+    ARRAY_EACH (const uint8_t, kind, &export->trace->cpu_kinds)
+        buffer_add_uint(&digits, *kind);
+    if (digits.length)
+        export_text(export, "cpu_kinds", digits.data);
+    buffer_clear(&digits);
+}
+
 static void describe_run(struct json_export *export)
 {
     const struct trace *trace = export->trace;
@@ -277,6 +287,9 @@ static void describe_run(struct json_export *export)
                  trace->title);
     export_open(export, "lanescope");
     export_int(export, "weight_unit", trace->weight_unit);
+    if (trace->metric)
+        export_text(export, "metric", trace_metric(trace, trace->metric)->name);
+    describe_cores(export);
     export_flag(export, "wall_time", overview_is_wall_time(export->trace));
     if (run->target) {
         export_text(export, "target", run->target);

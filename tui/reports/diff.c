@@ -28,18 +28,62 @@ static void forget_noise(struct function_changes *changes)
         change->self.noise = change->total.noise = NOISE_UNKNOWN;
 }
 
+/* Unlike time and cycles, counts of events mean nothing beside those of another event. */
+static bool count_the_same(const struct metric_info *a, const struct metric_info *b)
+{
+    const char *unnamed = unit_name(UNIT_EVENTS);
+    return a->unit == b->unit && (a->unit != UNIT_EVENTS || strcmp(a->name, unnamed) == 0 ||
+                                  strcmp(b->name, unnamed) == 0 || text_equal(metric_stem(a), metric_stem(b)));
+}
+
+static const struct metric_info *metric_of(const struct report *report)
+{
+    return trace_metric(report_trace(report), report->selection.metric);
+}
+
+static bool adopt_metric(struct report *report, const struct metric_info *other)
+{
+    struct trace *trace = report_trace(report);
+    const metric_id id = other->name ? trace_find_metric(trace, other->name) : 0;
+    if (!id || trace_metric(trace, id)->unit != other->unit)
+        return false;
+    trace_choose_metric(trace, other->name);
+    report->selection.metric = id;
+    return true;
+}
+
+/* Which counter fires first, and so is the default, can differ between two recordings alike. */
+static bool agree_on_metric(struct report *before, struct report *after)
+{
+    if (!report_has_option(after, OPTION_METRIC) && !adopt_metric(after, metric_of(before)))
+        adopt_metric(before, metric_of(after));
+    const struct metric_info *old = metric_of(before), *new = metric_of(after);
+    return count_the_same(old, new) ||
+           FAIL(&after->invocation->error,
+                "the samples of %s are weighed in %s and those of %s in %s; record both with "
+                "the same %s",
+                report_trace(before)->title, old->unit == UNIT_EVENTS ? old->name : unit_name(old->unit),
+                report_trace(after)->title, new->unit == UNIT_EVENTS ? new->name : unit_name(new->unit),
+                report_trace(before)->has_clock && report_trace(after)->has_clock ? "template"
+                                                                                  : "tool");
+}
+
+static void name_metric(struct report *report)
+{
+    const char *caption = metric_caption(report_trace(report), report->selection.metric);
+    if (caption)
+        buffer_printf(&report->subject, ", by %s", caption);
+}
+
 static bool compare_functions(struct diff *diff)
 {
     struct report *before = &diff->before, *after = &diff->after;
-    const struct trace *old = report_trace(before), *new = report_trace(after);
-    const enum unit unit = new->weight_unit;
-    const bool have_clocks = old->has_clock && new->has_clock;
-    if (old->weight_unit != unit)
-        return FAIL(&after->invocation->error,
-                    "the samples of %s are weighed in %s and those of %s in %s; record both with "
-                    "the same %s",
-                    old->title, unit_name(old->weight_unit), new->title, unit_name(unit),
-                    have_clocks ? "template" : "tool");
+    if (!agree_on_metric(before, after))
+        return false;
+    const enum unit unit = metric_of(after)->unit;
+    const bool have_clocks = report_trace(before)->has_clock && report_trace(after)->has_clock;
+    name_metric(before);
+    name_metric(after);
     before->document->stacks.merges_unnamed = after->document->stacks.merges_unnamed = true;
     if (!report_build_tree(before) || !report_build_tree(after))
         return false;

@@ -5,6 +5,7 @@ libtui_a_SOURCES += \
 	%D%/memory.c \
 	%D%/report.c %D%/report.h \
 	%D%/settings.c %D%/settings.h \
+	%D%/side_by_side.c %D%/side_by_side.h \
 	%D%/signposts.c \
 	%D%/threads.c \
 	%D%/tree.c

@@ -50,6 +50,16 @@ static bool check_clock(const struct report *report)
                 option);
 }
 
+/* Of several, the first. */
+static bool choose_metric(struct report *report)
+{
+    const struct path_list names = option_values(&report->invocation->arguments, OPTION_METRIC);
+    if (!names.count || (report->settings.lists_metrics && strcmp(names.items[0], EVERY_METRIC) == 0))
+        return true;
+    trace_choose_metric(report_trace(report), names.items[0]);
+    return metrics_find(report_trace(report), names.items[0], &report->invocation->error);
+}
+
 /* Signposts come before threads, so that one thread can be watched during another's signpost. */
 static bool select_all(struct report *report)
 {
@@ -99,7 +109,7 @@ bool report_open(struct report *report, struct invocation *invocation,
         return false;
     report->progress = command_progress(invocation);
     report->document = document_new(trace, invocation->loader, request);
-    if (!check_clock(report) || !select_all(report)) {
+    if (!check_clock(report) || !choose_metric(report) || !select_all(report)) {
         error_prefix(&invocation->error, trace->title);
         return false;
     }

@@ -6,12 +6,15 @@
 #include "core/query/calls/calltree.h"
 #include "core/query/events/signposts.h"
 #include "core/query/filter.h"
+#include "core/query/metrics.h"
 #include "tui/app/document.h"
 #include "tui/reports/settings.h"
 
 #define SELECTING_OPTIONS OPTION_RANGE, OPTION_SIGNPOST, OPTION_THREAD, OPTION_PROCESS
 #define REPORT_OPTIONS LOADING_OPTIONS, SELECTING_OPTIONS, OPTION_FORMAT
-#define STACK_OPTIONS OPTION_OWN_THREAD, OPTION_ALL_STATES, OPTION_HIDE_SYSTEM, OPTION_FOCUS
+#define STACK_OPTIONS OPTION_METRIC, OPTION_OWN_THREAD, OPTION_ALL_STATES, OPTION_HIDE_SYSTEM, OPTION_FOCUS
+
+#define EVERY_METRIC "all"
 
 struct report {
     struct invocation *invocation;

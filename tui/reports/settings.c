@@ -63,6 +63,8 @@ bool report_read_settings(struct report_settings *settings, struct invocation *i
     settings->failing_percent = -1;
     if (option_value(arguments, OPTION_OWN_THREAD) && !option_value(arguments, OPTION_SIGNPOST))
         return FAIL(&invocation->error, "--own-thread needs --signpost");
+    if (!settings->lists_metrics && option_values(arguments, OPTION_METRIC).count > 1)
+        return FAIL(&invocation->error, "give one --metric; `lanescope top` shows several");
     if (!read_range(invocation, &settings->range) ||
         !read_limit(invocation, OPTION_LIMIT_ROWS, &rows) ||
         !read_limit(invocation, OPTION_DEPTH, &depth))

@@ -4,10 +4,11 @@
 
 #include "tui/cli/command.h"
 
-/* A report sets the first two. */
+/* A report sets the first three. */
 struct report_settings {
     size_t row_limit;     /* of a table, unless --limit is given; other formats have none */
     bool lists_signposts; /* --signpost picks its rows, and does not narrow the time */
+    bool lists_metrics; /* --metric may be repeated, or be `all` */
 
     struct range range;
     uint32_t depth_limit;

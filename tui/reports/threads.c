@@ -111,6 +111,7 @@ const struct command threads_command = {
     .name = "threads",
     .synopsis = "FILE...",
     .summary = "show each thread's CPU time and waits",
-    .options = OPTION_LIST(REPORT_OPTIONS, OPTION_OWN_THREAD, OPTION_WAITS, OPTION_LIMIT_ROWS),
+    .options = OPTION_LIST(REPORT_OPTIONS, OPTION_METRIC, OPTION_OWN_THREAD, OPTION_WAITS,
+                           OPTION_LIMIT_ROWS),
     .run = run_threads,
 };

@@ -4,6 +4,7 @@
 #include "core/query/overview.h"
 #include "tui/reports/commands.h"
 #include "tui/reports/report.h"
+#include "tui/reports/side_by_side.h"
 #include "tui/views/calltree/columns.h"
 
 #define TOP_ROWS 20
@@ -21,7 +22,7 @@ static void print_title(const struct report *report)
             format_counted(report_trace(report)->has_clock ? root->count : root->total, "sample")
                 .text);
     else
-        buffer_add_string(&finding, format_quantity((double)root->total, unit).text);
+        metric_describe(report_trace(report), report->selection.metric, root->total, &finding);
     if (unit != UNIT_SAMPLES && report_trace(report)->has_clock)
         buffer_printf(&finding, " in %s", format_counted(root->count, "sample").text);
     if (overview_is_wall_time(report_trace(report)))
@@ -71,11 +72,17 @@ static bool print_top(struct report *report)
     calltree_functions(&report->tree, &functions);
     if (report_has_option(report, OPTION_BY_TOTAL))
         ARRAY_SORT(&functions, compare_totals);
-    print_title(report);
-    report_print_rows(report, function_rows(&report->tree, &functions));
-    note_missing_symbols(report);
+    bool is_printed = true;
+    if (side_by_side_is_asked_for(report)) {
+        is_printed = side_by_side_print(report, &functions);
+    } else {
+        print_title(report);
+        report_print_rows(report, function_rows(&report->tree, &functions));
+    }
+    if (is_printed)
+        note_missing_symbols(report);
     ARRAY_CLEAR(&functions);
-    return true;
+    return is_printed;
 }
 
 /* The siblings that are still to be printed at one depth. */
@@ -188,7 +195,7 @@ static bool print_tree(struct report *report)
 
 static enum exit_status run_top(struct invocation *invocation)
 {
-    return report_run(invocation, (struct report_settings){TOP_ROWS}, print_top);
+    return report_run(invocation, (struct report_settings){TOP_ROWS, .lists_metrics = true}, print_top);
 }
 
 static enum exit_status run_tree(struct invocation *invocation)

@@ -2,6 +2,7 @@
 
 #include "core/query/calls/describe.h"
 #include "core/query/event.h"
+#include "core/query/metrics.h"
 #include "tui/screen/abridge.h"
 
 #include <inttypes.h>
@@ -17,6 +18,7 @@ struct row_cell time_in_range(int64_t time_ns, struct range range)
 struct row_cell cell_with_basis(const struct trace *trace, int64_t amount, enum basis basis)
 {
     struct row_cell cell = quantity_cell(amount, basis_unit(trace, basis));
+    cell.counted = basis == BASIS_ESTIMATED ? metric_event(trace, trace->metric) : NULL;
     cell.is_estimate = basis == BASIS_ESTIMATED && trace->has_clock;
     return cell_if(basis != BASIS_NONE, cell);
 }

@@ -18,7 +18,7 @@ static struct event_source source_of(const struct lane *leaf, lane_id top)
         [LANE_SIGNPOSTS] = "Instances", [LANE_LOGS] = "Lines",    [LANE_COUNTER] = "Values",
         [LANE_MATCHES] = "Matches",
     };
-    if (leaf->kind == LANE_INTERVALS)
+    if (leaf->kind == LANE_INTERVALS || leaf->kind == LANE_WEIGHTS)
         return (struct event_source){top, leaf->kind, leaf->name, leaf->title};
     return (struct event_source){top, leaf->kind, 0, titles[leaf->kind]};
 }
@@ -89,7 +89,7 @@ static struct listed_event listed(const struct listing *listing, const struct ma
     const enum lane_kind kind = trace_lane(trace, event.lane)->kind;
     if (kind == LANE_COUNTER)
         event.level = mark->level;
-    else if (kind == LANE_SAMPLES)
+    else if (is_kind_of_samples(kind))
         event.weight = mark->weight;
     return event;
 }
@@ -158,7 +158,7 @@ struct event_facts listing_facts(const struct listing *listing, const struct lis
     const enum lane_kind kind = trace_lane(listing->frames->trace, event->lane)->kind;
     const struct event row = listing_event(listing, event);
     const bool needs_name = !row.name && !listing->has_one_lane && kind != LANE_LOGS &&
-                            listing->source.kind != LANE_SAMPLES;
+                            !is_kind_of_samples(listing->source.kind);
     return (struct event_facts){
         .name = row.name,
         .message = row.message,
@@ -171,7 +171,7 @@ struct event_facts listing_facts(const struct listing *listing, const struct lis
         .waker = row.waker,
         .cpu = row.cpu,
         .stack = row.stack,
-        .is_sample = kind == LANE_SAMPLES,
+        .is_sample = is_kind_of_samples(kind),
     };
 }
 

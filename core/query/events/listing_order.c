@@ -43,7 +43,7 @@ static enum lane_kind kind_of(const struct listing *listing, const struct listed
 static int64_t length_of(const struct listing *listing, const struct listed_event *event)
 {
     const enum lane_kind kind = kind_of(listing, event);
-    return kind == LANE_SAMPLES || kind == LANE_COUNTER ? 0 : event->duration_ns;
+    return is_kind_of_samples(kind) || kind == LANE_COUNTER ? 0 : event->duration_ns;
 }
 
 /* ---- Matching ---- */
@@ -248,7 +248,7 @@ static uint64_t key_of_event(const struct listing *listing, const struct listed_
     if (field == FIELD_VALUE)
         return key_of_real(event->level);
     if (field == FIELD_WEIGHT)
-        return kind_of(listing, event) == LANE_SAMPLES ? (uint64_t)event->weight + 1 : 0;
+        return is_kind_of_samples(kind_of(listing, event)) ? (uint64_t)event->weight + 1 : 0;
     return (uint64_t)(field == FIELD_TIME ? event->start_ns : length_of(listing, event)) + 1;
 }
 

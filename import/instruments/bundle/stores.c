@@ -187,6 +187,30 @@ static void warn_of_unknown_types(struct writer *writer, const struct store *sto
     }
 }
 
+/* spec.plist has the options of the recording. A list of one event is stored as that event. */
+static void name_counters(const struct bundle *bundle, const struct store *store)
+{
+    const struct folder_file *file = folder_find(bundle->folder, "%sspec.plist", store->folder);
+    struct keyed spec = {0};
+    if (file)
+        bundle_read_keyed(bundle, file, &spec, &(struct error){0});
+    plist_t options = keyed_get(&spec, keyed_top(&spec, "root"), "attributes");
+    plist_t counted = keyed_get(&spec, options, "pmc-events");
+    struct plist_nodes events = {0};
+    keyed_list_items(&spec, counted, &events);
+    if (keyed_text(&spec, counted).length)
+        ARRAY_PUSH(&events, counted);
+    ARRAY(string_id) names = {0};
+    ARRAY_EACH (plist_t, event, &events)
+        ARRAY_PUSH(&names, writer_name(bundle->writer, keyed_text(&spec, *event)));
+    const struct text trigger = keyed_text(&spec, keyed_get(&spec, options, "pmi-event"));
+    mapping_name_counters(bundle->import->mapping, writer_name(bundle->writer, trigger),
+                          names.items, names.count);
+    ARRAY_CLEAR(&names);
+    ARRAY_CLEAR(&events);
+    keyed_clear(&spec);
+}
+
 static bool load_store(struct run_stores *run, const struct store *store, struct error *error)
 {
     const size_t count = store->columns.count;
@@ -198,6 +222,8 @@ static bool load_store(struct run_stores *run, const struct store *store, struct
         columns[i] = (struct table_column){store->columns.items[i].mnemonic,
                                            store->columns.items[i].type.cell_type};
 
+    if (strcmp(store->schema, "counters-profile") == 0)
+        name_counters(run->bundle, store);
     struct table *table = table_begin(run->bundle->import->mapping, store->schema, columns, count);
     struct store_reader reader;
     store_reader_init(&reader, run->bundle, store);

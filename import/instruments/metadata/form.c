@@ -72,6 +72,25 @@ static void set_properties(const struct bundle *bundle, plist_t run)
                             text_of(format_count(int_at(form, run, "numberOfCpus")).text));
 }
 
+static void describe_cores(const struct bundle *bundle, plist_t run)
+{
+    enum {
+        CLUSTER_EFFICIENCY = 1,
+        CLUSTER_PERFORMANCE = 2
+    };
+    const struct keyed *form = &bundle->form;
+    struct plist_nodes cores = {0};
+    keyed_list_items(form, keyed_get(form, run, "allObjects"), &cores);
+    ARRAY_EACH (plist_t, core, &cores) {
+        const int64_t cpu = int_at(form, *core, "$0");
+        const int64_t flags = int_at(form, keyed_get(form, *core, "topology"), "_clusterFlags");
+        if (cpu <= MAX_CPU_NUMBER && (flags == CLUSTER_EFFICIENCY || flags == CLUSTER_PERFORMANCE))
+            writer_set_cpu_kind(bundle->writer, (int32_t)cpu,
+                                flags == CLUSTER_EFFICIENCY ? CPU_EFFICIENCY : CPU_PERFORMANCE);
+    }
+    ARRAY_CLEAR(&cores);
+}
+
 void form_describe_run(const struct bundle *bundle, int number)
 {
     const struct keyed *form = &bundle->form;
@@ -85,6 +104,7 @@ void form_describe_run(const struct bundle *bundle, int number)
     if (number == bundle->run) {
         writer_set_target(bundle->writer, int_at(form, target, "_pid"));
         set_properties(bundle, run);
+        describe_cores(bundle, run);
     }
 }
 

@@ -146,6 +146,7 @@ void table_end(struct table *table)
         return;
     note_unread_columns(table);
     buffer_clear(&table->scratch);
+    ARRAY_CLEAR(&table->counted_metrics);
     for (size_t i = 0; table->field_keys && i < table->column_count; i++)
         free(table->field_keys[i]);
     free(table->field_keys);
@@ -174,6 +175,7 @@ void mapping_free(struct mapping *mapping)
     interner_clear(&mapping->declared);
     interner_clear(&mapping->skipped);
     interner_clear(&mapping->counter_times);
+    ARRAY_CLEAR(&mapping->counted_events);
     signpost_tables_clear(&mapping->signposts);
     free(mapping);
 }

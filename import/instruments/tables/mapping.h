@@ -31,6 +31,11 @@ void mapping_declare(struct mapping *mapping, const char *schema);
 /* Whether a schema adds nothing to those declared. If so, this notes it in `warnings`. */
 bool mapping_skips(struct mapping *mapping, const char *schema);
 
+/* Names the events of the next tables of CPU Counters, which their rows do not: the one that takes
+ * the samples, if any, and those that are counted, in order. The names are from writer_name(). */
+void mapping_name_counters(struct mapping *mapping, string_id trigger, const string_id *counted,
+                           size_t count);
+
 /* `columns` must outlive the table. */
 struct table *table_begin(struct mapping *mapping, const char *schema,
                           const struct table_column *columns, size_t column_count);

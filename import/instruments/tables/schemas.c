@@ -9,10 +9,11 @@
 
 /* The first match wins. */
 static const struct schema_rule rules[] = {
-    /* A run has one unit of weight, so it takes its samples from one schema. */
     {"time-profile", .meaning = ROWS_SAMPLES},
-    {"cpu-profile", ROWS_SAMPLES, .restates = "time-profile"},
-    {"counters-profile", ROWS_SAMPLES, .restates = "time-profile cpu-profile"},
+    {"cpu-profile", .meaning = ROWS_SAMPLES},
+    /* It restates nothing whole, but must wait to learn of time-profile and of its events' names.
+     */
+    {"counters-profile", ROWS_SAMPLES, .restates = ""},
     {"time-sample", ROWS_SAMPLES, .restates = ANALYSED_SAMPLES},
     {"kdebug-counters-*", .restates = ANALYSED_SAMPLES},
 

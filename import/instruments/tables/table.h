@@ -28,6 +28,8 @@ struct mapping {
     struct interner skipped;
     struct signpost_tables signposts;
     struct interner counter_times; /* (lane, time) of the values written */
+    string_id trigger_event;       /* see mapping_name_counters() */
+    ARRAY(string_id) counted_events;
 };
 
 /* The parts of a row that the model has a place for. */
@@ -43,6 +45,7 @@ enum slot {
     SLOT_DETAIL,
     SLOT_STATE,
     SLOT_WEIGHT,
+    SLOT_COUNTS,
     SLOT_PRIORITY,
     SLOT_WAKER,
     SLOT_SUBSYSTEM,
@@ -77,6 +80,8 @@ struct table {
     struct interval_kind kind;
     char **field_keys; /* by column: its key in `fields`, or NULL if it is not there */
     struct buffer scratch;
+    metric_id trigger_metric; /* these are made as rows need them */
+    ARRAY(metric_id) counted_metrics;
 };
 
 /* Gives a slot the first of the mnemonics, between spaces, that the table has. */

@@ -99,6 +99,9 @@ static void read_attributes(struct elements *elements, struct row_element *eleme
     const struct xml *xml = elements->xml;
     switch (element->tag.shape) {
     case SHAPE_NUMBER:
+        if (element->tag.type == CELL_CORE)
+            buffer_add(&elements->labels, xml_attribute(xml, "fmt"));
+        break;
     case SHAPE_NULL:
     case SHAPE_ADDRESSES:
         break;

@@ -1,6 +1,7 @@
 #include "import/instruments/xctrace/toc.h"
 
 #include "core/base/hash.h"
+#include "import/common/slices.h"
 #include "import/instruments/tables/schemas.h"
 
 #include <ctype.h>
@@ -171,6 +172,33 @@ void toc_describe(const struct toc *toc, int loaded_run, struct writer *writer)
             writer_name_owner(writer, writer_process(writer, process->pid), text_of(process->name),
                               NAME_FALLBACK);
     }
+}
+
+/* Takes the next of "A" "B". Names may also come bare, between spaces. */
+static string_id take_event(struct text *list, struct writer *writer)
+{
+    *list = text_trim(*list);
+    const char *end =
+        text_starts_with(*list, "\"") ? memchr(list->data + 1, '"', list->length - 1) : NULL;
+    if (!end)
+        return writer_name(writer, take_word(list));
+    const struct text name = {list->data + 1, (size_t)(end - list->data) - 1};
+    *list = text_skip(*list, name.length + 2);
+    return writer_name(writer, name);
+}
+
+void toc_name_counters(const struct toc *toc, int position, struct mapping *mapping,
+                       struct writer *writer)
+{
+    if (position <= 0 || (size_t)position > toc->runs.count)
+        return;
+    char *const *facts = toc->runs.items[position - 1].facts;
+    struct text trigger = text_of(facts[TOC_SAMPLED_EVENT]);
+    ARRAY(string_id) counted = {0};
+    for (struct text list = text_of(facts[TOC_COUNTERS]); list.length;)
+        ARRAY_PUSH(&counted, take_event(&list, writer));
+    mapping_name_counters(mapping, take_event(&trigger, writer), counted.items, counted.count);
+    ARRAY_CLEAR(&counted);
 }
 
 struct advice {

@@ -3,7 +3,7 @@
 #define IMPORT_INSTRUMENTS_XCTRACE_TOC_H
 
 #include "core/base/alloc.h"
-#include "core/write/writer.h"
+#include "import/instruments/tables/mapping.h"
 #include "import/instruments/xctrace/xml.h"
 
 enum toc_fact {
@@ -50,6 +50,10 @@ int toc_run_number(const struct toc *toc, int position);
 
 /* Tells the writer of every run, and all that is known of the loaded one. */
 void toc_describe(const struct toc *toc, int loaded_run, struct writer *writer);
+
+/* The events of CPU Counters are named nowhere else. */
+void toc_name_counters(const struct toc *toc, int position, struct mapping *mapping,
+                       struct writer *writer);
 
 /* For a table of contents that came alone: says how to export what it lists. */
 void toc_advise(const struct toc *toc, int position, struct writer *writer);

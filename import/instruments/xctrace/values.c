@@ -1,7 +1,8 @@
 /* Numbers, texts, messages, threads and processes.
  *
  * Values come from an element's text, since `fmt` is rounded and follows the Mac's locale. Only
- * the names of threads and processes, and the words of some codes, are nowhere else. */
+ * the names of threads and processes, the kinds of core, and the words of some codes, are nowhere
+ * else. */
 #include "core/base/arith.h"
 #include "import/instruments/tables/mapping.h"
 #include "import/instruments/xctrace/elements.h"
@@ -31,6 +32,22 @@ static struct item number_item(struct elements *elements, const struct row_eleme
     if (parse_decimal(text, &cell.real))
         return (struct item){ITEM_VALUE, is_real ? type : CELL_REAL, cell.number};
     return text_item(elements, element->text, 0);
+}
+
+/* "CPU 3 (P Core)", or before that "CPU 3 (Performance)". */
+static struct item core_item(struct elements *elements, const struct row_element *element)
+{
+    const struct item core = number_item(elements, element);
+    const struct text label = element->label;
+    const enum cpu_kind kind =
+        text_ends_with(label, "(P Core)") || text_ends_with(label, "(Performance)")
+            ? CPU_PERFORMANCE
+        : text_ends_with(label, "(E Core)") || text_ends_with(label, "(Efficiency)")
+            ? CPU_EFFICIENCY
+            : CPU_KIND_UNKNOWN;
+    if (kind && core.type == CELL_CORE && core.number <= MAX_CPU_NUMBER)
+        writer_set_cpu_kind(elements->writer, (int32_t)core.number, kind);
+    return core;
 }
 
 static owner_id first_thread(const struct row_element *element)
@@ -126,7 +143,7 @@ static struct item leaf_item(struct elements *elements, const struct row_element
 {
     const enum shape shape = element->tag.shape;
     if (shape == SHAPE_NUMBER)
-        return number_item(elements, element);
+        return (element->tag.type == CELL_CORE ? core_item : number_item)(elements, element);
     double number;
     if (shape == SHAPE_UNKNOWN && parse_decimal(text_trim(element->text), &number)) {
         writer_report(

@@ -166,6 +166,7 @@ bool exports_finish(struct import *import, struct error *error)
         toc_advise(&exports->toc, exports->loaded_position, exports->writer);
 
     details_finish(&exports->details);
+    toc_name_counters(&exports->toc, exports->loaded_position, import->mapping, exports->writer);
     return table_loader_finish(&exports->loader, error);
 }
 

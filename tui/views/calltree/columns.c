@@ -71,6 +71,16 @@ void describe_node(struct buffer *out, const struct calltree *tree, node_id id)
         calltree_describe(tree, id, out);
 }
 
+void add_function_column(struct row *row, const struct calltree *tree,
+                         const struct function_weight *weight)
+{
+    struct buffer *text = ROW_ADD_TEXT(row, NULL, "Function");
+    if (weight->frame)
+        describe_frame(text, frames_get(tree->stacks->frames, weight->frame));
+    else
+        buffer_add_string(text, stack_table_function(tree->stacks, weight->function).name);
+}
+
 static void describe_function(struct row *row, void *context, const void *item)
 {
     const struct calltree *tree = context;
@@ -88,10 +98,7 @@ static void describe_function(struct row *row, void *context, const void *item)
     ROW_ADD(row, samples_cell(trace, weight->self_count, weight->self), "self_samples");
     ROW_ADD(row, samples_cell(trace, weight->count, weight->total), "total_samples");
     add_source_columns(row, frame);
-    if (weight->frame)
-        describe_frame(ROW_ADD_TEXT(row, NULL, "Function"), frame);
-    else
-        ROW_ADD(row, text_cell(function.name), NULL, "Function");
+    add_function_column(row, tree, weight);
 }
 
 struct rows function_rows(struct calltree *tree, const struct function_list *functions)

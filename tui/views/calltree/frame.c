@@ -1,4 +1,5 @@
 #include "core/query/calls/describe.h"
+#include "core/query/metrics.h"
 #include "core/query/overview.h"
 #include "tui/screen/abridge.h"
 #include "tui/screen/chip.h"
@@ -58,8 +59,8 @@ static void describe_total(const struct tree_state *state, struct buffer *out)
     const struct weights *weights = &state->weights;
     const struct tree_node *root = tree_node(state, ROOT_NODE);
     buffer_add_string(out, tree_weight(state, root->total).text);
-    if (weights->unit != UNIT_NS && weights->unit != UNIT_BYTES)
-        buffer_printf(out, " %s", unit_name(weights->unit));
+    if (!weights->is_bytes)
+        metric_describe_unit(trace, trace->metric, out);
     if (profile_knows_states(&weights->profile))
         buffer_add_string(out, tree_toggle_is_on(state, TOGGLE_ALL_STATES) ? " in all states"
                                                                            : " Running");
@@ -107,10 +108,18 @@ static void draw_chips(struct tree_state *state, struct area row)
                                    : (struct area){0};
         x += state->chips[toggle].width;
     }
+    const struct trace *trace = state->stacks->frames->trace;
+    state->metric_chip = metrics_count(trace) > 1 && !state->weights.is_bytes
+                             ? chip_draw(row, x, 'M', "metric", trace->metric != trace->default_metric)
+                             : (struct area){0};
 }
 
 bool tree_mouse(struct app *app, const struct user_input *input)
 {
+    if (input->key == MOUSE_PRESS && area_contains(tree_state_of(app)->metric_chip, input->x, input->y)) {
+        app_next_metric(app, 0);
+        return true;
+    }
     for (int toggle = 0; input->key == MOUSE_PRESS && toggle < TREE_TOGGLE_LIMIT; toggle++) {
         if (area_contains(tree_state_of(app)->chips[toggle], input->x, input->y)) {
             tree_toggle(app, toggle);

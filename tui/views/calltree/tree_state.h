@@ -49,7 +49,7 @@ struct tree_state {
     ARRAY(struct node_flags) flags;
     ARRAY(struct narrowing) narrowings;
 
-    struct area chips[TREE_TOGGLE_LIMIT]; /* as last drawn, for the mouse */
+    struct area chips[TREE_TOGGLE_LIMIT], metric_chip; /* as last drawn, for the mouse */
 };
 
 /* ---- tree_state.c ---- */

@@ -1,4 +1,5 @@
 #include "tui/views/events/event_list.h"
+#include "core/query/metrics.h"
 
 #include "core/query/calls/describe.h"
 #include "tui/views/timeline/timeline.h"
@@ -50,7 +51,7 @@ static struct column column_for(const struct event_pane *events, size_t field)
         column.title = "State";
     else if (field == FIELD_MESSAGE && kind <= LANE_INTERVALS)
         column.title = "Detail";
-    else if (field == FIELD_STACK && (kind == LANE_SAMPLES || kind == LANE_MATCHES))
+    else if (field == FIELD_STACK && (is_kind_of_samples(kind) || kind == LANE_MATCHES))
         column.drop_order = 0; /* there it is the point of the row */
     return column;
 }
@@ -72,7 +73,7 @@ static enum style style_of_name(enum lane_kind kind, string_id name, struct text
         return text_is(text, "Fault")   ? STYLE_ERROR
                : text_is(text, "Error") ? STYLE_WARNING
                                         : STYLE_DIM;
-    if (kind == LANE_SAMPLES || kind == LANE_STATES || kind == LANE_CPU)
+    if (is_kind_of_samples(kind) || kind == LANE_STATES || kind == LANE_CPU)
         return style_for_state(state_named(name));
     return STYLE_PLAIN;
 }
@@ -87,7 +88,7 @@ static void add_fact(struct row *row, struct event_pane *events, const struct la
         value = NULL_VALUE;
     if (field == FIELD_NAME)
         column.style = style_of_name(lane->kind, facts->name, value.text);
-    else if (field == FIELD_STACK && lane->kind != LANE_SAMPLES)
+    else if (field == FIELD_STACK && !is_kind_of_samples(lane->kind))
         column.style = STYLE_DIM;
     struct buffer *text = row_add(
         row, is_numeric(events, field) ? number_cell(NULL_VALUE) : text_cell(NULL), &column);
@@ -110,9 +111,11 @@ static void describe(struct row *row, void *context, const void *item)
             cell_if(trace->has_clock, time_in_range(listed->start_ns, events->listing.range)),
         [FIELD_DURATION] = length_cell(listed, &event),
         [FIELD_WEIGHT] =
-            cell_if(lane->kind == LANE_SAMPLES, quantity_cell(listed->weight, trace->weight_unit)),
+            cell_if(is_kind_of_samples(lane->kind),
+                    quantity_cell(listed->weight, trace_metric(trace, lane->metric)->unit)),
         [FIELD_VALUE] = cell_if(lane->kind == LANE_COUNTER, number_cell(real_value(listed->level))),
     };
+    cells[FIELD_WEIGHT].counted = metric_event(trace, lane->metric);
     if (lane->kind == LANE_COUNTER)
         cells[FIELD_VALUE].label = format_quantity(listed->level, lane->unit);
     for (size_t field = 0; field < FIELD_NAME; field++) {
@@ -276,7 +279,7 @@ static void write_headline(struct sheet *sheet, struct trace *trace,
         buffer_printf(text, " + %s", format_duration(event->duration_ns).text);
     }
     if (event->cpu != NO_CPU)
-        buffer_printf(text, "  on CPU %" PRId32, event->cpu);
+        buffer_printf(text, "  on %s", trace_cpu_title(trace, event->cpu).text);
     if (event->subsystem || event->category)
         buffer_printf(text, "  %s / %s", trace_string(trace, event->subsystem),
                       trace_string(trace, event->category));

@@ -66,6 +66,16 @@ static void add_state(struct row *row, const struct thread_table *table,
             .is_main = is_running);
 }
 
+static void add_cores(struct row *row, const struct thread_time *time)
+{
+    const double fast = thread_core_percent(time, CPU_PERFORMANCE);
+    const double frugal = thread_core_percent(time, CPU_EFFICIENCY);
+    ROW_ADD(row, cell_if(fast >= 0, percent_cell(fast)), "performance_percent", "P cores",
+            .is_optional = true, .drop_order = 5);
+    ROW_ADD(row, cell_if(frugal >= 0, percent_cell(frugal)), "efficiency_percent", "E cores",
+            .is_optional = true, .drop_order = 2);
+}
+
 static void describe(struct row *row, void *context, const void *item)
 {
     const struct thread_table *table = context;
@@ -89,6 +99,8 @@ static void describe(struct row *row, void *context, const void *item)
         add_state(row, table, time,
                   is_on_screen ? screen_order[i] : (enum state)(STATE_RUNNING + i));
     ROW_ADD(row, cell_with_basis(trace, time->own_running, time->own_basis), "own_running");
+    if (trace->cpu_kinds.count)
+        add_cores(row, time);
     ROW_ADD(row, tid, NULL, "TID", ON_SCREEN, .is_optional = true, .style = STYLE_DIM,
             .drop_order = 9);
 }
@@ -101,7 +113,8 @@ bool thread_table_fill(struct thread_table *table, const struct selection *selec
     table->running_title = table->weighs_cpu                         ? "Running"
                            : overview_is_wall_time(selection->trace) ? "Running or waiting"
                                                                      : "Weight";
-    const bool is_done = threads_measure(&table->threads, selection, progress);
+    const bool is_done = threads_measure(&table->threads, selection, progress) &&
+ threads_measure_cores(&table->threads, selection, progress);
     ARRAY_EACH (const struct thread_time, time, &table->threads) {
         double waited = 0;
         for (enum state state = STATE_RUNNABLE; state < STATE_LIMIT; state++)

@@ -172,7 +172,7 @@ void step_match(struct app *app, int direction)
     }
     const struct walk walk = {trace_tracks(app_trace(app), matches), direction};
     struct mark mark = starting_point(app, matches);
-    if (trace_lane(app_trace(app), mark.lane)->kind == LANE_SAMPLES)
+    if (is_kind_of_samples(trace_lane(app_trace(app), mark.lane)->kind))
         skip_run_of_samples(app, &walk, &mark);
     if (!walk_by_time(&walk, &mark)) {
         mark = mark_at_time(direction == FORWARD ? 0 : app_trace(app)->extent.end_ns);

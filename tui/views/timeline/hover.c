@@ -69,7 +69,7 @@ static void write_matches(struct hover *hover, lane_id lane)
     const struct lane *origin = trace_lane(hover->trace, tally.top.lane);
     if (!tally.is_occupied)
         return;
-    if (origin->kind != LANE_SAMPLES) {
+    if (!is_kind_of_samples(origin->kind)) {
         hover_event(hover, &tally.top, tally.starts - 1, false);
         return;
     }

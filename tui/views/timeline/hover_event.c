@@ -71,7 +71,7 @@ static void add_cpu_time(struct trace *trace, const struct event *event, struct 
     const lane_id thread = trace_thread_lane(trace, event->owner);
     const enum lane_kind kind = trace_drawn_lane(trace, thread)->kind;
     const bool is_measurable =
-        kind == LANE_STATES || (kind == LANE_SAMPLES && trace->weight_unit == UNIT_NS);
+        kind == LANE_STATES || (kind == LANE_SAMPLES && trace_metric(trace, trace->default_metric)->unit == UNIT_NS);
     if (!is_measurable || event->is_open || event->duration_ns <= 0)
         return;
     const struct range range = {event->start_ns, event->start_ns + event->duration_ns};

@@ -1,7 +1,7 @@
 /* What a thread is doing at the cursor: its state or sample, why it waits, and where. */
 #include "tui/views/timeline/hover.h"
 
-#include <inttypes.h>
+#include "core/query/metrics.h"
 
 static void add_mixture(const struct tally *tally, struct buffer *text)
 {
@@ -32,7 +32,8 @@ static bool call_during(struct trace *trace, lane_id thread, const struct mark *
                         struct mark *call)
 {
     EACH_CHILD (part, trace->lanes.items, thread)
-        if (strcmp(trace_string(trace, trace_lane(trace, part)->name), "syscall") == 0)
+        if (trace_lane(trace, part)->kind == LANE_INTERVALS &&
+ strcmp(trace_string(trace, trace_lane(trace, part)->name), "syscall") == 0)
             return mark_covering(trace_tracks(trace, part),
                                  state->start_ns + state->duration_ns / 2, call);
     return false;
@@ -58,7 +59,7 @@ static stack_id write_state(struct hover *hover, lane_id thread, lane_id states)
     buffer_printf(text, "%s %s", trace_string(trace, event.name),
                   format_duration(state->duration_ns).text);
     if (event.cpu != NO_CPU && state->state == STATE_RUNNING)
-        buffer_printf(text, " on CPU %" PRId32, event.cpu);
+        buffer_printf(text, " on %s", trace_cpu_title(trace, event.cpu).text);
 
     struct mark call;
     const bool is_waiting = state->state == STATE_BLOCKED || state->state == STATE_IDLE;
@@ -95,6 +96,8 @@ static stack_id write_sample(struct hover *hover, lane_id samples, bool has_stat
     if (has_states)
         return sample->label;
     struct buffer *text = hover_next_part(hover, "", STYLE_PLAIN);
+    if (trace_lane(trace, samples)->kind == LANE_WEIGHTS)
+        buffer_printf(text, "%s only: ", trace_lane(trace, samples)->title);
     if (!selected && tally.starts > 1) {
         buffer_printf(text, "%s: ", format_counted(tally.starts, "sample").text);
         add_mixture(&tally, text);
@@ -103,11 +106,11 @@ static stack_id write_sample(struct hover *hover, lane_id samples, bool has_stat
     const struct event event = event_of_mark(trace, sample);
     buffer_add_string(text, event.name ? trace_string(trace, event.name) : "Sample");
     if (event.cpu != NO_CPU)
-        buffer_printf(text, " on CPU %" PRId32, event.cpu);
+        buffer_printf(text, " on %s", trace_cpu_title(trace, event.cpu).text);
     if (hover->depth != ONE_LINE)
         buffer_printf(text, ", sampled at %s, weight %s",
                       format_time(sample->start_ns, NS_PER_US).text,
-                      format_quantity((double)sample->weight, trace->weight_unit).text);
+                      metric_format(trace, trace_lane(trace, samples)->metric, sample->weight).text);
     return sample->label;
 }
 
@@ -115,7 +118,7 @@ void hover_thread(struct hover *hover, lane_id thread)
 {
     struct trace *trace = hover->trace;
     const lane_id states = trace_child_of_kind(trace, thread, LANE_STATES);
-    const lane_id samples = trace_child_of_kind(trace, thread, LANE_SAMPLES);
+    const lane_id samples = trace_shown_samples(trace, thread);
     const struct mark *selected = hover_selected_in(hover, thread);
     if (selected && trace_lane(trace, selected->lane)->kind == LANE_INTERVALS) {
         hover_event(hover, selected, 0, false);

@@ -125,13 +125,14 @@ static void write_busiest(struct trace *trace, struct sheet *sheet)
         write_peaks(trace, process, sheet);
         return;
     }
-    if (!overview_weighs_cpu(trace))
+    if (!overview_metric_is_cpu(trace, trace->default_metric))
         return;
     const struct lane *first =
         trace_drawn_lane(trace, trace_child_of_kind(trace, process->id, LANE_THREAD));
-    buffer_printf(sheet_add_detail(sheet, process->unit == UNIT_NS ? "CPU time" : "CPU use"),
-                  "%s in %s, %s", format_quantity((double)process->busy, process->unit).text,
-                  process->title, first->kind == LANE_STATES ? "exact" : "estimated from samples");
+    struct buffer *text = sheet_add_detail(sheet, process->unit == UNIT_NS ? "CPU time" : "CPU use");
+    overview_describe_load(trace, process, text);
+    buffer_printf(text, " in %s, %s", process->title,
+                  first->kind == LANE_STATES ? "exact" : "estimated from samples");
 }
 
 static void write_hot_functions(struct frames *frames, struct sheet *sheet, size_t room)

@@ -209,7 +209,7 @@ int64_t paint_thread(const struct painter *painter, lane_id thread, struct area 
 {
     const struct trace *trace = painter->trace;
     const lane_id states = trace_child_of_kind(trace, thread, LANE_STATES);
-    const lane_id samples = trace_child_of_kind(trace, thread, LANE_SAMPLES);
+    const lane_id samples = trace_shown_samples(trace, thread);
     if (states)
         paint_states(painter, states, area_row(graph, 0));
     else if (samples)
