@@ -22,8 +22,8 @@ include tui/local.mk
 
 # What is built into the program
 
-embedded_files = data/allocations.sql data/kdebug.codes data/migrate_1.sql data/schema.sql \
-	data/summary.sql data/views.sql
+embedded_files = data/allocations.sql data/demo.swift data/kdebug.codes data/migrate_1.sql \
+	data/schema.sql data/summary.sql data/views.sql
 nodist_libcore_a_SOURCES = generated/embedded.c generated/version.c
 EXTRA_PROGRAMS =
 CLEANFILES = $(nodist_libcore_a_SOURCES) $(EXTRA_PROGRAMS)

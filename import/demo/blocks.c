@@ -22,7 +22,7 @@
 #define PIPELINE_THREAD                                   \
     {"/usr/lib/libsystem_pthread.dylib", "thread_start"}, \
     {                                                     \
-        APP, "Pipeline.run()", "Pipeline.swift", 31       \
+        APP, "Pipeline.run()", DEMO_SOURCE, 6             \
     }
 
 struct demo_block {
@@ -48,25 +48,25 @@ static const struct site {
     [SITE_WINDOW] = {"VM: IOSurface", ALLOCATION_VM, {MAIN_THREAD,
         {APP, "AppDelegate.launch()", "AppDelegate.swift", 17}, MMAP}},
     [SITE_CELL] = {"GridCell", ALLOCATION_HEAP, {MAIN_THREAD,
-        {APP, "GridView.layout()", "GridView.swift", 54},
-        {APP, "GridView.visibleCells()", "GridView.swift", 88}, MALLOC}},
+        {APP, "GridView.layout()", DEMO_SOURCE, 106},
+        {APP, "GridView.visibleCells()", DEMO_SOURCE, 112}, MALLOC}},
     [SITE_FILE_NAME] = {"CFString", ALLOCATION_HEAP, {PIPELINE_THREAD,
-        {APP, "processImage(_:)", "Pipeline.swift", 47},
-        {APP, "Decoder.open(_:)", "Decoder.swift", 14}, MALLOC}},
+        {APP, "processImage(_:)", DEMO_SOURCE, 17},
+        {APP, "Decoder.open(_:)", DEMO_SOURCE, 26}, MALLOC}},
     [SITE_STRIP] = {"Malloc 1.00 MiB", ALLOCATION_HEAP, {PIPELINE_THREAD,
-        {APP, "processImage(_:)", "Pipeline.swift", 48},
-        {APP, "Decoder.decode()", "Decoder.swift", 40},
+        {APP, "processImage(_:)", DEMO_SOURCE, 18},
+        {APP, "Decoder.decode()", DEMO_SOURCE, 33},
         {"/usr/lib/ImageIO", "decode_strip"}, MALLOC}},
     [SITE_SCRATCH] = {"VM: vImage", ALLOCATION_VM, {
         {"/usr/lib/libsystem_pthread.dylib", "thread_start"},
-        {APP, "Resizer.run()", "Resizer.swift", 12},
-        {APP, "Resizer.resize(_:)", "Resizer.swift", 29}, MMAP}},
+        {APP, "Resizer.run()", DEMO_SOURCE, 46},
+        {APP, "Resizer.resize(_:)", DEMO_SOURCE, 53}, MMAP}},
     [SITE_THUMBNAIL] = {"Thumbnail", ALLOCATION_HEAP, {PIPELINE_THREAD,
-        {APP, "processImage(_:)", "Pipeline.swift", 52},
-        {APP, "ThumbnailCache.insert(_:)", "ThumbnailCache.swift", 19}, MALLOC}},
+        {APP, "processImage(_:)", DEMO_SOURCE, 21},
+        {APP, "ThumbnailCache.insert(_:)", DEMO_SOURCE, 94}, MALLOC}},
     [SITE_THUMBNAIL_LAYER] = {"VM: CoreAnimation", ALLOCATION_VM, {PIPELINE_THREAD,
-        {APP, "processImage(_:)", "Pipeline.swift", 52},
-        {APP, "ThumbnailCache.insert(_:)", "ThumbnailCache.swift", 23}, MMAP}},
+        {APP, "processImage(_:)", DEMO_SOURCE, 21},
+        {APP, "ThumbnailCache.insert(_:)", DEMO_SOURCE, 95}, MMAP}},
     /* clang-format on */
 };
 

@@ -3,6 +3,7 @@
  * held, and the main thread hangs waiting for it. Every photo leaves a thumbnail in that cache. */
 #include "import/demo/demo.h"
 
+#include "data/embedded.h"
 #include "import/demo/blocks.h"
 #include "import/demo/stage.h"
 
@@ -22,7 +23,15 @@
 #define THREAD_START "libsystem_pthread.dylib`thread_start;libsystem_pthread.dylib`_pthread_start"
 #define CONDITION_WAIT \
     "libsystem_pthread.dylib`_pthread_cond_wait;libsystem_kernel.dylib`__psynch_cvwait"
-#define PROCESS_IMAGE "processImage(_:);"
+
+/* The numbers are lines of data/demo.swift. */
+#define NEXT_PHOTO "Pipeline.run()@5;"
+#define PROCESS_IMAGE "Pipeline.run()@6;processImage(_:)"
+#define DECODE PROCESS_IMAGE "@18;Decoder.decode()"
+#define NEXT_IMAGE "Resizer.run()@42;"
+#define RESIZE "Resizer.run()@46;Resizer.resize(_:)"
+#define RESIZE_WITH_LOCK "Resizer.run()@44;ThumbnailCache.insert(_:)@93;Resizer.resize(_:)"
+#define LANCZOS RESIZE_WITH_LOCK "@56;Resizer.lanczos(row:)"
 
 struct story {
     struct stage stage;
@@ -76,31 +85,50 @@ static void decode(struct story *story, int64_t megapixels, const char *file)
     struct actor *decoder = &story->decoder;
     struct stage *stage = &story->stage;
     const int64_t start_ns = decoder->now_ns;
-    actor_work(decoder, PROCESS_IMAGE "Decoder.open(_:)", stage_about(stage, 3 * MS));
-    actor_wait(decoder, PROCESS_IMAGE "Decoder.open(_:);libsystem_kernel.dylib`read", "read",
+    actor_work(decoder, PROCESS_IMAGE "@17;Decoder.open(_:)@27", stage_about(stage, 3 * MS));
+    actor_wait(decoder, PROCESS_IMAGE "@17;Decoder.open(_:)@26;libsystem_kernel.dylib`read", "read",
                decoder->now_ns + stage_about(stage, 14 * MS), NULL);
     for (int64_t strip = 0; strip < megapixels; strip++) {
-        actor_work(decoder, PROCESS_IMAGE "Decoder.decode();ImageIO`decode_strip;ImageIO`huffman",
+        actor_work(decoder, DECODE "@33;ImageIO`decode_strip;ImageIO`huffman",
                    stage_about(stage, 3 * MS));
-        actor_work(decoder, PROCESS_IMAGE "Decoder.decode();ImageIO`decode_strip;ImageIO`idct",
+        actor_work(decoder, DECODE "@33;ImageIO`decode_strip;ImageIO`idct",
                    stage_about(stage, 5 * MS));
-        actor_work(decoder, PROCESS_IMAGE "Decoder.decode();libsystem_platform.dylib`memmove",
+        actor_work(decoder, DECODE "@34;libsystem_platform.dylib`memmove",
                    stage_about(stage, 1 * MS));
     }
     signpost(decoder, "Pipeline", "decode", start_ns, file);
 }
 
+static void resample(struct actor *resizer, int64_t duration_ns)
+{
+    static const struct {
+        const char *stack;
+        int64_t percent;
+    } lines[] = {
+        {LANCZOS "@67", 4},
+        {LANCZOS "@68", 7},
+        {LANCZOS "@69|Resizer.weight(_:)@78", 5},
+        {LANCZOS "@69|Resizer.weight(_:)@79", 55},
+    };
+    const int64_t end_ns = resizer->now_ns + duration_ns;
+    for (size_t i = 0; i < COUNT_OF(lines); i++)
+        actor_work(resizer, lines[i].stack, duration_ns * lines[i].percent / 100);
+    actor_work(resizer, LANCZOS "@70", end_ns - resizer->now_ns);
+}
+
 static void resize(struct story *story, int64_t megapixels, bool holds_lock)
 {
     struct actor *resizer = &story->resizer;
-    actor_wait(resizer, CONDITION_WAIT, "psynch_cvwait", story->decoder.now_ns, &story->decoder);
+    actor_wait(resizer, NEXT_IMAGE CONDITION_WAIT, "psynch_cvwait", story->decoder.now_ns,
+               &story->decoder);
     const int64_t start_ns = resizer->now_ns;
     for (int64_t strip = 0; strip < megapixels; strip++) {
-        actor_work(resizer,
-                   holds_lock ? "ThumbnailCache.insert(_:);Resizer.resize(_:)|Resizer.lanczos(row:)"
-                              : "Resizer.resize(_:);vImage`vImageScale_ARGB8888",
-                   stage_about(&story->stage, holds_lock ? 11 * MS : 7 * MS));
-        actor_work(resizer, "Resizer.resize(_:);Resizer.sharpen(row:)",
+        if (holds_lock)
+            resample(resizer, stage_about(&story->stage, 11 * MS));
+        else
+            actor_work(resizer, RESIZE "@58;vImage`vImageScale_ARGB8888",
+                       stage_about(&story->stage, 7 * MS));
+        actor_work(resizer, RESIZE "@60;Resizer.sharpen(row:)@84",
                    stage_about(&story->stage, 2 * MS));
     }
     signpost(resizer, "Pipeline", "resize", start_ns,
@@ -122,10 +150,10 @@ static void process_photo(struct story *story, int number)
     decode(story, megapixels, file.text);
     const int64_t decoded_ns = decoder->now_ns;
     resize(story, megapixels, number == PANORAMA);
-    actor_wait(decoder, PROCESS_IMAGE "Pipeline.awaitResize();" CONDITION_WAIT, "psynch_cvwait",
-               story->resizer.now_ns, &story->resizer);
+    actor_wait(decoder, PROCESS_IMAGE "@19;Pipeline.awaitResize()@11;" CONDITION_WAIT,
+               "psynch_cvwait", story->resizer.now_ns, &story->resizer);
     const int64_t resized_ns = decoder->now_ns;
-    actor_work(decoder, PROCESS_IMAGE "Library.save(_:);libsqlite3.dylib`sqlite3_step",
+    actor_work(decoder, PROCESS_IMAGE "@20;Library.save(_:);libsqlite3.dylib`sqlite3_step",
                stage_about(&story->stage, 24 * MS));
     signpost(decoder, "Pipeline", "save", resized_ns, NULL);
     signpost(decoder, "Pipeline", "processImage", start_ns, file.text);
@@ -152,7 +180,7 @@ static void hang_on_lock(struct story *story)
                                         stage_name(stage, "Hangs"), PLACE_HANGS};
     const int64_t start_ns = main->now_ns;
     actor_wait(main,
-               "GridView.layout();ThumbnailCache.lookup(_:);libsystem_pthread.dylib`"
+               "GridView.layout()@107;ThumbnailCache.lookup(_:)@100;libsystem_pthread.dylib`"
                "pthread_mutex_lock;libsystem_kernel.dylib`__psynch_mutexwait",
                "psynch_mutexwait", story->lock_held.end_ns, &story->resizer);
     script_add_interval(&stage->script, &hangs,
@@ -181,10 +209,11 @@ static void draw_frames(struct story *story)
         actor_wait(main, "CoreFoundation`CFRunLoopRun;libsystem_kernel.dylib`mach_msg2_trap",
                    "mach_msg2_trap", (main->now_ns / FRAME_NS + 1) * FRAME_NS, NULL);
         frames_in_period[main->now_ns / period_ns]++;
-        actor_work(main, "GridView.layout();GridView.visibleCells()", stage_about(stage, 2 * MS));
+        actor_work(main, "GridView.layout()@106;GridView.visibleCells()@112",
+                   stage_about(stage, 2 * MS));
         if (main->now_ns >= story->lock_held.start_ns && main->now_ns < story->lock_held.end_ns)
             hang_on_lock(story);
-        actor_work(main, "QuartzCore`CA::Transaction::commit();GridView.draw(_:)",
+        actor_work(main, "QuartzCore`CA::Transaction::commit();GridView.draw(_:)@116",
                    stage_about(stage, 3 * MS));
     }
     for (int64_t period = 0; (period + 1) * period_ns < DURATION_NS - 2 * FRAME_NS; period++)
@@ -224,27 +253,28 @@ void demo_write(struct writer *writer, const struct feed *feed)
     writer_add_run(writer, &(struct run){1, true, TEXT("PhotoLab"), NO_TIME, NO_DURATION});
     writer_set_target(writer, PID);
     writer_set_property(writer, "Source", TEXT("synthetic: made up by lanescope, not recorded"));
+    writer_add_source(writer, TEXT(DEMO_SOURCE), text_of(embedded_demo_swift));
     writer_name_owner(writer, writer_process(writer, PID), TEXT("PhotoLab"), NAME_RECORDED);
 
     struct story story = {0};
     stage_init(&story.stage, writer, DURATION_NS);
     story.main =
         new_actor(&story, 0x1001, "Main Thread", 0, "dyld`start;main;UIKitCore`UIApplicationMain");
-    story.decoder = new_actor(&story, 0x1002, "decoder", 1, THREAD_START ";Pipeline.run()");
-    story.resizer = new_actor(&story, 0x1003, "resizer", 2, THREAD_START ";Resizer.run()");
+    story.decoder = new_actor(&story, 0x1002, "decoder", 1, THREAD_START);
+    story.resizer = new_actor(&story, 0x1003, "resizer", 2, THREAD_START);
     demo_allocate(&story.blocks, SITE_PAGE_CACHE, 9 * MIB, (struct range){0, NO_TIME});
     demo_allocate(&story.blocks, SITE_WINDOW, 4 * MIB, (struct range){0, NO_TIME});
 
     for (int number = 0; number < PHOTO_COUNT; number++) {
         const int64_t pause_ns = stage_about(&story.stage, number ? 130 * MS : 400 * MS);
-        actor_wait(&story.decoder, CONDITION_WAIT, "psynch_cvwait", story.decoder.now_ns + pause_ns,
-                   NULL);
+        actor_wait(&story.decoder, NEXT_PHOTO CONDITION_WAIT, "psynch_cvwait",
+                   story.decoder.now_ns + pause_ns, NULL);
         process_photo(&story, number);
         if ((number + 1) % PHOTOS_PER_GENERATION == 0)
             demo_mark_generation(&story.blocks, writer, story.decoder.now_ns + MS);
     }
-    actor_wait(&story.decoder, CONDITION_WAIT, "psynch_cvwait", DURATION_NS, NULL);
-    actor_wait(&story.resizer, CONDITION_WAIT, "psynch_cvwait", DURATION_NS, NULL);
+    actor_wait(&story.decoder, NEXT_PHOTO CONDITION_WAIT, "psynch_cvwait", DURATION_NS, NULL);
+    actor_wait(&story.resizer, NEXT_IMAGE CONDITION_WAIT, "psynch_cvwait", DURATION_NS, NULL);
     draw_frames(&story);
     actor_wait(&story.main, "CoreFoundation`CFRunLoopRun;libsystem_kernel.dylib`mach_msg2_trap",
                "mach_msg2_trap", DURATION_NS, NULL);

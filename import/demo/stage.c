@@ -29,6 +29,8 @@ int64_t stage_about(struct stage *stage, int64_t typical_ns)
 
 static frame_id frame_named(const struct stage *stage, struct text name)
 {
+    const char *at = memchr(name.data, '@', name.length);
+    name.length = at ? (size_t)(at - name.data) : name.length;
     const char *tick = memchr(name.data, '`', name.length);
     const struct text library = {name.data, tick ? (size_t)(tick - name.data) : 0};
     const struct label path =
@@ -36,6 +38,8 @@ static frame_id frame_named(const struct stage *stage, struct text name)
     const struct frame frame = {
         .raw_symbol = text_skip(name, tick ? library.length + 1 : 0),
         .image = writer_image(stage->writer, &(struct image){.path = text_of(path.text)}),
+        .file = at ? TEXT(DEMO_SOURCE) : NO_TEXT,
+        .line = at ? (uint32_t)strtoul(at + 1, NULL, 10) : 0,
     };
     return writer_frame(stage->writer, &frame);
 }

@@ -5,6 +5,8 @@
 
 #include "import/demo/script.h"
 
+#define DEMO_SOURCE "PhotoLab.swift"
+
 struct stage {
     struct writer *writer; /* for names and stacks */
     struct script script;  /* for events */
@@ -30,7 +32,8 @@ string_id stage_name(const struct stage *stage, const char *name);
 int64_t stage_about(struct stage *stage, int64_t typical_ns);
 
 /* Stacks are written outermost first, as "main;UIKitCore`UIApplicationMain". A frame with no image
- * is the app's, and one after a bar is inlined. They go on from the actor's `outer_stack`. */
+ * is the app's, and one after a bar is inlined. One that ends like "@12" is on that line of
+ * DEMO_SOURCE. They go on from the actor's `outer_stack`. */
 void actor_work(struct actor *actor, const char *stack, int64_t duration_ns);
 
 /* Blocks in a system call until `until_ns`, and then is briefly runnable. `waker` may be NULL. */
