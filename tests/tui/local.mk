@@ -8,12 +8,15 @@ test_programs += \
 	%D%/commands/output_test \
 	%D%/export/export_test \
 	%D%/reports/clockless_test \
+	%D%/reports/function_test \
 	%D%/reports/metrics_test \
 	%D%/reports/report_test \
+	%D%/reports/source_files_test \
 	%D%/reports/sql_test \
 	%D%/screen/terminal_test \
 	%D%/views/calltree/tree_view_test \
 	%D%/views/lists_test \
 	%D%/views/memory/memory_view_test \
+	%D%/views/source/source_view_test \
 	%D%/views/timeline/lane_labels_test \
 	%D%/views/timeline/timeline_test

@@ -23,6 +23,9 @@ struct place {
     string_id range_name; /* of the event that the range was made from, or 0 */
     bool has_item;
     struct mark item; /* the selected event */
+
+    struct frame_choice subject; /* of the Source and Callers views */
+    size_t row_number;           /* of their selection, from 1; 0 until they have chosen one */
 };
 
 /* What the app needs of whoever runs it. Any function may be NULL. */
@@ -32,6 +35,7 @@ struct host {
     bool (*keep_working)(void *context, const char *stage, double fraction, bool yields);
     void (*copy)(void *context, struct text text);
     void *context;
+    bool (*edit)(const char *path, uint32_t line, struct error *error);
 };
 
 struct app {

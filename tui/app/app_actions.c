@@ -7,6 +7,11 @@ static void show_view(struct app *app, int view)
     app_show_view(app, (enum view_id)view);
 }
 
+static void open_frame(struct app *app, int view)
+{
+    views[view]->open(app, (enum view_id)view);
+}
+
 static void go_back(struct app *app, int unused)
 {
     (void)unused;
@@ -38,7 +43,8 @@ void app_next_metric(struct app *app, int unused)
     trace_choose_metric(trace, trace_metric(trace, metrics_next(trace))->name);
     app->document->live.edition++;
     app_say(app, STYLE_PLAIN, "Trees and tables now weigh %s; M goes on to %s",
-            trace_metric(trace, trace->metric)->name, trace_metric(trace, metrics_next(trace))->name);
+            trace_metric(trace, trace->metric)->name,
+            trace_metric(trace, metrics_next(trace))->name);
 }
 
 static void open_prompt(struct app *app, int kind)
@@ -82,6 +88,9 @@ const struct action app_actions[] = {
     {"4", "events", "List the events in the range", show_view, VIEW_EVENTS},
     {"5", "threads", "Show where each thread's time went", show_view, VIEW_THREADS},
     {"6", "memory", "Show the allocations in the range", show_view, VIEW_MEMORY},
+    {"u", "source", "Show the source of the selected function, or of the heaviest", open_frame,
+     VIEW_SOURCE},
+    {"B", "callers", "Show its callers and callees", open_frame, VIEW_CALLERS},
     {"<Esc> <Backspace>", "back", "Go back one step", go_back, .hint = "Esc back"},
     {"x", "clear-range", "Clear the range", clear_range},
     {"M", "metric", "Weigh samples by the next metric", app_next_metric},

@@ -1,5 +1,9 @@
 #include "tui/app/document.h"
 
+#include "core/base/arith.h"
+
+#include <sys/stat.h>
+
 struct document *document_new(struct trace *trace, const struct loader *loader,
                               const struct load_request *request)
 {
@@ -32,6 +36,26 @@ void document_replace_trace(struct document *document, struct trace *trace)
     trace_close(document->trace);
     document->trace = trace;
     document_forget_stacks(document);
+}
+
+/* A trace with no date is no younger than its file. */
+static int64_t recorded_unix_ns(const struct document *document)
+{
+    const struct run_info *run = trace_loaded_run(document->trace);
+    const struct path_list inputs = document->request.inputs;
+    struct stat status;
+    if (run->start_unix_ns != NO_TIME)
+        return saturating_add(run->start_unix_ns, MAX(run->duration_ns, 0));
+    if (inputs.count && stat(inputs.items[0], &status) == 0 && status.st_mtime >= 0 &&
+        status.st_mtime < INT64_MAX / NS_PER_S)
+        return status.st_mtime * NS_PER_S;
+    return NO_TIME;
+}
+
+struct source_files document_source_files(const struct document *document)
+{
+    return (struct source_files){document->trace, document->source_folders.items,
+                                 document->source_folders.count, recorded_unix_ns(document)};
 }
 
 struct range document_extent(const struct document *document)

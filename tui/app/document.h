@@ -4,6 +4,7 @@
 #define TUI_APP_DOCUMENT_H
 
 #include "core/query/calls/stack_table.h"
+#include "core/query/source/files.h"
 #include "tui/app/live.h"
 
 struct document {
@@ -15,6 +16,7 @@ struct document {
     struct load_request request; /* for loading another run, and to spare the inputs in saving */
     char *saved_path;            /* where :save last wrote, which it may replace */
     struct live live;
+    struct path_list source_folders;
 };
 
 /* Takes the trace. The request's strings must outlive the document. */
@@ -29,6 +31,9 @@ void document_forget_stacks(struct document *document);
 
 /* Closes the trace, and takes another in its place. */
 void document_replace_trace(struct document *document, struct trace *trace);
+
+/* With no file read yet. */
+struct source_files document_source_files(const struct document *document);
 
 /* The trace's extent, or for a stream, that part of it which views are to see for now. */
 struct range document_extent(const struct document *document);

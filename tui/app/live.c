@@ -65,8 +65,9 @@ static void take_in_the_end(struct app *app)
     app_forget_view(app, VIEW_MEMORY);
     if (!app->document->request.symbols.count)
         return;
-    for (enum view_id view = VIEW_TREE; view < VIEW_SQL; view++)
-        app_forget_view(app, view);
+    for (enum view_id view = VIEW_TREE; view < VIEW_LIMIT; view++)
+        if (view != VIEW_SQL)
+            app_forget_view(app, view);
     document_forget_stacks(app->document);
 }
 

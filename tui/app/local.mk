@@ -3,6 +3,7 @@ libtui_a_SOURCES += \
 	%D%/app.c %D%/app.h \
 	%D%/app_actions.c \
 	%D%/document.c %D%/document.h \
+	%D%/editor.c %D%/editor.h \
 	%D%/header_footer.c \
 	%D%/live.c %D%/live.h \
 	%D%/overlay.c %D%/overlay.h \

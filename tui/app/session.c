@@ -1,5 +1,6 @@
 #include "tui/app/session.h"
 
+#include "tui/app/editor.h"
 #include "tui/screen/signals.h"
 
 #include <time.h>
@@ -153,7 +154,7 @@ bool session_run(struct app *app, const struct terminal_options *options, bool f
         struct session session = {.app = app};
         session.grid.is_ascii = forces_ascii || !terminal_has_unicode();
         session.grid.palette = terminal_palette();
-        app->host = (struct host){keep_working, copy, &session};
+        app->host = (struct host){keep_working, copy, &session, editor_run};
         if (terminal_substitute())
             app_say(app, STYLE_WARNING, "TERM=%s is not known here, so %s stands in",
                     getenv("TERM"), terminal_substitute());

@@ -30,6 +30,8 @@ enum view_id {
     VIEW_THREADS,
     VIEW_MEMORY,
     VIEW_SQL,
+    VIEW_SOURCE,
+    VIEW_CALLERS,
     VIEW_LIMIT,
 };
 
@@ -43,11 +45,20 @@ enum follow_step {
     FOLLOW_ON, /* moves the viewport, if the user is following */
 };
 
+/* What `u` and `B` open: a frame, or with none, the most telling one of the stack. */
+struct frame_choice {
+    frame_id frame;
+    bool is_at_line; /* its own line is meant, and not its function's heaviest */
+    stack_id stack;  /* that it is in, or 0 */
+    uint32_t depth;  /* there, from the innermost */
+};
+
 /* All but `name`, `actions`, `new_state`, `free_state` and `draw` may be NULL. */
 struct view {
     const char *name;
     const struct action *actions;
     const char *const *legend; /* for help: pairs of a sign and its meaning, and then NULL */
+    bool may_weigh_bytes;      /* from any other view, `u` and `B` weigh samples */
 
     /* The state lives as long as the trace, and app_state() gives it. */
     void *(*new_state)(struct app *app);
@@ -78,13 +89,17 @@ struct view {
     void (*go_to)(struct app *app, struct range range);
     void (*follow)(struct app *app, enum follow_step step);
 
+    /* What is selected, for `u` and `B`; zeroed if nothing is. The views that they show `open`. */
+    struct frame_choice (*chosen_frame)(struct app *app);
+    void (*open)(struct app *app, enum view_id view);
+
     /* What `y` copies. */
     void (*copy)(struct app *app, struct buffer *out);
 };
 
 /* Each is defined in its folder of views/. */
 extern const struct view timeline_view, tree_view, flame_view, events_view, threads_view,
-    memory_view, sql_view;
+    memory_view, sql_view, source_view, callers_view;
 
 extern const struct view *const views[VIEW_LIMIT];
 extern const struct action app_actions[];

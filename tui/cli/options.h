@@ -32,7 +32,7 @@
     X(RANGE, "range", 0, "FROM..TO", "only this time, such as 1.2s..1.5s")                         \
     X(SIGNPOST, "signpost", 0, "NAME", "only this signpost, and the time that it covers")          \
     X(OWN_THREAD, "own-thread", 0, NULL, "count a thread only in the instances that it began")     \
-    X(METRIC, "metric", 0, "NAME", "weigh samples by this metric; top takes several, or all") \
+    X(METRIC, "metric", 0, "NAME", "weigh samples by this metric; top takes several, or all")      \
     X(THREAD, "thread", 0, "NAME|TID", "only this thread")                                         \
     X(PROCESS, "process", 0, "NAME|PID", "only the threads of this process")                       \
     X(SCOPE, "scope", 0, "SCOPE", "all (heap and anonymous VM), heap, vm or regions")              \
@@ -45,11 +45,16 @@
     X(ALL_STATES, "all-states", 0, NULL, "count the samples of waiting threads too")               \
     X(HIDE_SYSTEM, "hide-system", 0, NULL, "charge system libraries to their callers")             \
     X(FOCUS, "focus", 0, "FUNCTION", "only this function and what it calls")                       \
+    X(CHARGE, "charge", 0, "NAME", "give this function's or image's weight to its callers")        \
+    X(PRUNE, "prune", 0, "NAME", "leave out the stacks that hold this function or image")          \
+    X(BY_IMAGE, "by-image", 0, NULL, "sum by image, and not by function")                          \
+    X(SOURCES, "sources", 0, "DIR", "look for source files here, as in the working folder")        \
     X(INVERT, "invert", 0, NULL, "put the innermost functions first, above their callers")         \
     X(TOP_FUNCTIONS, "top-functions", 0, NULL, "put every function first, above what it calls")    \
     X(BY_THREAD, "by-thread", 0, NULL, "one tree for each thread")                                 \
     X(BY_STATE, "by-state", 0, NULL, "one tree for each state")                                    \
     X(FLATTEN, "flatten", 0, NULL, "show a function that calls itself once")                       \
+    X(FOLD_RECURSION, "fold-recursion", 0, NULL, "also fold recursion through other functions")    \
     X(HEAVIEST, "heaviest", 0, NULL, "show only the heaviest stack")                               \
     X(DEPTH, "depth", 0, "N", "show N levels at most")                                             \
     X(MIN_PERCENT, "min-percent", 0, "PERCENT",                                                    \

@@ -37,6 +37,7 @@ static enum exit_status show(struct invocation *invocation, struct trace *trace,
     struct app app;
     trace_choose_metric(trace, option_value(&invocation->arguments, OPTION_METRIC));
     app_init(&app, document_new(trace, invocation->loader, request));
+    app.document->source_folders = option_values(&invocation->arguments, OPTION_SOURCES);
     if (trace->is_growing)
         live_begin(&app, stream, !load_can_repeat(request));
     session_run(&app, &options, option_is_given(&invocation->arguments, OPTION_ASCII),
@@ -172,6 +173,7 @@ static enum exit_status render(struct invocation *invocation)
     struct app app;
     trace_choose_metric(trace, option_value(&invocation->arguments, OPTION_METRIC));
     app_init(&app, document_new(trace, invocation->loader, &invocation->request));
+    app.document->source_folders = option_values(&invocation->arguments, OPTION_SOURCES);
     app.host.keep_working = goes_on;
     app_draw(&app, &grid, width, height);
     struct text keys = text_of(option_value(&invocation->arguments, OPTION_KEYS));
@@ -207,6 +209,6 @@ const struct command render_command = {
     .synopsis = "[--size 120x40] [--keys KEYS] [--ascii] [--color] FILE...",
     .summary = "print the screen as it is after KEYS, with no terminal",
     .options = OPTION_LIST(LOADING_OPTIONS, OPTION_METRIC, OPTION_ASCII, OPTION_COLOR, OPTION_SIZE,
-                           OPTION_KEYS),
+                           OPTION_KEYS, OPTION_SOURCES),
     .run = render,
 };

@@ -14,6 +14,8 @@ const struct command *const catalog[] = {
     &sql_command,
     &top_command,
     &tree_command,
+    &callers_command,
+    &source_command,
     &threads_command,
     &signposts_command,
     &memory_command,

@@ -5,6 +5,7 @@
 #include "tui/screen/signals.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 
 static bool read_format(struct invocation *invocation)
 {
@@ -33,6 +34,17 @@ static bool read_request(struct invocation *invocation)
            invocation->loader->check_options(&request->options, &invocation->error);
 }
 
+static bool check_sources(struct invocation *invocation)
+{
+    const struct path_list folders = option_values(&invocation->arguments, OPTION_SOURCES);
+    struct stat status;
+    for (size_t i = 0; i < folders.count; i++)
+        if (stat(folders.items[i], &status) != 0 || !S_ISDIR(status.st_mode))
+            return FAIL(&invocation->error, "--sources takes a folder, and '%s' is not one",
+                        folders.items[i]);
+    return true;
+}
+
 static bool check_usage(struct invocation *invocation, const struct command *command)
 {
     const struct arguments *arguments = &invocation->arguments;
@@ -51,7 +63,7 @@ static bool check_usage(struct invocation *invocation, const struct command *com
     invocation->operands = (struct path_list){arguments->words.items + skipped, count};
     invocation->request.inputs =
         (struct path_list){invocation->operands.items + leading, count - leading};
-    return read_format(invocation) && read_request(invocation);
+    return read_format(invocation) && check_sources(invocation) && read_request(invocation);
 }
 
 static enum exit_status dispatch(struct invocation *invocation)

@@ -4,8 +4,9 @@
 #include <unistd.h>
 
 /* These shape a call tree, and a Chrome trace holds the samples themselves. */
-static const enum option folded_options[] = {OPTION_HIDE_SYSTEM, OPTION_FOCUS, OPTION_BY_THREAD,
-                                             OPTION_BY_STATE, OPTION_FLATTEN};
+static const enum option folded_options[] = {
+    OPTION_HIDE_SYSTEM, OPTION_FOCUS, OPTION_BY_THREAD,      OPTION_BY_STATE, OPTION_FLATTEN,
+    OPTION_CHARGE,      OPTION_PRUNE, OPTION_FOLD_RECURSION, OPTION_BY_IMAGE};
 
 static const struct output_kind chrome_kind = {"an earlier export", export_is_chrome, 0666};
 static const struct output_kind folded_kind = {"known to be an earlier export", .mode = 0666,
@@ -90,6 +91,7 @@ const struct command export_command = {
     .synopsis = "--to chrome|folded FILE...",
     .summary = "write the trace for Perfetto, speedscope or flame graph tools",
     .options = OPTION_LIST(LOADING_OPTIONS, SELECTING_OPTIONS, STACK_OPTIONS, OPTION_TO,
-                           OUTPUT_OPTIONS, OPTION_BY_THREAD, OPTION_BY_STATE, OPTION_FLATTEN),
+                           OPTION_FOLD_RECURSION, OPTION_BY_IMAGE, OUTPUT_OPTIONS, OPTION_BY_THREAD,
+                           OPTION_BY_STATE, OPTION_FLATTEN),
     .run = run_export,
 };

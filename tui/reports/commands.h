@@ -6,6 +6,8 @@
 
 extern const struct command top_command;
 extern const struct command tree_command;
+extern const struct command callers_command;
+extern const struct command source_command;
 extern const struct command threads_command;
 extern const struct command signposts_command;
 extern const struct command memory_command;

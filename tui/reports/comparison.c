@@ -2,7 +2,10 @@
 
 #include "core/base/arith.h"
 #include "core/query/calls/describe.h"
+#include "tui/screen/abridge.h"
+#include "tui/views/calltree/columns.h"
 
+#include <limits.h>
 #include <math.h>
 
 void comparisons_add_functions(struct comparison_list *list, const struct function_changes *changes,
@@ -37,7 +40,7 @@ static const char *verdict_of(const struct comparison *row)
 static void add_subject(struct buffer *out, const struct comparison *row,
                         const struct frame_info *frame)
 {
-    buffer_add(out, text_of(row->name));
+    abridge_name(out, text_of(row->name), row->image ? PRINTED_NAME_COLUMNS : INT_MAX);
     if (row->image && row->image[0])
         buffer_printf(out, "  (%s)", row->image);
     if (frame->file[0])

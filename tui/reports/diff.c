@@ -32,8 +32,9 @@ static void forget_noise(struct function_changes *changes)
 static bool count_the_same(const struct metric_info *a, const struct metric_info *b)
 {
     const char *unnamed = unit_name(UNIT_EVENTS);
-    return a->unit == b->unit && (a->unit != UNIT_EVENTS || strcmp(a->name, unnamed) == 0 ||
-                                  strcmp(b->name, unnamed) == 0 || text_equal(metric_stem(a), metric_stem(b)));
+    return a->unit == b->unit &&
+           (a->unit != UNIT_EVENTS || strcmp(a->name, unnamed) == 0 ||
+            strcmp(b->name, unnamed) == 0 || text_equal(metric_stem(a), metric_stem(b)));
 }
 
 static const struct metric_info *metric_of(const struct report *report)
@@ -62,8 +63,10 @@ static bool agree_on_metric(struct report *before, struct report *after)
            FAIL(&after->invocation->error,
                 "the samples of %s are weighed in %s and those of %s in %s; record both with "
                 "the same %s",
-                report_trace(before)->title, old->unit == UNIT_EVENTS ? old->name : unit_name(old->unit),
-                report_trace(after)->title, new->unit == UNIT_EVENTS ? new->name : unit_name(new->unit),
+                report_trace(before)->title,
+                old->unit == UNIT_EVENTS ? old->name : unit_name(old->unit),
+                report_trace(after)->title,
+                new->unit == UNIT_EVENTS ? new->name : unit_name(new->unit),
                 report_trace(before)->has_clock && report_trace(after)->has_clock ? "template"
                                                                                   : "tool");
 }
@@ -85,6 +88,8 @@ static bool compare_functions(struct diff *diff)
     name_metric(before);
     name_metric(after);
     before->document->stacks.merges_unnamed = after->document->stacks.merges_unnamed = true;
+    before->counterpart = after;
+    after->counterpart = before;
     if (!report_build_tree(before) || !report_build_tree(after))
         return false;
     /* Doing a thing more often is not doing it more slowly. */
@@ -225,6 +230,7 @@ const struct command diff_command = {
     .name = "diff",
     .synopsis = "OLD NEW | --run OLD --run NEW FILE",
     .summary = "show what got slower or faster",
-    .options = OPTION_LIST(REPORT_OPTIONS, STACK_OPTIONS, OPTION_FAIL_OVER, OPTION_LIMIT_ROWS),
+    .options = OPTION_LIST(REPORT_OPTIONS, STACK_OPTIONS, OPTION_BY_IMAGE, OPTION_FAIL_OVER,
+                           OPTION_LIMIT_ROWS),
     .run = run_diff,
 };

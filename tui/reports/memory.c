@@ -11,9 +11,10 @@
 
 #define MEMORY_ROWS 25
 
-#define BYTE_TREE_OPTIONS                                                                  \
-    OPTION_INVERT, OPTION_TOP_FUNCTIONS, OPTION_HIDE_SYSTEM, OPTION_FOCUS, OPTION_FLATTEN, \
-        OPTION_HEAVIEST, OPTION_DEPTH, OPTION_MIN_PERCENT
+#define BYTE_TREE_OPTIONS                                                                     \
+    OPTION_INVERT, OPTION_TOP_FUNCTIONS, OPTION_HIDE_SYSTEM, OPTION_FOCUS, OPTION_FLATTEN,    \
+        OPTION_FOLD_RECURSION, OPTION_CHARGE, OPTION_PRUNE, OPTION_BY_IMAGE, OPTION_HEAVIEST, \
+        OPTION_DEPTH, OPTION_MIN_PERCENT
 
 static const char *const scope_words[MEMORY_SCOPE_LIMIT] = {"all", "heap", "vm", "regions"};
 static const char *const lifespan_words[LIFESPAN_LIMIT] = {"all", "persistent", "transient"};

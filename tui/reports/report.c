@@ -1,6 +1,7 @@
 #include "tui/reports/report.h"
 
 #include "core/base/arith.h"
+#include "core/query/calls/breakdown.h"
 #include "core/query/calls/sample_counts.h"
 
 bool report_has_option(const struct report *report, enum option option)
@@ -54,7 +55,8 @@ static bool check_clock(const struct report *report)
 static bool choose_metric(struct report *report)
 {
     const struct path_list names = option_values(&report->invocation->arguments, OPTION_METRIC);
-    if (!names.count || (report->settings.lists_metrics && strcmp(names.items[0], EVERY_METRIC) == 0))
+    if (!names.count ||
+        (report->settings.lists_metrics && strcmp(names.items[0], EVERY_METRIC) == 0))
         return true;
     trace_choose_metric(report_trace(report), names.items[0]);
     return metrics_find(report_trace(report), names.items[0], &report->invocation->error);
@@ -163,6 +165,8 @@ struct tree_options report_tree_options(const struct report *report)
         .by_state = report_has_option(report, OPTION_BY_STATE),
         .hides_system = report_has_option(report, OPTION_HIDE_SYSTEM),
         .flattens_recursion = report_has_option(report, OPTION_FLATTEN),
+        .folds_recursion = report_has_option(report, OPTION_FOLD_RECURSION),
+        .by_image = report_has_option(report, OPTION_BY_IMAGE),
     };
 }
 
@@ -181,13 +185,44 @@ static bool find_focus(struct report *report, const struct profile *profile, fun
     return *focus != 0;
 }
 
+static bool aim_cut(const struct report *report, struct cut *cut, const char *name,
+                    struct error *error)
+{
+    struct stack_table *stacks = &report->document->stacks;
+    return stack_table_load(stacks, &report->progress) && cut_aim(cut, stacks, name, error);
+}
+
+/* In a comparison, a name need only be on one side. */
+static bool find_cuts(struct report *report, enum option option, enum cut_kind kind,
+                      struct cut_list *cuts)
+{
+    const struct path_list names = option_values(&report->invocation->arguments, option);
+    for (size_t i = 0; i < names.count; i++) {
+        struct cut cut = {kind};
+        struct error error = {0};
+        if (!aim_cut(report, &cut, names.items[i], &error) &&
+            !(report->counterpart && aim_cut(report->counterpart, &cut, names.items[i], &error)))
+            return FAIL(&report->invocation->error, "%s: %s", report_trace(report)->title,
+                        error_is_set(&error) ? error.message : "cancelled");
+        ARRAY_PUSH(cuts, cut);
+    }
+    return true;
+}
+
 bool report_build_tree_of(struct report *report, const struct profile *profile)
 {
     struct tree_options options = report_tree_options(report);
     report->knows_states = profile_knows_states(profile);
-    return find_focus(report, profile, &options.focus) &&
-           calltree_build(&report->tree, &report->document->stacks, profile, &options,
-                          &report->progress);
+    const bool is_found = find_focus(report, profile, &report->focus) &&
+                          find_cuts(report, OPTION_CHARGE, CUT_CHARGE, &options.cuts) &&
+                          find_cuts(report, OPTION_PRUNE, CUT_PRUNE, &options.cuts);
+    options.focus = report->focus;
+    if (report->settings.breaks_down_focus)
+        options = breakdown_tree_options(options, report->focus);
+    const bool is_built = is_found && calltree_build(&report->tree, &report->document->stacks,
+                                                     profile, &options, &report->progress);
+    ARRAY_CLEAR(&options.cuts);
+    return is_built;
 }
 
 bool report_build_tree(struct report *report)
@@ -200,7 +235,9 @@ bool report_build_tree(struct report *report)
         sample_counts_restore(&profile, report_trace(report)->weight_unit);
     const bool is_built = is_read && report_build_tree_of(report, &profile);
     if (is_built && !calltree_node(&report->tree, ROOT_NODE)->count)
-        report_warn(report, profile.strands.count
+        report_warn(report, profile.strands.count && report_has_option(report, OPTION_PRUNE)
+                                ? "no sample that counts is left after --prune"
+                            : profile.strands.count
                                 ? "no selected sample is of a running thread; try --all-states"
                                 : "no samples are selected");
     profile_clear(&profile);

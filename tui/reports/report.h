@@ -12,7 +12,9 @@
 
 #define SELECTING_OPTIONS OPTION_RANGE, OPTION_SIGNPOST, OPTION_THREAD, OPTION_PROCESS
 #define REPORT_OPTIONS LOADING_OPTIONS, SELECTING_OPTIONS, OPTION_FORMAT
-#define STACK_OPTIONS OPTION_METRIC, OPTION_OWN_THREAD, OPTION_ALL_STATES, OPTION_HIDE_SYSTEM, OPTION_FOCUS
+#define STACK_OPTIONS                                                                      \
+    OPTION_METRIC, OPTION_OWN_THREAD, OPTION_ALL_STATES, OPTION_HIDE_SYSTEM, OPTION_FOCUS, \
+        OPTION_CHARGE, OPTION_PRUNE
 
 #define EVERY_METRIC "all"
 
@@ -26,7 +28,9 @@ struct report {
     int64_t instance_count;     /* of them in the range, that have a length */
     struct buffer subject;      /* "App.trace, 12 instances of decode covering 1.52 s" */
     struct calltree tree;
-    bool knows_states; /* of the samples in the tree */
+    function_id focus;          /* what --focus names, or 0 */
+    struct report *counterpart; /* the other side of a comparison, or NULL */
+    bool knows_states;          /* of the samples in the tree */
 };
 
 /* Call report_close() whether or not this succeeds. */
@@ -53,7 +57,7 @@ static inline bool report_is_table(const struct report *report)
 /* Fails, saying that the trace has none of `what` and what to do. */
 bool report_lacks(const struct report *report, const char *what, enum lack lack);
 
-/* The options of the command line, but for the focus. */
+/* The options of the command line, but for the focus and the cuts. */
 struct tree_options report_tree_options(const struct report *report);
 
 /* Builds `report->tree` from the selection's samples. */

@@ -4,11 +4,12 @@
 
 #include "tui/cli/command.h"
 
-/* A report sets the first three. */
+/* A report sets the first four. */
 struct report_settings {
-    size_t row_limit;     /* of a table, unless --limit is given; other formats have none */
-    bool lists_signposts; /* --signpost picks its rows, and does not narrow the time */
-    bool lists_metrics; /* --metric may be repeated, or be `all` */
+    size_t row_limit;       /* of a table, unless --limit is given; other formats have none */
+    bool lists_signposts;   /* --signpost picks its rows, and does not narrow the time */
+    bool lists_metrics;     /* --metric may be repeated, or be `all` */
+    bool breaks_down_focus; /* --focus names its subject, and does not narrow the tree */
 
     struct range range;
     uint32_t depth_limit;

@@ -195,7 +195,8 @@ static bool print_tree(struct report *report)
 
 static enum exit_status run_top(struct invocation *invocation)
 {
-    return report_run(invocation, (struct report_settings){TOP_ROWS, .lists_metrics = true}, print_top);
+    return report_run(invocation, (struct report_settings){TOP_ROWS, .lists_metrics = true},
+                      print_top);
 }
 
 static enum exit_status run_tree(struct invocation *invocation)
@@ -209,7 +210,8 @@ const struct command top_command = {
     .name = "top",
     .synopsis = "FILE...",
     .summary = "list the functions that took the most time",
-    .options = OPTION_LIST(REPORT_OPTIONS, STACK_OPTIONS, OPTION_BY_TOTAL, OPTION_LIMIT_ROWS),
+    .options = OPTION_LIST(REPORT_OPTIONS, STACK_OPTIONS, OPTION_BY_TOTAL, OPTION_BY_IMAGE,
+                           OPTION_FOLD_RECURSION, OPTION_LIMIT_ROWS),
     .run = run_top,
 };
 
@@ -218,7 +220,7 @@ const struct command tree_command = {
     .synopsis = "FILE...",
     .summary = "print the call tree",
     .options = OPTION_LIST(REPORT_OPTIONS, STACK_OPTIONS, OPTION_INVERT, OPTION_TOP_FUNCTIONS,
-                           OPTION_BY_THREAD, OPTION_BY_STATE, OPTION_FLATTEN, OPTION_HEAVIEST,
-                           OPTION_DEPTH, OPTION_MIN_PERCENT),
+                           OPTION_BY_THREAD, OPTION_BY_STATE, OPTION_FLATTEN, OPTION_FOLD_RECURSION,
+                           OPTION_BY_IMAGE, OPTION_HEAVIEST, OPTION_DEPTH, OPTION_MIN_PERCENT),
     .run = run_tree,
 };

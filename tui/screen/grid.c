@@ -10,8 +10,8 @@
 static uint32_t ascii_for(uint32_t code)
 {
     /* Each character of the first string stands over its stand-in in the second. */
-    static const uint_least32_t unicode[] = U"▁▂▃▄▅▆▇█░▒▓▏▎▌│┃╷┤├└┘┼─━·•◆▸▾▷▼▲◀▶…µ×±–—→←↑↓≈’";
-    static const char ascii[] = "_.,:=+##:%#||||||||`|+-=.**>v>v^<>~ux+--><^v~'";
+    static const uint_least32_t unicode[] = U"▁▂▃▄▅▆▇█░▒▓▏▎▌│┃╷┤├┌└┘┼─━·•◆▸▾▷▼▲◀▶…µ×±–—→←↑↓≈’";
+    static const char ascii[] = "_.,:=+##:%#||||||||,`|+-=.**>v>v^<>~ux+--><^v~'";
     _Static_assert(COUNT_OF(unicode) == COUNT_OF(ascii), "each needs one stand-in");
     for (size_t i = 0; code > '~' && unicode[i]; i++)
         if (unicode[i] == code)

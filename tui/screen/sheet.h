@@ -14,7 +14,8 @@ struct sheet_line {
 /* A zeroed sheet is empty. */
 struct sheet {
     ARRAY(struct sheet_line) lines;
-    int scroll; /* in rows as drawn; sheet_draw() keeps it in bounds */
+    int scroll;     /* in rows as drawn; sheet_draw() keeps it in bounds */
+    stack_id stack; /* the one that its writer has spelt out, for `u`; or 0 */
 };
 
 /* Adds a line, and returns its text to be filled in before the next is added. */

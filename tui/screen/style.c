@@ -1,5 +1,7 @@
 #include "tui/screen/style.h"
 
+#include "core/base/hash.h"
+
 enum basic_color {
     OWN = DEFAULT_COLOR,
     BLACK,
@@ -84,11 +86,17 @@ enum style style_for_state(enum state state)
     }
 }
 
-enum style style_for_function(uint32_t function, bool is_system)
+enum style style_for_routine(uint32_t identity)
 {
+    return identity % 2 ? STYLE_SYSTEM_FILL : STYLE_SYSTEM_FILL_2;
+}
+
+enum style style_for_function(const char *name, bool is_system)
+{
+    const uint32_t identity = (uint32_t)hash_text(text_of(name));
     if (is_system)
-        return function % 2 ? STYLE_SYSTEM_FILL : STYLE_SYSTEM_FILL_2;
-    return (enum style)(STYLE_FILL + hue_for(TINT_AUTO, function));
+        return style_for_routine(identity);
+    return (enum style)(STYLE_FILL + hue_for(TINT_AUTO, identity));
 }
 
 bool style_is_filled(enum style style)

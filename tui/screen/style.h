@@ -42,8 +42,11 @@ int hue_for(enum tint tint, uint32_t identity);
 
 enum style style_for_state(enum state state);
 
-/* For a bar that stands for a function. */
-enum style style_for_function(uint32_t function, bool is_system);
+/* A grey fill, for what should not draw the eye. */
+enum style style_for_routine(uint32_t identity);
+
+/* For a bar that stands for a function. It goes by the name, so it is the same in every view. */
+enum style style_for_function(const char *name, bool is_system);
 
 bool style_is_filled(enum style style);
 

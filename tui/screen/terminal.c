@@ -248,6 +248,17 @@ void terminal_show(const struct grid *grid, int top)
     refresh();
 }
 
+int terminal_lend(void)
+{
+    leave();
+    return fileno(terminal.in);
+}
+
+void terminal_take_back(void)
+{
+    enter();
+}
+
 bool terminal_suspend_if_asked(void)
 {
     if (!signals_take_suspend())

@@ -30,6 +30,10 @@ void terminal_size(int *width, int *height);
 /* Puts the grid on the screen from row `top` down, sending only what differs. */
 void terminal_show(const struct grid *grid, int top);
 
+/* Leaves the screen to another program. Returns the descriptor that keys come from. */
+int terminal_lend(void);
+void terminal_take_back(void);
+
 /* For long work, which must see to these itself. The first returns after `fg`, and tells whether
  * Ctrl-Z had been pressed. */
 bool terminal_suspend_if_asked(void);

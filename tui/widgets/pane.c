@@ -275,6 +275,14 @@ void pane_filter(struct app *app, struct text text)
     pane_rearrange(pane, !text.length);
 }
 
+struct frame_choice pane_chosen_frame(struct app *app)
+{
+    struct pane *pane = focused_pane(app);
+    pane->details.stack = 0;
+    const bool has_details = pane_selection(pane) && pane->type->write_details;
+    return (struct frame_choice){.stack = has_details ? write_details(pane)->stack : 0};
+}
+
 void pane_copy(struct app *app, struct buffer *out)
 {
     struct pane *pane = focused_pane(app);

@@ -107,6 +107,7 @@ const struct action *pane_mode_actions(struct app *app);
 bool pane_back(struct app *app);
 void pane_search(struct app *app, struct text text);
 void pane_filter(struct app *app, struct text text);
+struct frame_choice pane_chosen_frame(struct app *app);
 void pane_copy(struct app *app, struct buffer *out);
 
 /* clang-format off */

@@ -65,6 +65,7 @@ void write_thread_detail(struct sheet *sheet, const char *label, struct trace *t
 void write_stack_detail(struct sheet *sheet, const struct pane *pane, stack_id stack)
 {
     struct frames *frames = &pane->app->document->frames;
+    sheet->stack = stack;
     if (stack && !pane->is_in_details) {
         frames_describe_stack(frames, stack, STACK_LINE_BYTES, sheet_add_detail(sheet, "stack"));
         return;

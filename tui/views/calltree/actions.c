@@ -73,12 +73,19 @@ void tree_toggle_chains(struct app *app, int unused)
         flags->is_unfolded = false;
 }
 
-static void remember(struct app *app)
+static struct narrowing current_narrowing(struct app *app)
 {
-    struct tree_state *state = tree_state_of(app);
-    ARRAY_PUSH(&state->narrowings,
-               (struct narrowing){app->history.count, state->options.focus,
-                                  tree_node(state, state->top)->depth, state->filter.length > 0});
+    const struct tree_state *state = tree_state_of(app);
+    const struct tree_options *options = &state->options;
+    return (struct narrowing){
+        app->history.count,       options->focus,      tree_node(state, state->top)->depth,
+        state->filter.length > 0, options->cuts.count, options->by_image,
+        options->folds_recursion};
+}
+
+void tree_remember(struct app *app)
+{
+    ARRAY_PUSH(&tree_state_of(app)->narrowings, current_narrowing(app));
 }
 
 /* Returns whether that is any wider than it was. */
@@ -86,11 +93,17 @@ static bool widen_to(struct tree_state *state, struct narrowing wider)
 {
     const node_id top = tree_ancestor(state, state->top, wider.top_depth);
     const bool drops_filter = state->filter.length && !wider.had_filter;
-    const bool rebuilds = drops_filter || state->options.focus != wider.focus;
+    struct tree_options *options = &state->options;
+    const bool rebuilds =
+        drops_filter || options->focus != wider.focus || options->cuts.count > wider.cut_count ||
+        options->by_image != wider.by_image || options->folds_recursion != wider.folds_recursion;
     const bool changes = rebuilds || top != state->top;
     if (drops_filter)
         buffer_truncate(&state->filter, 0);
-    state->options.focus = wider.focus;
+    options->focus = wider.focus;
+    options->cuts.count = MIN(options->cuts.count, wider.cut_count);
+    options->by_image = wider.by_image;
+    options->folds_recursion = wider.folds_recursion;
     state->is_stale |= rebuilds;
     state->top = top;
     tree_open_to(state, state->cursor);
@@ -117,7 +130,7 @@ void tree_focus_subtree(struct app *app, int unused)
     struct tree_state *state = tree_state_ready(app);
     if (!state || state->cursor == state->top)
         return;
-    remember(app);
+    tree_remember(app);
     state->top = state->cursor;
     tree_open_to(state, calltree_heaviest(&state->tree, state->top));
 }
@@ -133,7 +146,7 @@ void tree_focus_function(struct app *app, int unused)
         app_say(app, STYLE_DIM, "This is not a function; w zooms in on it");
         return;
     }
-    remember(app);
+    tree_remember(app);
     state->options.focus = node->function;
     state->top = state->cursor = ROOT_NODE;
     state->is_stale = true;
@@ -145,15 +158,19 @@ void tree_widen(struct app *app, int unused)
     (void)unused;
     struct tree_state *state = tree_state_of(app);
     const struct tree_node *top = tree_node(state, state->top);
-    struct narrowing wider = {.had_filter = true};
+    struct narrowing wider = current_narrowing(app);
     if (top->depth) {
         const struct tree_node *above = top;
         while (above->depth && above->count == top->count)
             above = tree_node(state, above->parent);
         wider.top_depth = above->depth;
-        wider.focus = state->options.focus;
     } else {
-        state->narrowings.count = 0;
+        /* Only the surgery is left for Esc to undo. */
+        wider.focus = 0;
+        ARRAY_EACH (struct narrowing, earlier, &state->narrowings) {
+            earlier->focus = earlier->top_depth = 0;
+            earlier->had_filter = true;
+        }
     }
     if (!widen_to(state, wider))
         app_say(app, STYLE_DIM, "This is the whole tree");
@@ -167,14 +184,12 @@ void tree_widen_fully(struct app *app, int unused)
     widen_to(tree_state_of(app), (struct narrowing){0});
 }
 
-void tree_show_blocks(struct app *app, enum view_id view, const struct memory_filter *blocks,
-                      const char *caption)
+void tree_weigh_blocks(struct app *app, const struct memory_filter *blocks, const char *caption)
 {
     struct tree_state *state = tree_state_of(app);
     tree_widen_fully(app, 0);
     state->cursor = ROOT_NODE;
     weights_use_blocks(&state->weights, blocks, caption);
-    app_show_view(app, view);
 }
 
 void tree_follow_heaviest(struct app *app, int unused)
@@ -216,7 +231,7 @@ void tree_filter(struct app *app, struct text text)
     if (text_equal(text, buffer_text(&state->filter)))
         return;
     if (!state->filter.length)
-        remember(app);
+        tree_remember(app);
     buffer_truncate(&state->filter, 0);
     buffer_add(&state->filter, text);
     if (text.length)
@@ -258,6 +273,17 @@ void tree_enter(struct app *app, int unused)
     } else {
         app_say(app, STYLE_DIM, "Only a function or a thread has a place on the timeline");
     }
+}
+
+/* On a thread or a state, it is the function that ends its heaviest stack. */
+struct frame_choice tree_chosen_frame(struct app *app)
+{
+    struct tree_state *state = tree_state_ready(app);
+    if (!state)
+        return (struct frame_choice){0};
+    const bool is_function = tree_node(state, state->cursor)->kind == NODE_FUNCTION;
+    const node_id id = is_function ? state->cursor : calltree_heaviest(&state->tree, state->cursor);
+    return (struct frame_choice){tree_node(state, id)->frame};
 }
 
 /* The cursor's node and those above it, with their names in full. */

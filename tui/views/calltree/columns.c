@@ -1,6 +1,7 @@
 #include "tui/views/calltree/columns.h"
 
 #include "core/query/calls/describe.h"
+#include "tui/screen/abridge.h"
 
 #define LEAST_SHORTENED_TOTAL 10000000
 
@@ -61,12 +62,22 @@ void add_node_columns(struct row *row, const struct calltree *tree, node_id id, 
     add_source_columns(row, frames_get(frames, node->frame));
 }
 
+void describe_printed_function(struct buffer *out, const struct stack_table *stacks,
+                               function_id function, frame_id frame)
+{
+    struct buffer name = {0};
+    abridge_name(&name, text_of(stack_table_function(stacks, function).name), PRINTED_NAME_COLUMNS);
+    struct frame_info info = *frames_get(stacks->frames, frame);
+    info.name = name.data ? name.data : info.name;
+    describe_frame(out, &info);
+    buffer_clear(&name);
+}
+
 void describe_node(struct buffer *out, const struct calltree *tree, node_id id)
 {
     const struct tree_node *node = calltree_node(tree, id);
-    /* A stand-in, such as "(no stack)", has no frame. */
-    if (node->kind == NODE_FUNCTION && node->frame)
-        describe_frame(out, frames_get(tree->stacks->frames, node->frame));
+    if (node->kind == NODE_FUNCTION)
+        describe_printed_function(out, tree->stacks, node->function, node->frame);
     else
         calltree_describe(tree, id, out);
 }
@@ -74,11 +85,9 @@ void describe_node(struct buffer *out, const struct calltree *tree, node_id id)
 void add_function_column(struct row *row, const struct calltree *tree,
                          const struct function_weight *weight)
 {
-    struct buffer *text = ROW_ADD_TEXT(row, NULL, "Function");
-    if (weight->frame)
-        describe_frame(text, frames_get(tree->stacks->frames, weight->frame));
-    else
-        buffer_add_string(text, stack_table_function(tree->stacks, weight->function).name);
+    describe_printed_function(
+        ROW_ADD_TEXT(row, NULL, tree->options.by_image ? "Image" : "Function"), tree->stacks,
+        weight->function, weight->frame);
 }
 
 static void describe_function(struct row *row, void *context, const void *item)
@@ -88,7 +97,7 @@ static void describe_function(struct row *row, void *context, const void *item)
     const struct trace *trace = tree->stacks->frames->trace;
     const struct function function = stack_table_function(tree->stacks, weight->function);
     const struct frame_info *frame = frames_get(tree->stacks->frames, weight->frame);
-    ROW_ADD(row, text_cell(function.name), "function");
+    ROW_ADD(row, text_cell(function.is_image ? NULL : function.name), "function");
     ROW_ADD(row, text_cell(function.image), "image");
     ROW_ADD(row, weight_cell(weight->self, trace->weight_unit), "self", "Self");
     ROW_ADD(row, percent_cell(calltree_percent(tree, weight->self)), "self_percent", "%");

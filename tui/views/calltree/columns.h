@@ -5,6 +5,13 @@
 #include "core/query/calls/calltree.h"
 #include "tui/cli/row.h"
 
+/* Tables for people abridge a function's name to this. */
+#define PRINTED_NAME_COLUMNS 80
+
+/* Adds "name  (image)  file:line" with the name abridged, or with no frame the name alone. */
+void describe_printed_function(struct buffer *out, const struct stack_table *stacks,
+                               function_id function, frame_id frame);
+
 /* All of a tree's counts are shortened or none, so that a longer figure is never the less. */
 struct label format_tree_weight(const struct calltree *tree, int64_t weight, enum unit unit);
 
@@ -18,7 +25,7 @@ void describe_node(struct buffer *out, const struct calltree *tree, node_id id);
 
 /* The last column of function_rows(), which is for people only. */
 void add_function_column(struct row *row, const struct calltree *tree,
- const struct function_weight *weight);
+                         const struct function_weight *weight);
 
 struct rows function_rows(struct calltree *tree, const struct function_list *functions);
 

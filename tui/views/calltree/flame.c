@@ -132,11 +132,13 @@ static enum style style_of(struct tree_state *state, struct rung rung)
         id = rung.folded_count ? calltree_children(&state->tree, id).first : 0;
     }
     if (state->search.length)
-        return matches ? MATCH_STYLE : style_for_function(node->key, true);
+        return matches ? MATCH_STYLE : style_for_routine(node->key);
     if (node->kind != NODE_FUNCTION || rung.folded_count)
         return STYLE_FADED_FILL;
-    const struct frame_info *info = frames_get(state->stacks->frames, node->frame);
-    return style_for_function(info->function, tree_function(state, rung.node).is_system);
+    const struct function function = tree_function(state, rung.node);
+    return style_for_function(function.name,
+                              function.is_system ||
+                                  frames_get(state->stacks->frames, node->frame)->is_system);
 }
 
 static void describe_box(struct tree_state *state, const struct box *box, struct buffer *out)
@@ -310,6 +312,7 @@ const struct view flame_view = {
     .name = "Flame",
     .actions = actions,
     .legend = legend,
+    .may_weigh_bytes = true,
     .new_state = new_state,
     .free_state = free_state,
     .draw = draw,
@@ -317,5 +320,6 @@ const struct view flame_view = {
     .back = tree_back,
     .search = tree_search,
     .filter = tree_filter,
+    .chosen_frame = tree_chosen_frame,
     .copy = tree_copy,
 };

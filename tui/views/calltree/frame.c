@@ -109,14 +109,16 @@ static void draw_chips(struct tree_state *state, struct area row)
         x += state->chips[toggle].width;
     }
     const struct trace *trace = state->stacks->frames->trace;
-    state->metric_chip = metrics_count(trace) > 1 && !state->weights.is_bytes
-                             ? chip_draw(row, x, 'M', "metric", trace->metric != trace->default_metric)
-                             : (struct area){0};
+    state->metric_chip =
+        metrics_count(trace) > 1 && !state->weights.is_bytes
+            ? chip_draw(row, x, 'M', "metric", trace->metric != trace->default_metric)
+            : (struct area){0};
 }
 
 bool tree_mouse(struct app *app, const struct user_input *input)
 {
-    if (input->key == MOUSE_PRESS && area_contains(tree_state_of(app)->metric_chip, input->x, input->y)) {
+    if (input->key == MOUSE_PRESS &&
+        area_contains(tree_state_of(app)->metric_chip, input->x, input->y)) {
         app_next_metric(app, 0);
         return true;
     }
@@ -135,8 +137,7 @@ static void add_clause(struct buffer *out, const char *words, struct text name)
     abridge_name(out, name, FOCUS_NAME_COLUMNS);
 }
 
-/* All that keeps the tree from being the whole of the range, plainly drawn. */
-static void describe_narrowing(struct app *app, bool is_built, struct buffer *out)
+void tree_describe_weighing(struct app *app, struct buffer *out)
 {
     const struct tree_state *state = tree_state_of(app);
     const struct weights *weights = &state->weights;
@@ -146,6 +147,20 @@ static void describe_narrowing(struct app *app, bool is_built, struct buffer *ou
         add_clause(out, "Lane: ", text_of(trace_lane(app_trace(app), weights->lane)->title));
     if (state->filter.length)
         add_clause(out, "Stacks with: ", buffer_text(&state->filter));
+    ARRAY_EACH (const struct cut, cut, &state->options.cuts)
+        add_clause(out, cut->kind == CUT_CHARGE ? "Charged: " : "Pruned: ",
+                   text_of(cut->function ? cut->function : cut->image));
+}
+
+/* All that keeps the tree from being the whole of the range, plainly drawn. */
+static void describe_narrowing(struct app *app, bool is_built, struct buffer *out)
+{
+    const struct tree_state *state = tree_state_of(app);
+    tree_describe_weighing(app, out);
+    if (state->options.by_image)
+        add_clause(out, "By image", NO_TEXT);
+    if (state->options.folds_recursion)
+        add_clause(out, "Recursion folded", NO_TEXT);
     if (state->options.focus)
         add_clause(out, "All calls of: ",
                    text_of(stack_table_function(state->stacks, state->options.focus).name));
@@ -240,6 +255,8 @@ static const char *why_empty(const struct tree_state *state)
         return weights->is_bytes ? "No such blocks were created in this range"
                : weights->lane   ? "This lane has no samples in this range; L shows every thread"
                                  : "There are no samples in this range";
+    if (state->options.cuts.count)
+        return "No stack in this range is left; Esc undoes the last cut";
     if (state->filter.length || state->options.focus)
         return "No stack in this range holds that; 0 shows the whole tree";
     return "Nothing was running in this range; a shows where the threads waited";

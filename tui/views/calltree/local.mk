@@ -5,6 +5,7 @@ libtui_a_SOURCES += \
 	%D%/flame.c \
 	%D%/frame.c \
 	%D%/outline.c %D%/outline.h \
+	%D%/surgery.c \
 	%D%/tree.c \
 	%D%/tree_state.c %D%/tree_state.h \
 	%D%/view.h \

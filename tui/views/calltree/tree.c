@@ -300,6 +300,7 @@ const struct view tree_view = {
     .name = "Tree",
     .actions = actions,
     .legend = legend,
+    .may_weigh_bytes = true,
     .new_state = new_state,
     .free_state = free_state,
     .draw = draw,
@@ -308,5 +309,6 @@ const struct view tree_view = {
     .back = back,
     .search = tree_search,
     .filter = tree_filter,
+    .chosen_frame = tree_chosen_frame,
     .copy = tree_copy,
 };

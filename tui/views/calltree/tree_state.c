@@ -18,6 +18,7 @@ void tree_state_clear(struct tree_state *state)
     buffer_clear(&state->search);
     ARRAY_CLEAR(&state->flags);
     ARRAY_CLEAR(&state->narrowings);
+    ARRAY_CLEAR(&state->options.cuts);
 }
 
 struct node_flags *tree_flags(struct tree_state *state, node_id id)
@@ -50,12 +51,12 @@ void tree_select(struct tree_state *state, node_id id)
     state->cursor = id;
 }
 
-static bool build(struct tree_state *state, struct calltree *tree, const struct progress *progress)
+bool tree_state_build(struct tree_state *state, struct calltree *tree, struct tree_options options,
+                      const struct progress *progress)
 {
     struct profile filtered = {0};
     const struct profile *all = &state->weights.profile;
     const struct text filter = buffer_text(&state->filter);
-    struct tree_options options = state->options;
     if (state->weights.is_bytes)
         options.by_thread = options.by_state = false; /* blocks have neither */
     const bool is_done =
@@ -90,6 +91,7 @@ static void replace_tree(struct tree_state *state, struct calltree *tree)
     node_id cursor = had_moved ? carry_over(tree, &state->tree, state->cursor) : 0;
     calltree_clear(&state->tree);
     state->tree = *tree;
+    state->edition++;
     state->is_stale = false;
     state->flags.count = 0;
     state->top = state->cursor = top ? top : ROOT_NODE;
@@ -115,7 +117,7 @@ bool tree_state_refresh(struct app *app, struct progress progress)
     }
     if (state->is_stale) {
         struct calltree tree = {0};
-        if (build(state, &tree, &progress))
+        if (tree_state_build(state, &tree, state->options, &progress))
             replace_tree(state, &tree);
         else
             calltree_clear(&tree);

@@ -33,6 +33,8 @@ struct narrowing {
     function_id focus;
     uint32_t top_depth;
     bool had_filter;
+    size_t cut_count;
+    bool by_image, folds_recursion;
 };
 
 struct tree_state {
@@ -43,6 +45,7 @@ struct tree_state {
     bool flips_folding; /* of chains, from what suits the shape */
 
     struct calltree tree;
+    int64_t edition; /* counts the times that it has been built */
     bool is_stale;
     node_id top;    /* ROOT_NODE, or the subtree in focus */
     node_id cursor; /* the top, or below it */
@@ -58,6 +61,10 @@ struct tree_state {
 struct tree_state *tree_state_of(struct app *app);
 void tree_state_init(struct tree_state *state, struct document *document);
 void tree_state_clear(struct tree_state *state);
+
+/* Builds any tree of the same weights, through the same filter. */
+bool tree_state_build(struct tree_state *state, struct calltree *tree, struct tree_options options,
+                      const struct progress *progress);
 
 /* False if it was interrupted. */
 bool tree_state_refresh(struct app *app, struct progress progress);
@@ -117,6 +124,9 @@ void chain_describe(struct tree_state *state, struct rung rung, int columns, str
  * room that is left, which is none if it has said why there is no tree. */
 struct area tree_draw_frame(struct app *app, struct area area);
 
+/* Adds what keeps the weights from being all of the range's: the lane, the filter and the cuts. */
+void tree_describe_weighing(struct app *app, struct buffer *out);
+
 /* Whether it was a click on an option. */
 bool tree_mouse(struct app *app, const struct user_input *input);
 
@@ -141,16 +151,29 @@ void tree_follow_heaviest(struct app *app, int unused);
 void tree_step_match(struct app *app, int is_backward);
 void tree_enter(struct app *app, int unused);
 
+/* Call before a narrowing that Esc should take back. */
+void tree_remember(struct app *app);
+
 /* For `struct view`. */
+struct frame_choice tree_chosen_frame(struct app *app);
 bool tree_back(struct app *app);
 void tree_search(struct app *app, struct text text);
 void tree_filter(struct app *app, struct text text);
 void tree_copy(struct app *app, struct buffer *out);
 
+/* ---- surgery.c ---- */
+
+/* The first two take an enum cut_kind. */
+void tree_cut_function(struct app *app, int kind);
+void tree_cut_image(struct app *app, int kind);
+void tree_toggle_by_image(struct app *app, int unused);
+void tree_toggle_folding(struct app *app, int unused);
+
 /* The end of both views' tables. */
 /* clang-format off */
 #define TREE_ACTIONS \
-    {"e", "heaviest", "Go to the end of the heaviest stack from here", tree_follow_heaviest}, \
+    {"e", "heaviest", "Go to the end of the heaviest stack from here", tree_follow_heaviest, \
+     .hint = "u source"}, \
     {"<Enter>", "where", "Mark on the timeline where the function ran; unfold a chain", \
      tree_enter, .hint = "Enter where"}, \
     {"n", "next-match", "Go to the next match of the search", tree_step_match, false}, \
@@ -160,8 +183,16 @@ void tree_copy(struct app *app, struct buffer *out);
     {"s -", "widen", "Zoom out to the caller", tree_widen, .hint = "/ search"}, \
     {"F", "focus-function", "Focus on this function, with all its calls merged", \
      tree_focus_function, .hint = "F function"}, \
-    {"0", "whole-tree", "Drop the focus, the filter and the search", tree_widen_fully, \
+    {"0", "whole-tree", "Drop the focus, surgery, filter and search", tree_widen_fully, \
      .hint = "& filter"}, \
+    {.help = "Surgery, which Esc undoes"}, \
+    {"d", "charge", "Charge this function to its callers", tree_cut_function, CUT_CHARGE, \
+     "B callers"}, \
+    {"D", "charge-image", "Charge its whole image to its callers", tree_cut_image, CUT_CHARGE}, \
+    {"p", "prune", "Prune the stacks that hold this function", tree_cut_function, CUT_PRUNE}, \
+    {"P", "prune-image", "Prune the stacks that hold its image", tree_cut_image, CUT_PRUNE}, \
+    {"A", "by-image", "Sum by image, or by function", tree_toggle_by_image}, \
+    {"R", "fold-recursion", "Fold recursion through other functions too", tree_toggle_folding}, \
     {.help = "Options"}, \
     {"i", "invert", "Invert: innermost functions first, callers below", tree_toggle, \
      TOGGLE_INVERT}, \

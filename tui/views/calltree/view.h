@@ -5,8 +5,7 @@
 #include "core/query/memory/memory.h"
 #include "tui/app/app.h"
 
-/* Switches to the Tree or the Flame view, with the whole tree of those blocks. */
-void tree_show_blocks(struct app *app, enum view_id view, const struct memory_filter *blocks,
-                      const char *caption);
+/* Makes the tree the whole tree of those blocks. */
+void tree_weigh_blocks(struct app *app, const struct memory_filter *blocks, const char *caption);
 
 #endif

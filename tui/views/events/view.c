@@ -394,5 +394,6 @@ const struct view events_view = {
     .back = back,
     .search = pane_search,
     .filter = pane_filter,
+    .chosen_frame = pane_chosen_frame,
     .copy = pane_copy,
 };

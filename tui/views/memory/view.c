@@ -207,19 +207,39 @@ static void free_state(void *untyped)
     free(state);
 }
 
-static void show_tree(struct app *app, int view)
+/* Makes the call tree weigh the blocks of the selected row. */
+static bool weigh_selection(struct app *app)
 {
     const void *item = pane_selection(focused(app));
     if (!item || !check_has_blocks(app, "A call tree"))
-        return;
+        return false;
     const struct memory_path path = path_to(memory_state_of(app), item);
     struct buffer caption = {0};
     memory_describe_path(&path, &caption);
     if (!path.filter.category)
         buffer_printf(&caption, " · %s", memory_scope_name(path.filter.scope));
     buffer_printf(&caption, " · %s", lifespan_name(path.filter.lifespan));
-    tree_show_blocks(app, (enum view_id)view, &path.filter, buffer_string(&caption));
+    tree_weigh_blocks(app, &path.filter, buffer_string(&caption));
     buffer_clear(&caption);
+    return true;
+}
+
+static void show_tree(struct app *app, int view)
+{
+    if (weigh_selection(app))
+        app_show_view(app, (enum view_id)view);
+}
+
+static struct frame_choice chosen_frame(struct app *app)
+{
+    struct memory_state *state = memory_state_of(app);
+    if (!weigh_selection(app) || memory_current(state) != state->blocks)
+        return (struct frame_choice){0};
+    memory_update_stack(state);
+    const struct allocation *block = list_selection(&state->blocks->pane.list);
+    const frame_id *frame = state->is_in_stack ? list_selection(&state->stack_list) : NULL;
+    return (struct frame_choice){frame ? *frame : 0, true, block->stack,
+                                 (uint32_t)state->stack_list.selected};
 }
 
 static lane_id lane_titled(const struct trace *trace, const char *title)
@@ -366,6 +386,7 @@ const struct view memory_view = {
     .name = "Memory",
     .actions = actions,
     .legend = legend,
+    .may_weigh_bytes = true,
     .new_state = new_state,
     .free_state = free_state,
     .draw = memory_draw,
@@ -375,5 +396,6 @@ const struct view memory_view = {
     .back = back,
     .search = pane_search,
     .filter = pane_filter,
+    .chosen_frame = chosen_frame,
     .copy = copy,
 };

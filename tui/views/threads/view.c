@@ -188,5 +188,6 @@ const struct view threads_view = {
     .back = back,
     .search = pane_search,
     .filter = pane_filter,
+    .chosen_frame = pane_chosen_frame,
     .copy = pane_copy,
 };

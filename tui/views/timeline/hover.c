@@ -119,6 +119,18 @@ static bool is_redundant(const struct trace *trace, const struct lane_line *line
     return is_part_of_sum || line->is_open || is_drawer(trace, lane);
 }
 
+struct frame_choice hovered_frame(struct app *app)
+{
+    const struct timeline *timeline = timeline_of(app);
+    struct sheet sheet = {0};
+    if (timeline->lines.count)
+        write_lane(app, &sheet, timeline->hovered_lane ? timeline->hovered_lane : app->place.lane,
+                   SOME_LINES);
+    const struct frame_choice choice = {.stack = sheet.stack};
+    sheet_clear(&sheet);
+    return choice;
+}
+
 void write_hover(struct app *app, struct sheet *sheet, bool is_in_full)
 {
     const struct timeline *timeline = timeline_of(app);

@@ -10,7 +10,7 @@ void hover_stack(struct hover *hover, stack_id stack)
     struct frames *frames = &hover->app->document->frames;
     if (!stack || stack == hover->written_stack)
         return;
-    hover->written_stack = stack;
+    hover->written_stack = hover->sheet->stack = stack;
     if (hover->depth != ALL_LINES) {
         frames_describe_stack(frames, stack, STACK_LINE_BYTES,
                               hover_next_part(hover, "stack", STYLE_PLAIN));
@@ -71,7 +71,8 @@ static void add_cpu_time(struct trace *trace, const struct event *event, struct 
     const lane_id thread = trace_thread_lane(trace, event->owner);
     const enum lane_kind kind = trace_drawn_lane(trace, thread)->kind;
     const bool is_measurable =
-        kind == LANE_STATES || (kind == LANE_SAMPLES && trace_metric(trace, trace->default_metric)->unit == UNIT_NS);
+        kind == LANE_STATES ||
+        (kind == LANE_SAMPLES && trace_metric(trace, trace->default_metric)->unit == UNIT_NS);
     if (!is_measurable || event->is_open || event->duration_ns <= 0)
         return;
     const struct range range = {event->start_ns, event->start_ns + event->duration_ns};

@@ -143,6 +143,9 @@ void draw_ruler(struct app *app, struct area row);
 /* hover.c and intro.c: each fills the sheet of the detail pane */
 
 void write_hover(struct app *app, struct sheet *sheet, bool is_in_full);
+
+/* The stack that those details give for the lane in focus. */
+struct frame_choice hovered_frame(struct app *app);
 void write_intro(struct document *document, size_t room, struct sheet *sheet);
 
 /* view.c, draw.c, mouse.c */

@@ -76,7 +76,7 @@ static enum style style_of(const struct row_painter *self, const struct mark *ma
                              !is_thread_of_slices(self->trace, lane->parent)) ||
                             (lane->role == ROLE_STATUS && lane->event_count == 1);
     if (is_routine && mark->tint == TINT_AUTO)
-        return is_fill ? style_for_function(identity, true) : STYLE_DIM;
+        return is_fill ? style_for_routine(identity) : STYLE_DIM;
     return (enum style)((is_fill ? STYLE_FILL : STYLE_HUE) + hue_for(mark->tint, identity));
 }
 

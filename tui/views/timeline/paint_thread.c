@@ -178,7 +178,7 @@ static void paint_stack_row(const struct stack_columns *columns, size_t depth, b
             run && frame && frame->function == run->function && continues_bar(columns, x, depth);
         if (run && !continues)
             area_bar(area_part(row, start, 0, x - start, 1), text_of(run->name),
-                     style_for_function((uint32_t)hash_text(text_of(run->name)), run->is_system));
+                     style_for_function(run->name, run->is_system));
         if (!continues)
             start = x;
         run = frame;

@@ -296,6 +296,7 @@ const struct view timeline_view = {
     .back = back,
     .search = timeline_search,
     .filter = filter,
+    .chosen_frame = hovered_frame,
     .copy = copy,
     .go_to = go_to,
     .follow = timeline_follow,

@@ -1,0 +1,33 @@
+/* The columns of a function's lines and of its neighbours, for the views and the reports. */
+#ifndef TUI_VIEWS_SOURCE_COLUMNS_H
+#define TUI_VIEWS_SOURCE_COLUMNS_H
+
+#include "core/query/source/annotation.h"
+#include "tui/cli/row.h"
+
+struct breakdown_table {
+    const struct calltree *tree;
+    const struct breakdown *breakdown;
+    const struct annotation *annotation; /* only lines need it */
+    enum unit unit;
+    int bar_width;
+};
+
+/* A weight as a share of the function's total, from 0 to 100. */
+double breakdown_percent(const struct breakdown_table *table, int64_t weight);
+
+struct label breakdown_weight(const struct breakdown_table *table, int64_t weight);
+
+/* "535 ms total (12.5% of all), 320 ms self". */
+void describe_breakdown(struct buffer *out, const struct breakdown_table *table);
+
+/* Both add all but the last column for people, which each medium draws in its own way. */
+void add_line_columns(struct row *row, const struct breakdown_table *table,
+                      const struct annotated_line *line);
+void add_neighbour_columns(struct row *row, const struct breakdown_table *table,
+                           const struct neighbour *neighbour);
+
+/* Adds a line's text with spaces for its tabs, or says that the line is not known. */
+void describe_code(struct buffer *out, const struct annotated_line *line);
+
+#endif
