@@ -22,7 +22,8 @@ const char *metric_event(const struct trace *trace, metric_id metric);
 void metric_describe(const struct trace *trace, metric_id metric, int64_t weight,
                      struct buffer *out);
 
-struct label metric_format(const struct trace *trace, metric_id metric, int64_t weight); /* cut to fit */
+struct label metric_format(const struct trace *trace, metric_id metric,
+                           int64_t weight); /* cut to fit */
 
 /* Adds what follows the figure in those: "", " cache-misses" or " of cpu-clock:u". */
 void metric_describe_unit(const struct trace *trace, metric_id metric, struct buffer *out);

@@ -57,7 +57,8 @@ void chrome_read_own_run(struct chrome *chrome, struct json_object *own)
     const struct text kinds = json_member_text(own, "cpu_kinds");
     for (size_t cpu = 0; cpu < kinds.length && cpu <= MAX_CPU_NUMBER; cpu++)
         if (kinds.data[cpu] > '0' && kinds.data[cpu] < '0' + CPU_KIND_LIMIT)
-            writer_set_cpu_kind(chrome->writer, (int32_t)cpu, (enum cpu_kind)(kinds.data[cpu] - '0'));
+            writer_set_cpu_kind(chrome->writer, (int32_t)cpu,
+                                (enum cpu_kind)(kinds.data[cpu] - '0'));
     if (json_member(own, "wall_time"))
         writer_set_wall_time(chrome->writer);
 }

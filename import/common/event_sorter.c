@@ -122,9 +122,9 @@ static event_id write_event(struct event_sorter *sorter, const struct pending_ev
                                           event->message, event->owner, stack});
         break;
     case PENDING_SAMPLE:
-        writer_add_sample(writer,
-                          &(struct sample){event->is_timeless ? NO_TIME : time_ns, event->owner,
-                                           event->cpu, event->name, event->weight, stack, event->metric});
+        writer_add_sample(writer, &(struct sample){event->is_timeless ? NO_TIME : time_ns,
+                                                   event->owner, event->cpu, event->name,
+                                                   event->weight, stack, event->metric});
         break;
     case PENDING_VALUE:
         writer_add_value(writer, event->counter, time_ns, NO_DURATION, event->value);

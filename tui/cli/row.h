@@ -57,7 +57,7 @@ struct row_cell {
     enum cell_format format;
     struct value value; /* what scripts get, and what sorts the list */
     enum unit unit;
-    struct label label; /* unless it is empty, people see it in place of the value */
+    struct label label;  /* unless it is empty, people see it in place of the value */
     const char *counted; /* for a quantity to name in place of its unit, or NULL */
     bool is_estimate;
     bool is_change; /* it has a sign even if it is positive */

@@ -1,8 +1,8 @@
 /* What each kind of lane becomes in a Chrome trace. docs/guide/other-tools.md has the table. */
 #include "core/base/arith.h"
-#include "core/query/metrics.h"
 #include "core/query/event.h"
 #include "core/query/memory/memory.h"
+#include "core/query/metrics.h"
 #include "core/write/writer.h"
 #include "tui/export/chrome_writer.h"
 #include "tui/export/export.h"
@@ -300,7 +300,8 @@ static void write_lane(struct json_export *export, const struct lane *lane)
     const struct selection *selection = &export->report->selection;
     struct lane_walk walk = {
         export, lane, {trace_tracks(export->trace, lane->id), &selection->time, &export->pace}};
-    if ((lane->owner || is_kind_of_samples(lane->kind)) && !selection_has_owner(selection, lane->owner))
+    if ((lane->owner || is_kind_of_samples(lane->kind)) &&
+        !selection_has_owner(selection, lane->owner))
         return;
     if (lane->role == ROLE_HIDDEN)
         raw_events_read_hidden(export->trace, lane->id, &walk.hidden);
@@ -333,7 +334,8 @@ bool export_chrome(struct report *report, FILE *file)
     if (!export.pace.is_cancelled && memory_level(trace) > LEVEL_CURVE)
         print_line(report->invocation->err,
                    "lanescope: left out the allocations, but for any curves of live bytes");
-    if (!export.pace.is_cancelled && metrics_count(trace) > 1 && !report_has_option(report, OPTION_METRIC))
+    if (!export.pace.is_cancelled && metrics_count(trace) > 1 &&
+        !report_has_option(report, OPTION_METRIC))
         print_line(report->invocation->err,
                    "lanescope: wrote the samples of %s alone; --metric chooses another",
                    trace_metric(trace, trace->metric)->name);

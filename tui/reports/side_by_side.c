@@ -2,7 +2,7 @@
 
 #include "tui/views/calltree/columns.h"
 
-enum measure {
+enum side_measure {
     MEASURE_SELF,
     MEASURE_SELF_PERCENT,
     MEASURE_TOTAL,
@@ -10,7 +10,7 @@ enum measure {
     MEASURE_LIMIT,
 };
 
-struct side {
+struct metric_side {
     metric_id metric;
     char *fields[MEASURE_LIMIT];
     int64_t whole;
@@ -21,7 +21,7 @@ struct side {
 struct sides {
     struct report *report;
     struct rows plain; /* as `top` has them for the first metric */
-    ARRAY(struct side) list;
+    ARRAY(struct metric_side) list;
 };
 
 static struct path_list metric_names(const struct report *report)
@@ -40,10 +40,10 @@ static void add_side(struct sides *sides, metric_id metric)
     static const char *const prefixes[MEASURE_LIMIT] = {"self", "self_percent", "total",
                                                         "total_percent"};
     const char *name = trace_metric(report_trace(sides->report), metric)->name;
-    ARRAY_EACH (const struct side, known, &sides->list)
+    ARRAY_EACH (const struct metric_side, known, &sides->list)
         if (known->metric == metric)
             return;
-    struct side side = {metric};
+    struct metric_side side = {metric};
     for (size_t i = 0; i < MEASURE_LIMIT; i++)
         side.fields[i] = string_printf("%s:%s", prefixes[i], name);
     ARRAY_PUSH(&sides->list, side);
@@ -68,7 +68,7 @@ static bool choose_sides(struct sides *sides)
     return true;
 }
 
-static bool measure(struct side *side, struct report *report)
+static bool measure(struct metric_side *side, struct report *report)
 {
     struct selection selection = report->selection; /* borrows all but the metric */
     selection.metric = side->metric;
@@ -93,7 +93,7 @@ static void add_missing_functions(const struct sides *sides, struct function_lis
     struct map is_listed = {0};
     ARRAY_EACH (const struct function_weight, weight, functions)
         map_put(&is_listed, weight->function, true);
-    ARRAY_EACH (const struct side, side, &sides->list) {
+    ARRAY_EACH (const struct metric_side, side, &sides->list) {
         ARRAY_EACH (const struct function_weight, weight, &side->functions) {
             if (!map_get(&is_listed, weight->function))
                 ARRAY_PUSH(functions, (struct function_weight){weight->function, weight->frame});
@@ -103,14 +103,14 @@ static void add_missing_functions(const struct sides *sides, struct function_lis
     map_clear(&is_listed);
 }
 
-static void add_columns(struct row *row, const struct report *report, const struct side *side,
-                        function_id function)
+static void add_columns(struct row *row, const struct report *report,
+                        const struct metric_side *side, function_id function)
 {
     const struct metric_info *metric = trace_metric(report_trace(report), side->metric);
     const uint32_t position = map_get(&side->positions, function);
     const struct function_weight weight =
         position ? side->functions.items[position - 1] : (struct function_weight){0};
-    const enum measure shown =
+    const enum side_measure shown =
         report_has_option(report, OPTION_BY_TOTAL) ? MEASURE_TOTAL : MEASURE_SELF;
     for (size_t i = MEASURE_SELF; i < MEASURE_LIMIT; i += 2) {
         const int64_t amount = i == MEASURE_SELF ? weight.self : weight.total;
@@ -127,7 +127,7 @@ static void describe(struct row *row, void *context, const void *item)
     const struct function_weight *weight = item;
     if (row->medium == FOR_SCRIPTS)
         sides->plain.describe(row, sides->plain.context, item);
-    ARRAY_EACH (const struct side, side, &sides->list)
+    ARRAY_EACH (const struct metric_side, side, &sides->list)
         add_columns(row, sides->report, side, weight->function);
     add_function_column(row, &sides->report->tree, weight);
 }
@@ -137,7 +137,7 @@ static void print_title(const struct sides *sides)
     struct buffer finding = {0};
     buffer_printf(&finding, "%s weights, out of",
                   report_has_option(sides->report, OPTION_BY_TOTAL) ? "total" : "self");
-    ARRAY_EACH (const struct side, side, &sides->list) {
+    ARRAY_EACH (const struct metric_side, side, &sides->list) {
         buffer_add_string(&finding, side == sides->list.items ? " " : "; ");
         metric_describe(report_trace(sides->report), side->metric, side->whole, &finding);
     }
@@ -149,14 +149,14 @@ bool side_by_side_print(struct report *report, struct function_list *functions)
 {
     struct sides sides = {report, function_rows(&report->tree, functions)};
     bool is_measured = choose_sides(&sides);
-    ARRAY_EACH (struct side, side, &sides.list)
+    ARRAY_EACH (struct metric_side, side, &sides.list)
         is_measured = is_measured && measure(side, report);
     if (is_measured) {
         add_missing_functions(&sides, functions);
         print_title(&sides);
         report_print_rows(report, ROWS(describe, &sides, functions));
     }
-    ARRAY_EACH (struct side, side, &sides.list) {
+    ARRAY_EACH (struct metric_side, side, &sides.list) {
         for (size_t i = 0; i < MEASURE_LIMIT; i++)
             free(side->fields[i]);
         ARRAY_CLEAR(&side->functions);

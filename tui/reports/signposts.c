@@ -84,7 +84,7 @@ const struct command signposts_command = {
     .name = "signposts",
     .synopsis = "FILE...",
     .summary = "sum up the signposts by name: count, lengths and CPU time",
-    .options = OPTION_LIST(REPORT_OPTIONS, OPTION_METRIC, OPTION_SLOWEST, OPTION_ALL_STATES, OPTION_HIDE_SYSTEM,
-                           OPTION_LIMIT_ROWS),
+    .options = OPTION_LIST(REPORT_OPTIONS, OPTION_METRIC, OPTION_SLOWEST, OPTION_ALL_STATES,
+                           OPTION_HIDE_SYSTEM, OPTION_LIMIT_ROWS),
     .run = run_signposts,
 };

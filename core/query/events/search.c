@@ -87,8 +87,9 @@ static void collect(struct search *search, enum lane_kind kind, const struct id_
     struct trace *trace = search->trace;
     for (lane_id id = ROOT_LANE; flagged->count && id < trace->stored_lane_limit; id++) {
         const struct lane *lane = trace_lane(trace, id);
-        if (kind == LANE_SAMPLES ? !is_kind_of_samples(lane->kind) || trace_shown_samples(trace, lane->parent) != id
-                                 : lane->kind != kind || lane->first_child)
+        if (kind == LANE_SAMPLES
+                ? !is_kind_of_samples(lane->kind) || trace_shown_samples(trace, lane->parent) != id
+                : lane->kind != kind || lane->first_child)
             continue;
         struct merge marks = {0};
         merge_add_tracks(&marks, trace_tracks(trace, id), ALL_TIME);

@@ -117,11 +117,13 @@ TEST(the_first_counter_gives_the_samples_and_their_unit)
           "swapper 0 1.3: 40 cycles:k:\n");
     assert_string_equal(ask("SELECT weight, state, weight_unit FROM samples, runs ORDER BY 1"),
                         "10|Running|cycles\n30|Running|cycles");
-    assert_string_equal(ask("SELECT metric, weight, state, stack_id FROM sample_weights ORDER BY 2"),
-                        "cycles:P|10|Running|\ninstructions:u|20|Running|1\ncycles:P|30|Running|\n"
-                        "cycles:k|40|Idle|");
+    assert_string_equal(
+        ask("SELECT metric, weight, state, stack_id FROM sample_weights ORDER BY 2"),
+        "cycles:P|10|Running|\ninstructions:u|20|Running|1\ncycles:P|30|Running|\n"
+        "cycles:k|40|Idle|");
     given("app 1 1.0: 10 cpu-clock:\napp 1 1.0: 9 cpu-clock:u:\n");
-    assert_string_equal(ask("SELECT * FROM metrics ORDER BY 1"), "cpu-clock|ns|1\ncpu-clock:u|ns|0");
+    assert_string_equal(ask("SELECT * FROM metrics ORDER BY 1"),
+                        "cpu-clock|ns|1\ncpu-clock:u|ns|0");
     given("app 1 1.0: 10 cpu-clock/freq=99/:\n");
     assert_string_equal(ask("SELECT weight_unit FROM runs"), "ns");
     given("app 1 1.0: 10 page-faults:\n");

@@ -63,8 +63,8 @@ static void assert_has_rows(const char *printed, const char *file, const char *f
     buffer_clear(&query);
 }
 
-#define LEAVES_OF_METRIC                                            \
-    " FROM sample_weights JOIN stack_frames USING (stack_id)"       \
+#define LEAVES_OF_METRIC                                      \
+    " FROM sample_weights JOIN stack_frames USING (stack_id)" \
     " WHERE depth = 0 AND metric = '%s' AND time_ns >= 50000000 GROUP BY symbol"
 
 TEST(every_report_weighs_the_metric_that_is_named)
@@ -82,13 +82,17 @@ TEST(every_report_weighs_the_metric_that_is_named)
             assert_contains(SQL(SUMS, file), label_printf("%s|%" PRId64, metric, sums[i]).text);
 #define WEIGHED(...) RUN(__VA_ARGS__, "--range=50ms..", "--metric", metric, file).out
             assert_has_rows(WEIGHED("top", "--format=csv"), file,
-                            "SELECT symbol || ',app,' || sum(weight) || ','" LEAVES_OF_METRIC, metric);
+                            "SELECT symbol || ',app,' || sum(weight) || ','" LEAVES_OF_METRIC,
+                            metric);
             assert_has_rows(WEIGHED("tree", "--format=csv"), file,
-                            "SELECT symbol || ',app,' || sum(weight) || ','" LEAVES_OF_METRIC, metric);
+                            "SELECT symbol || ',app,' || sum(weight) || ','" LEAVES_OF_METRIC,
+                            metric);
             assert_has_rows(WEIGHED("export", "--to=folded"), file,
-                            "SELECT 'main;' || symbol || ' ' || sum(weight)" LEAVES_OF_METRIC, metric);
+                            "SELECT 'main;' || symbol || ' ' || sum(weight)" LEAVES_OF_METRIC,
+                            metric);
 
-            write_file("out.json", text_of(RUN("export", "--to=chrome", "--metric", metric, file).out));
+            write_file("out.json",
+                       text_of(RUN("export", "--to=chrome", "--metric", metric, file).out));
             assert_string_equal(SQL(SUMS, "--no-cache", "out.json"),
                                 label_printf("%s|%" PRId64, metric, sums[i]).text);
         }
@@ -97,8 +101,9 @@ TEST(every_report_weighs_the_metric_that_is_named)
 
 TEST(top_shows_several_metrics_side_by_side)
 {
-    WRITE("sides.txt", "a 1 1.0: 900 cycles:\n\t10 slow (/a)\n\na 1 1.1: 30 misses:\n\t20 cold (/a)\n\n"
-                       "a 1 1.2: 10 misses:\n\t10 slow (/a)\n\n");
+    WRITE("sides.txt",
+          "a 1 1.0: 900 cycles:\n\t10 slow (/a)\n\na 1 1.1: 30 misses:\n\t20 cold (/a)\n\n"
+          "a 1 1.2: 10 misses:\n\t10 slow (/a)\n\n");
     const char *rows = RUN("top", "--metric=all", "--format=csv", "sides.txt").out;
     assert_contains(rows, ",total_percent:cycles,self:misses,");
     assert_contains(rows, ",900,100,900,100,10,25,10,25");
@@ -117,17 +122,21 @@ static void write_cores(const char *path, uint64_t seed)
     writer_set_cpu_kind(writer, 0, CPU_EFFICIENCY);
     writer_set_cpu_kind(writer, 1, CPU_PERFORMANCE);
     writer_set_weight_unit(writer, UNIT_NS);
-    const struct interval_kind states = {writer_name(writer, TEXT("thread-state")), 0, PLACE_THREAD_STATE};
+    const struct interval_kind states = {writer_name(writer, TEXT("thread-state")), 0,
+                                         PLACE_THREAD_STATE};
     const struct interval_kind cpus = {writer_name(writer, TEXT("cpu-state")), 0, PLACE_CPU};
     for (int64_t time_ns = 0; time_ns < 200000; time_ns += 1000) {
-        const struct interval state = {time_ns, 1 + rng_below(&rng, 1000),
+        const struct interval state = {time_ns,
+                                       1 + rng_below(&rng, 1000),
                                        .name = time_ns % 7000 ? STATE_RUNNING : STATE_BLOCKED,
                                        .owner = writer_thread(writer, 1, 1),
-                                       .cpu = (int32_t)rng_below(&rng, 3), .cpu_state = STATE_RUNNING};
+                                       .cpu = (int32_t)rng_below(&rng, 3),
+                                       .cpu_state = STATE_RUNNING};
         writer_add_interval(writer, &states, &state);
         writer_add_interval(writer, &cpus, &state);
-        writer_add_sample(writer, &(struct sample){time_ns, writer_thread(writer, 1, 2),
-                                                   (int32_t)rng_below(&rng, 3), STATE_RUNNING, 1000});
+        writer_add_sample(writer,
+                          &(struct sample){time_ns, writer_thread(writer, 1, 2),
+                                           (int32_t)rng_below(&rng, 3), STATE_RUNNING, 1000});
     }
     trace_close(finish_database(writer, path));
 }
@@ -139,11 +148,13 @@ TEST(each_threads_running_time_is_parted_by_kind_of_core)
         write_cores(path.text, seed);
         assert_has_rows(
             RUN("threads", "--format=csv", "--range=50100ns..", path.text).out, path.text, "%s",
-            "SELECT ',' || round(100.0 * total(iif(kind = 'performance', ns, 0)) / sum(ns), 2) || ','"
+            "SELECT ',' || round(100.0 * total(iif(kind = 'performance', ns, 0)) / sum(ns), 2) || "
+            "','"
             " || round(100.0 * total(iif(kind = 'efficiency', ns, 0)) / sum(ns), 2) FROM ("
             " SELECT tid, cpu, weight AS ns FROM samples WHERE time_ns >= 50100 UNION ALL"
             " SELECT tid, cpu, max(0, start_ns + duration_ns - max(start_ns, 50100)) FROM intervals"
-            " WHERE kind = 'thread-state' AND name = 'Running') JOIN cpus USING (cpu) GROUP BY tid");
+            " WHERE kind = 'thread-state' AND name = 'Running') JOIN cpus USING (cpu) GROUP BY "
+            "tid");
         assert_contains(RUN("render", "--keys=5", path.text).out, "E cores");
         assert_contains(RUN("render", "--keys=&core<Enter>", path.text).out, "CPU 1 (P core)");
     }
@@ -182,13 +193,17 @@ TEST(the_key_changes_the_metric_of_the_views)
 
 TEST(diff_compares_like_with_like)
 {
-    WRITE("a.txt", "a 1 1.0: 10 cache-misses:\n\t10 f (/a)\n\na 1 1.1: 20 branches:\n\t10 f (/a)\n\n");
-    WRITE("b.txt", "a 1 1.0: 70 branches:\n\t10 f (/a)\n\na 1 1.1: 30 cache-misses:\n\t10 f (/a)\n\n");
+    WRITE("a.txt",
+          "a 1 1.0: 10 cache-misses:\n\t10 f (/a)\n\na 1 1.1: 20 branches:\n\t10 f (/a)\n\n");
+    WRITE("b.txt",
+          "a 1 1.0: 70 branches:\n\t10 f (/a)\n\na 1 1.1: 30 cache-misses:\n\t10 f (/a)\n\n");
     WRITE("c.txt", "a 1 1.0: 70 page-faults:\n\t10 f (/a)\n\n");
     assert_contains(RUN("diff", "--format=csv", "a.txt", "b.txt").out, ",10,30,");
-    assert_contains(RUN("diff", "--format=csv", "--metric=branches", "a.txt", "b.txt").out, ",20,70,");
+    assert_contains(RUN("diff", "--format=csv", "--metric=branches", "a.txt", "b.txt").out,
+                    ",20,70,");
     assert_contains(RUN("diff", "a.txt", "b.txt").out, "New: b.txt, by cache-misses");
-    assert_contains(RUN("diff", "a.txt", "c.txt").err, "in cache-misses and those of c.txt in page-faults");
+    assert_contains(RUN("diff", "a.txt", "c.txt").err,
+                    "in cache-misses and those of c.txt in page-faults");
 }
 
 TEST(samples_without_a_period_are_not_added_to_those_with_one)
@@ -269,8 +284,8 @@ TEST(a_bundle_names_its_counters_and_its_cores)
 }
 
 RUN_TESTS(cmocka_unit_test(top_shows_several_metrics_side_by_side),
-cmocka_unit_test(each_threads_running_time_is_parted_by_kind_of_core),
-cmocka_unit_test(every_report_weighs_the_metric_that_is_named),
+          cmocka_unit_test(each_threads_running_time_is_parted_by_kind_of_core),
+          cmocka_unit_test(every_report_weighs_the_metric_that_is_named),
           cmocka_unit_test(a_name_may_be_short_and_an_unknown_one_lists_the_others),
           cmocka_unit_test(the_key_changes_the_metric_of_the_views),
           cmocka_unit_test(diff_compares_like_with_like),

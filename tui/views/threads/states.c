@@ -114,7 +114,7 @@ bool thread_table_fill(struct thread_table *table, const struct selection *selec
                            : overview_is_wall_time(selection->trace) ? "Running or waiting"
                                                                      : "Weight";
     const bool is_done = threads_measure(&table->threads, selection, progress) &&
- threads_measure_cores(&table->threads, selection, progress);
+                         threads_measure_cores(&table->threads, selection, progress);
     ARRAY_EACH (const struct thread_time, time, &table->threads) {
         double waited = 0;
         for (enum state state = STATE_RUNNABLE; state < STATE_LIMIT; state++)

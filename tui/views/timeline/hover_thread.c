@@ -33,7 +33,7 @@ static bool call_during(struct trace *trace, lane_id thread, const struct mark *
 {
     EACH_CHILD (part, trace->lanes.items, thread)
         if (trace_lane(trace, part)->kind == LANE_INTERVALS &&
- strcmp(trace_string(trace, trace_lane(trace, part)->name), "syscall") == 0)
+            strcmp(trace_string(trace, trace_lane(trace, part)->name), "syscall") == 0)
             return mark_covering(trace_tracks(trace, part),
                                  state->start_ns + state->duration_ns / 2, call);
     return false;
@@ -108,9 +108,9 @@ static stack_id write_sample(struct hover *hover, lane_id samples, bool has_stat
     if (event.cpu != NO_CPU)
         buffer_printf(text, " on %s", trace_cpu_title(trace, event.cpu).text);
     if (hover->depth != ONE_LINE)
-        buffer_printf(text, ", sampled at %s, weight %s",
-                      format_time(sample->start_ns, NS_PER_US).text,
-                      metric_format(trace, trace_lane(trace, samples)->metric, sample->weight).text);
+        buffer_printf(
+            text, ", sampled at %s, weight %s", format_time(sample->start_ns, NS_PER_US).text,
+            metric_format(trace, trace_lane(trace, samples)->metric, sample->weight).text);
     return sample->label;
 }
 

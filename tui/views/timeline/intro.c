@@ -129,7 +129,8 @@ static void write_busiest(struct trace *trace, struct sheet *sheet)
         return;
     const struct lane *first =
         trace_drawn_lane(trace, trace_child_of_kind(trace, process->id, LANE_THREAD));
-    struct buffer *text = sheet_add_detail(sheet, process->unit == UNIT_NS ? "CPU time" : "CPU use");
+    struct buffer *text =
+        sheet_add_detail(sheet, process->unit == UNIT_NS ? "CPU time" : "CPU use");
     overview_describe_load(trace, process, text);
     buffer_printf(text, " in %s, %s", process->title,
                   first->kind == LANE_STATES ? "exact" : "estimated from samples");
