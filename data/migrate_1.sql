@@ -42,6 +42,7 @@ WHERE EXISTS (SELECT 1 FROM ls_sample);
 INSERT INTO ls_cpu (cpu)
 SELECT cpu FROM ls_sample WHERE cpu NOTNULL UNION SELECT cpu FROM ls_interval WHERE cpu NOTNULL;
 
+ALTER TABLE ls_hot_function ADD COLUMN hides_inlined INTEGER;
 ALTER TABLE ls_frame ADD COLUMN inlined TEXT;
 ALTER TABLE ls_frame ADD COLUMN is_inlined INTEGER DEFAULT 0;
 ALTER TABLE ls_frame ADD COLUMN pc_kind INTEGER DEFAULT 0;

@@ -145,8 +145,9 @@ CREATE TABLE ls_frame_weight (
 );
 
 CREATE TABLE ls_hot_function (
-    frame INTEGER,
-    share REAL
+    frame         INTEGER,
+    share         REAL,
+    hides_inlined INTEGER -- which of two rankings it is in; NULL for both
 );
 
 CREATE TABLE ls_sample (

@@ -250,10 +250,13 @@ void overview_list_facts(struct trace *trace, const struct result_sink *sink)
                sink);
 }
 
-size_t overview_hot_functions(struct trace *trace, struct hot_function *functions, size_t most)
+size_t overview_hot_functions(struct trace *trace, bool hides_inlined,
+                              struct hot_function *functions, size_t most)
 {
-    sqlite3_stmt *row =
-        DB_ROWS(&trace->db, "SELECT frame, share FROM ls_hot_function ORDER BY rowid");
+    sqlite3_stmt *row = DB_QUERY(
+        &trace->db,
+        "SELECT frame, share FROM ls_hot_function WHERE hides_inlined IS NOT ? ORDER BY rowid",
+        int_value(!hides_inlined));
     size_t count = 0;
     while (count < most && db_step(&trace->db, row))
         functions[count++] = (struct hot_function){db_id(row, 0), sqlite3_column_double(row, 1)};

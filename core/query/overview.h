@@ -41,6 +41,7 @@ struct hot_function {
 };
 
 /* Fills in at most `most`, hottest first, and returns how many. */
-size_t overview_hot_functions(struct trace *trace, struct hot_function *functions, size_t most);
+size_t overview_hot_functions(struct trace *trace, bool hides_inlined,
+                              struct hot_function *functions, size_t most);
 
 #endif

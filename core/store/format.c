@@ -88,11 +88,14 @@ bool format_migrate(const char *path, const struct progress *progress, struct er
 
 void format_rank_functions(struct db *db)
 {
-    db_script(db, "DELETE FROM ls_hot_function;"
-                  "INSERT INTO ls_hot_function"
-                  " SELECT min(f.id), total(weight) / (SELECT total(weight) FROM ls_frame_weight)"
-                  " FROM ls_frame_weight JOIN ls_frame host ON host.id = frame"
-                  " JOIN ls_frame f ON f.id = coalesce(CAST(host.inlined AS INTEGER), host.id)"
-                  " GROUP BY f.image, f.symbol, iif(f.symbol IS NULL, f.id, 0)"
-                  " ORDER BY 2 DESC, 1 LIMIT 8");
+    db_script(db, "DELETE FROM ls_hot_function");
+    for (int hides_inlined = 0; hides_inlined <= 1; hides_inlined++)
+        DB_RUN(db,
+               "INSERT INTO ls_hot_function"
+               " SELECT min(f.id), total(weight) / (SELECT total(weight) FROM ls_frame_weight), ?1"
+               " FROM ls_frame_weight JOIN ls_frame host ON host.id = frame JOIN ls_frame f"
+               " ON f.id = iif(?1 OR host.inlined ISNULL, host.id, CAST(host.inlined AS INTEGER))"
+               " GROUP BY f.image, f.symbol, iif(f.symbol IS NULL, f.id, 0)"
+               " ORDER BY 2 DESC, 1 LIMIT 8",
+               int_value(hides_inlined));
 }

@@ -9,6 +9,7 @@ test_programs += \
 	%D%/export/export_test \
 	%D%/reports/clockless_test \
 	%D%/reports/function_test \
+	%D%/reports/inlined_test \
 	%D%/reports/metrics_test \
 	%D%/reports/report_test \
 	%D%/reports/source_files_test \

@@ -44,6 +44,7 @@
     X(TREE, "tree", 0, NULL, "print the call tree, weighed in bytes")                              \
     X(ALL_STATES, "all-states", 0, NULL, "count the samples of waiting threads too")               \
     X(HIDE_SYSTEM, "hide-system", 0, NULL, "charge system libraries to their callers")             \
+    X(NO_INLINE, "no-inline", 0, NULL, "show real functions only, and none that was inlined")      \
     X(FOCUS, "focus", 0, "FUNCTION", "only this function and what it calls")                       \
     X(CHARGE, "charge", 0, "NAME", "give this function's or image's weight to its callers")        \
     X(PRUNE, "prune", 0, "NAME", "leave out the stacks that hold this function or image")          \

@@ -22,6 +22,15 @@ static enum exit_status refuse_without_terminal(struct invocation *invocation)
     return EXIT_FAILED;
 }
 
+static struct document *document_for(const struct invocation *invocation, struct trace *trace)
+{
+    trace_choose_metric(trace, option_value(&invocation->arguments, OPTION_METRIC));
+    struct document *document = document_new(trace, invocation->loader, &invocation->request);
+    document->frames.hides_inlined = option_is_given(&invocation->arguments, OPTION_NO_INLINE);
+    document->source_folders = option_values(&invocation->arguments, OPTION_SOURCES);
+    return document;
+}
+
 /* Takes the trace. `stream` is its own, or NULL. */
 static enum exit_status show(struct invocation *invocation, struct trace *trace,
                              struct stream *stream)
@@ -35,9 +44,7 @@ static enum exit_status show(struct invocation *invocation, struct trace *trace,
         .forces_unicode = option_is_given(&invocation->arguments, OPTION_UNICODE),
     };
     struct app app;
-    trace_choose_metric(trace, option_value(&invocation->arguments, OPTION_METRIC));
-    app_init(&app, document_new(trace, invocation->loader, request));
-    app.document->source_folders = option_values(&invocation->arguments, OPTION_SOURCES);
+    app_init(&app, document_for(invocation, trace));
     if (trace->is_growing)
         live_begin(&app, stream, !load_can_repeat(request));
     session_run(&app, &options, option_is_given(&invocation->arguments, OPTION_ASCII),
@@ -171,9 +178,7 @@ static enum exit_status render(struct invocation *invocation)
                                        ? PALETTE_256
                                        : PALETTE_NONE};
     struct app app;
-    trace_choose_metric(trace, option_value(&invocation->arguments, OPTION_METRIC));
-    app_init(&app, document_new(trace, invocation->loader, &invocation->request));
-    app.document->source_folders = option_values(&invocation->arguments, OPTION_SOURCES);
+    app_init(&app, document_for(invocation, trace));
     app.host.keep_working = goes_on;
     app_draw(&app, &grid, width, height);
     struct text keys = text_of(option_value(&invocation->arguments, OPTION_KEYS));
@@ -209,6 +214,6 @@ const struct command render_command = {
     .synopsis = "[--size 120x40] [--keys KEYS] [--ascii] [--color] FILE...",
     .summary = "print the screen as it is after KEYS, with no terminal",
     .options = OPTION_LIST(LOADING_OPTIONS, OPTION_METRIC, OPTION_ASCII, OPTION_COLOR, OPTION_SIZE,
-                           OPTION_KEYS, OPTION_SOURCES),
+                           OPTION_KEYS, OPTION_SOURCES, OPTION_NO_INLINE),
     .run = render,
 };

@@ -90,7 +90,7 @@ const struct command export_command = {
     .name = "export",
     .synopsis = "--to chrome|folded FILE...",
     .summary = "write the trace for Perfetto, speedscope or flame graph tools",
-    .options = OPTION_LIST(LOADING_OPTIONS, SELECTING_OPTIONS, STACK_OPTIONS, OPTION_TO,
+    .options = OPTION_LIST(LOADING_OPTIONS, SELECTING_OPTIONS, STACK_OPTIONS, OPTION_NO_INLINE, OPTION_TO,
                            OPTION_FOLD_RECURSION, OPTION_BY_IMAGE, OUTPUT_OPTIONS, OPTION_BY_THREAD,
                            OPTION_BY_STATE, OPTION_FLATTEN),
     .run = run_export,

@@ -163,9 +163,9 @@ const struct command memory_command = {
     .name = "memory",
     .synopsis = "FILE...",
     .summary = "sum the allocations by category, by generation or by caller",
-    .options =
-        OPTION_LIST(LOADING_OPTIONS, OPTION_FORMAT, OPTION_RANGE, OPTION_SIGNPOST, OPTION_SCOPE,
-                    OPTION_LIFESPAN, OPTION_CATEGORY, OPTION_GENERATION, OPTION_GENERATIONS,
-                    OPTION_BLOCKS, OPTION_TREE, BYTE_TREE_OPTIONS, OPTION_LIMIT_ROWS),
+    .options = OPTION_LIST(LOADING_OPTIONS, OPTION_FORMAT, OPTION_NO_INLINE, OPTION_RANGE,
+                           OPTION_SIGNPOST, OPTION_SCOPE, OPTION_LIFESPAN, OPTION_CATEGORY,
+                           OPTION_GENERATION, OPTION_GENERATIONS, OPTION_BLOCKS, OPTION_TREE,
+                           BYTE_TREE_OPTIONS, OPTION_LIMIT_ROWS),
     .run = run_memory,
 };

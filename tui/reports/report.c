@@ -111,6 +111,7 @@ bool report_open(struct report *report, struct invocation *invocation,
         return false;
     report->progress = command_progress(invocation);
     report->document = document_new(trace, invocation->loader, request);
+    report->document->frames.hides_inlined = report_has_option(report, OPTION_NO_INLINE);
     if (!check_clock(report) || !choose_metric(report) || !select_all(report)) {
         error_prefix(&invocation->error, trace->title);
         return false;

@@ -23,7 +23,7 @@ bool frame_lacks_symbol(const struct frame_info *frame)
 
 void describe_frame(struct buffer *out, const struct frame_info *frame)
 {
-    buffer_add_string(out, frame->name);
+    buffer_printf(out, "%s%s", frame->name, frame->is_inlined ? INLINED_MARK : "");
     if (frame->image[0] && !is_named_for_image(frame))
         buffer_printf(out, "  (%s)", frame->image);
     if (frame->file[0])

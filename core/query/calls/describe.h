@@ -4,13 +4,17 @@
 
 #include "core/query/calls/frames.h"
 
+/* Follows the name of an inlined function. */
+#define INLINED_MARK " [inlined]"
+#define SHORT_INLINED_MARK " [i]"
+
 /* Whether its name is only an address, or an image and an offset. */
 bool frame_lacks_symbol(const struct frame_info *frame);
 
 /* "Decoder.swift:12", or as much of that as the trace has, which may be nothing. */
 void describe_source(struct buffer *out, const struct frame_info *frame);
 
-/* "decode()  (PhotoLab)  Decoder.swift:12". */
+/* "decode() [inlined]  (PhotoLab)  Decoder.swift:12". */
 void describe_frame(struct buffer *out, const struct frame_info *frame);
 
 #endif

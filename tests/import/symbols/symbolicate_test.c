@@ -128,7 +128,7 @@ TEST(names_are_saved_and_can_be_added_in_steps)
     struct error error = {0};
     struct trace *trace = trace_open("2.db", &error);
     struct hot_function hottest;
-    assert_int_equal(overview_hot_functions(trace, &hottest, 1), 1);
+    assert_int_equal(overview_hot_functions(trace, false, &hottest, 1), 1);
     assert_int_equal((int)(hottest.share * 7 + 0.5), 2);
     trace_close(trace);
 

@@ -60,7 +60,7 @@ TEST(top_and_tree)
     assert_contains(RUN("top", "story.db", "--format=json", "--hide-system").out,
                     "[\n{\"function\":\"draw\",\"image\":\"App\",\"self\":59000000,");
     assert_string_equal(ROWS("top", "story.db", "--focus=draw", "--by-total", "--limit=1"),
-                        "draw|App|0|0|59000000|100|ns|0|59||");
+                        "draw|App|0|0|59000000|100|ns|0|59|||0");
     assert_contains(RUN("top", "story.db", "--process=App2", "--range=10ms..").err, "--all-states");
 }
 

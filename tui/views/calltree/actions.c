@@ -73,6 +73,19 @@ void tree_toggle_chains(struct app *app, int unused)
         flags->is_unfolded = false;
 }
 
+/* This is the document's, so that the timeline's stacks are those of the tree. */
+void tree_toggle_inlined(struct app *app, int unused)
+{
+    (void)unused;
+    struct frames *frames = &app->document->frames;
+    if (!frames->hides_inlined && !frames->has_read_inlined) {
+        app_say(app, STYLE_DIM, "No function here is known to be inlined");
+        return;
+    }
+    frames->hides_inlined ^= true;
+    tree_state_of(app)->is_stale = true;
+}
+
 static struct narrowing current_narrowing(struct app *app)
 {
     const struct tree_state *state = tree_state_of(app);

@@ -35,6 +35,7 @@ static void add_source_columns(struct row *row, const struct frame_info *frame)
 {
     ROW_ADD(row, text_cell(frame->file), "file");
     ROW_ADD(row, number_cell(id_value(frame->line)), "line");
+    ROW_ADD(row, number_cell(int_value(frame->is_inlined)), "is_inlined");
 }
 
 void add_node_columns(struct row *row, const struct calltree *tree, node_id id, enum unit unit,

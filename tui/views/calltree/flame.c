@@ -1,4 +1,5 @@
 /* View 3: the same tree as a flame graph that hangs from its root, heaviest at the left. */
+#include "core/query/calls/describe.h"
 #include "tui/screen/abridge.h"
 #include "tui/views/calltree/tree_state.h"
 
@@ -6,6 +7,7 @@
 #define MARGIN_ROWS 2 /* that stay in sight around the cursor */
 #define WHEEL_ROWS 3
 #define FAR_ROWS 1000000
+#define MIN_WIDTH_FOR_MARK 10
 #define MIN_WIDTH_FOR_PERCENT 30
 #define MATCH_STYLE ((enum style)(STYLE_FILL + hue_for(TINT_PURPLE, 0)))
 
@@ -141,6 +143,15 @@ static enum style style_of(struct tree_state *state, struct rung rung)
                                   frames_get(state->stacks->frames, node->frame)->is_system);
 }
 
+/* It gives way to the name, first by shrinking. */
+static const char *mark_of(const struct tree_state *state, node_id id, int name_columns,
+                           int columns)
+{
+    if (!tree_is_inlined(state, id) || columns < MIN_WIDTH_FOR_MARK)
+        return "";
+    return name_columns + (int)strlen(INLINED_MARK) <= columns ? INLINED_MARK : SHORT_INLINED_MARK;
+}
+
 static void describe_box(struct tree_state *state, const struct box *box, struct buffer *out)
 {
     const int columns = box->width - 2;
@@ -150,7 +161,9 @@ static void describe_box(struct tree_state *state, const struct box *box, struct
     }
     struct buffer name = {0};
     calltree_describe(&state->tree, box->rung.node, &name);
-    abridge_name(out, buffer_text(&name), columns);
+    const char *mark = mark_of(state, box->rung.node, shown_width(buffer_text(&name)), columns);
+    abridge_name(out, buffer_text(&name), columns - (int)strlen(mark));
+    buffer_add_string(out, mark);
     buffer_clear(&name);
     const int64_t total = tree_node(state, box->rung.node)->total;
     const struct label share = format_percent(calltree_percent(&state->tree, total));
@@ -171,7 +184,12 @@ static void draw_box(const struct flame *flame, struct tree_state *state, const 
     const bool is_selected = box == &flame->boxes.items[flame->selected];
     struct buffer label = {0};
     describe_box(state, box, &label);
-    area_bar(bar, buffer_text(&label), is_selected ? STYLE_SELECTED : style_of(state, box->rung));
+    const enum style style = is_selected ? STYLE_SELECTED : style_of(state, box->rung);
+    area_bar(bar, buffer_text(&label), style);
+    /* A label that is cut loses its end. */
+    if (shown_width(buffer_text(&label)) >= bar.width &&
+        text_ends_with(buffer_text(&label), SHORT_INLINED_MARK))
+        area_text_right(bar, 0, TEXT("…[i]"), area_glyph(bar, bar.width - 1, 0)->style);
     if (is_selected || (bar.grid->palette == PALETTE_NONE && tree_matches(state, box->rung.node)))
         area_put(bar, 0, 0, is_selected ? '>' : '*', is_selected ? STYLE_SELECTED : STYLE_BOLD);
     buffer_clear(&label);

@@ -32,7 +32,15 @@ static const struct {
 struct function tree_function(const struct tree_state *state, node_id id)
 {
     const struct tree_node *node = tree_node(state, id);
-    return stack_table_function(state->stacks, node->kind == NODE_FUNCTION ? node->function : 0);
+    struct function function =
+        stack_table_function(state->stacks, node->kind == NODE_FUNCTION ? node->function : 0);
+    function.is_system |= frames_get(state->stacks->frames, node->frame)->is_system;
+    return function;
+}
+
+bool tree_is_inlined(const struct tree_state *state, node_id id)
+{
+    return frames_get(state->stacks->frames, tree_node(state, id)->frame)->is_inlined;
 }
 
 bool tree_matches(const struct tree_state *state, node_id id)
@@ -145,6 +153,8 @@ void tree_describe_weighing(struct app *app, struct buffer *out)
         buffer_add_string(out, weights->caption);
     if (weights->lane)
         add_clause(out, "Lane: ", text_of(trace_lane(app_trace(app), weights->lane)->title));
+    if (state->stacks->frames->hides_inlined)
+        add_clause(out, "Real functions only (I shows inlined ones)", NO_TEXT);
     if (state->filter.length)
         add_clause(out, "Stacks with: ", buffer_text(&state->filter));
     ARRAY_EACH (const struct cut, cut, &state->options.cuts)
@@ -197,7 +207,8 @@ static void draw_origin(struct tree_state *state, struct area row)
     const struct frame_info *info = frames_get(state->stacks->frames, frame);
     const struct text path = text_of(info->file);
     struct buffer text = {0};
-    buffer_printf(&text, "%s%s", info->image, info->image[0] ? "  " : "");
+    buffer_printf(&text, "%s%s%s", info->is_inlined ? "Inlined  " : "", info->image,
+                  info->image[0] ? "  " : "");
     if (shown_width(buffer_text(&text)) + shown_width(path) + LINE_NUMBER_COLUMNS <= row.width)
         buffer_add(&text, (struct text){path.data, path.length - text_basename(path).length});
     describe_source(&text, info);

@@ -1,8 +1,10 @@
 #include "tui/views/calltree/outline.h"
 
+#include "core/query/calls/describe.h"
 #include "tui/screen/abridge.h"
 #include "tui/views/calltree/columns.h"
 
+#define MIN_WIDTH_FOR_LONG_MARK 70
 #define MARK_COLUMNS 2
 
 static enum style name_style(const struct tree_state *state, node_id id)
@@ -24,7 +26,12 @@ int outline_paint_name(struct tree_state *state, node_id id, struct area cell, i
 {
     struct buffer name = {0};
     calltree_describe(&state->tree, id, &name);
-    x = area_name(cell, x, 0, buffer_text(&name), unless_lit(cell, name_style(state, id)));
+    const struct text mark = !tree_is_inlined(state, id)             ? TEXT("")
+                             : cell.width >= MIN_WIDTH_FOR_LONG_MARK ? TEXT(INLINED_MARK)
+                                                                     : TEXT(SHORT_INLINED_MARK);
+    x = area_name(area_part(cell, 0, 0, cell.width - (int)mark.length, 1), x, 0, buffer_text(&name),
+                  unless_lit(cell, name_style(state, id)));
+    x = area_text(cell, x, 0, mark, unless_lit(cell, STYLE_DIM));
     buffer_clear(&name);
     return x;
 }

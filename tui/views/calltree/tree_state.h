@@ -132,6 +132,7 @@ bool tree_mouse(struct app *app, const struct user_input *input);
 
 /* The function of a node, or one with no name. */
 struct function tree_function(const struct tree_state *state, node_id id);
+bool tree_is_inlined(const struct tree_state *state, node_id id);
 bool tree_matches(const struct tree_state *state, node_id id);
 struct label tree_weight(const struct tree_state *state, int64_t weight);
 
@@ -142,6 +143,7 @@ void tree_describe_source(struct tree_state *state, node_id id, struct buffer *o
 
 bool tree_toggle_is_on(const struct tree_state *state, enum tree_toggle toggle);
 void tree_toggle(struct app *app, int toggle);
+void tree_toggle_inlined(struct app *app, int unused);
 void tree_toggle_chains(struct app *app, int unused);
 void tree_focus_subtree(struct app *app, int unused);
 void tree_focus_function(struct app *app, int unused);
@@ -204,6 +206,7 @@ void tree_toggle_folding(struct app *app, int unused);
     {"S", "by-state", "Separate the states", tree_toggle, TOGGLE_BY_STATE}, \
     {"H", "hide-system", "Hide system libraries, and charge their callers", tree_toggle, \
      TOGGLE_HIDE_SYSTEM}, \
+    {"I", "inlined", "Hide inlined functions, or show them", tree_toggle_inlined}, \
     {"r", "flatten-recursion", "Flatten recursion", tree_toggle, TOGGLE_FLATTEN_RECURSION}, \
     {"L", "one-lane", "Keep to the thread or process selected on the timeline", tree_toggle, \
      TOGGLE_ONE_LANE}, \

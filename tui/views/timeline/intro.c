@@ -139,8 +139,8 @@ static void write_busiest(struct trace *trace, struct sheet *sheet)
 static void write_hot_functions(struct frames *frames, struct sheet *sheet, size_t room)
 {
     struct hot_function functions[HOT_FUNCTION_COUNT];
-    const size_t count =
-        overview_hot_functions(frames->trace, functions, CLAMP(room, 1, COUNT_OF(functions)));
+    const size_t count = overview_hot_functions(frames->trace, frames->hides_inlined, functions,
+                                                CLAMP(room, 1, COUNT_OF(functions)));
     for (size_t i = 0; i < count; i++)
         buffer_printf(sheet_add_detail(sheet, i ? "" : "Hottest functions"), "%5s  %s",
                       format_percent(100 * functions[i].share).text,
