@@ -125,6 +125,7 @@ enum exit_status report_close(struct report *report)
     command_hide_progress(report->invocation);
     calltree_clear(&report->tree);
     buffer_clear(&report->subject);
+    ARRAY_CLEAR(&report->cuts);
     ARRAY_CLEAR(&report->signposts);
     selection_clear(&report->selection);
     return command_finish(report->invocation, document_release(report->document));
@@ -194,8 +195,7 @@ static bool aim_cut(const struct report *report, struct cut *cut, const char *na
 }
 
 /* In a comparison, a name need only be on one side. */
-static bool find_cuts(struct report *report, enum option option, enum cut_kind kind,
-                      struct cut_list *cuts)
+static bool find_cuts(struct report *report, enum option option, enum cut_kind kind)
 {
     const struct path_list names = option_values(&report->invocation->arguments, option);
     for (size_t i = 0; i < names.count; i++) {
@@ -205,7 +205,7 @@ static bool find_cuts(struct report *report, enum option option, enum cut_kind k
             !(report->counterpart && aim_cut(report->counterpart, &cut, names.items[i], &error)))
             return FAIL(&report->invocation->error, "%s: %s", report_trace(report)->title,
                         error_is_set(&error) ? error.message : "cancelled");
-        ARRAY_PUSH(cuts, cut);
+        ARRAY_PUSH(&report->cuts, cut);
     }
     return true;
 }
@@ -214,16 +214,16 @@ bool report_build_tree_of(struct report *report, const struct profile *profile)
 {
     struct tree_options options = report_tree_options(report);
     report->knows_states = profile_knows_states(profile);
+    report->cuts.count = 0;
     const bool is_found = find_focus(report, profile, &report->focus) &&
-                          find_cuts(report, OPTION_CHARGE, CUT_CHARGE, &options.cuts) &&
-                          find_cuts(report, OPTION_PRUNE, CUT_PRUNE, &options.cuts);
+                          find_cuts(report, OPTION_CHARGE, CUT_CHARGE) &&
+                          find_cuts(report, OPTION_PRUNE, CUT_PRUNE);
     options.focus = report->focus;
+    options.cuts = report->cuts;
     if (report->settings.breaks_down_focus)
         options = breakdown_tree_options(options, report->focus);
-    const bool is_built = is_found && calltree_build(&report->tree, &report->document->stacks,
-                                                     profile, &options, &report->progress);
-    ARRAY_CLEAR(&options.cuts);
-    return is_built;
+    return is_found && calltree_build(&report->tree, &report->document->stacks, profile, &options,
+                                      &report->progress);
 }
 
 bool report_build_tree(struct report *report)

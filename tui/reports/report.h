@@ -28,6 +28,7 @@ struct report {
     int64_t instance_count;     /* of them in the range, that have a length */
     struct buffer subject;      /* "App.trace, 12 instances of decode covering 1.52 s" */
     struct calltree tree;
+    struct cut_list cuts;       /* for its options to borrow */
     function_id focus;          /* what --focus names, or 0 */
     struct report *counterpart; /* the other side of a comparison, or NULL */
     bool knows_states;          /* of the samples in the tree */

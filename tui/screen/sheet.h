@@ -14,8 +14,11 @@ struct sheet_line {
 /* A zeroed sheet is empty. */
 struct sheet {
     ARRAY(struct sheet_line) lines;
-    int scroll;     /* in rows as drawn; sheet_draw() keeps it in bounds */
-    stack_id stack; /* the one that its writer has spelt out, for `u`; or 0 */
+    int scroll; /* in rows as drawn; sheet_draw() keeps it in bounds */
+
+    /* What its writer has told of, for `u`; or 0. */
+    stack_id stack;
+    frame_id frame;
 };
 
 /* Adds a line, and returns its text to be filled in before the next is added. */

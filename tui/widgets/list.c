@@ -220,7 +220,7 @@ static void draw_row(const struct list *list, size_t position, struct row *row)
             entry->column.paint(list->rows.context, rows_item(&list->rows, position), cell);
         else if (cell.width)
             draw_text(cell, &list->columns.items[i], buffer_text(&entry->text),
-                      is_lit ? STYLE_SELECTED : entry->column.style);
+                      is_lit && !entry->column.keeps_style ? STYLE_SELECTED : entry->column.style);
     }
 }
 

@@ -278,9 +278,10 @@ void pane_filter(struct app *app, struct text text)
 struct frame_choice pane_chosen_frame(struct app *app)
 {
     struct pane *pane = focused_pane(app);
-    pane->details.stack = 0;
-    const bool has_details = pane_selection(pane) && pane->type->write_details;
-    return (struct frame_choice){.stack = has_details ? write_details(pane)->stack : 0};
+    pane->details.stack = pane->details.frame = 0;
+    if (pane_selection(pane) && pane->type->write_details)
+        write_details(pane);
+    return (struct frame_choice){pane->details.frame, .stack = pane->details.stack};
 }
 
 void pane_copy(struct app *app, struct buffer *out)

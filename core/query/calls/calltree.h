@@ -31,7 +31,7 @@ struct tree_options {
 
     bool folds_recursion; /* a stack goes back to a function that it meets again: a b a c is a c */
     bool by_image;        /* each run of calls within an image is one node */
-    struct cut_list cuts; /* borrowed while the tree is built */
+    struct cut_list cuts; /* borrowed, and read only while a tree is built */
     function_id spared;   /* is neither hidden nor charged */
 };
 

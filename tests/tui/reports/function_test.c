@@ -173,6 +173,22 @@ TEST(hidden_callers_are_skipped_but_the_subject_is_not)
     assert_contains(RUN("callers", "--focus=list", "--limit=1", "parser.db").out, "and 3 more");
 }
 
+TEST(they_weigh_any_metric)
+{
+    write_file("two.txt", TEXT("app 1 1.000: 7 cycles:\n\t20 inner+0x1 (/app)\n  a.c:5\n\t10 "
+                               "outer+0x1 (/app)\n  a.c:9\n\n"
+                               "app 1 1.001: 3 cache-misses:\n\t20 inner+0x1 (/app)\n  a.c:5\n\t10 "
+                               "outer+0x1 (/app)\n  a.c:9\n\n"));
+    assert_contains(
+        RUN("source", "--focus=outer", "--metric=cache-misses", "--format=tsv", "two.txt").out,
+        "a.c\t9\t0\t3\t");
+    assert_contains(RUN("callers", "--focus=inner", "--metric=cache-misses", "two.txt").out,
+                    "inner has 3 cache-misses total");
+    const char *both = RUN("top", "--metric=all", "--charge=inner", "--format=json", "two.txt").out;
+    assert_contains(both, "\"self:cache-misses\":3");
+    assert_lacks(both, "inner");
+}
+
 TEST(names_are_checked)
 {
     write_parser();
@@ -210,5 +226,5 @@ TEST(tables_abridge_long_names_and_scripts_get_them_whole)
 RUN_TESTS(cmocka_unit_test(totals_equal_plain_sql),
           cmocka_unit_test(folding_goes_back_to_the_first_call),
           cmocka_unit_test(hidden_callers_are_skipped_but_the_subject_is_not),
-          cmocka_unit_test(names_are_checked),
+          cmocka_unit_test(they_weigh_any_metric), cmocka_unit_test(names_are_checked),
           cmocka_unit_test(tables_abridge_long_names_and_scripts_get_them_whole))

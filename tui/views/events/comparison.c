@@ -199,6 +199,7 @@ static void write_details(struct pane *pane, const void *item, struct sheet *she
     write_difference(sheet, "self", change->self, app_trace(pane->app)->weight_unit);
     write_detail(sheet, "image", text_of(change->function.image));
     const struct frame_info *frame = frames_get(&pane->app->document->frames, change->after_frame);
+    sheet->frame = change->after_frame;
     if (frame->file[0])
         describe_source(sheet_add_detail(sheet, "source"), frame);
 }

@@ -39,7 +39,7 @@ static void paint(void *context, const void *item, struct area cell)
     const bool is_lit = area_glyph(cell, 0, 0)->style == STYLE_SELECTED;
     const bool is_self = neighbour->role == NEIGHBOUR_SELF;
     const enum style faint = is_lit ? STYLE_SELECTED : STYLE_DIM;
-    const char *mark = is_self                                      ? "◆ "
+    const char *mark = is_self                                      ? "◆  "
                        : neighbour == rows->items                   ? "┌─ "
                        : neighbour == rows->items + rows->count - 1 ? "└─ "
                                                                     : "├─ ";

@@ -2,6 +2,7 @@
 
 #include "core/base/arith.h"
 #include "core/base/utf8.h"
+#include "core/query/metrics.h"
 #include "tui/views/calltree/columns.h"
 
 #include <math.h>
@@ -26,10 +27,11 @@ struct label breakdown_weight(const struct breakdown_table *table, int64_t weigh
 void describe_breakdown(struct buffer *out, const struct breakdown_table *table)
 {
     const struct breakdown *breakdown = table->breakdown;
-    const bool needs_unit = table->unit != UNIT_NS && table->unit != UNIT_BYTES;
-    buffer_printf(out, "%s%s%s total (%s of all), %s self",
-                  breakdown_weight(table, breakdown->total).text, needs_unit ? " " : "",
-                  needs_unit ? unit_name(table->unit) : "",
+    const struct trace *trace = table->tree->stacks->frames->trace;
+    buffer_add_string(out, breakdown_weight(table, breakdown->total).text);
+    if (!table->weighs_blocks)
+        metric_describe_unit(trace, trace->metric, out);
+    buffer_printf(out, " total (%s of all), %s self",
                   format_percent(calltree_percent(table->tree, breakdown->total)).text,
                   breakdown_weight(table, breakdown->self).text);
 }
@@ -48,8 +50,8 @@ static struct row_cell amount_cell(const struct row *row, const struct breakdown
 static void add_bar(struct row *row, const struct breakdown_table *table, int64_t total,
                     int64_t solid, int64_t full, enum style style)
 {
-    struct buffer *bar =
-        ROW_ADD_TEXT(row, NULL, "", .style = style, .paint_width = table->bar_width);
+    struct buffer *bar = ROW_ADD_TEXT(row, NULL, "", .style = style, .keeps_style = true,
+                                      .paint_width = table->bar_width);
     const double scale = table->bar_width / (double)MAX(MAX(full, total), 1);
     const long length = lround(scale * (double)total), solid_length = lround(scale * (double)solid);
     for (long i = 0; i < length; i++)

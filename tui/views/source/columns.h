@@ -11,6 +11,7 @@ struct breakdown_table {
     const struct annotation *annotation; /* only lines need it */
     enum unit unit;
     int bar_width;
+    bool weighs_blocks; /* and not the trace's metric */
 };
 
 /* A weight as a share of the function's total, from 0 to 100. */

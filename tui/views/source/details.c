@@ -15,9 +15,8 @@ static void describe_line(struct buffer *out, const struct breakdown_table *tabl
 {
     if (!line->total)
         return;
-    buffer_printf(out, "%s of the function, self %s",
-                  format_percent(breakdown_percent(table, line->total)).text,
-                  breakdown_weight(table, line->self).text);
+    buffer_printf(out, "%s of the function",
+                  format_percent(breakdown_percent(table, line->total)).text);
 }
 
 /* "src/decode.c:12". It loses its first folders if it must. */
@@ -54,9 +53,11 @@ void draw_line_summary(struct app *app, const struct annotated_line *line, struc
 {
     const struct study *study = study_of(app);
     draw_rule(study, line, area_row(area, 0));
-    if (!line->weight.call_count)
-        return;
     struct buffer text = {0};
+    describe_code(&text, line); /* again, since the columns beside it may have cut it short */
+    area_text(area, 1, 1, text_trim(buffer_text(&text)), STYLE_PLAIN);
+    const int y = text.length ? 2 : 1;
+    buffer_truncate(&text, 0);
     for (size_t i = 0; i < line->weight.call_count && text.length < 4 * (size_t)area.width; i++) {
         const struct neighbour *call =
             &study->breakdown.line_calls.items[line->weight.first_call + i];
@@ -64,8 +65,8 @@ void draw_line_summary(struct app *app, const struct annotated_line *line, struc
         abridge_name(&text, text_of(call->name), CALLEE_COLUMNS);
         buffer_printf(&text, " %s", breakdown_weight(&study->table, call->total).text);
     }
-    const int x = area_text(area, 1, 1, TEXT("Calls "), STYLE_DIM);
-    area_text(area, x, 1, buffer_text(&text), STYLE_PLAIN);
+    const int x = area_text(area, 1, y, text.length ? TEXT("Calls ") : NO_TEXT, STYLE_DIM);
+    area_text(area, x, y, buffer_text(&text), STYLE_PLAIN);
     buffer_clear(&text);
 }
 

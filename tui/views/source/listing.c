@@ -22,7 +22,10 @@ static void paint_callee(struct app *app, const struct line_weight *line, struct
     abridge_name(&text, text_of(call->name), room);
     if (line->call_count > 1)
         buffer_printf(&text, " +%zu", line->call_count - 1);
-    area_text_right(area_part(cell, x + 2, 0, cell.width, 1), 0, buffer_text(&text), style);
+    if (x)
+        area_text_right(area_part(cell, x + 2, 0, cell.width, 1), 0, buffer_text(&text), style);
+    else
+        area_text(cell, 0, 0, buffer_text(&text), style);
     buffer_clear(&text);
 }
 

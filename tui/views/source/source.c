@@ -6,7 +6,7 @@
 
 #define MIN_WIDTH_FOR_SIDEBAR 160
 #define MAX_SIDEBAR_WIDTH 64
-#define MIN_HEIGHT_FOR_SUMMARY 10
+#define MIN_HEIGHT_FOR_SUMMARY 12
 #define SIDEWAYS_COLUMNS 16
 #define MAX_FIRST_COLUMN 1000
 
@@ -36,7 +36,7 @@ static void draw(struct app *app, struct area area)
         area = area_part(area, 0, MIN(row_count, 2), area.width, area.height);
     }
     const bool has_sidebar = area.width >= MIN_WIDTH_FOR_SIDEBAR;
-    const int below = area.height < MIN_HEIGHT_FOR_SUMMARY ? 0 : has_sidebar ? 1 : 2;
+    const int below = area.height < MIN_HEIGHT_FOR_SUMMARY ? 0 : has_sidebar ? 1 : 3;
     area.height -= below;
     draw_line_summary(app, line,
                       (struct area){area.grid, area.x, area.y + area.height, area.width, below});

@@ -50,6 +50,7 @@ bool study_refresh(struct app *app, struct progress progress)
         if (!tree_state_build(state, &study->tree, options, &progress))
             return false;
         study->tree_edition = state->edition;
+        study->table.weighs_blocks = state->weights.is_bytes;
         study->table.unit = state->weights.unit;
     }
     if (study->breakdown.function != function) {

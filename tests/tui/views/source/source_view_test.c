@@ -46,6 +46,7 @@ TEST(every_view_leads_to_the_source)
 {
     assert_contains(after("3/lanczos<Enter>u"), "─ PhotoLab.swift:69 ─");
     assert_contains(after("g.<Enter>u"), "─ PhotoLab.swift:79 ─");
+    assert_contains(after("4acku"), "─ PhotoLab.swift:69 ─");
     assert_contains(after("6jjju"), "─ PhotoLab.swift:94 ─");
     assert_contains(after("6jjju"), "MiB total");
     assert_contains(after("6jjju<Esc>1u"), "s total");
@@ -80,6 +81,30 @@ TEST(surgery_is_undone_by_esc)
     assert_contains(after("2A"), "1.33 s 25.6% 1.33 s · ImageIO");
     assert_contains(after("2A<Esc>"), "Decoder.decode()");
     assert_lacks(after("2R<Esc>"), "Recursion folded");
+}
+
+/* The escape sequence that colours the bar on which a name is first drawn. */
+static struct label colour_of(const char *keys, const char *name)
+{
+    const char *screen = RUN("render", "--color", "--size=200x60", "--keys", keys, "colour.db").out;
+    const char *end = strstr(screen, name), *start = end;
+    assert_non_null(end);
+    while (*start != '\033')
+        start--;
+    return label_printf("%.*s", (int)strcspn(start, "m"), start);
+}
+
+TEST(a_function_has_one_colour)
+{
+    struct writer *writer = sketch_begin("colour.db");
+    sketch_samples(writer, sketch_thread(writer, 1, 10, "main"), STATE_RUNNING, 0, 500,
+                   "top;alpha;beta;gamma;delta");
+    trace_close(finish_database(writer, "colour.db"));
+    const char *const labels[] = {"▏alpha", "▏beta", "▏gamma"};
+    for (size_t i = 0; i < COUNT_OF(labels); i++) {
+        assert_contains(colour_of("3c", labels[i]).text, ";48;5;");
+        assert_string_equal(colour_of("3c", labels[i]).text, colour_of("", labels[i]).text);
+    }
 }
 
 TEST(no_keys_upset_them)
@@ -140,5 +165,5 @@ RUN_TESTS(cmocka_unit_test(whole_screens_are_as_saved),
           cmocka_unit_test(keys_step_through_lines_and_calls_and_esc_retraces_them),
           cmocka_unit_test(every_view_leads_to_the_source),
           cmocka_unit_test(enter_moves_to_a_neighbour), cmocka_unit_test(surgery_is_undone_by_esc),
-          cmocka_unit_test(no_keys_upset_them),
+          cmocka_unit_test(a_function_has_one_colour), cmocka_unit_test(no_keys_upset_them),
           cmocka_unit_test(the_editor_gets_the_path_as_one_argument))
