@@ -98,6 +98,7 @@ enum origin {
 /* Properties that queries look for. */
 #define PROPERTY_WALL_TIME "Wall time"
 #define PROPERTY_SPACING "Sample spacing"
+#define PROPERTY_LEAKS "Leaks"
 #define PROPERTY_ORIGIN "Recorded with"
 
 /* NULL for ORIGIN_UNKNOWN. */
@@ -143,6 +144,7 @@ enum lane_role {
     ROLE_PACKAGE = 25,
     ROLE_SIGNPOSTS = 30,
     ROLE_APPLE_SIGNPOSTS = 40,
+    ROLE_FEATURED = 45,    /* the group of an instrument that the recording was made for */
     ROLE_KEY_COUNTER = 50, /* one of the few worth seeing first */
     ROLE_MAIN_THREAD = 60,
     ROLE_THREAD = 70,
@@ -156,10 +158,13 @@ enum lane_role {
     ROLE_MEMORY_VM = 150,
     ROLE_CPUS = 160,
     ROLE_COUNTERS = 170,
+    ROLE_GROUPED = 175, /* the group of any other instrument */
     ROLE_STATUS = 180,
     ROLE_LOGS = 190,
     ROLE_PLAIN = 200,
+    ROLE_MEMBER = 205, /* of an instrument's group; these stay in the order that they came */
     ROLE_OTHER_TABLES = 210,
+    ROLE_PLUMBING = 215,
     ROLE_HIDDEN = 220, /* holds rows that have no place on the timeline */
 };
 

@@ -11,6 +11,9 @@
 /* When no process is the target, this many are in view. */
 #define PROCESSES_IN_VIEW 12
 
+/* An instrument with more lanes than this is folded, if it would push others out of view. */
+#define LANES_IN_VIEW 12
+
 static struct lane *lane_at(const struct writer *writer, lane_id id)
 {
     return &writer->lanes.items[id];
@@ -124,6 +127,27 @@ static void give_owner_title(struct writer *writer, const struct lane *lane, con
         lanes_set_title(writer, lane->id, "%s%s", owner->name, suffix);
     else
         lanes_set_title(writer, lane->id, "0x%" PRIx64 "%s", (uint64_t)owner->tid, suffix);
+}
+
+/* Threads of one process that share a name get their ids after it. */
+static void tell_threads_apart(struct writer *writer, lane_id process)
+{
+    struct map first_with_title = {0};
+    EACH_CHILD (id, writer->lanes.items, process) {
+        const struct lane *thread = lane_at(writer, id);
+        if (thread->kind != LANE_THREAD)
+            continue;
+        const uint64_t title = hash_text(text_of(thread->title));
+        const lane_id twins[] = {id, map_get(&first_with_title, title)};
+        if (!twins[1])
+            map_put(&first_with_title, title, id);
+        for (size_t i = 0; twins[1] && i < COUNT_OF(twins); i++) {
+            const struct lane *twin = lane_at(writer, twins[i]);
+            const uint64_t tid = (uint64_t)writer_tid(writer, twin->owner);
+            give_owner_title(writer, twin, label_printf(" 0x%" PRIx64, tid).text);
+        }
+    }
+    map_clear(&first_with_title);
 }
 
 /* Thread ids rise as threads are made, so the lowest is likely to be the main thread's. */
@@ -288,6 +312,22 @@ static void fold_lesser_counters(struct writer *writer, lane_id parent)
             lane_at(writer, id)->parent = group;
 }
 
+/* What the recording was made for is open, and the rest only where there is little else. */
+static void fold_instruments(struct writer *writer, bool has_more)
+{
+    const bool has_featured = find_child(writer, ROOT_LANE, ROLE_FEATURED);
+    EACH_CHILD (id, writer->lanes.items, ROOT_LANE) {
+        struct lane *group = lane_at(writer, id);
+        if (group->role == ROLE_FEATURED)
+            group->starts_folded =
+                has_more && count_children(writer, id, ROLE_MEMBER) > LANES_IN_VIEW;
+        else if (group->role == ROLE_GROUPED || group->role == ROLE_OTHER_TABLES)
+            group->starts_folded = has_more || has_featured;
+        else if (group->role == ROLE_PLUMBING)
+            group->starts_folded = lane_at(writer, ROOT_LANE)->event_count > group->event_count;
+    }
+}
+
 void lanes_arrange(struct writer *writer)
 {
     send_home(writer);
@@ -300,20 +340,22 @@ void lanes_arrange(struct writer *writer)
         if (lane->role == ROLE_PROCESS)
             weigh_by_counter(writer, lane);
     }
+    for (lane_id id = ROOT_LANE; id < lane_count; id++)
+        if (lane_at(writer, id)->role == ROLE_PROCESS)
+            tell_threads_apart(writer, id);
     relink(writer);
     arrange_processes(writer);
 
     const lane_id signposts = find_child(writer, ROOT_LANE, ROLE_SIGNPOSTS);
     if (signposts)
         arrange_signposts(writer, signposts);
+    fold_instruments(writer, writer->main_process || signposts);
     for (lane_id id = ROOT_LANE + 1; id < lane_count; id++) {
         struct lane *lane = lane_at(writer, id);
         if (!lane->parent || !lane->first_child)
             continue;
         if (lane->role == ROLE_LOGS || lane->role == ROLE_CPUS)
             lane->starts_folded = true;
-        else if (lane->role == ROLE_OTHER_TABLES)
-            lane->starts_folded = writer->main_process || signposts; /* or there is little else */
         else if (lane->role == ROLE_COUNTERS || lane->role == ROLE_PROCESS ||
                  lane->role == ROLE_MAIN_PROCESS)
             fold_lesser_counters(writer, id);

@@ -163,13 +163,40 @@ static lane_id cpu_lane(struct writer *writer, const struct interval_kind *kind,
     return lane;
 }
 
+static lane_id grouped_lane(struct writer *writer, const struct interval_kind *kind)
+{
+    static const struct {
+        enum lane_role role;
+        const char *title;
+    } groups[PLACE_LIMIT] = {
+        [PLACE_GENERIC] = {ROLE_OTHER_TABLES, "Other tables"},
+        [PLACE_FEATURED] = {ROLE_FEATURED},
+        [PLACE_GROUPED] = {ROLE_GROUPED},
+        [PLACE_PLUMBING] = {ROLE_PLUMBING, "Bookkeeping"},
+    };
+    const enum placement place = groups[kind->placement].role ? kind->placement : PLACE_GENERIC;
+    const char *fixed_title = groups[place].title;
+    const struct lane model = {
+        .parent = lanes_heading(writer, ROOT_LANE, LANE_INTERVALS, groups[place].role,
+                                fixed_title ? text_of(fixed_title)
+                                            : writer_name_text(writer, kind->group)),
+        .kind = LANE_INTERVALS,
+        .role = fixed_title ? ROLE_PLAIN : ROLE_MEMBER,
+        .name = kind->name,
+    };
+    const string_id key[] = {kind->name, kind->title};
+    return lanes_find_or_add(writer, &model,
+                             interner_add(&writer->heading_titles, KEY_OF(key), NULL),
+                             writer_name_text(writer, kind->title));
+}
+
 static lane_id interval_lane(struct writer *writer, const struct interval_kind *kind,
                              const struct interval *interval)
 {
-    static const enum lane_role roles_at_top[] = {[PLACE_HANGS] = ROLE_HANGS,
-                                                  [PLACE_FLAGS] = ROLE_FLAGS,
-                                                  [PLACE_PACKAGE] = ROLE_PACKAGE,
-                                                  [PLACE_STATUS] = ROLE_STATUS};
+    static const enum lane_role roles_at_top[PLACE_LIMIT] = {[PLACE_HANGS] = ROLE_HANGS,
+                                                             [PLACE_FLAGS] = ROLE_FLAGS,
+                                                             [PLACE_PACKAGE] = ROLE_PACKAGE,
+                                                             [PLACE_STATUS] = ROLE_STATUS};
     struct lane model = {
         .parent = ROOT_LANE, .kind = LANE_INTERVALS, .role = ROLE_PLAIN, .name = kind->name};
     const bool has_thread = writer_tid(writer, interval->owner) != NO_TID;
@@ -188,8 +215,7 @@ static lane_id interval_lane(struct writer *writer, const struct interval_kind *
     } else if (roles_at_top[placement]) {
         model.role = roles_at_top[placement];
     } else {
-        model.parent = lanes_heading(writer, ROOT_LANE, LANE_INTERVALS, ROLE_OTHER_TABLES,
-                                     TEXT("Other tables"));
+        return grouped_lane(writer, kind);
     }
     return lanes_find_or_add(writer, &model, kind->name, writer_name_text(writer, kind->title));
 }

@@ -51,7 +51,8 @@ bool lane_feeds(const struct lane *lanes, const struct lane *child, const struct
 /* With no CPU time to show, the overview takes the first of these that the trace has. */
 static lane_id overview_stand_in(const struct lane *lanes)
 {
-    static const enum lane_role roles[] = {ROLE_MEMORY, ROLE_SIGNPOSTS, ROLE_COUNTERS};
+    static const enum lane_role roles[] = {ROLE_MEMORY, ROLE_SIGNPOSTS, ROLE_FEATURED,
+                                           ROLE_COUNTERS};
     for (size_t i = 0; i < COUNT_OF(roles); i++)
         EACH_CHILD (child, lanes, ROOT_LANE)
             if (lanes[child].role == roles[i])

@@ -89,6 +89,8 @@ static int compare_lanes(const void *left, const void *right)
         return COMPARE(a->role, b->role);
     if (a->kind != b->kind)
         return COMPARE(a->kind, b->kind);
+    if (a->role == ROLE_MEMBER)
+        return COMPARE(a->id, b->id);
     if (is_cpu_use(a) != is_cpu_use(b))
         return is_cpu_use(a) ? -1 : 1;
     if (a->kind == LANE_CPU && strlen(a->title) != strlen(b->title))

@@ -59,6 +59,11 @@ struct text writer_owner_name(const struct writer *writer, owner_id owner)
     return text_of(writer->owners.items[owner].name);
 }
 
+struct text writer_process_name(const struct writer *writer, owner_id owner)
+{
+    return writer_owner_name(writer, writer->owners.items[owner].process);
+}
+
 void writer_set_main_thread(struct writer *writer, owner_id thread)
 {
     writer_name_owner(writer, thread, TEXT("Main Thread"), NAME_FALLBACK);

@@ -160,6 +160,10 @@ enum name_rank {
 void writer_name_owner(struct writer *writer, owner_id owner, struct text name,
                        enum name_rank rank);
 struct text writer_owner_name(const struct writer *writer, owner_id owner); /* so far */
+
+/* That of an owner's process so far, or no text. */
+struct text writer_process_name(const struct writer *writer, owner_id owner);
+
 void writer_set_main_thread(struct writer *writer, owner_id thread);
 
 /* ---- Stacks ---- */
@@ -256,14 +260,19 @@ enum placement {
     PLACE_CPU,
     PLACE_HANGS,
     PLACE_FLAGS,
-    PLACE_PACKAGE, /* near the top, since the user asked for it */
-    PLACE_STATUS,  /* one lane, not folded away */
+    PLACE_PACKAGE,  /* near the top, since the user asked for it */
+    PLACE_STATUS,   /* one lane, not folded away */
+    PLACE_FEATURED, /* in a group above the processes: what the recording was made for */
+    PLACE_GROUPED,  /* in a group below them */
+    PLACE_PLUMBING, /* with the tables that only serve others */
+    PLACE_LIMIT,
 };
 
 struct interval_kind {
     string_id name;  /* `intervals.kind` */
     string_id title; /* of its lanes; 0 to use the name */
     enum placement placement;
+    string_id group; /* its heading. There, as among other tables, each title has a lane. */
 };
 
 struct interval {

@@ -68,7 +68,8 @@ bool chrome_read_own_track(struct chrome *chrome, owner_id *thread, struct json_
     struct chrome_track track = {owner_in(chrome, own, "owner", *thread), chrome->slice_kind};
     const struct interval_kind kind = {
         name_in(chrome, own, "kind"), name_in(chrome, own, "title"),
-        (enum placement)choice(own, "place", PLACE_STATUS + 1, PLACE_GENERIC)};
+        (enum placement)choice(own, "place", PLACE_LIMIT, PLACE_GENERIC),
+        name_in(chrome, own, "group")};
     if (kind.name)
         track.kind = event_sorter_add_kind(&chrome->sorter, kind);
     ARRAY_PUSH(&chrome->tracks, track);

@@ -76,7 +76,7 @@ static bool holds_slices(struct trace *trace, const struct lane *lane)
            strcmp(trace_string(trace, lane->name), "slice") == 0;
 }
 
-static enum placement placement_of(const struct lane *lane)
+static enum placement placement_of(const struct lane *lane, const struct lane *parent)
 {
     if (lane->kind != LANE_INTERVALS)
         return lane->kind == LANE_CPU ? PLACE_CPU : PLACE_THREAD_STATE;
@@ -91,7 +91,11 @@ static enum placement placement_of(const struct lane *lane)
         return PLACE_THREAD_STATE;
     case ROLE_STATUS:
         return PLACE_STATUS;
+    case ROLE_MEMBER:
+        return parent->role == ROLE_FEATURED ? PLACE_FEATURED : PLACE_GROUPED;
     default:
+        if (parent->role == ROLE_PLUMBING)
+            return PLACE_PLUMBING;
         return lane->owner ? PLACE_IN_THREAD : PLACE_GENERIC;
     }
 }
@@ -101,10 +105,15 @@ static struct json_track track_of_row(struct json_export *export, const struct l
     if (holds_slices(export->trace, lane))
         return export_thread_track(export, lane->owner);
     struct buffer own = {0};
-    buffer_printf(&own, "\"place\":%d,\"kind\":", (int)placement_of(lane));
+    const struct lane *parent = trace_lane(export->trace, lane->parent);
+    buffer_printf(&own, "\"place\":%d,\"kind\":", (int)placement_of(lane, parent));
     buffer_add_json_string(&own, text_of(trace_string(export->trace, lane->name)));
     buffer_add_string(&own, ",\"title\":");
     buffer_add_json_string(&own, text_of(lane->title));
+    if (lane->role == ROLE_MEMBER) {
+        buffer_add_string(&own, ",\"group\":");
+        buffer_add_json_string(&own, text_of(parent->title));
+    }
     char *title = row ? string_printf("%s %d", lane->title, row + 1) : xstrdup(lane->title);
     const struct json_track track = export_lane_track(export, lane->owner, title, own.data);
     free(title);

@@ -31,9 +31,13 @@ static void add_sources(struct event_sources *sources, const struct trace *trace
     if (!holds_events(trace_lane(trace, id)))
         return;
     const struct event_source source = source_of(trace_lane(trace, id), top);
-    ARRAY_EACH (const struct event_source, known, sources)
-        if (known->lane == top && event_sources_are_alike(*known, source))
-            return;
+    ARRAY_EACH (struct event_source, known, sources) {
+        if (known->lane != top || !event_sources_are_alike(*known, source))
+            continue;
+        if (strcmp(known->title, source.title) != 0) /* one table, split into lanes */
+            known->title = trace_lane(trace, trace_lane(trace, id)->parent)->title;
+        return;
+    }
     ARRAY_PUSH(sources, source);
 }
 

@@ -19,13 +19,30 @@ static void report_unread(struct writer *writer, const char *name, size_t count,
                       "%s were left out, since their layout is not known", what);
 }
 
+/* The root's array of XRLeakSnapshotInfo has one for each check. Xcode 6 keeps none. */
+static size_t count_leak_checks(struct ts_value root)
+{
+    for (size_t i = 0; i < ts_count(root); i++)
+        if (ts_class_named(ns_item(ts_at(root, i), 0), "XRLeakSnapshotInfo"))
+            return ns_item_count(ts_at(root, i));
+    return 0;
+}
+
 /* From its first int: a layout number, a repository, and the array of leaks. */
 static bool leaks_read(struct archived_run *run, struct ts_value root, struct error *error)
 {
     (void)error;
     repository_set_target(run, ts_find_class(root, "XRBacktraceRepository"));
-    report_unread(run->writer, "leaks-unread",
-                  ns_item_count(ts_at(root, ts_find_type(root, 'i') + 2)), "leaks");
+    const size_t leaks = ns_item_count(ts_at(root, ts_find_type(root, 'i') + 2));
+    const size_t checks = count_leak_checks(root);
+    report_unread(run->writer, "leaks-unread", leaks, "leaks");
+    char *finding =
+        leaks    ? string_printf("%s, which only `xctrace export` can list",
+                                 format_counted((int64_t)leaks, "leak").text)
+        : checks ? string_printf("no leaks in %s", format_counted((int64_t)checks, "check").text)
+                 : xstrdup("none listed, and no check is on record");
+    writer_set_property(run->writer, PROPERTY_LEAKS, text_of(finding));
+    free(finding);
     return true;
 }
 

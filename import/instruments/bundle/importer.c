@@ -10,6 +10,7 @@
 
 #include "import/instruments/archive/archive.h"
 #include "import/instruments/bundle/problems.h"
+#include "import/instruments/bundle/remarks.h"
 #include "import/instruments/bundle/runs.h"
 #include "import/instruments/bundle/stores.h"
 #include "import/instruments/metadata/form.h"
@@ -115,6 +116,7 @@ static bool load(struct import *import, const struct input *input, struct error 
                 archives_describe_run(&bundle, *number);
         }
         form_name_owners(&bundle);
+        remarks_load(&bundle);
         is_loaded = load_run(&bundle, error);
     }
     keyed_clear(&bundle.form);

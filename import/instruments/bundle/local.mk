@@ -3,6 +3,7 @@ libimport_a_SOURCES += \
 	%D%/dyld_events.c %D%/dyld_events.h \
 	%D%/importer.c %D%/importer.h \
 	%D%/problems.c %D%/problems.h \
+	%D%/remarks.c %D%/remarks.h \
 	%D%/runs.c %D%/runs.h \
 	%D%/store.c %D%/store.h \
 	%D%/store_reader.c \

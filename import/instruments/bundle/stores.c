@@ -6,6 +6,7 @@
 #include "import/instruments/bundle/dyld_events.h"
 #include "import/instruments/bundle/store.h"
 #include "import/instruments/tables/mapping.h"
+#include "import/instruments/tables/schemas.h"
 
 #include <inttypes.h>
 
@@ -219,8 +220,9 @@ static bool load_store(struct run_stores *run, const struct store *store, struct
     struct buffer *scratch = xcalloc(count, sizeof *scratch);
     uint64_t *raw = xcalloc(count, sizeof *raw);
     for (size_t i = 0; i < count; i++)
-        columns[i] = (struct table_column){store->columns.items[i].mnemonic,
-                                           store->columns.items[i].type.cell_type};
+        columns[i] = (struct table_column){
+            store->columns.items[i].mnemonic, store->columns.items[i].type.cell_type,
+            engineering_type_use(text_of(store->columns.items[i].type_name.text))};
 
     if (strcmp(store->schema, "counters-profile") == 0)
         name_counters(run->bundle, store);
@@ -283,9 +285,11 @@ bool stores_load(const struct bundle *bundle, bool has_other_data, struct error 
     find_address_bias(&run);
     bool may_go_on = bundle->form.root || dyld_events_read(bundle, run.stores.items,
                                                            run.stores.count, &run.decoder, error);
-    ARRAY_EACH (const struct store, store, &run.stores)
-        if (may_go_on && !mapping_skips(mapping, store->schema))
-            may_go_on = load_store(&run, store, error);
+    for (enum table_turn turn = TURN_FIRST; turn < TURN_LIMIT; turn++)
+        ARRAY_EACH (const struct store, store, &run.stores)
+            if (may_go_on && schema_turn(schema_rule_for(store->schema)) == turn &&
+                !mapping_skips(mapping, store->schema))
+                may_go_on = load_store(&run, store, error);
     ARRAY_EACH (struct store, store, &run.stores)
         store_clear(store);
     symbols_warn_if_absent(run.decoder.symbols);

@@ -27,9 +27,19 @@ enum cell_type {
     CELL_DATE,
 };
 
+/* What a column's engineering type makes its text good for. */
+enum column_use {
+    USE_ANY,
+    USE_NAME,  /* a kind of event, an operation or a label */
+    USE_LANE,  /* a device or a channel, which many events share */
+    USE_PROSE, /* a sentence or a path */
+    USE_TINT,
+};
+
 struct table_column {
     const char *mnemonic;
     enum cell_type type; /* CELL_NULL if it differs from row to row */
+    enum column_use use;
 };
 
 struct cell {

@@ -1,13 +1,14 @@
 /* Chooses the rule for a table, and finds its columns. */
 #include "import/instruments/tables/table.h"
 
-#include <inttypes.h>
-
 struct mapping *mapping_new(struct writer *writer)
 {
     struct mapping *mapping = xcalloc(1, sizeof *mapping);
     mapping->writer = writer;
     signpost_tables_init(&mapping->signposts, writer);
+    blocked_states_init(&mapping->blocked, writer);
+    run_loops_init(&mapping->run_loop_edges, writer);
+    counter_values_init(&mapping->counters, writer);
     return mapping;
 }
 
@@ -19,6 +20,8 @@ void mapping_declare(struct mapping *mapping, const char *schema)
 static bool is_needless(const struct mapping *mapping, const char *schema)
 {
     const struct schema_rule *rule = schema_rule_for(schema);
+    if (rule->meaning == ROWS_WAIT_STACKS)
+        return false;
     for (const char *list = rule->restates; list && *list;)
         if (interner_find(&mapping->declared, next_word(&list)))
             return true;
@@ -49,13 +52,20 @@ static void assign(struct table *table, enum slot slot, size_t column)
     table->has_slot[column] = true;
 }
 
+size_t table_find_column(const struct table *table, struct text mnemonic)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        if (text_is(mnemonic, table->columns[i].mnemonic))
+            return i;
+    return NO_COLUMN;
+}
+
 void table_bind(struct table *table, enum slot slot, const char *mnemonics)
 {
     while (mnemonics && *mnemonics && table->slots[slot] == NO_COLUMN) {
-        const struct text mnemonic = next_word(&mnemonics);
-        for (size_t i = 0; i < table->column_count && table->slots[slot] == NO_COLUMN; i++)
-            if (text_is(mnemonic, table->columns[i].mnemonic))
-                assign(table, slot, i);
+        const size_t column = table_find_column(table, next_word(&mnemonics));
+        if (column != NO_COLUMN)
+            assign(table, slot, column);
     }
 }
 
@@ -81,6 +91,8 @@ struct table *table_begin(struct mapping *mapping, const char *schema,
         [ROWS_NAMES] = names_begin,
         [ROWS_CLOCK] = clock_begin,
         [ROWS_RESTATED] = intervals_begin,
+        [ROWS_RUN_LOOPS] = run_loops_begin,
+        [ROWS_WAIT_STACKS] = wait_stacks_begin,
     };
     struct table *table = xcalloc(1, sizeof *table);
     *table = (struct table){.mapping = mapping,
@@ -126,7 +138,7 @@ void table_add_row(struct table *table, const struct cell *cells)
 static void note_unread_columns(const struct table *table)
 {
     if (!table->row || table->reads_all_columns || table->rule->meaning == ROWS_NAMES ||
-        table->rule->meaning == ROWS_CLOCK)
+        table->rule->meaning == ROWS_CLOCK || table->rule->meaning == ROWS_WAIT_STACKS)
         return;
     struct buffer names = {0};
     for (size_t i = 0; i < table->column_count; i++)
@@ -147,6 +159,12 @@ void table_end(struct table *table)
     note_unread_columns(table);
     buffer_clear(&table->scratch);
     ARRAY_CLEAR(&table->counted_metrics);
+    struct phrase *const phrases[] = {&table->title,  &table->name,           &table->detail,
+                                      &table->legend, &table->graphs.heading, &table->graphs.name};
+    for (size_t i = 0; i < COUNT_OF(phrases); i++)
+        phrase_clear(phrases[i]);
+    map_clear(&table->lane_titles);
+    ARRAY_CLEAR(&table->graphs.columns);
     for (size_t i = 0; table->field_keys && i < table->column_count; i++)
         free(table->field_keys[i]);
     free(table->field_keys);
@@ -157,6 +175,9 @@ void table_end(struct table *table)
 
 bool mapping_finish(struct mapping *mapping, struct error *error)
 {
+    blocked_states_write(&mapping->blocked, mapping->writer);
+    run_loops_write(&mapping->run_loop_edges, mapping->writer);
+    counter_values_write(&mapping->counters, mapping->writer);
     const bool is_written = signpost_tables_write(&mapping->signposts, error);
     const uint32_t count = (uint32_t)mapping->skipped.ends.count;
     struct buffer names = {0};
@@ -174,8 +195,12 @@ void mapping_free(struct mapping *mapping)
 {
     interner_clear(&mapping->declared);
     interner_clear(&mapping->skipped);
-    interner_clear(&mapping->counter_times);
     ARRAY_CLEAR(&mapping->counted_events);
+    blocked_states_clear(&mapping->blocked);
+    external_sort_clear(&mapping->run_loop_edges);
+    interner_clear(&mapping->legends.keys);
+    ARRAY_CLEAR(&mapping->legends.entries);
+    counter_values_clear(&mapping->counters);
     signpost_tables_clear(&mapping->signposts);
     free(mapping);
 }
@@ -223,49 +248,4 @@ owner_id row_owner(const struct table *table)
 {
     const owner_id thread = row_cell(table, SLOT_THREAD)->owner;
     return thread ? thread : row_cell(table, SLOT_PROCESS)->owner;
-}
-
-enum notation cell_notation(enum cell_type type)
-{
-    static const enum notation notations[] = {
-        [CELL_PERCENT] = NOTATION_PERCENT,   [CELL_HEX] = NOTATION_HEX,
-        [CELL_TIME] = NOTATION_TIME,         [CELL_DURATION] = NOTATION_DURATION,
-        [CELL_CPU_TIME] = NOTATION_DURATION, [CELL_CORE] = NOTATION_CORE,
-        [CELL_BYTES] = NOTATION_BYTES,       [CELL_BYTES_PER_SECOND] = NOTATION_BYTES_PER_SECOND,
-        [CELL_DATE] = NOTATION_DATE,
-    };
-    return notations[type] ? notations[type] : NOTATION_NUMBER;
-}
-
-/* Sizes and shares stay exact, since packages read them back out of messages. */
-void cell_render(const struct cell *cell, const struct writer *writer, struct buffer *out)
-{
-    switch (cell->type) {
-    case CELL_NULL:
-    case CELL_STACK:
-        break;
-    case CELL_TEXT:
-        buffer_add(out, cell->text);
-        break;
-    case CELL_THREAD:
-        buffer_printf(out, "thread 0x%" PRIx64, (uint64_t)writer_tid(writer, cell->owner));
-        break;
-    case CELL_PROCESS:
-        buffer_printf(out, "process %" PRId64, writer_pid(writer, cell->owner));
-        break;
-    case CELL_REAL:
-    case CELL_PERCENT:
-        buffer_add_real(out, cell->real);
-        break;
-    case CELL_HEX:
-    case CELL_TIME:
-    case CELL_DURATION:
-    case CELL_CPU_TIME:
-    case CELL_CORE:
-    case CELL_DATE:
-        notation_add(out, int_value((int64_t)cell->number), cell_notation(cell->type));
-        break;
-    default:
-        buffer_add_uint(out, cell->number);
-    }
 }

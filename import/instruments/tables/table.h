@@ -5,6 +5,7 @@
 #include "import/common/event_sorter.h"
 #include "import/common/repeats.h"
 #include "import/instruments/tables/mapping.h"
+#include "import/instruments/tables/phrase.h"
 #include "import/instruments/tables/schemas.h"
 
 /* A recording repeats its signposts: as beginnings, ends and points in one or more tables, and
@@ -21,15 +22,56 @@ void signpost_tables_init(struct signpost_tables *tables, struct writer *writer)
 bool signpost_tables_write(struct signpost_tables *tables, struct error *error);
 void signpost_tables_clear(struct signpost_tables *tables);
 
+/* Blocked states wait here for their stacks, which are in another table. */
+struct blocked_states {
+    struct external_sort waiting;
+    struct map is_waiting; /* by the hash of thread, start and length */
+    struct interval_kind kind;
+};
+
+void blocked_states_init(struct blocked_states *states, struct writer *writer);
+void blocked_states_add(struct blocked_states *states, const struct interval_kind *kind,
+                        const struct interval *state);
+void blocked_states_write(struct blocked_states *states, struct writer *writer);
+void blocked_states_clear(struct blocked_states *states);
+
+/* The beginnings and ends of run loops' phases wait in a sort, since files may split them. */
+void run_loops_init(struct external_sort *edges, struct writer *writer);
+void run_loops_write(struct external_sort *edges, struct writer *writer);
+
+/* What a number stands for in the columns of one mnemonic. */
+struct legend_entry {
+    string_id text;
+    enum unit unit;
+};
+
+struct legends {
+    struct interner keys;
+    ARRAY(struct legend_entry) entries; /* by number in `keys`, from 0 */
+};
+
+struct counter_values {
+    struct interner times;        /* (lane, time) of the levels written */
+    struct external_sort amounts; /* by lane and time, to be added up */
+    struct map schema_of_lane;    /* the one that gives its amounts, as a name */
+};
+
+void counter_values_init(struct counter_values *values, struct writer *writer);
+void counter_values_write(struct counter_values *values, struct writer *writer);
+void counter_values_clear(struct counter_values *values);
+
 struct mapping {
     struct writer *writer;
     struct table_watcher watcher;
     struct interner declared;
     struct interner skipped;
     struct signpost_tables signposts;
-    struct interner counter_times; /* (lane, time) of the values written */
     string_id trigger_event;       /* see mapping_name_counters() */
     ARRAY(string_id) counted_events;
+    struct blocked_states blocked;
+    struct external_sort run_loop_edges;
+    struct legends legends;
+    struct counter_values counters;
 };
 
 /* The parts of a row that the model has a place for. */
@@ -57,10 +99,19 @@ enum slot {
     SLOT_SCOPE,
     SLOT_IDENTIFIER,
     SLOT_VALUE,
+    SLOT_TINT,
+    SLOT_LANE,
     SLOT_LIMIT,
 };
 
 #define NO_COLUMN SIZE_MAX
+
+/* The columns of a table of intervals that are also counters. */
+struct graphs {
+    ARRAY(size_t) columns;
+    struct phrase heading, name;
+    int64_t totals_ns; /* see `starts_with_totals`; NO_TIME until it is known */
+};
 
 struct table {
     struct mapping *mapping;
@@ -82,7 +133,14 @@ struct table {
     struct buffer scratch;
     metric_id trigger_metric; /* these are made as rows need them */
     ARRAY(metric_id) counted_metrics;
+
+    struct phrase title, name, detail, legend;
+    struct map lane_titles; /* those that its rows have had */
+    struct graphs graphs;
 };
+
+/* Its position, or NO_COLUMN. */
+size_t table_find_column(const struct table *table, struct text mnemonic);
 
 /* Gives a slot the first of the mnemonics, between spaces, that the table has. */
 void table_bind(struct table *table, enum slot slot, const char *mnemonics);
@@ -109,7 +167,22 @@ void signposts_begin(struct table *table);
 void logs_begin(struct table *table);
 void counters_begin(struct table *table);
 void named_counters_begin(struct table *table);
+void run_loops_begin(struct table *table);
+void wait_stacks_begin(struct table *table);
 void names_begin(struct table *table);
 void clock_begin(struct table *table);
+
+/* The parts of a table of intervals beside the intervals themselves. */
+void graphs_begin(struct table *table);
+void graphs_add_row(struct table *table);
+void legend_add_row(struct table *table);
+
+/* For the number that the row being added has in a column. Zeroed if there is none. */
+struct legend_entry legend_look_up(const struct table *table, size_t column);
+
+/* Adds the members that say who took the CPU from a preempted thread to an open JSON object. */
+void preemption_add_fields(const struct table *table, struct buffer *json);
+
+void intervals_add_row(struct table *table);
 
 #endif

@@ -116,3 +116,22 @@ struct engineering_type engineering_type_in_export(struct text name)
             return known_types[i].type;
     return unknown_type;
 }
+
+enum column_use engineering_type_use(struct text name)
+{
+    static const char *const types[] = {
+        [USE_NAME] = "*EventName* *Operation* *SignpostName* *ObjectLabel* *FormattedLabel* "
+                     "*PrototypeEvent* *CallName* *event-name *operation *-op signpost-name "
+                     "*-label syscall",
+        [USE_LANE] = "*DeviceName* *DisplayName* *ChannelName* *NetworkInterface* *device-name "
+                     "display-name *channel-name network-interface",
+        [USE_PROSE] = "*Narrative* *OSLogMetadata* *FilePath* *Markdown* narrative* "
+                      "os-log-metadata *path markdown*",
+        [USE_TINT] = "*EventConcept* event-concept",
+    };
+    const struct label terminated = label_printf("%.*s", TEXT_ARGS(name));
+    for (enum column_use use = USE_NAME; use <= USE_TINT; use++)
+        if (matches_any(types[use], terminated.text))
+            return use;
+    return USE_ANY;
+}

@@ -37,4 +37,7 @@ struct engineering_type {
 struct engineering_type engineering_type_in_bundle(struct text name);
 struct engineering_type engineering_type_in_export(struct text name);
 
+/* Takes a name of either form. */
+enum column_use engineering_type_use(struct text name);
+
 #endif

@@ -329,7 +329,7 @@ void details_finish(struct details *details)
     const bool has_allocations = details->stated.rows.count || details->listed.rows.count;
     if (has_allocations && !writer_has_allocation_level(details->writer))
         finish_allocations(details);
-    set_sums_property(details->writer, "Leaks", details->leaks, "leak", "in all");
+    set_sums_property(details->writer, PROPERTY_LEAKS, details->leaks, "leak", "in all");
     set_sums_property(details->writer, "VM regions", details->resident_regions, "region",
                       "resident");
 }

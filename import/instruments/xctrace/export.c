@@ -10,6 +10,7 @@
 #include "core/base/arith.h"
 #include "import/common/importer.h"
 #include "import/instruments/tables/schemas.h"
+#include "import/instruments/tables/types.h"
 #include "import/instruments/xctrace/elements.h"
 #include "import/instruments/xctrace/exports.h"
 
@@ -194,6 +195,7 @@ static void read_schema(struct export_reader *reader)
             column->mnemonic = text_copy(text_trim(xml->text));
         } else if (xml_closes(xml, "engineering-type")) {
             column->type = tag_named(text_trim(xml->text)).type;
+            column->use = engineering_type_use(text_trim(xml->text));
             reader->columns.items[schema->columns.count - 1].is_of_any_type =
                 text_is(text_trim(xml->text), "any");
         }

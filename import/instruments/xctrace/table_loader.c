@@ -14,7 +14,8 @@ static void schema_copy(struct exported_schema *copy, const struct exported_sche
 {
     *copy = (struct exported_schema){.name = xstrdup(schema->name)};
     ARRAY_EACH (const struct table_column, column, &schema->columns)
-        ARRAY_PUSH(&copy->columns, (struct table_column){xstrdup(column->mnemonic), column->type});
+        ARRAY_PUSH(&copy->columns,
+                   (struct table_column){xstrdup(column->mnemonic), column->type, column->use});
 }
 
 void schema_clear(struct exported_schema *schema)
@@ -60,7 +61,7 @@ void table_loader_begin_table(struct table_loader *loader, const struct exported
         return;
     schema_copy(&loader->schema, schema);
     repeats_begin_source(&loader->repeats, schema->name);
-    if (rule->restates || rule->meaning == ROWS_RESTATED) {
+    if (rule->restates || rule->meaning == ROWS_RESTATED || schema_turn(rule) == TURN_LAST) {
         loader->route = ROUTE_SET_ASIDE;
         ARRAY_PUSH(&loader->waiting, (struct waiting_table){.start = loader->waiting_rows.length});
     } else {

@@ -101,6 +101,9 @@ static void write_memory(struct trace *trace, struct sheet *sheet)
     const struct text level = text_of(overview_property(trace, "Allocations"));
     if (level.length)
         buffer_add(sheet_add_detail(sheet, "Allocations"), level);
+    const struct text leaks = text_of(overview_property(trace, PROPERTY_LEAKS));
+    if (leaks.length)
+        buffer_add(sheet_add_detail(sheet, "Leaks"), leaks);
 }
 
 /* Activity Monitor knows a process only by its counters. */
@@ -152,6 +155,7 @@ void write_intro(struct document *document, size_t room, struct sheet *sheet)
     struct trace *trace = document->trace;
     const bool has_process = trace_child_with_role(trace, ROOT_LANE, ROLE_MAIN_PROCESS);
     write_longest(trace, ROLE_HANGS, 1, sheet);
+    write_longest(trace, ROLE_FEATURED, 1, sheet);
     write_longest(trace, ROLE_SIGNPOSTS, has_process ? 1 + room / 8 : MAX(room, 3) - 2, sheet);
     write_memory(trace, sheet);
     /* The two lines after it give way to the functions, down to two of those. */

@@ -27,7 +27,7 @@ bool lane_can_fold(const struct lane *lane)
 bool is_drawer(const struct trace *trace, const struct lane *lane)
 {
     const bool holds_counters = trace_drawn_lane(trace, lane->id)->kind == LANE_COUNTER;
-    return lane->role == ROLE_OTHER_TABLES ||
+    return lane->role == ROLE_OTHER_TABLES || lane->role == ROLE_PLUMBING ||
            (lane->role == ROLE_OTHER_PROCESSES && holds_counters) ||
            (lane->kind == LANE_GROUP && lane->role == ROLE_PLAIN);
 }
