@@ -11,6 +11,7 @@ test_programs += \
 	%D%/instruments/archive/typedstream_test \
 	%D%/instruments/bundle/bundle_test \
 	%D%/instruments/bundle/damage_test \
+	%D%/instruments/tables/schemas_test \
 	%D%/instruments/xctrace/files_test \
 	%D%/instruments/xctrace/rows_test \
 	%D%/instruments/xctrace/xml_test \

@@ -40,6 +40,7 @@
     X(CATEGORY, "category", 0, "NAME", "only this category of memory")                             \
     X(GENERATION, "generation", 0, "NAME", "only the blocks created in this generation")           \
     X(GENERATIONS, "generations", 0, NULL, "list the growth of each generation")                   \
+    X(LEAKS, "leaks", 0, NULL, "sum the leaks by type and responsible frame")                      \
     X(BLOCKS, "blocks", 0, NULL, "list the largest blocks, with their stacks")                     \
     X(TREE, "tree", 0, NULL, "print the call tree, weighed in bytes")                              \
     X(ALL_STATES, "all-states", 0, NULL, "count the samples of waiting threads too")               \

@@ -111,6 +111,25 @@ static bool print_tree(struct report *report, struct memory_filter filter)
     return is_built;
 }
 
+static bool print_leaks(struct report *report)
+{
+    const char *finding = leaks_finding(report_trace(report));
+    if (!finding)
+        return FAIL(&report->invocation->error, "%s has no recording of Leaks",
+                    report_trace(report)->title);
+    struct memory_table table = {&report->document->frames};
+    report_say(report, "Leaks: %s", finding);
+    report_skip_line(report);
+    const bool is_done = leaks_find(table.frames, &report->progress, &table.leaks);
+    const struct rows rows = leak_rows(&table);
+    if (is_done) {
+        report_print_first(report, rows, 1 + MIN(rows.count, report->settings.row_limit));
+        report_note_limit(report, MAX(rows.count, 1) - 1);
+    }
+    memory_table_clear(&table);
+    return is_done;
+}
+
 static bool print_memory(struct report *report)
 {
     struct invocation *invocation = report->invocation;
@@ -122,6 +141,11 @@ static bool print_memory(struct report *report)
         option_value(&invocation->arguments, OPTION_CATEGORY),
     };
     const enum allocation_level level = memory_level(report_trace(report));
+    if (report_has_option(report, OPTION_LEAKS))
+        return print_leaks(report);
+    if (level == LEVEL_NONE && leaks_finding(report_trace(report)))
+        return FAIL(&invocation->error, "%s has no allocations; --leaks lists its leaks",
+                    report_trace(report)->title);
     if (level == LEVEL_NONE)
         return report_lacks(report, "allocations", LACK_ALLOCATIONS);
     if (level == LEVEL_STATISTICS && (generation || report_has_option(report, OPTION_RANGE) ||
@@ -143,6 +167,13 @@ static enum exit_status run_memory(struct invocation *invocation)
     const struct arguments *arguments = &invocation->arguments;
     if (options_given(arguments, OPTION_LIST(OPTION_GENERATIONS, OPTION_BLOCKS, OPTION_TREE)) > 1)
         return USAGE_ERROR(invocation, "choose one of --generations, --blocks and --tree");
+    if (option_is_given(arguments, OPTION_LEAKS) &&
+        options_given(arguments, OPTION_LIST(OPTION_RANGE, OPTION_SIGNPOST, OPTION_SCOPE,
+                                             OPTION_LIFESPAN, OPTION_CATEGORY, OPTION_GENERATION,
+                                             OPTION_GENERATIONS, OPTION_BLOCKS, OPTION_TREE)))
+        return USAGE_ERROR(
+            invocation,
+            "--leaks is of the whole run, and goes with no option that picks or lists blocks");
     if (options_given(arguments, OPTION_LIST(BYTE_TREE_OPTIONS)) &&
         !option_is_given(arguments, OPTION_TREE))
         return USAGE_ERROR(invocation, "the options that shape a call tree need --tree");
@@ -166,6 +197,6 @@ const struct command memory_command = {
     .options = OPTION_LIST(LOADING_OPTIONS, OPTION_FORMAT, OPTION_NO_INLINE, OPTION_RANGE,
                            OPTION_SIGNPOST, OPTION_SCOPE, OPTION_LIFESPAN, OPTION_CATEGORY,
                            OPTION_GENERATION, OPTION_GENERATIONS, OPTION_BLOCKS, OPTION_TREE,
-                           BYTE_TREE_OPTIONS, OPTION_LIMIT_ROWS),
+                           OPTION_LEAKS, BYTE_TREE_OPTIONS, OPTION_LIMIT_ROWS),
     .run = run_memory,
 };

@@ -9,6 +9,8 @@
 
 #include "import/instruments/metadata/form.h"
 
+#include <math.h>
+
 #define EARLIEST_UNIX_NS UINT64_C(100000000000000000)
 #define NO_NUMBER UINT64_MAX
 
@@ -76,7 +78,7 @@ static int64_t time_in_run(const struct console_clock *clock, uint64_t stamp)
     if (stamp == NO_NUMBER || stamp < start || scale == 0)
         return NO_TIME;
     const double ns = (double)(stamp - start) * scale;
-    return ns < (double)TIME_LIMIT_NS ? (int64_t)ns : NO_TIME;
+    return ns < (double)TIME_LIMIT_NS ? llround(ns) : NO_TIME;
 }
 
 static void add_line(const struct bundle *bundle, const struct console_clock *clock, plist_t event)

@@ -180,10 +180,11 @@ static void warn_of_unknown_types(struct writer *writer, const struct store *sto
         if (column->type.encoding != ENCODED_UNKNOWN || !table_reads_column(table, i))
             continue;
         char *name = string_printf("type-unknown:%s", column->type_name.text);
-        writer_warn(writer, name,
-                    "the type of %s in %s is not known, so its cells show the number that is "
-                    "stored, which may stand for something else",
-                    column->mnemonic, store->schema);
+        const bool is_plumbing = schema_rule_for(store->schema)->placement == PLACE_PLUMBING;
+        writer_report(writer, is_plumbing ? SEVERITY_NOTE : SEVERITY_WARNING, name, 1,
+                      "the type of %s in %s is not known, so its cells show the number that is "
+                      "stored, which may stand for something else",
+                      column->mnemonic, store->schema);
         free(name);
     }
 }

@@ -114,11 +114,12 @@ void counter_values_clear(struct counter_values *values)
     map_clear(&values->schema_of_lane);
 }
 
-/* Two schemas tell of the same traffic, so a counter takes its amounts from the first. */
+/* Two schemas tell of the same traffic, so a counter takes its amounts from the first. It begins
+ * with the first that is not 0, so that an idle interface has no graphs. */
 static void add_amount(struct table *table, lane_id lane, double value)
 {
     struct counter_values *values = &table->mapping->counters;
-    if (!map_get(&values->schema_of_lane, lane))
+    if (value != 0 && !map_get(&values->schema_of_lane, lane))
         map_put(&values->schema_of_lane, lane, table->kind.name);
     const struct amount amount = {lane, row_int(table, SLOT_TIME, 0),
                                   row_int(table, SLOT_DURATION, table->rule->graphs.period_ns),

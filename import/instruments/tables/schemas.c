@@ -22,7 +22,6 @@
 #define ENTITY_IN(column) "{" column ">//>/</}"
 
 #define ADDRESSES "{remote-address} from {local-address}"
-#define CONNECTION "{@connection-serial}|Connection {connection-serial}"
 #define TRAFFIC                                                                                  \
     "rx-bytes tx-bytes bytes-in bytes-out rx-packets tx-packets packets-in packets-out tx-retx " \
     "rx-dups rx-ooo"
@@ -141,8 +140,9 @@ static const struct schema_rule rules[] = {
     {"ModelLoadingTable", FEATURED("Model loading", "{asset-id^language.}|{asset-id}|Models"),
      .name = "{transition}", .detail = "{asset-id}", .tint_column = "transition-color"},
 
-    {"core-data-fetch", FEATURED("Core Data", "Fetches"), .name = "{fetch-entity}"},
-    {"core-data-fault", FEATURED("Core Data", "Faults"),
+    {"core-data-fetch", FEATURED("Core Data", "{fetch-entity} fetches|Fetches"),
+     .name = "{fetch-entity}"},
+    {"core-data-fault", FEATURED("Core Data", ENTITY_IN("fault-object") " faults|Faults"),
      .name = ENTITY_IN("fault-object") "|{fault-object}"},
     {"core-data-relationship-fault", FEATURED("Core Data", "Relationship faults"),
      .name = ENTITY_IN("relationship-fault-source") ".{relationship}|{relationship}"},
@@ -164,7 +164,8 @@ static const struct schema_rule rules[] = {
                 .starts_with_totals = true}},
     {"network-connection-detected", PLUMBING, .name = ADDRESSES,
      .legend = {"connection-serial", ADDRESSES}},
-    {"network-connection-update", GROUPED("Connections", CONNECTION), .name = CONNECTION,
+    {"network-connection-update", GROUPED("Connections", "{@connection-serial}|Updates"),
+     .name = "{@connection-serial}|Connection {connection-serial}",
      .graphs = {TRAFFIC, "Network", .period_ns = NS_PER_S}},
     {"[Nn]etwork*[Cc]onnection*[Ss]tat*", GROUPED("Traffic by process", "{process}|Unknown"),
      .name = ADDRESSES "|{description}", .graphs = {TRAFFIC, "Network", .period_ns = NS_PER_S}},

@@ -43,7 +43,7 @@ static const struct {
     {{ENCODED_NUMBER, CELL_INTEGER, 4},
      "Boolean GenericUInt32 SchedulingPriority EventCount FileDescriptor ProcessUID GPUFrameNumber "
      "KDebugClass KDebugSubclass KDebugCode KDebugFunction *Level RenderingBufferDepth "
-     "MetalWorkloadPriority *ID",
+     "MetalWorkloadPriority AbstractPower *ID",
      "boolean uint32 sched-priority event-count fd process-uid *-id *-identifier *-level *-depth "
      "connection-uuid64 metal-workload-priority"},
     {{ENCODED_NUMBER, CELL_HEX, 8}, "", "register-content mach-o-vm-offset eight-byte-array"},

@@ -175,6 +175,32 @@ static void describe_block(struct row *row, void *context, const void *item)
               table->frames, block->stack, row->medium);
 }
 
+/* ---- Leaks ---- */
+
+static void describe_leak(struct row *row, void *context, const void *item)
+{
+    const struct memory_table *table = context;
+    const struct leak_group *leak = item;
+    const bool is_total = leak == table->leaks.rows.items;
+    const enum style style = is_total ? STYLE_BOLD : STYLE_PLAIN;
+    const struct frame_info *frame = leak->frame ? frames_get(table->frames, leak->frame) : NULL;
+    const char *no_frame = is_total || row->medium == FOR_SCRIPTS ? NULL : "(no stack)";
+    ROW_ADD(row, text_cell(is_total ? "All Leaks" : trace_string(table->frames->trace, leak->type)),
+            "type", "Leaked object", .style = style, .cut_width = 20);
+    ROW_ADD(row, weight_cell(leak->amount.bytes, UNIT_BYTES), "bytes", "Size", .style = style,
+            .is_main = true);
+    ROW_ADD(row, count_cell(leak->amount.count), "count", "#", .style = style);
+    ROW_ADD(row, text_cell(frame ? frame->name : no_frame), "function", "Responsible frame",
+            .style = frame ? STYLE_PLAIN : STYLE_DIM, .cut_width = 22);
+    ROW_ADD(row, text_cell(frame ? frame->image : NULL), "image", "Library", .style = STYLE_DIM,
+            .is_optional = true, .drop_order = 1);
+}
+
+struct rows leak_rows(struct memory_table *table)
+{
+    return ROWS(describe_leak, table, &table->leaks.rows);
+}
+
 struct rows generation_rows(struct memory_table *table)
 {
     return ROWS(describe_generation, table, &table->generations.rows);
@@ -195,4 +221,5 @@ void memory_table_clear(struct memory_table *table)
     memory_generations_clear(&table->generations);
     memory_categories_clear(&table->categories);
     memory_blocks_clear(&table->blocks);
+    ARRAY_CLEAR(&table->leaks.rows);
 }

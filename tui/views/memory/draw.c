@@ -126,11 +126,23 @@ void memory_draw(struct app *app, struct area area)
     struct memory_pane *current = memory_current(state);
     const struct progress progress = app_yielding_progress(app);
     const bool is_ready = pane_prepare(&current->pane, &progress);
+    const char *leaks = leaks_finding(app_trace(app));
+    if (state->lists_leaks) {
+        area_printf(area, 1, 0, STYLE_BOLD, "Leaks: %s", leaks);
+        if (current->pane.filter.length)
+            area_printf(area, 1, 1, STYLE_ACCENT, "Rows with: %s", current->pane.filter.data);
+        if (current->pane.list.rows.count)
+            list_draw(&current->pane.list, area_part(area, 0, 2, area.width, area.height));
+        return;
+    }
     int y = 0;
     if (state->level != LEVEL_NONE) {
         draw_heading(app, area_row(area, y++));
         draw_chips(state, area_row(area, y++));
     }
+    if (leaks && current != state->blocks)
+        area_printf(area, 1, y++, STYLE_PLAIN, "Leaks: %s%s", leaks,
+                    leaks_lane(app_trace(app)) ? "; L lists them" : "");
     struct buffer place = {0};
     describe_place(state, &place);
     if (place.length)

@@ -23,7 +23,7 @@ struct memory_path {
 struct memory_state {
     enum allocation_level level;
     struct memory_path path;
-    bool lists_generations;
+    bool lists_generations, lists_leaks;
     enum block_order block_order;
     size_t history_count; /* the app's, when a row was last entered: Esc goes up until then */
     enum lifespan lifespan_outside; /* of the generation that was entered */
@@ -32,7 +32,7 @@ struct memory_state {
     struct memory_pane {
         struct pane pane;
         struct memory_answer answer;
-    } * generations, *categories, *blocks;
+    } * generations, *categories, *blocks, *leaks;
 
     struct list stack_list;
     struct frame_list stack; /* of the selected block */
@@ -48,6 +48,8 @@ static inline struct memory_state *memory_state_of(struct app *app)
 
 static inline struct memory_pane *memory_current(const struct memory_state *state)
 {
+    if (state->lists_leaks)
+        return state->leaks;
     if (state->path.filter.category)
         return state->blocks;
     return state->lists_generations && !state->path.generation_name ? state->generations

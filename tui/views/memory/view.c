@@ -60,6 +60,8 @@ static void change_option(struct app *app, int chip)
 {
     struct memory_state *state = memory_state_of(app);
     struct memory_filter *filter = &state->path.filter;
+    if (state->lists_leaks)
+        return;
     if (chip == CHIP_SCOPE) {
         if (filter->category)
             leave(state);
@@ -78,6 +80,10 @@ static void change_option(struct app *app, int chip)
 static bool check_has_blocks(struct app *app, const char *what)
 {
     const enum allocation_level level = memory_state_of(app)->level;
+    if (memory_state_of(app)->lists_leaks) {
+        app_say(app, STYLE_DIM, "%s is of allocations, and these are leaks", what);
+        return false;
+    }
     if (!memory_has_blocks(level))
         app_say(app, STYLE_WARNING, "%s needs the events, and this has %s", what,
                 allocation_level_name(level));
@@ -161,6 +167,36 @@ static bool query(struct pane *pane, const struct progress *progress)
     return current->answer.status != MEMORY_CANCELLED;
 }
 
+static bool query_leaks(struct pane *pane, const struct progress *progress)
+{
+    struct memory_table *table = &memory_state_of(pane->app)->table;
+    const bool is_done = leaks_find(table->frames, progress, &table->leaks);
+    pane->rows = leak_rows(table);
+    pane->pinned_count = MIN(pane->rows.count, 1);
+    pane->list.scrolls_sideways = false;
+    return is_done;
+}
+
+static void show_leaks_lane(struct pane *pane, const void *item)
+{
+    (void)item;
+    timeline_show_time(pane->app, 0, leaks_lane(app_trace(pane->app)));
+    app_say(pane->app, STYLE_PLAIN, "4 lists each leak, with its address and stack");
+}
+
+static void toggle_leaks(struct app *app, int unused)
+{
+    (void)unused;
+    struct memory_state *state = memory_state_of(app);
+    if (!leaks_finding(app_trace(app))) {
+        app_say(app, STYLE_DIM, "The Leaks instrument was not recorded");
+        return;
+    }
+    while (leave(state))
+        continue;
+    state->lists_leaks ^= true;
+}
+
 /* Only so many blocks are listed, so another order takes another query. */
 static void reorder_blocks(struct pane *pane)
 {
@@ -185,11 +221,15 @@ static void *new_state(struct app *app)
         .enter = descend, .identify = identify_category, .matches_first_column_only = true};
     static const struct pane_type blocks = {"block", sizeof(struct memory_pane), query,
                                             .enter = show_block, .reorder = reorder_blocks};
+    static const struct pane_type leaks = {"leak", sizeof(struct memory_pane), query_leaks,
+                                           .enter = show_leaks_lane, .ignores_range = true};
     struct memory_state *state = xcalloc(1, sizeof *state);
     state->level = memory_level(app_trace(app));
     state->generations = pane_new(&generations, app);
     state->categories = pane_new(&categories, app);
     state->blocks = pane_new(&blocks, app);
+    state->leaks = pane_new(&leaks, app);
+    state->lists_leaks = state->level == LEVEL_NONE && leaks_finding(app_trace(app));
     state->table.frames = &app->document->frames;
     state->table.sort_column = &state->categories->pane.list.sort_column;
     return state;
@@ -201,6 +241,7 @@ static void free_state(void *untyped)
     pane_free(&state->generations->pane);
     pane_free(&state->categories->pane);
     pane_free(&state->blocks->pane);
+    pane_free(&state->leaks->pane);
     memory_table_clear(&state->table);
     list_clear(&state->stack_list);
     ARRAY_CLEAR(&state->stack);
@@ -273,7 +314,7 @@ static void graph(struct app *app, int unused)
 {
     (void)unused;
     const void *item = pane_selection(focused(app));
-    if (!item)
+    if (!item || memory_state_of(app)->lists_leaks)
         return;
     const struct memory_filter filter = path_to(memory_state_of(app), item).filter;
     if (filter.category)
@@ -345,6 +386,13 @@ static const struct action block_actions[] = {
     {0},
 };
 
+static const struct action leak_actions[] = {
+    {.help = "Among leaks"},
+    {"<Enter>", NULL, "Show their lane on the timeline", pane_act, PANE_ENTER, "Enter timeline"},
+    {"L", NULL, "List the allocations", toggle_leaks, .hint = "L allocations"},
+    {0},
+};
+
 static const struct action actions[] = {
     {.help = "Memory"},
     LIST_ACTIONS(move),
@@ -361,6 +409,7 @@ static const struct action actions[] = {
      CHIP_LIFESPAN},
     {"e", "generations", "List the generations, or the categories", change_option,
      CHIP_GENERATIONS},
+    {"L", "leaks", "List the leaks, or the allocations", toggle_leaks},
     {"> s", "sort-next", "Sort by the next column", pane_act, PANE_SORT_BY_NEXT, ">/< sort"},
     {"<", "sort-previous", "Sort by the previous column", pane_act, PANE_SORT_BY_PREVIOUS},
     {"r", "reverse", "Reverse the order", pane_act, PANE_REVERSE, "& filter"},
@@ -379,6 +428,8 @@ static const char *const legend[] = {
 
 static const struct action *mode_actions(struct app *app)
 {
+    if (memory_state_of(app)->lists_leaks)
+        return leak_actions;
     return memory_state_of(app)->path.filter.category ? block_actions : NULL;
 }
 

@@ -52,8 +52,11 @@ static void describe(struct row *row, void *context, const void *item)
                         .drop_order = 1);
     if (wait->waker)
         add_thread_name(name, selection, wait->waker, row->medium);
-    ROW_ADD(row, number_cell(int_or_null(owner_lookup(trace, wait->waker).tid, NO_TID)),
-            "waker_tid");
+    const struct owner_info waker = owner_lookup(trace, wait->waker);
+    if (row->medium != FOR_SCRIPTS && waker.process.text[0] &&
+        waker.pid != owner_lookup(trace, wait->thread).pid)
+        buffer_printf(name, " of %s", waker.process.text);
+    ROW_ADD(row, number_cell(int_or_null(waker.tid, NO_TID)), "waker_tid");
     frames_describe_stack(table->frames, wait->stack, stack_bytes[row->medium],
                           ROW_ADD_TEXT(row, "stack", "Stack", .is_optional = true,
                                        .style = wait->call ? STYLE_DIM : STYLE_PLAIN,

@@ -58,7 +58,14 @@ static void draw_title(struct app *app, const struct lane_line *line, struct are
     if (needed <= row.width || (row.width >= MIN_GUTTER_FOR_FIGURES && lane->kind != LANE_COUNTER))
         row.width =
             area_text_right(row, 0, text_of(figure.text), is_selected ? style : STYLE_DIM) - 1;
-    area_text(row, indent + 2, 0, text_of(lane->title), style);
+    /* The id that tells threads of one name apart is the last to be cut. */
+    struct text title = text_of(lane->title);
+    const char *id = lane->kind == LANE_THREAD ? strrchr(lane->title, ' ') : NULL;
+    if (id && text_starts_with(text_of(id), " 0x") && indent + 2 + shown_width(title) > row.width) {
+        row.width = area_text_right(row, 0, text_of(id + 1), style);
+        title.length = (size_t)(id - lane->title);
+    }
+    area_text(row, indent + 2, 0, title, style);
 }
 
 /* What lies outside the range loses its colour. */

@@ -16,13 +16,22 @@ static void add_mixture(const struct tally *tally, struct buffer *text)
     }
 }
 
+static void add_waker(struct trace *trace, owner_id thread, struct buffer *text)
+{
+    const struct owner_info waker = owner_lookup(trace, thread);
+    const lane_id lane = trace_thread_lane(trace, thread);
+    buffer_printf(text, ", woken by %s", lane ? trace_lane(trace, lane)->title : waker.name.text);
+    if (waker.tid != NO_TID && waker.process.text[0])
+        buffer_printf(text, " of %s", waker.process.text);
+}
+
 static void add_wakeup(struct trace *trace, const struct mark *state, struct buffer *text)
 {
     struct wakeup wakeup;
     if (!find_wakeup(trace, state, &wakeup))
         return;
     if (wakeup.waker)
-        buffer_printf(text, ", woken by %s", owner_lookup(trace, wakeup.waker).name.text);
+        add_waker(trace, wakeup.waker, text);
     else
         buffer_printf(text, ", then %s", trace_string(trace, wakeup.note));
 }
@@ -69,7 +78,7 @@ static stack_id write_state(struct hover *hover, lane_id thread, lane_id states)
     if (is_waiting)
         add_wakeup(trace, state, text);
     else if (event.waker)
-        buffer_printf(text, ", woken by %s", owner_lookup(trace, event.waker).name.text);
+        add_waker(trace, event.waker, text);
     if (hover->depth != ONE_LINE && !event.waker)
         hover_message(hover, "note", event.message);
     if (hover->depth == ALL_LINES)

@@ -91,6 +91,25 @@ static void write_longest(struct trace *trace, enum lane_role role, size_t most,
     ARRAY_CLEAR(&list);
 }
 
+/* Its length comes first, since an instrument's names can fill the line. */
+static void write_featured(struct trace *trace, struct sheet *sheet)
+{
+    const lane_id group = trace_child_with_role(trace, ROOT_LANE, ROLE_FEATURED);
+    struct longest_list list = {0};
+    if (group)
+        collect_longest(trace, group, &list);
+    ARRAY_SORT(&list, compare_longest_first);
+    if (list.count && list.items[0].duration_ns) {
+        const struct mark *mark = &list.items[0];
+        buffer_printf(sheet_add_detail(sheet, trace_lane(trace, group)->title),
+                      "longest %s: %s, at %s", format_duration(mark->duration_ns).text,
+                      mark->label ? trace_string(trace, mark->label)
+                                  : trace_lane(trace, mark->lane)->title,
+                      moment(trace, mark).text);
+    }
+    ARRAY_CLEAR(&list);
+}
+
 static void write_memory(struct trace *trace, struct sheet *sheet)
 {
     const lane_id memory = trace_child_with_role(trace, ROOT_LANE, ROLE_MEMORY);
@@ -155,7 +174,7 @@ void write_intro(struct document *document, size_t room, struct sheet *sheet)
     struct trace *trace = document->trace;
     const bool has_process = trace_child_with_role(trace, ROOT_LANE, ROLE_MAIN_PROCESS);
     write_longest(trace, ROLE_HANGS, 1, sheet);
-    write_longest(trace, ROLE_FEATURED, 1, sheet);
+    write_featured(trace, sheet);
     write_longest(trace, ROLE_SIGNPOSTS, has_process ? 1 + room / 8 : MAX(room, 3) - 2, sheet);
     write_memory(trace, sheet);
     /* The two lines after it give way to the functions, down to two of those. */

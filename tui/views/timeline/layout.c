@@ -233,6 +233,12 @@ void layout_fill(struct app *app, int room)
         lane_setting(app, candidates[i])->is_folded = false;
         lane_setting(app, candidates[i])->is_folded = rows_needed(app) > room;
     }
+    EACH_CHILD (id, trace->lanes.items, ROOT_LANE) {
+        if (trace_lane(trace, id)->role == ROLE_GROUPED && trace_lane(trace, id)->starts_folded) {
+            lane_setting(app, id)->is_folded = false;
+            lane_setting(app, id)->is_folded = rows_needed(app) > room;
+        }
+    }
 }
 
 size_t layout_selected(struct app *app)

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#define MAX_NAMELESS_BAR 12
 #define MIN_NOTE_WIDTH 5
 
 struct row_painter {
@@ -97,6 +98,28 @@ static void paint_message(const struct row_painter *self, const struct mark *mar
                   text_trim(text_of(message_of(self->trace, mark))), STYLE_DIM);
 }
 
+/* An instrument's lane often has few events, so a name that its bar would cut goes beside it. */
+static void paint_name_beside(const struct row_painter *self, const struct mark *mark, int x,
+                              int width)
+{
+    if (trace_lane(self->trace, mark->lane)->role != ROLE_MEMBER || width > MAX_NAMELESS_BAR)
+        return;
+    int start = x;
+    while (start > 0 && !self->tallies[start - 1].is_occupied)
+        start--;
+    /* Only at the start of the row, since the room after an earlier event is that one's. */
+    const int before = start ? 0 : x - 1, after = free_columns(self, x + width) - 2;
+    struct buffer name = {0};
+    add_name(self->trace, mark, &name);
+    const int wanted = shown_width(buffer_text(&name));
+    const bool goes_before = after < wanted && before > after;
+    const int room = MIN(wanted, goes_before ? before : after);
+    if (wanted >= width && room >= MIN(wanted, 2 * MIN_NOTE_WIDTH))
+        area_text(area_part(self->row, goes_before ? x - 1 - room : x + width + 1, 0, room, 1), 0,
+                  0, buffer_text(&name), STYLE_DIM);
+    buffer_clear(&name);
+}
+
 static void paint_bar(const struct row_painter *self, const struct mark *mark, int x, int width)
 {
     struct buffer label = {0};
@@ -114,6 +137,7 @@ static void paint_bar(const struct row_painter *self, const struct mark *mark, i
     const struct area bar = area_part(self->row, x, 0, width, 1);
     const struct range shown = cells_range(self->painter->cells);
     area_bar(bar, buffer_text(&label), style);
+    paint_name_beside(self, mark, x, width);
     if (mark->start_ns < shown.start_ns)
         area_put(bar, 0, 0, '<', style);
     if (mark_end(mark) > shown.end_ns)

@@ -1,5 +1,6 @@
 /* What a sound bundle's stores become. */
 #include "tests/support/bundle_fixture.h"
+#include "tests/support/keyed_fixture.h"
 
 #define MS NS_PER_MS
 #define APP FIXTURE_IMAGE_ADDRESS
@@ -343,7 +344,46 @@ TEST(a_log_line_has_its_caller_for_a_stack)
                         "|00000000-0000-0001-0000-000000000002|32|\n|||");
 }
 
-RUN_TESTS(cmocka_unit_test(both_eras_give_each_inlined_function_its_own_line),
+static plist_t console_line(struct keyed_fixture *form, const char *message, uint64_t stamp)
+{
+    return KEYED_POSITIONAL(form, KEYED_OBJECT(form, "_logMessage", plist_new_string(message),
+                                               "_pid", plist_new_uint(FIXTURE_PID),
+                                               "_nanoTimestamp", plist_new_uint(stamp)));
+}
+
+TEST(flags_and_the_console_are_loaded_on_either_clock)
+{
+    write_profile("a.trace", XCODE_16);
+    const uint64_t start_ns = UINT64_C(1700000000) * NS_PER_S;
+    struct keyed_fixture form;
+    keyed_fixture_init(&form);
+    plist_t flag = KEYED_POSITIONAL(&form,
+                                    KEYED_OBJECT(&form, "_name", plist_new_string("Sleep"),
+                                                 "_summary", plist_new_string("Lid closed")),
+                                    KEYED_OBJECT(&form, "_nanoTimestamp", plist_new_uint(42)));
+    plist_t log =
+        KEYED_ARRAY(&form, console_line(&form, "dated\n", start_ns + 7),
+                    console_line(&form, "ticked", 1003), console_line(&form, "early", 999));
+    plist_t clock = KEYED_DICTIONARY(
+        &form, plist_new_string("DEVICE"),
+        KEYED_ARRAY(&form, plist_new_uint(1000), plist_new_uint(125), plist_new_uint(3)));
+    plist_t run = KEYED_OBJECT(&form, "startTime", plist_new_uint(start_ns), "flagList",
+                               KEYED_ARRAY(&form, flag), "log", log, "mach_time_info", clock);
+    struct buffer bytes = {0};
+    KEYED_FINISH(&form, &bytes, "com.apple.xray.run.data",
+                 KEYED_OBJECT(&form, "$0", KEYED_ARRAY(&form, plist_new_uint(1)), "$1",
+                              KEYED_DICTIONARY(&form, plist_new_uint(1), run)));
+    write_file("a.trace/form.template", buffer_text(&bytes));
+    buffer_clear(&bytes);
+    assert_string_equal(SQL("SELECT kind, start_ns, name, detail FROM intervals", "a.trace"),
+                        "flag|42|Sleep|Lid closed");
+    assert_string_equal(SQL("SELECT time_ns, pid, message FROM logs", "a.trace"),
+                        "7|77|dated\n125|77|ticked");
+    assert_contains(SQL("SELECT name, count FROM warnings", "a.trace"), "console-line-skipped|1");
+}
+
+RUN_TESTS(cmocka_unit_test(flags_and_the_console_are_loaded_on_either_clock),
+          cmocka_unit_test(both_eras_give_each_inlined_function_its_own_line),
           cmocka_unit_test(without_a_form_images_come_from_dyld),
           cmocka_unit_test(a_log_line_has_its_caller_for_a_stack),
           cmocka_unit_test(stores_that_overlap_give_each_line_once_with_its_signs),
