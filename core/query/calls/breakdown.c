@@ -163,7 +163,8 @@ void breakdown_clear(struct breakdown *breakdown)
     ARRAY_CLEAR(&breakdown->neighbours);
     ARRAY_CLEAR(&breakdown->lines);
     ARRAY_CLEAR(&breakdown->line_calls);
-    *breakdown = (struct breakdown){0};
+    breakdown->function = 0;
+    breakdown->total = breakdown->self = 0;
 }
 
 struct tree_options breakdown_tree_options(struct tree_options options, function_id function)
