@@ -28,8 +28,7 @@ static void add_thread(const struct writer *writer, owner_id thread, struct buff
 {
     const struct text name = writer_owner_name(writer, thread);
     buffer_add(out, name.length ? name : TEXT("thread"));
-buffer_printf(out, " 0x%" PRIx64,
-                  (uint64_t)writer_tid(writer, thread));
+    buffer_printf(out, " 0x%" PRIx64, (uint64_t)writer_tid(writer, thread));
     if (writer_pid(writer, thread) != NO_PID) {
         buffer_add_string(out, " of ");
         add_process(writer, thread, out);

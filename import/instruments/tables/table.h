@@ -66,7 +66,7 @@ struct mapping {
     struct interner declared;
     struct interner skipped;
     struct signpost_tables signposts;
-    string_id trigger_event;       /* see mapping_name_counters() */
+    string_id trigger_event; /* see mapping_name_counters() */
     ARRAY(string_id) counted_events;
     struct blocked_states blocked;
     struct external_sort run_loop_edges;

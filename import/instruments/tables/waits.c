@@ -94,7 +94,8 @@ void preemption_add_fields(const struct table *table, struct buffer *json)
     const bool has_yielded = text_starts_with(note, "yielding");
     const owner_id thread = row_cell(table, SLOT_DETAIL)->owner;
     if (writer_tid(table->writer, thread) != NO_TID)
-        add_field(table, has_yielded ? "yielded-to-thread" : "preempted-by-thread", writer_tid(table->writer, thread), json);
+        add_field(table, has_yielded ? "yielded-to-thread" : "preempted-by-thread",
+                  writer_tid(table->writer, thread), json);
 
     struct text words = note;
     while (words.length && isdigit((unsigned char)words.data[words.length - 1]))
@@ -102,5 +103,6 @@ void preemption_add_fields(const struct table *table, struct buffer *json)
     uint64_t priority;
     if (text_ends_with(words, "priority of ") &&
         text_to_uint(text_skip(note, words.length), &priority) && priority <= INT32_MAX)
-        add_field(table, has_yielded ? "yielded-to-priority" : "preempted-by-priority", (int64_t)priority, json);
+        add_field(table, has_yielded ? "yielded-to-priority" : "preempted-by-priority",
+                  (int64_t)priority, json);
 }

@@ -16,12 +16,15 @@ static void add_mixture(const struct tally *tally, struct buffer *text)
     }
 }
 
-static void add_waker(struct trace *trace, owner_id thread, struct buffer *text)
+/* Within one process, its name goes without saying. */
+static void add_waker(struct trace *trace, const struct mark *state, owner_id thread,
+                      struct buffer *text)
 {
     const struct owner_info waker = owner_lookup(trace, thread);
     const lane_id lane = trace_thread_lane(trace, thread);
     buffer_printf(text, ", woken by %s", lane ? trace_lane(trace, lane)->title : waker.name.text);
-    if (waker.tid != NO_TID && waker.process.text[0])
+    if (waker.process.text[0] &&
+        waker.pid != owner_lookup(trace, trace_lane(trace, state->lane)->owner).pid)
         buffer_printf(text, " of %s", waker.process.text);
 }
 
@@ -31,7 +34,7 @@ static void add_wakeup(struct trace *trace, const struct mark *state, struct buf
     if (!find_wakeup(trace, state, &wakeup))
         return;
     if (wakeup.waker)
-        add_waker(trace, wakeup.waker, text);
+        add_waker(trace, state, wakeup.waker, text);
     else
         buffer_printf(text, ", then %s", trace_string(trace, wakeup.note));
 }
@@ -78,7 +81,7 @@ static stack_id write_state(struct hover *hover, lane_id thread, lane_id states)
     if (is_waiting)
         add_wakeup(trace, state, text);
     else if (event.waker)
-        add_waker(trace, event.waker, text);
+        add_waker(trace, state, event.waker, text);
     if (hover->depth != ONE_LINE && !event.waker)
         hover_message(hover, "note", event.message);
     if (hover->depth == ALL_LINES)

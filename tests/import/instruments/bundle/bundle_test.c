@@ -126,14 +126,15 @@ TEST(states_and_calls_keep_their_other_columns)
                   NUMBERS(0, thread, fixture_string(&f, "renderer") << 32 | thread, 0, other,
                           fixture_string(&f, "unused") << 32 | other));
     fixture_end_run(&f);
-    assert_string_equal(SQL("SELECT kind, name, start_ns, duration_ns, tid, waker_tid, detail, "
-                            "fields FROM intervals ORDER BY 3, 4",
-                            "system.trace"),
-                        "syscall|read|9|47|1280|||{\"arg1\":-2}\n"
-                        "thread-state|Throttled|10|7||||{\"priority\":4}\n"
-                        "thread-state|Blocked|10|40|1280|||{\"priority\":31}\n"
-                        "thread-state|Runnable|50|5|1280|1536|made runnable by thread 0x600 on CPU "
-                        "2|{\"priority\":31}");
+    assert_string_equal(
+        SQL("SELECT kind, name, start_ns, duration_ns, tid, waker_tid, detail, "
+            "fields FROM intervals ORDER BY 3, 4",
+            "system.trace"),
+        "syscall|read|9|47|1280|||{\"arg1\":-2}\n"
+        "thread-state|Throttled|10|7||||{\"priority\":4}\n"
+        "thread-state|Blocked|10|40|1280|||{\"priority\":31}\n"
+        "thread-state|Runnable|50|5|1280|1536|made runnable by unused 0x600 of process 88 on CPU "
+        "2|{\"priority\":31}");
     assert_string_equal(SQL("SELECT tid, name FROM threads", "system.trace"), "1280|renderer");
 }
 
