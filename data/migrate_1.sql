@@ -52,3 +52,9 @@ ALTER TABLE ls_signpost ADD COLUMN end_owner INTEGER;
 
 DROP VIEW samples;
 DROP VIEW stack_frames;
+
+-- An index holds no data, and one of the user's would keep a new view from its name.
+DROP INDEX IF EXISTS cpus;
+DROP INDEX IF EXISTS inputs;
+DROP INDEX IF EXISTS metrics;
+DROP INDEX IF EXISTS sample_weights;

@@ -1,7 +1,7 @@
 /* A file being written in a private folder, with whatever SQLite puts beside it.
  *
  * The owner keeps the folder locked. One that is not locked was left by a process that was killed,
- * and the next temporary file in the same place removes it. */
+ * and whoever next makes one in the same place removes it. */
 #ifndef CORE_BASE_TEMP_FILE_H
 #define CORE_BASE_TEMP_FILE_H
 

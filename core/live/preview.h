@@ -2,8 +2,8 @@
  *
  * Each preview is a commit of a whole database of the usual format, with a tail (index/tail.h).
  * What has begun and not ended is in it as open rows, which the next preview takes back. The
- * previews' tracks are provisional too: writer_finish() makes new ones, so the result is that of an
- * import that nobody watched. */
+ * previews' tracks are provisional too: writer_finish() makes new ones, so the result has the rows
+ * of an import that nobody watched. Those that were shown open come earlier among them. */
 #ifndef CORE_LIVE_PREVIEW_H
 #define CORE_LIVE_PREVIEW_H
 

@@ -238,10 +238,10 @@ void overview_list_facts(struct trace *trace, const struct result_sink *sink)
     list_inputs(trace, sink);
     list_lanes(trace, sink);
     list_metrics(trace, sink);
-    list_query(
-        trace, "cores",
-        "SELECT kind, count(*), NULL FROM cpus WHERE kind NOTNULL GROUP BY 1 ORDER BY 1 DESC",
-        sink);
+    list_query(trace, "cores",
+               "SELECT iif(kind = 1, 'performance', 'efficiency'), count(*), NULL FROM ls_cpu"
+               " WHERE kind NOTNULL GROUP BY kind",
+               sink);
     list_tables(trace, sink);
     list_unnamed_images(trace, sink);
     list_query(trace, "warnings",

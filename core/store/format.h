@@ -12,7 +12,8 @@
 #define FORMAT_VERSION 2
 
 /* Until a stream's event ends, its row lies this far past its id. There the rows that each preview
- * writes again are all together. */
+ * writes again are all together. It is 2^32, so that db_id() of such a row is the event's id. A
+ * database that was saved meanwhile keeps them there. */
 #define OPEN_ROW_OFFSET 4294967296
 #define OPEN_OR_ENDED " WHERE id IN (?1, ?1 + " SPELT(OPEN_ROW_OFFSET) ")"
 

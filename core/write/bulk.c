@@ -106,7 +106,7 @@ struct bulk_table *bulk_replacing_table(struct bulk *bulk, const char *target)
     return table;
 }
 
-static void wait_for_backlog(struct bulk *bulk, size_t most)
+static void wait_for_queue(struct bulk *bulk, size_t most)
 {
     while (bulk->queued_count - bulk->written_count > most)
         pthread_cond_wait(&bulk->changed, &bulk->lock);
@@ -118,7 +118,7 @@ static void enqueue(struct bulk *bulk, struct bulk_table *table, void (*task)(vo
                     void *context)
 {
     pthread_mutex_lock(&bulk->lock);
-    wait_for_backlog(bulk, QUEUE_LENGTH - 1);
+    wait_for_queue(bulk, QUEUE_LENGTH - 1);
     struct bulk_job *slot = &bulk->queue[bulk->queued_count++ % QUEUE_LENGTH];
     const struct batch emptied = slot->batch;
     *slot = (struct bulk_job){table, table ? table->filling : emptied, task, context};
@@ -171,7 +171,7 @@ void bulk_sync(struct bulk *bulk)
 {
     submit_all(bulk);
     pthread_mutex_lock(&bulk->lock);
-    wait_for_backlog(bulk, 0);
+    wait_for_queue(bulk, 0);
     pthread_mutex_unlock(&bulk->lock);
 }
 

@@ -233,7 +233,7 @@ event_id writer_add_interval(struct writer *writer, const struct interval_kind *
 {
     if ((writer->is_adding_open_spans && is_left_out_while_open(writer, kind, interval->owner)) ||
         !admit(writer, interval->start_ns, interval->duration_ns, interval->owner, interval->stack))
-        return 0;
+        return interval->id;
     struct event_tables *events = &writer->events;
     if (interval->is_open && interval->duration_ns == NO_DURATION) {
         struct open_interval open = {*kind, *interval};
@@ -276,7 +276,7 @@ static lane_id named_lane(struct writer *writer, lane_id parent, enum lane_kind 
 event_id writer_add_signpost(struct writer *writer, const struct signpost *signpost)
 {
     if (!admit(writer, signpost->start_ns, signpost->duration_ns, signpost->owner, signpost->stack))
-        return 0;
+        return signpost->id;
     struct event_tables *events = &writer->events;
     if (signpost->is_open && signpost->duration_ns == NO_DURATION) {
         struct signpost open = *signpost;

@@ -48,7 +48,8 @@ void chrome_read_own_run(struct chrome *chrome, struct json_object *own)
     chrome->clock->kind = ON_RUN_CLOCK;
     chrome->clock->is_derived = true;
     chrome->clock->zero_unix_ns = start_unix_ns >= 0 ? start_unix_ns : NO_TIME;
-    chrome->clock->source = label_printf("process %" PRId64, target_pid);
+    chrome->clock->sources[0] = label_printf("process %" PRId64, target_pid);
+    chrome->clock->sources[1] = label_printf("a run of %" PRId64 " ns", duration_ns);
     chrome->weight_unit = (enum unit)choice(own, "weight_unit", UNIT_LIMIT, UNIT_SAMPLES);
     writer_set_weight_unit(chrome->writer, chrome->weight_unit);
     const struct metric metric = {json_member_text(own, "metric"), chrome->weight_unit,

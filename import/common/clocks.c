@@ -47,7 +47,8 @@ void clock_note_time(struct input_clock *clock, int64_t time_ns)
 
 static bool open_differently(const struct input_clock *a, const struct input_clock *b)
 {
-    return a->opening.thread && a->opening.thread == b->opening.thread &&
+    return ((a->starts_at_zero && b->starts_at_zero) ||
+            (a->opening.thread && a->opening.thread == b->opening.thread)) &&
            a->opening.fingerprint != b->opening.fingerprint;
 }
 
@@ -75,13 +76,16 @@ static bool check_pair(const struct input_clock *a, const struct input_clock *b,
         reason = "each counts from its own start";
     if (reason)
         return clocks_refuse(a->name, b->name, reason, error);
-    if (!shares_clock(a, b) || !a->source.text[0] || !b->source.text[0] ||
-        strcmp(a->source.text, b->source.text) == 0)
-        return true;
-    char *sources = string_printf("one is of %s, and one of %s", a->source.text, b->source.text);
-    clocks_refuse(a->name, b->name, sources, error);
-    free(sources);
-    return false;
+    for (size_t i = 0; shares_clock(a, b) && i < COUNT_OF(a->sources); i++) {
+        const char *first = a->sources[i].text, *second = b->sources[i].text;
+        if (first[0] && second[0] && strcmp(first, second) != 0) {
+            char *sources = string_printf("one is of %s, and one of %s", first, second);
+            clocks_refuse(a->name, b->name, sources, error);
+            free(sources);
+            return false;
+        }
+    }
+    return true;
 }
 
 bool clocks_add(struct clocks *clocks, const char *name, struct input_clock clock,
@@ -191,6 +195,9 @@ static bool check_distance(const struct clocks *clocks, const struct input_clock
         if (!is_empty(other) && start_of(other) < start_of(clock) &&
             end_of(other) > end_of(nearest))
             nearest = other;
+    if (first->starts_at_zero && start_of(clock) - MAX_DRIFT_NS > end_of(nearest))
+        return clocks_refuse(first->name, clock->name, "the first counts from its own start",
+                             error);
     return start_of(clock) - MAX_GAP_NS <= end_of(nearest) ||
            clocks_refuse(nearest->name, clock->name, "more than a day lies between them", error);
 }

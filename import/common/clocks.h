@@ -19,10 +19,12 @@ enum clock_kind {
 struct input_clock {
     const char *format; /* equal for inputs that may be parts of one file */
     enum clock_kind kind;
-    bool is_whole;                  /* it holds all that Instruments recorded */
-    bool is_derived;                /* lanescope made it from other inputs, which it would repeat */
-    struct label source;            /* what all parts agree on, such as "host alpha"; or empty */
-    int64_t zero_unix_ns;           /* the date at which it read 0, or NO_TIME */
+    bool is_whole;           /* it holds all that Instruments recorded */
+    bool is_derived;         /* lanescope made it from other inputs, which it would repeat */
+    struct label sources[3]; /* what all parts agree on, such as "host alpha"; or empty */
+    uint64_t recording;      /* tells the recordings that share a clock apart, or 0 */
+    bool starts_at_zero;     /* where its format's clock cannot, so that it was printed relative */
+    int64_t zero_unix_ns;    /* the date at which it read 0, or NO_TIME */
     int64_t earliest_ns, latest_ns; /* of the events; the wrong way round if there are none */
     uint64_t digest;                /* of all that has no time, or 0 */
 

@@ -15,6 +15,13 @@ struct recording_part {
     size_t input;
     uint64_t start, end; /* in `events` */
     int64_t earliest_ns, latest_ns;
+    uint8_t detail;
+};
+
+struct series_span {
+    uint64_t series;
+    size_t input;
+    struct range range;
 };
 
 struct joining {
@@ -30,7 +37,8 @@ struct joining {
 
 void parts_init(struct parts *parts, struct clocks *clocks, size_t item_bytes)
 {
-    *parts = (struct parts){.clocks = clocks, .item_bytes = item_bytes, .is_broken_off = true};
+    *parts = (struct parts){
+        .clocks = clocks, .item_bytes = item_bytes, .is_broken_off = true, .grain_ns = 1};
     spill_array_init(&parts->events, CACHE_BYTES, writer_spill_error(clocks->writer));
 }
 
@@ -38,6 +46,8 @@ void parts_clear(struct parts *parts)
 {
     spill_array_clear(&parts->events);
     ARRAY_CLEAR(&parts->list);
+    ARRAY_CLEAR(&parts->series);
+    map_clear(&parts->series_positions);
     buffer_clear(&parts->record);
 }
 
@@ -56,6 +66,38 @@ static struct recording_part *current_part(struct parts *parts, int64_t time_ns)
     return &parts->list.items[parts->list.count - 1];
 }
 
+static void note_series(struct parts *parts, size_t input, const struct part_event *event)
+{
+    const uint64_t key = hash_combine(event->series, input);
+    if (!map_get(&parts->series_positions, key)) {
+        ARRAY_PUSH(&parts->series,
+                   (struct series_span){event->series, input, {INT64_MAX, INT64_MIN}});
+        map_put(&parts->series_positions, key, (uint32_t)parts->series.count);
+    }
+    struct range *range = &parts->series.items[map_get(&parts->series_positions, key) - 1].range;
+    *range =
+        (struct range){MIN(range->start_ns, event->time_ns), MAX(range->end_ns, event->time_ns)};
+}
+
+/* Two profilers that watched one thread at once have each counted all of its work. */
+static bool check_series(const struct parts *parts, struct error *error)
+{
+    const struct input_clock *inputs = parts->clocks->inputs.items;
+    ARRAY_EACH (const struct series_span, span, &parts->series) {
+        for (size_t input = 0; input < span->input; input++) {
+            const uint32_t position =
+                map_get(&parts->series_positions, hash_combine(span->series, input));
+            if (!position || inputs[input].recording == inputs[span->input].recording)
+                continue;
+            const struct range other = parts->series.items[position - 1].range;
+            if (other.start_ns < span->range.end_ns && span->range.start_ns < other.end_ns)
+                return clocks_refuse(inputs[input].name, inputs[span->input].name,
+                                     "each sampled the same thread at the same time", error);
+        }
+    }
+    return true;
+}
+
 void parts_add(struct parts *parts, struct part_event event, const void *item, struct text payload)
 {
     struct input_clock *clock = clocks_current(parts->clocks);
@@ -67,6 +109,9 @@ void parts_add(struct parts *parts, struct part_event event, const void *item, s
     } else {
         clock_note_time(clock, event.time_ns);
     }
+    if (event.series && clock->recording)
+        note_series(parts, part->input, &event);
+    part->detail = MAX(part->detail, event.detail);
     parts->is_disordered |= event.time_ns < part->latest_ns;
     parts->longest_step_ns = MAX(parts->longest_step_ns, event.time_ns - part->latest_ns);
     part->earliest_ns = MIN(part->earliest_ns, event.time_ns);
@@ -83,6 +128,8 @@ void parts_add(struct parts *parts, struct part_event event, const void *item, s
 static int compare_parts(const void *first, const void *second)
 {
     const struct recording_part *a = first, *b = second;
+    if (a->detail != b->detail)
+        return a->detail > b->detail ? -1 : 1;
     if (a->earliest_ns != b->earliest_ns)
         return a->earliest_ns < b->earliest_ns ? -1 : 1;
     if (a->latest_ns != b->latest_ns)
@@ -116,8 +163,11 @@ static bool admit(struct joining *joining, const struct input_clock *clock,
                     clock->name);
         return false;
     }
+    /* The grain lies on the input's own clock. */
+    const int64_t grain_ns = joining->parts->grain_ns;
+    const int64_t coarse_time = (event->time_ns - clock->shift_ns % grain_ns) / grain_ns;
     if (joining->parts->list.count == 1 ||
-        repeats_is_new(&joining->repeats, event->time_ns, event->fingerprint))
+        repeats_is_new(&joining->repeats, coarse_time, event->fingerprint))
         return true;
     writer_report(writer, SEVERITY_NOTE, "event-repeated", 1,
                   "events that several parts hold were loaded once, the first in %s", clock->name);
@@ -181,7 +231,7 @@ bool parts_join(struct parts *parts, part_receiver *receive, void *context, stru
         part->latest_ns += parts->clocks->inputs.items[part->input].shift_ns;
     }
     ARRAY_SORT(&parts->list, compare_parts);
-    bool is_joined = true;
+    bool is_joined = !error || check_series(parts, error);
     ARRAY_EACH (const struct recording_part, part, &parts->list)
         if (is_joined && !clocks_is_copy(parts->clocks, part->input))
             is_joined = read_part(&joining, part);

@@ -6,6 +6,7 @@
 #ifndef IMPORT_COMMON_PARTS_H
 #define IMPORT_COMMON_PARTS_H
 
+#include "core/base/hash.h"
 #include "import/common/clocks.h"
 #include "import/common/spill_array.h"
 
@@ -13,6 +14,9 @@ struct part_event {
     int64_t time_ns;      /* on the input's clock as it goes in, and the run's as it comes out */
     uint64_t fingerprint; /* a hash of all that tells it from others of its time */
     bool is_timeless;
+    uint64_t
+        series; /* for a sample: its thread and counter, which one recording alone has at a time */
+    uint8_t detail; /* of two copies, the one with more is kept */
 
     /* Set as it comes out: nothing was recording since the event before, so what was open then
      * has no known end. */
@@ -30,6 +34,10 @@ struct parts {
     ARRAY(struct recording_part) list;
     bool is_broken_off, is_disordered;
     int64_t longest_step_ns; /* within a part */
+    int64_t
+        grain_ns; /* one unless it is set: how finely all copies of an event agree on its time */
+    struct map series_positions; /* (series, input) -> position in `series`, from 1 */
+    ARRAY(struct series_span) series;
     struct buffer record;
 };
 
@@ -42,8 +50,8 @@ void parts_add(struct parts *parts, struct part_event event, const void *item, s
 /* Each input is a part. This begins another within it, for files that were run together. */
 void parts_begin_another(struct parts *parts);
 
-/* Call this once. False if the user cancels or a write fails. `error` is NULL for a preview, which
- * calls from within the writer and so can report nothing. */
+/* Call this once. False if the user cancels, a write fails, or two recordings sample the same work.
+ * `error` is NULL for a preview, which calls from within the writer and so can report nothing. */
 bool parts_join(struct parts *parts, part_receiver *receive, void *context, struct error *error);
 
 #endif

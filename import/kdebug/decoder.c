@@ -56,8 +56,8 @@ static void describe_clock(struct decoder *decoder, uint64_t first_tick)
     const int64_t first_ns = ticks_to_ns(timebase, first_tick);
     const int64_t dated_ns =
         stated->unix_tick ? ticks_to_ns(timebase, stated->unix_tick) : first_ns;
-    clock->source = label_printf("a machine whose tick is %.6g ns",
-                                 (double)timebase.numerator / timebase.denominator);
+    clock->sources[0] = label_printf("a machine whose tick is %.6g ns",
+                                     (double)timebase.numerator / timebase.denominator);
     if (first_ns == NO_TIME)
         return;
     clock_note_time(clock, first_ns);

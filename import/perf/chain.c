@@ -189,7 +189,7 @@ static frame_id take_inlined(struct perf_chain *chain, const struct known_frame 
 
 struct perf_stack perf_chain_take(struct perf_chain *chain)
 {
-    struct perf_stack stack = {0};
+    struct perf_stack stack = {.has_callers = chain->links.count > 1};
     while (chain->links.count) {
         struct known_frame *frame = take_frame(chain, &stack);
         if (next_is_inlined_in(chain, frame)) {

@@ -25,6 +25,7 @@ struct perf_chain {
 struct perf_stack {
     stack_id id;
     string_id system_call; /* that the stack passes through, or 0 */
+    bool has_callers;
 };
 
 /* Both are false if the line is no such thing. */

@@ -23,6 +23,7 @@ struct event_type {
     string_id name;
     metric_id metrics[2]; /* of a counter, without a period and with one; 0 until it is needed */
     int64_t earliest_ns;  /* of its samples, on perf's clock */
+    int64_t copy_count;
 };
 
 /* One event, with all that has been looked up for it. */
@@ -55,6 +56,7 @@ void perf_events_clear(struct perf_events *events)
 {
     tasks_clear(&events->tasks);
     interner_clear(&events->names);
+    map_clear(&events->described_counts);
     ARRAY_CLEAR(&events->types);
     buffer_clear(&events->json);
 }
@@ -95,7 +97,7 @@ static struct event_type *type_of(struct perf_events *events, struct text name)
     const uint32_t number = interner_add(&events->names, name, &is_new);
     if (is_new) {
         const string_id id = writer_name(events->writer, name);
-        ARRAY_PUSH(&events->types, (struct event_type){meaning_of(name), id});
+        ARRAY_PUSH(&events->types, (struct event_type){meaning_of(name), id, .copy_count = 1});
     }
     return &events->types.items[number - 1];
 }
@@ -136,7 +138,7 @@ static void add_sample(struct perf_events *events, const struct perf_event *even
         .owner = task_owner(event->task),
         .cpu = heading->cpu,
         .state = heading->tid == IDLE_TID ? STATE_IDLE : STATE_RUNNING,
-        .weight = heading->period != NO_PERIOD ? heading->period : 1,
+        .weight = heading->period != NO_PERIOD ? heading->period / event->type->copy_count : 1,
         .stack = event->stack.id,
         .metric = metric_of(events, event),
     };
@@ -404,6 +406,29 @@ static void read_reference_time(struct perf_events *events, struct text rest)
         events->clock_to_unix_ns = unix_ns - clock_ns;
 }
 
+/* "name = cpu-clock, , id = { 1, 2 }, type = 1, size = 128, { sample_period, ...". The samples of
+ * an event that was opened twice cannot be told apart, but each half of them stands for all its
+ * work.
+ */
+static void read_event_description(struct perf_events *events, struct text rest)
+{
+    struct text skipped, name, attributes;
+    if (!perf_take_until(&rest, TEXT("name = "), &skipped) ||
+        !perf_take_until(&rest, TEXT(", "), &name) ||
+        !perf_take_until(&rest, TEXT("}"), &skipped) ||
+        !perf_take_until(&rest, TEXT("{"), &attributes))
+        return;
+    const uint64_t key = hash_combine(hash_text(name), hash_text(attributes));
+    const uint32_t count = map_get(&events->described_counts, key) + 1;
+    map_put(&events->described_counts, key, count);
+    if (count < 2)
+        return;
+    type_of(events, name)->copy_count = count;
+    writer_warn(events->writer, "perf-event-twice",
+                "%.*s was recorded more than once, so its periods are divided among the copies",
+                TEXT_ARGS(name));
+}
+
 void perf_events_add_comment(struct perf_events *events, struct text comment)
 {
     static const struct {
@@ -416,6 +441,10 @@ void perf_events_add_comment(struct perf_events *events, struct text comment)
     if (!perf_take_until(&comment, TEXT(":"), &key))
         return;
     key = text_trim(key);
+    if (text_is(key, "captured on"))
+        map_clear(&events->described_counts);
+    if (text_is(key, "event"))
+        read_event_description(events, comment);
     if (text_is(key, "reference time"))
         read_reference_time(events, comment);
     for (size_t i = 0; i < COUNT_OF(facts); i++)

@@ -18,6 +18,7 @@ struct perf_events {
     int64_t clock_to_unix_ns; /* what to add to it for a date, or 0 */
     int64_t target_pid;
 
+    struct map described_counts; /* how often this header lists each event */
     struct interner names;
     ARRAY(struct event_type) types; /* one for each of `names` */
     bool has_samples;

@@ -1,6 +1,7 @@
 #include "import/perf/order.h"
 
 #include "core/base/arith.h"
+#include "import/perf/arguments.h"
 
 #include <inttypes.h>
 
@@ -28,6 +29,7 @@ struct perf_order *perf_order_of(struct import *import)
         struct perf_order *order = *import->gathered = xcalloc(1, sizeof *order);
         perf_events_init(&order->events, import->writer);
         parts_init(&order->parts, &import->clocks, sizeof(struct waiting_event));
+        order->parts.grain_ns = NS_PER_US; /* as perf prints times without --ns */
         order->may_start_over = import->request->may_start_over && import_is_alone(import);
         order->is_waiting = !order->may_start_over;
     }
@@ -56,9 +58,21 @@ static void put_aside(struct perf_order *order, const struct waiting_event *even
                             is_timeless ? event->stack.id : 0,
                             heading->tid > IDLE_TID ? 0 : (uint64_t)heading->cpu,
                             is_timeless ? (uint64_t)heading->period : 0};
-    parts_add(&order->parts,
-              (struct part_event){heading->clock_ns, hash_text(KEY_OF(key)), is_timeless}, event,
-              buffer_text(&order->texts));
+    const bool is_sample = !perf_is_record(heading->event) && !perf_is_tracepoint(heading->event);
+    const struct part_event part_event = {
+        .time_ns = heading->clock_ns,
+        .fingerprint = hash_text(KEY_OF(key)),
+        .series = is_sample && heading->tid > IDLE_TID ? hash_combine(key[0], key[1]) : 0,
+        .detail = (uint8_t)((heading->period != NO_PERIOD) << 2 | event->stack.has_callers << 1 |
+                            (heading->clock_ns % NS_PER_US > 0)),
+        .is_timeless = is_timeless,
+    };
+    struct input_clock *clock = clocks_current(order->parts.clocks);
+    if (!heading->clock_ns && is_sample && !clock->starts_at_zero) {
+        clock->starts_at_zero = true; /* as with --reltime */
+        clock->opening.fingerprint = part_event.fingerprint;
+    }
+    parts_add(&order->parts, part_event, event, buffer_text(&order->texts));
 }
 
 /* Whether an event that does not wait has a place in the run, which starts with the first. */

@@ -29,7 +29,7 @@ struct perf_reader {
     struct lines lines;
     struct perf_order *order;
     struct input_clock *clock;
-    struct label other_host; /* that a later header names */
+    struct label first_host, other_host; /* that a later header names */
     struct perf_chain chain;
     struct printed_fields layout;
 
@@ -266,14 +266,27 @@ static void read_comment(struct perf_reader *reader, struct text comment)
 {
     if (!reader->layout.is_known)
         perf_events_add_comment(&reader->order->events, comment);
+    static const char *const machine[][2] = {
+        {"hostname", "host"}, {"os release", "kernel"}, {"arch", "architecture"}};
+    struct input_clock *clock = reader->clock;
     struct text key;
-    if (!perf_take_until(&comment, TEXT(":"), &key) || !text_is(text_trim(key), "hostname"))
+    if (!perf_take_until(&comment, TEXT(":"), &key))
         return;
-    const struct label host = label_printf("host %.*s", TEXT_ARGS(text_trim(comment)));
-    if (!reader->clock->source.text[0])
-        reader->clock->source = host;
-    else if (strcmp(host.text, reader->clock->source.text) != 0)
-        reader->other_host = host;
+    key = text_trim(key);
+    if (text_is(key, "cmdline") || text_is(key, "data size"))
+        clock->recording = hash_combine(clock->recording, hash_text(text_trim(comment)));
+    for (size_t i = 0; i < COUNT_OF(machine); i++) {
+        if (!text_is(key, machine[i][0]))
+            continue;
+        const struct label fact =
+            label_printf("%s %.*s", machine[i][1], TEXT_ARGS(text_trim(comment)));
+        if (!clock->sources[i].text[0]) {
+            clock->sources[i] = fact;
+        } else if (strcmp(fact.text, clock->sources[i].text) != 0) {
+            reader->first_host = clock->sources[i];
+            reader->other_host = fact;
+        }
+    }
 }
 
 static bool read_line(struct perf_reader *reader, struct text line)
@@ -358,7 +371,7 @@ static bool load(struct import *import, const struct input *input, struct error 
     buffer_clear(&reader.spare_line);
     return lines_finish(&reader.lines, error) &&
            (!reader.other_host.text[0] ||
-            clocks_refuse(reader.clock->source.text, reader.other_host.text,
+            clocks_refuse(reader.first_host.text, reader.other_host.text,
                           "each machine has a clock of its own", error)) &&
            (reader.layout.is_known ||
             FAIL(error, "this output of perf script holds no events; record for longer, or at a "

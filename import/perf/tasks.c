@@ -231,6 +231,7 @@ void tasks_switch_in(struct tasks *tasks, struct task *task)
         task->state = (struct interval){.start_ns = task->state.start_ns,
                                         .name = STATE_RUNNABLE,
                                         .waker = task->early_wake.waker,
+                                        .id = task->state.id,
                                         .cpu = NO_CPU};
     run(tasks, task);
 }

@@ -55,7 +55,7 @@ static void erase_word(struct buffer *text)
 }
 
 /* Steps through what was typed at this kind of prompt; past the newest lies an empty line. */
-static void recall(struct prompt *prompt, bool is_older)
+static void step_history(struct prompt *prompt, bool is_older)
 {
     const size_t count = prompt->history.count;
     size_t position = prompt->stored;
@@ -88,7 +88,7 @@ static void edit(struct prompt *prompt, uint32_t key)
     else if (key == INPUT_END || key == CONTROL_KEY('e'))
         move_caret(prompt, SIZE_MAX);
     else if (key == INPUT_UP || key == INPUT_DOWN)
-        recall(prompt, key == INPUT_UP);
+        step_history(prompt, key == INPUT_UP);
     else if (key < INPUT_UP && utf8_is_printable(key) &&
              prompt->before.length + prompt->after.length < MAX_PROMPT_BYTES)
         utf8_add(&prompt->before, key);

@@ -138,8 +138,8 @@ static int64_t new_stand_in(struct json_export *export)
     return export->latest_stand_in;
 }
 
-static void begin_naming(struct json_export *export, struct json_track track, const char *what,
-                         const char *name)
+static void begin_metadata(struct json_export *export, struct json_track track, const char *what,
+                           const char *name)
 {
     export_event(export, 'M', track, 0);
     export_text(export, "name", what);
@@ -154,8 +154,8 @@ static int64_t named_pid(struct json_export *export, const struct owner_record *
         return export->trace_pid;
     if (owner->process[0] && !map_get(&export->named_pids, (uint64_t)owner->pid)) {
         map_put(&export->named_pids, (uint64_t)owner->pid, true);
-        begin_naming(export, (struct json_track){owner->pid, owner->pid}, "process_name",
-                     owner->process);
+        begin_metadata(export, (struct json_track){owner->pid, owner->pid}, "process_name",
+                       owner->process);
         export_end_event(export);
     }
     return owner->pid;
@@ -173,7 +173,7 @@ static void name_thread(struct json_export *export, struct json_track track, boo
     const struct label number = record->tid == NO_TID
                                     ? label_printf("No thread")
                                     : label_printf("0x%llx", (unsigned long long)record->tid);
-    begin_naming(export, track, "thread_name", is_named ? record->name : number.text);
+    begin_metadata(export, track, "thread_name", is_named ? record->name : number.text);
     export_open(export, "lanescope");
     if (is_stand_in)
         export_owner(export, "owner", track.owner);
@@ -205,7 +205,7 @@ struct json_track export_lane_track(struct json_export *export, owner_id owner, 
     const struct json_track track = {pid, new_stand_in(export), owner, true};
     char *thread = owner ? selection_thread_name(&export->report->selection, owner) : NULL;
     char *name = thread ? string_printf("%s: %s", thread, title) : xstrdup(title);
-    begin_naming(export, track, "thread_name", name);
+    begin_metadata(export, track, "thread_name", name);
     export_open(export, "lanescope");
     buffer_add_string(&export->out, own);
     export_owner(export, "owner", owner);
@@ -283,8 +283,8 @@ static void describe_run(struct json_export *export)
     const struct range time = range_set_hull(&export->report->selection.time);
     const struct lane *main_process =
         trace_lane(trace, trace_child_with_role(trace, ROOT_LANE, ROLE_MAIN_PROCESS));
-    begin_naming(export, (struct json_track){export->trace_pid, export->trace_pid}, "process_name",
-                 trace->title);
+    begin_metadata(export, (struct json_track){export->trace_pid, export->trace_pid},
+                   "process_name", trace->title);
     export_open(export, "lanescope");
     export_int(export, "weight_unit", trace->weight_unit);
     if (trace->metric)

@@ -62,7 +62,7 @@ void export_owner(struct json_export *export, const char *key, owner_id owner);
 void export_string(struct json_export *export, const char *key, string_id string);
 void export_stack(struct json_export *export, stack_id stack);
 
-/* export_samples.c */
+/* chrome_samples.c */
 void export_samples(struct json_export *export, const struct lane *samples, bool is_thread_taken);
 
 #endif

@@ -42,7 +42,7 @@ static const struct metric_info *metric_of(const struct report *report)
     return trace_metric(report_trace(report), report->selection.metric);
 }
 
-static bool adopt_metric(struct report *report, const struct metric_info *other)
+static bool take_metric(struct report *report, const struct metric_info *other)
 {
     struct trace *trace = report_trace(report);
     const metric_id id = other->name ? trace_find_metric(trace, other->name) : 0;
@@ -56,8 +56,8 @@ static bool adopt_metric(struct report *report, const struct metric_info *other)
 /* Which counter fires first, and so is the default, can differ between two recordings alike. */
 static bool agree_on_metric(struct report *before, struct report *after)
 {
-    if (!report_has_option(after, OPTION_METRIC) && !adopt_metric(after, metric_of(before)))
-        adopt_metric(before, metric_of(after));
+    if (!report_has_option(after, OPTION_METRIC) && !take_metric(after, metric_of(before)))
+        take_metric(before, metric_of(after));
     const struct metric_info *old = metric_of(before), *new = metric_of(after);
     return count_the_same(old, new) ||
            FAIL(&after->invocation->error,

@@ -90,8 +90,8 @@ void folder_close(struct folder *folder)
     free(folder->directory);
     if (folder->zip)
         zip_discard(folder->zip);
-    if (folder->sort)
-        fclose(folder->sort);
+    if (folder->spill)
+        fclose(folder->spill);
     free(folder);
 }
 

@@ -29,7 +29,7 @@ struct folder {
     /* One of these. */
     char *directory;
     struct zip *zip;
-    FILE *sort;
+    FILE *spill;
 
     uint64_t outermost_bytes; /* the size of an archive, or of the file that it came in */
 };

@@ -58,7 +58,7 @@ static bool copy_member(struct folder_builder *builder, struct unpacker *tar, co
         if (count < 0)
             return fail_as_damaged(tar, error);
         if (!folder_builder_admit(builder, (uint64_t)count, error) ||
-            !spill_append(fileno(folder->sort), (struct text){block, (size_t)count}, error))
+            !spill_append(fileno(folder->spill), (struct text){block, (size_t)count}, error))
             return false;
         file.size_bytes += (uint64_t)count;
     }
@@ -106,9 +106,9 @@ struct folder *folder_open_tar(struct source *source, struct error *error)
     archive_read_support_format_tar(tar->reader);
     /* Its files may be padded, so they are judged one by one, as those of a zip are. */
     source->inflation.stretch_bytes = source->inflation.stretch_bytes ? PADDED_ARCHIVE_BYTES : 0;
-    folder->sort = spill_open_stream();
+    folder->spill = spill_open_stream();
     const bool is_listed =
-        folder->sort ? list_entries(&builder, tar, error) : spill_fail(error, errno);
+        folder->spill ? list_entries(&builder, tar, error) : spill_fail(error, errno);
     archive_read_free(tar->reader);
     free(tar);
     return folder_builder_finish(&builder, is_listed, error);
@@ -135,6 +135,6 @@ struct source *tar_open_member(struct folder *folder, const struct folder_file *
 {
     static const struct source_type type = {read_member};
     struct tar_member *self = xcalloc(1, sizeof *self);
-    *self = (struct tar_member){{&type}, fileno(folder->sort), file->place};
+    *self = (struct tar_member){{&type}, fileno(folder->spill), file->place};
     return &self->base;
 }

@@ -16,7 +16,7 @@
         literal, sizeof(literal) - 1 \
     }
 
-/* A zeroed members is ready. */
+/* A zeroed one is ready. */
 struct json_members {
     struct json_object
         *values_by_key[MAX_WANTED_KEYS]; /* by position of the key; NULL if missing */

@@ -1,4 +1,4 @@
-/* What all exports of one recording share, for the files of import/xctrace/ alone. */
+/* What all exports of one recording share, for the files of this folder alone. */
 #ifndef IMPORT_INSTRUMENTS_XCTRACE_EXPORTS_H
 #define IMPORT_INSTRUMENTS_XCTRACE_EXPORTS_H
 

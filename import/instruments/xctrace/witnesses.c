@@ -5,6 +5,14 @@
 
 /* A thread's samples in two documents are told to clash by this many from the start of each. */
 #define KEPT_SAMPLE_COUNT 64
+#define KEPT_SERIES_COUNT 256
+
+/* The first samples of one thread in one schema. */
+struct sample_series {
+    uint64_t key;
+    int64_t times_ns[KEPT_SAMPLE_COUNT];
+    size_t count;
+};
 
 struct witness {
     char *name;
@@ -15,11 +23,8 @@ struct witness {
     owner_id latest_owner;
     bool names_target; /* as samples and a table of contents do, unlike tables of the system */
 
-    /* The first samples of its first thread. */
-    uint64_t sampled_schema;
-    owner_id sampled_thread;
-    int64_t sample_times_ns[KEPT_SAMPLE_COUNT];
-    size_t sample_count;
+    struct map series_positions; /* key -> position in `series`, from 1 */
+    ARRAY(struct sample_series) series;
 };
 
 void witnesses_begin(struct witnesses *witnesses, const char *name)
@@ -63,13 +68,16 @@ static void see_sample(struct witness *witness, const char *schema, owner_id thr
                        int64_t time_ns)
 {
     witness->names_target = true;
-    if (!witness->sample_count) {
-        witness->sampled_schema = hash_text(text_of(schema));
-        witness->sampled_thread = thread;
+    const uint64_t key = hash_combine(hash_text(text_of(schema)), thread);
+    uint32_t position = map_get(&witness->series_positions, key);
+    if (!position && witness->series.count < KEPT_SERIES_COUNT) {
+        ARRAY_PUSH(&witness->series, (struct sample_series){key});
+        position = (uint32_t)witness->series.count;
+        map_put(&witness->series_positions, key, position);
     }
-    if (witness->sample_count < KEPT_SAMPLE_COUNT && thread == witness->sampled_thread &&
-        witness->sampled_schema == hash_text(text_of(schema)))
-        witness->sample_times_ns[witness->sample_count++] = time_ns;
+    struct sample_series *series = position ? &witness->series.items[position - 1] : NULL;
+    if (series && series->count < KEPT_SAMPLE_COUNT)
+        series->times_ns[series->count++] = time_ns;
 }
 
 void witnesses_see_row(struct witnesses *witnesses, const char *sampled_schema,
@@ -107,20 +115,39 @@ static bool have_namesakes(const struct writer *writer, const struct witness *a,
 }
 
 /* Two recordings of one running process sample a thread over the same time, and never at once. */
-static bool samples_clash(const struct witness *a, const struct witness *b)
+static bool series_clash(const struct sample_series *a, const struct sample_series *b)
 {
-    if (a->sample_count < 2 || b->sample_count < 2 || a->sampled_schema != b->sampled_schema ||
-        a->sampled_thread != b->sampled_thread)
+    if (a->count < 2 || b->count < 2)
         return false;
-    for (size_t i = 0; i < a->sample_count; i++)
-        for (size_t j = 0; j < b->sample_count; j++)
-            if (a->sample_times_ns[i] == b->sample_times_ns[j])
+    for (size_t i = 0; i < a->count; i++)
+        for (size_t j = 0; j < b->count; j++)
+            if (a->times_ns[i] == b->times_ns[j])
                 return false;
-    return MAX(a->sample_times_ns[0], b->sample_times_ns[0]) <
-           MIN(a->sample_times_ns[a->sample_count - 1], b->sample_times_ns[b->sample_count - 1]);
+    return MAX(a->times_ns[0], b->times_ns[0]) <
+           MIN(a->times_ns[a->count - 1], b->times_ns[b->count - 1]);
 }
 
-static const char *disagreement(const struct writer *writer, const struct witness *a,
+static bool samples_clash(const struct witness *a, const struct witness *b)
+{
+    ARRAY_EACH (const struct sample_series, series, &a->series) {
+        const uint32_t position = map_get(&b->series_positions, series->key);
+        if (position && series_clash(series, &b->series.items[position - 1]))
+            return true;
+    }
+    return false;
+}
+
+/* Such as a table of contents that lists the processes of both. */
+static bool have_go_between(const struct witnesses *witnesses, const struct witness *a,
+                            const struct witness *b)
+{
+    ARRAY_EACH (const struct witness, other, &witnesses->list)
+        if (other->processes.count && !are_strangers(a, other) && !are_strangers(b, other))
+            return true;
+    return false;
+}
+
+static const char *disagreement(const struct witnesses *witnesses, const struct witness *a,
                                 const struct witness *b)
 {
     if (a->start_unix_ns != NO_TIME && b->start_unix_ns != NO_TIME)
@@ -130,16 +157,19 @@ static const char *disagreement(const struct writer *writer, const struct witnes
     if (!are_strangers(a, b))
         return samples_clash(a, b) ? "they hold different samples of one thread over the same time"
                                    : NULL;
+    if (have_go_between(witnesses, a, b))
+        return NULL;
     if (a->names_target && b->names_target)
         return "they have no process in common";
-    return have_namesakes(writer, a, b) ? "they are of different launches of one program" : NULL;
+    return have_namesakes(witnesses->writer, a, b) ? "they are of different launches of one program"
+                                                   : NULL;
 }
 
 bool witnesses_agree(const struct witnesses *witnesses, struct error *error)
 {
     ARRAY_EACH (const struct witness, b, &witnesses->list) {
         for (const struct witness *a = witnesses->list.items; a < b; a++) {
-            const char *reason = disagreement(witnesses->writer, a, b);
+            const char *reason = disagreement(witnesses, a, b);
             if (reason)
                 return clocks_refuse(
                     a->name, strcmp(a->name, b->name) == 0 ? "a later export in it" : b->name,
@@ -155,6 +185,8 @@ void witnesses_clear(struct witnesses *witnesses)
         free(witness->name);
         map_clear(&witness->has_process);
         ARRAY_CLEAR(&witness->processes);
+        map_clear(&witness->series_positions);
+        ARRAY_CLEAR(&witness->series);
     }
     ARRAY_CLEAR(&witnesses->list);
 }

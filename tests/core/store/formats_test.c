@@ -56,12 +56,14 @@ TEST(a_migration_keeps_the_users_tables_and_leaves_the_file_alone)
     unpack(1, "own.db");
     edit("own.db", "CREATE TABLE notes (text); INSERT INTO notes VALUES ('mine');"
                    "CREATE TABLE cpus (model); INSERT INTO cpus VALUES ('M1');"
+                   "CREATE INDEX metrics ON notes (text);"
                    "ALTER TABLE runs ADD COLUMN remark DEFAULT 'slow'");
     read_file("own.db", &before);
     assert_string_equal(SQL("SELECT text, model, remark FROM notes, cpus, runs", "own.db"),
                         "mine|M1|slow");
     assert_string_equal(SQL("SELECT * FROM metrics", "--no-cache", "own.db"), "time|ns|1");
     assert_string_equal(SQL("SELECT DISTINCT is_inlined FROM stack_frames", "own.db"), "0");
+    assert_int_equal(RUN("info", "own.db").status, 0);
     read_file("own.db", &after);
     assert_true(text_equal(buffer_text(&before), buffer_text(&after)));
     buffer_clear(&before);

@@ -244,6 +244,16 @@ TEST(what_is_not_one_recording_is_refused)
     check_refusal("alpha.perf", "stacks.folded", "no clock");
     assert_int_equal(RUN("export", "--to=chrome", "-o", "own.json", "alpha.perf").status, 0);
     check_refusal("alpha.perf", "own.json", "may repeat");
+    WRITE("longer.perf", PERF("5.0") PERF("5.1"));
+    WRITE("shorter.perf", PERF("9.0") PERF("9.05"));
+    assert_int_equal(RUN("export", "--to=chrome", "-o", "longer.json", "longer.perf").status, 0);
+    assert_int_equal(RUN("export", "--to=chrome", "-o", "shorter.json", "shorter.perf").status, 0);
+    check_refusal("longer.json", "shorter.json", "a run of");
+    WRITE("outer.perf", "# cmdline : perf record a\n" PERF("101.0") PERF("101.2"));
+    WRITE("inner.perf", "# cmdline : perf record b\n" PERF("101.1") PERF("101.3"));
+    check_refusal("outer.perf", "inner.perf", "the same thread at the same time");
+    WRITE("relative.perf", PERF("0.000000") PERF("0.1"));
+    check_refusal("relative.perf", "outer.perf", "its own start");
 }
 
 TEST(exports_of_different_recordings_are_refused)
@@ -261,6 +271,12 @@ TEST(exports_of_different_recordings_are_refused)
     check_refusal("monday.xml", "friday.xml", "different dates");
     check_refusal("one.xml", "other.xml", "no process in common");
     check_refusal("one.xml", "attached.xml", "different samples");
+    WRITE("threaded.xml", EXPORT(NODE(TIME_PROFILE SAMPLE(5, THREAD_OF("502"), NONE) SAMPLE(
+                              11, THREAD_OF("501"), NONE) SAMPLE(31, THREAD_OF("501"), NONE))));
+    check_refusal("one.xml", "threaded.xml", "different samples");
+    WRITE("both.xml", EXPORT(NODE(TIME_PROFILE SAMPLE(50, THREAD_OF("502"), NONE)
+                                      SAMPLE(60, THREAD_OF("501"), NONE))));
+    assert_int_equal(RUN("info", "one.xml", "other.xml", "both.xml").status, 0);
     check_refusal("one.xml", "calls.xml", "different launches");
     assert_int_equal(RUN("info", "other.xml", "calls.xml").status, 0);
 }
@@ -288,10 +304,32 @@ TEST(states_do_not_bridge_a_pause_in_recording)
         SQL("SELECT max(duration_ns) < 1e6 FROM intervals", "late.kdebug", "early.kdebug"), "1");
 }
 
+TEST(two_printings_of_one_perf_recording_give_the_richer_in_either_order)
+{
+    const char *query = "SELECT time_ns, weight FROM samples";
+    WRITE("fine.perf",
+          "a 7 5.000001900: 500 cpu-clock: 40 f (/a)\na 7 5.000003200: 500 cpu-clock: 40 f (/a)\n");
+    WRITE("coarse.perf",
+          "a 7 5.000001: cpu-clock: 40 f (/a)\na 7 5.000003: cpu-clock: 40 f (/a)\n");
+    assert_string_equal(SQL(query, "fine.perf", "coarse.perf"), "900|500\n2200|500");
+    assert_string_equal(SQL(query, "coarse.perf", "fine.perf"), "900|500\n2200|500");
+}
+
+TEST(an_event_that_was_opened_twice_counts_its_work_once)
+{
+#define DESCRIBED(ids) \
+    "# event : name = cpu-clock, , id = { " ids " }, type = 1, { sample_period } = 1\n"
+    WRITE("doubled.perf", DESCRIBED("1") DESCRIBED("2") "a 7 5.000001: 500 cpu-clock: 40 f (/a)\n"
+                                                        "a 7 5.000002: 500 cpu-clock: 40 f (/a)\n");
+    assert_string_equal(SQL("SELECT sum(weight) FROM samples", "doubled.perf"), "500");
+}
+
 RUN_TESTS(cmocka_unit_test(parts_in_any_order_give_the_whole),
           cmocka_unit_test(dates_line_up_different_clocks),
           cmocka_unit_test(a_run_of_instruments_keeps_its_start),
           cmocka_unit_test(what_is_not_one_recording_is_refused),
           cmocka_unit_test(exports_of_different_recordings_are_refused),
           cmocka_unit_test(a_call_tree_given_twice_counts_once),
-          cmocka_unit_test(states_do_not_bridge_a_pause_in_recording))
+          cmocka_unit_test(states_do_not_bridge_a_pause_in_recording),
+          cmocka_unit_test(two_printings_of_one_perf_recording_give_the_richer_in_either_order),
+          cmocka_unit_test(an_event_that_was_opened_twice_counts_its_work_once))
