@@ -56,9 +56,9 @@ void phrase_clear(struct phrase *phrase)
 
 static struct text cut(struct text text, char how, struct text mark)
 {
-    struct text kept = how == '<' ? text : NO_TEXT;
+    struct text kept = how == '<' ? text : TEXT("");
     for (size_t i = 0; i + mark.length <= text.length; i++) {
-        if (memcmp(text.data + i, mark.data, mark.length) != 0)
+        if (!text_equal((struct text){text.data + i, mark.length}, mark))
             continue;
         kept = how == '<' ? (struct text){text.data, i} : text_skip(text, i + mark.length);
         if (how != '^')
