@@ -4,28 +4,37 @@
 
 #include <inttypes.h>
 
-/* Each gives the members of struct event that follow its time, in order. */
-static const char *query_for(enum lane_kind kind)
+/* Stepping past more rows than this costs more than a seek. */
+#define MAX_SKIPPED_ROWS 6
+
+/* Each gives the columns that event_of_row() reads, or the first three of them. */
+struct event_queries {
+    const char *one, *onward, *stacks_onward;
+};
+
+#define QUERIES(table, columns, where_id)                      \
+    {"SELECT id, owner, stack, " columns " FROM " table where_id,         \
+     "SELECT id, owner, stack, " columns " FROM " table " WHERE id >= ?", \
+     "SELECT id, owner, stack FROM " table " WHERE id >= ?"}
+
+static const struct event_queries *queries_for(enum lane_kind kind)
 {
-    switch (kind) {
-    case LANE_SAMPLES:
-    case LANE_WEIGHTS:
-        return "SELECT NULL, 0, state, 0, 0, 0, 0, 0, owner, 0, cpu, stack"
-               " FROM ls_sample WHERE id = ?";
-    case LANE_STATES:
-    case LANE_CPU:
-    case LANE_INTERVALS:
-        return "SELECT duration_ns, is_open, name, detail, 0, 0, 0, fields, owner, waker, cpu, "
-               "stack FROM ls_interval" OPEN_OR_ENDED;
-    case LANE_SIGNPOSTS:
-        return "SELECT duration_ns, is_open, name, message, end_message, subsystem, category, 0,"
-               " owner, 0, NULL, stack FROM ls_signpost" OPEN_OR_ENDED;
-    case LANE_LOGS:
-        return "SELECT NULL, 0, level, message, 0, subsystem, category, 0, owner, 0, NULL, stack"
-               " FROM ls_log WHERE id = ?";
-    default:
-        return NULL;
-    }
+    static const struct event_queries samples =
+        QUERIES("ls_sample", "NULL, 0, state, 0, 0, 0, cpu", " WHERE id = ?");
+    static const struct event_queries intervals = QUERIES(
+        "ls_interval", "duration_ns, is_open, name, detail, fields, waker, cpu", OPEN_OR_ENDED);
+    static const struct event_queries signposts = QUERIES(
+        "ls_signpost",
+        "duration_ns, is_open, name, message, 0, 0, NULL, subsystem, category, end_message",
+        OPEN_OR_ENDED);
+    static const struct event_queries logs = QUERIES(
+        "ls_log", "NULL, 0, level, message, 0, 0, NULL, subsystem, category, 0", " WHERE id = ?");
+    static const struct event_queries *const by_kind[LANE_KIND_LIMIT] = {
+        [LANE_SAMPLES] = &samples, [LANE_WEIGHTS] = &samples,     [LANE_STATES] = &intervals,
+        [LANE_CPU] = &intervals,   [LANE_INTERVALS] = &intervals, [LANE_SIGNPOSTS] = &signposts,
+        [LANE_LOGS] = &logs,
+    };
+    return by_kind[kind];
 }
 
 struct mark mark_renewed(struct trace *trace, const struct mark *mark)
@@ -41,31 +50,62 @@ struct mark mark_renewed(struct trace *trace, const struct mark *mark)
     return renewed;
 }
 
+static struct event event_of_row(struct trace *trace, const struct mark *mark, sqlite3_stmt *row)
+{
+    const struct lane *lane = trace_lane(trace, mark->lane);
+    const int64_t duration_ns = db_int_or(row, 3, NO_DURATION);
+    struct event event = {
+        .start_ns = mark->start_ns,
+        .kind = lane->name,
+        .owner = db_id(row, 1),
+        .stack = db_id(row, 2),
+        .duration_ns = duration_ns >= 0 && duration_ns <= TIME_LIMIT_NS ? duration_ns : NO_DURATION,
+        .is_open = db_int(row, 4),
+        .name = db_id(row, 5),
+        .message = db_id(row, 6),
+        .fields = db_id(row, 7),
+        .waker = db_id(row, 8),
+        .cpu = (int32_t)db_int_or(row, 9, NO_CPU),
+    };
+    event.is_ongoing = trace->is_growing && event.is_open &&
+                       duration_ns >= trace->extent.end_ns - 1 - mark->start_ns;
+    if (lane->kind == LANE_SIGNPOSTS || lane->kind == LANE_LOGS) {
+        event.subsystem = db_id(row, 10);
+        event.category = db_id(row, 11);
+        event.end_message = db_id(row, 12);
+    }
+    return event;
+}
+
 struct event event_of_mark(struct trace *trace, const struct mark *mark)
 {
-    const char *sql = query_for(trace_lane(trace, mark->lane)->kind);
-    sqlite3_stmt *row = sql ? DB_QUERY(&trace->db, sql, id_value(mark->event)) : NULL;
+    const struct event_queries *queries = queries_for(trace_lane(trace, mark->lane)->kind);
+    sqlite3_stmt *row = queries ? DB_QUERY(&trace->db, queries->one, id_value(mark->event)) : NULL;
     if (!db_step(&trace->db, row))
         return (struct event){mark->start_ns, mark->duration_ns, .cpu = NO_CPU};
-    const int64_t duration_ns = db_int_or(row, 0, NO_DURATION);
-    return (struct event){
-        .start_ns = mark->start_ns,
-        .duration_ns = duration_ns >= 0 && duration_ns <= TIME_LIMIT_NS ? duration_ns : NO_DURATION,
-        .is_open = db_int(row, 1),
-        .is_ongoing = trace->is_growing && db_int(row, 1) &&
-                      duration_ns >= trace->extent.end_ns - 1 - mark->start_ns,
-        .name = db_id(row, 2),
-        .message = db_id(row, 3),
-        .end_message = db_id(row, 4),
-        .subsystem = db_id(row, 5),
-        .category = db_id(row, 6),
-        .fields = db_id(row, 7),
-        .kind = trace_lane(trace, mark->lane)->name,
-        .owner = db_id(row, 8),
-        .waker = db_id(row, 9),
-        .cpu = (int32_t)db_int_or(row, 10, NO_CPU),
-        .stack = db_id(row, 11),
-    };
+    return event_of_row(trace, mark, row);
+}
+
+struct event event_cursor_read(struct event_cursor *cursor, const struct mark *mark)
+{
+    struct trace *trace = cursor->trace;
+    const struct event_queries *queries = queries_for(trace_lane(trace, mark->lane)->kind);
+    if (!queries)
+        return event_of_mark(trace, mark);
+    const char *sql = cursor->reads_only_stacks ? queries->stacks_onward : queries->onward;
+    const int64_t id = mark->event;
+    if (sql != cursor->sql || id < cursor->id || id - MAX_SKIPPED_ROWS > cursor->id) {
+        cursor->sql = sql;
+        cursor->row = DB_QUERY(&trace->db, sql, int_value(id));
+        cursor->id = INT64_MIN;
+    }
+    while (cursor->id < id)
+        cursor->id = db_step(&trace->db, cursor->row) ? db_int(cursor->row, 0) : INT64_MAX;
+    if (cursor->id != id)
+        return event_of_mark(trace, mark); /* it may be open in a stream */
+    if (cursor->reads_only_stacks)
+        return (struct event){.owner = db_id(cursor->row, 1), .stack = db_id(cursor->row, 2)};
+    return event_of_row(trace, mark, cursor->row);
 }
 
 void event_visit_fields(struct trace *trace, string_id fields,
@@ -81,7 +121,7 @@ void event_visit_fields(struct trace *trace, string_id fields,
         visit(context, db_text(row, 0), db_value(row, 1));
 }
 
-static enum notation notation_of(struct trace *trace, string_id kind, struct text name)
+enum notation event_field_notation(struct trace *trace, string_id kind, struct text name)
 {
     struct db *db = &trace->db;
     sqlite3_stmt *row = DB_QUERY(db, "SELECT notation FROM ls_field WHERE kind = ? AND name = ?",
@@ -94,7 +134,7 @@ void event_add_field(struct buffer *out, struct trace *trace, string_id kind, st
                      struct value value)
 {
     notation_add(out, value,
-                 value.type == VALUE_TEXT ? NOTATION_UNKNOWN : notation_of(trace, kind, name));
+                 value.type == VALUE_TEXT ? NOTATION_UNKNOWN : event_field_notation(trace, kind, name));
 }
 
 struct owner_info owner_lookup(struct trace *trace, owner_id owner)

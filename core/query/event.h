@@ -25,6 +25,19 @@ struct event {
 /* For a mark of a counter or a load, this only repeats the mark's time. */
 struct event event_of_mark(struct trace *trace, const struct mark *mark);
 
+/* Reads many rows, and is several times quicker if they come in the order of their ids. Start with
+ * only the first two members set. Only one can be in use at a time, and it needs no clearing. */
+struct event_cursor {
+    struct trace *trace;
+    bool reads_only_stacks; /* and owners */
+
+    const char *sql;
+    sqlite3_stmt *row;
+    int64_t id;
+};
+
+struct event event_cursor_read(struct event_cursor *cursor, const struct mark *mark);
+
 /* The mark as it is now. One that was open when it was read has since grown. */
 struct mark mark_renewed(struct trace *trace, const struct mark *mark);
 
@@ -32,6 +45,8 @@ struct mark mark_renewed(struct trace *trace, const struct mark *mark);
 void event_visit_fields(struct trace *trace, string_id fields,
                         void (*visit)(void *context, struct text name, struct value value),
                         void *context);
+
+enum notation event_field_notation(struct trace *trace, string_id kind, struct text name);
 
 /* Adds the value of one of those, as the intervals of that kind mean it. */
 void event_add_field(struct buffer *out, struct trace *trace, string_id kind, struct text name,

@@ -81,7 +81,7 @@ TEST(other_tools_get_their_own_advice)
     write_file(
         "perf.txt",
         TEXT("app 1/1 [000] 5.000001: sched:sched_wakeup: comm=b pid=2 prio=1 target_cpu=000\n"));
-    write_file("chrome.json", TEXT("[{\"ph\":\"X\",\"name\":\"a\",\"ts\":1,\"dur\":1,\"pid\":1}]"));
+    write_file("chrome.json", TEXT("[{\"ph\":\"i\",\"name\":\"a\",\"ts\":1,\"pid\":1}]"));
     for (size_t i = 0; i < 2 * COUNT_OF(commands); i++) {
         const struct outcome outcome = RUN(commands[i / 2], i % 2 ? "chrome.json" : "perf.txt");
         assert_int_equal(outcome.status, 1);

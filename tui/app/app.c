@@ -111,6 +111,14 @@ struct range app_range(const struct app *app)
     return (struct range){MAX(shown.start_ns, extent.start_ns), MIN(shown.end_ns, extent.end_ns)};
 }
 
+bool app_range_is_item(const struct app *app)
+{
+    const struct place *place = &app->place;
+    return place->has_range && place->has_item &&
+           ranges_are_equal(place->range,
+                            (struct range){place->item.start_ns, mark_end(&place->item)});
+}
+
 void app_describe_range(struct app *app, struct buffer *out)
 {
     const struct place *place = &app->place;

@@ -82,6 +82,9 @@ const struct action *app_view_actions(struct app *app);
 /* The range that every view answers for: the selected one, or else what the timeline shows. */
 struct range app_range(const struct app *app);
 
+/* Whether the selected range is just that of the selected event, as after Enter on it. */
+bool app_range_is_item(const struct app *app);
+
 /* "the whole trace, 7.14 s", or "processImage, 1.202 s + 31.4 ms". */
 void app_describe_range(struct app *app, struct buffer *out);
 

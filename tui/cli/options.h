@@ -35,6 +35,12 @@
     X(METRIC, "metric", 0, "NAME", "weigh samples by this metric; top takes several, or all")      \
     X(THREAD, "thread", 0, "NAME|TID", "only this thread")                                         \
     X(PROCESS, "process", 0, "NAME|PID", "only the threads of this process")                       \
+    X(KIND, "kind", 0, "KIND", "these events: an intervals.kind, signposts, logs or samples")      \
+    X(BY_COUNT, "by-count", 0, NULL, "count the events, and do not weigh their lengths")           \
+    X(FILTER, "filter", 0, "WORDS", "only rows with these words, as in 'read !errno=0 >1ms'")      \
+    X(GROUP_BY, "group-by", 0, "COLUMN",                                                           \
+      "sum the events by this column or field; may be repeated")                                   \
+    X(SUM, "sum", 0, "FIELD", "add up this field for each group too")                              \
     X(SCOPE, "scope", 0, "SCOPE", "all (heap and anonymous VM), heap, vm or regions")              \
     X(LIFESPAN, "lifespan", 0, "LIFESPAN", "all, persistent or transient")                         \
     X(CATEGORY, "category", 0, "NAME", "only this category of memory")                             \

@@ -18,6 +18,7 @@ const struct command *const catalog[] = {
     &source_command,
     &threads_command,
     &signposts_command,
+    &events_command,
     &memory_command,
     &diff_command,
     &export_command,

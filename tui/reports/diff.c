@@ -1,5 +1,6 @@
 /* `diff`: what got slower or faster between two traces, or two runs of one. */
 #include "core/query/calls/sample_counts.h"
+#include "core/query/events/event_stacks.h"
 #include "tui/reports/commands.h"
 #include "tui/reports/comparison.h"
 
@@ -78,26 +79,53 @@ static void name_metric(struct report *report)
         buffer_printf(&report->subject, ", by %s", caption);
 }
 
+static void name_weights(struct report *report)
+{
+    if (report->events.lane)
+        buffer_printf(&report->subject, ", by %s",
+                      event_source_kind(report->events, report_trace(report)));
+    else
+        name_metric(report);
+}
+
+/* With no --kind, two traces that lack samples are compared by the events that each would show. */
+static bool have_like_events(const struct diff *diff)
+{
+    struct trace *old = report_trace(&diff->before), *new = report_trace(&diff->after);
+    struct event_source a, b;
+    return !trace_has_lanes_of_kind(old, LANE_SAMPLES) &&
+           !trace_has_lanes_of_kind(new, LANE_SAMPLES) &&
+           event_source_for_tree(&a, old, ROOT_LANE) && event_source_for_tree(&b, new, ROOT_LANE) &&
+           a.kind != LANE_SIGNPOSTS &&
+           strcmp(event_source_kind(a, old), event_source_kind(b, new)) == 0;
+}
+
 static bool compare_functions(struct diff *diff)
 {
     struct report *before = &diff->before, *after = &diff->after;
-    if (!agree_on_metric(before, after))
+    const char *kind = option_value(&after->invocation->arguments, OPTION_KIND);
+    if (both_have(diff, LANE_SAMPLES) && (!kind || strcmp(kind, "samples") == 0) &&
+        !agree_on_metric(before, after))
         return false;
-    const enum unit unit = metric_of(after)->unit;
     const bool have_clocks = report_trace(before)->has_clock && report_trace(after)->has_clock;
-    name_metric(before);
-    name_metric(after);
     before->document->stacks.merges_unnamed = after->document->stacks.merges_unnamed = true;
     before->counterpart = after;
     after->counterpart = before;
     if (!report_build_tree(before) || !report_build_tree(after))
         return false;
+    const enum unit unit = after->unit;
+    if (before->unit != unit)
+        return FAIL(&after->invocation->error,
+                    "only one trace has lengths for those events; compare them with --by-count");
+    name_weights(before);
+    name_weights(after);
     /* Doing a thing more often is not doing it more slowly. */
     const double before_count =
         after->instance_count ? (double)before->instance_count / (double)after->instance_count : 1;
     struct function_changes changes = {0};
     changes_of_functions(&changes, &before->tree, before_count, &after->tree);
-    if (!have_clocks && !sample_counts_are_knowable(unit))
+    /* Events are measured and not sampled, and one run does not tell how they vary. */
+    if (after->events.lane || (!have_clocks && !sample_counts_are_knowable(unit)))
         forget_noise(&changes);
     comparisons_add_functions(&diff->rows, &changes, unit);
     diff->whole = changes.whole;
@@ -107,15 +135,16 @@ static bool compare_functions(struct diff *diff)
 
 static bool compare_signposts(struct diff *diff)
 {
-    struct signpost_list before = {0}, after = {0};
+    struct signpost_summary before = {0}, after = {0};
     struct signpost_changes changes = {0};
-    const bool is_measured = report_measure_signposts(&diff->before, &before) &&
-                             report_measure_signposts(&diff->after, &after);
-    changes_of_signposts(&changes, report_trace(&diff->before), &before, report_trace(&diff->after),
-                         &after);
+    const bool is_measured = report_summarize_signposts(&diff->before, &before) &&
+                             report_summarize_signposts(&diff->after, &after);
+    if (is_measured)
+        changes_of_signposts(&changes, &before, &after);
     ARRAY_EACH (const struct signpost_change, change, &changes) {
         struct trace *trace = report_trace(change->after ? &diff->after : &diff->before);
-        const struct signpost_name name = (change->after ? change->after : change->before)->name;
+        const struct signpost_name name = signpost_name_of(
+            trace, (change->after ? change->after : change->before)->example->lane);
         ARRAY_PUSH(&diff->rows, (struct comparison){
                                     .kind = "signpost",
                                     .measure = "mean",
@@ -128,8 +157,8 @@ static bool compare_signposts(struct diff *diff)
                                 });
     }
     ARRAY_CLEAR(&changes);
-    ARRAY_CLEAR(&before);
-    ARRAY_CLEAR(&after);
+    signpost_summary_clear(&before);
+    signpost_summary_clear(&after);
     return is_measured;
 }
 
@@ -168,17 +197,20 @@ static void warn_if_one_sided(const struct diff *diff, enum lane_kind kind, cons
 
 static bool compare(struct diff *diff, int64_t *failure_count)
 {
-    const bool has_samples = both_have(diff, LANE_SAMPLES);
-    const bool has_signposts = both_have(diff, LANE_SIGNPOSTS);
-    if (!has_samples && !has_signposts)
+    const bool has_kind = report_has_option(&diff->after, OPTION_KIND);
+    const bool has_stacks = has_kind || both_have(diff, LANE_SAMPLES) || have_like_events(diff);
+    const bool has_signposts = !has_kind && both_have(diff, LANE_SIGNPOSTS);
+    if (!has_stacks && !has_signposts)
         return FAIL(&diff->after.invocation->error,
                     "%s and %s have neither samples nor signposts in common; see what each holds "
                     "with `lanescope info`",
                     report_trace(&diff->before)->title, report_trace(&diff->after)->title);
-    if ((has_samples && !compare_functions(diff)) || (has_signposts && !compare_signposts(diff)))
+    if ((has_stacks && !compare_functions(diff)) || (has_signposts && !compare_signposts(diff)))
         return false;
-    warn_if_one_sided(diff, LANE_SAMPLES, "samples");
-    warn_if_one_sided(diff, LANE_SIGNPOSTS, "signposts");
+    if (!has_kind) {
+        warn_if_one_sided(diff, LANE_SAMPLES, "samples");
+        warn_if_one_sided(diff, LANE_SIGNPOSTS, "signposts");
+    }
     if (diff->after.settings.failing_percent >= 0)
         *failure_count = judge(diff, diff->after.settings.failing_percent);
     report_say(&diff->before, "Old: %s", buffer_string(&diff->before.subject));

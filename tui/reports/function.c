@@ -13,7 +13,7 @@ static struct breakdown_table begin_table(struct report *report, struct breakdow
 {
     breakdown_make(breakdown, &report->tree, report->focus);
     const struct breakdown_table table = {&report->tree, breakdown, NULL,
-                                          report_trace(report)->weight_unit, BAR_COLUMNS};
+                                          report->unit, BAR_COLUMNS};
     struct buffer finding = {0};
     abridge_name(&finding, text_of(stack_table_function(report->tree.stacks, report->focus).name),
                  PRINTED_NAME_COLUMNS);

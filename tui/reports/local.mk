@@ -2,6 +2,7 @@ libtui_a_SOURCES += \
 	%D%/commands.h \
 	%D%/comparison.c %D%/comparison.h \
 	%D%/diff.c \
+	%D%/events.c \
 	%D%/function.c \
 	%D%/memory.c \
 	%D%/report.c %D%/report.h \

@@ -3,6 +3,7 @@
 #include "core/base/arith.h"
 #include "core/query/calls/breakdown.h"
 #include "core/query/calls/sample_counts.h"
+#include "core/query/events/event_stacks.h"
 
 bool report_has_option(const struct report *report, enum option option)
 {
@@ -226,10 +227,63 @@ bool report_build_tree_of(struct report *report, const struct profile *profile)
                                       &report->progress);
 }
 
+bool report_find_kind(struct report *report, struct event_source *source)
+{
+    struct error *error = &report->invocation->error;
+    const char *kind = option_value(&report->invocation->arguments, OPTION_KIND);
+    if (kind && strcmp(kind, "samples") == 0 &&
+        !trace_has_lanes_of_kind(report_trace(report), LANE_SAMPLES))
+        return report_lacks(report, "samples", LACK_SAMPLES);
+    if (event_source_named(source, report_trace(report), kind, error))
+        return true;
+    error_prefix(error, report_trace(report)->title);
+    return false;
+}
+
+static bool choose_events(struct report *report)
+{
+    struct trace *trace = report_trace(report);
+    if (report_has_option(report, OPTION_KIND)) {
+        if (!report_find_kind(report, &report->events))
+            return false;
+        if (is_kind_of_samples(report->events.kind))
+            report->events = (struct event_source){0};
+    } else if (!trace_has_lanes_of_kind(trace, LANE_SAMPLES)) {
+        if (!event_source_for_tree(&report->events, trace, ROOT_LANE))
+            return report_lacks(report, "samples", LACK_SAMPLES);
+        char *note = string_printf("there are no samples, so this is of --kind %s",
+                                   event_source_kind(report->events, trace));
+        report_warn(report, note);
+        free(note);
+    }
+    if (report->events.lane && report_has_option(report, OPTION_METRIC))
+        return FAIL(&report->invocation->error, "--metric weighs samples, and no other --kind");
+    return report->events.lane || !report_has_option(report, OPTION_BY_COUNT) ||
+           FAIL(&report->invocation->error, "--by-count counts events; name them with --kind");
+}
+
+static bool build_tree_of_events(struct report *report)
+{
+    const struct event_stacks request = {&report->document->stacks, report->events,
+                                         &report->selection,
+                                         report_has_option(report, OPTION_BY_COUNT)};
+    struct profile profile = {0};
+    report->unit = event_stacks_unit(request.source, report_trace(report), request.by_count);
+    const bool is_built = profile_add_events(&profile, &request, &report->progress) &&
+                          report_build_tree_of(report, &profile);
+    if (is_built && !profile.strands.count)
+        report_warn(report, "no events are selected");
+    profile_clear(&profile);
+    return is_built;
+}
+
 bool report_build_tree(struct report *report)
 {
-    if (!trace_has_lanes_of_kind(report_trace(report), LANE_SAMPLES))
-        return report_lacks(report, "samples", LACK_SAMPLES);
+    if (!choose_events(report))
+        return false;
+    if (report->events.lane)
+        return build_tree_of_events(report);
+    report->unit = report_trace(report)->weight_unit;
     struct profile profile = {0};
     const bool is_read = profile_add_samples(&profile, &report->selection, &report->progress);
     if (!report_trace(report)->has_clock)
@@ -245,14 +299,10 @@ bool report_build_tree(struct report *report)
     return is_built;
 }
 
-bool report_measure_signposts(struct report *report, struct signpost_list *signposts)
+bool report_summarize_signposts(struct report *report, struct signpost_summary *summary)
 {
-    if (!report->signposts.count)
-        return signposts_measure(signposts, &report->selection, ROOT_LANE, &report->progress);
-    ARRAY_EACH (const lane_id, lane, &report->signposts)
-        if (!signposts_measure(signposts, &report->selection, *lane, &report->progress))
-            return false;
-    return true;
+    return signposts_summarize(summary, &report->document->frames, &report->selection,
+                               &report->signposts, &report->progress);
 }
 
 void report_say(const struct report *report, const char *format, ...)

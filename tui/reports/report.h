@@ -13,7 +13,7 @@
 #define SELECTING_OPTIONS OPTION_RANGE, OPTION_SIGNPOST, OPTION_THREAD, OPTION_PROCESS
 #define REPORT_OPTIONS LOADING_OPTIONS, SELECTING_OPTIONS, OPTION_FORMAT, OPTION_NO_INLINE
 #define STACK_OPTIONS                                                                      \
-    OPTION_METRIC, OPTION_OWN_THREAD, OPTION_ALL_STATES, OPTION_HIDE_SYSTEM, OPTION_FOCUS, \
+    OPTION_METRIC, OPTION_KIND, OPTION_BY_COUNT, OPTION_OWN_THREAD, OPTION_ALL_STATES, OPTION_HIDE_SYSTEM, OPTION_FOCUS, \
         OPTION_CHARGE, OPTION_PRUNE
 
 #define EVERY_METRIC "all"
@@ -31,6 +31,8 @@ struct report {
     struct cut_list cuts;       /* for its options to borrow */
     function_id focus;          /* what --focus names, or 0 */
     struct report *counterpart; /* the other side of a comparison, or NULL */
+    struct event_source events; /* that the tree is of; zeroed for samples */
+    enum unit unit;             /* of its weights */
     bool knows_states;          /* of the samples in the tree */
 };
 
@@ -61,7 +63,11 @@ bool report_lacks(const struct report *report, const char *what, enum lack lack)
 /* The options of the command line, but for the focus and the cuts. */
 struct tree_options report_tree_options(const struct report *report);
 
-/* Builds `report->tree` from the selection's samples. */
+/* The events that --kind names. */
+bool report_find_kind(struct report *report, struct event_source *source);
+
+/* Builds `report->tree` from the selection's events of that kind, or else its samples. If the trace
+ * has none, it takes the events that make the best tree. */
 bool report_build_tree(struct report *report);
 bool report_build_tree_of(struct report *report, const struct profile *profile);
 
@@ -69,7 +75,7 @@ bool report_build_tree_of(struct report *report, const struct profile *profile);
 void report_print_tree(struct report *report, enum unit unit);
 
 /* Those that --signpost names, or else all. */
-bool report_measure_signposts(struct report *report, struct signpost_list *signposts);
+bool report_summarize_signposts(struct report *report, struct signpost_summary *summary);
 
 /* A line of prose, which only a table has. */
 void report_say(const struct report *report, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -147,7 +147,8 @@ static void print_title(const struct sides *sides)
 
 bool side_by_side_print(struct report *report, struct function_list *functions)
 {
-    struct sides sides = {report, function_rows(&report->tree, functions)};
+    struct function_table table = {&report->tree, report->unit};
+    struct sides sides = {report, function_rows(&table, functions)};
     bool is_measured = choose_sides(&sides);
     ARRAY_EACH (struct metric_side, side, &sides.list)
         is_measured = is_measured && measure(side, report);

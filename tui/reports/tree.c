@@ -10,27 +10,39 @@
 #define TOP_ROWS 20
 #define NOTABLE_UNNAMED_PERCENT 10
 
-static void print_title(const struct report *report)
+static void describe_samples(const struct report *report, struct buffer *out)
 {
     const struct tree_options *options = &report->tree.options;
     const struct tree_node *root = calltree_node(&report->tree, ROOT_NODE);
     const enum unit unit = report_trace(report)->weight_unit;
-    struct buffer finding = {0};
     if (unit == UNIT_SAMPLES)
         buffer_add_string(
-            &finding,
+            out,
             format_counted(report_trace(report)->has_clock ? root->count : root->total, "sample")
                 .text);
     else
-        metric_describe(report_trace(report), report->selection.metric, root->total, &finding);
+        metric_describe(report_trace(report), report->selection.metric, root->total, out);
     if (unit != UNIT_SAMPLES && report_trace(report)->has_clock)
-        buffer_printf(&finding, " in %s", format_counted(root->count, "sample").text);
+        buffer_printf(out, " in %s", format_counted(root->count, "sample").text);
     if (overview_is_wall_time(report_trace(report)))
-        buffer_add_string(&finding, " of threads running or waiting");
+        buffer_add_string(out, " of threads running or waiting");
     if (report->knows_states)
-        buffer_add_string(&finding, options->all_states || options->by_state
-                                        ? " of threads in any state"
-                                        : " of running threads");
+        buffer_add_string(out, options->all_states || options->by_state ? " of threads in any state"
+                                                                        : " of running threads");
+}
+
+static void print_title(const struct report *report)
+{
+    const struct tree_node *root = calltree_node(&report->tree, ROOT_NODE);
+    struct buffer finding = {0};
+    if (report->events.lane) {
+        if (report->unit == UNIT_NS)
+            buffer_printf(&finding, "%s in ", format_duration(root->total).text);
+        buffer_printf(&finding, "%s of %s", format_counted(root->count, "event").text,
+                      event_source_kind(report->events, report_trace(report)));
+    } else {
+        describe_samples(report, &finding);
+    }
     report_print_title(report, buffer_string(&finding));
     buffer_clear(&finding);
 }
@@ -73,11 +85,13 @@ static bool print_top(struct report *report)
     if (report_has_option(report, OPTION_BY_TOTAL))
         ARRAY_SORT(&functions, compare_totals);
     bool is_printed = true;
-    if (side_by_side_is_asked_for(report)) {
+    if (!report->events.lane && side_by_side_is_asked_for(report)) {
         is_printed = side_by_side_print(report, &functions);
     } else {
         print_title(report);
-        report_print_rows(report, function_rows(&report->tree, &functions));
+        report_print_rows(
+            report,
+            function_rows(&(struct function_table){&report->tree, report->unit}, &functions));
     }
     if (is_printed)
         note_missing_symbols(report);
@@ -188,7 +202,7 @@ static bool print_tree(struct report *report)
     if (!report_build_tree(report))
         return false;
     print_title(report);
-    report_print_tree(report, report_trace(report)->weight_unit);
+    report_print_tree(report, report->unit);
     note_missing_symbols(report);
     return true;
 }

@@ -46,8 +46,9 @@ static void draw_count(struct pane *pane, struct area row)
     if (pane->filter.length)
         x = area_printf(row, x, 0, STYLE_ACCENT, "&%s: %s of ", buffer_string(&pane->filter),
                         format_count((int64_t)pane->list.rows.count).text);
-    x = area_printf(row, x, 0, pane->list.is_unfocused ? STYLE_PLAIN : STYLE_BOLD, "%s ",
-                    format_counted((int64_t)pane->rows.count, pane->type->noun).text);
+    x = area_printf(
+        row, x, 0, pane->list.is_unfocused ? STYLE_PLAIN : STYLE_BOLD, "%s ",
+        format_counted((int64_t)pane->rows.count, pane->noun ? pane->noun : pane->type->noun).text);
     if (pane->caveat.length)
         x = area_printf(row, x, 0, STYLE_WARNING, "(%s) ", buffer_string(&pane->caveat));
     struct buffer scope = {0};

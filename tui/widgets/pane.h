@@ -46,6 +46,7 @@ struct pane {
 
     /* Set by the query. */
     struct rows rows;
+    const char *noun;    /* in place of the type's, or NULL */
     size_t pinned_count; /* the first rows, which no sort or filter moves */
     bool has_fixed_order;
     struct buffer scope;  /* follows the count; if empty, the range does */

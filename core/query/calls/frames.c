@@ -80,8 +80,9 @@ static struct frame_info *read_frame(struct frames *frames, frame_id frame)
         id_value(frame));
     db_step(db, row); /* with no row, every column reads as null */
     struct frame_info *info = xcalloc(1, sizeof *info);
+    const struct text symbol = frame < FIRST_NAMED_FRAME ? db_text(row, 0) : interner_key(&frames->names, frame - FIRST_NAMED_FRAME);
     info->name =
-        name_of(db_text(row, 0), db_text(row, 1), db_int_or(row, 2, -1), (uint64_t)db_int(row, 3));
+        name_of(symbol, db_text(row, 1), db_int_or(row, 2, -1), (uint64_t)db_int(row, 3));
     info->image = text_copy(db_text(row, 1));
     info->file = text_copy(db_text(row, 4));
     info->line = db_id(row, 5);
@@ -109,6 +110,11 @@ const struct frame_info *frames_get(struct frames *frames, frame_id frame)
         map_put(&frames->info_positions, frame, (uint32_t)frames->infos.count);
     }
     return frames->infos.items[map_get(&frames->info_positions, frame) - 1];
+}
+
+frame_id frames_add_name(struct frames *frames, struct text name)
+{
+    return FIRST_NAMED_FRAME + interner_add(&frames->names, name, NULL);
 }
 
 struct inlined_frames frames_inlined_in(struct frames *frames, frame_id frame)
@@ -149,6 +155,14 @@ void frames_of_stack(struct frames *frames, stack_id stack, struct frame_list *l
     }
 }
 
+size_t frames_own_depth(struct frames *frames, const struct frame_list *stack)
+{
+    for (size_t depth = 0; depth < stack->count; depth++)
+        if (!frames_get(frames, stack->items[depth])->is_system)
+            return depth;
+    return 0;
+}
+
 void frames_describe_stack(struct frames *frames, stack_id stack, size_t most_bytes,
                            struct buffer *out)
 {
@@ -176,4 +190,5 @@ void frames_clear(struct frames *frames)
     map_clear(&frames->info_positions);
     map_clear(&frames->node_positions);
     interner_clear(&frames->functions);
+    interner_clear(&frames->names);
 }

@@ -7,6 +7,9 @@
 
 #include "core/store/trace.h"
 
+/* Frames from here on are not stored, and are nothing but names. */
+#define FIRST_NAMED_FRAME ((frame_id)1 << 31)
+
 /* Outermost first. */
 struct inlined_frames {
     frame_id *items;
@@ -40,6 +43,7 @@ struct frames {
     struct map info_positions;
     ARRAY(struct frame_info *) infos;
     struct interner functions;
+    struct interner names;
     struct map node_positions;
     ARRAY(struct stack_node) nodes;
 };
@@ -47,11 +51,18 @@ struct frames {
 /* Never NULL, and valid until frames_clear(). */
 const struct frame_info *frames_get(struct frames *frames, frame_id frame);
 
+/* A frame for what is no code, such as a slice. Equal names get one. */
+frame_id frames_add_name(struct frames *frames, struct text name);
+
 /* What is inlined at a stored frame; nothing if `hides_inlined`. Valid until frames_clear(). */
 struct inlined_frames frames_inlined_in(struct frames *frames, frame_id frame);
 
 /* Replaces the list with a stack's frames, inlined ones among them, innermost first. */
 void frames_of_stack(struct frames *frames, stack_id stack, struct frame_list *list);
+
+/* Of such frames, the depth of the first that is the program's own, since every block comes from
+ * malloc and every call from the system. 0 if there is none. */
+size_t frames_own_depth(struct frames *frames, const struct frame_list *stack);
 
 /* Adds "inner < outer < ...", stopping soon after `most_bytes`. */
 void frames_describe_stack(struct frames *frames, stack_id stack, size_t most_bytes,

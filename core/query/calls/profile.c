@@ -27,6 +27,12 @@ static inline void add_to(struct strand *strand, stack_id stack, int64_t weight)
     }
 }
 
+void profile_add(struct profile *profile, stack_id stack, owner_id thread, int64_t weight)
+{
+    const uint32_t number = strand_number(profile, thread, STATE_NONE);
+    add_to(&profile->strands.items[number - 1], stack, weight);
+}
+
 bool profile_add_samples(struct profile *profile, const struct selection *selection,
                          const struct progress *progress)
 {

@@ -24,6 +24,9 @@ struct profile {
     struct map strand_positions;
 };
 
+/* For what has no state. `thread` may be 0. */
+void profile_add(struct profile *profile, stack_id stack, owner_id thread, int64_t weight);
+
 /* Adds the selection's samples, of every state. Their weights are in the trace's `weight_unit`. */
 bool profile_add_samples(struct profile *profile, const struct selection *selection,
                          const struct progress *progress);

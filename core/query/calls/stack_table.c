@@ -46,6 +46,8 @@ bool stack_table_load(struct stack_table *stacks, const struct progress *progres
         ARRAY_RESIZE(&stacks->function_of_frame, count);
         stacks->revision = trace->revision;
         stacks->is_loaded = false;
+        stacks->links.count -= stacks->pushed.count;
+        map_clear(&stacks->pushed);
     }
     while (!stacks->is_loaded) {
         if (!progress_report(progress, "Reading stacks", FRACTION_UNKNOWN))
@@ -55,8 +57,20 @@ bool stack_table_load(struct stack_table *stacks, const struct progress *progres
     return true;
 }
 
+stack_id stack_table_push(struct stack_table *stacks, stack_id caller, frame_id frame)
+{
+    const struct stack_link link = {caller < stacks->links.count ? caller : 0, frame};
+    const uint64_t key = map_key(link.caller, frame);
+    if (!map_get(&stacks->pushed, key)) {
+        map_put(&stacks->pushed, key, (stack_id)stacks->links.count);
+        ARRAY_PUSH(&stacks->links, link);
+    }
+    return map_get(&stacks->pushed, key);
+}
+
 void stack_table_clear(struct stack_table *stacks)
 {
+    map_clear(&stacks->pushed);
     ARRAY_CLEAR(&stacks->links);
     ARRAY_CLEAR(&stacks->function_of_frame);
     ARRAY_CLEAR(&stacks->image_of_function);
@@ -69,7 +83,7 @@ void stack_table_clear(struct stack_table *stacks)
 static bool is_unnamed(struct db *db, frame_id frame)
 {
     sqlite3_stmt *row = DB_QUERY(db, "SELECT symbol FROM ls_frame WHERE id = ?", id_value(frame));
-    return !db_step(db, row) || !db_int(row, 0);
+    return frame < FIRST_NAMED_FRAME && (!db_step(db, row) || !db_int(row, 0));
 }
 
 static function_id find_function(struct stack_table *stacks, frame_id frame)
@@ -86,7 +100,10 @@ static function_id find_function(struct stack_table *stacks, frame_id frame)
 
 function_id stack_table_read_function(struct stack_table *stacks, frame_id frame)
 {
-    return stacks->function_of_frame.items[frame] = find_function(stacks, frame);
+    const function_id function = find_function(stacks, frame);
+    if (frame < stacks->function_of_frame.count)
+        stacks->function_of_frame.items[frame] = function;
+    return function;
 }
 
 function_id stack_table_image_of(struct stack_table *stacks, function_id function)

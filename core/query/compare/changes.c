@@ -136,38 +136,40 @@ void changes_of_functions(struct function_changes *changes, const struct calltre
 }
 
 static void pair_signposts(struct signpost_changes *changes, struct interner *numbers,
-                           struct trace *trace, const struct signpost_list *list, enum side side)
+                           const struct signpost_summary *summary, enum side side)
 {
-    ARRAY_EACH (const struct signpost_stats, stats, list) {
-        if (!stats->count)
+    struct trace *trace = summary->listing.frames->trace;
+    ARRAY_EACH (const struct group, group, &summary->grouping.groups) {
+        if (!group->span_count)
             continue;
-        const uint32_t number = number_of(numbers, trace_string(trace, stats->name.subsystem),
-                                          trace_string(trace, stats->name.category),
-                                          trace_string(trace, stats->name.name));
+        const struct signpost_name name = signpost_name_of(trace, group->example->lane);
+        const uint32_t number = number_of(numbers, trace_string(trace, name.subsystem),
+                                          trace_string(trace, name.category),
+                                          trace_string(trace, name.name));
         if (number > changes->count)
             ARRAY_PUSH(changes, (struct signpost_change){0});
         struct signpost_change *change = &changes->items[number - 1];
-        *(side == BEFORE ? &change->before : &change->after) = stats;
+        *(side == BEFORE ? &change->before : &change->after) = group;
     }
 }
 
 /* Welch's test. A side with one instance is taken to vary as the other does. */
-static int64_t noise_of_means(const struct signpost_stats *a, const struct signpost_stats *b,
+static int64_t noise_of_means(const struct group *a, const struct group *b,
                               double errors)
 {
-    if (!a || !b || a->count + b->count == 2)
+    if (!a || !b || a->span_count + b->span_count == 2)
         return NOISE_UNKNOWN;
-    const struct signpost_stats *like_a = a->count > 1 ? a : b, *like_b = b->count > 1 ? b : a;
-    const double variance = pow(like_a->deviation_ns, 2) / (double)a->count +
-                            pow(like_b->deviation_ns, 2) / (double)b->count;
+    const struct group *like_a = a->span_count > 1 ? a : b, *like_b = b->span_count > 1 ? b : a;
+    const double variance = pow(like_a->deviation_ns, 2) / (double)a->span_count +
+                            pow(like_b->deviation_ns, 2) / (double)b->span_count;
     /* A spread judged from few instances is itself unsure: the first term of Student's t. */
-    const double freedom = (double)(MIN(like_a->count, like_b->count) - 1);
+    const double freedom = (double)(MIN(like_a->span_count, like_b->span_count) - 1);
     return rounded(errors * (1 + (errors * errors + 1) / (4 * freedom)) * sqrt(variance));
 }
 
-static int64_t mean_of(const struct signpost_stats *stats)
+static int64_t mean_of(const struct group *group)
 {
-    return stats ? stats->total_ns / stats->count : 0;
+    return group ? group->total_ns / group->span_count : 0;
 }
 
 static int compare_signpost_changes(const void *left, const void *right)
@@ -175,18 +177,17 @@ static int compare_signpost_changes(const void *left, const void *right)
     const struct signpost_change *a = left, *b = right;
     if (size_of(a->mean_ns) != size_of(b->mean_ns))
         return COMPARE(size_of(b->mean_ns), size_of(a->mean_ns));
-    return COMPARE((a->after ? a->after : a->before)->lane,
-                   (b->after ? b->after : b->before)->lane);
+    return COMPARE((a->after ? a->after : a->before)->example->lane,
+                   (b->after ? b->after : b->before)->example->lane);
 }
 
-void changes_of_signposts(struct signpost_changes *changes, struct trace *before_trace,
-                          const struct signpost_list *before, struct trace *after_trace,
-                          const struct signpost_list *after)
+void changes_of_signposts(struct signpost_changes *changes, const struct signpost_summary *before,
+ const struct signpost_summary *after)
 {
     struct interner numbers = {0};
     changes->count = 0;
-    pair_signposts(changes, &numbers, before_trace, before, BEFORE);
-    pair_signposts(changes, &numbers, after_trace, after, AFTER);
+    pair_signposts(changes, &numbers, before, BEFORE);
+    pair_signposts(changes, &numbers, after, AFTER);
     interner_clear(&numbers);
     const double errors = errors_allowed(changes->count);
     ARRAY_EACH (struct signpost_change, change, changes)

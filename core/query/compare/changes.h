@@ -51,7 +51,7 @@ void changes_of_functions(struct function_changes *changes, const struct calltre
 
 /* One of `before` and `after` may be NULL. They point into the lists that were compared. */
 struct signpost_change {
-    const struct signpost_stats *before, *after;
+    const struct group *before, *after;
     struct difference mean_ns;
 };
 
@@ -61,8 +61,7 @@ struct signpost_changes {
 };
 
 /* Matches signposts that have a length by identity. The largest change in the mean comes first. */
-void changes_of_signposts(struct signpost_changes *changes, struct trace *before_trace,
-                          const struct signpost_list *before, struct trace *after_trace,
-                          const struct signpost_list *after);
+void changes_of_signposts(struct signpost_changes *changes, const struct signpost_summary *before,
+ const struct signpost_summary *after);
 
 #endif

@@ -1,63 +1,15 @@
-/* Finding a listing's events, and reading their cells. */
+/* Finding a listing's events, and reading their rows. */
 #include "core/query/events/listing.h"
 
-#include "core/base/arith.h"
+#include "core/query/raw_events.h"
 
-#define EVENTS_TO_SURVEY 256 /* for the names of their fields */
-#define STACK_CELL_BYTES 300
-
-static bool holds_events(const struct lane *lane)
-{
-    return !lane->first_child && lane->drawn_from == lane->id && lane->kind > LANE_THREAD;
-}
-
-static struct event_source source_of(const struct lane *leaf, lane_id top)
-{
-    static const char *const titles[LANE_KIND_LIMIT] = {
-        [LANE_SAMPLES] = "Samples",     [LANE_STATES] = "States", [LANE_CPU] = "CPU states",
-        [LANE_SIGNPOSTS] = "Instances", [LANE_LOGS] = "Lines",    [LANE_COUNTER] = "Values",
-        [LANE_MATCHES] = "Matches",
-    };
-    if (leaf->kind == LANE_INTERVALS || leaf->kind == LANE_WEIGHTS)
-        return (struct event_source){top, leaf->kind, leaf->name, leaf->title};
-    return (struct event_source){top, leaf->kind, 0, titles[leaf->kind]};
-}
-
-static void add_sources(struct event_sources *sources, const struct trace *trace, lane_id top,
-                        lane_id id)
-{
-    EACH_CHILD (child, trace->lanes.items, trace_lane(trace, id)->id)
-        add_sources(sources, trace, top, child);
-    if (!holds_events(trace_lane(trace, id)))
-        return;
-    const struct event_source source = source_of(trace_lane(trace, id), top);
-    ARRAY_EACH (struct event_source, known, sources) {
-        if (known->lane != top || !event_sources_are_alike(*known, source))
-            continue;
-        if (strcmp(known->title, source.title) != 0) /* one table, split into lanes */
-            known->title = trace_lane(trace, trace_lane(trace, id)->parent)->title;
-        return;
-    }
-    ARRAY_PUSH(sources, source);
-}
-
-void event_sources_find(struct event_sources *sources, const struct trace *trace, lane_id lane)
-{
-    add_sources(sources, trace, lane, lane);
-}
-
-bool event_source_holds(struct event_source source, const struct trace *trace, lane_id lane)
-{
-    const struct lane *leaf = trace_lane(trace, lane);
-    return holds_events(leaf) && event_sources_are_alike(source_of(leaf, 0), source) &&
-           trace_lane_is_within(trace, lane, source.lane);
-}
+#define STEPS_PER_ROW 4
 
 void listing_init(struct listing *listing, struct frames *frames, struct event_source source,
                   struct range range)
 {
     struct trace *trace = frames->trace;
-    *listing = (struct listing){frames, source, range};
+    *listing = (struct listing){frames, source, range, .most_events = UINT32_MAX};
     size_t lane_count = 0;
     ARRAY_EACH (const struct lane, lane, &trace->lanes) {
         if (event_source_holds(source, trace, lane->id)) {
@@ -72,49 +24,62 @@ void listing_init(struct listing *listing, struct frames *frames, struct event_s
 void listing_clear(struct listing *listing)
 {
     ARRAY_CLEAR(&listing->events);
+    ARRAY_CLEAR(&listing->kept);
     ARRAY_CLEAR(&listing->order);
-    ARRAY_EACH (char *, name, &listing->own_fields)
-        free(*name);
+    ARRAY_EACH (struct own_field, field, &listing->own_fields) {
+        free(field->name);
+        free(field->long_name);
+        buffer_clear(&field->text);
+    }
     ARRAY_CLEAR(&listing->own_fields);
     merge_clear(&listing->unread);
     interner_clear(&listing->facts);
     ARRAY_CLEAR(&listing->facts_of_event);
+    ARRAY_CLEAR(&listing->by_row);
     interner_clear(&listing->thread_names);
     map_clear(&listing->name_of_thread);
+    ARRAY_CLEAR(&listing->stack);
 }
 
-static struct listed_event listed(const struct listing *listing, const struct mark *mark)
+static void add_event(struct listing *listing, const struct mark *mark)
 {
     const struct trace *trace = listing->frames->trace;
-    struct listed_event event = {mark->start_ns, {mark->duration_ns}, mark->lane, mark->event};
+    struct listed_event event = {mark->start_ns, {mark->duration_ns}, mark->lane,  mark->event,
+                                 mark->label,    mark->shape,         mark->state, mark->tint};
     /* The marks of a counter that was made on demand need not know their lane. */
     if (listing->source.kind == LANE_COUNTER && listing->source.lane >= trace->stored_lane_limit)
         event.lane = listing->source.lane;
     const enum lane_kind kind = trace_lane(trace, event.lane)->kind;
-    if (kind == LANE_COUNTER)
+    if (kind == LANE_COUNTER) {
         event.level = mark->level;
-    else if (is_kind_of_samples(kind))
+        event.shape = MARK_LEVEL;
+    } else if (is_kind_of_samples(kind)) {
         event.weight = mark->weight;
-    return event;
+        event.shape = MARK_POINT;
+    }
+    ARRAY_PUSH(&listing->events, event);
 }
 
-static void note_field(void *context, struct text name, struct value value)
+static int compare_times(const void *left, const void *right)
 {
-    struct listing *listing = context;
-    ARRAY_EACH (char *const, known, &listing->own_fields)
-        if (text_is(name, *known))
-            return;
-    if (value.type != VALUE_NULL && listing->own_fields.count < MAX_OWN_FIELDS)
-        ARRAY_PUSH(&listing->own_fields, text_copy(name));
+    const struct mark a = listed_mark(left), b = listed_mark(right);
+    return mark_compare(&a, &b);
 }
 
-static void survey_fields(struct listing *listing)
+/* Rows with no place on the timeline are still rows of their kind. */
+static void add_hidden_events(struct listing *listing)
 {
-    const size_t count = listing->events.count;
-    for (size_t i = 0; i < count; i += count / EVENTS_TO_SURVEY + 1)
-        event_visit_fields(listing->frames->trace,
-                           listing_event(listing, &listing->events.items[i]).fields, note_field,
-                           listing);
+    struct trace *trace = listing->frames->trace;
+    struct marks marks = {0};
+    ARRAY_EACH (const struct lane, lane, &trace->lanes)
+        if (lane->role == ROLE_HIDDEN && event_source_holds(listing->source, trace, lane->id))
+            raw_events_read_hidden(trace, lane->id, &marks);
+    ARRAY_EACH (const struct mark, mark, &marks)
+        if (mark_touches(mark, listing->range))
+            add_event(listing, mark);
+    if (marks.count)
+        ARRAY_SORT(&listing->events, compare_times);
+    ARRAY_CLEAR(&marks);
 }
 
 bool listing_load(struct listing *listing, const struct progress *progress)
@@ -123,22 +88,34 @@ bool listing_load(struct listing *listing, const struct progress *progress)
         return true;
     struct pace pace = {progress, "Listing events"};
     for (const struct mark *mark; pace_step(&pace) && (mark = merge_next(&listing->unread));) {
-        listing->is_cut_short = listing->events.count == MAX_LISTED_EVENTS;
+        listing->is_cut_short = listing->events.count == listing->most_events;
         if (listing->is_cut_short)
             break;
-        ARRAY_PUSH(&listing->events, listed(listing, mark));
+        add_event(listing, mark);
     }
     if (pace.is_cancelled)
         return false;
     merge_clear(&listing->unread);
-    survey_fields(listing);
+    add_hidden_events(listing);
+    listing_survey_some(listing);
+    listing_keep_all(listing);
     listing->is_loaded = true;
     return true;
 }
 
+bool listed_is_selected(const struct listed_event *event, owner_id owner,
+                        const struct selection *selection)
+{
+    /* What has no length touches the time that it lies in. */
+    const struct range range = listed_range(event);
+    const struct range reach = {range.start_ns, range.end_ns + (range.end_ns == range.start_ns)};
+    return selection_has_owner(selection, owner) &&
+           range_set_overlap(selection_time_of(selection, owner), reach) > 0;
+}
+
 struct mark listing_mark(const struct listing *listing, const struct listed_event *event)
 {
-    struct mark found = {event->start_ns, .lane = event->lane, .shape = MARK_POINT};
+    struct mark found = listed_mark(event);
     struct merge marks = {0};
     merge_add_tracks(&marks, trace_tracks(listing->frames->trace, event->lane),
                      (struct range){event->start_ns, event->start_ns + 1});
@@ -150,115 +127,89 @@ struct mark listing_mark(const struct listing *listing, const struct listed_even
     return found;
 }
 
+static struct mark row_mark(const struct listed_event *event)
+{
+    return (struct mark){event->start_ns, NO_DURATION, .lane = event->lane, .event = event->event};
+}
+
 struct event listing_event(const struct listing *listing, const struct listed_event *event)
 {
-    const struct mark mark = {event->start_ns, NO_DURATION, .lane = event->lane,
-                              .event = event->event};
+    const struct mark mark = row_mark(event);
     return event_of_mark(listing->frames->trace, &mark);
 }
 
-struct event_facts listing_facts(const struct listing *listing, const struct listed_event *event)
+static struct event_facts facts_of_row(const struct listing *listing, lane_id lane,
+                                       const struct event *row)
 {
-    const enum lane_kind kind = trace_lane(listing->frames->trace, event->lane)->kind;
-    const struct event row = listing_event(listing, event);
-    const bool needs_name = !row.name && !listing->has_one_lane && kind != LANE_LOGS &&
-                            !is_kind_of_samples(listing->source.kind);
+    const enum lane_kind kind = trace_lane(listing->frames->trace, lane)->kind;
+    const bool needs_name = !row->name && !listing->has_one_lane && kind != LANE_LOGS &&
+                            !is_kind_of_samples(listing->source.kind) &&
+                            !listing->source.is_whole_kind;
     return (struct event_facts){
-        .name = row.name,
-        .message = row.message,
-        .end_message = row.end_message,
-        .subsystem = row.subsystem,
-        .category = row.category,
-        .fields = row.fields,
-        .named_after = needs_name ? event->lane : 0,
-        .owner = listing->has_one_thread ? 0 : row.owner,
-        .waker = row.waker,
-        .cpu = row.cpu,
-        .stack = row.stack,
+        .name = row->name,
+        .message = row->message,
+        .end_message = row->end_message,
+        .subsystem = row->subsystem,
+        .category = row->category,
+        .fields = row->fields,
+        .named_after = needs_name ? lane : 0,
+        .owner = listing->has_one_thread ? 0 : row->owner,
+        .waker = row->waker,
+        .cpu = row->cpu,
+        .stack = row->stack,
         .is_sample = is_kind_of_samples(kind),
     };
 }
 
-/* Within one process, its name goes without saying. */
-static struct text thread_name(struct listing *listing, owner_id thread)
+struct event_facts listing_facts_numbered(const struct listing *listing, uint32_t number)
 {
-    struct trace *trace = listing->frames->trace;
-    if (thread && !map_get(&listing->name_of_thread, thread)) {
-        const struct owner_info owner = owner_lookup(trace, thread);
-        const lane_id lane = trace_thread_lane(trace, thread);
-        const lane_id top = listing->source.lane;
-        const lane_id process = listing->has_one_thread ? trace_lane(trace, top)->parent : top;
-        const bool is_near =
-            trace_lane(trace, process)->owner && trace_lane_is_within(trace, lane, process);
-        struct buffer name = {0};
-        buffer_add_string(&name, lane ? trace_lane(trace, lane)->title : owner.name.text);
-        if (!is_near && owner.tid != NO_TID && owner.process.text[0])
-            buffer_printf(&name, " of %s", owner.process.text);
-        map_put(&listing->name_of_thread, thread,
-                interner_add(&listing->thread_names, buffer_text(&name), NULL));
-        buffer_clear(&name);
+    struct event_facts facts;
+    memcpy(&facts, interner_key(&listing->facts, number).data, sizeof facts);
+    return facts;
+}
+
+struct event_facts listing_facts(const struct listing *listing, const struct listed_event *event)
+{
+    if (event->lane && listing->facts_of_event.count) {
+        const uint32_t number = listing->facts_of_event.items[event - listing->events.items];
+        if (number)
+            return listing_facts_numbered(listing, number);
     }
-    return interner_key(&listing->thread_names, map_get(&listing->name_of_thread, thread));
+    const struct event row = listing_event(listing, event);
+    return facts_of_row(listing, event->lane, &row);
 }
 
-static void add_messages(struct trace *trace, const struct event_facts *facts, struct buffer *out)
+void listing_order_by_row(const struct listing *listing, struct positions *order, struct pace *pace)
 {
-    const struct text first = text_trim(text_of(trace_string(trace, facts->message)));
-    const struct text last = text_trim(text_of(trace_string(trace, facts->end_message)));
-    buffer_add(out, first);
-    if (last.length && !text_equal(first, last))
-        buffer_printf(out, "%s%.*s", first.length ? " → " : "", TEXT_ARGS(last));
-}
-
-struct field_reader {
-    const char *name;
-    struct value value;
-    struct buffer *text;
-};
-
-static void read_field(void *context, struct text name, struct value value)
-{
-    struct field_reader *reader = context;
-    if (!text_is(name, reader->name))
-        return;
-    if (value.type == VALUE_TEXT)
-        buffer_add(reader->text, value.text);
-    else
-        reader->value = value;
-}
-
-struct value listing_value(struct listing *listing, const struct event_facts *facts,
-                           enum event_field field, struct buffer *scratch)
-{
-    struct trace *trace = listing->frames->trace;
-    struct field_reader reader = {.value = NULL_VALUE, .text = scratch};
-    buffer_truncate(scratch, 0);
-    switch (field) {
-    case FIELD_NAME:
-        buffer_add_string(scratch, facts->name ? trace_string(trace, facts->name)
-                                               : trace_lane(trace, facts->named_after)->title);
-        break;
-    case FIELD_MESSAGE:
-        add_messages(trace, facts, scratch);
-        break;
-    case FIELD_SUBSYSTEM:
-    case FIELD_CATEGORY:
-        buffer_add_string(scratch, trace_string(trace, field == FIELD_CATEGORY ? facts->category
-                                                                               : facts->subsystem));
-        break;
-    case FIELD_THREAD:
-    case FIELD_WAKER:
-        buffer_add(scratch,
-                   thread_name(listing, field == FIELD_WAKER ? facts->waker : facts->owner));
-        break;
-    case FIELD_CPU:
-        return int_or_null(facts->cpu, NO_CPU);
-    case FIELD_STACK:
-        frames_describe_stack(listing->frames, facts->stack, STACK_CELL_BYTES, scratch);
-        break;
-    default:
-        reader.name = listing->own_fields.items[field - FIELD_OWN];
-        event_visit_fields(trace, facts->fields, read_field, &reader);
+    uint64_t *keys = xcalloc(listing->events.count, sizeof *keys);
+    ARRAY_RESIZE(order, listing->events.count);
+    for (uint32_t i = 0; i < order->count; i++) {
+        const struct listed_event *event = &listing->events.items[i];
+        order->items[i] = i;
+        keys[i] = map_key(trace_lane(listing->frames->trace, event->lane)->kind, event->event);
     }
-    return scratch->length ? text_value(buffer_text(scratch)) : reader.value;
+    radix_sort(order, keys, pace);
+    free(keys);
+    if (pace->is_cancelled)
+        ARRAY_CLEAR(order);
+}
+
+bool listing_load_facts(struct listing *listing, struct pace *pace)
+{
+    const size_t count = listing->events.count;
+    if (listing->facts_read < count && !listing->by_row.count)
+        listing_order_by_row(listing, &listing->by_row, pace);
+    ARRAY_RESIZE(&listing->facts_of_event, count);
+    struct event_cursor cursor = {listing->frames->trace};
+    while (listing->facts_read < count && pace_steps(pace, STEPS_PER_ROW)) {
+        const uint32_t position = listing->by_row.items[listing->facts_read++];
+        const struct mark mark = row_mark(&listing->events.items[position]);
+        const struct event row = event_cursor_read(&cursor, &mark);
+        const struct event_facts facts = facts_of_row(listing, mark.lane, &row);
+        listing->facts_of_event.items[position] =
+            interner_add(&listing->facts, KEY_OF(facts), NULL);
+    }
+    if (listing->facts_read == count)
+        ARRAY_CLEAR(&listing->by_row);
+    return !pace->is_cancelled;
 }

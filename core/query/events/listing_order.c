@@ -8,43 +8,11 @@
 
 #define STEPS_PER_LOOKUP 8
 #define MAX_SORTED_BYTES 200 /* texts that agree this far are ties */
-#define DIGIT_BITS 11
-#define DIGIT_LIMIT (1U << DIGIT_BITS)
 #define EMPTY_KEY UINT64_MAX
 #define SIGN_BIT (UINT64_C(1) << 63)
 
 /* Set in a remembered word_set, to tell it from one not yet known. */
 #define IS_KNOWN ((word_set)1 << MAX_FILTER_WORDS)
-
-static bool load_facts(struct listing *listing, struct pace *pace)
-{
-    ARRAY_RESERVE(&listing->facts_of_event, listing->events.count);
-    while (listing->facts_of_event.count < listing->events.count &&
-           pace_steps(pace, STEPS_PER_LOOKUP)) {
-        const struct event_facts facts =
-            listing_facts(listing, &listing->events.items[listing->facts_of_event.count]);
-        ARRAY_PUSH(&listing->facts_of_event, interner_add(&listing->facts, KEY_OF(facts), NULL));
-    }
-    return !pace->is_cancelled;
-}
-
-static struct event_facts facts_numbered(const struct listing *listing, uint32_t number)
-{
-    struct event_facts facts;
-    memcpy(&facts, interner_key(&listing->facts, number).data, sizeof facts);
-    return facts;
-}
-
-static enum lane_kind kind_of(const struct listing *listing, const struct listed_event *event)
-{
-    return trace_lane(listing->frames->trace, event->lane)->kind;
-}
-
-static int64_t length_of(const struct listing *listing, const struct listed_event *event)
-{
-    const enum lane_kind kind = kind_of(listing, event);
-    return is_kind_of_samples(kind) || kind == LANE_COUNTER ? 0 : event->duration_ns;
-}
 
 /* ---- Matching ---- */
 
@@ -111,7 +79,7 @@ static word_set words_in_facts(struct row_matcher *matcher, const struct event_f
 
 static bool matcher_begin(struct row_matcher *matcher)
 {
-    return !matcher->filter->word_count || load_facts(matcher->listing, matcher->pace);
+    return !matcher->filter->word_count || listing_load_facts(matcher->listing, matcher->pace);
 }
 
 static bool matches(struct row_matcher *matcher, uint32_t position)
@@ -123,13 +91,13 @@ static bool matches(struct row_matcher *matcher, uint32_t position)
         if (number >= matcher->by_facts.count)
             ARRAY_RESIZE(&matcher->by_facts, (size_t)number + 1);
         if (!matcher->by_facts.items[number]) {
-            const struct event_facts facts = facts_numbered(listing, number);
+            const struct event_facts facts = listing_facts_numbered(listing, number);
             matcher->by_facts.items[number] = IS_KNOWN | words_in_facts(matcher, &facts);
         }
         found = matcher->by_facts.items[number] & ~IS_KNOWN;
     }
     return row_filter_accepts(matcher->filter, found,
-                              length_of(listing, &listing->events.items[position]));
+                              listed_length(&listing->events.items[position]));
 }
 
 static void matcher_clear(struct row_matcher *matcher)
@@ -139,6 +107,59 @@ static void matcher_clear(struct row_matcher *matcher)
     map_clear(&matcher->by_frame);
     ARRAY_CLEAR(&matcher->stack);
     buffer_clear(&matcher->scratch);
+}
+
+void listing_keep_all(struct listing *listing)
+{
+    ARRAY_RESIZE(&listing->kept, listing->events.count);
+    for (uint32_t i = 0; i < listing->kept.count; i++)
+        listing->kept.items[i] = i;
+}
+
+/* `matching` may be `kept` itself. */
+static void find_matches(struct listing *listing, const struct row_filter *filter,
+                         struct positions *matching, struct pace *pace)
+{
+    struct row_matcher matcher = {listing, filter, pace};
+    size_t count = 0;
+    ARRAY_RESERVE(matching, listing->kept.count);
+    matcher_begin(&matcher);
+    for (size_t i = 0; i < listing->kept.count && pace_step(pace); i++)
+        if (matches(&matcher, listing->kept.items[i]))
+            matching->items[count++] = listing->kept.items[i];
+    matching->count = count;
+    matcher_clear(&matcher);
+}
+
+bool listing_keep_matches(struct listing *listing, const struct row_filter *filter,
+                          const struct progress *progress)
+{
+    struct pace pace = {progress, "Filtering"};
+    find_matches(listing, filter, &listing->kept, &pace);
+    return !pace.is_cancelled;
+}
+
+bool listing_keep_selected(struct listing *listing, const struct selection *selection,
+                           const struct progress *progress)
+{
+    struct pace pace = {progress, "Selecting"};
+    bool needs_owners = selection->is_own_time_only;
+    ARRAY_EACH (const struct selected_owner, owner, &selection->owners)
+        needs_owners |= !owner->is_selected;
+    if (needs_owners)
+        listing_load_facts(listing, &pace);
+    size_t count = 0;
+    for (size_t i = 0; i < listing->kept.count && pace_step(&pace); i++) {
+        const struct listed_event *event = &listing->events.items[listing->kept.items[i]];
+        const owner_id owner = !needs_owners ? 0
+                               : listing->has_one_thread
+                                   ? trace_lane(selection->trace, event->lane)->owner
+                                   : listing_facts(listing, event).owner;
+        if (listed_is_selected(event, owner, selection))
+            listing->kept.items[count++] = listing->kept.items[i];
+    }
+    listing->kept.count = count;
+    return !pace.is_cancelled;
 }
 
 bool listing_find(struct listing *listing, const struct row_filter *filter, size_t *position,
@@ -225,7 +246,7 @@ static uint32_t *rank_facts(struct listing *listing, enum event_field field, str
     struct buffer scratch = {0}, spelling = {0};
     for (uint32_t number = 1; number <= count && pace_steps(pace, STEPS_PER_LOOKUP); number++) {
         trace_trim_strings(listing->frames->trace);
-        const struct event_facts facts = facts_numbered(listing, number);
+        const struct event_facts facts = listing_facts_numbered(listing, number);
         const struct value value = listing_value(listing, &facts, field, &scratch);
         if (value.type == VALUE_NULL)
             continue;
@@ -245,51 +266,27 @@ static uint32_t *rank_facts(struct listing *listing, enum event_field field, str
 static uint64_t key_of_event(const struct listing *listing, const struct listed_event *event,
                              enum event_field field)
 {
+    const enum lane_kind kind = trace_lane(listing->frames->trace, event->lane)->kind;
     if (field == FIELD_VALUE)
         return key_of_real(event->level);
     if (field == FIELD_WEIGHT)
-        return is_kind_of_samples(kind_of(listing, event)) ? (uint64_t)event->weight + 1 : 0;
-    return (uint64_t)(field == FIELD_TIME ? event->start_ns : length_of(listing, event)) + 1;
+        return is_kind_of_samples(kind) ? (uint64_t)event->weight + 1 : 0;
+    return (uint64_t)(field == FIELD_TIME ? event->start_ns : listed_length(event)) + 1;
 }
 
-/* Stable. It skips the digits that all keys share, which are most of them. */
-static void radix_sort(uint32_t **order, size_t count, const uint64_t *keys, struct pace *pace)
-{
-    uint64_t varying = 0;
-    for (size_t i = 0; i < count; i++)
-        varying |= keys[(*order)[i]] ^ keys[(*order)[0]];
-    uint32_t *from = *order, *to = xcalloc(count, sizeof *to);
-    for (int shift = 0; shift < 64 && pace_steps(pace, STEPS_PER_REPORT); shift += DIGIT_BITS) {
-        if ((varying >> shift) % DIGIT_LIMIT == 0)
-            continue;
-        uint32_t starts[DIGIT_LIMIT + 1] = {0};
-        for (size_t i = 0; i < count; i++)
-            starts[(keys[from[i]] >> shift) % DIGIT_LIMIT + 1]++;
-        for (size_t digit = 1; digit < DIGIT_LIMIT; digit++)
-            starts[digit] += starts[digit - 1];
-        for (size_t i = 0; i < count; i++)
-            to[starts[(keys[from[i]] >> shift) % DIGIT_LIMIT]++] = from[i];
-        *order = to;
-        to = from;
-        from = *order;
-    }
-    free(to);
-}
-
-static void sort(struct listing *listing, uint32_t **order, size_t count, enum event_field field,
+static void sort(struct listing *listing, struct positions *order, enum event_field field,
                  bool is_descending, struct pace *pace)
 {
-    if (field >= FIELD_NAME && !load_facts(listing, pace))
+    if (field >= FIELD_NAME && !listing_load_facts(listing, pace))
         return;
     uint32_t *ranks = field >= FIELD_NAME ? rank_facts(listing, field, pace) : NULL;
     uint64_t *keys = xcalloc(listing->events.count, sizeof *keys);
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t position = (*order)[i];
-        const uint64_t key = ranks ? ranks[listing->facts_of_event.items[position]]
-                                   : key_of_event(listing, &listing->events.items[position], field);
-        keys[position] = !key ? EMPTY_KEY : is_descending ? ~key : key;
+    ARRAY_EACH (const uint32_t, position, order) {
+        const uint64_t key = ranks ? ranks[listing->facts_of_event.items[*position]]
+                                   : key_of_event(listing, &listing->events.items[*position], field);
+        keys[*position] = !key ? EMPTY_KEY : is_descending ? ~key : key;
     }
-    radix_sort(order, count, keys, pace);
+    radix_sort(order, keys, pace);
     free(keys);
     free(ranks);
 }
@@ -299,24 +296,16 @@ bool listing_arrange(struct listing *listing, const struct row_filter *filter,
                      const struct progress *progress)
 {
     struct pace pace = {progress, "Filtering"};
-    struct row_matcher matcher = {listing, filter, &pace};
-    uint32_t *order = xcalloc(listing->events.count, sizeof *order);
-    size_t count = 0;
-    matcher_begin(&matcher);
-    for (uint32_t position = 0; position < listing->events.count && pace_step(&pace); position++)
-        if (matches(&matcher, position))
-            order[count++] = position;
-    matcher_clear(&matcher);
-
+    struct positions order = {0};
+    find_matches(listing, filter, &order, &pace);
     pace.stage = "Sorting";
-    if (count > 1 && (sort_field != FIELD_TIME || is_descending))
-        sort(listing, &order, count, sort_field, is_descending, &pace);
+    if (order.count > 1 && (sort_field != FIELD_TIME || is_descending))
+        sort(listing, &order, sort_field, is_descending, &pace);
     if (pace.is_cancelled) {
-        free(order);
+        ARRAY_CLEAR(&order);
         return false;
     }
     ARRAY_CLEAR(&listing->order);
-    listing->order.items = order;
-    listing->order.count = listing->order.capacity = count;
+    listing->order = order;
     return true;
 }

@@ -1,30 +1,26 @@
 #include "core/query/events/signposts.h"
 
-#include "core/base/arith.h"
 #include "core/query/suggestions.h"
 #include "core/store/format.h"
-
-#include <math.h>
-
-#define STAGE "Reading signposts"
 
 static bool lane_is_one_signpost(const struct lane *lane)
 {
     return lane->kind == LANE_SIGNPOSTS && !lane->first_child && lane->drawn_from;
 }
 
-static struct signpost_name signpost_name_of(const struct trace *trace, lane_id lane)
+struct signpost_name signpost_name_of(const struct trace *trace, lane_id lane)
 {
     const struct lane *name = trace_lane(trace, lane), *category = trace_lane(trace, name->parent);
     return (struct signpost_name){trace_lane(trace, category->parent)->name, category->name,
                                   name->name};
 }
 
-static void read_instances(struct instance_list *instances, const struct selection *selection,
-                           lane_id lane, struct pace *pace)
+bool signpost_instances(struct instance_list *instances, const struct selection *selection,
+                        lane_id lane, const struct progress *progress)
 {
+    struct pace pace = {progress, "Reading signposts"};
     struct db *db = &selection->trace->db;
-    struct scan scan = {trace_tracks(selection->trace, lane), &selection->time, pace};
+    struct scan scan = {trace_tracks(selection->trace, lane), &selection->time, &pace};
     for (const struct mark *mark; (mark = scan_next(&scan));) {
         sqlite3_stmt *row =
             DB_QUERY(db, "SELECT owner FROM ls_signpost" OPEN_OR_ENDED, id_value(mark->event));
@@ -33,134 +29,40 @@ static void read_instances(struct instance_list *instances, const struct selecti
             ARRAY_PUSH(instances, (struct instance){*mark, owner});
     }
     scan_clear(&scan);
-}
-
-bool signpost_instances(struct instance_list *instances, const struct selection *selection,
-                        lane_id lane, const struct progress *progress)
-{
-    struct pace pace = {progress, STAGE};
-    read_instances(instances, selection, lane, &pace);
     return !pace.is_cancelled;
 }
 
-static void keep_ended(struct signpost_stats *stats, struct instance_list *instances)
+static bool lane_list_has(const struct lane_list *lanes, lane_id lane)
 {
-    ARRAY_EACH (const struct instance, instance, instances) {
-        stats->point_count += instance->mark.shape == MARK_POINT;
-        stats->open_count += instance->mark.shape == MARK_STUB;
-        if (instance->mark.shape == MARK_SPAN)
-            instances->items[stats->count++] = *instance;
-    }
-    instances->count = (size_t)stats->count;
+    ARRAY_EACH (const lane_id, member, lanes)
+        if (*member == lane)
+            return true;
+    return false;
 }
 
-/* Of equal lengths the earliest comes last, to be the slowest. */
-static int compare_lengths(const void *left, const void *right)
+bool signposts_summarize(struct signpost_summary *summary, struct frames *frames,
+                         const struct selection *selection, const struct lane_list *lanes,
+                         const struct progress *progress)
 {
-    const struct mark *a = &((const struct instance *)left)->mark;
-    const struct mark *b = &((const struct instance *)right)->mark;
-    const int order = COMPARE(a->duration_ns, b->duration_ns);
-    return order ? order : COMPARE(b->start_ns, a->start_ns);
+    struct listing *listing = &summary->listing;
+    listing_init(listing, frames, signposts_under(lanes->count == 1 ? lanes->items[0] : ROOT_LANE),
+                 range_set_hull(&selection->time));
+    summary->grouping = (struct grouping){listing};
+    ARRAY_PUSH(&summary->grouping.keys, FIELD_LANE);
+    if (!listing_load(listing, progress) || !listing_keep_selected(listing, selection, progress))
+        return false;
+    size_t count = 0;
+    ARRAY_EACH (const uint32_t, position, &listing->kept)
+        if (!lanes->count || lane_list_has(lanes, listing->events.items[*position].lane))
+            listing->kept.items[count++] = *position;
+    listing->kept.count = count;
+    return grouping_build(&summary->grouping, selection, progress);
 }
 
-static void measure_lengths(struct signpost_stats *stats, struct instance_list *instances)
+void signpost_summary_clear(struct signpost_summary *summary)
 {
-    ARRAY_SORT(instances, compare_lengths);
-    const struct instance *sorted = instances->items;
-    const size_t count = instances->count;
-    stats->slowest = sorted[count - 1];
-    stats->min_ns = sorted[0].mark.duration_ns;
-    stats->median_ns =
-        (sorted[(count - 1) / 2].mark.duration_ns + sorted[count / 2].mark.duration_ns) / 2;
-    stats->p95_ns = sorted[(count * 95 + 99) / 100 - 1].mark.duration_ns;
-    stats->max_ns = stats->slowest.mark.duration_ns;
-    for (size_t i = 0; i < count; i++)
-        stats->total_ns = saturating_add(stats->total_ns, sorted[i].mark.duration_ns);
-
-    const double mean_ns = (double)stats->total_ns / (double)count;
-    double squares = 0;
-    for (size_t i = 0; i < count; i++)
-        squares += pow((double)sorted[i].mark.duration_ns - mean_ns, 2);
-    stats->deviation_ns = count > 1 ? sqrt(squares / (double)(count - 1)) : 0;
-}
-
-/* Times that are not in one unit cannot be summed, so then the exact ones stand alone. */
-static void add_cpu(struct signpost_stats *stats, const struct trace *trace,
-                    const struct thread_time *time)
-{
-    if (!time->basis)
-        return;
-    if (stats->cpu_basis && basis_unit(trace, stats->cpu_basis) != basis_unit(trace, time->basis)) {
-        if (time->basis == BASIS_ESTIMATED)
-            return;
-        stats->cpu = 0;
-        stats->cpu_basis = BASIS_NONE;
-    }
-    stats->cpu = saturating_add(stats->cpu, time->in_state[STATE_RUNNING]);
-    stats->cpu_basis = MAX(stats->cpu_basis, time->basis);
-}
-
-struct thread_share {
-    owner_id thread;
-    struct range_set time;
-};
-
-static void measure_cpu(struct signpost_stats *stats, const struct instance_list *instances,
-                        const struct selection *selection, struct pace *pace)
-{
-    ARRAY(struct thread_share) shares = {0};
-    struct map positions = {0};
-    ARRAY_EACH (const struct instance, instance, instances) {
-        if (!map_get(&positions, instance->owner)) {
-            ARRAY_PUSH(&shares, (struct thread_share){instance->owner});
-            map_put(&positions, instance->owner, (uint32_t)shares.count);
-        }
-        range_set_add(&shares.items[map_get(&positions, instance->owner) - 1].time,
-                      (struct range){instance->mark.start_ns, mark_end(&instance->mark)});
-    }
-    ARRAY_EACH (struct thread_share, share, &shares) {
-        range_set_tidy(&share->time);
-        const struct thread_time time =
-            thread_time_during(selection, share->thread, &share->time, pace);
-        add_cpu(stats, selection->trace, &time);
-        ARRAY_CLEAR(&share->time);
-    }
-    ARRAY_CLEAR(&shares);
-    map_clear(&positions);
-}
-
-static int compare_stats(const void *left, const void *right)
-{
-    const struct signpost_stats *a = left, *b = right;
-    if (a->total_ns != b->total_ns)
-        return COMPARE(b->total_ns, a->total_ns);
-    const int order = COMPARE(b->point_count, a->point_count);
-    return order ? order : COMPARE(a->lane, b->lane);
-}
-
-bool signposts_measure(struct signpost_list *signposts, const struct selection *selection,
-                       lane_id lane, const struct progress *progress)
-{
-    const struct trace *trace = selection->trace;
-    struct pace pace = {progress, STAGE};
-    struct instance_list instances = {0};
-    for (lane_id id = ROOT_LANE; id < trace->stored_lane_limit && !pace.is_cancelled; id++) {
-        if (!lane_is_one_signpost(trace_lane(trace, id)) || !trace_lane_is_within(trace, id, lane))
-            continue;
-        instances.count = 0;
-        read_instances(&instances, selection, id, &pace);
-        if (!instances.count)
-            continue;
-        struct signpost_stats stats = {id, signpost_name_of(trace, id)};
-        keep_ended(&stats, &instances);
-        measure_cpu(&stats, &instances, selection, &pace);
-        if (instances.count)
-            measure_lengths(&stats, &instances);
-        ARRAY_PUSH(signposts, stats);
-    }
-    ARRAY_CLEAR(&instances);
-    ARRAY_SORT(signposts, compare_stats);
-    return !pace.is_cancelled;
+    grouping_clear(&summary->grouping);
+    listing_clear(&summary->listing);
 }
 
 /* Narrows the selection to the other instances, and returns how many their time is worth. */
@@ -203,14 +105,6 @@ void instance_profiles_clear(struct instance_profiles *profiles)
 {
     profile_clear(&profiles->instance);
     profile_clear(&profiles->others);
-}
-
-static bool lane_list_has(const struct lane_list *lanes, lane_id lane)
-{
-    ARRAY_EACH (const lane_id, member, lanes)
-        if (*member == lane)
-            return true;
-    return false;
 }
 
 static bool matches_signpost(struct trace *trace, struct signpost_name identity, const char *wanted)

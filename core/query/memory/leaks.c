@@ -24,7 +24,7 @@ static frame_id responsible_frame(struct frames *frames, stack_id stack)
 {
     struct frame_list list = {0};
     frames_of_stack(frames, stack, &list);
-    const frame_id frame = list.count ? list.items[memory_caller_depth(frames, &list)] : 0;
+    const frame_id frame = list.count ? list.items[frames_own_depth(frames, &list)] : 0;
     ARRAY_CLEAR(&list);
     return frame;
 }

@@ -1,13 +1,5 @@
 #include "core/query/memory/profile.h"
 
-size_t memory_caller_depth(struct frames *frames, const struct frame_list *stack)
-{
-    for (size_t depth = 0; depth < stack->count; depth++)
-        if (!frames_get(frames, stack->items[depth])->is_system)
-            return depth;
-    return 0;
-}
-
 static void add_level(void *lane, int64_t time_ns, int64_t live_bytes)
 {
     extra_lane_add(lane, &(struct mark){time_ns, .level = (double)live_bytes, .shape = MARK_LEVEL});

@@ -6,10 +6,6 @@
 #include "core/query/extra_lane.h"
 #include "core/query/memory/scan.h"
 
-/* Of a block's frames, innermost first, the depth of the first that is the program's own, since
- * every block comes from malloc or the like. 0 if there is none. */
-size_t memory_caller_depth(struct frames *frames, const struct frame_list *stack);
-
 /* Each adds live bytes over time, for a LANE_COUNTER: of a category or a sum, */
 struct memory_answer memory_graph_category(struct extra_lane *lane, const char *category,
                                            const struct progress *progress);

@@ -24,13 +24,13 @@ static void assert_job(struct document *document, const char *function, int leng
 {
     const struct progress progress = {0};
     struct selection selection;
-    struct signpost_list signposts = {0};
+    struct signpost_summary signposts = {0};
     struct profile profile = {0};
     struct calltree tree = {0};
     selection_init(&selection, document->trace, document_extent(document));
-    assert_true(signposts_measure(&signposts, &selection, ROOT_LANE, &progress));
-    assert_int_equal(signposts.count, 1);
-    assert_int_equal(signposts.items[0].total_ns, length_ms * MS);
+    assert_true(signposts_summarize(&signposts, &document->frames, &selection, &(struct lane_list){0}, &progress));
+    assert_int_equal(signposts.grouping.groups.count, 1);
+    assert_int_equal(signposts.grouping.groups.items[0].total_ns, length_ms * MS);
 
     assert_true(profile_add_samples(&profile, &selection, &progress));
     assert_true(
@@ -43,7 +43,7 @@ static void assert_job(struct document *document, const char *function, int leng
 
     calltree_clear(&tree);
     profile_clear(&profile);
-    ARRAY_CLEAR(&signposts);
+    signpost_summary_clear(&signposts);
     selection_clear(&selection);
 }
 

@@ -119,7 +119,8 @@ TEST(mistakes_are_explained)
     struct writer *writer = sketch_begin("bare.db");
     sketch_system_call(writer, sketch_thread(writer, 1, 1, "t"), "read", ms(0, 1), "");
     trace_close(finish_database(writer, "bare.db"));
-    check_fails(RUN("top", "bare.db"), 1, "has no samples");
+    check_fails(RUN("top", "bare.db", "--kind=samples"), 1, "has no samples");
+    check_fails(RUN("top", "story.db", "--by-count"), 1, "name them with --kind");
     check_fails(RUN("threads", "bare.db"), 1, "has no thread states");
     check_fails(RUN("signposts", "bare.db"), 1, "has no signposts");
     check_fails(RUN("diff", "bare.db", "story.db"), 1, "in common");

@@ -92,6 +92,52 @@ TEST(signposts_are_summed_and_compared)
     assert_contains(screen(db, "4a<Enter>c<Esc><Esc>"), "2 signpost names");
 }
 
+TEST(groups_nest_and_lead_to_rows_and_the_timeline)
+{
+    const char *db = write_app();
+#define BY(column) "b&" column "<Enter><Enter>"
+    assert_contains(screen(db, "4b"), "decode · parse");
+    assert_contains(screen(db, "4" BY("caller")), "2 groups of 80 events");
+    assert_contains(selected_row(db, "4" BY("caller")), "parse 50 50.0 ms");
+    assert_contains(screen(db, "4" BY("caller") "j<Enter>"), "30 events");
+    assert_contains(selected_row(db, "4" BY("caller") "j<Enter><Esc>"), "decode");
+    assert_contains(screen(db, "4" BY("caller") "<Esc>"), "80 events in");
+    assert_contains(screen(db, "4" BY("caller") "bG<Enter>"), "80 events in");
+    assert_contains(screen(db, "4&parse<Enter>" BY("state")), "(only &parse) of 50 events");
+    assert_contains(screen(db, "4&parse<Enter>" BY("state") "<Esc>"), "&parse: 50 of 80");
+
+#define NESTED "4" BY("caller") "<Enter>" BY("state")
+    assert_contains(selected_row(db, NESTED), "Running 50");
+    assert_contains(screen(db, NESTED "<Enter>"), "parse ▸ Running");
+    assert_contains(selected_row(db, NESTED "<Esc>j<Enter>"), "Running 30");
+    assert_contains(screen(db, "4]]" BY("name") "<Enter><Enter>2"), "ulock_wait, 0.299 s + 82.0 ms");
+    assert_contains(screen(db, "4]]" BY("name") "<Enter><Enter><Esc><Esc>"), "2 groups");
+    assert_contains(screen(db, "4aj<Enter>"), "no end");
+    assert_contains(screen(db, "4a"), "10.0 ms │▇");
+}
+
+TEST(a_signpost_offers_all_that_lies_within_it)
+{
+    const char *db = write_app();
+    assert_contains(screen(db, "4a)4"), "of 62 events in load, 0.200 s + 60.0 ms");
+    assert_contains(selected_row(db, "4a)4/samples<Enter>"), "samples 60");
+    assert_contains(selected_row(db, "4a)4/samples<Enter><Enter>"), "ui");
+    assert_contains(screen(db, "4a)4/samples<Enter><Enter><Enter>"), "60 events");
+    assert_contains(screen(db, "4a)4c"), "60.0 ms here");
+    assert_lacks(screen(db, "4a)4x"), "All lanes");
+}
+
+TEST(trees_take_the_stacks_of_events)
+{
+    const char *db = write_app();
+    assert_contains(screen(db, "4]]t"), "83.0 ms in 2 events of syscall");
+    assert_contains(screen(db, "2E"), "83.0 ms in 2 events of syscall");
+    assert_contains(screen(db, "2E#"), "   2 events of syscall");
+    assert_contains(screen(db, "2EE"), "from 80 samples");
+    assert_contains(screen(db, ":goto 350ms..390ms<Enter>3E"), "31.0 ms in 1 event");
+    assert_contains(screen(db, "2E/lock<Enter><Enter>"), "lock in 1 event");
+}
+
 TEST(rows_of_the_same_name_can_be_told_apart)
 {
     struct writer *writer = sketch_begin("twins.db");
@@ -258,7 +304,10 @@ TEST(random_input_at_odd_sizes_with_interruptions)
 
 RUN_TESTS(cmocka_unit_test(events_list_the_selected_lane),
           cmocka_unit_test(signposts_are_summed_and_compared),
-          cmocka_unit_test(rows_of_the_same_name_can_be_told_apart),
+          cmocka_unit_test(groups_nest_and_lead_to_rows_and_the_timeline),
+cmocka_unit_test(a_signpost_offers_all_that_lies_within_it),
+cmocka_unit_test(trees_take_the_stacks_of_events),
+cmocka_unit_test(rows_of_the_same_name_can_be_told_apart),
           cmocka_unit_test(threads_show_states_and_waits),
           cmocka_unit_test(sql_shows_rows_errors_and_times),
           cmocka_unit_test(an_endless_query_can_be_cancelled),

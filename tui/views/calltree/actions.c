@@ -17,6 +17,8 @@ bool tree_toggle_is_on(const struct tree_state *state, enum tree_toggle toggle)
         [TOGGLE_FLATTEN_RECURSION] = options->flattens_recursion,
         [TOGGLE_ONE_LANE] = state->weights.keeps_to_lane,
         [TOGGLE_BYTES] = state->weights.is_bytes,
+        [TOGGLE_EVENTS] = weights_are_events(&state->weights),
+        [TOGGLE_COUNT] = weights_are_events(&state->weights) && state->weights.by_count,
     };
     return is_on[toggle];
 }
@@ -30,8 +32,28 @@ static void change_shape(struct tree_state *state, enum tree_shape shape)
     state->options.shape = shape;
 }
 
+static void change_events(struct app *app, enum tree_toggle toggle)
+{
+    struct weights *weights = &tree_state_of(app)->weights;
+    weights_follow_lane(weights, app);
+    if (toggle == TOGGLE_COUNT && !weights_are_events(weights)) {
+        app_say(app, STYLE_DIM, "That is for a tree of events, which E makes");
+    } else if (toggle == TOGGLE_COUNT) {
+        weights->by_count ^= true;
+        weights->is_gathered = false;
+    } else if (weights_use_next(weights, app_trace(app))) {
+        tree_widen_fully(app, 0);
+    } else {
+        app_say(app, STYLE_DIM, "No other events in this trace have stacks");
+    }
+}
+
 void tree_toggle(struct app *app, int toggle)
 {
+    if (toggle == TOGGLE_EVENTS || toggle == TOGGLE_COUNT) {
+        change_events(app, (enum tree_toggle)toggle);
+        return;
+    }
     struct tree_state *state = tree_state_of(app);
     struct tree_options *options = &state->options;
     const bool is_on = !tree_toggle_is_on(state, (enum tree_toggle)toggle);
@@ -203,6 +225,15 @@ void tree_weigh_blocks(struct app *app, const struct memory_filter *blocks, cons
     tree_widen_fully(app, 0);
     state->cursor = ROOT_NODE;
     weights_use_blocks(&state->weights, blocks, caption);
+}
+
+void tree_show_events(struct app *app, struct event_source source)
+{
+    struct tree_state *state = tree_state_of(app);
+    tree_widen_fully(app, 0);
+    state->cursor = ROOT_NODE;
+    weights_use_events(&state->weights, source);
+    app_show_view(app, VIEW_TREE);
 }
 
 void tree_follow_heaviest(struct app *app, int unused)

@@ -93,25 +93,26 @@ void add_function_column(struct row *row, const struct calltree *tree,
 
 static void describe_function(struct row *row, void *context, const void *item)
 {
-    const struct calltree *tree = context;
+    const struct function_table *table = context;
+    const struct calltree *tree = table->tree;
     const struct function_weight *weight = item;
     const struct trace *trace = tree->stacks->frames->trace;
     const struct function function = stack_table_function(tree->stacks, weight->function);
     const struct frame_info *frame = frames_get(tree->stacks->frames, weight->frame);
     ROW_ADD(row, text_cell(function.is_image ? NULL : function.name), "function");
     ROW_ADD(row, text_cell(function.image), "image");
-    ROW_ADD(row, weight_cell(weight->self, trace->weight_unit), "self", "Self");
+    ROW_ADD(row, weight_cell(weight->self, table->unit), "self", "Self");
     ROW_ADD(row, percent_cell(calltree_percent(tree, weight->self)), "self_percent", "%");
-    ROW_ADD(row, weight_cell(weight->total, trace->weight_unit), "total", "Total");
+    ROW_ADD(row, weight_cell(weight->total, table->unit), "total", "Total");
     ROW_ADD(row, percent_cell(calltree_percent(tree, weight->total)), "total_percent", "%");
-    ROW_ADD(row, text_cell(unit_name(trace->weight_unit)), "unit");
+    ROW_ADD(row, text_cell(unit_name(table->unit)), "unit");
     ROW_ADD(row, samples_cell(trace, weight->self_count, weight->self), "self_samples");
     ROW_ADD(row, samples_cell(trace, weight->count, weight->total), "total_samples");
     add_source_columns(row, frame);
     add_function_column(row, tree, weight);
 }
 
-struct rows function_rows(struct calltree *tree, const struct function_list *functions)
+struct rows function_rows(struct function_table *table, const struct function_list *functions)
 {
-    return ROWS(describe_function, tree, functions);
+    return ROWS(describe_function, table, functions);
 }

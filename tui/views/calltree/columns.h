@@ -23,10 +23,15 @@ void add_node_columns(struct row *row, const struct calltree *tree, node_id id, 
 /* Adds "name  (image)  file:line" for a function, and otherwise the node's name. */
 void describe_node(struct buffer *out, const struct calltree *tree, node_id id);
 
+struct function_table {
+    const struct calltree *tree;
+    enum unit unit;
+};
+
 /* The last column of function_rows(), which is for people only. */
 void add_function_column(struct row *row, const struct calltree *tree,
                          const struct function_weight *weight);
 
-struct rows function_rows(struct calltree *tree, const struct function_list *functions);
+struct rows function_rows(struct function_table *table, const struct function_list *functions);
 
 #endif

@@ -27,6 +27,8 @@ static const struct {
     [TOGGLE_FLATTEN_RECURSION] = {'r', "no recursion", "flatten recursion"},
     [TOGGLE_ONE_LANE] = {'L', "lane", "one lane"},
     [TOGGLE_BYTES] = {'b', "bytes", "bytes"},
+    [TOGGLE_EVENTS] = {'E', "events", "events"},
+    [TOGGLE_COUNT] = {'#', "count", "by count"},
 };
 
 struct function tree_function(const struct tree_state *state, node_id id)
@@ -66,6 +68,13 @@ static void describe_total(const struct tree_state *state, struct buffer *out)
     struct trace *trace = state->stacks->frames->trace;
     const struct weights *weights = &state->weights;
     const struct tree_node *root = tree_node(state, ROOT_NODE);
+    if (weights_are_events(weights)) {
+        if (weights->unit == UNIT_NS)
+            buffer_printf(out, "%s in ", tree_weight(state, root->total).text);
+        buffer_printf(out, "%s of %s", format_counted(root->count, "event").text,
+                      event_source_kind(weights->events, trace));
+        return;
+    }
     buffer_add_string(out, tree_weight(state, root->total).text);
     if (!weights->is_bytes)
         metric_describe_unit(trace, trace->metric, out);
@@ -99,6 +108,9 @@ static bool is_worth_offering(const struct tree_state *state, enum tree_toggle t
     if (toggle == TOGGLE_ALL_STATES || toggle == TOGGLE_BY_STATE)
         return !weights->is_bytes &&
                (tree_toggle_is_on(state, toggle) || profile_has_waits(&weights->profile));
+    if (toggle == TOGGLE_EVENTS || toggle == TOGGLE_COUNT)
+        return weights_are_events(weights) &&
+               (toggle == TOGGLE_EVENTS || weights->by_count || weights->unit == UNIT_NS);
     if (toggle == TOGGLE_BY_THREAD || toggle == TOGGLE_ONE_LANE)
         return !weights->is_bytes;
     return toggle != TOGGLE_BYTES || weights->is_bytes || weights->offers_bytes;
@@ -118,7 +130,7 @@ static void draw_chips(struct tree_state *state, struct area row)
     }
     const struct trace *trace = state->stacks->frames->trace;
     state->metric_chip =
-        metrics_count(trace) > 1 && !state->weights.is_bytes
+        metrics_count(trace) > 1 && !state->weights.is_bytes && !weights_are_events(&state->weights)
             ? chip_draw(row, x, 'M', "metric", trace->metric != trace->default_metric)
             : (struct area){0};
 }
@@ -151,6 +163,9 @@ void tree_describe_weighing(struct app *app, struct buffer *out)
     const struct weights *weights = &state->weights;
     if (weights->caption)
         buffer_add_string(out, weights->caption);
+    if (weights_are_events(weights) && weights->events.lane != ROOT_LANE)
+        add_clause(out,
+                   "Events of: ", text_of(trace_lane(app_trace(app), weights->events.lane)->title));
     if (weights->lane)
         add_clause(out, "Lane: ", text_of(trace_lane(app_trace(app), weights->lane)->title));
     if (state->stacks->frames->hides_inlined)
@@ -195,9 +210,7 @@ static void describe_weights(const struct tree_state *state, struct buffer *out)
                   node->self ? tree_weight(state, node->self).text : "0");
     /* Without a clock, a row stands for any number of samples. */
     if (state->stacks->frames->trace->has_clock)
-        buffer_printf(
-            out, ", %s",
-            format_counted(node->count, state->weights.is_bytes ? "block" : "sample").text);
+        buffer_printf(out, ", %s", format_counted(node->count, weights_noun(&state->weights)).text);
 }
 
 /* The image and the source, with the source's folder if there is room. */
@@ -262,6 +275,8 @@ static const char *why_empty(const struct tree_state *state)
     const struct weights *weights = &state->weights;
     if (!weights->profile.strands.count && weights->remark)
         return weights->remark;
+    if (!weights->profile.strands.count && weights_are_events(weights))
+        return "There are no such events in this range; E takes another sort";
     if (!weights->profile.strands.count)
         return weights->is_bytes ? "No such blocks were created in this range"
                : weights->lane   ? "This lane has no samples in this range; L shows every thread"

@@ -110,6 +110,7 @@ static void replace_tree(struct tree_state *state, struct calltree *tree)
 bool tree_state_refresh(struct app *app, struct progress progress)
 {
     struct tree_state *state = tree_state_of(app);
+    weights_follow_lane(&state->weights, app);
     if (!weights_are_current(&state->weights, app)) {
         state->is_stale = true;
         if (!weights_gather(&state->weights, app, &progress))

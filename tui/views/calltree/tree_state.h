@@ -19,6 +19,8 @@ enum tree_toggle {
     TOGGLE_FLATTEN_RECURSION,
     TOGGLE_ONE_LANE,
     TOGGLE_BYTES,
+    TOGGLE_EVENTS,
+    TOGGLE_COUNT,
     TREE_TOGGLE_LIMIT,
 };
 
@@ -211,6 +213,10 @@ void tree_toggle_folding(struct app *app, int unused);
     {"L", "one-lane", "Keep to the thread or process selected on the timeline", tree_toggle, \
      TOGGLE_ONE_LANE}, \
     {"b", "bytes", "Weigh by bytes allocated, or by samples", tree_toggle, TOGGLE_BYTES}, \
+    {"E", "stacks-of", "Take the stacks of the next sort of event, or the samples", tree_toggle, \
+     TOGGLE_EVENTS}, \
+    {"#", "by-count", "Count the events, or weigh them by their lengths", tree_toggle, \
+     TOGGLE_COUNT}, \
     {"c", "chains", "Fold or unfold every chain of single calls", tree_toggle_chains}
 /* clang-format on */
 

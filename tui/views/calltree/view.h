@@ -2,10 +2,14 @@
 #ifndef TUI_VIEWS_CALLTREE_VIEW_H
 #define TUI_VIEWS_CALLTREE_VIEW_H
 
+#include "core/query/events/sources.h"
 #include "core/query/memory/memory.h"
 #include "tui/app/app.h"
 
 /* Makes the tree the whole tree of those blocks. */
 void tree_weigh_blocks(struct app *app, const struct memory_filter *blocks, const char *caption);
+
+/* Switches to the Tree view, with the whole tree of those events or samples. */
+void tree_show_events(struct app *app, struct event_source source);
 
 #endif

@@ -40,6 +40,73 @@ void weights_use_blocks(struct weights *weights, const struct memory_filter *blo
     weights->caption = caption ? xstrdup(caption) : NULL;
 }
 
+void weights_use_events(struct weights *weights, struct event_source source)
+{
+    weights_use_samples(weights);
+    weights->events = is_kind_of_samples(source.kind) ? (struct event_source){0} : source;
+    weights->is_chosen = true;
+}
+
+bool weights_use_next(struct weights *weights, struct trace *trace)
+{
+    struct event_sources all = {0}, choices = {0};
+    if (trace_has_lanes_of_kind(trace, LANE_SAMPLES))
+        ARRAY_PUSH(&choices, (struct event_source){0});
+    event_sources_find(&all, trace, ROOT_LANE);
+    ARRAY_EACH (const struct event_source, source, &all)
+        if (event_source_makes_trees(*source, trace))
+            ARRAY_PUSH(&choices, *source);
+    size_t next = 0;
+    for (size_t i = 0; !weights->is_bytes && i < choices.count; i++)
+        if (event_sources_are_equal(choices.items[i], weights->events))
+            next = i + 1;
+    const bool has_other = choices.count > (next > 0);
+    if (has_other)
+        weights_use_events(weights, choices.items[next % choices.count]);
+    ARRAY_CLEAR(&all);
+    ARRAY_CLEAR(&choices);
+    return has_other;
+}
+
+/* A lane of events that have stacks shows those, unless one of them has become the range: then the
+ * question is what went on during it. Otherwise samples come first. */
+static struct event_source source_for(struct trace *trace, lane_id id, bool is_item_range)
+{
+    const struct lane *lane = trace_lane(trace, id);
+    const bool is_of_events =
+        (lane->kind == LANE_INTERVALS || lane->kind == LANE_LOGS) && lane->role != ROLE_HANGS;
+    struct event_source source = {0};
+    if (is_of_events && !is_item_range && event_source_for_tree(&source, trace, id))
+        return source;
+    if (!trace_has_lanes_of_kind(trace, LANE_SAMPLES))
+        event_source_for_tree(&source, trace, ROOT_LANE);
+    return source;
+}
+
+void weights_follow_lane(struct weights *weights, const struct app *app)
+{
+    struct trace *trace = app_trace(app);
+    const lane_id lane = app->place.lane;
+    const bool is_as_before = weights->followed.lane == lane &&
+                              weights->followed.is_item_range == app_range_is_item(app) &&
+                              weights->followed.lane_count == trace->lanes.count;
+    /* Enter on a function selects a lane made on demand, which should not change the tree. */
+    const bool is_passing = weights->followed.lane_count && lane >= trace->stored_lane_limit;
+    if (weights->is_chosen || is_as_before || is_passing)
+        return;
+    weights->followed.lane = lane;
+    weights->followed.is_item_range = app_range_is_item(app);
+    weights->followed.lane_count = trace->lanes.count;
+    const struct event_source source = source_for(trace, lane, app_range_is_item(app));
+    weights->is_gathered &= weights->is_bytes || event_sources_are_equal(source, weights->events);
+    weights->events = source;
+}
+
+const char *weights_noun(const struct weights *weights)
+{
+    return weights->is_bytes ? "block" : weights_are_events(weights) ? "event" : "sample";
+}
+
 static lane_id wanted_lane(const struct weights *weights, const struct app *app)
 {
     return weights->keeps_to_lane && !weights->is_bytes ? app->place.lane : 0;
@@ -49,6 +116,7 @@ bool weights_are_current(const struct weights *weights, const struct app *app)
 {
     return weights->is_gathered && weights->edition == app->document->live.edition &&
            weights->lane == wanted_lane(weights, app) &&
+           (!weights->has_pushed_stacks || weights->revision == app_trace(app)->revision) &&
            ranges_are_equal(weights->range, app_range(app));
 }
 
@@ -71,6 +139,22 @@ static bool gather_samples(struct weights *weights, struct trace *trace,
     return is_done;
 }
 
+static bool gather_events(struct weights *weights, struct document *document,
+                          const struct progress *progress)
+{
+    struct selection selection;
+    selection_init(&selection, document->trace, weights->range);
+    if (weights->lane)
+        selection_keep_lane(&selection, weights->lane);
+    const struct event_stacks request = {&document->stacks, weights->events, &selection,
+                                         weights->by_count};
+    const bool is_done = profile_add_events(&weights->profile, &request, progress);
+    selection_clear(&selection);
+    weights->unit = event_stacks_unit(weights->events, document->trace, weights->by_count);
+    weights->has_pushed_stacks = document->stacks.pushed.count;
+    return is_done;
+}
+
 static bool gather_blocks(struct weights *weights, struct trace *trace,
                           const struct progress *progress)
 {
@@ -89,13 +173,17 @@ bool weights_gather(struct weights *weights, struct app *app, const struct progr
     weights->edition = app->document->live.edition;
     weights->lane = wanted_lane(weights, app);
     weights->remark = NULL;
-    weights->is_gathered =
-        (weights->is_bytes ? gather_blocks : gather_samples)(weights, app_trace(app), progress);
+    weights->revision = app_trace(app)->revision;
+    weights->has_pushed_stacks = false;
+    weights->is_gathered = weights_are_events(weights)
+                               ? gather_events(weights, app->document, progress)
+                               : (weights->is_bytes ? gather_blocks : gather_samples)(
+                                     weights, app_trace(app), progress);
     return weights->is_gathered;
 }
 
-static void show_samples(const struct weights *weights, struct app *app, struct whereabouts *part,
-                         const char *title)
+static void show_marks(const struct weights *weights, struct app *app, struct whereabouts *part,
+                       const char *title)
 {
     struct selection selection;
     selection_init(&selection, app_trace(app), app_trace(app)->extent);
@@ -106,13 +194,16 @@ static void show_samples(const struct weights *weights, struct app *app, struct 
     struct extra_lane extra;
     extra_lane_begin(&extra, app_trace(app));
     const struct progress progress = app_progress(app);
+    const struct event_stacks events = {part->test.stacks, weights->events, &selection};
     const bool is_done =
-        stack_search_samples(&extra, &selection, &part->test, part->states, &progress);
+        weights_are_events(weights)
+            ? event_stacks_search(&extra, &events, &part->test, &progress)
+            : stack_search_samples(&extra, &selection, &part->test, part->states, &progress);
     selection_clear(&selection);
     if (timeline_show_lane(app, &extra, is_done, LANE_MATCHES, title,
                            "It has no samples with a place on the timeline"))
         app_say(app, STYLE_PLAIN, "%s in %s; n goes to the next, Esc back", title,
-                format_counted(extra.mark_count, "sample").text);
+                format_counted(extra.mark_count, weights_noun(weights)).text);
 }
 
 static void show_blocks(const struct weights *weights, struct app *app, struct whereabouts *part,
@@ -138,6 +229,6 @@ void weights_show(const struct weights *weights, struct app *app, struct whereab
     struct buffer title = {0};
     const struct function function = stack_table_function(part->test.stacks, part->test.function);
     abridge_name(&title, text_of(function.name), LANE_TITLE_COLUMNS);
-    (weights->is_bytes ? show_blocks : show_samples)(weights, app, part, buffer_string(&title));
+    (weights->is_bytes ? show_blocks : show_marks)(weights, app, part, buffer_string(&title));
     buffer_clear(&title);
 }

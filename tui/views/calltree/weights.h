@@ -1,9 +1,9 @@
-/* What a call tree weighs: the samples of the range, or the bytes that were allocated in it. */
+/* What a call tree weighs: the range's samples, its events of one sort, or the bytes allocated in
+ * it. */
 #ifndef TUI_VIEWS_CALLTREE_WEIGHTS_H
 #define TUI_VIEWS_CALLTREE_WEIGHTS_H
 
-#include "core/query/calls/profile.h"
-#include "core/query/calls/stack_table.h"
+#include "core/query/events/event_stacks.h"
 #include "core/query/memory/memory.h"
 #include "tui/app/app.h"
 
@@ -14,11 +14,22 @@ struct weights {
     char *category, *caption;    /* for `blocks` to borrow, and what it picks in words; or NULL */
     bool keeps_to_lane;          /* the one that is selected on the timeline */
 
+    /* Unless it is bytes. They follow the selected lane until the user chooses. */
+    struct event_source events; /* zeroed for samples */
+    bool is_chosen, by_count;
+    struct {
+        lane_id lane;
+        bool is_item_range;
+        size_t lane_count;
+    } followed;
+
     /* What `profile` was gathered for. */
     bool is_gathered;
     struct range range;
     int64_t edition; /* see live.h */
     lane_id lane;
+    bool has_pushed_stacks; /* which last only as long as the trace has this revision */
+    int64_t revision;
 
     struct profile profile;
     enum unit unit;
@@ -35,6 +46,23 @@ void weights_use_samples(struct weights *weights);
 /* Copies both. With no caption, the heading does not say which blocks they are. */
 void weights_use_blocks(struct weights *weights, const struct memory_filter *blocks,
                         const char *caption);
+
+static inline bool weights_are_events(const struct weights *weights)
+{
+    return !weights->is_bytes && weights->events.lane;
+}
+
+/* A source of samples, or a zeroed one, means the samples. */
+void weights_use_events(struct weights *weights, struct event_source source);
+
+/* Goes round the samples and each sort of event that makes a tree. False if there is no other. */
+bool weights_use_next(struct weights *weights, struct trace *trace);
+
+/* Call before asking whether they are current. */
+void weights_follow_lane(struct weights *weights, const struct app *app);
+
+/* "block", "event" or "sample". */
+const char *weights_noun(const struct weights *weights);
 
 bool weights_are_current(const struct weights *weights, const struct app *app);
 

@@ -1,29 +1,22 @@
-/* View 4. Its pages list the selected lane's events, a page for each sort, and all signposts. From
- * a signpost the user can go two steps deeper: to its instances, and to how one of them differs. */
+/* View 4. Its pages list the selected lane's events, a page for each sort; all signposts; and all
+ * that lies in the range. Each can be grouped, and a signpost compared with its other instances. */
+#include "tui/views/calltree/view.h"
 #include "core/index/pyramid.h"
 #include "tui/views/events/comparison.h"
-#include "tui/views/events/event_list.h"
-#include "tui/views/events/signpost_list.h"
+#include "tui/views/events/steps.h"
 #include "tui/views/timeline/timeline.h"
-#include "tui/widgets/tab_strip.h"
-
-struct events_page {
-    struct event_source source;
-    bool is_summary;
-};
 
 struct events {
-    lane_id lane;     /* that the pages are for */
-    struct mark item; /* the timeline's, when last seen */
+    struct steps steps;
+    lane_id lane;       /* that the pages are for */
+    struct mark item;   /* the timeline's, when last seen */
+    bool is_item_range; /* and whether the range was made from it */
     ARRAY(struct events_page) pages;
     struct tab_strip strip;  /* a tab for each page */
     struct map page_of_lane; /* where each lane was left, from 1 */
-    struct event_pane *list;
-    struct signpost_pane *summary;
 
-    bool is_in_instances, is_comparing;
-    struct tab_strip instances_strip, comparison_strip;
-    struct event_pane *instances;
+    bool is_comparing;
+    struct tab_strip comparison_strip;
     struct comparison_pane *comparison;
 };
 
@@ -37,19 +30,15 @@ static void add_page(struct events *events, const char *heading, struct events_p
     ARRAY_PUSH(&events->pages, page);
     const bool would_repeat = heading && strcmp(heading, page.source.title) == 0;
     const char *title = would_repeat ? "Events" : page.source.title;
-    tab_strip_add(&events->strip, heading, page.is_summary ? "Summary" : title);
-}
-
-static struct event_source instances_under(lane_id lane)
-{
-    return (struct event_source){lane, LANE_SIGNPOSTS, .title = "Instances"};
+    tab_strip_add(&events->strip, heading,
+                  page.is_summary && page.source.kind != LANE_GROUP ? "Summary" : title);
 }
 
 static void add_signpost_pages(struct events *events, const char *heading, lane_id lane,
                                bool leads_with_summary)
 {
-    add_page(events, heading, (struct events_page){instances_under(lane), leads_with_summary});
-    add_page(events, NULL, (struct events_page){instances_under(lane), !leads_with_summary});
+    add_page(events, heading, (struct events_page){signposts_under(lane), leads_with_summary});
+    add_page(events, NULL, (struct events_page){signposts_under(lane), !leads_with_summary});
 }
 
 /* A lane that holds them all needs no second pair of pages for them. */
@@ -90,7 +79,8 @@ static void change_lane(struct events *events, const struct trace *trace, lane_i
     }
     events->lane = lane;
     events->pages.count = events->strip.tabs.count = events->strip.current = 0;
-    events->is_in_instances = events->is_comparing = false;
+    events->is_comparing = false;
+    steps_leave_groups(&events->steps);
     add_pages(events, trace);
     for (size_t i = 0; last.source.kind != LANE_SIGNPOSTS && i < events->pages.count; i++)
         if (event_sources_are_alike(events->pages.items[i].source, last.source))
@@ -100,17 +90,42 @@ static void change_lane(struct events *events, const struct trace *trace, lane_i
         events->strip.current = left_at - 1;
 }
 
-/* An event that was just selected on the timeline is selected here too. */
+static void turn_to(struct events *events, size_t page)
+{
+    events->strip.current = page;
+    events->is_comparing = false;
+    steps_leave_groups(&events->steps);
+    steps_show(&events->steps, events->pages.items[page]);
+}
+
+/* The last page, for as long as a range is selected. */
+static void offer_everything(struct events *events, bool has_range)
+{
+    const bool is_offered = events->pages.items[events->pages.count - 1].source.kind == LANE_GROUP;
+    if (has_range && !is_offered) {
+        add_page(events, "All lanes", (struct events_page){EVERY_EVENT, true});
+    } else if (!has_range && is_offered) {
+        events->strip.tabs.count = --events->pages.count;
+        if (events->strip.current == events->pages.count)
+            events->strip.current = 0;
+    }
+}
+
+/* An event that was just selected on the timeline is selected here too. But of a signpost or a hang
+ * that has become the range, the question is what lies within it. */
 static void follow_item(struct events *events, const struct trace *trace)
 {
+    const struct lane *lane = trace_lane(trace, events->item.lane);
+    if (events->is_item_range && (lane->kind == LANE_SIGNPOSTS || lane->role == ROLE_HANGS)) {
+        turn_to(events, events->pages.count - 1);
+        return;
+    }
     for (size_t i = 0; i < events->pages.count; i++) {
         const struct events_page *page = &events->pages.items[i];
         if (!page->is_summary && page->source.lane == events->lane &&
             event_source_holds(page->source, trace, events->item.lane)) {
-            events->strip.current = i;
-            events->is_in_instances = events->is_comparing = false;
-            event_pane_show(events->list, page->source);
-            event_pane_select(events->list, &events->item);
+            turn_to(events, i);
+            steps_select(&events->steps, &events->item);
             return;
         }
     }
@@ -123,62 +138,42 @@ static struct events *events_of(struct app *app)
     const struct place *place = &app->place;
     if (place->lane != events->lane || !events->pages.count)
         change_lane(events, app_trace(app), place->lane);
-    if (place->has_item && !mark_is_same_event(&place->item, &events->item)) {
+    offer_everything(events, place->has_range);
+    const bool was_item_range = events->is_item_range;
+    events->is_item_range = app_range_is_item(app);
+    if (place->has_item && (!mark_is_same_event(&place->item, &events->item) ||
+                            events->is_item_range > was_item_range)) {
         events->item = place->item;
         follow_item(events, app_trace(app));
     }
+    steps_show(&events->steps, events->pages.items[events->strip.current]);
     return events;
 }
 
 static struct tab_strip *current_strip(struct events *events)
 {
-    return events->is_comparing      ? &events->comparison_strip
-           : events->is_in_instances ? &events->instances_strip
-                                     : &events->strip;
+    return events->is_comparing        ? &events->comparison_strip
+           : events->steps.drill.depth ? &events->steps.strip
+                                       : &events->strip;
 }
 
 static struct pane *focused(struct app *app)
 {
     struct events *events = events_of(app);
-    const struct events_page *page = &events->pages.items[events->strip.current];
-    if (events->is_comparing) {
-        const bool shows_functions = events->comparison_strip.current == TAB_FUNCTIONS;
-        if (shows_functions != events->comparison->shows_functions)
-            pane_reload(&events->comparison->pane);
-        events->comparison->shows_functions = shows_functions;
-        return &events->comparison->pane;
-    }
-    if (events->is_in_instances)
-        return &events->instances->pane;
-    if (page->is_summary) {
-        if (page->source.lane != events->summary->lane)
-            pane_reload(&events->summary->pane);
-        events->summary->lane = page->source.lane;
-        return &events->summary->pane;
-    }
-    event_pane_show(events->list, page->source);
-    return &events->list->pane;
-}
-
-static void open_instances(struct app *app, lane_id signpost)
-{
-    struct events *events = events_of(app);
-    events->is_in_instances = true;
-    events->instances_strip.tabs.count = 0;
-    tab_strip_add(&events->instances_strip, trace_lane(app_trace(app), signpost)->title,
-                  "Instances");
-    event_pane_show(events->instances, instances_under(signpost));
-    event_pane_sort_by_length(events->instances);
+    if (!events->is_comparing)
+        return steps_pane(&events->steps);
+    const bool shows_functions = events->comparison_strip.current == TAB_FUNCTIONS;
+    if (shows_functions != events->comparison->shows_functions)
+        pane_reload(&events->comparison->pane);
+    events->comparison->shows_functions = shows_functions;
+    return &events->comparison->pane;
 }
 
 static void *new_state(struct app *app)
 {
     struct events *events = xcalloc(1, sizeof *events);
-    events->list = pane_new(&event_pane_type, app);
-    events->instances = pane_new(&event_pane_type, app);
+    steps_init(&events->steps, app);
     events->comparison = pane_new(&comparison_pane_type, app);
-    events->summary = pane_new(&signpost_pane_type, app);
-    events->summary->open = open_instances;
     return events;
 }
 
@@ -187,13 +182,10 @@ static void free_state(void *state)
     struct events *events = state;
     ARRAY_CLEAR(&events->pages);
     ARRAY_CLEAR(&events->strip.tabs);
-    ARRAY_CLEAR(&events->instances_strip.tabs);
     ARRAY_CLEAR(&events->comparison_strip.tabs);
     map_clear(&events->page_of_lane);
-    pane_free(&events->list->pane);
-    pane_free(&events->instances->pane);
+    steps_clear(&events->steps);
     pane_free(&events->comparison->pane);
-    pane_free(&events->summary->pane);
     free(events);
 }
 
@@ -201,7 +193,7 @@ static void free_state(void *state)
 static void refresh(struct app *app)
 {
     struct events *events = app_state(app, VIEW_EVENTS);
-    if (!events->is_in_instances && !events->is_comparing && app->place.view != VIEW_EVENTS)
+    if (!events->steps.drill.depth && !events->is_comparing && app->place.view != VIEW_EVENTS)
         change_lane(events, app_trace(app), events->lane);
 }
 
@@ -222,17 +214,45 @@ static bool back(struct app *app)
     struct events *events = events_of(app);
     if (pane_back(app))
         return true;
-    bool *step = events->is_comparing ? &events->is_comparing : &events->is_in_instances;
-    const bool was_deeper = *step;
-    *step = false;
-    return was_deeper;
+    if (!events->is_comparing)
+        return steps_back(&events->steps);
+    events->is_comparing = false;
+    return true;
 }
 
 static void turn_page(struct app *app, int direction)
 {
     struct events *events = events_of(app);
-    events->is_in_instances &= events->is_comparing;
+    if (!events->is_comparing)
+        steps_leave_groups(&events->steps);
     tab_strip_step(current_strip(events), direction);
+}
+
+static void choose_column(struct app *app, int unused)
+{
+    (void)unused;
+    if (events_of(app)->is_comparing)
+        app_say(app, STYLE_DIM, "A comparison has no groups");
+    else
+        steps_choose_column(&events_of(app)->steps);
+}
+
+static void toggle_sum(struct app *app, int unused)
+{
+    (void)unused;
+    steps_toggle_sum(&events_of(app)->steps);
+}
+
+static void show_tree(struct app *app, int unused)
+{
+    (void)unused;
+    const struct event_source source = drill_source(&events_of(app)->steps.drill);
+    if (source.kind == LANE_GROUP)
+        app_say(app, STYLE_DIM, "A tree is of one kind, so enter one first");
+    else if (source.kind == LANE_COUNTER || source.kind == LANE_MATCHES)
+        app_say(app, STYLE_DIM, "These rows make no call tree");
+    else
+        tree_show_events(app, source);
 }
 
 static void show_all_signposts(struct app *app, int unused)
@@ -241,27 +261,33 @@ static void show_all_signposts(struct app *app, int unused)
     struct events *events = events_of(app);
     for (size_t i = 0; i < events->pages.count; i++) {
         const struct events_page *page = &events->pages.items[i];
-        if (page->is_summary && holds_all_signposts(app_trace(app), page->source.lane)) {
-            events->strip.current = i;
-            events->is_in_instances = events->is_comparing = false;
+        if (page->is_summary && page->source.kind == LANE_SIGNPOSTS &&
+            holds_all_signposts(app_trace(app), page->source.lane)) {
+            turn_to(events, i);
             return;
         }
     }
     app_say(app, STYLE_DIM, "This trace has no signposts");
 }
 
-/* The instance that the selected row stands for: of a name, the slowest. */
+/* The instance that the selected row stands for: of a group, the slowest. Among all that lies
+ * within a signpost, it is that signpost. */
 static bool chosen_instance(struct app *app, struct mark *instance)
 {
     struct events *events = events_of(app);
     struct pane *pane = focused(app);
     const void *item = events->is_comparing ? NULL : pane_selection(pane);
-    if (!item)
-        *instance = events->is_comparing ? events->comparison->instance : (struct mark){0};
-    else if (pane->type == &signpost_pane_type)
-        *instance = ((const struct signpost_stats *)item)->slowest.mark;
+    const struct drill *drill = &events->steps.drill;
+    if (events->is_comparing)
+        *instance = events->comparison->instance;
+    else if (drill->source.kind == LANE_GROUP && drill_source(drill).kind != LANE_SIGNPOSTS)
+        *instance = events->is_item_range ? events->item : (struct mark){0};
+    else if (!item || pane->type == &column_pane_type)
+        *instance = (struct mark){0};
     else
-        *instance = listing_mark(&((struct event_pane *)pane)->listing, item);
+        *instance = listing_mark(&drill->listing, pane->type == &group_pane_type
+                                                      ? ((const struct group *)item)->example
+                                                      : item);
     const bool is_signpost = trace_lane(app_trace(app), instance->lane)->kind == LANE_SIGNPOSTS;
     if (!is_signpost || instance->shape != MARK_SPAN)
         app_say(app, STYLE_DIM, "Select a signpost that has a length; a lists them all");
@@ -276,8 +302,8 @@ static void show_slowest(struct app *app, int unused)
         return;
     const struct tally all =
         pyramid_sum(trace_tracks(app_trace(app), instance.lane), app_range(app));
-    const bool is_chosen =
-        events_of(app)->is_comparing || all.top.duration_ns <= instance.duration_ns;
+    const bool is_chosen = events_of(app)->is_comparing || focused(app)->type == &group_pane_type ||
+                           all.top.duration_ns <= instance.duration_ns;
     timeline_show_event(app, is_chosen ? &instance : &all.top);
 }
 
@@ -320,12 +346,15 @@ static void toggle_waits(struct app *app, int unused)
 
 static const struct action actions[] = {
     {.help = "Events"},
-    {"<Enter>", "show", "Show the row on the timeline; of a signpost's name, list the instances",
-     pane_act, PANE_ENTER, "Enter show"},
-    {"]", "next-page", "Go to the next page: another sort of event, or the signposts", turn_page, 1,
-     "]/[ page"},
+    {"<Enter>", "show", "Show the row on the timeline; of a group, list what it holds", pane_act,
+     PANE_ENTER, "Enter show"},
+    {"b", "group-by", "Group the rows by a column; within a group, by one more", choose_column,
+     .hint = "b group"},
+    {"]", "next-page", "Go to the next page: another sort of event, the signposts, or all lanes",
+     turn_page, 1, "]/[ page"},
     {"[", "previous-page", "Go to the previous page", turn_page, -1},
     {"a", "signposts", "Sum all signposts by name", show_all_signposts, .hint = "a signposts"},
+    {"t", "event-tree", "Show the call tree of this sort of event", show_tree, .hint = "t tree"},
     {")", "slowest", "Show the signpost's slowest instance on the timeline", show_slowest},
     {"c", "compare", "Compare the call tree of this instance, or the slowest, with the others'",
      compare},
@@ -342,8 +371,16 @@ static const struct action signpost_actions[] = {
     {"<Enter>", NULL, "List a name's instances, or show one", pane_act, PANE_ENTER, "Enter open"},
     {")", NULL, "Show the slowest", show_slowest, .hint = ") slowest"},
     {"c", NULL, "Compare it with the others", compare, .hint = "c compare"},
+    {"b", NULL, "Group by a column", choose_column, .hint = "b group"},
     {"> s", NULL, "Sort by the next column", pane_act, PANE_SORT_BY_NEXT, ">/< sort"},
     {"]", NULL, "Go to the next page", turn_page, 1, "]/[ page"},
+    {0},
+};
+
+static const struct action column_actions[] = {
+    {.help = "Choosing a column"},
+    {"<Enter>", NULL, "Group by it", pane_act, PANE_ENTER, "Enter group by it"},
+    {"+", NULL, "Show its sum for each group, or stop", toggle_sum, .hint = "+ sum it"},
     {0},
 };
 
@@ -363,8 +400,9 @@ static const struct action *mode_actions(struct app *app)
         return pane_mode_actions(app);
     if (events->is_comparing)
         return comparison_actions;
-    const enum lane_kind kind = events->pages.items[events->strip.current].source.kind;
-    return kind == LANE_SIGNPOSTS ? signpost_actions : NULL;
+    if (events->steps.is_choosing)
+        return column_actions;
+    return drill_source(&events->steps.drill).kind == LANE_SIGNPOSTS ? signpost_actions : NULL;
 }
 
 static const char *const legend[] = {
@@ -375,6 +413,8 @@ static const char *const legend[] = {
     "Rows with, or here without, just that value in a field",
     "≈ 12.0 ms",
     "Estimated from samples",
+    "▇▃ ▁",
+    "A group's lengths, from short to long on a log scale",
     "> 12.0 ms",
     "Its end was not recorded",
     NULL,

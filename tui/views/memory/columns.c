@@ -125,7 +125,7 @@ static void add_stack(struct buffer *out, struct frames *frames, stack_id stack,
 {
     struct frame_list list = {0};
     frames_of_stack(frames, stack, &list);
-    size_t depth = medium == FOR_SCRIPTS ? 0 : memory_caller_depth(frames, &list);
+    size_t depth = medium == FOR_SCRIPTS ? 0 : frames_own_depth(frames, &list);
     for (; depth < list.count && !(medium == IN_PRINT && out->length > STACK_BYTES_IN_PRINT);
          depth++) {
         const char *name = frames_get(frames, list.items[depth])->name;

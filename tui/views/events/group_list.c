@@ -1,0 +1,155 @@
+#include "tui/views/events/group_list.h"
+
+#include "tui/widgets/wording.h"
+
+#define DETAIL_BINS 32
+
+static void clear(struct pane *pane)
+{
+    grouping_clear(&((struct group_pane *)pane)->grouping);
+    group_table_clear(&((struct group_pane *)pane)->table);
+}
+
+static void choose_columns(struct grouping *grouping, struct drill *drill)
+{
+    grouping->listing = &drill->listing;
+    ARRAY_PUSH(&grouping->keys, drill_field(drill, drill->depth));
+    ARRAY_EACH (char *, name, &drill->summed)
+        ARRAY_PUSH(&grouping->summed, listing_field_named(&drill->listing, *name));
+    grouping_sum_amounts(grouping);
+}
+
+static const char *why_empty(const struct grouping *grouping)
+{
+    if (!grouping_is_of_signposts(grouping))
+        return "There are no such events in this range. " WIDEN_THE_RANGE;
+    return trace_has_lanes_of_kind(grouping->listing->frames->trace, LANE_SIGNPOSTS)
+               ? "No signpost touches this range. " WIDEN_THE_RANGE
+               : "This trace has no signposts. Select a lane on the timeline to list its events "
+                 "here.";
+}
+
+/* Without a word, a total longer than the range would look wrong. */
+static bool reaches_beyond_range(const struct listing *listing)
+{
+    ARRAY_EACH (const uint32_t, position, &listing->kept) {
+        const struct range range = listed_range(&listing->events.items[*position]);
+        if (range.start_ns < listing->range.start_ns || range.end_ns > listing->range.end_ns)
+            return true;
+    }
+    return false;
+}
+
+static bool query(struct pane *pane, const struct progress *progress)
+{
+    struct group_pane *groups = (struct group_pane *)pane;
+    struct grouping *grouping = &groups->grouping;
+    clear(pane);
+    if (!drill_prepare(groups->drill, pane, progress))
+        return false;
+    choose_columns(grouping, groups->drill);
+    struct selection selection;
+    selection_init(&selection, app_trace(pane->app), pane->range);
+    const bool is_done = grouping_build(grouping, &selection, progress);
+    selection_clear(&selection);
+
+    groups->table.grouping = grouping;
+    pane->rows = group_rows(&groups->table);
+    pane->noun = grouping_is_of_signposts(grouping)             ? "signpost name"
+                 : grouping->listing->source.kind == LANE_GROUP ? "kind"
+                                                                : NULL;
+    if (!grouping_is_of_signposts(grouping)) {
+        buffer_printf(&pane->scope, "of %s in ",
+                      format_counted((int64_t)grouping->listing->kept.count, "event").text);
+        app_describe_range(pane->app, &pane->scope);
+        if (reaches_beyond_range(grouping->listing))
+            buffer_add_string(&pane->remark, "not clipped");
+    }
+    buffer_add_string(&pane->note, why_empty(grouping));
+    return is_done;
+}
+
+static uint64_t identify(const void *item)
+{
+    return ((const struct group *)item)->identity;
+}
+
+static void enter(struct pane *pane, const void *item)
+{
+    ((struct group_pane *)pane)->open(pane->app, item);
+}
+
+static void write_key(struct sheet *sheet, struct group_pane *groups, const struct group *group)
+{
+    const struct trace *trace = app_trace(groups->pane.app);
+    const struct listing *listing = groups->grouping.listing;
+    const enum event_field field = groups->grouping.keys.items[0];
+    const struct lane *name = trace_lane(trace, group->example->lane);
+    const struct lane *category = trace_lane(trace, name->parent);
+    if (grouping_is_of_signposts(&groups->grouping))
+        buffer_printf(sheet_add_detail(sheet, "signpost"), "%s / %s / %s",
+                      trace_lane(trace, category->parent)->title, category->title, name->title);
+    else if (field != FIELD_STACK)
+        group_add_value(sheet_add_detail(sheet, event_column(listing, field).title), &groups->table,
+                        group, field);
+}
+
+static void write_counts(struct sheet *sheet, const struct listing *listing,
+                         const struct group *group)
+{
+    const bool are_signposts = listing->source.kind == LANE_SIGNPOSTS;
+    struct buffer *text = sheet_add_detail(sheet, are_signposts ? "instances" : "events");
+    if (group->span_count || are_signposts)
+        buffer_add_string(text, format_counted(group->span_count, "interval").text);
+    if (group->point_count && text->length)
+        buffer_printf(text, ", %s", format_counted(group->point_count, "point").text);
+    else if (group->point_count)
+        buffer_add_string(text, format_count(group->point_count).text);
+    if (group->stub_count)
+        buffer_printf(text, ", and %s that never ended", format_count(group->stub_count).text);
+    if (!are_signposts)
+        buffer_printf(
+            text, ", %s of all",
+            format_percent(100 * (double)group_count(group) / (double)listing->kept.count).text);
+}
+
+static void write_lengths(struct sheet *sheet, const struct grouping *grouping,
+                          const struct group *group)
+{
+    struct trace *trace = grouping->listing->frames->trace;
+    if (group->min_ns < group->max_ns) {
+        struct buffer *text = sheet_add_detail(sheet, "lengths");
+        buffer_printf(text, "%s │", format_duration(group->min_ns).text);
+        group_add_histogram(text, grouping, group, (struct range){group->min_ns, group->max_ns},
+                            DETAIL_BINS);
+        buffer_printf(text, "│ %s, log scale", format_duration(group->max_ns).text);
+    }
+    buffer_printf(sheet_add_detail(sheet, "slowest"), "%s at %s  %s",
+                  format_duration(group->max_ns).text,
+                  format_time(group->example->start_ns, NS_PER_US).text,
+                  trace_string(trace, listing_event(grouping->listing, group->example).message));
+    buffer_printf(sheet_add_detail(sheet, "mean"), "%s ± %s",
+                  format_duration(group->total_ns / group->span_count).text,
+                  format_duration((int64_t)group->deviation_ns).text);
+    if (group->cpu_basis)
+        buffer_printf(sheet_add_detail(sheet, "CPU time"), "%s on the threads that began them (%s)",
+                      amount_with_basis(trace, group->cpu, group->cpu_basis, ON_SCREEN).text,
+                      basis_name(group->cpu_basis));
+}
+
+static void write_details(struct pane *pane, const void *item, struct sheet *sheet)
+{
+    struct group_pane *groups = (struct group_pane *)pane;
+    const struct listing *listing = groups->grouping.listing;
+    const struct group *group = item;
+    const enum event_field field = groups->grouping.keys.items[0];
+    write_key(sheet, groups, group);
+    write_counts(sheet, listing, group);
+    if (group->span_count)
+        write_lengths(sheet, &groups->grouping, group);
+    if (field == FIELD_STACK || field == FIELD_CALLER)
+        write_stack_detail(sheet, pane, listing_facts(listing, group->example).stack);
+}
+
+const struct pane_type group_pane_type = {
+    "group", sizeof(struct group_pane), query, clear, enter, write_details, identify};
