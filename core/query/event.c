@@ -12,10 +12,12 @@ struct event_queries {
     const char *one, *onward, *stacks_onward;
 };
 
-#define QUERIES(table, columns, where_id)                      \
-    {"SELECT id, owner, stack, " columns " FROM " table where_id,         \
-     "SELECT id, owner, stack, " columns " FROM " table " WHERE id >= ?", \
-     "SELECT id, owner, stack FROM " table " WHERE id >= ?"}
+#define QUERIES(table, columns, where_id)                                        \
+    {                                                                            \
+        "SELECT id, owner, stack, " columns " FROM " table where_id,             \
+            "SELECT id, owner, stack, " columns " FROM " table " WHERE id >= ?", \
+            "SELECT id, owner, stack FROM " table " WHERE id >= ?"               \
+    }
 
 static const struct event_queries *queries_for(enum lane_kind kind)
 {
@@ -23,10 +25,10 @@ static const struct event_queries *queries_for(enum lane_kind kind)
         QUERIES("ls_sample", "NULL, 0, state, 0, 0, 0, cpu", " WHERE id = ?");
     static const struct event_queries intervals = QUERIES(
         "ls_interval", "duration_ns, is_open, name, detail, fields, waker, cpu", OPEN_OR_ENDED);
-    static const struct event_queries signposts = QUERIES(
-        "ls_signpost",
-        "duration_ns, is_open, name, message, 0, 0, NULL, subsystem, category, end_message",
-        OPEN_OR_ENDED);
+    static const struct event_queries signposts =
+        QUERIES("ls_signpost",
+                "duration_ns, is_open, name, message, 0, 0, NULL, subsystem, category, end_message",
+                OPEN_OR_ENDED);
     static const struct event_queries logs = QUERIES(
         "ls_log", "NULL, 0, level, message, 0, 0, NULL, subsystem, category, 0", " WHERE id = ?");
     static const struct event_queries *const by_kind[LANE_KIND_LIMIT] = {
@@ -134,7 +136,8 @@ void event_add_field(struct buffer *out, struct trace *trace, string_id kind, st
                      struct value value)
 {
     notation_add(out, value,
-                 value.type == VALUE_TEXT ? NOTATION_UNKNOWN : event_field_notation(trace, kind, name));
+                 value.type == VALUE_TEXT ? NOTATION_UNKNOWN
+                                          : event_field_notation(trace, kind, name));
 }
 
 struct owner_info owner_lookup(struct trace *trace, owner_id owner)

@@ -46,12 +46,15 @@ bool raw_events_add_fields(struct trace *trace, string_id fields, struct buffer 
 
 void raw_events_read_hidden(struct trace *trace, lane_id lane, struct marks *marks)
 {
-    sqlite3_stmt *row =
-        DB_QUERY(&trace->db, "SELECT id, start_ns, duration_ns, name FROM ls_interval WHERE lane = ?",
-                 id_value(lane));
+    sqlite3_stmt *row = DB_QUERY(
+        &trace->db, "SELECT id, start_ns, duration_ns, name FROM ls_interval WHERE lane = ?",
+        id_value(lane));
     while (db_step(&trace->db, row))
         ARRAY_PUSH(marks, (struct mark){.start_ns = CLAMP(db_int(row, 1), 0, TIME_LIMIT_NS),
                                         .duration_ns = CLAMP(db_int(row, 2), 0, TIME_LIMIT_NS),
                                         .lane = lane,
-                                        .event = db_id(row, 0), .label = db_id(row, 3), .shape = db_value(row, 2).type == VALUE_NULL ? MARK_POINT : MARK_SPAN});
+                                        .event = db_id(row, 0),
+                                        .label = db_id(row, 3),
+                                        .shape = db_value(row, 2).type == VALUE_NULL ? MARK_POINT
+                                                                                     : MARK_SPAN});
 }

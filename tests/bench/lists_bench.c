@@ -29,7 +29,7 @@ static void write_calls(const char *path)
                                 .name = writer_name(writer, text_of(names[rng_below(&rng, 5)])),
                                 .fields = writer_text(writer, text_of(fields.text)),
                                 .owner = thread,
- .stack = stacks[rng_below(&rng, STACK_COUNT)],
+                                .stack = stacks[rng_below(&rng, STACK_COUNT)],
                                 .cpu = NO_CPU,
                             });
     }

@@ -5,8 +5,9 @@
 
 /* These shape a call tree, and a Chrome trace holds the samples themselves. */
 static const enum option folded_options[] = {
-    OPTION_HIDE_SYSTEM, OPTION_FOCUS, OPTION_BY_THREAD,      OPTION_BY_STATE, OPTION_FLATTEN,
-    OPTION_CHARGE,      OPTION_PRUNE, OPTION_FOLD_RECURSION, OPTION_BY_IMAGE, OPTION_KIND, OPTION_BY_COUNT};
+    OPTION_HIDE_SYSTEM, OPTION_FOCUS,  OPTION_BY_THREAD, OPTION_BY_STATE,
+    OPTION_FLATTEN,     OPTION_CHARGE, OPTION_PRUNE,     OPTION_FOLD_RECURSION,
+    OPTION_BY_IMAGE,    OPTION_KIND,   OPTION_BY_COUNT};
 
 static const struct output_kind chrome_kind = {"an earlier export", export_is_chrome, 0666};
 static const struct output_kind folded_kind = {"known to be an earlier export", .mode = 0666,
@@ -90,8 +91,8 @@ const struct command export_command = {
     .name = "export",
     .synopsis = "--to chrome|folded FILE...",
     .summary = "write the trace for Perfetto, speedscope or flame graph tools",
-    .options = OPTION_LIST(LOADING_OPTIONS, SELECTING_OPTIONS, STACK_OPTIONS, OPTION_NO_INLINE, OPTION_TO,
-                           OPTION_FOLD_RECURSION, OPTION_BY_IMAGE, OUTPUT_OPTIONS, OPTION_BY_THREAD,
-                           OPTION_BY_STATE, OPTION_FLATTEN),
+    .options = OPTION_LIST(LOADING_OPTIONS, SELECTING_OPTIONS, STACK_OPTIONS, OPTION_NO_INLINE,
+                           OPTION_TO, OPTION_FOLD_RECURSION, OPTION_BY_IMAGE, OUTPUT_OPTIONS,
+                           OPTION_BY_THREAD, OPTION_BY_STATE, OPTION_FLATTEN),
     .run = run_export,
 };

@@ -12,8 +12,9 @@
 static struct breakdown_table begin_table(struct report *report, struct breakdown *breakdown)
 {
     breakdown_make(breakdown, &report->tree, report->focus);
-    const struct breakdown_table table = {&report->tree, breakdown, NULL,
-                                          report->unit, BAR_COLUMNS};
+    const struct breakdown_table table = {&report->tree, breakdown,
+                                          NULL,          report->unit,
+                                          BAR_COLUMNS,   .weighs_samples = !report->events.lane};
     struct buffer finding = {0};
     abridge_name(&finding, text_of(stack_table_function(report->tree.stacks, report->focus).name),
                  PRINTED_NAME_COLUMNS);

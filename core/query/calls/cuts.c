@@ -36,6 +36,10 @@ static bool suggest(const struct stack_table *stacks, const char *name, struct e
 bool cut_aim(struct cut *cut, struct stack_table *stacks, const char *name, struct error *error)
 {
     cut->function = cut->image = NULL;
+    if (frames_have_name(stacks->frames, text_of(name))) {
+        cut->function = name;
+        return true;
+    }
     for (frame_id frame = 1; frame < stacks->function_of_frame.count; frame++) {
         const function_id id = stack_table_function_of(stacks, frame);
         const struct function function = stack_table_function(stacks, id);

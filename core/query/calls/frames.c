@@ -80,9 +80,10 @@ static struct frame_info *read_frame(struct frames *frames, frame_id frame)
         id_value(frame));
     db_step(db, row); /* with no row, every column reads as null */
     struct frame_info *info = xcalloc(1, sizeof *info);
-    const struct text symbol = frame < FIRST_NAMED_FRAME ? db_text(row, 0) : interner_key(&frames->names, frame - FIRST_NAMED_FRAME);
-    info->name =
-        name_of(symbol, db_text(row, 1), db_int_or(row, 2, -1), (uint64_t)db_int(row, 3));
+    const struct text symbol = frame < FIRST_NAMED_FRAME
+                                   ? db_text(row, 0)
+                                   : interner_key(&frames->names, frame - FIRST_NAMED_FRAME);
+    info->name = name_of(symbol, db_text(row, 1), db_int_or(row, 2, -1), (uint64_t)db_int(row, 3));
     info->image = text_copy(db_text(row, 1));
     info->file = text_copy(db_text(row, 4));
     info->line = db_id(row, 5);
@@ -115,6 +116,11 @@ const struct frame_info *frames_get(struct frames *frames, frame_id frame)
 frame_id frames_add_name(struct frames *frames, struct text name)
 {
     return FIRST_NAMED_FRAME + interner_add(&frames->names, name, NULL);
+}
+
+bool frames_have_name(const struct frames *frames, struct text name)
+{
+    return interner_find(&frames->names, name);
 }
 
 struct inlined_frames frames_inlined_in(struct frames *frames, frame_id frame)

@@ -53,6 +53,7 @@ const struct frame_info *frames_get(struct frames *frames, frame_id frame);
 
 /* A frame for what is no code, such as a slice. Equal names get one. */
 frame_id frames_add_name(struct frames *frames, struct text name);
+bool frames_have_name(const struct frames *frames, struct text name);
 
 /* What is inlined at a stored frame; nothing if `hides_inlined`. Valid until frames_clear(). */
 struct inlined_frames frames_inlined_in(struct frames *frames, frame_id frame);

@@ -33,7 +33,7 @@ struct stack_table {
     bool merges_unnamed; /* an image's unnamed frames are one function, as they move in a build */
 
     ARRAY(struct stack_link) links; /* by stack_id */
-    struct map pushed; /* the last of those, by caller and frame */
+    struct map pushed;              /* the last of those, by caller and frame */
     int64_t blocks_read;
     int64_t revision; /* of the trace, which adds stacks as it grows */
     bool is_loaded;
@@ -52,8 +52,8 @@ static inline struct stack_link stack_table_link(const struct stack_table *stack
     return stacks->links.items[stack < stacks->links.count ? stack : 0];
 }
 
-/* A stack that is not stored: `caller`, or nothing, calling one of frames_add_name(). It lasts until
- * the trace's revision changes, since a stream's new stacks need its id. */
+/* A stack that is not stored: `caller`, or nothing, calling one of frames_add_name(). It lasts
+ * until the trace's revision changes, since a stream's new stacks need its id. */
 stack_id stack_table_push(struct stack_table *stacks, stack_id caller, frame_id frame);
 
 /* Reads what stack_table_function_of() does not yet know. */

@@ -143,9 +143,9 @@ static void pair_signposts(struct signpost_changes *changes, struct interner *nu
         if (!group->span_count)
             continue;
         const struct signpost_name name = signpost_name_of(trace, group->example->lane);
-        const uint32_t number = number_of(numbers, trace_string(trace, name.subsystem),
-                                          trace_string(trace, name.category),
-                                          trace_string(trace, name.name));
+        const uint32_t number =
+            number_of(numbers, trace_string(trace, name.subsystem),
+                      trace_string(trace, name.category), trace_string(trace, name.name));
         if (number > changes->count)
             ARRAY_PUSH(changes, (struct signpost_change){0});
         struct signpost_change *change = &changes->items[number - 1];
@@ -154,8 +154,7 @@ static void pair_signposts(struct signpost_changes *changes, struct interner *nu
 }
 
 /* Welch's test. A side with one instance is taken to vary as the other does. */
-static int64_t noise_of_means(const struct group *a, const struct group *b,
-                              double errors)
+static int64_t noise_of_means(const struct group *a, const struct group *b, double errors)
 {
     if (!a || !b || a->span_count + b->span_count == 2)
         return NOISE_UNKNOWN;
@@ -182,7 +181,7 @@ static int compare_signpost_changes(const void *left, const void *right)
 }
 
 void changes_of_signposts(struct signpost_changes *changes, const struct signpost_summary *before,
- const struct signpost_summary *after)
+                          const struct signpost_summary *after)
 {
     struct interner numbers = {0};
     changes->count = 0;

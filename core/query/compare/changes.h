@@ -62,6 +62,6 @@ struct signpost_changes {
 
 /* Matches signposts that have a length by identity. The largest change in the mean comes first. */
 void changes_of_signposts(struct signpost_changes *changes, const struct signpost_summary *before,
- const struct signpost_summary *after);
+                          const struct signpost_summary *after);
 
 #endif

@@ -35,7 +35,7 @@ enum event_field listing_field_named(struct listing *listing, const char *name)
     return (enum event_field)(FIELD_OWN + (field - listing->own_fields.items));
 }
 
-struct survey {
+struct field_survey {
     struct listing *listing;
     size_t most_fields;
     const char *wanted;
@@ -44,7 +44,7 @@ struct survey {
 
 static void note_field(void *context, struct text name, struct value value)
 {
-    const struct survey *survey = context;
+    const struct field_survey *survey = context;
     struct listing *listing = survey->listing;
     const bool has_room = listing->own_fields.count < survey->most_fields ||
                           (survey->wanted && text_is(name, survey->wanted));
@@ -55,7 +55,8 @@ static void note_field(void *context, struct text name, struct value value)
     field->notation = event_field_notation(listing->frames->trace, survey->kind, name);
 }
 
-static void survey_event(struct survey *survey, const struct listed_event *event, string_id fields)
+static void survey_event(struct field_survey *survey, const struct listed_event *event,
+                         string_id fields)
 {
     struct trace *trace = survey->listing->frames->trace;
     survey->kind = trace_lane(trace, event->lane)->name;
@@ -64,7 +65,7 @@ static void survey_event(struct survey *survey, const struct listed_event *event
 
 void listing_survey_some(struct listing *listing)
 {
-    struct survey survey = {listing, MAX_FIELDS_OF_SOME};
+    struct field_survey survey = {listing, MAX_FIELDS_OF_SOME};
     const size_t count = listing->source.kind == LANE_GROUP ? 0 : listing->events.count;
     for (size_t i = 0; i < count; i += count / EVENTS_TO_SURVEY + 1) {
         const struct listed_event *event = &listing->events.items[i];
@@ -76,7 +77,7 @@ bool listing_survey_all(struct listing *listing, const char *wanted,
                         const struct progress *progress)
 {
     struct pace pace = {progress, "Finding the columns"};
-    struct survey survey = {listing, MAX_FIELDS_OF_ALL, wanted};
+    struct field_survey survey = {listing, MAX_FIELDS_OF_ALL, wanted};
     struct map seen = {0};
     listing_load_facts(listing, &pace);
     for (size_t i = 0; i < listing->events.count && pace_steps(&pace, STEPS_PER_SURVEY); i++) {

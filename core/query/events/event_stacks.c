@@ -169,12 +169,25 @@ static struct placed_event *find_encloser(struct placing *placing, uint32_t posi
     return around;
 }
 
+/* clang's -ftime-trace ends with a slice for each name that sums the others, such as "Total
+ * Source". Each lies on a thread of its own, and would count that time again. */
+static bool is_sum_of_others(struct placing *placing, const struct listed_event *event)
+{
+    struct trace *trace = placing->listing.frames->trace;
+    const struct lane *lane = trace_lane(trace, event->lane);
+    return lane->kind == LANE_INTERVALS && lane->event_count == 1 &&
+           text_starts_with(text_of(trace_string(trace, event->label)), "Total ") &&
+           strstr(trace_string(trace, listing_event(&placing->listing, event).fields),
+                  "\"avg ms\"");
+}
+
 static void place(struct placing *placing, uint32_t position)
 {
     const struct selection *selection = placing->request->selection;
     const struct listed_event *listed = &placing->listing.events.items[position];
     struct placed_event *event = &placing->events[position];
-    event->is_selected = listed_is_selected(listed, event->owner, selection);
+    event->is_selected =
+        listed_is_selected(listed, event->owner, selection) && !is_sum_of_others(placing, listed);
     if (!event->is_selected)
         return;
     event->weight =

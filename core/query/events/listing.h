@@ -63,9 +63,9 @@ static inline struct range listed_range(const struct listed_event *event)
 /* That of a sample or a counter lacks its weight or level. */
 static inline struct mark listed_mark(const struct listed_event *event)
 {
-    return (struct mark){event->start_ns, listed_length(event), {1},          event->lane,
-                         event->event,    event->label,         event->shape, event->state,
-                         event->tint};
+    return (struct mark){event->start_ns, listed_length(event), {1},
+                         event->lane,     event->event,         event->label,
+                         event->shape,    event->state,         event->tint};
 }
 
 bool listed_is_selected(const struct listed_event *event, owner_id owner,

@@ -282,8 +282,9 @@ static void sort(struct listing *listing, struct positions *order, enum event_fi
     uint32_t *ranks = field >= FIELD_NAME ? rank_facts(listing, field, pace) : NULL;
     uint64_t *keys = xcalloc(listing->events.count, sizeof *keys);
     ARRAY_EACH (const uint32_t, position, order) {
-        const uint64_t key = ranks ? ranks[listing->facts_of_event.items[*position]]
-                                   : key_of_event(listing, &listing->events.items[*position], field);
+        const uint64_t key = ranks
+                                 ? ranks[listing->facts_of_event.items[*position]]
+                                 : key_of_event(listing, &listing->events.items[*position], field);
         keys[*position] = !key ? EMPTY_KEY : is_descending ? ~key : key;
     }
     radix_sort(order, keys, pace);

@@ -28,7 +28,8 @@ static void assert_job(struct document *document, const char *function, int leng
     struct profile profile = {0};
     struct calltree tree = {0};
     selection_init(&selection, document->trace, document_extent(document));
-    assert_true(signposts_summarize(&signposts, &document->frames, &selection, &(struct lane_list){0}, &progress));
+    assert_true(signposts_summarize(&signposts, &document->frames, &selection,
+                                    &(struct lane_list){0}, &progress));
     assert_int_equal(signposts.grouping.groups.count, 1);
     assert_int_equal(signposts.grouping.groups.items[0].total_ns, length_ms * MS);
 

@@ -110,7 +110,8 @@ TEST(groups_nest_and_lead_to_rows_and_the_timeline)
     assert_contains(selected_row(db, NESTED), "Running 50");
     assert_contains(screen(db, NESTED "<Enter>"), "parse ▸ Running");
     assert_contains(selected_row(db, NESTED "<Esc>j<Enter>"), "Running 30");
-    assert_contains(screen(db, "4]]" BY("name") "<Enter><Enter>2"), "ulock_wait, 0.299 s + 82.0 ms");
+    assert_contains(screen(db, "4]]" BY("name") "<Enter><Enter>2"),
+                    "ulock_wait, 0.299 s + 82.0 ms");
     assert_contains(screen(db, "4]]" BY("name") "<Enter><Enter><Esc><Esc>"), "2 groups");
     assert_contains(screen(db, "4aj<Enter>"), "no end");
     assert_contains(screen(db, "4a"), "10.0 ms │▇");
@@ -305,9 +306,9 @@ TEST(random_input_at_odd_sizes_with_interruptions)
 RUN_TESTS(cmocka_unit_test(events_list_the_selected_lane),
           cmocka_unit_test(signposts_are_summed_and_compared),
           cmocka_unit_test(groups_nest_and_lead_to_rows_and_the_timeline),
-cmocka_unit_test(a_signpost_offers_all_that_lies_within_it),
-cmocka_unit_test(trees_take_the_stacks_of_events),
-cmocka_unit_test(rows_of_the_same_name_can_be_told_apart),
+          cmocka_unit_test(a_signpost_offers_all_that_lies_within_it),
+          cmocka_unit_test(trees_take_the_stacks_of_events),
+          cmocka_unit_test(rows_of_the_same_name_can_be_told_apart),
           cmocka_unit_test(threads_show_states_and_waits),
           cmocka_unit_test(sql_shows_rows_errors_and_times),
           cmocka_unit_test(an_endless_query_can_be_cancelled),

@@ -4,8 +4,8 @@
 #define EXAMPLE_BYTES 160
 
 static const enum event_field fixed_choices[] = {
-    FIELD_NAME,   FIELD_MESSAGE, FIELD_SUBSYSTEM, FIELD_CATEGORY, FIELD_LANE,  FIELD_CALLER,
-    FIELD_STACK,  FIELD_THREAD,  FIELD_PROCESS,   FIELD_CPU,      FIELD_WAKER, FIELD_VALUE,
+    FIELD_NAME,  FIELD_MESSAGE, FIELD_SUBSYSTEM, FIELD_CATEGORY, FIELD_LANE,  FIELD_CALLER,
+    FIELD_STACK, FIELD_THREAD,  FIELD_PROCESS,   FIELD_CPU,      FIELD_WAKER, FIELD_VALUE,
 };
 
 static void clear(struct pane *pane)
@@ -103,5 +103,5 @@ static void enter(struct pane *pane, const void *item)
     ((struct column_pane *)pane)->choose(pane->app, item);
 }
 
-const struct pane_type column_pane_type = {
-    "column", sizeof(struct column_pane), query, clear, enter, .matches_first_column_only = true};
+const struct pane_type column_pane_type = {"column", sizeof(struct column_pane),       query, clear,
+                                           enter,    .matches_first_column_only = true};

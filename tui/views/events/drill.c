@@ -102,7 +102,8 @@ static bool load(struct drill *drill, struct pane *pane, const struct progress *
     struct listing *listing = &drill->listing;
     const struct event_source source = drill_source(drill);
     /* A lane that was made on demand may have given its id to another. */
-    const bool may_be_gone = listing->is_loaded && source.lane >= document->trace->stored_lane_limit;
+    const bool may_be_gone =
+        listing->is_loaded && source.lane >= document->trace->stored_lane_limit;
     if (!listing->frames || may_be_gone || !ranges_are_equal(pane->range, listing->range) ||
         !event_sources_are_equal(listing->source, source) ||
         drill->revision != document->trace->revision ||

@@ -77,7 +77,8 @@ static void leave_group(struct steps *steps)
 static void ungroup(struct steps *steps)
 {
     struct drill *drill = &steps->drill;
-    event_pane_start_over(steps->rows, buffer_text(&drill->steps.items[drill->depth].filter), false);
+    event_pane_start_over(steps->rows, buffer_text(&drill->steps.items[drill->depth].filter),
+                          false);
     drill_ungroup(drill);
     reload(steps);
 }

@@ -29,8 +29,10 @@ void describe_breakdown(struct buffer *out, const struct breakdown_table *table)
     const struct breakdown *breakdown = table->breakdown;
     const struct trace *trace = table->tree->stacks->frames->trace;
     buffer_add_string(out, breakdown_weight(table, breakdown->total).text);
-    if (!table->weighs_blocks)
+    if (table->weighs_samples)
         metric_describe_unit(trace, trace->metric, out);
+    else if (table->unit == UNIT_EVENTS)
+        buffer_add_string(out, breakdown->total == 1 ? " event" : " events");
     buffer_printf(out, " total (%s of all), %s self",
                   format_percent(calltree_percent(table->tree, breakdown->total)).text,
                   breakdown_weight(table, breakdown->self).text);

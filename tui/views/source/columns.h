@@ -11,7 +11,7 @@ struct breakdown_table {
     const struct annotation *annotation; /* only lines need it */
     enum unit unit;
     int bar_width;
-    bool weighs_blocks; /* and not the trace's metric */
+    bool weighs_samples; /* in the trace's metric; or else blocks or events */
 };
 
 /* A weight as a share of the function's total, from 0 to 100. */

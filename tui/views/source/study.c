@@ -50,7 +50,8 @@ bool study_refresh(struct app *app, struct progress progress)
         if (!tree_state_build(state, &study->tree, options, &progress))
             return false;
         study->tree_edition = state->edition;
-        study->table.weighs_blocks = state->weights.is_bytes;
+        study->table.weighs_samples =
+            !state->weights.is_bytes && !weights_are_events(&state->weights);
         study->table.unit = state->weights.unit;
     }
     if (study->breakdown.function != function) {

@@ -29,9 +29,9 @@ static string_id any_text(struct writer *writer, struct rng *rng)
 static string_id any_fields(struct writer *writer, struct rng *rng)
 {
     static const char *const modes[] = {"1", "1.0", "\"1\"", "2.5", "null", "\"a\\\"b\""};
-    char *json = string_printf("{\"mode\":%s,\"name\":%" PRId64 ",\"%s\":%" PRId64 "}",
-                               PICK(rng, modes), rng_below(rng, 3),
-                               rng_below(rng, 3) ? "bytes" : "fd", rng_below(rng, 5000));
+    char *json =
+        string_printf("{\"mode\":%s,\"name\":%" PRId64 ",\"%s\":%" PRId64 "}", PICK(rng, modes),
+                      rng_below(rng, 3), rng_below(rng, 3) ? "bytes" : "fd", rng_below(rng, 5000));
     const string_id id = writer_text(writer, text_of(json));
     free(json);
     return id;
@@ -45,20 +45,26 @@ static void add_random_events(struct writer *writer, struct rng *rng)
     const int64_t duration_ns = rng_below(rng, 8) ? rng_below(rng, 40) * 333333 : NO_DURATION;
     const string_id name = writer_name(writer, text_of(PICK(rng, names)));
     const stack_id stack = sketch_stack(writer, PICK(rng, stacks));
-    struct interval interval = {.start_ns = start_ns, .duration_ns = duration_ns, .name = name,
-                                .stack = stack, .cpu = NO_CPU};
+    struct interval interval = {.start_ns = start_ns,
+                                .duration_ns = duration_ns,
+                                .name = name,
+                                .stack = stack,
+                                .cpu = NO_CPU};
     interval.detail = any_text(writer, rng);
     interval.fields = any_fields(writer, rng);
     interval.owner = rng_below(rng, 9) ? any_thread(writer, rng) : 0;
     writer_add_interval(writer, &call, &interval);
     interval.name = (string_id)(STATE_RUNNING + rng_below(rng, 3)); /* some of these have no lane */
     writer_add_interval(writer, &state, &interval);
-    writer_add_signpost(writer, &(struct signpost){.start_ns = start_ns, .duration_ns = duration_ns,
-                                                   .name = name, .message = interval.detail,
+    writer_add_signpost(writer, &(struct signpost){.start_ns = start_ns,
+                                                   .duration_ns = duration_ns,
+                                                   .name = name,
+                                                   .message = interval.detail,
                                                    .owner = interval.owner});
-    writer_add_log(writer, &(struct log_line){start_ns, name, .subsystem = writer_name(writer, text_of(PICK(rng, names))),
-                                              .message = interval.detail, .owner = interval.owner,
-                                              .stack = stack});
+    writer_add_log(writer,
+                   &(struct log_line){
+                       start_ns, name, .subsystem = writer_name(writer, text_of(PICK(rng, names))),
+                       .message = interval.detail, .owner = interval.owner, .stack = stack});
 }
 
 static void write_events(uint64_t seed)
@@ -151,7 +157,8 @@ TEST(groups_equal_sql)
         {"call", CALLS, "name", "name", "name", "name", "--filter=", "1"},
         {"call", CALLS, "detail", "detail", "tid", "tid", "--filter=!open >2ms",
          "name <> 'open' AND duration_ns > 2e6"},
-        {"call", CALLS, "fields.name", "fields ->> 'name'", "name", "name", "--thread=2", "tid = 2"},
+        {"call", CALLS, "fields.name", "fields ->> 'name'", "name", "name", "--thread=2",
+         "tid = 2"},
         {"call", CALLS, "caller", CALLER, "pid", "pid", "--filter=name=1", "fields ->> 'name' = 1"},
         {"state", "(SELECT * FROM intervals WHERE kind = 'state')", "name", "name", "tid", "tid",
          "--filter=", "1"},
@@ -171,8 +178,8 @@ TEST(groups_equal_sql)
                     "--group-by", cases[i].second, cases[i].option, window.option.text, DB),
                 columns,
                 string_printf(
-                    "WITH picked AS (SELECT %s a, %s b, duration_ns d FROM %s e WHERE %s AND " TOUCHES
-                    "), ranked AS (SELECT *, count(d) OVER (PARTITION BY a, b) n,"
+                    "WITH picked AS (SELECT %s a, %s b, duration_ns d FROM %s e WHERE %s "
+                    "AND " TOUCHES "), ranked AS (SELECT *, count(d) OVER (PARTITION BY a, b) n,"
                     " row_number() OVER (PARTITION BY a, b ORDER BY d NULLS LAST) r FROM picked)"
                     " SELECT a \"%s\", b \"%s\", count(*) count, sum(d) total_ns, min(d) min_ns,"
                     " max(d) max_ns, max(iif(r = ceil(0.95 * n), d, NULL)) p95_ns,"
@@ -209,8 +216,11 @@ TEST(a_field_that_few_events_have_is_a_column_too)
     for (int64_t i = 0; i < 2000; i++)
         writer_add_interval(
             writer, &kind,
-            &(struct interval){.start_ns = i, .duration_ns = 1, .cpu = NO_CPU,
-                               .fields = i == 1001 ? writer_text(writer, TEXT("{\"why\":\"x\"}")) : 0});
+            &(struct interval){.start_ns = i,
+                               .duration_ns = 1,
+                               .cpu = NO_CPU,
+                               .fields =
+                                   i == 1001 ? writer_text(writer, TEXT("{\"why\":\"x\"}")) : 0});
     trace_close(finish_database(writer, "rare.db"));
     assert_contains(RUN("events", "--kind=call", "--group-by=why", "--format=tsv", "rare.db").out,
                     "\nx\t1\t");
@@ -266,11 +276,15 @@ static void add_slices(struct writer *writer, struct rng *rng, owner_id thread, 
     const struct interval_kind kind = {writer_name(writer, TEXT("slice")), 0, PLACE_IN_THREAD};
     for (int64_t start_ns = range.start_ns; range.end_ns - start_ns > 20 * MS;) {
         const int64_t length_ns = 1 + rng_below(rng, range.end_ns - start_ns - 1);
-        add_slices(writer, rng, thread, (struct range){start_ns + rng_below(rng, 2), start_ns + length_ns});
-        writer_add_interval(writer, &kind,
-                            &(struct interval){.start_ns = start_ns, .duration_ns = length_ns, .owner = thread,
-                                               .name = writer_name(writer, text_of(PICK(rng, names))),
-                                               .cpu = NO_CPU});
+        add_slices(writer, rng, thread,
+                   (struct range){start_ns + rng_below(rng, 2), start_ns + length_ns});
+        writer_add_interval(
+            writer, &kind,
+            &(struct interval){.start_ns = start_ns,
+                               .duration_ns = length_ns,
+                               .owner = thread,
+                               .name = writer_name(writer, text_of(PICK(rng, names))),
+                               .cpu = NO_CPU});
         start_ns += length_ns + rng_below(rng, 2) * MS;
     }
 }
@@ -311,6 +325,23 @@ TEST(nested_slices_are_their_own_stacks)
     assert_contains(RUN("export", "--to=folded", "--kind=slice", DB).out, ";read;");
 }
 
+TEST(slices_can_be_cut_and_the_sums_that_clang_adds_are_left_out)
+{
+#define SLICE(tid, name, ts, dur, args)                                                           \
+    "{\"ph\":\"X\",\"pid\":1,\"tid\":" #tid ",\"name\":\"" name "\",\"ts\":" #ts ",\"dur\":" #dur \
+    ",\"args\":{" args "}},"
+    write_file("clang.json", TEXT("[" SLICE(1, "Source", 1, 3, "") SLICE(1, "Frontend", 0, 9, "")
+                                      SLICE(2, "Total Source", 0, 3, "\"count\":1,\"avg ms\":0")
+                                          SLICE(3, "Total cost", 0, 2, "")));
+    assert_string_equal(RUN("export", "--to=folded", "clang.json").out,
+                        "Frontend 6000\nFrontend;Source 3000\nTotal cost 2000\n");
+    assert_string_equal(RUN("export", "--to=folded", "--charge=Source", "clang.json").out,
+                        "Frontend 9000\nTotal cost 2000\n");
+    assert_contains(RUN("callers", "--focus=Source", "clang.json").out, "has 3.00 µs total");
+    assert_contains(RUN("callers", "--focus=Source", "--by-count", "clang.json").out,
+                    "has 1 event total");
+}
+
 static bool stop_at_times(void *rng, const char *stage, double fraction)
 {
     (void)stage, (void)fraction;
@@ -341,13 +372,13 @@ TEST(groups_are_right_though_often_interrupted)
         group_histogram(&grouping, first, MS, 10 * MS, bins, COUNT_OF(bins));
         for (size_t i = 0; i < COUNT_OF(bins); i++)
             binned += bins[i];
-        assert_string_equal(
-            label_printf("%" PRId64 "|%" PRId64 "|%" PRId64 "|%" PRId64, first->total_ns,
-                         group_count(first), binned, bins[0]).text,
-            SQL("SELECT sum(duration_ns), count(*), count(duration_ns),"
-                " sum(duration_ns < 1e6 * pow(10, 1 / 8.0)) FROM " CALLS
-                " GROUP BY detail ORDER BY 1 DESC LIMIT 1",
-                DB));
+        assert_string_equal(label_printf("%" PRId64 "|%" PRId64 "|%" PRId64 "|%" PRId64,
+                                         first->total_ns, group_count(first), binned, bins[0])
+                                .text,
+                            SQL("SELECT sum(duration_ns), count(*), count(duration_ns),"
+                                " sum(duration_ns < 1e6 * pow(10, 1 / 8.0)) FROM " CALLS
+                                " GROUP BY detail ORDER BY 1 DESC LIMIT 1",
+                                DB));
         grouping_clear(&grouping);
         listing_clear(&listing);
     }
@@ -360,4 +391,5 @@ RUN_TESTS(cmocka_unit_test(groups_equal_sql),
           cmocka_unit_test(fields_are_summed_and_told_apart_as_in_sql),
           cmocka_unit_test(a_field_that_few_events_have_is_a_column_too),
           cmocka_unit_test(trees_equal_sql), cmocka_unit_test(nested_slices_are_their_own_stacks),
+          cmocka_unit_test(slices_can_be_cut_and_the_sums_that_clang_adds_are_left_out),
           cmocka_unit_test(groups_are_right_though_often_interrupted))
