@@ -33,11 +33,11 @@ struct column {
     bool is_optional;  /* people do not see it while every cell is empty */
 
     /* The rest is for the screen. */
-    enum style style;
-    bool keeps_style; /* in the selected row too: a bar in reverse video reads as a hole */
-    int cut_width;    /* text may be cut to this for want of room; 0 never cuts */
-    int drop_order;   /* if they still do not fit, the highest goes first; 0 never does */
     bool is_main;     /* it sorts the list at first, and unless it is bytes, >1ms filters by it */
+    bool keeps_style; /* in the selected row too: a bar in reverse video reads as a hole */
+    enum style style;
+    int cut_width;  /* text may be cut to this for want of room; 0 never cuts */
+    int drop_order; /* if they still do not fit, the highest goes first; 0 never does */
 
     /* For what is not plain text, such as a bar, in `paint_width` columns or more. */
     void (*paint)(void *context, const void *item, struct area cell);

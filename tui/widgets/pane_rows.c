@@ -124,10 +124,11 @@ static bool arrange(struct pane *pane, struct rows *shown, const struct progress
     if (!pace.is_cancelled) {
         if (sorts)
             ARRAY_SORT(&keys, compare_keys);
-        ARRAY_RESIZE(&pane->order, pane->pinned_count + keys.count);
-        for (uint32_t i = 0; i < pane->order.count; i++)
-            pane->order.items[i] =
-                i < pane->pinned_count ? i : keys.items[i - pane->pinned_count].position;
+        ARRAY_RESIZE(&pane->order, pane->pinned_count);
+        for (uint32_t i = 0; i < pane->pinned_count; i++)
+            pane->order.items[i] = i;
+        ARRAY_EACH (const struct sort_key, key, &keys)
+            ARRAY_PUSH(&pane->order, key->position);
         shown->order = pane->order.items;
         shown->count = pane->order.count;
     }
