@@ -151,6 +151,8 @@ static void describe_line(struct row *row, void *context, const void *item)
     ROW_ADD(row, count_cell(outline->row_count), "id");
     ROW_ADD(row, cell_if(node->parent_row, count_cell(node->parent_row)), "parent");
     add_node_columns(row, &outline->report->tree, node->id, outline->unit, STYLE_PLAIN);
+    if (row->medium == FOR_SCRIPTS)
+        return; /* they have no use for the drawing, which is slow to make */
     struct buffer *line = ROW_ADD(row, text_cell(outline->guides.data), NULL, "Function");
     buffer_add(line, text_of(node->branch));
     describe_node(line, &outline->report->tree, node->id);
