@@ -46,6 +46,12 @@ LANESCOPE_NEED([LIBPLIST], [libplist-2.0 >= 2.2], [libplist-dev], [libplist-deve
 LANESCOPE_NEED([EXPAT], [expat], [libexpat1-dev], [expat-devel], [expat])
 LANESCOPE_NEED([JSON_C], [json-c >= 0.14], [libjson-c-dev], [json-c-devel], [json-c])
 LANESCOPE_NEED([CURSES], [ncursesw], [libncurses-dev], [ncurses-devel], [ncurses])
+
+dnl Debian 12 and Ubuntu 24.04 have the release of May 2021, which pkg-config does not know.
+PKG_CHECK_EXISTS([libdwarf], [], [AC_CHECK_HEADER([libdwarf/libdwarf.h],
+    [AC_CHECK_LIB([dwarf], [dwarf_set_de_alloc_flag], [has_old_libdwarf=yes])])])
+AS_IF([test "$has_old_libdwarf" = yes], [DEPENDENCY_LIBS="$DEPENDENCY_LIBS -ldwarf"],
+    [LANESCOPE_NEED([LIBDWARF], [libdwarf >= 0.7], [libdwarf-dev], [libdwarf-devel], [dwarfutils])])
 AS_IF([test -n "$missing"], [AC_MSG_ERROR([these libraries are missing:$missing])])
 AC_SUBST([DEPENDENCY_CFLAGS])
 AC_SUBST([DEPENDENCY_LIBS])

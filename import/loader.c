@@ -7,6 +7,7 @@
 #include "import/record/recorder.h"
 #include "import/record/replay.h"
 #include "import/symbols/demangle/demangle.h"
+#include "import/symbols/nearby.h"
 #include "import/symbols/symbolicate.h"
 
 static bool check_options(const struct import_options *options, struct error *error)
@@ -36,6 +37,7 @@ const struct loader import_loader = {
     .check_options = check_options,
     .import = import_all,
     .demangle = demangle,
+    .find_symbols = nearby_find_all,
     .symbolicate = symbolicate,
     .recorder = {HOST_KERNEL, record_capture, give_up_root, replay_input},
 };

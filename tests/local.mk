@@ -3,7 +3,7 @@
 tests_libsupport_a_SOURCES =
 test_programs =
 EXTRA_DIST += tests/core/store/formats tests/fuzz/findings tests/import/symbols/link_macho.sh \
-	tests/tui/screens
+	tests/import/symbols/compile_dwarf.sh tests/import/symbols/programs tests/tui/screens
 
 LDADD = tests/libsupport.a $(lanescope_LDADD) $(CMOCKA_LIBS)
 AM_TESTS_ENVIRONMENT = export LANESCOPE='$(abs_builddir)/lanescope' SOURCE_DIR='$(abs_srcdir)';

@@ -56,6 +56,12 @@ static inline uint8_t bytes_u8(struct bytes *bytes)
     return field.data ? (uint8_t)field.data[0] : 0;
 }
 
+static inline uint16_t bytes_le16(struct bytes *bytes)
+{
+    const uint8_t low = bytes_u8(bytes);
+    return (uint16_t)(low | bytes_u8(bytes) << 8);
+}
+
 static inline uint32_t bytes_le32(struct bytes *bytes)
 {
     const struct text field = bytes_take(bytes, 4);
@@ -76,6 +82,29 @@ static inline uint64_t bytes_be(struct bytes *bytes, size_t width)
     for (size_t i = 0; i < field.length; i++)
         number = number << 8 | (uint8_t)field.data[i];
     return number;
+}
+
+/* Seven bits to a byte, the lowest first, and the top bit set in all but the last. */
+static inline uint64_t bytes_uleb128(struct bytes *bytes)
+{
+    uint64_t number = 0;
+    for (int shift = 0; shift < 64; shift += 7) {
+        const uint8_t byte = bytes_u8(bytes);
+        number |= (uint64_t)(byte & 0x7F) << shift;
+        if (byte < 0x80)
+            return number;
+    }
+    *bytes = (struct bytes){.failed = true};
+    return 0;
+}
+
+/* The same, where the highest of those bits is the sign. */
+static inline int64_t bytes_sleb128(struct bytes *bytes)
+{
+    const size_t left = bytes->left;
+    const uint64_t number = bytes_uleb128(bytes), bit_count = 7 * (left - bytes->left);
+    const bool is_negative = !bytes->failed && bit_count < 64 && number >> (bit_count - 1);
+    return (int64_t)(is_negative ? number | UINT64_MAX << bit_count : number);
 }
 
 /* A field of `width` bytes, up to its first NUL. */

@@ -1,5 +1,8 @@
 #include "core/base/file_tree.h"
 
+#include "core/base/arith.h"
+#include "core/base/units.h"
+
 #include <dirent.h>
 #include <errno.h>
 
@@ -123,6 +126,16 @@ bool file_tree_walk(const char *folder, file_visitor *visit, void *context, stru
     buffer_clear(&walk.path);
     interner_clear(&walk.seen_folders);
     return goes_on;
+}
+
+int64_t file_modified_ns(const struct stat *status)
+{
+#ifdef __APPLE__
+    const struct timespec date = status->st_mtimespec;
+#else
+    const struct timespec date = status->st_mtim;
+#endif
+    return saturating_add(saturating_multiply(date.tv_sec, NS_PER_S), date.tv_nsec);
 }
 
 uint32_t file_identity(struct interner *seen, const struct stat *status, bool *is_new)

@@ -18,6 +18,8 @@ typedef bool file_visitor(void *context, const char *path, const struct stat *st
  * folder that holds it or the tree, is not followed. */
 bool file_tree_walk(const char *folder, file_visitor *visit, void *context, struct error *error);
 
+int64_t file_modified_ns(const struct stat *status);
+
 /* A number that all names of one file share. `is_new` may be NULL. */
 uint32_t file_identity(struct interner *seen, const struct stat *status, bool *is_new);
 

@@ -117,6 +117,49 @@ char *cache_entry_path(const struct load_request *request)
     return path;
 }
 
+/* Entries are KEY.db or KEY-IDENTITY.db. */
+static struct text key_of(const char *entry_path)
+{
+    const char *name = text_basename(text_of(entry_path)).data;
+    return (struct text){entry_path, (size_t)(name - entry_path) + strcspn(name, "-.")};
+}
+
+static char *images_path(const char *entry_path)
+{
+    return string_printf("%.*s.images", TEXT_ARGS(key_of(entry_path)));
+}
+
+/* A list that is not whole has another identity, and so leads to no entry. */
+void cache_read_images(const char *key_path, struct image_paths *images)
+{
+    char *path = images_path(key_path);
+    FILE *file = fopen(path, "rb");
+    for (size_t count = 1; file && count; buffer_advance(&images->bytes, count))
+        count = fread(buffer_reserve(&images->bytes, BUFSIZ), 1, BUFSIZ, file);
+    if (file)
+        fclose(file);
+    free(path);
+}
+
+void cache_write_images(const char *key_path, const struct image_paths *images)
+{
+    char *path = images_path(key_path);
+    const int descriptor = images->count ? open(path, O_WRONLY | O_CREAT | O_TRUNC, 0600) : -1;
+    if (descriptor >= 0) {
+        (void)!write(descriptor, images->bytes.data, images->bytes.length);
+        close(descriptor);
+    }
+    free(path);
+}
+
+char *cache_named_path(const char *key_path, const struct image_paths *images, uint64_t identity)
+{
+    if (!images->bytes.length)
+        return xstrdup(key_path);
+    return identity ? string_printf("%.*s-%016" PRIx64 ".db", TEXT_ARGS(key_of(key_path)), identity)
+                    : NULL;
+}
+
 bool cache_use(const char *entry_path)
 {
     return utimensat(AT_FDCWD, entry_path, NULL, 0) == 0;
@@ -142,6 +185,15 @@ static uint64_t limit_bytes(void)
     return MIN(megabytes, UINT64_MAX >> 20) << 20;
 }
 
+static void evict(const char *entry_path)
+{
+    char *path = images_path(entry_path);
+    lease_remove(entry_path);
+    if (access(entry_path, F_OK) != 0)
+        unlink(path);
+    free(path);
+}
+
 static void trim(const char *entry_path)
 {
     char *folder_path = private_folder();
@@ -154,6 +206,8 @@ static void trim(const char *entry_path)
         const bool is_ours = text_ends_with(text_of(path), ".db") && lstat(path, &status) == 0;
         if (is_ours && strcmp(path, entry_path) == 0) {
             kept_bytes = (uint64_t)status.st_size;
+        } else if (is_ours && text_equal(key_of(path), key_of(entry_path))) {
+            lease_remove(path); /* it was named from files that have changed since */
         } else if (is_ours) {
             ARRAY_PUSH(&entries, (struct cache_entry){xstrdup(path), status.st_mtime,
                                                       (uint64_t)status.st_size});
@@ -164,7 +218,7 @@ static void trim(const char *entry_path)
     ARRAY_EACH (struct cache_entry, entry, &entries) {
         kept_bytes += entry->size_bytes;
         if (kept_bytes > limit_bytes())
-            lease_remove(entry->path);
+            evict(entry->path);
         free(entry->path);
     }
     ARRAY_CLEAR(&entries);

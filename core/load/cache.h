@@ -9,6 +9,13 @@
  * lasting identity, or if there is no private folder to write in. */
 char *cache_entry_path(const struct load_request *request);
 
+/* A trace with images has no entry at that path, since its names depend on the files that are found
+ * for them. Its images are kept in a file of their own, so that those can be looked for again, and
+ * its entry is at a path that their identity is part of. That is NULL if the identity is 0. */
+void cache_read_images(const char *key_path, struct image_paths *images);
+void cache_write_images(const char *key_path, const struct image_paths *images);
+char *cache_named_path(const char *key_path, const struct image_paths *images, uint64_t identity);
+
 /* Changes whenever any of the files does. 0 if one has no lasting identity. */
 uint64_t cache_identity(struct path_list paths);
 

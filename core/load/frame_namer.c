@@ -2,153 +2,261 @@
 
 #include "core/base/arith.h"
 #include "core/base/utf8.h"
+#include "core/load/same_function.h"
 #include "core/store/format.h"
-
-struct unnamed_frame {
-    int64_t id;
-    uint64_t image_offset;
-};
-
-struct unnamed_frames {
-    struct unnamed_frame *items; /* by rising offset */
-    size_t count, capacity;
-};
 
 struct frame_namer {
     struct db db;
     struct progress progress;
-    double fraction;
-    bool is_cancelled;
+    bool is_cancelled, has_read_frames, has_changed;
+
+    struct stored_images images;
     struct interner uuids;
-    ARRAY(struct unnamed_frames) unnamed; /* by the UUID's number, less one */
+    struct map image_of_uuid, image_of_id; /* positions in `images`, from 1 */
+
     struct interner names;
-    ARRAY(int64_t) id_of_name; /* by the name's number, less one */
+    ARRAY(int64_t) id_of_name; /* by the name's number, less one; 0 until it is stored */
+    struct map name_of_id;     /* of those that were there */
+    struct buffer scratch;
 };
+
+/* ---- Names ---- */
+
+static name_number add_name(struct frame_namer *namer, struct text text)
+{
+    const name_number name = interner_add(&namer->names, text, NULL);
+    ARRAY_RESIZE(&namer->id_of_name, namer->names.ends.count);
+    return name;
+}
+
+name_number frame_namer_name(struct frame_namer *namer, struct text text)
+{
+    if (!text.length)
+        return 0;
+    buffer_truncate(&namer->scratch, 0);
+    utf8_add_clean(&namer->scratch, (struct text){text.data, MIN(text.length, MAX_TEXT_BYTES)});
+    return add_name(namer, buffer_text(&namer->scratch));
+}
+
+struct text frame_namer_text(const struct frame_namer *namer, name_number name)
+{
+    return interner_key(&namer->names, name);
+}
+
+static struct value store_name(struct frame_namer *namer, name_number name)
+{
+    if (!name)
+        return NULL_VALUE;
+    int64_t *id = &namer->id_of_name.items[name - 1];
+    if (!*id) {
+        DB_RUN(&namer->db, "INSERT INTO ls_string (text) VALUES (?)",
+               text_value(frame_namer_text(namer, name)));
+        *id = sqlite3_last_insert_rowid(namer->db.handle);
+    }
+    return int_value(*id);
+}
+
+/* ---- Reading ---- */
 
 static void read_images(struct frame_namer *namer)
 {
     struct db *db = &namer->db;
-    for (sqlite3_stmt *row = DB_ROWS(db, "SELECT uuid FROM ls_image WHERE uuid NOTNULL");
+    for (sqlite3_stmt *row = DB_ROWS(db, "SELECT id, name, uuid FROM ls_image");
          db_step(db, row);) {
-        const uint32_t number = interner_add(&namer->uuids, db_text(row, 0), NULL);
-        ARRAY_RESIZE(&namer->unnamed, MAX(namer->unnamed.count, number));
-    }
-    sqlite3_stmt *row =
-        DB_ROWS(db, "SELECT i.uuid, f.id, f.image_offset FROM ls_frame f"
-                    " JOIN ls_image i ON i.id = f.image"
-                    " WHERE f.symbol ISNULL AND f.image_offset >= 0 AND i.uuid NOTNULL ORDER BY 3");
-    while (db_step(db, row)) {
-        const uint32_t number = interner_find(&namer->uuids, db_text(row, 0));
-        if (number)
-            ARRAY_PUSH(&namer->unnamed.items[number - 1],
-                       (struct unnamed_frame){db_int(row, 1), (uint64_t)db_int(row, 2)});
+        struct stored_image image = {0};
+        image.has_uuid = parse_uuid(db_text(row, 2), image.uuid);
+        const uint32_t uuid =
+            image.has_uuid ? interner_add(&namer->uuids, KEY_OF(image.uuid), NULL) : 0;
+        uint32_t position = uuid ? map_get(&namer->image_of_uuid, uuid) : 0;
+        if (!position) {
+            image.name = text_copy(db_text(row, 1));
+            ARRAY_PUSH(&namer->images, image);
+            position = (uint32_t)namer->images.count;
+            map_put(&namer->image_of_uuid, uuid, position);
+        }
+        map_put(&namer->image_of_id, (uint64_t)db_int(row, 0), position);
     }
 }
 
-/* Queries group frames by the id of their name, so a name that is there must keep its id. */
+/* Queries group frames by the ids of their names, so a name that is there must keep its id. */
 static void read_names(struct frame_namer *namer)
 {
-    sqlite3_stmt *row =
-        DB_ROWS(&namer->db, "SELECT text, id FROM ls_string WHERE id IN"
-                            " (SELECT symbol FROM ls_frame UNION SELECT raw_symbol FROM ls_frame)");
+    sqlite3_stmt *row = DB_ROWS(
+        &namer->db, "SELECT text, id FROM ls_string WHERE id IN (SELECT symbol FROM ls_frame"
+                    " UNION SELECT raw_symbol FROM ls_frame UNION SELECT file FROM ls_frame)");
     while (db_step(&namer->db, row)) {
-        bool is_new;
-        interner_add(&namer->names, db_text(row, 0), &is_new);
-        if (is_new)
-            ARRAY_PUSH(&namer->id_of_name, db_int(row, 1));
+        const name_number name = add_name(namer, db_text(row, 0));
+        namer->id_of_name.items[name - 1] = db_int(row, 1);
+        map_put(&namer->name_of_id, (uint64_t)db_int(row, 1), name);
     }
 }
 
-static bool check_state(const struct frame_namer *namer, struct error *error)
+#define CALL_COLUMNS "raw_symbol, symbol, file, line"
+
+static struct named_call read_call(const struct frame_namer *namer, sqlite3_stmt *row)
 {
-    if (namer->is_cancelled)
-        return FAIL(error, "cancelled");
-    return db_ok(&namer->db) ||
-           FAIL(error, "cannot add names to the database: %s", namer->db.error.message);
+    const struct map *names = &namer->name_of_id;
+    return (struct named_call){map_get(names, (uint64_t)db_int(row, 0)),
+                               map_get(names, (uint64_t)db_int(row, 1)),
+                               map_get(names, (uint64_t)db_int(row, 2)), db_id(row, 3)};
 }
 
-struct frame_namer *frame_namer_begin(const char *path, const struct progress *progress,
-                                      struct error *error)
+void frame_namer_read_frames(struct frame_namer *namer)
 {
-    struct frame_namer *namer = xcalloc(1, sizeof *namer);
-    namer->progress = *progress;
-    db_open(&namer->db, path, DB_WRITE);
-    db_script(&namer->db, "PRAGMA cell_size_check = ON;"
-                          "DELETE FROM warnings WHERE name GLOB 'symbols-*'");
-    read_images(namer);
+    if (namer->has_read_frames)
+        return;
+    namer->has_read_frames = true;
     read_names(namer);
-    if (check_state(namer, error))
-        return namer;
-    frame_namer_free(namer);
-    return NULL;
+    sqlite3_stmt *row =
+        DB_ROWS(&namer->db, "SELECT " CALL_COLUMNS ", id, image, inlined NOTNULL, image_offset,"
+                            " pc_kind, address, function_address, file_offset"
+                            " FROM ls_frame WHERE image NOTNULL AND is_inlined IS NOT 1");
+    while (db_step(&namer->db, row)) {
+        const uint32_t position = map_get(&namer->image_of_id, (uint64_t)db_int(row, 5));
+        const struct stored_frame frame = {
+            .call = read_call(namer, row),
+            .id = db_int(row, 4),
+            .image_id = db_int(row, 5),
+            .has_inlined = db_int(row, 6),
+            .has_offset = db_int_or(row, 7, -1) >= 0,
+            .image_offset = (uint64_t)db_int(row, 7),
+            .pc_kind = (enum pc_kind)MIN(db_id(row, 8), PC_VAGUE),
+            .address = (uint64_t)db_int(row, 9),
+            .function_address = (uint64_t)db_int(row, 10),
+            .file_offset = (uint64_t)db_int(row, 11),
+        };
+        if (position)
+            ARRAY_PUSH(&namer->images.items[position - 1].frames, frame);
+    }
 }
 
-static bool goes_on(struct frame_namer *namer)
+const struct stored_images *frame_namer_images(const struct frame_namer *namer)
 {
-    if (!progress_report(&namer->progress, "Naming frames", namer->fraction))
-        namer->is_cancelled = true;
-    return !namer->is_cancelled && db_ok(&namer->db);
-}
-
-bool frame_namer_progress(struct frame_namer *namer, double fraction, struct error *error)
-{
-    namer->fraction = fraction;
-    return goes_on(namer) || check_state(namer, error);
-}
-
-static struct unnamed_frames *unnamed_of(const struct frame_namer *namer, const uint8_t *uuid)
-{
-    const uint32_t number = interner_find(&namer->uuids, text_of(format_uuid(uuid).text));
-    return number ? &namer->unnamed.items[number - 1] : NULL;
+    return &namer->images;
 }
 
 bool frame_namer_has_image(const struct frame_namer *namer, const uint8_t *uuid)
 {
-    return unnamed_of(namer, uuid) != NULL;
+    return interner_find(&namer->uuids, (struct text){(const char *)uuid, UUID_BYTES});
 }
 
-size_t frame_namer_count_unnamed(const struct frame_namer *namer, const uint8_t *uuid)
+/* ---- Adding ---- */
+
+/* Whether what was recorded of a place could be said of the found one. Recordings often have only
+ * the last part of a path. */
+static bool agrees(const struct frame_namer *namer, struct named_call recorded,
+                   struct named_call found)
 {
-    const struct unnamed_frames *frames = unnamed_of(namer, uuid);
-    return frames ? frames->count : 0;
+    return (!recorded.line || recorded.line == found.line) &&
+           (!recorded.file || text_equal(text_basename(frame_namer_text(namer, recorded.file)),
+                                         text_basename(frame_namer_text(namer, found.file))));
 }
 
-static struct value name_id(struct frame_namer *namer, struct text name)
+static struct named_call completed(const struct frame_namer *namer, struct named_call recorded,
+                                   struct named_call found)
 {
-    struct buffer clean = {0};
-    utf8_add_clean(&clean, (struct text){name.data, MIN(name.length, MAX_TEXT_BYTES)});
-    bool is_new;
-    const uint32_t number = interner_add(&namer->names, buffer_text(&clean), &is_new);
-    if (is_new) {
-        DB_RUN(&namer->db, "INSERT INTO ls_string (text) VALUES (?)",
-               text_value(buffer_text(&clean)));
-        ARRAY_PUSH(&namer->id_of_name, sqlite3_last_insert_rowid(namer->db.handle));
+    if (!recorded.symbol) {
+        recorded.raw_symbol = found.raw_symbol;
+        recorded.symbol = found.symbol;
     }
-    buffer_clear(&clean);
-    return int_value(namer->id_of_name.items[number - 1]);
+    if (agrees(namer, recorded, found)) {
+        recorded.file = recorded.file ? recorded.file : found.file;
+        recorded.line = found.line;
+    }
+    return recorded;
 }
 
-size_t frame_namer_apply(struct frame_namer *namer, const uint8_t *uuid, symbol_finder *find,
-                         void *context)
+/* `inlined` is a new list, or no text to leave it. Returns whether there was anything to write. */
+static bool update_row(struct frame_namer *namer, int64_t id, struct named_call old,
+                       struct named_call call, struct text inlined)
 {
-    struct unnamed_frames *frames = unnamed_of(namer, uuid);
-    if (!frames)
-        return 0;
-    size_t left = 0;
-    ARRAY_EACH (const struct unnamed_frame, frame, frames) {
-        struct frame_name name;
-        if (!goes_on(namer) || !find(context, frame->image_offset, &name)) {
-            frames->items[left++] = *frame;
+    if (text_equal(KEY_OF(old), KEY_OF(call)) && !inlined.data)
+        return false;
+    const struct value raw_symbol = store_name(namer, call.raw_symbol);
+    const struct value symbol = store_name(namer, call.symbol);
+    const struct value file = store_name(namer, call.file);
+    DB_RUN(&namer->db,
+           "UPDATE ls_frame SET raw_symbol = ?, symbol = ?, file = ?, line = ?,"
+           " inlined = coalesce(?, inlined) WHERE id = ?",
+           raw_symbol, symbol, file, id_value(call.line), text_value(inlined), int_value(id));
+    return namer->has_changed = true;
+}
+
+static int64_t insert_inlined(struct frame_namer *namer, const struct stored_frame *host,
+                              struct named_call call)
+{
+    const struct value raw_symbol = store_name(namer, call.raw_symbol);
+    const struct value symbol = store_name(namer, call.symbol);
+    const struct value file = store_name(namer, call.file);
+    DB_RUN(&namer->db,
+           "INSERT INTO ls_frame (" CALL_COLUMNS ", image, image_offset, address, is_inlined)"
+           " VALUES (?, ?, ?, ?, ?, ?, ?, 1)",
+           raw_symbol, symbol, file, id_value(call.line), int_value(host->image_id),
+           host->has_offset ? int_value((int64_t)host->image_offset) : NULL_VALUE,
+           int_or_null((int64_t)host->address, 0));
+    return sqlite3_last_insert_rowid(namer->db.handle);
+}
+
+/* A recording that knows of no inlining may give the real function the line of the instruction.
+ * That line then goes with the instruction, to the innermost function. */
+static bool add_chain(struct frame_namer *namer, struct stored_frame *frame,
+                      const struct named_call *chain, size_t count)
+{
+    const struct named_call old = frame->call;
+    struct named_call innermost = chain[count - 1];
+    if (!agrees(namer, old, chain[0]) && count > 1 && agrees(namer, old, innermost)) {
+        innermost.file = old.file ? old.file : innermost.file;
+        frame->call = (struct named_call){old.raw_symbol, old.symbol};
+    }
+    frame->has_inlined = count > 1 && agrees(namer, frame->call, chain[0]);
+    frame->call = completed(namer, frame->call, chain[0]);
+
+    struct buffer *list = &namer->scratch;
+    buffer_truncate(list, 0);
+    for (size_t i = count - 1; frame->has_inlined && i > 0; i--) {
+        buffer_add_int(list, insert_inlined(namer, frame, i == count - 1 ? innermost : chain[i]));
+        buffer_add_string(list, i > 1 ? "," : "");
+    }
+    return update_row(namer, frame->id, old, frame->call,
+                      frame->has_inlined ? buffer_text(list) : NO_TEXT);
+}
+
+/* The recording's own chain gets files and lines, if it is of the same functions. */
+static bool complete_chain(struct frame_namer *namer, struct stored_frame *frame,
+                           const struct named_call *chain, size_t count)
+{
+    struct named_call recorded[MAX_INLINE_DEPTH + 1] = {frame->call};
+    int64_t ids[MAX_INLINE_DEPTH + 1] = {frame->id};
+    size_t depth = count;
+    sqlite3_stmt *row =
+        DB_QUERY(&namer->db,
+                 "SELECT " CALL_COLUMNS ", f.id FROM json_each((SELECT '[' || inlined || ']'"
+                 " FROM ls_frame WHERE id = ? AND json_valid('[' || inlined || ']'))) step"
+                 " CROSS JOIN ls_frame f ON f.id = step.value",
+                 int_value(frame->id));
+    bool is_same = true;
+    while (db_step(&namer->db, row)) {
+        is_same = is_same && --depth > 0;
+        if (!is_same)
             continue;
-        }
-        const struct value raw_symbol = name_id(namer, name.raw_symbol);
-        const struct value symbol = name_id(namer, name.symbol);
-        DB_RUN(&namer->db, "UPDATE ls_frame SET raw_symbol = ?, symbol = ? WHERE id = ?",
-               raw_symbol, symbol, int_value(frame->id));
+        recorded[depth] = read_call(namer, row);
+        ids[depth] = db_int(row, 4);
+        is_same = is_same_function(frame_namer_text(namer, recorded[depth].symbol),
+                                   frame_namer_text(namer, chain[depth].symbol));
     }
-    const size_t named = frames->count - left;
-    frames->count = left;
-    return named;
+    bool has_changed = false;
+    frame->call = completed(namer, frame->call, chain[0]);
+    for (size_t i = 0; i < (is_same && depth == 1 ? count : 1); i++)
+        has_changed |= update_row(namer, ids[i], recorded[i],
+                                  completed(namer, recorded[i], chain[i]), NO_TEXT);
+    return has_changed;
+}
+
+bool frame_namer_add(struct frame_namer *namer, struct stored_frame *frame,
+                     const struct named_call *chain, size_t count)
+{
+    count = MIN(count, MAX_INLINE_DEPTH + 1);
+    return (frame->has_inlined ? complete_chain : add_chain)(namer, frame, chain, count);
 }
 
 void frame_namer_report(struct frame_namer *namer, enum severity severity, const char *name,
@@ -167,9 +275,49 @@ void frame_namer_report(struct frame_namer *namer, enum severity severity, const
     buffer_clear(&detail);
 }
 
+/* ---- Its life ---- */
+
+static bool check_state(const struct frame_namer *namer, struct error *error)
+{
+    if (namer->is_cancelled)
+        return FAIL(error, "cancelled");
+    return db_ok(&namer->db) ||
+           FAIL(error, "cannot add names to the database: %s", namer->db.error.message);
+}
+
+struct frame_namer *frame_namer_begin(const char *path, const struct progress *progress,
+                                      struct error *error)
+{
+    struct frame_namer *namer = xcalloc(1, sizeof *namer);
+    namer->progress = *progress;
+    db_open(&namer->db, path, DB_WRITE);
+    db_script(&namer->db, "PRAGMA cell_size_check = ON; PRAGMA cache_size = -64000;"
+                          "DELETE FROM warnings WHERE name GLOB 'symbols-*'"
+                          " AND name != '" WARNING_SYMBOLS_UNPROVEN "'");
+    read_images(namer);
+    if (check_state(namer, error))
+        return namer;
+    frame_namer_free(namer);
+    return NULL;
+}
+
+static bool goes_on(void *context, const char *stage, double fraction)
+{
+    struct frame_namer *namer = context;
+    namer->is_cancelled =
+        namer->is_cancelled || !progress_report(&namer->progress, stage, fraction);
+    return !namer->is_cancelled && db_ok(&namer->db);
+}
+
+struct progress frame_namer_progress(struct frame_namer *namer)
+{
+    return (struct progress){goes_on, namer};
+}
+
 bool frame_namer_finish(struct frame_namer *namer, struct error *error)
 {
-    format_rank_functions(&namer->db);
+    if (namer->has_changed)
+        format_rank_functions(&namer->db);
     db_script(&namer->db, "COMMIT");
     return check_state(namer, error);
 }
@@ -179,11 +327,17 @@ void frame_namer_free(struct frame_namer *namer)
     if (!namer)
         return;
     db_close(&namer->db);
-    ARRAY_EACH (struct unnamed_frames, frames, &namer->unnamed)
-        ARRAY_CLEAR(frames);
-    ARRAY_CLEAR(&namer->unnamed);
+    ARRAY_EACH (struct stored_image, image, &namer->images) {
+        free(image->name);
+        ARRAY_CLEAR(&image->frames);
+    }
+    ARRAY_CLEAR(&namer->images);
     interner_clear(&namer->uuids);
+    map_clear(&namer->image_of_uuid);
+    map_clear(&namer->image_of_id);
     interner_clear(&namer->names);
     ARRAY_CLEAR(&namer->id_of_name);
+    map_clear(&namer->name_of_id);
+    buffer_clear(&namer->scratch);
     free(namer);
 }

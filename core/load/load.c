@@ -2,6 +2,7 @@
 
 #include "core/base/write_behind.h"
 #include "core/load/cache.h"
+#include "core/load/naming.h"
 #include "core/store/format.h"
 
 #include <errno.h>
@@ -92,17 +93,19 @@ static bool import_steadily(const struct loader *loader, const struct load_reque
     return is_imported;
 }
 
-static bool import_into(const struct loader *loader, const struct load_request *request,
-                        const char *path, struct error *error)
+static bool import_into(struct naming *naming, const char *path, struct error *error)
 {
+    const struct loader *loader = naming->loader;
+    const struct load_request *request = naming->request;
     char *title = load_title(request);
-    const struct writer_options options = {title, loader->demangle, request->progress};
+    const struct writer_options options = naming_writer_options(naming, title);
     struct load_request first = *request;
     first.may_start_over = load_can_repeat(request);
     struct writer *writer = writer_new(path, &options, error);
     bool is_done = writer && import_steadily(loader, &first, writer, error);
     if (is_done && first.may_start_over && writer_wants_rereading(writer)) {
         writer_free(writer);
+        naming_clear(naming);
         writer = truncate(path, 0) == 0 ? writer_new(path, &options, error) : NULL;
         is_done = writer ? import_steadily(loader, request, writer, error)
                          : FAIL(error, "cannot write the database: %s", strerror(errno));
@@ -135,36 +138,23 @@ bool load_check_symbols(const struct load_request *request, struct error *error)
     return true;
 }
 
-bool load_add_symbols(const struct loader *loader, const struct load_request *request,
-                      const char *path, struct error *error)
+static bool write_database(struct naming *naming, const char *path, struct error *error)
 {
-    if (!request->symbols.count)
-        return true;
-    struct frame_namer *namer = frame_namer_begin(path, &request->progress, error);
-    const bool is_done = namer && loader->symbolicate(request->symbols, namer, error) &&
-                         frame_namer_finish(namer, error);
-    frame_namer_free(namer);
-    return is_done;
-}
-
-static bool write_database(const struct loader *loader, const struct load_request *request,
-                           const char *path, struct error *error)
-{
+    const struct load_request *request = naming->request;
     if (!load_check_symbols(request, error))
         return false;
     const char *saved = saved_input(request);
     const bool is_written =
-        saved ? copy_saved(saved, request, path, error) : import_into(loader, request, path, error);
-    return is_written && load_add_symbols(loader, request, path, error);
+        saved ? copy_saved(saved, request, path, error) : import_into(naming, path, error);
+    return is_written && naming_apply(naming, path, error);
 }
 
 /* For a file that is to be published, and so must reach the disk. */
-static bool write_durably(const struct loader *loader, const struct load_request *request,
-                          const struct temp_file *file, struct error *error)
+static bool write_durably(struct naming *naming, const struct temp_file *file, struct error *error)
 {
     struct write_behind behind = {0};
     write_behind_begin(&behind, file->descriptor);
-    const bool is_written = write_database(loader, request, file->path, error);
+    const bool is_written = write_database(naming, file->path, error);
     return (write_behind_end(&behind) ||
             FAIL(error, "cannot write the database: %s", strerror(EIO))) &&
            is_written;
@@ -199,25 +189,50 @@ static struct trace *open_temp_file(struct temp_file *temp, struct error *error)
     return trace;
 }
 
+/* Of a trace whose images are not known yet, this is a path where there is nothing. */
+static struct trace *open_cached_as_named(struct naming *naming, const char *key_path)
+{
+    cache_read_images(key_path, &naming->images);
+    naming_search(naming);
+    char *entry_path = cache_named_path(key_path, &naming->images, naming->identity);
+    struct trace *trace = entry_path ? open_cached(entry_path) : NULL;
+    free(entry_path);
+    naming_clear(naming);
+    return trace;
+}
+
+static struct trace *publish(const struct naming *naming, struct temp_file *temp,
+                             const char *key_path, struct error *error)
+{
+    char *entry_path = still_belongs_at(naming->request, key_path)
+                           ? cache_named_path(key_path, &naming->images, naming->identity)
+                           : NULL;
+    FILE *lease = entry_path ? cache_publish(temp, entry_path) : NULL;
+    struct trace *trace = lease ? trace_open(entry_path, error) : open_temp_file(temp, error);
+    if (lease) {
+        cache_write_images(key_path, &naming->images);
+        fclose(lease);
+    }
+    free(entry_path);
+    return trace;
+}
+
 /* Fails with no error if it is the cache that cannot be written. */
 static struct trace *open_through_cache(const struct loader *loader,
-                                        const struct load_request *request, const char *entry_path,
+                                        const struct load_request *request, const char *key_path,
                                         struct error *error)
 {
-    struct trace *trace = open_cached(entry_path);
+    struct naming naming = {loader, request};
+    struct trace *trace = open_cached_as_named(&naming, key_path);
     struct temp_file temp;
-    if (trace || !temp_file_create_beside(&temp, entry_path, 0600))
+    if (trace || !temp_file_create_beside(&temp, key_path, 0600))
         return trace;
-    if (write_durably(loader, request, &temp, error)) {
-        FILE *lease =
-            still_belongs_at(request, entry_path) ? cache_publish(&temp, entry_path) : NULL;
-        trace = lease ? trace_open(entry_path, error) : open_temp_file(&temp, error);
-        if (lease)
-            fclose(lease);
-    } else if (!temp_file_has_room(&temp, &(struct error){0})) {
+    if (write_durably(&naming, &temp, error))
+        trace = publish(&naming, &temp, key_path, error);
+    else if (!temp_file_has_room(&temp, &(struct error){0}))
         *error = (struct error){0};
-    }
     temp_file_remove(&temp);
+    naming_clear(&naming);
     return trace;
 }
 
@@ -237,8 +252,10 @@ static struct trace *open_uncached(const struct loader *loader, const struct loa
     struct temp_file temp;
     if (!temp_file_create(&temp, error))
         return NULL;
+    struct naming naming = {loader, request};
     struct trace *trace =
-        write_database(loader, request, temp.path, error) ? open_temp_file(&temp, error) : NULL;
+        write_database(&naming, temp.path, error) ? open_temp_file(&temp, error) : NULL;
+    naming_clear(&naming);
     if (!trace)
         blame_disk_if_full(&temp, "set TMPDIR", error);
     temp_file_remove(&temp);
@@ -254,7 +271,9 @@ struct trace *load_trace(const struct loader *loader, const struct load_request 
         struct trace *trace = open_saved(saved, request->run, error);
         if (!trace)
             error_prefix(error, saved);
-        return trace;
+        if (!trace || !naming_could_add(&(struct naming){loader, request}, &trace->db))
+            return trace;
+        trace_close(trace);
     }
     char *entry_path = request->skips_cache ? NULL : cache_entry_path(request);
     struct trace *trace =
@@ -332,9 +351,11 @@ struct trace *load_and_save(const struct loader *loader, const struct load_reque
                             struct output_request saving, struct error *error)
 {
     struct output output = {0};
+    struct naming naming = {loader, request};
     bool is_saved = begin_saving(&output, request, saving, error);
-    if (is_saved && !(is_saved = write_durably(loader, request, &output.temp, error)))
+    if (is_saved && !(is_saved = write_durably(&naming, &output.temp, error)))
         blame_disk_if_full(&output.temp, "name another output", error);
+    naming_clear(&naming);
     is_saved = is_saved && finish_saving(&output, error);
     output_end(&output);
     return is_saved ? trace_open(saving.path, error) : NULL;

@@ -7,6 +7,7 @@
 
 #include "core/base/output.h"
 #include "core/load/frame_namer.h"
+#include "core/load/image_paths.h"
 #include "core/load/recorder.h"
 #include "core/store/trace.h"
 #include "core/write/writer.h"
@@ -44,7 +45,12 @@ struct loader {
     bool (*check_options)(const struct import_options *options, struct error *error);
     bool (*import)(const struct load_request *request, struct writer *writer, struct error *error);
     demangler *demangle;
-    bool (*symbolicate)(struct path_list paths, struct frame_namer *namer, struct error *error);
+
+    /* Lists the files that are to be used unasked. It is run each time that a trace is opened. */
+    void (*find_symbols)(const struct load_request *request, const struct image_paths *images,
+                         struct found_paths *found);
+    bool (*symbolicate)(const struct load_request *request, struct path_list found,
+                        struct frame_namer *namer, struct error *error);
     struct recorder_calls recorder;
 };
 
@@ -64,10 +70,6 @@ bool load_spares_inputs(const struct load_request *request, const char *path, st
 
 /* Symbols are read last, and a slip of the pen should not cost a long import. */
 bool load_check_symbols(const struct load_request *request, struct error *error);
-
-/* Names the frames of a finished database from the request's symbols, if it has any. */
-bool load_add_symbols(const struct loader *loader, const struct load_request *request,
-                      const char *path, struct error *error);
 
 bool load_is_database(const char *path);
 

@@ -1,6 +1,15 @@
 #include "core/load/options.h"
 
+#include "core/base/alloc.h"
+
 #include <string.h>
+
+void found_paths_clear(struct found_paths *paths)
+{
+    ARRAY_EACH (char *, path, paths)
+        free(*path);
+    ARRAY_CLEAR(paths);
+}
 
 struct path_list import_option_values(const struct import_options *options, const char *name)
 {

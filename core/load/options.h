@@ -10,6 +10,19 @@ struct path_list {
     size_t count;
 };
 
+/* A list that owns its paths. A zeroed one is empty. */
+struct found_paths {
+    char **items;
+    size_t count, capacity;
+};
+
+static inline struct path_list found_paths_list(const struct found_paths *paths)
+{
+    return (struct path_list){(const char *const *)paths->items, paths->count};
+}
+
+void found_paths_clear(struct found_paths *paths);
+
 /* An option of the command line that only import/ understands, under its long name. */
 struct import_option {
     const char *name;

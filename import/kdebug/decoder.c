@@ -215,6 +215,7 @@ struct decoder *decoder_new(struct writer *writer, const struct decoder_options 
                 options->sort_window ? options->sort_window : DEFAULT_SORT_WINDOW);
     machine_init(&decoder->machine, writer, &options->observer);
     decoder->machine.symbols.paths = options->symbols;
+    decoder->machine.symbols.nearby.inputs = options->inputs;
     writer_set_weight_unit(writer, UNIT_NS); /* unless the first timer says otherwise */
     set_hooks(decoder, FIRST_HOLD_NS);
     return decoder;

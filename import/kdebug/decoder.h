@@ -27,7 +27,7 @@ struct decoder_options {
     struct timebase timebase; /* zeros to trust the capture */
     size_t sort_window;       /* records held back for sorting; 0 for the default */
     struct decoder_observer observer;
-    struct path_list symbols;
+    struct path_list symbols, inputs; /* the second, for the symbols that lie beside them */
     bool is_watched;       /* someone waits to see each record, so none is held back for long */
     struct clocks *clocks; /* is told of each capture's; or NULL */
     bool has_parts;        /* there are other inputs, so records wait for decoder_finish() */

@@ -110,8 +110,9 @@ static bool are_in_one_function(struct machine *machine, int64_t pid, uint64_t a
     if (image != image_at(machine, pid, b))
         return false;
     if (image && image->has_uuid) {
-        const char *of_a = symbol_files_find(&machine->symbols, image->uuid, a - image->address);
-        const char *of_b = symbol_files_find(&machine->symbols, image->uuid, b - image->address);
+        const struct image named = {writer_name_text(machine->writer, image->path), image->uuid};
+        const char *of_a = symbol_files_find(&machine->symbols, &named, a - image->address);
+        const char *of_b = symbol_files_find(&machine->symbols, &named, b - image->address);
         if (of_a || of_b)
             return of_a == of_b;
     }

@@ -4,7 +4,7 @@
 #include "core/base/hash.h"
 #include "import/kdebug/layout.h"
 #include "import/kdebug/recorder_events.h"
-#include "import/symbols/macho.h"
+#include "import/symbols/binary/object.h"
 
 #define MAX_REGIONS 100000
 
@@ -153,17 +153,17 @@ void preamble_list_images(const struct preamble *preamble, int pid, struct mappe
 /* Of a universal file, the architecture that is mapped has the next symbols after its code. */
 static bool read_uuid(const struct mapped_image *mapped, void *uuid)
 {
-    struct macho_images images = {0};
-    const struct macho_image *nearest = NULL;
-    macho_list_images(mapped->path, &images, &(struct error){0});
-    ARRAY_EACH (const struct macho_image, image, &images)
+    struct objects images = {0};
+    const struct object *nearest = NULL;
+    objects_list(mapped->path, &images, &(struct error){0});
+    ARRAY_EACH (const struct object, image, &images)
         if (image->symbols.offset >= mapped->file_offset &&
             (!nearest || image->symbols.offset < nearest->symbols.offset))
             nearest = image;
-    const bool has_uuid = nearest && nearest->has_uuid;
+    const bool has_uuid = nearest && nearest->format == OBJECT_MACHO && nearest->has_uuid;
     if (has_uuid)
         memcpy(uuid, nearest->uuid, UUID_BYTES);
-    macho_images_clear(&images);
+    objects_clear(&images);
     return has_uuid;
 }
 

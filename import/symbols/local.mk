@@ -1,7 +1,12 @@
 libimport_a_SOURCES += \
-	%D%/macho.c %D%/macho.h \
+	%D%/build.c %D%/build.h \
+	%D%/describe.c %D%/describe.h \
+	%D%/nearby.c %D%/nearby.h \
+	%D%/places.c %D%/places.h \
+	%D%/survey.c %D%/survey.h \
 	%D%/symbol_files.c %D%/symbol_files.h \
-	%D%/symbol_table.c %D%/symbol_table.h \
 	%D%/symbolicate.c %D%/symbolicate.h
 
+include import/symbols/binary/local.mk
 include import/symbols/demangle/local.mk
+include import/symbols/dwarf/local.mk

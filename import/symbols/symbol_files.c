@@ -1,80 +1,52 @@
 #include "import/symbols/symbol_files.h"
 
-#include "core/base/file_tree.h"
-#include "import/symbols/symbol_table.h"
+#include "import/symbols/binary/symbol_table.h"
 
-struct listed_image {
-    char *path;
-    struct macho_image image;
-    bool is_read;
-    struct symbol_table table;
-};
-
-static void clear_image(struct listed_image *shelved)
+static void survey_rest(struct symbol_files *files, struct path_list paths, size_t *done_count,
+                        bool is_given)
 {
-    free(shelved->path);
-    ARRAY_CLEAR(&shelved->image.sections);
-    symbol_table_clear(&shelved->table);
+    for (; *done_count < paths.count; ++*done_count)
+        survey_path(&files->survey, paths.items[*done_count], is_given, &(struct survey_tally){0},
+                    &(struct error){0});
 }
 
-/* A program and its dSYM share a UUID, and the one with more symbols is kept. */
-static void survey_file(struct symbol_files *files, const char *path)
+static struct symbol_table read_table(struct symbol_files *files, const struct image *image)
 {
-    struct macho_images images = {0};
-    macho_list_images(path, &images, &(struct error){0});
-    ARRAY_EACH (struct macho_image, image, &images) {
-        const uint32_t number = interner_add(&files->uuids, KEY_OF(image->uuid), NULL);
-        ARRAY_RESIZE(&files->images, files->uuids.ends.count);
-        struct listed_image *shelved = &files->images.items[number - 1];
-        if (image->has_uuid && image->symbols.size_bytes > shelved->image.symbols.size_bytes) {
-            clear_image(shelved);
-            *shelved = (struct listed_image){xstrdup(path), *image};
-            *image = (struct macho_image){0};
-        }
+    nearby_find(&files->nearby, image);
+    survey_rest(files, files->paths, &files->given_count, true);
+    survey_rest(files, found_paths_list(&files->nearby.found), &files->found_count, false);
+    survey_sort(&files->survey);
+    struct symbol_table table = {0};
+    ARRAY_EACH (const struct symbol_file, file, &files->survey.files) {
+        if (!file->object.has_uuid || memcmp(file->object.uuid, image->uuid, UUID_BYTES) != 0)
+            continue;
+        if (symbol_table_read(&table, file->path, &file->object, &(struct error){0}))
+            break;
+        symbol_table_clear(&table);
     }
-    macho_images_clear(&images);
+    return table;
 }
 
-struct folder_survey {
-    struct symbol_files *files;
-    const char *folder;
-};
-
-static bool survey_member(void *context, const char *name, const struct stat *status,
-                          struct error *error)
+const char *symbol_files_find(struct symbol_files *files, const struct image *image,
+                              uint64_t offset)
 {
-    const struct folder_survey *survey = context;
-    (void)status, (void)error;
-    char *path = string_printf("%s/%s", survey->folder, name);
-    survey_file(survey->files, path);
-    free(path);
-    return true;
-}
-
-const char *symbol_files_find(struct symbol_files *files, const uint8_t *uuid, uint64_t offset)
-{
-    for (size_t i = 0; !files->is_surveyed && i < files->paths.count; i++) {
-        struct folder_survey survey = {files, files->paths.items[i]};
-        if (!file_tree_walk(survey.folder, survey_member, &survey, &(struct error){0}))
-            survey_file(files, survey.folder);
-    }
-    files->is_surveyed = true;
+    bool is_new;
     const uint32_t number =
-        interner_find(&files->uuids, (struct text){(const char *)uuid, UUID_BYTES});
-    struct listed_image *shelved = number ? &files->images.items[number - 1] : NULL;
-    if (!shelved || !shelved->path)
-        return NULL;
-    if (!shelved->is_read &&
-        !symbol_table_read(&shelved->table, shelved->path, &shelved->image, &(struct error){0}))
-        symbol_table_clear(&shelved->table);
-    shelved->is_read = true;
-    return symbol_table_find(&shelved->table, offset);
+        interner_add(&files->uuids, (struct text){(const char *)image->uuid, UUID_BYTES}, &is_new);
+    if (is_new) {
+        const struct symbol_table table =
+            number <= MAX_LISTED_IMAGES ? read_table(files, image) : (struct symbol_table){0};
+        ARRAY_PUSH(&files->tables, table);
+    }
+    return symbol_table_find(&files->tables.items[number - 1], offset);
 }
 
 void symbol_files_clear(struct symbol_files *files)
 {
-    ARRAY_EACH (struct listed_image, shelved, &files->images)
-        clear_image(shelved);
-    ARRAY_CLEAR(&files->images);
+    ARRAY_EACH (struct symbol_table, table, &files->tables)
+        symbol_table_clear(table);
+    ARRAY_CLEAR(&files->tables);
     interner_clear(&files->uuids);
+    survey_clear(&files->survey);
+    nearby_clear(&files->nearby);
 }

@@ -1,195 +1,253 @@
 #include "import/symbols/symbolicate.h"
 
 #include "core/base/arith.h"
-#include "import/common/io/folder.h"
-#include "import/symbols/demangle/demangle.h"
-#include "import/symbols/symbol_table.h"
+#include "core/base/file_tree.h"
+#include "import/symbols/describe.h"
 
-#include <sys/stat.h>
+#include <ctype.h>
 
-#define WHAT_TO_GIVE "--symbols takes a dSYM, a Mach-O file or a folder of them"
+#define WHAT_TO_GIVE \
+    "--symbols takes a dSYM, a program, a library or a debug file, or a folder or zip of them"
+#define HOW_TO_PROVE \
+    "record with `perf record --buildid-mmap` and print with `perf script --show-mmap-events`"
 
-/* An image that the trace ran, and the file that has it. */
-struct matched_image {
-    char *path;
-    struct macho_image image;
+struct matching {
+    struct frame_namer *namer;
+    struct survey survey;
+    int64_t recorded_ns; /* when the last input was written, or INT64_MAX */
 };
 
-struct matches {
-    struct matched_image *items;
-    size_t count, capacity;
-};
+/* ---- Matching ---- */
 
-/* What one PATH turned out to hold. */
-struct survey {
-    size_t image_count, match_count, unreadable_count;
-    struct label first_uuid;
-    struct error first_unreadable; /* its path, and why */
-    size_t folder_length;          /* of that path */
-};
-
-/* Warnings are saved and shared, so they name no folder. */
-#define FILE_NAME(path) TEXT_ARGS(text_basename(text_of(path)))
-
-static void survey_file(const char *path, const struct frame_namer *namer, struct survey *survey,
-                        struct matches *matches)
+/* `prog.debug` and `prog-2` may be the image `prog`, and `libm.so` a link to `libm.so.6`. */
+static bool is_named_after(const struct symbol_file *file, const struct stored_image *image)
 {
-    struct macho_images images = {0};
-    struct error why = {0};
-    if (!macho_list_images(path, &images, &why)) {
-        if (!survey->unreadable_count++)
-            survey->folder_length = (size_t)(text_basename(text_of(path)).data - path);
-        error_set(&survey->first_unreadable, "%s: %s", path, why.message);
-    }
-    ARRAY_EACH (struct macho_image, image, &images) {
-        survey->image_count++;
-        if (image->has_uuid && !survey->first_uuid.text[0])
-            survey->first_uuid = format_uuid(image->uuid);
-        if (image->has_uuid && frame_namer_has_image(namer, image->uuid)) {
-            survey->match_count++;
-            ARRAY_PUSH(matches, (struct matched_image){xstrdup(path), *image});
-            *image = (struct macho_image){0};
-        }
-    }
-    macho_images_clear(&images);
+    const size_t length = MIN(strlen(file->name), strlen(image->name));
+    return length && strncmp(file->name, image->name, length) == 0 &&
+           !isalnum((unsigned char)file->name[length]) &&
+           (!image->name[length] || image->name[length] == '.');
 }
 
-static bool survey_folder(const char *path, struct frame_namer *namer, struct survey *survey,
-                          struct matches *matches, struct error *error)
+/* An image with no UUID can be matched only with what the user gave, and only in perf's text. */
+static bool may_be_of(const struct build *build, const struct stored_image *image)
 {
-    struct folder *folder = folder_open_directory(path, error);
-    if (!folder) {
-        error_prefix(error, path);
+    const struct object *object = &build->files->object;
+    if (image->has_uuid)
+        return object->has_uuid && memcmp(object->uuid, image->uuid, UUID_BYTES) == 0;
+    bool is_given = false, has_name = false;
+    for (size_t i = 0; object->format == OBJECT_ELF && i < build->count; i++) {
+        is_given |= build->files[i].is_given;
+        has_name |= is_named_after(&build->files[i], image);
+    }
+    return is_given && has_name;
+}
+
+static bool is_same_build(const struct object *a, const struct object *b)
+{
+    return a->has_uuid && b->has_uuid && memcmp(a->uuid, b->uuid, UUID_BYTES) == 0;
+}
+
+/* Start with a zeroed build. */
+static bool next_build(const struct survey *survey, struct build *build)
+{
+    const size_t start =
+        build->files ? (size_t)(build->files - survey->files.items) + build->count : 0;
+    symbol_table_clear(&build->table);
+    if (start == survey->files.count)
         return false;
-    }
-    const char *slash = text_ends_with(text_of(path), "/") ? "" : "/";
-    bool goes_on = true;
-    for (size_t i = 0; goes_on && i < folder->files.count; i++) {
-        char *file = string_printf("%s%s%s", path, slash, folder->files.items[i].path);
-        survey_file(file, namer, survey, matches);
-        free(file);
-        goes_on = frame_namer_progress(namer, FRACTION_UNKNOWN, error);
-    }
-    folder_close(folder);
-    return goes_on;
+    *build = (struct build){&survey->files.items[start], 1};
+    while (start + build->count < survey->files.count &&
+           is_same_build(&build->files->object, &build->files[build->count].object))
+        build->count++;
+    return true;
 }
 
-static void warn_unmatched(const char *path, const struct survey *survey, struct frame_namer *namer)
+/* The first file that the user gave, or NULL. */
+static const struct symbol_file *given_file(const struct build *build)
 {
-    char *holds = !survey->first_uuid.text[0] ? xstrdup("no UUID")
-                  : survey->image_count == 1
-                      ? string_printf("UUID %s", survey->first_uuid.text)
-                      : string_printf("UUID %s and %zu more", survey->first_uuid.text,
-                                      survey->image_count - 1);
+    for (size_t i = 0; i < build->count; i++)
+        if (build->files[i].is_given)
+            return &build->files[i];
+    return NULL;
+}
+
+/* An edit can leave every function where it was. A copy or a debug file may well be newer than the
+ * recording, but then the program itself is still there to vouch for it. */
+static bool check_unproven(const struct matching *matching, const struct build *build,
+                           const struct frame_places *places, struct error *doubt)
+{
+    const char *name = given_file(build)->name;
+    if (places->misplaced)
+        return FAIL(doubt,
+                    "%s was not used, since it is not the build that was recorded: it does not "
+                    "have %.*s where the recording does",
+                    name, TEXT_ARGS(frame_namer_text(matching->namer, places->misplaced)));
+    for (size_t i = 0; i < build->count; i++)
+        if (build->files[i].modified_ns <= matching->recorded_ns)
+            return true;
+    return FAIL(doubt,
+                "%s was not used, since it is newer than the recording, which has no build id; if "
+                "it is the same build, `touch` the recording, or else " HOW_TO_PROVE,
+                name);
+}
+
+/* Says why a file that the user gave was of less use than they will have hoped. */
+static void explain_shortfall(struct frame_namer *namer, const struct stored_image *image,
+                              const struct build *build, size_t changed_count)
+{
+    const char *name = given_file(build)->name;
+    const bool is_elf = build->files->object.format == OBJECT_ELF;
+    const char *companion = is_elf ? "debug file" : "dSYM";
+    size_t unnamed_count = 0, lined_count = 0;
+    bool has_dwarf = false;
+    ARRAY_EACH (const struct stored_frame, frame, &image->frames) {
+        unnamed_count += !frame->call.symbol;
+        lined_count += frame->call.line > 0;
+    }
+    for (size_t i = 0; i < build->count; i++)
+        has_dwarf |= object_has_dwarf(&build->files[i].object);
+
+    if (!changed_count && unnamed_count && !has_dwarf)
+        frame_namer_report(namer, SEVERITY_WARNING, "symbols-missing", unnamed_count,
+                           "%s matches an image but has no symbol for its unnamed frames; if it is "
+                           "stripped, give its %s",
+                           name, companion);
+    else if (!has_dwarf && !lined_count && image->frames.count)
+        frame_namer_report(namer, changed_count ? SEVERITY_NOTE : SEVERITY_WARNING,
+                           "symbols-no-dwarf", 1,
+                           "%s has no DWARF, and so gives no lines; give its %s, or build with -g",
+                           name, companion);
+    else if (!changed_count && !lined_count && image->frames.count)
+        frame_namer_report(namer, SEVERITY_WARNING, "symbols-missing", image->frames.count,
+                           "%s matches an image but has nothing for its frames%s", name,
+                           is_elf ? "; give the program too, and " HOW_TO_PROVE : "");
+}
+
+static bool try_build(struct matching *matching, const struct stored_image *image,
+                      struct build *build, struct error *doubt)
+{
+    struct frame_namer *namer = matching->namer;
+    struct frame_places places = {0};
+    frame_namer_read_frames(namer);
+    describe_read_table(namer, build);
+    places_find(&places, namer, image, build);
+    const bool is_right = image->has_uuid || check_unproven(matching, build, &places, doubt);
+    const size_t changed_count = is_right ? describe_places(namer, build, &places) : 0;
+    if (changed_count && !image->has_uuid)
+        frame_namer_report(namer, SEVERITY_WARNING, WARNING_SYMBOLS_UNPROVEN, changed_count,
+                           "the recording has no build id, so %s is taken to be the build that "
+                           "ran; to be sure, " HOW_TO_PROVE,
+                           given_file(build)->name);
+    if (is_right && given_file(build))
+        explain_shortfall(namer, image, build, changed_count);
+    ARRAY_CLEAR(&places);
+    return is_right;
+}
+
+static void name_image(struct matching *matching, const struct stored_image *image)
+{
+    struct error doubt = {0};
+    bool is_done = false;
+    for (struct build build = {0}; next_build(&matching->survey, &build);) {
+        if (!may_be_of(&build, image))
+            continue;
+        for (size_t i = 0; i < build.count; i++)
+            build.files[i].is_matched = true;
+        is_done = is_done || try_build(matching, image, &build, &doubt);
+    }
+    if (!is_done && error_is_set(&doubt))
+        frame_namer_report(matching->namer, SEVERITY_WARNING, "symbols-other-build", 1, "%s",
+                           doubt.message);
+}
+
+/* ---- Paths ---- */
+
+static void warn_unreadable(struct frame_namer *namer, const struct survey_tally *tally)
+{
+    if (tally->unreadable_count)
+        frame_namer_report(
+            namer, SEVERITY_WARNING, "symbols-unreadable", tally->unreadable_count,
+            "files of symbols cannot be read, the first %s",
+            text_skip(text_of(tally->first_unreadable.message), tally->folder_length).data);
+}
+
+static bool survey_given(struct matching *matching, const char *path, struct survey_tally *tally,
+                         struct error *error)
+{
+    struct survey *survey = &matching->survey;
+    if (!survey_path(survey, path, true, tally, error))
+        return false;
+    warn_unreadable(matching->namer, tally);
+    if (tally->object_count ||
+        !progress_report(&survey->progress, "Naming frames", FRACTION_UNKNOWN))
+        return true;
+    if (tally->unreadable_count)
+        return FAIL(error, "%s; copy or build it again", tally->first_unreadable.message);
+    struct stat status;
+    const bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+    return FAIL(error, "%s %s Mach-O file or ELF program; " WHAT_TO_GIVE, path,
+                is_folder || text_ends_with(text_of(path), ".zip") ? "holds no" : "is not a");
+}
+
+static void warn_if_unmatched(const struct matching *matching, const char *path,
+                              const struct survey_tally *tally)
+{
+    ARRAY_EACH (const struct symbol_file, file, &matching->survey.files)
+        if (file->tally == tally && file->is_matched)
+            return;
+    char *holds = !tally->first_uuid.text[0] ? xstrdup("no UUID")
+                  : tally->object_count == 1
+                      ? string_printf("UUID %s", tally->first_uuid.text)
+                      : string_printf("UUID %s and %zu more", tally->first_uuid.text,
+                                      tally->object_count - 1);
     frame_namer_report(
-        namer, SEVERITY_WARNING, "symbols-unmatched", 1,
+        matching->namer, SEVERITY_WARNING, "symbols-unmatched", 1,
         "%.*s matches no image of this trace: it has %s; `lanescope info` lists the UUIDs "
         "that are wanted",
-        FILE_NAME(path), holds);
+        TEXT_ARGS(text_basename(text_of(path))), holds);
     free(holds);
 }
 
-static bool find_matches(const char *path, struct frame_namer *namer, struct matches *matches,
-                         struct error *error)
+static int64_t last_written_ns(struct path_list inputs)
 {
-    struct survey survey = {0};
-    struct stat status;
-    const bool is_folder = stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-    if (!is_folder)
-        survey_file(path, namer, &survey, matches);
-    else if (!survey_folder(path, namer, &survey, matches, error))
-        return false;
-
-    if (!survey.image_count && survey.unreadable_count)
-        return FAIL(error, "%s; copy or build it again", survey.first_unreadable.message);
-    if (!survey.image_count)
-        return FAIL(error, "%s %s Mach-O file; " WHAT_TO_GIVE ", not zipped", path,
-                    is_folder ? "holds no" : "is not a");
-    if (survey.unreadable_count)
-        frame_namer_report(
-            namer, SEVERITY_WARNING, "symbols-unreadable", survey.unreadable_count,
-            "files of symbols cannot be read, the first %s",
-            text_skip(text_of(survey.first_unreadable.message), survey.folder_length).data);
-    if (!survey.match_count)
-        warn_unmatched(path, &survey, namer);
-    return true;
-}
-
-struct lookup {
-    struct symbol_table table;
-    const char *raw_symbol; /* the last one found, which the next offset often shares */
-    struct buffer symbol;
-};
-
-static bool find_symbol(void *context, uint64_t image_offset, struct frame_name *name)
-{
-    struct lookup *lookup = context;
-    const char *found = symbol_table_find(&lookup->table, image_offset);
-    if (!found)
-        return false;
-    const struct text raw_symbol = {found, strnlen(found, MAX_TEXT_BYTES)};
-    if (found != lookup->raw_symbol) {
-        lookup->raw_symbol = found;
-        buffer_truncate(&lookup->symbol, 0);
-        /* The linker's name for the C function `main` is `_main`. */
-        if (!demangle(raw_symbol, &lookup->symbol))
-            buffer_add(&lookup->symbol, text_skip(raw_symbol, found[0] == '_' && found[1]));
+    int64_t last_ns = 0;
+    for (size_t i = 0; i < inputs.count; i++) {
+        struct stat status;
+        if (strcmp(inputs.items[i], "-") == 0 || stat(inputs.items[i], &status) != 0 ||
+            !S_ISREG(status.st_mode))
+            return INT64_MAX;
+        last_ns = MAX(last_ns, file_modified_ns(&status));
     }
-    *name = (struct frame_name){raw_symbol, buffer_text(&lookup->symbol)};
-    return true;
+    return last_ns;
 }
 
-static void apply_match(const struct matched_image *match, bool is_best, struct frame_namer *namer)
+static bool is_in_trace(const void *namer, const uint8_t *uuid)
 {
-    const uint8_t *uuid = match->image.uuid;
-    if (!frame_namer_count_unnamed(namer, uuid))
-        return;
-    struct lookup lookup = {0};
-    struct error why = {0};
-    size_t named;
-    if (!symbol_table_read(&lookup.table, match->path, &match->image, &why))
-        frame_namer_report(namer, SEVERITY_WARNING, "symbols-unreadable", 1, "%.*s: %s",
-                           FILE_NAME(match->path), why.message);
-    else if ((named = frame_namer_apply(namer, uuid, find_symbol, &lookup)))
-        frame_namer_report(namer, SEVERITY_NOTE, "symbols-added", named,
-                           "frames were named from %.*s", FILE_NAME(match->path));
-    else if (is_best)
-        frame_namer_report(
-            namer, SEVERITY_WARNING, "symbols-missing", frame_namer_count_unnamed(namer, uuid),
-            "%.*s matches an image but has no symbol for its unnamed frames; if it is "
-            "stripped, give its dSYM",
-            FILE_NAME(match->path));
-    symbol_table_clear(&lookup.table);
-    buffer_clear(&lookup.symbol);
+    return frame_namer_has_image(namer, uuid);
 }
 
-/* A program and its dSYM share a UUID, and the one with more symbols goes first. */
-static int compare_matches(const void *left, const void *right)
+bool symbolicate(const struct load_request *request, struct path_list found,
+                 struct frame_namer *namer, struct error *error)
 {
-    const struct matched_image *a = left, *b = right;
-    const int by_uuid = memcmp(a->image.uuid, b->image.uuid, UUID_BYTES);
-    const int by_symbols = COMPARE(b->image.symbols.size_bytes, a->image.symbols.size_bytes);
-    return by_uuid ? by_uuid : by_symbols ? by_symbols : strcmp(a->path, b->path);
-}
+    const struct path_list given = request->symbols;
+    struct matching matching = {
+        namer, {is_in_trace, namer, frame_namer_progress(namer)}, last_written_ns(request->inputs)};
+    struct survey_tally *tallies = xcalloc(given.count, sizeof *tallies), of_found = {0};
+    bool is_sound = true;
+    for (size_t i = 0; is_sound && i < given.count; i++)
+        is_sound = survey_given(&matching, given.items[i], &tallies[i], error);
+    for (size_t i = 0; is_sound && i < found.count; i++)
+        survey_path(&matching.survey, found.items[i], false, &of_found, &(struct error){0});
+    warn_unreadable(namer, &of_found);
 
-bool symbolicate(struct path_list paths, struct frame_namer *namer, struct error *error)
-{
-    struct matches matches = {0};
-    bool goes_on = true;
-    for (size_t i = 0; goes_on && i < paths.count; i++)
-        goes_on = find_matches(paths.items[i], namer, &matches, error);
-
-    ARRAY_SORT(&matches, compare_matches);
-    for (size_t i = 0; goes_on && i < matches.count; i++) {
-        const struct matched_image *match = &matches.items[i];
-        const bool is_best = !i || memcmp(match[-1].image.uuid, match->image.uuid, UUID_BYTES) != 0;
-        apply_match(match, is_best, namer);
-        goes_on = frame_namer_progress(namer, (double)(i + 1) / (double)matches.count, error);
-    }
-    ARRAY_EACH (struct matched_image, match, &matches) {
-        free(match->path);
-        ARRAY_CLEAR(&match->image.sections);
-    }
-    ARRAY_CLEAR(&matches);
-    return goes_on;
+    survey_sort(&matching.survey);
+    ARRAY_EACH (const struct stored_image, image, frame_namer_images(namer))
+        if (is_sound &&
+            progress_report(&matching.survey.progress, "Naming frames", FRACTION_UNKNOWN))
+            name_image(&matching, image);
+    for (size_t i = 0; is_sound && i < given.count; i++)
+        warn_if_unmatched(&matching, given.items[i], &tallies[i]);
+    survey_clear(&matching.survey);
+    free(tallies);
+    return is_sound;
 }

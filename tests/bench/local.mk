@@ -11,6 +11,7 @@ bench_programs = \
 	%D%/live_bench \
 	%D%/chrome_bench \
 	%D%/perf_bench \
+	%D%/symbols_bench \
 	%D%/limits_bench \
 	%D%/migration_bench \
 	%D%/terminal_bench

@@ -6,8 +6,8 @@
 #include "import/instruments/metadata/symbol_archive.h"
 #include "import/kdebug/container.h"
 #include "import/package/expression.h"
+#include "import/symbols/binary/object.h"
 #include "import/symbols/demangle/demangle.h"
-#include "import/symbols/macho.h"
 #include "tests/fuzz/pack.h"
 #include "tests/fuzz/wrap.h"
 #include "tui/commands/dispatch.h"
@@ -57,13 +57,17 @@ WRAP(bool, typedstream_init, struct typedstream *stream, struct text bytes, stru
     return keep(__real_typedstream_init(stream, bytes, error), "typedstream", bytes);
 }
 
-WRAP(bool, macho_list_images, const char *path, struct macho_images *images, struct error *error)
+WRAP(bool, objects_list_at, int descriptor, struct extent file, struct objects *objects,
+     struct error *error)
 {
-    if (!__real_macho_list_images(path, images, error))
+    if (!__real_objects_list_at(descriptor, file, objects, error))
         return false;
     struct buffer content = {0};
-    read_file(path, &content);
-    keep(images->count > 0, "macho", buffer_text(&content));
+    if (objects->count && file.size_bytes <= MAX_SEED_BYTES &&
+        extent_read(descriptor, file, &content, &(struct error){0})) {
+        keep(true, objects->items->format == OBJECT_ELF ? "elf" : "macho", buffer_text(&content));
+        keep(object_has_dwarf(objects->items), "dwarf", buffer_text(&content));
+    }
     buffer_clear(&content);
     return true;
 }

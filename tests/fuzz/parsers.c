@@ -3,8 +3,9 @@
 #include "import/instruments/metadata/keyed.h"
 #include "import/instruments/metadata/symbol_archive.h"
 #include "import/package/expression.h"
+#include "import/symbols/binary/symbol_table.h"
 #include "import/symbols/demangle/demangle.h"
-#include "import/symbols/symbol_table.h"
+#include "import/symbols/dwarf/child.h"
 #include "tests/fuzz/targets.h"
 
 /* Reads every byte, so that a sanitizer sees a text that reaches too far. */
@@ -52,20 +53,53 @@ void fuzz_expression(struct text input)
     free(source);
 }
 
-void fuzz_macho(struct text input)
+void fuzz_object(struct text input)
 {
     write_file("image", input);
-    struct macho_images images = {0};
+    struct objects images = {0};
     struct error error = {0};
-    REQUIRE(macho_list_images("image", &images, &error) || error_is_set(&error));
-    ARRAY_EACH (const struct macho_image, image, &images) {
+    REQUIRE(objects_list("image", &images, &error) || error_is_set(&error));
+    ARRAY_EACH (const struct object, image, &images) {
         struct symbol_table table = {0};
         if (symbol_table_read(&table, "image", image, &error))
             for (uint64_t offset = 0x800; offset; offset += offset < 0x2000 ? 0x180 : offset)
                 touch(text_of(symbol_table_find(&table, offset)));
         symbol_table_clear(&table);
     }
-    macho_images_clear(&images);
+    objects_clear(&images);
+}
+
+static void check_chain(void *context, const struct debug_chain *chain)
+{
+    (void)context;
+    REQUIRE(chain->count >= 1 && chain->count <= MAX_INLINE_DEPTH + 1);
+    for (size_t i = 0; i < chain->count; i++) {
+        REQUIRE(!i || chain->calls[i].raw_name);
+        touch(interner_key(chain->texts, chain->calls[i].raw_name));
+        touch(interner_key(chain->texts, chain->calls[i].file));
+    }
+}
+
+/* A child hides its coverage and its crashes, which may be libdwarf's. With FUZZ_IN_PROCESS set
+ * there is none, and a crash is worth a look if its stack ends in our code. */
+void fuzz_dwarf(struct text input)
+{
+    write_file("image", input);
+    struct objects objects = {0};
+    objects_list("image", &objects, &(struct error){0});
+    ARRAY_EACH (const struct object, object, &objects) {
+        uint64_t offsets[256];
+        for (size_t i = 0; i < COUNT_OF(offsets); i++)
+            offsets[i] = 0x300 + i * 0x18;
+        const struct debug_lookup lookup = {"image", object, offsets, COUNT_OF(offsets),
+                                            check_chain};
+        struct error error = {0};
+        const bool is_read = getenv("FUZZ_IN_PROCESS")
+                                 ? debug_look_up(&lookup, &error)
+                                 : debug_look_up_in_child(&lookup, &(struct progress){0}, &error);
+        REQUIRE(is_read == !error_is_set(&error));
+    }
+    objects_clear(&objects);
 }
 
 void fuzz_plist(struct text input)

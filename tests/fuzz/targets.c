@@ -4,8 +4,10 @@
 
 const struct fuzz_target fuzz_targets[] = {
     {"demangle", fuzz_demangle},
+    {"dwarf", fuzz_dwarf},
+    {"elf", fuzz_object},
     {"expression", fuzz_expression},
-    {"macho", fuzz_macho},
+    {"macho", fuzz_object},
     {"plist", fuzz_plist},
     {"symbols", fuzz_symbol_archive},
     {"typedstream", fuzz_typedstream},

@@ -19,8 +19,9 @@ _Noreturn void fuzz_fail(const char *promise, const char *file, int line);
 
 /* parsers.c: one parser each, with no database behind it. */
 void fuzz_demangle(struct text input);
+void fuzz_dwarf(struct text input);
 void fuzz_expression(struct text input);
-void fuzz_macho(struct text input);
+void fuzz_object(struct text input);
 void fuzz_plist(struct text input);
 void fuzz_symbol_archive(struct text input);
 void fuzz_typedstream(struct text input);

@@ -30,8 +30,12 @@ test_programs += \
 	%D%/stacks/dtrace_test \
 	%D%/stacks/folded_test \
 	%D%/stacks/sample_test \
+	%D%/symbols/compiled_dwarf_test \
 	%D%/symbols/demangle/demangle_test \
 	%D%/symbols/demangle/swift_test \
+	%D%/symbols/dwarf_test \
 	%D%/symbols/linked_symbols_test \
+	%D%/symbols/nearby_test \
+	%D%/symbols/places_test \
 	%D%/symbols/symbolicate_test \
 	%D%/travel_test

@@ -4,6 +4,7 @@ tests_libsupport_a_SOURCES += \
 	%D%/bundle_fixture.c %D%/bundle_fixture.h \
 	%D%/capture.c %D%/capture.h \
 	%D%/demangling.c %D%/demangling.h \
+	%D%/elf_writer.c %D%/elf_writer.h \
 	%D%/emulator.c %D%/emulator.h \
 	%D%/exports.h \
 	%D%/heap.c %D%/heap.h \

@@ -1,6 +1,6 @@
 #include "tests/support/macho_writer.h"
 
-static void add_little(struct buffer *out, uint64_t number, size_t width)
+void add_little(struct buffer *out, uint64_t number, size_t width)
 {
     for (size_t i = 0; i < width; i++, number >>= 8)
         buffer_add_char(out, (char)number);

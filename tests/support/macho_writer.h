@@ -28,6 +28,8 @@ struct fixture_image {
     uint64_t function_starts[8];       /* rising, up to a zero */
 };
 
+void add_little(struct buffer *out, uint64_t number, size_t width);
+
 void add_macho(struct buffer *out, const struct fixture_image *image);
 void write_macho(const char *path, const struct fixture_image *image);
 void add_universal(struct buffer *out, const struct fixture_image *images, size_t count,

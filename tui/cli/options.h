@@ -7,7 +7,8 @@
 /* X(id, name, short name or 0, its value or NULL, help) */
 #define OPTIONS(X)                                                                                 \
     X(RUN, "run", 0, "N", "load run N instead of the last")                                        \
-    X(SYMBOLS, "symbols", 0, "PATH", "name frames from a dSYM, a Mach-O file or a folder of them") \
+    X(SYMBOLS, "symbols", 0, "PATH",                                                               \
+      "add names and lines from a dSYM, a program, a zip or a folder")                             \
     X(PACKAGE, "package", 0, "FILE", "run a custom Instruments package (.instrpkg) on the trace")  \
     X(CODES, "codes", 0, "FILE", "name kdebug events from a table such as trace.codes")            \
     X(TIMEBASE, "timebase", 0, "N/D",                                                              \

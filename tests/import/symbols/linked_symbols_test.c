@@ -43,16 +43,17 @@ static void write_trace(const char *architecture, struct buffer *all, struct buf
     assert_int_equal(offsets.count, 2 * FUNCTION_COUNT);
     uint8_t uuid[UUID_BYTES];
     read_uuid(architecture, uuid);
-    write_unnamed_trace("trace.db", uuid, offsets.items, offsets.count);
+    write_file("traces/.keep", TEXT("")); /* beside the trace, symbols are found unasked */
+    write_unnamed_trace("traces/trace.db", uuid, offsets.items, offsets.count);
     ARRAY_CLEAR(&offsets);
     buffer_clear(&listing);
 }
 
 static void check_names(const char *architecture, const char *suffix, const struct buffer *expected)
 {
-    assert_string_equal(
-        SQL(names_sql, "trace.db", "--symbols", label_printf("%s%s", architecture, suffix).text),
-        buffer_string(expected));
+    assert_string_equal(SQL(names_sql, "traces/trace.db", "--symbols",
+                            label_printf("%s%s", architecture, suffix).text),
+                        buffer_string(expected));
 }
 
 TEST(names_agree_with_llvm_nm)
