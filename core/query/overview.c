@@ -227,7 +227,8 @@ void overview_list_facts(struct trace *trace, const struct result_sink *sink)
 {
     static const char *const columns[FACT_COLUMN_LIMIT] = {"section", "name", "count",
                                                            "duration_ns", "detail"};
-    sink->columns(sink->context, columns, COUNT_OF(columns));
+    if (sink->columns)
+        sink->columns(sink->context, columns, COUNT_OF(columns));
     list_query(
         trace, "trace",
         "SELECT 'Title', NULL, title FROM ls_trace"

@@ -14,7 +14,7 @@ enum fact_column {
     FACT_COLUMN_LIMIT,
 };
 
-/* The rows of `info`. */
+/* The rows of `info`. The sink's `columns` may be NULL. */
 void overview_list_facts(struct trace *trace, const struct result_sink *sink);
 
 /* "PhotoLab, 7.14 s, 2026-01-02 03:04:05 UTC", as far as those are known. */

@@ -1,6 +1,5 @@
 #include "tui/app/live.h"
 
-#include "core/base/arith.h"
 #include "core/query/event.h"
 #include "tui/app/app.h"
 

@@ -87,6 +87,15 @@ bool option_is_given(const struct arguments *arguments, enum option option)
     return arguments->values[option].count > 0;
 }
 
+size_t option_choice(const struct arguments *arguments, enum option option, const char *const *list)
+{
+    const char *value = option_value(arguments, option);
+    size_t position = 0;
+    while (value && list[position] && strcmp(value, list[position]) != 0)
+        position++;
+    return position;
+}
+
 size_t options_given(const struct arguments *arguments, const enum option *list)
 {
     size_t count = 0;

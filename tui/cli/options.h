@@ -128,6 +128,10 @@ struct path_list option_values(const struct arguments *arguments, enum option op
 
 bool option_is_given(const struct arguments *arguments, enum option option);
 
+/* The position of its value in a list of words: 0 if it was not given, the NULL's if unknown. */
+size_t option_choice(const struct arguments *arguments, enum option option,
+                     const char *const *list);
+
 /* How many of a list's options were given. */
 size_t options_given(const struct arguments *arguments, const enum option *list);
 

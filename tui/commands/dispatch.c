@@ -9,16 +9,12 @@
 
 static bool read_format(struct invocation *invocation)
 {
-    static const char *const names[] = {"table", "tsv", "csv", "json"};
-    const char *format = option_value(&invocation->arguments, OPTION_FORMAT);
-    for (size_t i = 0; format && i < COUNT_OF(names); i++) {
-        if (strcmp(format, names[i]) == 0) {
-            invocation->format = (enum output_format)i;
-            return true;
-        }
-    }
-    return !format ||
-           FAIL(&invocation->error, "--format takes table, tsv, csv or json, not '%s'", format);
+    static const char *const names[] = {"table", "tsv", "csv", "json", NULL};
+    const size_t choice = option_choice(&invocation->arguments, OPTION_FORMAT, names);
+    invocation->format = (enum output_format)choice;
+    return names[choice] ||
+           FAIL(&invocation->error, "--format takes table, tsv, csv or json, not '%s'",
+                option_value(&invocation->arguments, OPTION_FORMAT));
 }
 
 static bool read_request(struct invocation *invocation)

@@ -7,11 +7,6 @@ struct info_printer {
     char *section;
 };
 
-static void skip_columns(void *context, const char *const *names, size_t count)
-{
-    (void)context, (void)names, (void)count;
-}
-
 static bool print_fact(void *context, const struct value *values, size_t count)
 {
     (void)count;
@@ -42,7 +37,7 @@ static enum exit_status run_info(struct invocation *invocation)
         struct info_printer page = {.file = invocation->out};
         struct printer printer = {.file = invocation->out, .format = invocation->format};
         const struct result_sink sink = invocation->format == FORMAT_TABLE
-                                            ? (struct result_sink){skip_columns, print_fact, &page}
+                                            ? (struct result_sink){NULL, print_fact, &page}
                                             : printer_sink(&printer);
         overview_list_facts(trace, &sink);
         printer_finish(&printer);

@@ -1,13 +1,5 @@
 #include "core/query/sql.h"
 #include "tui/commands/inspect.h"
-#include "tui/screen/signals.h"
-
-/* No progress line: rows may be going to the same terminal. */
-static bool goes_on(void *context, const char *stage, double fraction)
-{
-    (void)context, (void)stage, (void)fraction;
-    return !signals_ending();
-}
 
 static enum exit_status run_sql(struct invocation *invocation)
 {
@@ -15,8 +7,9 @@ static enum exit_status run_sql(struct invocation *invocation)
     if (trace) {
         struct printer printer = {.file = invocation->out, .format = invocation->format};
         const struct result_sink sink = printer_sink(&printer);
-        const struct sql_request request = {
-            invocation->operands.items[0], trace->extent, {.report = goes_on}};
+        const struct sql_request request = {invocation->operands.items[0], trace->extent,
+                                            command_progress(invocation)};
+        command_hide_progress(invocation); /* rows may be going to the same terminal */
         sql_run(trace, &request, &sink, &invocation->error);
         printer_finish(&printer);
     }

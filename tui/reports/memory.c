@@ -16,19 +16,8 @@
         OPTION_FOLD_RECURSION, OPTION_CHARGE, OPTION_PRUNE, OPTION_BY_IMAGE, OPTION_HEAVIEST, \
         OPTION_DEPTH, OPTION_MIN_PERCENT
 
-static const char *const scope_words[MEMORY_SCOPE_LIMIT] = {"all", "heap", "vm", "regions"};
-static const char *const lifespan_words[LIFESPAN_LIMIT] = {"all", "persistent", "transient"};
-
-/* The position of the option's value among the words: 0 if it is not given, `count` if unknown. */
-static size_t word_of(const struct invocation *invocation, enum option option,
-                      const char *const *words, size_t count)
-{
-    const char *value = option_value(&invocation->arguments, option);
-    size_t position = 0;
-    while (value && position < count && strcmp(value, words[position]) != 0)
-        position++;
-    return position;
-}
+static const char *const scope_words[] = {"all", "heap", "vm", "regions", NULL};
+static const char *const lifespan_words[] = {"all", "persistent", "transient", NULL};
 
 static bool accept(const struct report *report, struct memory_answer answer)
 {
@@ -136,8 +125,8 @@ static bool print_memory(struct report *report)
     const char *generation = option_value(&invocation->arguments, OPTION_GENERATION);
     struct memory_filter filter = {
         report->settings.range,
-        (enum memory_scope)word_of(invocation, OPTION_SCOPE, scope_words, MEMORY_SCOPE_LIMIT),
-        (enum lifespan)word_of(invocation, OPTION_LIFESPAN, lifespan_words, LIFESPAN_LIMIT),
+        (enum memory_scope)option_choice(&invocation->arguments, OPTION_SCOPE, scope_words),
+        (enum lifespan)option_choice(&invocation->arguments, OPTION_LIFESPAN, lifespan_words),
         option_value(&invocation->arguments, OPTION_CATEGORY),
     };
     const enum allocation_level level = memory_level(report_trace(report));
@@ -183,9 +172,9 @@ static enum exit_status run_memory(struct invocation *invocation)
         options_given(arguments, OPTION_LIST(OPTION_SIGNPOST, OPTION_GENERATION, OPTION_LIFESPAN)))
         return USAGE_ERROR(invocation,
                            "--generations does not go with --signpost, --generation or --lifespan");
-    if (word_of(invocation, OPTION_SCOPE, scope_words, MEMORY_SCOPE_LIMIT) == MEMORY_SCOPE_LIMIT)
+    if (option_choice(arguments, OPTION_SCOPE, scope_words) == MEMORY_SCOPE_LIMIT)
         return USAGE_ERROR(invocation, "--scope takes all, heap, vm or regions");
-    if (word_of(invocation, OPTION_LIFESPAN, lifespan_words, LIFESPAN_LIMIT) == LIFESPAN_LIMIT)
+    if (option_choice(arguments, OPTION_LIFESPAN, lifespan_words) == LIFESPAN_LIMIT)
         return USAGE_ERROR(invocation, "--lifespan takes all, persistent or transient");
     return report_run(invocation, (struct report_settings){MEMORY_ROWS}, print_memory);
 }
