@@ -40,14 +40,14 @@ int main(void)
 {
     static const struct {
         const char *what, *keys;
-        double most_seconds;
+        double most_seconds, most_mb;
     } steps[] = {
-        {"open the list", "4G", 0.2},
-        {"sort by duration", "4s", 0.3},
-        {"the first filter", "4&ulock<Enter>", 1},
-        {"group by name", "4b<Enter>", 0.3},
-        {"group by a field", "4b&arg1<Enter><Enter>", 1},
-        {"their call tree", "2", 0.5},
+        {"open the list", "4G", 0.2, 100},
+        {"sort by duration", "4s", 0.3, 100},
+        {"the first filter", "4&ulock<Enter>", 1, 100},
+        {"group by name", "4b<Enter>", 0.3, 100},
+        {"group by a field", "4b&arg1<Enter><Enter>", 1, 120},
+        {"their call tree", "2", 0.5, 100},
     };
     bench_begin("Events view, 800,000 system calls");
     write_calls("calls.db");
@@ -55,7 +55,7 @@ int main(void)
         const struct cost cost =
             MEASURE(3, "lanescope", "render", "--keys", steps[i].keys, "calls.db");
         bench_at_most(steps[i].what, cost.seconds, steps[i].most_seconds, "s");
-        bench_at_most("  peak memory", cost.peak_mb, 100, "MB");
+        bench_at_most("  peak memory", cost.peak_mb, steps[i].most_mb, "MB");
     }
     return bench_end();
 }

@@ -237,7 +237,9 @@ bool profile_add_events(struct profile *profile, const struct event_stacks *requ
 {
     struct placing placing;
     const bool is_done = place_all(&placing, request, progress);
-    for (size_t i = 0; is_done && i < placing.listing.events.count; i++) {
+    const size_t count = is_done ? placing.listing.events.count : 0;
+    listing_clear(&placing.listing); /* to make room for the profile */
+    for (size_t i = 0; i < count; i++) {
         const struct placed_event *event = &placing.events[i];
         if (event->is_selected)
             profile_add(profile, event->stack, event->owner, event->weight);

@@ -1,4 +1,4 @@
-/* Private to grouping: numbers the distinct values of one column.
+/* For grouping and sorting: numbers the distinct values of one column, from 1 as they come.
  *
  * A cell is read only once for each of its origins: the ids or the number that decide what it
  * holds. So the work for most events is one lookup, and names need no rows at all. */

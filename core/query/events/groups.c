@@ -27,7 +27,8 @@ static void split(struct grouping *grouping, enum event_field field, uint64_t *n
     struct key_reader reader = key_reader_of(grouping->listing, field, pace);
     struct map parts = {0}; /* by the group and the value, from 1 */
     struct group *wholes = grouping->groups.items;
-    memset(&grouping->groups, 0, sizeof grouping->groups);
+    grouping->groups.items = NULL;
+    grouping->groups.count = grouping->groups.capacity = 0;
     for (size_t i = 0; i < grouping->members.count && pace_step(pace); i++) {
         uint64_t *number = &numbers[grouping->members.items[i]];
         const uint32_t value = key_reader_number(&reader, grouping->members.items[i]);

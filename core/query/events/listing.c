@@ -35,6 +35,7 @@ void listing_clear(struct listing *listing)
     merge_clear(&listing->unread);
     interner_clear(&listing->facts);
     ARRAY_CLEAR(&listing->facts_of_event);
+    ARRAY_CLEAR(&listing->stack_of_event);
     ARRAY_CLEAR(&listing->by_row);
     interner_clear(&listing->thread_names);
     map_clear(&listing->name_of_thread);
@@ -161,19 +162,17 @@ static struct event_facts facts_of_row(const struct listing *listing, lane_id la
     };
 }
 
-struct event_facts listing_facts_numbered(const struct listing *listing, uint32_t number)
-{
-    struct event_facts facts;
-    memcpy(&facts, interner_key(&listing->facts, number).data, sizeof facts);
-    return facts;
-}
-
 struct event_facts listing_facts(const struct listing *listing, const struct listed_event *event)
 {
     if (event->lane && listing->facts_of_event.count) {
-        const uint32_t number = listing->facts_of_event.items[event - listing->events.items];
-        if (number)
-            return listing_facts_numbered(listing, number);
+        const ptrdiff_t position = event - listing->events.items;
+        const uint32_t number = listing->facts_of_event.items[position];
+        if (number) {
+            struct event_facts facts;
+            memcpy(&facts, interner_key(&listing->facts, number).data, sizeof facts);
+            facts.stack = listing->stack_of_event.items[position];
+            return facts;
+        }
     }
     const struct event row = listing_event(listing, event);
     return facts_of_row(listing, event->lane, &row);
@@ -200,12 +199,17 @@ bool listing_load_facts(struct listing *listing, struct pace *pace)
     if (listing->facts_read < count && !listing->by_row.count)
         listing_order_by_row(listing, &listing->by_row, pace);
     ARRAY_RESIZE(&listing->facts_of_event, count);
+    ARRAY_RESIZE(&listing->stack_of_event, count);
     struct event_cursor cursor = {listing->frames->trace};
     while (listing->facts_read < count && pace_steps(pace, STEPS_PER_ROW)) {
         const uint32_t position = listing->by_row.items[listing->facts_read++];
         const struct mark mark = row_mark(&listing->events.items[position]);
         const struct event row = event_cursor_read(&cursor, &mark);
-        const struct event_facts facts = facts_of_row(listing, mark.lane, &row);
+        struct event_facts facts = facts_of_row(listing, mark.lane, &row);
+        listing->stack_of_event.items[position] = facts.stack;
+        /* Few events would share their facts otherwise. A filter looks only at a sample's. */
+        if (!facts.is_sample)
+            facts.stack = 0;
         listing->facts_of_event.items[position] =
             interner_add(&listing->facts, KEY_OF(facts), NULL);
     }

@@ -2,7 +2,7 @@
  *
  * Rows come from the lanes' marks, which is quick, and a row's text is read when it is shown. Only
  * work on the text of all rows reads them from the event table. That happens once: what it finds
- * is kept as facts, each shared by all the rows that differ only in their time. */
+ * is kept as facts, each shared by all the rows that differ only in their time and their stack. */
 #ifndef CORE_QUERY_EVENTS_LISTING_H
 #define CORE_QUERY_EVENTS_LISTING_H
 
@@ -112,6 +112,7 @@ struct listing {
     struct merge unread;
     struct interner facts;
     ARRAY(uint32_t) facts_of_event;
+    ARRAY(stack_id) stack_of_event;
     struct positions by_row; /* while the facts are being read */
     size_t facts_read;
     string_id fields_read;
@@ -141,7 +142,6 @@ struct event listing_event(const struct listing *listing, const struct listed_ev
 
 /* For one of `events`, or a zeroed one. */
 struct event_facts listing_facts(const struct listing *listing, const struct listed_event *event);
-struct event_facts listing_facts_numbered(const struct listing *listing, uint32_t number);
 
 /* ---- cells.c ---- */
 

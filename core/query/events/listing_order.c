@@ -3,6 +3,7 @@
 #include "core/query/events/listing.h"
 
 #include "core/base/arith.h"
+#include "core/query/events/group_keys.h"
 
 #include <ctype.h>
 
@@ -91,7 +92,8 @@ static bool matches(struct row_matcher *matcher, uint32_t position)
         if (number >= matcher->by_facts.count)
             ARRAY_RESIZE(&matcher->by_facts, (size_t)number + 1);
         if (!matcher->by_facts.items[number]) {
-            const struct event_facts facts = listing_facts_numbered(listing, number);
+            const struct event_facts facts =
+                listing_facts(listing, &listing->events.items[position]);
             matcher->by_facts.items[number] = IS_KNOWN | words_in_facts(matcher, &facts);
         }
         found = matcher->by_facts.items[number] & ~IS_KNOWN;
@@ -237,30 +239,36 @@ static uint32_t *rank_spellings(const struct interner *spellings)
     return ranks;
 }
 
-/* The rank of each of the facts by one field, or 0 where it is empty. The caller frees them. */
-static uint32_t *rank_facts(struct listing *listing, enum event_field field, struct pace *pace)
+/* Sets each event's key to its rank by one field, or to 0 where that is empty. */
+static void rank_events(struct listing *listing, const struct positions *order,
+                        enum event_field field, uint64_t *keys, struct pace *pace)
 {
-    const size_t count = listing->facts.ends.count;
-    uint32_t *of_facts = xcalloc(count + 1, sizeof *of_facts);
+    struct key_reader reader = key_reader_of(listing, field, pace);
+    ARRAY(uint32_t) spelling_of_value = {0}; /* by its number, less one */
     struct interner spellings = {0};
     struct buffer scratch = {0}, spelling = {0};
-    for (uint32_t number = 1; number <= count && pace_steps(pace, STEPS_PER_LOOKUP); number++) {
-        trace_trim_strings(listing->frames->trace);
-        const struct event_facts facts = listing_facts_numbered(listing, number);
-        const struct value value = listing_value(listing, &facts, field, &scratch);
-        if (value.type == VALUE_NULL)
-            continue;
-        spell_for_sorting(&spelling, value);
-        of_facts[number] = interner_add(&spellings, buffer_text(&spelling), NULL);
+    for (size_t i = 0; i < order->count && pace_step(pace); i++) {
+        const uint32_t position = order->items[i], number = key_reader_number(&reader, position);
+        if (number > spelling_of_value.count) {
+            const struct value value =
+                listing_cell(listing, &listing->events.items[position], field, &scratch);
+            spell_for_sorting(&spelling, value);
+            ARRAY_PUSH(&spelling_of_value,
+                       value.type == VALUE_NULL
+                           ? 0
+                           : interner_add(&spellings, buffer_text(&spelling), NULL));
+        }
+        keys[position] = spelling_of_value.items[number - 1];
     }
     uint32_t *ranks = pace->is_cancelled ? NULL : rank_spellings(&spellings);
-    for (size_t number = 1; ranks && number <= count; number++)
-        of_facts[number] = ranks[of_facts[number]];
+    for (size_t i = 0; ranks && i < order->count; i++)
+        keys[order->items[i]] = ranks[keys[order->items[i]]];
     free(ranks);
+    ARRAY_CLEAR(&spelling_of_value);
     interner_clear(&spellings);
     buffer_clear(&scratch);
     buffer_clear(&spelling);
-    return of_facts;
+    key_reader_clear(&reader);
 }
 
 static uint64_t key_of_event(const struct listing *listing, const struct listed_event *event,
@@ -277,19 +285,17 @@ static uint64_t key_of_event(const struct listing *listing, const struct listed_
 static void sort(struct listing *listing, struct positions *order, enum event_field field,
                  bool is_descending, struct pace *pace)
 {
-    if (field >= FIELD_NAME && !listing_load_facts(listing, pace))
-        return;
-    uint32_t *ranks = field >= FIELD_NAME ? rank_facts(listing, field, pace) : NULL;
     uint64_t *keys = xcalloc(listing->events.count, sizeof *keys);
+    if (field >= FIELD_NAME)
+        rank_events(listing, order, field, keys, pace);
     ARRAY_EACH (const uint32_t, position, order) {
-        const uint64_t key = ranks
-                                 ? ranks[listing->facts_of_event.items[*position]]
+        const uint64_t key = field >= FIELD_NAME
+                                 ? keys[*position]
                                  : key_of_event(listing, &listing->events.items[*position], field);
         keys[*position] = !key ? EMPTY_KEY : is_descending ? ~key : key;
     }
     radix_sort(order, keys, pace);
     free(keys);
-    free(ranks);
 }
 
 bool listing_arrange(struct listing *listing, const struct row_filter *filter,

@@ -266,11 +266,16 @@ static void press_at_random(struct app *app, struct rng *rng, const struct grid 
         "/r<Enter>",
         "1/de<Enter>4",
         "4ac",
+        "4bj<Enter>",
+        "4bGk<Enter><Enter>",
+        "4a)4j<Enter>",
+        "4t<Enter>",
+        "2E#",
         QUERY("SELECT * FROM signposts"),
         QUERY("SELECT x'00', NULL, -1e999"),
         QUERY("no"),
     };
-    static const char keys[] = "jjkgGhll][]a)cwsrnNidoRy>";
+    static const char keys[] = "jjkgGhll][]a)cwsrnNidoRy>b+";
     const int64_t choice = rng_below(rng, 10);
     if (choice < 3)
         type(app, phrases[rng_below(rng, COUNT_OF(phrases))]);

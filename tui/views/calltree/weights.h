@@ -10,9 +10,9 @@
 struct weights {
     bool is_bytes;
     bool offers_bytes;
+    bool keeps_to_lane;          /* the one that is selected on the timeline */
     struct memory_filter blocks; /* which, if it is bytes; the range is always the app's */
     char *category, *caption;    /* for `blocks` to borrow, and what it picks in words; or NULL */
-    bool keeps_to_lane;          /* the one that is selected on the timeline */
 
     /* Unless it is bytes. They follow the selected lane until the user chooses. */
     struct event_source events; /* zeroed for samples */
@@ -25,11 +25,11 @@ struct weights {
 
     /* What `profile` was gathered for. */
     bool is_gathered;
+    bool has_pushed_stacks; /* which last only as long as the trace has `revision` */
     struct range range;
     int64_t edition; /* see live.h */
-    lane_id lane;
-    bool has_pushed_stacks; /* which last only as long as the trace has this revision */
     int64_t revision;
+    lane_id lane;
 
     struct profile profile;
     enum unit unit;

@@ -82,7 +82,6 @@ static void enter(struct pane *pane, const void *item)
 static void write_key(struct sheet *sheet, struct group_pane *groups, const struct group *group)
 {
     const struct trace *trace = app_trace(groups->pane.app);
-    const struct listing *listing = groups->grouping.listing;
     const enum event_field field = groups->grouping.keys.items[0];
     const struct lane *name = trace_lane(trace, group->example->lane);
     const struct lane *category = trace_lane(trace, name->parent);
@@ -90,8 +89,7 @@ static void write_key(struct sheet *sheet, struct group_pane *groups, const stru
         buffer_printf(sheet_add_detail(sheet, "signpost"), "%s / %s / %s",
                       trace_lane(trace, category->parent)->title, category->title, name->title);
     else if (field != FIELD_STACK)
-        group_add_value(sheet_add_detail(sheet, event_column(listing, field).title), &groups->table,
-                        group, field);
+        group_add_value(sheet_add_detail(sheet, "group"), &groups->table, group, field);
 }
 
 static void write_counts(struct sheet *sheet, const struct listing *listing,

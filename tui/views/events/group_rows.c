@@ -161,6 +161,8 @@ void group_add_histogram(struct buffer *out, const struct grouping *grouping,
 static void paint_histogram(void *context, const void *item, struct area cell)
 {
     const struct grouping *grouping = ((const struct group_table *)context)->grouping;
+    if (!((const struct group *)item)->span_count)
+        return;
     struct buffer text = {0};
     group_add_histogram(&text, grouping, item,
                         (struct range){grouping->shortest_ns, grouping->longest_ns}, COLUMN_BINS);
