@@ -17,6 +17,7 @@ libcore_a_SOURCES += \
 include core/query/calls/local.mk
 include core/query/compare/local.mk
 include core/query/events/local.mk
+include core/query/findings/local.mk
 include core/query/memory/local.mk
 include core/query/source/local.mk
 include core/query/threads/local.mk

@@ -13,6 +13,7 @@ static const struct action *actions_after(struct trace *trace, enum view_id view
     struct grid grid = {0};
     app_init(&app, document_new(trace, &import_loader, &(struct load_request){0}));
     app_show_view(&app, view);
+    app_work(&app);
     for (app_draw(&app, &grid, WIDTH, HEIGHT); keys.length; app_draw(&app, &grid, WIDTH, HEIGHT)) {
         const struct user_input input = input_next(&keys);
         app_handle(&app, &input);
@@ -57,7 +58,11 @@ struct key_tables find_key_tables(void)
     ARRAY_PUSH(&tables, (struct key_table){"Everywhere", app_actions});
     for (enum view_id view = 0; view < VIEW_LIMIT; view++) {
         ARRAY_PUSH(&tables, (struct key_table){views[view]->name, views[view]->actions});
-        find_modes(&tables, demo, view, view == VIEW_SQL ? ":sql SELECT 1<Enter>" : "");
+        /* The timeline has details only once its cursor has moved. */
+        find_modes(&tables, demo, view,
+                   view == VIEW_SQL        ? ":sql SELECT 1<Enter>"
+                   : view == VIEW_TIMELINE ? "l"
+                                           : "");
         assert_true(!views[view]->mode_actions || tables.items[tables.count - 1].is_mode);
     }
     ARRAY_PUSH(&tables, (struct key_table){"Help, warnings and runs",

@@ -20,4 +20,5 @@ test_programs += \
 	%D%/views/memory/memory_view_test \
 	%D%/views/source/source_view_test \
 	%D%/views/timeline/lane_labels_test \
+	%D%/views/timeline/summary_test \
 	%D%/views/timeline/timeline_test

@@ -95,6 +95,12 @@ void app_renew_trace(struct app *app, struct trace *trace)
         place->viewport = viewport_fit(kept, old.viewport.count, extent);
 }
 
+bool app_work(struct app *app)
+{
+    const struct view *view = views[app->place.view];
+    return view->work && view->work(app);
+}
+
 void *app_state(struct app *app, enum view_id view)
 {
     if (!app->view_states[view])

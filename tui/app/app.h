@@ -22,7 +22,8 @@ struct place {
     struct range range;
     string_id range_name; /* of the event that the range was made from, or 0 */
     bool has_item;
-    struct mark item; /* the selected event */
+    struct mark item;      /* the selected event */
+    size_t finding_number; /* selected in the summary, from 1; or 0 while the lanes have the keys */
 
     struct frame_choice subject; /* of the Source and Callers views */
     size_t row_number;           /* of their selection, from 1; 0 until they have chosen one */
@@ -69,6 +70,9 @@ static inline struct trace *app_trace(const struct app *app)
 /* Inputs act on what was last drawn, so draw before the first. */
 void app_draw(struct app *app, struct grid *grid, int width, int height);
 void app_handle(struct app *app, const struct user_input *input);
+
+/* Does what a frame left for later, until a key comes. Returns whether there is more to draw. */
+bool app_work(struct app *app);
 
 /* A view's state, made on first use. */
 void *app_state(struct app *app, enum view_id view);

@@ -62,14 +62,16 @@ static int draw_hint(struct area row, int x, const char *hint)
     return area_text(row, x, 0, text_of(hint + keys), STYLE_DIM) + 2;
 }
 
-static void draw_hints(struct area row, const struct action *table, const struct action *last)
+static void draw_hints(struct app *app, struct area row, const struct action *table,
+                       const struct action *last)
 {
     int reserved = 0;
     for (const struct action *action = last; action && action->help; action++)
         reserved += action->hint ? shown_width(text_of(action->hint)) + 2 : 0;
     int x = 1;
-    for (; table->help; table++)
-        if (table->hint && x + shown_width(text_of(table->hint)) + reserved <= row.width)
+    for (; table && table->help; table++)
+        if (table->hint && x + shown_width(text_of(table->hint)) + reserved <= row.width &&
+            (!table->is_useful || table->is_useful(app)))
             x = draw_hint(row, x, table->hint);
     for (; last && last->help; last++)
         if (last->hint)
@@ -78,6 +80,8 @@ static void draw_hints(struct area row, const struct action *table, const struct
 
 static void draw_footer(struct app *app, struct area row)
 {
+    const struct view *view = views[app->place.view];
+    const bool is_empty = view->has_content && !view->has_content(app);
     if (app->prompt.kind != PROMPT_NONE)
         prompt_draw(&app->prompt, row);
     else if (app->message.length)
@@ -86,9 +90,9 @@ static void draw_footer(struct app *app, struct area row)
         area_printf(row, 1, 0, STYLE_ERROR, "Cannot read all of the trace: %s",
                     trace_error(app_trace(app)));
     else if (app->overlay.kind != OVERLAY_NONE)
-        draw_hints(row, overlay_actions(&app->overlay), NULL);
+        draw_hints(app, row, overlay_actions(&app->overlay), NULL);
     else
-        draw_hints(row, app_view_actions(app), app_actions);
+        draw_hints(app, row, is_empty ? NULL : app_view_actions(app), app_actions);
 }
 
 void app_draw(struct app *app, struct grid *grid, int width, int height)

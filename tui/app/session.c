@@ -86,6 +86,14 @@ static void draw(struct session *session)
     terminal_show(&session->grid, 0);
 }
 
+/* The notice that work is going on takes the footer's place, so that too calls for a new frame. */
+static bool work(struct session *session)
+{
+    restart_busy_clock(session);
+    const int64_t first_notice_ns = session->next_notice_ns;
+    return app_work(session->app) || session->next_notice_ns != first_notice_ns;
+}
+
 static bool take_input(struct session *session, struct user_input *input, bool waits)
 {
     if (!session->typed_ahead.count)
@@ -125,6 +133,8 @@ static void run_loop(struct session *session)
     struct app *app = session->app;
     while (!app->wants_to_quit) {
         draw(session);
+        if (!session->typed_ahead.count && work(session))
+            draw(session);
         const int64_t next_frame_ns = monotonic_ns() + FRAME_NS;
         struct user_input input;
 

@@ -20,6 +20,7 @@ struct action {
     void (*run)(struct app *app, int argument);
     int argument;
     const char *hint; /* in the footer, as "keys what"; earlier hints win the room */
+    bool (*is_useful)(struct app *app); /* in this trace, or the hint is left out; may be NULL */
 };
 
 enum view_id {
@@ -68,6 +69,13 @@ struct view {
     void (*refresh)(struct app *app);
 
     void (*draw)(struct app *app, struct area area);
+
+    /* Work that can wait until a frame is on screen. Returns whether there is more to draw. */
+    bool (*work)(struct app *app);
+
+    /* False if the trace has nothing for it, so that the footer offers none of its keys. */
+    bool (*has_content)(struct app *app);
+
     void (*mouse)(struct app *app, const struct user_input *input);
 
     /* For a view that is made of panes: the one that has the keys. */
@@ -89,7 +97,8 @@ struct view {
     void (*go_to)(struct app *app, struct range range);
     void (*follow)(struct app *app, enum follow_step step);
 
-    /* What is selected, for `u` and `B`; zeroed if nothing is. The views that they show `open`. */
+    /* What is selected, for `u` and `B`; zeroed if nothing is. The views that they show `open`,
+     * and the Memory view opens on its leaks. */
     struct frame_choice (*chosen_frame)(struct app *app);
     void (*open)(struct app *app, enum view_id view);
 

@@ -4,6 +4,7 @@
 
 #include "tui/cli/command.h"
 
+extern const struct command summary_command;
 extern const struct command top_command;
 extern const struct command tree_command;
 extern const struct command callers_command;

@@ -9,5 +9,6 @@ libtui_a_SOURCES += \
 	%D%/settings.c %D%/settings.h \
 	%D%/side_by_side.c %D%/side_by_side.h \
 	%D%/signposts.c \
+	%D%/summary.c \
 	%D%/threads.c \
 	%D%/tree.c

@@ -1,5 +1,6 @@
 libcore_a_SOURCES += \
 	%D%/cells.c \
+	%D%/during.c %D%/during.h \
 	%D%/event_stacks.c %D%/event_stacks.h \
 	%D%/group_keys.c %D%/group_keys.h \
 	%D%/groups.c %D%/groups.h \

@@ -81,6 +81,31 @@ bool walk_by_length(const struct walk *walk, struct mark *mark)
     return is_found;
 }
 
+static bool holds_intervals(const struct lane *lane)
+{
+    return lane->kind == LANE_INTERVALS && lane->name && !lane->first_child;
+}
+
+bool walk_kind_by_length(struct trace *trace, lane_id lane, enum direction direction,
+                         struct mark *mark)
+{
+    const struct lane *model = trace_lane(trace, lane);
+    const struct mark from = *mark;
+    bool is_found = false;
+    ARRAY_EACH (const struct lane, other, &trace->lanes) {
+        const bool is_alike =
+            holds_intervals(model) && holds_intervals(other) && other->name == model->name;
+        struct mark next = from;
+        if ((other != model && !is_alike) ||
+            !walk_by_length(&(struct walk){trace_tracks(trace, other->id), direction}, &next))
+            continue;
+        if (!is_found || is_longer(&next, mark) == (direction == FORWARD))
+            *mark = next;
+        is_found = true;
+    }
+    return is_found;
+}
+
 bool mark_covering(struct tracks tracks, int64_t time_ns, struct mark *mark)
 {
     const struct tally tally = pyramid_sum(tracks, (struct range){time_ns, time_ns + 1});

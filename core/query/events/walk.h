@@ -24,6 +24,10 @@ bool walk_by_time(const struct walk *walk, struct mark *mark);
 /* Forward is toward shorter spans; from mark_at_time() it reaches the longest. */
 bool walk_by_length(const struct walk *walk, struct mark *mark);
 
+/* The same through a lane, and if it holds intervals, through all others of their kind. */
+bool walk_kind_by_length(struct trace *trace, lane_id lane, enum direction direction,
+                         struct mark *mark);
+
 /* The longest mark that covers a time. */
 bool mark_covering(struct tracks tracks, int64_t time_ns, struct mark *mark);
 

@@ -24,7 +24,7 @@ static struct pty start_on(const char *environment, const char *arguments)
     char *command = string_printf("exec env %s \"$LANESCOPE\" %s", environment, arguments);
     struct pty pty = PTY_START(command);
     free(command);
-    pty_await(&pty, "Hottest functions");
+    pty_await(&pty, "Hottest own code");
     return pty;
 }
 

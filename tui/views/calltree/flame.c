@@ -334,6 +334,7 @@ const struct view flame_view = {
     .new_state = new_state,
     .free_state = free_state,
     .draw = draw,
+    .has_content = tree_has_content,
     .mouse = mouse,
     .back = tree_back,
     .search = tree_search,

@@ -132,3 +132,10 @@ struct tree_state *tree_state_ready(struct app *app)
     const bool is_built = tree_state_refresh(app, app_progress(app));
     return is_built && tree_node(state, ROOT_NODE)->has_children ? state : NULL;
 }
+
+bool tree_has_content(struct app *app)
+{
+    const struct calltree *tree = &tree_state_of(app)->tree;
+    return app_trace(app)->default_metric ||
+           (tree->nodes.count && calltree_node(tree, ROOT_NODE)->has_children);
+}

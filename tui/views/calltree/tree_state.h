@@ -61,6 +61,9 @@ struct tree_state {
 
 /* The Tree view owns it, and the Flame view borrows it. */
 struct tree_state *tree_state_of(struct app *app);
+
+/* False while the tree is empty in a trace that has no samples to fill it. */
+bool tree_has_content(struct app *app);
 void tree_state_init(struct tree_state *state, struct document *document);
 void tree_state_clear(struct tree_state *state);
 

@@ -197,6 +197,18 @@ static void toggle_leaks(struct app *app, int unused)
     state->lists_leaks ^= true;
 }
 
+static void open_leaks(struct app *app, enum view_id view)
+{
+    (void)view;
+    if (!memory_state_of(app)->lists_leaks)
+        toggle_leaks(app, 0);
+}
+
+static bool has_content(struct app *app)
+{
+    return memory_state_of(app)->level != LEVEL_NONE || leaks_lane(app_trace(app));
+}
+
 /* Only so many blocks are listed, so another order takes another query. */
 static void reorder_blocks(struct pane *pane)
 {
@@ -439,6 +451,8 @@ const struct view memory_view = {
     .legend = legend,
     .may_weigh_bytes = true,
     .new_state = new_state,
+    .open = open_leaks,
+    .has_content = has_content,
     .free_state = free_state,
     .draw = memory_draw,
     .mouse = mouse,

@@ -14,12 +14,11 @@
 static const struct {
     const char *field;
     uint32_t sign; /* as on the timeline */
-    int drop_order;
 } parts[STATE_LIMIT] = {
-    [STATE_RUNNING] = {"running", U'▇', 0},         [STATE_RUNNABLE] = {"runnable", U'░', 1},
-    [STATE_BLOCKED] = {"blocked", U'─', 0},         [STATE_PREEMPTED] = {"preempted", U'▒', 4},
-    [STATE_INTERRUPTED] = {"interrupted", U'▒', 6}, [STATE_IDLE] = {"idle", U'·', 7},
-    [STATE_TERMINATED] = {"terminated", ' ', 8},    [STATE_UNKNOWN] = {"unknown", ' ', 8},
+    [STATE_RUNNING] = {"running", U'▇'},         [STATE_RUNNABLE] = {"runnable", U'░'},
+    [STATE_BLOCKED] = {"blocked", U'─'},         [STATE_PREEMPTED] = {"preempted", U'▒'},
+    [STATE_INTERRUPTED] = {"interrupted", U'▒'}, [STATE_IDLE] = {"idle", U'·'},
+    [STATE_TERMINATED] = {"terminated", ' '},    [STATE_UNKNOWN] = {"unknown", ' '},
 };
 
 /* The bar, and the columns beside it, go from the busiest state to the quietest. */
@@ -45,6 +44,18 @@ static void paint_bar(void *context, const void *item, struct area cell)
     }
 }
 
+/* Where room is short, the states with least time go first. */
+static int drop_order_of(const struct thread_table *table, enum state state)
+{
+    static const int by_place[] = {0, 1, 1, 4, 6};
+    if (state == STATE_RUNNING || state >= STATE_TERMINATED)
+        return state == STATE_RUNNING ? 0 : 8;
+    size_t place = 0;
+    for (enum state other = STATE_RUNNABLE; other < STATE_TERMINATED; other++)
+        place += table->in_state[other] > table->in_state[state];
+    return by_place[place];
+}
+
 static void add_state(struct row *row, const struct thread_table *table,
                       const struct thread_time *time, enum state state)
 {
@@ -62,7 +73,7 @@ static void add_state(struct row *row, const struct thread_table *table,
     }
     ROW_ADD(row, cell_if(is_known, cell_with_basis(table->selection->trace, amount, time->basis)),
             parts[state].field, is_running ? table->running_title : state_name(state),
-            .is_optional = !is_running, .drop_order = parts[state].drop_order,
+            .is_optional = !is_running, .drop_order = drop_order_of(table, state),
             .is_main = is_running);
 }
 
@@ -88,12 +99,12 @@ static void describe(struct row *row, void *context, const void *item)
                     time->thread, row->medium);
     ROW_ADD(row, tid, "tid", "TID", IN_PRINT);
     ROW_ADD(row, text_cell(owner.process.text), "process", "Process", .is_optional = is_on_screen,
-            .style = STYLE_DIM, .cut_width = 12, .drop_order = 3);
+            .style = STYLE_DIM, .cut_width = 12, .drop_order = 2);
     ROW_ADD(row, number_cell(int_or_null(owner.pid, NO_PID)), "pid");
     ROW_ADD(row, text_cell(basis_name(time->basis)), "basis", trace->has_clock ? "Basis" : NULL,
             IN_PRINT);
     ROW_ADD(row, text_cell(unit_name(basis_unit(trace, time->basis))), "unit");
-    ROW_ADD_TEXT(row, NULL, "", ON_SCREEN, .drop_order = 2, .paint = paint_bar,
+    ROW_ADD_TEXT(row, NULL, "", ON_SCREEN, .drop_order = 3, .paint = paint_bar,
                  .paint_width = BAR_WIDTH);
     for (size_t i = 0; i < COUNT_OF(screen_order); i++)
         add_state(row, table, time,
@@ -117,8 +128,10 @@ bool thread_table_fill(struct thread_table *table, const struct selection *selec
                          threads_measure_cores(&table->threads, selection, progress);
     ARRAY_EACH (const struct thread_time, time, &table->threads) {
         double waited = 0;
-        for (enum state state = STATE_RUNNABLE; state < STATE_LIMIT; state++)
+        for (enum state state = STATE_RUNNABLE; state < STATE_LIMIT; state++) {
             waited += (double)time->in_state[state];
+            table->in_state[state] += (double)time->in_state[state];
+        }
         table->has_waits |= waited > 0;
         table->has_sampled_waits |= waited > 0 && time->basis == BASIS_ESTIMATED;
         table->longest = MAX(table->longest, waited + (double)time->in_state[STATE_RUNNING]);

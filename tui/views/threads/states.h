@@ -11,7 +11,8 @@ struct thread_table {
     const char *running_title;
     bool weighs_cpu;
     bool has_waits, has_sampled_waits;
-    double longest; /* total of any thread, as the scale of the bars */
+    double in_state[STATE_LIMIT]; /* of all the threads, for the states that are not Running */
+    double longest;               /* total of any thread, as the scale of the bars */
 };
 
 /* Fills a zeroed table, which borrows the selection. The caller clears `threads` either way. */

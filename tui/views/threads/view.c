@@ -175,11 +175,18 @@ static const char *const legend[] = {
     NULL,
 };
 
+static bool has_content(struct app *app)
+{
+    return trace_has_lanes_of_kind(app_trace(app), LANE_STATES) ||
+           trace_has_lanes_of_kind(app_trace(app), LANE_SAMPLES);
+}
+
 const struct view threads_view = {
     .name = "Threads",
     .actions = actions,
     .legend = legend,
     .new_state = new_state,
+    .has_content = has_content,
     .free_state = free_state,
     .draw = draw,
     .mouse = mouse,

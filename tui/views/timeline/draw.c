@@ -161,25 +161,33 @@ static void draw_lanes(struct app *app, struct area area)
         explain_emptiness(app, area);
 }
 
-static void draw_divider(struct app *app, struct area row, int hidden_rows)
+static bool pane_has_keys(struct app *app)
+{
+    return timeline_of(app)->is_in_details || app->place.finding_number;
+}
+
+/* The remark is on what the pane has no room for. */
+static void draw_divider(struct app *app, struct area row, struct label remark)
 {
     const struct timeline *timeline = timeline_of(app);
     struct buffer text = {0};
-    area_fill(row, U'─', timeline->is_in_details ? STYLE_ACCENT : STYLE_DIM);
+    area_fill(row, U'─', pane_has_keys(app) ? STYLE_ACCENT : STYLE_DIM);
 
     size_t lines_below = 0;
     for (size_t i = timeline->lines.count; i-- > 0 && !timeline->lines.items[i].area.height;)
         lines_below++;
-    if (timeline->is_in_details && hidden_rows)
-        buffer_printf(&text, " ▼ %s ", format_counted(hidden_rows, "more line").text);
-    else if (lines_below && !timeline->is_in_details)
+    if (pane_has_keys(app) && remark.text[0])
+        buffer_printf(&text, " %s ", remark.text);
+    else if (lines_below && !pane_has_keys(app))
         buffer_printf(&text, " ▼ %s ", format_counted((int64_t)lines_below, "lane").text);
     row.width -= 2;
     row.width = area_text_right(row, 0, buffer_text(&text), STYLE_DIM);
 
     const struct label time = format_time(app->place.cursor_ns, app->place.viewport.cell_ns);
-    int x = timeline->has_cursor ? area_printf(row, 2, 0, STYLE_BOLD, " at %s ", time.text)
-                                 : area_text(row, 2, 0, TEXT(" Summary "), STYLE_BOLD);
+    int x = summary_is_shown(app) ? area_text(row, 2, 0, TEXT(" Summary "), STYLE_BOLD)
+                                  : area_printf(row, 2, 0, STYLE_BOLD, " at %s ", time.text);
+    if (remark.text[0] && !pane_has_keys(app))
+        x = area_printf(row, x, 0, STYLE_DIM, "(%s) ", remark.text);
     buffer_truncate(&text, 0);
     if (timeline->is_selecting)
         buffer_printf(&text, "selecting %s; v ends",
@@ -198,21 +206,21 @@ static void draw_details(struct app *app, struct area area)
 {
     struct timeline *timeline = timeline_of(app);
     timeline->details = area_part(area, 1, 1, area.width - 1, area.height);
-    if (!timeline->is_in_details)
-        timeline->sheet.scroll = 0;
-    /* The summary changes only with the room that it has. */
-    if (timeline->has_cursor || timeline->intro_height != area.height) {
-        sheet_clear(&timeline->sheet);
-        if (timeline->has_cursor)
-            write_hover(app, &timeline->sheet, timeline->is_in_details);
-        else
-            write_intro(app->document, (size_t)timeline->details.height, &timeline->sheet);
-        timeline->intro_height = area.height;
-    }
     const int label_width = MIN(timeline->gutter_width - 1, area.width / 5 + 2);
-    const int hidden_rows =
-        sheet_draw(&timeline->sheet, timeline->details, label_width, timeline->is_in_details);
-    draw_divider(app, area_row(area, 0), hidden_rows);
+    struct label remark = {0};
+    if (summary_is_shown(app)) {
+        remark = summary_draw(app, area_part(area, 0, 1, area.width, area.height), label_width);
+    } else {
+        if (!timeline->is_in_details)
+            timeline->sheet.scroll = 0;
+        sheet_clear(&timeline->sheet);
+        write_hover(app, &timeline->sheet, timeline->is_in_details);
+        const int hidden_rows =
+            sheet_draw(&timeline->sheet, timeline->details, label_width, timeline->is_in_details);
+        if (timeline->is_in_details && hidden_rows)
+            remark = label_printf("▼ %s", format_counted(hidden_rows, "more line").text);
+    }
+    draw_divider(app, area_row(area, 0), remark);
 }
 
 /* A new width keeps the same stretch of time in view, or while following, the same zoom. */
@@ -237,7 +245,7 @@ void timeline_draw(struct app *app, struct area area)
     fit_viewport(app, area.width - timeline->gutter_width);
 
     const int detail_rows =
-        timeline->is_in_details ? area.height * 2 / 3 : CLAMP(area.height / 4 + 1, 3, 12);
+        pane_has_keys(app) ? area.height * 2 / 3 : CLAMP(area.height / 4 + 1, 3, 12);
     const struct area lanes =
         area_part(area, 0, HEAD_ROWS, area.width, area.height - HEAD_ROWS - detail_rows);
     const struct area details =

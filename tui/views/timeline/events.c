@@ -127,19 +127,52 @@ static lane_id length_scope(struct app *app)
     return hangs ? hangs : lane;
 }
 
+/* Of the lanes of a kind within another, the one whose events took most time in all; or 0. */
+static lane_id heaviest_lane(const struct trace *trace, lane_id within, enum lane_kind kind)
+{
+    const struct lane *heaviest = trace_lane(trace, 0);
+    ARRAY_EACH (const struct lane, lane, &trace->lanes)
+        if (within && lane->kind == kind && !lane->first_child && lane->busy > heaviest->busy &&
+            lane->role != ROLE_HIDDEN && trace_lane_is_within(trace, lane->id, within))
+            heaviest = lane;
+    return heaviest->id;
+}
+
+/* Where the scope's own events have no lengths, the nearest intervals stand in. */
+static lane_id lane_to_rank(const struct trace *trace, lane_id scope)
+{
+    const enum lane_kind kind = trace_drawn_lane(trace, scope)->kind;
+    if ((kind == LANE_INTERVALS || kind == LANE_SIGNPOSTS || kind == LANE_CPU ||
+         kind == LANE_MATCHES || trace_child_of_kind(trace, scope, LANE_STATES)) &&
+        !is_thread_of_slices(trace, scope))
+        return scope;
+    const lane_id nearest[] = {scope, trace_child_with_role(trace, ROOT_LANE, ROLE_FEATURED),
+                               ROOT_LANE};
+    for (size_t i = 0; i < COUNT_OF(nearest); i++)
+        if (heaviest_lane(trace, nearest[i], LANE_INTERVALS))
+            return heaviest_lane(trace, nearest[i], LANE_INTERVALS);
+    return scope;
+}
+
+/* As the first key, it starts from the signpost that the summary leads with. */
 void step_by_length(struct app *app, int direction)
 {
     struct timeline *timeline = timeline_of(app);
-    timeline->walk_scope = length_scope(app);
-    const struct walk walk = {trace_tracks(app_trace(app), timeline->walk_scope), direction};
+    struct trace *trace = app_trace(app);
     /* A nudge of the mouse drops the selection, and should not start the walk over. */
     const bool goes_on = app->place.has_item
                              ? mark_is_same_event(&app->place.item, &timeline->ranked)
                              : timeline->hovered_lane && timeline->ranked.lane;
+    const bool is_first_key = !timeline->has_cursor && app->place.lane == timeline->first_selected;
+    const lane_id heaviest = is_first_key ? heaviest_lane(trace, ROOT_LANE, LANE_SIGNPOSTS) : 0;
+    if (!goes_on || !timeline->walk_scope) {
+        timeline->walk_scope = length_scope(app);
+        timeline->ranked_scope = lane_to_rank(trace, timeline->walk_scope);
+    }
     struct mark mark = goes_on                                        ? timeline->ranked
                        : direction == BACKWARD && app->place.has_item ? app->place.item
                                                                       : mark_at_time(0);
-    if (!walk_by_length(&walk, &mark)) {
+    if (!walk_kind_by_length(trace, heaviest ? heaviest : timeline->ranked_scope, direction, &mark)) {
         app_say(app, STYLE_DIM, "Nothing here %s",
                 !mark.lane && direction == FORWARD ? "has a length"
                 : direction == FORWARD             ? "is shorter"

@@ -6,6 +6,7 @@
 #include "core/index/pyramid.h"
 #include "core/query/event.h"
 #include "core/query/events/walk.h"
+#include "core/query/findings/findings.h"
 #include "tui/views/timeline/timeline.h"
 
 #define MAX_LANE_HEIGHT 64
@@ -32,6 +33,18 @@ struct lane_line {
     struct area area; /* as last drawn, gutter included; empty if it was scrolled away */
 };
 
+#define MAX_SUMMARY_ROWS 256
+
+struct summary_pane {
+    struct findings findings;
+    bool is_current;    /* they are of the trace as it now is */
+    bool hides_inlined; /* as it was then */
+
+    size_t first;                  /* the finding at the top, while one is selected */
+    size_t rows[MAX_SUMMARY_ROWS]; /* the finding in each, as last drawn */
+    size_t row_count;
+};
+
 struct timeline {
     ARRAY(struct lane_setting) settings; /* by lane */
     ARRAY(struct lane_line) lines;       /* pinned ones first */
@@ -52,13 +65,14 @@ struct timeline {
     bool is_in_details;
     bool was_entered_by_mouse; /* and so the pane is left when the pointer returns to the lanes */
     struct sheet sheet;
-    int intro_height; /* of the pane, when the summary in `sheet` was written */
+    struct summary_pane summary;
 
     bool is_selecting;
     int64_t anchor_ns; /* where the range being selected began */
 
     lane_id walk_scope; /* kept while `]` moves the selection about; 0 for the selected lane's */
     struct mark ranked; /* where `)` last stopped; from anywhere else it starts with the longest */
+    lane_id ranked_scope; /* that it walks */
     lane_id matches;
     lane_id first_extra_lane; /* or 0 if no lane has been made on demand */
 
@@ -140,13 +154,31 @@ int rows_per_track(const struct trace *trace, lane_id lane, int height);
 void draw_overview(struct app *app, struct area row);
 void draw_ruler(struct app *app, struct area row);
 
-/* hover.c and intro.c: each fills the sheet of the detail pane */
+/* hover.c: fills the sheet of the detail pane */
 
 void write_hover(struct app *app, struct sheet *sheet, bool is_in_full);
 
 /* The stack that those details give for the lane in focus. */
 struct frame_choice hovered_frame(struct app *app);
-void write_intro(struct document *document, size_t room, struct sheet *sheet);
+
+/* summary.c: the findings, in the detail pane */
+
+extern const struct action summary_actions[];
+
+bool summary_is_shown(struct app *app);
+bool summary_work(struct app *app);
+
+/* Returns a note on what is out of sight. */
+struct label summary_draw(struct app *app, struct area area, int label_width);
+
+/* Gives the keys to the summary, or back to the lanes. */
+void summary_toggle(struct app *app, int unused);
+
+/* NULL while the lanes have the keys. */
+const struct finding *summary_selection(struct app *app);
+
+void summary_mouse(struct app *app, const struct user_input *input);
+void summary_print(struct app *app, struct buffer *out);
 
 /* view.c, draw.c, mouse.c */
 

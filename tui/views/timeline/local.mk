@@ -6,7 +6,6 @@ libtui_a_SOURCES += \
 	%D%/hover_event.c \
 	%D%/hover_thread.c \
 	%D%/internal.h \
-	%D%/intro.c \
 	%D%/layout.c \
 	%D%/mouse.c \
 	%D%/navigate.c \
@@ -14,5 +13,6 @@ libtui_a_SOURCES += \
 	%D%/paint_spans.c \
 	%D%/paint_thread.c \
 	%D%/ruler.c \
+	%D%/summary.c \
 	%D%/timeline.h \
 	%D%/view.c

@@ -116,7 +116,12 @@ void timeline_mouse(struct app *app, const struct user_input *input)
     const bool is_on_time = area_contains(with_ruler, input->x, input->y);
     const bool is_held = input->key == MOUSE_PRESS || input->key == MOUSE_DRAG;
 
-    if (is_held && !timeline->is_pressed && area_contains(timeline->overview, input->x, input->y)) {
+    if (app->place.finding_number && input->key == MOUSE_MOVE)
+        return;
+    if (summary_is_shown(app) && area_contains(timeline->details, input->x, input->y)) {
+        summary_mouse(app, input);
+    } else if (is_held && !timeline->is_pressed &&
+               area_contains(timeline->overview, input->x, input->y)) {
         jump_from_overview(app, input->x - timeline->overview.x);
     } else if (input->key == MOUSE_PRESS) {
         press(app, line, input, is_on_time);

@@ -29,6 +29,7 @@ void move_cursor_to(struct app *app, int64_t time_ns)
     const struct range extent = app_trace(app)->extent;
     place->cursor_ns = CLAMP(time_ns, extent.start_ns, extent.end_ns - 1);
     place->has_item = false;
+    place->finding_number = 0;
     place->following = FOLLOWS_NOTHING;
     place->viewport =
         viewport_reveal(place->viewport, place->cursor_ns, place->viewport.count / 3, extent);
@@ -173,6 +174,7 @@ static void switch_here(struct app *app)
 {
     app_remember(app);
     app->place.view = VIEW_TIMELINE;
+    app->place.finding_number = 0;
     timeline_of(app)->is_in_details = false;
     timeline_of(app)->walk_scope = 0;
 }

@@ -1,4 +1,5 @@
 /* The timeline as a view: its table of keys, and the small actions on lanes. */
+#include "core/query/findings/opening.h"
 #include "tui/views/timeline/internal.h"
 
 #define FAR_LINES 1000000
@@ -17,7 +18,12 @@ static lane_id first_selection(const struct trace *trace)
 static void *new_state(struct app *app)
 {
     struct timeline *timeline = xcalloc(1, sizeof *timeline);
-    app->place.lane = timeline->first_selected = first_selection(app_trace(app));
+    struct trace *trace = app_trace(app);
+    struct place *place = &app->place;
+    const struct range range = opening_range(trace);
+    place->lane = timeline->first_selected = first_selection(trace);
+    place->viewport = viewport_fit(range, place->viewport.count, trace->extent);
+    place->cursor_ns = range.start_ns + range_length(range) / 2;
     return timeline;
 }
 
@@ -29,13 +35,14 @@ static void free_state(void *state)
     ARRAY_CLEAR(&timeline->tallies);
     buffer_clear(&timeline->filter);
     sheet_clear(&timeline->sheet);
+    findings_clear(&timeline->summary.findings);
     free(timeline);
 }
 
 static void refresh(struct app *app)
 {
     struct timeline *timeline = timeline_of(app);
-    timeline->intro_height = 0;
+    timeline->summary.is_current = false;
     /* The stream has taken the ids of the lanes made on demand, and they are gone. */
     if (timeline->first_extra_lane &&
         timeline->first_extra_lane != app_trace(app)->stored_lane_limit) {
@@ -142,7 +149,10 @@ static void toggle_letters(struct app *app, int unused)
 
 static void toggle_details(struct app *app, int unused)
 {
-    (void)unused;
+    if (summary_is_shown(app)) {
+        summary_toggle(app, unused);
+        return;
+    }
     timeline_of(app)->is_in_details ^= true;
     timeline_of(app)->was_entered_by_mouse = false;
 }
@@ -156,6 +166,43 @@ static void scroll_details(struct app *app, int rows)
 static void page_details(struct app *app, int pages)
 {
     scroll_details(app, pages * timeline_of(app)->details.height);
+}
+
+static bool has_lanes(struct app *app)
+{
+    return app_trace(app)->has_clock && timeline_of(app)->lines.count;
+}
+
+static bool has_time(struct app *app)
+{
+    return has_lanes(app) && range_length(app_trace(app)->extent) > 1;
+}
+
+static bool has_signposts(struct app *app)
+{
+    return trace_child_with_role(app_trace(app), ROOT_LANE, ROLE_SIGNPOSTS);
+}
+
+static bool has_lengths(struct app *app)
+{
+    ARRAY_EACH (const struct lane, lane, &app_trace(app)->lanes)
+        if (lane->kind == LANE_STATES ||
+            (lane->busy && (lane->kind == LANE_INTERVALS || lane->kind == LANE_SIGNPOSTS)))
+            return true;
+    return false;
+}
+
+static bool has_several_lanes(struct app *app)
+{
+    return has_lanes(app) && timeline_of(app)->lines.count > 1;
+}
+
+static bool has_groups(struct app *app)
+{
+    ARRAY_EACH (const struct lane_line, line, &timeline_of(app)->lines)
+        if (lane_can_fold(trace_lane(app_trace(app), line->lane)))
+            return true;
+    return false;
 }
 
 static const struct action detail_actions[] = {
@@ -172,9 +219,9 @@ static const struct action detail_actions[] = {
 
 static const struct action actions[] = {
     {.help = "Time"},
-    {"w + =", "zoom-in", "Zoom in around the cursor", zoom, 1, "w/s zoom"},
+    {"w + =", "zoom-in", "Zoom in around the cursor", zoom, 1, "w/s zoom", has_time},
     {"s -", "zoom-out", "Zoom out", zoom, -1},
-    {"a", "pan-left", "Pan left", pan, -1, "a/d pan"},
+    {"a", "pan-left", "Pan left", pan, -1, "a/d pan", has_time},
     {"d", "pan-right", "Pan right", pan, 1},
     {"h <Left>", "cursor-left", "Move the cursor left", move_cursor, -1},
     {"l <Right>", "cursor-right", "Move the cursor right", move_cursor, 1},
@@ -185,36 +232,41 @@ static const struct action actions[] = {
 
     {.help = "Events"},
     {"]", "next-signpost", "Select the next signpost; on a signpost lane, within it", step_signpost,
-     FORWARD, "]/[ signpost"},
+     FORWARD, "]/[ signpost", has_signposts},
     {"[", "previous-signpost", "Select the previous signpost", step_signpost, BACKWARD},
     {"<Enter>", "enter", "Zoom to the event, and make it the range", enter_event,
-     .hint = "Enter zoom in"},
-    {")", "shorter", "Select the longest signpost, then the next shorter", step_by_length, FORWARD,
-     ") longest"},
+     .hint = "Enter zoom in", has_time},
+    {")", "shorter", "Select the longest event of a kind, then the next shorter", step_by_length,
+     FORWARD, ") longest", has_lengths},
     {"(", "longer", "Select the next longer", step_by_length, BACKWARD},
     {"}", "next-instance", "Select the next instance of the same event", step_same, FORWARD},
     {"{", "previous-instance", "Select the previous instance", step_same, BACKWARD},
     {".", "next-event", "Select the next event in this lane", step_in_lane, FORWARD},
     {",", "previous-event", "Select the previous event in this lane", step_in_lane, BACKWARD},
-    {"v", "select", "Start or finish a range", toggle_range, .hint = "v select"},
-    {"n", "next-match", "Go to the next match of the search", step_match, FORWARD, "/ search"},
+    {"v", "select", "Start or finish a range", toggle_range, .hint = "v select", has_time},
+    {"n", "next-match", "Go to the next match of the search", step_match, FORWARD, "/ search",
+     has_lanes},
     {"N", "previous-match", "Go to the previous match", step_match, BACKWARD},
     {"o", "origin", "Go to the thread that woke this one", go_to_waker},
     {"<Tab>", "details", "Enter the detail pane, for whole stacks and every column", toggle_details,
      .hint = "Tab details"},
+    {"i", "summary", "List the findings of the summary, to go to one", summary_toggle,
+     .hint = "i summary"},
 
     {.help = "Lanes"},
-    {"j <Down>", "lane-down", "Select the lane below", change_lane, 1, "j/k lane"},
+    {"j <Down>", "lane-down", "Select the lane below", change_lane, 1, "j/k lane",
+     has_several_lanes},
     {"k <Up>", "lane-up", "Select the lane above", change_lane, -1},
     {"<PgDn>", "page-down", "Go down a page of lanes", change_page, 1},
     {"<PgUp>", "page-up", "Go up a page of lanes", change_page, -1},
     {"g <Home>", "first-lane", "Select the first lane", change_lane, -FAR_LINES},
     {"G <End>", "last-lane", "Select the last lane", change_lane, FAR_LINES},
-    {"<Space>", "fold", "Fold or unfold the group", toggle_fold, .hint = "Space fold"},
+    {"<Space>", "fold", "Fold or unfold the group", toggle_fold, .hint = "Space fold", has_groups},
     {">", "taller", "Make the lane taller: more rows, messages, system calls, stacks",
-     change_height, 1, ">/< height"},
+     change_height, 1, ">/< height", has_lanes},
     {"<", "shorter-lane", "Make the lane shorter", change_height, -1},
-    {"p", "pin", "Pin the lane to the top, or unpin it", toggle_pin, .hint = "p pin"},
+    {"p", "pin", "Pin the lane to the top, or unpin it", toggle_pin, .hint = "p pin",
+     has_several_lanes},
     {"D", "remove-lane", "Remove a lane that a search or another view added", remove_lane},
     {"A", "scale", "Scale a counter to the values in view, or to the whole run", toggle_scale},
     {"t", "letters", "Show each cell's dominant state as a letter, at any zoom", toggle_letters},
@@ -237,13 +289,17 @@ static const char *const legend[] = {
 
 static const struct action *mode_actions(struct app *app)
 {
+    if (app->place.finding_number)
+        return summary_actions;
     return timeline_of(app)->is_in_details ? detail_actions : NULL;
 }
 
 static bool back(struct app *app)
 {
     struct timeline *timeline = timeline_of(app);
-    const bool was_in_mode = timeline->is_selecting || timeline->is_in_details;
+    const bool was_in_mode =
+        timeline->is_selecting || timeline->is_in_details || app->place.finding_number;
+    app->place.finding_number = 0;
     timeline->is_selecting = timeline->is_in_details = false;
     timeline->hovered_lane = 0;
     if (!was_in_mode)
@@ -266,13 +322,20 @@ static void filter(struct app *app, struct text text)
 
 static void copy(struct app *app, struct buffer *out)
 {
+    if (summary_is_shown(app)) {
+        summary_print(app, out);
+        return;
+    }
     struct sheet sheet = {0};
-    if (timeline_of(app)->has_cursor)
-        write_hover(app, &sheet, true);
-    else
-        write_intro(app->document, (size_t)timeline_of(app)->details.height, &sheet);
+    write_hover(app, &sheet, true);
     sheet_print(&sheet, out);
     sheet_clear(&sheet);
+}
+
+static struct frame_choice chosen_frame(struct app *app)
+{
+    const struct finding *finding = summary_selection(app);
+    return finding ? (struct frame_choice){finding->frame} : hovered_frame(app);
 }
 
 static void go_to(struct app *app, struct range range)
@@ -291,12 +354,13 @@ const struct view timeline_view = {
     .free_state = free_state,
     .refresh = refresh,
     .draw = timeline_draw,
+    .work = summary_work,
     .mouse = timeline_mouse,
     .mode_actions = mode_actions,
     .back = back,
     .search = timeline_search,
     .filter = filter,
-    .chosen_frame = hovered_frame,
+    .chosen_frame = chosen_frame,
     .copy = copy,
     .go_to = go_to,
     .follow = timeline_follow,

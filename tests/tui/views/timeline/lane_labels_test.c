@@ -36,7 +36,7 @@ TEST(a_hitch_is_labelled_by_its_length)
                                            .name = writer_name(writer, TEXT("0xbeef"))});
     const char *screen = screen_of(writer, "");
     assert_contains(screen, "[30.0 ms");
-    assert_contains(screen, "Longest hitch");
+    assert_contains(screen, " Hitch  ");
     assert_contains(screen, "30.0 ms at 0.002 0");
     assert_lacks(screen, "0xbeef");
 }

@@ -1,0 +1,118 @@
+#include "core/query/findings/finder.h"
+
+/* In the order that they are shown: what is wrong, where the time went, and then how far the
+ * recording can be trusted. */
+static bool (*const finders[])(struct inquiry *inquiry) = {
+    find_hangs,          find_hitches,
+    find_launches,       find_dyld,
+    find_instruments,    find_signposts,
+    find_hot_code,       find_stored_cpu,
+    find_waits,          find_memory,
+    find_leaks,          find_lacks,
+    find_unnamed_images, find_foreign_signposts,
+    find_recording,
+};
+
+const char *topic_name(enum topic topic)
+{
+    static const char *const names[TOPIC_LIMIT] = {
+        [TOPIC_HANGS] = "hangs",         [TOPIC_HITCHES] = "hitches",
+        [TOPIC_LAUNCH] = "launch",       [TOPIC_INSTRUMENTS] = "instruments",
+        [TOPIC_SIGNPOSTS] = "signposts", [TOPIC_CPU] = "cpu",
+        [TOPIC_WAITS] = "waits",         [TOPIC_MEMORY] = "memory",
+        [TOPIC_LEAKS] = "leaks",         [TOPIC_RECORDING] = "recording",
+    };
+    return names[topic];
+}
+
+struct finding *add_figure(struct inquiry *inquiry, enum topic topic, const char *measure,
+                           struct value value, enum unit unit, const char *detail)
+{
+    struct findings *findings = inquiry->findings;
+    ARRAY_PUSH(&findings->all, (struct finding){topic, measure, value, unit_name(unit),
+                                                detail ? xstrdup(detail) : NULL});
+    return &findings->all.items[findings->all.count - 1];
+}
+
+struct buffer *tell(struct finding *finding, const char *heading, int rank)
+{
+    finding->heading = label_printf("%s", heading);
+    finding->rank = rank;
+    return &finding->sentence;
+}
+
+void lead_to_mark(struct finding *finding, enum lead lead, const struct mark *mark)
+{
+    finding->lead = lead;
+    finding->mark = *mark;
+}
+
+struct label moment_of(const struct trace *trace, const struct mark *mark)
+{
+    return format_time(mark->start_ns, CLAMP(range_length(trace->extent) / 100, 1, NS_PER_MS));
+}
+
+struct tally tally_selected(struct inquiry *inquiry, lane_id lane)
+{
+    const struct tracks tracks = trace_tracks(inquiry->trace, lane);
+    struct tally sum = {0};
+    ARRAY_EACH (const struct range, range, &inquiry->selection->time) {
+        if (!pace_steps(&inquiry->pace, STEPS_PER_SEEK))
+            break;
+        const struct tally part = pyramid_sum(tracks, inquiry->is_whole ? ALL_TIME : *range);
+        tally_add(&sum, &part);
+    }
+    return sum;
+}
+
+static void keep_first(struct findings *findings, size_t count)
+{
+    while (findings->all.count > count) {
+        struct finding *last = &findings->all.items[--findings->all.count];
+        free(last->detail);
+        buffer_clear(&last->sentence);
+    }
+}
+
+bool findings_find(struct findings *findings, const struct selection *selection,
+                   struct stack_table *stacks, const struct progress *progress)
+{
+    struct trace *trace = selection->trace;
+    struct inquiry inquiry = {findings, selection, trace, stacks, .has_all_owners = true};
+    ARRAY_EACH (const struct selected_owner, owner, &selection->owners)
+        inquiry.has_all_owners &= owner->is_selected;
+    inquiry.is_whole =
+        inquiry.has_all_owners &&
+        range_set_overlap(&selection->time, trace->extent) == range_length(trace->extent);
+    findings_clear(findings);
+    findings->is_complete = true;
+    for (size_t i = 0; i < COUNT_OF(finders); i++) {
+        const size_t count = findings->all.count;
+        inquiry.pace = (struct pace){progress, "Summing up"};
+        if (!finders[i](&inquiry) || inquiry.pace.is_cancelled) {
+            keep_first(findings, count);
+            findings->is_complete = false;
+        }
+    }
+    for (uint32_t i = 0; i < findings->all.count; i++)
+        if (findings->all.items[i].sentence.length)
+            ARRAY_PUSH(&findings->told, i);
+    return findings->is_complete;
+}
+
+void findings_clear(struct findings *findings)
+{
+    keep_first(findings, 0);
+    ARRAY_CLEAR(&findings->all);
+    ARRAY_CLEAR(&findings->told);
+    findings->is_complete = false;
+}
+
+const struct finding *findings_first(const struct findings *findings, enum topic topic,
+                                     const char *measure)
+{
+    ARRAY_EACH (const struct finding, finding, &findings->all)
+        if (finding->topic == topic && strcmp(finding->measure, measure) == 0)
+            return finding;
+    return NULL;
+}
