@@ -40,8 +40,8 @@ struct column {
     int drop_order; /* if they still do not fit, the highest goes first; 0 never does */
 
     /* For what is not plain text, such as a bar, in `paint_width` columns or more. */
-    void (*paint)(void *context, const void *item, struct area cell);
     int paint_width;
+    void (*paint)(void *context, const void *item, struct area cell);
 };
 
 /* How people see a value. All but text is set to the right. */

@@ -26,17 +26,18 @@ static void split(struct grouping *grouping, enum event_field field, uint64_t *n
 {
     struct key_reader reader = key_reader_of(grouping->listing, field, pace);
     struct map parts = {0}; /* by the group and the value, from 1 */
-    struct group *wholes = grouping->groups.items;
-    grouping->groups.items = NULL;
-    grouping->groups.count = grouping->groups.capacity = 0;
+    uint64_t *wholes = xcalloc(grouping->groups.count, sizeof *wholes); /* their identities */
+    ARRAY_EACH (const struct group, group, &grouping->groups)
+        wholes[group->number] = group->identity;
+    grouping->groups.count = 0;
     for (size_t i = 0; i < grouping->members.count && pace_step(pace); i++) {
         uint64_t *number = &numbers[grouping->members.items[i]];
         const uint32_t value = key_reader_number(&reader, grouping->members.items[i]);
         const uint64_t key = map_key((uint32_t)*number, value);
         uint32_t part = map_get(&parts, key);
         if (!part) {
-            const uint64_t identity = hash_combine(
-                wholes[*number].identity, hash_text(interner_key(&reader.spellings, value)));
+            const uint64_t identity =
+                hash_combine(wholes[*number], hash_text(interner_key(&reader.spellings, value)));
             part = (uint32_t)grouping->groups.count + 1;
             ARRAY_PUSH(&grouping->groups,
                        (struct group){.identity = identity | 1, .number = part - 1});

@@ -244,21 +244,21 @@ static void rank_events(struct listing *listing, const struct positions *order,
                         enum event_field field, uint64_t *keys, struct pace *pace)
 {
     struct key_reader reader = key_reader_of(listing, field, pace);
-    ARRAY(uint32_t) spelling_of_value = {0}; /* by its number, less one */
+    ARRAY(uint32_t) spelling_of_value = {0}; /* by its number */
     struct interner spellings = {0};
     struct buffer scratch = {0}, spelling = {0};
     for (size_t i = 0; i < order->count && pace_step(pace); i++) {
         const uint32_t position = order->items[i], number = key_reader_number(&reader, position);
-        if (number > spelling_of_value.count) {
+        if (number >= spelling_of_value.count) {
             const struct value value =
                 listing_cell(listing, &listing->events.items[position], field, &scratch);
             spell_for_sorting(&spelling, value);
-            ARRAY_PUSH(&spelling_of_value,
-                       value.type == VALUE_NULL
-                           ? 0
-                           : interner_add(&spellings, buffer_text(&spelling), NULL));
+            ARRAY_RESIZE(&spelling_of_value, (size_t)number + 1);
+            if (value.type != VALUE_NULL)
+                spelling_of_value.items[number] =
+                    interner_add(&spellings, buffer_text(&spelling), NULL);
         }
-        keys[position] = spelling_of_value.items[number - 1];
+        keys[position] = spelling_of_value.items[number];
     }
     uint32_t *ranks = pace->is_cancelled ? NULL : rank_spellings(&spellings);
     for (size_t i = 0; ranks && i < order->count; i++)
