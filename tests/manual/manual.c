@@ -13,7 +13,6 @@ static const struct action *actions_after(struct trace *trace, enum view_id view
     struct grid grid = {0};
     app_init(&app, document_new(trace, &import_loader, &(struct load_request){0}));
     app_show_view(&app, view);
-    app_work(&app);
     for (app_draw(&app, &grid, WIDTH, HEIGHT); keys.length; app_draw(&app, &grid, WIDTH, HEIGHT)) {
         const struct user_input input = input_next(&keys);
         app_handle(&app, &input);

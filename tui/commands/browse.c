@@ -180,13 +180,11 @@ static enum exit_status render(struct invocation *invocation)
     struct app app;
     app_init(&app, document_for(invocation, trace));
     app.host.keep_working = goes_on;
-    app_work(&app);
     app_draw(&app, &grid, width, height);
     struct text keys = text_of(option_value(&invocation->arguments, OPTION_KEYS));
     while (keys.length && !app.wants_to_quit && !signals_ending()) {
         const struct user_input input = input_next(&keys);
         app_handle(&app, &input);
-        app_work(&app);
         app_draw(&app, &grid, width, height);
     }
     grid_print(&grid, invocation->out);

@@ -1,16 +1,24 @@
 #include "core/query/findings/finder.h"
 
+/* Up to these, all the findings take less time than a frame may. */
+#define FEW_EVENTS 50000
+#define FEW_STACK_NODES 100000
+
 /* In the order that they are shown: what is wrong, where the time went, and then how far the
- * recording can be trusted. */
-static bool (*const finders[])(struct inquiry *inquiry) = {
-    find_hangs,          find_hitches,
-    find_launches,       find_dyld,
-    find_instruments,    find_signposts,
-    find_hot_code,       find_stored_cpu,
-    find_waits,          find_memory,
-    find_leaks,          find_lacks,
-    find_unnamed_images, find_foreign_signposts,
-    find_recording,
+ * recording can be trusted. In a hurry, each may report its progress so many times, which is a few
+ * milliseconds' work. A count, unlike a clock, gives the same frame every time. */
+static const struct {
+    bool (*find)(struct inquiry *inquiry);
+    int reports;
+} finders[] = {
+    {find_hangs, 1},          {find_hitches, 1},
+    {find_launches, 1},       {find_dyld, 1},
+    {find_instruments, 4},    {find_signposts, 64},
+    {find_hot_code, 16},      {find_stored_cpu, 4},
+    {find_waits, 8},          {find_memory, 1},
+    {find_leaks, 1},          {find_lacks, 1},
+    {find_unnamed_images, 4}, {find_foreign_signposts, 2},
+    {find_recording, 1},
 };
 
 const char *topic_name(enum topic topic)
@@ -74,8 +82,16 @@ static void keep_first(struct findings *findings, size_t count)
     }
 }
 
-bool findings_find(struct findings *findings, const struct selection *selection,
-                   struct stack_table *stacks, const struct progress *progress)
+static bool spend_report(void *reports_left, const char *stage, double fraction)
+{
+    (void)stage;
+    (void)fraction;
+    return (*(int *)reports_left)-- > 0;
+}
+
+/* With no progress, it is in a hurry. */
+static bool run_finders(struct findings *findings, const struct selection *selection,
+                        struct stack_table *stacks, const struct progress *progress)
 {
     struct trace *trace = selection->trace;
     struct inquiry inquiry = {findings, selection, trace, stacks, .has_all_owners = true};
@@ -88,8 +104,10 @@ bool findings_find(struct findings *findings, const struct selection *selection,
     findings->is_complete = true;
     for (size_t i = 0; i < COUNT_OF(finders); i++) {
         const size_t count = findings->all.count;
-        inquiry.pace = (struct pace){progress, "Summing up"};
-        if (!finders[i](&inquiry) || inquiry.pace.is_cancelled) {
+        int reports_left = finders[i].reports;
+        const struct progress ration = {spend_report, &reports_left};
+        inquiry.pace = (struct pace){progress ? progress : &ration, "Summing up"};
+        if (!finders[i].find(&inquiry) || inquiry.pace.is_cancelled) {
             keep_first(findings, count);
             findings->is_complete = false;
         }
@@ -98,6 +116,22 @@ bool findings_find(struct findings *findings, const struct selection *selection,
         if (findings->all.items[i].sentence.length)
             ARRAY_PUSH(&findings->told, i);
     return findings->is_complete;
+}
+
+bool findings_find(struct findings *findings, const struct selection *selection,
+                   struct stack_table *stacks, const struct progress *progress)
+{
+    return run_finders(findings, selection, stacks, progress);
+}
+
+void findings_find_quickly(struct findings *findings, const struct selection *selection,
+                           struct stack_table *stacks)
+{
+    struct trace *trace = selection->trace;
+    const bool is_small = !trace->is_growing &&
+                          trace_lane(trace, ROOT_LANE)->event_count <= FEW_EVENTS &&
+                          db_number(&trace->db, "SELECT max(id) FROM ls_node") <= FEW_STACK_NODES;
+    run_finders(findings, selection, stacks, is_small ? &(struct progress){0} : NULL);
 }
 
 void findings_clear(struct findings *findings)

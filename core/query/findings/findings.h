@@ -66,11 +66,15 @@ struct findings {
     bool is_complete;
 };
 
-/* Replaces the findings. A cancel leaves out the topics that need more time, but goes on to the
- * rest, which may ask `progress` again. So what it leaves is right, and a deadline gives the most
- * that can be had quickly. Returns `is_complete`. */
+/* Replaces the findings, and returns `is_complete`. A cancel leaves out whole topics, so what is
+ * left is still right. */
 bool findings_find(struct findings *findings, const struct selection *selection,
                    struct stack_table *stacks, const struct progress *progress);
+
+/* The same for a frame, which cannot wait: it leaves out the topics that need a long scan. */
+void findings_find_quickly(struct findings *findings, const struct selection *selection,
+                           struct stack_table *stacks);
+
 void findings_clear(struct findings *findings);
 
 /* The first of a topic with that measure, or NULL. */

@@ -6,7 +6,6 @@
 
 #include <limits.h>
 
-#define FRAME_BUDGET_NS (10 * NS_PER_MS)
 #define FAR_FINDINGS 1000000
 
 bool summary_is_shown(struct app *app)
@@ -14,58 +13,55 @@ bool summary_is_shown(struct app *app)
     return app->place.finding_number || !timeline_of(app)->has_cursor;
 }
 
-/* A search that is cut short replaces nothing that is still true. */
-static bool find(struct app *app, const struct progress *progress)
+static void select_all(struct selection *selection, struct trace *trace)
 {
-    struct summary_pane *summary = &timeline_of(app)->summary;
-    struct trace *trace = app_trace(app);
-    struct findings findings = {0};
-    struct selection selection;
-    selection_init(&selection, trace, ALL_TIME);
-    selection.metric = trace->default_metric;
-    const bool is_complete = findings_find(&findings, &selection, &app->document->stacks, progress);
-    selection_clear(&selection);
-    if (!is_complete && summary->is_current) {
-        findings_clear(&findings);
-        return false;
-    }
-    findings_clear(&summary->findings);
-    *summary = (struct summary_pane){findings, true, app->document->frames.hides_inlined};
-    return is_complete;
-}
-
-static bool is_before(void *deadline_ns, const char *stage, double fraction)
-{
-    (void)stage;
-    (void)fraction;
-    return monotonic_ns() < *(const int64_t *)deadline_ns;
+    selection_init(selection, trace, ALL_TIME);
+    selection->metric = trace->default_metric;
 }
 
 /* As many as can be had without holding up a frame. */
 static const struct findings *quick_findings(struct app *app)
 {
     struct summary_pane *summary = &timeline_of(app)->summary;
-    int64_t deadline_ns = monotonic_ns() + FRAME_BUDGET_NS;
-    summary->is_current &= summary->hides_inlined == app->document->frames.hides_inlined;
-    if (!summary->is_current)
-        find(app, &(struct progress){is_before, &deadline_ns});
+    const bool hides_inlined = app->document->frames.hides_inlined;
+    if (!summary->is_current || summary->hides_inlined != hides_inlined) {
+        struct selection selection;
+        select_all(&selection, app_trace(app));
+        findings_find_quickly(&summary->findings, &selection, &app->document->stacks);
+        selection_clear(&selection);
+        summary->is_current = true;
+        summary->hides_inlined = hides_inlined;
+    }
     return &summary->findings;
+}
+
+/* Returns whether it replaced the quick ones, which it does only if it is not cut short. */
+static bool find_the_rest(struct app *app, struct progress progress)
+{
+    if (quick_findings(app)->is_complete)
+        return false;
+    struct findings *kept = &timeline_of(app)->summary.findings, found = {0};
+    struct selection selection;
+    select_all(&selection, app_trace(app));
+    const bool is_complete = findings_find(&found, &selection, &app->document->stacks, &progress);
+    selection_clear(&selection);
+    findings_clear(is_complete ? kept : &found);
+    if (is_complete)
+        *kept = found;
+    return is_complete;
 }
 
 static const struct findings *summary_findings(struct app *app)
 {
-    const struct progress progress = app_progress(app);
-    if (!quick_findings(app)->is_complete)
-        find(app, &progress);
+    find_the_rest(app, app_progress(app));
     return &timeline_of(app)->summary.findings;
 }
 
 /* A stream would outdate a long search, and stand still during it. */
 bool summary_work(struct app *app)
 {
-    const struct progress progress = app_yielding_progress(app);
     return summary_is_shown(app) && !app->place.finding_number && !app_trace(app)->is_growing &&
-           !quick_findings(app)->is_complete && find(app, &progress);
+           find_the_rest(app, app_yielding_progress(app));
 }
 
 static const struct finding *told(const struct findings *findings, size_t position)

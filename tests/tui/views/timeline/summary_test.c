@@ -159,6 +159,14 @@ TEST(a_cancel_leaves_out_only_what_needs_a_scan)
     trace_close(trace);
 }
 
+TEST(the_first_frame_of_a_large_trace_does_not_wait_for_a_scan)
+{
+    write_work(25000);
+    assert_contains(screen_after(""), "i finds more");
+    assert_contains(screen_after(""), "50.0%  malloc");
+    assert_contains(screen_after("i"), "75.0%  loop");
+}
+
 TEST(events_in_one_column_are_opened_on_and_ranked_across_lanes)
 {
     struct writer *writer = sketch_begin(PATH);
@@ -180,4 +188,5 @@ RUN_TESTS(cmocka_unit_test(hangs_and_hitches_are_summed),
           cmocka_unit_test(signposts_lead_by_total_and_not_by_the_longest),
           cmocka_unit_test(own_code_is_charged_with_what_it_calls_and_parking_is_no_wait),
           cmocka_unit_test(a_cancel_leaves_out_only_what_needs_a_scan),
+          cmocka_unit_test(the_first_frame_of_a_large_trace_does_not_wait_for_a_scan),
           cmocka_unit_test(events_in_one_column_are_opened_on_and_ranked_across_lanes))
