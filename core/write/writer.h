@@ -196,9 +196,9 @@ struct frame {
     uint64_t address;      /* as stored; 0 if none was */
     struct text file;
     uint32_t line;
+    enum pc_kind pc_kind;
     const struct inlined_call *inlined; /* outermost first; cut to MAX_INLINE_DEPTH */
     size_t inlined_count;
-    enum pc_kind pc_kind;
 
     /* With no offset, these let --symbols find `address` in the image. Each is 0 if not known. */
     uint64_t function_address; /* where its function begins */

@@ -75,7 +75,7 @@ static struct decoder *make_decoder(struct import *import, struct error *error)
     const struct path_list codes = import_option_values(&request->options, "codes");
     struct decoder_options options = {.symbols = request->symbols,
                                       .inputs = request->inputs,
-.is_watched = request->feed.goes_on != NULL,
+                                      .is_watched = request->feed.goes_on != NULL,
                                       .clocks = &import->clocks,
                                       .has_parts = !import_is_alone(import)};
     if (!kdebug_read_timebase(&request->options, &options.timebase, error))

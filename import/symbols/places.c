@@ -12,38 +12,37 @@
 
 #define PAGE_BYTES 4096
 
-struct placing {
+struct place_search {
     struct frame_places *places;
     struct frame_namer *namer;
     const struct build *build;
     bool is_proven; /* by its UUID */
 };
 
-static void add_place(struct placing *placing, struct stored_frame *frame, uint64_t offset)
+static void add_place(struct place_search *search, struct stored_frame *frame, uint64_t offset)
 {
-    ARRAY_PUSH(placing->places,
-               (struct frame_place){offset - (frame->pc_kind == PC_RETURN), frame});
+    ARRAY_PUSH(search->places, (struct frame_place){offset - (frame->pc_kind == PC_RETURN), frame});
 }
 
-static bool is_alias_of(const struct placing *placing, const struct stored_frame *frame,
+static bool is_alias_of(const struct place_search *search, const struct stored_frame *frame,
                         size_t position)
 {
-    return build_has_alias(placing->build, position,
-                           frame_namer_text(placing->namer, frame->call.symbol));
+    return build_has_alias(search->build, position,
+                           frame_namer_text(search->namer, frame->call.symbol));
 }
 
 /* perf makes up names for the stubs that call other libraries. */
-static void note_misplaced(struct placing *placing, const struct stored_frame *frame)
+static void note_misplaced(struct place_search *search, const struct stored_frame *frame)
 {
-    if (!placing->is_proven && !placing->build->table_file->object.has_only_exports &&
-        !text_ends_with(frame_namer_text(placing->namer, frame->call.raw_symbol), "@plt"))
-        placing->places->misplaced = frame->call.symbol;
+    if (!search->is_proven && !search->build->table_file->object.has_only_exports &&
+        !text_ends_with(frame_namer_text(search->namer, frame->call.raw_symbol), "@plt"))
+        search->places->misplaced = frame->call.symbol;
 }
 
-static bool goes_on(const struct placing *placing)
+static bool goes_on(const struct place_search *search)
 {
-    const struct progress progress = frame_namer_progress(placing->namer);
-    return !placing->places->misplaced &&
+    const struct progress progress = frame_namer_progress(search->namer);
+    return !search->places->misplaced &&
            progress_report(&progress, "Naming frames", FRACTION_UNKNOWN);
 }
 
@@ -65,50 +64,51 @@ static int compare_sightings(const void *left, const void *right)
 }
 
 /* Neighbouring addresses are nearly always of one mapping, and so are shifted alike. */
-static void try_shift_of(const struct placing *placing, const struct function_sighting *neighbour,
+static void try_shift_of(const struct place_search *search,
+                         const struct function_sighting *neighbour,
                          struct function_sighting *sighting)
 {
     if (!neighbour || sighting->symbol)
         return;
-    const struct symbol_table *table = &placing->build->table;
+    const struct symbol_table *table = &search->build->table;
     const uint64_t offset = sighting->frame->function_address -
                             (neighbour->frame->function_address - neighbour->symbol->offset);
     const size_t count = symbol_table_count_to(table, offset);
     if (count && table->symbols.items[count - 1].offset == offset &&
-        is_alias_of(placing, sighting->frame, count - 1))
+        is_alias_of(search, sighting->frame, count - 1))
         sighting->symbol = &table->symbols.items[count - 1];
 }
 
 /* The instances of a template share a name, and two of them may share a place in a page. */
-static void search_table(const struct placing *placing, struct function_sighting *sighting)
+static void search_table(const struct place_search *search, struct function_sighting *sighting)
 {
-    const struct symbol_table *table = &placing->build->table;
+    const struct symbol_table *table = &search->build->table;
     const uint64_t start =
-        sighting->frame->function_address - placing->build->table_file->object.load_address;
+        sighting->frame->function_address - search->build->table_file->object.load_address;
     for (size_t i = 0; i < table->symbols.count && !sighting->is_ambiguous; i++) {
         const struct table_symbol *symbol = &table->symbols.items[i];
         const bool is_last_alias =
             i + 1 == table->symbols.count || symbol[1].offset != symbol->offset;
         if ((start - symbol->offset) % PAGE_BYTES == 0 && is_last_alias &&
-            is_alias_of(placing, sighting->frame, i)) {
+            is_alias_of(search, sighting->frame, i)) {
             sighting->is_ambiguous = sighting->symbol != NULL;
             sighting->symbol = sighting->is_ambiguous ? NULL : symbol;
         }
     }
 }
 
-static void place_in_symbol(struct placing *placing, const struct function_sighting *sighting)
+static void place_in_symbol(struct place_search *search, const struct function_sighting *sighting)
 {
     struct stored_frame *frame = sighting->frame;
     const struct table_symbol *symbol = sighting->symbol;
     const uint64_t distance = frame->address - frame->function_address;
     if (distance < symbol->end - symbol->offset)
-        add_place(placing, frame, symbol->offset + distance);
+        add_place(search, frame, symbol->offset + distance);
     else if (symbol->has_size)
-        note_misplaced(placing, frame);
+        note_misplaced(search, frame);
 }
 
-static void place_by_function(struct placing *placing, const struct stored_frames *frames)
+static void place_by_function(struct place_search *search, const struct stored_frames *frames)
 {
     ARRAY(struct function_sighting) sightings = {0};
     ARRAY_EACH (struct stored_frame, frame, frames)
@@ -117,27 +117,27 @@ static void place_by_function(struct placing *placing, const struct stored_frame
     ARRAY_SORT(&sightings, compare_sightings);
 
     const struct function_sighting *neighbour = NULL;
-    for (size_t i = 0; i < sightings.count && goes_on(placing); i++) {
+    for (size_t i = 0; i < sightings.count && goes_on(search); i++) {
         struct function_sighting *sighting = &sightings.items[i];
         if (i && compare_sightings(sighting - 1, sighting) == 0) {
             sighting->symbol = sighting[-1].symbol;
             sighting->is_ambiguous = sighting[-1].is_ambiguous;
             continue;
         }
-        try_shift_of(placing, neighbour, sighting);
+        try_shift_of(search, neighbour, sighting);
         if (!sighting->symbol)
-            search_table(placing, sighting);
+            search_table(search, sighting);
         if (sighting->symbol)
             neighbour = sighting;
         else if (!sighting->is_ambiguous)
-            note_misplaced(placing, sighting->frame);
+            note_misplaced(search, sighting->frame);
     }
-    for (size_t i = sightings.count; i-- > 0 && goes_on(placing);) {
+    for (size_t i = sightings.count; i-- > 0 && goes_on(search);) {
         struct function_sighting *sighting = &sightings.items[i];
         if (sighting->is_ambiguous)
-            try_shift_of(placing, neighbour, sighting);
+            try_shift_of(search, neighbour, sighting);
         if (sighting->symbol)
-            place_in_symbol(placing, neighbour = sighting);
+            place_in_symbol(search, neighbour = sighting);
     }
     ARRAY_CLEAR(&sightings);
 }
@@ -162,10 +162,10 @@ static uint64_t offset_of_file_offset(const struct build *build, uint64_t file_o
 }
 
 /* The offset, or 0 if it is not in code, or not in the function that the frame names. */
-static uint64_t read_address(const struct placing *placing, const struct stored_frame *frame,
+static uint64_t read_address(const struct place_search *search, const struct stored_frame *frame,
                              enum address_reading reading)
 {
-    const struct build *build = placing->build;
+    const struct build *build = search->build;
     const struct object *object = &build->files->object;
     uint64_t offset = frame->address - object->load_address;
     if (reading != READING_LINKED)
@@ -174,7 +174,7 @@ static uint64_t read_address(const struct placing *placing, const struct stored_
     else if (!object->is_fixed || !object_has_code_at(object, offset))
         offset = 0;
     const size_t count = symbol_table_count_to(&build->table, offset);
-    return !frame->call.symbol || (count && is_alias_of(placing, frame, count - 1)) ? offset : 0;
+    return !frame->call.symbol || (count && is_alias_of(search, frame, count - 1)) ? offset : 0;
 }
 
 struct frame_readings {
@@ -195,34 +195,34 @@ static uint64_t agreed_offset(const struct frame_readings *readings, unsigned se
     return agreed;
 }
 
-static void place_by_address(struct placing *placing, const struct stored_frames *frames)
+static void place_by_address(struct place_search *search, const struct stored_frames *frames)
 {
     const unsigned all_readings = (1U << READING_COUNT) - 1;
     unsigned fit_every_frame = all_readings;
     ARRAY(struct frame_readings) list = {0};
     ARRAY_EACH (struct stored_frame, frame, frames) {
-        if (frame->has_offset || frame->function_address || !frame->address || !goes_on(placing))
+        if (frame->has_offset || frame->function_address || !frame->address || !goes_on(search))
             continue;
         struct frame_readings readings = {frame};
         unsigned fitting = 0;
         for (enum address_reading reading = 0; reading < READING_COUNT; reading++) {
-            readings.offsets[reading] = read_address(placing, frame, reading);
+            readings.offsets[reading] = read_address(search, frame, reading);
             fitting |= readings.offsets[reading] ? 1U << reading : 0;
         }
         if (fitting) {
             fit_every_frame &= fitting;
             ARRAY_PUSH(&list, readings);
         } else if (frame->call.symbol &&
-                   (offset_of_file_offset(placing->build, frame->file_offset) ||
-                    offset_of_file_offset(placing->build, frame->address))) {
-            note_misplaced(placing, frame);
+                   (offset_of_file_offset(search->build, frame->file_offset) ||
+                    offset_of_file_offset(search->build, frame->address))) {
+            note_misplaced(search, frame);
         }
     }
     ARRAY_EACH (const struct frame_readings, readings, &list) {
         const uint64_t offset =
             agreed_offset(readings, fit_every_frame ? fit_every_frame : all_readings);
         if (offset)
-            add_place(placing, readings->frame, offset);
+            add_place(search, readings->frame, offset);
     }
     ARRAY_CLEAR(&list);
 }
@@ -237,13 +237,13 @@ static int compare_places(const void *left, const void *right)
 void places_find(struct frame_places *places, struct frame_namer *namer,
                  const struct stored_image *image, const struct build *build)
 {
-    struct placing placing = {places, namer, build, image->has_uuid};
+    struct place_search search = {places, namer, build, image->has_uuid};
     ARRAY_EACH (struct stored_frame, frame, &image->frames)
         if (frame->has_offset && image->has_uuid)
-            add_place(&placing, frame, frame->image_offset);
+            add_place(&search, frame, frame->image_offset);
     if (build->files->object.format == OBJECT_ELF) {
-        place_by_function(&placing, &image->frames);
-        place_by_address(&placing, &image->frames);
+        place_by_function(&search, &image->frames);
+        place_by_address(&search, &image->frames);
     }
     ARRAY_SORT(places, compare_places);
 }

@@ -44,7 +44,8 @@ static bool note_object(struct path_visit *visit, enum object_format format, con
 static char *name_of(const char *path)
 {
     const struct text name = text_basename(text_of(path));
-    return text_copy(text_is(name, "elf") && strstr(path, "/.build-id/") ? TEXT("perf's copy") : name);
+    return text_copy(text_is(name, "elf") && strstr(path, "/.build-id/") ? TEXT("perf's copy")
+                                                                         : name);
 }
 
 /* `shown_path` is what the user knows it by. */
@@ -59,8 +60,7 @@ static void add_objects(struct path_visit *visit, int descriptor, struct extent 
         if (!note_object(visit, object->format, object->has_uuid ? object->uuid : NULL))
             continue;
         ARRAY_PUSH(&visit->survey->files,
-                   (struct symbol_file){xstrdup(path),
-                                        name_of(shown_path), *object,
+                   (struct symbol_file){xstrdup(path), name_of(shown_path), *object,
                                         visit->modified_ns, visit->is_given, visit->tally});
         *object = (struct object){0};
     }

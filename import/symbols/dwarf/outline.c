@@ -172,7 +172,7 @@ void outline_read(struct unit_outline *outline, struct debug_file *file, Dwarf_D
             continue;
         }
         const uint32_t position = map_get(&abbreviations->positions, code);
-        if (!position) {
+        if (!position || !abbreviations->list.items) {
             in.failed = true;
             break;
         }
