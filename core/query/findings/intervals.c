@@ -5,23 +5,29 @@
 
 #define MOST_TOTALS 5
 #define MOST_OUTLIERS 3
+#define MOST_UNENDED 3
 
 /* An outlier takes so many times the mean of the others, of which there are at least so many. */
 #define OUTLIER_RATIO 4
 #define FEWEST_OTHERS 4
 
-static struct event_sum sum_signpost(struct inquiry *inquiry, lane_id lane)
+/* Adds a signpost's sum to each list that it has instances for. */
+static void sum_signpost(struct inquiry *inquiry, lane_id lane, struct event_sums *ended_sums,
+                         struct event_sums *unended_sums)
 {
     struct trace *trace = inquiry->trace;
-    struct event_sum sum = {lane};
+    struct event_sum ended = {lane}, unended = {lane};
     struct scan scan = {trace_tracks(trace, lane), &inquiry->selection->time, &inquiry->pace};
     for (const struct mark *mark; (mark = scan_next(&scan));)
-        if (mark->shape == MARK_SPAN && !mark->is_open &&
+        if (mark->shape != MARK_POINT && !mark->is_open &&
             (inquiry->has_all_owners ||
              selection_has_owner(inquiry->selection, event_of_mark(trace, mark).owner)))
-            event_sum_add(&sum, mark);
+            event_sum_add(mark->shape == MARK_STUB ? &unended : &ended, mark);
     scan_clear(&scan);
-    return sum;
+    if (ended.total_ns)
+        ARRAY_PUSH(ended_sums, ended);
+    if (unended.count)
+        ARRAY_PUSH(unended_sums, unended);
 }
 
 static bool is_apples(const struct trace *trace, lane_id signpost)
@@ -118,21 +124,37 @@ static void add_outliers(struct inquiry *inquiry, struct event_sums *sums)
     }
 }
 
+/* One that never ended has no length to count, and may be the worst of all. Apple's own often lack
+ * an end for no such reason. */
+static void add_unended(struct inquiry *inquiry, const struct event_sums *sums)
+{
+    int count = 0;
+    ARRAY_EACH (const struct event_sum, sum, sums) {
+        if (count == MOST_UNENDED || is_apples(inquiry->trace, sum->key))
+            continue;
+        struct buffer *text = tell(add_signpost(inquiry, "unended", sum->count, UNIT_COUNT, sum),
+                                   "Never ended", RANK_SECOND + count++);
+        buffer_printf(text, "%s × ", format_count(sum->count).text);
+        write_name(text, inquiry->trace, sum->key);
+        buffer_printf(text, ", from %s", moment_of(inquiry->trace, &sum->longest).text);
+    }
+}
+
 bool find_signposts(struct inquiry *inquiry)
 {
-    struct event_sums sums = {0};
+    struct event_sums ended = {0}, unended = {0};
     for (lane_id id = ROOT_LANE; id < inquiry->trace->stored_lane_limit; id++) {
         const struct lane *lane = trace_lane(inquiry->trace, id);
-        if (lane->kind != LANE_SIGNPOSTS || lane->first_child || inquiry->pace.is_cancelled)
-            continue;
-        const struct event_sum sum = sum_signpost(inquiry, id);
-        if (sum.total_ns)
-            ARRAY_PUSH(&sums, sum);
+        if (lane->kind == LANE_SIGNPOSTS && !lane->first_child && !inquiry->pace.is_cancelled)
+            sum_signpost(inquiry, id, &ended, &unended);
     }
-    event_sums_sort(&sums);
-    add_totals(inquiry, &sums);
-    add_outliers(inquiry, &sums);
-    event_sums_clear(&sums);
+    event_sums_sort(&ended);
+    event_sums_sort(&unended);
+    add_totals(inquiry, &ended);
+    add_unended(inquiry, &unended);
+    add_outliers(inquiry, &ended);
+    event_sums_clear(&ended);
+    event_sums_clear(&unended);
     return true;
 }
 

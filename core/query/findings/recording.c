@@ -4,6 +4,8 @@
 #include "core/query/findings/opening.h"
 #include "core/query/overview.h"
 
+#include <assert.h>
+
 #define MOST_IMAGES 3
 
 /* What it costs to step to a table's next row. */
@@ -83,10 +85,11 @@ static int compare_unnamed(const void *left, const void *right)
 static void add_image(struct inquiry *inquiry, const struct image_count *count, int rank)
 {
     struct db *db = &inquiry->trace->db;
-    sqlite3_stmt *row = DB_QUERY(db,
-                                 "SELECT coalesce(name, '(unknown)') || coalesce(' ' || uuid, '')"
-                                 " FROM ls_image WHERE id = ?",
-                                 id_value(count->image));
+    sqlite3_stmt *row =
+        DB_QUERY(db,
+                 "SELECT coalesce(name, '(unknown)') || coalesce(' ' || nullif(uuid, name), '')"
+                 " FROM ls_image WHERE id = ?",
+                 id_value(count->image));
     char *image = text_copy(db_step(db, row) ? db_text(row, 0) : TEXT("no known image"));
     buffer_printf(
         tell(add_oddity(inquiry, "unnamed_frames", count->unnamed, image), "Unnamed frames", rank),
@@ -113,6 +116,7 @@ bool find_unnamed_images(struct inquiry *inquiry)
             ARRAY_PUSH(&counts, (struct image_count){image});
             map_put(&positions, image, (uint32_t)counts.count);
         }
+        assert(counts.items);
         struct image_count *count = &counts.items[map_get(&positions, image) - 1];
         *(db_int(row, 1) ? &count->unnamed : &count->named) += 1;
     }

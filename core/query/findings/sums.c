@@ -2,6 +2,8 @@
 
 #include "core/query/events/during.h"
 
+#include <assert.h>
+
 void event_sum_add(struct event_sum *sum, const struct mark *mark)
 {
     if (!sum->count || mark->duration_ns > sum->longest.duration_ns ||
@@ -19,6 +21,7 @@ struct event_sum *event_sums_at(struct event_sums *sums, uint32_t key)
         position = (uint32_t)sums->count;
         map_put(&sums->positions, key, position);
     }
+    assert(position <= sums->count);
     return &sums->items[position - 1];
 }
 

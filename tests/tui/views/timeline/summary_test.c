@@ -99,6 +99,7 @@ TEST(signposts_lead_by_total_and_not_by_the_longest)
     const char *rows = FIGURES(PATH);
     assert_contains(rows, "signposts|count|20|");
     assert_contains(rows, "signposts|total|470000000|ns|700000000|90000000|app:UI:commit");
+    assert_contains(rows, "signposts|unended|1|count|2100000000|");
     assert_contains(rows, "signposts|outlier|90000000|");
     assert_contains(screen_after(")<Enter>"), "range: commit");
     assert_contains(screen_after("l)<Enter>"), "range: scroll");
