@@ -57,7 +57,7 @@ final class Resizer {
         } else {
             vImageScale_ARGB8888(&image.buffer, &small.buffer, nil, 0)
         }
-        for row in small.rows.indices { sharpen(row: row) }
+        small.rows.each(onWorker: image.isPanorama, sharpen)
         return small
     }
 

@@ -109,6 +109,7 @@ const char *origin_name(enum origin origin);
 #define WARNING_NOT_FETCHED "file-not-fetched"
 #define WARNING_STORE_DAMAGED "store-damaged:"
 #define WARNING_ARCHIVE_DAMAGED "archive-damaged"
+#define WARNING_WAKER_UNSURE "perf-waker-unsure"
 
 /* A colour that the source asks for. */
 enum tint {

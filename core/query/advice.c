@@ -3,11 +3,13 @@
 #include "core/query/overview.h"
 
 static const char *const remedies[ORIGIN_LIMIT][LACK_LIMIT] = {
+    [ORIGIN_UNKNOWN] = {[LACK_WAKE_UPS] = "record with System Trace, or with perf's sched events"},
     [ORIGIN_INSTRUMENTS] =
         {
             [LACK_SAMPLES] = "record with Time Profiler or CPU Profiler",
             [LACK_STATES] =
                 "record with System Trace, or with Time Profiler and Record Waiting Threads",
+            [LACK_WAKE_UPS] = "record with System Trace",
             [LACK_SIGNPOSTS] = "record with the os_signpost or Points of Interest instrument",
             [LACK_ALLOCATIONS] = "record with Allocations or Leaks",
         },
@@ -15,12 +17,15 @@ static const char *const remedies[ORIGIN_LIMIT][LACK_LIMIT] = {
         {
             [LACK_SAMPLES] = "`lanescope record --events samples` records them",
             [LACK_STATES] = "`lanescope record --events states` records them",
+            [LACK_WAKE_UPS] = "use `lanescope record --events states,calls,samples`",
             [LACK_SIGNPOSTS] = "a kdebug capture has only those of kdebug_signpost()",
         },
     [ORIGIN_PERF] =
         {
             [LACK_SAMPLES] = "`perf record -g` records them",
             [LACK_STATES] = "`perf record -g -e sched:sched_switch` records them",
+            [LACK_WAKE_UPS] = "record with `perf record -g --switch-events -e cpu-clock -e "
+                              "sched:sched_switch,sched:sched_waking`",
         },
     [ORIGIN_LOG] = {[LACK_SIGNPOSTS] = "`log show --signpost` keeps them"},
 };

@@ -7,6 +7,7 @@
 enum lack {
     LACK_SAMPLES,
     LACK_STATES,
+    LACK_WAKE_UPS,
     LACK_SIGNPOSTS,
     LACK_ALLOCATIONS,
     LACK_LIMIT,

@@ -21,3 +21,4 @@ include core/query/findings/local.mk
 include core/query/memory/local.mk
 include core/query/source/local.mk
 include core/query/threads/local.mk
+include core/query/why/local.mk

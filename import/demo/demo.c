@@ -1,6 +1,7 @@
 /* The story: PhotoLab imports a roll of photos. Each is decoded on one thread and resized on
  * another, while the main thread draws. One panorama is resized with the thumbnail cache's lock
- * held, and the main thread hangs waiting for it. Every photo leaves a thumbnail in that cache. */
+ * held, and the main thread hangs waiting for it, while the resizer in turn waits for a worker to
+ * sharpen it. Every photo leaves a thumbnail in that cache. */
 #include "import/demo/demo.h"
 
 #include "data/embedded.h"
@@ -19,8 +20,10 @@
 #define CELL_BYTES 320
 #define PANORAMA 7
 #define QUIET_THREAD_COUNT 5
+#define SHARPENING_WORKER 3
 
 #define THREAD_START "libsystem_pthread.dylib`thread_start;libsystem_pthread.dylib`_pthread_start"
+#define PARKED "libsystem_kernel.dylib`__workq_kernreturn"
 #define CONDITION_WAIT \
     "libsystem_pthread.dylib`_pthread_cond_wait;libsystem_kernel.dylib`__psynch_cvwait"
 
@@ -35,8 +38,8 @@
 
 struct story {
     struct stage stage;
-    struct actor main, decoder, resizer;
-    struct range lock_held;
+    struct actor main, decoder, resizer, workers[QUIET_THREAD_COUNT];
+    struct range lock_held, sharpening;
     struct demo_blocks blocks;
 };
 
@@ -116,21 +119,43 @@ static void resample(struct actor *resizer, int64_t duration_ns)
     actor_work(resizer, LANCZOS "@70", end_ns - resizer->now_ns);
 }
 
+/* The worker's side of it is in idle_in_background(). */
+static void await_sharpening(struct story *story, int64_t duration_ns)
+{
+    struct actor *resizer = &story->resizer;
+    const uint64_t random_state =
+        story->stage.random_state; /* so that no other scene depends on it */
+    const int64_t end_ns = resizer->now_ns + duration_ns;
+    story->sharpening = (struct range){resizer->now_ns, end_ns - MS / 4};
+    actor_wait(
+        resizer,
+        RESIZE_WITH_LOCK
+        "@60;libdispatch.dylib`_dispatch_group_wait_slow;libsystem_kernel.dylib`__ulock_wait",
+        "ulock_wait", story->sharpening.end_ns, &story->workers[SHARPENING_WORKER]);
+    actor_work(resizer, RESIZE_WITH_LOCK "@61", end_ns - resizer->now_ns);
+    story->stage.random_state = random_state;
+}
+
 static void resize(struct story *story, int64_t megapixels, bool holds_lock)
 {
     struct actor *resizer = &story->resizer;
     actor_wait(resizer, NEXT_IMAGE CONDITION_WAIT, "psynch_cvwait", story->decoder.now_ns,
                &story->decoder);
     const int64_t start_ns = resizer->now_ns;
+    int64_t sharpening_ns = 0;
     for (int64_t strip = 0; strip < megapixels; strip++) {
-        if (holds_lock)
+        if (holds_lock) {
             resample(resizer, stage_about(&story->stage, 11 * MS));
-        else
+            sharpening_ns += stage_about(&story->stage, 2 * MS);
+        } else {
             actor_work(resizer, RESIZE "@58;vImage`vImageScale_ARGB8888",
                        stage_about(&story->stage, 7 * MS));
-        actor_work(resizer, RESIZE "@60;Resizer.sharpen(row:)@84",
-                   stage_about(&story->stage, 2 * MS));
+            actor_work(resizer, RESIZE "@60;Resizer.sharpen(row:)@84",
+                       stage_about(&story->stage, 2 * MS));
+        }
     }
+    if (holds_lock)
+        await_sharpening(story, sharpening_ns);
     signpost(resizer, "Pipeline", "resize", start_ns,
              holds_lock ? "to 512 px, slow path" : "to 512 px");
     if (holds_lock) {
@@ -223,13 +248,18 @@ static void draw_frames(struct story *story)
 static void idle_in_background(struct story *story)
 {
     for (int i = 0; i < QUIET_THREAD_COUNT; i++) {
-        struct actor worker = new_actor(story, 0x1010 + i, "dispatch worker", 3,
-                                        "libsystem_pthread.dylib`start_wqthread");
-        actor_wait(&worker, "libsystem_kernel.dylib`__workq_kernreturn", "workq_kernreturn",
-                   (400 + 1100 * i) * MS, NULL);
-        actor_work(&worker, "Settings.sync()", stage_about(&story->stage, 4 * MS));
-        actor_wait(&worker, "libsystem_kernel.dylib`__workq_kernreturn", "workq_kernreturn",
-                   DURATION_NS, NULL);
+        struct actor *worker = &story->workers[i];
+        actor_wait(worker, PARKED, "workq_kernreturn", (400 + 1100 * i) * MS, NULL);
+        actor_work(worker, "Settings.sync()", stage_about(&story->stage, 4 * MS));
+        if (i == SHARPENING_WORKER) {
+            actor_wait(worker, PARKED, "workq_kernreturn", story->sharpening.start_ns,
+                       &story->resizer);
+            actor_work(
+                worker,
+                "libdispatch.dylib`_dispatch_call_block_and_release;Resizer.sharpen(row:)@84",
+                story->sharpening.end_ns - worker->now_ns);
+        }
+        actor_wait(worker, PARKED, "workq_kernreturn", DURATION_NS, NULL);
     }
 }
 
@@ -262,6 +292,9 @@ void demo_write(struct writer *writer, const struct feed *feed)
         new_actor(&story, 0x1001, "Main Thread", 0, "dyld`start;main;UIKitCore`UIApplicationMain");
     story.decoder = new_actor(&story, 0x1002, "decoder", 1, THREAD_START);
     story.resizer = new_actor(&story, 0x1003, "resizer", 2, THREAD_START);
+    for (int i = 0; i < QUIET_THREAD_COUNT; i++)
+        story.workers[i] = new_actor(&story, 0x1010 + i, "dispatch worker", 3,
+                                     "libsystem_pthread.dylib`start_wqthread");
     demo_allocate(&story.blocks, SITE_PAGE_CACHE, 9 * MIB, (struct range){0, NO_TIME});
     demo_allocate(&story.blocks, SITE_WINDOW, 4 * MIB, (struct range){0, NO_TIME});
 

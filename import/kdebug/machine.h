@@ -68,6 +68,7 @@ struct thread {
 
     struct interval state; /* the open row; with no name while the state is unknown */
     bool is_blocking, is_woken;
+    uint64_t priority; /* when it last left a CPU */
     owner_id waker;
     string_id wake_reason;
     string_id in_call, in_fault;

@@ -5,6 +5,8 @@
  * in between, and then leaves the CPU Runnable. A state's name is its `enum state`. */
 #include "import/kdebug/machine.h"
 
+#include <inttypes.h>
+
 enum {
     EVENT_SWITCH = 0x01400000,
     EVENT_HANDOFF = 0x01400008,
@@ -92,6 +94,21 @@ static string_id priority_fields(struct machine *machine, uint64_t priority)
     return *fields;
 }
 
+/* A switch tells the priorities of both threads. The idle thread preempts nobody. */
+static string_id preemption_fields(struct machine *machine, const struct record *record,
+                                   const struct thread *incoming)
+{
+    const uint64_t *args = record->args;
+    if (incoming->is_idle || args[1] > INT64_MAX || args[2] >= PRIORITY_COUNT ||
+        args[3] >= PRIORITY_COUNT)
+        return priority_fields(machine, args[2]);
+    char json[128];
+    snprintf(json, sizeof json,
+             "{\"priority\":%d,\"preempted-by-thread\":%" PRIu64 ",\"preempted-by-priority\":%d}",
+             (int)args[2], args[1], (int)args[3]);
+    return constant_name(machine, json);
+}
+
 static void switch_threads(struct machine *machine, const struct record *record)
 {
     struct thread *outgoing = machine->thread, *incoming = thread_find(machine, record->args[1]);
@@ -101,6 +118,10 @@ static void switch_threads(struct machine *machine, const struct record *record)
         else
             enter(machine, outgoing,
                   record->args[0] & REASONS_TO_STAY_RUNNABLE ? STATE_PREEMPTED : STATE_BLOCKED);
+        outgoing->priority = record->args[2];
+        outgoing->state.fields = outgoing->state.name == STATE_PREEMPTED
+                                     ? preemption_fields(machine, record, incoming)
+                                     : priority_fields(machine, record->args[2]);
     }
     outgoing->is_blocking = outgoing->is_woken = false;
     machine->cpu->interrupt_depth = 0;
@@ -140,6 +161,7 @@ static void dispatch(struct machine *machine, const struct record *record)
     } else if (bits & THREAD_WAITING && left->state.name == STATE_PREEMPTED) {
         left->state.name = STATE_BLOCKED;
         left->state.detail = wait_reason(left);
+        left->state.fields = priority_fields(machine, left->priority);
     } else if ((bits & (THREAD_WAITING | THREAD_RUNNABLE)) == THREAD_RUNNABLE &&
                left->state.name == STATE_BLOCKED) {
         enter(machine, left, STATE_RUNNABLE);

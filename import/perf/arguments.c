@@ -63,6 +63,7 @@ static bool take_short_task(struct text *rest, struct perf_task *task)
             continue;
         task->name = (struct text){start, (size_t)(id.data - 1 - start)};
         task->tid = perf_leading_id(id);
+        task->prio = perf_leading_id(*rest);
         return task->tid != NO_TID && perf_take_until(rest, TEXT("]"), &part);
     }
     return false;
@@ -77,6 +78,9 @@ static bool take_task(struct text *rest, struct text name_key, struct text id_ke
     if (!perf_take_until(rest, id_key, &task->name))
         return false;
     task->tid = perf_leading_id(*rest);
+    struct text after = *rest, skipped;
+    task->prio =
+        perf_take_until(&after, TEXT("prio="), &skipped) ? perf_leading_id(after) : NO_PRIO;
     return task->tid != NO_TID;
 }
 

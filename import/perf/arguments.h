@@ -13,10 +13,14 @@ bool perf_is_tracepoint(struct text event);
 void perf_add_metric_name(struct buffer *name, struct text event);
 enum unit perf_unit_of_period(struct text metric);
 
+/* The deadline scheduler's tasks have -1, which is then as good as unknown. */
+#define NO_PRIO NO_TID
+
 struct perf_task {
     struct text name;
     int64_t pid; /* only in records */
     int64_t tid;
+    int64_t prio; /* only in a switch: the kernel's priority, or NO_PRIO */
 };
 
 struct perf_switch {

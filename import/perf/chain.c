@@ -25,6 +25,7 @@ struct known_frame {
     uint32_t low_address;
     bool is_marked_inlined;
     string_id system_call;
+    bool begins_interrupt, is_named_in_kernel;
     stack_id last_parent, last_stack; /* the last push of this frame, and its result */
 };
 
@@ -127,6 +128,21 @@ static string_id system_call_of(struct writer *writer, struct text symbol)
     return 0;
 }
 
+/* The entries of x86, Arm and RISC-V kernels, and what runs timers. A soft interrupt is not enough:
+ * a sender delivers its own packets over loopback in one. */
+static bool begins_interrupt(struct text symbol)
+{
+    static const char *const prefixes[] = {
+        "asm_sysvec_",       "asm_common_interrupt", "common_interrupt", "apic_timer_interrupt",
+        "ret_from_intr",     "el0_interrupt",        "el1_interrupt",    "el0_irq",
+        "el1_irq",           "gic_handle_irq",       "handle_riscv_irq", "handle_irq_event",
+        "hrtimer_interrupt", "hrtimer_wakeup",       "call_timer_fn",    "irq_exit"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (text_starts_with(symbol, prefixes[i]))
+            return true;
+    return false;
+}
+
 static void write_frame(struct perf_chain *chain, uint32_t place)
 {
     struct writer *writer = chain->writer;
@@ -145,6 +161,8 @@ static void write_frame(struct perf_chain *chain, uint32_t place)
     known->low_address = (uint32_t)read.address;
     known->is_marked_inlined = read.is_inlined;
     known->system_call = system_call_of(writer, read.symbol);
+    known->is_named_in_kernel = is_kernel(read.address) && read.symbol.length;
+    known->begins_interrupt = known->is_named_in_kernel && begins_interrupt(read.symbol);
 }
 
 /* The outermost frame that is left. */
@@ -172,6 +190,8 @@ static struct known_frame *take_frame(struct perf_chain *chain, struct perf_stac
     chain->links.count--;
     if (frame->system_call)
         stack->system_call = frame->system_call;
+    stack->is_in_interrupt |= frame->begins_interrupt;
+    stack->names_kernel |= frame->is_named_in_kernel;
     return frame;
 }
 

@@ -26,6 +26,8 @@ struct perf_stack {
     stack_id id;
     string_id system_call; /* that the stack passes through, or 0 */
     bool has_callers;
+    bool is_in_interrupt; /* or in a timer's handler, so that its task only happened to be there */
+    bool names_kernel;    /* without which that cannot be told */
 };
 
 /* Both are false if the line is no such thing. */

@@ -186,6 +186,28 @@ static string_id wait_reason(struct perf_events *events, const struct perf_event
     return letter == 'D' ? writer_name(events->writer, TEXT("uninterruptible sleep")) : 0;
 }
 
+/* `rival` may be NULL. */
+static string_id scheduling_fields(struct perf_events *events, int64_t prio,
+                                   const struct task *rival, int64_t rival_prio)
+{
+    if (prio == NO_PRIO)
+        return 0;
+    struct buffer *json = &events->json;
+    buffer_truncate(json, 0);
+    buffer_add_string(json, "{\"prio\":");
+    buffer_add_int(json, prio);
+    if (rival && rival->tid != IDLE_TID) {
+        buffer_add_string(json, ",\"preempted-by-thread\":");
+        buffer_add_int(json, rival->tid);
+        if (rival_prio != NO_PRIO) {
+            buffer_add_string(json, ",\"preempted-by-prio\":");
+            buffer_add_int(json, rival_prio);
+        }
+    }
+    buffer_add_char(json, '}');
+    return writer_name(events->writer, buffer_text(json));
+}
+
 static bool add_switch(struct perf_events *events, const struct perf_event *event)
 {
     struct tasks *tasks = &events->tasks;
@@ -207,10 +229,17 @@ static bool add_switch(struct perf_events *events, const struct perf_event *even
     const enum state state = letter == 'R'                                     ? STATE_PREEMPTED
                              : letter == 'X' || letter == 'Z' || letter == 'x' ? STATE_TERMINATED
                                                                                : STATE_BLOCKED;
+    struct task *next = tasks_mention(tasks, change.next.tid, change.next.name);
+    const string_id own_fields = scheduling_fields(events, change.previous.prio, NULL, NO_PRIO);
+    tasks_describe(previous, STATE_RUNNING, own_fields);
     tasks_switch_out(tasks, previous, state,
                      state == STATE_BLOCKED ? wait_reason(events, event, letter) : 0,
                      event->stack.id);
-    tasks_switch_in(tasks, tasks_mention(tasks, change.next.tid, change.next.name));
+    tasks_describe(previous, state,
+                   state == STATE_PREEMPTED
+                       ? scheduling_fields(events, change.previous.prio, next, change.next.prio)
+                       : own_fields);
+    tasks_switch_in(tasks, next);
     return true;
 }
 
@@ -219,7 +248,15 @@ static bool add_wake(struct perf_events *events, const struct perf_event *event)
     struct perf_task woken;
     if (!perf_read_wake(event->arguments, &woken))
         return false;
-    tasks_wake(&events->tasks, tasks_mention(&events->tasks, woken.tid, woken.name), event->task);
+    const enum wake_source source = event->stack.is_in_interrupt ? WAKE_BY_INTERRUPT
+                                    : event->stack.names_kernel  ? WAKE_BY_TASK
+                                                                 : WAKE_UNSURE;
+    tasks_wake(&events->tasks, tasks_mention(&events->tasks, woken.tid, woken.name), event->task,
+               source);
+    if (source == WAKE_UNSURE && task_owner(event->task) && event->task->tid != IDLE_TID)
+        writer_report(events->writer, SEVERITY_NOTE, WARNING_WAKER_UNSURE, 1,
+                      "wake-ups have no kernel stack, so an interrupt can be taken for the thread "
+                      "that it interrupted; record with -g, and print with -F +ip,+sym,+dso");
     add_point(events, event);
     return true;
 }

@@ -5,6 +5,9 @@
 /* A switch takes a moment, in which the task that is leaving can still be sampled or woken. */
 #define SWITCH_NS (50 * NS_PER_US)
 
+#define LEAST_TIMER_LAG_NS (35 * NS_PER_US)
+#define MOST_TIMER_LAG_NS (100 * NS_PER_US)
+
 void tasks_init(struct tasks *tasks, struct writer *writer)
 {
     *tasks = (struct tasks){.writer = writer, .cpu = NO_CPU};
@@ -184,7 +187,7 @@ static void run(struct tasks *tasks, struct task *task)
     if (ousted)
         abandon_state(tasks, ousted, ousted->last_seen_ns);
     enter(tasks, task, STATE_RUNNING);
-    task->state.cpu = tasks->cpu;
+    task->state.cpu = task->last_cpu = tasks->cpu;
     task->last_seen_ns = tasks->now_ns;
     task->early_wake.time_ns = NO_TIME;
     if (tasks->cpu != NO_CPU)
@@ -250,20 +253,41 @@ void tasks_switch_out(struct tasks *tasks, struct task *task, enum state state, 
     task->is_exiting &= state != STATE_TERMINATED;
 }
 
-void tasks_wake(struct tasks *tasks, struct task *task, const struct task *waker)
+void tasks_describe(struct task *task, enum state state, string_id fields)
+{
+    if (task && task->state.name == state)
+        task->state.fields = fields;
+}
+
+/* A timer fires on the CPU where it was set, when the kernel's slack of 50 µs has passed too. Most
+ * are set for whole milliseconds, and few other waits end at just such a moment. */
+static bool looks_like_timeout(const struct tasks *tasks, const struct task *task)
+{
+    const int64_t waited_ns = tasks->now_ns - task->state.start_ns, over_ns = waited_ns % NS_PER_MS;
+    return task->state.name == STATE_BLOCKED && task->last_cpu == tasks->cpu &&
+           waited_ns > NS_PER_MS && over_ns >= LEAST_TIMER_LAG_NS && over_ns <= MOST_TIMER_LAG_NS;
+}
+
+void tasks_wake(struct tasks *tasks, struct task *task, const struct task *waker,
+                enum wake_source source)
 {
     if (!has_states(task) || task->state.name == STATE_RUNNABLE ||
         task->state.name == STATE_PREEMPTED)
         return;
-    const owner_id waker_owner = has_states(waker) ? waker->owner : 0;
+    const owner_id waker_owner =
+        has_states(waker) && source != WAKE_BY_INTERRUPT ? waker->owner : 0;
     if (task->state.name == STATE_RUNNING) {
         task->early_wake.time_ns = tasks->now_ns;
         task->early_wake.waker = waker == task ? 0 : waker_owner;
         return;
     }
+    const bool may_be_timer =
+        source == WAKE_UNSURE && waker_owner && looks_like_timeout(tasks, task);
     enter(tasks, task, STATE_RUNNABLE);
-    task->state.waker = waker_owner;
-    if (waker && waker->tid == IDLE_TID)
+    task->state.waker = may_be_timer ? 0 : waker_owner;
+    if (may_be_timer)
+        task->state.detail = writer_name(tasks->writer, TEXT("probably made runnable by a timer"));
+    else if (source == WAKE_BY_INTERRUPT || (waker && waker->tid == IDLE_TID))
         task->state.detail = writer_name(tasks->writer, TEXT("made runnable by an interrupt"));
 }
 

@@ -17,6 +17,7 @@ struct task {
     owner_id owner; /* 0 until it has been seen at work */
     struct buffer name;
     int64_t last_seen_ns;
+    int32_t last_cpu;
     bool is_exiting;
     bool is_listed; /* in `active` */
 
@@ -88,7 +89,19 @@ void tasks_see_running(struct tasks *tasks, struct task *task);
 void tasks_switch_in(struct tasks *tasks, struct task *task);
 void tasks_switch_out(struct tasks *tasks, struct task *task, enum state state, string_id reason,
                       stack_id stack);
-void tasks_wake(struct tasks *tasks, struct task *task, const struct task *waker);
+
+/* Gives the task's present state its `fields`, if it is that state. */
+void tasks_describe(struct task *task, enum state state, string_id fields);
+
+/* What a wake-up's stack tells. In an interrupt, the task that logs it has no part in it. */
+enum wake_source {
+    WAKE_UNSURE,
+    WAKE_BY_TASK,
+    WAKE_BY_INTERRUPT,
+};
+
+void tasks_wake(struct tasks *tasks, struct task *task, const struct task *waker,
+                enum wake_source source);
 void tasks_exit(struct tasks *tasks, struct task *task);
 
 /* Ends every state, since events of this CPU were lost. Returns when the loss may have begun. */

@@ -5,6 +5,7 @@ bench_programs = \
 	%D%/timeline_bench \
 	%D%/tree_bench \
 	%D%/lists_bench \
+	%D%/why_bench \
 	%D%/allocations_bench \
 	%D%/exports_bench \
 	%D%/kdebug_bench \

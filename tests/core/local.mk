@@ -10,6 +10,7 @@ test_programs += \
 	%D%/query/events/groups_test \
 	%D%/query/events/listing_test \
 	%D%/query/memory/memory_test \
+	%D%/query/why/path_test \
 	%D%/store/formats_test \
 	%D%/store/untrusted_test \
 	%D%/write/writer_test

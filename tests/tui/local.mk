@@ -11,9 +11,11 @@ test_programs += \
 	%D%/reports/function_test \
 	%D%/reports/inlined_test \
 	%D%/reports/metrics_test \
+	%D%/reports/planted_test \
 	%D%/reports/report_test \
 	%D%/reports/source_files_test \
 	%D%/reports/sql_test \
+	%D%/reports/why_test \
 	%D%/screen/terminal_test \
 	%D%/views/calltree/tree_view_test \
 	%D%/views/lists_test \

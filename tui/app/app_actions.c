@@ -9,7 +9,8 @@ static void show_view(struct app *app, int view)
 
 static void open_frame(struct app *app, int view)
 {
-    views[view]->open(app, (enum view_id)view);
+    const struct view *current = views[app->place.view];
+    (current->open_function ? current->open_function : views[view]->open)(app, (enum view_id)view);
 }
 
 static void go_back(struct app *app, int unused)
@@ -88,6 +89,7 @@ const struct action app_actions[] = {
     {"4", "events", "List the events in the range", show_view, VIEW_EVENTS},
     {"5", "threads", "Show where each thread's time went", show_view, VIEW_THREADS},
     {"6", "memory", "Show the allocations in the range", show_view, VIEW_MEMORY},
+    {"7", "why", "Say what held up the selected event or thread", show_view, VIEW_WHY},
     {"u", "source", "Show the source of the selected function, or of the heaviest", open_frame,
      VIEW_SOURCE},
     {"B", "callers", "Show its callers and callees", open_frame, VIEW_CALLERS},

@@ -30,6 +30,7 @@ enum view_id {
     VIEW_EVENTS,
     VIEW_THREADS,
     VIEW_MEMORY,
+    VIEW_WHY,
     VIEW_SQL,
     VIEW_SOURCE,
     VIEW_CALLERS,
@@ -102,13 +103,16 @@ struct view {
     struct frame_choice (*chosen_frame)(struct app *app);
     void (*open)(struct app *app, enum view_id view);
 
+    /* In place of `chosen_frame`, for a view that has its own weights to show there. */
+    void (*open_function)(struct app *app, enum view_id view);
+
     /* What `y` copies. */
     void (*copy)(struct app *app, struct buffer *out);
 };
 
 /* Each is defined in its folder of views/. */
 extern const struct view timeline_view, tree_view, flame_view, events_view, threads_view,
-    memory_view, sql_view, source_view, callers_view;
+    memory_view, why_view, sql_view, source_view, callers_view;
 
 extern const struct view *const views[VIEW_LIMIT];
 extern const struct action app_actions[];

@@ -32,6 +32,8 @@
     X(FORMAT, "format", 0, "FORMAT", "table, tsv, csv or json")                                    \
     X(RANGE, "range", 0, "FROM..TO", "only this time, such as 1.2s..1.5s")                         \
     X(SIGNPOST, "signpost", 0, "NAME", "only this signpost, and the time that it covers")          \
+    X(DURING, "during", 0, "KIND[:NAME]",                                                          \
+      "only the time of these events, such as hangs or launch")                                    \
     X(OWN_THREAD, "own-thread", 0, NULL, "count a thread only in the instances that it began")     \
     X(METRIC, "metric", 0, "NAME", "weigh samples by this metric; top takes several, or all")      \
     X(THREAD, "thread", 0, "NAME|TID", "only this thread")                                         \
@@ -70,6 +72,7 @@
       "leave out lighter calls (default 0.5 in a table)")                                          \
     X(BY_TOTAL, "by-total", 0, NULL, "sort by total, and not by self")                             \
     X(WAITS, "waits", 0, NULL, "list only the longest waits")                                      \
+    X(STEPS, "steps", 0, NULL, "list the path in order, and not summed")                           \
     X(SLOWEST, "slowest", 0, NULL, "show how the slowest instance differs from the others")        \
     X(FAIL_OVER, "fail-over", 0, "PERCENT", "exit with 3 if something got this much slower")       \
     X(LIMIT_ROWS, "limit", 0, "N", "print N rows at most; 0 for all")                              \

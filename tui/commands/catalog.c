@@ -10,7 +10,7 @@ const struct command *const catalog[] = {
     &browse_command, &demo_command,    &import_command,
     &info_command,   &sql_command,     &summary_command,
     &top_command,    &tree_command,    &callers_command,
-    &source_command, &threads_command, &signposts_command,
+    &source_command, &threads_command, &why_command, &signposts_command,
     &events_command, &memory_command,  &diff_command,
     &export_command, &record_command,  &live_command,
     &replay_command, &render_command,  NULL,

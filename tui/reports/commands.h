@@ -10,6 +10,7 @@ extern const struct command tree_command;
 extern const struct command callers_command;
 extern const struct command source_command;
 extern const struct command threads_command;
+extern const struct command why_command;
 extern const struct command signposts_command;
 extern const struct command events_command;
 extern const struct command memory_command;

@@ -121,7 +121,8 @@ static bool compare_functions(struct diff *diff)
     name_weights(after);
     /* Doing a thing more often is not doing it more slowly. */
     const double before_count =
-        after->instance_count ? (double)before->instance_count / (double)after->instance_count : 1;
+        after->instances.count ? (double)before->instances.count / (double)after->instances.count
+                               : 1;
     struct function_changes changes = {0};
     changes_of_functions(&changes, &before->tree, before_count, &after->tree);
     /* Events are measured and not sampled, and one run does not tell how they vary. */

@@ -11,4 +11,5 @@ libtui_a_SOURCES += \
 	%D%/signposts.c \
 	%D%/summary.c \
 	%D%/threads.c \
-	%D%/tree.c
+	%D%/tree.c \
+	%D%/why.c

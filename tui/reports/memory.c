@@ -137,8 +137,8 @@ static bool print_memory(struct report *report)
                     report_trace(report)->title);
     if (level == LEVEL_NONE)
         return report_lacks(report, "allocations", LACK_ALLOCATIONS);
-    if (level == LEVEL_STATISTICS && (generation || report_has_option(report, OPTION_RANGE) ||
-                                      report_has_option(report, OPTION_SIGNPOST)))
+    if (level == LEVEL_STATISTICS &&
+        (generation || report_has_option(report, OPTION_RANGE) || report->instances.count))
         return FAIL(&invocation->error, "%s has %s, which are of the whole run and have no times",
                     report_trace(report)->title, allocation_level_name(level));
     if ((filter.category && !memory_find_category(report_trace(report), filter.category,
@@ -157,9 +157,10 @@ static enum exit_status run_memory(struct invocation *invocation)
     if (options_given(arguments, OPTION_LIST(OPTION_GENERATIONS, OPTION_BLOCKS, OPTION_TREE)) > 1)
         return USAGE_ERROR(invocation, "choose one of --generations, --blocks and --tree");
     if (option_is_given(arguments, OPTION_LEAKS) &&
-        options_given(arguments, OPTION_LIST(OPTION_RANGE, OPTION_SIGNPOST, OPTION_SCOPE,
-                                             OPTION_LIFESPAN, OPTION_CATEGORY, OPTION_GENERATION,
-                                             OPTION_GENERATIONS, OPTION_BLOCKS, OPTION_TREE)))
+        options_given(arguments,
+                      OPTION_LIST(OPTION_RANGE, OPTION_SIGNPOST, OPTION_DURING, OPTION_SCOPE,
+                                  OPTION_LIFESPAN, OPTION_CATEGORY, OPTION_GENERATION,
+                                  OPTION_GENERATIONS, OPTION_BLOCKS, OPTION_TREE)))
         return USAGE_ERROR(
             invocation,
             "--leaks is of the whole run, and goes with no option that picks or lists blocks");
@@ -169,9 +170,9 @@ static enum exit_status run_memory(struct invocation *invocation)
     if (options_given(arguments, OPTION_LIST(OPTION_INVERT, OPTION_TOP_FUNCTIONS)) > 1)
         return USAGE_ERROR(invocation, "choose one of --invert and --top-functions");
     if (option_is_given(arguments, OPTION_GENERATIONS) &&
-        options_given(arguments, OPTION_LIST(OPTION_SIGNPOST, OPTION_GENERATION, OPTION_LIFESPAN)))
+        options_given(arguments, OPTION_LIST(OPTION_SIGNPOST, OPTION_DURING, OPTION_GENERATION, OPTION_LIFESPAN)))
         return USAGE_ERROR(invocation,
-                           "--generations does not go with --signpost, --generation or --lifespan");
+                           "--generations does not go with --signpost, --during, --generation or --lifespan");
     if (option_choice(arguments, OPTION_SCOPE, scope_words) == MEMORY_SCOPE_LIMIT)
         return USAGE_ERROR(invocation, "--scope takes all, heap, vm or regions");
     if (option_choice(arguments, OPTION_LIFESPAN, lifespan_words) == LIFESPAN_LIMIT)
@@ -184,8 +185,8 @@ const struct command memory_command = {
     .synopsis = "FILE...",
     .summary = "sum the allocations by category, by generation or by caller",
     .options = OPTION_LIST(LOADING_OPTIONS, OPTION_FORMAT, OPTION_NO_INLINE, OPTION_RANGE,
-                           OPTION_SIGNPOST, OPTION_SCOPE, OPTION_LIFESPAN, OPTION_CATEGORY,
-                           OPTION_GENERATION, OPTION_GENERATIONS, OPTION_BLOCKS, OPTION_TREE,
-                           OPTION_LEAKS, BYTE_TREE_OPTIONS, OPTION_LIMIT_ROWS),
+                           OPTION_SIGNPOST, OPTION_DURING, OPTION_SCOPE, OPTION_LIFESPAN,
+                           OPTION_CATEGORY, OPTION_GENERATION, OPTION_GENERATIONS, OPTION_BLOCKS,
+                           OPTION_TREE, OPTION_LEAKS, BYTE_TREE_OPTIONS, OPTION_LIMIT_ROWS),
     .run = run_memory,
 };

@@ -3,6 +3,7 @@
 #include "core/base/arith.h"
 #include "core/query/calls/breakdown.h"
 #include "core/query/calls/sample_counts.h"
+#include "core/query/events/during.h"
 #include "core/query/events/event_stacks.h"
 
 bool report_has_option(const struct report *report, enum option option)
@@ -20,31 +21,50 @@ static bool find_signposts(struct report *report)
     return true;
 }
 
+/* Narrows the selection to the instances that an option has found. */
+static bool keep_instances(struct report *report, enum option option)
+{
+    struct instance_list *instances = &report->instances;
+    size_t count = 0;
+    ARRAY_EACH (const struct instance, instance, instances)
+        if (instance->mark.shape == MARK_SPAN)
+            instances->items[count++] = *instance;
+    instances->count = count;
+    selection_keep_instances(&report->selection, instances);
+    report->selection.is_own_time_only = report_has_option(report, OPTION_OWN_THREAD);
+    return count ||
+           FAIL(&report->invocation->error, "'%s' has no instance with a beginning and an end%s",
+                option_value(&report->invocation->arguments, option),
+                report_has_option(report, OPTION_RANGE) ? " in that range" : "");
+}
+
 static bool keep_signposts(struct report *report)
 {
     if (!report->signposts.count || report->settings.lists_signposts)
         return true;
-    struct instance_list instances = {0};
-    bool is_done = true;
+    report->instances.count = 0;
     ARRAY_EACH (const lane_id, lane, &report->signposts)
-        is_done =
-            is_done && signpost_instances(&instances, &report->selection, *lane, &report->progress);
-    ARRAY_EACH (const struct instance, instance, &instances)
-        report->instance_count += instance->mark.shape == MARK_SPAN;
-    selection_keep_instances(&report->selection, &instances);
-    report->selection.is_own_time_only = report_has_option(report, OPTION_OWN_THREAD);
-    ARRAY_CLEAR(&instances);
-    return is_done &&
-           (report->instance_count ||
-            FAIL(&report->invocation->error, "'%s' has no instance with a beginning and an end%s",
-                 option_value(&report->invocation->arguments, OPTION_SIGNPOST),
-                 report_has_option(report, OPTION_RANGE) ? " in that range" : ""));
+        if (!signpost_instances(&report->instances, &report->selection, *lane, &report->progress))
+            return false;
+    return keep_instances(report, OPTION_SIGNPOST);
+}
+
+static bool keep_during(struct report *report)
+{
+    const struct path_list kinds = option_values(&report->invocation->arguments, OPTION_DURING);
+    for (size_t i = 0; i < kinds.count; i++)
+        if (!during_instances(&report->instances, &report->selection, kinds.items[i],
+                              &report->progress, &report->invocation->error))
+            return false;
+    instances_drop_repeats(&report->instances);
+    return !kinds.count || keep_instances(report, OPTION_DURING);
 }
 
 static bool check_clock(const struct report *report)
 {
     const char *option = report_has_option(report, OPTION_RANGE)      ? "--range"
                          : report_has_option(report, OPTION_SIGNPOST) ? "--signpost"
+                         : report_has_option(report, OPTION_DURING)   ? "--during"
                                                                       : NULL;
     return report_trace(report)->has_clock || !option ||
            FAIL(&report->invocation->error,
@@ -76,7 +96,7 @@ static bool select_all(struct report *report)
                     format_time(extent.end_ns - 1, NS_PER_US).text);
     return filter_processes(&report->selection, processes.items, processes.count,
                             &invocation->error) &&
-           find_signposts(report) && keep_signposts(report) &&
+           keep_during(report) && find_signposts(report) && keep_signposts(report) &&
            filter_threads(&report->selection, threads.items, threads.count, &invocation->error);
 }
 
@@ -93,10 +113,18 @@ static void describe_selection(const struct report *report, struct buffer *out)
         buffer_printf(out, ", %s to %s", format_time(range.start_ns, resolution_ns).text,
                       format_time(end_ns, resolution_ns).text);
     }
-    if (!report->instance_count)
+    if (!report->instances.count)
         return;
-    const struct path_list names = option_values(&report->invocation->arguments, OPTION_SIGNPOST);
-    buffer_printf(out, ", %s", format_counted(report->instance_count, "instance").text);
+    const struct arguments *arguments = &report->invocation->arguments;
+    const struct path_list kinds = option_values(arguments, OPTION_DURING);
+    const struct path_list names = report->settings.lists_signposts
+                                       ? (struct path_list){0}
+                                       : option_values(arguments, OPTION_SIGNPOST);
+    for (size_t i = 0; i < kinds.count; i++)
+        buffer_printf(out, "%s %s", i ? " or" : ", during", kinds.items[i]);
+    buffer_printf(
+        out, ", %s",
+        format_counted((int64_t)report->instances.count, names.count ? "instance" : "event").text);
     for (size_t i = 0; i < names.count; i++)
         buffer_printf(out, " %s %s", i ? "or" : "of", names.items[i]);
     buffer_printf(out, " covering %s",
@@ -128,6 +156,7 @@ enum exit_status report_close(struct report *report)
     buffer_clear(&report->subject);
     ARRAY_CLEAR(&report->cuts);
     ARRAY_CLEAR(&report->signposts);
+    ARRAY_CLEAR(&report->instances);
     selection_clear(&report->selection);
     return command_finish(report->invocation, document_release(report->document));
 }

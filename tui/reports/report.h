@@ -10,7 +10,8 @@
 #include "tui/app/document.h"
 #include "tui/reports/settings.h"
 
-#define SELECTING_OPTIONS OPTION_RANGE, OPTION_SIGNPOST, OPTION_THREAD, OPTION_PROCESS
+#define SELECTING_OPTIONS \
+    OPTION_RANGE, OPTION_SIGNPOST, OPTION_DURING, OPTION_THREAD, OPTION_PROCESS
 #define REPORT_OPTIONS LOADING_OPTIONS, SELECTING_OPTIONS, OPTION_FORMAT, OPTION_NO_INLINE
 #define STACK_OPTIONS                                                                  \
     OPTION_METRIC, OPTION_KIND, OPTION_BY_COUNT, OPTION_OWN_THREAD, OPTION_ALL_STATES, \
@@ -25,8 +26,9 @@ struct report {
     struct document *document;
     struct selection selection;
     struct lane_list signposts; /* those that --signpost names */
-    int64_t instance_count;     /* of them in the range, that have a length */
-    struct buffer subject;      /* "App.trace, 12 instances of decode covering 1.52 s" */
+    struct instance_list
+        instances;         /* those in the range that have a length, or those of --during */
+    struct buffer subject; /* "App.trace, 12 instances of decode covering 1.52 s" */
     struct calltree tree;
     struct cut_list cuts;       /* for its options to borrow */
     function_id focus;          /* what --focus names, or 0 */

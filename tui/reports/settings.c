@@ -61,8 +61,9 @@ bool report_read_settings(struct report_settings *settings, struct invocation *i
     settings->range = ALL_TIME;
     settings->least_percent = is_table ? LEAST_PERCENT_IN_TABLE : 0;
     settings->failing_percent = -1;
-    if (option_value(arguments, OPTION_OWN_THREAD) && !option_value(arguments, OPTION_SIGNPOST))
-        return FAIL(&invocation->error, "--own-thread needs --signpost");
+    if (option_value(arguments, OPTION_OWN_THREAD) &&
+        !options_given(arguments, OPTION_LIST(OPTION_SIGNPOST, OPTION_DURING)))
+        return FAIL(&invocation->error, "--own-thread needs --signpost or --during");
     if (!settings->lists_metrics && option_values(arguments, OPTION_METRIC).count > 1)
         return FAIL(&invocation->error, "give one --metric; `lanescope top` shows several");
     if (!read_range(invocation, &settings->range) ||

@@ -17,6 +17,8 @@
 static void print_answers(const struct report *report, const struct thread_list *threads)
 {
     const struct path_list names = option_values(&report->invocation->arguments, OPTION_SIGNPOST);
+    if (!names.count)
+        return;
     size_t count = 0;
     ARRAY_EACH (const struct thread_time, time, threads) {
         if (!time->own_basis || count++ >= report->settings.row_limit)

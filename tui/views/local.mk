@@ -8,3 +8,4 @@ include tui/views/source/local.mk
 include tui/views/sql/local.mk
 include tui/views/threads/local.mk
 include tui/views/timeline/local.mk
+include tui/views/why/local.mk

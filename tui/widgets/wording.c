@@ -42,6 +42,26 @@ void add_thread_name(struct buffer *out, const struct selection *selection, owne
     free(name);
 }
 
+void add_rival(struct buffer *out, const struct selection *selection, struct rival rival,
+               enum medium medium)
+{
+    if (rival.thread)
+        add_thread_name(out, selection, rival.thread, medium);
+    else if (rival.tid)
+        buffer_printf(out, "thread %" PRId64, rival.tid);
+    else if (rival.priority.scale)
+        buffer_add_string(out, "an unknown thread");
+    if (rival.priority.scale)
+        buffer_printf(out, " (priority %d)", (int)rival.priority.number);
+}
+
+void add_rival_fields(struct row *row, struct rival rival)
+{
+    ROW_ADD(row, number_cell(int_or_null(rival.tid, 0)), "preempted_by_tid");
+    ROW_ADD(row, cell_if(rival.priority.scale, number_cell(int_value(rival.priority.number))),
+            "preempted_by_priority");
+}
+
 void write_detail(struct sheet *sheet, const char *label, struct text text)
 {
     if (text_trim(text).length)

@@ -3,6 +3,7 @@
 #define TUI_WIDGETS_WORDING_H
 
 #include "core/query/thread_time.h"
+#include "core/query/threads/scheduling.h"
 #include "tui/widgets/pane.h"
 
 #define WIDEN_THE_RANGE "On the timeline, x clears the range and 0 shows the whole trace."
@@ -18,6 +19,13 @@ struct label amount_with_basis(const struct trace *trace, int64_t amount, enum b
 /* As the timeline names it, but abridged in print. */
 void add_thread_name(struct buffer *out, const struct selection *selection, owner_id thread,
                      enum medium medium);
+
+/* "kworker (priority 120)", or as much as is known. */
+void add_rival(struct buffer *out, const struct selection *selection, struct rival rival,
+               enum medium medium);
+
+/* The same, in columns for scripts. */
+void add_rival_fields(struct row *row, struct rival rival);
 
 /* Nothing if there is no text. */
 void write_detail(struct sheet *sheet, const char *label, struct text text);

@@ -199,6 +199,7 @@ static void sort_out(struct finder *finder, struct waits *waits, size_t most)
         struct wait_list *list = is_parked(finder, wait) ? &waits->parked : &waits->held_up;
         if (list->count < most) {
             wait->waker = wait->basis == BASIS_EXACT ? wait_waker(trace, &wait->mark) : 0;
+            wait->rival = rival_of_state(trace, &wait->mark);
             ARRAY_PUSH(list, *wait);
         }
     }

@@ -7,6 +7,7 @@
 
 #include "core/query/calls/frames.h"
 #include "core/query/thread_time.h"
+#include "core/query/threads/scheduling.h"
 
 struct thread_wait {
     owner_id thread;
@@ -19,6 +20,7 @@ struct thread_wait {
     struct mark mark; /* the whole interval */
     string_id call;   /* the system call or fault that it sat in, or 0 */
     owner_id waker;   /* or 0 */
+    struct rival rival;
 
     int64_t sample_count; /* of an estimated one */
 };

@@ -37,8 +37,10 @@ TEST(inlined_calls_are_rows_before_their_host)
                                          {TEXT("inner"), TEXT("b.h"), 9}};
     struct writer *writer = begin_database("inlined.db");
     const frame_id frames[] = {
-        writer_frame(writer, &(struct frame){TEXT("leaf"), .address = 16, .line = 2, calls, 2}),
-        writer_frame(writer, &(struct frame){TEXT("main"), .address = 32, .line = 7, calls, 1})};
+        writer_frame(writer,
+                     &(struct frame){TEXT("leaf"), .address = 16, .line = 2, .inlined = calls, 2}),
+        writer_frame(writer,
+                     &(struct frame){TEXT("main"), .address = 32, .line = 7, .inlined = calls, 1})};
     add_sample(writer, 0, 1, writer_stack(writer, frames, 2));
     trace_close(finish_database(writer, "inlined.db"));
     assert_string_equal(SQL("SELECT depth, symbol, address, line, is_inlined FROM stack_frames"

@@ -187,7 +187,7 @@ TEST(states_of_the_whole_system)
     assert_string_equal(ask("SELECT cpu, sum(duration_ns) FROM intervals WHERE kind = 'cpu-state'"
                             " GROUP BY 1"), "0|4000000\n1|6000000");
     assert_string_equal(ask("SELECT pid, tid FROM threads ORDER BY 2"), "0|0\n7|7\n7|8\n9|9");
-    assert_string_equal(ask(WARNINGS), "");
+    assert_string_equal(ask(WARNINGS), "perf-waker-unsure|1");
 }
 
 TEST(one_programs_recording_leaves_out_the_tasks_that_it_only_names)

@@ -82,13 +82,13 @@ TEST(waits_name_their_call_and_waker)
     assert_string_equal(
         ROWS("threads", "story.db", "--waits", "--range=12ms.."),
         "ui|11|1|Blocked|0|exact|ns|28000000|10000000|30000000||psynch_mutexwait|helper|12|"
-        "lock < main\n"
-        "sampled|21|2|Blocked|0|estimated|ns|4000000|||4||||read < main\n"
+        "lock < main||\n"
+        "sampled|21|2|Blocked|0|estimated|ns|4000000|||4||||read < main||\n"
         "ui|11|1|Runnable|0|exact|ns|1000000|40000000|1000000||psynch_mutexwait|helper|12|"
-        "lock < main\n"
-        "helper|12|1|Blocked|1|exact|ns|60000000|40000000|60000000||workq_kernreturn|||\n"
+        "lock < main||\n"
+        "helper|12|1|Blocked|1|exact|ns|60000000|40000000|60000000||workq_kernreturn|||||\n"
         "sampled|21|2|Blocked|1|estimated|ns|50000000|||50||||"
-        "mach_msg2_trap < mach_msg < __CFRunLoopServiceMachPort < main");
+        "mach_msg2_trap < mach_msg < __CFRunLoopServiceMachPort < main||");
 }
 
 TEST(signposts_keep_open_ones_out)

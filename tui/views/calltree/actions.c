@@ -214,6 +214,7 @@ void tree_widen(struct app *app, int unused)
 void tree_widen_fully(struct app *app, int unused)
 {
     (void)unused;
+    app->place.excerpt = 0;
     tree_state_of(app)->narrowings.count = 0;
     buffer_truncate(&tree_state_of(app)->search, 0);
     widen_to(tree_state_of(app), (struct narrowing){0});
@@ -234,6 +235,25 @@ void tree_show_events(struct app *app, struct event_source source)
     state->cursor = ROOT_NODE;
     weights_use_events(&state->weights, source);
     app_show_view(app, VIEW_TREE);
+}
+
+void tree_weigh_excerpt(struct app *app, struct profile *profile, const char *caption,
+                        const char *function)
+{
+    struct tree_state *state = tree_state_of(app);
+    tree_widen_fully(app, 0);
+    state->cursor = ROOT_NODE;
+    weights_use_excerpt(&state->weights, app, profile, caption);
+    if (!tree_state_ready(app))
+        return;
+    for (node_id id = calltree_heaviest(&state->tree, ROOT_NODE); id;
+         id = tree_node(state, id)->parent) {
+        if (tree_node(state, id)->kind == NODE_FUNCTION &&
+            strcmp(tree_function(state, id).name, function) == 0) {
+            tree_select(state, id);
+            break;
+        }
+    }
 }
 
 void tree_follow_heaviest(struct app *app, int unused)

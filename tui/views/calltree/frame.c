@@ -161,7 +161,9 @@ void tree_describe_weighing(struct app *app, struct buffer *out)
 {
     const struct tree_state *state = tree_state_of(app);
     const struct weights *weights = &state->weights;
-    if (weights->caption)
+    if (weights->is_excerpt)
+        buffer_add(out, buffer_text(&weights->excerpt.caption));
+    else if (weights->caption)
         buffer_add_string(out, weights->caption);
     if (weights_are_events(weights) && weights->events.lane != ROOT_LANE)
         add_clause(out,

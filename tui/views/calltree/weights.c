@@ -17,6 +17,8 @@ void weights_init(struct weights *weights, struct trace *trace)
 void weights_clear(struct weights *weights)
 {
     buffer_clear(&weights->advice);
+    buffer_clear(&weights->excerpt.caption);
+    profile_clear(&weights->excerpt.profile);
     weights_use_samples(weights);
     profile_clear(&weights->profile);
 }
@@ -26,6 +28,7 @@ void weights_use_samples(struct weights *weights)
     free(weights->category);
     free(weights->caption);
     weights->category = weights->caption = NULL;
+    weights->excerpt.range = (struct range){0};
     weights->is_bytes = weights->is_gathered = false;
 }
 
@@ -107,9 +110,41 @@ const char *weights_noun(const struct weights *weights)
     return weights->is_bytes ? "block" : weights_are_events(weights) ? "event" : "sample";
 }
 
+void weights_use_excerpt(struct weights *weights, struct app *app, struct profile *profile,
+                         const char *caption)
+{
+    weights_use_samples(weights);
+    profile_clear(&weights->excerpt.profile);
+    weights->excerpt.profile = *profile;
+    weights->excerpt.range = app_range(app);
+    buffer_truncate(&weights->excerpt.caption, 0);
+    buffer_add_string(&weights->excerpt.caption, caption);
+    app->place.excerpt = ++weights->excerpt.number;
+}
+
+static bool wants_excerpt(const struct weights *weights, const struct app *app)
+{
+    return app->place.excerpt && app->place.excerpt == weights->excerpt.number &&
+           ranges_are_equal(weights->excerpt.range, app_range(app));
+}
+
+static bool gather_excerpt(struct weights *weights)
+{
+    ARRAY_EACH (const struct strand, strand, &weights->excerpt.profile.strands) {
+        struct strand copy = {strand->thread, strand->state};
+        ARRAY_EACH (const struct weighted_stack, stack, &strand->stacks)
+            ARRAY_PUSH(&copy.stacks, *stack);
+        ARRAY_PUSH(&weights->profile.strands, copy);
+    }
+    weights->unit = UNIT_NS;
+    return weights->is_gathered = true;
+}
+
 static lane_id wanted_lane(const struct weights *weights, const struct app *app)
 {
-    return weights->keeps_to_lane && !weights->is_bytes ? app->place.lane : 0;
+    return weights->keeps_to_lane && !weights->is_bytes && !wants_excerpt(weights, app)
+               ? app->place.lane
+               : 0;
 }
 
 bool weights_are_current(const struct weights *weights, const struct app *app)
@@ -117,6 +152,7 @@ bool weights_are_current(const struct weights *weights, const struct app *app)
     return weights->is_gathered && weights->edition == app->document->live.edition &&
            weights->lane == wanted_lane(weights, app) &&
            (!weights->has_pushed_stacks || weights->revision == app_trace(app)->revision) &&
+           weights->is_excerpt == wants_excerpt(weights, app) &&
            ranges_are_equal(weights->range, app_range(app));
 }
 
@@ -175,6 +211,9 @@ bool weights_gather(struct weights *weights, struct app *app, const struct progr
     weights->remark = NULL;
     weights->revision = app_trace(app)->revision;
     weights->has_pushed_stacks = false;
+    weights->is_excerpt = wants_excerpt(weights, app);
+    if (weights->is_excerpt)
+        return gather_excerpt(weights);
     weights->is_gathered = weights_are_events(weights)
                                ? gather_events(weights, app->document, progress)
                                : (weights->is_bytes ? gather_blocks : gather_samples)(

@@ -23,7 +23,16 @@ struct weights {
         size_t lane_count;
     } followed;
 
+    /* Time that another view picked out. It stands in for all else at the place that names it. */
+    struct {
+        uint32_t number;
+        struct range range;
+        struct profile profile;
+        struct buffer caption;
+    } excerpt;
+
     /* What `profile` was gathered for. */
+    bool is_excerpt;
     bool is_gathered;
     bool has_pushed_stacks; /* which last only as long as the trace has `revision` */
     struct range range;
@@ -49,7 +58,7 @@ void weights_use_blocks(struct weights *weights, const struct memory_filter *blo
 
 static inline bool weights_are_events(const struct weights *weights)
 {
-    return !weights->is_bytes && weights->events.lane;
+    return !weights->is_bytes && !weights->is_excerpt && weights->events.lane;
 }
 
 /* A source of samples, or a zeroed one, means the samples. */
@@ -63,6 +72,10 @@ void weights_follow_lane(struct weights *weights, const struct app *app);
 
 /* "block", "event" or "sample". */
 const char *weights_noun(const struct weights *weights);
+
+/* Takes the profile. */
+void weights_use_excerpt(struct weights *weights, struct app *app, struct profile *profile,
+                         const char *caption);
 
 bool weights_are_current(const struct weights *weights, const struct app *app);
 

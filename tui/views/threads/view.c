@@ -137,6 +137,12 @@ static void go_to_waker(struct app *app, int unused)
     struct threads *threads = threads_of(app);
     const struct thread_wait *wait =
         pane_selection(&threads->states->pane) ? pane_selection(waits_pane(threads)) : NULL;
+    const lane_id rival =
+        wait && wait->rival.thread ? trace_thread_lane(app_trace(app), wait->rival.thread) : 0;
+    if (rival) {
+        timeline_show_time(app, wait->mark.start_ns, rival);
+        return;
+    }
     const lane_id waker = wait ? trace_thread_lane(app_trace(app), wait->waker) : 0;
     if (!waker) {
         app_say(app, STYLE_DIM, "The trace does not say which thread ended this wait");
@@ -159,7 +165,8 @@ static const struct action actions[] = {
      toggle_parked, .hint = "i idle"},
     {"d", "details", "Enter the wait's details, for its whole stack", show_details,
      .hint = "d details"},
-    {"o", "origin", "Show the thread that ended the wait on the timeline", go_to_waker},
+    {"o", "origin", "Show the thread that ended the wait, or took the CPU, on the timeline",
+     go_to_waker},
     PANE_ACTIONS,
     {0},
 };

@@ -57,10 +57,14 @@ static void describe(struct row *row, void *context, const void *item)
         waker.pid != owner_lookup(trace, wait->thread).pid)
         buffer_printf(name, " of %s", waker.process.text);
     ROW_ADD(row, number_cell(int_or_null(waker.tid, NO_TID)), "waker_tid");
+    add_rival(ROW_ADD_TEXT(row, NULL, "CPU went to", .is_optional = true, .cut_width = 16,
+                           .drop_order = 1),
+              selection, wait->rival, row->medium);
     frames_describe_stack(table->frames, wait->stack, stack_bytes[row->medium],
                           ROW_ADD_TEXT(row, "stack", "Stack", .is_optional = true,
                                        .style = wait->call ? STYLE_DIM : STYLE_PLAIN,
                                        .cut_width = 24, .drop_order = 3));
+    add_rival_fields(row, wait->rival);
 }
 
 struct rows wait_rows(struct wait_table *table)
@@ -175,6 +179,9 @@ static void write_details(struct pane *pane, const void *item, struct sheet *she
                       format_duration(wait->mark.duration_ns).text);
     write_thread_detail(sheet, "thread", trace, wait->thread);
     write_thread_detail(sheet, "woken by", trace, wait->waker);
+    if (wait->rival.tid || wait->rival.priority.scale)
+        add_rival(sheet_add_detail(sheet, "CPU went to"), &((struct waits_pane *)pane)->selection,
+                  wait->rival, ON_SCREEN);
     write_stack_detail(sheet, pane, wait->stack);
 }
 

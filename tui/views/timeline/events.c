@@ -1,5 +1,6 @@
 /* Going from event to event: signposts, the longest, matches, and back along wake-ups. */
 #include "core/query/events/search.h"
+#include "core/query/threads/scheduling.h"
 #include "tui/views/timeline/internal.h"
 
 /* Enter on a point has no length to fit, so it zooms in by this many steps. */
@@ -285,6 +286,15 @@ void enter_event(struct app *app, int unused)
     zoom(app, STEPS_TOWARD_POINT);
 }
 
+static void go_to_rival(struct app *app, lane_id thread, const struct mark *state, owner_id rival)
+{
+    struct trace *trace = app_trace(app);
+    const lane_id lane = trace_thread_lane(trace, rival);
+    timeline_show_time(app, state->start_ns, lane);
+    app_say(app, STYLE_PLAIN, "%s took the CPU from %s here; Esc goes back",
+            trace_lane(trace, lane)->title, trace_lane(trace, thread)->title);
+}
+
 /* From a signpost or a hang, the wait is that of its thread. */
 void go_to_waker(struct app *app, int unused)
 {
@@ -302,11 +312,14 @@ void go_to_waker(struct app *app, int unused)
     struct mark state = shown.top;
     struct wakeup wakeup;
     const bool is_exact = place->has_item || shown.starts <= 1;
+    const bool has_state =
+        is_exact ? mark_covering(trace_tracks(trace, states), time_ns, &state) : shown.is_occupied;
+    const owner_id rival = has_state ? rival_of_state(trace, &state).thread : 0;
     if (!states) {
         app_say(app, STYLE_DIM, "Select a thread that has states, as those of a System Trace do");
-    } else if (!(is_exact ? mark_covering(trace_tracks(trace, states), time_ns, &state)
-                          : shown.is_occupied) ||
-               !find_wakeup(trace, &state, &wakeup)) {
+    } else if (rival && trace_thread_lane(trace, rival)) {
+        go_to_rival(app, thread, &state, rival);
+    } else if (!has_state || !find_wakeup(trace, &state, &wakeup)) {
         app_say(app, STYLE_DIM, "The trace does not say what woke this thread");
     } else if (!trace_thread_lane(trace, wakeup.waker)) {
         app_say(app, STYLE_PLAIN, "The chain ends here: %s",

@@ -74,6 +74,7 @@ struct timeline {
     struct mark ranked; /* where `)` last stopped; from anywhere else it starts with the longest */
     lane_id ranked_scope; /* that it walks */
     lane_id matches;
+    lane_id path;             /* the critical path that the Why view pinned, or 0 */
     lane_id first_extra_lane; /* or 0 if no lane has been made on demand */
 
     lane_id hovered_lane; /* under the mouse; 0 once a key is used */
@@ -139,6 +140,9 @@ void paint_counter(const struct painter *painter, lane_id lane, struct area grap
                    struct area gutter);
 int64_t paint_thread(const struct painter *painter, lane_id thread, struct area graph,
                      struct area gutter);
+
+void paint_path(const struct painter *painter, lane_id path, struct area graph);
+void light_path(const struct painter *painter, lane_id thread, struct area row);
 
 /* A hitch is named by the id of its swap, which tells the reader nothing. */
 bool is_named_by_number(struct trace *trace, const struct mark *mark);

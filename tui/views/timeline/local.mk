@@ -10,6 +10,7 @@ libtui_a_SOURCES += \
 	%D%/mouse.c \
 	%D%/navigate.c \
 	%D%/paint_graphs.c \
+	%D%/paint_path.c \
 	%D%/paint_spans.c \
 	%D%/paint_thread.c \
 	%D%/ruler.c \

@@ -202,6 +202,24 @@ void timeline_show_event(struct app *app, const struct mark *mark)
         take_range_of(app, mark);
 }
 
+void timeline_select_lane(struct app *app, lane_id lane)
+{
+    if (lane)
+        layout_select(app, lane);
+}
+
+void timeline_show_path(struct app *app, struct extra_lane *pieces, struct range range)
+{
+    struct timeline *timeline = timeline_of(app);
+    extra_lane_remove(app_trace(app), timeline->path);
+    if (!timeline_show_lane(app, pieces, true, LANE_MATCHES, "Critical path",
+                            "No piece of this path was recorded"))
+        return;
+    timeline->path = timeline->matches;
+    take_range(app, range, 0);
+    app_say(app, STYLE_PLAIN, "Its pieces are lit in the threads' lanes; n steps, D removes it");
+}
+
 bool timeline_show_lane(struct app *app, struct extra_lane *extra, bool is_complete,
                         enum lane_kind kind, const char *title, const char *if_empty)
 {

@@ -186,6 +186,8 @@ int64_t paint_lane(const struct painter *painter, const struct lane_line *line, 
     if (kind == LANE_STATES && !line->is_open) /* a process, none of whose threads ran */
         paint_thread(painter, trace_drawn_lane(trace, lane->id)->parent, area_row(graph, 0),
                      gutter);
+    else if (lane->id == painter->timeline->path)
+        paint_path(painter, lane->id, graph);
     else if (kind == LANE_LOAD)
         paint_load(painter, lane->id, graph);
     else if (kind == LANE_COUNTER && line->is_open)

@@ -215,6 +215,9 @@ int64_t paint_thread(const struct painter *painter, lane_id thread, struct area 
     else if (samples)
         paint_samples(painter, samples, area_row(graph, 0));
 
+    if (painter->timeline->path)
+        light_path(painter, thread, area_row(graph, 0));
+
     int y = states || samples;
     int64_t hidden_count = 0;
     EACH_CHILD (id, trace->lanes.items, thread) {

@@ -22,4 +22,11 @@ void timeline_show_event(struct app *app, const struct mark *mark);
 bool timeline_show_lane(struct app *app, struct extra_lane *extra, bool is_complete,
                         enum lane_kind kind, const char *title, const char *if_empty);
 
+/* The same for a critical path, whose pieces are parts of threads' states or samples. They are lit
+ * in those threads' lanes, and the range is zoomed to. */
+void timeline_show_path(struct app *app, struct extra_lane *pieces, struct range range);
+
+/* As part of a step that one of the others has begun. Does nothing for 0. */
+void timeline_select_lane(struct app *app, lane_id lane);
+
 #endif

@@ -47,7 +47,7 @@ static void refresh(struct app *app)
     if (timeline->first_extra_lane &&
         timeline->first_extra_lane != app_trace(app)->stored_lane_limit) {
         timeline->settings.count = MIN(timeline->settings.count, timeline->first_extra_lane);
-        timeline->matches = timeline->walk_scope = timeline->first_extra_lane = 0;
+        timeline->matches = timeline->path = timeline->walk_scope = timeline->first_extra_lane = 0;
     }
     /* Lanes are still appearing, so until the user picks one, the best may change. */
     if (app->place.lane == timeline->first_selected && app->place.view == VIEW_TIMELINE &&

@@ -62,7 +62,7 @@ TEST(enter_moves_to_a_neighbour)
 {
     assert_contains(after(LANCZOS "B"), "◆ Resizer.lanczos(row:)");
     assert_contains(after(LANCZOS "Bk<Enter>"), "◆ Resizer.resize(_:)");
-    assert_contains(after(LANCZOS "Bk<Enter><Esc>"), "> 538 ms");
+    assert_contains(after(LANCZOS "Bk<Enter><Esc>"), "> 537 ms");
     assert_contains(after(LANCZOS "Bku"), "─ PhotoLab.swift:56 ─");
     assert_contains(after(LANCZOS "Bj<Enter><Enter>"), "─ PhotoLab.swift:79 ─");
 }

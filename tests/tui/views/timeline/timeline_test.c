@@ -183,7 +183,7 @@ TEST(hover_tells_what_every_lane_holds)
     assert_contains(hovered, "Running");
     assert_contains(hovered, "MiB = heap ");
     assert_contains(demo(":goto 3.7s<Enter>o"), "resizer woke Main Thread here");
-    assert_contains(demo(":goto 3.7s<Enter>oo"), "decoder woke resizer here");
+    assert_contains(demo(":goto 3.7s<Enter>oo"), "0x1013 woke resizer here");
 }
 
 TEST(search_finds_names_messages_and_symbols)

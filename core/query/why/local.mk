@@ -1,0 +1,5 @@
+libcore_a_SOURCES += \
+	%D%/causes.c %D%/causes.h \
+	%D%/path.c %D%/path.h \
+	%D%/reel.c %D%/reel.h \
+	%D%/subjects.c %D%/subjects.h

@@ -1,0 +1,134 @@
+/* The critical path against its definition, worked out afresh for every nanosecond of seeded random
+ * traces. Their wake-ups are arbitrary, so they hold cycles, gaps and wakers that were not running.
+ */
+#include "core/query/why/causes.h"
+#include "tests/support/sketch.h"
+
+#define THREAD_COUNT 5
+#define LENGTH_NS 6000
+#define SEED_COUNT 12
+#define SUBJECT_COUNT 30
+
+struct world {
+    owner_id threads[THREAD_COUNT];
+    enum state states[THREAD_COUNT][LENGTH_NS + 1];
+    int wakers[THREAD_COUNT][LENGTH_NS + 1]; /* of the state that begins then, from 1 */
+};
+
+static struct trace *make_world(struct world *world, struct rng *rng)
+{
+    static const enum state choices[] = {STATE_RUNNING,  STATE_RUNNING,    STATE_BLOCKED,
+                                         STATE_BLOCKED,  STATE_BLOCKED,    STATE_RUNNABLE,
+                                         STATE_RUNNABLE, STATE_IDLE,       STATE_PREEMPTED,
+                                         STATE_NONE,     STATE_INTERRUPTED};
+    static const char *const stacks[] = {"main;a", "main;b", "main;a;sys`c"};
+    remove("world.db");
+    struct writer *writer = sketch_begin("world.db");
+    for (int i = 0; i < THREAD_COUNT; i++)
+        world->threads[i] = sketch_thread(writer, 1 + i / 3, 10 + i, "thread");
+    for (int i = 0; i < THREAD_COUNT; i++) {
+        for (int64_t now_ns = 0, end_ns; now_ns < LENGTH_NS; now_ns = end_ns) {
+            end_ns = now_ns + 1 + rng_below(rng, i % 2 ? 3 : 60);
+            end_ns = end_ns < LENGTH_NS ? end_ns : LENGTH_NS;
+            const enum state state = choices[now_ns ? rng_below(rng, COUNT_OF(choices)) : 0];
+            const int waker = state == STATE_RUNNABLE ? (int)rng_below(rng, THREAD_COUNT + 1) : 0;
+            if (state)
+                sketch_state(writer, world->threads[i], state, (struct range){now_ns, end_ns},
+                             waker ? world->threads[waker - 1] : 0);
+            if (state == STATE_RUNNING && rng_below(rng, 2))
+                sketch_samples(writer, world->threads[i], state, now_ns, 1,
+                               stacks[rng_below(rng, COUNT_OF(stacks))]);
+            world->wakers[i][now_ns] = waker;
+            for (int64_t t = now_ns; t < end_ns; t++)
+                world->states[i][t] = state;
+        }
+    }
+    return finish_database(writer, "world.db");
+}
+
+static bool is_asleep(enum state state)
+{
+    return state == STATE_BLOCKED || state == STATE_IDLE;
+}
+
+static int thread_on_path(const struct world *world, int thread, int64_t time_ns)
+{
+    for (unsigned chain = 1U << thread;; chain |= 1U << thread) {
+        int64_t woken_ns = time_ns;
+        while (is_asleep(world->states[thread][woken_ns]))
+            woken_ns++;
+        const int waker = woken_ns > time_ns ? world->wakers[thread][woken_ns] - 1 : -1;
+        const enum state waking = waker < 0 ? STATE_NONE : world->states[waker][woken_ns - 1];
+        if (!waking || waking == STATE_IDLE || waking == STATE_INTERRUPTED || chain >> waker & 1)
+            return thread;
+        thread = waker;
+    }
+}
+
+static int number_of(const struct world *world, owner_id thread)
+{
+    int number = 0;
+    while (world->threads[number] != thread)
+        number++;
+    return number;
+}
+
+static void check_path(const struct world *world, const struct path *path,
+                       const struct causes *causes)
+{
+    int64_t owed_ns[THREAD_COUNT][STATE_LIMIT] = {0};
+    const struct path_step *step = path->steps.items;
+    ARRAY_EACH (const struct subject, subject, &path->subjects) {
+        for (int64_t now_ns = subject->range.start_ns; now_ns < subject->range.end_ns; step++) {
+            assert_int_equal(step->range.start_ns, now_ns);
+            assert_in_range(step->range.end_ns, now_ns + 1, subject->range.end_ns);
+            for (; now_ns < step->range.end_ns; now_ns++) {
+                const int thread = thread_on_path(world, number_of(world, subject->thread), now_ns);
+                assert_int_equal(step->thread, world->threads[thread]);
+                assert_int_equal(step->state, world->states[thread][now_ns]);
+                owed_ns[thread][step->state]++;
+            }
+        }
+    }
+    assert_ptr_equal(step, path->steps.items + path->steps.count);
+    ARRAY_EACH (const struct cause, cause, &causes->list)
+        owed_ns[number_of(world, cause->thread)][cause->state] -= cause->total_ns;
+    for (int thread = 0; thread < THREAD_COUNT; thread++)
+        for (enum state state = 0; state < STATE_LIMIT; state++)
+            assert_int_equal(owed_ns[thread][state], 0);
+}
+
+TEST(every_nanosecond_goes_to_the_thread_at_the_end_of_the_chain)
+{
+    for (uint64_t seed = 1; seed <= SEED_COUNT; seed++) {
+        struct rng rng = {seed};
+        struct world *world = xcalloc(1, sizeof *world);
+        struct frames frames = {make_world(world, &rng)};
+        struct selection selection;
+        struct path path = {0};
+        struct causes causes = {0};
+        selection_init(&selection, frames.trace, ALL_TIME);
+        for (int i = 0; i < SUBJECT_COUNT; i++) {
+            const int64_t start_ns = rng_below(&rng, LENGTH_NS);
+            const int64_t most_ns = i % 3 ? (LENGTH_NS - start_ns + 49) / 50 : LENGTH_NS - start_ns;
+            ARRAY_PUSH(&path.subjects,
+                       (struct subject){{start_ns, start_ns + 1 + rng_below(&rng, most_ns)},
+                                        world->threads[i % THREAD_COUNT]});
+        }
+        const struct progress progress = {0};
+        assert_true(path_follow(&path, &selection, &progress));
+        assert_true(causes_sum(&causes, &path, &selection, &frames, &progress));
+        assert_true(path.links.count > THREAD_COUNT);
+        check_path(world, &path, &causes);
+
+        struct trace *trace = frames.trace;
+        causes_clear(&causes);
+        path_clear(&path);
+        selection_clear(&selection);
+        frames_clear(&frames);
+        trace_close(trace);
+        free(world);
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(every_nanosecond_goes_to_the_thread_at_the_end_of_the_chain))
