@@ -6,7 +6,7 @@
 
 #define TABLE_ROWS 20
 
-static void ask(struct report *report, struct answer *answer)
+static void ask(struct report *report, struct why_answer *answer)
 {
     struct selection *selection = &report->selection;
     const bool names_threads = report_has_option(report, OPTION_THREAD);
@@ -22,7 +22,7 @@ static void ask(struct report *report, struct answer *answer)
     answer_ask_threads(answer, selection);
 }
 
-static void print_words(const struct report *report, const struct answer *answer)
+static void print_words(const struct report *report, const struct why_answer *answer)
 {
     struct buffer text = {0};
     answer_add_sentence(&text, answer);
@@ -46,7 +46,7 @@ static bool print_report(struct report *report)
                               !trace_has_lanes_of_kind(trace, LANE_SAMPLES)))
         return report_lacks(report, trace->has_clock ? "thread states or samples" : "times",
                             LACK_STATES);
-    struct answer answer;
+    struct why_answer answer;
     answer_init(&answer, &report->document->frames);
     ask(report, &answer);
     const bool is_found =

@@ -5,6 +5,8 @@
 #include "core/query/events/signposts.h"
 #include "core/query/suggestions.h"
 
+#include <assert.h>
+
 #define STAGE "Finding events"
 #define LAUNCH "launch"
 
@@ -108,6 +110,7 @@ static void add_launches(struct instance_list *instances, const struct selection
             ARRAY_PUSH(&launches, *phase);
             map_put(&positions, pid, (uint32_t)launches.count);
         }
+        assert(launches.items);
         struct mark *launch = &launches.items[map_get(&positions, pid) - 1].mark;
         const int64_t end_ns = MAX(mark_end(launch), mark_end(&phase->mark));
         launch->start_ns = MIN(launch->start_ns, phase->mark.start_ns);

@@ -147,7 +147,7 @@ static void add_sighting(struct summer *self, uint32_t pool, const struct mark *
 }
 
 /* The weight so far, within the step, of the sample's function. */
-static double add_standing(struct summer *self, const struct path_step *step,
+static double add_standing(struct summer *self, const struct critical_step *step,
                            const struct mark *sample)
 {
     const size_t step_number = (size_t)(step - self->path->steps.items) + 1;
@@ -176,7 +176,7 @@ static struct reel *samples_of(struct summer *self, owner_id thread)
 }
 
 /* A profiler's timer interrupts the thread, so that is where the samples of its running fall. */
-static void read_samples(struct summer *self, struct path_step *step, struct pool_key key)
+static void read_samples(struct summer *self, struct critical_step *step, struct pool_key key)
 {
     if (key.basis == BASIS_EXACT && key.state == STATE_INTERRUPTED)
         key.state = STATE_RUNNING;
@@ -198,7 +198,7 @@ static void read_samples(struct summer *self, struct path_step *step, struct poo
     }
 }
 
-static void pool_step(struct summer *self, struct path_step *step)
+static void pool_step(struct summer *self, struct critical_step *step)
 {
     /* Where a thread was when it lost the CPU is chance, and no cause. */
     const struct pool_key key = {step->link,

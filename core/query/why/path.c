@@ -92,14 +92,14 @@ static struct priority priority_in(struct follower *self, string_id fields)
 
 /* ---- From samples ---- */
 
-static void add_estimate(struct follower *self, struct path_step step, struct range within)
+static void add_estimate(struct follower *self, struct critical_step step, struct range within)
 {
     step.range.start_ns = MAX(step.range.start_ns, within.start_ns);
     step.range.end_ns = MIN(step.range.end_ns, within.end_ns);
     if (range_length(step.range) <= 0)
         return;
     struct path *path = self->path;
-    struct path_step *last =
+    struct critical_step *last =
         step.range.start_ns > within.start_ns ? &path->steps.items[path->steps.count - 1] : NULL;
     if (last && last->state == step.state)
         last->range.end_ns = step.range.end_ns;
@@ -114,7 +114,7 @@ static void estimate(struct follower *self, struct followed_thread *thread, stru
 {
     struct trace *trace = self->trace;
     const bool weighs_time = trace_lane(trace, thread->samples.tracks.lane)->unit == UNIT_NS;
-    const struct path_step gap = {
+    const struct critical_step gap = {
         .subject = self->subject, .thread = thread->id, .basis = BASIS_ESTIMATED};
     int64_t done_ns = range.start_ns - 2 * CLAMP(trace->sample_ns, 1, NS_PER_S);
     bool follows_sample = false;
@@ -125,7 +125,7 @@ static void estimate(struct follower *self, struct followed_thread *thread, stru
             CLAMP(weighs_time ? sample.weight : trace->sample_ns, 1, TIME_LIMIT_NS);
         const bool is_on_time = follows_sample && sample.start_ns - span_ns <= done_ns;
         const int64_t start_ns = is_on_time ? done_ns : MAX(sample.start_ns - span_ns / 2, done_ns);
-        struct path_step step = gap;
+        struct critical_step step = gap;
         step.range = (struct range){done_ns, start_ns};
         add_estimate(self, step, range);
 
@@ -137,7 +137,7 @@ static void estimate(struct follower *self, struct followed_thread *thread, stru
         add_estimate(self, step, range);
         follows_sample = true;
     }
-    struct path_step rest = gap;
+    struct critical_step rest = gap;
     rest.range = (struct range){done_ns, range.end_ns};
     add_estimate(self, rest, range);
 }
@@ -187,7 +187,7 @@ static struct ending find_ending(struct follower *self, struct followed_thread *
 
 /* The innermost system call or fault that is under way in mid-wait. */
 static void find_call(struct follower *self, struct followed_thread *thread,
-                      const struct mark *wait, struct path_step *step)
+                      const struct mark *wait, struct critical_step *step)
 {
     struct mark innermost = {0}, call;
     ARRAY_EACH (struct reel, row, &thread->calls)
@@ -203,8 +203,8 @@ static void find_call(struct follower *self, struct followed_thread *thread,
 }
 
 /* Puts what the waker did in the place of a step, if the path can go there. */
-static bool descend(struct follower *self, const struct path_step *wait, struct priority priority,
-                    const struct ending *ending)
+static bool descend(struct follower *self, const struct critical_step *wait,
+                    struct priority priority, const struct ending *ending)
 {
     struct followed_thread *waker = thread_of(self, ending->waker);
     if (!ending->waker || waker->is_in_chain || self->chain_length == MAX_CHAIN_LENGTH)
@@ -232,7 +232,7 @@ static bool descend(struct follower *self, const struct path_step *wait, struct 
 }
 
 static void add_state(struct follower *self, struct followed_thread *thread,
-                      const struct mark *state, struct path_step step)
+                      const struct mark *state, struct critical_step step)
 {
     step.state = state->state;
     step.basis = BASIS_EXACT;
@@ -259,7 +259,7 @@ static void add_state(struct follower *self, struct followed_thread *thread,
 }
 
 /* Work that is handed to a thread before its first state waits for whoever starts that thread. */
-static void add_gap(struct follower *self, struct followed_thread *thread, struct path_step gap)
+static void add_gap(struct follower *self, struct followed_thread *thread, struct critical_step gap)
 {
     struct mark first;
     if ((gap.link || self->path->subjects.items[gap.subject].began_on) &&
@@ -277,7 +277,7 @@ static void follow(struct follower *self, struct followed_thread *thread, struct
     thread->is_in_chain = true;
     self->chain_length++;
     for (int64_t now_ns = range.start_ns; now_ns < range.end_ns && pace_step(&self->pace);) {
-        struct path_step step = {{now_ns, range.end_ns}, self->subject, link, thread->id};
+        struct critical_step step = {{now_ns, range.end_ns}, self->subject, link, thread->id};
         struct mark state;
         const bool has_more = reel_find(&thread->states, now_ns, &state);
         if (has_more && state.start_ns <= now_ns && state.duration_ns) {
@@ -296,14 +296,14 @@ static void follow(struct follower *self, struct followed_thread *thread, struct
 
 static int compare_subjects(const void *left, const void *right)
 {
-    const struct subject *a = left, *b = right;
+    const struct path_subject *a = left, *b = right;
     if (a->range.start_ns != b->range.start_ns)
         return COMPARE(a->range.start_ns, b->range.start_ns);
     return a->thread != b->thread ? COMPARE(a->thread, b->thread)
                                   : COMPARE(b->range.end_ns, a->range.end_ns);
 }
 
-static void follow_subject(struct follower *self, const struct subject *subject)
+static void follow_subject(struct follower *self, const struct path_subject *subject)
 {
     struct path *path = self->path;
     struct followed_thread *thread = thread_of(self, subject->thread);

@@ -29,7 +29,7 @@ struct path_link {
     struct priority waiter_priority, waker_priority;
 };
 
-struct path_step {
+struct critical_step {
     struct range range;
     uint32_t subject; /* its position */
     link_id link;
@@ -54,7 +54,7 @@ struct path_step {
 
 struct path {
     struct subject_list subjects;
-    ARRAY(struct path_step) steps; /* by subject, and then by time */
+    ARRAY(struct critical_step) steps; /* by subject, and then by time */
     ARRAY(struct path_link) links;
     ARRAY(struct scheduling) schedulings;
     int64_t total_ns;

@@ -59,7 +59,7 @@ void subjects_add_instances(struct subject_list *subjects, const struct selectio
         const owner_id first = thread_for(selection, instance->owner, &known);
         const owner_id ender = ending_thread(selection->trace, &instance->mark);
         const owner_id last = ender ? thread_for(selection, ender, &known) : first;
-        ARRAY_PUSH(subjects, (struct subject){range, last, last == first ? 0 : first});
+        ARRAY_PUSH(subjects, (struct path_subject){range, last, last == first ? 0 : first});
     }
     map_clear(&known);
 }

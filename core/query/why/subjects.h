@@ -4,14 +4,14 @@
 
 #include "core/query/selection.h"
 
-struct subject {
+struct path_subject {
     struct range range;
     owner_id thread;
     owner_id began_on; /* of a signpost that ended on `thread` and began on another; or 0 */
 };
 
 struct subject_list {
-    struct subject *items;
+    struct path_subject *items;
     size_t count, capacity;
 };
 

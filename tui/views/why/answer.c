@@ -3,9 +3,9 @@
 #include "core/base/arith.h"
 #include "tui/widgets/wording.h"
 
-void answer_init(struct answer *answer, struct frames *frames)
+void answer_init(struct why_answer *answer, struct frames *frames)
 {
-    *answer = (struct answer){.frames = frames};
+    *answer = (struct why_answer){.frames = frames};
     selection_init(&answer->selection, frames->trace, ALL_TIME);
 }
 
@@ -29,7 +29,7 @@ static const struct noun *noun_for(struct trace *trace, const struct mark *mark)
     return strcmp(kind, launch.kind) == 0 && !mark->label ? &launch : NULL;
 }
 
-static void name_instances(struct answer *answer, const struct instance_list *instances)
+static void name_instances(struct why_answer *answer, const struct instance_list *instances)
 {
     struct trace *trace = answer_trace(answer);
     const struct mark *first = &instances->items[0].mark;
@@ -51,7 +51,7 @@ static void name_instances(struct answer *answer, const struct instance_list *in
         buffer_printf(&answer->lead, "%s instances of %s", count.text, name);
 }
 
-void answer_ask_instances(struct answer *answer, const struct instance_list *instances,
+void answer_ask_instances(struct why_answer *answer, const struct instance_list *instances,
                           struct range within)
 {
     answer->is_of_instances = true;
@@ -66,7 +66,7 @@ void answer_ask_instances(struct answer *answer, const struct instance_list *ins
     buffer_add_string(&answer->lead, is_cut ? ", within the range, took" : " took");
 }
 
-void answer_ask_threads(struct answer *answer, const struct selection *threads)
+void answer_ask_threads(struct why_answer *answer, const struct selection *threads)
 {
     /* The extent ends just after the last event. */
     const int64_t end_ns = threads->trace->extent.end_ns - 1;
@@ -79,8 +79,9 @@ void answer_ask_threads(struct answer *answer, const struct selection *threads)
         last = thread;
         ARRAY_EACH (const struct range, range, selection_time_of(threads, thread))
             if (range->start_ns < end_ns)
-                ARRAY_PUSH(&answer->path.subjects,
-                           (struct subject){{range->start_ns, MIN(range->end_ns, end_ns)}, thread});
+                ARRAY_PUSH(
+                    &answer->path.subjects,
+                    (struct path_subject){{range->start_ns, MIN(range->end_ns, end_ns)}, thread});
     }
     if (count == 1)
         add_thread_name(&answer->lead, threads, last, IN_PRINT);
@@ -89,35 +90,35 @@ void answer_ask_threads(struct answer *answer, const struct selection *threads)
     buffer_add_string(&answer->lead, " spent");
 }
 
-static bool find_bystanders(struct answer *answer, const struct progress *progress)
+static bool find_bystanders(struct why_answer *answer, const struct progress *progress)
 {
     struct selection *selection = &answer->selection;
     selection->metric = selection->trace->default_metric;
     selection->time.count = 0;
-    ARRAY_EACH (const struct subject, subject, &answer->path.subjects)
+    ARRAY_EACH (const struct path_subject, subject, &answer->path.subjects)
         range_set_add(&selection->time, subject->range);
     range_set_tidy(&selection->time);
-    ARRAY_EACH (const struct path_step, step, &answer->path.steps)
+    ARRAY_EACH (const struct critical_step, step, &answer->path.steps)
         selection->owners.items[step->thread].is_selected = false;
     return threads_measure(&answer->bystanders, selection, progress);
 }
 
-bool answer_find(struct answer *answer, const struct progress *progress)
+bool answer_find(struct why_answer *answer, const struct progress *progress)
 {
     if (!path_follow(&answer->path, &answer->selection, progress) ||
         !causes_sum(&answer->causes, &answer->path, &answer->selection, answer->frames, progress))
         return false;
-    ARRAY_EACH (const struct path_step, step, &answer->path.steps)
+    ARRAY_EACH (const struct critical_step, step, &answer->path.steps)
         answer->is_estimated |= step->basis == BASIS_ESTIMATED;
     return !answer->is_estimated || find_bystanders(answer, progress);
 }
 
-int64_t answer_usual_ns(const struct answer *answer, const struct cause *cause)
+int64_t answer_usual_ns(const struct why_answer *answer, const struct cause *cause)
 {
     return (cause->total_ns - cause->slowest_ns) / MAX((int64_t)answer->path.subjects.count - 1, 1);
 }
 
-struct cause answer_cause_of_step(const struct answer *answer, const struct path_step *step)
+struct cause answer_cause_of_step(const struct why_answer *answer, const struct critical_step *step)
 {
     const int64_t step_ns = range_length(step->range);
     return (struct cause){
@@ -138,12 +139,12 @@ struct cause answer_cause_of_step(const struct answer *answer, const struct path
     };
 }
 
-void answer_clear(struct answer *answer)
+void answer_clear(struct why_answer *answer)
 {
     selection_clear(&answer->selection);
     buffer_clear(&answer->lead);
     path_clear(&answer->path);
     causes_clear(&answer->causes);
     ARRAY_CLEAR(&answer->bystanders);
-    *answer = (struct answer){0};
+    *answer = (struct why_answer){0};
 }

@@ -6,7 +6,7 @@
 #include "core/query/why/causes.h"
 #include "tui/cli/row.h"
 
-struct answer {
+struct why_answer {
     struct selection selection; /* all threads, over the subjects' time */
     struct frames *frames;
     struct buffer lead; /* "The hang took" */
@@ -19,47 +19,49 @@ struct answer {
 
 /* ---- answer.c ---- */
 
-void answer_init(struct answer *answer, struct frames *frames);
+void answer_init(struct why_answer *answer, struct frames *frames);
 
 /* Say what to explain with one of these: instances, each from its own thread, or each thread of a
  * selection over its time. */
-void answer_ask_instances(struct answer *answer, const struct instance_list *instances,
+void answer_ask_instances(struct why_answer *answer, const struct instance_list *instances,
                           struct range within);
-void answer_ask_threads(struct answer *answer, const struct selection *threads);
+void answer_ask_threads(struct why_answer *answer, const struct selection *threads);
 
 /* False if it was cancelled. */
-bool answer_find(struct answer *answer, const struct progress *progress);
+bool answer_find(struct why_answer *answer, const struct progress *progress);
 
-static inline struct trace *answer_trace(const struct answer *answer)
+static inline struct trace *answer_trace(const struct why_answer *answer)
 {
     return answer->selection.trace;
 }
 
 /* Whether there is a slowest instance to set against others. */
-static inline bool answer_compares(const struct answer *answer)
+static inline bool answer_compares(const struct why_answer *answer)
 {
     return answer->is_of_instances && answer->path.subjects.count > 1;
 }
 
 /* A cause's mean time in the instances other than the slowest. */
-int64_t answer_usual_ns(const struct answer *answer, const struct cause *cause);
+int64_t answer_usual_ns(const struct why_answer *answer, const struct cause *cause);
 
 /* A step, as if it were all of its cause. */
-struct cause answer_cause_of_step(const struct answer *answer, const struct path_step *step);
+struct cause answer_cause_of_step(const struct why_answer *answer,
+                                  const struct critical_step *step);
 
-void answer_clear(struct answer *answer);
+void answer_clear(struct why_answer *answer);
 
 /* ---- words.c ---- */
 
 /* With its process, if that is not the one of `other`. */
-void answer_add_thread(struct buffer *out, const struct answer *answer, owner_id thread,
+void answer_add_thread(struct buffer *out, const struct why_answer *answer, owner_id thread,
                        owner_id other);
 
 /* "The hang took 630 ms: 99% waiting for a mutex held by resizer, which was in lanczos()." */
-void answer_add_sentence(struct buffer *out, const struct answer *answer);
+void answer_add_sentence(struct buffer *out, const struct why_answer *answer);
 
 /* "resizer in lanczos()", or "decoder blocked in read". */
-void answer_add_cause(struct buffer *out, const struct answer *answer, const struct cause *cause);
+void answer_add_cause(struct buffer *out, const struct why_answer *answer,
+                      const struct cause *cause);
 
 /* ---- notes.c ---- */
 
@@ -74,18 +76,18 @@ enum answer_note {
 };
 
 /* Adds a sentence, or nothing if the note does not apply. */
-void answer_add_note(struct buffer *out, const struct answer *answer, enum answer_note note);
+void answer_add_note(struct buffer *out, const struct why_answer *answer, enum answer_note note);
 
 /* ---- tables.c ---- */
 
-struct rows answer_cause_rows(struct answer *answer);
-struct rows answer_step_rows(struct answer *answer);
+struct rows answer_cause_rows(struct why_answer *answer);
+struct rows answer_step_rows(struct why_answer *answer);
 
 /* ---- chart.c ---- */
 
 /* A row for each thread on the path of one subject, and returns how many of the area's it used.
  * `lit` may be NULL. */
-int answer_draw_chart(const struct answer *answer, uint32_t subject, const struct path_step *lit,
-                      struct area area);
+int answer_draw_chart(const struct why_answer *answer, uint32_t subject,
+                      const struct critical_step *lit, struct area area);
 
 #endif

@@ -3,6 +3,7 @@
 #include "tui/screen/abridge.h"
 #include "tui/views/why/answer.h"
 
+#include <assert.h>
 #include <math.h>
 
 struct chart_row {
@@ -10,21 +11,22 @@ struct chart_row {
     int64_t total_ns; /* on the path, or waiting for those that are */
 };
 
-struct chart {
-    const struct answer *answer;
+struct path_chart {
+    const struct why_answer *answer;
     struct range range;
-    const struct path_step *first, *end;
+    const struct critical_step *first, *end;
     ARRAY(struct chart_row) rows;
     struct map positions; /* of threads in `rows`, from 1 */
     struct area graph;
 };
 
-static void count_time(struct chart *chart, owner_id thread, int64_t ns)
+static void count_time(struct path_chart *chart, owner_id thread, int64_t ns)
 {
     if (!map_get(&chart->positions, thread)) {
         ARRAY_PUSH(&chart->rows, (struct chart_row){thread});
         map_put(&chart->positions, thread, (uint32_t)chart->rows.count);
     }
+    assert(chart->rows.items);
     chart->rows.items[map_get(&chart->positions, thread) - 1].total_ns += ns;
 }
 
@@ -36,10 +38,10 @@ static int compare_rows(const void *left, const void *right)
                                       : COMPARE(a->thread, b->thread);
 }
 
-static void list_rows(struct chart *chart)
+static void list_rows(struct path_chart *chart)
 {
     const struct path_link *links = chart->answer->path.links.items;
-    for (const struct path_step *step = chart->first; step < chart->end; step++) {
+    for (const struct critical_step *step = chart->first; step < chart->end; step++) {
         count_time(chart, step->thread, range_length(step->range));
         for (link_id link = step->link; link; link = links[link].parent)
             count_time(chart, links[link].waiter, range_length(step->range) + 1);
@@ -49,28 +51,29 @@ static void list_rows(struct chart *chart)
         map_put(&chart->positions, chart->rows.items[i].thread, i + 1);
 }
 
-static int column_of(const struct chart *chart, int64_t time_ns)
+static int column_of(const struct path_chart *chart, int64_t time_ns)
 {
     return (int)lround(chart->graph.width * (double)(time_ns - chart->range.start_ns) /
                        (double)range_length(chart->range));
 }
 
 /* Empty for a thread that has no room. What is too brief for a column takes one all the same. */
-static struct area cells_of(const struct chart *chart, owner_id thread, struct range range)
+static struct area cells_of(const struct path_chart *chart, owner_id thread, struct range range)
 {
     const int x = MIN(column_of(chart, range.start_ns), chart->graph.width - 1);
     return area_part(chart->graph, x, (int)map_get(&chart->positions, thread) - 1,
                      MAX(column_of(chart, range.end_ns) - x, 1), 1);
 }
 
-static void paint_waiters(const struct chart *chart, const struct path_step *step)
+static void paint_waiters(const struct path_chart *chart, const struct critical_step *step)
 {
     const struct path_link *links = chart->answer->path.links.items;
     for (link_id link = step->link; link; link = links[link].parent)
         area_fill(cells_of(chart, links[link].waiter, step->range), U'·', STYLE_DIM);
 }
 
-static void paint_step(const struct chart *chart, const struct path_step *step, bool is_lit)
+static void paint_step(const struct path_chart *chart, const struct critical_step *step,
+                       bool is_lit)
 {
     static const uint32_t signs[STATE_LIMIT] = {
         [STATE_NONE] = U'─',    [STATE_RUNNING] = U'▇',    [STATE_RUNNABLE] = U'░',
@@ -100,12 +103,12 @@ static void paint_step(const struct chart *chart, const struct path_step *step, 
 }
 
 /* Those that fill a column go over those that only touch it. */
-static void paint_steps(const struct chart *chart, const struct path_step *lit)
+static void paint_steps(const struct path_chart *chart, const struct critical_step *lit)
 {
-    for (const struct path_step *step = chart->first; step < chart->end; step++)
+    for (const struct critical_step *step = chart->first; step < chart->end; step++)
         paint_waiters(chart, step);
     for (int is_wide = 0; is_wide < 2; is_wide++)
-        for (const struct path_step *step = chart->first; step < chart->end; step++)
+        for (const struct critical_step *step = chart->first; step < chart->end; step++)
             if (is_wide ==
                 (column_of(chart, step->range.end_ns) > column_of(chart, step->range.start_ns)))
                 paint_step(chart, step, false);
@@ -113,17 +116,18 @@ static void paint_steps(const struct chart *chart, const struct path_step *lit)
         paint_step(chart, lit, true);
 }
 
-int answer_draw_chart(const struct answer *answer, uint32_t subject, const struct path_step *lit,
-                      struct area area)
+int answer_draw_chart(const struct why_answer *answer, uint32_t subject,
+                      const struct critical_step *lit, struct area area)
 {
     const struct path *path = &answer->path;
-    const struct path_step *const last = path->steps.items + path->steps.count;
-    struct chart chart = {answer, path->subjects.items[subject].range, path->steps.items};
+    const struct critical_step *const last = path->steps.items + path->steps.count;
+    struct path_chart chart = {answer, path->subjects.items[subject].range, path->steps.items};
     while (chart.first < last && chart.first->subject < subject)
         chart.first++;
     for (chart.end = chart.first; chart.end < last && chart.end->subject == subject;)
         chart.end++;
     list_rows(&chart);
+    assert(chart.rows.items);
 
     const int count = (int)chart.rows.count, height = MIN(count, area.height);
     const int shown = count > height ? height - 1 : height;

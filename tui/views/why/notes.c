@@ -8,7 +8,7 @@
 /* Threads of unlike priority wait for each other briefly all the time. */
 #define LEAST_INVERTED_PERCENT 1
 
-static void add_estimate(struct buffer *out, const struct answer *answer)
+static void add_estimate(struct buffer *out, const struct why_answer *answer)
 {
     if (answer->is_estimated)
         buffer_add_string(out, "Estimated from samples, which do not tell who ended a wait.");
@@ -20,7 +20,7 @@ static void add_estimate(struct buffer *out, const struct answer *answer)
                           warning->detail);
 }
 
-static void add_slowest(struct buffer *out, const struct answer *answer)
+static void add_slowest(struct buffer *out, const struct why_answer *answer)
 {
     if (!answer_compares(answer))
         return;
@@ -46,7 +46,7 @@ static void add_slowest(struct buffer *out, const struct answer *answer)
     buffer_add_char(out, '.');
 }
 
-static void add_inversion(struct buffer *out, const struct answer *answer)
+static void add_inversion(struct buffer *out, const struct why_answer *answer)
 {
     const struct path_link *worst = answer->path.links.items;
     ARRAY_EACH (const struct path_link, link, &answer->path.links)
@@ -64,17 +64,17 @@ static void add_inversion(struct buffer *out, const struct answer *answer)
                                                                 : "");
 }
 
-static void add_handover(struct buffer *out, const struct answer *answer)
+static void add_handover(struct buffer *out, const struct why_answer *answer)
 {
     const struct subject_list *subjects = &answer->path.subjects;
     int64_t count = 0;
-    ARRAY_EACH (const struct subject, subject, subjects)
+    ARRAY_EACH (const struct path_subject, subject, subjects)
         count += subject->began_on != 0;
     if (count && subjects->count > 1) {
         buffer_printf(out, "%s ended on another thread, and %s followed back from there.",
                       format_counted(count, "instance").text, count > 1 ? "are" : "is");
     } else if (count) {
-        const struct subject *only = subjects->items;
+        const struct path_subject *only = subjects->items;
         buffer_add_string(out, "It began on ");
         answer_add_thread(out, answer, only->began_on, only->thread);
         buffer_add_string(out, ", and is followed back from its end on ");
@@ -83,7 +83,7 @@ static void add_handover(struct buffer *out, const struct answer *answer)
     }
 }
 
-static void add_bystanders(struct buffer *out, const struct answer *answer)
+static void add_bystanders(struct buffer *out, const struct why_answer *answer)
 {
     const struct trace *trace = answer_trace(answer);
     const struct path *path = &answer->path;
@@ -109,7 +109,7 @@ static bool lacks_wake_ups(const struct path *path)
 {
     bool has_leap = false;
     for (size_t i = 0; i < path->steps.count; i++) {
-        const struct path_step *step = &path->steps.items[i];
+        const struct critical_step *step = &path->steps.items[i];
         if (step->link || step->state == STATE_RUNNABLE)
             return false;
         has_leap |= i && step->state == STATE_RUNNING && step[-1].state == STATE_BLOCKED &&
@@ -118,7 +118,7 @@ static bool lacks_wake_ups(const struct path *path)
     return has_leap;
 }
 
-static void add_advice(struct buffer *out, const struct answer *answer)
+static void add_advice(struct buffer *out, const struct why_answer *answer)
 {
     if (!answer->is_estimated && !lacks_wake_ups(&answer->path))
         return;
@@ -127,9 +127,9 @@ static void add_advice(struct buffer *out, const struct answer *answer)
     buffer_add_char(out, '.');
 }
 
-void answer_add_note(struct buffer *out, const struct answer *answer, enum answer_note note)
+void answer_add_note(struct buffer *out, const struct why_answer *answer, enum answer_note note)
 {
-    static void (*const writers[ANSWER_NOTE_LIMIT])(struct buffer *, const struct answer *) = {
+    static void (*const writers[ANSWER_NOTE_LIMIT])(struct buffer *, const struct why_answer *) = {
         [NOTE_ESTIMATE] = add_estimate,     [NOTE_SLOWEST] = add_slowest,
         [NOTE_INVERSION] = add_inversion,   [NOTE_HANDOVER] = add_handover,
         [NOTE_BYSTANDERS] = add_bystanders, [NOTE_ADVICE] = add_advice,

@@ -88,7 +88,8 @@ static bool query_steps(struct pane *pane, const struct progress *progress)
 
 /* ---- Where rows lead ---- */
 
-static void show_step(struct app *app, const struct answer *answer, const struct path_step *step)
+static void show_step(struct app *app, const struct why_answer *answer,
+                      const struct critical_step *step)
 {
     const lane_id lane = answer->selection.owners.items[step->thread].lane;
     timeline_show_range(app, step->range);
@@ -99,7 +100,7 @@ static void show_step(struct app *app, const struct answer *answer, const struct
 static struct range hull_of(const struct subject_list *subjects)
 {
     struct range hull = subjects->items[0].range;
-    ARRAY_EACH (const struct subject, subject, subjects)
+    ARRAY_EACH (const struct path_subject, subject, subjects)
         hull.end_ns = MAX(hull.end_ns, subject->range.end_ns);
     return hull;
 }
@@ -107,7 +108,7 @@ static struct range hull_of(const struct subject_list *subjects)
 /* False if the cause has no stacks. */
 static bool open_tree(struct app *app, const struct why *why, const struct cause *cause)
 {
-    const struct answer *answer = &why->answer;
+    const struct why_answer *answer = &why->answer;
     struct profile profile = {0};
     cause_add_profile(&profile, &answer->causes, cause);
     if (!profile.strands.count)
@@ -170,7 +171,7 @@ void why_show_path(struct app *app, int unused)
     const struct path *path = &why->answer.path;
     struct extra_lane lane;
     extra_lane_begin(&lane, app_trace(app));
-    ARRAY_EACH (const struct path_step, step, &path->steps)
+    ARRAY_EACH (const struct critical_step, step, &path->steps)
         if (step->lane)
             extra_lane_add(&lane, &(struct mark){.start_ns = step->range.start_ns,
                                                  .duration_ns = range_length(step->range),
@@ -190,7 +191,7 @@ void why_go_to_rival(struct app *app, int unused)
     const void *item = pane_selection(why_focused_pane(app));
     if (!item)
         return;
-    const struct path_step *step =
+    const struct critical_step *step =
         why->is_in_steps ? item : &path->steps.items[((const struct cause *)item)->longest_step];
     const owner_id rival = path_rival(path, step->rival).thread;
     const lane_id lane = rival ? trace_thread_lane(app_trace(app), rival) : 0;
@@ -204,7 +205,7 @@ void why_go_to_rival(struct app *app, int unused)
 
 static void write_cause(struct pane *pane, const void *item, struct sheet *sheet)
 {
-    const struct answer *answer = &((struct why *)app_state(pane->app, VIEW_WHY))->answer;
+    const struct why_answer *answer = &((struct why *)app_state(pane->app, VIEW_WHY))->answer;
     const struct path *path = &answer->path;
     const struct cause *cause = item;
     struct trace *trace = answer_trace(answer);

@@ -64,8 +64,8 @@ bool questions_are_equal(const struct question *a, const struct question *b)
            ranges_are_equal(a->range, b->range) && a->lane == b->lane && a->edition == b->edition;
 }
 
-bool question_answer(const struct question *question, struct answer *answer, struct frames *frames,
-                     const struct progress *progress)
+bool question_answer(const struct question *question, struct why_answer *answer,
+                     struct frames *frames, const struct progress *progress)
 {
     struct trace *trace = frames->trace;
     struct selection selection;

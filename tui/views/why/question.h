@@ -24,7 +24,7 @@ struct question question_of(struct app *app, bool wants_all);
 bool questions_are_equal(const struct question *a, const struct question *b);
 
 /* Fills a zeroed answer. False if it was cancelled. */
-bool question_answer(const struct question *question, struct answer *answer, struct frames *frames,
-                     const struct progress *progress);
+bool question_answer(const struct question *question, struct why_answer *answer,
+                     struct frames *frames, const struct progress *progress);
 
 #endif

@@ -8,7 +8,7 @@
 struct why {
     struct question question;
     bool wants_all;
-    struct answer answer;
+    struct why_answer answer;
     bool has_answer;
     struct buffer sentence, notes[ANSWER_NOTE_LIMIT];
 

@@ -12,7 +12,7 @@
 #define DETAIL_COLUMNS_IN_PRINT 70
 #define MAX_INDENT 4
 
-static double percent_of(const struct answer *answer, const struct cause *cause)
+static double percent_of(const struct why_answer *answer, const struct cause *cause)
 {
     return 100 * (double)cause->total_ns / (double)MAX(answer->path.total_ns, 1);
 }
@@ -24,7 +24,7 @@ static struct row_cell time_on_path(const struct cause *cause, int64_t ns)
     return cell;
 }
 
-static const struct path_link *link_of(const struct answer *answer, const struct cause *cause)
+static const struct path_link *link_of(const struct why_answer *answer, const struct cause *cause)
 {
     return cause->link.value ? &answer->path.links.items[cause->link.value] : NULL;
 }
@@ -48,7 +48,7 @@ static void paint_bar(void *context, const void *item, struct area cell)
 }
 
 /* The columns from the thread to the function. */
-static void add_what(struct row *row, const struct answer *answer, const struct cause *cause,
+static void add_what(struct row *row, const struct why_answer *answer, const struct cause *cause,
                      int depth)
 {
     const struct owner_info owner = owner_lookup(answer_trace(answer), cause->thread);
@@ -82,7 +82,7 @@ static void add_what(struct row *row, const struct answer *answer, const struct 
 }
 
 /* Of a cause whose steps differ, the rival or the detail with the most time. */
-static void add_detail(struct row *row, const struct answer *answer, const struct cause *cause)
+static void add_detail(struct row *row, const struct why_answer *answer, const struct cause *cause)
 {
     struct trace *trace = answer_trace(answer);
     const struct rival rival = path_rival(&answer->path, cause->rival.value);
@@ -103,7 +103,7 @@ static void add_detail(struct row *row, const struct answer *answer, const struc
         buffer_add_string(text, ", among others");
 }
 
-static void add_figures(struct row *row, const struct answer *answer, const struct cause *cause)
+static void add_figures(struct row *row, const struct why_answer *answer, const struct cause *cause)
 {
     ROW_ADD(row, duration_cell(cause->total_ns), "on_path_ns");
     ROW_ADD(row, percent_cell(percent_of(answer, cause)), "percent");
@@ -111,7 +111,7 @@ static void add_figures(struct row *row, const struct answer *answer, const stru
 }
 
 /* The columns that tell of other threads. */
-static void add_others(struct row *row, const struct answer *answer, const struct cause *cause)
+static void add_others(struct row *row, const struct why_answer *answer, const struct cause *cause)
 {
     struct trace *trace = answer_trace(answer);
     const struct path_link *link = link_of(answer, cause);
@@ -130,7 +130,7 @@ static void add_others(struct row *row, const struct answer *answer, const struc
 
 static void describe_cause(struct row *row, void *context, const void *item)
 {
-    const struct answer *answer = context;
+    const struct why_answer *answer = context;
     const struct cause *cause = item;
     ROW_ADD(row, time_on_path(cause, cause->total_ns), NULL, "On path", .is_main = true);
     ROW_ADD(row, percent_cell(percent_of(answer, cause)), NULL, "Share");
@@ -148,9 +148,9 @@ static void describe_cause(struct row *row, void *context, const void *item)
 
 static void describe_step(struct row *row, void *context, const void *item)
 {
-    const struct answer *answer = context;
+    const struct why_answer *answer = context;
     const struct path *path = &answer->path;
-    const struct path_step *step = item;
+    const struct critical_step *step = item;
     const bool is_real = range_length(step->range) > 0;
     const struct cause cause = is_real ? answer_cause_of_step(answer, step) : (struct cause){0};
     const struct row_cell start = time_in_range(
@@ -167,12 +167,12 @@ static void describe_step(struct row *row, void *context, const void *item)
     add_others(row, answer, &cause);
 }
 
-struct rows answer_cause_rows(struct answer *answer)
+struct rows answer_cause_rows(struct why_answer *answer)
 {
     return ROWS(describe_cause, answer, &answer->causes.list);
 }
 
-struct rows answer_step_rows(struct answer *answer)
+struct rows answer_step_rows(struct why_answer *answer)
 {
     return ROWS(describe_step, answer, &answer->path.steps);
 }

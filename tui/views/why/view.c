@@ -52,7 +52,7 @@ static int draw_head(const struct why *why, struct area area)
     const int chart_rows = MIN(spare - y - 2, area.height / 5);
     if (chart_rows < 2)
         return y;
-    const struct path_step *lit = why->is_in_steps ? list_selection(&why->steps->list) : NULL;
+    const struct critical_step *lit = why->is_in_steps ? list_selection(&why->steps->list) : NULL;
     y += 1 + answer_draw_chart(&why->answer, lit ? lit->subject : why->answer.path.slowest, lit,
                                area_part(head, 0, y + 1, head.width, chart_rows));
     return y + 1;

@@ -30,7 +30,7 @@ static const struct {
     {"workq_kernreturn", "waiting for work from"},
 };
 
-void answer_add_thread(struct buffer *out, const struct answer *answer, owner_id thread,
+void answer_add_thread(struct buffer *out, const struct why_answer *answer, owner_id thread,
                        owner_id other)
 {
     const struct owner_info owner = owner_lookup(answer_trace(answer), thread);
@@ -43,7 +43,7 @@ void answer_add_thread(struct buffer *out, const struct answer *answer, owner_id
         buffer_printf(out, " of %s", owner.process.text);
 }
 
-static void add_function(struct buffer *out, const struct answer *answer, const char *before,
+static void add_function(struct buffer *out, const struct why_answer *answer, const char *before,
                          frame_id frame)
 {
     if (!frame)
@@ -60,7 +60,8 @@ static const char *words_for_name(const char *name)
     return NULL;
 }
 
-static void add_link(struct buffer *out, const struct answer *answer, const struct path_link *link)
+static void add_link(struct buffer *out, const struct why_answer *answer,
+                     const struct path_link *link)
 {
     const char *call = trace_string(answer_trace(answer), link->call);
     const char *words = words_for_name(call);
@@ -80,7 +81,8 @@ static void add_link(struct buffer *out, const struct answer *answer, const stru
     answer_add_thread(out, answer, link->waker, link->waiter);
 }
 
-static void add_holdup(struct buffer *out, const struct answer *answer, const struct cause *cause)
+static void add_holdup(struct buffer *out, const struct why_answer *answer,
+                       const struct cause *cause)
 {
     static const char *const words[STATE_LIMIT] = {
         [STATE_RUNNING] = "running",          [STATE_RUNNABLE] = "waiting for a CPU",
@@ -105,7 +107,8 @@ static void add_holdup(struct buffer *out, const struct answer *answer, const st
         add_function(out, answer, call[0] ? ", called from " : " in ", cause->function);
 }
 
-void answer_add_cause(struct buffer *out, const struct answer *answer, const struct cause *cause)
+void answer_add_cause(struct buffer *out, const struct why_answer *answer,
+                      const struct cause *cause)
 {
     answer_add_thread(out, answer, cause->thread,
                       answer->path.subjects.items[answer->path.slowest].thread);
@@ -119,13 +122,13 @@ void answer_add_cause(struct buffer *out, const struct answer *answer, const str
 
 /* What the thread at the end of a link did itself, of one sort: running in any function, waiting
  * for a CPU, or blocked in one call. */
-struct activity {
+struct occupation {
     int64_t total_ns;
     const struct cause *cause; /* the greatest */
     int64_t cause_ns;
 };
 
-static struct activity main_activity(const struct answer *answer, link_id link)
+static struct occupation main_activity(const struct why_answer *answer, link_id link)
 {
     const struct causes *causes = &answer->causes;
     int64_t *amounts_ns = xcalloc(causes->list.count + 1, sizeof *amounts_ns);
@@ -133,9 +136,9 @@ static struct activity main_activity(const struct answer *answer, link_id link)
         if (part->link == link)
             amounts_ns[part->cause] = saturating_add(amounts_ns[part->cause], part->total_ns);
 
-    ARRAY(struct activity) activities = {0};
+    ARRAY(struct occupation) activities = {0};
     struct interner sorts = {0};
-    struct activity best = {0};
+    struct occupation best = {0};
     for (size_t i = 0; i < causes->list.count; i++) {
         const struct cause *cause = &causes->list.items[i];
         const enum state state = cause->state == STATE_PREEMPTED ? STATE_RUNNABLE : cause->state;
@@ -144,10 +147,10 @@ static struct activity main_activity(const struct answer *answer, link_id link)
         bool is_new;
         const uint32_t number = interner_add(&sorts, KEY_OF(key), &is_new);
         ARRAY_RESIZE(&activities, MAX(activities.count, number));
-        struct activity *activity = &activities.items[number - 1];
+        struct occupation *activity = &activities.items[number - 1];
         activity->total_ns = saturating_add(activity->total_ns, amounts_ns[i]);
         if (amounts_ns[i] > activity->cause_ns)
-            *activity = (struct activity){activity->total_ns, cause, amounts_ns[i]};
+            *activity = (struct occupation){activity->total_ns, cause, amounts_ns[i]};
         if (activity->total_ns > best.total_ns)
             best = *activity;
     }
@@ -175,7 +178,7 @@ static const char *how_much(int64_t part_ns, int64_t whole_ns)
 }
 
 /* The first clause has a figure, which is 100% only for the whole. The others have a word. */
-static void begin_clause(struct buffer *out, const struct answer *answer, link_id link,
+static void begin_clause(struct buffer *out, const struct why_answer *answer, link_id link,
                          int64_t part_ns)
 {
     const int64_t whole_ns = answer->path.links.items[link].total_ns;
@@ -187,8 +190,8 @@ static void begin_clause(struct buffer *out, const struct answer *answer, link_i
                       part_ns < whole_ns ? MIN(percent, 99) : 100);
 }
 
-static void add_activity(struct buffer *out, const struct answer *answer, link_id link,
-                         struct activity activity)
+static void add_activity(struct buffer *out, const struct why_answer *answer, link_id link,
+                         struct occupation activity)
 {
     const struct cause *cause = activity.cause;
     const bool is_in_function = cause->state == STATE_RUNNING && cause->function;
@@ -206,13 +209,13 @@ static void add_activity(struct buffer *out, const struct answer *answer, link_i
     add_function(out, answer, "in ", cause->function);
 }
 
-void answer_add_sentence(struct buffer *out, const struct answer *answer)
+void answer_add_sentence(struct buffer *out, const struct why_answer *answer)
 {
     const struct path *path = &answer->path;
     buffer_printf(out, "%s %s", buffer_string(&answer->lead), format_duration(path->total_ns).text);
     link_id link = 0;
     for (int depth = 0;; depth++) {
-        const struct activity activity = main_activity(answer, link);
+        const struct occupation activity = main_activity(answer, link);
         const link_id next = longest_child(path, link);
         if (next && path->links.items[next].total_ns > activity.total_ns) {
             if (depth < MAX_LINKS_SPELT_OUT) {

@@ -77,8 +77,8 @@ static void check_path(const struct world *world, const struct path *path,
                        const struct causes *causes)
 {
     int64_t owed_ns[THREAD_COUNT][STATE_LIMIT] = {0};
-    const struct path_step *step = path->steps.items;
-    ARRAY_EACH (const struct subject, subject, &path->subjects) {
+    const struct critical_step *step = path->steps.items;
+    ARRAY_EACH (const struct path_subject, subject, &path->subjects) {
         for (int64_t now_ns = subject->range.start_ns; now_ns < subject->range.end_ns; step++) {
             assert_int_equal(step->range.start_ns, now_ns);
             assert_in_range(step->range.end_ns, now_ns + 1, subject->range.end_ns);
@@ -112,8 +112,8 @@ TEST(every_nanosecond_goes_to_the_thread_at_the_end_of_the_chain)
             const int64_t start_ns = rng_below(&rng, LENGTH_NS);
             const int64_t most_ns = i % 3 ? (LENGTH_NS - start_ns + 49) / 50 : LENGTH_NS - start_ns;
             ARRAY_PUSH(&path.subjects,
-                       (struct subject){{start_ns, start_ns + 1 + rng_below(&rng, most_ns)},
-                                        world->threads[i % THREAD_COUNT]});
+                       (struct path_subject){{start_ns, start_ns + 1 + rng_below(&rng, most_ns)},
+                                             world->threads[i % THREAD_COUNT]});
         }
         const struct progress progress = {0};
         assert_true(path_follow(&path, &selection, &progress));
