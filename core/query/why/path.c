@@ -10,8 +10,8 @@
 /* How a wait ended. A change of priority can split one wait into several states. */
 struct ending {
     struct range wait;
-    owner_id waker; /* 0 unless the path goes on there */
-    struct priority waker_priority;
+    owner_id waker;     /* 0 unless the path goes on there */
+    struct mark waking; /* the waker's state then */
     string_id words;
 };
 
@@ -163,7 +163,7 @@ static struct ending ending_at(struct follower *self, const struct mark *woken)
         reel_find_covering(&thread_of(self, event.waker)->states, woken->start_ns - 1, &waking) &&
         waking.state != STATE_IDLE && waking.state != STATE_INTERRUPTED) {
         ending.waker = event.waker;
-        ending.waker_priority = priority_in(self, event_of_mark(self->trace, &waking).fields);
+        ending.waking = waking;
     }
     return ending;
 }
@@ -222,10 +222,13 @@ static bool descend(struct follower *self, const struct critical_step *wait,
         link->longest_ns = waited_ns;
         link->stack = wait->stack;
     }
-    if (priority_is_lower(ending->waker_priority, priority)) {
+    const struct priority waker_priority =
+        priority.scale ? priority_in(self, event_of_mark(self->trace, &ending->waking).fields)
+                       : priority;
+    if (priority_is_lower(waker_priority, priority)) {
         link->inverted_ns = saturating_add(link->inverted_ns, waited_ns);
         link->waiter_priority = priority;
-        link->waker_priority = ending->waker_priority;
+        link->waker_priority = waker_priority;
     }
     follow(self, waker, wait->range, id);
     return true;

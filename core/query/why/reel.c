@@ -52,7 +52,9 @@ bool reel_find(struct reel *reel, int64_t time_ns, struct mark *mark)
             seek(reel, time_ns);
         read_one(reel);
     }
-    size_t low = 0;
+    /* Most often it is the one that was read last. */
+    const size_t count = reel->marks.count;
+    size_t low = count > 1 && reach_of(&reel->marks.items[count - 2]) <= time_ns ? count - 1 : 0;
     for (size_t high = reel->marks.count; low < high;) {
         const size_t middle = low + (high - low) / 2;
         if (reach_of(&reel->marks.items[middle]) > time_ns)

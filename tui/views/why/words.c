@@ -171,6 +171,15 @@ static link_id longest_child(const struct path *path, link_id parent)
     return best;
 }
 
+static int64_t time_of_children(const struct path *path, link_id parent)
+{
+    int64_t total_ns = 0;
+    for (link_id id = parent + 1; id < path->links.count; id++)
+        if (path->links.items[id].parent == parent)
+            total_ns = saturating_add(total_ns, path->links.items[id].total_ns);
+    return total_ns;
+}
+
 static const char *how_much(int64_t part_ns, int64_t whole_ns)
 {
     const double share = (double)part_ns / (double)whole_ns;
@@ -230,8 +239,14 @@ void answer_add_sentence(struct buffer *out, const struct why_answer *answer)
             answer_add_thread(out, answer, path->links.items[link].waker,
                               path->links.items[link].waiter);
         }
-        if (activity.cause)
+        /* No one wait stands out, as when each instance has a helper of its own. */
+        const int64_t waited_ns = time_of_children(path, link);
+        if (waited_ns > activity.total_ns) {
+            begin_clause(out, answer, link, waited_ns);
+            buffer_add_string(out, "waiting for several other threads");
+        } else if (activity.cause) {
             add_activity(out, answer, link, activity);
+        }
         break;
     }
     buffer_add_char(out, '.');
