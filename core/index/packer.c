@@ -123,16 +123,39 @@ static void describe(const struct packer *packer, struct lane *lane)
     }
 }
 
+/* Of a lane's spans with one start and length, the last row is the outermost, since rows are
+ * written as they end. So they wait in `ties`, and are packed from the last. */
+static void add_ties(struct packer *packer, struct marks *ties)
+{
+    while (ties->count)
+        packer_add(packer, &ties->items[--ties->count]);
+}
+
+/* The last track is shared, and must keep the order of marks, so ties stop short of it. */
+static bool joins_ties(const struct packer *packer, const struct marks *ties,
+                       const struct mark *mark)
+{
+    const struct mark *tie = ties->items;
+    return ties->count && mark->duration_ns > 0 && mark->lane == tie->lane &&
+           mark->start_ns == tie->start_ns && mark->duration_ns == tie->duration_ns &&
+           packer->rows.count + ties->count < MAX_TRACKS_PER_LANE;
+}
+
 bool packer_pack_all(struct packer *packer, struct merge *marks, int64_t end_ns, struct lane *lane,
                      const struct progress *progress)
 {
     bool goes_on = true;
     const struct mark *mark;
+    struct marks ties = {0};
     for (int64_t count = 1; goes_on && (mark = merge_next(marks)); count++) {
-        packer_add(packer, mark);
+        if (lane->kind != LANE_INTERVALS || !joins_ties(packer, &ties, mark))
+            add_ties(packer, &ties);
+        ARRAY_PUSH(&ties, *mark);
         goes_on =
             count % MARKS_PER_REPORT || progress_report(progress, "Indexing", FRACTION_UNKNOWN);
     }
+    add_ties(packer, &ties);
+    ARRAY_CLEAR(&ties);
     const struct mark *last = &packer->held;
     if (packer->packing == PACK_LOAD)
         sweep_advance(sweep_of(packer), ALL_TIME.end_ns);

@@ -101,6 +101,10 @@ enum origin {
 #define PROPERTY_LEAKS "Leaks"
 #define PROPERTY_ORIGIN "Recorded with"
 
+/* A key of an interval's `fields`. Its amounts are totals since the device started, and not of its
+ * own time, so sums leave them out. */
+#define KEY_COUNTS_FROM_BOOT "counts-from-boot"
+
 /* NULL for ORIGIN_UNKNOWN. */
 const char *origin_name(enum origin origin);
 
@@ -172,6 +176,12 @@ enum lane_role {
 static inline bool is_kind_of_samples(enum lane_kind kind)
 {
     return kind == LANE_SAMPLES || kind == LANE_WEIGHTS;
+}
+
+/* Their events are the rows of `intervals`. */
+static inline bool is_kind_of_intervals(enum lane_kind kind)
+{
+    return kind == LANE_STATES || kind == LANE_CPU || kind == LANE_INTERVALS;
 }
 
 #define ROOT_LANE ((lane_id)1)

@@ -365,13 +365,32 @@ void writer_add_value(struct writer *writer, lane_id counter, int64_t time_ns, i
     add_mark(writer, &mark, 0);
 }
 
+static bool began_together(const struct open_interval *a, const struct open_interval *b)
+{
+    return a->kind.placement == PLACE_IN_THREAD && a->kind.name == b->kind.name &&
+           a->interval.start_ns == b->interval.start_ns;
+}
+
+/* Slices that began together are written innermost first, as they would have ended. */
+static void close_intervals(struct writer *writer, int64_t end_ns)
+{
+    struct open_interval *open = writer->events.open_intervals.items;
+    const size_t count = writer->events.open_intervals.count;
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        end++;
+        while (end < count && began_together(&open[first], &open[end]))
+            end++;
+        for (size_t i = end; i-- > first;) {
+            struct interval closed = open[i].interval;
+            closed.duration_ns = end_ns - closed.start_ns;
+            open[i].interval.id = writer_add_interval(writer, &open[i].kind, &closed);
+        }
+    }
+}
+
 void events_close_open(struct writer *writer, int64_t end_ns)
 {
-    ARRAY_EACH (struct open_interval, open, &writer->events.open_intervals) {
-        struct interval closed = open->interval;
-        closed.duration_ns = end_ns - closed.start_ns;
-        open->interval.id = writer_add_interval(writer, &open->kind, &closed);
-    }
+    close_intervals(writer, end_ns);
     ARRAY_EACH (struct signpost, open, &writer->events.open_signposts) {
         struct signpost closed = *open;
         closed.duration_ns = end_ns - closed.start_ns;

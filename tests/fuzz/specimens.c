@@ -31,6 +31,15 @@ static void write_bundle(const struct specimen *specimen)
     fixture_form(&f);
 }
 
+static void write_remarks(const struct specimen *specimen)
+{
+    (void)specimen;
+    struct bundle_fixture f = {SPECIMEN_INPUT, XCODE_16, 1};
+    fixture_store(&f, "moments", "time:StartTime/T", NUMBERS(10));
+    fixture_end_run(&f);
+    fixture_form_of_remarks(SPECIMEN_INPUT);
+}
+
 static void write_allocations(const struct specimen *specimen)
 {
     (void)specimen;
@@ -158,6 +167,7 @@ static const char folded_text[] = "main;work 3\nmain;rest 5\nmain 1\n";
 const struct specimen specimens[] = {
     {"a bundle of Xcode 8", write_bundle, NULL, XCODE_8, .record_bytes = 17},
     {"a bundle of Xcode 16", write_bundle, NULL, XCODE_16},
+    {"flags and a console", write_remarks},
     {"Allocations", write_allocations},
     {"kdebug 0", write_capture, NULL, CAPTURE_V0, .record_bytes = 64},
     {"kdebug 1", write_capture, NULL, CAPTURE_V1, .record_bytes = 64},

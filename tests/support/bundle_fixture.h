@@ -61,6 +61,10 @@ void fixture_end_run(struct bundle_fixture *fixture);
  * CPU 6 is an efficiency core, and CPU 7 a performance core. */
 void fixture_form(const struct bundle_fixture *fixture);
 
+/* In place of that, a form whose one run has a flag, and lines of the console: one with a date, one
+ * in ticks, and one from before the run. */
+void fixture_form_of_remarks(const char *bundle);
+
 /* Zips a folder, with the companions that macOS adds. */
 void zip_folder(const char *folder, const char *zip_path);
 

@@ -63,6 +63,8 @@ struct value row_value(const struct row *row, size_t column)
 {
     const struct row_entry *entry = &row->entries.items[column];
     const struct value value = entry->cell.value;
+    if (row->medium == FOR_SCRIPTS && entry->cell.is_empty_text)
+        return text_value(TEXT(""));
     if (row->medium != FOR_SCRIPTS || entry->cell.format == AS_TEXT)
         return entry->text.length ? text_value(buffer_text(&entry->text)) : NULL_VALUE;
     if (entry->cell.format == AS_PERCENT && value.type == VALUE_REAL)

@@ -61,7 +61,8 @@ struct row_cell {
     struct label label;  /* unless it is empty, people see it in place of the value */
     const char *counted; /* for a quantity to name in place of its unit, or NULL */
     bool is_estimate;
-    bool is_change; /* it has a sign even if it is positive */
+    bool is_change;     /* it has a sign even if it is positive */
+    bool is_empty_text; /* for scripts it is "", where other cells with no text are null */
 };
 
 /* NULL and "" are alike. */

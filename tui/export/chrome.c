@@ -13,12 +13,13 @@
 /* A day. Much beyond it, a double no longer holds tenths of a nanosecond. */
 #define MAX_SHORTENED_NS (86400 * NS_PER_S)
 
-/* A lane's events within the selection, a row at a time. */
+/* A lane's events within the selection. */
 struct lane_walk {
     struct json_export *export;
     const struct lane *lane;
     struct scan scan;
-    struct marks hidden; /* in place of the scan, for a lane with no tracks */
+    struct merge in_order; /* in its place for intervals, whose order tells how ties nest */
+    struct marks hidden;   /* in place of the scan, for a lane with no tracks */
     size_t hidden_taken;
     const struct mark *mark;
     struct event event;
@@ -41,8 +42,17 @@ static size_t range_after(const struct range_set *set, int64_t time_ns)
 
 static const struct mark *next_mark(struct lane_walk *walk)
 {
-    return walk->hidden_taken < walk->hidden.count ? &walk->hidden.items[walk->hidden_taken++]
-                                                   : scan_next(&walk->scan);
+    if (walk->hidden_taken < walk->hidden.count)
+        return &walk->hidden.items[walk->hidden_taken++];
+    if (walk->lane->kind != LANE_INTERVALS)
+        return scan_next(&walk->scan);
+    return pace_step(&walk->export->pace) ? merge_next(&walk->in_order) : NULL;
+}
+
+static int row_of_mark(const struct lane_walk *walk)
+{
+    const struct merge *merge = &walk->in_order;
+    return (merge->heap.count ? merge->heap.items[0] : &walk->scan.cursor)->track.row;
 }
 
 static bool walk_next(struct lane_walk *walk)
@@ -182,7 +192,7 @@ static void write_intervals(struct lane_walk *walk)
     struct json_track tracks[MAX_TRACKS_PER_LANE] = {0};
     walk->keeps_lengths = holds_slices(walk->export->trace, walk->lane); /* they nest as they are */
     while (walk_next(walk)) {
-        const int row = MIN(walk->scan.cursor.track.row, MAX_TRACKS_PER_LANE - 1);
+        const int row = MIN(row_of_mark(walk), MAX_TRACKS_PER_LANE - 1);
         if (!tracks[row].is_made)
             tracks[row] = track_of_row(walk->export, walk->lane, row);
         if (walk->event.owner)
@@ -312,11 +322,14 @@ static void write_lane(struct json_export *export, const struct lane *lane)
     if ((lane->owner || is_kind_of_samples(lane->kind)) &&
         !selection_has_owner(selection, lane->owner))
         return;
+    if (lane->kind == LANE_INTERVALS)
+        merge_add_tracks(&walk.in_order, trace_tracks(export->trace, lane->id),
+                         range_set_hull(&selection->time));
     if (lane->role == ROLE_HIDDEN)
         raw_events_read_hidden(export->trace, lane->id, &walk.hidden);
     if (is_kind_of_samples(lane->kind) && lane->metric == selection->metric)
         export_samples(export, lane, has_sibling_of_slices(export->trace, lane));
-    else if (lane->kind == LANE_STATES || lane->kind == LANE_CPU || lane->kind == LANE_INTERVALS)
+    else if (is_kind_of_intervals(lane->kind))
         write_intervals(&walk);
     else if (lane->kind == LANE_SIGNPOSTS)
         write_signposts(&walk);
@@ -325,6 +338,7 @@ static void write_lane(struct json_export *export, const struct lane *lane)
     else if (lane->kind == LANE_COUNTER)
         write_values(&walk);
     scan_clear(&walk.scan);
+    merge_clear(&walk.in_order);
     ARRAY_CLEAR(&walk.hidden);
 }
 

@@ -278,7 +278,8 @@ static bool choose_events(struct report *report)
         if (is_kind_of_samples(report->events.kind))
             report->events = (struct event_source){0};
     } else if (!trace_has_lanes_of_kind(trace, LANE_SAMPLES)) {
-        if (!event_source_for_tree(&report->events, trace, ROOT_LANE))
+        if (!event_source_for_tree(&report->events, trace, ROOT_LANE) &&
+            !event_source_named(&report->events, trace, "signposts", &(struct error){0}))
             return report_lacks(report, "samples", LACK_SAMPLES);
         char *note = string_printf("there are no samples, so this is of --kind %s",
                                    event_source_kind(report->events, trace));

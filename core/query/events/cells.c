@@ -91,8 +91,10 @@ bool listing_survey_all(struct listing *listing, const char *wanted,
     return !pace.is_cancelled;
 }
 
-static void keep_value(void *listing, struct text name, struct value value)
+static void keep_value(void *context, struct text name, struct value value)
 {
+    struct listing *listing = context;
+    listing->fields_are_totals |= text_is(name, KEY_COUNTS_FROM_BOOT);
     struct own_field *field = find_field(listing, name);
     if (!field)
         return;
@@ -103,22 +105,36 @@ static void keep_value(void *listing, struct text name, struct value value)
 }
 
 /* A row's own fields are asked for one after another, so they are read together. */
+static void read_fields(struct listing *listing, string_id fields)
+{
+    if (fields == listing->fields_read)
+        return;
+    ARRAY_EACH (struct own_field, own, &listing->own_fields)
+        own->value = NULL_VALUE;
+    listing->fields_are_totals = false;
+    event_visit_fields(listing->frames->trace, fields, keep_value, listing);
+    listing->fields_read = fields;
+}
+
+bool listing_holds_totals(struct listing *listing, const struct event_facts *facts)
+{
+    if (!facts->fields)
+        return false;
+    read_fields(listing, facts->fields);
+    return listing->fields_are_totals;
+}
+
 static struct value own_value(struct listing *listing, string_id fields, enum event_field field,
                               struct buffer *scratch)
 {
     if (!fields)
         return NULL_VALUE;
-    if (fields != listing->fields_read) {
-        ARRAY_EACH (struct own_field, own, &listing->own_fields)
-            own->value = NULL_VALUE;
-        event_visit_fields(listing->frames->trace, fields, keep_value, listing);
-        listing->fields_read = fields;
-    }
+    read_fields(listing, fields);
     const struct own_field *own = listing_own_field(listing, field);
     if (own->value.type != VALUE_TEXT)
         return own->value;
     buffer_add(scratch, buffer_text(&own->text));
-    return scratch->length ? text_value(buffer_text(scratch)) : NULL_VALUE;
+    return text_value(scratch->length ? buffer_text(scratch) : TEXT(""));
 }
 
 /* ---- The others ---- */

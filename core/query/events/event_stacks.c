@@ -153,17 +153,45 @@ static bool encloses(const struct listed_event *span, const struct listed_event 
     return event->start_ns < end_ns && listed_range(event).end_ns <= end_ns;
 }
 
-/* The innermost span around an event, or NULL. They must come in time order. */
-static struct placed_event *find_encloser(struct placing *placing, uint32_t position)
+static int64_t selected_length(const struct placing *placing, owner_id owner, struct range range)
+{
+    return range_set_overlap(selection_time_of(placing->request->selection, owner), range);
+}
+
+/* Takes from a span what it holds of `*rest`, which then begins after it. */
+static void take_time(struct placing *placing, uint32_t holder, const struct placed_event *taker,
+                      struct range *rest)
+{
+    struct placed_event *span = &placing->events[holder];
+    const int64_t end_ns =
+        MIN(listed_range(&placing->listing.events.items[holder]).end_ns, rest->end_ns);
+    if (end_ns <= rest->start_ns)
+        return;
+    if (placing->weighs_time && !(span->was_recorded && taker->was_recorded)) {
+        const struct range shared = {rest->start_ns, end_ns};
+        span->weight = MAX(span->weight - selected_length(placing, span->owner, shared), 0);
+    }
+    rest->start_ns = end_ns;
+}
+
+/* Gives an event its time, out of the spans that held it so far, and returns the innermost span
+ * around it, or NULL. They must come in time order. */
+static const struct placed_event *nest_event(struct placing *placing, uint32_t position)
 {
     const struct listed_event *events = placing->listing.events.items;
     struct positions *open = open_spans_of(placing, placing->events[position].owner);
     if (!open)
         return NULL;
-    while (open->count && !encloses(&events[open->items[open->count - 1]], &events[position]))
-        open->count--;
-    struct placed_event *around =
-        open->count ? &placing->events[open->items[open->count - 1]] : NULL;
+    const struct placed_event *around = NULL;
+    struct range rest = listed_range(&events[position]);
+    while (open->count && !around) {
+        const uint32_t holder = open->items[open->count - 1];
+        take_time(placing, holder, &placing->events[position], &rest);
+        if (encloses(&events[holder], &events[position]))
+            around = &placing->events[holder];
+        else
+            open->count--;
+    }
     if (events[position].shape == MARK_SPAN)
         ARRAY_PUSH(open, position);
     return around;
@@ -191,15 +219,27 @@ static void place(struct placing *placing, uint32_t position)
     if (!event->is_selected)
         return;
     event->weight =
-        placing->weighs_time
-            ? range_set_overlap(selection_time_of(selection, event->owner), listed_range(listed))
-            : 1;
-    struct placed_event *around = find_encloser(placing, position);
-    if (around && placing->weighs_time && !(around->was_recorded && event->was_recorded))
-        around->weight = MAX(around->weight - event->weight, 0);
+        placing->weighs_time ? selected_length(placing, event->owner, listed_range(listed)) : 1;
+    const struct placed_event *around = nest_event(placing, position);
     if (!event->was_recorded)
         event->stack = stack_table_push(placing->request->stacks, around ? around->stack : 0,
                                         frame_for(placing, listed));
+}
+
+/* Places the spans that have one start and length, and returns the position after them. Rows are
+ * written as they end, so the last is the outermost. */
+static uint32_t place_ties(struct placing *placing, uint32_t first)
+{
+    const struct listed_event *events = placing->listing.events.items;
+    const int64_t length_ns = listed_length(&events[first]);
+    uint32_t end = first + 1;
+    while (length_ns && end < placing->listing.events.count &&
+           events[end].start_ns == events[first].start_ns &&
+           listed_length(&events[end]) == length_ns)
+        end++;
+    for (uint32_t position = end; position > first && pace_step(&placing->pace);)
+        place(placing, --position);
+    return end;
 }
 
 static bool place_all(struct placing *placing, const struct event_stacks *request,
@@ -217,8 +257,8 @@ static bool place_all(struct placing *placing, const struct event_stacks *reques
     placing->events = xcalloc(count, sizeof *placing->events);
     ARRAY_RESIZE(&placing->nests, selection->owners.count);
     read_stacks(placing);
-    for (uint32_t position = 0; position < count && pace_step(&placing->pace); position++)
-        place(placing, position);
+    for (uint32_t position = 0; position < count && !placing->pace.is_cancelled;)
+        position = place_ties(placing, position);
     return !placing->pace.is_cancelled;
 }
 

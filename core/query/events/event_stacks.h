@@ -1,8 +1,9 @@
 /* Events as the stacks of a call tree: system calls, faults, fetches, log lines, slices.
  *
  * An event weighs as much of its length as is selected. One with no stack stands for itself: it is
- * a function of its name, called from the event that encloses it on its thread. That one then
- * weighs less by as much, so that nested slices count no time twice. */
+ * a function of its name, called from the event that encloses it on its thread. Each moment
+ * of the thread goes to the slice that began last, so none counts twice, even where they overlap.
+ */
 #ifndef CORE_QUERY_EVENTS_EVENT_STACKS_H
 #define CORE_QUERY_EVENTS_EVENT_STACKS_H
 

@@ -12,10 +12,15 @@ static const struct listed_event *member(const struct grouping *grouping, size_t
     return &grouping->listing->events.items[grouping->members.items[index]];
 }
 
+static bool is_finished_span(const struct listed_event *event)
+{
+    return event->shape == MARK_SPAN && !event->is_open;
+}
+
 /* Its spans come after its other members. */
 static size_t first_span(const struct group *group)
 {
-    return group->first_member + (size_t)(group->point_count + group->stub_count);
+    return group->first_member + (size_t)(group->point_count + group->open_count);
 }
 
 /* ---- Finding each event's group ---- */
@@ -50,6 +55,16 @@ static void split(struct grouping *grouping, enum event_field field, uint64_t *n
     key_reader_clear(&reader);
 }
 
+/* Counters differ in their units, so only the values of one are summed. */
+static void add_level(struct group *group, const struct listed_event *event)
+{
+    const bool is_first = !group->example;
+    group->has_levels = is_first || (group->has_levels && event->lane == group->example->lane);
+    group->least_level = is_first ? event->level : MIN(group->least_level, event->level);
+    group->greatest_level = is_first ? event->level : MAX(group->greatest_level, event->level);
+    group->level_sum += event->level;
+}
+
 static void count_members(struct grouping *grouping, const uint64_t *numbers)
 {
     const struct listing *listing = grouping->listing;
@@ -57,16 +72,20 @@ static void count_members(struct grouping *grouping, const uint64_t *numbers)
     ARRAY_EACH (const uint32_t, position, &grouping->members) {
         const struct listed_event *event = &listing->events.items[*position];
         struct group *group = &grouping->groups.items[numbers[*position]];
-        group->span_count += event->shape == MARK_SPAN;
-        group->stub_count += event->shape == MARK_STUB;
-        group->point_count += event->shape != MARK_SPAN && event->shape != MARK_STUB;
-        group->total_ns = saturating_add(group->total_ns, listed_length(event));
+        const bool is_span = is_finished_span(event);
+        const bool is_open = event->is_open || event->shape == MARK_STUB;
+        const int64_t length_ns = is_span ? event->duration_ns : 0;
+        group->span_count += is_span;
+        group->open_count += is_open;
+        group->point_count += !is_span && !is_open;
+        group->total_ns = saturating_add(group->total_ns, length_ns);
         if (has_weights)
             group->weight = saturating_add(group->weight, event->weight);
-        if (!group->example || (event->shape == MARK_SPAN &&
-                                (group->span_count == 1 || event->duration_ns > group->max_ns))) {
+        if (listing->source.kind == LANE_COUNTER)
+            add_level(group, event);
+        if (!group->example || (is_span && (group->span_count == 1 || length_ns > group->max_ns))) {
             group->example = event;
-            group->max_ns = listed_length(event);
+            group->max_ns = length_ns;
         }
     }
     size_t first_member = 0;
@@ -81,7 +100,7 @@ static void sort_members(struct grouping *grouping, const uint64_t *numbers, str
     const struct listing *listing = grouping->listing;
     uint64_t *lengths = xcalloc(listing->events.count, sizeof *lengths);
     ARRAY_EACH (const uint32_t, position, &grouping->members)
-        if (listing->events.items[*position].shape == MARK_SPAN)
+        if (is_finished_span(&listing->events.items[*position]))
             lengths[*position] = (uint64_t)listing->events.items[*position].duration_ns + 1;
     radix_sort(&grouping->members, lengths, pace);
     free(lengths);
@@ -183,6 +202,8 @@ static void sum_fields(struct grouping *grouping, const uint64_t *numbers, struc
     for (size_t i = 0; i < listing->kept.count && pace_steps(pace, STEPS_PER_FIELD); i++) {
         const uint32_t position = listing->kept.items[i];
         const struct event_facts facts = listing_facts(listing, &listing->events.items[position]);
+        if (listing_holds_totals(listing, &facts))
+            continue;
         struct value *sums = &grouping->sums.items[numbers[position] * width];
         for (size_t column = 0; column < width; column++)
             sums[column] =
@@ -209,6 +230,7 @@ static void measure(struct grouping *grouping, const uint64_t *numbers,
                     const struct selection *selection, struct pace *pace)
 {
     const bool has_cpu = grouping->listing->source.kind == LANE_SIGNPOSTS;
+    listing_find_open(grouping->listing);
     count_members(grouping, numbers);
     sort_members(grouping, numbers, pace);
     if (has_cpu || grouping->summed.count)

@@ -13,11 +13,14 @@ struct group {
     const struct listed_event *example;
     uint64_t identity; /* the same for those values in another listing; never 0 */
 
-    int64_t point_count, stub_count; /* a stub is a signpost that never ended */
+    int64_t point_count, open_count; /* the open ones never ended */
     int64_t span_count;              /* the lengths below are of these alone */
     int64_t total_ns, min_ns, median_ns, p95_ns, max_ns;
     double deviation_ns; /* the sample standard deviation; 0 for fewer than two */
     int64_t weight;      /* of samples */
+
+    bool has_levels; /* its events are the values of one counter */
+    double least_level, greatest_level, level_sum;
 
     /* For signposts: the running time of the threads that began them, with a thread's overlaps
      * counted once. */
@@ -31,7 +34,7 @@ struct group {
 
 static inline int64_t group_count(const struct group *group)
 {
-    return group->point_count + group->stub_count + group->span_count;
+    return group->point_count + group->open_count + group->span_count;
 }
 
 struct field_list {

@@ -1,6 +1,7 @@
 /* Finding a listing's events, and reading their rows. */
 #include "core/query/events/listing.h"
 
+#include "core/base/arith.h"
 #include "core/query/raw_events.h"
 
 #define STEPS_PER_ROW 4
@@ -58,6 +59,7 @@ static void add_event(struct listing *listing, const struct mark *mark)
         event.weight = mark->weight;
         event.shape = MARK_POINT;
     }
+    event.is_open = mark->is_open && is_kind_of_intervals(kind);
     ARRAY_PUSH(&listing->events, event);
 }
 
@@ -102,6 +104,36 @@ bool listing_load(struct listing *listing, const struct progress *progress)
     listing_keep_all(listing);
     listing->is_loaded = true;
     return true;
+}
+
+static bool is_interval(const struct listing *listing, const struct listed_event *event)
+{
+    return event->shape == MARK_SPAN &&
+           is_kind_of_intervals(trace_lane(listing->frames->trace, event->lane)->kind);
+}
+
+void listing_find_open(struct listing *listing)
+{
+    if (listing->knows_open)
+        return;
+    event_id first = UINT32_MAX, last = 0;
+    ARRAY_EACH (const struct listed_event, event, &listing->events) {
+        if (is_interval(listing, event)) {
+            first = MIN(first, event->event);
+            last = MAX(last, event->event);
+        }
+    }
+    struct db *db = &listing->frames->trace->db;
+    struct map open = {0};
+    sqlite3_stmt *row =
+        DB_QUERY(db, "SELECT id FROM ls_interval WHERE id BETWEEN ? AND ? AND is_open",
+                 int_value(first), int_value(last));
+    while (db_step(db, row))
+        map_put(&open, db_id(row, 0), true);
+    ARRAY_EACH (struct listed_event, event, &listing->events)
+        event->is_open |= map_get(&open, event->event) && is_interval(listing, event);
+    map_clear(&open);
+    listing->knows_open = true;
 }
 
 bool listed_is_selected(const struct listed_event *event, owner_id owner,

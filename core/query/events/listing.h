@@ -48,6 +48,7 @@ struct listed_event {
     event_id event;
     uint32_t label; /* these are its mark's */
     uint8_t shape, state, tint;
+    bool is_open; /* an interval with no end; see listing_find_open() */
 };
 
 static inline int64_t listed_length(const struct listed_event *event)
@@ -116,6 +117,8 @@ struct listing {
     struct positions by_row; /* while the facts are being read */
     size_t facts_read;
     string_id fields_read;
+    bool fields_are_totals; /* those that were read last */
+    bool knows_open;
     struct interner thread_names;
     struct map name_of_thread;
     struct frame_list stack;
@@ -132,6 +135,9 @@ bool listing_load(struct listing *listing, const struct progress *progress);
 
 /* Likewise goes on. It is never needed first, but it makes listing_facts() quick. */
 bool listing_load_facts(struct listing *listing, struct pace *pace);
+
+/* Sets `is_open` in the events, which stored marks do not tell. */
+void listing_find_open(struct listing *listing);
 
 /* Fills in the positions of all events, in the order that their tables hold them. */
 void listing_order_by_row(const struct listing *listing, struct positions *order,
@@ -171,6 +177,9 @@ struct value listing_value(struct listing *listing, const struct event_facts *fa
                            enum event_field field, struct buffer *scratch);
 struct value listing_cell(struct listing *listing, const struct listed_event *event,
                           enum event_field field, struct buffer *scratch);
+
+/* Whether its fields have KEY_COUNTS_FROM_BOOT. */
+bool listing_holds_totals(struct listing *listing, const struct event_facts *facts);
 
 /* Replaces `out` with bytes that are equal for events of one group. Threads, processes and lanes
  * stay apart even if they have one name. */

@@ -254,7 +254,7 @@ static void rank_events(struct listing *listing, const struct positions *order,
                 listing_cell(listing, &listing->events.items[position], field, &scratch);
             spell_for_sorting(&spelling, value);
             ARRAY_RESIZE(&spelling_of_value, (size_t)number + 1);
-            if (value.type != VALUE_NULL)
+            if (value.type == VALUE_TEXT ? value.text.length > 0 : value.type != VALUE_NULL)
                 spelling_of_value.items[number] =
                     interner_add(&spellings, buffer_text(&spelling), NULL);
         }

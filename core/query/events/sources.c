@@ -11,8 +11,7 @@ static bool holds_events(const struct lane *lane)
 
 static bool holds_intervals(const struct lane *lane)
 {
-    return (holds_events(lane) || lane->role == ROLE_HIDDEN) &&
-           (lane->kind == LANE_STATES || lane->kind == LANE_CPU || lane->kind == LANE_INTERVALS);
+    return (holds_events(lane) || lane->role == ROLE_HIDDEN) && is_kind_of_intervals(lane->kind);
 }
 
 static bool has_a_kind(const struct trace *trace, const struct lane *lane)

@@ -74,7 +74,7 @@ static void add_columns(struct table *table)
 
 void counters_begin(struct table *table)
 {
-    table_bind_type(table, SLOT_DURATION, CELL_DURATION);
+    table_bind_duration(table);
     table_bind(table, SLOT_PROCESS, "process");
     table->reads_all_columns = true;
     table->add_row = add_columns;

@@ -54,6 +54,9 @@ static string_id other_fields(struct table *table)
         preemption_add_fields(table, json);
     if (!json->length)
         return 0;
+    if (table->rule->graphs.starts_with_totals &&
+        row_int(table, SLOT_TIME, 0) == table->graphs.totals_ns)
+        buffer_add_string(json, ",\"" KEY_COUNTS_FROM_BOOT "\":1");
     buffer_add_char(json, '}');
     if (json->length <= MAX_TEXT_BYTES)
         return writer_text(table->writer, buffer_text(json));
@@ -254,7 +257,7 @@ void intervals_begin(struct table *table)
     if (!is_loose(rule->placement))
         table->kind.title = writer_name(table->writer, text_of(rule->title));
 
-    table_bind_type(table, SLOT_DURATION, CELL_DURATION);
+    table_bind_duration(table);
     table_bind_type(table, SLOT_THREAD, CELL_THREAD);
     table_bind_type(table, SLOT_PROCESS, CELL_PROCESS);
     table_bind_type(table, SLOT_CORE, CELL_CORE);

@@ -76,6 +76,17 @@ void table_bind_type(struct table *table, enum slot slot, enum cell_type type)
             assign(table, slot, i);
 }
 
+void table_bind_duration(struct table *table)
+{
+    const size_t named = table_find_column(table, TEXT("duration"));
+    if (named != NO_COLUMN && table->columns[named].type == CELL_DURATION)
+        assign(table, SLOT_DURATION, named);
+    for (size_t i = 0; i < table->column_count && table->slots[SLOT_DURATION] == NO_COLUMN; i++)
+        if (table->columns[i].type == CELL_DURATION && !table->has_slot[i] &&
+            !schema_is_statistic(table->columns[i].mnemonic))
+            assign(table, SLOT_DURATION, i);
+}
+
 struct table *table_begin(struct mapping *mapping, const char *schema,
                           const struct table_column *columns, size_t column_count)
 {

@@ -129,6 +129,7 @@ static const struct schema_rule rules[] = {
     {"gpu-aps-stream", PLUMBING},
     {"gpu-performance-*", PLUMBING},
     {"gpu-shader-profiler-*", PLUMBING},
+    {"visual-chain", PLUMBING, .name = "{route}"},
     {"visual-c*", PLUMBING},
 
     {"SwiftTaskStateTable", FEATURED("Swift tasks", TASK), .tint_column = "state"},

@@ -79,6 +79,9 @@ const char *schema_counter_title(struct text name, enum lane_role *role);
 /* Whether a numeric column identifies something rather than measuring it. */
 bool schema_is_identifier(const char *mnemonic);
 
+/* Whether a column of durations holds a figure about something else, as `min-rtt` does. */
+bool schema_is_statistic(const char *mnemonic);
+
 enum tint tint_of_word(struct text word);
 
 #endif

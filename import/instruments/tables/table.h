@@ -148,6 +148,9 @@ void table_bind(struct table *table, enum slot slot, const char *mnemonics);
 /* Gives a slot that has no column yet the first free one of that type. */
 void table_bind_type(struct table *table, enum slot slot, enum cell_type type);
 
+/* Binds the column that tells how long a row lasts, which not every duration does. */
+void table_bind_duration(struct table *table);
+
 /* Cells of the row being added. A slot with no column reads as null. */
 const struct cell *row_cell(const struct table *table, enum slot slot);
 struct text row_text(const struct table *table, enum slot slot);

@@ -78,3 +78,18 @@ enum tint tint_of_word(struct text word)
                 return tint;
     return TINT_AUTO;
 }
+
+bool schema_is_statistic(const char *mnemonic)
+{
+    static const char *const words[] = {"min",     "minimum", "max",     "maximum", "avg",
+                                        "average", "mean",    "median",  "rtt",     "jitter",
+                                        "timeout", "allowed", "deadline"};
+    for (const char *rest = mnemonic; *rest; rest += strspn(rest, "-_")) {
+        const struct text word = {rest, strcspn(rest, "-_")};
+        for (size_t i = 0; i < COUNT_OF(words); i++)
+            if (text_is(word, words[i]))
+                return true;
+        rest += word.length;
+    }
+    return false;
+}

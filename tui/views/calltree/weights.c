@@ -169,6 +169,8 @@ static bool gather_samples(struct weights *weights, struct trace *trace,
     if (!trace_has_lanes_of_kind(trace, LANE_SAMPLES)) {
         buffer_truncate(&weights->advice, 0);
         buffer_add_string(&weights->advice, "This trace has no samples; ");
+        if (trace_has_lanes_of_kind(trace, LANE_SIGNPOSTS))
+            buffer_add_string(&weights->advice, "t in view 4 shows a tree of signposts; ");
         advice_add(&weights->advice, trace, LACK_SAMPLES);
         weights->remark = weights->advice.data;
     }

@@ -149,6 +149,7 @@ struct row_cell own_field_cell(const struct own_field *field, struct value value
 {
     const bool is_number = value.type == VALUE_INTEGER || value.type == VALUE_REAL;
     struct row_cell cell = {is_number || field->is_numeric ? AS_NUMBER : AS_TEXT, value};
+    cell.is_empty_text = value.type == VALUE_TEXT && !value.text.length;
     if (is_number) {
         struct buffer text = {0};
         notation_add(&text, value, field->notation);

@@ -103,8 +103,8 @@ static void write_counts(struct sheet *sheet, const struct listing *listing,
         buffer_printf(text, ", %s", format_counted(group->point_count, "point").text);
     else if (group->point_count)
         buffer_add_string(text, format_count(group->point_count).text);
-    if (group->stub_count)
-        buffer_printf(text, ", and %s that never ended", format_count(group->stub_count).text);
+    if (group->open_count)
+        buffer_printf(text, ", and %s that never ended", format_count(group->open_count).text);
     if (!are_signposts)
         buffer_printf(
             text, ", %s of all",

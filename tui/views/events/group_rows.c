@@ -41,8 +41,9 @@ static void add_key(struct row *row, struct group_table *table, const struct gro
     column.style = STYLE_PLAIN;
     column.drop_order = 0;
     column.cut_width = cell.format == AS_TEXT ? KEY_WIDTH : 0;
-    if (cell.value.type == VALUE_NULL) {
-        cell.label = label_printf("(none)");
+    if (cell.value.type == VALUE_NULL || cell.is_empty_text) {
+        cell.label = label_printf("%s", cell.is_empty_text ? "(empty)" : "(none)");
+        cell.value = NULL_VALUE;
         column.style = STYLE_DIM;
     }
     row_add(row, cell, &column);
@@ -96,8 +97,8 @@ static void add_signpost_origin(struct row *row, struct trace *trace, const stru
             .style = STYLE_DIM, .cut_width = 20, .drop_order = 5);
     struct buffer *text = ROW_ADD_TEXT(row, NULL, "Signpost", IN_PRINT);
     buffer_printf(text, "%s  (%s:%s)", trace_string(trace, name.name), subsystem, category);
-    if (group->stub_count)
-        buffer_printf(text, "  %s never ended", format_count(group->stub_count).text);
+    if (group->open_count)
+        buffer_printf(text, "  %s never ended", format_count(group->open_count).text);
 }
 
 /* ---- Their figures ---- */
@@ -119,6 +120,25 @@ static void add_lengths(struct row *row, const struct grouping *grouping, const 
         struct column column = lengths[i].column;
         column.is_optional = !is_fixed;
         row_add(row, cell_if(group->span_count, duration_cell(lengths[i].ns)), &column);
+    }
+}
+
+static void add_levels(struct row *row, const struct trace *trace, const struct group *group)
+{
+    const enum unit unit = trace_lane(trace, example_of(group)->lane)->unit;
+    const struct {
+        double level;
+        struct column column;
+    } levels[] = {
+        {group->least_level, {"min_value", "Min", .is_optional = true}},
+        {group->level_sum / (double)MAX(group_count(group), 1),
+         {"mean_value", "Mean", .is_optional = true}},
+        {group->greatest_level, {"max_value", "Max", .is_optional = true}},
+    };
+    for (size_t i = 0; i < COUNT_OF(levels); i++) {
+        const struct row_cell cell = {AS_NUMBER, real_value(levels[i].level), unit,
+                                      format_quantity(levels[i].level, unit)};
+        row_add(row, cell_if(group->has_levels, cell), &levels[i].column);
     }
 }
 
@@ -186,11 +206,11 @@ static void describe(struct row *row, void *context, const void *item)
         add_signpost_name(row, table, example_of(group)->lane);
     else if (row->medium != IN_PRINT)
         add_keys(row, table, group);
-    ROW_ADD(row, count_cell(group_count(group) - (is_signpost ? group->stub_count : 0)), "count",
+    ROW_ADD(row, count_cell(group_count(group) - (is_signpost ? group->open_count : 0)), "count",
             "Count", .is_main = !is_sorted_by_total(grouping) && !has_weights);
     ROW_ADD(row, count_cell(group->point_count), "points");
-    if (listing->source.kind == LANE_SIGNPOSTS)
-        ROW_ADD(row, count_cell(group->stub_count), "open");
+    if (listing->source.kind == LANE_SIGNPOSTS || is_kind_of_intervals(listing->source.kind))
+        ROW_ADD(row, count_cell(group->open_count), "open");
     add_lengths(row, grouping, group);
     ROW_ADD(row, slowest, "slowest_start_ns");
     if (has_weights) {
@@ -199,12 +219,14 @@ static void describe(struct row *row, void *context, const void *item)
         ROW_ADD(row, weight, "sum_weight", "Weight", .is_main = true);
         ROW_ADD(row, text_cell(unit_name(weight.unit)), "unit");
     }
+    if (listing->source.kind == LANE_COUNTER)
+        add_levels(row, trace, group);
     add_sums(row, table, group);
     if (listing->source.kind == LANE_SIGNPOSTS)
         add_cpu(row, trace, group);
-    ROW_ADD(row, cell_if(group->stub_count, count_cell(group->stub_count)), NULL, "No end",
+    ROW_ADD(row, cell_if(group->open_count, count_cell(group->open_count)), NULL, "No end",
             is_signpost ? ON_SCREEN : 0, .is_optional = true, .style = STYLE_WARNING,
-            .drop_order = 6);
+            .drop_order = is_signpost ? 6 : 1);
     ROW_ADD(row, slowest, NULL, "Slowest at", IN_PRINT, .is_optional = !is_signpost);
     if (is_signpost)
         add_signpost_origin(row, trace, group);

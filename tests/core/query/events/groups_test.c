@@ -1,6 +1,7 @@
 /* Groups, and trees of events, against plain SQL over the public tables of seeded traces. */
 #include "core/query/events/groups.h"
 #include "tests/support/sketch.h"
+#include "tests/support/squeezed.h"
 
 #include <inttypes.h>
 
@@ -28,7 +29,7 @@ static string_id any_text(struct writer *writer, struct rng *rng)
 /* One key is text or a number, one is often missing, and one has the name of a column. */
 static string_id any_fields(struct writer *writer, struct rng *rng)
 {
-    static const char *const modes[] = {"1", "1.0", "\"1\"", "2.5", "null", "\"a\\\"b\""};
+    static const char *const modes[] = {"1", "1.0", "\"1\"", "2.5", "null", "\"\"", "\"a\\\"b\""};
     char *json =
         string_printf("{\"mode\":%s,\"name\":%" PRId64 ",\"%s\":%" PRId64 "}", PICK(rng, modes),
                       rng_below(rng, 3), rng_below(rng, 3) ? "bytes" : "fd", rng_below(rng, 5000));
@@ -325,11 +326,94 @@ TEST(nested_slices_are_their_own_stacks)
     assert_contains(RUN("export", "--to=folded", "--kind=slice", DB).out, ";read;");
 }
 
-TEST(slices_can_be_cut_and_the_sums_that_clang_adds_are_left_out)
-{
 #define SLICE(tid, name, ts, dur, args)                                                           \
     "{\"ph\":\"X\",\"pid\":1,\"tid\":" #tid ",\"name\":\"" name "\",\"ts\":" #ts ",\"dur\":" #dur \
     ",\"args\":{" args "}},"
+#define PART(phase, name, id, ts)                                                                \
+    "{\"ph\":\"" phase "\",\"pid\":1,\"tid\":1,\"name\":\"" name "\",\"id\":" #id ",\"ts\":" #ts \
+    "},"
+
+static const char *folded(const char *json, const char *option)
+{
+    write_file("slices.json", text_of(json));
+    return RUN("export", "--to=folded", "--no-cache", option, "slices.json").out;
+}
+
+TEST(slices_that_overlap_count_no_time_twice)
+{
+    const char *json = "[" SLICE(1, "A", 0, 100, "") SLICE(1, "B", 10, 40, "")
+        SLICE(1, "b", 15, 30, "") SLICE(1, "C", 20, 40, "");
+    assert_string_equal(folded(json, "--kind=slice"), "A 50000\nA;C 40000\nA;B 5000\nA;B;b 5000\n");
+    assert_string_equal(folded(json, "--range=0s..55us"),
+                        "A 10000\nA;C 35000\nA;B 5000\nA;B;b 5000\n");
+}
+
+TEST(signposts_make_the_tree_if_nothing_else_does)
+{
+    const char *json = "[" PART("b", "page", 1, 0) PART("b", "get", 2, 10) PART("b", "get", 3, 12)
+        PART("e", "get", 2, 60) PART("e", "get", 3, 62) PART("e", "page", 1, 100);
+    assert_string_equal(folded(json, "--all-states"), "page 48000\npage;get 52000\n");
+    assert_contains(RUN("tree", "slices.json").err, "this is of --kind signposts");
+}
+
+TEST(of_slices_that_tie_the_last_to_end_is_the_outer)
+{
+    const char *const ties[] = {
+        "[" SLICE(1, "inner", 0, 5, "") SLICE(1, "outer", 0, 5, ""),
+        "[" PART("B", "outer", 0, 0) PART("B", "inner", 0, 0) PART("E", "", 0, 5)
+            PART("E", "", 0, 5),
+        "[" PART("B", "outer", 0, 0) SLICE(1, "inner", 0, 5, "") PART("E", "", 0, 5),
+        "[" PART("B", "outer", 0, 0) PART("B", "inner", 0, 0) SLICE(2, "other", 0, 5, ""),
+    };
+    for (size_t i = 0; i < COUNT_OF(ties); i++) {
+        assert_contains(folded(ties[i], "--kind=slice"), "outer;inner 500");
+        const char *screen = RUN("render", "--no-cache", "--size=80x24", "slices.json").out;
+        assert_contains(screen, "[outer");
+        assert_contains(strstr(screen, "[outer"), "[inner");
+        char *again = xstrdup(RUN("export", "--to=chrome", "--no-cache", "slices.json").out);
+        assert_contains(folded(again, "--kind=slice"), "outer;inner 500");
+        free(again);
+    }
+}
+
+TEST(what_never_ended_has_no_part_in_the_lengths)
+{
+    write_file("open.json",
+               TEXT("[" SLICE(1, "a", 0, 2, "") PART("B", "a", 0, 3) SLICE(2, "a", 90, 4, "")));
+    assert_equals_sql(
+        RUN("events", "--format=tsv", "--kind=slice", "--group-by=name", "open.json"),
+        "count open total_ns median_ns max_ns",
+        xstrdup("SELECT 3 count, 1 open, 6000 total_ns, 3000 median_ns, 4000 max_ns"));
+    assert_contains(RUN("events", "--kind=slice", "--group-by=name", "open.json").out, "No end");
+}
+
+TEST(empty_text_is_not_a_missing_field)
+{
+    write_file("empty.json", TEXT("[" SLICE(1, "a", 0, 2, "\"k\":\"\"") SLICE(1, "a", 3, 1, "")));
+    const char *table = RUN("events", "--kind=slice", "--group-by=k", "empty.json").out;
+    assert_contains(table, "in 2 groups");
+    assert_contains(table, "(empty)");
+    assert_contains(table, "(none)");
+    const char *json =
+        RUN("events", "--kind=slice", "--group-by=k", "--format=json", "empty.json").out;
+    assert_contains(json, "\"k\":\"\"");
+    assert_contains(json, "\"k\":null");
+}
+
+#define LEVEL(ts, value)                                 \
+    "{\"ph\":\"C\",\"pid\":1,\"name\":\"n\",\"ts\":" #ts \
+    ",\"args\":{\"other\":1,\"value\":" #value "}},"
+
+TEST(a_group_of_a_counter_has_its_least_mean_and_greatest_value)
+{
+    write_file("levels.json", TEXT("[" LEVEL(0, 20) LEVEL(1, 90) LEVEL(2, 10)));
+    const char *screen = squeezed_screen("levels.json", "80x24", "4b<Enter>");
+    assert_contains(screen, "Min Mean Max");
+    assert_contains(screen, " 10 40 90");
+}
+
+TEST(slices_can_be_cut_and_the_sums_that_clang_adds_are_left_out)
+{
     write_file("clang.json", TEXT("[" SLICE(1, "Source", 1, 3, "") SLICE(1, "Frontend", 0, 9, "")
                                       SLICE(2, "Total Source", 0, 3, "\"count\":1,\"avg ms\":0")
                                           SLICE(3, "Total cost", 0, 2, "")));
@@ -388,6 +472,12 @@ TEST(groups_are_right_though_often_interrupted)
 }
 
 RUN_TESTS(cmocka_unit_test(groups_equal_sql),
+          cmocka_unit_test(slices_that_overlap_count_no_time_twice),
+          cmocka_unit_test(signposts_make_the_tree_if_nothing_else_does),
+          cmocka_unit_test(of_slices_that_tie_the_last_to_end_is_the_outer),
+          cmocka_unit_test(what_never_ended_has_no_part_in_the_lengths),
+          cmocka_unit_test(empty_text_is_not_a_missing_field),
+          cmocka_unit_test(a_group_of_a_counter_has_its_least_mean_and_greatest_value),
           cmocka_unit_test(fields_are_summed_and_told_apart_as_in_sql),
           cmocka_unit_test(a_field_that_few_events_have_is_a_column_too),
           cmocka_unit_test(trees_equal_sql), cmocka_unit_test(nested_slices_are_their_own_stacks),

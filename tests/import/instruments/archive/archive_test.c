@@ -379,7 +379,39 @@ TEST(an_inlined_symbol_points_to_its_host)
                         "leaf||1|1\nstep||2|1\nload|app.c|3|0");
 }
 
-RUN_TESTS(cmocka_unit_test(an_inlined_symbol_points_to_its_host),
+static const char *leaks_finding(int leak_count, int check_count)
+{
+    struct archiver archiver = {0};
+    remove_tree(BUNDLE);
+    put_run(&archiver, (struct run_header){"XRLeaksRun.0 XRRun.10", 1, 3});
+    put_integer(&archiver, "i", 1);
+    put_repository(&archiver, ARCHIVED_PROCESS);
+    put_ns_array(&archiver, leak_count);
+    for (int i = 0; i < leak_count; i++)
+        put_ns_integer(&archiver, i);
+    put_end(&archiver);
+    put_ns_array(&archiver, check_count);
+    for (int i = 0; i < check_count; i++) {
+        put_object(&archiver, "XRLeakSnapshotInfo.0 NSObject.0");
+        put_end(&archiver);
+    }
+    put_end(&archiver);
+    put_end(&archiver);
+    save_run(&archiver, BUNDLE, "LEAKS", 1);
+    save_activity("ACTIVITY");
+    save_symbols(BUNDLE);
+    return ask("SELECT value FROM properties WHERE name = '" PROPERTY_LEAKS "'");
+}
+
+TEST(no_leaks_are_claimed_only_after_a_check)
+{
+    assert_string_equal(leaks_finding(0, 8), "no leaks in 8 checks");
+    assert_string_equal(leaks_finding(0, 0), "none listed, and no check is on record");
+    assert_string_equal(leaks_finding(2, 8), "2 leaks, which only `xctrace export` can list");
+}
+
+RUN_TESTS(cmocka_unit_test(no_leaks_are_claimed_only_after_a_check),
+          cmocka_unit_test(an_inlined_symbol_points_to_its_host),
           cmocka_unit_test(samples_have_threads_and_symbols),
           cmocka_unit_test(what_instruments_share_is_loaded_once),
           cmocka_unit_test(a_process_shows_its_cpu_first),

@@ -345,37 +345,10 @@ TEST(a_log_line_has_its_caller_for_a_stack)
                         "|00000000-0000-0001-0000-000000000002|32|\n|||");
 }
 
-static plist_t console_line(struct keyed_fixture *form, const char *message, uint64_t stamp)
-{
-    return KEYED_POSITIONAL(form, KEYED_OBJECT(form, "_logMessage", plist_new_string(message),
-                                               "_pid", plist_new_uint(FIXTURE_PID),
-                                               "_nanoTimestamp", plist_new_uint(stamp)));
-}
-
 TEST(flags_and_the_console_are_loaded_on_either_clock)
 {
     write_profile("a.trace", XCODE_16);
-    const uint64_t start_ns = UINT64_C(1700000000) * NS_PER_S;
-    struct keyed_fixture form;
-    keyed_fixture_init(&form);
-    plist_t flag = KEYED_POSITIONAL(&form,
-                                    KEYED_OBJECT(&form, "_name", plist_new_string("Sleep"),
-                                                 "_summary", plist_new_string("Lid closed")),
-                                    KEYED_OBJECT(&form, "_nanoTimestamp", plist_new_uint(42)));
-    plist_t log =
-        KEYED_ARRAY(&form, console_line(&form, "dated\n", start_ns + 7),
-                    console_line(&form, "ticked", 1003), console_line(&form, "early", 999));
-    plist_t clock = KEYED_DICTIONARY(
-        &form, plist_new_string("DEVICE"),
-        KEYED_ARRAY(&form, plist_new_uint(1000), plist_new_uint(125), plist_new_uint(3)));
-    plist_t run = KEYED_OBJECT(&form, "startTime", plist_new_uint(start_ns), "flagList",
-                               KEYED_ARRAY(&form, flag), "log", log, "mach_time_info", clock);
-    struct buffer bytes = {0};
-    KEYED_FINISH(&form, &bytes, "com.apple.xray.run.data",
-                 KEYED_OBJECT(&form, "$0", KEYED_ARRAY(&form, plist_new_uint(1)), "$1",
-                              KEYED_DICTIONARY(&form, plist_new_uint(1), run)));
-    write_file("a.trace/form.template", buffer_text(&bytes));
-    buffer_clear(&bytes);
+    fixture_form_of_remarks("a.trace");
     assert_string_equal(SQL("SELECT kind, start_ns, name, detail FROM intervals", "a.trace"),
                         "flag|42|Sleep|Lid closed");
     assert_string_equal(SQL("SELECT time_ns, pid, message FROM logs", "a.trace"),

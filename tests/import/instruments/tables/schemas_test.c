@@ -61,6 +61,22 @@ TEST(amounts_add_up_and_fall_to_zero_between_rows)
         COLUMN("errors-in", "uint32") COLUMN("bytes-in", "size-in-bytes"))
         TRAFFIC(0, 0, 0) TRAFFIC(100, 0, 999999) TRAFFIC(200, 0, 4)))),
         "bytes-in|200|4");
+    assert_contains(RUN("events", "--kind=logged-network-activity", "--group-by=name",
+                        "--format=json", "export.xml").out, "\"sum_bytes-in\":4}");
+    assert_string_equal(SQL("SELECT fields->>'bytes-in' FROM intervals"
+                            " WHERE fields->>'counts-from-boot'", "export.xml"), "999999");
+}
+
+#define TIMES(schema, first, second) EXPORT(NODE(SCHEMA(schema, COLUMN("time", "start-time") \
+    COLUMN(first, "duration") COLUMN(second, "duration")) ROW(AT(1, 20) VALUE("duration", "30"))))
+
+TEST(not_every_duration_is_the_length_of_its_row)
+{
+    const char *query = "SELECT duration_ns, fields FROM intervals";
+    assert_string_equal(rows_of(query, TIMES("network-connection-update", "min-rtt", "average-rtt")),
+                        "|{\"min-rtt\":20,\"average-rtt\":30}");
+    assert_string_equal(rows_of(query, TIMES("new", "delay", "duration")), "30|{\"delay\":20}");
+    assert_string_equal(rows_of(query, TIMES("new", "max-wait", "mining")), "30|{\"max-wait\":20}");
 }
 
 TEST(names_are_cut_out_of_cells_or_fall_back)
@@ -159,7 +175,8 @@ TEST(leaks_are_summed_by_type_and_frame)
 }
 // clang-format on
 
-RUN_TESTS(cmocka_unit_test(leaks_are_summed_by_type_and_frame),
+RUN_TESTS(cmocka_unit_test(not_every_duration_is_the_length_of_its_row),
+          cmocka_unit_test(leaks_are_summed_by_type_and_frame),
           cmocka_unit_test(gpu_work_is_split_by_channel_and_keeps_its_fields),
           cmocka_unit_test(a_legend_names_counters_even_if_it_comes_after_them),
           cmocka_unit_test(amounts_add_up_and_fall_to_zero_between_rows),

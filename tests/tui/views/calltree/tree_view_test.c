@@ -163,6 +163,8 @@ TEST(a_trace_without_samples_says_so)
     trace_close(finish_database(writer, "none.db"));
     assert_contains(squeezed_screen("none.db", "80x24", "2jl<Enter>"), "This trace has no samples");
     assert_contains(squeezed_screen("none.db", "80x24", "3jlw"), "This trace has no samples");
+    assert_contains(squeezed_screen("none.db", "80x24", "2"), "t in view 4");
+    assert_contains(squeezed_screen("none.db", "80x24", "4t"), "1.00 ms");
 }
 
 TEST(a_deep_stack_keeps_its_names_and_lines)
