@@ -142,14 +142,19 @@ bool frame_namer_has_image(const struct frame_namer *namer, const uint8_t *uuid)
 
 /* ---- Adding ---- */
 
-/* Whether what was recorded of a place could be said of the found one. Recordings often have only
- * the last part of a path. */
+/* Recordings often have only the last part of a path. */
+static bool is_same_file(const struct frame_namer *namer, name_number a, name_number b)
+{
+    return text_equal(text_basename(frame_namer_text(namer, a)),
+                      text_basename(frame_namer_text(namer, b)));
+}
+
+/* Whether what was recorded of a place could be said of the found one. */
 static bool agrees(const struct frame_namer *namer, struct named_call recorded,
                    struct named_call found)
 {
     return (!recorded.line || recorded.line == found.line) &&
-           (!recorded.file || text_equal(text_basename(frame_namer_text(namer, recorded.file)),
-                                         text_basename(frame_namer_text(namer, found.file))));
+           (!recorded.file || is_same_file(namer, recorded.file, found.file));
 }
 
 static struct named_call completed(const struct frame_namer *namer, struct named_call recorded,
@@ -159,14 +164,17 @@ static struct named_call completed(const struct frame_namer *namer, struct named
         recorded.raw_symbol = found.raw_symbol;
         recorded.symbol = found.symbol;
     }
+    if (is_same_file(namer, recorded.file, found.file)) /* so that it has one spelling */
+        recorded.file = found.file;
     if (agrees(namer, recorded, found)) {
-        recorded.file = recorded.file ? recorded.file : found.file;
+        recorded.file = found.file;
         recorded.line = found.line;
     }
     return recorded;
 }
 
-/* `inlined` is a new list, or no text to leave it. Returns whether there was anything to write. */
+/* `inlined` is a new list, even an empty one, or no text to leave it. Returns whether there was
+ * anything to write. */
 static bool update_row(struct frame_namer *namer, int64_t id, struct named_call old,
                        struct named_call call, struct text inlined)
 {
@@ -177,8 +185,9 @@ static bool update_row(struct frame_namer *namer, int64_t id, struct named_call 
     const struct value file = store_name(namer, call.file);
     DB_RUN(&namer->db,
            "UPDATE ls_frame SET raw_symbol = ?, symbol = ?, file = ?, line = ?,"
-           " inlined = coalesce(?, inlined) WHERE id = ?",
-           raw_symbol, symbol, file, id_value(call.line), text_value(inlined), int_value(id));
+           " inlined = iif(?, nullif(?, ''), inlined) WHERE id = ?",
+           raw_symbol, symbol, file, id_value(call.line), int_value(inlined.data != NULL),
+           text_value(inlined), int_value(id));
     return namer->has_changed = true;
 }
 
@@ -197,58 +206,83 @@ static int64_t insert_inlined(struct frame_namer *namer, const struct stored_fra
     return sqlite3_last_insert_rowid(namer->db.handle);
 }
 
+/* Stores all of a chain but its first. Returns their list, which lasts until a name is added. */
+static struct text insert_chain(struct frame_namer *namer, const struct stored_frame *host,
+                                const struct named_call *chain, size_t count)
+{
+    struct buffer *list = &namer->scratch;
+    buffer_truncate(list, 0);
+    for (size_t i = count - 1; i > 0; i--) {
+        buffer_add_int(list, insert_inlined(namer, host, chain[i]));
+        buffer_add_string(list, i > 1 ? "," : "");
+    }
+    return count > 1 ? buffer_text(list) : TEXT("");
+}
+
 /* A recording that knows of no inlining may give the real function the line of the instruction.
  * That line then goes with the instruction, to the innermost function. */
 static bool add_chain(struct frame_namer *namer, struct stored_frame *frame,
                       const struct named_call *chain, size_t count)
 {
     const struct named_call old = frame->call;
-    struct named_call innermost = chain[count - 1];
-    if (!agrees(namer, old, chain[0]) && count > 1 && agrees(namer, old, innermost)) {
-        innermost.file = old.file ? old.file : innermost.file;
+    if (!agrees(namer, old, chain[0]) && count > 1 && agrees(namer, old, chain[count - 1]))
         frame->call = (struct named_call){old.raw_symbol, old.symbol};
-    }
     frame->has_inlined = count > 1 && agrees(namer, frame->call, chain[0]);
     frame->call = completed(namer, frame->call, chain[0]);
-
-    struct buffer *list = &namer->scratch;
-    buffer_truncate(list, 0);
-    for (size_t i = count - 1; frame->has_inlined && i > 0; i--) {
-        buffer_add_int(list, insert_inlined(namer, frame, i == count - 1 ? innermost : chain[i]));
-        buffer_add_string(list, i > 1 ? "," : "");
-    }
     return update_row(namer, frame->id, old, frame->call,
-                      frame->has_inlined ? buffer_text(list) : NO_TEXT);
+                      frame->has_inlined ? insert_chain(namer, frame, chain, count) : NO_TEXT);
+}
+
+/* A frame and what is inlined in it, outermost first. */
+struct stored_chain {
+    struct named_call calls[MAX_INLINE_DEPTH + 1];
+    int64_t ids[MAX_INLINE_DEPTH + 1];
+    size_t count;
+};
+
+static void read_chain(struct frame_namer *namer, const struct stored_frame *frame,
+                       struct stored_chain *chain)
+{
+    chain->calls[0] = frame->call;
+    chain->ids[0] = frame->id;
+    chain->count = 1;
+    if (!frame->has_inlined)
+        return;
+    sqlite3_stmt *row =
+        DB_QUERY(&namer->db,
+                 "SELECT " CALL_COLUMNS ", f.id FROM json_each((SELECT '[' || inlined || ']'"
+                 " FROM ls_frame WHERE id = ? AND json_valid('[' || inlined || ']'))) step"
+                 " CROSS JOIN ls_frame f ON f.id = step.value ORDER BY step.key DESC LIMIT ?",
+                 int_value(frame->id), int_value(MAX_INLINE_DEPTH));
+    for (; db_step(&namer->db, row); chain->count++) {
+        chain->calls[chain->count] = read_call(namer, row);
+        chain->ids[chain->count] = db_int(row, 4);
+    }
+}
+
+/* Whether the stored chain begins with the functions of the other. */
+static bool begins_with(const struct frame_namer *namer, const struct stored_chain *stored,
+                        const struct named_call *chain, size_t count)
+{
+    bool is_same = count <= stored->count;
+    for (size_t i = 1; is_same && i < count; i++)
+        is_same = is_same_function(frame_namer_text(namer, stored->calls[i].symbol),
+                                   frame_namer_text(namer, chain[i].symbol));
+    return is_same;
 }
 
 /* The recording's own chain gets files and lines, if it is of the same functions. */
 static bool complete_chain(struct frame_namer *namer, struct stored_frame *frame,
                            const struct named_call *chain, size_t count)
 {
-    struct named_call recorded[MAX_INLINE_DEPTH + 1] = {frame->call};
-    int64_t ids[MAX_INLINE_DEPTH + 1] = {frame->id};
-    size_t depth = count;
-    sqlite3_stmt *row =
-        DB_QUERY(&namer->db,
-                 "SELECT " CALL_COLUMNS ", f.id FROM json_each((SELECT '[' || inlined || ']'"
-                 " FROM ls_frame WHERE id = ? AND json_valid('[' || inlined || ']'))) step"
-                 " CROSS JOIN ls_frame f ON f.id = step.value",
-                 int_value(frame->id));
-    bool is_same = true;
-    while (db_step(&namer->db, row)) {
-        is_same = is_same && --depth > 0;
-        if (!is_same)
-            continue;
-        recorded[depth] = read_call(namer, row);
-        ids[depth] = db_int(row, 4);
-        is_same = is_same_function(frame_namer_text(namer, recorded[depth].symbol),
-                                   frame_namer_text(namer, chain[depth].symbol));
-    }
+    struct stored_chain stored;
+    read_chain(namer, frame, &stored);
+    const bool is_same = stored.count == count && begins_with(namer, &stored, chain, count);
     bool has_changed = false;
     frame->call = completed(namer, frame->call, chain[0]);
-    for (size_t i = 0; i < (is_same && depth == 1 ? count : 1); i++)
-        has_changed |= update_row(namer, ids[i], recorded[i],
-                                  completed(namer, recorded[i], chain[i]), NO_TEXT);
+    for (size_t i = 0; i < (is_same ? count : 1); i++)
+        has_changed |= update_row(namer, stored.ids[i], stored.calls[i],
+                                  completed(namer, stored.calls[i], chain[i]), NO_TEXT);
     return has_changed;
 }
 
@@ -257,6 +291,27 @@ bool frame_namer_add(struct frame_namer *namer, struct stored_frame *frame,
 {
     count = MIN(count, MAX_INLINE_DEPTH + 1);
     return (frame->has_inlined ? complete_chain : add_chain)(namer, frame, chain, count);
+}
+
+bool frame_namer_replace(struct frame_namer *namer, struct stored_frame *frame,
+                         const struct named_call *chain, size_t count)
+{
+    count = MIN(count, MAX_INLINE_DEPTH + 1);
+    struct stored_chain stored;
+    read_chain(namer, frame, &stored);
+    /* The recorder may have had names that are not in this file, as when dwz has moved them. */
+    const bool knows_more = frame->pc_kind == PC_EXACT && stored.count > count &&
+                            begins_with(namer, &stored, chain, count);
+    if (knows_more || !chain[count - 1].file)
+        return frame_namer_add(namer, frame, chain, count);
+
+    const bool is_same = stored.count == count &&
+                         memcmp(stored.calls + 1, chain + 1, (count - 1) * sizeof *chain) == 0;
+    const struct named_call names = {frame->call.raw_symbol, frame->call.symbol};
+    frame->call = completed(namer, names, chain[0]);
+    frame->has_inlined = count > 1;
+    return update_row(namer, frame->id, stored.calls[0], frame->call,
+                      is_same ? NO_TEXT : insert_chain(namer, frame, chain, count));
 }
 
 void frame_namer_report(struct frame_namer *namer, enum severity severity, const char *name,

@@ -1,7 +1,7 @@
 /* Adds names, files, lines and inlined calls to the frames of a finished database.
  *
  * This is to --symbols what the writer is to an import: the caller knows the symbol files, and no
- * SQL. What a frame has, it keeps, so adding the same again changes nothing. */
+ * SQL. Adding the same again changes nothing. */
 #ifndef CORE_LOAD_FRAME_NAMER_H
 #define CORE_LOAD_FRAME_NAMER_H
 
@@ -76,6 +76,10 @@ void frame_namer_read_frames(struct frame_namer *namer);
  * Where the recording tells another story, the frame stays as it is. Returns whether it changed. */
 bool frame_namer_add(struct frame_namer *namer, struct stored_frame *frame,
                      const struct named_call *chain, size_t count);
+
+/* Likewise, but the chain's lines and inlined calls take the place of those that were recorded. */
+bool frame_namer_replace(struct frame_namer *namer, struct stored_frame *frame,
+                         const struct named_call *chain, size_t count);
 
 /* Says that frames got lines from a file that may be of another build, and so stays with them. */
 #define WARNING_SYMBOLS_UNPROVEN "symbols-unproven"

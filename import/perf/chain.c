@@ -23,7 +23,7 @@ struct known_frame {
 
     frame_id id; /* 0 until a stack needs it, and so is the rest */
     uint32_t low_address;
-    bool is_marked_inlined;
+    bool is_marked_inlined, was_outermost;
     string_id system_call;
     bool begins_interrupt, is_named_in_kernel;
     stack_id last_parent, last_stack; /* the last push of this frame, and its result */
@@ -143,12 +143,11 @@ static bool begins_interrupt(struct text symbol)
     return false;
 }
 
-static void write_frame(struct perf_chain *chain, uint32_t place)
+static void write_frame(struct perf_chain *chain, struct known_frame *known)
 {
     struct writer *writer = chain->writer;
-    struct known_frame *known = &chain->known.items[place];
     struct perf_frame read;
-    read_key(key_at(chain, place), &read);
+    read_key(key_of(known), &read);
     const bool is_return = known->callee == (is_kernel(read.address) ? CALLEE_KERNEL : CALLEE_USER);
     struct frame frame = {.raw_symbol = read.symbol,
                           .address = read.address,
@@ -157,6 +156,8 @@ static void write_frame(struct perf_chain *chain, uint32_t place)
                           .pc_kind = is_return ? PC_RETURN : PC_EXACT};
     if (read.image.length)
         perf_images_place(&chain->images, writer, &read, &frame);
+    else if (known->was_outermost)
+        perf_images_recover(&chain->images, writer, &read, &frame);
     known->id = write_frame_unfolding_java(writer, frame);
     known->low_address = (uint32_t)read.address;
     known->is_marked_inlined = read.is_inlined;
@@ -170,7 +171,7 @@ static struct known_frame *next_frame(struct perf_chain *chain)
 {
     const uint32_t place = chain->links.items[chain->links.count - 1];
     if (!chain->known.items[place].id)
-        write_frame(chain, place);
+        write_frame(chain, &chain->known.items[place]);
     return &chain->known.items[place];
 }
 
@@ -212,6 +213,10 @@ struct perf_stack perf_chain_take(struct perf_chain *chain)
     struct perf_stack stack = {.has_callers = chain->links.count > 1};
     while (chain->links.count) {
         struct known_frame *frame = take_frame(chain, &stack);
+        if (frame->is_marked_inlined && !frame->was_outermost) {
+            frame->was_outermost = true; /* so there is no host to give it an image */
+            write_frame(chain, frame);
+        }
         if (next_is_inlined_in(chain, frame)) {
             stack.id =
                 writer_stack_push(chain->writer, stack.id, take_inlined(chain, frame, &stack));

@@ -14,14 +14,20 @@
 struct perf_images {
     struct interner paths;
     ARRAY(struct mapped_file) files; /* one for each of `paths` */
+    struct map path_of_place;        /* by a frame's address and its offset in its symbol */
 };
 
 /* Takes what follows PERF_RECORD_MMAP or PERF_RECORD_MMAP2. */
 void perf_images_add_mapping(struct perf_images *images, struct text record);
 
 /* Sets the frame's image, and what is known of its place there. */
-void perf_images_place(const struct perf_images *images, struct writer *writer,
+void perf_images_place(struct perf_images *images, struct writer *writer,
                        const struct perf_frame *read, struct frame *frame);
+
+/* Likewise for a real function that perf marked as inlined, and so printed with no image. It sets
+ * nothing unless an earlier frame at that place, or else the mappings, leave only one. */
+void perf_images_recover(struct perf_images *images, struct writer *writer,
+                         const struct perf_frame *read, struct frame *frame);
 
 void perf_images_clear(struct perf_images *images);
 

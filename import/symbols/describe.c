@@ -91,11 +91,19 @@ static bool is_real_function(struct description *self, const struct frame_place 
             build_has_alias(self->build, symbol_table_count_to(table, place->offset) - 1, symbol));
 }
 
+/* perf, whose frames have no offset, leaves out inlined calls, and gives a caller the line that it
+ * returns to. Its other lines are kept against a file that may be of another build. */
+static bool is_overruled(const struct description *self, const struct stored_frame *frame)
+{
+    return !frame->has_offset && (self->places->is_proven || frame->pc_kind == PC_RETURN);
+}
+
 static void add_to_frame(struct description *self, struct stored_frame *frame,
                          const struct named_call *chain, size_t count)
 {
     const bool had_name = frame->call.symbol;
-    if (frame_namer_add(self->namer, frame, chain, count)) {
+    if ((is_overruled(self, frame) ? frame_namer_replace : frame_namer_add)(self->namer, frame,
+                                                                            chain, count)) {
         self->named_count += !had_name && frame->call.symbol;
         self->lined_count += chain->file || count > 1;
     }

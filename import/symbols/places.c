@@ -16,7 +16,6 @@ struct place_search {
     struct frame_places *places;
     struct frame_namer *namer;
     const struct build *build;
-    bool is_proven; /* by its UUID */
 };
 
 static void add_place(struct place_search *search, struct stored_frame *frame, uint64_t offset)
@@ -31,10 +30,12 @@ static bool is_alias_of(const struct place_search *search, const struct stored_f
                            frame_namer_text(search->namer, frame->call.symbol));
 }
 
-/* perf makes up names for the stubs that call other libraries. */
+/* perf makes up names for the stubs that call other libraries, and a vague frame may have
+ * the name that only the DWARF gives it. */
 static void note_misplaced(struct place_search *search, const struct stored_frame *frame)
 {
-    if (!search->is_proven && !search->build->table_file->object.has_only_exports &&
+    if (!search->places->is_proven && frame->pc_kind != PC_VAGUE &&
+        !search->build->table_file->object.has_only_exports &&
         !text_ends_with(frame_namer_text(search->namer, frame->call.raw_symbol), "@plt"))
         search->places->misplaced = frame->call.symbol;
 }
@@ -237,7 +238,8 @@ static int compare_places(const void *left, const void *right)
 void places_find(struct frame_places *places, struct frame_namer *namer,
                  const struct stored_image *image, const struct build *build)
 {
-    struct place_search search = {places, namer, build, image->has_uuid};
+    struct place_search search = {places, namer, build};
+    places->is_proven = image->has_uuid;
     ARRAY_EACH (struct stored_frame, frame, &image->frames)
         if (frame->has_offset && image->has_uuid)
             add_place(&search, frame, frame->image_offset);

@@ -14,6 +14,7 @@ struct frame_places {
     struct frame_place *items; /* by rising offset */
     size_t count, capacity;
     name_number misplaced; /* a function that is not where the recording saw it, or 0 */
+    bool is_proven;        /* the build is the one that ran, by its UUID */
 };
 
 /* Leaves out the frames that cannot be placed for certain. */

@@ -123,8 +123,12 @@ bool line_table_next(struct line_table *table, struct line_span *span)
             continue;
         const struct line_row last = table->last_row, row = table->row;
         const bool ends_span = table->is_in_sequence && table->is_linked;
-        if (!table->is_in_sequence)
+        if (!table->is_in_sequence) {
             table->is_linked = was_linked(table->file, row.address);
+            check_code_start(table->file, row.address);
+        }
+        if (table->is_linked && row.line > INT32_MAX) /* it has gone below zero */
+            break;
         table->last_row = row;
         table->is_in_sequence = step == STEP_ADDED_ROW;
         if (!table->is_in_sequence)
@@ -134,7 +138,7 @@ bool line_table_next(struct line_table *table, struct line_span *span)
             return true;
         }
     }
-    if (table->program.failed)
+    if (table->program.failed || table->program.left || table->is_in_sequence)
         fail(table);
     return false;
 }

@@ -33,6 +33,7 @@ struct unit_walk {
 
     struct debug_unit unit;
     struct line_table lines;
+    bool has_lost_function; /* one lies past the code: dropped by the linker, or damaged */
     ARRAY(struct wanted_address) wanted; /* rising */
     ARRAY(struct call_scope) scopes;
     struct unit_outline outline;
@@ -108,6 +109,9 @@ static uint32_t claim(struct unit_walk *walk, Dwarf_Die entry, uint32_t caller)
     struct call_scope scope = {caller};
     entry_ranges(&walk->unit, entry, &walk->ranges);
     ARRAY_EACH (const struct code_range, range, &walk->ranges) {
+        if (caller && !was_linked(file, range->start))
+            error_set(&file->error, "it is damaged (an inlined call lies outside the code)");
+        walk->has_lost_function |= is_past_code(file, range->start);
         EACH_WANTED (wanted, walk, *range) {
             if (wanted->scope != caller || (!caller && !was_linked(file, range->start)))
                 continue;
@@ -204,7 +208,11 @@ static void read_unit(struct unit_walk *walk)
     }
     line_table_open(&walk->lines, unit);
     find_lines(walk);
+    walk->has_lost_function = false;
     find_scopes(walk);
+    ARRAY_EACH (const struct wanted_address, wanted, &walk->wanted)
+        if (walk->has_lost_function && wanted->has_line && !wanted->scope)
+            error_set(&walk->file.error, "it is damaged (a function lies outside the code)");
     ARRAY_EACH (const struct wanted_address, wanted, &walk->wanted) {
         /* A unit's range may take in the code of others. */
         walk->is_taken[wanted->index] = wanted->scope || wanted->has_line;

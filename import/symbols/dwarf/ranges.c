@@ -10,7 +10,7 @@ static uint64_t read_sized(struct bytes *in, Dwarf_Half size_bytes)
 
 static void add_range(struct code_ranges *ranges, uint64_t start, uint64_t end)
 {
-    if (start < end)
+    if (start != end) /* one that wraps holds nothing, but its start may show damage */
         ARRAY_PUSH(ranges, (struct code_range){start, end});
 }
 
@@ -84,6 +84,24 @@ static bool read_ranges(const struct debug_unit *unit, struct entry_value list,
     return !index.failed && read_list(unit, offset, ranges);
 }
 
+bool is_past_code(const struct debug_file *file, uint64_t address)
+{
+    const struct object *object = file->object;
+    if (address < object->load_address || was_linked(file, address))
+        return false;
+    ARRAY_EACH (const struct object_section, section, &object->sections)
+        if (address - object->load_address <= section->offset + section->size_bytes)
+            return false;
+    return true;
+}
+
+void check_code_start(struct debug_file *file, uint64_t address)
+{
+    const bool is_tombstone = (address | 1) == UINT64_MAX || (address | 1) == UINT32_MAX;
+    if (!is_tombstone && is_past_code(file, address))
+        error_set(&file->error, "it is damaged (an address lies outside the code)");
+}
+
 void entry_ranges(const struct debug_unit *unit, Dwarf_Die entry, struct code_ranges *ranges)
 {
     struct debug_file *file = unit->file;
@@ -92,9 +110,11 @@ void entry_ranges(const struct debug_unit *unit, Dwarf_Die entry, struct code_ra
     if (high.form) {
         const uint64_t start = entry_value(file, entry, DW_AT_low_pc).number;
         add_range(ranges, start, high.is_address ? high.number : start + high.number);
-        return;
+    } else {
+        const struct entry_value list = entry_value(file, entry, DW_AT_ranges);
+        if (list.form && !read_ranges(unit, list, ranges))
+            error_set(&file->error, "it is damaged (a list of ranges cannot be read)");
     }
-    const struct entry_value list = entry_value(file, entry, DW_AT_ranges);
-    if (list.form && !read_ranges(unit, list, ranges))
-        error_set(&file->error, "it is damaged (a list of ranges cannot be read)");
+    ARRAY_EACH (const struct code_range, range, ranges)
+        check_code_start(file, range->start);
 }

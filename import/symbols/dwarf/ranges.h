@@ -32,4 +32,10 @@ static inline bool was_linked(const struct debug_file *file, uint64_t start_addr
     return object_has_code_at(file->object, start_address - file->object->load_address);
 }
 
+/* Whether the address lies past all the code. Some linkers put what they drop at the very top. */
+bool is_past_code(const struct debug_file *file, uint64_t address);
+
+/* Notes damage if code is said to begin where no linker would put it, kept or dropped. */
+void check_code_start(struct debug_file *file, uint64_t address);
+
 #endif

@@ -370,7 +370,24 @@ TEST(the_outermost_function_at_an_address_is_real)
                         "La/C;::step|perf-1.map|1\nLa/B;::run|perf-1.map|0");
 }
 
-RUN_TESTS(cmocka_unit_test(the_outermost_function_at_an_address_is_real),
+TEST(a_real_function_marked_inlined_gets_an_image_if_only_one_fits)
+{
+    given("app 1 0.5: PERF_RECORD_MMAP2 1/1: [0x501000(0x2000) @ 0x1000 0:0 0 0]: r-xp /bin/app\n"
+          "app 1 0.5: PERF_RECORD_MMAP2 1/1: [0x702000(0x9000) @ 0x2000 0:0 0 0]: r-xp /lib/c.so\n"
+          "app 1 1.0: cycles:\n"
+          "\t            8000 by_offset+0x1 (inlined)\n"
+          "\t          501010 by_address+0x1 (inlined)\n"
+          "\t            2100 in_both+0x1 (inlined)\n"
+          "\t            2200 seen+0x2 (inlined)\n"
+          "\t            1500 step+0x2 (/bin/app)\n"
+          "\t            2200 seen.part.0+0x2 (/bin/app)\n");
+    assert_string_equal(ask("SELECT symbol, image FROM stack_frames ORDER BY depth"),
+                        "by_offset|c.so\nby_address|app\nin_both|\nseen|app\nstep|app\n"
+                        "seen.part.0|app");
+}
+
+RUN_TESTS(cmocka_unit_test(a_real_function_marked_inlined_gets_an_image_if_only_one_fits),
+          cmocka_unit_test(the_outermost_function_at_an_address_is_real),
           cmocka_unit_test(any_field_of_a_heading_may_be_missing),
           cmocka_unit_test(frames_keep_what_perf_knew),
           cmocka_unit_test(inlined_frames_and_source_lines),

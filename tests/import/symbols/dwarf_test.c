@@ -147,10 +147,54 @@ TEST(what_was_recorded_is_kept)
                                                        "shake work:11\n"
                                                        "stir\n"
                                                        "work:11");
-    assert_string_equal(SQL("SELECT image_offset % 16, symbol FROM stack_frames"
-                            " WHERE file = 'app.c' ORDER BY 1",
+    assert_string_equal(SQL("SELECT DISTINCT file FROM stack_frames WHERE file NOTNULL ORDER BY 1",
                             TRACE, "--symbols", "App"),
-                        "1|work\n2|mix(unsigned int)\n3|work\n5|mix");
+                        "/src/app.c\nelsewhere.c");
+}
+
+TEST(dwarf_of_the_same_build_overrules_perf)
+{
+    write_elf("App", &fixture_program);
+    write_file("traces/perf.txt", TEXT("App 1 0.5: PERF_RECORD_MMAP2 1/1: [0x5000(0x1000) @ 0x3000 "
+                                       "<a100000000000000000000000000000000000000>]: r-xp /x/App\n"
+                                       "App 1 1.0: cycles:\n"
+                                       "\t            1120 mix+0x20\n  app.c:2 (inlined)\n"
+                                       "\t            1120 work+0x20 (/x/App)\n  app.c:11\n"
+                                       "\t            1020 main+0x20 (/x/App)\n  app.c:22\n\n"
+                                       "App 1 2.0: cycles:\n"
+                                       "\t            1140 work+0x40 (/x/App)\n  app.c:12\n"
+                                       "\t            1030 run+0x30\n  app.c:15 (inlined)\n"
+                                       "\t            1030 main+0x30 (/x/App)\n  app.c:21\n"));
+    assert_string_equal(SQL(chains_sql, "traces/perf.txt", "--symbols", "App"),
+                        "mix(unsigned int):2 stir:6 work:11 run:15 main:21\nwork:12 main:22");
+    assert_string_equal(
+        SQL("SELECT DISTINCT file FROM stack_frames", "traces/perf.txt", "--symbols", "App"),
+        "/src/app.c");
+}
+
+TEST(addresses_and_lines_that_cannot_be_are_told)
+{
+    write_trace();
+    const struct fixture_entry function = {ENTRY_FUNCTION, 0, "main", 0x1000, 0x1100};
+    const struct fixture_entry damaged[][4] = {
+        {{ENTRY_ABSTRACT, 0, "run"}, function, {ENTRY_INLINED, 1, NULL, 0x10, 0x20, 0, 21}},
+        {function, {ENTRY_FUNCTION, 0, "work", 0x7000000, 0x7000100}},
+        {function, {ENTRY_FUNCTION, 0, "work", UINT64_MAX, 0xFF}},
+    };
+    struct fixture_elf elf = fixture_program;
+    for (size_t i = 0; i < COUNT_OF(damaged); i++) {
+        elf.entries = damaged[i];
+        assert_contains(warnings_from(&elf), "lies outside the code");
+        assert_string_equal(chains_from(&elf), NAMES);
+    }
+    const struct fixture_row rows[][4] = {{{0x1000, 20}, {0x1100, 21}},
+                                          {{0x1000, UINT32_MAX - 5}, {0x1100}}};
+    elf = fixture_program;
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        memcpy(elf.rows, rows[i], sizeof rows[i]);
+        assert_contains(warnings_from(&elf), "a table of lines cannot be read");
+        assert_string_equal(chains_from(&elf), NAMES);
+    }
 }
 
 TEST(a_function_that_the_linker_dropped_gives_nothing)
@@ -261,7 +305,9 @@ TEST(damage_anywhere_is_survived)
     buffer_clear(&file);
 }
 
-RUN_TESTS(cmocka_unit_test(every_kind_of_elf_gives_the_chains),
+RUN_TESTS(cmocka_unit_test(dwarf_of_the_same_build_overrules_perf),
+          cmocka_unit_test(addresses_and_lines_that_cannot_be_are_told),
+          cmocka_unit_test(every_kind_of_elf_gives_the_chains),
           cmocka_unit_test(either_symbols_or_dwarf_will_do_for_names),
           cmocka_unit_test(naming_again_changes_nothing),
           cmocka_unit_test(a_return_address_is_looked_up_within_its_call),
