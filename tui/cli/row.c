@@ -1,6 +1,10 @@
 #include "tui/cli/row.h"
 
+#include "tui/screen/abridge.h"
+
 #include <math.h>
+
+#define PRINTED_STACK_COLUMNS 120
 
 struct label format_weight(int64_t weight, enum unit unit)
 {
@@ -79,8 +83,19 @@ void row_clear(struct row *row)
     ARRAY_CLEAR(&row->entries);
 }
 
+static void abridge_entry(struct row_entry *entry)
+{
+    struct buffer whole = entry->text;
+    entry->text = (struct buffer){0};
+    abridge_stack(&entry->text, buffer_text(&whole), PRINTED_STACK_COLUMNS);
+    buffer_clear(&whole);
+}
+
 void rows_read(const struct rows *rows, size_t position, struct row *row)
 {
     row->count = 0;
     rows->describe(row, rows->context, rows_item(rows, position));
+    for (size_t i = 0; i < row->count && row->medium == IN_PRINT; i++)
+        if (row->entries.items[i].column.is_stack)
+            abridge_entry(&row->entries.items[i]);
 }

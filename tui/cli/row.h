@@ -31,6 +31,7 @@ struct column {
     const char *title; /* for people; likewise */
     enum medium only;  /* or 0, if the title serves both the screen and print */
     bool is_optional;  /* people do not see it while every cell is empty */
+    bool is_stack;     /* "inner < outer < ...", which is abridged in print */
 
     /* The rest is for the screen. */
     bool is_main;     /* it sorts the list at first, and unless it is bytes, >1ms filters by it */

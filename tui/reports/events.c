@@ -111,6 +111,7 @@ static bool print_report(struct report *report)
                    listing_keep_selected(&listing, &report->selection, progress) &&
                    listing_keep_matches(&listing, &filter, progress);
     listing.is_for_scripts = !report_is_table(report);
+    listing.has_whole_stacks = true; /* a table abridges them as it prints */
     is_done = is_done && (report_has_option(report, OPTION_GROUP_BY) ? print_groups : print_rows)(
                              report, &listing);
     listing_clear(&listing);

@@ -197,7 +197,8 @@ struct tree_options report_tree_options(const struct report *report)
         .by_state = report_has_option(report, OPTION_BY_STATE),
         .hides_system = report_has_option(report, OPTION_HIDE_SYSTEM),
         .flattens_recursion = report_has_option(report, OPTION_FLATTEN),
-        .folds_recursion = report_has_option(report, OPTION_FOLD_RECURSION),
+        .folds_recursion =
+            report_has_option(report, OPTION_FOLD_RECURSION) && !report->settings.is_flat,
         .by_image = report_has_option(report, OPTION_BY_IMAGE),
     };
 }

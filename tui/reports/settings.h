@@ -15,6 +15,7 @@ struct report_settings {
     uint32_t depth_limit;
     double least_percent;
     double failing_percent; /* negative without --fail-over */
+    bool is_flat;           /* it lists functions, whose totals folding must not change */
 };
 
 bool report_read_settings(struct report_settings *settings, struct invocation *invocation);

@@ -211,7 +211,8 @@ static bool print_tree(struct report *report)
 
 static enum exit_status run_top(struct invocation *invocation)
 {
-    return report_run(invocation, (struct report_settings){TOP_ROWS, .lists_metrics = true},
+    return report_run(invocation,
+                      (struct report_settings){TOP_ROWS, .lists_metrics = true, .is_flat = true},
                       print_top);
 }
 

@@ -107,6 +107,21 @@ void abridge_name(struct buffer *out, struct text name, int columns)
     buffer_clear(&shorter);
 }
 
+void abridge_stack(struct buffer *out, struct text stack, int columns)
+{
+    const struct text mark = TEXT(" < ");
+    const size_t start = out->length;
+    while (stack.length && shown_width(text_skip(buffer_text(out), start)) < columns) {
+        size_t length = 0;
+        while (length < stack.length && !text_starts_with(text_skip(stack, length), mark.data))
+            length++;
+        abridge_name(out, (struct text){stack.data, length}, columns / 2);
+        stack = text_skip(stack, MIN(length + mark.length, stack.length));
+        buffer_add(out, stack.length ? mark : NO_TEXT);
+    }
+    buffer_add_string(out, stack.length ? ELLIPSIS : "");
+}
+
 int area_name(struct area area, int x, int y, struct text name, enum style style)
 {
     struct buffer abridged = {0};

@@ -76,15 +76,28 @@ static inline call_id place_frame(struct call_builder *builder, call_id caller, 
                                  : repeats || (is_hidden && function != options->spared);
     if (is_left_out)
         return caller;
-    if (options->folds_recursion)
+    if (tree_folds_recursion(options))
         caller = unwind(builder, caller, key);
     return add_call(tree, caller, NODE_FUNCTION, key, options->by_image ? 0 : frame);
+}
+
+/* To hide an inlined function does not bring back the stacks that were pruned for it. */
+static bool hides_pruned(struct call_builder *builder, frame_id frame)
+{
+    struct stack_table *stacks = builder->tree->stacks;
+    const struct inlined_frames hidden = frames_hidden_in(stacks->frames, frame);
+    for (size_t i = 0; i < hidden.count; i++)
+        if (cut_of(builder, stack_table_function_of(stacks, hidden.items[i])) == CUT_PRUNE)
+            return true;
+    return false;
 }
 
 /* Places a stored frame, and then what is inlined in it. */
 static call_id place_chain(struct call_builder *builder, call_id caller, frame_id frame)
 {
     const struct inlined_frames inlined = stack_table_inlined_in(builder->tree->stacks, frame);
+    if (builder->tree->options.cuts.count && hides_pruned(builder, frame))
+        return PRUNED;
     call_id call = place_frame(builder, caller, frame);
     for (size_t i = 0; i < inlined.count; i++)
         call = place_frame(builder, call, inlined.items[i]);

@@ -35,6 +35,12 @@ struct tree_options {
     function_id spared;   /* is neither hidden nor charged */
 };
 
+/* Folding takes stacks from functions' totals, which a list of all functions must keep. */
+static inline bool tree_folds_recursion(const struct tree_options *options)
+{
+    return options->folds_recursion && options->shape != TREE_TOP_FUNCTIONS;
+}
+
 typedef uint32_t node_id; /* 0 means none */
 
 #define ROOT_NODE ((node_id)1)

@@ -42,6 +42,29 @@ static bool is_system_source(const char *path)
     return text_ends_with(text_of(path), "<compiler-generated>");
 }
 
+/* perf's source lines, which name a file without its folder, are those of the instruction even
+ * where it tells of no inlining. One in a header is then likely not the function's own. */
+static bool may_have_inlined_line(const struct frame_info *info)
+{
+    static const char *const endings[] = {".h", ".hh", ".hpp", ".hxx", ".inl", ".ipp", ".tcc"};
+    if (info->is_inlined || info->inlined.count || strchr(info->file, '/'))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (text_ends_with(text_of(info->file), endings[i]))
+            return true;
+    return false;
+}
+
+/* It borrows the strings. */
+static struct frame_info *copy_without_line(const struct frame_info *info)
+{
+    struct frame_info *copy = xcalloc(1, sizeof *copy);
+    *copy = *info;
+    copy->file += strlen(copy->file);
+    copy->line = 0;
+    return copy;
+}
+
 static bool is_inlined_frame(struct db *db, frame_id frame)
 {
     sqlite3_stmt *row =
@@ -100,6 +123,8 @@ static struct frame_info *read_frame(struct frames *frames, frame_id frame)
     char *key = string_printf("%s\n%s", info->name, info->image);
     info->function = interner_add(&frames->functions, text_of(key), NULL);
     free(key);
+    if (may_have_inlined_line(info))
+        info->lineless = copy_without_line(info);
     return info;
 }
 
@@ -110,7 +135,9 @@ const struct frame_info *frames_get(struct frames *frames, frame_id frame)
         ARRAY_PUSH(&frames->infos, info);
         map_put(&frames->info_positions, frame, (uint32_t)frames->infos.count);
     }
-    return frames->infos.items[map_get(&frames->info_positions, frame) - 1];
+    const struct frame_info *info =
+        frames->infos.items[map_get(&frames->info_positions, frame) - 1];
+    return frames->hides_inlined && info->lineless ? info->lineless : info;
 }
 
 frame_id frames_add_name(struct frames *frames, struct text name)
@@ -126,6 +153,22 @@ bool frames_have_name(const struct frames *frames, struct text name)
 struct inlined_frames frames_inlined_in(struct frames *frames, frame_id frame)
 {
     return frames->hides_inlined ? (struct inlined_frames){0} : frames_get(frames, frame)->inlined;
+}
+
+struct inlined_frames frames_hidden_in(struct frames *frames, frame_id frame)
+{
+    return frames->hides_inlined ? frames_get(frames, frame)->inlined : (struct inlined_frames){0};
+}
+
+frame_id frames_host_of(struct frames *frames, frame_id frame)
+{
+    if (!frames_get(frames, frame)->is_inlined)
+        return frame;
+    struct db *db = &frames->trace->db;
+    sqlite3_stmt *row = DB_QUERY(
+        db, "SELECT min(id) FROM ls_frame WHERE instr(',' || inlined || ',', ',' || ? || ',')",
+        id_value(frame));
+    return db_step(db, row) && db_id(row, 0) ? db_id(row, 0) : frame;
 }
 
 static struct stack_node node_of(struct frames *frames, stack_id stack)
@@ -189,6 +232,7 @@ void frames_clear(struct frames *frames)
         free((*info)->image);
         free((*info)->file);
         free((*info)->inlined.items);
+        free((*info)->lineless);
         free(*info);
     }
     ARRAY_CLEAR(&frames->infos);

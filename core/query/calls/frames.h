@@ -27,6 +27,7 @@ struct frame_info {
     uint32_t function; /* equal for frames with the same name and image */
 
     struct inlined_frames inlined; /* private: see frames_inlined_in() */
+    struct frame_info *lineless;   /* private: stands in while inlined ones are hidden; or NULL */
 };
 
 struct frame_list {
@@ -37,7 +38,7 @@ struct frame_list {
 /* Start with only `trace` set. */
 struct frames {
     struct trace *trace;
-    bool hides_inlined; /* may change at any time, and no frame or function changes with it */
+    bool hides_inlined; /* may change at any time, and no id or function changes with it */
 
     bool has_read_inlined;
     struct map info_positions;
@@ -48,7 +49,8 @@ struct frames {
     ARRAY(struct stack_node) nodes;
 };
 
-/* Never NULL, and valid until frames_clear(). */
+/* Never NULL, and valid until frames_clear(). With `hides_inlined`, it has no line if that may be
+ * an inlined function's. */
 const struct frame_info *frames_get(struct frames *frames, frame_id frame);
 
 /* A frame for what is no code, such as a slice. Equal names get one. */
@@ -57,6 +59,12 @@ bool frames_have_name(const struct frames *frames, struct text name);
 
 /* What is inlined at a stored frame; nothing if `hides_inlined`. Valid until frames_clear(). */
 struct inlined_frames frames_inlined_in(struct frames *frames, frame_id frame);
+
+/* The opposite: what `hides_inlined` keeps from that. */
+struct inlined_frames frames_hidden_in(struct frames *frames, frame_id frame);
+
+/* A real function's frame that an inlined one lies in. Any other frame is its own. */
+frame_id frames_host_of(struct frames *frames, frame_id frame);
 
 /* Replaces the list with a stack's frames, inlined ones among them, innermost first. */
 void frames_of_stack(struct frames *frames, stack_id stack, struct frame_list *list);

@@ -182,9 +182,9 @@ static size_t read_stack(struct listing *listing, const struct event_facts *fact
 static void add_stack(struct listing *listing, const struct event_facts *facts,
                       enum event_field field, struct buffer *out)
 {
-    const size_t most_bytes = field == FIELD_CALLER     ? 0
-                              : listing->is_for_scripts ? SIZE_MAX
-                                                        : STACK_CELL_BYTES;
+    const size_t most_bytes = field == FIELD_CALLER       ? 0
+                              : listing->has_whole_stacks ? SIZE_MAX
+                                                          : STACK_CELL_BYTES;
     for (size_t depth = read_stack(listing, facts, field);
          depth < listing->stack.count && out->length <= most_bytes; depth++)
         buffer_printf(out, "%s%s", out->length ? " < " : "",

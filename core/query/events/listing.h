@@ -98,8 +98,9 @@ struct listing {
     struct frames *frames; /* and through them the trace */
     struct event_source source;
     struct range range;
-    size_t most_events;  /* set these two before loading; at first it takes all */
-    bool is_for_scripts; /* stacks are not cut, and a thread's name does not tell its process */
+    size_t most_events; /* set these two before loading; at first it takes all */
+    bool has_whole_stacks;
+    bool is_for_scripts; /* a thread's name does not tell its process */
 
     ARRAY(struct listed_event) events; /* in time order */
     struct positions kept;             /* of those, in time order; at first all */

@@ -125,8 +125,11 @@ void annotation_make(struct annotation *annotation, const struct breakdown *brea
         add_file(annotation, file, &lines.items[start], end - start, context_count);
     }
     if (lines.count && !annotation->file_count)
-        buffer_add_string(&annotation->remark,
-                          "Its lines are not known; --symbols takes its dSYM or its debug build");
+        buffer_add_string(
+            &annotation->remark,
+            lines.items[0].weight.frame >= FIRST_NAMED_FRAME
+                ? "It is an event's name and not code, so it has no lines"
+                : "Its lines are not known; --symbols takes its dSYM or its debug build");
     ARRAY_CLEAR(&lines);
 
     for (size_t i = 0; i < annotation->lines.count; i++) {

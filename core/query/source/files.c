@@ -94,6 +94,10 @@ static void find_and_read(const struct source_files *files, struct source_file *
         free(other);
     } else if (search.best) {
         read_found(files, file, search.best);
+        if (file->path && search.match_count == 1)
+            buffer_printf(&file->remark,
+                          "%s%s matches by its name alone, so it may be another file",
+                          file->remark.length ? "; " : "", file->shown_path);
     } else {
         buffer_printf(&file->remark,
                       "%.*s was not found; pass --sources DIR, a folder that holds it",

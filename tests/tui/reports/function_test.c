@@ -163,6 +163,39 @@ TEST(folding_goes_back_to_the_first_call)
     assert_contains(squeezed(RUN("tree", "--flatten", "parser.db")), "space");
 }
 
+TEST(folding_leaves_lists_of_functions_alone)
+{
+    write_parser();
+    char *top = xstrdup(RUN("top", "--by-total", "parser.db").out);
+    assert_string_equal(RUN("top", "--by-total", "--fold-recursion", "parser.db").out, top);
+    char *tree = xstrdup(RUN("tree", "--top-functions", "parser.db").out);
+    assert_string_equal(RUN("tree", "--top-functions", "--fold-recursion", "parser.db").out, tree);
+    free(top);
+    free(tree);
+}
+
+TEST(printed_stacks_abridge_long_names)
+{
+    static const char stack[] = "main;sort<a_long_iterator_over_the_items_of_a_vector, "
+                                "a_long_comparison_of_two_of_those_items>";
+    struct writer *writer = sketch_begin("long.db");
+    sketch_samples(writer, sketch_thread(writer, 1, 1, "t"), STATE_RUNNING, 0, 1, stack);
+    trace_close(finish_database(writer, "long.db"));
+    assert_contains(RUN("events", "--kind=samples", "--format=table", "long.db").out,
+                    "sort<…> < main");
+    assert_contains(RUN("events", "--kind=samples", "--format=csv", "long.db").out,
+                    "of_those_items> < main");
+}
+
+TEST(a_slice_is_not_said_to_lack_symbols)
+{
+    write_file("slices.json",
+               TEXT("[{\"ph\":\"X\",\"name\":\"job\",\"pid\":1,\"tid\":1,\"ts\":0,\"dur\":5}]"));
+    const char *remarks = RUN("source", "--focus=job", "slices.json").err;
+    assert_contains(remarks, "not code");
+    assert_lacks(remarks, "--symbols");
+}
+
 TEST(hidden_callers_are_skipped_but_the_subject_is_not)
 {
     write_parser();
@@ -223,7 +256,10 @@ TEST(tables_abridge_long_names_and_scripts_get_them_whole)
     buffer_clear(&name);
 }
 
-RUN_TESTS(cmocka_unit_test(totals_equal_plain_sql),
+RUN_TESTS(cmocka_unit_test(folding_leaves_lists_of_functions_alone),
+          cmocka_unit_test(printed_stacks_abridge_long_names),
+          cmocka_unit_test(a_slice_is_not_said_to_lack_symbols),
+          cmocka_unit_test(totals_equal_plain_sql),
           cmocka_unit_test(folding_goes_back_to_the_first_call),
           cmocka_unit_test(hidden_callers_are_skipped_but_the_subject_is_not),
           cmocka_unit_test(they_weigh_any_metric), cmocka_unit_test(names_are_checked),

@@ -45,12 +45,19 @@ TEST(the_longest_matching_end_wins)
     assert_contains(source_of("../disk/./util.c", ".").out, "\"disk\"");
     assert_contains(source_of("util.c", ".").out, "\"top\"");
     assert_contains(source_of("util.c", "deep/app/net").out, "\"net\"");
-    assert_string_equal(source_of("util.c", ".").err, "");
+    assert_string_equal(source_of("disk/util.c", ".").err, "");
 
     assert_int_equal(unlink("util.c"), 0);
     const struct outcome outcome = source_of("util.c", ".");
     assert_contains(outcome.out, "\"text\":null");
     assert_contains(outcome.err, "could be deep/app/disk/util.c or deep/app/net/util.c");
+}
+
+TEST(a_match_of_the_name_alone_is_told)
+{
+    write_source("named/lib/only.c", TEXT("1\n2\n"));
+    assert_contains(source_of("/build/other/only.c", "named").err, "by its name alone");
+    assert_null(strstr(source_of("/build/lib/only.c", "named").err, "by its name alone"));
 }
 
 TEST(nothing_outside_the_folders_is_read)
@@ -102,7 +109,8 @@ TEST(a_doubtful_file_is_told_of)
     assert_contains(source_of("doubt.c", ".").err, "doubt.c is newer than the recording");
 }
 
-RUN_TESTS(cmocka_unit_test(the_longest_matching_end_wins),
+RUN_TESTS(cmocka_unit_test(a_match_of_the_name_alone_is_told),
+          cmocka_unit_test(the_longest_matching_end_wins),
           cmocka_unit_test(nothing_outside_the_folders_is_read),
           cmocka_unit_test(files_read_alike_however_they_were_saved),
           cmocka_unit_test(a_doubtful_file_is_told_of))

@@ -186,7 +186,7 @@ static void describe_narrowing(struct app *app, bool is_built, struct buffer *ou
     tree_describe_weighing(app, out);
     if (state->options.by_image)
         add_clause(out, "By image", NO_TEXT);
-    if (state->options.folds_recursion)
+    if (tree_folds_recursion(&state->options))
         add_clause(out, "Recursion folded", NO_TEXT);
     if (state->options.focus)
         add_clause(out, "All calls of: ",

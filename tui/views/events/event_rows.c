@@ -28,8 +28,8 @@ static const struct column columns[FIELD_OWN] = {
     [FIELD_TID] = {"tid", "tid", .style = STYLE_DIM, .drop_order = 5},
     [FIELD_CPU] = {"cpu", "CPU", .drop_order = 6},
     [FIELD_WAKER] = {"waker", "Woken by", .cut_width = 20, .drop_order = 1},
-    [FIELD_CALLER] = {"caller", "Caller", .cut_width = 30},
-    [FIELD_STACK] = {"stack", "Stack", .cut_width = 30, .drop_order = 8},
+    [FIELD_CALLER] = {"caller", "Caller", .is_stack = true, .cut_width = 30},
+    [FIELD_STACK] = {"stack", "Stack", .is_stack = true, .cut_width = 30, .drop_order = 8},
 };
 
 static bool are_intervals(enum lane_kind kind)

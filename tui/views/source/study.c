@@ -132,6 +132,35 @@ void study_open(struct app *app, enum view_id view)
         study_go_to(app, view, choice);
 }
 
+/* The depth that the real function at or outside `depth` has in another listing of the stack. */
+static uint32_t depth_of_host(struct frames *frames, const struct frame_list *from, uint32_t depth,
+                              const struct frame_list *to)
+{
+    size_t real_count = 0;
+    for (uint32_t i = 0; i < depth && i < from->count; i++)
+        real_count += !frames_get(frames, from->items[i])->is_inlined;
+    for (uint32_t i = 0; i < to->count; i++)
+        if (!frames_get(frames, to->items[i])->is_inlined && real_count-- == 0)
+            return i;
+    return 0;
+}
+
+void study_toggle_inlined(struct app *app, int unused)
+{
+    struct frames *frames = &app->document->frames;
+    struct frame_choice *subject = &app->place.subject;
+    struct frame_list before = {0}, after = {0};
+    frames_of_stack(frames, subject->stack, &before);
+    tree_toggle_inlined(app, unused);
+    frames_of_stack(frames, subject->stack, &after);
+    subject->depth = depth_of_host(frames, &before, subject->depth, &after);
+    subject->frame =
+        after.count ? after.items[subject->depth] : frames_host_of(frames, subject->frame);
+    app->place.row_number = 0;
+    ARRAY_CLEAR(&before);
+    ARRAY_CLEAR(&after);
+}
+
 /* ---- Drawing ---- */
 
 int study_paint_name(struct app *app, frame_id frame, struct area cell, int x, enum style style)
@@ -171,6 +200,8 @@ static void draw_scope(struct app *app, struct area row)
         buffer_printf(&text, "%sAll states", text.length ? " · " : "");
     if (state->options.hides_system)
         buffer_printf(&text, "%sSystem hidden", text.length ? " · " : "");
+    if (app->document->frames.hides_inlined)
+        buffer_printf(&text, "%sReal functions only", text.length ? " · " : "");
     area_text(row, x + 3, 0, buffer_text(&text), STYLE_ACCENT);
     buffer_clear(&text);
 }

@@ -47,6 +47,9 @@ void study_open(struct app *app, enum view_id view);
 /* Goes to a frame, as a step that Esc takes back. */
 void study_go_to(struct app *app, enum view_id view, struct frame_choice subject);
 
+/* As in the call tree. An inlined function that it hides gives way to the real one. */
+void study_toggle_inlined(struct app *app, int unused);
+
 /* Refreshes, and draws the function's name, its weight and what was weighed. Returns the room that
  * is left, which is none if it has said why there is nothing to show. */
 struct area study_draw_heading(struct app *app, struct area area);
@@ -61,7 +64,8 @@ int study_paint_name(struct app *app, frame_id frame, struct area cell, int x, e
     {"a", "all-states", "Count waiting threads too, or only Running", tree_toggle, \
      TOGGLE_ALL_STATES}, \
     {"H", "hide-system", "Hide system libraries, and charge their callers", tree_toggle, \
-     TOGGLE_HIDE_SYSTEM}
+     TOGGLE_HIDE_SYSTEM}, \
+    {"I", "inlined", "Hide inlined functions, or show them", study_toggle_inlined}
 /* clang-format on */
 
 /* ---- listing.c ---- */

@@ -61,7 +61,7 @@ static void describe(struct row *row, void *context, const void *item)
                            .drop_order = 1),
               selection, wait->rival, row->medium);
     frames_describe_stack(table->frames, wait->stack, stack_bytes[row->medium],
-                          ROW_ADD_TEXT(row, "stack", "Stack", .is_optional = true,
+                          ROW_ADD_TEXT(row, "stack", "Stack", .is_optional = true, .is_stack = true,
                                        .style = wait->call ? STYLE_DIM : STYLE_PLAIN,
                                        .cut_width = 24, .drop_order = 3));
     add_rival_fields(row, wait->rival);
