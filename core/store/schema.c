@@ -50,7 +50,7 @@ static bool secure_objects(struct db *db, struct db *model, struct error *error)
             continue;
         if (!found.data && db_ok(db))
             return FAIL(error, "the database lacks %.*s" ADVICE, TEXT_ARGS(name));
-        if (!(text_equal(found, type) &&
+        if (!(found.data && text_equal(found, type) &&
               has_our_columns(db, model, name, text_is(type, "index"))) &&
             db_ok(db))
             return FAIL(error, "%.*s is not as lanescope made it" ADVICE, TEXT_ARGS(name));

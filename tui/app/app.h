@@ -24,7 +24,7 @@ struct place {
     bool has_item;
     struct mark item;      /* the selected event */
     size_t finding_number; /* selected in the summary, from 1; or 0 while the lanes have the keys */
-    uint32_t excerpt; /* that the call tree weighs, or 0; see tree_weigh_excerpt() */
+    uint32_t excerpt;      /* that the call tree weighs, or 0; see tree_weigh_excerpt() */
 
     struct frame_choice subject; /* of the Source and Callers views */
     size_t row_number;           /* of their selection, from 1; 0 until they have chosen one */

@@ -8,8 +8,9 @@ extern const struct command browse_command;
 extern const struct command demo_command;
 extern const struct command render_command;
 
-#define SCREEN_OPTIONS \
-    OPTION_ASCII, OPTION_UNICODE, OPTION_COLOR, OPTION_NO_COLOR, OPTION_NO_MOUSE, OPTION_SOURCES, OPTION_NO_INLINE
+#define SCREEN_OPTIONS                                                                            \
+    OPTION_ASCII, OPTION_UNICODE, OPTION_COLOR, OPTION_NO_COLOR, OPTION_NO_MOUSE, OPTION_SOURCES, \
+        OPTION_NO_INLINE
 
 /* Browses what arrives on a descriptor, as it arrives, and closes it. It takes the place of stdin.
  */

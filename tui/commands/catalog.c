@@ -7,13 +7,17 @@
 #include "tui/reports/commands.h"
 
 const struct command *const catalog[] = {
-    &browse_command, &demo_command,    &import_command,
-    &info_command,   &sql_command,     &summary_command,
-    &top_command,    &tree_command,    &callers_command,
-    &source_command, &threads_command, &why_command, &signposts_command,
-    &events_command, &memory_command,  &diff_command,
-    &export_command, &record_command,  &live_command,
-    &replay_command, &render_command,  NULL,
+    &browse_command,    &demo_command,
+    &import_command,    &info_command,
+    &sql_command,       &summary_command,
+    &top_command,       &tree_command,
+    &callers_command,   &source_command,
+    &threads_command,   &why_command,
+    &signposts_command, &events_command,
+    &memory_command,    &diff_command,
+    &export_command,    &record_command,
+    &live_command,      &replay_command,
+    &render_command,    NULL,
 };
 
 const struct command *catalog_find(const struct arguments *arguments)

@@ -170,9 +170,11 @@ static enum exit_status run_memory(struct invocation *invocation)
     if (options_given(arguments, OPTION_LIST(OPTION_INVERT, OPTION_TOP_FUNCTIONS)) > 1)
         return USAGE_ERROR(invocation, "choose one of --invert and --top-functions");
     if (option_is_given(arguments, OPTION_GENERATIONS) &&
-        options_given(arguments, OPTION_LIST(OPTION_SIGNPOST, OPTION_DURING, OPTION_GENERATION, OPTION_LIFESPAN)))
-        return USAGE_ERROR(invocation,
-                           "--generations does not go with --signpost, --during, --generation or --lifespan");
+        options_given(arguments, OPTION_LIST(OPTION_SIGNPOST, OPTION_DURING, OPTION_GENERATION,
+                                             OPTION_LIFESPAN)))
+        return USAGE_ERROR(
+            invocation,
+            "--generations does not go with --signpost, --during, --generation or --lifespan");
     if (option_choice(arguments, OPTION_SCOPE, scope_words) == MEMORY_SCOPE_LIMIT)
         return USAGE_ERROR(invocation, "--scope takes all, heap, vm or regions");
     if (option_choice(arguments, OPTION_LIFESPAN, lifespan_words) == LIFESPAN_LIMIT)

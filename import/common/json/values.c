@@ -78,6 +78,8 @@ int64_t json_int_or(struct json_object *value, int64_t otherwise)
  * number is known to fit. */
 static bool parse_microseconds(const char *text, int64_t *ns)
 {
+    if (!text)
+        return false;
     const bool is_negative = *text == '-';
     text += is_negative;
     const size_t length = strspn(text, "0123456789."), whole_length = strspn(text, "0123456789");

@@ -79,8 +79,11 @@ TEST(a_wait_names_its_call_and_its_waker)
                         "10|10|Running|-|-\n20|10|Blocked|psynch_cvwait|-\n30|10|Runnable|-|11\n"
                         "40|10|Running|-|-\n50|1|Blocked|psynch_cvwait|-\n51|9|Terminated|-|-");
     assert_string_equal(states_of(WORKER, "wait"), "20|20|Running|-|-\n40|20|Preempted|-|-");
-    assert_string_equal(SQL("SELECT fields ->> 'preempted-by-thread', fields ->> 'preempted-by-priority' > 0"
-                            " FROM intervals WHERE name = 'Preempted'", "wait"), label_printf("%d|1", MAIN).text);
+    assert_string_equal(
+        SQL("SELECT fields ->> 'preempted-by-thread', fields ->> 'preempted-by-priority' > 0"
+            " FROM intervals WHERE name = 'Preempted'",
+            "wait"),
+        label_printf("%d|1", MAIN).text);
     assert_string_equal(states_of(IDLER, "wait"), "");
     assert_string_equal(
         SQL("SELECT start_ns, duration_ns, tid, cpu FROM intervals WHERE kind = 'cpu-state'",

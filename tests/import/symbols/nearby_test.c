@@ -146,7 +146,7 @@ TEST(only_regular_files_are_opened)
 {
     write_trace("private/App");
     write_file("private/App.dSYM/Contents/Resources/DWARF/.keep", TEXT(""));
-    static const char *const pipes[] = {"private/App",       "private/App.dSYM" IN_DSYM,
+    static const char *const pipes[] = {"private/App",       ("private/App.dSYM" IN_DSYM),
                                         "here/App",          "here/App.dSYM",
                                         "here/App.dSYM.zip", "here/Other.debug"};
     for (size_t i = 0; i < COUNT_OF(pipes); i++)

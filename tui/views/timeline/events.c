@@ -173,7 +173,8 @@ void step_by_length(struct app *app, int direction)
     struct mark mark = goes_on                                        ? timeline->ranked
                        : direction == BACKWARD && app->place.has_item ? app->place.item
                                                                       : mark_at_time(0);
-    if (!walk_kind_by_length(trace, heaviest ? heaviest : timeline->ranked_scope, direction, &mark)) {
+    if (!walk_kind_by_length(trace, heaviest ? heaviest : timeline->ranked_scope, direction,
+                             &mark)) {
         app_say(app, STYLE_DIM, "Nothing here %s",
                 !mark.lane && direction == FORWARD ? "has a length"
                 : direction == FORWARD             ? "is shorter"
