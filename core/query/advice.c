@@ -24,7 +24,7 @@ static const char *const remedies[ORIGIN_LIMIT][LACK_LIMIT] = {
         {
             [LACK_SAMPLES] = "`perf record -g` records them",
             [LACK_STATES] = "`perf record -g -e sched:sched_switch` records them",
-            [LACK_WAKE_UPS] = "record with `perf record -g --switch-events -e cpu-clock -e "
+            [LACK_WAKE_UPS] = "record with `perf record -a -g --switch-events -e cpu-clock -e "
                               "sched:sched_switch,sched:sched_waking`",
         },
     [ORIGIN_LOG] = {[LACK_SIGNPOSTS] = "`log show --signpost` keeps them"},
@@ -40,7 +40,7 @@ static const struct {
     {WARNING_ARCHIVE_DAMAGED, "part of it is missing: "},
 };
 
-static enum origin origin_of(struct trace *trace)
+enum origin trace_origin(struct trace *trace)
 {
     const char *name = overview_property(trace, PROPERTY_ORIGIN);
     for (enum origin origin = ORIGIN_UNKNOWN + 1; origin < ORIGIN_LIMIT; origin++)
@@ -61,6 +61,6 @@ void advice_add(struct buffer *out, struct trace *trace, enum lack lack)
             return;
         }
     }
-    const char *remedy = remedies[origin_of(trace)][lack];
+    const char *remedy = remedies[trace_origin(trace)][lack];
     buffer_add_string(out, remedy ? remedy : "`lanescope info` lists what it holds");
 }

@@ -13,6 +13,9 @@ enum lack {
     LACK_LIMIT,
 };
 
+/* The tool that made it. */
+enum origin trace_origin(struct trace *trace);
+
 /* Adds a clause with no capital and no full stop: why the recording failed or was not all read, or
  * else how the tool that made it would record that. */
 void advice_add(struct buffer *out, struct trace *trace, enum lack lack);

@@ -1,9 +1,11 @@
 /* Where the main process's time went: the code that ran, and what its main thread waited for. */
+#include "core/query/advice.h"
 #include "core/query/calls/calltree.h"
 #include "core/query/calls/describe.h"
 #include "core/query/findings/finder.h"
 #include "core/query/metrics.h"
 #include "core/query/overview.h"
+#include "core/query/threads/wait_kind.h"
 #include "core/query/threads/waits.h"
 
 #define MOST_FUNCTIONS 5
@@ -165,19 +167,36 @@ bool find_stored_cpu(struct inquiry *inquiry)
     return true;
 }
 
-/* The innermost frame, and the program's own function that got there. */
+/* Every stack that Linux takes at a switch ends in these. */
+static bool is_scheduler(const struct frame_info *frame)
+{
+    return text_is(text_of(frame->name), "__schedule") || text_is(text_of(frame->name), "schedule");
+}
+
+/* The call or else the innermost frame, and the program's own function that got there. Where calls
+ * were not recorded, the state itself may name one. */
 static void write_place(struct buffer *out, struct frames *frames, const struct thread_wait *wait)
 {
+    string_id call = wait->call;
+    if (!call && wait->state == STATE_BLOCKED && wait->basis == BASIS_EXACT)
+        call = event_of_mark(frames->trace, &wait->mark).message;
     struct frame_list stack = {0};
     frames_of_stack(frames, wait->stack, &stack);
-    size_t own = 0;
+    size_t inner = 0;
+    while (inner < stack.count && is_scheduler(frames_get(frames, stack.items[inner])))
+        inner++;
+    size_t own = inner;
     while (own < stack.count && !is_own_frame(frames_get(frames, stack.items[own])))
         own++;
-    if (wait->call || stack.count)
-        buffer_printf(out, " in %s",
-                      wait->call ? trace_string(frames->trace, wait->call)
-                                 : frames_get(frames, stack.items[0])->name);
-    if (own < stack.count && (own || wait->call))
+    if (call || inner < stack.count) {
+        const char *name =
+            call ? trace_string(frames->trace, call) : frames_get(frames, stack.items[inner])->name;
+        const struct wait_kind *kind = wait_kind_of(frames, call, wait->stack);
+        buffer_printf(out, " in %s", name);
+        if (kind && !strstr(name, kind->part))
+            buffer_printf(out, " for %s", kind->object);
+    }
+    if (own < stack.count && (own > inner || call))
         buffer_printf(out, ", from %s", frames_get(frames, stack.items[own])->name);
     ARRAY_CLEAR(&stack);
 }
@@ -197,13 +216,24 @@ static void add_wait(struct inquiry *inquiry, const struct thread_wait *wait, in
     struct buffer *text = tell(finding, "Main thread waits", rank);
     buffer_printf(text, "%s%7s  %s", is_exact ? "" : "≈",
                   format_quantity((double)wait->amount, unit).text, buffer_string(&detail));
-    if (is_exact)
+    if (is_exact && wait->amount < wait->mark.duration_ns)
+        buffer_printf(text, ", part of %s at %s", format_duration(wait->mark.duration_ns).text,
+                      moment_of(trace, &wait->mark).text);
+    else if (is_exact)
         buffer_printf(text, ", at %s", moment_of(trace, &wait->mark).text);
     buffer_clear(&detail);
 }
 
+/* On Darwin, other processes wake an idle run loop all the time, with input and replies. */
+static bool was_ended_by_worker(struct trace *trace, const struct thread_wait *wait)
+{
+    return wait->waker &&
+           (trace_origin(trace) == ORIGIN_PERF ||
+            owner_lookup(trace, wait->waker).pid == owner_lookup(trace, wait->thread).pid);
+}
+
 /* An idle run loop is known by the names in its stack. Without them, only a call that no run loop
- * sleeps in shows that the thread had work to do. */
+ * sleeps in shows that the thread had work to do, or with no call, who ended the wait. */
 static bool may_be_parked(struct frames *frames, const struct thread_wait *wait)
 {
     struct frame_list stack = {0};
@@ -211,7 +241,8 @@ static bool may_be_parked(struct frames *frames, const struct thread_wait *wait)
     const bool has_names = stack.count && !frame_lacks_symbol(frames_get(frames, stack.items[0]));
     ARRAY_CLEAR(&stack);
     return wait->state == STATE_BLOCKED && !has_names &&
-           (!wait->call || strstr(trace_string(frames->trace, wait->call), "mach_msg"));
+           (wait->call ? strstr(trace_string(frames->trace, wait->call), "mach_msg") != NULL
+                       : !was_ended_by_worker(frames->trace, wait));
 }
 
 bool find_waits(struct inquiry *inquiry)

@@ -58,7 +58,7 @@ struct summer {
     struct interner pool_numbers, cause_numbers, vote_numbers;
     ARRAY(struct pool) pools;
     ARRAY(int64_t) votes;
-    struct map sighting_positions, telling_frames;
+    struct map sighting_positions, telling_frames, count_positions;
     ARRAY(struct sighting) sightings;
     ARRAY(struct standing) standings; /* by function */
     ARRAY(struct reel) samples;       /* by owner_id */
@@ -175,12 +175,43 @@ static struct reel *samples_of(struct summer *self, owner_id thread)
     return reel;
 }
 
+/* Page faults, say, tell nothing of how running time divides among functions. */
+static bool keeps_pace_with_time(enum unit unit)
+{
+    return unit == UNIT_NS || unit == UNIT_CYCLES || unit == UNIT_SAMPLES;
+}
+
+static void count_samples(struct summer *self, const struct critical_step *step)
+{
+    struct reel *samples = samples_of(self, step->thread);
+    const struct trace *trace = self->selection->trace;
+    if (trace_lane(trace, samples->tracks.lane)->metric != trace->default_metric)
+        return;
+    struct causes *causes = self->causes;
+    struct mark sample = {.start_ns = step->range.start_ns - 1};
+    while (reel_find(samples, sample.start_ns + 1, &sample) &&
+           sample.start_ns < step->range.end_ns && pace_step(&self->pace)) {
+        const frame_id frame = frame_of(self, sample.label, STATE_RUNNING);
+        const uint32_t function = function_of(self, frame);
+        if (!map_get(&self->count_positions, function)) {
+            ARRAY_PUSH(&causes->counts, (struct function_count){frame});
+            map_put(&self->count_positions, function, (uint32_t)causes->counts.count);
+        }
+        causes->counts.items[map_get(&self->count_positions, function) - 1].weight +=
+            (double)sample.weight;
+    }
+}
+
 /* A profiler's timer interrupts the thread, so that is where the samples of its running fall. */
 static void read_samples(struct summer *self, struct critical_step *step, struct pool_key key)
 {
     if (key.basis == BASIS_EXACT && key.state == STATE_INTERRUPTED)
         key.state = STATE_RUNNING;
     struct reel *samples = samples_of(self, step->thread);
+    const struct trace *trace = self->selection->trace;
+    if (!keeps_pace_with_time(
+            trace_metric(trace, trace_lane(trace, samples->tracks.lane)->metric)->unit))
+        return;
     struct mark sample = {.start_ns = step->range.start_ns - 1};
     double most = 0;
     while (reel_find(samples, sample.start_ns + 1, &sample) &&
@@ -221,7 +252,9 @@ static void pool_step(struct summer *self, struct critical_step *step)
     vote(self, POOL_ENDING, position, &pool->ending, (struct leader){step->ending, step_ns});
     vote(self, POOL_RIVAL, position, &pool->rival, (struct leader){step->rival, step_ns});
     const bool lacks_cpu = step->state == STATE_PREEMPTED || step->state == STATE_RUNNABLE;
-    if (step->state && !step->stack && !lacks_cpu)
+    if (step_is_untimed(step))
+        count_samples(self, step);
+    else if (step->state && !step->stack && !lacks_cpu)
         read_samples(self, step, key);
 }
 
@@ -311,8 +344,15 @@ static int compare_causes(const void *left, const void *right)
                                       : COMPARE(a->number, b->number);
 }
 
+static int compare_counts(const void *left, const void *right)
+{
+    const struct function_count *a = left, *b = right;
+    return a->weight != b->weight ? COMPARE(b->weight, a->weight) : COMPARE(a->frame, b->frame);
+}
+
 static void sort_causes(struct causes *causes)
 {
+    ARRAY_SORT(&causes->counts, compare_counts);
     ARRAY_SORT(&causes->list, compare_causes);
     uint32_t *positions = xcalloc(causes->list.count + 1, sizeof *positions);
     for (uint32_t i = 0; i < causes->list.count; i++)
@@ -341,6 +381,7 @@ bool causes_sum(struct causes *causes, struct path *path, const struct selection
     ARRAY_CLEAR(&self.pools);
     map_clear(&self.sighting_positions);
     map_clear(&self.telling_frames);
+    map_clear(&self.count_positions);
     interner_clear(&self.pool_numbers);
     interner_clear(&self.cause_numbers);
     interner_clear(&self.vote_numbers);
@@ -373,4 +414,5 @@ void causes_clear(struct causes *causes)
 {
     ARRAY_CLEAR(&causes->list);
     ARRAY_CLEAR(&causes->parts);
+    ARRAY_CLEAR(&causes->counts);
 }

@@ -39,9 +39,17 @@ struct cause_part {
     int64_t total_ns;
 };
 
+struct function_count {
+    frame_id frame; /* see telling_frame() */
+    double weight;
+};
+
 struct causes {
     ARRAY(struct cause) list; /* the greatest first */
     ARRAY(struct cause_part) parts;
+
+    /* The default metric within the untimed steps, the greatest first. */
+    ARRAY(struct function_count) counts;
 };
 
 bool causes_sum(struct causes *causes, struct path *path, const struct selection *selection,

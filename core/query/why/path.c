@@ -53,7 +53,8 @@ static struct followed_thread *thread_of(struct follower *self, owner_id id)
     struct followed_thread *thread = self->threads[id] = xcalloc(1, sizeof *thread);
     thread->id = id;
     thread->states = reel_of(selection_tracks(self->selection, id, LANE_STATES));
-    thread->samples = reel_of(trace_tracks(trace, trace_shown_samples(trace, lane)));
+    thread->samples =
+        reel_of(trace_tracks(trace, trace_samples_of(trace, lane, trace->default_metric)));
     EACH_CHILD (part, trace->lanes.items, lane) {
         const struct tracks tracks = trace_tracks(trace, part);
         for (int row = 0; row < tracks.count && holds_calls(trace, trace_lane(trace, part)); row++)
@@ -109,20 +110,25 @@ static void add_estimate(struct follower *self, struct critical_step step, struc
 
 /* A sample speaks for the time around it, and reaches back to one that came a little early. Those
  * just outside the range count too, or a subject that is shorter than their spacing would mostly
- * seem not to run. */
+ * seem not to run. One that counts anything else, even cycles, speaks for no time at all. */
 static void estimate(struct follower *self, struct followed_thread *thread, struct range range)
 {
     struct trace *trace = self->trace;
-    const bool weighs_time = trace_lane(trace, thread->samples.tracks.lane)->unit == UNIT_NS;
     const struct critical_step gap = {
         .subject = self->subject, .thread = thread->id, .basis = BASIS_ESTIMATED};
+    if (trace_metric(trace, trace->default_metric)->unit != UNIT_NS) {
+        struct critical_step untimed = gap;
+        untimed.range = range;
+        untimed.state = STATE_UNKNOWN;
+        add_estimate(self, untimed, range);
+        return;
+    }
     int64_t done_ns = range.start_ns - 2 * CLAMP(trace->sample_ns, 1, NS_PER_S);
     bool follows_sample = false;
     struct mark sample = {.start_ns = done_ns};
     while (done_ns < range.end_ns && pace_step(&self->pace) &&
            reel_find(&thread->samples, sample.start_ns + 1, &sample)) {
-        const int64_t span_ns =
-            CLAMP(weighs_time ? sample.weight : trace->sample_ns, 1, TIME_LIMIT_NS);
+        const int64_t span_ns = CLAMP(sample.weight, 1, TIME_LIMIT_NS);
         const bool is_on_time = follows_sample && sample.start_ns - span_ns <= done_ns;
         const int64_t start_ns = is_on_time ? done_ns : MAX(sample.start_ns - span_ns / 2, done_ns);
         struct critical_step step = gap;

@@ -52,6 +52,12 @@ struct critical_step {
     stack_id stack;
 };
 
+/* Whether all that is known of it are samples that do not measure time. */
+static inline bool step_is_untimed(const struct critical_step *step)
+{
+    return step->state == STATE_UNKNOWN && step->basis == BASIS_ESTIMATED && !step->lane;
+}
+
 struct path {
     struct subject_list subjects;
     ARRAY(struct critical_step) steps; /* by subject, and then by time */

@@ -192,6 +192,91 @@ TEST(perf_tells_timers_from_threads)
     assert_contains(text, "busy (priority 120)");
 }
 
+#define SWITCH(task, time, from, state, to, next)                                                  \
+    task " [000] " time ": sched:sched_switch: prev_comm=" from " prev_prio=120 prev_state=" state \
+         " ==> next_comm=" to " next_pid=" next " next_prio=120\n"
+#define APP_LEAVES(time, state, to, next) SWITCH("app 1/1", time, "app prev_pid=1", state, to, next)
+#define SAMPLE(time, event, function) \
+    "app 1/1 [000] " time ": " event ":\n\t401" function " (/app)\n\n"
+
+TEST(samples_that_count_events_claim_no_time)
+{
+    /* clang-format off */
+    write_file("faults.txt", TEXT(
+        SAMPLE("1.000000", "3 page-faults", "000 touch") SAMPLE("1.100000", "1 page-faults", "100 load")
+        SAMPLE("1.200000", "0 page-faults", "100 load")));
+    write_file("cycles.txt", TEXT(
+        SAMPLE("1.000000", "3000 cycles", "000 f") SAMPLE("1.100000", "3000 cycles", "000 f")));
+    write_file("switched.txt", TEXT(
+        RETURNS("1.000000") SAMPLE("1.001000", "1 page-faults", "000 touch") LEAVES("1.100000", "S")));
+    /* clang-format on */
+    const char *text = RUN("why", "faults.txt").out;
+    assert_contains(text, "200 ms: how much of that was running is not known.");
+    assert_contains(text, "page-faults. Of that metric, 75.0% is in touch, 25.0% in load.");
+    assert_contains(text, "-e cpu-clock");
+    assert_contains(RUN("why", "--format=csv", "cycles.txt").out, ",1,1,Unknown,,,100000000,100,");
+    assert_contains(RUN("why", "--thread", "1", "switched.txt").out, "100 ms: 100% running.");
+}
+
+TEST(a_preemption_names_who_held_the_cpu)
+{
+    /* clang-format off */
+    write_file("held.txt", TEXT(
+        APP_LEAVES("0.999000", "R", "x", "2") "\n"
+        SWITCH("x 1/2", "0.999001", "x prev_pid=2", "S", "app", "1") "\n"
+        APP_LEAVES("1.000000", "R", "x", "2") "\n"
+        SWITCH("x 1/2", "1.000100", "x prev_pid=2", "S", "y", "3") "\n"
+        SWITCH("y 1/3", "1.100000", "y prev_pid=3", "S", "app", "1") "\n"));
+    /* clang-format on */
+    const char *text = RUN("why", "--thread", "1", "held.txt").out;
+    assert_contains(text, "waiting for a CPU that was held by y.");
+    assert_contains(text, "first by x");
+}
+
+TEST(a_wait_for_a_forked_child_is_told_and_found)
+{
+    /* clang-format off */
+    write_file("fork.txt", TEXT(
+        APP_LEAVES("1.000000", "S", "app", "2") "\n"
+        "app 2/2 [000] 1.099000: sched:sched_waking: comm=app pid=1 prio=120 target_cpu=000\n"
+        IN_KERNEL("try_to_wake_up") "\n"
+        SWITCH("app 2/2", "1.100000", "app prev_pid=2", "S", "app", "1") "\n"
+        APP_LEAVES("1.300000", "S", "app", "2") IN_KERNEL("__schedule") IN_KERNEL("__x64_sys_futex")
+        "\t7f00 __lll_lock_wait (/usr/lib/libc.so.6)\n\n"
+        SWITCH("app 2/2", "1.350000", "app prev_pid=2", "S", "app", "1") "\n"
+        APP_LEAVES("1.351000", "S", "app", "2") "\n"));
+    /* clang-format on */
+    assert_contains(RUN("why", "--thread", "1", "--range", "0..99ms", "fork.txt").out,
+                    "waiting for Main Thread: app (pid 2)");
+    /* The second wait has no wake-up, though the first has. */
+    assert_contains(RUN("why", "--thread", "1", "fork.txt").out, "`perf record -a ");
+    const char *text = RUN("summary", "fork.txt").out;
+    assert_contains(text, "99.0 ms  Blocked, at 0.000 s");
+    assert_contains(text, "50.0 ms  Blocked in futex for a mutex");
+    assert_contains(RUN("summary", "--range", "10ms..30ms", "fork.txt").out,
+                    "20.0 ms  Blocked, part of 99.0 ms at 0.000 s");
+}
+
+TEST(the_footer_offers_only_keys_that_work)
+{
+    struct writer *writer = sketch_begin("bare.db");
+    sketch_signpost(writer, sketch_thread(writer, 1, 10, "ui"), "io", "open", IN_MS(0, 100));
+    trace_close(finish_database(writer, "bare.db"));
+    assert_lacks(screen("bare.db", "160x24", ")7"), "Enter open");
+    assert_contains(screen("bare.db", "160x24", "4a"), ") slowest");
+    assert_lacks(screen("bare.db", "160x24", "4a"), "c compare");
+
+    writer = sketch_begin("states.db");
+    sketch_state(writer, sketch_thread(writer, 1, 10, "ui"), STATE_RUNNING, IN_MS(0, 10), 0);
+    trace_close(finish_database(writer, "states.db"));
+    assert_contains(screen("states.db", "160x24", "7"), "Enter open  Tab steps  p pin path");
+    assert_lacks(screen("states.db", "160x24", "4"), "a signposts");
+    assert_contains(screen(write_chain(), "160x24", "gj.7"), "u source");
+    /* The hang is the range, and holds no hitch. */
+    assert_contains(screen("chain.db", "160x24", "gj.<Enter>k4"),
+                    "\n ]/[ page  a signposts  Esc back");
+}
+
 TEST(o_goes_to_the_thread_that_took_the_cpu)
 {
     const char *path = write_chain();
@@ -226,5 +311,9 @@ RUN_TESTS(cmocka_unit_test(a_hang_is_followed_across_processes), cmocka_unit_tes
           cmocka_unit_test(during_selects_for_every_report),
           cmocka_unit_test(samples_alone_give_an_estimate),
           cmocka_unit_test(perf_tells_timers_from_threads),
+          cmocka_unit_test(samples_that_count_events_claim_no_time),
+          cmocka_unit_test(a_preemption_names_who_held_the_cpu),
+          cmocka_unit_test(a_wait_for_a_forked_child_is_told_and_found),
+          cmocka_unit_test(the_footer_offers_only_keys_that_work),
           cmocka_unit_test(o_goes_to_the_thread_that_took_the_cpu),
           cmocka_unit_test(the_tour_leads_from_a_signpost_to_its_line))

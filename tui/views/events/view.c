@@ -344,6 +344,27 @@ static void toggle_waits(struct app *app, int unused)
     pane_reload(&events->comparison->pane);
 }
 
+static bool has_pages(struct app *app)
+{
+    return events_of(app)->pages.count > 1;
+}
+
+static bool has_signposts(struct app *app)
+{
+    return trace_has_lanes_of_kind(app_trace(app), LANE_SIGNPOSTS);
+}
+
+static bool has_samples(struct app *app)
+{
+    return trace_has_lanes_of_kind(app_trace(app), LANE_SAMPLES);
+}
+
+static bool makes_tree(struct app *app)
+{
+    const enum lane_kind kind = drill_source(&events_of(app)->steps.drill).kind;
+    return kind != LANE_GROUP && kind != LANE_COUNTER && kind != LANE_MATCHES;
+}
+
 static const struct action actions[] = {
     {.help = "Events"},
     {"<Enter>", "show", "Show the row on the timeline; of a group, list what it holds", pane_act,
@@ -351,10 +372,12 @@ static const struct action actions[] = {
     {"b", "group-by", "Group the rows by a column; within a group, by one more", choose_column,
      .hint = "b group"},
     {"]", "next-page", "Go to the next page: another sort of event, the signposts, or all lanes",
-     turn_page, 1, "]/[ page"},
+     turn_page, 1, "]/[ page", has_pages},
     {"[", "previous-page", "Go to the previous page", turn_page, -1},
-    {"a", "signposts", "Sum all signposts by name", show_all_signposts, .hint = "a signposts"},
-    {"t", "event-tree", "Show the call tree of this sort of event", show_tree, .hint = "t tree"},
+    {"a", "signposts", "Sum all signposts by name", show_all_signposts, .hint = "a signposts",
+     .is_useful = has_signposts},
+    {"t", "event-tree", "Show the call tree of this sort of event", show_tree, .hint = "t tree",
+     .is_useful = makes_tree},
     {")", "slowest", "Show the signpost's slowest instance on the timeline", show_slowest},
     {"c", "compare", "Compare the call tree of this instance, or the slowest, with the others'",
      compare},
@@ -370,10 +393,18 @@ static const struct action signpost_actions[] = {
     {.help = "On a signpost"},
     {"<Enter>", NULL, "List a name's instances, or show one", pane_act, PANE_ENTER, "Enter open"},
     {")", NULL, "Show the slowest", show_slowest, .hint = ") slowest"},
-    {"c", NULL, "Compare it with the others", compare, .hint = "c compare"},
+    {"c", NULL, "Compare it with the others", compare, .hint = "c compare",
+     .is_useful = has_samples},
     {"b", NULL, "Group by a column", choose_column, .hint = "b group"},
     {"> s", NULL, "Sort by the next column", pane_act, PANE_SORT_BY_NEXT, ">/< sort"},
-    {"]", NULL, "Go to the next page", turn_page, 1, "]/[ page"},
+    {"]", NULL, "Go to the next page", turn_page, 1, "]/[ page", has_pages},
+    {0},
+};
+
+static const struct action empty_actions[] = {
+    {.help = "On a page with no rows"},
+    {"]", NULL, "Go to the next page", turn_page, 1, "]/[ page", has_pages},
+    {"a", NULL, "Sum all signposts by name", show_all_signposts, 0, "a signposts", has_signposts},
     {0},
 };
 
@@ -402,6 +433,8 @@ static const struct action *mode_actions(struct app *app)
         return comparison_actions;
     if (events->steps.is_choosing)
         return column_actions;
+    if (!focused(app)->rows.count)
+        return empty_actions;
     return drill_source(&events->steps.drill).kind == LANE_SIGNPOSTS ? signpost_actions : NULL;
 }
 

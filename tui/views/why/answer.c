@@ -108,8 +108,10 @@ bool answer_find(struct why_answer *answer, const struct progress *progress)
     if (!path_follow(&answer->path, &answer->selection, progress) ||
         !causes_sum(&answer->causes, &answer->path, &answer->selection, answer->frames, progress))
         return false;
-    ARRAY_EACH (const struct critical_step, step, &answer->path.steps)
+    ARRAY_EACH (const struct critical_step, step, &answer->path.steps) {
         answer->is_estimated |= step->basis == BASIS_ESTIMATED;
+        answer->is_untimed |= step_is_untimed(step);
+    }
     return !answer->is_estimated || find_bystanders(answer, progress);
 }
 

@@ -14,6 +14,7 @@ struct why_answer {
     struct path path;
     struct causes causes;
     bool is_estimated;             /* some of the path rests on samples alone */
+    bool is_untimed;               /* and those do not measure time */
     struct thread_list bystanders; /* then, the other threads that ran, the busiest first */
 };
 
@@ -52,9 +53,14 @@ void answer_clear(struct why_answer *answer);
 
 /* ---- words.c ---- */
 
-/* With its process, if that is not the one of `other`. */
+/* With its process, if that is not the one of `other`, and an id if names cannot tell them apart.
+ */
 void answer_add_thread(struct buffer *out, const struct why_answer *answer, owner_id thread,
                        owner_id other);
+
+/* Nothing if there is no frame. */
+void answer_add_function(struct buffer *out, const struct why_answer *answer, const char *before,
+                         frame_id frame);
 
 /* "The hang took 630 ms: 99% waiting for a mutex held by resizer, which was in lanczos()." */
 void answer_add_sentence(struct buffer *out, const struct why_answer *answer);

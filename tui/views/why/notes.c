@@ -4,13 +4,40 @@
 #include "tui/views/why/answer.h"
 
 #define MAX_BYSTANDERS 3
+#define MAX_COUNTED_FUNCTIONS 3
+
+/* Of the path, in waits whose wake-up is missing, for that to be worth advice. */
+#define LEAST_UNEXPLAINED_PERCENT 10
 
 /* Threads of unlike priority wait for each other briefly all the time. */
 #define LEAST_INVERTED_PERCENT 1
 
+static void add_counts(struct buffer *out, const struct why_answer *answer)
+{
+    const struct trace *trace = answer_trace(answer);
+    const struct causes *causes = &answer->causes;
+    buffer_printf(out, "The samples do not measure time: their metric is %s.",
+                  trace_metric(trace, trace->default_metric)->name);
+    double total = 0;
+    ARRAY_EACH (const struct function_count, count, &causes->counts)
+        total += count->weight;
+    int named = 0;
+    ARRAY_EACH (const struct function_count, count, &causes->counts) {
+        if (!count->frame || count->weight <= 0 || named == MAX_COUNTED_FUNCTIONS)
+            continue;
+        buffer_printf(out, "%s%s", named++ ? ", " : " Of that metric, ",
+                      format_percent(100 * count->weight / total).text);
+        answer_add_function(out, answer, named == 1 ? " is in " : " in ", count->frame);
+    }
+    if (named)
+        buffer_add_char(out, '.');
+}
+
 static void add_estimate(struct buffer *out, const struct why_answer *answer)
 {
-    if (answer->is_estimated)
+    if (answer->is_untimed)
+        add_counts(out, answer);
+    else if (answer->is_estimated)
         buffer_add_string(out, "Estimated from samples, which do not tell who ended a wait.");
     if (answer->path.links.count < 2)
         return;
@@ -118,13 +145,33 @@ static bool lacks_wake_ups(const struct path *path)
     return has_leap;
 }
 
+/* A perf recording of one program has its other wake-ups, but none from a thread that is exiting.
+ */
+static bool lacks_some_wake_ups(const struct path *path)
+{
+    int64_t unexplained_ns = 0;
+    for (size_t i = 1; i < path->steps.count; i++) {
+        const struct critical_step *step = &path->steps.items[i], *wait = step - 1;
+        if (step->state == STATE_RUNNING && wait->state == STATE_BLOCKED &&
+            wait->thread == step->thread && wait->subject == step->subject)
+            unexplained_ns = saturating_add(unexplained_ns, range_length(wait->range));
+    }
+    return unexplained_ns > path->total_ns / 100 * LEAST_UNEXPLAINED_PERCENT;
+}
+
 static void add_advice(struct buffer *out, const struct why_answer *answer)
 {
-    if (!answer->is_estimated && !lacks_wake_ups(&answer->path))
+    const bool is_of_perf = trace_origin(answer_trace(answer)) == ORIGIN_PERF;
+    if (!answer->is_estimated && !lacks_wake_ups(&answer->path) &&
+        !(is_of_perf && lacks_some_wake_ups(&answer->path)))
         return;
-    buffer_add_string(out, "To follow waits to their cause, ");
+    buffer_add_string(out, answer->is_untimed ? "To see where the time went, "
+                                              : "To follow waits to their cause, ");
     advice_add(out, answer_trace(answer), LACK_WAKE_UPS);
     buffer_add_char(out, '.');
+    if (is_of_perf && !answer->is_estimated)
+        buffer_add_string(out, " Without -a, perf misses the wake-ups from other programs, and "
+                               "from an exit, as in pthread_join and wait.");
 }
 
 void answer_add_note(struct buffer *out, const struct why_answer *answer, enum answer_note note)

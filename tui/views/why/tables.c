@@ -91,7 +91,7 @@ static void add_detail(struct row *row, const struct why_answer *answer, const s
     struct buffer *text = ROW_ADD_TEXT(row, "detail", "Detail", .is_optional = true,
                                        .style = STYLE_DIM, .cut_width = 20, .drop_order = 2);
     if (has_rival) {
-        buffer_add_string(text, "by ");
+        buffer_add_string(text, row->medium == FOR_SCRIPTS ? "by " : "first by ");
         add_rival(text, &answer->selection, rival, row->medium);
     } else if (words.value && row->medium == IN_PRINT) {
         abridge_name(text, text_of(trace_string(trace, words.value)), DETAIL_COLUMNS_IN_PRINT);

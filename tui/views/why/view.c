@@ -133,14 +133,35 @@ static void copy(struct app *app, struct buffer *out)
     pane_copy(app, out);
 }
 
+static bool has_content(struct app *app)
+{
+    return why_of(app)->causes->rows.count > 0;
+}
+
+static bool has_source(struct app *app)
+{
+    const struct why *why = why_of(app);
+    bool has_stacks = false;
+    ARRAY_EACH (const struct cause, cause, &why->answer.causes.list)
+        has_stacks |= cause->stack.value != 0;
+    return has_stacks && !why->is_in_steps;
+}
+
+static bool is_of_event(struct app *app)
+{
+    return question_of(app, false).kind == ASKS_EVENT;
+}
+
 static const struct action actions[] = {
     {.help = "Why"},
     {"<Enter>", "open", "Open the call tree of the cause, or show the step on the timeline",
      pane_act, PANE_ENTER, "Enter open"},
-    {"<Tab>", "steps", "Go between the causes and the steps", toggle_focus, .hint = "u source"},
+    {"<Tab>", "steps", "Go between the causes and the steps", toggle_focus, .hint = "u source",
+     .is_useful = has_source},
     {"a", "all", "Sum all events like the selected one, or explain it alone", toggle_all,
      .hint = "Tab steps"},
-    {"p", "path", "Pin the path on the timeline", why_show_path, .hint = "a all"},
+    {"p", "path", "Pin the path on the timeline", why_show_path, .hint = "a all",
+     .is_useful = is_of_event},
     {"d", "details", "Enter the details, for the chain and the whole stack", pane_act, PANE_DETAILS,
      "p pin path"},
     {"o", "origin", "Show the thread that took the CPU on the timeline", why_go_to_rival,
@@ -169,6 +190,7 @@ const struct view why_view = {
     .new_state = new_state,
     .free_state = free_state,
     .draw = draw,
+    .has_content = has_content,
     .mouse = mouse,
     .focused_pane = why_focused_pane,
     .mode_actions = pane_mode_actions,

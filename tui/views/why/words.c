@@ -1,49 +1,49 @@
 /* The sentence. It goes down the chain, and at each link takes whatever had the most time. */
 #include "core/base/arith.h"
 #include "core/query/event.h"
+#include "core/query/threads/wait_kind.h"
+#include "core/query/why/holder.h"
 #include "tui/screen/abridge.h"
 #include "tui/views/why/answer.h"
 #include "tui/widgets/wording.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #define FUNCTION_COLUMNS 56
 #define MAX_LINKS_SPELT_OUT 3
 
-/* How far above the innermost frame the function that takes a lock may be, kernel frames and all.
- */
-#define LOCKING_DEPTH 24
-
-/* Parts of the names of calls, or of system functions on the stack of a call that serves many ends.
- */
-static const struct {
-    const char *part, *words;
-} kinds_of_wait[] = {
-    {"psynch_mutexwait", "waiting for a mutex held by"},
-    {"psynch_rw_", "waiting for a read-write lock held by"},
-    {"psynch_cvwait", "waiting for a signal from"},
-    {"pthread_cond_", "waiting for a signal from"},
-    {"pthread_mutex_lock", "waiting for a mutex held by"},
-    {"lll_lock_wait", "waiting for a mutex held by"},
-    {"os_unfair_lock_lock", "waiting for a lock held by"},
-    {"pthread_join", "waiting for the end of"},
-    {"workq_kernreturn", "waiting for work from"},
-};
+static bool have_one_name(const struct selection *selection, owner_id a, owner_id b)
+{
+    char *first = selection_thread_name(selection, a),
+         *second = selection_thread_name(selection, b);
+    const bool is_same = strcmp(first, second) == 0;
+    free(first);
+    free(second);
+    return is_same;
+}
 
 void answer_add_thread(struct buffer *out, const struct why_answer *answer, owner_id thread,
                        owner_id other)
 {
     const struct owner_info owner = owner_lookup(answer_trace(answer), thread);
+    const struct owner_info peer = owner_lookup(answer_trace(answer), other);
     const size_t start = out->length;
     add_thread_name(out, &answer->selection, thread, IN_PRINT);
     if (out->length == start)
         buffer_add_string(out, "an unknown thread");
-    else if (owner.process.text[0] && owner.pid != owner_lookup(answer_trace(answer), other).pid &&
+    else if (owner.process.text[0] && owner.pid != peer.pid &&
              !text_ends_with(text_skip(buffer_text(out), start), owner.process.text))
         buffer_printf(out, " of %s", owner.process.text);
+    if (owner.pid != peer.pid && owner.pid != NO_PID &&
+        strcmp(owner.process.text, peer.process.text) == 0)
+        buffer_printf(out, " (pid %" PRId64 ")", owner.pid);
+    else if (owner.pid == peer.pid && owner.tid != peer.tid && owner.tid != NO_TID &&
+             have_one_name(&answer->selection, thread, other))
+        buffer_printf(out, " (tid %" PRId64 ")", owner.tid);
 }
 
-static void add_function(struct buffer *out, const struct why_answer *answer, const char *before,
+void answer_add_function(struct buffer *out, const struct why_answer *answer, const char *before,
                          frame_id frame)
 {
     if (!frame)
@@ -52,33 +52,38 @@ static void add_function(struct buffer *out, const struct why_answer *answer, co
     abridge_name(out, text_of(frames_get(answer->frames, frame)->name), FUNCTION_COLUMNS);
 }
 
-static const char *words_for_name(const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(kinds_of_wait); i++)
-        if (strstr(name, kinds_of_wait[i].part))
-            return kinds_of_wait[i].words;
-    return NULL;
-}
-
 static void add_link(struct buffer *out, const struct why_answer *answer,
                      const struct path_link *link)
 {
     const char *call = trace_string(answer_trace(answer), link->call);
-    const char *words = words_for_name(call);
-    struct frame_list stack = {0};
-    frames_of_stack(answer->frames, link->stack, &stack);
-    for (size_t depth = 0; !words && depth < MIN(stack.count, LOCKING_DEPTH); depth++) {
-        const struct frame_info *frame = frames_get(answer->frames, stack.items[depth]);
-        if (!frame->is_system)
-            break;
-        words = words_for_name(frame->name);
-    }
-    ARRAY_CLEAR(&stack);
-    if (!words && call[0])
+    const struct wait_kind *kind = wait_kind_of(answer->frames, link->call, link->stack);
+    if (kind)
+        buffer_printf(out, "waiting for %s ", kind->before_waker);
+    else if (call[0])
         buffer_printf(out, "waiting in %s for ", call);
     else
-        buffer_printf(out, "%s ", words ? words : "waiting for");
+        buffer_add_string(out, "waiting for ");
     answer_add_thread(out, answer, link->waker, link->waiter);
+}
+
+static const char *how_much(int64_t part_ns, int64_t whole_ns)
+{
+    const double share = (double)part_ns / (double)whole_ns;
+    return share >= 0.8 ? "" : share > 0.5 ? "mostly " : "partly ";
+}
+
+static void add_cpu_holder(struct buffer *out, const struct why_answer *answer,
+                           const struct cause *cause)
+{
+    const struct leader holder = cpu_holder_of(&answer->path, &answer->selection, cause->thread);
+    const struct rival rival = path_rival(&answer->path, cause->rival.value);
+    if (holder.total_ns > cause->total_ns / 2) {
+        buffer_printf(out, " that was %sheld by ", how_much(holder.total_ns, cause->total_ns));
+        answer_add_thread(out, answer, holder.value, cause->thread);
+    } else if (rival.tid && cause->rival.total_ns > cause->total_ns / 2) {
+        buffer_add_string(out, " that went first to ");
+        add_rival(out, &answer->selection, rival, IN_PRINT);
+    }
 }
 
 static void add_holdup(struct buffer *out, const struct why_answer *answer,
@@ -93,18 +98,15 @@ static void add_holdup(struct buffer *out, const struct why_answer *answer,
     buffer_add_string(out, cause->state   ? words[cause->state]
                            : cause->basis ? "not running"
                                           : "not recorded");
-    const struct rival rival = path_rival(&answer->path, cause->rival.value);
-    if (rival.tid && cause->rival.total_ns > cause->total_ns / 2) {
-        buffer_add_string(out, " that it lost to ");
-        add_rival(out, &answer->selection, rival, IN_PRINT);
-    }
+    if (cause->state == STATE_PREEMPTED)
+        add_cpu_holder(out, answer, cause);
     if (cause->state != STATE_BLOCKED)
         return;
     const char *call = cause_call(cause, answer->frames);
     if (call[0])
         buffer_printf(out, " in %s", call);
     if (cause->function != cause->call_frame)
-        add_function(out, answer, call[0] ? ", called from " : " in ", cause->function);
+        answer_add_function(out, answer, call[0] ? ", called from " : " in ", cause->function);
 }
 
 void answer_add_cause(struct buffer *out, const struct why_answer *answer,
@@ -113,7 +115,7 @@ void answer_add_cause(struct buffer *out, const struct why_answer *answer,
     answer_add_thread(out, answer, cause->thread,
                       answer->path.subjects.items[answer->path.slowest].thread);
     if (cause->state == STATE_RUNNING && cause->function) {
-        add_function(out, answer, " in ", cause->function);
+        answer_add_function(out, answer, " in ", cause->function);
     } else {
         buffer_add_char(out, ' ');
         add_holdup(out, answer, cause);
@@ -180,12 +182,6 @@ static int64_t time_of_children(const struct path *path, link_id parent)
     return total_ns;
 }
 
-static const char *how_much(int64_t part_ns, int64_t whole_ns)
-{
-    const double share = (double)part_ns / (double)whole_ns;
-    return share >= 0.8 ? "" : share > 0.5 ? "mostly " : "partly ";
-}
-
 /* The first clause has a figure, which is 100% only for the whole. The others have a word. */
 static void begin_clause(struct buffer *out, const struct why_answer *answer, link_id link,
                          int64_t part_ns)
@@ -203,6 +199,11 @@ static void add_activity(struct buffer *out, const struct why_answer *answer, li
                          struct occupation activity)
 {
     const struct cause *cause = activity.cause;
+    if (answer->is_untimed && cause->state == STATE_UNKNOWN &&
+        activity.total_ns == answer->path.total_ns) {
+        buffer_add_string(out, ": how much of that was running is not known");
+        return;
+    }
     const bool is_in_function = cause->state == STATE_RUNNING && cause->function;
     begin_clause(out, answer, link, link && is_in_function ? activity.cause_ns : activity.total_ns);
     if (!is_in_function) {
@@ -215,7 +216,7 @@ static void add_activity(struct buffer *out, const struct why_answer *answer, li
         buffer_add_string(out, share >= 0.98 ? "running "
                                : share > 0.5 ? "running, mostly "
                                              : "running, partly ");
-    add_function(out, answer, "in ", cause->function);
+    answer_add_function(out, answer, "in ", cause->function);
 }
 
 void answer_add_sentence(struct buffer *out, const struct why_answer *answer)
