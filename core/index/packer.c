@@ -5,8 +5,7 @@
 
 #define MARKS_PER_REPORT 65536
 
-/* Pages of all lanes end at the same moments. Each lane adds its own only every few chunks, and out
- * of step with its neighbours, so that no round has them all to do. */
+/* A growing track looks for new pages only every few chunks. */
 #define CHUNKS_PER_STEP 12
 
 struct packed_row {
@@ -195,7 +194,7 @@ void packer_catch_up(struct packer *packer, int64_t now_ns, struct lane *lane)
 static void extend_pyramid(struct packed_row *row)
 {
     const size_t chunk_count = row->track.chunk_starts_ns.count;
-    const size_t step = (chunk_count + row->track.track.lane) / CHUNKS_PER_STEP;
+    const size_t step = chunk_count / CHUNKS_PER_STEP;
     if (!chunk_count || row->paged_step == step)
         return;
     const int64_t until_ns = row->track.chunk_starts_ns.items[chunk_count - 1];
@@ -204,10 +203,15 @@ static void extend_pyramid(struct packed_row *row)
     row->paged_step = step;
 }
 
+void packer_add_pages(struct packer *packer)
+{
+    ARRAY_EACH (struct packed_row, row, &packer->rows)
+        extend_pyramid(row);
+}
+
 void packer_end_round(struct packer *packer, struct tail *tail)
 {
     ARRAY_EACH (struct packed_row, row, &packer->rows) {
-        extend_pyramid(row);
         track_writer_show(&row->track, row->open.is_open ? &row->open : NULL, tail);
         row->open.is_open = false;
     }

@@ -51,6 +51,9 @@ bool packer_pack_all(struct packer *packer, struct merge *marks, int64_t end_ns,
 /* For a stream: draws what is held as open until `now_ns`, and sets the lane's figures. */
 void packer_catch_up(struct packer *packer, int64_t now_ns, struct lane *lane);
 
+/* Between a stream's rounds: extends the pyramids. Readers are exact without it, only slower. */
+void packer_add_pages(struct packer *packer);
+
 /* Ends a stream's round. What is open, and what fills no chunk yet, goes in the tail. Call it for
  * every lane, in the order of their ids. */
 void packer_end_round(struct packer *packer, struct tail *tail);

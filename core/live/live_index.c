@@ -11,6 +11,10 @@
 /* Each round stores the tail, so slow tracks do not stay in it until their chunks are full. */
 #define ROUNDS_PER_FLUSH 64
 
+/* Pages of all lanes end at the same moments, and are made from chunks that may have to come back
+ * from the disk. So lanes take turns, and a round spends only this long on them. */
+#define PAGING_NS (6 * NS_PER_MS)
+
 #define KEPT_MARKS 8
 
 struct live_lane {
@@ -111,6 +115,13 @@ static void empty(struct marks *marks)
     marks->count = 0;
 }
 
+static void add_pages(struct live_index *index)
+{
+    const int64_t until_ns = monotonic_ns() + PAGING_NS;
+    for (size_t left = index->states.count; left && monotonic_ns() < until_ns; left--)
+        packer_add_pages(&index->states.items[index->next_to_page++ % index->states.count]->packer);
+}
+
 static void pack(struct live_index *index)
 {
     ARRAY_EACH (const struct mark, mark, &index->fresh) {
@@ -170,6 +181,7 @@ void live_index_commit(struct live_index *index)
         db_share(db);
     const int64_t bytes_before = db_size_bytes(db);
     pack(index);
+    add_pages(index);
     index->index_bytes += db_size_bytes(db) - bytes_before;
     store_lanes(index);
     tail_store(&index->tail, db);

@@ -17,6 +17,7 @@ struct live_index {
     ARRAY(struct lane) lanes;         /* by id; the titles are borrowed */
     ARRAY(struct live_lane *) states; /* by id */
     struct tail tail;
+    size_t next_to_page; /* a position in `states` */
     int64_t index_bytes, log_bytes;
     int64_t disk_bytes; /* of the database, with the room that finishing it will take */
 };

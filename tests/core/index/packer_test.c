@@ -37,6 +37,7 @@ TEST(every_sum_of_a_growing_track_is_right)
         tail_clear(&tail);
         packer_catch_up(&packer, now_ns, &lane);
         packer_end_round(&packer, &tail);
+        packer_add_pages(&packer);
     }
 
     const struct tracks tracks = {&db, ROOT_LANE, lane.track_count, lane.mark_count, &tail};

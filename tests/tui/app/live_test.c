@@ -359,6 +359,8 @@ TEST(the_demo_plays)
 TEST(a_crash_of_the_importing_thread_restores_the_terminal)
 {
 #ifdef SYS_tgkill
+    if (getenv("TSAN_OPTIONS"))
+        skip(); /* ThreadSanitizer holds back a signal that was sent, and is no real fault */
     struct sender sender = new_sender();
     struct pty pty = start_piped("ulimit -c 0; exec \"$LANESCOPE\" -");
     pty_feed(&pty, next_seconds(&sender, 1));
