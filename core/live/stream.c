@@ -44,7 +44,7 @@ struct stream {
     struct writer *writer;
     struct stream_status status;
     struct preview *preview;
-    struct write_behind write_behind;
+    struct write_behind write_behind, copy_write_behind;
     bool is_shown, has_unshown_bytes;
     int64_t copied_bytes;
     int copy_failure; /* an errno, or 0 */
@@ -93,6 +93,7 @@ static void show(struct stream *stream)
     if (preview_show(stream->preview) && !stream->is_shown) {
         stream->is_shown = true;
         write_behind_begin(&stream->write_behind, stream->temp.descriptor);
+        write_behind_begin(&stream->copy_write_behind, stream->copy.descriptor);
     }
     stream->next_preview_ns = began_ns + MAX(PREVIEW_PERIOD_NS, 3 * (monotonic_ns() - began_ns));
     stream->has_unshown_bytes = false;
@@ -251,6 +252,7 @@ static void *run(void *context)
     const bool is_whole = stream->loader->import(&stream->request, stream->writer, &failure);
     bool is_done = is_whole || keep_what_was_shown(stream, &failure);
     write_behind_end(&stream->write_behind);
+    write_behind_end(&stream->copy_write_behind);
     status->phase = STREAM_INDEXING;
     status->fraction = 0;
     tell(stream);

@@ -13,7 +13,7 @@ extern char **environ;
 
 static void add_words(struct editor_command *command, const char *text)
 {
-    while (*(text += strspn(text, " \t"))) {
+    while (text && *(text += strspn(text, " \t"))) {
         struct buffer word = {0};
         for (char quote = 0; *text && (quote || !strchr(" \t", *text)); text++) {
             if (*text == quote)

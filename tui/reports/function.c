@@ -74,7 +74,7 @@ static void print_lines(struct report *report, struct breakdown_table *table)
             ARRAY_PUSH(&rows, (struct annotated_line){.follows_gap = true});
         ARRAY_PUSH(&rows, *line);
     }
-    if (table->annotation->file_count == 1)
+    if (table->annotation->file_count == 1 && rows.count)
         report_say(report, "%s", rows.items[0].file->shown_path);
     report_print_rows(report, ROWS(describe_line, table, &rows));
     ARRAY_CLEAR(&rows);

@@ -138,7 +138,8 @@ static struct node_span make_children(struct calltree *tree, node_id id, struct 
     store_members(&brood);
     line_contest_decide(&tree->contest, tree->stacks->frames);
     ARRAY_EACH (const struct contender, winner, &tree->contest.contenders)
-        brood.children.items[winner->owner].node.frame = winner->frame;
+        if (winner->owner < brood.children.count)
+            brood.children.items[winner->owner].node.frame = winner->frame;
     tree->contest.contenders.count = 0;
     ARRAY_SORT(&brood.children, compare_children);
 

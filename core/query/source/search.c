@@ -57,17 +57,16 @@ static void consider(const struct folder_search *folder, const char *path, bool 
     if (count < folder->least_count || count < search->match_count)
         return;
     char *resolved = realpath(path, NULL);
-    if (!resolved || !may_be_read(resolved, folder->root)) {
-        free(resolved);
-    } else if (count > search->match_count) {
+    const bool is_readable = resolved && may_be_read(resolved, folder->root);
+    if (is_readable && (count > search->match_count || !search->best)) {
         free(search->best);
         free(search->rival);
         *search = (struct source_search){search->wanted, resolved, NULL, count, is_direct};
-    } else if (search->is_direct || search->is_settled || search->rival ||
-               strcmp(resolved, search->best) == 0) {
-        free(resolved);
-    } else {
+    } else if (is_readable && !search->is_direct && !search->is_settled && !search->rival &&
+               strcmp(resolved, search->best) != 0) {
         search->rival = resolved;
+    } else {
+        free(resolved);
     }
 }
 

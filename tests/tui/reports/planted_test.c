@@ -161,8 +161,9 @@ TEST(a_crowd_preempts)
 
 int main(void)
 {
-    if (getenv(PLOT_VARIABLE))
-        act_out(getenv(PLOT_VARIABLE));
+    const char *plot = getenv(PLOT_VARIABLE);
+    if (plot)
+        act_out(plot);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_holder_of_a_lock_is_the_cause),
         cmocka_unit_test(a_chain_of_pipes_leads_to_another_process),
