@@ -43,7 +43,7 @@ static void await_head(struct input *input, struct feed *feed)
     input->head = source_peek(input->source, 1);
     for (size_t probed = 0; probed < input->head.length;) {
         const struct importer *importer = is_wrapping(input->head) ? NULL : find_importer(input);
-        if (importer && importer->streaming)
+        if (importer && importer->streams)
             return;
         if (importer || is_wrapping(input->head) || format_recognizes(input->head))
             feed->follows = false;
@@ -225,7 +225,7 @@ bool input_open(struct opened_input *opened, const char *path, struct feed *feed
     const bool is_database = format_recognizes(input->head);
     if (!input->folder && !is_database)
         opened->importer = probe_source(input, MAX_PROBE_BYTES);
-    if (feed && !(opened->importer && opened->importer->streaming == STREAMS_ROUGHLY))
+    if (feed && !(opened->importer && opened->importer->streams))
         feed->keep = NULL;
     return is_database || opened->importer || refuse(opened, path, error);
 }

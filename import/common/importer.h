@@ -41,14 +41,6 @@ static inline bool import_is_alone(const struct import *import)
     return import->request->inputs.count <= 1;
 }
 
-/* To be browsed as it arrives, an importer writes each event at once and sets the writer's stream
- * hooks. On a pipe it is given the input as soon as probe() says so, however short the head is. */
-enum streaming {
-    STREAMS_NOT,
-    STREAMS_EXACTLY,
-    STREAMS_ROUGHLY, /* it may ask to read the input again, so a copy is kept */
-};
-
 struct importer {
     const char *description; /* plural, for "lanescope reads ..." */
 
@@ -63,7 +55,10 @@ struct importer {
      */
     void (*survey)(struct import *import, const struct input *input);
 
-    enum streaming streaming;
+    /* To be browsed as it arrives, an importer writes each event at once and sets the writer's
+     * stream hooks. On a pipe it is given the input as soon as probe() says so, however short the
+     * head is. It may ask to read the input again, so a copy is kept. */
+    bool streams;
 
     /* If no importer knows a head, this one is shown longer and longer ones. */
     bool may_begin_late;

@@ -84,10 +84,7 @@ static bool place(struct perf_order *order, int64_t clock_ns)
         clock_note_time(clock, clock_ns);
         order->events.origin_ns = clock_ns;
     } else if (early_ns > JITTER_NS) {
-        writer_warn(order->events.writer, "before-the-run",
-                    "events from before the start of the stream were left out, one by %s; save it "
-                    "and open the file",
-                    format_duration(early_ns).text);
+        writer_ask_to_reread(order->events.writer, 1);
         return false;
     }
     return true;
@@ -102,11 +99,8 @@ void perf_order_add(struct perf_order *order, const struct perf_heading *heading
     }
     const bool has_time = heading->clock_ns != NO_TIME;
     const bool goes_back = has_time && heading->clock_ns < order->previous_ns;
-    if (goes_back && !order->is_waiting && !order->may_start_over &&
-        order->previous_ns - heading->clock_ns > JITTER_NS)
-        writer_warn(order->events.writer, "perf-stream-went-back",
-                    "the stream went back in time, so states may be wrong and repeats count "
-                    "twice; save it and open the file");
+    if (goes_back && !order->is_waiting)
+        writer_ask_to_reread(order->events.writer, 0);
     order->previous_ns = heading->clock_ns;
     if (order->is_waiting) {
         if (goes_back)
@@ -114,7 +108,6 @@ void perf_order_add(struct perf_order *order, const struct perf_heading *heading
         put_aside(order, &(struct waiting_event){*heading, stack, line_number});
     } else if (goes_back && order->may_start_over) {
         order->must_start_over = true;
-        writer_ask_to_reread(order->events.writer, 0);
     } else if (!has_time || place(order, heading->clock_ns)) {
         write_event(order, heading, stack, line_number);
     }

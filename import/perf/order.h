@@ -2,7 +2,8 @@
  *
  * perf prints them so, and one file is therefore loaded as it is read. If it turns out to be pieces
  * that were run together, it is read again, and then joined as several files are. A pipe cannot be
- * read again, so its events wait for its end, or for the first preview. */
+ * read again, so its events wait for its end, or for the first preview. If it goes back in
+ * time after that, the stream's copy is read again. */
 #ifndef IMPORT_PERF_ORDER_H
 #define IMPORT_PERF_ORDER_H
 

@@ -430,6 +430,16 @@ TEST(a_json_stream_ends_with_the_clock_and_the_order_of_its_file)
                         "a|0\nb|100000");
 }
 
+TEST(a_perf_stream_that_goes_back_ends_as_its_file_does)
+{
+#define PERF_SAMPLE(time) "app 7 " time ": 1000000 cpu-clock: 401000 work+0x1 (/opt/app)\n"
+    assert_ends_as_a_file(
+        TEXT(PERF_SAMPLE("5.100000") PERF_SAMPLE("5.200000") PERF_SAMPLE("5.300000")),
+        TEXT(PERF_SAMPLE("5.000000")), "LIVE");
+    assert_string_equal(SQL("SELECT time_ns / 100000000 FROM samples ORDER BY 1", "streamed.db"),
+                        "0\n1\n2\n3");
+}
+
 RUN_TESTS(cmocka_unit_test(lanes_grow_and_keys_are_answered_before_the_stream_ends),
           cmocka_unit_test(the_database_is_that_of_the_file_however_the_bytes_are_split),
           cmocka_unit_test(a_save_meanwhile_is_a_whole_database_and_a_break_keeps_what_came),
@@ -444,4 +454,5 @@ RUN_TESTS(cmocka_unit_test(lanes_grow_and_keys_are_answered_before_the_stream_en
           cmocka_unit_test(the_demo_plays),
           cmocka_unit_test(a_crash_of_the_importing_thread_restores_the_terminal),
           cmocka_unit_test(records_that_come_late_are_counted_and_are_there_at_the_end),
-          cmocka_unit_test(a_json_stream_ends_with_the_clock_and_the_order_of_its_file))
+          cmocka_unit_test(a_json_stream_ends_with_the_clock_and_the_order_of_its_file),
+          cmocka_unit_test(a_perf_stream_that_goes_back_ends_as_its_file_does))
