@@ -18,6 +18,12 @@ CREATE TABLE ls_input (
     basis     TEXT
 );
 
+CREATE TABLE ls_bookmark (
+    name        TEXT PRIMARY KEY,
+    start_ns    INTEGER,
+    duration_ns INTEGER -- 0 for a moment
+);
+
 CREATE TABLE ls_source (
     path TEXT PRIMARY KEY,
     text TEXT
@@ -54,6 +60,7 @@ DROP VIEW samples;
 DROP VIEW stack_frames;
 
 -- An index holds no data, and one of the user's would keep a new view from its name.
+DROP INDEX IF EXISTS bookmarks;
 DROP INDEX IF EXISTS cpus;
 DROP INDEX IF EXISTS inputs;
 DROP INDEX IF EXISTS metrics;

@@ -50,6 +50,12 @@ CREATE TABLE ls_cpu (
     kind INTEGER -- enum cpu_kind
 );
 
+CREATE TABLE ls_bookmark (
+    name        TEXT PRIMARY KEY,
+    start_ns    INTEGER,
+    duration_ns INTEGER -- 0 for a moment
+);
+
 CREATE TABLE ls_string (
     id   INTEGER PRIMARY KEY,
     text TEXT

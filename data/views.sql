@@ -28,6 +28,9 @@ LEFT JOIN ls_string state ON state.id = e.state;
 CREATE VIEW IF NOT EXISTS cpus AS
 SELECT cpu, CASE kind WHEN 1 THEN 'performance' WHEN 2 THEN 'efficiency' END AS kind FROM ls_cpu;
 
+CREATE VIEW IF NOT EXISTS bookmarks AS
+SELECT name, start_ns, duration_ns FROM ls_bookmark;
+
 CREATE VIEW IF NOT EXISTS inputs AS
 SELECT name, offset_ns, basis FROM ls_input;
 
