@@ -11,6 +11,7 @@ libcore_a_SOURCES += \
 	%D%/min_heap.h \
 	%D%/output.c %D%/output.h \
 	%D%/progress.h \
+	%D%/scan.h \
 	%D%/spelt.h \
 	%D%/spill_file.c %D%/spill_file.h \
 	%D%/temp_file.c %D%/temp_file.h \

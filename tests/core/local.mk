@@ -1,5 +1,6 @@
 test_programs += \
 	%D%/base/external_sort_test \
+	%D%/base/scan_test \
 	%D%/index/index_test \
 	%D%/index/packer_test \
 	%D%/live/meter_test \
