@@ -99,6 +99,7 @@ enum origin {
 #define PROPERTY_WALL_TIME "Wall time"
 #define PROPERTY_SPACING "Sample spacing"
 #define PROPERTY_LEAKS "Leaks"
+#define PROPERTY_END_REASON "End reason"
 #define PROPERTY_ORIGIN "Recorded with"
 
 /* A key of an interval's `fields`. Its amounts are totals since the device started, and not of its

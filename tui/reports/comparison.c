@@ -30,11 +30,7 @@ static const char *verdict_of(const struct comparison *row)
     const struct difference difference = row->difference;
     if (row->is_one_sided)
         return difference.after ? "new" : "gone";
-    if (!difference_is_real(difference))
-        return difference.after == difference.before ? "same" : "noise";
-    if (row->unit == UNIT_BYTES)
-        return difference.after > difference.before ? "larger" : "smaller";
-    return difference.after > difference.before ? "slower" : "faster";
+    return verdict_name(difference_verdict(difference), row->unit);
 }
 
 static void add_subject(struct buffer *out, const struct comparison *row,

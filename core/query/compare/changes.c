@@ -4,22 +4,59 @@
 
 #include <math.h>
 
-/* The chance that a list of unchanged figures shows any as changed. */
-#define FALSE_ALARM_RATE 0.05
-
-static int64_t rounded(double number)
-{
-    return llround(fmin(number, 0x1p62));
-}
-
 static int64_t size_of(struct difference difference)
 {
     return llabs(difference.after - difference.before);
 }
 
+enum verdict difference_verdict(struct difference difference)
+{
+    if (difference.after == difference.before)
+        return VERDICT_SAME;
+    if (difference.noise == NOISE_UNKNOWN)
+        return VERDICT_UNKNOWN;
+    if (size_of(difference) <= difference.noise)
+        return VERDICT_NOISE;
+    return difference.after > difference.before ? VERDICT_SLOWER : VERDICT_FASTER;
+}
+
+const char *verdict_name(enum verdict verdict, enum unit unit)
+{
+    static const char *const names[] = {
+        [VERDICT_SAME] = "same",     [VERDICT_NOISE] = "noise",   [VERDICT_UNKNOWN] = "unknown",
+        [VERDICT_SLOWER] = "slower", [VERDICT_FASTER] = "faster",
+    };
+    if (verdict >= VERDICT_SLOWER && unit == UNIT_BYTES)
+        return verdict == VERDICT_SLOWER ? "larger" : "smaller";
+    return names[verdict];
+}
+
 bool difference_is_real(struct difference difference)
 {
-    return size_of(difference) > MAX(difference.noise, 0);
+    return difference_verdict(difference) >= VERDICT_SLOWER;
+}
+
+struct difference difference_unless_doubted(struct difference total, struct difference rate)
+{
+    if (difference_is_real(total) && difference_verdict(rate) != difference_verdict(total))
+        total.noise = NOISE_UNKNOWN;
+    return total;
+}
+
+static struct spread spread_of_group(const struct group *group)
+{
+    if (!group || !group->span_count)
+        return (struct spread){0};
+    const double count = (double)group->span_count;
+    return (struct spread){count, (double)group->total_ns / count, group->deviation_ns};
+}
+
+struct difference difference_of_groups(const struct group *before, const struct group *after,
+                                       size_t figure_count)
+{
+    const struct spread a = spread_of_group(before), b = spread_of_group(after);
+    return (struct difference){rounded_figure(a.mean), rounded_figure(b.mean),
+                               noise_of_means(a, b, figure_count)};
 }
 
 double difference_percent(struct difference difference)
@@ -27,13 +64,6 @@ double difference_percent(struct difference difference)
     if (!difference.before)
         return difference.after ? INFINITY : 0;
     return 100 * (double)(difference.after - difference.before) / (double)difference.before;
-}
-
-/* How many standard errors make a change real. Among thousands of figures some stray far by chance,
- * so it grows with their number: this is the normal tail's bound, shared out among them. */
-static double errors_allowed(size_t figure_count)
-{
-    return sqrt(2 * log((double)MAX(figure_count, 1) / FALSE_ALARM_RATE));
 }
 
 /* Samples land in a function much as a Poisson process would, so n of them vary by the root of n.
@@ -44,8 +74,8 @@ struct difference sampled_difference(struct sampled before, double before_count,
     const double count = (double)(before.count + after.count);
     const double weight = (double)before.weight + (double)after.weight;
     const double error = count > 0 ? weight / sqrt(count * before_count) : 0;
-    return (struct difference){rounded((double)before.weight / before_count), after.weight,
-                               rounded(errors * error)};
+    return (struct difference){rounded_figure((double)before.weight / before_count), after.weight,
+                               rounded_figure(errors * error)};
 }
 
 /* Numbers the things compared by their names, the same on both sides. */
@@ -153,24 +183,6 @@ static void pair_signposts(struct signpost_changes *changes, struct interner *nu
     }
 }
 
-/* Welch's test. A side with one instance is taken to vary as the other does. */
-static int64_t noise_of_means(const struct group *a, const struct group *b, double errors)
-{
-    if (!a || !b || a->span_count + b->span_count == 2)
-        return NOISE_UNKNOWN;
-    const struct group *like_a = a->span_count > 1 ? a : b, *like_b = b->span_count > 1 ? b : a;
-    const double variance = pow(like_a->deviation_ns, 2) / (double)a->span_count +
-                            pow(like_b->deviation_ns, 2) / (double)b->span_count;
-    /* A spread judged from few instances is itself unsure: the first term of Student's t. */
-    const double freedom = (double)(MIN(like_a->span_count, like_b->span_count) - 1);
-    return rounded(errors * (1 + (errors * errors + 1) / (4 * freedom)) * sqrt(variance));
-}
-
-static int64_t mean_of(const struct group *group)
-{
-    return group ? group->total_ns / group->span_count : 0;
-}
-
 static int compare_signpost_changes(const void *left, const void *right)
 {
     const struct signpost_change *a = left, *b = right;
@@ -188,10 +200,7 @@ void changes_of_signposts(struct signpost_changes *changes, const struct signpos
     pair_signposts(changes, &numbers, before, BEFORE);
     pair_signposts(changes, &numbers, after, AFTER);
     interner_clear(&numbers);
-    const double errors = errors_allowed(changes->count);
     ARRAY_EACH (struct signpost_change, change, changes)
-        change->mean_ns =
-            (struct difference){mean_of(change->before), mean_of(change->after),
-                                noise_of_means(change->before, change->after, errors)};
+        change->mean_ns = difference_of_groups(change->before, change->after, changes->count + 2);
     ARRAY_SORT(changes, compare_signpost_changes);
 }

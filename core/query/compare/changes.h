@@ -4,20 +4,40 @@
 #define CORE_QUERY_COMPARE_CHANGES_H
 
 #include "core/query/calls/calltree.h"
+#include "core/query/compare/noise.h"
 #include "core/query/events/signposts.h"
-
-#define NOISE_UNKNOWN INT64_C(-1)
 
 struct difference {
     int64_t before, after;
 
     /* Chance alone moves any figure of the list further than its noise about one time in twenty.
-     * NOISE_UNKNOWN for a signpost with nothing to judge its spread by. */
+     * NOISE_UNKNOWN where there is nothing to judge that by. */
     int64_t noise;
 };
 
-/* Whether it is greater than its noise. Where that is unknown, any difference is. */
+enum verdict {
+    VERDICT_SAME,
+    VERDICT_NOISE, /* within it */
+    VERDICT_UNKNOWN,
+    VERDICT_SLOWER, /* or larger */
+    VERDICT_FASTER,
+};
+
+enum verdict difference_verdict(struct difference difference);
+
+/* "slower", or for bytes "larger", and so on. */
+const char *verdict_name(enum verdict verdict, enum unit unit);
+
+/* Whether it is slower or faster. */
 bool difference_is_real(struct difference difference);
+
+/* For a footing in doubt: `total`, but with its noise unknown if it is real and `rate` does not
+ * bear it out. */
+struct difference difference_unless_doubted(struct difference total, struct difference rate);
+
+/* Of the mean lengths of two groups, either of which may be NULL, in a list of so many figures. */
+struct difference difference_of_groups(const struct group *before, const struct group *after,
+                                       size_t figure_count);
 
 /* From `before`; infinite if that is 0 and `after` is not. */
 double difference_percent(struct difference difference);

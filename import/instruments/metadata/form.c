@@ -58,6 +58,7 @@ static void set_properties(const struct bundle *bundle, plist_t run)
         {"System", "_targetOperatingSystem", "Target macOS: "},
         {"System", "_targetOperatingSystem", "Target iOS: "},
         {"Instruments", "_instrumentVersion", "Instruments: "},
+        {PROPERTY_END_REASON, "_endReason", "End reason: "},
     };
     const struct keyed *form = &bundle->form;
     for (size_t i = 0; i < COUNT_OF(properties); i++) {

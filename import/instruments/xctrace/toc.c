@@ -154,7 +154,7 @@ void toc_describe(const struct toc *toc, int loaded_run, struct writer *writer)
         [TOC_DEVICE] = "Device",
         [TOC_SYSTEM] = "System",
         [TOC_INSTRUMENTS] = "Instruments",
-        [TOC_END_REASON] = "End reason",
+        [TOC_END_REASON] = PROPERTY_END_REASON,
         [TOC_COUNTERS] = "Counters",
         [TOC_SAMPLED_EVENT] = "Sampled event",
     };

@@ -69,15 +69,16 @@ TEST(diff_sees_through_periods)
     assert_contains(RUN("diff", "a.folded", "c.folded").out, "slower   f9");
 }
 
-TEST(bytes_have_no_noise)
+TEST(one_figure_of_bytes_cannot_be_judged)
 {
     write_file("a.txt", TEXT("Bytes Used\tCount\t\tSymbol Name\n100 Bytes\t1\t \tload\n"));
     write_file("b.txt", TEXT("Bytes Used\tCount\t\tSymbol Name\n101 Bytes\t1\t \tload\n"));
-    assert_contains(RUN("diff", "a.txt", "b.txt").out, "larger   load");
+    assert_contains(RUN("diff", "a.txt", "b.txt").out, "unknown  All samples");
 }
 
 RUN_TESTS(cmocka_unit_test(rows_are_not_counted_as_samples),
           cmocka_unit_test(no_duration_or_cpu_time_is_made_up),
           cmocka_unit_test(time_cannot_be_selected),
           cmocka_unit_test(diff_judges_noise_by_the_counts),
-          cmocka_unit_test(diff_sees_through_periods), cmocka_unit_test(bytes_have_no_noise))
+          cmocka_unit_test(diff_sees_through_periods),
+          cmocka_unit_test(one_figure_of_bytes_cannot_be_judged))

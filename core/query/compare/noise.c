@@ -1,0 +1,124 @@
+#include "core/query/compare/noise.h"
+
+#include "core/base/arith.h"
+
+#include <math.h>
+
+/* The chance that a list of unchanged figures shows any as changed. */
+#define FALSE_ALARM_RATE 0.05
+
+/* A long series is cut into this many runs, whose means are far less alike than neighbours are. */
+#define MOST_BATCHES 20
+
+/* A steady trend has a correlation near 1, and still says something of its mean. */
+#define MOST_CORRELATION 0.8
+
+#define HALF_TURN 3.14159265358979323846
+
+int64_t rounded_figure(double number)
+{
+    return llround(fmax(fmin(number, 0x1p61), -0x1p61));
+}
+
+struct spread spread_of(const double *values, size_t count)
+{
+    double mean = 0, squares = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double step = values[i] - mean;
+        mean += step / (double)(i + 1);
+        squares += step * (values[i] - mean);
+    }
+    return (struct spread){(double)count, mean,
+                           count > 1 ? sqrt(squares / (double)(count - 1)) : 0};
+}
+
+/* Between each value and the next. Few values understate it, by a known amount. */
+static double serial_correlation(const double *values, size_t count, struct spread spread)
+{
+    if (count < 4 || spread.deviation == 0)
+        return 0;
+    double products = 0;
+    for (size_t i = 1; i < count; i++)
+        products += (values[i - 1] - spread.mean) * (values[i] - spread.mean);
+    const double seen = products / (pow(spread.deviation, 2) * (spread.count - 1));
+    return CLAMP(seen + (1 + 3 * seen) / spread.count, 0, MOST_CORRELATION);
+}
+
+struct spread spread_of_series(const double *values, size_t count)
+{
+    double batches[MOST_BATCHES] = {0};
+    const size_t batch_count = MIN(count, (size_t)MOST_BATCHES);
+    for (size_t i = 0; i < batch_count; i++) {
+        const size_t first = i * count / batch_count, end = (i + 1) * count / batch_count;
+        batches[i] = spread_of(values + first, end - first).mean;
+    }
+    struct spread series = spread_of(values, count);
+    const struct spread batched = spread_of(batches, batch_count);
+    const double correlation = serial_correlation(batches, batch_count, batched);
+    if (batched.deviation > 0) {
+        const double worth = batched.count * pow(series.deviation / batched.deviation, 2) *
+                             (1 - correlation) / (1 + correlation);
+        series.count = CLAMP(worth, MIN(series.count, 3), series.count);
+    }
+    return series;
+}
+
+/* Among thousands of figures some stray far by chance, so each gets only its share of the rate. */
+static double chance_for_each(size_t figure_count)
+{
+    return FALSE_ALARM_RATE / (double)MAX(figure_count, 1);
+}
+
+/* A bound on the tail, which unlike the normal curve holds for small counts too. */
+double errors_allowed(size_t figure_count)
+{
+    return sqrt(-2 * log(chance_for_each(figure_count)));
+}
+
+/* The chance that Student's t lies within ±tan(angle)·√freedom: a finite series in the cosine. */
+static double student_within(double angle, int freedom)
+{
+    const bool is_odd = freedom % 2;
+    const double cosine = cos(angle);
+    double sum = 0, term = is_odd ? cosine : 1;
+    for (int power = is_odd; power < freedom - 1; power += 2) {
+        sum += term;
+        term *= cosine * cosine * (power + 1) / (power + 2);
+    }
+    return is_odd ? 2 * (angle + sin(angle) * sum) / HALF_TURN : sin(angle) * sum;
+}
+
+double estimated_errors_allowed(size_t figure_count, double freedom)
+{
+    /* More would hardly narrow it, and a series is judged by its batches. */
+    const int whole = (int)CLAMP(freedom, 1, 2 * (MOST_BATCHES - 1));
+    double low = 0, high = HALF_TURN / 2;
+    for (int step = 0; step < 40; step++) {
+        const double middle = (low + high) / 2;
+        *(1 - student_within(middle, whole) > chance_for_each(figure_count) ? &low : &high) =
+            middle;
+    }
+    return tan(high) * sqrt(whole);
+}
+
+int64_t noise_of_means(struct spread before, struct spread after, size_t figure_count)
+{
+    const double freedom = before.count + after.count - 2;
+    if (before.count < 1 || after.count < 1 || freedom < 1)
+        return NOISE_UNKNOWN;
+    /* If nothing changed, both sides vary alike, and the pooled variance is the best guess. But it
+     * would hide one wild value on a side that has few. */
+    const double a = pow(before.deviation, 2), b = pow(after.deviation, 2);
+    const double pooled = ((before.count - 1) * a + (after.count - 1) * b) / freedom;
+    const double variance =
+        fmax(pooled / before.count + pooled / after.count, a / before.count + b / after.count);
+    const double margin = estimated_errors_allowed(figure_count, freedom) * sqrt(variance);
+
+    /* Lengths have a long upper tail, which cancels only between sides of one size. This is the
+     * Cornish-Fisher term for the skew of a log-normal. */
+    const double imbalance = fabs(before.count - after.count) / (before.count + after.count);
+    const double mean = fmax(before.mean, after.mean);
+    const double typical = before.count > after.count ? before.mean : after.mean;
+    const double skew = mean > 0 ? imbalance * margin / (2 * (typical > 0 ? typical : mean)) : 0;
+    return rounded_figure(margin * (1 + fmin(skew, 1)));
+}
