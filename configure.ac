@@ -44,7 +44,6 @@ LANESCOPE_NEED([LIBARCHIVE], [libarchive >= 3.3.3], [libarchive-dev], [libarchiv
 LANESCOPE_NEED([ZLIB], [zlib], [zlib1g-dev], [zlib-devel], [zlib])
 LANESCOPE_NEED([LIBPLIST], [libplist-2.0 >= 2.2], [libplist-dev], [libplist-devel], [libplist])
 LANESCOPE_NEED([EXPAT], [expat], [libexpat1-dev], [expat-devel], [expat])
-LANESCOPE_NEED([JSON_C], [json-c >= 0.14], [libjson-c-dev], [json-c-devel], [json-c])
 LANESCOPE_NEED([CURSES], [ncursesw], [libncurses-dev], [ncurses-devel], [ncurses])
 
 dnl Debian 12 and Ubuntu 24.04 have the release of May 2021, which pkg-config does not know.

@@ -84,12 +84,14 @@ static bool probe(const struct input *input)
     return is_wrapped(json) || json_lists(json, has_event);
 }
 
-static void set_property(struct chrome *chrome, const char *name, struct json_object *value)
+static void set_property(struct chrome *chrome, struct json_member member)
 {
-    writer_set_property(chrome->writer, name, json_word(value));
+    char *name = text_copy(member.key);
+    writer_set_property(chrome->writer, name, json_word(member.value));
+    free(name);
 }
 
-static void read_fact(struct chrome *chrome, struct text key, struct json_object *value)
+static void read_fact(struct chrome *chrome, struct text key, struct json value)
 {
     if (text_is(key, "beginningOfTime")) { /* clang's */
         int64_t zero_unix_ns;
@@ -98,11 +100,10 @@ static void read_fact(struct chrome *chrome, struct text key, struct json_object
             chrome->clock->zero_unix_ns = zero_unix_ns;
         }
     } else if (text_is(key, "metadata") || text_is(key, "otherData")) {
-        for (const struct lh_entry *member = json_first_member(value); member;
-             member = member->next)
-            set_property(chrome, member_key(member), member_value(member));
+        JSON_EACH_MEMBER (member, value)
+            set_property(chrome, member);
     } else if (text_is(key, "systemTraceEvents")) {
-        if (json_text(value).length || json_first_member(value))
+        if (json_text(value).length || json_has_members(value))
             writer_warn(chrome->writer, "chrome-system-trace",
                         "\"systemTraceEvents\", the kernel's own trace, was not loaded");
     } else if (!text_is(key, "displayTimeUnit")) {
@@ -112,7 +113,7 @@ static void read_fact(struct chrome *chrome, struct text key, struct json_object
     }
 }
 
-static struct chrome_event event_of(struct json_object *const *members)
+static struct chrome_event event_of(const struct json *members)
 {
     const struct text phase = json_text(members[KEY_PHASE]);
     return (struct chrome_event){
@@ -142,7 +143,7 @@ static void read_item(struct chrome *chrome, const struct json_item *item)
         read_fact(chrome, item->key, item->value);
     } else if (item->section == &sections[SECTION_FRAMES]) {
         chrome_read_frame(chrome, item->key, item->value);
-    } else if (!item->is_empty) { /* many end with {}, to spare a comma */
+    } else if (json_has_members(item->value)) { /* many end with {}, to spare a comma */
         struct chrome_event event = event_of(item->members);
         if (item->section == &sections[SECTION_SAMPLES])
             event.phase = 'P';

@@ -12,10 +12,10 @@
 struct chrome_event {
     char phase;
     struct text name, category;
-    struct json_object *time, *duration, *pid, *tid, *args;
-    struct json_object *id, *scoped_id, *id_scope, *instant_scope;
-    struct json_object *frame_id, *frames, *weight, *cpu;
-    struct json_object *own; /* what lanescope's export adds; see own_members.c */
+    struct json time, duration, pid, tid, args;
+    struct json id, scoped_id, id_scope, instant_scope;
+    struct json frame_id, frames, weight, cpu;
+    struct json own; /* what lanescope's export adds; see own_members.c */
 };
 
 /* What a pid and tid stand for. In lanescope's export, it may be a lane of another thread. */
@@ -50,23 +50,22 @@ struct chrome {
 void chrome_read_event(struct chrome *chrome, const struct chrome_event *event);
 
 /* stacks.c */
-void chrome_read_frame(struct chrome *chrome, struct text id, struct json_object *frame);
+void chrome_read_frame(struct chrome *chrome, struct text id, struct json frame);
 call_id chrome_call_of(struct chrome *chrome, const struct chrome_event *event);
 bool chrome_is_profile(const struct chrome_event *event);
 void chrome_read_profile(struct chrome *chrome, const struct chrome_event *event,
                          struct pending_event *pending);
 
 /* own_members.c */
-void chrome_read_own_run(struct chrome *chrome, struct json_object *own);
+void chrome_read_own_run(struct chrome *chrome, struct json own);
 
 /* Turns the track into the thread that it stands for. False if its name is not that thread's. */
-bool chrome_read_own_track(struct chrome *chrome, owner_id *thread, struct json_object *own);
+bool chrome_read_own_track(struct chrome *chrome, owner_id *thread, struct json own);
 
 void chrome_read_own_event(struct chrome *chrome, const struct chrome_event *event,
                            struct pending_event *pending);
 void chrome_read_own_log(struct chrome *chrome, const struct chrome_event *event,
                          struct pending_event *pending);
-void chrome_read_own_counter(struct chrome *chrome, struct json_object *own,
-                             struct counter *counter);
+void chrome_read_own_counter(struct chrome *chrome, struct json own, struct counter *counter);
 
 #endif

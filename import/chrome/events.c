@@ -12,7 +12,7 @@
 
 /* ---- Threads ---- */
 
-static int64_t id_of(struct chrome *chrome, struct json_object *id, struct text *name)
+static int64_t id_of(struct chrome *chrome, struct json id, struct text *name)
 {
     const int64_t number = json_int_or(id, INT64_MIN);
     if (number != INT64_MIN || !json_text(id).data)
@@ -26,7 +26,7 @@ static owner_id thread_of(struct chrome *chrome, const struct chrome_event *even
     struct writer *writer = chrome->writer;
     struct text process_name = NO_TEXT, thread_name = NO_TEXT;
     const int64_t pid = id_of(chrome, event->pid, &process_name);
-    const int64_t tid = event->tid ? id_of(chrome, event->tid, &thread_name) : pid;
+    const int64_t tid = json_exists(event->tid) ? id_of(chrome, event->tid, &thread_name) : pid;
     const owner_id thread = writer_thread(writer, pid, tid);
     if (process_name.data)
         writer_name_owner(writer, writer_process(writer, pid), process_name, NAME_FALLBACK);
@@ -52,9 +52,9 @@ static void read_metadata(struct chrome *chrome, const struct chrome_event *even
     const struct text name = json_word(json_member(event->args, "name"));
     owner_id thread = thread_of(chrome, event);
     if (text_is(event->name, "thread_name")) {
-        if (!event->own || chrome_read_own_track(chrome, &thread, event->own))
+        if (!json_exists(event->own) || chrome_read_own_track(chrome, &thread, event->own))
             writer_name_owner(chrome->writer, thread, name, NAME_RECORDED);
-    } else if (text_is(event->name, "process_name") && event->own) {
+    } else if (text_is(event->name, "process_name") && json_exists(event->own)) {
         chrome_read_own_run(chrome, event->own);
     } else if (text_is(event->name, "process_name")) {
         writer_name_owner(chrome->writer, process_of(chrome, thread), name, NAME_RECORDED);
@@ -81,7 +81,7 @@ static string_id slice_name(struct chrome *chrome, struct text name)
     return id;
 }
 
-static string_id describe_args(struct chrome *chrome, struct json_object *args, size_t most_bytes)
+static string_id describe_args(struct chrome *chrome, struct json args, size_t most_bytes)
 {
     struct buffer *text = &chrome->text;
     buffer_truncate(text, 0);
@@ -96,25 +96,25 @@ static string_id describe_args(struct chrome *chrome, struct json_object *args, 
 }
 
 /* The category and the arguments, as one object. Text that the writer would cut is not JSON. */
-static struct text fields_of(struct chrome *chrome, struct text category, struct json_object *args)
+static struct text fields_of(struct chrome *chrome, struct text category, struct json args)
 {
     struct buffer *text = &chrome->text;
     buffer_truncate(text, 0);
     buffer_add_char(text, '{');
-    if (category.length && !chrome->is_own && !json_member(args, "cat")) {
+    if (category.length && !chrome->is_own && !json_has(args, "cat")) {
         buffer_add(text, TEXT("\"cat\":"));
         buffer_add_json_string(text, category);
     }
-    for (const struct lh_entry *member = json_first_member(args); member; member = member->next) {
-        if (chrome->is_own && strcmp(member_key(member), OWN_DETAIL_KEY) == 0)
+    JSON_EACH_MEMBER (member, args) {
+        if (chrome->is_own && text_is(member.key, OWN_DETAIL_KEY))
             continue;
         const size_t length = text->length;
-        json_add_member(text, member_key(member), member_value(member));
+        json_add_member(text, member);
         if (text->length >= MAX_TEXT_BYTES / 2) {
             writer_warn(
                 chrome->writer, "chrome-argument-too-long",
-                "arguments past the limit of %d bytes were left out, the first being \"%s\"",
-                MAX_TEXT_BYTES / 2, member_key(member));
+                "arguments past the limit of %d bytes were left out, the first being \"%.*s\"",
+                MAX_TEXT_BYTES / 2, TEXT_ARGS(member.key));
             buffer_truncate(text, length);
         }
     }
@@ -151,7 +151,7 @@ static void add_complete_slice(struct chrome *chrome, const struct chrome_event 
                                struct pending_event *pending)
 {
     int64_t duration_ns = -NS_PER_US;
-    if ((event->duration && !json_microseconds(event->duration, &duration_ns)) ||
+    if ((json_exists(event->duration) && !json_microseconds(event->duration, &duration_ns)) ||
         (duration_ns < 0 && duration_ns != -NS_PER_US)) {
         json_reject(&chrome->reader, "has a \"dur\" that is no length");
         return;
@@ -166,10 +166,10 @@ static void add_complete_slice(struct chrome *chrome, const struct chrome_event 
 static void add_signpost(struct chrome *chrome, const struct chrome_event *event,
                          struct pending_event *pending, enum event_part part)
 {
-    struct json_object *local = json_member(event->scoped_id, "local");
-    struct json_object *id = event->id ? event->id
-                             : local   ? local
-                                       : json_member(event->scoped_id, "global");
+    const struct json local = json_member(event->scoped_id, "local");
+    const struct json id = json_exists(event->id) ? event->id
+                           : json_exists(local)   ? local
+                                                  : json_member(event->scoped_id, "global");
     pending->type = PENDING_SIGNPOST;
     pending->part = (uint8_t)part;
     pending->name = event->name.length ? writer_name(chrome->writer, event->name) : 0;
@@ -177,7 +177,8 @@ static void add_signpost(struct chrome *chrome, const struct chrome_event *event
     pending->category = event->category.length ? writer_name(chrome->writer, event->category) : 0;
     pending->message = describe_args(chrome, event->args, MAX_TEXT_BYTES);
     const uint64_t key[] = {hash_text(json_word(id)), hash_text(json_text(event->id_scope)),
-                            pending->category, local ? process_of(chrome, pending->owner) : 0};
+                            pending->category,
+                            json_exists(local) ? process_of(chrome, pending->owner) : 0};
     pending->key = hash_text(KEY_OF(key));
     add(chrome, event, pending, NO_TEXT);
 }
@@ -186,7 +187,7 @@ static void add_instant(struct chrome *chrome, const struct chrome_event *event,
                         struct pending_event *pending)
 {
     const struct text scope = json_text(event->instant_scope);
-    if (chrome->is_own && json_member(event->own, "log"))
+    if (chrome->is_own && json_has(event->own, "log"))
         chrome_read_own_log(chrome, event, pending);
     else if (text_is(scope, "g") || text_is(scope, "p") || event->phase == 'R')
         add_signpost(chrome, event, pending, PART_WHOLE);
@@ -196,24 +197,24 @@ static void add_instant(struct chrome *chrome, const struct chrome_event *event,
 
 /* "name", "name series" or "name[id] series". */
 static lane_id counter_of(struct chrome *chrome, const struct chrome_event *event, owner_id owner,
-                          const char *series)
+                          struct text series)
 {
     struct buffer *name = &chrome->text;
     buffer_truncate(name, 0);
     buffer_add(name, event->name);
     if (json_word(event->id).length)
         buffer_printf(name, "[%.*s]", TEXT_ARGS(json_word(event->id)));
-    if (!name->length || (strcmp(series, "value") != 0 && !text_is(event->name, series))) {
+    if (!name->length || (!text_is(series, "value") && !text_equal(event->name, series))) {
         buffer_add_string(name, name->length ? " " : "");
-        buffer_add_string(name, series);
+        buffer_add(name, series);
     }
     struct counter counter = {.name = writer_name(chrome->writer, buffer_text(name)),
                               .process = process_of(chrome, owner),
                               .role = ROLE_PLAIN};
     const uint64_t key = map_key(counter.name, counter.process);
-    if (event->own)
+    if (json_exists(event->own))
         chrome_read_own_counter(chrome, event->own, &counter);
-    if (event->own || !map_get(&chrome->counters, key))
+    if (json_exists(event->own) || !map_get(&chrome->counters, key))
         map_put(&chrome->counters, key, writer_counter(chrome->writer, &counter));
     return map_get(&chrome->counters, key);
 }
@@ -221,12 +222,11 @@ static lane_id counter_of(struct chrome *chrome, const struct chrome_event *even
 static void add_values(struct chrome *chrome, const struct chrome_event *event,
                        struct pending_event *pending)
 {
-    bool is_sound = json_first_member(event->args) != NULL;
+    bool is_sound = json_has_members(event->args);
     pending->type = PENDING_VALUE;
-    for (const struct lh_entry *member = json_first_member(event->args); member;
-         member = member->next) {
-        if (json_to_real(member_value(member), &pending->value)) {
-            pending->counter = counter_of(chrome, event, pending->owner, member_key(member));
+    JSON_EACH_MEMBER (member, event->args) {
+        if (json_to_real(member.value, &pending->value)) {
+            pending->counter = counter_of(chrome, event, pending->owner, member.key);
             event_sorter_add(&chrome->sorter, pending, NO_TEXT);
         } else {
             is_sound = false;

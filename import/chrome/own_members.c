@@ -15,28 +15,29 @@
 
 #include <inttypes.h>
 
-static int choice(struct json_object *own, const char *key, int limit, int otherwise)
+static int choice(struct json own, const char *key, int limit, int otherwise)
 {
     const int64_t number = json_int_or(json_member(own, key), otherwise);
     return number >= 0 && number < limit ? (int)number : otherwise;
 }
 
-static string_id name_in(struct chrome *chrome, struct json_object *object, const char *key)
+static string_id name_in(struct chrome *chrome, struct json object, const char *key)
 {
     return writer_name(chrome->writer, json_member_text(object, key));
 }
 
 /* [pid, tid], where either may be null. */
-static owner_id owner_in(struct chrome *chrome, struct json_object *own, const char *key,
+static owner_id owner_in(struct chrome *chrome, struct json own, const char *key,
                          owner_id otherwise)
 {
-    struct json_object *pair = json_member(own, key);
-    return pair ? writer_thread(chrome->writer, json_int_or(json_element(pair, 0), NO_PID),
-                                json_int_or(json_element(pair, 1), NO_TID))
-                : otherwise;
+    const struct json pair = json_member(own, key);
+    return json_exists(pair)
+               ? writer_thread(chrome->writer, json_int_or(json_element(pair, 0), NO_PID),
+                               json_int_or(json_element(pair, 1), NO_TID))
+               : otherwise;
 }
 
-void chrome_read_own_run(struct chrome *chrome, struct json_object *own)
+void chrome_read_own_run(struct chrome *chrome, struct json own)
 {
     chrome->is_own = true;
     const int64_t start_unix_ns = json_int_or(json_member(own, "start_unix_ns"), NO_TIME);
@@ -60,11 +61,11 @@ void chrome_read_own_run(struct chrome *chrome, struct json_object *own)
         if (kinds.data[cpu] > '0' && kinds.data[cpu] < '0' + CPU_KIND_LIMIT)
             writer_set_cpu_kind(chrome->writer, (int32_t)cpu,
                                 (enum cpu_kind)(kinds.data[cpu] - '0'));
-    if (json_member(own, "wall_time"))
+    if (json_has(own, "wall_time"))
         writer_set_wall_time(chrome->writer);
 }
 
-bool chrome_read_own_track(struct chrome *chrome, owner_id *thread, struct json_object *own)
+bool chrome_read_own_track(struct chrome *chrome, owner_id *thread, struct json own)
 {
     struct chrome_track track = {owner_in(chrome, own, "owner", *thread), chrome->slice_kind};
     const struct interval_kind kind = {
@@ -76,9 +77,9 @@ bool chrome_read_own_track(struct chrome *chrome, owner_id *thread, struct json_
     ARRAY_PUSH(&chrome->tracks, track);
     map_put(&chrome->track_positions, *thread, (uint32_t)chrome->tracks.count);
     *thread = track.owner;
-    if (json_member(own, "main"))
+    if (json_has(own, "main"))
         writer_set_main_thread(chrome->writer, track.owner);
-    return !json_member(own, "unnamed");
+    return !json_has(own, "unnamed");
 }
 
 static void read_interval(struct chrome *chrome, const struct chrome_event *event,
@@ -96,13 +97,13 @@ static void read_interval(struct chrome *chrome, const struct chrome_event *even
 void chrome_read_own_event(struct chrome *chrome, const struct chrome_event *event,
                            struct pending_event *pending)
 {
-    struct json_object *own = event->own;
+    const struct json own = event->own;
     pending->owner = owner_in(chrome, own, "owner", pending->owner);
-    pending->is_open |= json_member(own, "open") != NULL;
+    pending->is_open |= json_has(own, "open");
     pending->tint = (uint8_t)choice(own, "tint", TINT_LIMIT, TINT_AUTO);
     if (pending->type == PENDING_SAMPLE) {
         pending->name = name_in(chrome, own, "state");
-        pending->is_timeless = json_member(own, "timeless") != NULL;
+        pending->is_timeless = json_has(own, "timeless");
     } else if (pending->type == PENDING_INTERVAL) {
         read_interval(chrome, event, pending);
     } else {
@@ -122,8 +123,7 @@ void chrome_read_own_log(struct chrome *chrome, const struct chrome_event *event
     event_sorter_add(&chrome->sorter, pending, NO_TEXT);
 }
 
-void chrome_read_own_counter(struct chrome *chrome, struct json_object *own,
-                             struct counter *counter)
+void chrome_read_own_counter(struct chrome *chrome, struct json own, struct counter *counter)
 {
     const int role = choice(own, "role", ROLE_PLAIN, ROLE_PLAIN);
     const bool is_special = role == ROLE_KEY_COUNTER || role == ROLE_MEMORY_TOTAL ||

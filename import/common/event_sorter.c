@@ -178,7 +178,7 @@ static struct pending_event made_whole(struct event_sorter *sorter,
     struct text fields = {beginning->fields, beginning->fields_bytes};
     if (fields.length && end_fields.length) {
         buffer_truncate(&sorter->merged_fields, 0);
-        json_add_merged(&sorter->merged_fields, fields, end_fields);
+        json_add_merged(&sorter->merged_fields, &sorter->parser, fields, end_fields);
         fields = buffer_text(&sorter->merged_fields);
     }
     fields = fields.length ? fields : end_fields;
@@ -425,4 +425,5 @@ void event_sorter_clear(struct event_sorter *sorter)
     map_clear(&sorter->held_values);
     map_clear(&sorter->held_samples);
     buffer_clear(&sorter->merged_fields);
+    json_parser_clear(&sorter->parser);
 }

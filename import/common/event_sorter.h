@@ -10,6 +10,7 @@
 
 #include "core/base/external_sort.h"
 #include "import/common/call_nodes.h"
+#include "import/common/json/parser.h"
 #include "import/common/open_spans.h"
 #include "import/common/parts.h"
 
@@ -99,6 +100,7 @@ struct event_sorter {
     ARRAY(struct pending_event) held;     /* the latest of each counter and profile */
     struct map held_values, held_samples; /* lane or key -> position in `held`, from 1 */
     struct buffer merged_fields;
+    struct json_parser parser;
 };
 
 /* For times that count from the start of the run. */

@@ -32,24 +32,25 @@ bool ndjson_probe(struct text head)
 }
 
 /* Numbers that may pass 2^53 are written as strings. */
-static bool number_in(struct json_object *value, uint64_t *number)
+static bool number_in(struct json value, uint64_t *number)
 {
     return text_to_uint(json_word(value), number);
 }
 
-static bool parse_record(struct json_object *const *members, struct record *record)
+static bool parse_record(const struct json *members, struct record *record)
 {
-    struct json_object *thread = members[KEY_THREAD], *args = members[KEY_ARGS];
+    const struct json thread = members[KEY_THREAD], args = members[KEY_ARGS];
     uint64_t debugid, cpu;
     if (!number_in(members[KEY_TIME], &record->tick) ||
         !number_in(members[KEY_DEBUGID], &debugid) || debugid > UINT32_MAX ||
-        (thread && !number_in(thread, &record->tid)) ||
-        (args && !json_object_is_type(args, json_type_array)))
+        (json_exists(thread) && !number_in(thread, &record->tid)) ||
+        (json_exists(args) && args.type != JSON_ARRAY))
         return false;
     record->debugid = (uint32_t)debugid;
     record->cpu = number_in(members[KEY_CPU], &cpu) && cpu <= INT32_MAX ? (int32_t)cpu : NO_CPU;
-    for (size_t i = 0; i < ARGUMENT_COUNT && i < json_length(args); i++)
-        if (!number_in(json_element(args, i), &record->args[i]))
+    size_t count = 0;
+    JSON_EACH (argument, args)
+        if (count < ARGUMENT_COUNT && !number_in(argument, &record->args[count++]))
             return false;
     return true;
 }

@@ -64,11 +64,11 @@ struct log_import {
     struct writer *writer;
     struct json_reader reader;
     struct event_sorter sorter;
-    struct map is_named; /* by process */
+    struct map is_named;       /* by process */
+    ARRAY(struct json) frames; /* of the event being read, innermost first */
 };
 
-static frame_id frame_of(struct writer *writer, struct json_object *const *event,
-                         struct json_object *frame)
+static frame_id frame_of(struct writer *writer, const struct json *event, struct json frame)
 {
     const struct text id = json_member_text(frame, "imageUUID");
     uint8_t uuid[UUID_BYTES];
@@ -84,17 +84,19 @@ static frame_id frame_of(struct writer *writer, struct json_object *const *event
                                                 .pc_kind = PC_RETURN});
 }
 
-static call_id call_of(struct log_import *log, struct json_object *const *event)
+static call_id call_of(struct log_import *log, const struct json *event)
 {
-    struct json_object *frames = json_member(event[KEY_BACKTRACE], "frames");
+    log->frames.count = 0;
+    JSON_EACH (frame, json_member(event[KEY_BACKTRACE], "frames"))
+        ARRAY_PUSH(&log->frames, frame);
     stack_id stack = 0;
-    for (size_t i = json_length(frames); i-- > 0;)
+    for (size_t i = log->frames.count; i-- > 0;)
         stack = writer_stack_push(log->writer, stack,
-                                  frame_of(log->writer, event, json_element(frames, i)));
+                                  frame_of(log->writer, event, log->frames.items[i]));
     return calls_of_stack(&log->sorter.calls, stack);
 }
 
-static owner_id owner_of(struct log_import *log, struct json_object *const *event)
+static owner_id owner_of(struct log_import *log, const struct json *event)
 {
     const int64_t pid = json_int_or(event[KEY_PID], NO_PID);
     const owner_id process = writer_process(log->writer, pid);
@@ -107,13 +109,13 @@ static owner_id owner_of(struct log_import *log, struct json_object *const *even
 }
 
 /* The log writes "" for what it lacks. */
-static struct text text_if_any(struct json_object *value)
+static struct text text_if_any(struct json value)
 {
     const struct text text = json_text(value);
     return text.length ? text : NO_TEXT;
 }
 
-static bool read_signpost(struct log_import *log, struct json_object *const *event,
+static bool read_signpost(struct log_import *log, const struct json *event,
                           struct pending_event *pending)
 {
     const struct text type = json_text(event[KEY_SIGNPOST_TYPE]);
@@ -129,19 +131,18 @@ static bool read_signpost(struct log_import *log, struct json_object *const *eve
 }
 
 /* Activities, state dumps and the rest are lines too, and their type is their level. */
-static string_id level_of(struct log_import *log, struct json_object *const *event,
-                          struct text type)
+static string_id level_of(struct log_import *log, const struct json *event, struct text type)
 {
     const struct text level = text_if_any(event[KEY_LEVEL]);
     return writer_name(log->writer, level.data || text_is(type, "logEvent") ? level : type);
 }
 
-static void read_event(struct log_import *log, struct json_object *const *event)
+static void read_event(struct log_import *log, const struct json *event)
 {
     struct writer *writer = log->writer;
     const struct text type = json_text(event[KEY_TYPE]);
     struct pending_event pending = {.type = PENDING_LOG, .duration_ns = NO_DURATION};
-    if (!type.length && event[KEY_FINISHED])
+    if (!type.length && json_exists(event[KEY_FINISHED]))
         return; /* the closing count */
     if (!parse_date(json_text(event[KEY_TIME]), &pending.time_ns) ||
         pending.time_ns > TIME_LIMIT_NS) {
@@ -217,6 +218,7 @@ static void free_gathered(void *gathered)
     struct log_import *log = gathered;
     event_sorter_clear(&log->sorter);
     map_clear(&log->is_named);
+    ARRAY_CLEAR(&log->frames);
     free(log);
 }
 

@@ -1,4 +1,5 @@
 /* The parsers that can be called alone, which is a hundred times as fast as an import. */
+#include "import/common/json/values.h"
 #include "import/instruments/archive/foundation.h"
 #include "import/instruments/metadata/keyed.h"
 #include "import/instruments/metadata/symbol_archive.h"
@@ -51,6 +52,26 @@ void fuzz_expression(struct text input)
     expression_clear(&expression);
     interner_clear(&variables);
     free(source);
+}
+
+/* What is written from any value reads back, and is then written the same. */
+void fuzz_json_value(struct text input)
+{
+    struct json_parser parser = {0};
+    struct buffer written[3] = {0};
+    struct json value;
+    for (size_t i = 0; i < COUNT_OF(written) && json_parse(&parser, input, &value); i++) {
+        json_microseconds(value, &(int64_t){0});
+        json_int_or(value, 0);
+        json_add_value(&written[i], value);
+        input = buffer_text(&written[i]);
+    }
+    /* The first writing may make two keys the same, by replacing their bad bytes. */
+    REQUIRE(!written[0].length == !written[2].length);
+    REQUIRE(text_equal(buffer_text(&written[1]), buffer_text(&written[2])));
+    for (size_t i = 0; i < COUNT_OF(written); i++)
+        buffer_clear(&written[i]);
+    json_parser_clear(&parser);
 }
 
 void fuzz_object(struct text input)

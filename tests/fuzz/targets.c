@@ -7,6 +7,7 @@ const struct fuzz_target fuzz_targets[] = {
     {"dwarf", fuzz_dwarf},
     {"elf", fuzz_object},
     {"expression", fuzz_expression},
+    {"json-value", fuzz_json_value},
     {"macho", fuzz_object},
     {"plist", fuzz_plist},
     {"symbols", fuzz_symbol_archive},

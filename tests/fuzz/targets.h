@@ -21,6 +21,7 @@ _Noreturn void fuzz_fail(const char *promise, const char *file, int line);
 void fuzz_demangle(struct text input);
 void fuzz_dwarf(struct text input);
 void fuzz_expression(struct text input);
+void fuzz_json_value(struct text input);
 void fuzz_object(struct text input);
 void fuzz_plist(struct text input);
 void fuzz_symbol_archive(struct text input);

@@ -11,4 +11,7 @@ const char *json_file_named(const char *path, const char *text);
  * The path is valid until the next call. */
 const char *json_file(const char *text);
 
+/* Whether it is strict JSON, in the view of a parser that is not ours. */
+bool sqlite_accepts_json(struct text text);
+
 #endif

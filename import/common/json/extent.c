@@ -1,10 +1,7 @@
 #include "import/common/json/extent.h"
 
-#include "core/base/bytes.h"
+#include "core/base/scan.h"
 #include "import/common/io/lines.h"
-
-#define OBJECT_COST_BYTES 800
-#define VALUE_COST_BYTES 100
 
 /* More than this is a document that quotes JSON. */
 #define MAX_PREAMBLE_LINES 20
@@ -22,50 +19,15 @@ size_t json_extent_forget(struct json_extent *extent)
     return length;
 }
 
-/* Flags the high bit of the first byte that is `c`, and perhaps of some later ones. */
-static uint64_t flag_bytes(uint64_t word, uint8_t c)
-{
-    const uint64_t ones = UINT64_MAX / 0xFF, others = word ^ ones * c;
-    return (others - ones) & ~others & ones << 7;
-}
-
-/* Strings are most of the text, so they are searched eight bytes at a time. */
-static const char *skip_plain(const char *at, const char *end)
-{
-    for (; end - at >= 8; at += 8) {
-        const uint64_t word = load_le64(at);
-        const uint64_t flags =
-            flag_bytes(word, '"') | flag_bytes(word, '\\') | flag_bytes(word, '\n');
-        if (flags)
-            return at + __builtin_ctzll(flags) / 8;
-    }
-    while (at < end && *at != '"' && *at != '\\' && *at != '\n')
-        at++;
-    return at;
-}
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
-static const char *skip_digits(const char *at, const char *end)
-{
-    while (at < end && is_digit(*at))
-        at++;
-    return at;
-}
-
 static const char *scan_string(struct json_extent *extent, const char *at, const char *end)
 {
-    while ((at = extent->is_escaped ? at : skip_plain(at, end)) < end) {
+    while ((at = extent->is_escaped ? at : scan_find(at, end, "\"\\\n")) < end) {
         if (*at == '\n') {
             extent->verdict = JSON_BROKEN;
             break;
         }
         const bool closes = *at == '"' && !extent->is_escaped;
         extent->is_escaped = !closes && !extent->is_escaped;
-        extent->has_escaped_key |= extent->is_escaped && extent->divider_count % 2 == 0;
         at++;
         if (closes) {
             extent->is_in_string = false;
@@ -88,7 +50,6 @@ static enum json_verdict open_container(struct json_extent *extent, char opener,
         !extent->forgotten_bytes && extent->openers[0] == '{')
         extent->restart = offset;
     extent->openers[extent->depth++] = opener;
-    extent->cost_bytes += opener == '{' ? OBJECT_COST_BYTES : 3 * VALUE_COST_BYTES;
     return JSON_INCOMPLETE;
 }
 
@@ -123,9 +84,6 @@ static bool scan_character(struct json_extent *extent, char c, size_t offset)
         break;
     case ',':
     case ':':
-        extent->cost_bytes += VALUE_COST_BYTES;
-        if (extent->depth == 1 && extent->divider_count < MAX_JSON_DIVIDERS)
-            extent->dividers[extent->divider_count++] = (uint32_t)offset;
         break;
     default:
         /* Only punctuation follows a string, so a quote has been lost. */
@@ -146,8 +104,6 @@ bool json_extent_scan(struct json_extent *extent, struct text text)
     while (at < end && extent->verdict == JSON_INCOMPLETE) {
         if (extent->is_in_string)
             at = scan_string(extent, at, end);
-        else if (is_digit(*at) && is_digit(extent->previous))
-            at = skip_digits(at, end);
         else
             at += scan_character(extent, *at, (size_t)(at - text.data));
     }

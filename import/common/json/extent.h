@@ -1,20 +1,11 @@
-/* Finds the shape of JSON text without parsing it: where it starts, and where a value ends. */
+/* Finds the shape of text that cannot be parsed, because it is damaged or has not all arrived:
+ * where the JSON starts, and where a value ends. */
 #ifndef IMPORT_COMMON_JSON_EXTENT_H
 #define IMPORT_COMMON_JSON_EXTENT_H
 
-#include "core/base/text.h"
+#include "import/common/json/parser.h"
 
 #define MAX_JSON_DEPTH 128
-#define MAX_JSON_DIVIDERS 64
-#define MAX_JSON_BYTES ((size_t)16 << 20)
-
-/* Of the memory that json-c would take for a value. */
-#define MAX_JSON_COST_BYTES ((size_t)160 << 20)
-
-static inline bool json_is_space(int c)
-{
-    return c == ' ' || c == '\n' || c == '\r' || c == '\t';
-}
 
 enum json_verdict {
     JSON_INCOMPLETE,
@@ -31,15 +22,13 @@ struct json_extent {
      * to be the next event, swallowed. */
     size_t restart;
 
-    size_t forgotten_bytes, cost_bytes;
+    size_t forgotten_bytes;
     char previous; /* the last character outside strings that is not a space */
     bool is_in_string, is_escaped, is_at_line_start;
     bool is_indented; /* the first line holds only the brace, so members get lines of their own */
-    bool has_escaped_key;
     bool is_too_deep; /* why it is JSON_BROKEN */
-    int depth, divider_count;
+    int depth;
     char openers[MAX_JSON_DEPTH];
-    uint32_t dividers[MAX_JSON_DIVIDERS]; /* where the first colons and commas of its own are */
 };
 
 void json_extent_init(struct json_extent *extent);
@@ -49,12 +38,6 @@ bool json_extent_scan(struct json_extent *extent, struct text text);
 
 /* Lets the next text begin after what has been scanned, whose length it returns. */
 size_t json_extent_forget(struct json_extent *extent);
-
-static inline bool json_extent_is_too_large(const struct json_extent *extent)
-{
-    return extent->forgotten_bytes + extent->length > MAX_JSON_BYTES ||
-           extent->cost_bytes > MAX_JSON_COST_BYTES;
-}
 
 /* ---- For probes, which may see only a part ---- */
 

@@ -1,6 +1,5 @@
 libimport_a_SOURCES += \
 	%D%/extent.c %D%/extent.h \
-	%D%/members.c %D%/members.h \
+	%D%/parser.c %D%/parser.h \
 	%D%/reader.c %D%/reader.h \
-	%D%/repair.c %D%/repair.h \
 	%D%/values.c %D%/values.h

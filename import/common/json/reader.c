@@ -1,11 +1,17 @@
 #include "import/common/json/reader.h"
 
+#include "core/base/arith.h"
 #include "core/base/spelt.h"
-#include "import/common/json/repair.h"
+#include "core/base/units.h"
+#include "import/common/json/extent.h"
 
 #include <inttypes.h>
 
 #define READ_BYTES ((size_t)256 << 10)
+
+/* What is parsed before it is known to end. Damage could waste that work on every line. */
+#define HOPEFUL_BYTES ((size_t)4 << 10)
+
 #define END_OF_INPUT (-1)
 
 static struct text unread(const struct json_reader *reader)
@@ -83,72 +89,80 @@ static void skip_damage(struct json_reader *reader)
     }
 }
 
+static bool is_too_large(const struct json_reader *reader, const struct json_extent *extent)
+{
+    return extent->forgotten_bytes + extent->length > reader->max_value_bytes;
+}
+
 /* Reads until the value that comes next is whole or is known to be damaged. What is too large is
  * taken on the way, so that it is never held. */
 static void measure(struct json_reader *reader, struct json_extent *extent)
 {
     json_extent_init(extent);
     while (!json_extent_scan(extent, unread(reader))) {
-        if (json_extent_is_too_large(extent) && extent->restart) {
+        if (is_too_large(reader, extent) && extent->restart) {
             extent->verdict = JSON_BROKEN;
             return;
         }
-        if (json_extent_is_too_large(extent))
+        if (is_too_large(reader, extent))
             take(reader, json_extent_forget(extent));
         if (!refill(reader))
             return;
     }
 }
 
-static bool parse(struct json_reader *reader, const char *text, const struct json_extent *extent,
-                  const struct text *wanted_keys)
+static void note_repairs(struct json_reader *reader)
 {
-    /* Only the byte after a bare number ends it. */
-    const bool is_bare = text[0] != '{' && text[0] != '[' && text[0] != '"';
-    json_object_put(reader->value);
-    reader->value =
-        wanted_keys
-            ? json_members_parse(&reader->members, reader->tokener, wanted_keys, text, extent)
-            : json_parse(reader->tokener, (struct text){text, extent->length + is_bare});
-    return json_tokener_get_error(reader->tokener) == json_tokener_success;
-}
-
-static bool parse_repaired(struct json_reader *reader, struct text text,
-                           const struct text *wanted_keys)
-{
-    struct buffer repaired = {0};
-    struct json_extent extent;
-    json_extent_init(&extent);
-    const bool is_parsed =
-        json_repair(&repaired, text) && json_extent_scan(&extent, buffer_text(&repaired)) &&
-        extent.verdict == JSON_WHOLE && parse(reader, repaired.data, &extent, wanted_keys);
-    buffer_clear(&repaired);
-    if (is_parsed)
+    if (reader->parser.is_repaired)
         writer_report(reader->writer, SEVERITY_NOTE, "json-repaired", 1,
                       "lone backslashes, inf and nan were read as they were meant, the first in "
                       "item %" PRId64 " at line %" PRId64,
                       reader->item_count, reader->item_line);
+}
+
+static bool read_measured(struct json_reader *reader, const struct json_extent *extent,
+                          bool is_counted)
+{
+    const struct text text = {unread(reader).data, extent->length};
+    take(reader, text.length);
+    if (is_too_large(reader, extent)) {
+        warn_at_item(
+            reader, "json-too-large", "values too large to parse",
+            label_printf("passes the limit of %zu MiB", reader->max_value_bytes >> 20).text);
+        return false;
+    }
+    const bool is_parsed = json_parse(&reader->parser, text, &reader->value);
+    if (is_parsed)
+        note_repairs(reader);
+    else if (is_counted)
+        json_reject(reader, "is not valid JSON");
     return is_parsed;
 }
 
-/* Takes the next value. If that is sound it becomes `reader->value`; otherwise it is counted. */
-static bool read_value(struct json_reader *reader, const struct text *wanted_keys, bool is_counted)
+/* Nearly every event is sound and lies whole in the block, and so need not be measured first. */
+static bool read_at_once(struct json_reader *reader)
 {
+    const struct text text = unread(reader);
+    if (text.data[0] != '{')
+        return false;
+    const size_t length = json_parse_first(
+        &reader->parser, (struct text){text.data, MIN(text.length, HOPEFUL_BYTES)}, &reader->value);
+    if (!length || reader->parser.depth > MAX_JSON_DEPTH)
+        return false;
+    take(reader, length);
+    note_repairs(reader);
+    return true;
+}
+
+/* Takes the next value. If that is sound it becomes `reader->value`; otherwise it is counted. */
+static bool read_value(struct json_reader *reader, bool is_counted)
+{
+    if (read_at_once(reader))
+        return true;
     struct json_extent extent;
     measure(reader, &extent);
-    const bool is_too_large = json_extent_is_too_large(&extent);
-    if (extent.verdict == JSON_WHOLE) {
-        const struct text text = {unread(reader).data, extent.length};
-        const bool is_parsed = !is_too_large && (parse(reader, text.data, &extent, wanted_keys) ||
-                                                 parse_repaired(reader, text, wanted_keys));
-        take(reader, extent.length);
-        if (is_too_large)
-            warn_at_item(reader, "json-too-large", "values too large to parse",
-                         "passes the limit of 16 MiB, or of some 200,000 objects");
-        else if (!is_parsed && is_counted)
-            json_reject(reader, "is not valid JSON");
-        return is_parsed;
-    }
+    if (extent.verdict == JSON_WHOLE)
+        return read_measured(reader, &extent, is_counted);
     if (extent.verdict == JSON_INCOMPLETE && !extent.restart)
         warn_at_item(reader, "json-cut-short", "unfinished events", "is where the input ends");
     else if (extent.is_too_deep)
@@ -162,13 +176,23 @@ static bool read_value(struct json_reader *reader, const struct text *wanted_key
     return false;
 }
 
+static void set_section(struct json_reader *reader, const struct json_section *section)
+{
+    reader->section = section;
+    memset(reader->keys_by_initial, 0, sizeof reader->keys_by_initial);
+    size_t count = 0;
+    for (const struct text *key = section->wanted_keys; key && key->data; key++)
+        reader->keys_by_initial[(uint8_t)key->data[0]] |= 1U << count++;
+    reader->key_count = count;
+}
+
 static bool enter_section(struct json_reader *reader)
 {
     for (const struct json_section *section = reader->sections; section->key; section++) {
         if (text_is(buffer_text(&reader->key), section->key) &&
             peek(reader) == (section->wanted_keys ? '[' : '{')) {
             take_peeked(reader);
-            reader->section = section;
+            set_section(reader, section);
             reader->is_in_section = true;
             reader->is_lost = false;
             return true;
@@ -186,7 +210,7 @@ static void note_damage(struct json_reader *reader)
 
 static bool read_member(struct json_reader *reader, struct json_item *item)
 {
-    if (!read_value(reader, NULL, !reader->is_lost))
+    if (!read_value(reader, !reader->is_lost))
         return false;
     buffer_truncate(&reader->key, 0);
     buffer_add(&reader->key, json_text(reader->value));
@@ -203,29 +227,51 @@ static bool read_member(struct json_reader *reader, struct json_item *item)
     const bool is_in_place = is_outer || !reader->section->wanted_keys;
     if (!is_in_place)
         note_damage(reader);
-    if (!read_value(reader, NULL, is_in_place) || !is_in_place)
+    if (!read_value(reader, is_in_place) || !is_in_place)
         return false;
     *item = (struct json_item){is_outer ? NULL : reader->section, .key = buffer_text(&reader->key),
                                .value = reader->value};
     return true;
 }
 
+/* Keys are too short for memcmp() to pay. */
+static bool is_same_key(struct text a, struct text b)
+{
+    size_t same = 0;
+    while (a.length == b.length && same < a.length && a.data[same] == b.data[same])
+        same++;
+    return same == a.length;
+}
+
+static void pick_members(struct json_reader *reader)
+{
+    memset(reader->members, 0, reader->key_count * sizeof *reader->members);
+    JSON_EACH_MEMBER (member, reader->value) {
+        uint32_t candidates =
+            member.key.length ? reader->keys_by_initial[(uint8_t)*member.key.data] : 0;
+        for (; candidates; candidates &= candidates - 1) {
+            const int position = __builtin_ctz(candidates);
+            if (is_same_key(member.key, reader->section->wanted_keys[position]))
+                reader->members[position] = member.value;
+        }
+    }
+}
+
 static bool read_event(struct json_reader *reader, struct json_item *item)
 {
-    if (!read_value(reader, reader->section->wanted_keys, true))
+    if (!read_value(reader, true))
         return false;
     reader->is_lost = false;
-    *item = (struct json_item){reader->section, reader->members.values_by_key,
-                               reader->members.is_empty};
+    pick_members(reader);
+    *item = (struct json_item){reader->section, reader->value, reader->members};
     return true;
 }
 
 static void begin(struct json_reader *reader)
 {
-    reader->tokener = json_tokener_new_ex(MAX_JSON_DEPTH + 1);
-    if (!reader->tokener)
-        error_set(&reader->error, "out of memory");
-    reader->section = reader->sections;
+    if (!reader->max_value_bytes)
+        reader->max_value_bytes = MAX_JSON_BYTES;
+    set_section(reader, reader->sections);
     for (size_t i = 0; i < reader->preamble_bytes && peek(reader) != END_OF_INPUT; i++)
         take_peeked(reader);
 }
@@ -270,12 +316,9 @@ bool json_next(struct json_reader *reader, struct json_item *item)
 
 bool json_finish(struct json_reader *reader, struct error *error)
 {
-    json_object_put(reader->value);
-    if (reader->tokener)
-        json_tokener_free(reader->tokener);
     buffer_clear(&reader->block);
     buffer_clear(&reader->key);
-    json_members_clear(&reader->members);
+    json_parser_clear(&reader->parser);
     if (error_is_set(&reader->error))
         return FAIL(error, "%s", reader->error.message);
     if (source_failure(reader->source))

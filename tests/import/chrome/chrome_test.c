@@ -207,8 +207,8 @@ TEST(what_is_too_large_is_passed_over)
 {
     struct buffer text = {0};
     buffer_add_string(&text, "[" A ",{'args':[");
-    for (int i = 0; i < 300000; i++)
-        buffer_add_string(&text, "{},");
+    while (text.length < (size_t)17 << 20)
+        buffer_add_string(&text, "{'a':'some words to fill the event'},");
     buffer_add_string(&text, "0]}," B "]");
     assert_string_equal(SQL(SLICES, json_file(text.data)), A_AND_B);
     assert_string_equal(SQL(WARNINGS, json_file(text.data)), "json-too-large|1");

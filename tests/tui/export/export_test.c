@@ -1,5 +1,6 @@
 /* Exports: that they read back as what they were, and have the shapes that other tools ask for. */
 #include "import/common/json/values.h"
+#include "tests/support/json_text.h"
 #include "tests/support/sketch.h"
 
 #include <unistd.h>
@@ -85,37 +86,36 @@ TEST(chrome_reads_back_row_for_row)
     check_round_trip("demo.db");
 }
 
-static struct json_object *parse_strictly(const char *text)
+static struct json parse_strictly(struct json_parser *parser, const char *text)
 {
-    struct json_tokener *tokener = json_tokener_new();
-    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
-    struct json_object *trace = json_parse(tokener, text_of(text));
-    json_tokener_free(tokener);
-    assert_non_null(trace);
+    struct json trace;
+    assert_true(sqlite_accepts_json(text_of(text)));
+    assert_true(json_parse(parser, text_of(text), &trace));
     return trace;
 }
 
 TEST(samples_are_drawn_as_a_flame_chart)
 {
     write_story();
-    struct json_object *trace = parse_strictly(RUN("export", "--to=chrome", "story.db").out);
-    struct json_object *events = json_member(trace, "traceEvents");
+    struct json_parser parser = {0};
+    const struct json trace = parse_strictly(&parser, RUN("export", "--to=chrome", "story.db").out);
+    const struct json events = json_member(trace, "traceEvents");
     struct buffer chart = {0};
-    for (size_t i = 0; i < json_length(events); i++) {
-        struct json_object *event = json_element(events, i);
+    JSON_EACH (event, events) {
         const struct text phase = json_member_text(event, "ph");
         const int64_t tid = json_int_or(json_member(event, "tid"), -1);
         assert_in_range(tid, 0, INT32_MAX);
         assert_in_range(json_int_or(json_member(event, "pid"), -1), 0, INT32_MAX);
         /* Whatever else has a length would not nest with the chart. */
         if (tid == 11 && strchr("BEX", phase.data[0]))
-            buffer_printf(&chart, "%s %s %s,", phase.data, json_member_text(event, "name").data,
-                          json_word(json_member(event, "ts")).data);
+            buffer_printf(&chart, "%c %.*s %.*s,", phase.data[0],
+                          TEXT_ARGS(json_member_text(event, "name")),
+                          TEXT_ARGS(json_word(json_member(event, "ts"))));
     }
     assert_string_equal(chart.data, "B main 0,B load 0,E load 5999.999,B draw 6000,B fill 6000,"
                                     "E fill 9999.999,E draw 9999.999,E main 9999.999,");
     buffer_clear(&chart);
-    json_object_put(trace);
+    json_parser_clear(&parser);
 }
 
 TEST(neighbours_do_not_overlap_as_doubles)
@@ -126,18 +126,19 @@ TEST(neighbours_do_not_overlap_as_doubles)
         sketch_state(writer, thread, STATE_RUNNING,
                      (struct range){i * i * 100, (i + 1) * (i + 1) * 100}, 0);
     trace_close(finish_database(writer, "fine.db"));
-    struct json_object *trace = parse_strictly(RUN("export", "--to=chrome", "fine.db").out);
-    struct json_object *events = json_member(trace, "traceEvents");
+    struct json_parser parser = {0};
+    const struct json trace = parse_strictly(&parser, RUN("export", "--to=chrome", "fine.db").out);
+    const struct json events = json_member(trace, "traceEvents");
     double start_us, length_us, end_us = 0;
-    for (size_t i = 0; i < json_length(events); i++) {
-        if (!json_to_real(json_member(json_element(events, i), "dur"), &length_us))
+    JSON_EACH (event, events) {
+        if (!json_to_real(json_member(event, "dur"), &length_us))
             continue;
-        assert_true(json_to_real(json_member(json_element(events, i), "ts"), &start_us));
+        assert_true(json_to_real(json_member(event, "ts"), &start_us));
         assert_true(start_us >= end_us);
         end_us = start_us + length_us;
     }
     assert_true(end_us > 999);
-    json_object_put(trace);
+    json_parser_clear(&parser);
 }
 
 TEST(a_selection_cuts_intervals_and_keeps_signposts_whole)

@@ -1,0 +1,370 @@
+/* Each function takes the position to read from, and returns that after what it has read, or NULL
+ * if the text is damaged or ends too soon. */
+#include "import/common/json/parser.h"
+
+#include "core/base/arith.h"
+#include "core/base/scan.h"
+#include "core/base/utf8.h"
+#include "import/common/numbers.h"
+
+#include <strings.h>
+
+#define NO_PARENT SIZE_MAX
+
+static const char *skip_comment(const char *at, const char *end)
+{
+    if (end - at >= 2 && at[1] == '/')
+        return scan_find(at, end, "\n");
+    if (end - at >= 2 && at[1] == '*')
+        for (at += 2; end - at >= 2; at++)
+            if (at[0] == '*' && at[1] == '/')
+                return at + 2;
+    return NULL;
+}
+
+static const char *skip_filler(const char *at, const char *end)
+{
+    while (at && at < end && (json_is_space(*at) || *at == '/'))
+        at = *at == '/' ? skip_comment(at, end) : at + 1;
+    return at == end ? NULL : at;
+}
+
+/* To a character that can be read. Most text is compact, so that is most often the next. */
+static inline const char *skip_spaces(const char *at, const char *end)
+{
+    return at && at<end && * at> ' ' && *at != '/' ? at : skip_filler(at, end);
+}
+
+/* ---- Strings ---- */
+
+/* The UTF-16 unit of the \uXXXX that the text begins with, or -1. */
+static int32_t unit_at(const char *at, const char *end)
+{
+    uint64_t unit;
+    const bool is_unit = end - at >= 6 && at[0] == '\\' && at[1] == 'u' &&
+                         parse_hex((struct text){at + 2, 4}, &unit);
+    return is_unit ? (int32_t)unit : -1;
+}
+
+/* The character that a backslash and this letter stand for, or 0. */
+static char escaped(char letter)
+{
+    static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
+    const char *found = strchr(letters, letter);
+    return (char)(found ? meanings[found - letters] : '\0');
+}
+
+static const char *add_units(struct buffer *out, const char *at, const char *end)
+{
+    const int32_t first = unit_at(at, end), second = unit_at(at + 6, end);
+    const bool is_pair = first >= 0xD800 && first < 0xDC00 && second >= 0xDC00 && second < 0xE000;
+    if (is_pair)
+        utf8_add(out, (uint32_t)(0x10000 + ((first - 0xD800) << 10) + second - 0xDC00));
+    else
+        utf8_add(out, first >= 0xD800 && first < 0xE000 ? UTF8_REPLACEMENT : (uint32_t)first);
+    return at + (is_pair ? 12 : 6);
+}
+
+/* In a raw string, only quotes and backslashes are escaped. */
+static void add_unescaped(struct buffer *out, const char *at, const char *end, bool is_raw)
+{
+    for (const char *stop; (stop = scan_find(at, end, "\\")) < end;) {
+        buffer_add(out, (struct text){at, (size_t)(stop - at)});
+        at = stop + 2;
+        if (is_raw && stop[1] != '"' && stop[1] != '\\')
+            buffer_add(out, (struct text){stop, 2});
+        else if (stop[1] == 'u')
+            at = add_units(out, stop, end);
+        else
+            buffer_add_char(out, escaped(stop[1]));
+    }
+    buffer_add(out, (struct text){at, (size_t)(end - at)});
+}
+
+/* One lone backslash shows that the string is raw, so the \n of "a\nn\x.py" is no newline. */
+static const char *read_unusual_string(struct json_parser *parser, const char *at, const char *end,
+                                       struct json *node)
+{
+    const char quote = *at++, *const start = at;
+    bool is_raw = false;
+    for (; (at = scan_find(at, end, "\"'\\\n")) < end && *at != quote && *at != '\n'; at++) {
+        if (*at == '\\' && end - at >= 2 && at[1] != '\n') {
+            is_raw |= !escaped(at[1]) && unit_at(at, end) < 0;
+            at++;
+        }
+    }
+    if (at == end || *at != quote)
+        return NULL;
+
+    /* No string grows, so with room for all the rest of the text, those before never move. */
+    struct buffer *out = &parser->unescaped;
+    const char *text = buffer_reserve(out, (size_t)(end - start));
+    add_unescaped(out, start, at, is_raw);
+    *node = (struct json){{text}, (uint32_t)(out->data + out->length - text), JSON_STRING};
+    parser->is_repaired |= is_raw;
+    return at + 1;
+}
+
+static inline const char *read_string(struct json_parser *parser, const char *at, const char *end,
+                                      struct json *node)
+{
+    const char *const stop = scan_find(at + 1, end, "\"\\\n");
+    if (stop == end || *stop != '"')
+        return read_unusual_string(parser, at, end, node);
+    *node = (struct json){{at + 1}, (uint32_t)(stop - at - 1), JSON_STRING};
+    return stop + 1;
+}
+
+/* ---- Numbers and words ---- */
+
+static const char *read_word(const char *at, const char *end, struct json *node, bool *is_repaired)
+{
+    static const struct word {
+        const char *written, *meant;
+        enum json_type type;
+        bool is_of_c;
+    } words[] = {
+        {"null", "null", JSON_NULL},           {"true", "true", JSON_BOOLEAN},
+        {"false", "false", JSON_BOOLEAN},      {"nan", "NaN", JSON_REAL},
+        {"infinity", "Infinity", JSON_REAL},   {"-infinity", "-Infinity", JSON_REAL},
+        {"inf", "Infinity", JSON_REAL, true},  {"-inf", "-Infinity", JSON_REAL, true},
+        {"-nan(ind)", "NaN", JSON_REAL, true}, {"-nan", "NaN", JSON_REAL, true},
+    };
+    for (const struct word *word = words; word < words + COUNT_OF(words); word++) {
+        const size_t length = strlen(word->written);
+        if ((size_t)(end - at) >= length && strncasecmp(at, word->written, length) == 0) {
+            *node =
+                (struct json){{word->meant}, (uint32_t)strlen(word->meant), (uint8_t)word->type};
+            *is_repaired |= word->is_of_c;
+            return at + length;
+        }
+    }
+    return NULL;
+}
+
+static inline const char *skip_digits(const char *at, const char *end)
+{
+    while (at < end && *at >= '0' && *at <= '9')
+        at++;
+    return at;
+}
+
+static inline const char *read_bare(const char *at, const char *end, struct json *node,
+                                    bool *is_repaired)
+{
+    const char *const start = at, *const digits = at + (*at == '-');
+    const char *const whole_end = at = skip_digits(digits, end);
+    if (at == digits)
+        return read_word(start, end, node, is_repaired);
+    if (at < end && *at == '.')
+        at = skip_digits(at + 1, end);
+    if (at < end && (*at == 'e' || *at == 'E')) {
+        const char *const exponent = at + 1 + (end - at >= 2 && (at[1] == '+' || at[1] == '-'));
+        if ((at = skip_digits(exponent, end)) == exponent)
+            return NULL;
+    }
+    *node =
+        (struct json){{start}, (uint32_t)(at - start), at == whole_end ? JSON_INTEGER : JSON_REAL};
+    return at;
+}
+
+/* ---- Containers ---- */
+
+/* From the end of an item, to the next or to the closing bracket. */
+static inline const char *skip_comma(const char *at, const char *end, char closer)
+{
+    if (!(at = skip_spaces(at, end)) || *at == closer)
+        return at;
+    return *at == ',' ? skip_spaces(at + 1, end) : NULL;
+}
+
+/* NULL too for an array that is sound but not flat. */
+static const char *read_flat_array(struct json_parser *parser, const char *at, const char *end,
+                                   struct json *node)
+{
+    const char *const first = at = skip_spaces(at + 1, end);
+    while (at && *at != ']') {
+        if (*at == '{' || *at == '[' || *at == '"')
+            return NULL;
+        at = skip_comma(read_bare(at, end, node, &parser->is_repaired), end, ']');
+    }
+    if (!at)
+        return NULL;
+    *node = (struct json){{first}, (uint32_t)(at + 1 - first), JSON_ARRAY, .is_flat = true};
+    return at + 1;
+}
+
+bool json_take_element(struct json *array, struct json *element)
+{
+    *element = NO_JSON;
+    if (array->type != JSON_ARRAY || (array->is_flat ? *array->text == ']' : !array->length))
+        return false;
+    if (array->is_flat) {
+        const char *const end = array->text + array->length;
+        array->text = skip_comma(read_bare(array->text, end, element, &(bool){0}), end, ']');
+        array->length = (uint32_t)(end - array->text);
+    } else {
+        *element = json_take_node(array);
+    }
+    return true;
+}
+
+static inline struct text key_at(const struct json *node)
+{
+    return (struct text){node->text, node->length};
+}
+
+static inline uint32_t nodes_of_member(const struct json *key)
+{
+    return 2 + (key[1].type >= JSON_ARRAY && !key[1].is_flat ? key[1].length : 0);
+}
+
+static void hide_replaced_members(struct json_parser *parser, struct json *object)
+{
+    size_t slot_count = 8;
+    for (uint32_t i = 1, count = 1; i < object->length; i += nodes_of_member(object + i), count++)
+        slot_count *= count * 4 > slot_count ? 2 : 1;
+    uint32_t *slots = ARRAY_RESERVE(&parser->key_slots, slot_count);
+    memset(slots, 0, slot_count * sizeof *slots);
+    for (uint32_t i = 1; i < object->length; i += nodes_of_member(object + i)) {
+        size_t slot = hash_text(key_at(object + i)) & (slot_count - 1);
+        while (slots[slot] && !text_equal(key_at(object + slots[slot]), key_at(object + i)))
+            slot = (slot + 1) & (slot_count - 1);
+        if (slots[slot])
+            object[slots[slot]].type = JSON_NULL;
+        slots[slot] = i;
+    }
+}
+
+/* Most objects are small, and their keys differ in length or in a letter at either end. */
+static inline bool may_repeat_a_key(const struct json *object)
+{
+    uint64_t seen[4] = {0};
+    for (uint32_t i = 1; i < object->length; i += nodes_of_member(object + i)) {
+        const uint8_t *key = (const uint8_t *)object[i].text;
+        const size_t length = object[i].length;
+        const size_t bit = length ? (length * 37 + key[0] * (size_t)11 + key[length - 1]) % 256 : 0;
+        if (seen[bit / 64] >> bit % 64 & 1)
+            return true;
+        seen[bit / 64] |= UINT64_C(1) << bit % 64;
+    }
+    return false;
+}
+
+/* Returns the container that is open after it. */
+static inline size_t close_container(struct json_parser *parser, size_t position)
+{
+    struct json *container = &parser->nodes.items[position];
+    container->length = (uint32_t)(parser->nodes.count - position - 1);
+    if (container->type == JSON_OBJECT && may_repeat_a_key(container))
+        hide_replaced_members(parser, container);
+    return container->parent;
+}
+
+/* ---- Values ---- */
+
+static inline struct json *add_node(struct json_parser *parser)
+{
+    ARRAY_RESERVE(&parser->nodes, parser->nodes.count + 1);
+    return &parser->nodes.items[parser->nodes.count++];
+}
+
+static inline const char *read_key(struct json_parser *parser, const char *at, const char *end)
+{
+    at = *at == '"'    ? read_string(parser, at, end, add_node(parser))
+         : *at == '\'' ? read_unusual_string(parser, at, end, add_node(parser))
+                       : NULL;
+    at = skip_spaces(at, end);
+    return at && *at == ':' ? skip_spaces(at + 1, end) : NULL;
+}
+
+/* NULL too for a container that is not flat. */
+static inline const char *read_leaf(struct json_parser *parser, const char *at, const char *end,
+                                    struct json *node)
+{
+    switch (*at) {
+    case '"':
+        return read_string(parser, at, end, node);
+    case '\'':
+        return read_unusual_string(parser, at, end, node);
+    case '[':
+        return read_flat_array(parser, at, end, node);
+    case '{':
+        return NULL;
+    default:
+        return read_bare(at, end, node, &parser->is_repaired);
+    }
+}
+
+static inline char closer_of(const struct json_parser *parser, size_t container)
+{
+    return container != NO_PARENT && parser->nodes.items[container].type == JSON_OBJECT ? '}' : ']';
+}
+
+/* Each round reads a leaf, with its key if it has one, or else opens or closes a container. */
+static const char *read_value(struct json_parser *parser, const char *at, const char *end)
+{
+    size_t open = NO_PARENT, depth = 0;
+    for (char closer = ']'; at;) {
+        if (*at == closer && depth) {
+            open = close_container(parser, open);
+            closer = closer_of(parser, open);
+            depth--;
+            at++;
+        } else {
+            if (closer == '}' && !(at = read_key(parser, at, end)))
+                return NULL;
+            const char first = *at, *const start = at;
+            const bool is_container = first == '{' || first == '[';
+            if (is_container)
+                parser->depth = MAX(parser->depth, depth + 1);
+            struct json *node = add_node(parser);
+            if (!(at = read_leaf(parser, at, end, node)) && is_container) {
+                *node = (struct json){.parent = open, 0, first == '{' ? JSON_OBJECT : JSON_ARRAY};
+                open = parser->nodes.count - 1;
+                closer = closer_of(parser, open);
+                depth++;
+                at = skip_spaces(start + 1, end);
+                continue;
+            }
+        }
+        if (!depth)
+            return at;
+        at = skip_comma(at, end, closer);
+    }
+    return NULL;
+}
+
+size_t json_parse_first(struct json_parser *parser, struct text text, struct json *value)
+{
+    *value = NO_JSON;
+    parser->nodes.count = parser->depth = 0;
+    parser->is_repaired = false;
+    buffer_truncate(&parser->unescaped, 0);
+    if (!text.length)
+        return 0;
+    const char *const end = text.data + MIN(text.length, UINT32_MAX);
+    const char *const stop = read_value(parser, skip_spaces(text.data, end), end);
+    if (!stop)
+        return 0;
+    struct json all = {.nodes = parser->nodes.items, (uint32_t)parser->nodes.count};
+    *value = json_take_node(&all);
+    return (size_t)(stop - text.data);
+}
+
+bool json_parse(struct json_parser *parser, struct text text, struct json *value)
+{
+    size_t length = json_parse_first(parser, text, value);
+    while (length && length < text.length && json_is_space(text.data[length]))
+        length++;
+    if (length < text.length)
+        *value = NO_JSON;
+    return length && length == text.length;
+}
+
+void json_parser_clear(struct json_parser *parser)
+{
+    ARRAY_CLEAR(&parser->nodes);
+    ARRAY_CLEAR(&parser->key_slots);
+    buffer_clear(&parser->unescaped);
+}

@@ -1,0 +1,106 @@
+/* Parses JSON into views of its text.
+ *
+ * A value is a small struct that is passed by copy. It points into the text and into the parser, so
+ * it lasts until either changes. A parser that is used again allocates nothing, and it does not
+ * recurse, so any depth can be read. Passing over a value takes one step, whatever it holds.
+ *
+ * What programs write by mistake is read as it was meant: a comma before a closing bracket,
+ * comments, single quotes, control characters other than newlines in strings, leading zeros, True
+ * and NULL, NaN and Infinity. Of members that share a key, the last stands. */
+#ifndef IMPORT_COMMON_JSON_PARSER_H
+#define IMPORT_COMMON_JSON_PARSER_H
+
+#include "core/base/hash.h"
+
+enum json_type {
+    JSON_NULL, /* or missing */
+    JSON_BOOLEAN,
+    JSON_INTEGER,
+    JSON_REAL, /* it has a point or an exponent, or is not finite */
+    JSON_STRING,
+    JSON_ARRAY,
+    JSON_OBJECT,
+};
+
+/* A zeroed one is null. values.h reads it; only `type` is for others. */
+struct json {
+    union {
+        const char *text;         /* with escapes undone; of a flat array, from its first element */
+        const struct json *nodes; /* of a container: all within it, keys too, in the text's order */
+        size_t parent;            /* of a container that is still being parsed */
+    };
+    uint32_t length; /* of the text, or of the nodes */
+    uint8_t type;    /* enum json_type */
+    bool is_flat;    /* an array of only numbers and words, which takes no memory for them */
+};
+
+#define NO_JSON ((struct json){{NULL}})
+
+/* A zeroed one is ready. */
+struct json_parser {
+    size_t depth; /* the greatest in the latest value */
+
+    /* It departs from JSON as PyTorch's profiler does, which leaves the backslashes of Windows
+     * paths unescaped, and prints inf and nan as C does. */
+    bool is_repaired;
+
+    ARRAY(struct json) nodes;
+    ARRAY(uint32_t) key_slots;
+    struct buffer unescaped;
+};
+
+/* False unless the text is one value, of less than 4 GiB, with perhaps spaces around it. */
+bool json_parse(struct json_parser *parser, struct text text, struct json *value);
+
+/* Parses the value that the text begins with. Returns its length, or 0 if it is damaged or cut. */
+size_t json_parse_first(struct json_parser *parser, struct text text, struct json *value);
+
+void json_parser_clear(struct json_parser *parser);
+
+static inline bool json_is_space(int c)
+{
+    return c == ' ' || c == '\n' || c == '\r' || c == '\t';
+}
+
+/* Each takes the next item off a copy of its container, and is false for any other type. Arrays
+ * that run side by side are walked so; for one, there are the macros below. */
+bool json_take_element(struct json *array, struct json *element);
+
+static inline struct json json_take_node(struct json *container)
+{
+    struct json node = *container->nodes++;
+    container->length--;
+    if (node.type >= JSON_ARRAY && !node.is_flat) {
+        node.nodes = container->nodes;
+        container->nodes += node.length;
+        container->length -= node.length;
+    }
+    return node;
+}
+
+struct json_member {
+    struct text key;
+    struct json value;
+};
+
+static inline bool json_take_member(struct json *object, struct json_member *member)
+{
+    while (object->type == JSON_OBJECT && object->length) {
+        const struct json key = json_take_node(object);
+        *member = (struct json_member){{key.text, key.length}, json_take_node(object)};
+        if (key.type == JSON_STRING) /* or else a later member has replaced it */
+            return true;
+    }
+    return false;
+}
+
+/* Each declares its first argument, as a struct json or a struct json_member. */
+#define JSON_EACH(element, array)                       \
+    for (struct json element##_rest = (array), element; \
+         json_take_element(&element##_rest, &element);)
+
+#define JSON_EACH_MEMBER(member, object)                                 \
+    for (struct json_member member##_rest = {.value = (object)}, member; \
+         json_take_member(&member##_rest.value, &member);)
+
+#endif
