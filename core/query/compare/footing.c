@@ -6,9 +6,9 @@ static enum ending ending_of(const struct selection *selection)
 {
     struct trace *trace = selection->trace;
     if (trace->is_growing || range_set_hull(&selection->time).end_ns < trace->extent.end_ns)
-        return ENDING_STOPPED;
+        return ENDING_HALTED;
     const char *reason = overview_property(trace, PROPERTY_END_REASON);
-    return !reason[0] ? ENDING_UNKNOWN : strstr(reason, "exited") ? ENDING_EXITED : ENDING_STOPPED;
+    return !reason[0] ? ENDING_UNKNOWN : strstr(reason, "exited") ? ENDING_EXITED : ENDING_HALTED;
 }
 
 struct exposure exposure_of(const struct selection *selection, double instance_count)
@@ -40,7 +40,7 @@ struct footing footing_of(struct exposure before, struct exposure after, enum pe
     else if (both_have(before, after, PER_INSTANCE))
         footing.per = PER_INSTANCE;
     else if (both_have(before, after, PER_SECOND) &&
-             (before.ending == ENDING_STOPPED || after.ending == ENDING_STOPPED))
+             (before.ending == ENDING_HALTED || after.ending == ENDING_HALTED))
         footing.per = PER_SECOND;
     else
         footing.is_in_doubt = before.ending != ENDING_EXITED && after.ending != ENDING_EXITED;

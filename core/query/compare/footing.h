@@ -7,8 +7,8 @@
 
 enum ending {
     ENDING_UNKNOWN,
-    ENDING_EXITED,  /* the target did all its work */
-    ENDING_STOPPED, /* by a person, a time limit or the end of a range */
+    ENDING_EXITED, /* the target did all its work */
+    ENDING_HALTED, /* by a person, a time limit or the end of a range */
 };
 
 /* How much of a program's life a selection covers. */
