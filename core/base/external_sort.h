@@ -12,14 +12,20 @@ struct order_key {
     uint64_t minor; /* orders those whose `major` is equal */
 };
 
+struct sort_places {
+    struct sort_place *items;
+    size_t count, capacity;
+};
+
 /* Add, then take until none is left. It is then empty, and can be used again. */
 struct external_sort {
     size_t item_bytes;
     size_t run_bytes; /* how much is sorted in memory at once */
     int64_t count;
 
-    struct buffer records;           /* of the run being gathered */
-    ARRAY(struct sort_place) places; /* in `records`; or while merging, a heap of the runs' heads */
+    struct buffer records;     /* of the run being gathered */
+    struct sort_places places; /* in `records`; or while merging, a heap of the runs' heads */
+    struct sort_places spare_places;
     ARRAY(struct sorted_run) runs;
     struct spill_file file;
     bool is_merging;

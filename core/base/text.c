@@ -1,6 +1,7 @@
 #include "core/base/text.h"
 
 #include "core/base/alloc.h"
+#include "core/base/bytes.h"
 #include "core/base/utf8.h"
 
 #include <limits.h>
@@ -155,9 +156,21 @@ void buffer_add_real(struct buffer *buffer, double number)
     buffer_add_string(buffer, digits);
 }
 
+/* Whether all eight are printable ASCII, and none is a quote or a backslash. Each sum carries into
+ * the high bit of the bytes that pass its test. */
+static bool is_plain_json(uint64_t bytes)
+{
+    const uint64_t ones = UINT64_MAX / 0xFF, high = ones << 7, low = bytes & ~high;
+    const uint64_t printable = (low + ones * (0x80 - ' ')) & ~(low + ones) & ~bytes;
+    return (printable & ((low ^ ones * '"') + ~high) & ((low ^ ones * '\\') + ~high) & high) ==
+           high;
+}
+
 static size_t plain_json_length(struct text text)
 {
     size_t length = 0;
+    while (length + 8 <= text.length && is_plain_json(load_le64(text.data + length)))
+        length += 8;
     while (length < text.length && text.data[length] >= ' ' && text.data[length] <= '~' &&
            text.data[length] != '"' && text.data[length] != '\\')
         length++;

@@ -1,5 +1,7 @@
 #include "core/base/utf8.h"
 
+#include "core/base/bytes.h"
+
 /* The length of the well-formed character that starts the text, or 0. */
 static size_t decode(struct text text, uint32_t *code)
 {
@@ -42,6 +44,13 @@ void utf8_add(struct buffer *buffer, uint32_t code)
 
 bool utf8_is_clean(struct text text)
 {
+    /* Eight at a time while all are from 1 to 127. */
+    const uint64_t ones = UINT64_MAX / 0xFF, high = ones << 7;
+    for (; text.length >= 8; text = (struct text){text.data + 8, text.length - 8}) {
+        const uint64_t bytes = load_le64(text.data);
+        if ((((bytes & ~high) + ~high) & ~bytes & high) != high)
+            break;
+    }
     while (text.length) {
         uint32_t code;
         const size_t length = decode(text, &code);
