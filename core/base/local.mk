@@ -20,4 +20,5 @@ libcore_a_SOURCES += \
 	%D%/units.c %D%/units.h \
 	%D%/utf8.c %D%/utf8.h \
 	%D%/value.h \
+	%D%/worker.c %D%/worker.h \
 	%D%/write_behind.c %D%/write_behind.h

@@ -113,11 +113,29 @@ static void read_fact(struct chrome *chrome, struct text key, struct json value)
     }
 }
 
-static struct chrome_event event_of(const struct json *members)
+static char phase_of(const struct json_item *item)
 {
-    const struct text phase = json_text(members[KEY_PHASE]);
+    const struct text phase = json_text(item->members[KEY_PHASE]);
+    if (item->section == &sections[SECTION_SAMPLES])
+        return 'P';
+    return (char)(phase.length == 1 ? phase.data[0] : '\0');
+}
+
+static void prepare(void *context, const struct json_item *item, struct buffer *out)
+{
+    bool *is_own = context;
+    const struct json *members = item->members;
+    const char phase = phase_of(item);
+    if (phase == 'M' && json_exists(members[KEY_OWN]) && text_is(json_text(members[KEY_NAME]), "process_name"))
+        *is_own = true;
+    chrome_prepare_arguments(out, phase, json_text(members[KEY_CATEGORY]), members[KEY_ARGS], *is_own);
+}
+
+static struct chrome_event event_of(const struct json_item *item)
+{
+    const struct json *members = item->members;
     return (struct chrome_event){
-        .phase = (char)(phase.length == 1 ? phase.data[0] : '\0'),
+        .phase = phase_of(item),
         .name = json_word(members[KEY_NAME]),
         .category = json_text(members[KEY_CATEGORY]),
         .time = members[KEY_TIME],
@@ -134,6 +152,7 @@ static struct chrome_event event_of(const struct json *members)
         .weight = members[KEY_WEIGHT],
         .cpu = members[KEY_CPU],
         .own = members[KEY_OWN],
+        .prepared = item->prepared,
     };
 }
 
@@ -144,9 +163,7 @@ static void read_item(struct chrome *chrome, const struct json_item *item)
     } else if (item->section == &sections[SECTION_FRAMES]) {
         chrome_read_frame(chrome, item->key, item->value);
     } else if (json_has_members(item->value)) { /* many end with {}, to spare a comma */
-        struct chrome_event event = event_of(item->members);
-        if (item->section == &sections[SECTION_SAMPLES])
-            event.phase = 'P';
+        const struct chrome_event event = event_of(item);
         chrome_read_event(chrome, &event);
     }
 }
@@ -172,12 +189,12 @@ static bool load(struct import *import, const struct input *input, struct error 
         *import->gathered = chrome_new(import);
     struct chrome *chrome = *import->gathered;
     const struct text json = json_after_preamble(input->head);
-    chrome->reader =
-        (struct json_reader){input->source, chrome->writer, (size_t)(json.data - input->head.data),
-                             sections, is_wrapped(json)};
+    chrome->reader = (struct json_reader){
+        input->source, chrome->writer,   (size_t)(json.data - input->head.data),
+        sections,      is_wrapped(json), .may_read_ahead = true, .prepare = prepare, .context = &chrome->is_own_ahead};
     struct input_clock *clock = chrome->clock = clocks_current(&import->clocks);
     chrome->frame_tree++;
-    chrome->is_own = false;
+    chrome->is_own = chrome->is_own_ahead = false;
     chrome->metric = 0;
     map_clear(&chrome->track_positions);
     for (struct json_item item; json_next(&chrome->reader, &item);)

@@ -16,6 +16,12 @@ struct chrome_event {
     struct json id, scoped_id, id_scope, instant_scope;
     struct json frame_id, frames, weight, cpu;
     struct json own; /* what lanescope's export adds; see own_members.c */
+    const char *prepared; /* see arguments.c */
+};
+
+struct chrome_thread {
+    int64_t pid, tid;
+    owner_id thread;
 };
 
 /* What a pid and tid stand for. In lanescope's export, it may be a lane of another thread. */
@@ -32,6 +38,7 @@ struct chrome {
     struct buffer text;
 
     uint32_t slice_kind;
+    struct chrome_thread latest; /* events come a thread's buffer at a time */
     struct interner id_names;   /* pids and tids that are words */
     struct map track_positions; /* owner -> position in `tracks`, from 1 */
     ARRAY(struct chrome_track) tracks;
@@ -41,6 +48,7 @@ struct chrome {
     struct input_clock *clock; /* of the input being read */
     uint64_t frame_tree;       /* tells its "stackFrames" from those of the others */
     bool is_own;               /* lanescope exported it */
+    bool is_own_ahead; /* the same, as the reader's thread knows it */
     enum unit weight_unit;
     metric_id metric; /* that the input being read names, or 0 */
     bool has_profiles, has_samples;
@@ -48,6 +56,13 @@ struct chrome {
 
 /* events.c */
 void chrome_read_event(struct chrome *chrome, const struct chrome_event *event);
+
+/* arguments.c. The first adds what the others find at the event's `prepared`. */
+void chrome_prepare_arguments(struct buffer *out, char phase, struct text category,
+                              struct json args, bool is_own);
+string_id chrome_detail_of(struct chrome *chrome, const struct chrome_event *event);
+string_id chrome_message_of(struct chrome *chrome, const struct chrome_event *event);
+struct text chrome_fields_of(struct chrome *chrome, const struct chrome_event *event);
 
 /* stacks.c */
 void chrome_read_frame(struct chrome *chrome, struct text id, struct json frame);

@@ -8,8 +8,6 @@
 #define MAX_NAME_BYTES ((size_t)32 << 20)
 #define NAME_COST_BYTES 64
 
-#define MAX_DETAIL_BYTES 1024
-
 /* ---- Threads ---- */
 
 static int64_t id_of(struct chrome *chrome, struct json id, struct text *name)
@@ -27,7 +25,10 @@ static owner_id thread_of(struct chrome *chrome, const struct chrome_event *even
     struct text process_name = NO_TEXT, thread_name = NO_TEXT;
     const int64_t pid = id_of(chrome, event->pid, &process_name);
     const int64_t tid = json_exists(event->tid) ? id_of(chrome, event->tid, &thread_name) : pid;
+    if (chrome->latest.thread && pid == chrome->latest.pid && tid == chrome->latest.tid)
+        return chrome->latest.thread;
     const owner_id thread = writer_thread(writer, pid, tid);
+    chrome->latest = (struct chrome_thread){pid, tid, thread};
     if (process_name.data)
         writer_name_owner(writer, writer_process(writer, pid), process_name, NAME_FALLBACK);
     writer_name_owner(writer, thread, thread_name, NAME_FALLBACK);
@@ -81,47 +82,6 @@ static string_id slice_name(struct chrome *chrome, struct text name)
     return id;
 }
 
-static string_id describe_args(struct chrome *chrome, struct json args, size_t most_bytes)
-{
-    struct buffer *text = &chrome->text;
-    buffer_truncate(text, 0);
-    json_describe(text, args);
-    if (text->length > most_bytes) {
-        while (most_bytes && (text->data[most_bytes] & 0xC0) == 0x80)
-            most_bytes--;
-        buffer_truncate(text, most_bytes);
-        buffer_add_string(text, "...");
-    }
-    return text->length ? event_sorter_text(&chrome->sorter, buffer_text(text)) : 0;
-}
-
-/* The category and the arguments, as one object. Text that the writer would cut is not JSON. */
-static struct text fields_of(struct chrome *chrome, struct text category, struct json args)
-{
-    struct buffer *text = &chrome->text;
-    buffer_truncate(text, 0);
-    buffer_add_char(text, '{');
-    if (category.length && !chrome->is_own && !json_has(args, "cat")) {
-        buffer_add(text, TEXT("\"cat\":"));
-        buffer_add_json_string(text, category);
-    }
-    JSON_EACH_MEMBER (member, args) {
-        if (chrome->is_own && text_is(member.key, OWN_DETAIL_KEY))
-            continue;
-        const size_t length = text->length;
-        json_add_member(text, member);
-        if (text->length >= MAX_TEXT_BYTES / 2) {
-            writer_warn(
-                chrome->writer, "chrome-argument-too-long",
-                "arguments past the limit of %d bytes were left out, the first being \"%.*s\"",
-                MAX_TEXT_BYTES / 2, TEXT_ARGS(member.key));
-            buffer_truncate(text, length);
-        }
-    }
-    buffer_add_char(text, '}');
-    return text->length > strlen("{}") ? buffer_text(text) : NO_TEXT;
-}
-
 static void add(struct chrome *chrome, const struct chrome_event *event,
                 struct pending_event *pending, struct text payload)
 {
@@ -138,9 +98,9 @@ static void add_slice(struct chrome *chrome, const struct chrome_event *event,
     pending->key = pending->owner;
     pending->name = slice_name(chrome, event->name);
     if (!chrome->is_own)
-        pending->message = describe_args(chrome, event->args, MAX_DETAIL_BYTES);
+        pending->message = chrome_detail_of(chrome, event);
     const struct text fields =
-        fields_of(chrome, part == PART_END ? NO_TEXT : event->category, event->args);
+        chrome_fields_of(chrome, event);
     if (part == PART_WHOLE)
         pending->fields = event_sorter_text(&chrome->sorter, fields);
     add(chrome, event, pending, part == PART_WHOLE ? NO_TEXT : fields);
@@ -175,7 +135,7 @@ static void add_signpost(struct chrome *chrome, const struct chrome_event *event
     pending->name = event->name.length ? writer_name(chrome->writer, event->name) : 0;
     pending->subsystem = 0;
     pending->category = event->category.length ? writer_name(chrome->writer, event->category) : 0;
-    pending->message = describe_args(chrome, event->args, MAX_TEXT_BYTES);
+    pending->message = chrome_message_of(chrome, event);
     const uint64_t key[] = {hash_text(json_word(id)), hash_text(json_text(event->id_scope)),
                             pending->category,
                             json_exists(local) ? process_of(chrome, pending->owner) : 0};

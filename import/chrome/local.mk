@@ -1,4 +1,5 @@
 libimport_a_SOURCES += \
+	%D%/arguments.c \
 	%D%/chrome.c %D%/chrome.h \
 	%D%/events.c \
 	%D%/importer.h \

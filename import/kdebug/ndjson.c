@@ -79,9 +79,9 @@ void ndjson_read(struct container *container)
         }
         pass_on_name(container, record.debugid, json_text(item.members[KEY_NAME]));
         container->record_count++;
-        container->record_offset = reader.item_offset;
+        container->record_offset = reader.place.offset;
         container->sink.record(container->sink.context, &record);
-        container->offset = reader.block_offset + reader.taken;
+        container->offset = reader.place.end_offset;
     }
     if (json_finish(&reader, &container->error) && !container->record_count)
         error_set(&container->error,

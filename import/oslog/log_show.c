@@ -201,7 +201,8 @@ static bool load(struct import *import, const struct input *input, struct error 
         log->writer = import->writer;
         event_sorter_init_for_inputs(&log->sorter, import, STREAM_LEAD_NS);
     }
-    log->reader = (struct json_reader){input->source, log->writer, preamble_bytes, sections};
+    log->reader = (struct json_reader){input->source, log->writer, preamble_bytes, sections,
+                                       .may_read_ahead = true};
     for (struct json_item item; json_next(&log->reader, &item);)
         read_event(log, item.members);
     return json_finish(&log->reader, error);

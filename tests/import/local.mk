@@ -3,6 +3,7 @@ test_programs += \
 	%D%/common/clocks_test \
 	%D%/common/io/lines_test \
 	%D%/common/json/parser_test \
+	%D%/common/json/reader_test \
 	%D%/common/open_spans_test \
 	%D%/common/order_test \
 	%D%/common/repeats_test \

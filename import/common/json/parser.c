@@ -9,7 +9,7 @@
 
 #include <strings.h>
 
-#define NO_PARENT SIZE_MAX
+#define PREFETCH_NODES 64
 
 static const char *skip_comment(const char *at, const char *end)
 {
@@ -96,9 +96,8 @@ static const char *read_unusual_string(struct json_parser *parser, const char *a
     if (at == end || *at != quote)
         return NULL;
 
-    /* No string grows, so with room for all the rest of the text, those before never move. */
     struct buffer *out = &parser->unescaped;
-    const char *text = buffer_reserve(out, (size_t)(end - start));
+    const char *text = out->data + out->length;
     add_unescaped(out, start, at, is_raw);
     *node = (struct json){{text}, (uint32_t)(out->data + out->length - text), JSON_STRING};
     parser->is_repaired |= is_raw;
@@ -149,8 +148,8 @@ static inline const char *skip_digits(const char *at, const char *end)
     return at;
 }
 
-static inline const char *read_bare(const char *at, const char *end, struct json *node,
-                                    bool *is_repaired)
+static inline __attribute__((always_inline)) const char *
+read_bare(const char *at, const char *end, struct json *node, bool *is_repaired)
 {
     const char *const start = at, *const digits = at + (*at == '-');
     const char *const whole_end = at = skip_digits(digits, end);
@@ -204,7 +203,7 @@ bool json_take_element(struct json *array, struct json *element)
         array->text = skip_comma(read_bare(array->text, end, element, &(bool){0}), end, ']');
         array->length = (uint32_t)(end - array->text);
     } else {
-        *element = json_take_node(array);
+        json_view(json_take_node(array), element);
     }
     return true;
 }
@@ -216,7 +215,15 @@ static inline struct text key_at(const struct json *node)
 
 static inline uint32_t nodes_of_member(const struct json *key)
 {
-    return 2 + (key[1].type >= JSON_ARRAY && !key[1].is_flat ? key[1].length : 0);
+    return 2 + json_inner_count(key + 1);
+}
+
+/* One of 64, by which most objects are seen to repeat no key. Chrome's keys each have their own. */
+static inline uint64_t bit_of_key(const struct json *key)
+{
+    const uint8_t *text = (const uint8_t *)key->text;
+    const size_t length = key->length;
+    return UINT64_C(1) << (length ? (length * 3 + text[0] * (size_t)5 + text[length - 1]) % 64 : 0);
 }
 
 static void hide_replaced_members(struct json_parser *parser, struct json *object)
@@ -236,46 +243,38 @@ static void hide_replaced_members(struct json_parser *parser, struct json *objec
     }
 }
 
-/* Most objects are small, and their keys differ in length or in a letter at either end. */
-static inline bool may_repeat_a_key(const struct json *object)
-{
-    uint64_t seen[4] = {0};
-    for (uint32_t i = 1; i < object->length; i += nodes_of_member(object + i)) {
-        const uint8_t *key = (const uint8_t *)object[i].text;
-        const size_t length = object[i].length;
-        const size_t bit = length ? (length * 37 + key[0] * (size_t)11 + key[length - 1]) % 256 : 0;
-        if (seen[bit / 64] >> bit % 64 & 1)
-            return true;
-        seen[bit / 64] |= UINT64_C(1) << bit % 64;
-    }
-    return false;
-}
-
-/* Returns the container that is open after it. */
-static inline size_t close_container(struct json_parser *parser, size_t position)
-{
-    struct json *container = &parser->nodes.items[position];
-    container->length = (uint32_t)(parser->nodes.count - position - 1);
-    if (container->type == JSON_OBJECT && may_repeat_a_key(container))
-        hide_replaced_members(parser, container);
-    return container->parent;
-}
-
 /* ---- Values ---- */
+
+/* The innermost container that is open. Its node keeps the level outside it until it is closed. */
+struct level {
+    uint64_t key_bits;
+    uint32_t node;
+    char closer; /* or 0, outside all containers */
+    bool may_repeat;
+};
+
+_Static_assert(sizeof(struct level) <= sizeof(struct json), "a node must hold a level");
 
 static inline struct json *add_node(struct json_parser *parser)
 {
     ARRAY_RESERVE(&parser->nodes, parser->nodes.count + 1);
+    if (parser->nodes.count + PREFETCH_NODES < parser->nodes.capacity)
+        __builtin_prefetch(parser->nodes.items + parser->nodes.count + PREFETCH_NODES, 1);
     return &parser->nodes.items[parser->nodes.count++];
 }
 
-static inline const char *read_key(struct json_parser *parser, const char *at, const char *end)
+static inline const char *read_key(struct json_parser *parser, const char *at, const char *end,
+                                   struct level *level)
 {
-    at = *at == '"'    ? read_string(parser, at, end, add_node(parser))
-         : *at == '\'' ? read_unusual_string(parser, at, end, add_node(parser))
+    struct json *key = add_node(parser);
+    at = *at == '"'    ? read_string(parser, at, end, key)
+         : *at == '\'' ? read_unusual_string(parser, at, end, key)
                        : NULL;
-    at = skip_spaces(at, end);
-    return at && *at == ':' ? skip_spaces(at + 1, end) : NULL;
+    if (!(at = skip_spaces(at, end)) || *at != ':')
+        return NULL;
+    level->may_repeat |= (level->key_bits & bit_of_key(key)) != 0;
+    level->key_bits |= bit_of_key(key);
+    return skip_spaces(at + 1, end);
 }
 
 /* NULL too for a container that is not flat. */
@@ -296,33 +295,44 @@ static inline const char *read_leaf(struct json_parser *parser, const char *at, 
     }
 }
 
-static inline char closer_of(const struct json_parser *parser, size_t container)
+static inline void open_container(struct json_parser *parser, struct level *level, char opener)
 {
-    return container != NO_PARENT && parser->nodes.items[container].type == JSON_OBJECT ? '}' : ']';
+    const uint32_t node = (uint32_t)parser->nodes.count - 1;
+    memcpy(&parser->nodes.items[node], level, sizeof *level);
+    *level = (struct level){0, node, opener == '{' ? '}' : ']'};
+}
+
+static inline void close_container(struct json_parser *parser, struct level *level)
+{
+    const struct level closed = *level;
+    struct json *node = &parser->nodes.items[closed.node];
+    memcpy(level, node, sizeof *level);
+    *node = (struct json){{NULL},
+                          (uint32_t)parser->nodes.count - closed.node - 1,
+                          closed.closer == '}' ? JSON_OBJECT : JSON_ARRAY};
+    if (closed.may_repeat)
+        hide_replaced_members(parser, node);
 }
 
 /* Each round reads a leaf, with its key if it has one, or else opens or closes a container. */
-static const char *read_value(struct json_parser *parser, const char *at, const char *end)
+static const char *read_value(struct json_parser *parser, const char *at, const char *end,
+                              uint32_t max_depth)
 {
-    size_t open = NO_PARENT, depth = 0;
-    for (char closer = ']'; at;) {
-        if (*at == closer && depth) {
-            open = close_container(parser, open);
-            closer = closer_of(parser, open);
+    struct level level = {0};
+    for (uint32_t depth = 0; at;) {
+        if (*at == level.closer && depth) {
+            close_container(parser, &level);
             depth--;
             at++;
         } else {
-            if (closer == '}' && !(at = read_key(parser, at, end)))
+            if (level.closer == '}' && !(at = read_key(parser, at, end, &level)))
                 return NULL;
-            const char first = *at, *const start = at;
-            const bool is_container = first == '{' || first == '[';
-            if (is_container)
-                parser->depth = MAX(parser->depth, depth + 1);
-            struct json *node = add_node(parser);
-            if (!(at = read_leaf(parser, at, end, node)) && is_container) {
-                *node = (struct json){.parent = open, 0, first == '{' ? JSON_OBJECT : JSON_ARRAY};
-                open = parser->nodes.count - 1;
-                closer = closer_of(parser, open);
+            const char *const start = at;
+            const bool is_container = *start == '{' || *start == '[';
+            if (is_container && depth == max_depth)
+                return NULL;
+            if (!(at = read_leaf(parser, at, end, add_node(parser))) && is_container) {
+                open_container(parser, &level, *start);
                 depth++;
                 at = skip_spaces(start + 1, end);
                 continue;
@@ -330,36 +340,43 @@ static const char *read_value(struct json_parser *parser, const char *at, const 
         }
         if (!depth)
             return at;
-        at = skip_comma(at, end, closer);
+        at = skip_comma(at, end, level.closer);
     }
     return NULL;
 }
 
-size_t json_parse_first(struct json_parser *parser, struct text text, struct json *value)
+void json_parser_reset(struct json_parser *parser, size_t text_bytes)
 {
-    *value = NO_JSON;
-    parser->nodes.count = parser->depth = 0;
-    parser->is_repaired = false;
+    parser->nodes.count = 0;
     buffer_truncate(&parser->unescaped, 0);
+    /* No string grows, so none will have to move. Room that is never touched costs nothing. */
+    buffer_reserve(&parser->unescaped, text_bytes);
+}
+
+size_t json_parse_another(struct json_parser *parser, struct text text, uint32_t max_depth)
+{
+    const size_t node_count = parser->nodes.count, unescaped_bytes = parser->unescaped.length;
+    parser->is_repaired = false;
     if (!text.length)
         return 0;
     const char *const end = text.data + MIN(text.length, UINT32_MAX);
-    const char *const stop = read_value(parser, skip_spaces(text.data, end), end);
-    if (!stop)
-        return 0;
-    struct json all = {.nodes = parser->nodes.items, (uint32_t)parser->nodes.count};
-    *value = json_take_node(&all);
-    return (size_t)(stop - text.data);
+    const char *const stop = read_value(parser, skip_spaces(text.data, end), end, max_depth);
+    if (stop)
+        return (size_t)(stop - text.data);
+    parser->nodes.count = node_count;
+    buffer_truncate(&parser->unescaped, unescaped_bytes);
+    return 0;
 }
 
 bool json_parse(struct json_parser *parser, struct text text, struct json *value)
 {
-    size_t length = json_parse_first(parser, text, value);
+    json_parser_reset(parser, text.length);
+    size_t length = json_parse_another(parser, text, UINT32_MAX);
     while (length && length < text.length && json_is_space(text.data[length]))
         length++;
-    if (length < text.length)
-        *value = NO_JSON;
-    return length && length == text.length;
+    const bool is_parsed = length && length == text.length;
+    *value = is_parsed ? json_value_at(parser, 0) : NO_JSON;
+    return is_parsed;
 }
 
 void json_parser_clear(struct json_parser *parser)

@@ -27,7 +27,6 @@ struct json {
     union {
         const char *text;         /* with escapes undone; of a flat array, from its first element */
         const struct json *nodes; /* of a container: all within it, keys too, in the text's order */
-        size_t parent;            /* of a container that is still being parsed */
     };
     uint32_t length; /* of the text, or of the nodes */
     uint8_t type;    /* enum json_type */
@@ -38,10 +37,8 @@ struct json {
 
 /* A zeroed one is ready. */
 struct json_parser {
-    size_t depth; /* the greatest in the latest value */
-
-    /* It departs from JSON as PyTorch's profiler does, which leaves the backslashes of Windows
-     * paths unescaped, and prints inf and nan as C does. */
+    /* The latest value departs from JSON as PyTorch's profiler does, which leaves the backslashes
+     * of Windows paths unescaped, and prints inf and nan as C does. */
     bool is_repaired;
 
     ARRAY(struct json) nodes;
@@ -52,8 +49,13 @@ struct json_parser {
 /* False unless the text is one value, of less than 4 GiB, with perhaps spaces around it. */
 bool json_parse(struct json_parser *parser, struct text text, struct json *value);
 
-/* Parses the value that the text begins with. Returns its length, or 0 if it is damaged or cut. */
-size_t json_parse_first(struct json_parser *parser, struct text text, struct json *value);
+/* For many values that are to last together, and whose texts come to no more than `text_bytes`. */
+void json_parser_reset(struct json_parser *parser, size_t text_bytes);
+
+/* Parses the value that the text begins with, into the nodes from `nodes.count` on. Returns its
+ * length, or 0 if it is damaged, cut or too deep. The nodes move, so views are made once all are
+ * parsed. */
+size_t json_parse_another(struct json_parser *parser, struct text text, uint32_t max_depth);
 
 void json_parser_clear(struct json_parser *parser);
 
@@ -66,16 +68,32 @@ static inline bool json_is_space(int c)
  * that run side by side are walked so; for one, there are the macros below. */
 bool json_take_element(struct json *array, struct json *element);
 
-static inline struct json json_take_node(struct json *container)
+/* How many nodes follow it as its own. */
+static inline uint32_t json_inner_count(const struct json *node)
 {
-    struct json node = *container->nodes++;
-    container->length--;
-    if (node.type >= JSON_ARRAY && !node.is_flat) {
-        node.nodes = container->nodes;
-        container->nodes += node.length;
-        container->length -= node.length;
-    }
+    return node->type >= JSON_ARRAY && !node->is_flat ? node->length : 0;
+}
+
+static inline void json_view(const struct json *node, struct json *value)
+{
+    *value = *node;
+    if (node->type >= JSON_ARRAY && !node->is_flat)
+        value->nodes = node + 1;
+}
+
+static inline const struct json *json_take_node(struct json *container)
+{
+    const struct json *node = container->nodes;
+    container->nodes += 1 + json_inner_count(node);
+    container->length -= 1 + json_inner_count(node);
     return node;
+}
+
+static inline struct json json_value_at(const struct json_parser *parser, size_t node)
+{
+    struct json value;
+    json_view(&parser->nodes.items[node], &value);
+    return value;
 }
 
 struct json_member {
@@ -86,9 +104,10 @@ struct json_member {
 static inline bool json_take_member(struct json *object, struct json_member *member)
 {
     while (object->type == JSON_OBJECT && object->length) {
-        const struct json key = json_take_node(object);
-        *member = (struct json_member){{key.text, key.length}, json_take_node(object)};
-        if (key.type == JSON_STRING) /* or else a later member has replaced it */
+        const struct json *key = json_take_node(object);
+        member->key = (struct text){key->text, key->length};
+        json_view(json_take_node(object), &member->value);
+        if (key->type == JSON_STRING) /* or else a later member has replaced it */
             return true;
     }
     return false;

@@ -1,237 +1,75 @@
+/* The splitter fills batches, and json_next() goes through them. For a file, the splitter runs
+ * ahead on its own thread. A pipe could hold that thread for ever, and a stream's reads call back
+ * into the writer, so for those it is called for each item. */
 #include "import/common/json/reader.h"
 
 #include "core/base/arith.h"
 #include "core/base/spelt.h"
 #include "core/base/units.h"
+#include "core/base/worker.h"
 #include "import/common/json/extent.h"
 
 #include <inttypes.h>
 
-#define READ_BYTES ((size_t)256 << 10)
+#define STAGE "Reading events"
+#define SLOT_COUNT 8
 
-/* What is parsed before it is known to end. Damage could waste that work on every line. */
-#define HOPEFUL_BYTES ((size_t)4 << 10)
+/* A batch past these has its memory given back, and has no other waiting beside it. */
+#define LARGE_BLOCK_BYTES ((size_t)2 << 20)
+#define LARGE_NODE_COUNT ((size_t)1 << 18)
 
-#define END_OF_INPUT (-1)
+/* Handing over copies the unread text, which is worth it for so many entries, and for one more for
+ * each so many bytes of it. */
+#define ENTRIES_PER_BATCH 1024
+#define BYTES_PER_ENTRY 256
 
-static struct text unread(const struct json_reader *reader)
+struct picked {
+    struct json value;
+    size_t members_offset, prepared_offset;
+};
+
+struct slot {
+    struct json_batch batch;
+    ARRAY(struct picked) items; /* for each entry */
+    ARRAY(struct json) members; /* the wanted ones of each event in turn */
+    struct buffer prepared;     /* likewise */
+    double fraction;
+    bool is_last;
+};
+
+struct key_index {
+    const struct json_section *section;
+    size_t count;
+    uint32_t by_initial[256]; /* a bit for each key that begins with the byte */
+};
+
+struct json_reading {
+    struct json_splitter splitter;
+    struct key_index keys;
+    json_preparer *prepare;
+    void *context;
+    struct slot *unfilled; /* that of the job being done, until it has its batch */
+    size_t idle_jobs;      /* to come, after which a large batch has been used */
+    bool has_ended;
+
+    struct worker worker;
+    struct slot slots[SLOT_COUNT];
+
+    char gap[128]; /* keeps the rest, which changes with each item, out of the worker's cache lines
+                    */
+    struct slot *slot; /* that json_next() is going through */
+    const struct json_batch *batch;
+    size_t entries_taken;
+    bool is_at_end;
+};
+
+/* ---- Picking the wanted members ---- */
+
+static void index_keys(struct key_index *keys, const struct json_section *section)
 {
-    return (struct text){buffer_string(&reader->block) + reader->taken,
-                         reader->block.length - reader->taken};
-}
-
-static void take(struct json_reader *reader, size_t count)
-{
-    const char *at = unread(reader).data, *const end = at + count;
-    for (; (at = memchr(at, '\n', (size_t)(end - at))); at++)
-        reader->lines_taken++;
-    reader->taken += count;
-}
-
-/* Moves what is left to the front, and reads more after it. */
-static bool refill(struct json_reader *reader)
-{
-    struct buffer *block = &reader->block;
-    if (reader->taken) {
-        memmove(block->data, block->data + reader->taken, block->length - reader->taken);
-        buffer_truncate(block, block->length - reader->taken);
-        reader->block_offset += reader->taken;
-        reader->taken = 0;
-    }
-    if (error_is_set(&reader->error) ||
-        !writer_progress(reader->writer, "Reading events", source_fraction(reader->source),
-                         &reader->error))
-        return false;
-    const size_t count =
-        source_read_some(reader->source, buffer_reserve(block, READ_BYTES), READ_BYTES);
-    buffer_advance(block, count);
-    return count > 0;
-}
-
-static int peek(struct json_reader *reader)
-{
-    return unread(reader).length || refill(reader) ? (uint8_t)unread(reader).data[0] : END_OF_INPUT;
-}
-
-static void take_peeked(struct json_reader *reader)
-{
-    reader->lines_taken += reader->block.data[reader->taken++] == '\n';
-}
-
-static int peek_past_spaces(struct json_reader *reader)
-{
-    while (json_is_space(peek(reader)))
-        take_peeked(reader);
-    return peek(reader);
-}
-
-static void warn_at_item(struct json_reader *reader, const char *name, const char *what,
-                         const char *cause)
-{
-    writer_warn(reader->writer, name,
-                "%s were left out, the first being item %" PRId64 " at line %" PRId64 ": it %s",
-                what, reader->item_count, reader->item_line, cause);
-}
-
-void json_reject(struct json_reader *reader, const char *cause)
-{
-    warn_at_item(reader, "json-bad-event", "events that cannot be read", cause);
-}
-
-/* Goes to where an event may begin: the next line, or a brace after a comma or another's end. */
-static void skip_damage(struct json_reader *reader)
-{
-    reader->is_lost = true;
-    for (int previous = 0, next; (next = peek(reader)) != END_OF_INPUT; take_peeked(reader)) {
-        if (next == '\n' || (next == '{' && (previous == ',' || previous == '}')))
-            return;
-        previous = json_is_space(next) ? previous : next;
-    }
-}
-
-static bool is_too_large(const struct json_reader *reader, const struct json_extent *extent)
-{
-    return extent->forgotten_bytes + extent->length > reader->max_value_bytes;
-}
-
-/* Reads until the value that comes next is whole or is known to be damaged. What is too large is
- * taken on the way, so that it is never held. */
-static void measure(struct json_reader *reader, struct json_extent *extent)
-{
-    json_extent_init(extent);
-    while (!json_extent_scan(extent, unread(reader))) {
-        if (is_too_large(reader, extent) && extent->restart) {
-            extent->verdict = JSON_BROKEN;
-            return;
-        }
-        if (is_too_large(reader, extent))
-            take(reader, json_extent_forget(extent));
-        if (!refill(reader))
-            return;
-    }
-}
-
-static void note_repairs(struct json_reader *reader)
-{
-    if (reader->parser.is_repaired)
-        writer_report(reader->writer, SEVERITY_NOTE, "json-repaired", 1,
-                      "lone backslashes, inf and nan were read as they were meant, the first in "
-                      "item %" PRId64 " at line %" PRId64,
-                      reader->item_count, reader->item_line);
-}
-
-static bool read_measured(struct json_reader *reader, const struct json_extent *extent,
-                          bool is_counted)
-{
-    const struct text text = {unread(reader).data, extent->length};
-    take(reader, text.length);
-    if (is_too_large(reader, extent)) {
-        warn_at_item(
-            reader, "json-too-large", "values too large to parse",
-            label_printf("passes the limit of %zu MiB", reader->max_value_bytes >> 20).text);
-        return false;
-    }
-    const bool is_parsed = json_parse(&reader->parser, text, &reader->value);
-    if (is_parsed)
-        note_repairs(reader);
-    else if (is_counted)
-        json_reject(reader, "is not valid JSON");
-    return is_parsed;
-}
-
-/* Nearly every event is sound and lies whole in the block, and so need not be measured first. */
-static bool read_at_once(struct json_reader *reader)
-{
-    const struct text text = unread(reader);
-    if (text.data[0] != '{')
-        return false;
-    const size_t length = json_parse_first(
-        &reader->parser, (struct text){text.data, MIN(text.length, HOPEFUL_BYTES)}, &reader->value);
-    if (!length || reader->parser.depth > MAX_JSON_DEPTH)
-        return false;
-    take(reader, length);
-    note_repairs(reader);
-    return true;
-}
-
-/* Takes the next value. If that is sound it becomes `reader->value`; otherwise it is counted. */
-static bool read_value(struct json_reader *reader, bool is_counted)
-{
-    if (read_at_once(reader))
-        return true;
-    struct json_extent extent;
-    measure(reader, &extent);
-    if (extent.verdict == JSON_WHOLE)
-        return read_measured(reader, &extent, is_counted);
-    if (extent.verdict == JSON_INCOMPLETE && !extent.restart)
-        warn_at_item(reader, "json-cut-short", "unfinished events", "is where the input ends");
-    else if (extent.is_too_deep)
-        warn_at_item(reader, "json-too-deep", "values too deep to parse",
-                     "nests deeper than the limit of " SPELT(MAX_JSON_DEPTH));
-    else if (is_counted)
-        json_reject(reader, "is not valid JSON");
-    take(reader, extent.restart ? extent.restart : extent.length);
-    if (!extent.restart && extent.verdict != JSON_INTERRUPTED)
-        skip_damage(reader);
-    return false;
-}
-
-static void set_section(struct json_reader *reader, const struct json_section *section)
-{
-    reader->section = section;
-    memset(reader->keys_by_initial, 0, sizeof reader->keys_by_initial);
-    size_t count = 0;
+    *keys = (struct key_index){section};
     for (const struct text *key = section->wanted_keys; key && key->data; key++)
-        reader->keys_by_initial[(uint8_t)key->data[0]] |= 1U << count++;
-    reader->key_count = count;
-}
-
-static bool enter_section(struct json_reader *reader)
-{
-    for (const struct json_section *section = reader->sections; section->key; section++) {
-        if (text_is(buffer_text(&reader->key), section->key) &&
-            peek(reader) == (section->wanted_keys ? '[' : '{')) {
-            take_peeked(reader);
-            set_section(reader, section);
-            reader->is_in_section = true;
-            reader->is_lost = false;
-            return true;
-        }
-    }
-    return false;
-}
-
-static void note_damage(struct json_reader *reader)
-{
-    if (!reader->is_lost)
-        json_reject(reader, "is not a JSON object");
-    reader->is_lost = true;
-}
-
-static bool read_member(struct json_reader *reader, struct json_item *item)
-{
-    if (!read_value(reader, !reader->is_lost))
-        return false;
-    buffer_truncate(&reader->key, 0);
-    buffer_add(&reader->key, json_text(reader->value));
-    if (peek_past_spaces(reader) != ':') {
-        note_damage(reader);
-        return false;
-    }
-    take_peeked(reader);
-    if (peek_past_spaces(reader) == END_OF_INPUT)
-        return false;
-    const bool is_outer = reader->is_wrapped && !reader->is_in_section;
-    if ((is_outer || (reader->is_wrapped && reader->is_lost)) && enter_section(reader))
-        return false;
-    const bool is_in_place = is_outer || !reader->section->wanted_keys;
-    if (!is_in_place)
-        note_damage(reader);
-    if (!read_value(reader, is_in_place) || !is_in_place)
-        return false;
-    *item = (struct json_item){is_outer ? NULL : reader->section, .key = buffer_text(&reader->key),
-                               .value = reader->value};
-    return true;
+        keys->by_initial[(uint8_t)key->data[0]] |= 1U << keys->count++;
 }
 
 /* Keys are too short for memcmp() to pay. */
@@ -243,27 +81,173 @@ static bool is_same_key(struct text a, struct text b)
     return same == a.length;
 }
 
-static void pick_members(struct json_reader *reader)
+static void pick(const struct key_index *keys, struct json event, struct json *members)
 {
-    memset(reader->members, 0, reader->key_count * sizeof *reader->members);
-    JSON_EACH_MEMBER (member, reader->value) {
-        uint32_t candidates =
-            member.key.length ? reader->keys_by_initial[(uint8_t)*member.key.data] : 0;
+    memset(members, 0, keys->count * sizeof *members);
+    while (event.length) {
+        const struct json *key = json_take_node(&event), *value = json_take_node(&event);
+        uint32_t candidates = key->length ? keys->by_initial[(uint8_t)key->text[0]] : 0;
         for (; candidates; candidates &= candidates - 1) {
             const int position = __builtin_ctz(candidates);
-            if (is_same_key(member.key, reader->section->wanted_keys[position]))
-                reader->members[position] = member.value;
+            if (is_same_key((struct text){key->text, key->length},
+                            keys->section->wanted_keys[position]))
+                json_view(value, &members[position]);
         }
     }
 }
 
-static bool read_event(struct json_reader *reader, struct json_item *item)
+static void pick_all(struct json_reading *reading, const struct json_batch *batch,
+                     struct slot *slot)
 {
-    if (!read_value(reader, true))
+    struct key_index *keys = &reading->keys;
+    slot->members.count = 0;
+    buffer_truncate(&slot->prepared, 0);
+    struct picked *item = ARRAY_RESERVE(&slot->items, batch->entries.count);
+    for (size_t i = 0; i < batch->entries.count; i++, item++) {
+        const struct json_entry *entry = &batch->entries.items[i];
+        if (entry->finding > JSON_FOUND_MEMBER)
+            continue;
+        *item = (struct picked){json_value_at(&batch->parser, entry->node), slot->members.count,
+                                slot->prepared.length};
+        if (entry->finding != JSON_FOUND_EVENT)
+            continue;
+        if (keys->section != entry->section)
+            index_keys(keys, entry->section);
+        slot->members.count += keys->count;
+        ARRAY_RESERVE(&slot->members, slot->members.count);
+        struct json *members = slot->members.items + item->members_offset;
+        pick(keys, item->value, members);
+        if (reading->prepare)
+            reading->prepare(reading->context,
+                             &(struct json_item){entry->section, item->value, members},
+                             &slot->prepared);
+    }
+}
+
+/* ---- Reading ahead ---- */
+
+static bool is_large(const struct json_batch *batch)
+{
+    return batch->block.capacity > LARGE_BLOCK_BYTES ||
+           batch->parser.nodes.capacity > LARGE_NODE_COUNT;
+}
+
+static void clear_slot(struct slot *slot)
+{
+    json_batch_clear(&slot->batch);
+    ARRAY_CLEAR(&slot->items);
+    ARRAY_CLEAR(&slot->members);
+    buffer_clear(&slot->prepared);
+}
+
+static bool hand_over(void *context)
+{
+    struct json_reading *reading = context;
+    if (reading->unfilled && reading->splitter.batch.entries.count)
+        json_splitter_swap(&reading->splitter, &reading->unfilled->batch);
+    reading->unfilled = NULL;
+    return true;
+}
+
+/* A job ends with the first item for which more had to be read, which goes in the next batch. */
+static void fill_slot(void *context, size_t position)
+{
+    struct json_reading *reading = context;
+    struct slot *slot = &reading->slots[position];
+    const struct json_batch *batch = &reading->splitter.batch;
+    if (is_large(&slot->batch))
+        clear_slot(slot);
+    slot->batch.entries.count = 0;
+    slot->fraction = source_fraction(reading->splitter.source);
+    if (reading->idle_jobs) {
+        reading->idle_jobs--;
+        return;
+    }
+    for (reading->unfilled = slot; reading->unfilled;) {
+        slot->is_last = reading->has_ended;
+        if (reading->has_ended ||
+            batch->entries.count > ENTRIES_PER_BATCH + batch->block.length / BYTES_PER_ENTRY)
+            hand_over(reading);
+        else
+            reading->has_ended = !json_split(&reading->splitter);
+    }
+    pick_all(reading, &slot->batch, slot);
+    reading->idle_jobs = is_large(&slot->batch) ? SLOT_COUNT - 1 : 0;
+}
+
+static bool take_over(struct json_reader *reader)
+{
+    struct json_reading *reading = reader->reading;
+    if (reading->slot && reading->slot->is_last)
         return false;
-    reader->is_lost = false;
-    pick_members(reader);
-    *item = (struct json_item){reader->section, reader->value, reader->members};
+    for (size_t i = 0; i < (reading->slot ? 1 : SLOT_COUNT); i++)
+        worker_submit(&reading->worker);
+    reading->slot = &reading->slots[worker_claim(&reading->worker)];
+    reading->batch = &reading->slot->batch;
+    return writer_progress(reader->writer, STAGE, reading->slot->fraction, &reader->error);
+}
+
+/* ---- Warnings ---- */
+
+static void warn_at_item(struct json_reader *reader, const char *name, const char *what,
+                         const char *cause)
+{
+    writer_warn(reader->writer, name,
+                "%s were left out, the first being item %" PRId64 " at line %" PRId64 ": it %s",
+                what, reader->place.item, reader->place.line, cause);
+}
+
+void json_reject(struct json_reader *reader, const char *cause)
+{
+    warn_at_item(reader, "json-bad-event", "events that cannot be read", cause);
+}
+
+static void report(struct json_reader *reader, enum json_finding finding)
+{
+    switch (finding) {
+    case JSON_FOUND_REPAIR:
+        writer_report(reader->writer, SEVERITY_NOTE, "json-repaired", 1,
+                      "lone backslashes, inf and nan were read as they were meant, the first in "
+                      "item %" PRId64 " at line %" PRId64,
+                      reader->place.item, reader->place.line);
+        break;
+    case JSON_FOUND_TOO_LARGE:
+        warn_at_item(
+            reader, "json-too-large", "values too large to parse",
+            label_printf("passes the limit of %zu MiB", reader->max_value_bytes >> 20).text);
+        break;
+    case JSON_FOUND_TOO_DEEP:
+        warn_at_item(reader, "json-too-deep", "values too deep to parse",
+                     "nests deeper than the limit of " SPELT(MAX_JSON_DEPTH));
+        break;
+    case JSON_FOUND_CUT:
+        warn_at_item(reader, "json-cut-short", "unfinished events", "is where the input ends");
+        break;
+    case JSON_FOUND_NO_OBJECT:
+        json_reject(reader, "is not a JSON object");
+        break;
+    default:
+        json_reject(reader, "is not valid JSON");
+    }
+}
+
+/* ---- Reading item by item ---- */
+
+static bool report_progress(void *context)
+{
+    struct json_reader *reader = context;
+    return writer_progress(reader->writer, STAGE, source_fraction(reader->source), &reader->error);
+}
+
+static bool split_one(struct json_reading *reading)
+{
+    struct json_batch *batch = &reading->splitter.batch;
+    json_batch_reset(batch);
+    if (!json_split(&reading->splitter))
+        return false;
+    reading->batch = batch;
+    reading->slot = reading->slots;
+    pick_all(reading, batch, reading->slot);
     return true;
 }
 
@@ -271,63 +255,85 @@ static void begin(struct json_reader *reader)
 {
     if (!reader->max_value_bytes)
         reader->max_value_bytes = MAX_JSON_BYTES;
-    set_section(reader, reader->sections);
-    for (size_t i = 0; i < reader->preamble_bytes && peek(reader) != END_OF_INPUT; i++)
-        take_peeked(reader);
+    struct json_reading *reading = reader->reading = xcalloc(1, sizeof *reading);
+    reading->splitter =
+        (struct json_splitter){reader->source,   reader->preamble_bytes, reader->max_value_bytes,
+                               reader->sections, reader->is_wrapped,     hand_over,
+                               reading};
+    reading->prepare = reader->prepare;
+    reading->context = reader->context;
+    worker_init(&reading->worker, SLOT_COUNT, fill_slot, reading);
+    if (reader->may_read_ahead && source_fraction(reader->source) >= 0)
+        worker_start(&reading->worker);
+    if (!reading->worker.has_thread) {
+        reading->splitter.before_reading = report_progress;
+        reading->splitter.context = reader;
+    }
 }
 
-/* Whether the character only opens, parts or closes what holds the events. */
-static bool take_punctuation(struct json_reader *reader, int next)
+static const struct json_entry *next_entry(struct json_reader *reader)
 {
-    const bool opens_outer = next == '{' && reader->is_wrapped && !reader->is_in_section;
-    if (!opens_outer && next != ',' && next != '[' && next != ']' && next != '}')
-        return false;
-    take_peeked(reader);
-    if (next != (reader->section->wanted_keys ? ']' : '}') || !reader->is_in_section)
-        return true;
-    /* After damage, the bracket may be that of an array within the event. */
-    reader->is_in_section = reader->is_lost;
-    return true;
+    struct json_reading *reading = reader->reading;
+    while (!reading->batch || reading->entries_taken >= reading->batch->entries.count) {
+        reading->is_at_end = !(reading->worker.has_thread ? take_over(reader) : split_one(reading));
+        if (reading->is_at_end)
+            return NULL;
+        reading->entries_taken = 0;
+    }
+    return &reading->batch->entries.items[reading->entries_taken++];
 }
 
 bool json_next(struct json_reader *reader, struct json_item *item)
 {
-    if (!reader->section)
+    if (!reader->reading)
         begin(reader);
-    for (int next; (next = peek_past_spaces(reader)) != END_OF_INPUT;) {
-        if (error_is_set(&reader->error))
-            return false;
-        if (take_punctuation(reader, next))
+    const struct json_reading *reading = reader->reading;
+    for (const struct json_entry *entry;
+         !error_is_set(&reader->error) && (entry = next_entry(reader));) {
+        reader->place = entry->place;
+        if (entry->finding > JSON_FOUND_MEMBER) {
+            report(reader, entry->finding);
             continue;
-        reader->item_offset = reader->block_offset + reader->taken;
-        reader->item_line = reader->lines_taken + 1;
-        const bool is_outer = reader->is_wrapped && !reader->is_in_section;
-        reader->item_count += next == '{' || !(reader->is_lost || is_outer);
-        if (next == '{' ? read_event(reader, item) : next == '"' && read_member(reader, item))
-            return true;
-        if (next != '{' && next != '"') {
-            json_reject(reader, "is not a JSON object");
-            take_peeked(reader);
-            skip_damage(reader);
         }
+        const struct slot *slot = reading->slot;
+        const struct picked *picked = &slot->items.items[reading->entries_taken - 1];
+        *item = (struct json_item){entry->section, picked->value};
+        if (entry->finding == JSON_FOUND_EVENT) {
+            item->members = slot->members.items + picked->members_offset;
+            item->prepared = buffer_string(&slot->prepared) + picked->prepared_offset;
+        } else {
+            item->key = (struct text){buffer_string(&reading->batch->keys) + entry->key_offset,
+                                      entry->key_length};
+        }
+        return true;
     }
     return false;
 }
 
-bool json_finish(struct json_reader *reader, struct error *error)
+static void warn_of_ending(struct json_reader *reader, const struct json_splitter *splitter)
 {
-    buffer_clear(&reader->block);
-    buffer_clear(&reader->key);
-    json_parser_clear(&reader->parser);
-    if (error_is_set(&reader->error))
-        return FAIL(error, "%s", reader->error.message);
     if (source_failure(reader->source))
         writer_warn(reader->writer, "input-unreadable",
-                    "the text after line %" PRId64 " cannot be read: %s", reader->lines_taken + 1,
+                    "the text after line %" PRId64 " cannot be read: %s", splitter->lines_taken + 1,
                     source_failure(reader->source));
-    else if (reader->is_in_section && !reader->is_lost)
+    else if (splitter->is_in_section && !splitter->is_lost)
         writer_warn(reader->writer, "json-unclosed",
                     "the input ends within \"%s\", at line %" PRId64 ", so more may be missing",
-                    reader->section->key, reader->lines_taken + 1);
-    return true;
+                    splitter->section->key, splitter->lines_taken + 1);
+}
+
+bool json_finish(struct json_reader *reader, struct error *error)
+{
+    struct json_reading *reading = reader->reading;
+    if (!reading)
+        return true;
+    worker_clear(&reading->worker);
+    if (reading->is_at_end && !error_is_set(&reader->error))
+        warn_of_ending(reader, &reading->splitter);
+    json_splitter_clear(&reading->splitter);
+    for (size_t i = 0; i < SLOT_COUNT; i++)
+        clear_slot(&reading->slots[i]);
+    free(reading);
+    reader->reading = NULL;
+    return !error_is_set(&reader->error) || FAIL(error, "%s", reader->error.message);
 }

@@ -273,6 +273,10 @@ static bool take_next(struct buffer *out, struct json *container, struct json *v
 
 void json_add_value(struct buffer *out, struct json value)
 {
+    if (value.type < JSON_ARRAY) {
+        add_leaf(out, value);
+        return;
+    }
     ARRAY(struct json) open = {0}; /* what is left of each container */
     do {
         if (value.type == JSON_OBJECT || value.type == JSON_ARRAY) {

@@ -1,0 +1,46 @@
+/* A thread that does jobs in the order that they are handed to it.
+ *
+ * The caller keeps the jobs in an array of slots, which it uses in a ring: claim a slot, take what
+ * its last job left there, put the next one in, and submit it. So the worker can be ahead of the
+ * caller, as one that reads is, or behind it, as one that writes is.
+ *
+ * A job should be a millisecond of work or more. With less, the system runs the worker in the gaps
+ * of the caller's core, and never moves it to the idle one. */
+#ifndef CORE_BASE_WORKER_H
+#define CORE_BASE_WORKER_H
+
+#include "core/base/thread.h"
+
+#include <stddef.h>
+
+typedef void job_runner(void *context, size_t slot);
+
+/* It must not move. */
+struct worker {
+    job_runner *run;
+    void *context;
+    size_t slot_count;
+    bool has_thread;
+    pthread_t thread;
+
+    pthread_mutex_t lock; /* over the rest */
+    pthread_cond_t changed;
+    size_t submitted_count, done_count;
+    bool is_closing;
+};
+
+/* Jobs are done as they are submitted, by the caller, until worker_start() has made a thread. */
+void worker_init(struct worker *worker, size_t slot_count, job_runner *run, void *context);
+void worker_start(struct worker *worker);
+
+/* Waits until the next slot's last job is done. Until worker_submit(), it gives the same slot. */
+size_t worker_claim(struct worker *worker);
+void worker_submit(struct worker *worker);
+
+/* Waits until every job is done. */
+void worker_wait(struct worker *worker);
+
+/* Drops the jobs that have not begun. */
+void worker_clear(struct worker *worker);
+
+#endif
