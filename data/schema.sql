@@ -93,6 +93,9 @@ CREATE TABLE ls_lane (
     metric        INTEGER
 );
 
+-- Tells which kinds a trace has, without reading every lane.
+CREATE INDEX ls_lane_by_kind ON ls_lane (kind, busy) WHERE event_count;
+
 CREATE TABLE ls_image (
     id        INTEGER PRIMARY KEY,
     name      TEXT,

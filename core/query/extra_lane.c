@@ -27,13 +27,13 @@ lane_id extra_lane_finish(struct extra_lane *extra, enum lane_kind kind, const c
 {
     struct trace *trace = extra->trace;
     trace_spare_lanes(trace);
-    struct lane lane = {.id = (lane_id)trace->lanes.count,
+    struct lane lane = {.id = trace_lane_limit(trace),
                         .parent = ROOT_LANE,
                         .kind = kind,
                         .role = ROLE_PLAIN,
                         .unit = kind == LANE_COUNTER ? UNIT_BYTES : UNIT_COUNT,
                         .event_count = extra->mark_count,
-                        .next_sibling = trace->lanes.items[ROOT_LANE].first_child};
+                        .next_sibling = trace_lane(trace, ROOT_LANE)->first_child};
     struct merge marks = {0};
     mark_sort_read(&extra->sort, SORTED_LANE, &marks);
     struct packer packer = {&trace->scratch, lane.id, packing_for(lane.kind)};
@@ -47,9 +47,8 @@ lane_id extra_lane_finish(struct extra_lane *extra, enum lane_kind kind, const c
         track_drop_lane(&trace->scratch, lane.id);
         return 0;
     }
-    lane.title = xstrdup(title);
-    ARRAY_PUSH(&trace->lanes, lane);
-    trace->lanes.items[ROOT_LANE].first_child = lane.id;
+    lane_table_add(trace->lanes, lane, title);
+    lane_table_get(trace->lanes, ROOT_LANE)->first_child = lane.id;
     return lane.id;
 }
 
@@ -62,10 +61,10 @@ void extra_lane_remove(struct trace *trace, lane_id id)
 {
     if (id < trace->stored_lane_limit || !trace_lane(trace, id)->parent)
         return;
-    struct lane *lane = &trace->lanes.items[id];
-    lane_id *link = &trace->lanes.items[ROOT_LANE].first_child;
+    struct lane *lane = lane_table_get(trace->lanes, id);
+    lane_id *link = &lane_table_get(trace->lanes, ROOT_LANE)->first_child;
     while (*link != id)
-        link = &trace->lanes.items[*link].next_sibling;
+        link = &lane_table_get(trace->lanes, *link)->next_sibling;
     *link = lane->next_sibling;
     lane->parent = lane->next_sibling = lane->drawn_from = 0;
     track_drop_lane(&trace->scratch, id);

@@ -53,7 +53,7 @@ static bool keep_owners(struct selection *selection, const char *const *names, s
         all_are_found = suggestions_finish(&suggestions, is_found, noun, error);
     }
     for (owner_id owner = 0; count && all_are_found && owner < selection->owners.count; owner++)
-        selection->owners.items[owner].is_selected = is_named[owner];
+        selection->owners.items[owner] = is_named[owner];
     free(is_named);
     return all_are_found;
 }

@@ -115,7 +115,7 @@ bool overview_weighs_cpu(struct trace *trace)
 static void list_lanes(struct trace *trace, const struct result_sink *sink)
 {
     const bool is_cpu = overview_metric_is_cpu(trace, trace->default_metric);
-    EACH_CHILD (id, trace->lanes.items, ROOT_LANE) {
+    EACH_CHILD_LANE (id, trace, ROOT_LANE) {
         const struct lane *lane = trace_lane(trace, id);
         const bool has_cpu = trace_drawn_lane(trace, id)->kind == LANE_LOAD;
         struct buffer load = {0};
@@ -138,7 +138,7 @@ static void list_metrics(struct trace *trace, const struct result_sink *sink)
     for (metric_id id = 1; id < trace->metrics.count; id++) {
         const struct metric_info *metric = trace_metric(trace, id);
         int64_t count = 0, sum = 0;
-        ARRAY_EACH (const struct lane, lane, &trace->lanes) {
+        EACH_LANE (lane, trace) {
             if (is_kind_of_samples(lane->kind) && lane->metric == id) {
                 count = saturating_add(count, lane->event_count);
                 sum = saturating_add(sum, lane->busy);
@@ -207,7 +207,7 @@ static void list_tables(struct trace *trace, const struct result_sink *sink)
                "SELECT * FROM (SELECT 'threads', count(*) AS n, NULL FROM threads) WHERE n > 0",
                sink);
     int64_t sample_count = 0;
-    ARRAY_EACH (const struct lane, lane, &trace->lanes)
+    EACH_LANE (lane, trace)
         if (lane->kind == LANE_SAMPLES)
             sample_count = saturating_add(sample_count, lane->event_count);
     if (sample_count)

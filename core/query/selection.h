@@ -9,18 +9,13 @@
 #include "core/query/ranges.h"
 #include "core/store/trace.h"
 
-struct selected_owner {
-    bool is_selected;
-    lane_id lane;              /* its LANE_THREAD, or 0 */
-    struct range_set own_time; /* of the kept signposts that it began */
-};
-
 struct selection {
     struct trace *trace;
     metric_id metric; /* at first, the trace's chosen one */
     struct range_set time;
-    ARRAY(struct selected_owner) owners; /* by owner_id; 0 holds what names no thread */
-    bool is_own_time_only;               /* each thread counts only during its `own_time` */
+    ARRAY(bool) owners; /* whether each is selected, by owner_id; 0 holds what names no thread */
+    ARRAY(struct range_set) own_times; /* see selection_own_time() */
+    bool is_own_time_only;             /* each thread counts only during its own time */
 };
 
 void selection_init(struct selection *selection, struct trace *trace, struct range range);
@@ -48,8 +43,16 @@ void selection_keep_instances(struct selection *selection, const struct instance
 
 static inline bool selection_has_owner(const struct selection *selection, owner_id owner)
 {
-    return selection->owners.items[owner < selection->owners.count ? owner : 0].is_selected;
+    return selection->owners.items[owner < selection->owners.count ? owner : 0];
 }
+
+/* Its LANE_THREAD, or 0. Owner 0 may have one too, for the events that name no thread. */
+lane_id selection_lane_of(const struct selection *selection, owner_id owner);
+
+bool selection_has_all_owners(const struct selection *selection);
+
+/* That of the kept signposts that the owner began. */
+const struct range_set *selection_own_time(const struct selection *selection, owner_id owner);
 
 /* The time that counts for an owner that the selection has. */
 const struct range_set *selection_time_of(const struct selection *selection, owner_id owner);
@@ -61,8 +64,5 @@ struct tracks selection_tracks(const struct selection *selection, owner_id threa
 
 /* As the timeline names it. The caller frees it. */
 char *selection_thread_name(const struct selection *selection, owner_id thread);
-
-/* Whether any stored lane of the kind has events, to tell an empty range from a lacking trace. */
-bool trace_has_lanes_of_kind(const struct trace *trace, enum lane_kind kind);
 
 #endif

@@ -6,17 +6,11 @@
 #include "core/store/schema.h"
 
 #define MAX_CACHED_STRINGS 20000
-#define MAX_LANE_DEPTH 16
 #define SPARE_LANES 4096
 
 static char *copy_or_null(struct text text)
 {
     return text.data ? text_copy(text) : NULL;
-}
-
-static enum unit unit_at(sqlite3_stmt *row, int column)
-{
-    return db_id(row, column) < UNIT_LIMIT ? (enum unit)db_id(row, column) : UNIT_COUNT;
 }
 
 static bool read_header(struct trace *trace)
@@ -37,108 +31,33 @@ static bool read_header(struct trace *trace)
     return true;
 }
 
-/* Whether the links make a shallow tree, so that every walk over them ends. */
-static bool is_tree(const struct trace *trace, lane_id id, int depth, size_t *budget)
-{
-    for (lane_id child = trace->lanes.items[id].first_child; child;
-         child = trace->lanes.items[child].next_sibling)
-        if (child >= trace->lanes.count || trace->lanes.items[child].parent != id ||
-            depth == MAX_LANE_DEPTH || !(*budget)-- || !is_tree(trace, child, depth + 1, budget))
-            return false;
-    return true;
-}
-
-static bool lanes_are_sound(const struct trace *trace)
-{
-    if (trace->lanes.count <= ROOT_LANE || trace->lanes.items[ROOT_LANE].parent)
-        return false;
-    size_t budget = trace->lanes.count;
-    ARRAY_EACH (const struct lane, lane, &trace->lanes) {
-        lane_id ancestor = lane->id;
-        for (int depth = 0; ancestor && depth <= MAX_LANE_DEPTH; depth++)
-            ancestor = trace_lane(trace, ancestor)->parent;
-        if (ancestor || lane->parent >= trace->lanes.count ||
-            (!lane->parent && !is_tree(trace, lane->id, 0, &budget)))
-            return false;
-    }
-    return true;
-}
-
 static void add_blank_lanes(struct trace *trace, size_t count)
 {
-    while (trace->lanes.count < count)
-        ARRAY_PUSH(&trace->lanes,
-                   (struct lane){.id = (lane_id)trace->lanes.count, .title = xstrdup("")});
+    lane_table_add_blanks(trace->lanes, count);
     trace->stored_lane_limit = (lane_id)count;
 }
 
 void trace_spare_lanes(struct trace *trace)
 {
-    if (trace->is_growing && trace->lanes.count == trace->stored_lane_limit)
-        add_blank_lanes(trace, 2 * trace->lanes.count + SPARE_LANES);
+    if (trace->is_growing && trace_lane_limit(trace) == trace->stored_lane_limit)
+        add_blank_lanes(trace, 2 * (size_t)trace->stored_lane_limit + SPARE_LANES);
 }
 
-static void drop_extra_lanes(struct trace *trace)
+static bool reread_lane(struct trace *trace, lane_id id)
 {
-    while (trace->lanes.count > trace->stored_lane_limit) {
-        const struct lane *lane = &trace->lanes.items[--trace->lanes.count];
-        track_drop_lane(&trace->scratch, lane->id);
-        ARRAY_PUSH(&trace->former_titles, lane->title);
-    }
-}
-
-static void read_lane(struct trace *trace, sqlite3_stmt *row, struct lane *lane)
-{
-    char *title = lane->title;
-    if (!text_is(db_text(row, 6), title)) {
-        ARRAY_PUSH(&trace->former_titles, title);
-        title = text_copy(db_text(row, 6));
-    }
-    *lane = (struct lane){
-        .id = lane->id,
-        .parent = db_id(row, 1),
-        .first_child = db_id(row, 2),
-        .next_sibling = db_id(row, 3),
-        .kind = (enum lane_kind)db_id(row, 4),
-        .role = (enum lane_role)db_id(row, 5),
-        .title = title,
-        .name = db_id(row, 7),
-        .owner = db_id(row, 8),
-        .unit = unit_at(row, 9),
-        .starts_folded = db_int(row, 10),
-        .drawn_from = db_id(row, 11),
-        .track_count = (int)MIN(db_id(row, 12), MAX_TRACKS_PER_LANE),
-        .mark_count = db_int(row, 13),
-        .event_count = db_int(row, 14),
-        .busy = db_int(row, 15),
-        .low = sqlite3_column_double(row, 16),
-        .high = sqlite3_column_double(row, 17),
-        .metric = db_id(row, 18),
-    };
-}
-
-#define SELECT_LANES                                                                \
-    "SELECT id, parent, first_child, next_sibling, kind, role, title, name, owner," \
-    " unit, starts_folded, drawn_from, track_count, mark_count, event_count,"       \
-    " busy, low, high, metric FROM ls_lane"
-
-static bool take_lane(struct trace *trace, sqlite3_stmt *row, lane_id id)
-{
-    if (db_id(row, 0) != id || db_id(row, 4) >= LANE_KIND_LIMIT)
-        return false;
     if (id >= trace->stored_lane_limit) {
-        drop_extra_lanes(trace);
+        while (trace_lane_limit(trace) > trace->stored_lane_limit)
+            track_drop_lane(&trace->scratch, (lane_id)--trace->lanes->slots.count);
         add_blank_lanes(trace, (size_t)id + 1);
     }
-    read_lane(trace, row, &trace->lanes.items[id]);
-    return true;
+    return lane_table_reread(trace->lanes, id);
 }
 
 static bool read_all_lanes(struct trace *trace)
 {
-    sqlite3_stmt *row = DB_ROWS(&trace->db, SELECT_LANES " ORDER BY id");
-    for (lane_id id = ROOT_LANE; db_step(&trace->db, row); id++)
-        if (!take_lane(trace, row, id))
+    const int64_t last = db_number(&trace->db, "SELECT max(id) FROM ls_lane");
+    for (lane_id id = ROOT_LANE; id <= MAX(last, ROOT_LANE); id++)
+        if (!reread_lane(trace, id))
             return false;
     return true;
 }
@@ -148,13 +67,11 @@ static bool read_changed_lanes(struct trace *trace)
 {
     const struct tail *tail = &trace->tail;
     for (lane_id id = ROOT_LANE; id < tail->lanes.count; id++) {
-        if (id == ROOT_LANE || tail->lanes.items[id].stored_round > trace->lanes_round) {
-            sqlite3_stmt *row = DB_QUERY(&trace->db, SELECT_LANES " WHERE id = ?", id_value(id));
-            if (!db_step(&trace->db, row) || !take_lane(trace, row, id))
-                return false;
-        }
+        const bool has_changed = tail->lanes.items[id].stored_round > trace->lanes_round;
+        if ((id == ROOT_LANE || has_changed) && !reread_lane(trace, id))
+            return false;
         const struct tail_lane *latest = &tail->lanes.items[id];
-        struct lane *lane = &trace->lanes.items[id];
+        struct lane *lane = lane_table_get(trace->lanes, id);
         lane->mark_count = latest->mark_count;
         lane->event_count = latest->event_count;
         lane->busy = latest->busy;
@@ -167,15 +84,21 @@ static bool read_changed_lanes(struct trace *trace)
 
 static bool read_lanes(struct trace *trace)
 {
+    if (!trace->is_watched) {
+        lane_table_open(trace->lanes);
+        trace->stored_lane_limit = trace_lane_limit(trace);
+        return true;
+    }
     if (!(trace->tail.lanes.count ? read_changed_lanes(trace) : read_all_lanes(trace)))
         return false;
-    for (lane_id id = trace->stored_lane_limit; id < trace->lanes.count; id++) {
-        if (trace->lanes.items[id].parent) {
-            trace->lanes.items[id].next_sibling = trace->lanes.items[ROOT_LANE].first_child;
-            trace->lanes.items[ROOT_LANE].first_child = id;
+    struct lane *lanes = trace->lanes->slots.items;
+    for (lane_id id = trace->stored_lane_limit; id < trace_lane_limit(trace); id++) {
+        if (lanes[id].parent) {
+            lanes[id].next_sibling = lanes[ROOT_LANE].first_child;
+            lanes[ROOT_LANE].first_child = id;
         }
     }
-    return lanes_are_sound(trace);
+    return lane_table_check(trace->lanes, trace->stored_lane_limit);
 }
 
 static bool read_runs(struct trace *trace)
@@ -270,6 +193,8 @@ static struct trace *open_as(const char *path, enum db_mode mode, struct error *
 {
     struct trace *trace = xcalloc(1, sizeof *trace);
     trace->is_growing = trace->is_watched = mode == DB_WATCH;
+    trace->lanes = xcalloc(1, sizeof *trace->lanes);
+    trace->lanes->db = &trace->db;
     db_open(&trace->db, path, mode);
     if (format_check_version(&trace->db, error) && schema_secure(&trace->db, error)) {
         if (read_outline(trace))
@@ -348,12 +273,8 @@ void trace_close(struct trace *trace)
     if (!trace)
         return;
     forget_strings(trace);
-    ARRAY_EACH (struct lane, lane, &trace->lanes)
-        free(lane->title);
-    ARRAY_CLEAR(&trace->lanes);
-    ARRAY_EACH (char *, title, &trace->former_titles)
-        free(*title);
-    ARRAY_CLEAR(&trace->former_titles);
+    lane_table_clear(trace->lanes);
+    free(trace->lanes);
     forget_facts(trace);
     free(trace->title);
     tail_clear(&trace->tail);
@@ -388,26 +309,33 @@ struct tracks trace_tracks(struct trace *trace, lane_id id)
 
 lane_id trace_child_with_role(const struct trace *trace, lane_id parent, enum lane_role role)
 {
-    EACH_CHILD (child, trace->lanes.items, trace_lane(trace, parent)->id)
-        if (trace->lanes.items[child].role == role)
+    EACH_CHILD_LANE (child, trace, parent)
+        if (trace_lane(trace, child)->role == role)
             return child;
     return 0;
 }
 
 lane_id trace_child_of_kind(const struct trace *trace, lane_id parent, enum lane_kind kind)
 {
-    EACH_CHILD (child, trace->lanes.items, trace_lane(trace, parent)->id)
-        if (trace->lanes.items[child].kind == kind)
+    EACH_CHILD_LANE (child, trace, parent)
+        if (trace_lane(trace, child)->kind == kind)
             return child;
     return 0;
 }
 
 lane_id trace_thread_lane(const struct trace *trace, owner_id thread)
 {
-    ARRAY_EACH (const struct lane, lane, &trace->lanes)
-        if (thread && lane->kind == LANE_THREAD && lane->owner == thread)
-            return lane->id;
-    return 0;
+    return thread ? lane_table_find_thread(trace->lanes, thread) : 0;
+}
+
+bool trace_has_lanes_of_kind(const struct trace *trace, enum lane_kind kind)
+{
+    return trace->lanes->kinds_with_events >> kind & 1;
+}
+
+bool trace_has_lengths_of_kind(const struct trace *trace, enum lane_kind kind)
+{
+    return trace->lanes->kinds_with_lengths >> kind & 1;
 }
 
 bool trace_lane_is_within(const struct trace *trace, lane_id lane, lane_id ancestor)

@@ -6,7 +6,7 @@
 #define CORE_STORE_TRACE_H
 
 #include "core/base/temp_file.h"
-#include "core/index/track.h"
+#include "core/store/lane_table.h"
 
 struct run_info {
     int number;
@@ -48,7 +48,7 @@ struct trace {
     struct tail tail;
     int64_t lanes_round; /* of the tail that the lanes were read with */
 
-    ARRAY(struct lane) lanes;          /* by id; lane 0 is all zeros */
+    struct lane_table *lanes;          /* see trace_lane() */
     lane_id stored_lane_limit;         /* lanes from here on were made on demand */
     ARRAY(struct metric_info) metrics; /* by id; those with no samples have no name */
     metric_id default_metric;          /* 0 if there are no samples */
@@ -61,7 +61,6 @@ struct trace {
 
     struct map string_positions; /* id -> position in `strings`, from 1 */
     ARRAY(char *) strings;
-    ARRAY(char *) former_titles; /* of lanes, since titles last as long as the trace */
 };
 
 struct trace *trace_open(const char *path, struct error *error);
@@ -84,10 +83,31 @@ void trace_spare_lanes(struct trace *trace);
 /* What has gone wrong while reading, or NULL. */
 const char *trace_error(const struct trace *trace);
 
+/* Lane 0 is all zeros. Each is read when it is first asked for, so the first frame must not go
+ * through them all. */
 static inline const struct lane *trace_lane(const struct trace *trace, lane_id id)
 {
-    return &trace->lanes.items[id < trace->lanes.count ? id : 0];
+    return lane_table_get(trace->lanes, id);
 }
+
+/* One more than the last id. */
+static inline lane_id trace_lane_limit(const struct trace *trace)
+{
+    return (lane_id)trace->lanes->slots.count;
+}
+
+#define EACH_LANE(each, trace)                                               \
+    for (const struct lane *each = trace_lane(trace, ROOT_LANE); (each)->id; \
+         (each) = trace_lane(trace, (each)->id + 1))
+
+#define EACH_CHILD_LANE(child, trace, parent)                           \
+    for (lane_id child = trace_lane(trace, parent)->first_child; child; \
+         (child) = trace_lane(trace, child)->next_sibling)
+
+/* Whether any stored lane of the kind has events, to tell an empty range from a lacking trace; and
+ * whether any of those events last some time. */
+bool trace_has_lanes_of_kind(const struct trace *trace, enum lane_kind kind);
+bool trace_has_lengths_of_kind(const struct trace *trace, enum lane_kind kind);
 
 /* The lane whose marks a lane shows, and those marks. */
 const struct lane *trace_drawn_lane(const struct trace *trace, lane_id id);
@@ -120,7 +140,7 @@ lane_id trace_shown_samples(const struct trace *trace, lane_id thread);
 struct label trace_cpu_title(const struct trace *trace, int32_t cpu);
 enum cpu_kind trace_cpu_kind(const struct trace *trace, int32_t cpu);
 
-/* The LANE_THREAD of a thread, or 0. */
+/* The LANE_THREAD of a thread, or 0. The first call reads every lane. */
 lane_id trace_thread_lane(const struct trace *trace, owner_id thread);
 
 bool trace_lane_is_within(const struct trace *trace, lane_id lane, lane_id ancestor);

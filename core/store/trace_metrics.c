@@ -43,7 +43,7 @@ void trace_choose_metric(struct trace *trace, const char *name)
 
 lane_id trace_samples_of(const struct trace *trace, lane_id thread, metric_id metric)
 {
-    EACH_CHILD (id, trace->lanes.items, trace_lane(trace, thread)->id)
+    EACH_CHILD_LANE (id, trace, thread)
         if (is_kind_of_samples(trace_lane(trace, id)->kind) &&
             trace_lane(trace, id)->metric == metric)
             return id;

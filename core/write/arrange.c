@@ -14,6 +14,10 @@
 /* An instrument with more lanes than this is folded, if it would push others out of view. */
 #define LANES_IN_VIEW 12
 
+/* Every frame lays out all the lines that are not folded away, so no lane starts with more. */
+#define MOST_LINES 2000
+#define MOST_THREADS_IN_VIEW 1000
+
 static struct lane *lane_at(const struct writer *writer, lane_id id)
 {
     return &writer->lanes.items[id];
@@ -202,6 +206,10 @@ static void fold_quiet_threads(struct writer *writer, lane_id process)
             fold_away(writer, child, ROLE_QUIET_THREADS, "quiet thread");
             return;
         }
+        if (seen > MOST_THREADS_IN_VIEW) {
+            fold_away(writer, child, ROLE_QUIET_THREADS, "more thread");
+            return;
+        }
     }
 }
 
@@ -328,6 +336,17 @@ static void fold_instruments(struct writer *writer, bool has_more)
     }
 }
 
+/* Returns how many lines the lane is left with. */
+static size_t fold_crowds(struct writer *writer, lane_id id)
+{
+    size_t count = 0;
+    EACH_CHILD (child, writer->lanes.items, id)
+        count += fold_crowds(writer, child);
+    struct lane *lane = lane_at(writer, id);
+    lane->starts_folded |= count > MOST_LINES && id != ROOT_LANE;
+    return 1 + (lane->starts_folded || lane->kind == LANE_THREAD ? 0 : count);
+}
+
 void lanes_arrange(struct writer *writer)
 {
     send_home(writer);
@@ -361,4 +380,5 @@ void lanes_arrange(struct writer *writer)
             fold_lesser_counters(writer, id);
     }
     relink(writer);
+    fold_crowds(writer, ROOT_LANE);
 }

@@ -13,5 +13,6 @@ test_programs += \
 	%D%/query/memory/memory_test \
 	%D%/query/why/path_test \
 	%D%/store/formats_test \
+	%D%/store/lane_table_test \
 	%D%/store/untrusted_test \
 	%D%/write/writer_test

@@ -148,7 +148,7 @@ static int add_part(struct area row, int x, enum style style, struct label part)
 
 static int64_t count_losses(struct trace *trace)
 {
-    EACH_CHILD (id, trace->lanes.items, ROOT_LANE) {
+    EACH_CHILD_LANE (id, trace, ROOT_LANE) {
         const struct lane *lane = trace_lane(trace, id);
         if (lane->role == ROLE_HANGS && strcmp(trace_string(trace, lane->name), "lost-events") == 0)
             return lane->event_count;

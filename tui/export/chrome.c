@@ -308,7 +308,7 @@ static void write_values(struct lane_walk *walk)
 
 static bool has_sibling_of_slices(struct trace *trace, const struct lane *lane)
 {
-    EACH_CHILD (sibling, trace->lanes.items, lane->parent)
+    EACH_CHILD_LANE (sibling, trace, lane->parent)
         if (holds_slices(trace, trace_lane(trace, sibling)))
             return true;
     return false;

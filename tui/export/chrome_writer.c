@@ -164,9 +164,7 @@ static int64_t named_pid(struct json_export *export, const struct owner_record *
 static void name_thread(struct json_export *export, struct json_track track, bool is_stand_in)
 {
     const struct owner_record *record = record_of(export, track.owner);
-    const struct selection *selection = &export->report->selection;
-    const lane_id lane =
-        track.owner < selection->owners.count ? selection->owners.items[track.owner].lane : 0;
+    const lane_id lane = selection_lane_of(&export->report->selection, track.owner);
     const bool is_named = record->tid != NO_TID && record->name[0];
     if (!is_named && !is_stand_in)
         return;

@@ -23,7 +23,7 @@ static void print_answers(const struct report *report, const struct thread_list 
     ARRAY_EACH (const struct thread_time, time, threads) {
         if (!time->own_basis || count++ >= report->settings.row_limit)
             continue;
-        const struct range_set *own_time = &report->selection.owners.items[time->thread].own_time;
+        const struct range_set *own_time = selection_own_time(&report->selection, time->thread);
         struct buffer name = {0};
         add_thread_name(&name, &report->selection, time->thread, IN_PRINT);
         report_say(

@@ -12,7 +12,7 @@ void listing_init(struct listing *listing, struct frames *frames, struct event_s
     struct trace *trace = frames->trace;
     *listing = (struct listing){frames, source, range, .most_events = UINT32_MAX};
     size_t lane_count = 0;
-    ARRAY_EACH (const struct lane, lane, &trace->lanes) {
+    EACH_LANE (lane, trace) {
         if (event_source_holds(source, trace, lane->id)) {
             merge_add_tracks(&listing->unread, trace_tracks(trace, lane->id), range);
             lane_count++;
@@ -74,7 +74,7 @@ static void add_hidden_events(struct listing *listing)
 {
     struct trace *trace = listing->frames->trace;
     struct marks marks = {0};
-    ARRAY_EACH (const struct lane, lane, &trace->lanes)
+    EACH_LANE (lane, trace)
         if (lane->role == ROLE_HIDDEN && event_source_holds(listing->source, trace, lane->id))
             raw_events_read_hidden(trace, lane->id, &marks);
     ARRAY_EACH (const struct mark, mark, &marks)

@@ -145,9 +145,7 @@ bool listing_keep_selected(struct listing *listing, const struct selection *sele
                            const struct progress *progress)
 {
     struct pace pace = {progress, "Selecting"};
-    bool needs_owners = selection->is_own_time_only;
-    ARRAY_EACH (const struct selected_owner, owner, &selection->owners)
-        needs_owners |= !owner->is_selected;
+    const bool needs_owners = selection->is_own_time_only || !selection_has_all_owners(selection);
     if (needs_owners)
         listing_load_facts(listing, &pace);
     size_t count = 0;

@@ -37,7 +37,7 @@ static struct event_source source_of(const struct lane *leaf, lane_id top)
 static void add_sources(struct event_sources *sources, const struct trace *trace, lane_id top,
                         lane_id id)
 {
-    EACH_CHILD (child, trace->lanes.items, trace_lane(trace, id)->id)
+    EACH_CHILD_LANE (child, trace, id)
         add_sources(sources, trace, top, child);
     if (!holds_events(trace_lane(trace, id)))
         return;

@@ -92,7 +92,7 @@ bool walk_kind_by_length(struct trace *trace, lane_id lane, enum direction direc
     const struct lane *model = trace_lane(trace, lane);
     const struct mark from = *mark;
     bool is_found = false;
-    ARRAY_EACH (const struct lane, other, &trace->lanes) {
+    EACH_LANE (other, trace) {
         const bool is_alike =
             holds_intervals(model) && holds_intervals(other) && other->name == model->name;
         struct mark next = from;

@@ -1,8 +1,13 @@
 #include "core/query/findings/finder.h"
 
+#define STAGE "Summing up"
+
 /* Up to these, all the findings take less time than a frame may. */
 #define FEW_EVENTS 50000
 #define FEW_STACK_NODES 100000
+
+/* More take too much of a frame's time to read. */
+#define FEW_LANES 10000
 
 /* In the order that they are shown: what is wrong, where the time went, and then how far the
  * recording can be trusted. In a hurry, each may report its progress so many times, which is a few
@@ -10,14 +15,15 @@
 static const struct {
     bool (*find)(struct inquiry *inquiry);
     int reports;
+    bool reads_all_lanes;
 } finders[] = {
-    {find_hangs, 1},          {find_hitches, 1},
-    {find_launches, 1},       {find_dyld, 1},
-    {find_instruments, 4},    {find_signposts, 64},
-    {find_hot_code, 16},      {find_stored_cpu, 4},
-    {find_waits, 8},          {find_memory, 1},
-    {find_leaks, 1},          {find_lacks, 1},
-    {find_unnamed_images, 4}, {find_foreign_signposts, 2},
+    {find_hangs, 1, true},     {find_hitches, 1, true},
+    {find_launches, 1, true},  {find_dyld, 1, true},
+    {find_instruments, 4},     {find_signposts, 64, true},
+    {find_hot_code, 16, true}, {find_stored_cpu, 4},
+    {find_waits, 8, true},     {find_memory, 1},
+    {find_leaks, 1},           {find_lacks, 1},
+    {find_unnamed_images, 4},  {find_foreign_signposts, 2},
     {find_recording, 1},
 };
 
@@ -89,25 +95,37 @@ static bool spend_report(void *reports_left, const char *stage, double fraction)
     return (*(int *)reports_left)-- > 0;
 }
 
+/* Reading them beforehand lets a key cut that short too. */
+static bool read_lanes(const struct trace *trace, const struct progress *progress)
+{
+    if (!progress)
+        return trace->is_watched || trace->stored_lane_limit <= FEW_LANES;
+    struct pace pace = {progress, STAGE};
+    for (lane_id id = ROOT_LANE; id < trace->stored_lane_limit && pace_step(&pace); id++)
+        trace_lane(trace, id);
+    return !pace.is_cancelled;
+}
+
 /* With no progress, it is in a hurry. */
 static bool run_finders(struct findings *findings, const struct selection *selection,
                         struct stack_table *stacks, const struct progress *progress)
 {
     struct trace *trace = selection->trace;
-    struct inquiry inquiry = {findings, selection, trace, stacks, .has_all_owners = true};
-    ARRAY_EACH (const struct selected_owner, owner, &selection->owners)
-        inquiry.has_all_owners &= owner->is_selected;
+    struct inquiry inquiry = {findings, selection, trace, stacks,
+                              .has_all_owners = selection_has_all_owners(selection)};
     inquiry.is_whole =
         inquiry.has_all_owners &&
         range_set_overlap(&selection->time, trace->extent) == range_length(trace->extent);
     findings_clear(findings);
     findings->is_complete = true;
+    const bool has_lanes = read_lanes(trace, progress);
     for (size_t i = 0; i < COUNT_OF(finders); i++) {
         const size_t count = findings->all.count;
         int reports_left = finders[i].reports;
         const struct progress ration = {spend_report, &reports_left};
-        inquiry.pace = (struct pace){progress ? progress : &ration, "Summing up"};
-        if (!finders[i].find(&inquiry) || inquiry.pace.is_cancelled) {
+        inquiry.pace = (struct pace){progress ? progress : &ration, STAGE};
+        if ((finders[i].reads_all_lanes && !has_lanes) || !finders[i].find(&inquiry) ||
+            inquiry.pace.is_cancelled) {
             keep_first(findings, count);
             findings->is_complete = false;
         }
@@ -128,7 +146,7 @@ void findings_find_quickly(struct findings *findings, const struct selection *se
                            struct stack_table *stacks)
 {
     struct trace *trace = selection->trace;
-    const bool is_small = !trace->is_growing &&
+    const bool is_small = !trace->is_growing && trace->stored_lane_limit <= FEW_LANES &&
                           trace_lane(trace, ROOT_LANE)->event_count <= FEW_EVENTS &&
                           db_number(&trace->db, "SELECT max(id) FROM ls_node") <= FEW_STACK_NODES;
     run_finders(findings, selection, stacks, is_small ? &(struct progress){0} : NULL);

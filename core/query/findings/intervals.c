@@ -163,7 +163,7 @@ static void add_longest(struct inquiry *inquiry, const struct lane *group)
 {
     struct trace *trace = inquiry->trace;
     struct event_sum sum = {0};
-    EACH_CHILD (id, trace->lanes.items, group->id) {
+    EACH_CHILD_LANE (id, trace, group->id) {
         const struct tally tally = tally_selected(inquiry, id);
         if (tally.is_occupied && tally.top.shape == MARK_SPAN)
             event_sum_add(&sum, &tally.top);
@@ -183,7 +183,7 @@ static void add_longest(struct inquiry *inquiry, const struct lane *group)
 /* The stored summaries that this reads do not tell threads apart. */
 bool find_instruments(struct inquiry *inquiry)
 {
-    EACH_CHILD (id, inquiry->trace->lanes.items, ROOT_LANE)
+    EACH_CHILD_LANE (id, inquiry->trace, ROOT_LANE)
         if (inquiry->has_all_owners && trace_lane(inquiry->trace, id)->role == ROLE_FEATURED)
             add_longest(inquiry, trace_lane(inquiry->trace, id));
     return true;

@@ -150,7 +150,7 @@ bool find_hangs(struct inquiry *inquiry)
     struct trace *trace = inquiry->trace;
     if (!find_stalls(inquiry, (struct stall_words){TOPIC_HANGS, "Hang", "Hangs"}))
         return false;
-    EACH_CHILD (id, trace->lanes.items, ROOT_LANE)
+    EACH_CHILD_LANE (id, trace, ROOT_LANE)
         if (trace_lane(trace, id)->role == ROLE_HANGS &&
             strcmp(trace_string(trace, trace_lane(trace, id)->name), "hang-risks") == 0)
             find_risks(inquiry, id);

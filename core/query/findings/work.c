@@ -38,7 +38,7 @@ static void select_subject(struct selection *subject, const struct inquiry *inqu
     subject->metric = inquiry->selection->metric;
     range_set_intersect(&subject->time, &inquiry->selection->time);
     for (owner_id owner = 0; owner < subject->owners.count; owner++)
-        subject->owners.items[owner].is_selected = selection_has_owner(inquiry->selection, owner);
+        subject->owners.items[owner] = selection_has_owner(inquiry->selection, owner);
     if (inquiry->has_all_owners && main_process(inquiry->trace)->id)
         selection_keep_lane(subject, main_process(inquiry->trace)->id);
 }
@@ -132,7 +132,7 @@ static void add_cpu_time(struct inquiry *inquiry, const struct lane *process)
 static void add_peaks(struct inquiry *inquiry, const struct lane *process)
 {
     struct trace *trace = inquiry->trace;
-    EACH_CHILD (id, trace->lanes.items, process->id) {
+    EACH_CHILD_LANE (id, trace, process->id) {
         const struct lane *counter = trace_lane(trace, id);
         if (counter->role != ROLE_KEY_COUNTER)
             continue;

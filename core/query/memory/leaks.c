@@ -7,7 +7,7 @@
 
 lane_id leaks_lane(struct trace *trace)
 {
-    EACH_CHILD (id, trace->lanes.items, ROOT_LANE)
+    EACH_CHILD_LANE (id, trace, ROOT_LANE)
         if (trace_lane(trace, id)->kind == LANE_INTERVALS &&
             strcmp(trace_string(trace, trace_lane(trace, id)->name), "leaks") == 0)
             return id;

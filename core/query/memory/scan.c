@@ -12,7 +12,7 @@ static bool exists(struct trace *trace, const char *sql)
  */
 lane_id memory_lane_of_sum(struct trace *trace, enum allocation_kind sum)
 {
-    EACH_CHILD (id, trace->lanes.items, trace_child_with_role(trace, ROOT_LANE, ROLE_MEMORY))
+    EACH_CHILD_LANE (id, trace, trace_child_with_role(trace, ROOT_LANE, ROLE_MEMORY))
         if (strcmp(trace_string(trace, trace_lane(trace, id)->name), allocation_sum_name(sum)) == 0)
             return id;
     return 0;

@@ -22,7 +22,7 @@ bool threads_measure(struct thread_list *threads, const struct selection *select
             continue;
         struct thread_time time =
             thread_time_during(selection, thread, selection_time_of(selection, thread), &pace);
-        const struct range_set *own_time = &selection->owners.items[thread].own_time;
+        const struct range_set *own_time = selection_own_time(selection, thread);
         if (own_time->count) {
             const struct thread_time own = thread_time_during(selection, thread, own_time, &pace);
             time.own_running = own.in_state[STATE_RUNNING];

@@ -143,7 +143,7 @@ static owner_id wait_waker(struct trace *trace, const struct mark *state)
 static struct mark enclosing_call(struct trace *trace, const struct mark *wait)
 {
     struct merge calls = {0};
-    EACH_CHILD (lane, trace->lanes.items, trace_lane(trace, wait->lane)->parent)
+    EACH_CHILD_LANE (lane, trace, trace_lane(trace, wait->lane)->parent)
         if (trace_lane(trace, lane)->kind == LANE_INTERVALS)
             merge_add_tracks(&calls, trace_tracks(trace, lane),
                              instant(wait->start_ns + wait->duration_ns / 2));

@@ -171,7 +171,7 @@ static struct reel *samples_of(struct summer *self, owner_id thread)
     struct reel *reel = &self->samples.items[thread];
     if (!reel->is_open)
         *reel = reel_of(trace_tracks(
-            trace, trace_shown_samples(trace, self->selection->owners.items[thread].lane)));
+            trace, trace_shown_samples(trace, selection_lane_of(self->selection, thread))));
     return reel;
 }
 

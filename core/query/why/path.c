@@ -49,13 +49,13 @@ static struct followed_thread *thread_of(struct follower *self, owner_id id)
     if (self->threads[id])
         return self->threads[id];
     struct trace *trace = self->trace;
-    const lane_id lane = self->selection->owners.items[id].lane;
+    const lane_id lane = selection_lane_of(self->selection, id);
     struct followed_thread *thread = self->threads[id] = xcalloc(1, sizeof *thread);
     thread->id = id;
     thread->states = reel_of(selection_tracks(self->selection, id, LANE_STATES));
     thread->samples =
         reel_of(trace_tracks(trace, trace_samples_of(trace, lane, trace->default_metric)));
-    EACH_CHILD (part, trace->lanes.items, lane) {
+    EACH_CHILD_LANE (part, trace, lane) {
         const struct tracks tracks = trace_tracks(trace, part);
         for (int row = 0; row < tracks.count && holds_calls(trace, trace_lane(trace, part)); row++)
             ARRAY_PUSH(&thread->calls, (struct reel){tracks, row, 1});

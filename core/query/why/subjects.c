@@ -15,9 +15,9 @@ owner_id leading_thread(const struct selection *selection, int64_t pid)
 {
     struct trace *trace = selection->trace;
     const struct lane *best = NULL;
-    ARRAY_EACH (const struct selected_owner, owner, &selection->owners) {
-        const struct lane *lane = trace_lane(trace, owner->lane);
-        if (!owner->is_selected || !lane->id)
+    for (owner_id owner = 0; owner < selection->owners.count; owner++) {
+        const struct lane *lane = trace_lane(trace, selection_lane_of(selection, owner));
+        if (!selection_has_owner(selection, owner) || !lane->id)
             continue;
         const int order = best ? COMPARE(rank_of(trace, lane), rank_of(trace, best)) : 1;
         if ((order ? order > 0 : lane->busy > best->busy) &&

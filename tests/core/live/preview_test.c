@@ -138,7 +138,7 @@ static int64_t sum_by_sql(struct trace *trace, const char *sql, struct range ran
 static void check_sums(struct trace *trace, struct range range)
 {
     int64_t running_ns = 0;
-    ARRAY_EACH (const struct lane, lane, &trace->lanes)
+    EACH_LANE (lane, trace)
         if (lane->kind == LANE_THREAD)
             running_ns += pyramid_sum(trace_tracks(trace, lane->id), range).amount[STATE_RUNNING];
     assert_int_equal(running_ns,
@@ -274,7 +274,7 @@ static void check_counts(struct trace *trace)
 {
     const int64_t state_count = db_number(&trace->db, "SELECT count(*) FROM intervals");
     int64_t mark_count = 0, listed_count = 0;
-    ARRAY_EACH (const struct lane, lane, &trace->lanes)
+    EACH_LANE (lane, trace)
         mark_count += lane->kind == LANE_STATES ? lane->mark_count : 0;
     assert_int_equal(mark_count, state_count);
     overview_list_facts(trace,

@@ -92,14 +92,14 @@ void weights_follow_lane(struct weights *weights, const struct app *app)
     const lane_id lane = app->place.lane;
     const bool is_as_before = weights->followed.lane == lane &&
                               weights->followed.is_item_range == app_range_is_item(app) &&
-                              weights->followed.lane_count == trace->lanes.count;
+                              weights->followed.lane_count == trace_lane_limit(trace);
     /* Enter on a function selects a lane made on demand, which should not change the tree. */
     const bool is_passing = weights->followed.lane_count && lane >= trace->stored_lane_limit;
     if (weights->is_chosen || is_as_before || is_passing)
         return;
     weights->followed.lane = lane;
     weights->followed.is_item_range = app_range_is_item(app);
-    weights->followed.lane_count = trace->lanes.count;
+    weights->followed.lane_count = trace_lane_limit(trace);
     const struct event_source source = source_for(trace, lane, app_range_is_item(app));
     weights->is_gathered &= weights->is_bytes || event_sources_are_equal(source, weights->events);
     weights->events = source;

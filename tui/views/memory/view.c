@@ -297,7 +297,7 @@ static struct frame_choice chosen_frame(struct app *app)
 
 static lane_id lane_titled(const struct trace *trace, const char *title)
 {
-    ARRAY_EACH (const struct lane, lane, &trace->lanes)
+    EACH_LANE (lane, trace)
         if (lane->parent && lane->kind == LANE_COUNTER && strcmp(lane->title, title) == 0)
             return lane->id;
     return 0;

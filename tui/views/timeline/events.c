@@ -132,7 +132,7 @@ static lane_id length_scope(struct app *app)
 static lane_id heaviest_lane(const struct trace *trace, lane_id within, enum lane_kind kind)
 {
     const struct lane *heaviest = trace_lane(trace, 0);
-    ARRAY_EACH (const struct lane, lane, &trace->lanes)
+    EACH_LANE (lane, trace)
         if (within && lane->kind == kind && !lane->first_child && lane->busy > heaviest->busy &&
             lane->role != ROLE_HIDDEN && trace_lane_is_within(trace, lane->id, within))
             heaviest = lane;

@@ -43,7 +43,7 @@ static void add_wakeup(struct trace *trace, const struct mark *state, struct buf
 static bool call_during(struct trace *trace, lane_id thread, const struct mark *state,
                         struct mark *call)
 {
-    EACH_CHILD (part, trace->lanes.items, thread)
+    EACH_CHILD_LANE (part, trace, thread)
         if (trace_lane(trace, part)->kind == LANE_INTERVALS &&
             strcmp(trace_string(trace, trace_lane(trace, part)->name), "syscall") == 0)
             return mark_covering(trace_tracks(trace, part),
@@ -140,7 +140,7 @@ void hover_thread(struct hover *hover, lane_id thread)
     const stack_id sampled = samples && !waiting ? write_sample(hover, samples, states) : 0;
     hover_stack(hover, waiting ? waiting : sampled);
 
-    EACH_CHILD (part, trace->lanes.items, thread) {
+    EACH_CHILD_LANE (part, trace, thread) {
         if (trace_lane(trace, part)->kind != LANE_INTERVALS ||
             (hover->depth == ONE_LINE && !hover->label))
             continue;

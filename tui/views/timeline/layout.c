@@ -10,8 +10,8 @@ struct lane_setting *lane_setting(struct app *app, lane_id id)
 {
     struct timeline *timeline = timeline_of(app);
     const struct trace *trace = app_trace(app);
-    if (timeline->settings.count < trace->lanes.count)
-        ARRAY_RESIZE(&timeline->settings, trace->lanes.count);
+    if (timeline->settings.count < trace_lane_limit(trace))
+        ARRAY_RESIZE(&timeline->settings, trace_lane_limit(trace));
     const struct lane *lane = trace_lane(trace, id);
     struct lane_setting *setting = &timeline->settings.items[lane->id];
     if (setting->started_folded != lane->starts_folded)
@@ -61,7 +61,7 @@ static bool add_lines(struct app *app, lane_id id, int depth, bool is_filtered)
 
     bool has_child = false;
     if (is_open)
-        EACH_CHILD (child, app_trace(app)->lanes.items, id)
+        EACH_CHILD_LANE (child, app_trace(app), id)
             has_child |= add_lines(app, child, depth + 1, is_filtered);
     if (is_filtered && !has_child)
         timeline->lines.count = position;
@@ -101,7 +101,8 @@ static void natural_heights(const struct trace *trace, const struct lane_line *l
 static bool deserves_stacks(struct app *app, const struct lane_line *line)
 {
     const struct lane *lane = trace_lane(app_trace(app), line->lane);
-    return trace_child_of_kind(app_trace(app), lane->id, LANE_SAMPLES) &&
+    return lane->kind == LANE_THREAD &&
+           trace_child_of_kind(app_trace(app), lane->id, LANE_SAMPLES) &&
            lane->busy > trace_lane(app_trace(app), lane->parent)->busy / 8 &&
            !lane_setting(app, lane->id)->height;
 }
@@ -191,11 +192,11 @@ void layout_lines(struct app *app, int room)
     struct timeline *timeline = timeline_of(app);
     const struct trace *trace = app_trace(app);
     timeline->lines.count = 0;
-    for (lane_id id = ROOT_LANE; id < trace->lanes.count; id++)
-        if (lane_setting(app, id)->is_pinned && trace_lane(trace, id)->parent)
+    for (lane_id id = ROOT_LANE; id < timeline->settings.count; id++)
+        if (timeline->settings.items[id].is_pinned && trace_lane(trace, id)->parent)
             ARRAY_PUSH(&timeline->lines, (struct lane_line){.lane = id, .is_pinned = true});
     timeline->pinned_count = timeline->lines.count;
-    EACH_CHILD (id, trace->lanes.items, ROOT_LANE)
+    EACH_CHILD_LANE (id, trace, ROOT_LANE)
         add_lines(app, id, 0, timeline->filter.length > 0);
     give_heights(app, room);
 
@@ -233,7 +234,7 @@ void layout_fill(struct app *app, int room)
         lane_setting(app, candidates[i])->is_folded = false;
         lane_setting(app, candidates[i])->is_folded = rows_needed(app) > room;
     }
-    EACH_CHILD (id, trace->lanes.items, ROOT_LANE) {
+    EACH_CHILD_LANE (id, trace, ROOT_LANE) {
         if (trace_lane(trace, id)->role == ROLE_GROUPED && trace_lane(trace, id)->starts_folded) {
             lane_setting(app, id)->is_folded = false;
             lane_setting(app, id)->is_folded = rows_needed(app) > room;

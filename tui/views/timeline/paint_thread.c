@@ -220,7 +220,7 @@ int64_t paint_thread(const struct painter *painter, lane_id thread, struct area 
 
     int y = states || samples;
     int64_t hidden_count = 0;
-    EACH_CHILD (id, trace->lanes.items, thread) {
+    EACH_CHILD_LANE (id, trace, thread) {
         const struct lane *part = trace_lane(trace, id);
         if (part->kind != LANE_INTERVALS || y >= graph.height)
             continue;

@@ -185,11 +185,10 @@ static bool has_signposts(struct app *app)
 
 static bool has_lengths(struct app *app)
 {
-    ARRAY_EACH (const struct lane, lane, &app_trace(app)->lanes)
-        if (lane->kind == LANE_STATES ||
-            (lane->busy && (lane->kind == LANE_INTERVALS || lane->kind == LANE_SIGNPOSTS)))
-            return true;
-    return false;
+    const struct trace *trace = app_trace(app);
+    return trace_has_lanes_of_kind(trace, LANE_STATES) ||
+           trace_has_lengths_of_kind(trace, LANE_INTERVALS) ||
+           trace_has_lengths_of_kind(trace, LANE_SIGNPOSTS);
 }
 
 static bool has_several_lanes(struct app *app)

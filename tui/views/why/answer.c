@@ -73,7 +73,7 @@ void answer_ask_threads(struct why_answer *answer, const struct selection *threa
     int64_t count = 0;
     owner_id last = 0;
     for (owner_id thread = 0; thread < threads->owners.count; thread++) {
-        if (!selection_has_owner(threads, thread) || !threads->owners.items[thread].lane)
+        if (!selection_has_owner(threads, thread) || !selection_lane_of(threads, thread))
             continue;
         count++;
         last = thread;
@@ -99,7 +99,7 @@ static bool find_bystanders(struct why_answer *answer, const struct progress *pr
         range_set_add(&selection->time, subject->range);
     range_set_tidy(&selection->time);
     ARRAY_EACH (const struct critical_step, step, &answer->path.steps)
-        selection->owners.items[step->thread].is_selected = false;
+        selection->owners.items[step->thread] = false;
     return threads_measure(&answer->bystanders, selection, progress);
 }
 

@@ -91,7 +91,7 @@ static bool query_steps(struct pane *pane, const struct progress *progress)
 static void show_step(struct app *app, const struct why_answer *answer,
                       const struct critical_step *step)
 {
-    const lane_id lane = answer->selection.owners.items[step->thread].lane;
+    const lane_id lane = selection_lane_of(&answer->selection, step->thread);
     timeline_show_range(app, step->range);
     app->place.has_item = false;
     timeline_select_lane(app, lane);
