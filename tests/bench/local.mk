@@ -14,6 +14,7 @@ bench_programs = \
 	%D%/perf_bench \
 	%D%/symbols_bench \
 	%D%/limits_bench \
+	%D%/shapes_bench \
 	%D%/migration_bench \
 	%D%/terminal_bench
 EXTRA_PROGRAMS += $(bench_programs)
