@@ -51,8 +51,9 @@ static void add_fields(struct buffer *out, struct text category, struct json arg
 void chrome_prepare_arguments(struct buffer *out, char phase, struct text category,
                               struct json args, bool is_own)
 {
-    const bool may_be_slice = phase == 'X' || phase == 'B' || phase == 'E' || phase == 'i' || phase == 'I';
-    const bool may_be_signpost = phase && !(phase == 'X' || phase == 'B' || phase == 'E') && strchr("iIRbSeFnTp", phase);
+    /* An instant may be either, by its scope. */
+    const bool may_be_slice = phase && strchr("XBEiI", phase);
+    const bool may_be_signpost = phase && strchr("iIRbSeFnTp", phase);
     struct lengths lengths = {0};
     const size_t start = out->length;
     buffer_add(out, KEY_OF(lengths));
@@ -100,8 +101,9 @@ struct text chrome_fields_of(struct chrome *chrome, const struct chrome_event *e
     const struct lengths lengths = lengths_of(event);
     const char *fields = event->prepared + sizeof lengths + lengths.description;
     if (lengths.left_out_count)
-        writer_report(chrome->writer, SEVERITY_WARNING, "chrome-argument-too-long", lengths.left_out_count,
-                      "arguments past the limit of %d bytes were left out, the first being \"%.*s\"",
-                      MAX_FIELDS_BYTES, (int)lengths.first_left_out, fields + lengths.fields);
+        writer_report(
+            chrome->writer, SEVERITY_WARNING, "chrome-argument-too-long", lengths.left_out_count,
+            "arguments past the limit of %d bytes were left out, the first being \"%.*s\"",
+            MAX_FIELDS_BYTES, (int)lengths.first_left_out, fields + lengths.fields);
     return lengths.fields ? (struct text){fields, lengths.fields} : NO_TEXT;
 }

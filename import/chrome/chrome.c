@@ -126,9 +126,11 @@ static void prepare(void *context, const struct json_item *item, struct buffer *
     bool *is_own = context;
     const struct json *members = item->members;
     const char phase = phase_of(item);
-    if (phase == 'M' && json_exists(members[KEY_OWN]) && text_is(json_text(members[KEY_NAME]), "process_name"))
+    if (phase == 'M' && json_exists(members[KEY_OWN]) &&
+        text_is(json_text(members[KEY_NAME]), "process_name"))
         *is_own = true;
-    chrome_prepare_arguments(out, phase, json_text(members[KEY_CATEGORY]), members[KEY_ARGS], *is_own);
+    chrome_prepare_arguments(out, phase, json_text(members[KEY_CATEGORY]), members[KEY_ARGS],
+                             *is_own);
 }
 
 static struct chrome_event event_of(const struct json_item *item)
@@ -189,9 +191,14 @@ static bool load(struct import *import, const struct input *input, struct error 
         *import->gathered = chrome_new(import);
     struct chrome *chrome = *import->gathered;
     const struct text json = json_after_preamble(input->head);
-    chrome->reader = (struct json_reader){
-        input->source, chrome->writer,   (size_t)(json.data - input->head.data),
-        sections,      is_wrapped(json), .may_read_ahead = true, .prepare = prepare, .context = &chrome->is_own_ahead};
+    chrome->reader = (struct json_reader){input->source,
+                                          chrome->writer,
+                                          (size_t)(json.data - input->head.data),
+                                          sections,
+                                          is_wrapped(json),
+                                          .may_read_ahead = true,
+                                          .prepare = prepare,
+                                          .context = &chrome->is_own_ahead};
     struct input_clock *clock = chrome->clock = clocks_current(&import->clocks);
     chrome->frame_tree++;
     chrome->is_own = chrome->is_own_ahead = false;

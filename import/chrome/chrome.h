@@ -15,7 +15,7 @@ struct chrome_event {
     struct json time, duration, pid, tid, args;
     struct json id, scoped_id, id_scope, instant_scope;
     struct json frame_id, frames, weight, cpu;
-    struct json own; /* what lanescope's export adds; see own_members.c */
+    struct json own;      /* what lanescope's export adds; see own_members.c */
     const char *prepared; /* see arguments.c */
 };
 
@@ -39,8 +39,8 @@ struct chrome {
 
     uint32_t slice_kind;
     struct chrome_thread latest; /* events come a thread's buffer at a time */
-    struct interner id_names;   /* pids and tids that are words */
-    struct map track_positions; /* owner -> position in `tracks`, from 1 */
+    struct interner id_names;    /* pids and tids that are words */
+    struct map track_positions;  /* owner -> position in `tracks`, from 1 */
     ARRAY(struct chrome_track) tracks;
     struct map counters; /* (name, process) -> lane */
     string_id latest_name;
@@ -48,7 +48,7 @@ struct chrome {
     struct input_clock *clock; /* of the input being read */
     uint64_t frame_tree;       /* tells its "stackFrames" from those of the others */
     bool is_own;               /* lanescope exported it */
-    bool is_own_ahead; /* the same, as the reader's thread knows it */
+    bool is_own_ahead;         /* the same, as the reader's thread knows it */
     enum unit weight_unit;
     metric_id metric; /* that the input being read names, or 0 */
     bool has_profiles, has_samples;

@@ -99,8 +99,7 @@ static void add_slice(struct chrome *chrome, const struct chrome_event *event,
     pending->name = slice_name(chrome, event->name);
     if (!chrome->is_own)
         pending->message = chrome_detail_of(chrome, event);
-    const struct text fields =
-        chrome_fields_of(chrome, event);
+    const struct text fields = chrome_fields_of(chrome, event);
     if (part == PART_WHOLE)
         pending->fields = event_sorter_text(&chrome->sorter, fields);
     add(chrome, event, pending, part == PART_WHOLE ? NO_TEXT : fields);

@@ -5,7 +5,6 @@
 #include "core/base/arith.h"
 #include "core/base/scan.h"
 #include "core/base/utf8.h"
-#include "import/common/numbers.h"
 
 #include <strings.h>
 
@@ -40,10 +39,10 @@ static inline const char *skip_spaces(const char *at, const char *end)
 /* The UTF-16 unit of the \uXXXX that the text begins with, or -1. */
 static int32_t unit_at(const char *at, const char *end)
 {
-    uint64_t unit;
-    const bool is_unit = end - at >= 6 && at[0] == '\\' && at[1] == 'u' &&
-                         parse_hex((struct text){at + 2, 4}, &unit);
-    return is_unit ? (int32_t)unit : -1;
+    if (end - at < 6 || at[0] != '\\' || at[1] != 'u')
+        return -1;
+    const char digits[] = {at[2], at[3], at[4], at[5], '\0'};
+    return strspn(digits, "0123456789abcdefABCDEF") == 4 ? (int32_t)strtol(digits, NULL, 16) : -1;
 }
 
 /* The character that a backslash and this letter stand for, or 0. */
