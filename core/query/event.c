@@ -159,3 +159,13 @@ struct owner_info owner_lookup(struct trace *trace, owner_id owner)
         info.name = label_printf("0x%" PRIx64, (uint64_t)info.tid);
     return info;
 }
+
+void owner_add_lasting_name(struct buffer *out, struct trace *trace, owner_id owner)
+{
+    sqlite3_stmt *row =
+        DB_QUERY(&trace->db, "SELECT name, process FROM ls_owner WHERE id = ?", id_value(owner));
+    db_step(&trace->db, row);
+    buffer_add(out, db_text(row, 0).length ? db_text(row, 0) : TEXT("Unnamed threads"));
+    if (db_text(row, 1).length)
+        buffer_printf(out, " (%.*s)", TEXT_ARGS(db_text(row, 1)));
+}

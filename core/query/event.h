@@ -60,4 +60,8 @@ struct owner_info {
 
 struct owner_info owner_lookup(struct trace *trace, owner_id owner);
 
+/* Adds what a thread would be called in another recording too, so with no id: "worker (PhotoLab)".
+ * Several may share that. */
+void owner_add_lasting_name(struct buffer *out, struct trace *trace, owner_id owner);
+
 #endif

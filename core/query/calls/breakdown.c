@@ -20,7 +20,33 @@ static bool is_the_function(const struct analysis *analysis, call_id id)
     return call->kind == NODE_FUNCTION && call->key == analysis->result->function && call->count;
 }
 
+static void add_total(struct sums *sums, const struct call *call)
+{
+    sums->total = saturating_add(sums->total, call->total);
+    sums->count += call->count;
+}
+
+static void add_self(struct sums *sums, const struct call *call)
+{
+    sums->self = saturating_add(sums->self, call->self);
+    sums->self_count += call->self_count;
+}
+
 /* ---- Lines ---- */
+
+/* The baseline may have been built in another folder, so a file of the same name is the same. */
+static const char *file_of(const struct breakdown *result, const char *file, bool is_before)
+{
+    const char *namesake = file;
+    for (size_t i = result->lines.count; is_before && i-- > 0;) {
+        const char *known = result->lines.items[i].file;
+        if (strcmp(known, file) == 0)
+            return file;
+        if (text_equal(text_basename(text_of(known)), text_basename(text_of(file))))
+            namesake = known;
+    }
+    return namesake;
+}
 
 static void classify_lines(struct analysis *analysis)
 {
@@ -34,10 +60,10 @@ static void classify_lines(struct analysis *analysis)
         const frame_id frame = tree->calls.items[id].frame;
         if (!map_get(&by_frame, frame)) {
             const struct frame_info *info = frames_get(tree->stacks->frames, frame);
-            const uint64_t key =
-                map_key(interner_add(&files, text_of(info->file), NULL), info->line);
+            const char *file = file_of(result, info->file, call_is_before(tree, id));
+            const uint64_t key = map_key(interner_add(&files, text_of(file), NULL), info->line);
             if (!map_get(&by_line, key)) {
-                ARRAY_PUSH(&result->lines, (struct line_weight){info->file, info->line, frame});
+                ARRAY_PUSH(&result->lines, (struct line_weight){file, info->line, frame});
                 map_put(&by_line, key, (uint32_t)result->lines.count);
             }
             map_put(&by_frame, frame, map_get(&by_line, key));
@@ -54,9 +80,12 @@ static void weigh_line(void *context, call_id id, bool is_outermost)
     const struct analysis *analysis = context;
     const struct call *call = &analysis->tree->calls.items[id];
     struct line_weight *line = &analysis->result->lines.items[analysis->lines[id] - 1];
-    line->self = saturating_add(line->self, call->self);
-    line->total = saturating_add(line->total, is_outermost ? call->total : 0);
-    analysis->result->self = saturating_add(analysis->result->self, call->self);
+    const bool is_before = call_is_before(analysis->tree, id);
+    add_self(is_before ? &line->before : &line->after, call);
+    add_self(is_before ? &analysis->result->before : &analysis->result->after, call);
+    if (is_outermost)
+        add_total(is_before ? &line->before : &line->after, call);
+    line->rank = calltree_rank(analysis->tree, line->before, line->after);
 }
 
 /* ---- Neighbours ---- */
@@ -81,9 +110,15 @@ static void weigh_neighbour(void *context, call_id id, bool is_outermost)
     struct neighbour *neighbour = &analysis->neighbours->items[position];
     const int64_t total = is_outermost ? tree->calls.items[id].total : 0;
     const frame_id frame = tree->calls.items[subject_of(analysis, id, neighbour->role)].frame;
-    neighbour->total = saturating_add(neighbour->total, total);
-    neighbour->frame = frame;
-    line_contest_add(&analysis->contest, tree->stacks, (struct contender){position, frame, total});
+    const bool is_before = call_is_before(tree, id);
+    if (is_outermost)
+        add_total(is_before ? &neighbour->before : &neighbour->after, &tree->calls.items[id]);
+    neighbour->rank = calltree_rank(tree, neighbour->before, neighbour->after);
+    if (!is_before || !neighbour->frame)
+        neighbour->frame = frame;
+    if (!is_before)
+        line_contest_add(&analysis->contest, tree->stacks,
+                         (struct contender){position, frame, total});
 }
 
 static void add_neighbours(struct analysis *analysis, struct neighbour_list *list,
@@ -122,6 +157,8 @@ static int compare_neighbours(const void *left, const void *right)
         return COMPARE(a->role, b->role);
     if (a->line_position != b->line_position)
         return COMPARE(a->line_position, b->line_position);
+    if (a->rank != b->rank)
+        return COMPARE(b->rank, a->rank);
     if (a->total != b->total)
         return COMPARE(b->total, a->total);
     const int order = strcmp(a->name, b->name);
@@ -147,9 +184,14 @@ void breakdown_make(struct breakdown *breakdown, const struct calltree *tree, fu
 
     ARRAY_SORT(&breakdown->neighbours, compare_neighbours);
     ARRAY_SORT(&breakdown->line_calls, compare_neighbours);
-    ARRAY_EACH (const struct neighbour, neighbour, &breakdown->neighbours)
-        if (neighbour->role == NEIGHBOUR_SELF)
+    ARRAY_EACH (const struct neighbour, neighbour, &breakdown->neighbours) {
+        if (neighbour->role == NEIGHBOUR_SELF) {
             breakdown->total = neighbour->total;
+            breakdown->count = neighbour->count;
+            breakdown->before.total = neighbour->before.total;
+            breakdown->before.count = neighbour->before.count;
+        }
+    }
     for (size_t i = breakdown->line_calls.count; i-- > 0;) {
         struct line_weight *line =
             &breakdown->lines.items[breakdown->line_calls.items[i].line_position];
@@ -164,7 +206,7 @@ void breakdown_clear(struct breakdown *breakdown)
     ARRAY_CLEAR(&breakdown->lines);
     ARRAY_CLEAR(&breakdown->line_calls);
     breakdown->function = 0;
-    breakdown->total = breakdown->self = 0;
+    breakdown->before = breakdown->after = (struct sums){0};
 }
 
 struct tree_options breakdown_tree_options(struct tree_options options, function_id function)

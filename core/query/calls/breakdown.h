@@ -2,7 +2,9 @@
  * line. The tree's shape does not matter, but it should fold no recursion and have no focus.
  *
  * A stack counts once towards each figure, however often it holds that call or that line. So under
- * recursion the parts can add up to more than the function's total, but no part is more. */
+ * recursion the parts can add up to more than the function's total, but no part is more.
+ *
+ * If the tree has a baseline, each figure has one too, and "heaviest" means changed most. */
 #ifndef CORE_QUERY_CALLS_BREAKDOWN_H
 #define CORE_QUERY_CALLS_BREAKDOWN_H
 
@@ -19,7 +21,8 @@ struct neighbour {
     function_id function;
     frame_id frame; /* a caller's is where it calls; any other's is on its own heaviest line */
     uint32_t line_position; /* among `line_calls`: the line that makes the call */
-    int64_t total;
+    BOTH_SUMS;              /* with no self */
+    double rank;
     const char *name;
 };
 
@@ -32,14 +35,15 @@ struct line_weight {
     const char *file; /* "" if it is not known */
     uint32_t line;    /* 0 likewise */
     frame_id frame;   /* one that lies on it */
-    int64_t total, self;
+    BOTH_SUMS;
+    double rank;                   /* see calltree_rank() */
     size_t first_call, call_count; /* among `line_calls`, heaviest first */
 };
 
 /* It borrows its texts from the tree's frames. */
 struct breakdown {
     function_id function;
-    int64_t total, self;
+    BOTH_SUMS;
 
     /* The callers, the function and the callees, each heaviest first. Empty if it is not in the
      * tree. A function that calls itself is in all three. */

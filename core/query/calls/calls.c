@@ -1,6 +1,7 @@
 #include "core/query/calls/calls.h"
 
 #include "core/base/arith.h"
+#include "core/query/event.h"
 
 #include <sys/mman.h>
 
@@ -11,16 +12,27 @@
 /* In place of a call, for a stack that is dropped. It holds in every group. */
 #define PRUNED ((call_id)UINT32_MAX)
 
+/* A frame and its function, as the tree's own stacks know them. */
+struct site {
+    frame_id frame;
+    function_id function;
+};
+
+/* Adds the calls of one side. */
 struct call_builder {
     struct calltree *tree;
+    struct stack_table *stacks; /* that the profile is of */
+    bool names_threads;         /* as their ids mean nothing in another recording */
     struct pace pace;
+    call_id root;
     call_id group; /* the call that the current stacks hang from */
     call_id stand_ins[FUNCTION_SYSTEM + 1];
 
     /* By stack_id. Entries less than `group` are left from earlier groups, and do not count. */
     call_id *call_of_stack;
     ARRAY(stack_id) unplaced;
-    ARRAY(enum cut_kind) cuts; /* by function_id, as far as they are known */
+    ARRAY(enum cut_kind) cuts;  /* by function_id, as far as they are known */
+    ARRAY(struct site) adopted; /* by frame_id, if the stacks are another trace's */
 };
 
 static inline call_id add_call(struct calltree *tree, call_id parent, enum node_kind kind,
@@ -44,6 +56,25 @@ static enum cut_kind cut_of(struct call_builder *builder, function_id function)
     return builder->cuts.items[function];
 }
 
+static struct site adopt(struct call_builder *builder, frame_id frame)
+{
+    struct stack_table *own = builder->tree->stacks;
+    const frame_id copy = frames_adopt(own->frames, builder->stacks->frames, frame);
+    const struct site site = {copy, stack_table_function_of(own, copy)};
+    if (frame < builder->adopted.count)
+        builder->adopted.items[frame] = site;
+    return site;
+}
+
+static inline struct site site_of(struct call_builder *builder, frame_id frame)
+{
+    if (builder->stacks == builder->tree->stacks)
+        return (struct site){frame, stack_table_function_of(builder->stacks, frame)};
+    return frame < builder->adopted.count && builder->adopted.items[frame].frame
+               ? builder->adopted.items[frame]
+               : adopt(builder, frame);
+}
+
 /* The caller of the call of `function` at or above `caller`; with none, `caller` itself. */
 static call_id unwind(const struct call_builder *builder, call_id caller, function_id function)
 {
@@ -59,7 +90,8 @@ static inline call_id place_frame(struct call_builder *builder, call_id caller, 
 {
     struct calltree *tree = builder->tree;
     const struct tree_options *options = &tree->options;
-    const function_id function = stack_table_function_of(tree->stacks, frame);
+    const struct site site = site_of(builder, frame);
+    const function_id function = site.function;
     const enum cut_kind cut = options->cuts.count ? cut_of(builder, function) : CUT_NONE;
     if (cut == CUT_PRUNE || caller == PRUNED)
         return PRUNED;
@@ -67,8 +99,9 @@ static inline call_id place_frame(struct call_builder *builder, call_id caller, 
     const function_id key =
         options->by_image ? stack_table_image_of(tree->stacks, function) : function;
     const bool is_outermost = caller == builder->group;
-    const bool is_hidden = (options->hides_system && stack_table_is_system(tree->stacks, frame)) ||
-                           (cut == CUT_CHARGE && !is_outermost);
+    const bool is_hidden =
+        (options->hides_system && stack_table_is_system(builder->stacks, frame)) ||
+        (cut == CUT_CHARGE && !is_outermost);
     const bool repeats = (options->flattens_recursion || options->by_image) && !is_outermost &&
                          tree->calls.items[caller].key == key;
     const bool is_left_out = options->focus && is_outermost
@@ -78,16 +111,15 @@ static inline call_id place_frame(struct call_builder *builder, call_id caller, 
         return caller;
     if (tree_folds_recursion(options))
         caller = unwind(builder, caller, key);
-    return add_call(tree, caller, NODE_FUNCTION, key, options->by_image ? 0 : frame);
+    return add_call(tree, caller, NODE_FUNCTION, key, options->by_image ? 0 : site.frame);
 }
 
 /* To hide an inlined function does not bring back the stacks that were pruned for it. */
 static bool hides_pruned(struct call_builder *builder, frame_id frame)
 {
-    struct stack_table *stacks = builder->tree->stacks;
-    const struct inlined_frames hidden = frames_hidden_in(stacks->frames, frame);
+    const struct inlined_frames hidden = frames_hidden_in(builder->stacks->frames, frame);
     for (size_t i = 0; i < hidden.count; i++)
-        if (cut_of(builder, stack_table_function_of(stacks, hidden.items[i])) == CUT_PRUNE)
+        if (cut_of(builder, site_of(builder, hidden.items[i]).function) == CUT_PRUNE)
             return true;
     return false;
 }
@@ -95,7 +127,7 @@ static bool hides_pruned(struct call_builder *builder, frame_id frame)
 /* Places a stored frame, and then what is inlined in it. */
 static call_id place_chain(struct call_builder *builder, call_id caller, frame_id frame)
 {
-    const struct inlined_frames inlined = stack_table_inlined_in(builder->tree->stacks, frame);
+    const struct inlined_frames inlined = stack_table_inlined_in(builder->stacks, frame);
     if (builder->tree->options.cuts.count && hides_pruned(builder, frame))
         return PRUNED;
     call_id call = place_frame(builder, caller, frame);
@@ -106,7 +138,7 @@ static call_id place_chain(struct call_builder *builder, call_id caller, frame_i
 
 static call_id place_stack(struct call_builder *builder, stack_id stack)
 {
-    const struct stack_link *links = builder->tree->stacks->links.items;
+    const struct stack_link *links = builder->stacks->links.items;
     for (; stack && builder->call_of_stack[stack] < builder->group; stack = links[stack].caller)
         ARRAY_PUSH(&builder->unplaced, stack);
     call_id call = stack ? builder->call_of_stack[stack] : builder->group;
@@ -126,7 +158,7 @@ static uint32_t add_counts(uint32_t a, uint32_t b)
 static void add_stack(struct call_builder *builder, const struct weighted_stack *weighted)
 {
     struct calltree *tree = builder->tree;
-    const stack_id stack = weighted->stack < tree->stacks->links.count ? weighted->stack : 0;
+    const stack_id stack = weighted->stack < builder->stacks->links.count ? weighted->stack : 0;
     call_id id = place_stack(builder, stack);
     if (id == PRUNED)
         return;
@@ -155,7 +187,7 @@ static call_id enter_group(struct calltree *tree, call_id parent, enum node_kind
 static inline __attribute__((always_inline)) void prefetch(const struct call_builder *builder,
                                                            stack_id stack)
 {
-    const struct stack_table *stacks = builder->tree->stacks;
+    const struct stack_table *stacks = builder->stacks;
     const stack_id near = 7;
     if (stack < near || stack >= stacks->links.count)
         return;
@@ -165,12 +197,23 @@ static inline __attribute__((always_inline)) void prefetch(const struct call_bui
     __builtin_prefetch(&builder->call_of_stack[stack - near]);
 }
 
-static void add_strand(struct call_builder *builder, const struct strand *strand)
+static uint32_t thread_key(const struct call_builder *builder, owner_id thread)
+{
+    if (!builder->names_threads)
+        return thread;
+    struct buffer name = {0};
+    owner_add_lasting_name(&name, builder->stacks->frames->trace, thread);
+    const frame_id key = frames_add_name(builder->tree->stacks->frames, buffer_text(&name));
+    buffer_clear(&name);
+    return key;
+}
+
+static void add_strand(struct call_builder *builder, const struct strand *strand, uint32_t thread)
 {
     struct calltree *tree = builder->tree;
-    builder->group = ROOT_CALL;
+    builder->group = builder->root;
     if (tree->options.by_thread)
-        builder->group = enter_group(tree, builder->group, NODE_THREAD, strand->thread);
+        builder->group = enter_group(tree, builder->group, NODE_THREAD, thread);
     if (tree->options.by_state)
         builder->group = enter_group(tree, builder->group, NODE_STATE, strand->state);
     for (size_t i = 0; i < strand->stacks.count && pace_step(&builder->pace); i++) {
@@ -182,6 +225,7 @@ static void add_strand(struct call_builder *builder, const struct strand *strand
 
 struct ordered_strand {
     uint64_t group;
+    uint32_t thread; /* its key */
     const struct strand *strand;
 };
 
@@ -196,14 +240,14 @@ static void add_strands(struct call_builder *builder, const struct profile *prof
     const struct tree_options *options = &builder->tree->options;
     ARRAY(struct ordered_strand) order = {0};
     ARRAY_EACH (const struct strand, strand, &profile->strands) {
-        const uint64_t group =
-            map_key(options->by_thread ? strand->thread : 0, options->by_state ? strand->state : 0);
+        const uint32_t thread = options->by_thread ? thread_key(builder, strand->thread) : 0;
+        const uint64_t group = map_key(thread, options->by_state ? strand->state : 0);
         if (options->all_states || options->by_state || state_uses_cpu(strand->state))
-            ARRAY_PUSH(&order, (struct ordered_strand){group, strand});
+            ARRAY_PUSH(&order, (struct ordered_strand){group, thread, strand});
     }
     ARRAY_SORT(&order, compare_strands);
     ARRAY_EACH (const struct ordered_strand, next, &order)
-        add_strand(builder, next->strand);
+        add_strand(builder, next->strand, next->thread);
     ARRAY_CLEAR(&order);
 }
 
@@ -225,39 +269,68 @@ static void unlink_empty_calls(struct calltree *tree)
     struct call *calls = tree->calls.items;
     for (call_id id = ROOT_CALL; id < tree->calls.count; id++) {
         calls[id].first_child = 0;
-        if (id != ROOT_CALL && calls[id].count) {
+        if (calls[id].parent && calls[id].count) {
             calls[id].next_sibling = calls[calls[id].parent].first_child;
             calls[calls[id].parent].first_child = id;
         }
     }
 }
 
-bool calls_build(struct calltree *tree, const struct profile *profile,
-                 const struct progress *progress)
+static void sum_calls(struct call_builder *builder)
+{
+    struct call *calls = builder->tree->calls.items;
+    for (size_t id = builder->tree->calls.count - 1;
+         id > builder->root && pace_step(&builder->pace); id--) {
+        struct call *parent = &calls[calls[id].parent];
+        parent->total = saturating_add(parent->total, calls[id].total);
+        parent->count = add_counts(parent->count, calls[id].count);
+    }
+}
+
+static bool add_side(struct calltree *tree, struct stack_table *stacks,
+                     const struct profile *profile, bool names_threads,
+                     const struct progress *progress)
 {
     struct call_builder builder = {
-        .tree = tree,
-        .pace = {progress, TREE_STAGE},
-        .call_of_stack = xcalloc(tree->stacks->links.count, sizeof *builder.call_of_stack),
+        tree,
+        stacks,
+        names_threads,
+        {progress, TREE_STAGE},
+        .root = (call_id)tree->calls.count,
+        .call_of_stack = xcalloc(stacks->links.count, sizeof *builder.call_of_stack),
     };
-    ARRAY_RESERVE(&tree->calls, tree->stacks->links.count);
-    prefer_huge_pages(tree->calls.items, tree->calls.capacity * sizeof *tree->calls.items);
-    prefer_huge_pages(builder.call_of_stack, tree->stacks->links.count * sizeof(call_id));
-    ARRAY_RESIZE(&tree->calls, ROOT_CALL + 1);
+    prefer_huge_pages(builder.call_of_stack, stacks->links.count * sizeof(call_id));
+    if (stacks != tree->stacks)
+        ARRAY_RESIZE(&builder.adopted, stacks->function_of_frame.count);
+    ARRAY_PUSH(&tree->calls, (struct call){.kind = NODE_ROOT});
     add_strands(&builder, profile);
     free(builder.call_of_stack);
     ARRAY_CLEAR(&builder.unplaced);
     ARRAY_CLEAR(&builder.cuts);
+    ARRAY_CLEAR(&builder.adopted);
+    sum_calls(&builder);
+    return !builder.pace.is_cancelled;
+}
 
-    for (size_t id = tree->calls.count - 1; id > ROOT_CALL && pace_step(&builder.pace); id--) {
-        const struct call *call = &tree->calls.items[id];
-        struct call *parent = &tree->calls.items[call->parent];
-        parent->total = saturating_add(parent->total, call->total);
-        parent->count = add_counts(parent->count, call->count);
+bool calls_build(struct calltree *tree, const struct profile *profile,
+                 const struct tree_baseline *baseline, const struct progress *progress)
+{
+    const bool is_foreign = baseline && baseline->stacks != tree->stacks;
+    ARRAY_RESERVE(&tree->calls,
+                  tree->stacks->links.count + (baseline ? baseline->stacks->links.count : 0));
+    prefer_huge_pages(tree->calls.items, tree->calls.capacity * sizeof *tree->calls.items);
+    ARRAY_RESIZE(&tree->calls, ROOT_CALL);
+    if (!add_side(tree, tree->stacks, profile, is_foreign, progress))
+        return false;
+    if (baseline) {
+        tree->before_root = (call_id)tree->calls.count;
+        tree->before_divisor = baseline->divisor;
+        if (!add_side(tree, baseline->stacks, baseline->profile, is_foreign, progress))
+            return false;
     }
     if (tree->options.cuts.count || tree->options.folds_recursion)
         unlink_empty_calls(tree);
-    return !builder.pace.is_cancelled;
+    return true;
 }
 
 static inline uint32_t class_of(const struct call *calls, const uint32_t *classes, call_id id)
@@ -294,4 +367,6 @@ void calls_walk_classes(const struct calltree *tree, const uint32_t *classes, si
                         call_visitor *visit, void *context)
 {
     walk(tree, ROOT_CALL, classes, class_count, visit, context);
+    if (tree->before_root)
+        walk(tree, tree->before_root, classes, class_count, visit, context);
 }

@@ -2,7 +2,8 @@
  *
  * Calls are the profile's stacks as a prefix tree, with the options applied and the weights summed.
  * Two calls of one function from different lines stay apart, so building needs no lookups; a node
- * merges them as its members. Callers come before callees, and a group's calls follow it. */
+ * merges them as its members. Callers come before callees, and a group's calls follow it.
+ * A baseline's calls come last, under a root of their own, and are merged in the same way. */
 #ifndef CORE_QUERY_CALLS_CALLS_H
 #define CORE_QUERY_CALLS_CALLS_H
 
@@ -32,15 +33,20 @@ struct member {
 };
 
 bool calls_build(struct calltree *tree, const struct profile *profile,
-                 const struct progress *progress);
+                 const struct tree_baseline *baseline, const struct progress *progress);
+
+static inline bool call_is_before(const struct calltree *tree, call_id id)
+{
+    return tree->before_root && id >= tree->before_root;
+}
 
 typedef void call_visitor(void *context, call_id id, bool is_outermost);
 
 /* Visits each function's call below `top`, and tells whether no caller is of that function. */
 void calls_walk(const struct calltree *tree, call_id top, call_visitor *visit, void *context);
 
-/* The same for the whole tree, with other classes than functions. They are given by call_id, from 1
- * to `class_count`, and a call with 0 is not visited. */
+/* The same for both sides of the tree, with other classes than functions. They are given by
+ * call_id, from 1 to `class_count`, and a call with 0 is not visited. */
 void calls_walk_classes(const struct calltree *tree, const uint32_t *classes, size_t class_count,
                         call_visitor *visit, void *context);
 

@@ -4,16 +4,20 @@
 #include "core/query/calls/calls.h"
 #include "core/query/event.h"
 
+#include <math.h>
+
 /* The children of one node while they are gathered. */
 struct brood {
     struct calltree *tree;
     struct pace *pace;
     ARRAY(struct gathered) gathered;
     ARRAY(struct child) children;
+    struct map group_numbers; /* as `child_numbers`, for threads and states */
 };
 
 struct child {
     struct tree_node node;
+    double rank;
     const char *name; /* orders equal weights, so that the order does not follow the ids */
 };
 
@@ -22,18 +26,26 @@ struct gathered {
     uint32_t position; /* of its child */
 };
 
-/* Only functions merge: no two sibling calls are of the same thread or state. */
-static uint32_t position_for(struct brood *brood, const struct call *call)
+/* Returns its position, from 1. */
+static uint32_t add_child(struct brood *brood, const struct call *call)
 {
     const function_id function = call->kind == NODE_FUNCTION ? call->key : 0;
-    uint32_t *number = &brood->tree->child_numbers.items[function];
-    if (!function || !*number) {
-        ARRAY_PUSH(
-            &brood->children,
-            (struct child){.node = {.kind = call->kind, .key = call->key},
-                           .name = stack_table_function(brood->tree->stacks, function).name});
-        *number = (uint32_t)brood->children.count;
+    ARRAY_PUSH(&brood->children,
+               (struct child){.node = {.kind = call->kind, .key = call->key},
+                              .name = stack_table_function(brood->tree->stacks, function).name});
+    return (uint32_t)brood->children.count;
+}
+
+static uint32_t position_for(struct brood *brood, const struct call *call)
+{
+    if (call->kind != NODE_FUNCTION) {
+        if (!map_get(&brood->group_numbers, call->key))
+            map_put(&brood->group_numbers, call->key, add_child(brood, call));
+        return map_get(&brood->group_numbers, call->key) - 1;
     }
+    uint32_t *number = &brood->tree->child_numbers.items[call->key];
+    if (!*number)
+        *number = add_child(brood, call);
     return *number - 1;
 }
 
@@ -49,17 +61,22 @@ static void gather(struct brood *brood, struct member member)
     pace_step(brood->pace);
 
     struct tree_node *node = &brood->children.items[position].node;
+    const bool is_before = call_is_before(brood->tree, member.call);
+    struct sums *sums = is_before ? &node->before : &node->after;
     node->member_count++;
-    node->total = saturating_add(node->total, weight);
-    node->count += is_inverted ? source->self_count : source->count;
+    sums->total = saturating_add(sums->total, weight);
+    sums->count += is_inverted ? source->self_count : source->count;
     if (!is_inverted || call == source) {
-        node->self = saturating_add(node->self, call->self);
-        node->self_count += call->self_count;
+        sums->self = saturating_add(sums->self, call->self);
+        sums->self_count += call->self_count;
     }
     node->has_children |=
         is_inverted ? calls[call->parent].kind == NODE_FUNCTION : source->first_child != 0;
-    line_contest_add(&brood->tree->contest, brood->tree->stacks,
-                     (struct contender){position, call->frame, weight});
+    if (!is_before)
+        line_contest_add(&brood->tree->contest, brood->tree->stacks,
+                         (struct contender){position, call->frame, weight});
+    else if (!node->frame && call->frame < FIRST_NAMED_FRAME)
+        node->frame = call->frame; /* it stays only if the function is gone */
 }
 
 static void gather_any(void *context, call_id id, bool is_outermost)
@@ -120,6 +137,8 @@ static void store_members(struct brood *brood)
 static int compare_children(const void *left, const void *right)
 {
     const struct child *a = left, *b = right;
+    if (a->rank != b->rank)
+        return COMPARE(b->rank, a->rank);
     if (a->node.total != b->node.total)
         return COMPARE(b->node.total, a->node.total);
     const int order = strcmp(a->name, b->name);
@@ -141,6 +160,8 @@ static struct node_span make_children(struct calltree *tree, node_id id, struct 
         if (winner->owner < brood.children.count)
             brood.children.items[winner->owner].node.frame = winner->frame;
     tree->contest.contenders.count = 0;
+    ARRAY_EACH (struct child, child, &brood.children)
+        child->rank = calltree_rank(tree, child->node.before, child->node.after);
     ARRAY_SORT(&brood.children, compare_children);
 
     const struct node_span span = {(node_id)tree->nodes.count, (uint32_t)brood.children.count};
@@ -152,6 +173,7 @@ static struct node_span make_children(struct calltree *tree, node_id id, struct 
     tree->nodes.items[id].children = span;
     ARRAY_CLEAR(&brood.gathered);
     ARRAY_CLEAR(&brood.children);
+    map_clear(&brood.group_numbers);
     return span;
 }
 
@@ -173,23 +195,37 @@ static bool make_first_functions(struct calltree *tree, const struct progress *p
 static void make_root(struct calltree *tree)
 {
     const struct call *root = &tree->calls.items[ROOT_CALL];
+    const struct call *old_root = &tree->calls.items[tree->before_root];
     ARRAY_RESIZE(&tree->child_numbers, tree->stacks->functions.count);
     ARRAY_PUSH(&tree->members, (struct member){ROOT_CALL, ROOT_CALL});
+    if (tree->before_root)
+        ARRAY_PUSH(&tree->members, (struct member){tree->before_root, tree->before_root});
     ARRAY_PUSH(&tree->nodes, (struct tree_node){0});
-    ARRAY_PUSH(&tree->nodes, (struct tree_node){.total = root->total,
-                                                .count = root->count,
-                                                .has_children = root->count > 0,
-                                                .member_count = 1});
+    ARRAY_PUSH(&tree->nodes,
+               (struct tree_node){.total = root->total,
+                                  .count = root->count,
+                                  .before = {.total = old_root->total, .count = old_root->count},
+                                  .has_children = root->count || old_root->count,
+                                  .member_count = tree->members.count});
 }
 
 bool calltree_build(struct calltree *tree, struct stack_table *stacks,
                     const struct profile *profile, const struct tree_options *options,
                     const struct progress *progress)
 {
+    return calltree_build_against(tree, stacks, profile, NULL, options, progress);
+}
+
+bool calltree_build_against(struct calltree *tree, struct stack_table *stacks,
+                            const struct profile *profile, const struct tree_baseline *baseline,
+                            const struct tree_options *options, const struct progress *progress)
+{
     calltree_clear(tree);
     tree->stacks = stacks;
     tree->options = *options;
-    if (stack_table_load(stacks, progress) && calls_build(tree, profile, progress)) {
+    if (stack_table_load(stacks, progress) &&
+        (!baseline || stack_table_load(baseline->stacks, progress)) &&
+        calls_build(tree, profile, baseline, progress)) {
         make_root(tree);
         if (make_first_functions(tree, progress))
             return true;
@@ -206,12 +242,20 @@ void calltree_clear(struct calltree *tree)
     ARRAY_CLEAR(&tree->members);
     ARRAY_CLEAR(&tree->child_numbers);
     line_contest_clear(&tree->contest);
+    tree->before_root = 0;
+    tree->before_divisor = 0;
 }
 
 double calltree_percent(const struct calltree *tree, int64_t weight)
 {
     const int64_t whole = calltree_node(tree, ROOT_NODE)->total;
     return whole ? 100 * (double)weight / (double)whole : 0;
+}
+
+double calltree_rank(const struct calltree *tree, struct sums before, struct sums after)
+{
+    return fabs((double)after.total -
+                (tree->before_root ? (double)before.total / tree->before_divisor : 0));
 }
 
 static void describe_thread(struct trace *trace, owner_id thread, struct buffer *out)
@@ -231,7 +275,10 @@ void calltree_describe(const struct calltree *tree, node_id id, struct buffer *o
         buffer_add_string(out, "All");
         break;
     case NODE_THREAD:
-        describe_thread(tree->stacks->frames->trace, node->thread, out);
+        if (node->key >= FIRST_NAMED_FRAME)
+            buffer_add_string(out, frames_get(tree->stacks->frames, node->key)->name);
+        else
+            describe_thread(tree->stacks->frames->trace, node->thread, out);
         break;
     case NODE_STATE:
         buffer_add_string(out, node->state ? state_name(node->state) : "(no state)");

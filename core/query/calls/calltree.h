@@ -5,7 +5,9 @@
  *     const struct node_span children = calltree_children(&tree, ROOT_NODE);
  *
  * A node's children are made when they are first asked for, since an inverted tree in full can be
- * thirty times the size of its stacks. Node ids last as long as the tree; pointers do not. */
+ * thirty times the size of its stacks. Node ids last as long as the tree; pointers do not.
+ *
+ * A tree that is built against a baseline has the nodes of both sides, each with both weights. */
 #ifndef CORE_QUERY_CALLS_CALLTREE_H
 #define CORE_QUERY_CALLS_CALLTREE_H
 
@@ -52,7 +54,23 @@ enum node_kind {
     NODE_FUNCTION,
 };
 
-/* Siblings have consecutive ids, and the heaviest is the first. */
+/* What some calls weigh. */
+struct sums {
+    int64_t total, self;       /* in an inverted tree, only the innermost functions have self */
+    int64_t count, self_count; /* the samples behind those */
+};
+
+/* Members for what is weighed: `total` and the rest, which are also `after`, and the baseline's. */
+#define BOTH_SUMS                                   \
+    union {                                         \
+        struct sums after;                          \
+        struct {                                    \
+            int64_t total, self, count, self_count; \
+        };                                          \
+    };                                              \
+    struct sums before
+
+/* Siblings have consecutive ids. The first is the heaviest, or the one that changed most. */
 struct node_span {
     node_id first;
     uint32_t count;
@@ -61,16 +79,15 @@ struct node_span {
 struct tree_node {
     enum node_kind kind;
     union {
-        uint32_t key; /* tells it from its siblings */
-        owner_id thread;
+        uint32_t key;    /* tells it from its siblings */
+        owner_id thread; /* see node_thread() */
         enum state state;
         function_id function;
     };
     frame_id frame; /* on the function's heaviest line here that is known; or 0 */
     node_id parent;
-    uint32_t depth;            /* 0 for the root */
-    int64_t total, self;       /* in an inverted tree, only the innermost functions have self */
-    int64_t count, self_count; /* the samples behind those */
+    uint32_t depth; /* 0 for the root */
+    BOTH_SUMS;
     bool has_children;
 
     /* Private. */
@@ -78,10 +95,31 @@ struct tree_node {
     size_t first_member, member_count;
 };
 
+/* Between two recordings, a node stands for all the threads of one name. Then this is 0. */
+static inline owner_id node_thread(const struct tree_node *node)
+{
+    return node->thread < FIRST_NAMED_FRAME ? node->thread : 0;
+}
+
+/* The samples of both sides. */
+static inline int64_t node_samples(const struct tree_node *node)
+{
+    return node->count + node->before.count;
+}
+
+/* The old side of a comparison. Functions are matched by name and image, and threads by name. */
+struct tree_baseline {
+    struct stack_table *stacks; /* the tree's own, or another trace's */
+    const struct profile *profile;
+    double divisor; /* of its weights, to set them beside the others; more than 0 */
+};
+
 /* A zeroed tree is fit only to build or to clear. */
 struct calltree {
     struct stack_table *stacks;
     struct tree_options options;
+    double before_divisor; /* 0 if it has no baseline */
+    uint32_t before_root;  /* the call that the baseline's hang from, or 0 */
     ARRAY(struct tree_node) nodes;
     ARRAY(struct call) calls;
     ARRAY(struct member) members;
@@ -94,6 +132,11 @@ struct calltree {
 bool calltree_build(struct calltree *tree, struct stack_table *stacks,
                     const struct profile *profile, const struct tree_options *options,
                     const struct progress *progress);
+
+/* The same, with a baseline unless that is NULL. The tree needs nothing of it afterwards. */
+bool calltree_build_against(struct calltree *tree, struct stack_table *stacks,
+                            const struct profile *profile, const struct tree_baseline *baseline,
+                            const struct tree_options *options, const struct progress *progress);
 void calltree_clear(struct calltree *tree);
 
 /* Valid until more children are made. To focus on a subtree, draw from its node. */
@@ -107,6 +150,12 @@ struct node_span calltree_children(struct calltree *tree, node_id id);
 /* A weight as a share of the root's total, from 0 to 100. */
 double calltree_percent(const struct calltree *tree, int64_t weight);
 
+/* The size of the change in the total; with no baseline, that is the total. */
+double calltree_rank(const struct calltree *tree, struct sums before, struct sums after);
+
+/* How many functions the two sides have between them. */
+size_t calltree_function_count(const struct calltree *tree);
+
 /* Adds the name of a node's function or state, or its thread's name and process. */
 void calltree_describe(const struct calltree *tree, node_id id, struct buffer *out);
 
@@ -114,7 +163,7 @@ void calltree_describe(const struct calltree *tree, node_id id, struct buffer *o
 node_id calltree_heaviest(struct calltree *tree, node_id id);
 
 /* The node of `tree` at the same path as a node of `other`, or 0. Both must share their stacks.
- * It keeps a cursor in place when the range changes, and sets a node against a baseline. */
+ * It keeps a cursor in place when the range changes. */
 node_id calltree_counterpart(struct calltree *tree, const struct calltree *other, node_id id);
 
 /* The next function after `from` whose name contains the text, in the order of a fully opened
@@ -133,7 +182,8 @@ struct function_list {
     size_t count, capacity;
 };
 
-/* Replaces the list with every function of the tree, by self and then by total, heaviest first. */
+/* Replaces the list with every function of the tree, by self and then by total, heaviest first. The
+ * baseline does not count. */
 void calltree_functions(const struct calltree *tree, struct function_list *list);
 
 /* The tree's function of that name; of several in different images, the heaviest. Or 0. */

@@ -90,6 +90,14 @@ static struct inlined_frames read_inlined(struct db *db, const char *list)
     return inlined;
 }
 
+static uint32_t number_function(struct frames *frames, const struct frame_info *info)
+{
+    char *key = string_printf("%s\n%s", info->name, info->image);
+    const uint32_t number = interner_add(&frames->functions, text_of(key), NULL);
+    free(key);
+    return number;
+}
+
 static struct frame_info *read_frame(struct frames *frames, frame_id frame)
 {
     struct db *db = &frames->trace->db;
@@ -107,6 +115,7 @@ static struct frame_info *read_frame(struct frames *frames, frame_id frame)
                                    ? db_text(row, 0)
                                    : interner_key(&frames->names, frame - FIRST_NAMED_FRAME);
     info->name = name_of(symbol, db_text(row, 1), db_int_or(row, 2, -1), (uint64_t)db_int(row, 3));
+    info->has_symbol = symbol.length || frame >= FIRST_NAMED_FRAME;
     info->image = text_copy(db_text(row, 1));
     info->file = text_copy(db_text(row, 4));
     info->line = db_id(row, 5);
@@ -120,21 +129,22 @@ static struct frame_info *read_frame(struct frames *frames, frame_id frame)
         free(list);
     }
 
-    char *key = string_printf("%s\n%s", info->name, info->image);
-    info->function = interner_add(&frames->functions, text_of(key), NULL);
-    free(key);
+    info->function = number_function(frames, info);
     if (may_have_inlined_line(info))
         info->lineless = copy_without_line(info);
     return info;
 }
 
+static void keep_info(struct frames *frames, frame_id frame, struct frame_info *info)
+{
+    ARRAY_PUSH(&frames->infos, info);
+    map_put(&frames->info_positions, frame, (uint32_t)frames->infos.count);
+}
+
 const struct frame_info *frames_get(struct frames *frames, frame_id frame)
 {
-    if (!map_get(&frames->info_positions, frame)) {
-        struct frame_info *info = read_frame(frames, frame);
-        ARRAY_PUSH(&frames->infos, info);
-        map_put(&frames->info_positions, frame, (uint32_t)frames->infos.count);
-    }
+    if (!map_get(&frames->info_positions, frame))
+        keep_info(frames, frame, read_frame(frames, frame));
     const struct frame_info *info =
         frames->infos.items[map_get(&frames->info_positions, frame) - 1];
     return frames->hides_inlined && info->lineless ? info->lineless : info;
@@ -148,6 +158,30 @@ frame_id frames_add_name(struct frames *frames, struct text name)
 bool frames_have_name(const struct frames *frames, struct text name)
 {
     return interner_find(&frames->names, name);
+}
+
+frame_id frames_adopt(struct frames *frames, struct frames *other, frame_id frame)
+{
+    const struct frame_info *model = frames_get(other, frame);
+    if (frame >= FIRST_NAMED_FRAME)
+        return frames_add_name(frames, text_of(model->name));
+    bool is_new;
+    char *key = string_printf("%s\n%s\n%s\n%" PRIu32 " %d", model->name, model->image, model->file,
+                              model->line, model->is_inlined);
+    const frame_id id = FIRST_ADOPTED_FRAME + interner_add(&frames->adopted, text_of(key), &is_new);
+    free(key);
+    if (is_new) {
+        struct frame_info *info = xcalloc(1, sizeof *info);
+        *info = *model;
+        info->name = xstrdup(model->name);
+        info->image = xstrdup(model->image);
+        info->file = xstrdup(model->file);
+        info->function = number_function(frames, info);
+        info->inlined = (struct inlined_frames){0};
+        info->lineless = NULL;
+        keep_info(frames, id, info);
+    }
+    return id;
 }
 
 struct inlined_frames frames_inlined_in(struct frames *frames, frame_id frame)
@@ -241,4 +275,5 @@ void frames_clear(struct frames *frames)
     map_clear(&frames->node_positions);
     interner_clear(&frames->functions);
     interner_clear(&frames->names);
+    interner_clear(&frames->adopted);
 }

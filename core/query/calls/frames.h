@@ -7,6 +7,9 @@
 
 #include "core/store/trace.h"
 
+/* Frames from here on are copies of another trace's: see frames_adopt(). */
+#define FIRST_ADOPTED_FRAME ((frame_id)1 << 30)
+
 /* Frames from here on are not stored, and are nothing but names. */
 #define FIRST_NAMED_FRAME ((frame_id)1 << 31)
 
@@ -24,6 +27,7 @@ struct frame_info {
     bool is_inlined;
     bool is_system; /* by its image, or if it is inlined, by its source file too */
     bool has_system_image;
+    bool has_symbol;
     uint32_t function; /* equal for frames with the same name and image */
 
     struct inlined_frames inlined; /* private: see frames_inlined_in() */
@@ -44,7 +48,7 @@ struct frames {
     struct map info_positions;
     ARRAY(struct frame_info *) infos;
     struct interner functions;
-    struct interner names;
+    struct interner names, adopted;
     struct map node_positions;
     ARRAY(struct stack_node) nodes;
 };
@@ -56,6 +60,9 @@ const struct frame_info *frames_get(struct frames *frames, frame_id frame);
 /* A frame for what is no code, such as a slice. Equal names get one. */
 frame_id frames_add_name(struct frames *frames, struct text name);
 bool frames_have_name(const struct frames *frames, struct text name);
+
+/* A frame like one of another trace, but with nothing inlined in it. It outlasts that trace. */
+frame_id frames_adopt(struct frames *frames, struct frames *other, frame_id frame);
 
 /* What is inlined at a stored frame; nothing if `hides_inlined`. Valid until frames_clear(). */
 struct inlined_frames frames_inlined_in(struct frames *frames, frame_id frame);

@@ -63,6 +63,20 @@ void calltree_functions(const struct calltree *tree, struct function_list *list)
     free(totals.sums);
 }
 
+size_t calltree_function_count(const struct calltree *tree)
+{
+    size_t count = 0;
+    bool *is_seen = xcalloc(tree->stacks->functions.count, sizeof *is_seen);
+    ARRAY_EACH (const struct call, call, &tree->calls) {
+        if (call->kind == NODE_FUNCTION && call->count && !is_seen[call->key]) {
+            is_seen[call->key] = true;
+            count++;
+        }
+    }
+    free(is_seen);
+    return count;
+}
+
 /* Knows where the matches lie among the calls, so that it opens only nodes that lead to one. */
 struct tree_search {
     struct calltree *tree;
@@ -82,6 +96,7 @@ static void find_leads(struct tree_search *search)
     bool *leads = search->leads_to_match;
     for (size_t id = tree->calls.count - 1; id > ROOT_CALL; id--)
         leads[calls[id].parent] |= leads[id] || call_matches(search, &calls[id]);
+    leads[ROOT_CALL] |= tree->before_root && leads[tree->before_root];
     for (size_t id = ROOT_CALL; tree->options.shape == TREE_INVERTED && id < tree->calls.count;
          id++) {
         const struct call *caller = &calls[calls[id].parent];

@@ -80,17 +80,19 @@ void stack_table_clear(struct stack_table *stacks)
     stacks->is_loaded = false;
 }
 
-static bool is_unnamed(struct db *db, frame_id frame)
+void stack_table_merge_unnamed(struct stack_table *stacks, bool merges)
 {
-    sqlite3_stmt *row = DB_QUERY(db, "SELECT symbol FROM ls_frame WHERE id = ?", id_value(frame));
-    return frame < FIRST_NAMED_FRAME && (!db_step(db, row) || !db_int(row, 0));
+    if (merges != stacks->merges_unnamed)
+        ARRAY_EACH (function_id, function, &stacks->function_of_frame)
+            *function = 0;
+    stacks->merges_unnamed = merges;
 }
 
 static function_id find_function(struct stack_table *stacks, frame_id frame)
 {
     const struct frame_info *info = frames_get(stacks->frames, frame);
     struct function function = {info->name, info->image, info->has_system_image};
-    if (!stacks->merges_unnamed || !is_unnamed(&stacks->frames->trace->db, frame)) {
+    if (!stacks->merges_unnamed || info->has_symbol) {
         const uint64_t number = info->function; /* its zero bytes keep it apart from any name */
         return add_function(stacks, KEY_OF(number), function);
     }

@@ -47,6 +47,9 @@ struct stack_table {
 bool stack_table_load(struct stack_table *stacks, const struct progress *progress);
 void stack_table_clear(struct stack_table *stacks);
 
+/* Changes `merges_unnamed` in a table that is in use. Function ids keep their meanings. */
+void stack_table_merge_unnamed(struct stack_table *stacks, bool merges);
+
 static inline struct stack_link stack_table_link(const struct stack_table *stacks, stack_id stack)
 {
     return stacks->links.items[stack < stacks->links.count ? stack : 0];
@@ -62,7 +65,7 @@ function_id stack_table_read_function(struct stack_table *stacks, frame_id frame
 static inline function_id stack_table_function_of(struct stack_table *stacks, frame_id frame)
 {
     if (frame >= stacks->function_of_frame.count)
-        return stack_table_read_function(stacks, frame < FIRST_NAMED_FRAME ? 0 : frame);
+        return stack_table_read_function(stacks, frame < FIRST_ADOPTED_FRAME ? 0 : frame);
     const function_id known = stacks->function_of_frame.items[frame];
     return known ? known : stack_table_read_function(stacks, frame);
 }

@@ -135,7 +135,7 @@ void annotation_make(struct annotation *annotation, const struct breakdown *brea
     for (size_t i = 0; i < annotation->lines.count; i++) {
         const struct line_weight *line = &annotation->lines.items[i].weight;
         const struct line_weight *best = &annotation->lines.items[annotation->hottest].weight;
-        if (line->line && line->frame && (!best->frame || line->total > best->total))
+        if (line->line && line->frame && (!best->frame || line->rank > best->rank))
             annotation->hottest = i;
     }
 }

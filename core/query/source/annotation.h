@@ -22,7 +22,7 @@ struct annotation {
     /* The heaviest file first, and each in order. Lines that are not known come last. */
     ARRAY(struct annotated_line) lines;
     size_t file_count;
-    size_t hottest;       /* the position of the known line with the greatest total, or else 0 */
+    size_t hottest;       /* the position of the known line of the greatest rank, or else 0 */
     int64_t lineless;     /* the total of the lines that are not known */
     struct buffer remark; /* what is missing or doubtful, and what to do; may be empty */
 };
