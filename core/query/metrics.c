@@ -33,6 +33,19 @@ metric_id metrics_next(const struct trace *trace)
     return trace->metric;
 }
 
+bool metrics_are_alike(const struct metric_info *a, const struct metric_info *b)
+{
+    const char *unnamed = unit_name(UNIT_EVENTS);
+    return a->unit == b->unit &&
+           (a->unit != UNIT_EVENTS || strcmp(a->name, unnamed) == 0 ||
+            strcmp(b->name, unnamed) == 0 || text_equal(metric_stem(a), metric_stem(b)));
+}
+
+const char *metric_counted(const struct metric_info *metric)
+{
+    return metric->unit == UNIT_EVENTS ? metric->name : unit_name(metric->unit);
+}
+
 const char *metric_caption(const struct trace *trace, metric_id id)
 {
     const struct metric_info *metric = trace_metric(trace, id);

@@ -12,6 +12,12 @@ metric_id metrics_find(const struct trace *trace, const char *name, struct error
 /* The one after the chosen one, going round. */
 metric_id metrics_next(const struct trace *trace);
 
+/* Unlike time and cycles, counts of events mean nothing beside those of another event. */
+bool metrics_are_alike(const struct metric_info *a, const struct metric_info *b);
+
+/* What such a refusal names: the event, or else the unit. */
+const char *metric_counted(const struct metric_info *metric);
+
 /* Its name, where the unit does not say enough: it counts an event, or is one of several. */
 const char *metric_caption(const struct trace *trace, metric_id metric);
 

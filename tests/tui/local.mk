@@ -1,4 +1,5 @@
 test_programs += \
+	%D%/app/baseline_test \
 	%D%/app/document_test \
 	%D%/app/live_test \
 	%D%/cli/row_test \

@@ -34,9 +34,11 @@ static void forget_views(struct app *app)
 
 static void replace_trace(struct app *app, struct trace *trace)
 {
+    const struct baseline baseline = baseline_kept_for(app, trace);
     forget_views(app);
     document_replace_trace(app->document, trace);
     go_to_start(app);
+    app->place.baseline = baseline;
 }
 
 void app_init(struct app *app, struct document *document)
@@ -51,6 +53,7 @@ struct trace *app_finish(struct app *app)
     overlay_close(&app->overlay);
     buffer_clear(&app->message);
     forget_views(app);
+    baselines_clear(&app->baselines);
     return document_release(app->document);
 }
 
@@ -261,4 +264,5 @@ void app_handle(struct app *app, const struct user_input *input)
         handle_mouse(app, input);
     else
         handle_key(app, input->key);
+    baseline_follow(app);
 }

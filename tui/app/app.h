@@ -6,6 +6,7 @@
 #define TUI_APP_APP_H
 
 #include "core/model/viewport.h"
+#include "tui/app/baseline.h"
 #include "tui/app/document.h"
 #include "tui/app/overlay.h"
 #include "tui/app/prompt.h"
@@ -25,6 +26,7 @@ struct place {
     struct mark item;      /* the selected event */
     size_t finding_number; /* selected in the summary, from 1; or 0 while the lanes have the keys */
     uint32_t excerpt;      /* that the call tree weighs, or 0; see tree_weigh_excerpt() */
+    struct baseline baseline; /* see baseline_of() */
 
     struct frame_choice subject; /* of the Source and Callers views */
     size_t row_number;           /* of their selection, from 1; 0 until they have chosen one */
@@ -43,6 +45,7 @@ struct host {
 struct app {
     struct host host;
     struct document *document;
+    struct baselines baselines;
     struct place place;
     ARRAY(struct place) history;
     void *view_states[VIEW_LIMIT];

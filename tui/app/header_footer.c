@@ -104,12 +104,15 @@ void app_draw(struct app *app, struct grid *grid, int width, int height)
     }
     trace_trim_strings(app_trace(app));
     const int status_rows = app->document->live.stream != NULL;
-    const struct area body = area_part(screen, 0, 1, width, height - 2 - status_rows);
+    const int top = app->place.baseline.trace ? 2 : 1;
+    const struct area body = area_part(screen, 0, top, width, height - top - 1 - status_rows);
     if (app->overlay.kind != OVERLAY_NONE)
         overlay_draw(app, body);
     else
         views[app->place.view]->draw(app, body);
     draw_header(app, area_row(screen, 0));
+    if (app->place.baseline.trace)
+        baseline_draw(app, area_row(screen, 1));
     if (status_rows)
         live_draw_status(app, area_row(screen, height - 2));
     draw_footer(app, area_row(screen, height - 1));

@@ -2,6 +2,8 @@ libtui_a_SOURCES += \
 	%D%/action.c \
 	%D%/app.c %D%/app.h \
 	%D%/app_actions.c \
+	%D%/baseline.c %D%/baseline.h \
+	%D%/baseline_header.c \
 	%D%/document.c %D%/document.h \
 	%D%/editor.c %D%/editor.h \
 	%D%/header_footer.c \

@@ -51,9 +51,10 @@ static void write_help(struct app *app, struct sheet *sheet)
     }
 }
 
-static void write_warnings(const struct trace *trace, struct sheet *sheet)
+static void write_warnings(const struct trace *trace, const char *whose, struct sheet *sheet)
 {
-    add_heading(sheet, trace->warning_count ? "Warnings" : "No warnings");
+    add_heading(
+        sheet, label_printf("%s%s", trace->warning_count ? "Warnings" : "No warnings", whose).text);
     for (size_t i = 0; i < trace->warnings.count; i++) {
         const struct warning_info *warning = &trace->warnings.items[i];
         if (i == trace->warning_count)
@@ -99,7 +100,9 @@ void overlay_draw(struct app *app, struct area area)
     if (overlay->kind == OVERLAY_HELP) {
         write_help(app, sheet);
     } else if (overlay->kind == OVERLAY_WARNINGS) {
-        write_warnings(app_trace(app), sheet);
+        write_warnings(app_trace(app), "", sheet);
+        if (baseline_recording(app))
+            write_warnings(app->place.baseline.trace, " in the baseline", sheet);
     } else {
         write_runs(app_trace(app), overlay->chosen_run, sheet);
         sheet->scroll = CLAMP(sheet->scroll, overlay->chosen_run - overlay->page.height + 1,
@@ -139,9 +142,17 @@ static void close_page(struct app *app, int loads_run)
         app_load_run(app, app_trace(app)->runs.items[app->overlay.chosen_run].number);
 }
 
-/* The list of runs has one action more, so its table is this one from a row earlier. */
+static void compare_with_run(struct app *app, int unused)
+{
+    (void)unused;
+    overlay_close(&app->overlay);
+    baseline_open(app, NULL, app_trace(app)->runs.items[app->overlay.chosen_run].number);
+}
+
+/* The list of runs has two actions more, so the others' table is this one from two rows on. */
 static const struct action actions[] = {
     {"<Enter>", NULL, "Load the run", close_page, true, "Enter load"},
+    {"V", NULL, "Compare with the run", compare_with_run, .hint = "V compare with it"},
     {"j <Down>", NULL, "Down", move, 1, "j/k move"},
     {"k <Up>", NULL, "Up", move, -1},
     {"<PgDn> <Space>", NULL, "Down a page", move_by_pages, 1},
@@ -154,7 +165,7 @@ static const struct action actions[] = {
 
 const struct action *overlay_actions(const struct overlay *overlay)
 {
-    return overlay->kind == OVERLAY_RUNS ? actions : actions + 1;
+    return overlay->kind == OVERLAY_RUNS ? actions : actions + 2;
 }
 
 void overlay_handle(struct app *app, const struct user_input *input)

@@ -44,6 +44,13 @@ static char *typed_path(struct text operand)
                 : text_copy(operand);
 }
 
+static void compare_with_file(struct app *app, struct text operand)
+{
+    char *path = typed_path(operand);
+    baseline_open(app, path, LAST_RUN);
+    free(path);
+}
+
 static bool print_details(void *context, FILE *file)
 {
     struct app *app = context;
@@ -91,6 +98,7 @@ static void save(struct app *app, struct text operand)
 }
 
 const struct typed_command typed_commands[] = {
+    {"baseline", "FILE", "Compare with another recording", compare_with_file},
     {"goto", "TIME[..TIME]", "Go to a time such as 1.5s, or select a range", go_to},
     {"run", "N", "Load another run", load_run},
     {"save", "FILE", "Save the database as a new file", save},

@@ -61,6 +61,7 @@ struct view {
     const struct action *actions;
     const char *const *legend; /* for help: pairs of a sign and its meaning, and then NULL */
     bool may_weigh_bytes;      /* from any other view, `u` and `B` weigh samples */
+    bool compares;             /* with the baseline, if there is one */
 
     /* The state lives as long as the trace, and app_state() gives it. */
     void *(*new_state)(struct app *app);

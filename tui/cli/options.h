@@ -16,6 +16,11 @@
     X(NO_CACHE, "no-cache", 0, NULL, "neither read nor write the cache")                           \
     X(OUTPUT, "output", 'o', "OUT", "write the database, capture or export to OUT")                \
     X(FORCE, "force", 0, NULL, "replace OUT even if it is another kind of file")                   \
+    X(BASELINE, "baseline", 0, "FILE", "show how the trace differs from this recording")           \
+    X(BASELINE_RUN, "baseline-run", 0, "N", "compare with run N, of the baseline or the trace")    \
+    X(BASELINE_RANGE, "baseline-range", 0, "FROM..TO", "compare with only this time")              \
+    X(BASELINE_SIGNPOST, "baseline-signpost", 0, "NAME",                                           \
+      "compare this signpost's instances with its others")                                         \
     X(FOLLOW, "follow", 0, NULL, "keep reading as the file grows")                                 \
     X(MAX_DISK, "max-disk", 0, "SIZE", "stop loading a stream at this much disk (default 4G)")     \
     X(LIVE, "live", 0, NULL, "play the demo at its own pace, as if it were being recorded")        \
@@ -75,6 +80,7 @@
     X(STEPS, "steps", 0, NULL, "list the path in order, and not summed")                           \
     X(SLOWEST, "slowest", 0, NULL, "show how the slowest instance differs from the others")        \
     X(FAIL_OVER, "fail-over", 0, "PERCENT", "exit with 3 if something got this much slower")       \
+    X(PER, "per", 0, "WHAT", "compare sums per run, second or instance")                           \
     X(LIMIT_ROWS, "limit", 0, "N", "print N rows at most; 0 for all")                              \
     X(SIZE, "size", 0, "COLSxROWS", "size of the screen (default 120x40)")                         \
     X(KEYS, "keys", 0, "KEYS", "keys to press first, such as ']<Enter>w'")                         \

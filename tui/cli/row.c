@@ -12,6 +12,15 @@ struct label format_weight(int64_t weight, enum unit unit)
                                                  : format_count(weight);
 }
 
+struct label format_short_weight(int64_t weight, enum unit unit)
+{
+    if (unit == UNIT_NS || unit == UNIT_BYTES || weight < 1000)
+        return format_weight(weight, unit);
+    return weight < 999950      ? label_printf("%.1f k", (double)weight / 1e3)
+           : weight < 999950000 ? label_printf("%.1f M", (double)weight / 1e6)
+                                : label_printf("%.1f G", (double)weight / 1e9);
+}
+
 struct label format_amount(const struct row_cell *cell, enum medium medium)
 {
     const int64_t amount = cell->value.integer;

@@ -116,6 +116,7 @@ static inline struct row_cell cell_if(bool is_known, struct row_cell cell)
 }
 
 struct label format_weight(int64_t weight, enum unit unit);
+struct label format_short_weight(int64_t weight, enum unit unit); /* a count as 12.3 M */
 
 /* A count, weight or quantity, with its sign or the mark of an estimate. */
 struct label format_amount(const struct row_cell *cell, enum medium medium);

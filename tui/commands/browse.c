@@ -2,6 +2,7 @@
 
 #include "core/query/metrics.h"
 #include "tui/app/session.h"
+#include "tui/commands/browse_baseline.h"
 #include "tui/commands/inspect.h"
 #include "tui/screen/signals.h"
 
@@ -47,8 +48,9 @@ static enum exit_status show(struct invocation *invocation, struct trace *trace,
     app_init(&app, document_for(invocation, trace));
     if (trace->is_growing)
         live_begin(&app, stream, !load_can_repeat(request));
-    session_run(&app, &options, option_is_given(&invocation->arguments, OPTION_ASCII),
-                &invocation->error);
+    if (browse_open_baseline(invocation, &app))
+        session_run(&app, &options, option_is_given(&invocation->arguments, OPTION_ASCII),
+                    &invocation->error);
     return command_finish(invocation, app_finish(&app));
 }
 
@@ -109,7 +111,7 @@ static enum exit_status browse(struct invocation *invocation)
 {
     struct load_request *request = &invocation->request;
     int64_t disk_cap_bytes;
-    if (!read_disk_cap(invocation, &disk_cap_bytes))
+    if (!read_disk_cap(invocation, &disk_cap_bytes) || !browse_check_baseline(invocation))
         return EXIT_USAGE;
     request->feed.follows = option_is_given(&invocation->arguments, OPTION_FOLLOW);
     if (request->feed.follows && request->inputs.count > 1)
@@ -169,6 +171,8 @@ static enum exit_status render(struct invocation *invocation)
     if (!read_size(size ? size : "120x40", &width, &height))
         return USAGE_ERROR(invocation, "--size takes COLSxROWS, each from 1 to %d, such as 120x40",
                            MAX_RENDER_SIDE);
+    if (!browse_check_baseline(invocation))
+        return EXIT_USAGE;
     struct trace *trace = load_weighed(invocation);
     if (!trace)
         return EXIT_FAILED;
@@ -179,6 +183,8 @@ static enum exit_status render(struct invocation *invocation)
                                        : PALETTE_NONE};
     struct app app;
     app_init(&app, document_for(invocation, trace));
+    if (!browse_open_baseline(invocation, &app))
+        return command_finish(invocation, app_finish(&app));
     app.host.keep_working = goes_on;
     app_draw(&app, &grid, width, height);
     struct text keys = text_of(option_value(&invocation->arguments, OPTION_KEYS));
@@ -195,8 +201,8 @@ static enum exit_status render(struct invocation *invocation)
 const struct command browse_command = {
     .synopsis = "FILE...",
     .summary = "browse a trace; a pipe, or with --follow a growing file, as it arrives",
-    .options =
-        OPTION_LIST(LOADING_OPTIONS, OPTION_METRIC, SCREEN_OPTIONS, OPTION_FOLLOW, OPTION_MAX_DISK),
+    .options = OPTION_LIST(LOADING_OPTIONS, OPTION_METRIC, SCREEN_OPTIONS, BASELINE_OPTIONS,
+                           OPTION_FOLLOW, OPTION_MAX_DISK),
     .run = browse,
 };
 
@@ -204,7 +210,7 @@ const struct command demo_command = {
     .name = "demo",
     .synopsis = "[--live | -o OUT.db]",
     .summary = "browse, or save, a synthetic recording that shows every kind of lane",
-    .options = OPTION_LIST(SCREEN_OPTIONS, OUTPUT_OPTIONS, OPTION_LIVE),
+    .options = OPTION_LIST(SCREEN_OPTIONS, BASELINE_OPTIONS, OUTPUT_OPTIONS, OPTION_LIVE),
     .takes_no_files = true,
     .run = run_demo,
 };
@@ -214,6 +220,6 @@ const struct command render_command = {
     .synopsis = "[--size 120x40] [--keys KEYS] [--ascii] [--color] FILE...",
     .summary = "print the screen as it is after KEYS, with no terminal",
     .options = OPTION_LIST(LOADING_OPTIONS, OPTION_METRIC, OPTION_ASCII, OPTION_COLOR, OPTION_SIZE,
-                           OPTION_KEYS, OPTION_SOURCES, OPTION_NO_INLINE),
+                           OPTION_KEYS, OPTION_SOURCES, OPTION_NO_INLINE, BASELINE_OPTIONS),
     .run = render,
 };

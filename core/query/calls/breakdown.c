@@ -185,6 +185,7 @@ void breakdown_make(struct breakdown *breakdown, const struct calltree *tree, fu
     ARRAY_SORT(&breakdown->neighbours, compare_neighbours);
     ARRAY_SORT(&breakdown->line_calls, compare_neighbours);
     ARRAY_EACH (const struct neighbour, neighbour, &breakdown->neighbours) {
+        breakdown->greatest_rank = MAX(breakdown->greatest_rank, neighbour->rank);
         if (neighbour->role == NEIGHBOUR_SELF) {
             breakdown->total = neighbour->total;
             breakdown->count = neighbour->count;
@@ -206,6 +207,7 @@ void breakdown_clear(struct breakdown *breakdown)
     ARRAY_CLEAR(&breakdown->lines);
     ARRAY_CLEAR(&breakdown->line_calls);
     breakdown->function = 0;
+    breakdown->greatest_rank = 0;
     breakdown->before = breakdown->after = (struct sums){0};
 }
 

@@ -48,6 +48,7 @@ struct breakdown {
     /* The callers, the function and the callees, each heaviest first. Empty if it is not in the
      * tree. A function that calls itself is in all three. */
     struct neighbour_list neighbours;
+    double greatest_rank; /* among those */
 
     ARRAY(struct line_weight) lines; /* in no order */
     struct neighbour_list line_calls;

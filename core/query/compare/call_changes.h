@@ -1,24 +1,26 @@
-/* How two call trees differ, call by call. */
+/* How the two sides of a call tree differ, at any node, line or caller. */
 #ifndef CORE_QUERY_COMPARE_CALL_CHANGES_H
 #define CORE_QUERY_COMPARE_CALL_CHANGES_H
 
 #include "core/query/compare/changes.h"
+#include "core/query/compare/sides.h"
 
-struct call_change {
-    struct function_change change;
-    int branch_depth;  /* how many calls on the way here, with this one, have siblings */
-    bool has_siblings; /* in the list */
+/* All that it takes to turn two sums into a difference. */
+struct yardstick {
+    struct footing footing;
+    double rate_count; /* the footing's `before_count` if it were by rates */
+    double errors;     /* allowed in a list of this length; 0 if the noise is unknown */
 };
 
-struct call_changes {
-    struct call_change *items;
-    size_t count, capacity;
-};
+/* For one figure. What is measured and not sampled has no known noise. */
+struct yardstick yardstick_of(const struct sides *sides, bool is_sampled);
 
-/* Lists the calls of either tree, each before its callees, and siblings by their growth. Those that
- * are under `least_share` of the larger whole on both sides are left out. The trees are top-down
- * and share their stacks; `before_count` is as for changes_of_functions(). */
-void changes_of_calls(struct call_changes *changes, struct calltree *before, double before_count,
-                      struct calltree *after, double least_share);
+/* The same for a list of so many, where some stray further by chance. */
+struct yardstick yardstick_for_list(struct yardstick yardstick, size_t figure_count);
+
+struct difference difference_in_total(const struct yardstick *yardstick, struct sums before,
+                                      struct sums after);
+struct difference difference_in_self(const struct yardstick *yardstick, struct sums before,
+                                     struct sums after);
 
 #endif

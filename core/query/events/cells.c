@@ -8,6 +8,7 @@
 #define MAX_FIELDS_OF_ALL 256
 #define STACK_CELL_BYTES 300
 #define STEPS_PER_SURVEY 16
+#define SIGNPOST_NAME_PARTS 3 /* with its category and subsystem */
 
 /* ---- Own fields ---- */
 
@@ -280,11 +281,30 @@ static void spell_value(struct value value, struct buffer *out)
     buffer_add_char(out, (char)value.type);
 }
 
+static void spell_name(struct listing *listing, const struct listed_event *event,
+                       enum event_field field, struct buffer *out)
+{
+    struct trace *trace = listing->frames->trace;
+    if (field == FIELD_LANE && trace_lane(trace, event->lane)->kind == LANE_SIGNPOSTS) {
+        lane_id id = event->lane;
+        for (int part = 0; part < SIGNPOST_NAME_PARTS; part++, id = trace_lane(trace, id)->parent)
+            buffer_printf(out, "%s\n", trace_string(trace, trace_lane(trace, id)->name));
+    } else if (field == FIELD_STACK) {
+        const struct event_facts facts = listing_facts(listing, event);
+        for (size_t i = read_stack(listing, &facts, field); i < listing->stack.count; i++)
+            buffer_printf(out, "%s\n", frames_get(listing->frames, listing->stack.items[i])->name);
+    } else {
+        spell_value(listing_cell(listing, event, field, out), out);
+    }
+}
+
 void listing_spell(struct listing *listing, const struct listed_event *event,
                    enum event_field field, struct buffer *out)
 {
     buffer_truncate(out, 0);
-    if (field == FIELD_LANE) {
+    if (listing->spells_names) {
+        spell_name(listing, event, field, out);
+    } else if (field == FIELD_LANE) {
         buffer_add(out, KEY_OF(event->lane));
     } else if (field == FIELD_THREAD || field == FIELD_WAKER) {
         const struct event_facts facts = listing_facts(listing, event);

@@ -100,6 +100,7 @@ struct listing {
     struct range range;
     size_t most_events; /* set these two before loading; at first it takes all */
     bool has_whole_stacks;
+    bool spells_names;   /* see listing_spell() */
     bool is_for_scripts; /* a thread's name does not tell its process */
 
     ARRAY(struct listed_event) events; /* in time order */
@@ -183,7 +184,8 @@ struct value listing_cell(struct listing *listing, const struct listed_event *ev
 bool listing_holds_totals(struct listing *listing, const struct event_facts *facts);
 
 /* Replaces `out` with bytes that are equal for events of one group. Threads, processes and lanes
- * stay apart even if they have one name. */
+ * stay apart even if they have one name, unless `spells_names`: then the bytes are the same in
+ * another recording. */
 void listing_spell(struct listing *listing, const struct listed_event *event,
                    enum event_field field, struct buffer *out);
 

@@ -83,12 +83,12 @@ TEST(signposts_are_summed_and_compared)
     assert_contains(screen(db, "4ajc"), "Select a signpost that has a length");
     assert_contains(selected_row(db, "4a<Enter>"), "0.200 000 s 60.0 ms load");
     assert_contains(screen(db, "4a)5"), "load, 0.200 s + 60.0 ms");
-    assert_contains(screen(db, "4ac"), "60.0 ms here, 10.0 ms in the others");
+    assert_contains(screen(db, "4ac"), "10.0 ms → 60.0 ms");
     assert_contains(selected_row(db, "4ac"), "+50.0 ms");
     assert_contains(selected_row(db, "4ac"), "parse");
-    assert_contains(selected_row(db, "4ac]"), "parse");
-    assert_contains(selected_row(db, "4a<Enter>Gc]G"), "-25.0 ms");
-    assert_contains(screen(db, "4ac<Enter>4"), "50 events");
+    assert_contains(selected_row(db, "4aci"), "parse");
+    assert_contains(selected_row(db, "4a<Enter>Gci"), "-25.0 ms");
+    assert_contains(screen(db, "4ac<Enter>"), "parse in 50 samples");
     assert_contains(screen(db, "4a<Enter>c<Esc><Esc>"), "2 signpost names");
 }
 
@@ -124,7 +124,7 @@ TEST(a_signpost_offers_all_that_lies_within_it)
     assert_contains(selected_row(db, "4a)4/samples<Enter>"), "samples 60");
     assert_contains(selected_row(db, "4a)4/samples<Enter><Enter>"), "ui");
     assert_contains(screen(db, "4a)4/samples<Enter><Enter><Enter>"), "60 events");
-    assert_contains(screen(db, "4a)4c"), "60.0 ms here");
+    assert_contains(screen(db, "4a)4c"), "10.0 ms → 60.0 ms");
     assert_lacks(screen(db, "4a)4x"), "All lanes");
 }
 

@@ -100,7 +100,8 @@ void tree_toggle_inlined(struct app *app, int unused)
 {
     (void)unused;
     struct frames *frames = &app->document->frames;
-    if (!frames->hides_inlined && !frames->has_read_inlined) {
+    if (!frames->hides_inlined && !frames->has_read_inlined &&
+        !baseline_document(app)->frames.has_read_inlined) {
         app_say(app, STYLE_DIM, "No function here is known to be inlined");
         return;
     }
@@ -196,7 +197,7 @@ void tree_widen(struct app *app, int unused)
     struct narrowing wider = current_narrowing(app);
     if (top->depth) {
         const struct tree_node *above = top;
-        while (above->depth && above->count == top->count)
+        while (above->depth && node_samples(above) == node_samples(top))
             above = tree_node(state, above->parent);
         wider.top_depth = above->depth;
     } else {
@@ -235,6 +236,16 @@ void tree_show_events(struct app *app, struct event_source source)
     state->cursor = ROOT_NODE;
     weights_use_events(&state->weights, source);
     app_show_view(app, VIEW_TREE);
+}
+
+void tree_weigh_changes(struct app *app)
+{
+    struct tree_state *state = tree_state_of(app);
+    tree_widen_fully(app, 0);
+    state->cursor = ROOT_NODE;
+    weights_use_events(&state->weights, (struct event_source){0});
+    state->weights.is_chosen = false;
+    tree_follow_heaviest(app, 0);
 }
 
 void tree_weigh_excerpt(struct app *app, struct profile *profile, const char *caption,
@@ -313,7 +324,7 @@ static struct whereabouts whereabouts_of(struct tree_state *state, node_id id)
     for (; id; id = tree_node(state, id)->parent) {
         const struct tree_node *node = tree_node(state, id);
         if (node->kind == NODE_THREAD)
-            part.thread = node->thread;
+            part.thread = node_thread(node);
         else if (node->kind == NODE_STATE)
             part.states = 1U << node->state;
     }
@@ -327,7 +338,11 @@ void tree_enter(struct app *app, int unused)
     if (!state || chain_unfold(state, state->cursor))
         return;
     const struct tree_node *node = tree_node(state, state->cursor);
-    if (node->kind == NODE_THREAD) {
+    if (!node->count) {
+        app_say(app, STYLE_DIM, "It is only in the baseline");
+    } else if (node->kind == NODE_THREAD && node_thread(node) != node->key) {
+        app_say(app, STYLE_DIM, "This stands for every thread of that name");
+    } else if (node->kind == NODE_THREAD) {
         timeline_show_time(app, app->place.cursor_ns,
                            trace_thread_lane(app_trace(app), node->thread));
     } else if (node->kind == NODE_FUNCTION && node->function != FUNCTION_SYSTEM) {
@@ -359,8 +374,16 @@ void tree_copy(struct app *app, struct buffer *out)
          id = tree_node(state, id)->parent) {
         const int64_t total = tree_node(state, id)->total;
         buffer_truncate(&line, 0);
-        buffer_printf(&line, "%10s %6s  ", tree_weight(state, total).text,
-                      format_percent(calltree_percent(&state->tree, total)).text);
+        if (tree_is_compared(state)) {
+            const struct difference difference = tree_difference(state, id);
+            buffer_printf(&line, "%10s → %10s %10s %s  ",
+                          tree_weight(state, difference.before).text,
+                          tree_weight(state, total).text,
+                          format_change(&state->scale, difference).text, change_mark(difference));
+        } else {
+            buffer_printf(&line, "%10s %6s  ", tree_weight(state, total).text,
+                          format_percent(calltree_percent(&state->tree, total)).text);
+        }
         calltree_describe(&state->tree, id, &line);
         buffer_printf(&line, "  %s  ", tree_function(state, id).image);
         tree_describe_source(state, id, &line);

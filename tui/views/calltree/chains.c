@@ -9,7 +9,8 @@ static bool continues_chain(const struct tree_state *state, node_id id)
 {
     const struct tree_node *node = tree_node(state, id);
     const struct tree_node *parent = tree_node(state, node->parent);
-    return id != state->top && parent->kind == NODE_FUNCTION && parent->count == node->count;
+    return id != state->top && parent->kind == NODE_FUNCTION &&
+           node_samples(parent) == node_samples(node);
 }
 
 node_id chain_head(const struct tree_state *state, node_id id)

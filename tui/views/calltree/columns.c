@@ -1,18 +1,20 @@
 #include "tui/views/calltree/columns.h"
 
+#include "core/base/arith.h"
 #include "core/query/calls/describe.h"
 #include "tui/screen/abridge.h"
 
 #define LEAST_SHORTENED_TOTAL 10000000
 
+bool tree_has_short_weights(const struct calltree *tree)
+{
+    const struct tree_node *root = calltree_node(tree, ROOT_NODE);
+    return MAX(root->total, root->before.total) >= LEAST_SHORTENED_TOTAL;
+}
+
 struct label format_tree_weight(const struct calltree *tree, int64_t weight, enum unit unit)
 {
-    if (unit == UNIT_NS || unit == UNIT_BYTES || weight < 1000 ||
-        calltree_node(tree, ROOT_NODE)->total < LEAST_SHORTENED_TOTAL)
-        return format_weight(weight, unit);
-    return weight < 999950      ? label_printf("%.1f k", (double)weight / 1e3)
-           : weight < 999950000 ? label_printf("%.1f M", (double)weight / 1e6)
-                                : label_printf("%.1f G", (double)weight / 1e9);
+    return (tree_has_short_weights(tree) ? format_short_weight : format_weight)(weight, unit);
 }
 
 static struct row_cell tree_weight_cell(const struct row *row, const struct calltree *tree,

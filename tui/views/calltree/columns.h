@@ -13,6 +13,7 @@ void describe_printed_function(struct buffer *out, const struct stack_table *sta
                                function_id function, frame_id frame);
 
 /* All of a tree's counts are shortened or none, so that a longer figure is never the less. */
+bool tree_has_short_weights(const struct calltree *tree);
 struct label format_tree_weight(const struct calltree *tree, int64_t weight, enum unit unit);
 
 /* All but the last column, in which each medium draws the tree in its own way. `style` is that of

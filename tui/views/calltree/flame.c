@@ -65,7 +65,7 @@ static int column_at(const struct flame_layout *layout, double x)
 
 static double width_of(const struct flame_layout *layout, node_id id)
 {
-    return (double)tree_node(layout->state, id)->total * layout->columns_per_weight;
+    return tree_size(layout->state, id) * layout->columns_per_weight;
 }
 
 /* The cursor's stack always has boxes, however narrow, so that a match can be seen. */
@@ -75,13 +75,20 @@ static void place_children(struct flame_layout *layout, node_id parent, int row,
     const struct node_span children = calltree_children(&state->tree, parent);
     const node_id toward_cursor =
         tree_ancestor(state, state->cursor, tree_node(state, parent)->depth + 1);
-    double crowd_x = x;
-    for (node_id id = children.first; id < children.first + children.count; id++) {
-        const double width = width_of(layout, id);
-        if (width >= 1 || id == toward_cursor)
+    const node_id end = children.first + children.count;
+    for (node_id id = children.first; id < end; id++) {
+        if (width_of(layout, id) >= 1) {
             ARRAY_PUSH(&layout->unplaced, (struct unplaced_chain){id, row, x});
-        x += width;
-        crowd_x = width >= 1 ? x : crowd_x;
+            x += width_of(layout, id);
+        }
+    }
+    const double crowd_x = x;
+    for (node_id id = children.first; id < end; id++) {
+        if (width_of(layout, id) >= 1)
+            continue;
+        if (id == toward_cursor)
+            ARRAY_PUSH(&layout->unplaced, (struct unplaced_chain){id, row, x});
+        x += width_of(layout, id);
     }
     const int left = column_at(layout, crowd_x), right = column_at(layout, x);
     if (right > left)
@@ -91,8 +98,8 @@ static void place_children(struct flame_layout *layout, node_id parent, int row,
 static void lay_out(struct flame *flame, struct tree_state *state)
 {
     const int width = flame->area.width ? flame->area.width : UNDRAWN_WIDTH;
-    const int64_t total = tree_node(state, state->top)->total;
-    struct flame_layout layout = {flame, state, width, (double)width / (double)MAX(total, 1)};
+    struct flame_layout layout = {flame, state, width,
+                                  width / MAX(tree_size(state, state->top), 1)};
     const node_id selected = chain_rung_of(state, state->cursor).node;
     struct rungs rungs = {0};
     flame->boxes.count = flame->selected = 0;
@@ -124,6 +131,17 @@ static struct flame *ready(struct app *app)
     return flame_of(app);
 }
 
+static enum style change_fill(const struct tree_state *state, node_id id)
+{
+    const struct difference difference = tree_difference(state, id);
+    const bool has_grown = difference.after > difference.before;
+    if (difference_is_real(difference))
+        return (enum style)(STYLE_FILL + hue_for(has_grown ? TINT_RED : TINT_GREEN, 0));
+    if (difference_verdict(difference) == VERDICT_UNKNOWN)
+        return (enum style)(STYLE_FILL + hue_for(has_grown ? TINT_ORANGE : TINT_BLUE, 0));
+    return style_for_routine(tree_node(state, id)->key);
+}
+
 static enum style style_of(struct tree_state *state, struct rung rung)
 {
     const struct tree_node *node = tree_node(state, rung.node);
@@ -135,6 +153,8 @@ static enum style style_of(struct tree_state *state, struct rung rung)
     }
     if (state->search.length)
         return matches ? MATCH_STYLE : style_for_routine(node->key);
+    if (tree_is_compared(state))
+        return change_fill(state, rung.node);
     if (node->kind != NODE_FUNCTION || rung.folded_count)
         return STYLE_FADED_FILL;
     const struct function function = tree_function(state, rung.node);
@@ -152,11 +172,36 @@ static const char *mark_of(const struct tree_state *state, node_id id, int name_
     return name_columns + (int)strlen(INLINED_MARK) <= columns ? INLINED_MARK : SHORT_INLINED_MARK;
 }
 
+/* It comes first, so that a narrow box keeps it. */
+static const char *sign_of(const struct tree_state *state, node_id id)
+{
+    if (!tree_is_compared(state))
+        return "";
+    const struct difference difference = tree_difference(state, id);
+    if (difference_verdict(difference) == VERDICT_UNKNOWN)
+        return difference.after > difference.before ? "+" : "–";
+    return difference_is_real(difference) ? change_mark(difference) : "";
+}
+
+static struct label figure_of(const struct tree_state *state, node_id id, int columns)
+{
+    if (!tree_is_compared(state))
+        return format_percent(calltree_percent(&state->tree, tree_node(state, id)->total));
+    const struct difference difference = tree_difference(state, id);
+    const struct label change = format_change(&state->scale, difference);
+    const struct label both = label_printf("%s %s", change.text, format_growth(difference).text);
+    return difference_is_real(difference) && shown_width(text_of(both.text)) <= columns ? both
+                                                                                        : change;
+}
+
 static void describe_box(struct tree_state *state, const struct box *box, struct buffer *out)
 {
-    const int columns = box->width - 2;
+    const char *sign = sign_of(state, box->rung.node);
+    if (sign[0])
+        buffer_printf(out, "%s ", sign);
+    const int columns = box->width - 2 - shown_width(buffer_text(out));
     if (box->rung.folded_count) {
-        chain_describe(state, box->rung, columns, out);
+        chain_describe(state, box->rung, box->width - 2, out);
         return;
     }
     struct buffer name = {0};
@@ -165,11 +210,10 @@ static void describe_box(struct tree_state *state, const struct box *box, struct
     abridge_name(out, buffer_text(&name), columns - (int)strlen(mark));
     buffer_add_string(out, mark);
     buffer_clear(&name);
-    const int64_t total = tree_node(state, box->rung.node)->total;
-    const struct label share = format_percent(calltree_percent(&state->tree, total));
-    if (columns >= MIN_WIDTH_FOR_PERCENT &&
-        shown_width(buffer_text(out)) + 2 + (int)strlen(share.text) <= columns)
-        buffer_printf(out, "  %s", share.text);
+    const int room = box->width - 4 - shown_width(buffer_text(out));
+    const struct label figure = figure_of(state, box->rung.node, room);
+    if ((columns >= MIN_WIDTH_FOR_PERCENT || sign[0]) && shown_width(text_of(figure.text)) <= room)
+        buffer_printf(out, "  %s", figure.text);
 }
 
 static void draw_box(const struct flame *flame, struct tree_state *state, const struct box *box)
@@ -271,7 +315,9 @@ static void go_sideways(struct app *app, int direction)
     const node_id id = from->rung.node, sibling = id + (node_id)direction;
     const bool has_sibling =
         id != state->top && tree_node(state, sibling)->parent == tree_node(state, id)->parent;
-    if (has_sibling && (direction < 0 || !nearest))
+    /* In a comparison, a narrow sibling may come between two wide ones. */
+    const bool is_in_order = !tree_is_compared(state) || from->width == 1;
+    if (has_sibling && ((direction < 0 && is_in_order) || !nearest))
         state->cursor = sibling;
     else if (nearest)
         state->cursor = nearest->rung.node;
@@ -323,6 +369,8 @@ static const char *const legend[] = {
     "Width", "The share of the weight; left to right is by weight, not by time",
     "Grey",  "System libraries, threads, states and folded chains",
     "░░░",   "Functions too narrow to draw: zoom in on the one above",
+    "▲ ▼",   "In a comparison: slower (red) or faster (green); grey is within the noise",
+    "+ –",   "More (orange) or less (blue), but the noise cannot be judged",
     NULL,
 };
 
@@ -331,6 +379,7 @@ const struct view flame_view = {
     .actions = actions,
     .legend = legend,
     .may_weigh_bytes = true,
+    .compares = true,
     .new_state = new_state,
     .free_state = free_state,
     .draw = draw,

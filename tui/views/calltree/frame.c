@@ -89,8 +89,34 @@ static void describe_total(const struct tree_state *state, struct buffer *out)
         buffer_printf(out, ", from %s", format_counted(root->count, "sample").text);
 }
 
+/* "Running  1.20 s → 1.50 s, +300 ms (+25.0%): slower". The app's header has the ranges. */
+static void draw_whole_change(const struct tree_state *state, struct area row)
+{
+    struct trace *trace = state->stacks->frames->trace;
+    const struct weights *weights = &state->weights;
+    const char *metric = metric_caption(trace, trace->metric);
+    const char *what = weights->is_bytes             ? "Allocated"
+                       : weights_are_events(weights) ? event_source_kind(weights->events, trace)
+                       : metric                      ? metric
+                       : weights->unit != UNIT_NS    ? unit_name(weights->unit)
+                       : tree_toggle_is_on(state, TOGGLE_ALL_STATES) ? "All states"
+                       : profile_knows_states(&weights->profile)     ? "Running"
+                                                                     : "Sampled";
+    const struct difference whole = tree_difference(state, ROOT_NODE);
+    struct buffer text = {0};
+    describe_change(&text, &state->scale, whole, row.width >= MIN_WIDTH_FOR_WORDS);
+    const int x = area_text(row, 1, 0, text_of(what), STYLE_BOLD);
+    area_text(row, x + 2, 0, buffer_text(&text),
+              difference_is_real(whole) ? change_style(whole) : STYLE_PLAIN);
+    buffer_clear(&text);
+}
+
 static void draw_heading(struct app *app, struct area row, bool is_built)
 {
+    if (is_built && tree_is_compared(tree_state_of(app))) {
+        draw_whole_change(tree_state_of(app), row);
+        return;
+    }
     struct buffer text = {0};
     if (is_built && tree_node(tree_state_of(app), ROOT_NODE)->count)
         describe_total(tree_state_of(app), &text);
@@ -107,7 +133,8 @@ static bool is_worth_offering(const struct tree_state *state, enum tree_toggle t
     const struct weights *weights = &state->weights;
     if (toggle == TOGGLE_ALL_STATES || toggle == TOGGLE_BY_STATE)
         return !weights->is_bytes &&
-               (tree_toggle_is_on(state, toggle) || profile_has_waits(&weights->profile));
+               (tree_toggle_is_on(state, toggle) || profile_has_waits(&weights->profile) ||
+                profile_has_waits(&weights->old_profile));
     if (toggle == TOGGLE_EVENTS || toggle == TOGGLE_COUNT)
         return weights_are_events(weights) &&
                (toggle == TOGGLE_EVENTS || weights->by_count || weights->unit == UNIT_NS);
@@ -203,10 +230,20 @@ static void describe_narrowing(struct app *app, bool is_built, struct buffer *ou
     }
 }
 
-static void describe_weights(const struct tree_state *state, struct buffer *out)
+static void describe_weights(const struct tree_state *state, int columns, struct buffer *out)
 {
     const struct tree_node *node = tree_node(state, state->cursor);
     const struct calltree *tree = &state->tree;
+    if (tree_is_compared(state)) {
+        describe_change(out, &state->scale, tree_difference(state, state->cursor), true);
+        if (columns >= MIN_WIDTH_FOR_WORDS && (node->self || node->before.self)) {
+            buffer_add_string(out, " · self ");
+            describe_change(out, &state->scale,
+                            difference_in_self(&state->yardstick, node->before, node->after),
+                            false);
+        }
+        return;
+    }
     buffer_printf(out, "%s (%s), self %s", tree_weight(state, node->total).text,
                   format_percent(calltree_percent(tree, node->total)).text,
                   node->self ? tree_weight(state, node->self).text : "0");
@@ -256,7 +293,7 @@ static void draw_details(struct tree_state *state, struct area area)
 {
     struct buffer text = {0};
     area_fill(area_row(area, 0), U'─', STYLE_DIM);
-    describe_weights(state, &text);
+    describe_weights(state, area.width, &text);
     const int x = area_printf(area, 2, 0, STYLE_PLAIN, " %s ", buffer_string(&text));
 
     const struct rung rung = chain_rung_of(state, state->cursor);

@@ -99,10 +99,18 @@ static void describe(struct row *row, void *context, const void *item)
 {
     const struct tree_state *state = ((const struct outline *)context)->state;
     const struct outline_row *line = item;
-    add_node_columns(row, &state->tree, line->rung.node, state->weights.unit,
-                     line->is_head ? STYLE_PLAIN : STYLE_DIM);
-    ROW_ADD_TEXT(row, NULL, "Function", .cut_width = 28, .paint = paint,
-                 .paint_width = ALL_THE_ROOM);
+    const struct tree_node *node = tree_node(state, line->rung.node);
+    if (tree_is_compared(state)) {
+        add_change_columns(row, &state->scale, tree_difference(state, line->rung.node));
+        add_change_column(row, &state->scale,
+                          difference_in_self(&state->yardstick, node->before, node->after),
+                          (struct column){.title = "Self change", .drop_order = 2});
+    } else {
+        add_node_columns(row, &state->tree, line->rung.node, state->weights.unit,
+                         line->is_head ? STYLE_PLAIN : STYLE_DIM);
+    }
+    ROW_ADD_TEXT(row, NULL, "Function", .cut_width = tree_is_compared(state) ? 44 : 28,
+                 .paint = paint, .paint_width = ALL_THE_ROOM);
 }
 
 void outline_clear(struct outline *outline)
@@ -153,6 +161,13 @@ void outline_update(struct outline *outline)
     tree_open_to(state, state->cursor);
     outline->rows.count = 0;
     list_rows(outline);
+    if (outline->was_compared != tree_is_compared(state))
+        list_forget_widths(&outline->list);
+    outline->was_compared = tree_is_compared(state);
+    state->scale.largest = 0;
+    for (size_t row = 0; outline->was_compared && row < outline->rows.count; row++)
+        change_scale_include(&state->scale,
+                             tree_difference(state, outline->rows.items[row].rung.node));
     list_show(&outline->list, ROWS(describe, outline, &outline->rows));
     const node_id selected = chain_rung_of(state, state->cursor).node;
     for (size_t row = 0; row < outline->rows.count; row++)

@@ -18,6 +18,7 @@ struct outline {
     struct tree_state *state;
     struct list list;
     ARRAY(struct outline_row) rows;
+    bool was_compared; /* and so had other columns */
 };
 
 void outline_clear(struct outline *outline);

@@ -2,6 +2,7 @@
 #include "tui/views/calltree/outline.h"
 
 #define MIN_WIDTH_FOR_STACK 112
+#define WIDTH_OF_CHANGES 40
 #define MAX_STACK_WIDTH 70
 
 /* Opening a whole subtree stops at what has less than this part of its weight. */
@@ -38,9 +39,13 @@ static void describe_stack(struct row *row, void *context, const void *item)
     const bool repeats = node->depth > 1 && tree_node(state, node->parent)->total == node->total;
     struct row_cell total = weight_cell(node->total, state->weights.unit);
     total.label = tree_weight(state, node->total);
-    ROW_ADD(row, total, NULL, "Total", .style = repeats ? STYLE_DIM : STYLE_PLAIN);
-    ROW_ADD_TEXT(row, NULL, "Heaviest stack", .cut_width = 16, .paint = paint_stack,
-                 .paint_width = ALL_THE_ROOM);
+    if (tree_is_compared(state))
+        add_change_column(row, &state->scale, tree_difference(state, *(const node_id *)item),
+                          (struct column){.title = "Change"});
+    else
+        ROW_ADD(row, total, NULL, "Total", .style = repeats ? STYLE_DIM : STYLE_PLAIN);
+    ROW_ADD_TEXT(row, NULL, tree_is_compared(state) ? "Stack that changed most" : "Heaviest stack",
+                 .cut_width = 16, .paint = paint_stack, .paint_width = ALL_THE_ROOM);
 }
 
 static void *new_state(struct app *app)
@@ -102,7 +107,7 @@ static void draw(struct app *app, struct area area)
     if (!area.height)
         return;
     update(view);
-    if (area.width < MIN_WIDTH_FOR_STACK) {
+    if (area.width < MIN_WIDTH_FOR_STACK + tree_is_compared(&view->state) * WIDTH_OF_CHANGES) {
         list_draw(view->is_in_stack ? &view->stack_list : &view->outline.list, area);
         return;
     }
@@ -199,7 +204,7 @@ static void open_subtree(struct app *app, int unused)
     if (!ready(app))
         return;
     struct tree_state *state = tree_state_of(app);
-    const int64_t least = tree_node(state, state->cursor)->total / OPENED_SHARE_DIVISOR;
+    const double least = tree_size(state, state->cursor) / OPENED_SHARE_DIVISOR;
     const struct progress progress = app_progress(app);
     struct pace pace = {&progress, "Opening"};
     ARRAY(node_id) pending = {0};
@@ -209,7 +214,7 @@ static void open_subtree(struct app *app, int unused)
         tree_flags(state, id)->is_open = true;
         const struct node_span children = calltree_children(&state->tree, id);
         for (node_id child = children.first; child < children.first + children.count; child++)
-            if (tree_node(state, child)->total > least)
+            if (tree_size(state, child) > least)
                 ARRAY_PUSH(&pending, child);
     }
     ARRAY_CLEAR(&pending);
@@ -278,10 +283,10 @@ static const struct action actions[] = {
 };
 
 static const char *const legend[] = {
-    "▸ ▾ ·", "A closed row, an open one, and one with nothing under it",
-    "└",     "Has all the weight of the row above, so it is not indented",
-    "◀ ▶",   "Indented less or more than there is room to show",
-    NULL,
+    "▸ ▾ ·",       "A closed row, an open one, and one with nothing under it",
+    "└",           "Has all the weight of the row above, so it is not indented",
+    "◀ ▶",         "Indented less or more than there is room to show",
+    CHANGE_LEGEND, NULL,
 };
 
 static const struct action *mode_actions(struct app *app)
@@ -301,6 +306,7 @@ const struct view tree_view = {
     .actions = actions,
     .legend = legend,
     .may_weigh_bytes = true,
+    .compares = true,
     .new_state = new_state,
     .free_state = free_state,
     .draw = draw,

@@ -2,6 +2,7 @@
 #include "tui/views/calltree/tree_state.h"
 
 #include "core/query/calls/stack_search.h"
+#include "tui/views/calltree/columns.h"
 
 void tree_state_init(struct tree_state *state, struct document *document)
 {
@@ -19,6 +20,20 @@ void tree_state_clear(struct tree_state *state)
     ARRAY_CLEAR(&state->flags);
     ARRAY_CLEAR(&state->narrowings);
     ARRAY_CLEAR(&state->options.cuts);
+}
+
+struct difference tree_difference(const struct tree_state *state, node_id id)
+{
+    const struct tree_node *node = tree_node(state, id);
+    return difference_in_total(id == ROOT_NODE ? &state->weights.yardstick : &state->yardstick,
+                               node->before, node->after);
+}
+
+double tree_size(const struct tree_state *state, node_id id)
+{
+    const struct tree_node *node = tree_node(state, id);
+    return (double)node->total +
+           (tree_is_compared(state) ? (double)node->before.total / state->tree.before_divisor : 0);
 }
 
 struct node_flags *tree_flags(struct tree_state *state, node_id id)
@@ -51,18 +66,38 @@ void tree_select(struct tree_state *state, node_id id)
     state->cursor = id;
 }
 
+/* Points to the stacks that pass the filter, which it may put in `kept`. */
+static bool apply_filter(const struct tree_state *state, const struct profile **profile,
+                         struct stack_table *stacks, struct profile *kept,
+                         const struct progress *progress)
+{
+    const struct profile *all = *profile;
+    if (!state->filter.length)
+        return true;
+    *profile = kept;
+    return stack_search_text(kept, all, stacks, buffer_text(&state->filter), progress);
+}
+
 bool tree_state_build(struct tree_state *state, struct calltree *tree, struct tree_options options,
                       const struct progress *progress)
 {
-    struct profile filtered = {0};
-    const struct profile *all = &state->weights.profile;
-    const struct text filter = buffer_text(&state->filter);
-    if (state->weights.is_bytes)
+    const struct weights *weights = &state->weights;
+    const struct profile *profile = &weights->profile;
+    struct tree_baseline old = {weights->old_stacks, &weights->old_profile,
+                                weights->yardstick.footing.before_count};
+    struct profile kept = {0}, old_kept = {0};
+    if (weights->is_bytes)
         options.by_thread = options.by_state = false; /* blocks have neither */
+    if (weights->is_compared)
+        old.stacks->frames->hides_inlined = state->stacks->frames->hides_inlined;
     const bool is_done =
-        (!filter.length || stack_search_text(&filtered, all, state->stacks, filter, progress)) &&
-        calltree_build(tree, state->stacks, filter.length ? &filtered : all, &options, progress);
-    profile_clear(&filtered);
+        apply_filter(state, &profile, state->stacks, &kept, progress) &&
+        (!weights->is_compared ||
+         apply_filter(state, &old.profile, old.stacks, &old_kept, progress)) &&
+        calltree_build_against(tree, state->stacks, profile, weights->is_compared ? &old : NULL,
+                               &options, progress);
+    profile_clear(&kept);
+    profile_clear(&old_kept);
     return is_done;
 }
 
@@ -91,6 +126,11 @@ static void replace_tree(struct tree_state *state, struct calltree *tree)
     node_id cursor = had_moved ? carry_over(tree, &state->tree, state->cursor) : 0;
     calltree_clear(&state->tree);
     state->tree = *tree;
+    if (tree_is_compared(state)) {
+        state->yardstick =
+            yardstick_for_list(state->weights.yardstick, calltree_function_count(tree));
+        state->scale = (struct change_scale){state->weights.unit, tree_has_short_weights(tree)};
+    }
     state->edition++;
     state->is_stale = false;
     state->flags.count = 0;

@@ -8,6 +8,7 @@
 #include "core/base/arith.h"
 #include "core/query/calls/calltree.h"
 #include "tui/views/calltree/weights.h"
+#include "tui/widgets/change_columns.h"
 
 enum tree_toggle {
     TOGGLE_INVERT,
@@ -47,6 +48,8 @@ struct tree_state {
     bool flips_folding; /* of chains, from what suits the shape */
 
     struct calltree tree;
+    struct yardstick yardstick; /* these two if it has a baseline */
+    struct change_scale scale;
     int64_t edition; /* counts the times that it has been built */
     bool is_stale;
     node_id top;    /* ROOT_NODE, or the subtree in focus */
@@ -81,6 +84,17 @@ static inline const struct tree_node *tree_node(const struct tree_state *state, 
 {
     return calltree_node(&state->tree, id);
 }
+
+static inline bool tree_is_compared(const struct tree_state *state)
+{
+    return state->tree.before_root;
+}
+
+/* In a node's total. */
+struct difference tree_difference(const struct tree_state *state, node_id id);
+
+/* A node's total, and with a baseline that one's too, so that what is gone still has a size. */
+double tree_size(const struct tree_state *state, node_id id);
 
 struct node_flags *tree_flags(struct tree_state *state, node_id id);
 

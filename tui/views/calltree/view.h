@@ -10,6 +10,9 @@
 /* Makes the tree the whole tree of those blocks. */
 void tree_weigh_blocks(struct app *app, const struct memory_filter *blocks, const char *caption);
 
+/* Makes it the whole tree of the samples, and goes down the stack that changed most. */
+void tree_weigh_changes(struct app *app);
+
 /* Switches to the Tree view, with the whole tree of those events or samples. */
 void tree_show_events(struct app *app, struct event_source source);
 

@@ -1,6 +1,7 @@
 #include "tui/views/calltree/weights.h"
 
 #include "core/query/advice.h"
+#include "core/query/calls/sample_counts.h"
 #include "core/query/calls/stack_search.h"
 #include "core/query/memory/profile.h"
 #include "tui/screen/abridge.h"
@@ -21,6 +22,7 @@ void weights_clear(struct weights *weights)
     profile_clear(&weights->excerpt.profile);
     weights_use_samples(weights);
     profile_clear(&weights->profile);
+    profile_clear(&weights->old_profile);
 }
 
 void weights_use_samples(struct weights *weights)
@@ -137,6 +139,8 @@ static bool gather_excerpt(struct weights *weights)
         ARRAY_PUSH(&weights->profile.strands, copy);
     }
     weights->unit = UNIT_NS;
+    weights->remark =
+        weights->baseline.trace ? "This time is not compared; 0 shows the range" : NULL;
     return weights->is_gathered = true;
 }
 
@@ -153,73 +157,152 @@ bool weights_are_current(const struct weights *weights, const struct app *app)
            weights->lane == wanted_lane(weights, app) &&
            (!weights->has_pushed_stacks || weights->revision == app_trace(app)->revision) &&
            weights->is_excerpt == wants_excerpt(weights, app) &&
+           baselines_are_equal(weights->baseline, baseline_of(app)) &&
            ranges_are_equal(weights->range, app_range(app));
 }
 
-static bool gather_samples(struct weights *weights, struct trace *trace,
-                           const struct progress *progress)
+/* What is weighed on one side, in the terms of its trace. */
+struct side_request {
+    struct document *document;
+    const struct range_set *time;
+    lane_id lane;
+    struct event_source events;
+};
+
+static enum unit unit_of(const struct weights *weights, const struct side_request *side)
 {
-    struct selection selection;
-    selection_init(&selection, trace, weights->range);
-    if (weights->lane)
-        selection_keep_lane(&selection, weights->lane);
-    const bool is_done = profile_add_samples(&weights->profile, &selection, progress);
-    selection_clear(&selection);
-    weights->unit = trace->weight_unit;
-    if (!trace_has_lanes_of_kind(trace, LANE_SAMPLES)) {
-        buffer_truncate(&weights->advice, 0);
-        buffer_add_string(&weights->advice, "This trace has no samples; ");
-        if (trace_has_lanes_of_kind(trace, LANE_SIGNPOSTS))
-            buffer_add_string(&weights->advice, "t in view 4 shows a tree of signposts; ");
-        advice_add(&weights->advice, trace, LACK_SAMPLES);
-        weights->remark = weights->advice.data;
+    const struct trace *trace = side->document->trace;
+    return weights->is_bytes             ? UNIT_BYTES
+           : weights_are_events(weights) ? event_stacks_unit(side->events, trace, weights->by_count)
+                                         : trace->weight_unit;
+}
+
+static bool gather_blocks(struct weights *weights, const struct side_request *side,
+                          struct profile *profile, const struct progress *progress)
+{
+    struct memory_filter blocks = weights->blocks;
+    ARRAY_EACH (const struct range, range, side->time) {
+        blocks.range = *range;
+        const struct memory_answer answer =
+            profile_add_blocks(profile, side->document->trace, &blocks, progress);
+        weights->remark = answer.remark ? answer.remark : weights->remark;
+        weights->is_refused |= answer.status == MEMORY_CANNOT_TELL && weights->baseline.trace;
+        if (answer.status == MEMORY_CANCELLED)
+            return false;
     }
-    return is_done;
+    return true;
 }
 
-static bool gather_events(struct weights *weights, struct document *document,
-                          const struct progress *progress)
+static bool gather_side(struct weights *weights, const struct side_request *side,
+                        struct profile *profile, const struct progress *progress)
 {
+    if (weights->is_bytes)
+        return gather_blocks(weights, side, profile, progress);
     struct selection selection;
-    selection_init(&selection, document->trace, weights->range);
-    if (weights->lane)
-        selection_keep_lane(&selection, weights->lane);
-    const struct event_stacks request = {&document->stacks, weights->events, &selection,
+    selection_init(&selection, side->document->trace, ALL_TIME);
+    range_set_intersect(&selection.time, side->time);
+    if (side->lane)
+        selection_keep_lane(&selection, side->lane);
+    const struct event_stacks request = {&side->document->stacks, side->events, &selection,
                                          weights->by_count};
-    const bool is_done = profile_add_events(&weights->profile, &request, progress);
+    const bool is_done = weights_are_events(weights)
+                             ? profile_add_events(profile, &request, progress)
+                             : profile_add_samples(profile, &selection, progress);
     selection_clear(&selection);
-    weights->unit = event_stacks_unit(weights->events, document->trace, weights->by_count);
-    weights->has_pushed_stacks = document->stacks.pushed.count;
     return is_done;
 }
 
-static bool gather_blocks(struct weights *weights, struct trace *trace,
-                          const struct progress *progress)
+static void advise_on_samples(struct weights *weights, struct trace *trace)
 {
-    weights->blocks.range = weights->range;
-    const struct memory_answer answer =
-        profile_add_blocks(&weights->profile, trace, &weights->blocks, progress);
-    weights->unit = UNIT_BYTES;
-    weights->remark = answer.remark;
-    return answer.status != MEMORY_CANCELLED;
+    buffer_truncate(&weights->advice, 0);
+    buffer_add_string(&weights->advice, "This trace has no samples; ");
+    if (trace_has_lanes_of_kind(trace, LANE_SIGNPOSTS))
+        buffer_add_string(&weights->advice, "t in view 4 shows a tree of signposts; ");
+    advice_add(&weights->advice, trace, LACK_SAMPLES);
+    weights->remark = weights->advice.data;
+}
+
+/* Turns a copy of the new side's request into the old side's, unless the two would be unlike. */
+static bool aim_at_baseline(const struct weights *weights, const struct sides *sides,
+                            struct side_request *side, struct document *old, struct error *error)
+{
+    const bool is_foreign = old != side->document;
+    side->document = old;
+    side->time = &sides->before.selection.time;
+    if (weights->is_bytes && is_foreign && range_length(weights->blocks.generation))
+        return FAIL(error, "a generation belongs to one recording");
+    if (weights->is_bytes)
+        return memory_has_blocks(memory_level(old->trace)) ||
+               FAIL(error, "the baseline has no allocations");
+    if (side->lane && !sides_find_lane(sides, &side->lane, error))
+        return false;
+    if (!weights_are_events(weights))
+        return sides_have_like_samples(sides, error);
+    return sides_find_source(sides, &side->events, error) &&
+           (unit_of(weights, side) == weights->unit ||
+            FAIL(error, "only one side has lengths for these events, but # counts them"));
+}
+
+/* A row of a tree with no clock is many samples. Returns whether it is known how many. */
+static bool count_samples(struct profile *profile, const struct trace *trace)
+{
+    if (!trace->has_clock)
+        sample_counts_restore(profile, trace->weight_unit);
+    return trace->has_clock || sample_counts_are_knowable(trace->weight_unit);
+}
+
+static bool gather_both(struct weights *weights, struct app *app, struct side_request new,
+                        const struct progress *progress)
+{
+    struct error error = {0};
+    struct side_request old = new;
+    const struct sides *sides = baseline_sides(app, progress, &error);
+    if (!sides || !aim_at_baseline(weights, sides, &old, baseline_document(app), &error)) {
+        baseline_explain(&weights->advice, &error);
+        weights->remark = weights->advice.data;
+        return weights->is_refused = error_is_set(&error);
+    }
+    new.time = &sides->after.selection.time;
+    if (!gather_side(weights, &new, &weights->profile, progress) ||
+        !gather_side(weights, &old, &weights->old_profile, progress))
+        return false;
+    if (weights->is_refused)
+        profile_clear(&weights->profile);
+    weights->is_compared = !weights->is_refused;
+    weights->old_stacks = &old.document->stacks;
+    const bool is_sampled = !weights->is_bytes && !weights_are_events(weights) &&
+                            count_samples(&weights->profile, new.document->trace) &&
+                            count_samples(&weights->old_profile, old.document->trace);
+    weights->yardstick = yardstick_of(sides, is_sampled);
+    return true;
 }
 
 bool weights_gather(struct weights *weights, struct app *app, const struct progress *progress)
 {
+    struct trace *trace = app_trace(app);
     profile_clear(&weights->profile);
+    profile_clear(&weights->old_profile);
     weights->range = app_range(app);
     weights->edition = app->document->live.edition;
     weights->lane = wanted_lane(weights, app);
+    weights->baseline = baseline_of(app);
     weights->remark = NULL;
-    weights->revision = app_trace(app)->revision;
-    weights->has_pushed_stacks = false;
+    weights->revision = trace->revision;
+    weights->has_pushed_stacks = weights->is_compared = weights->is_refused = false;
     weights->is_excerpt = wants_excerpt(weights, app);
     if (weights->is_excerpt)
         return gather_excerpt(weights);
-    weights->is_gathered = weights_are_events(weights)
-                               ? gather_events(weights, app->document, progress)
-                               : (weights->is_bytes ? gather_blocks : gather_samples)(
-                                     weights, app_trace(app), progress);
+
+    const struct range_set time = {&weights->range, range_length(weights->range) > 0};
+    const struct side_request side = {app->document, &time, weights->lane, weights->events};
+    weights->unit = unit_of(weights, &side);
+    if (!weights->is_bytes && !weights_are_events(weights) &&
+        !trace_has_lanes_of_kind(trace, LANE_SAMPLES))
+        advise_on_samples(weights, trace);
+    weights->is_gathered = weights->baseline.trace
+                               ? gather_both(weights, app, side, progress)
+                               : gather_side(weights, &side, &weights->profile, progress);
+    weights->has_pushed_stacks = weights_are_events(weights) && app->document->stacks.pushed.count;
     return weights->is_gathered;
 }
 

@@ -1,8 +1,9 @@
 /* What a call tree weighs: the range's samples, its events of one sort, or the bytes allocated in
- * it. */
+ * it. In a comparison, the same of the baseline too. */
 #ifndef TUI_VIEWS_CALLTREE_WEIGHTS_H
 #define TUI_VIEWS_CALLTREE_WEIGHTS_H
 
+#include "core/query/compare/call_changes.h"
 #include "core/query/events/event_stacks.h"
 #include "core/query/memory/memory.h"
 #include "tui/app/app.h"
@@ -39,11 +40,18 @@ struct weights {
     int64_t edition; /* see live.h */
     int64_t revision;
     lane_id lane;
+    struct baseline baseline;
 
     struct profile profile;
     enum unit unit;
     const char *remark;   /* why the profile is empty, or what to bear in mind; or NULL */
     struct buffer advice; /* for `remark` to borrow */
+
+    /* A comparison that is refused leaves both profiles empty, and `remark` says why. */
+    bool is_compared, is_refused;
+    struct profile old_profile;
+    struct stack_table *old_stacks;
+    struct yardstick yardstick; /* for one figure */
 };
 
 /* Samples, unless the trace has only blocks. */

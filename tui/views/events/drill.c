@@ -42,11 +42,15 @@ void drill_group(struct drill *drill, enum event_field field, struct text filter
     ARRAY_PUSH(&drill->steps, step);
 }
 
-enum event_field drill_field(struct drill *drill, size_t step)
+enum event_field drill_field_in(const struct drill *drill, size_t step, struct listing *listing)
 {
     const char *own_name = drill->steps.items[step].own_name;
-    return own_name ? listing_field_named(&drill->listing, own_name)
-                    : drill->steps.items[step].field;
+    return own_name ? listing_field_named(listing, own_name) : drill->steps.items[step].field;
+}
+
+enum event_field drill_field(struct drill *drill, size_t step)
+{
+    return drill_field_in(drill, step, &drill->listing);
 }
 
 static enum event_field usual_key(enum lane_kind kind)
@@ -112,29 +116,34 @@ static bool load(struct drill *drill, struct pane *pane, const struct progress *
         listing_init(listing, &document->frames, source, pane->range);
         drill->revision = document->trace->revision;
     }
+    listing->spells_names = baseline_recording(pane->app) != NULL;
     listing->most_events =
         drill->steps.count ? UINT32_MAX : MAX(MAX_LISTED_EVENTS, listing->events.count);
     return listing_load(listing, progress);
 }
 
-bool drill_prepare(struct drill *drill, struct pane *pane, const struct progress *progress)
+bool drill_narrow(const struct drill *drill, struct listing *listing,
+                  const struct progress *progress)
 {
-    struct listing *listing = &drill->listing;
-    if (!load(drill, pane, progress))
-        return false;
     listing_keep_all(listing);
     for (size_t i = 0; i <= drill->depth && i < drill->steps.count; i++) {
         const struct drill_step *step = &drill->steps.items[i];
         const struct row_filter filter = row_filter_read(buffer_text(&step->filter), true);
-        if (step->filter.length) {
-            buffer_printf(&pane->caveat, "%s%s", pane->caveat.length ? " " : "only &",
-                          step->filter.data);
-            if (!listing_keep_matches(listing, &filter, progress))
-                return false;
-        }
+        if (step->filter.length && !listing_keep_matches(listing, &filter, progress))
+            return false;
         if (i < drill->depth && step->field != FIELD_KIND &&
-            !listing_keep_group(listing, drill_field(drill, i), buffer_text(&step->key), progress))
+            !listing_keep_group(listing, drill_field_in(drill, i, listing), buffer_text(&step->key),
+                                progress))
             return false;
     }
     return true;
+}
+
+bool drill_prepare(struct drill *drill, struct pane *pane, const struct progress *progress)
+{
+    for (size_t i = 0; i <= drill->depth && i < drill->steps.count; i++)
+        if (drill->steps.items[i].filter.length)
+            buffer_printf(&pane->caveat, "%s%s", pane->caveat.length ? " " : "only &",
+                          drill->steps.items[i].filter.data);
+    return load(drill, pane, progress) && drill_narrow(drill, &drill->listing, progress);
 }

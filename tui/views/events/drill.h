@@ -54,11 +54,16 @@ void drill_group(struct drill *drill, enum event_field field, struct text filter
 /* Goes into one of the current step's groups, whose value the caller has noted. */
 void drill_enter(struct drill *drill, const struct group *group);
 
-/* The field that a step groups by, in the listing as it is now. */
+/* The field that a step groups by, in the listing as it is now, or in another. */
 enum event_field drill_field(struct drill *drill, size_t step);
+enum event_field drill_field_in(const struct drill *drill, size_t step, struct listing *listing);
 
 bool drill_sums(const struct drill *drill, const char *own_name);
 void drill_toggle_sum(struct drill *drill, const char *own_name);
+
+/* Makes a loaded listing keep what passes the filters and lies in the entered groups. */
+bool drill_narrow(const struct drill *drill, struct listing *listing,
+                  const struct progress *progress);
 
 /* For a pane's query: makes the listing keep what the entered groups hold in the pane's range, and
  * tells the pane of any filters that this took. What other panes had of it is then stale. */

@@ -6,6 +6,7 @@
 
 static void clear(struct pane *pane)
 {
+    group_changes_clear(&((struct group_pane *)pane)->changes);
     grouping_clear(&((struct group_pane *)pane)->grouping);
     group_table_clear(&((struct group_pane *)pane)->table);
 }
@@ -40,6 +41,31 @@ static bool reaches_beyond_range(const struct listing *listing)
     return false;
 }
 
+/* A comparison that is refused has no rows, and its note says why. */
+static bool compare(struct group_pane *groups, const struct progress *progress)
+{
+    struct pane *pane = &groups->pane;
+    struct error error = {0};
+    const struct sides *sides = baseline_sides(pane->app, progress, &error);
+    const bool is_done =
+        sides &&
+        listing_keep_selected(groups->grouping.listing, &sides->after.selection, progress) &&
+        grouping_build(&groups->grouping, &sides->after.selection, progress);
+    group_rows(&groups->table);
+    if (is_done && group_changes_build(&groups->changes, &groups->table, groups->drill, pane->app,
+                                       sides, progress, &error)) {
+        pane->rows = group_change_rows(&groups->changes);
+        buffer_add_string(&pane->scope, "on either side");
+        if (!grouping_is_of_signposts(&groups->grouping) &&
+            (reaches_beyond_range(groups->grouping.listing) ||
+             reaches_beyond_range(&groups->changes.old_listing)))
+            buffer_add_string(&pane->remark, "not clipped");
+        return true;
+    }
+    baseline_explain(&pane->note, &error);
+    return error_is_set(&error);
+}
+
 static bool query(struct pane *pane, const struct progress *progress)
 {
     struct group_pane *groups = (struct group_pane *)pane;
@@ -48,16 +74,20 @@ static bool query(struct pane *pane, const struct progress *progress)
     if (!drill_prepare(groups->drill, pane, progress))
         return false;
     choose_columns(grouping, groups->drill);
+    groups->table.grouping = grouping;
+    pane->noun = grouping_is_of_signposts(grouping)             ? "signpost name"
+                 : grouping->listing->source.kind == LANE_GROUP ? "kind"
+                                                                : NULL;
+    buffer_add_string(&pane->note, why_empty(grouping));
+    if (pane->app->place.baseline.trace)
+        return compare(groups, progress);
+
     struct selection selection;
     selection_init(&selection, app_trace(pane->app), pane->range);
     const bool is_done = grouping_build(grouping, &selection, progress);
     selection_clear(&selection);
 
-    groups->table.grouping = grouping;
     pane->rows = group_rows(&groups->table);
-    pane->noun = grouping_is_of_signposts(grouping)             ? "signpost name"
-                 : grouping->listing->source.kind == LANE_GROUP ? "kind"
-                                                                : NULL;
     if (!grouping_is_of_signposts(grouping)) {
         buffer_printf(&pane->scope, "of %s in ",
                       format_counted((int64_t)grouping->listing->kept.count, "event").text);
@@ -65,7 +95,6 @@ static bool query(struct pane *pane, const struct progress *progress)
         if (reaches_beyond_range(grouping->listing))
             buffer_add_string(&pane->remark, "not clipped");
     }
-    buffer_add_string(&pane->note, why_empty(grouping));
     return is_done;
 }
 
@@ -76,20 +105,23 @@ static uint64_t identify(const void *item)
 
 static void enter(struct pane *pane, const void *item)
 {
-    ((struct group_pane *)pane)->open(pane->app, item);
+    if (((const struct group *)item)->example)
+        ((struct group_pane *)pane)->open(pane->app, item);
+    else
+        app_say(pane->app, STYLE_DIM, "It is only in the baseline");
 }
 
-static void write_key(struct sheet *sheet, struct group_pane *groups, const struct group *group)
+static void write_key(struct sheet *sheet, struct group_table *table, const struct group *group)
 {
-    const struct trace *trace = app_trace(groups->pane.app);
-    const enum event_field field = groups->grouping.keys.items[0];
+    const struct trace *trace = table->grouping->listing->frames->trace;
+    const enum event_field field = table->grouping->keys.items[0];
     const struct lane *name = trace_lane(trace, group->example->lane);
     const struct lane *category = trace_lane(trace, name->parent);
-    if (grouping_is_of_signposts(&groups->grouping))
+    if (grouping_is_of_signposts(table->grouping))
         buffer_printf(sheet_add_detail(sheet, "signpost"), "%s / %s / %s",
                       trace_lane(trace, category->parent)->title, category->title, name->title);
     else if (field != FIELD_STACK)
-        group_add_value(sheet_add_detail(sheet, "group"), &groups->table, group, field);
+        group_add_value(sheet_add_detail(sheet, "group"), table, group, field);
 }
 
 static void write_counts(struct sheet *sheet, const struct listing *listing,
@@ -141,11 +173,18 @@ static void write_details(struct pane *pane, const void *item, struct sheet *she
     const struct listing *listing = groups->grouping.listing;
     const struct group *group = item;
     const enum event_field field = groups->grouping.keys.items[0];
-    write_key(sheet, groups, group);
-    write_counts(sheet, listing, group);
-    if (group->span_count)
-        write_lengths(sheet, &groups->grouping, group);
-    if (field == FIELD_STACK || field == FIELD_CALLER)
+    if (group->example)
+        write_key(sheet, &groups->table, group);
+    else
+        write_key(sheet, &groups->changes.old_table, &((const struct group_change *)item)->before);
+    if (groups->changes.table) {
+        group_change_write_details(sheet, &groups->changes, item);
+    } else {
+        write_counts(sheet, listing, group);
+        if (group->span_count)
+            write_lengths(sheet, &groups->grouping, group);
+    }
+    if (group->example && (field == FIELD_STACK || field == FIELD_CALLER))
         write_stack_detail(sheet, pane, listing_facts(listing, group->example).stack);
 }
 

@@ -86,6 +86,14 @@ static void add_signpost_name(struct row *row, const struct group_table *table, 
     ROW_ADD(row, text_cell(trace_string(trace, name.name)), "name");
 }
 
+void group_add_name(struct row *row, struct group_table *table, const struct group *group)
+{
+    if (grouping_is_of_signposts(table->grouping))
+        add_signpost_name(row, table, example_of(group)->lane);
+    else
+        add_key(row, table, group, table->grouping->keys.items[0]);
+}
+
 static void add_signpost_origin(struct row *row, struct trace *trace, const struct group *group)
 {
     const struct signpost_name name = signpost_name_of(trace, example_of(group)->lane);

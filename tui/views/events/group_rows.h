@@ -24,6 +24,9 @@ bool grouping_is_of_signposts(const struct grouping *grouping);
 void group_add_value(struct buffer *out, struct group_table *table, const struct group *group,
                      enum event_field field);
 
+/* Adds the one column that names a group on screen. */
+void group_add_name(struct row *row, struct group_table *table, const struct group *group);
+
 #define MAX_HISTOGRAM_BINS 40
 
 /* Adds a character for each bin of the group's lengths. */

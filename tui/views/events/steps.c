@@ -127,6 +127,19 @@ void steps_leave_groups(struct steps *steps)
         reload(steps);
 }
 
+void steps_follow_baseline(struct steps *steps, struct baseline baseline)
+{
+    if (baselines_are_equal(baseline, steps->baseline))
+        return;
+    if (baseline.trace != steps->baseline.trace) {
+        steps_leave_groups(steps);
+        steps->groups->pane.list.is_sorted = false;
+        steps->groups->pane.list.first_column = 0;
+    }
+    steps->baseline = baseline;
+    reload(steps);
+}
+
 void steps_show(struct steps *steps, struct events_page page)
 {
     struct drill *drill = &steps->drill;

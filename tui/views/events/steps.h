@@ -19,7 +19,8 @@ struct steps {
     struct group_pane *groups;
     struct column_pane *columns;
     bool is_choosing;
-    struct tab_strip strip; /* in place of the pages', within a group */
+    struct baseline baseline; /* that the groups were last shown with */
+    struct tab_strip strip;   /* in place of the pages', within a group */
 };
 
 /* The view's state must begin with it. */
@@ -29,6 +30,9 @@ void steps_clear(struct steps *steps);
 /* Does nothing if that is the page already. The grouping, the filter and the sort carry over to a
  * page of the same sort, such as another thread's. */
 void steps_show(struct steps *steps, struct events_page page);
+
+/* Call before showing a page. Another baseline means other columns, and other keys for groups. */
+void steps_follow_baseline(struct steps *steps, struct baseline baseline);
 
 /* Leaves any groups that were entered. */
 void steps_leave_groups(struct steps *steps);

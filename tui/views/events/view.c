@@ -2,7 +2,6 @@
  * that lies in the range. Each can be grouped, and a signpost compared with its other instances. */
 #include "tui/views/calltree/view.h"
 #include "core/index/pyramid.h"
-#include "tui/views/events/comparison.h"
 #include "tui/views/events/steps.h"
 #include "tui/views/timeline/timeline.h"
 
@@ -14,15 +13,6 @@ struct events {
     ARRAY(struct events_page) pages;
     struct tab_strip strip;  /* a tab for each page */
     struct map page_of_lane; /* where each lane was left, from 1 */
-
-    bool is_comparing;
-    struct tab_strip comparison_strip;
-    struct comparison_pane *comparison;
-};
-
-enum comparison_tab {
-    TAB_TREE,
-    TAB_FUNCTIONS
 };
 
 static void add_page(struct events *events, const char *heading, struct events_page page)
@@ -79,7 +69,6 @@ static void change_lane(struct events *events, const struct trace *trace, lane_i
     }
     events->lane = lane;
     events->pages.count = events->strip.tabs.count = events->strip.current = 0;
-    events->is_comparing = false;
     steps_leave_groups(&events->steps);
     add_pages(events, trace);
     for (size_t i = 0; last.source.kind != LANE_SIGNPOSTS && i < events->pages.count; i++)
@@ -93,7 +82,6 @@ static void change_lane(struct events *events, const struct trace *trace, lane_i
 static void turn_to(struct events *events, size_t page)
 {
     events->strip.current = page;
-    events->is_comparing = false;
     steps_leave_groups(&events->steps);
     steps_show(&events->steps, events->pages.items[page]);
 }
@@ -136,6 +124,7 @@ static struct events *events_of(struct app *app)
 {
     struct events *events = app_state(app, VIEW_EVENTS);
     const struct place *place = &app->place;
+    steps_follow_baseline(&events->steps, baseline_of(app));
     if (place->lane != events->lane || !events->pages.count)
         change_lane(events, app_trace(app), place->lane);
     offer_everything(events, place->has_range);
@@ -152,28 +141,18 @@ static struct events *events_of(struct app *app)
 
 static struct tab_strip *current_strip(struct events *events)
 {
-    return events->is_comparing        ? &events->comparison_strip
-           : events->steps.drill.depth ? &events->steps.strip
-                                       : &events->strip;
+    return events->steps.drill.depth ? &events->steps.strip : &events->strip;
 }
 
 static struct pane *focused(struct app *app)
 {
-    struct events *events = events_of(app);
-    if (!events->is_comparing)
-        return steps_pane(&events->steps);
-    const bool shows_functions = events->comparison_strip.current == TAB_FUNCTIONS;
-    if (shows_functions != events->comparison->shows_functions)
-        pane_reload(&events->comparison->pane);
-    events->comparison->shows_functions = shows_functions;
-    return &events->comparison->pane;
+    return steps_pane(&events_of(app)->steps);
 }
 
 static void *new_state(struct app *app)
 {
     struct events *events = xcalloc(1, sizeof *events);
     steps_init(&events->steps, app);
-    events->comparison = pane_new(&comparison_pane_type, app);
     return events;
 }
 
@@ -182,10 +161,8 @@ static void free_state(void *state)
     struct events *events = state;
     ARRAY_CLEAR(&events->pages);
     ARRAY_CLEAR(&events->strip.tabs);
-    ARRAY_CLEAR(&events->comparison_strip.tabs);
     map_clear(&events->page_of_lane);
     steps_clear(&events->steps);
-    pane_free(&events->comparison->pane);
     free(events);
 }
 
@@ -193,7 +170,7 @@ static void free_state(void *state)
 static void refresh(struct app *app)
 {
     struct events *events = app_state(app, VIEW_EVENTS);
-    if (!events->steps.drill.depth && !events->is_comparing && app->place.view != VIEW_EVENTS)
+    if (!events->steps.drill.depth && app->place.view != VIEW_EVENTS)
         change_lane(events, app_trace(app), events->lane);
 }
 
@@ -211,30 +188,20 @@ static void mouse(struct app *app, const struct user_input *input)
 
 static bool back(struct app *app)
 {
-    struct events *events = events_of(app);
-    if (pane_back(app))
-        return true;
-    if (!events->is_comparing)
-        return steps_back(&events->steps);
-    events->is_comparing = false;
-    return true;
+    return pane_back(app) || steps_back(&events_of(app)->steps);
 }
 
 static void turn_page(struct app *app, int direction)
 {
     struct events *events = events_of(app);
-    if (!events->is_comparing)
-        steps_leave_groups(&events->steps);
+    steps_leave_groups(&events->steps);
     tab_strip_step(current_strip(events), direction);
 }
 
 static void choose_column(struct app *app, int unused)
 {
     (void)unused;
-    if (events_of(app)->is_comparing)
-        app_say(app, STYLE_DIM, "A comparison has no groups");
-    else
-        steps_choose_column(&events_of(app)->steps);
+    steps_choose_column(&events_of(app)->steps);
 }
 
 static void toggle_sum(struct app *app, int unused)
@@ -276,18 +243,16 @@ static bool chosen_instance(struct app *app, struct mark *instance)
 {
     struct events *events = events_of(app);
     struct pane *pane = focused(app);
-    const void *item = events->is_comparing ? NULL : pane_selection(pane);
+    const void *item = pane_selection(pane);
+    if (item && pane->type == &group_pane_type)
+        item = ((const struct group *)item)->example;
     const struct drill *drill = &events->steps.drill;
-    if (events->is_comparing)
-        *instance = events->comparison->instance;
-    else if (drill->source.kind == LANE_GROUP && drill_source(drill).kind != LANE_SIGNPOSTS)
+    if (drill->source.kind == LANE_GROUP && drill_source(drill).kind != LANE_SIGNPOSTS)
         *instance = events->is_item_range ? events->item : (struct mark){0};
     else if (!item || pane->type == &column_pane_type)
         *instance = (struct mark){0};
     else
-        *instance = listing_mark(&drill->listing, pane->type == &group_pane_type
-                                                      ? ((const struct group *)item)->example
-                                                      : item);
+        *instance = listing_mark(&drill->listing, item);
     const bool is_signpost = trace_lane(app_trace(app), instance->lane)->kind == LANE_SIGNPOSTS;
     if (!is_signpost || instance->shape != MARK_SPAN)
         app_say(app, STYLE_DIM, "Select a signpost that has a length; a lists them all");
@@ -302,46 +267,31 @@ static void show_slowest(struct app *app, int unused)
         return;
     const struct tally all =
         pyramid_sum(trace_tracks(app_trace(app), instance.lane), app_range(app));
-    const bool is_chosen = events_of(app)->is_comparing || focused(app)->type == &group_pane_type ||
-                           all.top.duration_ns <= instance.duration_ns;
+    const bool is_chosen =
+        focused(app)->type == &group_pane_type || all.top.duration_ns <= instance.duration_ns;
     timeline_show_event(app, is_chosen ? &instance : &all.top);
 }
 
+/* Against another recording, a name stands for all its instances, and not for the slowest. */
 static void compare(struct app *app, int unused)
 {
     (void)unused;
-    struct events *events = events_of(app);
     struct mark instance;
-    if (events->is_comparing || !chosen_instance(app, &instance))
+    if (!chosen_instance(app, &instance))
         return;
     if (!trace_has_lanes_of_kind(app_trace(app), LANE_SAMPLES)) {
         app_say(app, STYLE_DIM, "This trace has no samples, so there is no call tree to compare");
         return;
     }
-    const struct label heading =
-        label_printf("%s at %s: %s", format_duration(instance.duration_ns).text,
-                     format_time(instance.start_ns, NS_PER_MS).text,
-                     trace_lane(app_trace(app), instance.lane)->title);
-    events->is_comparing = true;
-    events->comparison_strip.tabs.count = 0;
-    tab_strip_add(&events->comparison_strip, heading.text, "Call tree");
-    tab_strip_add(&events->comparison_strip, NULL, "Functions");
-    events->comparison->instance = instance;
-    events->comparison->has_profiles = false;
-    buffer_truncate(&events->comparison->pane.filter, 0);
-    pane_reload(&events->comparison->pane);
-}
-
-static void toggle_waits(struct app *app, int unused)
-{
-    (void)unused;
-    struct events *events = events_of(app);
-    if (!events->is_comparing) {
-        app_say(app, STYLE_DIM, "That is for a comparison, which c makes of a signpost");
-        return;
-    }
-    events->comparison->counts_waits ^= true;
-    pane_reload(&events->comparison->pane);
+    if (baseline_recording(app) && focused(app)->type == &group_pane_type)
+        app_remember(app);
+    else
+        timeline_show_event(app, &instance);
+    if (!baseline_recording(app))
+        app->place.baseline = (struct baseline){app_trace(app), ALL_TIME};
+    app->place.baseline.signpost = instance.lane;
+    app->place.view = VIEW_TREE;
+    tree_weigh_changes(app);
 }
 
 static bool has_pages(struct app *app)
@@ -381,7 +331,6 @@ static const struct action actions[] = {
     {")", "slowest", "Show the signpost's slowest instance on the timeline", show_slowest},
     {"c", "compare", "Compare the call tree of this instance, or the slowest, with the others'",
      compare},
-    {"w", "waits", "In a comparison, count the samples of waiting threads too", toggle_waits},
     {"<Tab>", "details", "Enter the details, for whole stacks and every field", pane_act,
      PANE_DETAILS},
     PANE_ACTIONS,
@@ -415,22 +364,11 @@ static const struct action column_actions[] = {
     {0},
 };
 
-static const struct action comparison_actions[] = {
-    {.help = "In a comparison"},
-    {"<Enter>", NULL, "Mark where the function ran", pane_act, PANE_ENTER, "Enter where"},
-    {"]", NULL, "Go between the call tree and the functions", turn_page, 1, "]/[ page"},
-    {"w", NULL, "Count waiting threads too, or only running ones", toggle_waits, .hint = "w waits"},
-    {")", NULL, "Show this instance on the timeline", show_slowest, .hint = ") instance"},
-    {0},
-};
-
 static const struct action *mode_actions(struct app *app)
 {
     const struct events *events = events_of(app);
     if (pane_mode_actions(app))
         return pane_mode_actions(app);
-    if (events->is_comparing)
-        return comparison_actions;
     if (events->steps.is_choosing)
         return column_actions;
     if (!focused(app)->rows.count)
@@ -439,17 +377,12 @@ static const struct action *mode_actions(struct app *app)
 }
 
 static const char *const legend[] = {
-    PANE_LEGEND,
-    "&>1ms <2s",
-    "Rows that last longer, or less long",
-    "&!errno=0",
-    "Rows with, or here without, just that value in a field",
-    "≈ 12.0 ms",
-    "Estimated from samples",
-    "▇▃ ▁",
-    "A group's lengths, from short to long on a log scale",
-    "> 12.0 ms",
-    "Its end was not recorded",
+    PANE_LEGEND, CHANGE_LEGEND,
+    "&>1ms <2s", "Rows that last longer, or less long",
+    "&!errno=0", "Rows with, or here without, just that value in a field",
+    "≈ 12.0 ms", "Estimated from samples",
+    "▇▃ ▁",      "A group's lengths, from short to long on a log scale",
+    "> 12.0 ms", "Its end was not recorded",
     NULL,
 };
 
@@ -457,6 +390,7 @@ const struct view events_view = {
     .name = "Events",
     .actions = actions,
     .legend = legend,
+    .compares = true,
     .new_state = new_state,
     .free_state = free_state,
     .refresh = refresh,

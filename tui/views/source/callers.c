@@ -9,6 +9,7 @@ struct callers_state {
     struct list list;
     struct neighbour_list rows; /* the heaviest of each side lies next to the function */
     bool must_centre;
+    bool was_compared; /* and so had other columns */
 };
 
 static struct callers_state *state_of(struct app *app)
@@ -79,6 +80,9 @@ static void list_rows(struct app *app)
         app->place.row_number = middle + 1;
         state->must_centre = true;
     }
+    if (state->was_compared != breakdown_is_compared(&study_of(app)->table))
+        list_forget_widths(&state->list);
+    state->was_compared = breakdown_is_compared(&study_of(app)->table);
     list_show(&state->list, ROWS(describe, app, &state->rows));
     list_select(&state->list, app->place.row_number - 1);
 }
@@ -174,10 +178,10 @@ static const struct action actions[] = {
 };
 
 static const char *const legend[] = {
-    "◆",     "The function. Above it are its callers, and below it its callees",
-    "Total", "The weight of the stacks that hold that call; each counts once",
-    "▇▇░░",  "The function's own weight, and that of its callees",
-    NULL,
+    "◆",           "The function. Above it are its callers, and below it its callees",
+    "Total",       "The weight of the stacks that hold that call; each counts once",
+    "▇▇░░",        "The function's own weight, and that of its callees",
+    CHANGE_LEGEND, NULL,
 };
 
 const struct view callers_view = {
@@ -185,6 +189,7 @@ const struct view callers_view = {
     .actions = actions,
     .legend = legend,
     .may_weigh_bytes = true,
+    .compares = true,
     .new_state = new_state,
     .free_state = free_state,
     .draw = draw,

@@ -24,9 +24,43 @@ struct label breakdown_weight(const struct breakdown_table *table, int64_t weigh
     return weight ? format_tree_weight(table->tree, weight, table->unit) : label_printf("0");
 }
 
+static struct change_scale scale_of(const struct breakdown_table *table, double largest)
+{
+    return (struct change_scale){table->unit, tree_has_short_weights(table->tree),
+                                 rounded_figure(largest)};
+}
+
+struct label breakdown_figure(const struct breakdown_table *table, struct sums before,
+                              struct sums after)
+{
+    const struct change_scale scale = scale_of(table, 0);
+    return breakdown_is_compared(table)
+               ? format_marked_change(&scale, difference_in_total(&table->yardstick, before, after))
+               : breakdown_weight(table, after.total);
+}
+
+enum style breakdown_style(const struct breakdown_table *table, struct sums before,
+                           struct sums after)
+{
+    return breakdown_is_compared(table)
+               ? change_style(difference_in_total(&table->yardstick, before, after))
+               : STYLE_PLAIN;
+}
+
+void describe_breakdown_change(struct buffer *out, const struct breakdown_table *table,
+                               struct sums before, struct sums after)
+{
+    const struct change_scale scale = scale_of(table, 0);
+    describe_change(out, &scale, difference_in_total(&table->yardstick, before, after), false);
+}
+
 void describe_breakdown(struct buffer *out, const struct breakdown_table *table)
 {
     const struct breakdown *breakdown = table->breakdown;
+    if (breakdown_is_compared(table)) {
+        describe_breakdown_change(out, table, breakdown->before, breakdown->after);
+        return;
+    }
     const struct trace *trace = table->tree->stacks->frames->trace;
     buffer_add_string(out, breakdown_weight(table, breakdown->total).text);
     if (table->weighs_samples)
@@ -62,8 +96,19 @@ static void add_bar(struct row *row, const struct breakdown_table *table, int64_
         utf8_add(bar, U'▏');
 }
 
-void add_line_columns(struct row *row, const struct breakdown_table *table,
-                      const struct annotated_line *line)
+static void add_line_changes(struct row *row, const struct breakdown_table *table,
+                             const struct line_weight *weight)
+{
+    const struct annotation *annotation = table->annotation;
+    const struct change_scale scale = scale_of(
+        table,
+        annotation->lines.count ? annotation->lines.items[annotation->hottest].weight.rank : 0);
+    add_change_columns(row, &scale,
+                       difference_in_total(&table->yardstick, weight->before, weight->after));
+}
+
+static void add_line_weights(struct row *row, const struct breakdown_table *table,
+                             const struct annotated_line *line)
 {
     const struct annotation *annotation = table->annotation;
     const struct line_weight *weight = &line->weight;
@@ -84,9 +129,19 @@ void add_line_columns(struct row *row, const struct breakdown_table *table,
     ROW_ADD(row, amount_cell(row, table, weight->self), NULL, "Self",
             .paint_width = WEIGHT_COLUMNS);
     add_bar(row, table, weight->total, weight->self, most, is_hot ? STYLE_CURSOR : STYLE_LOAD);
+}
+
+void add_line_columns(struct row *row, const struct breakdown_table *table,
+                      const struct annotated_line *line)
+{
+    const struct line_weight *weight = &line->weight;
+    if (breakdown_is_compared(table))
+        add_line_changes(row, table, weight);
+    else
+        add_line_weights(row, table, line);
     struct buffer *file = ROW_ADD_TEXT(row, NULL, "File", .is_optional = true, .style = STYLE_DIM,
                                        .cut_width = 10, .drop_order = 2);
-    if (annotation->file_count > 1)
+    if (table->annotation->file_count > 1)
         buffer_add(file, text_basename(text_of(weight->file)));
     ROW_ADD(row, number_cell(id_value(weight->line)), NULL, "Line",
             .style = weight->frame ? STYLE_PLAIN : STYLE_DIM);
@@ -101,6 +156,15 @@ void add_neighbour_columns(struct row *row, const struct breakdown_table *table,
     const struct function function = stack_table_function(stacks, neighbour->function);
     const struct frame_info *frame = frames_get(stacks->frames, neighbour->frame);
     const bool is_self = neighbour->role == NEIGHBOUR_SELF;
+    if (breakdown_is_compared(table)) {
+        const struct change_scale scale = scale_of(table, table->breakdown->greatest_rank);
+        add_change_columns(
+            row, &scale,
+            difference_in_total(&table->yardstick, neighbour->before, neighbour->after));
+        ROW_ADD(row, text_cell(is_self ? NULL : roles[neighbour->role]), NULL, "Role",
+                .style = STYLE_DIM, .drop_order = 2);
+        return;
+    }
     ROW_ADD(row, text_cell(roles[neighbour->role]), "role");
     ROW_ADD(row, text_cell(function.name), "function");
     ROW_ADD(row, text_cell(function.image), "image");

@@ -3,7 +3,7 @@
 #define TUI_VIEWS_SOURCE_COLUMNS_H
 
 #include "core/query/source/annotation.h"
-#include "tui/cli/row.h"
+#include "tui/widgets/change_columns.h"
 
 struct breakdown_table {
     const struct calltree *tree;
@@ -11,8 +11,24 @@ struct breakdown_table {
     const struct annotation *annotation; /* only lines need it */
     enum unit unit;
     int bar_width;
-    bool weighs_samples; /* in the trace's metric; or else blocks or events */
+    bool weighs_samples;        /* in the trace's metric; or else blocks or events */
+    struct yardstick yardstick; /* if the tree has a baseline */
 };
+
+static inline bool breakdown_is_compared(const struct breakdown_table *table)
+{
+    return table->tree->before_root;
+}
+
+/* The total, or in a comparison its change. */
+struct label breakdown_figure(const struct breakdown_table *table, struct sums before,
+                              struct sums after);
+enum style breakdown_style(const struct breakdown_table *table, struct sums before,
+                           struct sums after);
+
+/* Adds the change in a total, in words. */
+void describe_breakdown_change(struct buffer *out, const struct breakdown_table *table,
+                               struct sums before, struct sums after);
 
 /* A weight as a share of the function's total, from 0 to 100. */
 double breakdown_percent(const struct breakdown_table *table, int64_t weight);

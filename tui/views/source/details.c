@@ -13,10 +13,11 @@
 static void describe_line(struct buffer *out, const struct breakdown_table *table,
                           const struct line_weight *line)
 {
-    if (!line->total)
-        return;
-    buffer_printf(out, "%s of the function",
-                  format_percent(breakdown_percent(table, line->total)).text);
+    if (breakdown_is_compared(table) && (line->total || line->before.total))
+        describe_breakdown_change(out, table, line->before, line->after);
+    else if (line->total)
+        buffer_printf(out, "%s of the function",
+                      format_percent(breakdown_percent(table, line->total)).text);
 }
 
 /* "src/decode.c:12". It loses its first folders if it must. */
@@ -63,7 +64,8 @@ void draw_line_summary(struct app *app, const struct annotated_line *line, struc
             &study->breakdown.line_calls.items[line->weight.first_call + i];
         buffer_add_string(&text, i ? ", " : "");
         abridge_name(&text, text_of(call->name), CALLEE_COLUMNS);
-        buffer_printf(&text, " %s", breakdown_weight(&study->table, call->total).text);
+        buffer_printf(&text, " %s",
+                      breakdown_figure(&study->table, call->before, call->after).text);
     }
     const int x = area_text(area, 1, y, text.length ? TEXT("Calls ") : NO_TEXT, STYLE_DIM);
     area_text(area, x, y, buffer_text(&text), STYLE_PLAIN);
@@ -94,6 +96,15 @@ static struct area add_row(struct sidebar *sidebar, struct label figure)
     return area_part(row, FIGURE_COLUMNS + 2, 0, row.width - FIGURE_COLUMNS - 3, 1);
 }
 
+static struct area add_weighed_row(struct sidebar *sidebar, struct sums before, struct sums after)
+{
+    const struct breakdown_table *table = &sidebar->study->table;
+    const struct area rest = add_row(sidebar, breakdown_figure(table, before, after));
+    area_restyle(area_part(sidebar->area, 0, sidebar->y - 1, FIGURE_COLUMNS, 1),
+                 breakdown_style(table, before, after));
+    return rest;
+}
+
 static void add_rest(struct sidebar *sidebar, size_t count, size_t shown)
 {
     if (count > shown)
@@ -119,10 +130,9 @@ static void add_neighbours(struct sidebar *sidebar, const char *title,
     if (count)
         add_title(sidebar, title);
     for (size_t i = first; i < first + MIN(count, sidebar->most_rows); i++)
-        paint_frame(
-            sidebar, list->items[i].frame,
-            add_row(sidebar, breakdown_weight(&sidebar->study->table, list->items[i].total)),
-            STYLE_PLAIN);
+        paint_frame(sidebar, list->items[i].frame,
+                    add_weighed_row(sidebar, list->items[i].before, list->items[i].after),
+                    STYLE_PLAIN);
     add_rest(sidebar, count, sidebar->most_rows);
 }
 
@@ -131,14 +141,14 @@ static void add_hot_lines(struct sidebar *sidebar, const struct annotated_line *
     const struct study *study = sidebar->study;
     const size_t count = study->hot_lines.count, most = MIN(sidebar->most_rows, MAX_HOT_LINES);
     if (count)
-        add_title(sidebar, "Hot lines");
+        add_title(sidebar, breakdown_is_compared(&study->table) ? "Changed lines" : "Hot lines");
     struct buffer code = {0};
     for (size_t i = 0; i < MIN(count, most); i++) {
         const struct annotated_line *line = study->hot_lines.items[i].line;
-        const struct area cell =
-            add_row(sidebar, breakdown_weight(&study->table, line->weight.total));
+        const struct area cell = add_weighed_row(sidebar, line->weight.before, line->weight.after);
         if (line == selected)
-            area_put(sidebar->area, 1, sidebar->y - 1, U'▸', STYLE_ACCENT);
+            area_put(sidebar->area, !breakdown_is_compared(&study->table) ? 1 : FIGURE_COLUMNS + 1,
+                     sidebar->y - 1, U'▸', STYLE_ACCENT);
         buffer_truncate(&code, 0);
         describe_code(&code, line);
         const int x = line->weight.line

@@ -6,6 +6,7 @@
 #include "tui/views/source/syntax.h"
 
 #define MIN_CODE_COLUMNS 44
+#define MIN_COMPARED_CODE_COLUMNS 38
 #define MIN_COLUMNS_FOR_FULL_INDENT 72
 #define MIN_CALLEE_COLUMNS 14
 #define MAX_CALLEE_COLUMNS 48
@@ -58,18 +59,21 @@ static void paint_code(void *context, const void *item, struct area cell)
 
 static void describe(struct row *row, void *context, const void *item)
 {
+    const bool is_compared = breakdown_is_compared(&study_of(context)->table);
     add_line_columns(row, &study_of(context)->table, item);
-    describe_code(ROW_ADD_TEXT(row, NULL, "Source", .cut_width = MIN_CODE_COLUMNS,
-                               .paint = paint_code, .paint_width = ALL_THE_ROOM),
-                  item);
+    describe_code(
+        ROW_ADD_TEXT(row, NULL, "Source",
+                     .cut_width = is_compared ? MIN_COMPARED_CODE_COLUMNS : MIN_CODE_COLUMNS,
+                     .paint = paint_code, .paint_width = ALL_THE_ROOM),
+        item);
 }
 
 static int compare_hot_lines(const void *left, const void *right)
 {
     const struct annotated_line *a = ((const struct hot_line *)left)->line,
                                 *b = ((const struct hot_line *)right)->line;
-    return a->weight.total != b->weight.total ? COMPARE(b->weight.total, a->weight.total)
-                                              : COMPARE(a, b);
+    return a->weight.rank != b->weight.rank ? COMPARE(b->weight.rank, a->weight.rank)
+                                            : COMPARE(a, b);
 }
 
 static void index_lines(struct study *study)
@@ -82,7 +86,7 @@ static void index_lines(struct study *study)
         const bool may_change = text_contains(line->text, TEXT("*"));
         for (struct text rest = line->text; may_change && rest.length;)
             syntax_next(&rest, &is_in_comment);
-        if (line->weight.total)
+        if (line->weight.total || line->weight.before.total)
             ARRAY_PUSH(&study->hot_lines, (struct hot_line){line});
     }
     ARRAY_SORT(&study->hot_lines, compare_hot_lines);
@@ -96,6 +100,10 @@ void study_list_lines(struct app *app)
     if (study->annotated_frame != place->subject.frame) {
         annotation_make(&study->annotation, &study->breakdown, frames, &study->files,
                         place->subject.frame, WHOLE_FILES);
+        if (baseline_recording(app) && study->annotation.file_count &&
+            !study->annotation.remark.length)
+            buffer_add_string(&study->annotation.remark,
+                              "Lines are matched by number, so edits shift the old weights");
         study->annotated_frame = place->subject.frame;
         index_lines(study);
         list_forget_widths(&study->lines);

@@ -86,7 +86,8 @@ static bool step_to(struct app *app, struct text text, int direction)
     for (size_t i = 0, row = study->lines.selected; i < count; i++) {
         row = (row + step) % count;
         const struct annotated_line *line = &study->annotation.lines.items[row];
-        if (text.length ? text_contains(line->text, text) : line->weight.total > 0) {
+        if (text.length ? text_contains(line->text, text)
+                        : line->weight.total || line->weight.before.total) {
             leap_to(app, line);
             return true;
         }
@@ -259,9 +260,9 @@ static const struct action actions[] = {
 };
 
 static const char *const legend[] = {
-    "▇▇░░",   "A line's own weight, and that of its calls; the heaviest line's bar is full",
-    "→ f +2", "The heaviest function that the line calls, and how many others",
-    NULL,
+    "▇▇░░",        "A line's own weight, and that of its calls; the heaviest line's bar is full",
+    "→ f +2",      "The heaviest function that the line calls, and how many others",
+    CHANGE_LEGEND, NULL,
 };
 
 const struct view source_view = {
@@ -269,6 +270,7 @@ const struct view source_view = {
     .actions = actions,
     .legend = legend,
     .may_weigh_bytes = true,
+    .compares = true,
     .new_state = study_new,
     .free_state = study_free,
     .draw = draw,

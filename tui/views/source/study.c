@@ -53,6 +53,7 @@ bool study_refresh(struct app *app, struct progress progress)
         study->table.weighs_samples =
             !state->weights.is_bytes && !weights_are_events(&state->weights);
         study->table.unit = state->weights.unit;
+        study->table.yardstick = state->yardstick;
     }
     if (study->breakdown.function != function) {
         breakdown_make(&study->breakdown, &study->tree, function);
@@ -81,7 +82,8 @@ static struct frame_choice choose_in_stack(struct frames *frames, stack_id stack
     return best;
 }
 
-/* The program's own function with the most weight, that of the system under it included. */
+/* The program's own function with the most weight or change, that of the system under it included.
+ */
 static struct frame_choice choose_hottest(struct app *app)
 {
     struct tree_state *state = tree_state_ready(app);
@@ -89,15 +91,15 @@ static struct frame_choice choose_hottest(struct app *app)
         return (struct frame_choice){0};
     const struct progress progress = app_progress(app);
     struct tree_options options = breakdown_tree_options(state->options, 0);
+    options.shape = TREE_INVERTED;
     options.hides_system = true;
     struct calltree tree = {0};
-    struct function_list functions = {0};
-    tree_state_build(state, &tree, options, &progress);
-    calltree_functions(&tree, &functions);
     struct frame_choice hottest = {0};
-    for (size_t i = 0; i < functions.count && !hottest.frame; i++)
-        hottest.frame = functions.items[i].frame;
-    ARRAY_CLEAR(&functions);
+    if (tree_state_build(state, &tree, options, &progress)) {
+        const struct node_span functions = calltree_children(&tree, ROOT_NODE);
+        for (uint32_t i = 0; i < functions.count && !hottest.frame; i++)
+            hottest.frame = calltree_node(&tree, functions.first + i)->frame;
+    }
     calltree_clear(&tree);
     return hottest;
 }
@@ -166,9 +168,12 @@ void study_toggle_inlined(struct app *app, int unused)
 int study_paint_name(struct app *app, frame_id frame, struct area cell, int x, enum style style)
 {
     const struct frame_info *info = frames_get(&app->document->frames, frame);
+    struct stack_table *stacks = &app->document->stacks;
+    const function_id function = stack_table_function_of(stacks, frame);
     const struct text mark = info->is_inlined ? TEXT(INLINED_MARK) : NO_TEXT;
     const int width = MAX(cell.width - (int)mark.length, x + MIN_NAME_COLUMNS);
-    x = area_name(area_part(cell, 0, 0, width, 1), x, 0, text_of(info->name), style);
+    x = area_name(area_part(cell, 0, 0, width, 1), x, 0,
+                  text_of(stack_table_function(stacks, function).name), style);
     return area_text(cell, x, 0, mark, style == STYLE_SELECTED ? style : STYLE_DIM);
 }
 
@@ -192,8 +197,18 @@ static void draw_scope(struct app *app, struct area row)
 {
     const struct tree_state *state = tree_state_of(app);
     struct buffer text = {0};
-    app_describe_range(app, &text);
-    const int x = area_printf(row, 1, 0, STYLE_DIM, "In %s", buffer_string(&text));
+    const struct study *study = study_of(app);
+    if (breakdown_is_compared(&study->table)) {
+        buffer_add_string(&text, "Self ");
+        describe_change(
+            &text, &state->scale,
+            difference_in_self(&state->yardstick, study->breakdown.before, study->breakdown.after),
+            false);
+    } else {
+        buffer_add_string(&text, "In ");
+        app_describe_range(app, &text);
+    }
+    const int x = area_text(row, 1, 0, buffer_text(&text), STYLE_DIM);
     buffer_truncate(&text, 0);
     tree_describe_weighing(app, &text);
     if (!state->weights.is_bytes && tree_toggle_is_on(state, TOGGLE_ALL_STATES))
@@ -214,6 +229,11 @@ struct area study_draw_heading(struct app *app, struct area area)
                       ? TEXT("Building the call tree…")
                       : TEXT("Select a function in the call tree, and press u"),
                   STYLE_PLAIN);
+        return area_part(area, 0, 0, 0, 0);
+    }
+    if (tree_state_of(app)->weights.is_refused) {
+        draw_paragraph(area_part(area, 1, 1, area.width - 2, area.height),
+                       tree_state_of(app)->weights.remark, STYLE_PLAIN);
         return area_part(area, 0, 0, 0, 0);
     }
     study_of(app)->table.bar_width =

@@ -1,0 +1,153 @@
+/* The row that says what is compared with what. */
+#include "core/base/arith.h"
+#include "tui/app/app.h"
+
+#define MIN_NAME_COLUMNS 8
+#define LABEL_COLUMNS 5 /* " Old " */
+
+/* The name is cut first, since the rest tells the sides apart more often. */
+struct caption {
+    struct buffer name, rest;
+};
+
+static void caption_clear(struct caption *caption)
+{
+    buffer_clear(&caption->name);
+    buffer_clear(&caption->rest);
+}
+
+static int caption_width(const struct caption *caption)
+{
+    return LABEL_COLUMNS + shown_width(buffer_text(&caption->name)) +
+           shown_width(buffer_text(&caption->rest));
+}
+
+static struct buffer *next_clause(struct caption *caption)
+{
+    buffer_add_string(&caption->rest, caption->name.length || caption->rest.length ? ", " : "");
+    return &caption->rest;
+}
+
+/* What the sides share goes without saying. */
+static void name_recording(const struct app *app, bool is_old, struct caption *caption)
+{
+    const struct old_recording *old = baseline_recording(app);
+    if (!old)
+        return;
+    const struct trace *old_trace = old->document->trace,
+                       *trace = is_old ? old_trace : app_trace(app);
+    const struct path_list inputs = (is_old ? old->document : app->document)->request.inputs;
+    const bool are_namesakes = strcmp(old_trace->title, app_trace(app)->title) == 0;
+    if (old->path)
+        buffer_add_string(&caption->name,
+                          are_namesakes && inputs.count ? inputs.items[0] : trace->title);
+    if (trace->runs.count > 1 || !old->path)
+        buffer_printf(next_clause(caption), "run %d", trace_loaded_run(trace)->number);
+}
+
+static void name_time(const struct trace *trace, struct range range, struct caption *caption)
+{
+    range = (struct range){MAX(range.start_ns, trace->extent.start_ns),
+                           MIN(range.end_ns, trace->extent.end_ns)};
+    const int64_t length_ns = MAX(range_length(range), 0);
+    if (!trace->has_clock)
+        return;
+    struct buffer *out = next_clause(caption);
+    if (length_ns < range_length(trace->extent))
+        buffer_printf(out, "%s + ", format_time(range.start_ns, length_ns / 10).text);
+    else if (!caption->name.length && !out->length)
+        buffer_add_string(out, "all ");
+    buffer_add_string(out, format_duration(length_ns).text);
+}
+
+static void name_instances(const struct app *app, bool is_old, struct caption *caption)
+{
+    const char *name = trace_lane(app_trace(app), baseline_of(app).signpost)->title;
+    if (baseline_recording(app))
+        buffer_printf(next_clause(caption), "each %s", name);
+    else if (is_old)
+        buffer_add_string(&caption->name, "the others");
+    else
+        buffer_printf(&caption->name, "each %s", name);
+}
+
+static struct caption caption_of(const struct app *app, bool is_old)
+{
+    const struct baseline baseline = baseline_of(app);
+    const struct trace *trace = is_old ? baseline.trace : app_trace(app);
+    const struct range range = is_old ? baseline.range : app_range(app);
+    const bool is_whole =
+        range.start_ns <= trace->extent.start_ns && range.end_ns >= trace->extent.end_ns;
+    struct caption caption = {0};
+    name_recording(app, is_old, &caption);
+    if (baseline.signpost && (is_old || !app_range_is_item(app)))
+        name_instances(app, is_old, &caption);
+    else if (!is_old && app->place.has_range && app->place.range_name)
+        buffer_add_string(baseline_recording(app) ? next_clause(&caption) : &caption.name,
+                          trace_string(app_trace(app), app->place.range_name));
+    if (!baseline.signpost || !is_whole)
+        name_time(trace, range, &caption);
+    return caption;
+}
+
+/* "rates, old ×0.92". Empty while that is not known. */
+static struct label footing_label(const struct app *app)
+{
+    const struct baselines *state = &app->baselines;
+    const struct footing footing = state->sides.footing;
+    if (!baselines_are_equal(state->selected, baseline_of(app)) ||
+        !ranges_are_equal(state->range, app_range(app)) || error_is_set(&state->refusal))
+        return (struct label){0};
+    if (footing.before_count == 1)
+        return label_printf("%s", per_name(footing.per));
+    return footing.before_count >= 2
+               ? label_printf("%s, old/%.4g", per_name(footing.per), footing.before_count)
+               : label_printf("%s, old×%.3g", per_name(footing.per), 1 / footing.before_count);
+}
+
+static void draw_caption(struct area area, const char *label, const struct caption *caption)
+{
+    int x = area_printf(area, 0, 0, STYLE_ACCENT, " %s ", label);
+    const int room =
+        MAX(area.width - x - shown_width(buffer_text(&caption->rest)), MIN_NAME_COLUMNS);
+    x = area_text(area_part(area, 0, 0, x + room, 1), x, 0, buffer_text(&caption->name),
+                  STYLE_PLAIN);
+    area_text(area, x, 0, buffer_text(&caption->rest), STYLE_PLAIN);
+}
+
+void baseline_draw(struct app *app, struct area row)
+{
+    const struct label footing = footing_label(app);
+    const bool has_footing = views[app->place.view]->compares && footing.text[0];
+    const struct label words = has_footing                        ? footing
+                               : views[app->place.view]->compares ? label_printf("ends")
+                                                                  : label_printf("compare");
+    const char *keys = has_footing ? "% " : views[app->place.view]->compares ? "U " : "2/3/4 ";
+    int end = area_text_right(area_part(row, 0, 0, row.width - 1, 1), 0, text_of(words.text),
+                              has_footing ? STYLE_PLAIN : STYLE_DIM);
+    end = area_text_right(area_part(row, 0, 0, end, 1), 0, text_of(keys), STYLE_ACCENT) - 2;
+
+    struct caption old = caption_of(app, true), new = caption_of(app, false);
+    const int old_width = MIN(caption_width(&old), MAX(end / 2, end - 1 - caption_width(&new)));
+    draw_caption(area_part(row, 0, 0, old_width, 1), "Old", &old);
+    draw_caption(area_part(row, old_width + 1, 0, end - old_width - 1, 1), "New", &new);
+    caption_clear(&old);
+    caption_clear(&new);
+}
+
+void baseline_describe(struct app *app, struct buffer *out)
+{
+    struct caption old = caption_of(app, true), new = caption_of(app, false);
+    buffer_printf(out, "Old: %s%s; new: %s%s", buffer_string(&old.name), buffer_string(&old.rest),
+                  buffer_string(&new.name), buffer_string(&new.rest));
+    if (footing_label(app).text[0])
+        buffer_printf(out, "; %s", footing_label(app).text);
+    caption_clear(&old);
+    caption_clear(&new);
+}
+
+void baseline_explain(struct buffer *out, const struct error *refusal)
+{
+    buffer_truncate(out, 0);
+    buffer_printf(out, "Cannot compare: %s. U ends the comparison.", refusal->message);
+}

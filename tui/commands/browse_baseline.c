@@ -1,0 +1,97 @@
+#include "tui/commands/browse_baseline.h"
+
+#include "core/query/events/signposts.h"
+
+struct baseline_options {
+    const char *path, *signpost;
+    int run;
+    struct range range;
+    enum per per;
+};
+
+static bool read_range(const char *text, struct range *range, struct error *error)
+{
+    const char *dots = strstr(text, "..");
+    return (dots && parse_time((struct text){text, (size_t)(dots - text)}, &range->start_ns) &&
+            parse_time(text_of(dots + 2), &range->end_ns) && range_length(*range) > 0) ||
+           FAIL(error, "--baseline-range takes two times such as 1.2s..1.5s, not '%s'", text);
+}
+
+static bool read_options(struct invocation *invocation, struct baseline_options *options)
+{
+    static const char *const per_words[] = {"run", "second", "instance", NULL};
+    const struct arguments *arguments = &invocation->arguments;
+    struct error *error = &invocation->error;
+    const char *run = option_value(arguments, OPTION_BASELINE_RUN);
+    const char *range = option_value(arguments, OPTION_BASELINE_RANGE);
+    *options = (struct baseline_options){option_value(arguments, OPTION_BASELINE),
+                                         option_value(arguments, OPTION_BASELINE_SIGNPOST),
+                                         LAST_RUN, ALL_TIME};
+    if (option_values(arguments, OPTION_BASELINE).count > 1)
+        return FAIL(error, "the screen compares with one --baseline; `diff` takes several");
+    if (options->path && strcmp(options->path, "-") == 0)
+        return FAIL(error, "--baseline takes a file; save stdin to one first");
+    if (run && !text_to_positive(text_of(run), &options->run))
+        return FAIL(error, "--baseline-run takes the number of a run, not '%s'", run);
+    if (range && !read_range(range, &options->range, error))
+        return false;
+    if (!option_is_given(arguments, OPTION_PER))
+        return true;
+    const size_t choice = option_choice(arguments, OPTION_PER, per_words);
+    options->per = (enum per)(PER_RUN + choice);
+    if (!options->path && !run && !range && !options->signpost)
+        return FAIL(error, "--per needs a baseline");
+    return per_words[choice] || FAIL(error, "--per takes run, second or instance");
+}
+
+bool browse_check_baseline(struct invocation *invocation)
+{
+    struct baseline_options options;
+    return read_options(invocation, &options);
+}
+
+static bool open_recording(struct invocation *invocation, struct app *app,
+                           const struct baseline_options *options)
+{
+    const struct load_request request = baseline_request(app, &options->path, options->run);
+    if (!options->path && !baseline_can_be_run(app, options->run, &invocation->error))
+        return false;
+    struct trace *trace = command_load(invocation, &request, NULL);
+    return trace && baseline_take(app, trace, options->path, &invocation->error);
+}
+
+static bool find_signpost(struct trace *trace, const char *name, lane_id *lane, struct error *error)
+{
+    struct lane_list lanes = {0};
+    const bool is_found =
+        signposts_find(&lanes, trace, name, error) &&
+        (lanes.count == 1 ||
+         FAIL(error, "several signposts are named '%s'; give SUBSYSTEM:CATEGORY:NAME", name));
+    *lane = is_found ? lanes.items[0] : 0;
+    ARRAY_CLEAR(&lanes);
+    return is_found;
+}
+
+bool browse_open_baseline(struct invocation *invocation, struct app *app)
+{
+    struct baseline_options options;
+    struct baseline *baseline = &app->place.baseline;
+    if (!options_given(&invocation->arguments, OPTION_LIST(BASELINE_OPTIONS)))
+        return true;
+    *baseline = (struct baseline){app_trace(app)};
+    if (!read_options(invocation, &options) ||
+        ((options.path || options.run) && !open_recording(invocation, app, &options)) ||
+        (options.signpost &&
+         !find_signpost(app_trace(app), options.signpost, &baseline->signpost, &invocation->error)))
+        return false;
+    const struct trace *old = baseline->trace;
+    if (!ranges_are_equal(options.range, ALL_TIME) && !old->has_clock)
+        return FAIL(&invocation->error, "%s has no clock, so no --baseline-range", old->title);
+    if (options.range.start_ns >= old->extent.end_ns && !old->is_growing)
+        return FAIL(&invocation->error, "--baseline-range starts after %s ends, at %s", old->title,
+                    format_time(old->extent.end_ns, NS_PER_MS).text);
+    baseline->range = options.range;
+    baseline->per = options.per;
+    app->place.view = baseline_first_view(app);
+    return true;
+}
