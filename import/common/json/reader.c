@@ -28,7 +28,7 @@ struct picked {
     size_t members_offset, prepared_offset;
 };
 
-struct slot {
+struct json_slot {
     struct json_batch batch;
     ARRAY(struct picked) items; /* for each entry */
     ARRAY(struct json) members; /* the wanted ones of each event in turn */
@@ -48,16 +48,16 @@ struct json_reading {
     struct key_index keys;
     json_preparer *prepare;
     void *context;
-    struct slot *unfilled; /* that of the job being done, until it has its batch */
-    size_t idle_jobs;      /* to come, after which a large batch has been used */
+    struct json_slot *unfilled; /* that of the job being done, until it has its batch */
+    size_t idle_jobs;           /* to come, after which a large batch has been used */
     bool has_ended;
 
     struct worker worker;
-    struct slot slots[SLOT_COUNT];
+    struct json_slot slots[SLOT_COUNT];
 
     char gap[128]; /* keeps the rest, which changes with each item, out of the worker's cache lines
                     */
-    struct slot *slot; /* that json_next() is going through */
+    struct json_slot *slot; /* that json_next() is going through */
     const struct json_batch *batch;
     size_t entries_taken;
     bool is_at_end;
@@ -97,7 +97,7 @@ static void pick(const struct key_index *keys, struct json event, struct json *m
 }
 
 static void pick_all(struct json_reading *reading, const struct json_batch *batch,
-                     struct slot *slot)
+                     struct json_slot *slot)
 {
     struct key_index *keys = &reading->keys;
     slot->members.count = 0;
@@ -132,7 +132,7 @@ static bool is_large(const struct json_batch *batch)
            batch->parser.nodes.capacity > LARGE_NODE_COUNT;
 }
 
-static void clear_slot(struct slot *slot)
+static void clear_slot(struct json_slot *slot)
 {
     json_batch_clear(&slot->batch);
     ARRAY_CLEAR(&slot->items);
@@ -153,7 +153,7 @@ static bool hand_over(void *context)
 static void fill_slot(void *context, size_t position)
 {
     struct json_reading *reading = context;
-    struct slot *slot = &reading->slots[position];
+    struct json_slot *slot = &reading->slots[position];
     const struct json_batch *batch = &reading->splitter.batch;
     if (is_large(&slot->batch))
         clear_slot(slot);
@@ -295,7 +295,7 @@ bool json_next(struct json_reader *reader, struct json_item *item)
             report(reader, entry->finding);
             continue;
         }
-        const struct slot *slot = reading->slot;
+        const struct json_slot *slot = reading->slot;
         const struct picked *picked = &slot->items.items[reading->entries_taken - 1];
         *item = (struct json_item){entry->section, picked->value};
         if (entry->finding == JSON_FOUND_EVENT) {

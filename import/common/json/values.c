@@ -96,7 +96,7 @@ bool json_to_real(struct json value, double *number)
     const struct text text = json_word(value);
     struct decimal decimal;
     if (read_short(text, &decimal) && decimal.digit_count <= REAL_DIGITS &&
-        (decimal.digits || text.data[0] != '-')) {
+        (decimal.digits || !text_starts_with(text, "-"))) {
         /* Both are exact, so their quotient is correctly rounded. */
         *number = (double)decimal.digits / (double)powers_of_ten[decimal.places];
         return true;
@@ -214,12 +214,13 @@ static bool is_in_shortest_form(struct json number)
 static void add_number(struct buffer *out, struct json value)
 {
     const struct text text = json_word(value);
+    const bool is_negative = text_starts_with(text, "-");
     uint64_t size;
     double real;
     if (is_in_shortest_form(value)) {
         buffer_add(out, text);
-    } else if (text_to_uint(text_skip(text, text.data[0] == '-'), &size)) {
-        buffer_add_string(out, size && text.data[0] == '-' ? "-" : "");
+    } else if (text_to_uint(text_skip(text, is_negative), &size)) {
+        buffer_add_string(out, size && is_negative ? "-" : "");
         buffer_add_uint(out, size);
     } else if (json_to_real(value, &real)) {
         buffer_add_real(out, real);

@@ -32,7 +32,7 @@ TEST(the_first_is_found_in_text_of_any_length)
         char *bytes = xcalloc(length, 1); /* so that a sanitizer sees a read past the end */
         fill(bytes, length, &rng);
         size_t first = 0;
-        while (first < length && !memchr(WANTED, bytes[first], strlen(WANTED)))
+        while (first < length && !(bytes[first] && strchr(WANTED, bytes[first])))
             first++;
         assert_ptr_equal(scan_find(bytes, bytes + length, WANTED), bytes + first);
         free(bytes);

@@ -107,7 +107,7 @@ TEST(samples_are_drawn_as_a_flame_chart)
         assert_in_range(tid, 0, INT32_MAX);
         assert_in_range(json_int_or(json_member(event, "pid"), -1), 0, INT32_MAX);
         /* Whatever else has a length would not nest with the chart. */
-        if (tid == 11 && strchr("BEX", phase.data[0]))
+        if (tid == 11 && phase.length && strchr("BEX", phase.data[0]))
             buffer_printf(&chart, "%c %.*s %.*s,", phase.data[0],
                           TEXT_ARGS(json_member_text(event, "name")),
                           TEXT_ARGS(json_word(json_member(event, "ts"))));
