@@ -4,5 +4,6 @@ include core/live/local.mk
 include core/load/local.mk
 include core/model/local.mk
 include core/query/local.mk
+include core/state/local.mk
 include core/store/local.mk
 include core/write/local.mk

@@ -10,6 +10,7 @@
 #define PAGE_BYTES 16384
 #define PAGES_PER_STEP 256
 #define WATCH_TIMEOUT_MS 1000
+#define SHARED_TIMEOUT_MS 5000
 #define MAX_VALUE_BYTES (128 << 20)
 
 /* In a file's header: the byte that says which journal it has, and its value for a log. */
@@ -84,7 +85,9 @@ bool db_open(struct db *db, const char *path, enum db_mode mode)
     restrain(db->handle);
     if (mode == DB_WATCH)
         sqlite3_busy_timeout(db->handle, WATCH_TIMEOUT_MS);
-    if (only_reads) {
+    if (mode == DB_SHARED) {
+        sqlite3_busy_timeout(db->handle, SHARED_TIMEOUT_MS);
+    } else if (only_reads) {
         sqlite3_db_config(db->handle, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
         /* One long transaction spares each query its locking. */
         db_script(db, "PRAGMA cache_size = -32000; PRAGMA cell_size_check = ON; BEGIN");

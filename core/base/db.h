@@ -19,6 +19,7 @@ enum db_mode {
     DB_READ,    /* a file that may come from anyone */
     DB_WATCH,   /* a private file that another connection has shared, and is still writing */
     DB_WRITE,   /* a private file that is thrown away on failure, so it has no journal */
+    DB_SHARED,  /* a lasting file that other processes write too; the caller begins transactions */
     DB_SCRATCH, /* no file of its own: memory, overflowing to a temporary file */
 };
 

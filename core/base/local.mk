@@ -10,8 +10,10 @@ libcore_a_SOURCES += \
 	%D%/lease.c %D%/lease.h \
 	%D%/min_heap.h \
 	%D%/output.c %D%/output.h \
+	%D%/private_folder.c %D%/private_folder.h \
 	%D%/progress.h \
 	%D%/scan.h \
+	%D%/shell.c %D%/shell.h \
 	%D%/spelt.h \
 	%D%/spill_file.c %D%/spill_file.h \
 	%D%/temp_file.c %D%/temp_file.h \

@@ -3,6 +3,7 @@
 #include "core/base/arith.h"
 #include "core/base/file_tree.h"
 #include "core/base/lease.h"
+#include "core/base/private_folder.h"
 #include "data/embedded.h"
 
 #include <dirent.h>
@@ -75,20 +76,8 @@ static bool add_paths(struct buffer *key, struct path_list paths)
 
 static char *private_folder(void)
 {
-    const char *xdg = getenv("XDG_CACHE_HOME");
-    const char *home = getenv("HOME");
-    const bool has_xdg = xdg && xdg[0] == '/';
-    if (!has_xdg && !(home && home[0]))
-        return NULL;
-    char *base = has_xdg ? xstrdup(xdg) : string_printf("%s/.cache", home);
-    char *folder = string_printf("%s/lanescope", base);
-    mkdir(base, 0700);
-    mkdir(folder, 0700);
-    free(base);
-
-    struct stat status;
-    if (stat(folder, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
-        !(status.st_mode & (S_IWGRP | S_IWOTH)))
+    char *folder = private_folder_path("XDG_CACHE_HOME", ".cache");
+    if (folder && private_folder_make(folder, &(struct error){0}))
         return folder;
     free(folder);
     return NULL;

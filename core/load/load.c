@@ -333,9 +333,13 @@ static bool begin_saving(struct output *output, const struct load_request *reque
 }
 
 /* A journal that another program left beside the earlier database would be applied to this one. */
-static bool finish_saving(struct output *output, struct error *error)
+static bool finish_saving(struct output *output, const struct load_request *request,
+                          struct error *error)
 {
     static const char *const suffixes[] = {"-journal", "-wal", "-shm"};
+    if (request->last_touch.run &&
+        !request->last_touch.run(request->last_touch.context, output->temp.path, error))
+        return false;
     const bool replaces_database = load_is_database(output->final_path);
     if (!output_publish(output, error))
         return false;
@@ -356,7 +360,7 @@ struct trace *load_and_save(const struct loader *loader, const struct load_reque
     if (is_saved && !(is_saved = write_durably(&naming, &output.temp, error)))
         blame_disk_if_full(&output.temp, "name another output", error);
     naming_clear(&naming);
-    is_saved = is_saved && finish_saving(&output, error);
+    is_saved = is_saved && finish_saving(&output, request, error);
     output_end(&output);
     return is_saved ? trace_open(saving.path, error) : NULL;
 }
@@ -367,7 +371,7 @@ bool load_save_open(const struct load_request *request, struct trace *trace,
     struct output output = {0};
     const bool is_saved = begin_saving(&output, request, saving, error) &&
                           trace_copy(trace, output.temp.path, &request->progress, error) &&
-                          finish_saving(&output, error);
+                          finish_saving(&output, request, error);
     output_end(&output);
     return is_saved;
 }

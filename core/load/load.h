@@ -37,6 +37,12 @@ struct load_request {
     /* For the loader's `import`: writer_ask_to_reread() is heeded, and the second reading is told
      * false. So the first can count on its input being in order. */
     bool may_start_over;
+
+    /* Is given a database that is being saved, once that is whole and before it gets its name. */
+    struct {
+        bool (*run)(void *context, const char *path, struct error *error); /* or NULL */
+        void *context;
+    } last_touch;
 };
 
 /* What import/ provides. The entry file hands it over, so that core/ and tui/ know no format. */

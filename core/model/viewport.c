@@ -47,6 +47,16 @@ struct cells viewport_fit(struct range range, int columns, struct range extent)
     return place(range.start_ns / cell_ns - spare / 2, cell_ns, columns, extent);
 }
 
+struct cells viewport_restore(struct range shown, int columns, struct range extent)
+{
+    const int64_t cell_ns = range_length(shown) / columns;
+    const bool is_viewport = cell_ns > 0 && cell_ns * columns == range_length(shown) &&
+                             cell_ns == round_up_to_fit(cell_ns) &&
+                             cell_ns / 4 <= fitting_cell_ns(extent, columns);
+    return is_viewport ? place(shown.start_ns / cell_ns, cell_ns, columns, extent)
+                       : viewport_fit(shown, columns, extent);
+}
+
 struct cells viewport_zoom(struct cells view, int steps_in, int64_t anchor_ns, struct range extent)
 {
     const int column = CLAMP(viewport_column(view, anchor_ns), 0, view.count - 1);

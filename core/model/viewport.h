@@ -23,6 +23,9 @@ static inline struct range cells_range(struct cells cells)
 /* The closest view of `columns` cells that shows all of `range`, with that in its middle. */
 struct cells viewport_fit(struct range range, int columns, struct range extent);
 
+/* The viewport whose cells_range() that is, if there can be one; or else the closest view. */
+struct cells viewport_restore(struct range shown, int columns, struct range extent);
+
 /* Each step about halves or doubles the cells. `anchor_ns` stays in its column. */
 struct cells viewport_zoom(struct cells view, int steps_in, int64_t anchor_ns, struct range extent);
 

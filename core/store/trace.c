@@ -43,11 +43,16 @@ void trace_spare_lanes(struct trace *trace)
         add_blank_lanes(trace, 2 * (size_t)trace->stored_lane_limit + SPARE_LANES);
 }
 
+void trace_drop_extra_lanes(struct trace *trace)
+{
+    while (trace_lane_limit(trace) > trace->stored_lane_limit)
+        track_drop_lane(&trace->scratch, (lane_id)--trace->lanes->slots.count);
+}
+
 static bool reread_lane(struct trace *trace, lane_id id)
 {
     if (id >= trace->stored_lane_limit) {
-        while (trace_lane_limit(trace) > trace->stored_lane_limit)
-            track_drop_lane(&trace->scratch, (lane_id)--trace->lanes->slots.count);
+        trace_drop_extra_lanes(trace);
         add_blank_lanes(trace, (size_t)id + 1);
     }
     return lane_table_reread(trace->lanes, id);

@@ -80,6 +80,9 @@ bool trace_copy(struct trace *trace, const char *path, const struct progress *pr
  * needs more, the lanes made on demand are dropped. */
 void trace_spare_lanes(struct trace *trace);
 
+/* Frees the ids of the lanes made on demand. They must be out of the tree, or it be read afresh. */
+void trace_drop_extra_lanes(struct trace *trace);
+
 /* What has gone wrong while reading, or NULL. */
 const char *trace_error(const struct trace *trace);
 

@@ -42,12 +42,15 @@ void scratch_begin(void)
     scratch_owner = getpid();
     atexit(scratch_end);
     char *cache = string_printf("%s/cache", scratch_folder);
+    char *state = string_printf("%s/state", scratch_folder);
     char *temporary = string_printf("%s/tmp", scratch_folder);
     setenv("XDG_CACHE_HOME", cache, 1);
+    setenv("XDG_STATE_HOME", state, 1);
     setenv("TMPDIR", temporary, 1);
     unsetenv("NO_COLOR");
     unsetenv("LANESCOPE_CACHE_MB");
     free(temporary);
+    free(state);
     free(cache);
 }
 

@@ -24,7 +24,8 @@
         return cmocka_run_group_tests_name(__FILE__, tests, NULL, NULL) != 0; \
     }
 
-/* Makes a private folder the working directory, the cache and TMPDIR. It is removed at exit. */
+/* Makes a private folder the working directory, and puts the cache, the state and TMPDIR in it. It
+ * is removed at exit. */
 void scratch_begin(void);
 
 /* Makes the folders on the way too. */

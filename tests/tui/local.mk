@@ -1,7 +1,9 @@
 test_programs += \
 	%D%/app/baseline_test \
+	%D%/app/bookmarks_test \
 	%D%/app/document_test \
 	%D%/app/live_test \
+	%D%/app/opening_test \
 	%D%/cli/row_test \
 	%D%/commands/cli_test \
 	%D%/commands/live_command_test \

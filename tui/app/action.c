@@ -1,5 +1,15 @@
 #include "tui/app/view.h"
 
+#include <strings.h>
+
+enum view_id view_named(const char *name)
+{
+    enum view_id view = 0;
+    while (view < VIEW_LIMIT && strcasecmp(views[view]->name, name) != 0)
+        view++;
+    return view;
+}
+
 const struct action *action_for_key(const struct action *table, uint32_t key)
 {
     for (; table && table->help; table++) {

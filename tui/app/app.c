@@ -1,8 +1,7 @@
 #include "tui/app/app.h"
 
 #include "core/base/arith.h"
-
-#define MAX_HISTORY 1000
+#include "core/query/extra_lane.h"
 
 /* Until the timeline is first drawn and knows its width. */
 #define PROVISIONAL_COLUMNS 100
@@ -16,6 +15,7 @@ static void go_to_start(struct app *app)
         .cursor_ns = trace->extent.start_ns + range_length(trace->extent) / 2,
     };
     app_state(app, VIEW_TIMELINE);
+    trail_restart(app);
 }
 
 void app_forget_view(struct app *app, enum view_id view)
@@ -41,6 +41,18 @@ static void replace_trace(struct app *app, struct trace *trace)
     app->place.baseline = baseline;
 }
 
+void app_start_over(struct app *app)
+{
+    struct trace *trace = app_trace(app);
+    for (enum view_id view = 0; view < VIEW_LIMIT; view++)
+        app_forget_view(app, view);
+    for (lane_id id = trace->stored_lane_limit; id < trace_lane_limit(trace); id++)
+        extra_lane_remove(trace, id);
+    trace_drop_extra_lanes(trace);
+    go_to_start(app);
+    app_draw_unseen(app);
+}
+
 void app_init(struct app *app, struct document *document)
 {
     *app = (struct app){.document = document};
@@ -54,6 +66,11 @@ struct trace *app_finish(struct app *app)
     buffer_clear(&app->message);
     forget_views(app);
     baselines_clear(&app->baselines);
+    trail_restart(app);
+    grid_clear(&app->unseen);
+    ARRAY_EACH (char *, name, &app->chosen_names)
+        free(*name);
+    ARRAY_CLEAR(&app->chosen_names);
     return document_release(app->document);
 }
 
@@ -66,15 +83,20 @@ void app_load_run(struct app *app, int run)
                 run);
         return;
     }
+    if (!bookmarking_allows_leaving(app))
+        return;
     struct load_request request = app->document->request;
     request.run = run;
     request.progress = app_progress(app);
     struct error error = {0};
     struct trace *trace = load_trace(app->document->loader, &request, &error);
-    if (trace)
-        replace_trace(app, trace);
-    else
+    if (!trace) {
         app_say(app, STYLE_ERROR, "%s", error.message);
+        return;
+    }
+    replace_trace(app, trace);
+    bookmarks_clear(&app->document->bookmarks);
+    bookmarking_begin(app);
 }
 
 void app_renew_trace(struct app *app, struct trace *trace)
@@ -85,6 +107,7 @@ void app_renew_trace(struct app *app, struct trace *trace)
     const struct range shown = cells_range(old.viewport), extent = trace->extent;
     overlay_close(&app->overlay);
     replace_trace(app, trace);
+    bookmarks_shift(&app->document->bookmarks, shift_ns);
 
     struct place *place = &app->place;
     place->view = old.view;
@@ -246,10 +269,8 @@ static void handle_key(struct app *app, uint32_t key)
         action->run(app, action->argument);
 }
 
-void app_handle(struct app *app, const struct user_input *input)
+static void handle(struct app *app, const struct user_input *input)
 {
-    if (input->key == INPUT_RESIZE)
-        return;
     const bool is_deliberate = input->key != MOUSE_MOVE && input->key != MOUSE_RELEASE;
     if (is_deliberate)
         buffer_truncate(&app->message, 0);
@@ -265,4 +286,26 @@ void app_handle(struct app *app, const struct user_input *input)
     else
         handle_key(app, input->key);
     baseline_follow(app);
+}
+
+void app_handle(struct app *app, const struct user_input *input)
+{
+    if (input->key != INPUT_RESIZE)
+        trail_follow(app, input, handle);
+}
+
+void app_press(struct app *app, struct text keys)
+{
+    const struct host host = app->host;
+    const struct progress progress = app_progress(app);
+    app->host.edit = NULL;
+    app->detour = (struct error){0};
+    while (keys.length && !app->wants_to_quit &&
+           progress_report(&progress, "Going there", FRACTION_UNKNOWN)) {
+        const struct user_input input = input_next(&keys);
+        app_handle(app, &input);
+        if (app->prompt.kind != PROMPT_COMMAND)
+            app_draw_unseen(app);
+    }
+    app->host = host;
 }

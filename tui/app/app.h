@@ -7,12 +7,18 @@
 
 #include "core/model/viewport.h"
 #include "tui/app/baseline.h"
+#include "tui/app/bookmarking.h"
 #include "tui/app/document.h"
 #include "tui/app/overlay.h"
 #include "tui/app/prompt.h"
+#include "tui/app/trail.h"
 #include "tui/app/view.h"
+#include "tui/cli/options.h"
 
-/* All that Esc restores. */
+#define MAX_HISTORY 1000
+#define MAX_SCREEN_SIDE 2000
+
+/* All that Esc restores. A member that shows on screen needs a word in spot.c too. */
 struct place {
     enum view_id view;
     struct cells viewport;
@@ -46,9 +52,18 @@ struct app {
     struct host host;
     struct document *document;
     struct baselines baselines;
+    const struct arguments *arguments; /* that it was started with, or NULL */
     struct place place;
     ARRAY(struct place) history;
     void *view_states[VIEW_LIMIT];
+    struct trail trail;
+    struct error detour; /* why a spot of the last script could not be reached */
+    struct bookmarking bookmarking;
+    ARRAY(char *) chosen_names; /* for the views to borrow */
+
+    int width, height;  /* as last drawn, or as a spot has set them */
+    int list_y;         /* where the list that `y` copies was drawn; or 0 */
+    struct grid unseen; /* for frames that nobody sees */
 
     struct prompt prompt;
     struct overlay overlay;
@@ -74,6 +89,18 @@ static inline struct trace *app_trace(const struct app *app)
 /* Inputs act on what was last drawn, so draw before the first. */
 void app_draw(struct app *app, struct grid *grid, int width, int height);
 void app_handle(struct app *app, const struct user_input *input);
+
+/* For frames between the keys of a script. It is at the app's size, and has no colour. */
+void app_draw_unseen(struct app *app);
+
+/* Presses the keys of a script, until the user cancels. It never starts the editor. */
+void app_press(struct app *app, struct text keys);
+
+/* Reads "120x40". */
+bool app_parse_size(const char *size, int *width, int *height);
+
+/* Makes the views and the place as they were when the trace was opened. The history stays. */
+void app_start_over(struct app *app);
 
 /* Does what a frame left for later, until a key comes. Returns whether there is more to draw. */
 bool app_work(struct app *app);

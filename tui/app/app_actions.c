@@ -1,6 +1,7 @@
 /* The keys that work in every view. */
 #include "core/query/metrics.h"
 #include "tui/app/app.h"
+#include "tui/app/sharing.h"
 
 static void show_view(struct app *app, int view)
 {
@@ -58,27 +59,11 @@ static void open_overlay(struct app *app, int kind)
     overlay_open(app, (enum overlay_kind)kind);
 }
 
-static void copy(struct app *app, int unused)
-{
-    (void)unused;
-    struct buffer text = {0};
-    if (views[app->place.view]->copy)
-        views[app->place.view]->copy(app, &text);
-    if (text.length && app->host.copy)
-        app->host.copy(app->host.context, buffer_text(&text));
-    if (text.length)
-        app_say(app, STYLE_PLAIN,
-                "Sent %s to the clipboard; if it does not arrive, use :write FILE",
-                format_counted((int64_t)text.length, "byte").text);
-    else
-        app_say(app, STYLE_DIM, "Nothing to copy here");
-    buffer_clear(&text);
-}
-
 static void quit(struct app *app, int unused)
 {
     (void)unused;
     app->wants_to_quit = live_allows_quitting(app);
+    trail_leave_out(app);
 }
 
 const struct action app_actions[] = {
@@ -106,10 +91,16 @@ const struct action app_actions[] = {
     {"@", "runs", "Pick a run", open_overlay, OVERLAY_RUNS},
     {"!", "warnings", "List what was dropped, guessed or cut short", open_overlay,
      OVERLAY_WARNINGS},
-    {"y", "copy", "Copy the details to the clipboard", copy},
+    {"m", "mark", "Name the range, or the cursor's time, as a bookmark", bookmarking_add},
+    {"'", "bookmarks", "List the bookmarks, to go to one, rename or delete it",
+     bookmarking_open_list},
+    {"`", "last-visit", "Return to where the last visit ended", sharing_return,
+     .hint = "` last visit", sharing_offers_return},
+    {"y", "copy", "Copy the trace, the range and what is shown, as text", sharing_copy_report},
+    {"Y", "copy-command", "Copy the command that opens this screen", sharing_copy_command},
     {"$", "follow", "Follow the newest event of a stream again", live_follow},
     {"X", "stop", "Stop reading a stream, and keep what came; Ctrl-C does too", live_stop},
     {"?", "help", "List the keys", open_overlay, OVERLAY_HELP, "? help"},
-    {"q", "quit", "Quit; asks if a capture is not saved", quit},
+    {"q", "quit", "Quit; asks if a capture or a bookmark would be lost", quit},
     {0},
 };

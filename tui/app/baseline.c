@@ -149,17 +149,21 @@ enum view_id baseline_first_view(const struct app *app)
     return has_tree ? VIEW_TREE : VIEW_EVENTS;
 }
 
-void baseline_open(struct app *app, const char *path, int run)
+bool baseline_load(struct app *app, const char *path, int run, struct error *error)
 {
     struct load_request request = baseline_request(app, &path, run);
     request.progress = app_progress(app);
+    const bool can_load = path ? !stream_suits(&request) || FAIL(error, "a baseline must be a file")
+                               : baseline_can_be_run(app, run, error);
+    struct trace *trace = can_load ? load_trace(app->document->loader, &request, error) : NULL;
+    return trace && baseline_take(app, trace, path, error);
+}
+
+void baseline_open(struct app *app, const char *path, int run)
+{
     struct error error = {0};
-    const bool can_load = path
-                              ? !stream_suits(&request) || FAIL(&error, "a baseline must be a file")
-                              : baseline_can_be_run(app, run, &error);
-    struct trace *trace = can_load ? load_trace(app->document->loader, &request, &error) : NULL;
     app_remember(app);
-    if (!trace || !baseline_take(app, trace, path, &error)) {
+    if (!baseline_load(app, path, run, &error)) {
         app->history.count--;
         app_say(app, STYLE_ERROR, "%s", error.message);
     } else if (!views[app->place.view]->compares) {

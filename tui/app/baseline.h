@@ -55,7 +55,8 @@ bool baseline_can_be_run(const struct app *app, int run, struct error *error);
 /* Where a comparison opens. */
 enum view_id baseline_first_view(const struct app *app);
 
-/* Loads and takes it as a step of the user's, and says what came of that. */
+/* Both load and take it. The second does so as a step of the user's, and says what came of that. */
+bool baseline_load(struct app *app, const char *path, int run, struct error *error);
 void baseline_open(struct app *app, const char *path, int run);
 
 /* Call when the place may have changed. */

@@ -18,6 +18,8 @@ struct trace *document_release(struct document *document)
         return NULL;
     struct trace *trace = document->trace;
     document_forget_stacks(document);
+    bookmarks_clear(&document->bookmarks);
+    free(document->last_visit);
     free(document->saved_path);
     free(document);
     return trace;
@@ -36,6 +38,15 @@ void document_replace_trace(struct document *document, struct trace *trace)
     trace_close(document->trace);
     document->trace = trace;
     document_forget_stacks(document);
+}
+
+struct fingerprint document_take_fingerprint(struct document *document)
+{
+    struct load_request request = document->request;
+    /* A followed file ends by itself only if it has been cut, and so holds something else. */
+    if (document->live.is_only_copy)
+        request.inputs.count = 0;
+    return document->bookmarks.fingerprint = fingerprint_take(document->trace, &request);
 }
 
 /* A trace with no date is no younger than its file. */

@@ -5,6 +5,7 @@
 
 #include "core/query/calls/stack_table.h"
 #include "core/query/source/files.h"
+#include "core/state/bookmarks.h"
 #include "tui/app/live.h"
 
 struct document {
@@ -17,6 +18,9 @@ struct document {
     char *saved_path;            /* where :save last wrote, which it may replace */
     struct live live;
     struct path_list source_folders;
+
+    struct bookmarks bookmarks; /* empty until someone syncs them */
+    char *last_visit;           /* the keys that lead to where it ended, or NULL */
 };
 
 /* Takes the trace. The request's strings must outlive the document. */
@@ -31,6 +35,9 @@ void document_forget_stacks(struct document *document);
 
 /* Closes the trace, and takes another in its place. */
 void document_replace_trace(struct document *document, struct trace *trace);
+
+/* Tells the bookmarks which recording they are of. A trace that is growing is none yet. */
+struct fingerprint document_take_fingerprint(struct document *document);
 
 /* With no file read yet. */
 struct source_files document_source_files(const struct document *document);

@@ -62,19 +62,23 @@ static int draw_hint(struct area row, int x, const char *hint)
     return area_text(row, x, 0, text_of(hint + keys), STYLE_DIM) + 2;
 }
 
+static bool has_hint(struct app *app, const struct action *action)
+{
+    return action->hint && (!action->is_useful || action->is_useful(app));
+}
+
 static void draw_hints(struct app *app, struct area row, const struct action *table,
                        const struct action *last)
 {
     int reserved = 0;
     for (const struct action *action = last; action && action->help; action++)
-        reserved += action->hint ? shown_width(text_of(action->hint)) + 2 : 0;
+        reserved += has_hint(app, action) ? shown_width(text_of(action->hint)) + 2 : 0;
     int x = 1;
     for (; table && table->help; table++)
-        if (table->hint && x + shown_width(text_of(table->hint)) + reserved <= row.width &&
-            (!table->is_useful || table->is_useful(app)))
+        if (has_hint(app, table) && x + shown_width(text_of(table->hint)) + reserved <= row.width)
             x = draw_hint(row, x, table->hint);
     for (; last && last->help; last++)
-        if (last->hint)
+        if (has_hint(app, last))
             x = draw_hint(row, x, last->hint);
 }
 
@@ -98,6 +102,9 @@ static void draw_footer(struct app *app, struct area row)
 void app_draw(struct app *app, struct grid *grid, int width, int height)
 {
     const struct area screen = grid_reset(grid, width, height);
+    app->width = width;
+    app->height = height;
+    app->list_y = 0;
     if (width < MIN_WIDTH || height < MIN_HEIGHT) {
         area_printf(screen, 0, 0, STYLE_WARNING, "Too small: %dx%d needed", MIN_WIDTH, MIN_HEIGHT);
         return;
@@ -116,4 +123,22 @@ void app_draw(struct app *app, struct grid *grid, int width, int height)
     if (status_rows)
         live_draw_status(app, area_row(screen, height - 2));
     draw_footer(app, area_row(screen, height - 1));
+}
+
+void app_draw_unseen(struct app *app)
+{
+    app_draw(app, &app->unseen, app->width, app->height);
+}
+
+bool app_parse_size(const char *size, int *width, int *height)
+{
+    const size_t cross = strcspn(size, "x");
+    uint64_t columns, rows;
+    if (!text_to_uint((struct text){size, cross}, &columns) ||
+        !text_to_uint(text_skip(text_of(size), cross + 1), &rows) || !columns || !rows ||
+        columns > MAX_SCREEN_SIDE || rows > MAX_SCREEN_SIDE)
+        return false;
+    *width = (int)columns;
+    *height = (int)rows;
+    return true;
 }

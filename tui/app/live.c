@@ -60,6 +60,7 @@ static void take_in_the_end(struct app *app)
         app_say(app, STYLE_ERROR, "%s", error.message);
     }
     app_trace(app)->is_growing = false;
+    bookmarking_begin(app);
     note_revision(app->document);
     app_forget_view(app, VIEW_MEMORY);
     if (!app->document->request.symbols.count)
@@ -96,6 +97,7 @@ void live_catch_up(struct app *app)
         views[VIEW_TIMELINE]->follow(app, FOLLOW_ON);
         move_horizon(app->document);
         live->next_horizon_ns = 0;
+        app->trail.is_on_leg = false; /* the range has moved with no key */
     }
 }
 
@@ -112,6 +114,7 @@ void live_follow(struct app *app, int unused)
         return;
     }
     views[VIEW_TIMELINE]->follow(app, FOLLOW_RESUME);
+    trail_jump(app);
     move_horizon(app->document);
 }
 
@@ -127,7 +130,9 @@ void live_stop(struct app *app, int unused)
 bool live_allows_quitting(struct app *app)
 {
     struct live *live = &app->document->live;
-    if (!live->is_only_copy || live->is_saved || live->has_warned_of_quitting)
+    if (!live->is_only_copy || live->is_saved)
+        return bookmarking_allows_leaving(app);
+    if (live->has_warned_of_quitting)
         return true;
     live->has_warned_of_quitting = true;
     app_say(app, STYLE_WARNING, "%s: q again discards it, :save FILE keeps it",

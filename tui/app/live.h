@@ -45,7 +45,8 @@ void live_draw_status(struct app *app, struct area row);
 void live_follow(struct app *app, int unused);
 void live_stop(struct app *app, int unused);
 
-/* If quitting would lose a capture, says so and returns false; but not twice in a row. */
+/* If quitting would lose a capture or bookmarks, says so and returns false; but not twice in a row.
+ */
 bool live_allows_quitting(struct app *app);
 
 #endif

@@ -77,12 +77,20 @@ static void write_runs(const struct trace *trace, int chosen, struct sheet *shee
     }
 }
 
+/* 0 for a page that is only read. */
+static int choice_count(const struct app *app)
+{
+    if (app->overlay.kind == OVERLAY_BOOKMARKS)
+        return (int)app->document->bookmarks.all.count;
+    return app->overlay.kind == OVERLAY_RUNS ? (int)app_trace(app)->runs.count : 0;
+}
+
 void overlay_open(struct app *app, enum overlay_kind kind)
 {
     const struct run_info *loaded = trace_loaded_run(app_trace(app));
     overlay_close(&app->overlay);
     app->overlay =
-        (struct overlay){.kind = kind, .chosen_run = (int)(loaded - app_trace(app)->runs.items)};
+        (struct overlay){.kind = kind, .chosen = (int)(loaded - app_trace(app)->runs.items)};
 }
 
 void overlay_close(struct overlay *overlay)
@@ -103,17 +111,20 @@ void overlay_draw(struct app *app, struct area area)
         write_warnings(app_trace(app), "", sheet);
         if (baseline_recording(app))
             write_warnings(app->place.baseline.trace, " in the baseline", sheet);
+    } else if (overlay->kind == OVERLAY_BOOKMARKS) {
+        bookmarking_write_list(app, sheet);
     } else {
-        write_runs(app_trace(app), overlay->chosen_run, sheet);
-        sheet->scroll = CLAMP(sheet->scroll, overlay->chosen_run - overlay->page.height + 1,
-                              overlay->chosen_run);
+        write_runs(app_trace(app), overlay->chosen, sheet);
     }
+    if (choice_count(app))
+        sheet->scroll =
+            CLAMP(sheet->scroll, overlay->chosen - overlay->page.height + 1, overlay->chosen);
     int label_width = 0;
     ARRAY_EACH (const struct sheet_line, line, &sheet->lines)
         if (line->text.length)
             label_width = MAX(label_width, shown_width(text_of(line->label)) + 3);
     const int hidden = sheet_draw(sheet, overlay->page, CLAMP(label_width, 12, area.width / 2),
-                                  overlay->kind != OVERLAY_RUNS);
+                                  !choice_count(app));
     if (hidden)
         area_printf(area, 1, area.height - 1, STYLE_DIM, "▼ %s",
                     format_counted(hidden, "more line").text);
@@ -122,9 +133,8 @@ void overlay_draw(struct app *app, struct area area)
 static void move(struct app *app, int rows)
 {
     struct overlay *overlay = &app->overlay;
-    if (overlay->kind == OVERLAY_RUNS)
-        overlay->chosen_run =
-            CLAMP(overlay->chosen_run + rows, 0, (int)app_trace(app)->runs.count - 1);
+    if (choice_count(app))
+        overlay->chosen = CLAMP(overlay->chosen + rows, 0, choice_count(app) - 1);
     else
         overlay->sheet.scroll = CLAMP(overlay->sheet.scroll + rows, 0, FAR_ROWS);
 }
@@ -134,38 +144,54 @@ static void move_by_pages(struct app *app, int pages)
     move(app, pages * app->overlay.page.height);
 }
 
-static void close_page(struct app *app, int loads_run)
+static void close_page(struct app *app, int unused)
 {
-    const bool has_choice = loads_run && app->overlay.kind == OVERLAY_RUNS;
+    (void)unused;
     overlay_close(&app->overlay);
-    if (has_choice)
-        app_load_run(app, app_trace(app)->runs.items[app->overlay.chosen_run].number);
+}
+
+static void load_run(struct app *app, int unused)
+{
+    close_page(app, unused);
+    app_load_run(app, app_trace(app)->runs.items[app->overlay.chosen].number);
 }
 
 static void compare_with_run(struct app *app, int unused)
 {
-    (void)unused;
-    overlay_close(&app->overlay);
-    baseline_open(app, NULL, app_trace(app)->runs.items[app->overlay.chosen_run].number);
+    close_page(app, unused);
+    baseline_open(app, NULL, app_trace(app)->runs.items[app->overlay.chosen].number);
 }
 
-/* The list of runs has two actions more, so the others' table is this one from two rows on. */
-static const struct action actions[] = {
-    {"<Enter>", NULL, "Load the run", close_page, true, "Enter load"},
-    {"V", NULL, "Compare with the run", compare_with_run, .hint = "V compare with it"},
-    {"j <Down>", NULL, "Down", move, 1, "j/k move"},
-    {"k <Up>", NULL, "Up", move, -1},
-    {"<PgDn> <Space>", NULL, "Down a page", move_by_pages, 1},
-    {"<PgUp>", NULL, "Up a page", move_by_pages, -1},
-    {"g <Home>", NULL, "To the top", move, -FAR_ROWS},
-    {"G <End>", NULL, "To the bottom", move, FAR_ROWS},
-    {"<Esc> <Backspace> <Enter> q ? ! @", NULL, "Close", close_page, false, "Esc close"},
-    {0},
-};
+/* clang-format off */
+#define PAGE_ACTIONS                                                                          \
+    {"j <Down>", NULL, "Down", move, 1, "j/k move"},                                          \
+    {"k <Up>", NULL, "Up", move, -1},                                                         \
+    {"<PgDn> <Space>", NULL, "Down a page", move_by_pages, 1},                                \
+    {"<PgUp>", NULL, "Up a page", move_by_pages, -1},                                         \
+    {"g <Home>", NULL, "To the top", move, -FAR_ROWS},                                        \
+    {"G <End>", NULL, "To the bottom", move, FAR_ROWS},                                       \
+    {"<Esc> <Backspace> <Enter> q ? ! @ '", NULL, "Close", close_page, .hint = "Esc close"},  \
+    {0}
+/* clang-format on */
 
+/* The first of a list's is also what a click on a row does. */
 const struct action *overlay_actions(const struct overlay *overlay)
 {
-    return overlay->kind == OVERLAY_RUNS ? actions : actions + 2;
+    static const struct action of_pages[] = {PAGE_ACTIONS};
+    static const struct action of_runs[] = {
+        {"<Enter>", NULL, "Load the run", load_run, .hint = "Enter load"},
+        {"V", NULL, "Compare with the run", compare_with_run, .hint = "V compare with it"},
+        PAGE_ACTIONS,
+    };
+    static const struct action of_bookmarks[] = {
+        {"<Enter>", NULL, "Go to the bookmark", bookmarking_go, .hint = "Enter go"},
+        {"r", NULL, "Rename it", bookmarking_rename, .hint = "r rename"},
+        {"D", NULL, "Delete it", bookmarking_delete, .hint = "D delete"},
+        PAGE_ACTIONS,
+    };
+    if (overlay->kind == OVERLAY_BOOKMARKS)
+        return of_bookmarks;
+    return overlay->kind == OVERLAY_RUNS ? of_runs : of_pages;
 }
 
 void overlay_handle(struct app *app, const struct user_input *input)
@@ -177,9 +203,10 @@ void overlay_handle(struct app *app, const struct user_input *input)
         action->run(app, action->argument);
     } else if (input->key == MOUSE_WHEEL_UP || input->key == MOUSE_WHEEL_DOWN) {
         move(app, input->key == MOUSE_WHEEL_UP ? -WHEEL_ROWS : WHEEL_ROWS);
+    } else if (input->key == MOUSE_PRESS && line >= 0 && line < choice_count(app)) {
+        overlay->chosen = line;
+        overlay_actions(overlay)->run(app, 0);
     } else if (input->key == MOUSE_PRESS) {
-        const bool is_on_run = line >= 0 && (size_t)line < app_trace(app)->runs.count;
-        overlay->chosen_run = is_on_run ? line : 0;
-        close_page(app, is_on_run);
+        overlay_close(overlay);
     }
 }

@@ -1,4 +1,4 @@
-/* Pages that cover the view for a moment: help, warnings and the list of runs. */
+/* Pages that cover the view for a moment: help, warnings, and lists of runs and bookmarks. */
 #ifndef TUI_APP_OVERLAY_H
 #define TUI_APP_OVERLAY_H
 
@@ -10,12 +10,13 @@ enum overlay_kind {
     OVERLAY_HELP,
     OVERLAY_WARNINGS,
     OVERLAY_RUNS,
+    OVERLAY_BOOKMARKS,
 };
 
 struct overlay {
     enum overlay_kind kind;
     struct sheet sheet;
-    int chosen_run;   /* position in the trace's runs */
+    int chosen;       /* position in a list of runs or bookmarks */
     struct area page; /* as last drawn */
 };
 

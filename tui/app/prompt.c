@@ -16,6 +16,7 @@ void prompt_open(struct app *app, enum prompt_kind kind)
     }
     struct prompt *prompt = &app->prompt;
     prompt->kind = kind;
+    prompt->caption = label_printf("%c", kind);
     prompt->stored = prompt->history.count;
     buffer_truncate(&prompt->before, 0);
     buffer_truncate(&prompt->after, 0);
@@ -94,6 +95,17 @@ static void edit(struct prompt *prompt, uint32_t key)
         utf8_add(&prompt->before, key);
 }
 
+/* However the line was edited, this is what it came to. */
+static void tell_trail(struct app *app, enum prompt_kind kind, struct text typed, bool submits)
+{
+    struct buffer *keys = &app->trail.typed;
+    buffer_add_char(keys, (char)kind);
+    input_spell_text(keys, typed);
+    input_spell(keys, &(struct user_input){submits ? INPUT_ENTER : INPUT_ESCAPE});
+    if (kind == PROMPT_NAME || (!submits && kind != PROMPT_FILTER))
+        trail_leave_out(app);
+}
+
 void prompt_handle(struct app *app, const struct user_input *input)
 {
     struct prompt *prompt = &app->prompt;
@@ -111,14 +123,18 @@ void prompt_handle(struct app *app, const struct user_input *input)
     char *entry = string_printf("%c%s%s", kind, buffer_string(&prompt->before),
                                 buffer_string(&prompt->after));
     const struct text typed = cancels ? TEXT("") : text_trim(text_of(entry + 1));
+    if (cancels || submits)
+        tell_trail(app, kind, typed, submits);
     if (kind == PROMPT_FILTER)
         view->filter(app, typed);
+    else if (submits && kind == PROMPT_NAME)
+        bookmarking_take_name(app, typed);
     else if (submits && kind == PROMPT_SEARCH)
         view->search(app, typed);
     else if (submits && typed.length)
         typed_command_run(app, typed);
 
-    if (submits && typed.length)
+    if (submits && typed.length && !text_starts_with(text_of(entry), ":at "))
         ARRAY_PUSH(&prompt->history, entry);
     else
         free(entry);
@@ -127,10 +143,11 @@ void prompt_handle(struct app *app, const struct user_input *input)
 void prompt_draw(const struct prompt *prompt, struct area row)
 {
     /* A long line scrolls, to keep the caret in view. */
-    const int caret = MIN(2 + shown_width(buffer_text(&prompt->before)), row.width - 2);
-    const struct area line = area_part(row, 2, 0, row.width, 1);
-    area_put(row, 1, 0, prompt->kind, STYLE_ACCENT);
-    area_text(line, caret - 2 - shown_width(buffer_text(&prompt->before)), 0,
+    const int start = area_text(row, 1, 0, text_of(prompt->caption.text), STYLE_ACCENT) +
+                      (prompt->kind == PROMPT_NAME);
+    const int caret = MIN(start + shown_width(buffer_text(&prompt->before)), row.width - 2);
+    const struct area line = area_part(row, start, 0, row.width, 1);
+    area_text(line, caret - start - shown_width(buffer_text(&prompt->before)), 0,
               buffer_text(&prompt->before), STYLE_PLAIN);
     area_text(row, caret, 0, buffer_text(&prompt->after), STYLE_PLAIN);
     area_restyle(area_part(row, caret, 0, 1, 1), STYLE_SELECTED);

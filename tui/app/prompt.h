@@ -3,6 +3,7 @@
 #define TUI_APP_PROMPT_H
 
 #include "core/base/alloc.h"
+#include "core/base/units.h"
 #include "tui/app/view.h"
 
 /* Each is the character that the prompt shows. */
@@ -11,10 +12,12 @@ enum prompt_kind {
     PROMPT_SEARCH = '/',
     PROMPT_FILTER = '&',
     PROMPT_COMMAND = ':',
+    PROMPT_NAME = 'm', /* of a bookmark; it shows a caption instead */
 };
 
 struct prompt {
     enum prompt_kind kind;
+    struct label caption;
     struct buffer before, after; /* the text on each side of the caret */
     ARRAY(char *) history;       /* each begins with its prompt's character */
     size_t stored;               /* position in the history; its length when none is */

@@ -1,6 +1,7 @@
 #include "tui/app/session.h"
 
 #include "tui/app/editor.h"
+#include "tui/app/opening.h"
 #include "tui/screen/signals.h"
 
 #include <time.h>
@@ -159,7 +160,7 @@ static void run_loop(struct session *session)
 bool session_run(struct app *app, const struct terminal_options *options, bool forces_ascii,
                  struct error *error)
 {
-    const bool is_open = terminal_open(options, error);
+    bool is_open = terminal_open(options, error);
     if (is_open) {
         struct session session = {.app = app};
         session.grid.is_ascii = forces_ascii || !terminal_has_unicode();
@@ -170,7 +171,12 @@ bool session_run(struct app *app, const struct terminal_options *options, bool f
                     getenv("TERM"), terminal_substitute());
         terminal_wake_on(app->document->live.stream ? stream_descriptor(app->document->live.stream)
                                                     : -1);
-        run_loop(&session);
+        terminal_size(&app->width, &app->height);
+        grid_reset(&session.grid, app->width, app->height);
+        restart_busy_clock(&session);
+        is_open = opening_go(app, error);
+        if (is_open)
+            run_loop(&session);
         app->host = (struct host){0};
         ARRAY_CLEAR(&session.typed_ahead);
         grid_clear(&session.grid);

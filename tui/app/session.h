@@ -5,6 +5,7 @@
 #include "tui/app/app.h"
 #include "tui/screen/terminal.h"
 
+/* Fails if there is no terminal, or if the app's arguments name a place that is not there. */
 bool session_run(struct app *app, const struct terminal_options *options, bool forces_ascii,
                  struct error *error);
 

@@ -10,6 +10,7 @@ struct typed_command {
     const char *operand;
     const char *help;
     void (*run)(struct app *app, struct text operand);
+    enum choice choice; /* with no `run`: what the operand is the name of */
 };
 
 extern const struct typed_command typed_commands[];

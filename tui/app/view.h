@@ -11,6 +11,7 @@
 
 struct app;
 struct pane;
+struct spot;
 
 /* Tables end with a zeroed action. One with no `run` is a heading in help. */
 struct action {
@@ -55,6 +56,18 @@ struct frame_choice {
     uint32_t depth;  /* there, from the innermost */
 };
 
+/* What a typed name is of. The timeline takes the first four, and the tree the rest. */
+enum choice {
+    CHOOSE_SIGNPOST,
+    CHOOSE_EVENTS,
+    CHOOSE_THREAD,
+    CHOOSE_PROCESS,
+    CHOOSE_KIND,
+    CHOOSE_FOCUS,
+    CHOOSE_CHARGE,
+    CHOOSE_PRUNE,
+};
+
 /* All but `name`, `actions`, `new_state`, `free_state` and `draw` may be NULL. */
 struct view {
     const char *name;
@@ -95,9 +108,14 @@ struct view {
     void (*filter)(struct app *app, struct text text);
     void (*submit)(struct app *app, struct text text);
 
+    /* The name lasts as long as the app. False with no error if it was cancelled. */
+    bool (*choose)(struct app *app, enum choice choice, const char *name, struct error *error);
+
     /* The timeline's alone. An empty range is a moment, to put the cursor on. */
     void (*go_to)(struct app *app, struct range range);
     void (*follow)(struct app *app, enum follow_step step);
+    struct range (*pointed_time)(struct app *app); /* that `m` names */
+    void (*spell)(struct app *app, struct spot *spot);
 
     /* What is selected, for `u` and `B`; zeroed if nothing is. The views that they show `open`,
      * and the Memory view opens on its leaks. */
@@ -107,7 +125,7 @@ struct view {
     /* In place of `chosen_frame`, for a view that has its own weights to show there. */
     void (*open_function)(struct app *app, enum view_id view);
 
-    /* What `y` copies. */
+    /* What `y` copies below the screen: the selection, or the rows, with nothing cut short. */
     void (*copy)(struct app *app, struct buffer *out);
 };
 
@@ -117,6 +135,9 @@ extern const struct view timeline_view, tree_view, flame_view, events_view, thre
 
 extern const struct view *const views[VIEW_LIMIT];
 extern const struct action app_actions[];
+
+/* In any case. VIEW_LIMIT if there is none. */
+enum view_id view_named(const char *name);
 
 const struct action *action_for_key(const struct action *table, uint32_t key);
 const struct action *action_named(const struct action *table, struct text name);

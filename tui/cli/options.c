@@ -136,6 +136,23 @@ struct output_request option_output(const struct arguments *arguments)
     };
 }
 
+bool option_read_range(const struct arguments *arguments, const struct bookmarks *bookmarks,
+                       struct range *range, struct error *error)
+{
+    const char *text = option_value(arguments, OPTION_RANGE);
+    const bool is_named = text && strchr(text, BOOKMARK_SIGN),
+               has_ends = text && strstr(text, "..");
+    if (!text || (is_named && !bookmarks))
+        return true;
+    if (!(is_named || has_ends) || !typed_range_read(text_of(text), bookmarks, range, error))
+        return FAIL(error,
+                    "--range takes two times such as 1.2s..1.5s, or a bookmark such as @slow, "
+                    "not '%s'",
+                    text);
+    return range_length(*range) > 0 || !has_ends ||
+           FAIL(error, "--range %s must end after it starts", text);
+}
+
 bool option_read_run(const char *value, int *run, struct error *error)
 {
     return text_to_positive(text_of(value), run) ||

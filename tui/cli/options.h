@@ -2,7 +2,7 @@
 #ifndef TUI_CLI_OPTIONS_H
 #define TUI_CLI_OPTIONS_H
 
-#include "core/load/load.h"
+#include "core/state/typed_range.h"
 
 /* X(id, name, short name or 0, its value or NULL, help) */
 #define OPTIONS(X)                                                                                 \
@@ -35,7 +35,7 @@
     X(SPEED, "speed", 0, "FACTOR", "play this many times as fast, such as 0.1 or 20")              \
     X(TO, "to", 0, "FORMAT", "chrome or folded")                                                   \
     X(FORMAT, "format", 0, "FORMAT", "table, tsv, csv or json")                                    \
-    X(RANGE, "range", 0, "FROM..TO", "only this time, such as 1.2s..1.5s")                         \
+    X(RANGE, "range", 0, "FROM..TO", "only this time, such as 1.2s..1.5s, or a bookmark: @NAME")   \
     X(SIGNPOST, "signpost", 0, "NAME", "only this signpost, and the time that it covers")          \
     X(DURING, "during", 0, "KIND[:NAME]",                                                          \
       "only the time of these events, such as hangs or launch")                                    \
@@ -83,6 +83,8 @@
     X(PER, "per", 0, "WHAT", "compare sums per run, second or instance")                           \
     X(LIMIT_ROWS, "limit", 0, "N", "print N rows at most; 0 for all")                              \
     X(SIZE, "size", 0, "COLSxROWS", "size of the screen (default 120x40)")                         \
+    X(VIEW, "view", 0, "NAME", "open this view, such as tree, flame, events, why or source")       \
+    X(AT, "at", 0, "PLACE", "open at this place, as the key Y writes it")                          \
     X(KEYS, "keys", 0, "KEYS", "keys to press first, such as ']<Enter>w'")                         \
     X(ASCII, "ascii", 0, NULL, "draw with ASCII characters only")                                  \
     X(UNICODE, "unicode", 0, NULL, "draw with Unicode, whatever the locale says")                  \
@@ -148,6 +150,11 @@ struct import_options option_for_import(const struct arguments *arguments);
 
 /* -o and --force. The path is NULL if there is no -o, or if it names stdout as "-". */
 struct output_request option_output(const struct arguments *arguments);
+
+/* Leaves the range as it is if there is no --range. Until there are bookmarks, pass NULL: a value
+ * that names one is then let through. Only a bookmark can give an empty range. */
+bool option_read_range(const struct arguments *arguments, const struct bookmarks *bookmarks,
+                       struct range *range, struct error *error);
 
 bool option_read_run(const char *value, int *run, struct error *error);
 

@@ -1,7 +1,9 @@
 #include "tui/commands/browse.h"
 
 #include "core/query/metrics.h"
+#include "tui/app/opening.h"
 #include "tui/app/session.h"
+#include "tui/app/sharing.h"
 #include "tui/commands/browse_baseline.h"
 #include "tui/commands/inspect.h"
 #include "tui/screen/signals.h"
@@ -9,7 +11,6 @@
 #include <poll.h>
 #include <unistd.h>
 
-#define MAX_RENDER_SIDE 2000
 #define AWAIT_STEP_MS 100
 
 static enum exit_status refuse_without_terminal(struct invocation *invocation)
@@ -32,6 +33,13 @@ static struct document *document_for(const struct invocation *invocation, struct
     return document;
 }
 
+static void begin_app(struct app *app, const struct invocation *invocation, struct trace *trace)
+{
+    app_init(app, document_for(invocation, trace));
+    app->arguments = &invocation->arguments;
+    bookmarking_begin(app);
+}
+
 /* Takes the trace. `stream` is its own, or NULL. */
 static enum exit_status show(struct invocation *invocation, struct trace *trace,
                              struct stream *stream)
@@ -45,12 +53,16 @@ static enum exit_status show(struct invocation *invocation, struct trace *trace,
         .forces_unicode = option_is_given(&invocation->arguments, OPTION_UNICODE),
     };
     struct app app;
-    app_init(&app, document_for(invocation, trace));
+    begin_app(&app, invocation, trace);
     if (trace->is_growing)
         live_begin(&app, stream, !load_can_repeat(request));
-    if (browse_open_baseline(invocation, &app))
+    struct error error = {0};
+    if (browse_open_baseline(invocation, &app) &&
         session_run(&app, &options, option_is_given(&invocation->arguments, OPTION_ASCII),
-                    &invocation->error);
+                    &invocation->error) &&
+        !sharing_end_visit(&app, &error))
+        print_line(invocation->err, "lanescope: cannot keep the place for the next visit: %s",
+                   error.message);
     return command_finish(invocation, app_finish(&app));
 }
 
@@ -111,14 +123,23 @@ static enum exit_status browse(struct invocation *invocation)
 {
     struct load_request *request = &invocation->request;
     int64_t disk_cap_bytes;
-    if (!read_disk_cap(invocation, &disk_cap_bytes) || !browse_check_baseline(invocation))
+    if (!read_disk_cap(invocation, &disk_cap_bytes) || !browse_check_baseline(invocation) ||
+        !opening_check(&invocation->arguments, &invocation->error))
         return EXIT_USAGE;
     request->feed.follows = option_is_given(&invocation->arguments, OPTION_FOLLOW);
     if (request->feed.follows && request->inputs.count > 1)
         return USAGE_ERROR(invocation, "--follow takes one file");
+    /* What such an option names may come last, so a pipe is read to its end first. */
+    const bool names_place = options_given(&invocation->arguments, OPTION_LIST(NAMING_OPTIONS));
+    const bool is_live = option_is_given(&invocation->arguments, OPTION_LIVE);
+    if (names_place && (request->feed.follows || is_live))
+        return USAGE_ERROR(invocation,
+                           "--%s opens before the events have come, so no option can name a time, "
+                           "a thread or a function",
+                           is_live ? "live" : "follow");
     if (!terminal_is_there(&invocation->error))
         return refuse_without_terminal(invocation);
-    if (stream_suits(request) || option_is_given(&invocation->arguments, OPTION_LIVE))
+    if ((stream_suits(request) && !names_place) || is_live)
         return browse_stream(invocation, disk_cap_bytes);
     struct trace *trace = load_weighed(invocation);
     return trace ? show(invocation, trace, NULL) : EXIT_FAILED;
@@ -145,19 +166,6 @@ static enum exit_status run_demo(struct invocation *invocation)
                                                                   : browse(invocation);
 }
 
-static bool read_size(const char *size, int *width, int *height)
-{
-    const size_t cross = strcspn(size, "x");
-    uint64_t columns, rows;
-    if (!text_to_uint((struct text){size, cross}, &columns) ||
-        !text_to_uint(text_skip(text_of(size), cross + 1), &rows) || !columns || !rows ||
-        columns > MAX_RENDER_SIDE || rows > MAX_RENDER_SIDE)
-        return false;
-    *width = (int)columns;
-    *height = (int)rows;
-    return true;
-}
-
 static bool goes_on(void *context, const char *stage, double fraction, bool yields)
 {
     (void)context, (void)stage, (void)fraction, (void)yields;
@@ -168,10 +176,11 @@ static enum exit_status render(struct invocation *invocation)
 {
     const char *size = option_value(&invocation->arguments, OPTION_SIZE);
     int width, height;
-    if (!read_size(size ? size : "120x40", &width, &height))
+    if (!app_parse_size(size ? size : "120x40", &width, &height))
         return USAGE_ERROR(invocation, "--size takes COLSxROWS, each from 1 to %d, such as 120x40",
-                           MAX_RENDER_SIDE);
-    if (!browse_check_baseline(invocation))
+                           MAX_SCREEN_SIDE);
+    if (!browse_check_baseline(invocation) ||
+        !opening_check(&invocation->arguments, &invocation->error))
         return EXIT_USAGE;
     struct trace *trace = load_weighed(invocation);
     if (!trace)
@@ -182,18 +191,14 @@ static enum exit_status render(struct invocation *invocation)
                                        ? PALETTE_256
                                        : PALETTE_NONE};
     struct app app;
-    app_init(&app, document_for(invocation, trace));
-    if (!browse_open_baseline(invocation, &app))
-        return command_finish(invocation, app_finish(&app));
+    begin_app(&app, invocation, trace);
     app.host.keep_working = goes_on;
-    app_draw(&app, &grid, width, height);
-    struct text keys = text_of(option_value(&invocation->arguments, OPTION_KEYS));
-    while (keys.length && !app.wants_to_quit && !signals_ending()) {
-        const struct user_input input = input_next(&keys);
-        app_handle(&app, &input);
+    app.width = width;
+    app.height = height;
+    if (browse_open_baseline(invocation, &app) && opening_go(&app, &invocation->error)) {
         app_draw(&app, &grid, width, height);
+        grid_print(&grid, invocation->out);
     }
-    grid_print(&grid, invocation->out);
     grid_clear(&grid);
     return command_finish(invocation, app_finish(&app));
 }
@@ -201,8 +206,8 @@ static enum exit_status render(struct invocation *invocation)
 const struct command browse_command = {
     .synopsis = "FILE...",
     .summary = "browse a trace; a pipe, or with --follow a growing file, as it arrives",
-    .options = OPTION_LIST(LOADING_OPTIONS, OPTION_METRIC, SCREEN_OPTIONS, BASELINE_OPTIONS,
-                           OPTION_FOLLOW, OPTION_MAX_DISK),
+    .options = OPTION_LIST(LOADING_OPTIONS, OPTION_METRIC, SCREEN_OPTIONS, OPENING_OPTIONS,
+                           BASELINE_OPTIONS, OPTION_FOLLOW, OPTION_MAX_DISK),
     .run = browse,
 };
 
@@ -210,7 +215,8 @@ const struct command demo_command = {
     .name = "demo",
     .synopsis = "[--live | -o OUT.db]",
     .summary = "browse, or save, a synthetic recording that shows every kind of lane",
-    .options = OPTION_LIST(SCREEN_OPTIONS, BASELINE_OPTIONS, OUTPUT_OPTIONS, OPTION_LIVE),
+    .options = OPTION_LIST(SCREEN_OPTIONS, OPENING_OPTIONS, BASELINE_OPTIONS, OPTION_METRIC,
+                           OUTPUT_OPTIONS, OPTION_LIVE),
     .takes_no_files = true,
     .run = run_demo,
 };
@@ -220,6 +226,6 @@ const struct command render_command = {
     .synopsis = "[--size 120x40] [--keys KEYS] [--ascii] [--color] FILE...",
     .summary = "print the screen as it is after KEYS, with no terminal",
     .options = OPTION_LIST(LOADING_OPTIONS, OPTION_METRIC, OPTION_ASCII, OPTION_COLOR, OPTION_SIZE,
-                           OPTION_KEYS, OPTION_SOURCES, OPTION_NO_INLINE, BASELINE_OPTIONS),
+                           OPENING_OPTIONS, BASELINE_OPTIONS, OPTION_SOURCES, OPTION_NO_INLINE),
     .run = render,
 };

@@ -1,10 +1,24 @@
 #include "core/query/sql.h"
 #include "tui/commands/inspect.h"
 
+static bool show_bookmarks(struct invocation *invocation, struct trace *trace)
+{
+    if (!text_contains(text_of(invocation->operands.items[0]), TEXT("bookmarks")))
+        return true;
+    struct bookmarks bookmarks = {fingerprint_take(trace, &invocation->request)};
+    const bool is_read = bookmarks_sync(&bookmarks, trace, &invocation->error);
+    if (is_read)
+        bookmarks_show_to_sql(&bookmarks, trace);
+    else
+        error_prefix(&invocation->error, "cannot read the bookmarks");
+    bookmarks_clear(&bookmarks);
+    return is_read;
+}
+
 static enum exit_status run_sql(struct invocation *invocation)
 {
     struct trace *trace = command_load(invocation, &invocation->request, NULL);
-    if (trace) {
+    if (trace && show_bookmarks(invocation, trace)) {
         struct printer printer = {.file = invocation->out, .format = invocation->format};
         const struct result_sink sink = printer_sink(&printer);
         const struct sql_request request = {invocation->operands.items[0], trace->extent,

@@ -141,7 +141,9 @@ bool report_open(struct report *report, struct invocation *invocation,
     report->progress = command_progress(invocation);
     report->document = document_new(trace, invocation->loader, request);
     report->document->frames.hides_inlined = report_has_option(report, OPTION_NO_INLINE);
-    if (!check_clock(report) || !choose_metric(report) || !select_all(report)) {
+    if (!check_clock(report) ||
+        !report_find_bookmarks(&report->settings, invocation, report->document) ||
+        !choose_metric(report) || !select_all(report)) {
         error_prefix(&invocation->error, trace->title);
         return false;
     }

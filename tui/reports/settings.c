@@ -6,30 +6,6 @@
 
 #define LEAST_PERCENT_IN_TABLE 0.5
 
-/* Either end may be left out. */
-static bool parse_range(const char *text, struct range *range)
-{
-    const char *dots = strstr(text, "..");
-    if (!dots)
-        return false;
-    const struct text start = {text, (size_t)(dots - text)}, end = text_of(dots + 2);
-    if ((start.length && !parse_time(start, &range->start_ns)) ||
-        (end.length && !parse_time(end, &range->end_ns)))
-        return false;
-    range->end_ns = MIN(range->end_ns, ALL_TIME.end_ns);
-    return true;
-}
-
-static bool read_range(struct invocation *invocation, struct range *range)
-{
-    const char *text = option_value(&invocation->arguments, OPTION_RANGE);
-    if (text && !parse_range(text, range))
-        return FAIL(&invocation->error, "--range takes two times such as 1.2s..1.5s, not '%s'",
-                    text);
-    return range_length(*range) > 0 ||
-           FAIL(&invocation->error, "--range %s must end after it starts", text);
-}
-
 /* 0 means no limit. */
 static bool read_limit(struct invocation *invocation, enum option option, uint64_t *limit)
 {
@@ -66,7 +42,7 @@ bool report_read_settings(struct report_settings *settings, struct invocation *i
         return FAIL(&invocation->error, "--own-thread needs --signpost or --during");
     if (!settings->lists_metrics && option_values(arguments, OPTION_METRIC).count > 1)
         return FAIL(&invocation->error, "give one --metric; `lanescope top` shows several");
-    if (!read_range(invocation, &settings->range) ||
+    if (!option_read_range(arguments, NULL, &settings->range, &invocation->error) ||
         !read_limit(invocation, OPTION_LIMIT_ROWS, &rows) ||
         !read_limit(invocation, OPTION_DEPTH, &depth))
         return false;
@@ -74,4 +50,23 @@ bool report_read_settings(struct report_settings *settings, struct invocation *i
     settings->depth_limit = (uint32_t)depth;
     return read_percent(invocation, OPTION_MIN_PERCENT, &settings->least_percent) &&
            read_percent(invocation, OPTION_FAIL_OVER, &settings->failing_percent);
+}
+
+bool report_find_bookmarks(struct report_settings *settings, struct invocation *invocation,
+                           struct document *document)
+{
+    struct error *error = &invocation->error;
+    const char *text = option_value(&invocation->arguments, OPTION_RANGE);
+    if (!text || !strchr(text, BOOKMARK_SIGN))
+        return true;
+    document_take_fingerprint(document);
+    if (!bookmarks_sync(&document->bookmarks, document->trace, error)) {
+        error_prefix(error, "cannot read the bookmarks");
+        return false;
+    }
+    return option_read_range(&invocation->arguments, &document->bookmarks, &settings->range,
+                             error) &&
+           (range_length(settings->range) > 0 ||
+            FAIL(error, "%s is a moment; give --range both ends, as in %s..@NAME or %s..", text,
+                 text, text));
 }

@@ -2,6 +2,7 @@
 #ifndef TUI_REPORTS_SETTINGS_H
 #define TUI_REPORTS_SETTINGS_H
 
+#include "tui/app/document.h"
 #include "tui/cli/command.h"
 
 /* A report sets the first four. */
@@ -19,5 +20,9 @@ struct report_settings {
 };
 
 bool report_read_settings(struct report_settings *settings, struct invocation *invocation);
+
+/* Once the trace is open: reads a --range that names its bookmarks. */
+bool report_find_bookmarks(struct report_settings *settings, struct invocation *invocation,
+                           struct document *document);
 
 #endif

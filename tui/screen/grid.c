@@ -52,27 +52,33 @@ static void add_escape(struct buffer *line, struct look look)
     buffer_add_char(line, 'm');
 }
 
-void grid_print(const struct grid *grid, FILE *file)
+void grid_add_row(const struct grid *grid, int y, struct buffer *line)
 {
     const bool has_color = grid->palette != PALETTE_NONE;
+    const struct glyph *row = &grid->glyphs[(size_t)y * (size_t)grid->width];
+    int end = grid->width;
+    while (end && row[end - 1].code == ' ' && (!has_color || row[end - 1].style == STYLE_PLAIN))
+        end--;
+    enum style style = STYLE_PLAIN;
+    for (const struct glyph *glyph = row; glyph < row + end; glyph++) {
+        if (has_color && glyph->style != style)
+            add_escape(line, style_look(glyph->style, grid->palette));
+        style = glyph->style;
+        if (glyph->code)
+            utf8_add(line, glyph->code);
+        if (glyph->combining)
+            utf8_add(line, glyph->combining);
+    }
+    buffer_add_string(line, has_color ? "\033[0m" : "");
+}
+
+void grid_print(const struct grid *grid, FILE *file)
+{
     struct buffer line = {0};
     for (int y = 0; y < grid->height; y++) {
-        const struct glyph *row = &grid->glyphs[(size_t)y * (size_t)grid->width];
-        int end = grid->width;
-        while (end && row[end - 1].code == ' ' && (!has_color || row[end - 1].style == STYLE_PLAIN))
-            end--;
-        enum style style = STYLE_PLAIN;
         buffer_truncate(&line, 0);
-        for (const struct glyph *glyph = row; glyph < row + end; glyph++) {
-            if (has_color && glyph->style != style)
-                add_escape(&line, style_look(glyph->style, grid->palette));
-            style = glyph->style;
-            if (glyph->code)
-                utf8_add(&line, glyph->code);
-            if (glyph->combining)
-                utf8_add(&line, glyph->combining);
-        }
-        fprintf(file, "%s%s\n", buffer_string(&line), has_color ? "\033[0m" : "");
+        grid_add_row(grid, y, &line);
+        fprintf(file, "%s\n", buffer_string(&line));
     }
     buffer_clear(&line);
 }

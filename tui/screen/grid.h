@@ -34,6 +34,7 @@ void grid_clear(struct grid *grid);
 
 /* With the palette's escape sequences, if it has one. */
 void grid_print(const struct grid *grid, FILE *file);
+void grid_add_row(const struct grid *grid, int y, struct buffer *line);
 
 struct area area_part(struct area area, int x, int y, int width, int height);
 struct area area_row(struct area area, int y);

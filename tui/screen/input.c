@@ -1,6 +1,7 @@
 #include "tui/screen/input.h"
 
 #include "core/base/alloc.h"
+#include "core/base/arith.h"
 #include "core/base/utf8.h"
 
 #define MAX_COORDINATE 9999
@@ -77,4 +78,38 @@ struct user_input input_next(struct text *script)
         }
     }
     return (struct user_input){.key = utf8_next(script)};
+}
+
+void input_spell(struct buffer *script, const struct user_input *input)
+{
+    size_t i = 0;
+    while (i < COUNT_OF(named_keys) && named_keys[i].key != input->key)
+        i++;
+    if (input_is_mouse(input))
+        buffer_printf(script, "<%s:%d,%d>", named_keys[i].name, CLAMP(input->x, 0, MAX_COORDINATE),
+                      CLAMP(input->y, 0, MAX_COORDINATE));
+    else if (i < COUNT_OF(named_keys))
+        buffer_printf(script, "<%s>", named_keys[i].name);
+    else if (input->key < ' ')
+        buffer_printf(script, "<C-%c>", (char)(input->key | 0x60));
+    else
+        utf8_add(script, input->key);
+}
+
+void input_spell_text(struct buffer *script, struct text text)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        const uint8_t c = (uint8_t)text.data[i];
+        if (c == '<')
+            buffer_add_string(script, "<lt>");
+        else
+            buffer_add_char(script, (char)(c < ' ' ? ' ' : c)); /* or it would act as a key */
+    }
+}
+
+void input_spell_command(struct buffer *script, const char *name, const char *operand)
+{
+    buffer_printf(script, ":%s ", name);
+    input_spell_text(script, text_of(operand));
+    buffer_add_string(script, "<Enter>");
 }

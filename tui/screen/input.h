@@ -45,4 +45,10 @@ static inline bool input_is_mouse(const struct user_input *input)
  * or <Press:10,5>. A `<` that begins no name stands for itself. */
 struct user_input input_next(struct text *script);
 
+/* These add to a script what input_next() reads back: one input, text as it is typed, and a command
+ * at the `:` prompt. */
+void input_spell(struct buffer *script, const struct user_input *input);
+void input_spell_text(struct buffer *script, struct text text);
+void input_spell_command(struct buffer *script, const char *name, const char *operand);
+
 #endif

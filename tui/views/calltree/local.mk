@@ -1,6 +1,7 @@
 libtui_a_SOURCES += \
 	%D%/actions.c \
 	%D%/chains.c \
+	%D%/choosing.c \
 	%D%/columns.c %D%/columns.h \
 	%D%/flame.c \
 	%D%/frame.c \

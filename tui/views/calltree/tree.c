@@ -317,5 +317,6 @@ const struct view tree_view = {
     .search = tree_search,
     .filter = tree_filter,
     .chosen_frame = tree_chosen_frame,
+    .choose = tree_choose,
     .copy = tree_copy,
 };

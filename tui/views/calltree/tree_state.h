@@ -182,6 +182,10 @@ void tree_search(struct app *app, struct text text);
 void tree_filter(struct app *app, struct text text);
 void tree_copy(struct app *app, struct buffer *out);
 
+/* ---- choosing.c ---- */
+
+bool tree_choose(struct app *app, enum choice choice, const char *name, struct error *error);
+
 /* ---- surgery.c ---- */
 
 /* The first two take an enum cut_kind. */

@@ -2,7 +2,6 @@
 #include "core/query/overview.h"
 #include "tui/views/timeline/internal.h"
 
-#define HEAD_ROWS 2
 #define MIN_GUTTER_FOR_FIGURES 30
 
 /* What says most about a lane in a few characters. */
@@ -244,10 +243,12 @@ void timeline_draw(struct app *app, struct area area)
     timeline->gutter_width = CLAMP(area.width / 4 + 3, 14, 42);
     fit_viewport(app, area.width - timeline->gutter_width);
 
+    const int bookmark_rows = app->document->bookmarks.all.count > 0;
+    const int head_rows = 2 + bookmark_rows;
     const int detail_rows =
         pane_has_keys(app) ? area.height * 2 / 3 : CLAMP(area.height / 4 + 1, 3, 12);
     const struct area lanes =
-        area_part(area, 0, HEAD_ROWS, area.width, area.height - HEAD_ROWS - detail_rows);
+        area_part(area, 0, head_rows, area.width, area.height - head_rows - detail_rows);
     const struct area details =
         area_part(area, 0, area.height - detail_rows, area.width, detail_rows);
     timeline->graphs = area_part(lanes, timeline->gutter_width, 0, lanes.width, lanes.height);
@@ -261,7 +262,8 @@ void timeline_draw(struct app *app, struct area area)
     timeline->was_drawn = true;
     layout_lines(app, lanes.height);
     draw_overview(app, area_row(area, 0));
-    draw_ruler(app, area_row(area, 1));
+    draw_bookmarks(app, area_part(area, 0, 1, area.width, bookmark_rows));
+    draw_ruler(app, area_row(area, head_rows - 1));
     draw_lanes(app, lanes);
     draw_details(app, details);
 }

@@ -53,7 +53,7 @@ struct timeline {
     struct buffer filter;
 
     int gutter_width;
-    struct area overview, graphs, details; /* as last drawn */
+    struct area overview, bookmarks, graphs, details; /* as last drawn */
     struct cells overview_cells;
     ARRAY(struct tally) tallies; /* scratch: one for each column */
 
@@ -158,6 +158,11 @@ int rows_per_track(const struct trace *trace, lane_id lane, int height);
 void draw_overview(struct app *app, struct area row);
 void draw_ruler(struct app *app, struct area row);
 
+/* bookmark_row.c */
+
+void draw_bookmarks(struct app *app, struct area row);
+void click_bookmark(struct app *app, int column);
+
 /* hover.c: fills the sheet of the detail pane */
 
 void write_hover(struct app *app, struct sheet *sheet, bool is_in_full);
@@ -171,6 +176,9 @@ extern const struct action summary_actions[];
 
 bool summary_is_shown(struct app *app);
 bool summary_work(struct app *app);
+
+/* Waits for all of them. */
+const struct findings *summary_findings(struct app *app);
 
 /* Returns a note on what is out of sight. */
 struct label summary_draw(struct app *app, struct area area, int label_width);
@@ -225,7 +233,10 @@ void step_match(struct app *app, int direction);
 void go_to_waker(struct app *app, int unused);
 void timeline_search(struct app *app, struct text text);
 
-/* follow.c */
+/* choosing.c, follow.c, spelling.c */
+
+bool timeline_choose(struct app *app, enum choice choice, const char *name, struct error *error);
+void timeline_spell(struct app *app, struct spot *spot);
 void timeline_follow(struct app *app, enum follow_step step);
 
 #endif

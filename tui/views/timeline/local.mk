@@ -1,4 +1,6 @@
 libtui_a_SOURCES += \
+	%D%/bookmark_row.c \
+	%D%/choosing.c \
 	%D%/draw.c \
 	%D%/events.c \
 	%D%/follow.c \
@@ -14,6 +16,7 @@ libtui_a_SOURCES += \
 	%D%/paint_spans.c \
 	%D%/paint_thread.c \
 	%D%/ruler.c \
+	%D%/spelling.c \
 	%D%/summary.c \
 	%D%/timeline.h \
 	%D%/view.c

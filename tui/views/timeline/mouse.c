@@ -123,6 +123,9 @@ void timeline_mouse(struct app *app, const struct user_input *input)
     } else if (is_held && !timeline->is_pressed &&
                area_contains(timeline->overview, input->x, input->y)) {
         jump_from_overview(app, input->x - timeline->overview.x);
+    } else if (input->key == MOUSE_PRESS &&
+               area_contains(timeline->bookmarks, input->x, input->y)) {
+        click_bookmark(app, input->x - timeline->bookmarks.x);
     } else if (input->key == MOUSE_PRESS) {
         press(app, line, input, is_on_time);
     } else if (input->key == MOUSE_DRAG && timeline->is_pressed) {

@@ -51,7 +51,7 @@ static bool find_the_rest(struct app *app, struct progress progress)
     return is_complete;
 }
 
-static const struct findings *summary_findings(struct app *app)
+const struct findings *summary_findings(struct app *app)
 {
     find_the_rest(app, app_progress(app));
     return &timeline_of(app)->summary.findings;

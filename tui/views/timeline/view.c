@@ -283,6 +283,8 @@ static const char *const legend[] = {
     "Intervals too brief for a name: one, or many",
     "◆ • ▷",
     "A point, a log line, a signpost that never ended",
+    "◆ ├──┤",
+    "Above the ruler: a bookmark of a moment, and of a range",
     NULL,
 };
 
@@ -345,6 +347,18 @@ static void go_to(struct app *app, struct range range)
         timeline_show_time(app, range.start_ns, 0);
 }
 
+/* A cursor that has left the range points at something else. */
+static struct range pointed_time(struct app *app)
+{
+    const struct place *place = &app->place;
+    const struct range cell = cursor_cell(app);
+    if (timeline_of(app)->is_selecting)
+        toggle_range(app, 0);
+    const bool is_in_range = place->has_range && cell.end_ns > place->range.start_ns &&
+                             cell.start_ns < place->range.end_ns;
+    return is_in_range ? place->range : (struct range){place->cursor_ns, place->cursor_ns};
+}
+
 const struct view timeline_view = {
     .name = "Timeline",
     .actions = actions,
@@ -363,4 +377,7 @@ const struct view timeline_view = {
     .copy = copy,
     .go_to = go_to,
     .follow = timeline_follow,
+    .choose = timeline_choose,
+    .pointed_time = pointed_time,
+    .spell = timeline_spell,
 };

@@ -1,0 +1,168 @@
+#include "tui/app/sharing.h"
+
+#include "core/base/utf8.h"
+#include "core/query/overview.h"
+#include "core/state/state.h"
+#include "core/state/typed_range.h"
+#include "tui/app/opening.h"
+
+/* ---- The report ---- */
+
+static void add_fact(struct buffer *out, const char *label, struct buffer *fact)
+{
+    buffer_printf(out, "%-9s", label);
+    utf8_add_printable(out, buffer_text(fact));
+    buffer_add_char(out, '\n');
+    buffer_truncate(fact, 0);
+}
+
+static void add_facts(struct app *app, struct buffer *out)
+{
+    const struct trace *trace = app_trace(app);
+    const struct run_info *run = trace_loaded_run(trace);
+    struct buffer fact = {0};
+    buffer_printf(&fact, "%s, run %d", trace->title, run->number);
+    if (run->target)
+        buffer_printf(&fact, ", of %s", run->target);
+    if (run->start_unix_ns != NO_TIME)
+        buffer_printf(&fact, ", recorded %s", format_date(run->start_unix_ns).text);
+    add_fact(out, "Trace:", &fact);
+
+    for (size_t i = 0; i < trace->warning_count; i++) {
+        buffer_add_string(&fact, trace->warnings.items[i].detail);
+        add_fact(out, "Warning:", &fact);
+    }
+    app_describe_range(app, &fact);
+    if (trace->has_clock) {
+        buffer_add_string(&fact, " (");
+        typed_range_write(&fact, app_range(app));
+        buffer_add_char(&fact, ')');
+    }
+    add_fact(out, "Range:", &fact);
+
+    buffer_add_string(&fact, views[app->place.view]->name);
+    if (app->place.lane && trace->has_clock)
+        buffer_printf(&fact, ", with the lane %s selected",
+                      trace_lane(trace, app->place.lane)->title);
+    if (trace->metric != trace->default_metric)
+        buffer_printf(&fact, ", weighing %s", trace_metric(trace, trace->metric)->name);
+    add_fact(out, "View:", &fact);
+    if (app->place.baseline.trace) {
+        baseline_describe(app, &fact);
+        add_fact(out, "Sides:", &fact);
+    }
+
+    struct route route = trail_route(app);
+    if (opening_write_command(app, &route, false, &fact))
+        buffer_printf(out, "%-9s%s\n", "Command:", fact.data);
+    route_clear(&route);
+    buffer_clear(&fact);
+}
+
+/* The view's own words say what its options are. A list's rows come in full after them. */
+static void add_screen(struct app *app, struct buffer *out)
+{
+    app_draw_unseen(app);
+    for (int y = 1; y < (app->list_y ? app->list_y : app->height - 1); y++) {
+        const size_t start = out->length;
+        grid_add_row(&app->unseen, y, out);
+        if (out->length > start || !text_ends_with(buffer_text(out), "\n\n"))
+            buffer_add_char(out, '\n');
+    }
+}
+
+void sharing_write_report(struct app *app, struct buffer *out)
+{
+    struct buffer details = {0};
+    if (views[app->place.view]->copy)
+        views[app->place.view]->copy(app, &details);
+    add_facts(app, out);
+    buffer_add_char(out, '\n');
+    add_screen(app, out);
+    if (!text_ends_with(buffer_text(out), "\n\n"))
+        buffer_add_char(out, '\n');
+    buffer_add(out, buffer_text(&details));
+    buffer_clear(&details);
+}
+
+/* ---- The clipboard ---- */
+
+static void send_text(struct app *app, const struct buffer *text)
+{
+    if (app->host.copy)
+        app->host.copy(app->host.context, buffer_text(text));
+}
+
+void sharing_copy_report(struct app *app, int unused)
+{
+    (void)unused;
+    struct buffer text = {0};
+    sharing_write_report(app, &text);
+    send_text(app, &text);
+    app_say(app, STYLE_PLAIN, "Sent %s to the clipboard; if it does not arrive, use :write FILE",
+            format_counted((int64_t)text.length, "byte").text);
+    buffer_clear(&text);
+    trail_leave_out(app);
+}
+
+void sharing_copy_command(struct app *app, int unused)
+{
+    (void)unused;
+    struct route route = trail_route(app);
+    struct buffer command = {0};
+    if (!opening_write_command(app, &route, true, &command)) {
+        app_say(app, STYLE_WARNING, "This stream is in no file yet; :save FILE, and then Y");
+    } else {
+        send_text(app, &command);
+        if (route.is_exact)
+            app_say(app, STYLE_PLAIN, "Copied: %s", command.data);
+        else
+            app_say(app, STYLE_WARNING,
+                    "Copied the end of a long way here; earlier options may be missing");
+    }
+    buffer_clear(&command);
+    route_clear(&route);
+    trail_leave_out(app);
+}
+
+/* ---- Visits ---- */
+
+bool sharing_end_visit(struct app *app, struct error *error)
+{
+    const struct fingerprint fingerprint = app->document->bookmarks.fingerprint;
+    if (!fingerprint.of_events || !app->trail.has_moved)
+        return true;
+    struct route route = trail_route(app);
+    struct buffer keys = {0};
+    input_spell_command(&keys, "at", route.spot.data);
+    buffer_add(&keys, buffer_text(&route.keys));
+    const bool is_kept = state_keep_visit(fingerprint, keys.data, error);
+    buffer_clear(&keys);
+    route_clear(&route);
+    return is_kept;
+}
+
+bool sharing_offers_return(struct app *app)
+{
+    return app->document->last_visit && !app->trail.has_moved;
+}
+
+void sharing_return(struct app *app, int unused)
+{
+    (void)unused;
+    if (app->document->last_visit) {
+        char *keys = xstrdup(app->document->last_visit);
+        app_remember(app);
+        app_start_over(app);
+        app_press(app, text_of(keys));
+        free(keys);
+        if (error_is_set(&app->detour))
+            app_say(app, STYLE_WARNING, "Not quite where the last visit ended: %s",
+                    app->detour.message);
+        else if (!app->is_cancelled)
+            app_say(app, STYLE_PLAIN, "This is where the last visit ended");
+    } else {
+        app_say(app, STYLE_DIM, "No earlier visit to this recording is known");
+    }
+    trail_leave_out(app);
+}

@@ -1,0 +1,71 @@
+/* Going to an event, a thread or a process by its name. */
+#include "core/query/events/during.h"
+#include "core/query/filter.h"
+#include "tui/views/timeline/internal.h"
+
+static bool find_instances(struct app *app, enum choice choice, const char *name,
+                           struct instance_list *instances, struct error *error)
+{
+    const struct progress progress = app_progress(app);
+    struct selection selection;
+    selection_init(&selection, app_trace(app), app->place.has_range ? app->place.range : ALL_TIME);
+    char *words = string_printf("%s%s", choice == CHOOSE_SIGNPOST ? "signposts:" : "", name);
+    const bool is_found = during_instances(instances, &selection, words, &progress, error);
+    free(words);
+    selection_clear(&selection);
+    return is_found &&
+           (instances->count || FAIL(error, "'%s' has no instance with a beginning and an end%s",
+                                     name, app->place.has_range ? " in the range" : ""));
+}
+
+/* The screen has one range, so of several events it takes the one most worth asking about. */
+static bool show_longest(struct app *app, enum choice choice, const char *name, struct error *error)
+{
+    struct instance_list instances = {0};
+    const bool is_found = find_instances(app, choice, name, &instances, error);
+    if (is_found) {
+        const struct mark *longest = &instances.items[0].mark;
+        ARRAY_EACH (const struct instance, instance, &instances)
+            if (instance->mark.duration_ns > longest->duration_ns)
+                longest = &instance->mark;
+        timeline_show_event(app, longest);
+        /* A launch is many events, and so not one that can be selected. */
+        app->place.has_item =
+            mark_renewed(app_trace(app), longest).duration_ns == longest->duration_ns;
+        if (instances.count > 1)
+            app_say(app, STYLE_PLAIN, "The longest of %s; } and { go to the others",
+                    format_count((int64_t)instances.count).text);
+    }
+    ARRAY_CLEAR(&instances);
+    return is_found;
+}
+
+/* Of several with one name, the busiest. */
+static bool select_owner(struct app *app, enum choice choice, const char *name, struct error *error)
+{
+    struct trace *trace = app_trace(app);
+    struct selection selection;
+    selection_init(&selection, trace, ALL_TIME);
+    const bool is_known =
+        (choice == CHOOSE_THREAD ? filter_threads : filter_processes)(&selection, &name, 1, error);
+    const struct lane *busiest = NULL;
+    for (owner_id owner = 1; is_known && owner < selection.owners.count; owner++) {
+        const struct lane *lane = trace_lane(trace, selection_lane_of(&selection, owner));
+        if (selection_has_owner(&selection, owner) && lane->id &&
+            (!busiest || lane->busy > busiest->busy))
+            busiest = lane;
+    }
+    selection_clear(&selection);
+    if (!busiest)
+        return FAIL(error, "'%s' has no lane", name);
+    app_remember(app);
+    layout_select(app, choice == CHOOSE_THREAD ? busiest->id : busiest->parent);
+    return true;
+}
+
+bool timeline_choose(struct app *app, enum choice choice, const char *name, struct error *error)
+{
+    if (choice == CHOOSE_THREAD || choice == CHOOSE_PROCESS)
+        return select_owner(app, choice, name, error);
+    return show_longest(app, choice, name, error);
+}
