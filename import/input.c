@@ -11,15 +11,19 @@
 #include "import/oslog/log_show.h"
 #include "import/perf/perf.h"
 #include "import/refusal.h"
+#include "import/spindump/spindump.h"
 #include "import/stacks/importers.h"
 
 #include <sys/stat.h>
 
 static const struct importer *const importers[] = {
     &kdebug_importer, /* first, since it takes the bundles that hold nothing but a raw capture */
-    &bundle_importer,   &archive_importer, &xctrace_importer, &chrome_importer,
-    &log_show_importer, &perf_importer,    &sample_importer,  &deep_copy_importer,
-    &dtrace_importer,   &folded_importer, /* last, since its lines say the least about it */
+    &bundle_importer,        &archive_importer,
+    &xctrace_importer,       &spindump_timeline_importer,
+    &spindump_tree_importer, &chrome_importer,
+    &log_show_importer,      &perf_importer,
+    &sample_importer,        &deep_copy_importer,
+    &dtrace_importer,        &folded_importer, /* last, since its lines say the least about it */
 };
 
 static const struct importer *find_importer(const struct input *input)

@@ -13,5 +13,6 @@ include import/oslog/local.mk
 include import/package/local.mk
 include import/perf/local.mk
 include import/record/local.mk
+include import/spindump/local.mk
 include import/stacks/local.mk
 include import/symbols/local.mk

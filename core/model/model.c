@@ -18,6 +18,9 @@ const char *origin_name(enum origin origin)
         [ORIGIN_KDEBUG] = "kdebug",
         [ORIGIN_PERF] = "perf",
         [ORIGIN_LOG] = "log",
+        [ORIGIN_SPINDUMP] = "spindump",
+        [ORIGIN_METRICKIT] = "MetricKit",
+        [ORIGIN_SAMPLY] = "samply",
     };
     return names[origin];
 }

@@ -92,12 +92,16 @@ enum origin {
     ORIGIN_KDEBUG,
     ORIGIN_PERF,
     ORIGIN_LOG,
+    ORIGIN_SPINDUMP,
+    ORIGIN_METRICKIT,
+    ORIGIN_SAMPLY,
     ORIGIN_LIMIT,
 };
 
 /* Properties that queries look for. */
 #define PROPERTY_WALL_TIME "Wall time"
 #define PROPERTY_SPACING "Sample spacing"
+#define PROPERTY_SAMPLED_STATES "Thread states"
 #define PROPERTY_LEAKS "Leaks"
 #define PROPERTY_END_REASON "End reason"
 #define PROPERTY_ORIGIN "Recorded with"

@@ -28,6 +28,9 @@ static const char *const remedies[ORIGIN_LIMIT][LACK_LIMIT] = {
                               "sched:sched_switch,sched:sched_waking`",
         },
     [ORIGIN_LOG] = {[LACK_SIGNPOSTS] = "`log show --signpost` keeps them"},
+    [ORIGIN_SPINDUMP] = {[LACK_STATES] = "`spindump -timeline` records them"},
+    [ORIGIN_METRICKIT] = {[LACK_STATES] = "MetricKit reports only stacks"},
+    [ORIGIN_SAMPLY] = {[LACK_WAKE_UPS] = "record with System Trace, or with perf's sched events"},
 };
 
 /* Each may be the cause of those below it. */

@@ -11,6 +11,11 @@ const char *basis_name(enum basis basis)
     return basis == BASIS_EXACT ? "exact" : basis == BASIS_ESTIMATED ? "estimated" : NULL;
 }
 
+enum basis basis_of_states(const struct trace *trace)
+{
+    return trace->has_sampled_states ? BASIS_ESTIMATED : BASIS_EXACT;
+}
+
 enum unit basis_unit(const struct trace *trace, enum basis basis)
 {
     return basis == BASIS_ESTIMATED ? trace->weight_unit : UNIT_NS;
@@ -52,7 +57,7 @@ static struct tally sum_tracks(struct tracks tracks, const struct range_set *tim
 struct thread_time thread_time_during(const struct selection *selection, owner_id thread,
                                       const struct range_set *time, struct pace *pace)
 {
-    struct thread_time result = {thread, BASIS_EXACT};
+    struct thread_time result = {thread, basis_of_states(selection->trace)};
     struct tally sum = sum_tracks(selection_tracks(selection, thread, LANE_STATES), time, pace);
     if (!sum.is_occupied) {
         sum = sum_tracks(selection_tracks(selection, thread, LANE_SAMPLES), time, pace);

@@ -14,6 +14,8 @@ enum basis {
 /* "exact", "estimated", or NULL. */
 const char *basis_name(enum basis basis);
 
+enum basis basis_of_states(const struct trace *trace);
+
 /* UNIT_NS, unless the figure is made of samples that are weighed in something else. */
 enum unit basis_unit(const struct trace *trace, enum basis basis);
 

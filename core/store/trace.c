@@ -28,6 +28,9 @@ static bool read_header(struct trace *trace)
         trace->extent.end_ns > 1 ||
         !db_step(&trace->db,
                  DB_ROWS(&trace->db, "SELECT 1 FROM ls_sample WHERE id = 1 AND time_ns IS NULL"));
+    trace->has_sampled_states = db_step(
+        &trace->db,
+        DB_ROWS(&trace->db, "SELECT 1 FROM properties WHERE name = '" PROPERTY_SAMPLED_STATES "'"));
     return true;
 }
 

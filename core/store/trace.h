@@ -37,12 +37,13 @@ struct trace {
     char *cache_entry;     /* its path, if it is one: an entry that proves damaged is removed */
     struct temp_file temp; /* if it lies in one, which ends with it */
     char *title;
-    struct range extent;   /* never empty, and holds every mark */
-    int64_t sample_ns;     /* how long one sample stands for */
-    enum unit weight_unit; /* of the chosen metric */
-    bool is_growing;       /* a stream is still adding to it, so what is open may yet end */
-    int64_t revision;      /* changes whenever the database has */
-    bool has_clock;        /* false for a bare call tree, whose samples have no times */
+    struct range extent;     /* never empty, and holds every mark */
+    int64_t sample_ns;       /* how long one sample stands for */
+    enum unit weight_unit;   /* of the chosen metric */
+    bool is_growing;         /* a stream is still adding to it, so what is open may yet end */
+    int64_t revision;        /* changes whenever the database has */
+    bool has_clock;          /* false for a bare call tree, whose samples have no times */
+    bool has_sampled_states; /* see writer_set_sampled_states() */
 
     bool is_watched; /* it came from trace_watch() */
     struct tail tail;

@@ -88,6 +88,8 @@ static void add_mark(struct writer *writer, const struct mark *mark, int64_t bus
 int64_t events_sample_ns(const struct writer *writer)
 {
     const struct event_tables *events = &writer->events;
+    if (writer->facts.state_step_ns)
+        return writer->facts.state_step_ns;
     return events->round_ns ? events->round_ns
                             : spacing_stated_ns(&default_metric(writer)->spacing);
 }
@@ -95,6 +97,8 @@ int64_t events_sample_ns(const struct writer *writer)
 void events_settle_spacing(struct writer *writer)
 {
     struct event_tables *events = &writer->events;
+    if (writer->facts.state_step_ns)
+        return;
     events->round_ns =
         spacing_measured_ns(&default_metric(writer)->spacing, writer->facts.is_wall_time);
     if (!events->round_ns)

@@ -121,6 +121,13 @@ void writer_set_wall_time(struct writer *writer)
                         TEXT("waiting threads count as much as running ones"));
 }
 
+void writer_set_sampled_states(struct writer *writer, int64_t step_ns)
+{
+    writer->facts.state_step_ns = step_ns;
+    const struct label words = label_printf("sampled every %s", format_duration(step_ns).text);
+    writer_set_property(writer, PROPERTY_SAMPLED_STATES, text_of(words.text));
+}
+
 void writer_set_origin(struct writer *writer, enum origin origin)
 {
     writer_set_property(writer, PROPERTY_ORIGIN, text_of(origin_name(origin)));

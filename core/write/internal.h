@@ -89,6 +89,7 @@ struct run_facts {
     ARRAY(struct input_fact) inputs;
     ARRAY(struct cpu_fact) cpus; /* by number */
     bool is_wall_time;
+    int64_t state_step_ns; /* 0 unless the states are sampled */
 };
 
 /* Where a lane was put by whoever made it. Arranging starts from this, so it can be repeated. */

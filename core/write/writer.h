@@ -110,6 +110,10 @@ void writer_set_cpu_kind(struct writer *writer, int32_t cpu, enum cpu_kind kind)
 /* The samples are of waiting threads too, and have no states that would tell those apart. */
 void writer_set_wall_time(struct writer *writer);
 
+/* The threads' states are inferred from samples this far apart, and so are estimates. A wait's
+ * `waker` is then the thread that it is blocked on. See import/common/sampled_states.h. */
+void writer_set_sampled_states(struct writer *writer, int64_t step_ns);
+
 /* A fact for `info`, such as "Template". The last value for a name stands. */
 void writer_set_property(struct writer *writer, const char *name, struct text value);
 
@@ -167,6 +171,9 @@ struct text writer_process_name(const struct writer *writer, owner_id owner);
 void writer_set_main_thread(struct writer *writer, owner_id thread);
 
 /* ---- Stacks ---- */
+
+/* Put before the name of an image that is known by other signs to be the system's. */
+#define SYSTEM_FOLDER "/System/"
 
 struct image {
     struct text path;    /* only the last part is kept; the rest tells if it is the system's */

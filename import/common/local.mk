@@ -8,6 +8,7 @@ libimport_a_SOURCES += \
 	%D%/open_spans.c %D%/open_spans.h \
 	%D%/parts.c %D%/parts.h \
 	%D%/repeats.c %D%/repeats.h \
+	%D%/sampled_states.c %D%/sampled_states.h \
 	%D%/scanner.h \
 	%D%/slices.h \
 	%D%/sorted.h \

@@ -15,6 +15,11 @@ struct row_cell time_in_range(int64_t time_ns, struct range range)
     return time_cell(time_ns, range_length(range) < NS_PER_MS ? 1 : NS_PER_US);
 }
 
+const char *waker_words(const struct trace *trace)
+{
+    return trace->has_sampled_states ? "blocked on" : "woken by";
+}
+
 struct row_cell cell_with_basis(const struct trace *trace, int64_t amount, enum basis basis)
 {
     struct row_cell cell = quantity_cell(amount, basis_unit(trace, basis));

@@ -37,4 +37,7 @@ void write_thread_detail(struct sheet *sheet, const char *label, struct trace *t
 /* A line for each frame if the details are entered, and otherwise one for all. */
 void write_stack_detail(struct sheet *sheet, const struct pane *pane, stack_id stack);
 
+/* What comes before the name of an event's `waker`. */
+const char *waker_words(const struct trace *trace);
+
 #endif

@@ -1,5 +1,7 @@
 #include "core/query/calls/frames.h"
 
+#include "core/query/advice.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -120,6 +122,7 @@ static struct frame_info *read_frame(struct frames *frames, frame_id frame)
     info->file = text_copy(db_text(row, 4));
     info->line = db_id(row, 5);
     info->has_system_image = db_int(row, 6);
+    info->is_in_kernel = db_int(row, 3) < 0;
     info->is_inlined = db_int(row, 7);
     info->is_system = info->has_system_image || (info->is_inlined && is_system_source(info->file));
     if (!info->is_inlined && db_text(row, 8).length) {
@@ -236,6 +239,15 @@ void frames_of_stack(struct frames *frames, stack_id stack, struct frame_list *l
         ARRAY_PUSH(list, node.frame);
         stack = node.caller;
     }
+}
+
+void frames_of_wait(struct frames *frames, stack_id stack, struct frame_list *list)
+{
+    stack_id call = stack;
+    while (call && frames_get(frames, node_of(frames, call).frame)->is_in_kernel)
+        call = node_of(frames, call).caller;
+    const bool is_skipped = call && call != stack && trace_origin(frames->trace) == ORIGIN_SPINDUMP;
+    frames_of_stack(frames, is_skipped ? call : stack, list);
 }
 
 size_t frames_own_depth(struct frames *frames, const struct frame_list *stack)

@@ -28,6 +28,7 @@ struct frame_info {
     bool is_system; /* by its image, or if it is inlined, by its source file too */
     bool has_system_image;
     bool has_symbol;
+    bool is_in_kernel; /* by its address */
     uint32_t function; /* equal for frames with the same name and image */
 
     struct inlined_frames inlined; /* private: see frames_inlined_in() */
@@ -75,6 +76,10 @@ frame_id frames_host_of(struct frames *frames, frame_id frame);
 
 /* Replaces the list with a stack's frames, inlined ones among them, innermost first. */
 void frames_of_stack(struct frames *frames, stack_id stack, struct frame_list *list);
+
+/* The same for a wait, from the call that waits. spindump goes on into the kernel, where frames
+ * seldom have names, and say only that the thread sleeps. */
+void frames_of_wait(struct frames *frames, stack_id stack, struct frame_list *list);
 
 /* Of such frames, the depth of the first that is the program's own, since every block comes from
  * malloc and every call from the system. 0 if there is none. */

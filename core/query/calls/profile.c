@@ -1,6 +1,8 @@
 #include "core/query/calls/profile.h"
 
 #include "core/base/arith.h"
+#include "core/query/event.h"
+#include "core/query/thread_time.h"
 
 /* Its position, from 1. */
 static uint32_t strand_number(struct profile *profile, owner_id thread, enum state state)
@@ -33,6 +35,30 @@ void profile_add(struct profile *profile, stack_id stack, owner_id thread, int64
     add_to(&profile->strands.items[number - 1], stack, weight);
 }
 
+/* Where states are sampled, a wait has one sample however long it is, so its state tells how much
+ * of it is selected. Returns whether the thread has any such states. */
+static bool add_sampled_waits(struct profile *profile, const struct selection *selection,
+                              owner_id thread, struct pace *pace)
+{
+    struct trace *trace = selection->trace;
+    if (!trace->has_sampled_states)
+        return false;
+    const struct range_set *time = selection_time_of(selection, thread);
+    struct scan scan = {selection_tracks(selection, thread, LANE_STATES), time, pace};
+    for (const struct mark *state; (state = scan_next(&scan));) {
+        const int64_t waited_ns = mark_amount_within(state, time);
+        if (state_uses_cpu(state->state) || !waited_ns)
+            continue;
+        const int64_t count = CLAMP(waited_ns / trace->sample_ns, 1, UINT32_MAX);
+        const uint32_t number = strand_number(profile, thread, state->state);
+        ARRAY_PUSH(
+            &profile->strands.items[number - 1].stacks,
+            (struct weighted_stack){event_of_mark(trace, state).stack, (uint32_t)count, waited_ns});
+    }
+    scan_clear(&scan);
+    return selection_tracks(selection, thread, LANE_STATES).count > 0;
+}
+
 bool profile_add_samples(struct profile *profile, const struct selection *selection,
                          const struct progress *progress)
 {
@@ -40,10 +66,13 @@ bool profile_add_samples(struct profile *profile, const struct selection *select
     for (owner_id thread = 0; thread < selection->owners.count; thread++) {
         if (!selection_has_owner(selection, thread))
             continue;
+        const bool has_waits = add_sampled_waits(profile, selection, thread, &pace);
         struct scan scan = {selection_tracks(selection, thread, LANE_SAMPLES),
                             selection_time_of(selection, thread), &pace};
         uint32_t numbers[STATE_LIMIT] = {0};
         for (const struct mark *sample; (sample = scan_next(&scan));) {
+            if (has_waits && !state_uses_cpu(sample->state))
+                continue;
             if (!numbers[sample->state])
                 numbers[sample->state] = strand_number(profile, thread, sample->state);
             add_to(&profile->strands.items[numbers[sample->state] - 1], sample->label,

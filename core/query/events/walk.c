@@ -119,9 +119,13 @@ static bool is_waiting(const struct mark *state)
     return state->state == STATE_BLOCKED || state->state == STATE_IDLE;
 }
 
-/* The waker is recorded on the state that follows the wait. */
+/* The waker is recorded on the state that follows the wait, or with sampled states, on the wait. */
 bool find_wakeup(struct trace *trace, const struct mark *state, struct wakeup *wakeup)
 {
+    if (trace->has_sampled_states) {
+        *wakeup = (struct wakeup){mark_end(state), event_of_mark(trace, state).waker};
+        return wakeup->waker != 0;
+    }
     struct walk walk = {trace_tracks(trace, state->lane), FORWARD};
     struct mark woken = *state;
     if (is_waiting(state)) {

@@ -125,7 +125,9 @@ static void add_cpu_time(struct inquiry *inquiry, const struct lane *process)
         tell(finding, process->unit == UNIT_NS ? "CPU time" : "CPU use", RANK_THIRD);
     overview_describe_load(trace, process, text);
     buffer_printf(text, " in %s, %s", process->title,
-                  first->kind == LANE_STATES ? "exact" : "estimated from samples");
+                  first->kind == LANE_STATES && !trace->has_sampled_states
+                      ? "exact"
+                      : "estimated from samples");
 }
 
 /* Activity Monitor knows a process only by its counters. */
@@ -178,10 +180,11 @@ static bool is_scheduler(const struct frame_info *frame)
 static void write_place(struct buffer *out, struct frames *frames, const struct thread_wait *wait)
 {
     string_id call = wait->call;
-    if (!call && wait->state == STATE_BLOCKED && wait->basis == BASIS_EXACT)
+    if (!call && wait->state == STATE_BLOCKED && wait->basis == BASIS_EXACT &&
+        !frames->trace->has_sampled_states)
         call = event_of_mark(frames->trace, &wait->mark).message;
     struct frame_list stack = {0};
-    frames_of_stack(frames, wait->stack, &stack);
+    frames_of_wait(frames, wait->stack, &stack);
     size_t inner = 0;
     while (inner < stack.count && is_scheduler(frames_get(frames, stack.items[inner])))
         inner++;
@@ -214,7 +217,7 @@ static void add_wait(struct inquiry *inquiry, const struct thread_wait *wait, in
                                          int_value(wait->amount), unit, buffer_string(&detail));
     lead_to_mark(finding, is_exact ? LEADS_TO_EVENT : LEADS_TO_THREADS, &wait->mark);
     struct buffer *text = tell(finding, "Main thread waits", rank);
-    buffer_printf(text, "%s%7s  %s", is_exact ? "" : "≈",
+    buffer_printf(text, "%s%7s  %s", is_exact && !trace->has_sampled_states ? "" : "≈",
                   format_quantity((double)wait->amount, unit).text, buffer_string(&detail));
     if (is_exact && wait->amount < wait->mark.duration_ns)
         buffer_printf(text, ", part of %s at %s", format_duration(wait->mark.duration_ns).text,
@@ -237,7 +240,7 @@ static bool was_ended_by_worker(struct trace *trace, const struct thread_wait *w
 static bool may_be_parked(struct frames *frames, const struct thread_wait *wait)
 {
     struct frame_list stack = {0};
-    frames_of_stack(frames, wait->stack, &stack);
+    frames_of_wait(frames, wait->stack, &stack);
     const bool has_names = stack.count && !frame_lacks_symbol(frames_get(frames, stack.items[0]));
     ARRAY_CLEAR(&stack);
     return wait->state == STATE_BLOCKED && !has_names &&

@@ -30,7 +30,7 @@ const struct wait_kind *wait_kind_of(struct frames *frames, string_id call, stac
 {
     const struct wait_kind *kind = kind_named(trace_string(frames->trace, call));
     struct frame_list list = {0};
-    frames_of_stack(frames, stack, &list);
+    frames_of_wait(frames, stack, &list);
     for (size_t depth = 0; !kind && depth < MIN(list.count, LOCKING_DEPTH); depth++) {
         const struct frame_info *frame = frames_get(frames, list.items[depth]);
         if (!frame->is_system)

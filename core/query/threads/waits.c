@@ -122,10 +122,10 @@ static struct range instant(int64_t time_ns)
     return (struct range){time_ns, time_ns + 1};
 }
 
-/* The thread that ended a mark of a LANE_STATES, or that made it Runnable; or 0. */
+/* The thread that ended a mark of a LANE_STATES, or made it Runnable, or blocks it; or 0. */
 static owner_id wait_waker(struct trace *trace, const struct mark *state)
 {
-    if (state->state == STATE_RUNNABLE)
+    if (state->state == STATE_RUNNABLE || trace->has_sampled_states)
         return event_of_mark(trace, state).waker;
     if (state->state != STATE_BLOCKED && state->state != STATE_IDLE)
         return 0;
@@ -174,7 +174,7 @@ static bool is_parked(struct finder *finder, const struct thread_wait *wait)
 {
     if (wait->state != STATE_BLOCKED)
         return wait->state == STATE_IDLE;
-    frames_of_stack(finder->frames, wait->stack, &finder->stack);
+    frames_of_wait(finder->frames, wait->stack, &finder->stack);
     const char *call = trace_string(finder->selection->trace, wait->call);
     for (size_t i = 0; i < COUNT_OF(parking_places); i++) {
         const char *innermost = parking_places[i].innermost, *caller = parking_places[i].caller;

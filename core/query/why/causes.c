@@ -81,13 +81,16 @@ frame_id telling_frame(struct frames *frames, stack_id stack, enum state state)
     struct frame_list list = {0};
     frames_of_stack(frames, stack, &list);
     frame_id innermost = 0, own = 0;
+    bool is_entry = false; /* Swift's $main is inlined in a function named after the module */
     for (size_t depth = 0; depth < list.count && !own; depth++) {
         const struct frame_info *frame = frames_get(frames, list.items[depth]);
+        is_entry |= is_entry_point(frame->name);
         if (frame->is_inlined)
             continue;
         innermost = innermost ? innermost : list.items[depth];
         if (is_own(frame))
-            own = is_running && is_entry_point(frame->name) ? innermost : list.items[depth];
+            own = is_running && is_entry ? innermost : list.items[depth];
+        is_entry = false;
     }
     ARRAY_CLEAR(&list);
     return own || !is_running ? own : innermost;
@@ -263,7 +266,7 @@ static void pool_step(struct summer *self, struct critical_step *step)
 static frame_id innermost_frame(struct frames *frames, stack_id stack)
 {
     struct frame_list list = {0};
-    frames_of_stack(frames, stack, &list);
+    frames_of_wait(frames, stack, &list);
     const frame_id frame = list.count ? list.items[0] : 0;
     ARRAY_CLEAR(&list);
     return frame;
@@ -272,7 +275,8 @@ static frame_id innermost_frame(struct frames *frames, stack_id stack)
 static struct cause *find_cause(struct summer *self, const struct pool *pool, stack_id stack)
 {
     const struct pool_key *common = &pool->key;
-    const bool names_call = common->state == STATE_BLOCKED && !common->call && !common->stack;
+    const bool names_call = common->state == STATE_BLOCKED && !common->call &&
+                            (!common->stack || common->basis == BASIS_ESTIMATED);
     struct cause cause = {
         .thread = common->thread,
         .state = (enum state)common->state,

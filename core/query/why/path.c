@@ -240,11 +240,25 @@ static bool descend(struct follower *self, const struct critical_step *wait,
     return true;
 }
 
+/* A sampled wait names the thread that it is blocked on, whether or not it ever ends. */
+static bool follow_blocker(struct follower *self, const struct mark *state,
+                           struct critical_step *step)
+{
+    const struct event event = event_of_mark(self->trace, state);
+    step->detail = event.message;
+    step->stack = event.stack;
+    struct ending ending = {.waker = event.waker};
+    return event.waker &&
+           reel_find(&thread_of(self, event.waker)->states, step->range.start_ns, &ending.waking) &&
+           ending.waking.start_ns < step->range.end_ns &&
+           descend(self, step, priority_in(self, event.fields), &ending);
+}
+
 static void add_state(struct follower *self, struct followed_thread *thread,
                       const struct mark *state, struct critical_step step)
 {
     step.state = state->state;
-    step.basis = BASIS_EXACT;
+    step.basis = basis_of_states(self->trace);
     step.lane = state->lane;
     step.event = state->event;
     if (step.state == STATE_PREEMPTED) {
@@ -252,6 +266,9 @@ static void add_state(struct follower *self, struct followed_thread *thread,
         step.rival = find_scheduling(self, event.fields);
         step.detail = event.message;
         step.stack = event.stack;
+    } else if (self->trace->has_sampled_states) {
+        if (follow_blocker(self, state, &step))
+            return;
     } else if (is_asleep(step.state)) {
         const struct event event = event_of_mark(self->trace, state);
         step.call = step.state == STATE_BLOCKED ? event.message : 0;

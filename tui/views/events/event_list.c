@@ -157,7 +157,7 @@ static void write_details(struct pane *pane, const void *item, struct sheet *she
         write_detail(sheet, "at its end", text_of(trace_string(trace, event.end_message)));
     if (!listing_of(pane)->has_one_thread)
         write_thread_detail(sheet, "from", trace, event.owner);
-    write_thread_detail(sheet, "woken by", trace, event.waker);
+    write_thread_detail(sheet, waker_words(trace), trace, event.waker);
     struct field_writer writer = {trace, event.kind, sheet};
     if (event.fields && !pane->is_in_details)
         writer.line = sheet_add_detail(sheet, "fields");

@@ -16,7 +16,8 @@ static void describe(struct row *row, void *context, const void *item)
     struct trace *trace = selection->trace;
     const bool is_on_screen = row->medium == ON_SCREEN, is_exact = wait->basis == BASIS_EXACT;
     const struct owner_info owner = owner_lookup(trace, wait->thread);
-    const struct row_cell waited = cell_with_basis(trace, wait->amount, wait->basis);
+    const enum basis basis = is_exact ? basis_of_states(trace) : wait->basis;
+    const struct row_cell waited = cell_with_basis(trace, wait->amount, basis);
     const struct row_cell state = text_cell(state_name(wait->state));
     const struct row_cell start =
         cell_if(is_exact, time_in_range(wait->mark.start_ns, table->range));
@@ -40,7 +41,7 @@ static void describe(struct row *row, void *context, const void *item)
     ROW_ADD(row, number_cell(int_or_null(owner.pid, NO_PID)), "pid");
     ROW_ADD(row, state, "state", "State", IN_PRINT);
     ROW_ADD(row, count_cell(table->shows_parked), "is_parked");
-    ROW_ADD(row, text_cell(basis_name(wait->basis)), "basis");
+    ROW_ADD(row, text_cell(basis_name(basis)), "basis");
     ROW_ADD(row, text_cell(unit_name(waited.unit)), "unit");
     ROW_ADD(row, waited, "waited");
     ROW_ADD(row, start, "start_ns");
@@ -48,8 +49,8 @@ static void describe(struct row *row, void *context, const void *item)
     ROW_ADD(row, samples, "samples");
     ROW_ADD(row, text_cell(trace_string(trace, wait->call)), "call",
             is_on_screen ? "System call" : "In", .is_optional = true, .cut_width = 20);
-    name = ROW_ADD_TEXT(row, "waker", "Woken by", .is_optional = true, .cut_width = 16,
-                        .drop_order = 1);
+    name = ROW_ADD_TEXT(row, "waker", trace->has_sampled_states ? "Blocked on" : "Woken by",
+                        .is_optional = true, .cut_width = 16, .drop_order = 1);
     if (wait->waker)
         add_thread_name(name, selection, wait->waker, row->medium);
     const struct owner_info waker = owner_lookup(trace, wait->waker);
@@ -178,7 +179,7 @@ static void write_details(struct pane *pane, const void *item, struct sheet *she
         buffer_printf(text, ", which is the range's part of %s",
                       format_duration(wait->mark.duration_ns).text);
     write_thread_detail(sheet, "thread", trace, wait->thread);
-    write_thread_detail(sheet, "woken by", trace, wait->waker);
+    write_thread_detail(sheet, waker_words(trace), trace, wait->waker);
     if (wait->rival.tid || wait->rival.priority.scale)
         add_rival(sheet_add_detail(sheet, "CPU went to"), &((struct waits_pane *)pane)->selection,
                   wait->rival, ON_SCREEN);

@@ -332,7 +332,8 @@ void go_to_waker(struct app *app, int unused)
         const lane_id its_states = trace_child_of_kind(trace, waker, LANE_STATES);
         app->place.has_item =
             mark_covering(trace_tracks(trace, its_states), place->cursor_ns, &app->place.item);
-        app_say(app, STYLE_PLAIN, "%s woke %s here; o goes on, and Esc goes back",
-                trace_lane(trace, waker)->title, trace_lane(trace, thread)->title);
+        app_say(app, STYLE_PLAIN, "%s %s %s here; o goes on, and Esc goes back",
+                trace_lane(trace, waker)->title, trace->has_sampled_states ? "holds up" : "woke",
+                trace_lane(trace, thread)->title);
     }
 }

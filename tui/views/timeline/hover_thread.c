@@ -1,5 +1,6 @@
 /* What a thread is doing at the cursor: its state or sample, why it waits, and where. */
 #include "tui/views/timeline/hover.h"
+#include "tui/widgets/wording.h"
 
 #include "core/query/metrics.h"
 
@@ -22,7 +23,8 @@ static void add_waker(struct trace *trace, const struct mark *state, owner_id th
 {
     const struct owner_info waker = owner_lookup(trace, thread);
     const lane_id lane = trace_thread_lane(trace, thread);
-    buffer_printf(text, ", woken by %s", lane ? trace_lane(trace, lane)->title : waker.name.text);
+    buffer_printf(text, ", %s %s", waker_words(trace),
+                  lane ? trace_lane(trace, lane)->title : waker.name.text);
     if (waker.process.text[0] &&
         waker.pid != owner_lookup(trace, trace_lane(trace, state->lane)->owner).pid)
         buffer_printf(text, " of %s", waker.process.text);

@@ -37,6 +37,8 @@ static void add_estimate(struct buffer *out, const struct why_answer *answer)
 {
     if (answer->is_untimed)
         add_counts(out, answer);
+    else if (answer->is_estimated && answer->path.links.count > 1)
+        buffer_add_string(out, "Estimated from samples.");
     else if (answer->is_estimated)
         buffer_add_string(out, "Estimated from samples, which do not tell who ended a wait.");
     if (answer->path.links.count < 2)
@@ -162,6 +164,8 @@ static bool lacks_some_wake_ups(const struct path *path)
 static void add_advice(struct buffer *out, const struct why_answer *answer)
 {
     const bool is_of_perf = trace_origin(answer_trace(answer)) == ORIGIN_PERF;
+    if (trace_origin(answer_trace(answer)) == ORIGIN_SPINDUMP)
+        return; /* it has named all the blockers that it knows */
     if (!answer->is_estimated && !lacks_wake_ups(&answer->path) &&
         !(is_of_perf && lacks_some_wake_ups(&answer->path)))
         return;
