@@ -8,9 +8,11 @@
 #include "import/instruments/bundle/importer.h"
 #include "import/instruments/xctrace/xctrace.h"
 #include "import/kdebug/kdebug.h"
+#include "import/metrickit/metrickit.h"
 #include "import/oslog/log_show.h"
 #include "import/perf/perf.h"
 #include "import/refusal.h"
+#include "import/samply/samply.h"
 #include "import/spindump/spindump.h"
 #include "import/stacks/importers.h"
 
@@ -18,11 +20,9 @@
 
 static const struct importer *const importers[] = {
     &kdebug_importer, /* first, since it takes the bundles that hold nothing but a raw capture */
-    &bundle_importer,        &archive_importer,
-    &xctrace_importer,       &spindump_timeline_importer,
-    &spindump_tree_importer, &chrome_importer,
-    &log_show_importer,      &perf_importer,
-    &sample_importer,        &deep_copy_importer,
+    &bundle_importer,        &archive_importer, &xctrace_importer, &spindump_timeline_importer,
+    &spindump_tree_importer, &samply_importer,  &chrome_importer,  &log_show_importer,
+    &metrickit_importer,     &perf_importer,    &sample_importer,  &deep_copy_importer,
     &dtrace_importer,        &folded_importer, /* last, since its lines say the least about it */
 };
 

@@ -2,6 +2,7 @@
 
 #include "core/store/format.h"
 #include "import/common/io/lines.h"
+#include "import/common/json/extent.h"
 #include "import/kdebug/container.h"
 #include "import/stacks/importers.h"
 
@@ -91,12 +92,32 @@ static void explain_perf_data(const struct input *input, const char *path, struc
     free(word);
 }
 
-static bool is_from_dtrace(struct text head)
+static bool has_line_starting(struct text head, const char *start)
 {
     for (struct text line; lines_take(&head, &line);)
-        if (text_starts_with(line, "dtrace: "))
+        if (text_starts_with(line, start))
             return true;
     return false;
+}
+
+/* What one of Apple's reports is, if it holds no profile; or NULL. An .ips file has a line of JSON
+ * that gives its type, and Console's copy of a crash has the same as text. */
+static const char *name_of_report(struct text head)
+{
+    const struct text json = text_starts_with(text_trim(head), "{") ? head : NO_TEXT;
+    const struct text type = json_glance(json, 1, "bug_type");
+    if (text_starts_with(type, "\"309\"") || json_glance(json, 1, "faultingThread").data ||
+        has_line_starting(head, "Exception Type:"))
+        return "a crash report, with one stack for each thread at one instant";
+    if (text_starts_with(type, "\"288\""))
+        return "a stackshot report, with one stack for each thread at one instant";
+    if (text_starts_with(type, "\"298\""))
+        return "a Jetsam report of memory use";
+    if (type.data)
+        return "an .ips report without sampled stacks";
+    if (json_glance(json, 1, "timeStampBegin").data)
+        return "a MetricKit payload without call stacks";
+    return NULL;
 }
 
 /* A keyed archive, a store's description or the list of a run's problems, as bundles hold them. */
@@ -120,8 +141,13 @@ static void explain_content(const struct input *input, const char *path, struct 
         explain_perf_data(input, path, error);
     else if (container_is_unified_log(head))
         explain_log(input, path, error);
-    else if (is_from_dtrace(head))
+    else if (has_line_starting(head, "dtrace: "))
         error_set(error, DTRACE_WITHOUT_STACKS);
+    else if (name_of_report(head))
+        error_set(error,
+                  "this is %s, and no profile; of Apple's reports, lanescope reads those of hangs, "
+                  "spins, CPU use and disk writes, and MetricKit's diagnostics",
+                  name_of_report(head));
 }
 
 static bool is_bundle(const char *folder)

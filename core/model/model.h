@@ -102,6 +102,7 @@ enum origin {
 #define PROPERTY_WALL_TIME "Wall time"
 #define PROPERTY_SPACING "Sample spacing"
 #define PROPERTY_SAMPLED_STATES "Thread states"
+#define PROPERTY_BLAMED "Blamed" /* the thread or process that a report is about */
 #define PROPERTY_LEAKS "Leaks"
 #define PROPERTY_END_REASON "End reason"
 #define PROPERTY_ORIGIN "Recorded with"

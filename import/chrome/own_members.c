@@ -3,6 +3,7 @@
  *
  *     the first process_name   the run: weight_unit, metric, cpu_kinds (a digit for each CPU),
  *                              wall_time (the samples include waiting),
+ *                              state_step_ns (the states are from samples this far apart),
  *                              target, target_pid, start_unix_ns, duration_ns
  *     thread_name              what the track stands for: owner as [pid, tid], kind, title, place,
  *                              main, unnamed
@@ -63,6 +64,9 @@ void chrome_read_own_run(struct chrome *chrome, struct json own)
                                 (enum cpu_kind)(kinds.data[cpu] - '0'));
     if (json_has(own, "wall_time"))
         writer_set_wall_time(chrome->writer);
+    const int64_t state_step_ns = json_int_or(json_member(own, "state_step_ns"), 0);
+    if (state_step_ns > 0 && state_step_ns <= NS_PER_S)
+        writer_set_sampled_states(chrome->writer, state_step_ns);
 }
 
 bool chrome_read_own_track(struct chrome *chrome, owner_id *thread, struct json own)

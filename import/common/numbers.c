@@ -1,5 +1,6 @@
 #include "import/common/numbers.h"
 
+#include "core/base/arith.h"
 #include "core/base/units.h"
 
 bool parse_hex(struct text digits, uint64_t *number)
@@ -19,6 +20,14 @@ bool parse_hex(struct text digits, uint64_t *number)
 bool parse_address(struct text text, uint64_t *address)
 {
     return text_starts_with(text, "0x") && parse_hex(text_skip(text, 2), address);
+}
+
+bool parse_build_id(struct text digits, uint8_t uuid[UUID_BYTES])
+{
+    char padded[2 * UUID_BYTES];
+    memset(padded, '0', sizeof padded);
+    memcpy(padded, digits.data, MIN(digits.length, sizeof padded));
+    return digits.length && parse_uuid((struct text){padded, sizeof padded}, uuid);
 }
 
 bool parse_decimal(struct text text, double *real)

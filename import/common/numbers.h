@@ -3,11 +3,14 @@
 #ifndef IMPORT_COMMON_NUMBERS_H
 #define IMPORT_COMMON_NUMBERS_H
 
-#include "core/base/text.h"
+#include "core/base/units.h"
 
 /* Digits of either case. An address has `0x` before them. */
 bool parse_hex(struct text digits, uint64_t *number);
 bool parse_address(struct text text, uint64_t *address);
+
+/* An ELF build id in hex, cut or padded to the length of a UUID. */
+bool parse_build_id(struct text digits, uint8_t uuid[UUID_BYTES]);
 
 /* -12.5, with no exponent. */
 bool parse_decimal(struct text text, double *real);

@@ -29,14 +29,6 @@ static bool take_number(struct text *rest, struct text mark, uint64_t *number)
            (parse_address(digits, number) || parse_hex(digits, number));
 }
 
-static bool read_build_id(struct text digits, uint8_t uuid[UUID_BYTES])
-{
-    char padded[2 * UUID_BYTES];
-    memset(padded, '0', sizeof padded);
-    memcpy(padded, digits.data, MIN(digits.length, sizeof padded));
-    return digits.length && parse_uuid((struct text){padded, sizeof padded}, uuid);
-}
-
 static uint32_t add_path(struct perf_images *images, struct text path)
 {
     const uint32_t number = interner_add(&images->paths, path, NULL);
@@ -64,7 +56,7 @@ void perf_images_add_mapping(struct perf_images *images, struct text record)
     file->mappings.items[file->mapping_count++ % MAX_MAPPINGS] = mapping;
 
     uint8_t uuid[UUID_BYTES];
-    if (cut_enclosed(&place, "<", ">", &build_id) && read_build_id(build_id, uuid)) {
+    if (cut_enclosed(&place, "<", ">", &build_id) && parse_build_id(build_id, uuid)) {
         file->has_several_builds |= file->has_uuid && memcmp(file->uuid, uuid, UUID_BYTES) != 0;
         file->has_uuid = true;
         memcpy(file->uuid, uuid, UUID_BYTES);

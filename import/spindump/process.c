@@ -75,7 +75,9 @@ frame_id spin_process_frame(struct spin_process *process, const struct spin_call
     frame_id id = map_get(&process->frame_of_label, key);
     if (id)
         return id;
-    const struct spin_frame parsed = spin_parse_frame(interner_key(&process->labels, call->label));
+    struct spin_frame parsed = spin_parse_frame(interner_key(&process->labels, call->label));
+    if (!parsed.image.length && (call->is_in_kernel || !call->address))
+        parsed.image = text_of(call->is_in_kernel ? "kernel" : SPINDUMP_IMAGE);
     const struct frame frame = {
         .raw_symbol = parsed.symbol,
         .image = parsed.image.length ? image_of(process, call, &parsed) : 0,

@@ -6,6 +6,10 @@
 #include "core/write/writer.h"
 #include "import/spindump/syntax.h"
 
+/* The image of rows that are no code, such as <truncated backtrace>, so that none passes for the
+ * program's own. */
+#define SPINDUMP_IMAGE SYSTEM_FOLDER "[report]"
+
 /* A thread, or the part of one that served a queue. */
 struct spin_block {
     owner_id owner;

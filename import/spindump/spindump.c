@@ -129,7 +129,8 @@ static owner_id own_process(struct spin_report *report)
 static frame_id root_named(struct writer *writer, const char *kind, struct text name)
 {
     char *symbol = string_printf("<%s %.*s>", kind, TEXT_ARGS(name));
-    const frame_id root = writer_frame(writer, &(struct frame){text_of(symbol)});
+    const image_id image = writer_image(writer, &(struct image){TEXT(SPINDUMP_IMAGE)});
+    const frame_id root = writer_frame(writer, &(struct frame){text_of(symbol), image});
     free(symbol);
     return root;
 }
@@ -293,6 +294,8 @@ static bool load(struct import *import, const struct input *input, struct error 
     finish_process(&report);
     spin_trees_finish(&report.trees);
     spin_header_add_hang(&report.header, import->writer, report.hung);
+    writer_set_property(import->writer, PROPERTY_BLAMED,
+                        writer_process_name(import->writer, report.hung));
     buffer_clear(&report.name);
     return clockless_finish(&report.reader,
                             "this spindump report has no stacks as text; on a Mac, `spindump -i "

@@ -12,6 +12,7 @@ bench_programs = \
 	%D%/live_bench \
 	%D%/chrome_bench \
 	%D%/perf_bench \
+	%D%/spindump_bench \
 	%D%/symbols_bench \
 	%D%/limits_bench \
 	%D%/shapes_bench \

@@ -152,6 +152,25 @@ static const char sample_text[] = "Analysis of sampling App (pid 501) every 1 mi
                                   "    +   5 work  (in App) + 8  [0x1108]\n\n"
                                   "Total number in stack (recursive counted multiple, when >=5):\n";
 
+static const char spindump_text[] = "Date/Time: 2020-01-02 03:04:05 +0000\n"
+                                    "Steps: 3 (10ms sampling interval)\n"
+                                    "Heavy format: stacks are sorted by count\n"
+                                    "Process: App [501]\n"
+                                    "  Thread 0x10    3 samples (1-3)\n"
+                                    "  3  main + 20 (App + 4116) [0x1014]\n"
+                                    "    3  work + 8 (App + 4360) [0x1108] (running)\n\n"
+                                    "  Binary Images:\n";
+
+static const char metrickit_text[] =
+    "{\"callStacks\":[{\"callStackRootFrames\":[{\"binaryName\":\"App\",\"sampleCount\":3,"
+    "\"offsetIntoBinaryTextSegment\":4116,\"subFrames\":[{\"address\":8,\"sampleCount\":2}]}]}]}\n";
+
+static const char samply_text[] =
+    "{\"meta\":{\"preprocessedProfileVersion\":49,\"interval\":1},\"threads\":[{\"pid\":\"1\","
+    "\"tid\":\"2\",\"stringArray\":[\"main\"],\"funcTable\":{\"name\":[0]},"
+    "\"frameTable\":{\"func\":[0]},\"stackTable\":{\"frame\":[0],\"prefix\":[null]},\"samples\":"
+    "{\"stack\":[0,0],\"time\":[1,4],\"weight\":[1,3],\"threadCPUDelta\":[9,0]}}]}\n";
+
 static const char deep_copy_text[] = "Weight\tSelf Weight\t\tSymbol Name\n"
                                      "3.00 s  100.0%\t1.00 s\t \tmain\n"
                                      "2.00 s   66.6%\t2.00 s\t \t work\n";
@@ -184,6 +203,9 @@ const struct specimen specimens[] = {
     {"log show", write_text, log_text, .seams = SEAMS_LINES},
     {"perf", write_text, perf_text, .seams = SEAMS_ANYWHERE},
     {"sample", write_text, sample_text, .seams = SEAMS_ANYWHERE},
+    {"spindump", write_text, spindump_text, .seams = SEAMS_ANYWHERE},
+    {"MetricKit", write_text, metrickit_text},
+    {"samply", write_text, samply_text},
     {"Deep Copy", write_text, deep_copy_text, .seams = SEAMS_ANYWHERE},
     {"DTrace", write_text, dtrace_text, .seams = SEAMS_ANYWHERE},
     {"folded stacks", write_text, folded_text, .seams = SEAMS_ANYWHERE},

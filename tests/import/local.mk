@@ -19,6 +19,7 @@ test_programs += \
 	%D%/instruments/xctrace/xml_test \
 	%D%/kdebug/container_test \
 	%D%/kdebug/events_test \
+	%D%/metrickit/metrickit_test \
 	%D%/oslog/log_show_test \
 	%D%/package/package_test \
 	%D%/perf/perf_test \
@@ -28,6 +29,8 @@ test_programs += \
 	%D%/record/replay_test \
 	%D%/record/stream_test \
 	%D%/refusal_test \
+	%D%/samply/samply_test \
+	%D%/spindump/spindump_test \
 	%D%/stacks/deep_copy_test \
 	%D%/stacks/dtrace_test \
 	%D%/stacks/folded_test \

@@ -289,6 +289,8 @@ static void describe_run(struct json_export *export)
         export_text(export, "metric", trace_metric(trace, trace->metric)->name);
     describe_cores(export);
     export_flag(export, "wall_time", overview_is_wall_time(export->trace));
+    if (trace->has_sampled_states)
+        export_int(export, "state_step_ns", trace->sample_ns);
     if (run->target) {
         export_text(export, "target", run->target);
         export_int(export, "target_pid", record_of(export, main_process->owner)->pid);

@@ -2,6 +2,7 @@
 
 #include "core/base/arith.h"
 #include "core/query/event.h"
+#include "core/query/events/walk.h"
 
 #include <assert.h>
 
@@ -170,10 +171,22 @@ static bool frame_is_named(struct finder *finder, size_t depth, const char *part
            strstr(frames_get(finder->frames, finder->stack.items[depth])->name, part);
 }
 
+/* spindump's hang may be spent in a nested run loop, which looks like an idle one. */
+static bool is_in_hang(struct trace *trace, const struct thread_wait *wait)
+{
+    const lane_id hangs = trace_child_with_role(trace, ROOT_LANE, ROLE_HANGS);
+    struct mark hang;
+    return trace->has_sampled_states && hangs &&
+           mark_covering(trace_tracks(trace, hangs), wait->mark.start_ns, &hang) &&
+           event_of_mark(trace, &hang).owner == wait->thread;
+}
+
 static bool is_parked(struct finder *finder, const struct thread_wait *wait)
 {
     if (wait->state != STATE_BLOCKED)
         return wait->state == STATE_IDLE;
+    if (is_in_hang(finder->selection->trace, wait))
+        return false;
     frames_of_wait(finder->frames, wait->stack, &finder->stack);
     const char *call = trace_string(finder->selection->trace, wait->call);
     for (size_t i = 0; i < COUNT_OF(parking_places); i++) {

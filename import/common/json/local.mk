@@ -1,4 +1,5 @@
 libimport_a_SOURCES += \
+	%D%/document.c %D%/document.h \
 	%D%/extent.c %D%/extent.h \
 	%D%/parser.c %D%/parser.h \
 	%D%/reader.c %D%/reader.h \

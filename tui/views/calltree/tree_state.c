@@ -3,11 +3,21 @@
 
 #include "core/query/calls/stack_search.h"
 #include "tui/views/calltree/columns.h"
+#include "core/query/overview.h"
+
+/* A report from the field holds the whole machine or every thread, but is about one of them, whose
+ * waits count as much as its running. */
+static bool is_about_one_lane(struct trace *trace)
+{
+    return overview_property(trace, PROPERTY_BLAMED)[0];
+}
 
 void tree_state_init(struct tree_state *state, struct document *document)
 {
     *state = (struct tree_state){&document->stacks, .is_stale = true};
     weights_init(&state->weights, document->trace);
+    if (is_about_one_lane(document->trace))
+        state->weights.keeps_to_lane = state->options.all_states = true;
     ARRAY_RESIZE(&state->tree.nodes, ROOT_NODE + 1); /* so that any node can be asked for */
 }
 

@@ -146,9 +146,14 @@ static bool gather_excerpt(struct weights *weights)
 
 static lane_id wanted_lane(const struct weights *weights, const struct app *app)
 {
-    return weights->keeps_to_lane && !weights->is_bytes && !wants_excerpt(weights, app)
-               ? app->place.lane
-               : 0;
+    if (!weights->keeps_to_lane || weights->is_bytes || wants_excerpt(weights, app))
+        return 0;
+    /* A hang is the main thread's. */
+    const struct trace *trace = app_trace(app);
+    const lane_id process = trace_child_with_role(trace, ROOT_LANE, ROLE_MAIN_PROCESS);
+    const lane_id thread = trace_child_with_role(trace, process, ROLE_MAIN_THREAD);
+    return thread && trace_lane(trace, app->place.lane)->role == ROLE_HANGS ? thread
+                                                                            : app->place.lane;
 }
 
 bool weights_are_current(const struct weights *weights, const struct app *app)

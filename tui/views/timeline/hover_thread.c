@@ -88,6 +88,8 @@ static stack_id write_state(struct hover *hover, lane_id thread, lane_id states)
         hover_message(hover, "note", event.message);
     if (hover->depth == ALL_LINES)
         hover_fields(hover, &event);
+    if (trace->has_sampled_states)
+        return event.stack;
     return is_in_call ? event_of_mark(trace, &call).stack : 0;
 }
 

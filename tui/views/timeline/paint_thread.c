@@ -1,4 +1,5 @@
 /* A thread: its states or samples, and in a taller lane its system calls and its stacks. */
+#include "core/query/event.h"
 #include "tui/views/timeline/internal.h"
 
 #include <math.h>
@@ -140,6 +141,23 @@ static void read_stacks(const struct painter *painter, lane_id samples,
     }
 }
 
+/* Where states are sampled, a wait has one sample however long it is, so its state speaks for it.
+ */
+static void read_stacks_of_waits(const struct painter *painter, lane_id states,
+                                 struct stack_columns *columns)
+{
+    const struct tally *tallies = painter_read(painter, states, 0, true);
+    struct event wait = {0};
+    for (int x = 0; x < columns->count; x++) {
+        const struct mark *state = &tallies[x].top;
+        if (!tallies[x].is_occupied || state_uses_cpu(state->state))
+            continue;
+        if (!x || state->event != tallies[x - 1].top.event)
+            wait = event_of_mark(painter->trace, state);
+        frames_of_wait(columns->frames, wait.stack, &columns->stacks[x]);
+    }
+}
+
 /* Whether nearly all stacks have one function at this depth, so that its row would say nothing. */
 static bool is_shared(const struct stack_columns *columns, size_t depth)
 {
@@ -187,11 +205,14 @@ static void paint_stack_row(const struct stack_columns *columns, size_t depth, b
 
 /* Outermost at the top. Where stacks are deeper than the room, the rows that they all share go
  * first, and then the last row shows the innermost frame. */
-static void paint_stacks(const struct painter *painter, lane_id samples, struct area graph)
+static void paint_stacks(const struct painter *painter, lane_id samples, lane_id states,
+                         struct area graph)
 {
     struct stack_columns columns = {painter->frames, NULL, painter->cells.count};
     columns.stacks = xcalloc((size_t)columns.count, sizeof *columns.stacks);
     read_stacks(painter, samples, &columns);
+    if (states && painter->trace->has_sampled_states)
+        read_stacks_of_waits(painter, states, &columns);
     size_t deepest = 0, first = 0;
     for (int x = 0; x < columns.count; x++)
         deepest = MAX(deepest, columns.stacks[x].count);
@@ -233,7 +254,7 @@ int64_t paint_thread(const struct painter *painter, lane_id thread, struct area 
         y += rows;
     }
     if (samples && y < graph.height) {
-        paint_stacks(painter, samples, area_part(graph, 0, y, graph.width, graph.height));
+        paint_stacks(painter, samples, states, area_part(graph, 0, y, graph.width, graph.height));
         area_text_right(gutter, y, TEXT("Stacks"), STYLE_DIM);
     }
     return is_thread_of_slices(trace, thread) ? hidden_count : 0;

@@ -1,0 +1,3 @@
+libimport_a_SOURCES += \
+	%D%/frames.c %D%/frames.h \
+	%D%/metrickit.c %D%/metrickit.h
