@@ -133,7 +133,7 @@ static void set_properties(struct writer *writer, struct json object)
     }
 }
 
-/* Threads have no ids, so they are numbered as a crash report does. The one to blame leads. */
+/* Threads have no ids, so they are numbered as a crash report does. */
 static owner_id thread_of(struct writer *writer, const struct diagnostic *diagnostic,
                           struct json stack, int64_t position)
 {
@@ -150,10 +150,8 @@ static owner_id thread_of(struct writer *writer, const struct diagnostic *diagno
                                            : diagnostic->kind == KIND_CRASH ? " (crashed)"
                                                                             : " (to blame)");
     writer_name_owner(writer, thread, text_of(name.text), NAME_RECORDED);
-    if (is_blamed) {
-        writer_set_main_thread(writer, thread);
+    if (is_blamed)
         writer_set_property(writer, PROPERTY_BLAMED, text_of(name.text));
-    }
     return thread;
 }
 

@@ -113,18 +113,19 @@ void spin_header_add_hang(const struct spin_header *header, struct writer *write
     if (!header->is_hang || !header->is_timeline || !header->step_count || !owner)
         return;
     const int64_t steps_ns = saturating_multiply(header->step_count, header->step_ns);
-    const bool began_before = header->duration_ns - header->step_ns > steps_ns;
     const struct interval_kind kind = {writer_name(writer, TEXT("potential-hangs")),
                                        writer_name(writer, TEXT("Hangs")), PLACE_HANGS};
-    const struct label name = began_before ? label_printf("End of a hang of %s",
-                                                          format_duration(header->duration_ns).text)
-                                           : label_printf("Hang");
-    writer_add_interval(writer, &kind,
-                        &(struct interval){.duration_ns = header->duration_ns
-                                                              ? MIN(header->duration_ns, steps_ns)
-                                                              : steps_ns,
-                                           .name = writer_name(writer, text_of(name.text)),
-                                           .owner = owner,
-                                           .cpu = NO_CPU,
-                                           .tint = TINT_RED});
+    struct interval hang = {
+        .duration_ns = header->duration_ns ? MIN(header->duration_ns, steps_ns) : steps_ns,
+        .name = writer_name(writer, TEXT("Hang")),
+        .owner = owner,
+        .cpu = NO_CPU,
+        .tint = TINT_RED,
+    };
+    if (header->duration_ns - header->step_ns > steps_ns) {
+        const struct label detail =
+            label_printf("the sampled part of %s", format_duration(header->duration_ns).text);
+        hang.detail = writer_name(writer, text_of(detail.text));
+    }
+    writer_add_interval(writer, &kind, &hang);
 }

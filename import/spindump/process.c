@@ -56,6 +56,11 @@ static image_id image_of(struct spin_process *process, const struct spin_call *c
     struct text name = frame->image, uuid;
     if (!image->has_uuid && cut_enclosed(&name, "<", ">", &uuid))
         image->has_uuid = parse_uuid(uuid, image->uuid);
+    if (!image->has_uuid && process->has_uuid &&
+        text_equal(frame->image, buffer_text(&process->name))) {
+        image->has_uuid = true;
+        memcpy(image->uuid, process->uuid, UUID_BYTES);
+    }
 
     const struct text stated =
         image->path ? interner_key(&process->paths, image->path) : frame->image;
@@ -95,6 +100,8 @@ frame_id spin_process_frame(struct spin_process *process, const struct spin_call
 
 void spin_process_clear(struct spin_process *process)
 {
+    buffer_clear(&process->name);
+    process->has_uuid = false;
     ARRAY_CLEAR(&process->blocks);
     ARRAY_CLEAR(&process->calls);
     interner_clear(&process->labels);

@@ -38,6 +38,10 @@ struct spin_process {
     ARRAY(struct spin_block) blocks;
     ARRAY(struct spin_call) calls;
 
+    struct buffer name;
+    bool has_uuid; /* of its program, which old reports leave out of the list */
+    uint8_t uuid[UUID_BYTES];
+
     struct interner labels;
     struct map frame_of_label;
     struct map image_at; /* by its start, a position in `images` from 1 */

@@ -42,8 +42,7 @@ struct spin_report {
     struct spin_trees trees;
     enum spin_section section;
     bool follows_blank;
-    int64_t pid; /* of the latest process, with its name */
-    struct buffer name;
+    int64_t pid;   /* of the latest process */
     owner_id hung; /* the target's main thread, or else the target */
 };
 
@@ -109,8 +108,7 @@ static void begin_process(struct spin_report *report, struct text value, enum sp
     if (is_first)
         finish_header(report);
     finish_process(report);
-    buffer_truncate(&report->name, 0);
-    buffer_add(&report->name, spin_parse_process(value, &report->pid));
+    buffer_add(&report->process.name, spin_parse_process(value, &report->pid));
     if (is_first && report->pid == NO_PID)
         report->pid = report->header.target_pid;
     report->section = section;
@@ -120,7 +118,8 @@ static void begin_process(struct spin_report *report, struct text value, enum sp
 static owner_id own_process(struct spin_report *report)
 {
     const owner_id process = writer_process(report->reader.writer, report->pid);
-    writer_name_owner(report->reader.writer, process, buffer_text(&report->name), NAME_RECORDED);
+    writer_name_owner(report->reader.writer, process, buffer_text(&report->process.name),
+                      NAME_RECORDED);
     if (!report->hung && report->pid == report->header.target_pid)
         report->hung = process;
     return process;
@@ -202,7 +201,8 @@ static void begin_power_tree(struct spin_report *report)
 {
     struct spin_block block = {own_process(report), .state = STATE_RUNNING, .count = MAX_WEIGHT};
     if (!block.owner)
-        block.root = root_named(report->reader.writer, "process", buffer_text(&report->name));
+        block.root =
+            root_named(report->reader.writer, "process", buffer_text(&report->process.name));
     add_block(report, block);
 }
 
@@ -231,6 +231,8 @@ static void read_other_line(struct spin_report *report, struct text line)
                     ", and was left out; open it from a file of its own",
                     report->reader.lines.number);
         report->section = AT_END;
+    } else if (spin_parse_key(line, "UUID", &value) && !report->process.blocks.count) {
+        report->process.has_uuid = parse_uuid(value, report->process.uuid);
     } else if (text_starts_with(line, "Spindump binary format")) {
         report->section = AT_END;
     } else if (report->section == IN_BLOCK && !report->follows_blank) {
@@ -296,7 +298,6 @@ static bool load(struct import *import, const struct input *input, struct error 
     spin_header_add_hang(&report.header, import->writer, report.hung);
     writer_set_property(import->writer, PROPERTY_BLAMED,
                         writer_process_name(import->writer, report.hung));
-    buffer_clear(&report.name);
     return clockless_finish(&report.reader,
                             "this spindump report has no stacks as text; on a Mac, `spindump -i "
                             "FILE -timeline` writes them if it has a binary part",

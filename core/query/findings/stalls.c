@@ -31,6 +31,11 @@ static void add_totals(struct inquiry *inquiry, struct stall_words words,
                       format_duration(all->total_ns).text);
     buffer_printf(text, "%s at %s", format_duration(longest->duration_ns).text,
                   moment_of(inquiry->trace, longest).text);
+    /* spindump may have sampled only a part of it, and then says so. */
+    const string_id detail =
+        inquiry->trace->has_sampled_states ? event_of_mark(inquiry->trace, longest).message : 0;
+    if (detail)
+        buffer_printf(text, ", %s", trace_string(inquiry->trace, detail));
 }
 
 static void add_severity(struct inquiry *inquiry, enum topic topic, const char *name,

@@ -63,6 +63,19 @@ TEST(a_hang_of_one_sample_is_not_turned_over)
     assert_string_equal(SQL("SELECT name FROM threads", "a.json"), "Thread 1 (to blame)");
 }
 
+TEST(the_tree_opens_on_the_thread_that_crashed)
+{
+    write_file("a.json",
+               TEXT("{\"callStackPerThread\":true,\"callStacks\":["
+                    "{\"callStackRootFrames\":[" FRAME(
+                        1, 1, 1, "") "]},"
+                                     "{\"threadAttributed\":true,\"callStackRootFrames\":[" FRAME(
+                                         2, 2, 1, "") "]}]}"));
+    const char *screen = RUN("render", "--no-cache", "a.json").out;
+    assert_contains(screen, "Lane: Thread 1 (crashed)");
+    assert_lacks(screen, "App + 0x1");
+}
+
 TEST(frames_nest_to_the_limit_of_stacks)
 {
     const int depth = 20000;
@@ -90,5 +103,6 @@ TEST(what_has_no_stacks_is_refused)
 RUN_TESTS(cmocka_unit_test(each_diagnostic_is_a_run),
           cmocka_unit_test(every_level_gives_the_same_stacks),
           cmocka_unit_test(a_hang_of_one_sample_is_not_turned_over),
+          cmocka_unit_test(the_tree_opens_on_the_thread_that_crashed),
           cmocka_unit_test(frames_nest_to_the_limit_of_stacks),
           cmocka_unit_test(what_has_no_stacks_is_refused))

@@ -63,7 +63,8 @@ static const char power[] = "{\"bug_type\":\"145\",\"name\":\"demo\"}\n"
                             "  5  main + 20 (demo + 4116) [0x100001014]\n"
                             "    3  save + 8 (demo + 4360) [0x100001108]\n"
                             "      1  <User mode>\n" IMAGES "Powerstats for:   backupd\n"
-                            "  2  copy + 8 (backupd + 8) [0x100000008]\n" IMAGES;
+                            "UUID:             B2000000-0000-0000-0000-000000000000\n"
+                            "  2  copy + 8 (backupd + 8) [0x300000008]\n" IMAGES;
 
 TEST(a_timeline_gives_states)
 {
@@ -91,8 +92,10 @@ TEST(the_run_is_the_sampled_part_of_the_hang)
     assert_string_equal(query_text("SELECT target, start_unix_ns, duration_ns FROM runs", timeline),
                         "My App|1577934247250000000|1000000000");
     assert_string_equal(
-        query_text("SELECT name, tid FROM intervals WHERE kind = 'potential-hangs'", timeline),
-        "End of a hang of 3.00 s|16");
+        query_text("SELECT detail, tid FROM intervals WHERE kind = 'potential-hangs'", timeline),
+        "the sampled part of 3.00 s|16");
+    assert_contains(RUN("summary", "input.txt").out,
+                    "1.00 s at 0.000 s, the sampled part of 3.00 s");
     assert_string_equal(query_text("SELECT name, process FROM threads WHERE tid < 18", timeline),
                         "Main Thread|My App\nnet \"x\" 1|My App");
 }
@@ -178,6 +181,16 @@ TEST(disk_writes_weigh_bytes)
         query_text("SELECT DISTINCT pid, weight_unit FROM samples, runs ORDER BY 1", power),
         "|bytes\n501|bytes");
     assert_string_equal(warnings_of(power), "");
+    const char *screen = RUN("render", "--no-cache", "input.txt").out;
+    assert_contains(screen, "Lane: demo (501)");
+    assert_lacks(screen, "backupd");
+}
+
+TEST(a_program_that_is_not_listed_has_its_processes_uuid)
+{
+    assert_string_equal(
+        query_text("SELECT image_uuid FROM stack_frames WHERE symbol = 'copy'", power),
+        "B2000000-0000-0000-0000-000000000000");
 }
 
 TEST(a_cut_report_does_not_pass_a_caller_off_as_blocked)
@@ -235,6 +248,7 @@ RUN_TESTS(cmocka_unit_test(a_timeline_gives_states),
           cmocka_unit_test(a_row_at_its_callers_address_is_inlined_unless_it_recurs),
           cmocka_unit_test(the_heavy_form_has_states_and_no_clock),
           cmocka_unit_test(disk_writes_weigh_bytes),
+          cmocka_unit_test(a_program_that_is_not_listed_has_its_processes_uuid),
           cmocka_unit_test(a_cut_report_does_not_pass_a_caller_off_as_blocked),
           cmocka_unit_test(damage_is_counted),
           cmocka_unit_test(a_few_bytes_cannot_claim_endless_samples),

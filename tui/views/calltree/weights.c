@@ -148,12 +148,17 @@ static lane_id wanted_lane(const struct weights *weights, const struct app *app)
 {
     if (!weights->keeps_to_lane || weights->is_bytes || wants_excerpt(weights, app))
         return 0;
-    /* A hang is the main thread's. */
     const struct trace *trace = app_trace(app);
-    const lane_id process = trace_child_with_role(trace, ROOT_LANE, ROLE_MAIN_PROCESS);
-    const lane_id thread = trace_child_with_role(trace, process, ROLE_MAIN_THREAD);
-    return thread && trace_lane(trace, app->place.lane)->role == ROLE_HANGS ? thread
-                                                                            : app->place.lane;
+    const struct lane *lane = trace_lane(trace, app->place.lane);
+    const struct lane *process =
+        trace_lane(trace, trace_child_with_role(trace, ROOT_LANE, ROLE_MAIN_PROCESS));
+    const lane_id main_thread = trace_child_with_role(trace, process->id, ROLE_MAIN_THREAD);
+    if (lane->role == ROLE_HANGS && main_thread)
+        return main_thread;
+    /* A process with no known threads has one lane that stands in for them, and has no name. */
+    const bool stands_in = process->id && process->first_child == lane->id && !lane->next_sibling &&
+                           lane->owner == process->owner;
+    return stands_in ? process->id : app->place.lane;
 }
 
 bool weights_are_current(const struct weights *weights, const struct app *app)

@@ -1,13 +1,21 @@
 /* The timeline as a view: its table of keys, and the small actions on lanes. */
+#include "core/query/advice.h"
 #include "core/query/findings/opening.h"
+#include "core/query/overview.h"
 #include "tui/views/timeline/internal.h"
 
 #define FAR_LINES 1000000
 #define LONG_STEP_COLUMNS 10
 
-/* The lane that the user most likely came for: the main thread, or else what there is. */
-static lane_id first_selection(const struct trace *trace)
+/* The lane that the user most likely came for: the thread that a report of MetricKit blames, the
+ * main thread, or else what there is. */
+static lane_id first_selection(struct trace *trace)
 {
+    const bool has_blamed = trace_origin(trace) == ORIGIN_METRICKIT;
+    for (lane_id id = ROOT_LANE; has_blamed && id < trace->stored_lane_limit; id++)
+        if (trace_lane(trace, id)->kind == LANE_THREAD &&
+            strcmp(trace_lane(trace, id)->title, overview_property(trace, PROPERTY_BLAMED)) == 0)
+            return id;
     const lane_id process = trace_child_with_role(trace, ROOT_LANE, ROLE_MAIN_PROCESS);
     const lane_id thread = trace_child_of_kind(trace, process, LANE_THREAD);
     const lane_id signposts = trace_child_with_role(trace, ROOT_LANE, ROLE_SIGNPOSTS);
