@@ -8,6 +8,7 @@ test_programs += \
 	%D%/load/load_test \
 	%D%/model/viewport_test \
 	%D%/query/calls/calltree_test \
+	%D%/query/compare/judge_test \
 	%D%/query/events/groups_test \
 	%D%/query/events/listing_test \
 	%D%/query/memory/memory_test \

@@ -4,6 +4,7 @@ test_programs += \
 	%D%/app/document_test \
 	%D%/app/live_test \
 	%D%/app/opening_test \
+	%D%/cli/budget_test \
 	%D%/cli/row_test \
 	%D%/commands/cli_test \
 	%D%/commands/live_command_test \
@@ -11,6 +12,7 @@ test_programs += \
 	%D%/commands/output_test \
 	%D%/export/export_test \
 	%D%/reports/clockless_test \
+	%D%/reports/diff_test \
 	%D%/reports/function_test \
 	%D%/reports/inlined_test \
 	%D%/reports/metrics_test \

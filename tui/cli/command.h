@@ -20,6 +20,7 @@ struct invocation {
     struct path_list operands;   /* the words after the command's name */
     struct load_request request; /* its inputs are the operands that are files */
     enum output_format format;
+    struct budget budget; /* of --fail-if; it decides the status of a command that succeeds */
     struct error error;   /* printed when the command returns, unless a signal ended it */
     bool error_is_urgent; /* even then: a recorder may have left tracing on */
 
@@ -34,6 +35,7 @@ struct command {
     const enum option *options; /* an OPTION_LIST() of those that it takes */
     size_t operands_before_files;
     bool takes_no_files;
+    bool reads_runs; /* --run is not simply the one to load */
     enum exit_status (*run)(struct invocation *invocation);
 };
 

@@ -34,7 +34,7 @@
       "room in the kernel, and again in the queue (default 1000000)")                              \
     X(SPEED, "speed", 0, "FACTOR", "play this many times as fast, such as 0.1 or 20")              \
     X(TO, "to", 0, "FORMAT", "chrome or folded")                                                   \
-    X(FORMAT, "format", 0, "FORMAT", "table, tsv, csv or json")                                    \
+    X(FORMAT, "format", 0, "FORMAT", "table, markdown, tsv, csv or json")                          \
     X(RANGE, "range", 0, "FROM..TO", "only this time, such as 1.2s..1.5s, or a bookmark: @NAME")   \
     X(SIGNPOST, "signpost", 0, "NAME", "only this signpost, and the time that it covers")          \
     X(DURING, "during", 0, "KIND[:NAME]",                                                          \
@@ -80,7 +80,10 @@
     X(STEPS, "steps", 0, NULL, "list the path in order, and not summed")                           \
     X(SLOWEST, "slowest", 0, NULL, "show how the slowest instance differs from the others")        \
     X(FAIL_OVER, "fail-over", 0, "PERCENT", "exit with 3 if something got this much slower")       \
+    X(FAIL_IF, "fail-if", 0, "CONDITION",                                                          \
+      "exit with 3 if a row meets this, as in 'p95_ns > 16ms'")                                    \
     X(PER, "per", 0, "WHAT", "compare sums per run, second or instance")                           \
+    X(ANYWAY, "anyway", 0, NULL, "compare recordings that are incomplete or unlike")               \
     X(LIMIT_ROWS, "limit", 0, "N", "print N rows at most; 0 for all")                              \
     X(SIZE, "size", 0, "COLSxROWS", "size of the screen (default 120x40)")                         \
     X(VIEW, "view", 0, "NAME", "open this view, such as tree, flame, events, why or source")       \

@@ -2,6 +2,7 @@
 
 #include "core/base/arith.h"
 #include "core/base/utf8.h"
+#include "tui/cli/markdown.h"
 #include "tui/screen/signals.h"
 #include "tui/screen/width.h"
 
@@ -30,6 +31,19 @@ void print_line(FILE *file, const char *format, ...)
     fprintf(file, "%s\n", buffer_string(&printable));
     buffer_clear(&printable);
     buffer_clear(&raw);
+}
+
+void print_prose(FILE *file, enum output_format format, struct text line)
+{
+    if (format != FORMAT_MARKDOWN) {
+        print_line(file, "%.*s", TEXT_ARGS(line));
+        return;
+    }
+    struct buffer paragraph = {0};
+    markdown_add_words(&paragraph, line, false);
+    if (paragraph.length)
+        fprintf(file, "%s\n\n", paragraph.data);
+    buffer_clear(&paragraph);
 }
 
 static void add_tsv_text(struct buffer *out, struct text text)
@@ -77,6 +91,11 @@ static void add_text(struct buffer *out, enum output_format format, struct text 
         break;
     case FORMAT_JSON:
         buffer_add_json_string(out, text);
+        break;
+    case FORMAT_MARKDOWN:
+        markdown_add_cell(out, text);
+        break;
+    case FORMAT_NONE:
         break;
     }
 }
@@ -139,10 +158,41 @@ static void hold_cell(struct printer *printer, size_t position, const struct val
     }
 }
 
+/* Titles and figures are words, and so need not look like code. */
+static void print_markdown_cell(struct printer *printer, size_t position, const struct value *value)
+{
+    struct buffer *line = &printer->line;
+    const bool is_figure =
+        !printer->guesses_alignment && !printer->columns.items[position].has_text;
+    buffer_add_string(line, "| ");
+    if (value->type == VALUE_TEXT && (!printer->row_count || is_figure))
+        markdown_add_words(line, value->text, true);
+    else
+        add_value(line, FORMAT_MARKDOWN, value);
+    buffer_add_char(line, ' ');
+    if (position + 1 < printer->columns.count)
+        return;
+    buffer_add_string(line, "|\n");
+    if (!printer->row_count) {
+        ARRAY_EACH (const struct printer_column, column, &printer->columns)
+            buffer_add_string(line,
+                              column->has_text || printer->guesses_alignment ? "|---" : "|--:");
+        buffer_add_string(line, "|\n");
+    }
+    fputs(line->data, printer->file);
+    buffer_truncate(line, 0);
+}
+
 static void print_value(struct printer *printer, size_t position, struct value value)
 {
     const enum output_format format = printer->format;
     const bool is_last = position + 1 == printer->columns.count;
+    if (format == FORMAT_NONE)
+        return;
+    if (format == FORMAT_MARKDOWN) {
+        print_markdown_cell(printer, position, &value);
+        return;
+    }
     if (format == FORMAT_TABLE) {
         hold_cell(printer, position, &value);
         if (is_last && printer->row_count >= ROWS_FOR_WIDTHS)
@@ -183,11 +233,13 @@ static void note_filled_columns(const struct row *row, bool *is_filled)
 
 static void choose_columns(struct printer *printer, struct rows rows)
 {
-    const bool is_table = printer->format == FORMAT_TABLE;
+    const bool is_table = format_is_for_people(printer->format);
     struct row *row = &printer->row;
     void *blank = xcalloc(1, rows.item_size);
     row->medium = is_table ? IN_PRINT : FOR_SCRIPTS;
     rows.describe(row, rows.context, blank);
+    if (printer->budget)
+        budget_check_fields(printer->budget, row);
     bool *is_filled = xcalloc(row->count, sizeof *is_filled);
     for (size_t i = 0; is_table && i < rows.count; i++) {
         rows_read(&rows, i, row);
@@ -213,6 +265,8 @@ bool printer_add_rows(struct printer *printer, struct rows rows)
     }
     for (size_t position = 0; position < rows.count; position++) {
         rows_read(&rows, position, &printer->row);
+        if (printer->budget)
+            budget_try(printer->budget, &printer->row);
         printer->row_count++;
         for (size_t i = 0; i < printer->columns.count; i++)
             print_value(printer, i, row_value(&printer->row, printer->columns.items[i].source));
@@ -222,18 +276,33 @@ bool printer_add_rows(struct printer *printer, struct rows rows)
     return true;
 }
 
+/* Gives bare values, or with NULL only their names, the form that a budget takes. */
+static const struct row *row_of_values(struct printer *printer, const struct value *values)
+{
+    struct row *row = &printer->row;
+    row->medium = FOR_SCRIPTS;
+    row->count = 0;
+    for (size_t i = 0; i < printer->columns.count; i++)
+        ROW_ADD(row, number_cell(values ? values[i] : NULL_VALUE), printer->columns.items[i].name);
+    return row;
+}
+
 static void take_names(void *context, const char *const *names, size_t count)
 {
     struct printer *printer = context;
     printer->guesses_alignment = true;
     for (size_t i = 0; i < count; i++)
         ARRAY_PUSH(&printer->columns, (struct printer_column){xstrdup(names[i])});
+    if (printer->budget)
+        budget_check_fields(printer->budget, row_of_values(printer, NULL));
     print_header(printer);
 }
 
 static bool take_values(void *context, const struct value *values, size_t count)
 {
     struct printer *printer = context;
+    if (printer->budget && printer->budget->conditions.count)
+        budget_try(printer->budget, row_of_values(printer, values));
     printer->row_count++;
     for (size_t i = 0; i < count; i++)
         print_value(printer, i, values[i]);
@@ -248,6 +317,8 @@ struct result_sink printer_sink(struct printer *printer)
 void printer_finish(struct printer *printer)
 {
     print_held_rows(printer);
+    if (printer->format == FORMAT_MARKDOWN && printer->columns.count)
+        fputc('\n', printer->file);
     if (printer->format == FORMAT_JSON && printer->columns.count)
         fputs(printer->row_count ? "\n]\n" : "[]\n", printer->file);
     ARRAY_EACH (struct printer_column, column, &printer->columns)

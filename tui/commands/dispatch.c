@@ -9,15 +9,15 @@
 
 static bool read_format(struct invocation *invocation)
 {
-    static const char *const names[] = {"table", "tsv", "csv", "json", NULL};
+    static const char *const names[] = {"table", "tsv", "csv", "json", "markdown", NULL};
     const size_t choice = option_choice(&invocation->arguments, OPTION_FORMAT, names);
     invocation->format = (enum output_format)choice;
     return names[choice] ||
-           FAIL(&invocation->error, "--format takes table, tsv, csv or json, not '%s'",
+           FAIL(&invocation->error, "--format takes table, markdown, tsv, csv or json, not '%s'",
                 option_value(&invocation->arguments, OPTION_FORMAT));
 }
 
-static bool read_request(struct invocation *invocation)
+static bool read_request(struct invocation *invocation, const struct command *command)
 {
     const struct arguments *arguments = &invocation->arguments;
     struct load_request *request = &invocation->request;
@@ -26,7 +26,8 @@ static bool read_request(struct invocation *invocation)
     request->options = option_for_import(arguments);
 
     const char *run = option_value(arguments, OPTION_RUN);
-    return (!run || option_read_run(run, &request->run, &invocation->error)) &&
+    return (!run || command->reads_runs ||
+            option_read_run(run, &request->run, &invocation->error)) &&
            invocation->loader->check_options(&request->options, &invocation->error);
 }
 
@@ -59,7 +60,21 @@ static bool check_usage(struct invocation *invocation, const struct command *com
     invocation->operands = (struct path_list){arguments->words.items + skipped, count};
     invocation->request.inputs =
         (struct path_list){invocation->operands.items + leading, count - leading};
-    return read_format(invocation) && check_sources(invocation) && read_request(invocation);
+    return read_format(invocation) && check_sources(invocation) &&
+           read_request(invocation, command) &&
+           budget_read(&invocation->budget, option_values(arguments, OPTION_FAIL_IF), error);
+}
+
+static enum exit_status run_command(struct invocation *invocation, const struct command *command)
+{
+    const enum exit_status status = command->run(invocation);
+    if (!budget_is_sound(&invocation->budget)) {
+        invocation->error = invocation->budget.mistake;
+        return EXIT_USAGE;
+    }
+    return status == EXIT_DONE && budget_is_broken(&invocation->budget, &invocation->error)
+               ? EXIT_REGRESSION
+               : status;
 }
 
 static enum exit_status dispatch(struct invocation *invocation)
@@ -70,7 +85,7 @@ static enum exit_status dispatch(struct invocation *invocation)
     else if (option_value(&invocation->arguments, OPTION_VERSION))
         fputs("lanescope " PACKAGE_VERSION "\n", invocation->out);
     else
-        return check_usage(invocation, command) ? command->run(invocation) : EXIT_USAGE;
+        return check_usage(invocation, command) ? run_command(invocation, command) : EXIT_USAGE;
     return EXIT_DONE;
 }
 
@@ -87,6 +102,7 @@ int cli_run(int argc, const char *const *argv, const struct loader *loader, FILE
     if (error_is_set(&invocation.error) && (invocation.error_is_urgent || !signals_ending()))
         print_line(err, "lanescope: %s%s", invocation.error.message,
                    status == EXIT_USAGE ? " (see lanescope --help)" : "");
+    budget_clear(&invocation.budget);
     arguments_clear(&invocation.arguments);
     return (int)status;
 }

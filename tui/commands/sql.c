@@ -19,7 +19,7 @@ static enum exit_status run_sql(struct invocation *invocation)
 {
     struct trace *trace = command_load(invocation, &invocation->request, NULL);
     if (trace && show_bookmarks(invocation, trace)) {
-        struct printer printer = {.file = invocation->out, .format = invocation->format};
+        struct printer printer = {invocation->out, invocation->format, &invocation->budget};
         const struct result_sink sink = printer_sink(&printer);
         const struct sql_request request = {invocation->operands.items[0], trace->extent,
                                             command_progress(invocation)};
@@ -34,7 +34,7 @@ const struct command sql_command = {
     .name = "sql",
     .synopsis = "QUERY FILE...",
     .summary = "run read-only SQL on the trace's tables",
-    .options = OPTION_LIST(LOADING_OPTIONS, OPTION_FORMAT),
+    .options = OPTION_LIST(LOADING_OPTIONS, OPTION_FORMAT, OPTION_FAIL_IF),
     .operands_before_files = 1,
     .run = run_sql,
 };

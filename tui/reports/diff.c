@@ -1,256 +1,264 @@
-/* `diff`: what got slower or faster between two traces, or two runs of one. */
-#include "core/query/calls/sample_counts.h"
+/* `diff`: what got slower or faster between some recordings and others. */
+#include "core/base/arith.h"
 #include "core/query/events/event_stacks.h"
 #include "tui/reports/commands.h"
-#include "tui/reports/comparison.h"
+#include "tui/reports/diff_sides.h"
 
 #define TABLE_ROWS 15
 
-/* A function fails the check only if its growth is this share of all the old samples, so that one
- * that is new but trifling does not. */
-#define LEAST_FAILING_SHARE 0.01
+/* In the order of `enum per`, after its default. */
+static const char *const per_words[] = {"run", "second", "instance", NULL};
 
 struct diff {
-    struct report before, after;
-    struct comparison_list rows;
-    struct difference whole; /* of all samples */
+    struct invocation *invocation;
+    struct diff_inputs inputs;
+    enum per wish;
+    struct comparison comparison;
 };
 
-static bool both_have(const struct diff *diff, enum lane_kind kind)
-{
-    return trace_has_lanes_of_kind(report_trace(&diff->before), kind) &&
-           trace_has_lanes_of_kind(report_trace(&diff->after), kind);
-}
+/* ---- Measuring ---- */
 
-static void forget_noise(struct function_changes *changes)
+static bool all_have_samples(const struct diff *diff)
 {
-    changes->whole.noise = NOISE_UNKNOWN;
-    ARRAY_EACH (struct function_change, change, &changes->functions)
-        change->self.noise = change->total.noise = NOISE_UNKNOWN;
-}
-
-/* Unlike time and cycles, counts of events mean nothing beside those of another event. */
-static bool count_the_same(const struct metric_info *a, const struct metric_info *b)
-{
-    const char *unnamed = unit_name(UNIT_EVENTS);
-    return a->unit == b->unit &&
-           (a->unit != UNIT_EVENTS || strcmp(a->name, unnamed) == 0 ||
-            strcmp(b->name, unnamed) == 0 || text_equal(metric_stem(a), metric_stem(b)));
-}
-
-static const struct metric_info *metric_of(const struct report *report)
-{
-    return trace_metric(report_trace(report), report->selection.metric);
-}
-
-static bool take_metric(struct report *report, const struct metric_info *other)
-{
-    struct trace *trace = report_trace(report);
-    const metric_id id = other->name ? trace_find_metric(trace, other->name) : 0;
-    if (!id || trace_metric(trace, id)->unit != other->unit)
-        return false;
-    trace_choose_metric(trace, other->name);
-    report->selection.metric = id;
+    ARRAY_EACH (const struct diff_input, input, &diff->inputs)
+        if (!trace_has_lanes_of_kind(report_trace(&input->report), LANE_SAMPLES))
+            return false;
     return true;
 }
 
-/* Which counter fires first, and so is the default, can differ between two recordings alike. */
-static bool agree_on_metric(struct report *before, struct report *after)
-{
-    if (!report_has_option(after, OPTION_METRIC) && !take_metric(after, metric_of(before)))
-        take_metric(before, metric_of(after));
-    const struct metric_info *old = metric_of(before), *new = metric_of(after);
-    return count_the_same(old, new) ||
-           FAIL(&after->invocation->error,
-                "the samples of %s are weighed in %s and those of %s in %s; record both with "
-                "the same %s",
-                report_trace(before)->title,
-                old->unit == UNIT_EVENTS ? old->name : unit_name(old->unit),
-                report_trace(after)->title,
-                new->unit == UNIT_EVENTS ? new->name : unit_name(new->unit),
-                report_trace(before)->has_clock && report_trace(after)->has_clock ? "template"
-                                                                                  : "tool");
-}
-
-static void name_metric(struct report *report)
-{
-    const char *caption = metric_caption(report_trace(report), report->selection.metric);
-    if (caption)
-        buffer_printf(&report->subject, ", by %s", caption);
-}
-
-static void name_weights(struct report *report)
-{
-    if (report->events.lane)
-        buffer_printf(&report->subject, ", by %s",
-                      event_source_kind(report->events, report_trace(report)));
-    else
-        name_metric(report);
-}
-
-/* With no --kind, two traces that lack samples are compared by the events that each would show. */
+/* With no --kind, traces that lack samples are compared by the events that each would show. */
 static bool have_like_events(const struct diff *diff)
 {
-    struct trace *old = report_trace(&diff->before), *new = report_trace(&diff->after);
-    struct event_source a, b;
-    return !trace_has_lanes_of_kind(old, LANE_SAMPLES) &&
-           !trace_has_lanes_of_kind(new, LANE_SAMPLES) &&
-           event_source_for_tree(&a, old, ROOT_LANE) && event_source_for_tree(&b, new, ROOT_LANE) &&
-           a.kind != LANE_SIGNPOSTS &&
-           strcmp(event_source_kind(a, old), event_source_kind(b, new)) == 0;
-}
-
-static bool compare_functions(struct diff *diff)
-{
-    struct report *before = &diff->before, *after = &diff->after;
-    const char *kind = option_value(&after->invocation->arguments, OPTION_KIND);
-    if (both_have(diff, LANE_SAMPLES) && (!kind || strcmp(kind, "samples") == 0) &&
-        !agree_on_metric(before, after))
-        return false;
-    const bool have_clocks = report_trace(before)->has_clock && report_trace(after)->has_clock;
-    before->document->stacks.merges_unnamed = after->document->stacks.merges_unnamed = true;
-    before->counterpart = after;
-    after->counterpart = before;
-    if (!report_build_tree(before) || !report_build_tree(after))
-        return false;
-    const enum unit unit = after->unit;
-    if (before->unit != unit)
-        return FAIL(&after->invocation->error,
-                    "only one trace has lengths for those events; compare them with --by-count");
-    name_weights(before);
-    name_weights(after);
-    /* Doing a thing more often is not doing it more slowly. */
-    const double before_count =
-        after->instances.count ? (double)before->instances.count / (double)after->instances.count
-                               : 1;
-    struct function_changes changes = {0};
-    changes_of_functions(&changes, &before->tree, before_count, &after->tree);
-    /* Events are measured and not sampled, and one run does not tell how they vary. */
-    if (after->events.lane || (!have_clocks && !sample_counts_are_knowable(unit)))
-        forget_noise(&changes);
-    comparisons_add_functions(&diff->rows, &changes, unit);
-    diff->whole = changes.whole;
-    ARRAY_CLEAR(&changes.functions);
+    const char *kind = NULL;
+    ARRAY_EACH (const struct diff_input, input, &diff->inputs) {
+        struct trace *trace = report_trace(&input->report);
+        struct event_source source;
+        if (trace_has_lanes_of_kind(trace, LANE_SAMPLES) ||
+            !event_source_for_tree(&source, trace, ROOT_LANE) || source.kind == LANE_SIGNPOSTS ||
+            (kind && strcmp(kind, event_source_kind(source, trace)) != 0))
+            return false;
+        kind = event_source_kind(source, trace);
+    }
     return true;
 }
 
-static bool compare_signposts(struct diff *diff)
+static bool measure_events(struct diff *diff, struct report *report)
 {
-    struct signpost_summary before = {0}, after = {0};
-    struct signpost_changes changes = {0};
-    const bool is_measured = report_summarize_signposts(&diff->before, &before) &&
-                             report_summarize_signposts(&diff->after, &after);
-    if (is_measured)
-        changes_of_signposts(&changes, &before, &after);
-    ARRAY_EACH (const struct signpost_change, change, &changes) {
-        struct trace *trace = report_trace(change->after ? &diff->after : &diff->before);
-        const struct signpost_name name = signpost_name_of(
-            trace, (change->after ? change->after : change->before)->example->lane);
-        ARRAY_PUSH(&diff->rows, (struct comparison){
-                                    .kind = "signpost",
-                                    .measure = "mean",
-                                    .name = trace_string(trace, name.name),
-                                    .subsystem = trace_string(trace, name.subsystem),
-                                    .category = trace_string(trace, name.category),
-                                    .unit = UNIT_NS,
-                                    .difference = change->mean_ns,
-                                    .is_one_sided = !change->before || !change->after,
-                                });
-    }
-    ARRAY_CLEAR(&changes);
-    signpost_summary_clear(&before);
-    signpost_summary_clear(&after);
-    return is_measured;
+    struct listing listing;
+    listing_init(&listing, &report->document->frames, report->events,
+                 range_set_hull(&report->selection.time));
+    const bool is_loaded = listing_load(&listing, &report->progress) &&
+                           listing_keep_selected(&listing, &report->selection, &report->progress);
+    if (is_loaded)
+        measure_instances(&diff->comparison, &listing);
+    listing_clear(&listing);
+    return is_loaded;
 }
 
-/* Whether a function's growth says little of the program: it is trifling, or it is work that moved
- * there, in a program that got faster or to a function that is new or was renamed. */
-static bool is_excused(struct difference function, struct difference whole)
+static bool measure_stacks(struct diff *diff, struct report *report)
 {
-    if ((double)(function.after - function.before) < LEAST_FAILING_SHARE * (double)whole.before)
+    struct profile profile = {.keeps_weights_apart = true};
+    const bool is_measured =
+        report_build_tree_from(report, &profile) &&
+        (report->unit == diff->inputs.items[0].report.unit ||
+         FAIL(&diff->invocation->error,
+              "only one trace has lengths for those events; compare them with --by-count")) &&
+        measure_tree(&diff->comparison,
+                     (struct measured_tree){&report->tree, &profile, report->unit,
+                                            report->events.lane, report->lacks_counts},
+                     &report->progress);
+    profile_clear(&profile);
+    /* The options that cut a tree say nothing of which events to keep. */
+    const bool has_lengths =
+        report->events.lane && report->unit == UNIT_NS &&
+        !options_given(&diff->invocation->arguments, OPTION_LIST(OPTION_FOCUS, OPTION_PRUNE));
+    return is_measured && (!has_lengths || measure_events(diff, report));
+}
+
+static bool measure_signposts(struct diff *diff, struct report *report)
+{
+    if (!trace_has_lanes_of_kind(report_trace(report), LANE_SIGNPOSTS))
         return true;
-    return difference_is_real(whole) ? whole.after < whole.before : !function.before;
+    struct signpost_summary summary;
+    const bool is_summed = report_summarize_signposts(report, &summary);
+    if (is_summed)
+        measure_instances(&diff->comparison, &summary.listing);
+    signpost_summary_clear(&summary);
+    return is_summed;
 }
 
-/* Marks the rows that fail the check, and returns how many. */
-static int64_t judge(struct diff *diff, double failing_percent)
+static bool measure_the_rest(struct diff *diff, struct report *report)
 {
-    int64_t count = 0;
-    ARRAY_EACH (struct comparison, row, &diff->rows) {
-        row->fails = !row->is_one_sided && difference_is_real(row->difference) &&
-                     difference_percent(row->difference) > failing_percent &&
-                     !(row->image && is_excused(row->difference, diff->whole));
-        count += row->fails;
+    struct comparison *comparison = &diff->comparison;
+    const struct selection *selection = &report->selection;
+    if (!measure_signposts(diff, report) ||
+        !measure_stalls(comparison, selection, &report->progress))
+        return false;
+    /* Memory belongs to no thread. */
+    return report_has_option(report, OPTION_THREAD) ||
+           (measure_findings(comparison, selection, &report->document->stacks, &report->progress) &&
+            measure_allocations(comparison, selection, &report->progress));
+}
+
+static bool measure(struct diff *diff)
+{
+    const char *kind = option_value(&diff->invocation->arguments, OPTION_KIND);
+    const bool has_samples = all_have_samples(diff) && (!kind || strcmp(kind, "samples") == 0);
+    const bool has_stacks = kind || has_samples || have_like_events(diff);
+    if (has_samples && !diff_inputs_agree_on_metric(&diff->inputs))
+        return false;
+    ARRAY_EACH (struct diff_input, input, &diff->inputs) {
+        struct report *report = &input->report;
+        comparison_add_recording(&diff->comparison,
+                                 recording_of(input->side, &report->selection, &report->instances));
+        if ((has_stacks && !measure_stacks(diff, report)) ||
+            (!kind && !measure_the_rest(diff, report)))
+            return false;
     }
-    return count;
+    return true;
 }
 
-/* What only one side has cannot be compared, and a check that passes should not hide that. */
-static void warn_if_one_sided(const struct diff *diff, enum lane_kind kind, const char *what)
+static bool check_something_is_left(const struct diff *diff)
 {
-    const bool is_in_old = trace_has_lanes_of_kind(report_trace(&diff->before), kind);
-    command_hide_progress(diff->after.invocation);
-    if (is_in_old != trace_has_lanes_of_kind(report_trace(&diff->after), kind))
-        print_line(diff->after.invocation->err,
-                   "lanescope: warning: only the %s trace has %s, so they are not compared",
-                   is_in_old ? "old" : "new", what);
+    ARRAY_EACH (const struct figure, figure, &diff->comparison.figures)
+        if (!figure->is_left_out)
+            return true;
+    const struct report *first = &diff->inputs.items[0].report;
+    return FAIL(&diff->invocation->error,
+                "%s and %s have nothing in common to compare; see what each holds with `lanescope "
+                "info`, and name any other events with --kind",
+                report_trace(first)->title, report_trace(first->counterpart)->title);
 }
+
+/* ---- Telling ---- */
+
+static void print_input(const struct diff_input *input, struct exposure exposure)
+{
+    static const char *const endings[] = {[ENDING_UNKNOWN] = "",
+                                          [ENDING_EXITED] = " until its target exited",
+                                          [ENDING_HALTED] = " until it was stopped"};
+    const struct report *report = &input->report;
+    struct trace *trace = report_trace(report);
+    struct buffer line = {0};
+    buffer_add(&line, buffer_text(&report->subject));
+    if (exposure.duration_ns && !report->instances.count)
+        buffer_printf(&line, ", %s%s", format_duration(exposure.duration_ns).text,
+                      report_has_option(report, OPTION_RANGE) ? "" : endings[exposure.ending]);
+    const char *weights = report->events.lane ? event_source_kind(report->events, trace)
+                                              : metric_caption(trace, report->selection.metric);
+    if (weights)
+        buffer_printf(&line, ", by %s", weights);
+    report_say(report, "%s: %s", input->side == SIDE_OLD ? "Old" : "New", line.data);
+    buffer_clear(&line);
+}
+
+static void print_footing(const struct report *report, const struct comparison *comparison)
+{
+    const struct footing footing = comparison->footing;
+    bool has_sums = false;
+    ARRAY_EACH (const struct figure, figure, &comparison->figures)
+        has_sums |= figure->model <= MODEL_SUM && !figure->is_left_out;
+    if (has_sums && footing.per == PER_RUN)
+        report_say(report, "Sums are compared as totals.");
+    else if (has_sums)
+        report_say(report, "Sums are compared %s: the old are scaled by %.3g.",
+                   footing.per == PER_SECOND ? "as rates" : "per instance",
+                   1 / footing.before_count);
+}
+
+static bool print_rows(struct report *report)
+{
+    const struct diff *diff = report->context;
+    for (size_t i = 0; i < diff->inputs.count; i++)
+        print_input(&diff->inputs.items[i], diff->comparison.recordings.items[i].exposure);
+    print_footing(report, &diff->comparison);
+    report_print_comparison(report, &diff->comparison, "Old", "New");
+    return true;
+}
+
+/* A script must hear it too, so other formats get it on stderr. */
+static void advise(const struct report *report, int64_t count, const char *advice)
+{
+    if (!count)
+        return;
+    char *line = string_printf("%s grew, but the verdict is unknown. %s",
+                               format_counted(count, "figure").text, advice);
+    report_skip_line(report);
+    report_say(report, "%s", line);
+    if (!report_is_table(report))
+        print_line(report->invocation->err, "lanescope: warning: %s", line);
+    free(line);
+}
+
+static void print_advice(const struct report *report, const struct comparison *comparison)
+{
+    int64_t doubted = 0, repeatable = 0, others = 0;
+    ARRAY_EACH (const struct figure, figure, &comparison->figures)
+        if (figure_is_undecided(comparison, figure, MAX(report->settings.failing_percent, 0)))
+            ++*(figure->is_doubted                     ? &doubted
+                : figure->name.kind == FIGURE_SIGNPOST ? &repeatable
+                                                       : &others);
+    advise(report, doubted,
+           "A longer recording would explain it. Give --per run if both did the same work, or "
+           "--per second if both were stopped.");
+    advise(report, repeatable,
+           "One instance does not show how they vary. Repeat the work under its signpost, or "
+           "record each side five times and give OLD... vs NEW...");
+    advise(report, others,
+           "One recording does not show how they vary. Record each side five times, and give "
+           "OLD... vs NEW...");
+}
+
+/* ---- The command ---- */
 
 static bool compare(struct diff *diff, int64_t *failure_count)
 {
-    const bool has_kind = report_has_option(&diff->after, OPTION_KIND);
-    const bool has_stacks = has_kind || both_have(diff, LANE_SAMPLES) || have_like_events(diff);
-    const bool has_signposts = !has_kind && both_have(diff, LANE_SIGNPOSTS);
-    if (!has_stacks && !has_signposts)
-        return FAIL(&diff->after.invocation->error,
-                    "%s and %s have neither samples nor signposts in common; see what each holds "
-                    "with `lanescope info`",
-                    report_trace(&diff->before)->title, report_trace(&diff->after)->title);
-    if ((has_stacks && !compare_functions(diff)) || (has_signposts && !compare_signposts(diff)))
+    struct comparison *comparison = &diff->comparison;
+    struct report *report = &diff->inputs.items[0].report;
+    if (!measure(diff) || !check_something_is_left(diff) ||
+        !diff_inputs_check(&diff->inputs, comparison) || !check_something_is_left(diff))
         return false;
-    if (!has_kind) {
-        warn_if_one_sided(diff, LANE_SAMPLES, "samples");
-        warn_if_one_sided(diff, LANE_SIGNPOSTS, "signposts");
-    }
-    if (diff->after.settings.failing_percent >= 0)
-        *failure_count = judge(diff, diff->after.settings.failing_percent);
-    report_say(&diff->before, "Old: %s", buffer_string(&diff->before.subject));
-    report_say(&diff->after, "New: %s", buffer_string(&diff->after.subject));
-    comparisons_print(&diff->after, &diff->rows, "Old", "New");
+    comparison_judge(comparison, diff->wish);
+    if (diff->wish && comparison->footing.per != diff->wish)
+        return FAIL(&diff->invocation->error,
+                    "a call tree with no clock has no rates; leave out --per second");
+    if (report->settings.failing_percent >= 0)
+        *failure_count = comparison_fail_over(comparison, report->settings.failing_percent);
+    report->context = diff;
+    if (!report_print(report, print_rows))
+        return false;
+    print_advice(report, comparison);
     return true;
 }
 
-static bool read_requests(struct invocation *invocation, struct load_request *before,
-                          struct load_request *after)
+static bool read_wish(struct diff *diff)
 {
-    const struct path_list files = invocation->request.inputs;
-    const struct path_list runs = option_values(&invocation->arguments, OPTION_RUN);
-    if (files.count > 2 || runs.count > 2 || (files.count == 1 && runs.count != 2))
-        return FAIL(&invocation->error,
-                    "usage: lanescope diff OLD NEW, or lanescope diff --run OLD --run NEW FILE");
-    *before = *after = invocation->request;
-    before->inputs = (struct path_list){files.items, 1};
-    after->inputs = (struct path_list){files.items + files.count - 1, 1};
-    if (strcmp(before->inputs.items[0], "-") == 0 && strcmp(after->inputs.items[0], "-") == 0)
-        return FAIL(&invocation->error, "stdin cannot be read twice; save it to a file first");
-    return runs.count < 2 || option_read_run(runs.items[0], &before->run, &invocation->error);
+    const struct arguments *arguments = &diff->invocation->arguments;
+    if (!option_is_given(arguments, OPTION_PER))
+        return true;
+    const size_t choice = option_choice(arguments, OPTION_PER, per_words);
+    if (!per_words[choice])
+        return FAIL(&diff->invocation->error, "--per takes run, second or instance");
+    diff->wish = (enum per)(PER_RUN + choice);
+    return diff->wish != PER_INSTANCE ||
+           options_given(arguments, OPTION_LIST(OPTION_SIGNPOST, OPTION_DURING)) ||
+           FAIL(&diff->invocation->error, "--per instance needs --signpost or --during");
 }
 
 static enum exit_status run_diff(struct invocation *invocation)
 {
-    struct load_request before, after;
+    struct diff diff = {invocation};
     struct report_settings settings = {TABLE_ROWS};
-    if (!read_requests(invocation, &before, &after) || !report_read_settings(&settings, invocation))
+    if (!diff_inputs_read(&diff.inputs, invocation) || !read_wish(&diff) ||
+        !report_read_settings(&settings, invocation)) {
+        diff_inputs_close(&diff.inputs);
         return EXIT_USAGE;
-
-    struct diff diff = {.after = {invocation}};
+    }
     int64_t failure_count = 0;
-    if (!report_open(&diff.before, invocation, &before, &settings) ||
-        !report_open(&diff.after, invocation, &after, &settings) || !compare(&diff, &failure_count))
+    if (!diff_inputs_open(&diff.inputs, invocation, &settings) || !compare(&diff, &failure_count))
         error_set(&invocation->error, "cancelled"); /* unless it says why */
-    ARRAY_CLEAR(&diff.rows);
-    report_close(&diff.before);
-    if (report_close(&diff.after) != EXIT_DONE)
+    comparison_clear(&diff.comparison);
+    if (diff_inputs_close(&diff.inputs) != EXIT_DONE)
         return EXIT_FAILED;
     if (!failure_count)
         return EXIT_DONE;
@@ -261,9 +269,10 @@ static enum exit_status run_diff(struct invocation *invocation)
 
 const struct command diff_command = {
     .name = "diff",
-    .synopsis = "OLD NEW | --run OLD --run NEW FILE",
+    .synopsis = "OLD NEW | OLD... vs NEW... | --run OLD --run NEW FILE",
     .summary = "show what got slower or faster",
     .options = OPTION_LIST(REPORT_OPTIONS, STACK_OPTIONS, OPTION_BY_IMAGE, OPTION_FAIL_OVER,
-                           OPTION_LIMIT_ROWS),
+                           OPTION_PER, OPTION_ANYWAY, OPTION_LIMIT_ROWS),
+    .reads_runs = true,
     .run = run_diff,
 };

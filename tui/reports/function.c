@@ -94,7 +94,7 @@ static bool print_source(struct report *report)
     table.annotation = &annotation;
     print_lines(report, &table);
     fflush(report->invocation->out);
-    if (annotation.remark.length)
+    if (annotation.remark.length && report->invocation->format != FORMAT_NONE)
         print_line(report->invocation->err, "lanescope: %s", buffer_string(&annotation.remark));
     annotation_clear(&annotation);
     breakdown_clear(&breakdown);

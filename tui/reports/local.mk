@@ -2,6 +2,7 @@ libtui_a_SOURCES += \
 	%D%/commands.h \
 	%D%/comparison.c %D%/comparison.h \
 	%D%/diff.c \
+	%D%/diff_sides.c %D%/diff_sides.h \
 	%D%/events.c \
 	%D%/function.c \
 	%D%/memory.c \

@@ -186,9 +186,10 @@ const struct command memory_command = {
     .name = "memory",
     .synopsis = "FILE...",
     .summary = "sum the allocations by category, by generation or by caller",
-    .options = OPTION_LIST(LOADING_OPTIONS, OPTION_FORMAT, OPTION_NO_INLINE, OPTION_RANGE,
-                           OPTION_SIGNPOST, OPTION_DURING, OPTION_SCOPE, OPTION_LIFESPAN,
-                           OPTION_CATEGORY, OPTION_GENERATION, OPTION_GENERATIONS, OPTION_BLOCKS,
-                           OPTION_TREE, OPTION_LEAKS, BYTE_TREE_OPTIONS, OPTION_LIMIT_ROWS),
+    .options =
+        OPTION_LIST(LOADING_OPTIONS, OPTION_FORMAT, OPTION_FAIL_IF, OPTION_NO_INLINE, OPTION_RANGE,
+                    OPTION_SIGNPOST, OPTION_DURING, OPTION_SCOPE, OPTION_LIFESPAN, OPTION_CATEGORY,
+                    OPTION_GENERATION, OPTION_GENERATIONS, OPTION_BLOCKS, OPTION_TREE, OPTION_LEAKS,
+                    BYTE_TREE_OPTIONS, OPTION_LIMIT_ROWS),
     .run = run_memory,
 };

@@ -163,13 +163,35 @@ enum exit_status report_close(struct report *report)
     return command_finish(report->invocation, document_release(report->document));
 }
 
+static bool try_budget(struct report *report, bool (*print)(struct report *report))
+{
+    struct invocation *invocation = report->invocation;
+    const enum output_format format = invocation->format;
+    const struct report_settings settings = report->settings;
+    invocation->format = FORMAT_NONE;
+    report->settings.row_limit = UINT32_MAX;
+    if (!report_has_option(report, OPTION_MIN_PERCENT))
+        report->settings.least_percent = 0;
+    const bool is_tried = print(report);
+    invocation->format = format;
+    report->settings = settings;
+    return is_tried && budget_is_sound(&invocation->budget);
+}
+
+bool report_print(struct report *report, bool (*print)(struct report *report))
+{
+    return (!report_has_option(report, OPTION_FAIL_IF) || try_budget(report, print)) &&
+           print(report);
+}
+
 enum exit_status report_run(struct invocation *invocation, struct report_settings settings,
                             bool (*print)(struct report *report))
 {
     struct report report;
     if (!report_read_settings(&settings, invocation))
         return EXIT_USAGE;
-    if (!report_open(&report, invocation, &invocation->request, &settings) || !print(&report))
+    if (!report_open(&report, invocation, &invocation->request, &settings) ||
+        !report_print(&report, print))
         error_set(&invocation->error, "cancelled"); /* unless it says why */
     return report_close(&report);
 }
@@ -295,39 +317,43 @@ static bool choose_events(struct report *report)
            FAIL(&report->invocation->error, "--by-count counts events; name them with --kind");
 }
 
-static bool build_tree_of_events(struct report *report)
+static bool build_tree_of_events(struct report *report, struct profile *profile)
 {
     const struct event_stacks request = {&report->document->stacks, report->events,
                                          &report->selection,
                                          report_has_option(report, OPTION_BY_COUNT)};
-    struct profile profile = {0};
     report->unit = event_stacks_unit(request.source, report_trace(report), request.by_count);
-    const bool is_built = profile_add_events(&profile, &request, &report->progress) &&
-                          report_build_tree_of(report, &profile);
-    if (is_built && !profile.strands.count)
+    const bool is_built = profile_add_events(profile, &request, &report->progress) &&
+                          report_build_tree_of(report, profile);
+    if (is_built && !profile->strands.count)
         report_warn(report, "no events are selected");
-    profile_clear(&profile);
+    return is_built;
+}
+
+bool report_build_tree_from(struct report *report, struct profile *empty)
+{
+    if (!choose_events(report))
+        return false;
+    if (report->events.lane)
+        return build_tree_of_events(report, empty);
+    report->unit = report_trace(report)->weight_unit;
+    const bool is_read = profile_add_samples(empty, &report->selection, &report->progress);
+    report->lacks_counts =
+        !report_trace(report)->has_clock && !sample_counts_restore(empty, report->unit);
+    const bool is_built = is_read && report_build_tree_of(report, empty);
+    if (is_built && !calltree_node(&report->tree, ROOT_NODE)->count)
+        report_warn(report, empty->strands.count && report_has_option(report, OPTION_PRUNE)
+                                ? "no sample that counts is left after --prune"
+                            : empty->strands.count
+                                ? "no selected sample is of a running thread; try --all-states"
+                                : "no samples are selected");
     return is_built;
 }
 
 bool report_build_tree(struct report *report)
 {
-    if (!choose_events(report))
-        return false;
-    if (report->events.lane)
-        return build_tree_of_events(report);
-    report->unit = report_trace(report)->weight_unit;
     struct profile profile = {0};
-    const bool is_read = profile_add_samples(&profile, &report->selection, &report->progress);
-    if (!report_trace(report)->has_clock)
-        sample_counts_restore(&profile, report_trace(report)->weight_unit);
-    const bool is_built = is_read && report_build_tree_of(report, &profile);
-    if (is_built && !calltree_node(&report->tree, ROOT_NODE)->count)
-        report_warn(report, profile.strands.count && report_has_option(report, OPTION_PRUNE)
-                                ? "no sample that counts is left after --prune"
-                            : profile.strands.count
-                                ? "no selected sample is of a running thread; try --all-states"
-                                : "no samples are selected");
+    const bool is_built = report_build_tree_from(report, &profile);
     profile_clear(&profile);
     return is_built;
 }
@@ -348,7 +374,7 @@ void report_say(const struct report *report, const char *format, ...)
     buffer_vprintf(&line, format, arguments);
     va_end(arguments);
     command_hide_progress(report->invocation);
-    print_line(report->invocation->out, "%s", buffer_string(&line));
+    print_prose(report->invocation->out, report->invocation->format, buffer_text(&line));
     buffer_clear(&line);
 }
 
@@ -365,6 +391,8 @@ void report_print_title(const struct report *report, const char *finding)
 
 void report_warn(const struct report *report, const char *message)
 {
+    if (report->invocation->format == FORMAT_NONE)
+        return;
     command_hide_progress(report->invocation);
     print_line(report->invocation->err, "lanescope: %s: %s", report_trace(report)->title, message);
 }
@@ -379,7 +407,9 @@ void report_note_limit(const struct report *report, size_t count)
 struct printer report_printer(const struct report *report)
 {
     command_hide_progress(report->invocation);
-    return (struct printer){report->invocation->out, report->invocation->format};
+    struct invocation *invocation = report->invocation;
+    return (struct printer){invocation->out, invocation->format,
+                            invocation->format == FORMAT_NONE ? &invocation->budget : NULL};
 }
 
 void report_print_first(const struct report *report, struct rows rows, size_t most)

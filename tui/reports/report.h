@@ -12,7 +12,8 @@
 
 #define SELECTING_OPTIONS \
     OPTION_RANGE, OPTION_SIGNPOST, OPTION_DURING, OPTION_THREAD, OPTION_PROCESS
-#define REPORT_OPTIONS LOADING_OPTIONS, SELECTING_OPTIONS, OPTION_FORMAT, OPTION_NO_INLINE
+#define REPORT_OPTIONS \
+    LOADING_OPTIONS, SELECTING_OPTIONS, OPTION_FORMAT, OPTION_FAIL_IF, OPTION_NO_INLINE
 #define STACK_OPTIONS                                                                  \
     OPTION_METRIC, OPTION_KIND, OPTION_BY_COUNT, OPTION_OWN_THREAD, OPTION_ALL_STATES, \
         OPTION_HIDE_SYSTEM, OPTION_FOCUS, OPTION_CHARGE, OPTION_PRUNE
@@ -36,12 +37,18 @@ struct report {
     struct event_source events; /* that the tree is of; zeroed for samples */
     enum unit unit;             /* of its weights */
     bool knows_states;          /* of the samples in the tree */
+    bool lacks_counts;          /* there is no telling how many samples it has */
+    void *context;              /* for a `print` that needs more */
 };
 
 /* Call report_close() whether or not this succeeds. */
 bool report_open(struct report *report, struct invocation *invocation,
                  const struct load_request *request, const struct report_settings *settings);
 enum exit_status report_close(struct report *report);
+
+/* Calls `print`. With --fail-if it does so twice: first with no output, for all the rows that a
+ * script could get, since a table and --limit leave some out. */
+bool report_print(struct report *report, bool (*print)(struct report *report));
 
 /* All of a report on one trace. `print` sets the invocation's error if it fails. */
 enum exit_status report_run(struct invocation *invocation, struct report_settings settings,
@@ -56,7 +63,7 @@ static inline struct trace *report_trace(const struct report *report)
 
 static inline bool report_is_table(const struct report *report)
 {
-    return report->invocation->format == FORMAT_TABLE;
+    return format_is_for_people(report->invocation->format);
 }
 
 /* Fails, saying that the trace has none of `what` and what to do. */
@@ -71,6 +78,7 @@ bool report_find_kind(struct report *report, struct event_source *source);
 /* Builds `report->tree` from the selection's events of that kind, or else its samples. If the trace
  * has none, it takes the events that make the best tree. */
 bool report_build_tree(struct report *report);
+bool report_build_tree_from(struct report *report, struct profile *empty); /* which it fills */
 bool report_build_tree_of(struct report *report, const struct profile *profile);
 
 /* The rows of `report->tree`, with no title. */

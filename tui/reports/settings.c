@@ -32,7 +32,7 @@ static bool read_percent(struct invocation *invocation, enum option option, doub
 bool report_read_settings(struct report_settings *settings, struct invocation *invocation)
 {
     const struct arguments *arguments = &invocation->arguments;
-    const bool is_table = invocation->format == FORMAT_TABLE;
+    const bool is_table = format_is_for_people(invocation->format);
     uint64_t rows = is_table ? settings->row_limit : 0, depth = 0;
     settings->range = ALL_TIME;
     settings->least_percent = is_table ? LEAST_PERCENT_IN_TABLE : 0;

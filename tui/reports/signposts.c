@@ -10,20 +10,35 @@ static const char *name_of(const struct report *report, const struct group *sign
     return trace_string(report_trace(report), signpost->example->label);
 }
 
-static void print_changes(struct report *report, const struct group *group,
-                          const struct calltree *others, double other_count)
+static bool measure(struct report *report, struct comparison *comparison, enum recording_side side,
+                    const struct profile *profile, double instance_count)
 {
-    struct function_changes changes = {0};
-    struct comparison_list rows = {0};
-    changes_of_functions(&changes, others, other_count, &report->tree);
-    comparisons_add_functions(&rows, &changes, report_trace(report)->weight_unit);
-    report_say(report, "%s: the slowest %s, at %s, took %s against a median of %s",
-               report_trace(report)->title, name_of(report, group),
-               format_time(group->example->start_ns, NS_PER_US).text,
-               format_duration(group->max_ns).text, format_duration(group->median_ns).text);
-    comparisons_print(report, &rows, "Others", "Slowest");
-    ARRAY_CLEAR(&rows);
-    ARRAY_CLEAR(&changes.functions);
+    /* Only their number scales them, so any duration will do. */
+    comparison_add_recording(comparison, (struct recording){side, {1, instance_count}});
+    return report_build_tree_of(report, profile) &&
+           measure_tree(
+               comparison,
+               (struct measured_tree){&report->tree, profile, report_trace(report)->weight_unit},
+               &report->progress);
+}
+
+static bool print_changes(struct report *report, const struct group *group,
+                          const struct instance_profiles *profiles)
+{
+    struct comparison comparison = {.is_of_one_run = true};
+    const bool is_measured =
+        measure(report, &comparison, SIDE_OLD, &profiles->others, profiles->other_count) &&
+        measure(report, &comparison, SIDE_NEW, &profiles->instance, 1);
+    if (is_measured) {
+        comparison_judge(&comparison, PER_INSTANCE);
+        report_say(report, "%s: the slowest %s, at %s, took %s against a median of %s",
+                   report_trace(report)->title, name_of(report, group),
+                   format_time(group->example->start_ns, NS_PER_US).text,
+                   format_duration(group->max_ns).text, format_duration(group->median_ns).text);
+        report_print_comparison(report, &comparison, "Others", "Slowest");
+    }
+    comparison_clear(&comparison);
+    return is_measured;
 }
 
 static bool print_slowest(struct report *report, const struct grouping *signposts)
@@ -39,21 +54,14 @@ static bool print_slowest(struct report *report, const struct grouping *signpost
         return FAIL(error, "%s: no selected instance has a beginning and an end",
                     report_trace(report)->title);
 
-    const struct tree_options options = report_tree_options(report);
     const struct progress *progress = &report->progress;
     const struct mark instance = listed_mark(slowest->example);
     struct instance_profiles profiles = {0};
-    struct calltree others = {0};
     const bool is_done =
         signpost_profile_instance(&profiles, report_trace(report), &instance, progress) &&
         (profiles.other_count > 0 || FAIL(error, "%s: '%s' has no other instance to compare with",
                                           report_trace(report)->title, name_of(report, slowest))) &&
-        calltree_build(&others, &report->document->stacks, &profiles.others, &options, progress) &&
-        calltree_build(&report->tree, &report->document->stacks, &profiles.instance, &options,
-                       progress);
-    if (is_done)
-        print_changes(report, slowest, &others, profiles.other_count);
-    calltree_clear(&others);
+        print_changes(report, slowest, &profiles);
     instance_profiles_clear(&profiles);
     return is_done;
 }

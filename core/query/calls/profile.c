@@ -16,12 +16,14 @@ static uint32_t strand_number(struct profile *profile, owner_id thread, enum sta
     return position;
 }
 
-static inline void add_to(struct strand *strand, stack_id stack, int64_t weight)
+static inline void add_to(struct profile *profile, uint32_t number, stack_id stack, int64_t weight)
 {
+    struct strand *strand = &profile->strands.items[number - 1];
     const size_t count = strand->stacks.count;
     struct weighted_stack *last = count ? &strand->stacks.items[count - 1] : NULL;
     weight = MAX(weight, 0);
-    if (last && last->stack == stack && last->count < UINT32_MAX) {
+    if (last && last->stack == stack && last->count < UINT32_MAX &&
+        (!profile->keeps_weights_apart || last->weight / last->count == weight)) {
         last->count++;
         last->weight = saturating_add(last->weight, weight);
     } else {
@@ -31,8 +33,7 @@ static inline void add_to(struct strand *strand, stack_id stack, int64_t weight)
 
 void profile_add(struct profile *profile, stack_id stack, owner_id thread, int64_t weight)
 {
-    const uint32_t number = strand_number(profile, thread, STATE_NONE);
-    add_to(&profile->strands.items[number - 1], stack, weight);
+    add_to(profile, strand_number(profile, thread, STATE_NONE), stack, weight);
 }
 
 /* Where states are sampled, a wait has one sample however long it is, so its state tells how much
@@ -75,8 +76,7 @@ bool profile_add_samples(struct profile *profile, const struct selection *select
                 continue;
             if (!numbers[sample->state])
                 numbers[sample->state] = strand_number(profile, thread, sample->state);
-            add_to(&profile->strands.items[numbers[sample->state] - 1], sample->label,
-                   sample->weight);
+            add_to(profile, numbers[sample->state], sample->label, sample->weight);
         }
         scan_clear(&scan);
     }

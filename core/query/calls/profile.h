@@ -22,6 +22,7 @@ struct strand {
 struct profile {
     ARRAY(struct strand) strands;
     struct map strand_positions;
+    bool keeps_weights_apart; /* a stack sums only equal weights, so their spread can be told */
 };
 
 /* For what has no state. `thread` may be 0. */

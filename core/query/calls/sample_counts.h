@@ -12,6 +12,6 @@ static inline bool sample_counts_are_knowable(enum unit unit)
 }
 
 /* Replaces the counts of rows by those of samples, if it can. */
-void sample_counts_restore(struct profile *profile, enum unit unit);
+bool sample_counts_restore(struct profile *profile, enum unit unit);
 
 #endif

@@ -51,37 +51,4 @@ struct sampled {
 struct difference sampled_difference(struct sampled before, double before_count,
                                      struct sampled after, double errors);
 
-/* The names are borrowed from the trees' stacks. */
-struct function_change {
-    struct function function;
-    function_id after_id; /* in the stacks of `after`, or 0 if it is not in that tree */
-    struct difference self, total;
-    frame_id after_frame; /* for its file and line; 0 if `after_id` is */
-};
-
-struct function_changes {
-    struct difference whole;
-    ARRAY(struct function_change) functions; /* by the change in self, then total, largest first */
-};
-
-/* Matches functions by name and image, so the trees may be of different traces. The weights of
- * `before` are divided by `before_count`: 1, or an instance's `other_count`. */
-void changes_of_functions(struct function_changes *changes, const struct calltree *before,
-                          double before_count, const struct calltree *after);
-
-/* One of `before` and `after` may be NULL. They point into the lists that were compared. */
-struct signpost_change {
-    const struct group *before, *after;
-    struct difference mean_ns;
-};
-
-struct signpost_changes {
-    struct signpost_change *items;
-    size_t count, capacity;
-};
-
-/* Matches signposts that have a length by identity. The largest change in the mean comes first. */
-void changes_of_signposts(struct signpost_changes *changes, const struct signpost_summary *before,
-                          const struct signpost_summary *after);
-
 #endif

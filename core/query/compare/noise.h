@@ -1,4 +1,4 @@
-/* How far chance alone moves a figure. docs/reference/reports.md states the method. */
+/* How far chance alone moves a figure. docs/reference/diff.md states the method. */
 #ifndef CORE_QUERY_COMPARE_NOISE_H
 #define CORE_QUERY_COMPARE_NOISE_H
 

@@ -106,9 +106,15 @@ static bool read_lanes(const struct trace *trace, const struct progress *progres
     return !pace.is_cancelled;
 }
 
+static bool is_measured(bool (*find)(struct inquiry *inquiry))
+{
+    return find == find_launches || find == find_dyld || find == find_memory || find == find_leaks;
+}
+
 /* With no progress, it is in a hurry. */
 static bool run_finders(struct findings *findings, const struct selection *selection,
-                        struct stack_table *stacks, const struct progress *progress)
+                        struct stack_table *stacks, const struct progress *progress,
+                        bool only_measured)
 {
     struct trace *trace = selection->trace;
     struct inquiry inquiry = {findings, selection, trace, stacks,
@@ -120,6 +126,8 @@ static bool run_finders(struct findings *findings, const struct selection *selec
     findings->is_complete = true;
     const bool has_lanes = read_lanes(trace, progress);
     for (size_t i = 0; i < COUNT_OF(finders); i++) {
+        if (only_measured && !is_measured(finders[i].find))
+            continue;
         const size_t count = findings->all.count;
         int reports_left = finders[i].reports;
         const struct progress ration = {spend_report, &reports_left};
@@ -139,7 +147,13 @@ static bool run_finders(struct findings *findings, const struct selection *selec
 bool findings_find(struct findings *findings, const struct selection *selection,
                    struct stack_table *stacks, const struct progress *progress)
 {
-    return run_finders(findings, selection, stacks, progress);
+    return run_finders(findings, selection, stacks, progress, false);
+}
+
+bool findings_find_measured(struct findings *findings, const struct selection *selection,
+                            struct stack_table *stacks, const struct progress *progress)
+{
+    return run_finders(findings, selection, stacks, progress, true);
 }
 
 void findings_find_quickly(struct findings *findings, const struct selection *selection,
@@ -149,7 +163,7 @@ void findings_find_quickly(struct findings *findings, const struct selection *se
     const bool is_small = !trace->is_growing && trace->stored_lane_limit <= FEW_LANES &&
                           trace_lane(trace, ROOT_LANE)->event_count <= FEW_EVENTS &&
                           db_number(&trace->db, "SELECT max(id) FROM ls_node") <= FEW_STACK_NODES;
-    run_finders(findings, selection, stacks, is_small ? &(struct progress){0} : NULL);
+    run_finders(findings, selection, stacks, is_small ? &(struct progress){0} : NULL, false);
 }
 
 void findings_clear(struct findings *findings)

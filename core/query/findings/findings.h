@@ -71,6 +71,10 @@ struct findings {
 bool findings_find(struct findings *findings, const struct selection *selection,
                    struct stack_table *stacks, const struct progress *progress);
 
+/* The same for a comparison, which has a use only for launches, memory and leaks. */
+bool findings_find_measured(struct findings *findings, const struct selection *selection,
+                            struct stack_table *stacks, const struct progress *progress);
+
 /* The same for a frame, which cannot wait: it leaves out the topics that need a long scan. */
 void findings_find_quickly(struct findings *findings, const struct selection *selection,
                            struct stack_table *stacks);

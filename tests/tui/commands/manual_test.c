@@ -90,7 +90,7 @@ TEST(bash_completes_commands_options_values_and_files)
     assert_bash_offers("my", "my app.trace");
     assert_bash_offers("--run 2 tree --inv", "--invert");
     assert_bash_offers("info --inv", "");
-    assert_bash_offers("top --format ''", "table|tsv|csv|json");
+    assert_bash_offers("top --format ''", "table|markdown|tsv|csv|json");
     assert_bash_offers("memory --scope = ", "all|heap|vm|regions");
     assert_bash_offers("--format = csv top --by-to", "--by-total");
     assert_bash_offers("import -o my", "my app.trace");

@@ -201,7 +201,7 @@ TEST(diff_compares_like_with_like)
     assert_contains(RUN("diff", "--format=csv", "a.txt", "b.txt").out, ",10,30,");
     assert_contains(RUN("diff", "--format=csv", "--metric=branches", "a.txt", "b.txt").out,
                     ",20,70,");
-    assert_contains(RUN("diff", "a.txt", "b.txt").out, "New: b.txt, by cache-misses");
+    assert_contains(RUN("diff", "a.txt", "b.txt").out, "New: b.txt, 100 ms, by cache-misses");
     assert_contains(RUN("diff", "a.txt", "c.txt").err,
                     "in cache-misses and those of c.txt in page-faults");
 }

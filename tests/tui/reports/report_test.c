@@ -123,7 +123,7 @@ TEST(mistakes_are_explained)
     check_fails(RUN("top", "story.db", "--by-count"), 1, "name them with --kind");
     check_fails(RUN("threads", "bare.db"), 1, "has no thread states");
     check_fails(RUN("signposts", "bare.db"), 1, "has no signposts");
-    check_fails(RUN("diff", "bare.db", "story.db"), 1, "in common");
+    check_fails(RUN("diff", "bare.db", "story.db"), 1, "bare.db: it has no samples");
 }
 
 /* Ten jobs, each some milliseconds of one function, and of which the last may do more. */

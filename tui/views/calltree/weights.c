@@ -256,9 +256,7 @@ static bool aim_at_baseline(const struct weights *weights, const struct sides *s
 /* A row of a tree with no clock is many samples. Returns whether it is known how many. */
 static bool count_samples(struct profile *profile, const struct trace *trace)
 {
-    if (!trace->has_clock)
-        sample_counts_restore(profile, trace->weight_unit);
-    return trace->has_clock || sample_counts_are_knowable(trace->weight_unit);
+    return trace->has_clock || sample_counts_restore(profile, trace->weight_unit);
 }
 
 static bool gather_both(struct weights *weights, struct app *app, struct side_request new,

@@ -1,0 +1,22 @@
+/* How much two runs of a program differ for no reason, as far as one pair of them can show it.
+ *
+ * A change in the code moves a few parts of a whole, or many by one factor. Where the parts all
+ * move by different factors, and further than sampling explains, the runs themselves vary. */
+#ifndef CORE_QUERY_COMPARE_SCATTER_H
+#define CORE_QUERY_COMPARE_SCATTER_H
+
+#include "core/query/compare/figures.h"
+
+/* A part that is less than this share of its whole is a trifle. */
+#define LEAST_NOTABLE_SHARE 0.01
+
+struct scatter {
+    double of_part;  /* the standard deviation of a part's change, as a share of the part */
+    double of_whole; /* likewise; less, since the parts' changes cancel */
+    double freedom;
+};
+
+/* In the first two recordings. It is zeroed if the whole has too few notable parts to tell. */
+struct scatter scatter_of_parts(const struct comparison *comparison, figure_id whole);
+
+#endif

@@ -1,0 +1,273 @@
+/* The gate on seeded simulations: how often it fails an unchanged program at 10%, and how often it
+ * catches a slower one. Set SHOW_RATES to print them. */
+#include "core/base/arith.h"
+#include "core/query/calls/sample_counts.h"
+#include "core/query/compare/figures.h"
+#include "tests/support/testing.h"
+
+#include <math.h>
+
+#define TRIALS 400
+#define STEPS 10
+#define MOST_INSTANCES 200
+
+struct program {
+    void (*record)(struct comparison *comparison, enum recording_side side,
+                   const struct program *program, struct rng *rng);
+    int count;       /* of instances, or of samples */
+    double jitter;   /* of an instance, a step or a period */
+    double drift;    /* of each signpost, from run to run */
+    double memory;   /* the correlation of an instance with the one before */
+    double slowdown; /* of the first signpost or function */
+    int stack_count;
+    int64_t period; /* of folded stacks, which have no clock */
+    enum ending ending;
+};
+
+/* ---- Chance ---- */
+
+static double uniform(struct rng *rng)
+{
+    return ((double)rng_below(rng, 1 << 30) + 0.5) / (1 << 30);
+}
+
+static double normal(struct rng *rng)
+{
+    const double radius = sqrt(-2 * log(uniform(rng)));
+    return radius * cos(2 * acos(-1) * uniform(rng));
+}
+
+/* A log-normal factor about 1. */
+static double jitter(struct rng *rng, double deviation)
+{
+    return exp(deviation * normal(rng));
+}
+
+static int poisson(struct rng *rng, double mean)
+{
+    if (mean > 30)
+        return (int)lround(mean + sqrt(mean) * normal(rng));
+    int count = 0;
+    for (double time = -log(uniform(rng)); time < mean; count++)
+        time -= log(uniform(rng));
+    return count;
+}
+
+/* ---- Recorders ---- */
+
+static double pace_of(const struct program *program, int step)
+{
+    return step ? 1 : 1 + program->slowdown;
+}
+
+static void record_signposts(struct comparison *comparison, enum recording_side side,
+                             const struct program *program, struct rng *rng)
+{
+    comparison_add_recording(comparison, (struct recording){side, {NS_PER_S}});
+    for (int step = 0; step < STEPS; step++) {
+        const double usual_ns = 1e7 * pace_of(program, step) * jitter(rng, program->drift);
+        double lengths[MOST_INSTANCES] = {0}, state = normal(rng);
+        for (int i = 0; i < program->count; i++) {
+            state = program->memory * state + sqrt(1 - pow(program->memory, 2)) * normal(rng);
+            lengths[i] = usual_ns * exp(program->jitter * state);
+        }
+        const struct spread spread = spread_of_series(lengths, (size_t)program->count);
+        const struct label name = label_printf("step%d", step);
+        comparison_add_reading(
+            comparison, &(struct figure){{FIGURE_SIGNPOST, "mean", name.text}, MODEL_MEAN, UNIT_NS},
+            (struct reading){.value = spread.mean, .lengths = spread});
+    }
+}
+
+static struct reading reading_of(const struct weighted_stack *stack, bool has_counts)
+{
+    const double weight = (double)stack->weight;
+    return (struct reading){
+        .value = weight, .squares = has_counts ? weight * weight / stack->count : SQUARES_UNKNOWN};
+}
+
+/* Each stack is one function. Folded stacks tell only their weights. */
+static void add_profile(struct comparison *comparison, struct recording recording,
+                        struct profile *profile, bool is_folded)
+{
+    const bool has_counts = !is_folded || sample_counts_restore(profile, UNIT_SAMPLES);
+    const struct strand *strand = &profile->strands.items[0];
+    struct figure like = {{FIGURE_TOTAL, "total", "All samples"}, MODEL_SAMPLED, UNIT_SAMPLES};
+    figure_id whole = 0;
+    comparison_add_recording(comparison, recording);
+    ARRAY_EACH (const struct weighted_stack, stack, &strand->stacks)
+        whole = comparison_add_reading(comparison, &like, reading_of(stack, has_counts));
+    ARRAY_EACH (const struct weighted_stack, stack, &strand->stacks) {
+        const struct label name = label_printf("f%u", stack->stack);
+        like = (struct figure){
+            {FIGURE_FUNCTION, "self", name.text}, MODEL_SAMPLED, UNIT_SAMPLES, whole, true};
+        comparison_add_reading(comparison, &like, reading_of(stack, has_counts));
+    }
+    profile_clear(profile);
+}
+
+/* Returns the time that the samples take. */
+static int64_t add_stack(struct profile *profile, int number, int64_t weight, int count)
+{
+    if (count) {
+        profile_add(profile, (stack_id)number + 1, 0, weight);
+        struct strand *strand = &profile->strands.items[0];
+        strand->stacks.items[strand->stacks.count - 1].count = (uint32_t)count;
+    }
+    return count * NS_PER_MS;
+}
+
+/* Steps that run once, and are sampled all the while. */
+static void record_steps(struct comparison *comparison, enum recording_side side,
+                         const struct program *program, struct rng *rng)
+{
+    struct profile profile = {0};
+    struct exposure exposure = {.ending = program->ending};
+    for (int step = 0; step < STEPS; step++) {
+        const int count =
+            poisson(rng, program->count * pace_of(program, step) * jitter(rng, program->jitter));
+        exposure.duration_ns += add_stack(&profile, step, count, count);
+    }
+    add_profile(comparison, (struct recording){side, exposure}, &profile, false);
+}
+
+/* The nth function has 1/n of the first one's samples. */
+static void record_loop(struct comparison *comparison, enum recording_side side,
+                        const struct program *program, struct rng *rng)
+{
+    struct profile profile = {0};
+    struct exposure exposure = {.ending = program->ending};
+    for (int i = 0; i < program->stack_count; i++) {
+        const int count = poisson(rng, program->count * pace_of(program, i) / (i + 1));
+        const double periods = count * jitter(rng, program->jitter / sqrt(MAX(count, 1)));
+        exposure.duration_ns +=
+            add_stack(&profile, i, llround(periods * (double)MAX(program->period, 1)), count);
+    }
+    add_profile(comparison,
+                (struct recording){side, program->period ? (struct exposure){0} : exposure},
+                &profile, program->period);
+}
+
+/* ---- Trials ---- */
+
+/* The percentage of comparisons that fail, with so many recordings for each side. */
+static double failure_rate(const char *what, struct program old, struct program new, int repeats)
+{
+    struct rng rng = {1};
+    int failures = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        struct comparison comparison = {0};
+        for (int i = 0; i < repeats; i++)
+            old.record(&comparison, SIDE_OLD, &old, &rng);
+        for (int i = 0; i < repeats; i++)
+            new.record(&comparison, SIDE_NEW, &new, &rng);
+        comparison_judge(&comparison, PER_DEFAULT);
+        failures += comparison_fail_over(&comparison, 10) > 0;
+        comparison_clear(&comparison);
+    }
+    if (getenv("SHOW_RATES"))
+        print_message("%5.1f%%  %s\n", 100.0 * failures / TRIALS, what);
+    return 100.0 * failures / TRIALS;
+}
+
+static void check_quiet(const char *what, struct program program, int repeats)
+{
+    assert_true(failure_rate(what, program, program, repeats) <= 5);
+}
+
+static void check_caught(const char *what, struct program old, double slowdown, int repeats)
+{
+    struct program new = old;
+    new.slowdown = slowdown;
+    assert_true(failure_rate(what, old, new, repeats) >= 95);
+}
+
+TEST(student_has_his_own_quantiles)
+{
+    assert_int_equal(lround(1000 * estimated_errors_allowed(1, 1)), 12706);
+    assert_int_equal(lround(1000 * estimated_errors_allowed(1, 2)), 4303);
+    assert_int_equal(lround(1000 * estimated_errors_allowed(5, 7)), 3499);
+    assert_int_equal(lround(1000 * estimated_errors_allowed(50, 30)), 3646);
+}
+
+TEST(jittery_signposts_pass)
+{
+    check_quiet("1 instance", (struct program){record_signposts, 1, 0.1}, 1);
+    check_quiet("3 instances", (struct program){record_signposts, 3, 0.1}, 1);
+    check_quiet("20 instances", (struct program){record_signposts, 20, 0.1}, 1);
+    check_quiet("20 with a long tail", (struct program){record_signposts, 20, 0.8}, 1);
+    check_quiet("20 correlated", (struct program){record_signposts, 20, 0.3, .memory = 0.5}, 1);
+    check_quiet("200 correlated", (struct program){record_signposts, 200, 0.3, .memory = 0.9}, 1);
+    assert_true(failure_rate("30 against 1", (struct program){record_signposts, 30, 0.3},
+                             (struct program){record_signposts, 1, 0.3}, 1) <= 5);
+}
+
+TEST(one_slower_signpost_of_ten_fails)
+{
+    check_caught("40% slower, 10% jitter", (struct program){record_signposts, 20, 0.1}, 0.4, 1);
+    check_caught("40% slower, 15% jitter", (struct program){record_signposts, 20, 0.15}, 0.4, 1);
+}
+
+TEST(jitter_shows_in_the_samples_of_steps_that_run_once)
+{
+    struct program steps = {record_steps, 2000, 0.1, .ending = ENDING_EXITED};
+    check_quiet("jittery steps", steps, 1);
+    steps.count = 150;
+    check_quiet("short jittery steps", steps, 1);
+    steps.count = 400;
+    check_quiet("middling jittery steps", steps, 1);
+    steps.count = 2000;
+    steps.jitter = 0;
+    check_caught("a steady step 40% slower", steps, 0.4, 1);
+}
+
+TEST(folded_periods_pass)
+{
+    struct program program = {record_loop, 500, .stack_count = 12, .period = NS_PER_MS};
+    check_quiet("12 stacks in ns", program, 1);
+    struct program slower = program;
+    slower.slowdown = 2;
+    /* Among few small parts, chance sometimes looks like runs that vary. */
+    assert_true(failure_rate("12 stacks in ns, one three times as slow", program, slower, 1) >= 90);
+    program = (struct program){record_loop, 500, 0.3, .stack_count = 12, .period = 750000};
+    check_quiet("12 stacks in varying periods", program, 1);
+    program.stack_count = 300;
+    check_quiet("300 stacks in varying periods", program, 1);
+    check_caught("300 stacks in varying periods, one twice as slow", program, 1, 1);
+}
+
+TEST(a_steady_loop_recorded_twice_as_long_passes)
+{
+    const struct program programs[] = {
+        {record_loop, 500, .stack_count = 20, .ending = ENDING_HALTED},
+        {record_loop, 500, .stack_count = 20, .ending = ENDING_UNKNOWN},
+        {record_loop, 500, .stack_count = 20, .period = 1},
+    };
+    for (size_t i = 0; i < COUNT_OF(programs); i++) {
+        struct program longer = programs[i];
+        longer.count *= 2;
+        assert_true(failure_rate("twice as long", programs[i], longer, 1) <= 5);
+        check_caught("one function twice as slow", programs[i], 1, 1);
+    }
+}
+
+TEST(several_recordings_show_how_runs_vary)
+{
+    const struct program drifting = {record_signposts, 5, 0.02, .drift = 0.1};
+    /* Which one recording of each side cannot. */
+    assert_true(failure_rate("drift, 1 recording", drifting, drifting, 1) > 50);
+    check_quiet("drift, 2 recordings", drifting, 2);
+    check_quiet("drift, 3 recordings", drifting, 3);
+    check_quiet("drift, 5 recordings", drifting, 5);
+    check_caught("40% slower, 5 recordings", (struct program){record_signposts, 1, 0.05}, 0.4, 5);
+    const struct program steps = {record_steps, 2000, 0.05, .ending = ENDING_EXITED};
+    check_quiet("jittery steps, 5 recordings", steps, 5);
+    check_caught("a step 40% slower, 5 recordings", steps, 0.4, 5);
+}
+
+RUN_TESTS(cmocka_unit_test(student_has_his_own_quantiles), cmocka_unit_test(jittery_signposts_pass),
+          cmocka_unit_test(one_slower_signpost_of_ten_fails),
+          cmocka_unit_test(jitter_shows_in_the_samples_of_steps_that_run_once),
+          cmocka_unit_test(folded_periods_pass),
+          cmocka_unit_test(a_steady_loop_recorded_twice_as_long_passes),
+          cmocka_unit_test(several_recordings_show_how_runs_vary))
