@@ -50,6 +50,14 @@ static inline uint64_t load_le64(const void *field)
     return load_le32(field) | (uint64_t)load_le32((const uint8_t *)field + 4) << 32;
 }
 
+static inline void store_le64(void *field, uint64_t number)
+{
+    const uint8_t b[] = {(uint8_t)number,         (uint8_t)(number >> 8),  (uint8_t)(number >> 16),
+                         (uint8_t)(number >> 24), (uint8_t)(number >> 32), (uint8_t)(number >> 40),
+                         (uint8_t)(number >> 48), (uint8_t)(number >> 56)};
+    memcpy(field, b, sizeof b);
+}
+
 static inline uint8_t bytes_u8(struct bytes *bytes)
 {
     const struct text field = bytes_take(bytes, 1);

@@ -95,6 +95,7 @@ bool db_open(struct db *db, const char *path, enum db_mode mode)
         /* It may be a copy of a file that came from anyone. */
         sqlite3_db_config(db->handle, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
         db_script(db, label_printf("PRAGMA page_size = %d", PAGE_BYTES).text);
+        db_script(db, "PRAGMA auto_vacuum = NONE");
         /* This fails, and the log stays, while the database is being watched. */
         sqlite3_exec(db->handle, "PRAGMA journal_mode = OFF", NULL, NULL, NULL);
         db_script(db, "PRAGMA cache_size = -8000; PRAGMA synchronous = OFF; BEGIN");

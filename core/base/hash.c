@@ -123,14 +123,6 @@ uint32_t interner_add(struct interner *interner, struct text key, bool *is_new)
     return number;
 }
 
-struct text interner_key(const struct interner *interner, uint32_t number)
-{
-    if (!number || number > interner->ends.count)
-        return NO_TEXT;
-    const size_t start = number > 1 ? interner->ends.items[number - 2] : 0;
-    return (struct text){interner->bytes.data + start, interner->ends.items[number - 1] - start};
-}
-
 void interner_clear(struct interner *interner)
 {
     map_clear(&interner->by_hash);

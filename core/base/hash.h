@@ -48,7 +48,13 @@ uint32_t interner_add(struct interner *interner, struct text key, bool *is_new);
 uint32_t interner_find(const struct interner *interner, struct text key);
 
 /* Valid until the next addition. Number 0 gives no text. */
-struct text interner_key(const struct interner *interner, uint32_t number);
+static inline struct text interner_key(const struct interner *interner, uint32_t number)
+{
+    if (!number || number > interner->ends.count)
+        return NO_TEXT;
+    const size_t start = number > 1 ? interner->ends.items[number - 2] : 0;
+    return (struct text){interner->bytes.data + start, interner->ends.items[number - 1] - start};
+}
 
 void interner_clear(struct interner *interner);
 

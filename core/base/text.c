@@ -7,12 +7,6 @@
 #include <limits.h>
 #include <stdio.h>
 
-bool text_starts_with(struct text text, const char *prefix)
-{
-    const size_t length = strlen(prefix);
-    return text.length >= length && text_is((struct text){text.data, length}, prefix);
-}
-
 bool text_ends_with(struct text text, const char *suffix)
 {
     const size_t length = strlen(suffix);
@@ -34,13 +28,6 @@ bool text_contains(struct text text, struct text needle)
             return true;
     }
     return false;
-}
-
-struct text text_skip(struct text text, size_t count)
-{
-    if (count > text.length)
-        count = text.length;
-    return count ? (struct text){text.data + count, text.length - count} : text;
 }
 
 static bool is_space(char c)
@@ -93,18 +80,6 @@ char *text_copy(struct text text)
     if (text.length)
         memcpy(copy, text.data, text.length);
     return copy;
-}
-
-char *buffer_reserve(struct buffer *buffer, size_t count)
-{
-    buffer->data = array_reserve(buffer->data, &buffer->capacity, buffer->length + count + 1, 1);
-    return buffer->data + buffer->length;
-}
-
-void buffer_advance(struct buffer *buffer, size_t count)
-{
-    buffer->length += count;
-    buffer->data[buffer->length] = '\0';
 }
 
 void buffer_add(struct buffer *buffer, struct text text)

@@ -2,6 +2,7 @@
 #ifndef CORE_BASE_TEXT_H
 #define CORE_BASE_TEXT_H
 
+#include "core/base/alloc.h"
 #include "core/base/error.h"
 
 #include <stdarg.h>
@@ -36,13 +37,24 @@ static inline bool text_is(struct text text, const char *string)
     return text_equal(text, text_of(string));
 }
 
-bool text_starts_with(struct text text, const char *prefix);
+static inline bool text_starts_with(struct text text, const char *prefix)
+{
+    const size_t length = strlen(prefix);
+    return text.length >= length && text_is((struct text){text.data, length}, prefix);
+}
+
 bool text_ends_with(struct text text, const char *suffix);
 
 /* Ignores the case of ASCII letters. */
 bool text_contains(struct text text, struct text needle);
 
-struct text text_skip(struct text text, size_t count);
+static inline struct text text_skip(struct text text, size_t count)
+{
+    if (count > text.length)
+        count = text.length;
+    return count ? (struct text){text.data + count, text.length - count} : text;
+}
+
 struct text text_trim(struct text text);
 struct text text_basename(struct text path);
 
@@ -64,8 +76,17 @@ struct buffer {
 };
 
 /* Makes room for `count` more bytes and returns where they go; buffer_advance() accepts them. */
-char *buffer_reserve(struct buffer *buffer, size_t count);
-void buffer_advance(struct buffer *buffer, size_t count);
+static inline char *buffer_reserve(struct buffer *buffer, size_t count)
+{
+    buffer->data = array_reserve(buffer->data, &buffer->capacity, buffer->length + count + 1, 1);
+    return buffer->data + buffer->length;
+}
+
+static inline void buffer_advance(struct buffer *buffer, size_t count)
+{
+    buffer->length += count;
+    buffer->data[buffer->length] = '\0';
+}
 
 void buffer_add(struct buffer *buffer, struct text text);
 void buffer_add_string(struct buffer *buffer, const char *string);

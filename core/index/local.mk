@@ -3,6 +3,7 @@ libcore_a_SOURCES += \
 	%D%/mark_sort.c %D%/mark_sort.h \
 	%D%/packer.c %D%/packer.h \
 	%D%/pyramid.c %D%/pyramid.h \
+	%D%/summarizer.c %D%/summarizer.h \
 	%D%/sweep.c %D%/sweep.h \
 	%D%/tail.c %D%/tail.h \
 	%D%/tally.c %D%/tally.h \

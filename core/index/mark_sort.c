@@ -1,5 +1,12 @@
 #include "core/index/mark_sort.h"
 
+#define MARKS_PER_JOB 32768
+
+struct unsorted_mark {
+    struct mark mark;
+    lane_id lane;
+};
+
 struct sorted_lane {
     ARRAY(struct mark) waiting;
     bool is_out_of_order;
@@ -7,13 +14,6 @@ struct sorted_lane {
     struct mark last_spilled;
     int64_t run_end_ns;
 };
-
-void mark_sort_init(struct mark_sort *sort, size_t waiting_limit)
-{
-    *sort = (struct mark_sort){.waiting_limit = waiting_limit};
-    if (db_open(&sort->db, NULL, DB_SCRATCH))
-        track_create_tables(&sort->db);
-}
 
 static void spill(struct mark_sort *sort, lane_id id)
 {
@@ -39,7 +39,7 @@ static void spill(struct mark_sort *sort, lane_id id)
     ARRAY_CLEAR(&lane->waiting);
 }
 
-void mark_sort_add(struct mark_sort *sort, lane_id id, const struct mark *mark)
+static void add_to_lane(struct mark_sort *sort, lane_id id, const struct mark *mark)
 {
     if (id >= sort->lanes.count)
         ARRAY_RESIZE(&sort->lanes, (size_t)id + 1);
@@ -55,8 +55,47 @@ void mark_sort_add(struct mark_sort *sort, lane_id id, const struct mark *mark)
     }
 }
 
+static void add_to_lanes(struct mark_sort *sort, struct unsorted_marks *marks)
+{
+    ARRAY_EACH (const struct unsorted_mark, added, marks)
+        add_to_lane(sort, added->lane, &added->mark);
+    marks->count = 0;
+}
+
+static void do_job(void *context, size_t slot)
+{
+    struct mark_sort *sort = context;
+    add_to_lanes(sort, &sort->jobs[slot]);
+    sort->has_failed = !db_ok(&sort->db);
+}
+
+void mark_sort_init(struct mark_sort *sort, size_t waiting_limit)
+{
+    *sort = (struct mark_sort){.waiting_limit = waiting_limit};
+    worker_init(&sort->worker, MARK_SORT_SLOTS, do_job, sort);
+    if (db_open(&sort->db, NULL, DB_SCRATCH))
+        track_create_tables(&sort->db);
+}
+
+void mark_sort_add(struct mark_sort *sort, lane_id lane, const struct mark *mark)
+{
+    ARRAY_PUSH(&sort->added, (struct unsorted_mark){*mark, lane});
+    if (sort->added.count < MARKS_PER_JOB)
+        return;
+    worker_start(&sort->worker);
+    sort->is_working = true;
+    struct unsorted_marks *job = &sort->jobs[worker_claim(&sort->worker)];
+    const struct unsorted_marks emptied = *job;
+    *job = sort->added;
+    sort->added = emptied;
+    worker_submit(&sort->worker);
+}
+
 void mark_sort_read(struct mark_sort *sort, lane_id id, struct merge *merge)
 {
+    worker_wait(&sort->worker);
+    sort->is_working = false;
+    add_to_lanes(sort, &sort->added);
     if (id >= sort->lanes.count)
         return;
     spill(sort, id);
@@ -64,8 +103,18 @@ void mark_sort_read(struct mark_sort *sort, lane_id id, struct merge *merge)
         merge_add_track(merge, (struct track){&sort->db, id, run}, ALL_TIME);
 }
 
+const char *mark_sort_failure(const struct mark_sort *sort)
+{
+    return (sort->is_working ? sort->has_failed : !db_ok(&sort->db)) ? sort->db.error.message
+                                                                     : NULL;
+}
+
 void mark_sort_clear(struct mark_sort *sort)
 {
+    worker_clear(&sort->worker);
+    ARRAY_CLEAR(&sort->added);
+    for (size_t slot = 0; slot < MARK_SORT_SLOTS; slot++)
+        ARRAY_CLEAR(&sort->jobs[slot]);
     ARRAY_EACH (struct sorted_lane, lane, &sort->lanes)
         ARRAY_CLEAR(&lane->waiting);
     ARRAY_CLEAR(&sort->lanes);

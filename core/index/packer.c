@@ -147,9 +147,12 @@ bool packer_pack_all(struct packer *packer, struct merge *marks, int64_t end_ns,
     const struct mark *mark;
     struct marks ties = {0};
     for (int64_t count = 1; goes_on && (mark = merge_next(marks)); count++) {
-        if (lane->kind != LANE_INTERVALS || !joins_ties(packer, &ties, mark))
+        if (!joins_ties(packer, &ties, mark))
             add_ties(packer, &ties);
-        ARRAY_PUSH(&ties, *mark);
+        if (lane->kind == LANE_INTERVALS)
+            ARRAY_PUSH(&ties, *mark);
+        else
+            packer_add(packer, mark);
         goes_on =
             count % MARKS_PER_REPORT || progress_report(progress, "Indexing", FRACTION_UNKNOWN);
     }
@@ -164,10 +167,7 @@ bool packer_pack_all(struct packer *packer, struct merge *marks, int64_t end_ns,
         draw_held(packer, last->duration_ns ? last->duration_ns : MAX(end_ns - last->start_ns, 0));
 
     describe(packer, lane);
-    for (size_t i = 0; goes_on && i < packer->rows.count; i++) {
-        track_writer_flush(&packer->rows.items[i].track);
-        pyramid_build(&packer->rows.items[i].track);
-    }
+    packer_flush(packer);
     packer_clear(packer);
     return goes_on;
 }
@@ -190,16 +190,15 @@ void packer_catch_up(struct packer *packer, int64_t now_ns, struct lane *lane)
     describe(packer, lane);
 }
 
-/* Pages are made from stored chunks, so they stop where the last chunk begins. */
 static void extend_pyramid(struct packed_row *row)
 {
-    const size_t chunk_count = row->track.chunk_starts_ns.count;
-    const size_t step = chunk_count / CHUNKS_PER_STEP;
-    if (!chunk_count || row->paged_step == step)
+    const struct chunk_spans *chunks = &row->track.stored;
+    const size_t step = chunks->count / CHUNKS_PER_STEP;
+    if (row->paged_step == step)
         return;
-    const int64_t until_ns = row->track.chunk_starts_ns.items[chunk_count - 1];
-    pyramid_extend(&row->track, row->paged_until_ns, until_ns);
-    row->paged_until_ns = until_ns;
+    const struct range ends = {row->paged_until_ns, chunk_spans_settled_ns(chunks)};
+    pyramid_extend(row->track.track, chunks, ends, PYRAMID_COARSE);
+    row->paged_until_ns = ends.end_ns;
     row->paged_step = step;
 }
 

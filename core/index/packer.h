@@ -1,5 +1,5 @@
-/* Turns a lane's marks, in time order, into its tracks and pyramids: for a file all at once, and
- * for a stream a round at a time. */
+/* Turns a lane's marks, in time order, into its tracks: for a file all at once, and for a stream a
+ * round at a time. */
 #ifndef CORE_INDEX_PACKER_H
 #define CORE_INDEX_PACKER_H
 
@@ -44,7 +44,8 @@ enum packing packing_for(enum lane_kind kind);
 void packer_add(struct packer *packer, const struct mark *mark);
 
 /* For a file: packs all the marks, sets the lane's figures, and clears the packer. The last level
- * holds for its own duration, or else until `end_ns`. False if `progress` cancels. */
+ * holds for its own duration, or else until `end_ns`. A summarizer adds the pyramids. False if
+ * `progress` cancels. */
 bool packer_pack_all(struct packer *packer, struct merge *marks, int64_t end_ns, struct lane *lane,
                      const struct progress *progress);
 

@@ -8,11 +8,9 @@
 /* At this shift the first page covers all time. */
 #define TOP_SHIFT 54
 
-/* A page is dense when more chunks than this begin in it. */
-#define SPARSE_CHUNKS 4
-
-/* A growing track does without the two finest levels, which are three quarters of the pages. */
-#define GROWING_SPARSE_CHUNKS 16
+/* Where marks overlap, making a page means reading all chunks that reach into it. It is made only
+ * if they are no more than this many times its own, which keeps the work in step with the track. */
+#define REACHING_CHUNKS_PER_CHUNK 8
 
 static void add_marks(struct track track, struct cells cells, struct range window,
                       struct tally *tallies)
@@ -21,8 +19,10 @@ static void add_marks(struct track track, struct cells cells, struct range windo
         return;
     struct track_cursor cursor;
     track_cursor_init(&cursor, track, window);
+    struct tally_row row = {tallies, cells, .may_overlap = track.row == MAX_TRACKS_PER_LANE - 1};
     while (track_cursor_next(&cursor))
-        tally_add_mark(tallies, cells, window, &cursor.mark);
+        tally_row_add(&row, window, &cursor.mark);
+    tally_row_finish(&row);
     track_cursor_clear(&cursor);
 }
 
@@ -89,16 +89,15 @@ void pyramid_read(struct tracks tracks, int row, struct cells cells, struct tall
         return;
     const struct track track = track_at(tracks, row);
     struct range unread = cells_range(cells);
-    if (tracks.mark_count > (int64_t)SPARSE_CHUNKS * MARKS_PER_CHUNK) {
+    if (tracks.mark_count > (int64_t)PYRAMID_FULL * MARKS_PER_CHUNK) {
         int shift = MIN(__builtin_ctzll((uint64_t)(cells.start_ns | cells.cell_ns)), TOP_SHIFT);
         unread = read_pages(track, shift, cells, unread, tallies);
 
         /* More than sparse pages can hold is the tail of a growing track. Its pages are not yet
          * complete, but finer ones are. */
         const int64_t page_count = (range_length(unread) >> (shift + PAGE_BITS)) + 2;
-        while (shift &&
-               has_more_chunks(track, unread,
-                               MAX(SPARSE_CHUNKS * page_count, 2 * GROWING_SPARSE_CHUNKS) + 1))
+        while (shift && has_more_chunks(track, unread,
+                                        MAX(PYRAMID_FULL * page_count, 2 * PYRAMID_COARSE) + 1))
             unread = read_pages(track, --shift, cells, unread, tallies);
     }
     add_marks(track, cells, unread, tallies);
@@ -137,8 +136,9 @@ struct tally pyramid_sum(struct tracks tracks, struct range range)
 
 struct pyramid_builder {
     struct track track;
-    size_t sparse_chunks;
-    int64_t after_ns, until_ns; /* the pages to make are those that end between these */
+    const struct range *chunks;
+    enum pyramid_detail detail;
+    struct range ends; /* of the pages to make */
     struct buffer page;
     struct tally buckets[BUCKETS_PER_PAGE];
 };
@@ -166,58 +166,57 @@ static void store_page(struct pyramid_builder *builder, int shift, int64_t page)
            int_value(page), blob_value(buffer_text(&builder->page)));
 }
 
-static size_t count_before(const int64_t *times_ns, size_t count, int64_t limit_ns)
+enum chunk_side {
+    CHUNK_START,
+    CHUNK_END
+};
+
+/* The first of the chunks from `low` up to `high` whose side is not before the limit. */
+static size_t first_from(const struct range *chunks, size_t low, size_t high, enum chunk_side side,
+                         int64_t limit_ns)
 {
-    size_t low = 0;
-    while (low < count) {
-        const size_t middle = low + (count - low) / 2;
-        if (times_ns[middle] < limit_ns)
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if ((side == CHUNK_START ? chunks[middle].start_ns : chunks[middle].end_ns) < limit_ns)
             low = middle + 1;
         else
-            count = middle;
+            high = middle;
     }
     return low;
 }
 
-/* Each page is made from the two below it, by the code that reads them for the screen. */
-static void build_pages(struct pyramid_builder *builder, int shift, int64_t page,
-                        const int64_t *chunk_starts_ns, size_t chunk_count)
+/* The chunks from `first` up to `end` begin in the page. Each page is made from the two below it,
+ * by the code that reads them for the screen. */
+static void build_pages(struct pyramid_builder *builder, int shift, int64_t page, size_t first,
+                        size_t end)
 {
-    const int64_t end_ns = (page + 1) << (shift + PAGE_BITS);
-    if (chunk_count <= builder->sparse_chunks || end_ns <= builder->after_ns)
+    const int64_t length_ns = INT64_C(1) << (shift + PAGE_BITS), start_ns = page * length_ns;
+    if (end - first <= builder->detail || start_ns + length_ns <= builder->ends.start_ns)
+        return;
+    const size_t reaching = first - first_from(builder->chunks, 0, first, CHUNK_END, start_ns);
+    if (reaching > REACHING_CHUNKS_PER_CHUNK * (end - first))
         return;
     if (shift) {
-        const int64_t middle_ns = (2 * page + 1) << (shift - 1 + PAGE_BITS);
-        const size_t early = count_before(chunk_starts_ns, chunk_count, middle_ns);
-        build_pages(builder, shift - 1, 2 * page, chunk_starts_ns, early);
-        build_pages(builder, shift - 1, 2 * page + 1, chunk_starts_ns + early, chunk_count - early);
+        const size_t middle =
+            first_from(builder->chunks, first, end, CHUNK_START, start_ns + length_ns / 2);
+        build_pages(builder, shift - 1, 2 * page, first, middle);
+        build_pages(builder, shift - 1, 2 * page + 1, middle, end);
     }
-    if (end_ns <= builder->until_ns)
+    if (start_ns + length_ns <= builder->ends.end_ns)
         store_page(builder, shift, page);
 }
 
-static void build(const struct track_writer *written, size_t sparse_chunks, int64_t after_ns,
-                  int64_t until_ns)
+void pyramid_extend(struct track track, const struct chunk_spans *chunks, struct range ends,
+                    enum pyramid_detail detail)
 {
-    if (written->chunk_starts_ns.count <= sparse_chunks)
+    if (chunks->count <= detail)
         return;
     struct pyramid_builder *builder = xcalloc(1, sizeof *builder);
-    builder->track = written->track;
-    builder->sparse_chunks = sparse_chunks;
-    builder->after_ns = after_ns;
-    builder->until_ns = until_ns;
-    build_pages(builder, TOP_SHIFT, 0, written->chunk_starts_ns.items,
-                written->chunk_starts_ns.count);
+    builder->track = track;
+    builder->chunks = chunks->items;
+    builder->detail = detail;
+    builder->ends = ends;
+    build_pages(builder, TOP_SHIFT, 0, 0, chunks->count);
     buffer_clear(&builder->page);
     free(builder);
-}
-
-void pyramid_build(const struct track_writer *written)
-{
-    build(written, SPARSE_CHUNKS, 0, INT64_MAX);
-}
-
-void pyramid_extend(const struct track_writer *written, int64_t after_ns, int64_t until_ns)
-{
-    build(written, GROWING_SPARSE_CHUNKS, after_ns, until_ns);
 }

@@ -11,12 +11,17 @@
 #include "core/index/tally.h"
 #include "core/index/track.h"
 
-/* Summarizes a track that has just been written and flushed. */
-void pyramid_build(const struct track_writer *written);
+/* A page is dense when more chunks than this begin in it. */
+enum pyramid_detail {
+    PYRAMID_FULL = 4,
+    PYRAMID_COARSE =
+        16, /* a stream does without two levels, which are three quarters of the pages */
+};
 
-/* For a track that is still growing: adds the pages that end after `after_ns` and by `until_ns`.
- * All marks that start before that must be in stored chunks. */
-void pyramid_extend(const struct track_writer *written, int64_t after_ns, int64_t until_ns);
+/* Adds the pages that end after the start of `ends` and by its end. All marks that start before
+ * that must be in the stored `chunks`. */
+void pyramid_extend(struct track track, const struct chunk_spans *chunks, struct range ends,
+                    enum pyramid_detail detail);
 
 /* Adds one row of a lane to `tallies`, one for each cell. This is quickest where `cell_ns` is a
  * small multiple of a power of two. */

@@ -1,5 +1,6 @@
 #include "core/index/tally.h"
 
+#include "core/base/alloc.h"
 #include "core/base/arith.h"
 #include "core/index/varint.h"
 
@@ -27,8 +28,8 @@ static inline void offer_top(struct tally *tally, const struct mark *mark, doubl
     tally->is_occupied = true;
 }
 
-void tally_add_mark(struct tally *tallies, struct cells cells, struct range window,
-                    const struct mark *mark)
+static inline void add_to_cells(struct tally *tallies, struct cells cells, struct range window,
+                                const struct mark *mark)
 {
     const bool is_level = mark->shape == MARK_LEVEL;
     const int64_t weight = is_level ? 1 : mark->weight;
@@ -49,6 +50,54 @@ void tally_add_mark(struct tally *tallies, struct cells cells, struct range wind
         offer_top(&tallies[cell++], mark, is_level ? mark->level : 0);
         from_ns = to_ns;
     } while (from_ns < end_ns);
+}
+
+/* The mark covers the cells from `first` up to `end`, and began before them. */
+static void add_cover(struct tally_row *row, const struct mark *mark, int64_t first, int64_t end)
+{
+    const struct cells one = {row->cells.start_ns + first * row->cells.cell_ns, row->cells.cell_ns,
+                              1};
+    struct tally cover = {0};
+    add_to_cells(&cover, one, cells_range(one), mark);
+    if (!row->covers)
+        row->covers = xcalloc(2 * (size_t)row->cells.count, sizeof *row->covers);
+    for (first += row->cells.count, end += row->cells.count; first < end; first /= 2, end /= 2) {
+        if (first % 2)
+            tally_add(&row->covers[first++], &cover);
+        if (end % 2)
+            tally_add(&row->covers[--end], &cover);
+    }
+}
+
+void tally_row_add(struct tally_row *row, struct range window, const struct mark *mark)
+{
+    const struct cells cells = row->cells;
+    if (row->may_overlap) {
+        const int64_t first =
+            (MAX(mark->start_ns, window.start_ns) - cells.start_ns) / cells.cell_ns + 1;
+        const int64_t last =
+            (MIN(mark_end(mark), window.end_ns) - 1 - cells.start_ns) / cells.cell_ns;
+        if (first < last) {
+            add_to_cells(row->tallies, cells,
+                         (struct range){window.start_ns, cells.start_ns + first * cells.cell_ns},
+                         mark);
+            add_cover(row, mark, first, last);
+            window.start_ns = cells.start_ns + last * cells.cell_ns;
+        }
+    }
+    add_to_cells(row->tallies, cells, window, mark);
+}
+
+void tally_row_finish(struct tally_row *row)
+{
+    if (!row->covers)
+        return;
+    for (int node = 2; node < 2 * row->cells.count; node++)
+        tally_add(&row->covers[node], &row->covers[node / 2]);
+    for (int cell = 0; cell < row->cells.count; cell++)
+        tally_add(&row->tallies[cell], &row->covers[row->cells.count + cell]);
+    free(row->covers);
+    row->covers = NULL;
 }
 
 void tally_add(struct tally *sum, const struct tally *part)

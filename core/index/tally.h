@@ -17,9 +17,22 @@ struct tally {
     struct mark top;             /* the mark that speaks for the rest: the longest or highest */
 };
 
+/* A tally for each cell, while marks are added. Start with the first three members set. */
+struct tally_row {
+    struct tally *tallies;
+    struct cells cells;
+    bool may_overlap; /* so that any number of marks can each cover most cells */
+
+    /* What covers whole cells, as a segment tree: node n stands for 2n and 2n + 1, and the cells
+     * are the nodes from `cells.count` on. */
+    struct tally *covers;
+};
+
 /* Counts the part of a mark that lies in `window`, which the mark touches and the cells cover. */
-void tally_add_mark(struct tally *tallies, struct cells cells, struct range window,
-                    const struct mark *mark);
+void tally_row_add(struct tally_row *row, struct range window, const struct mark *mark);
+
+/* The tallies are complete only after this. */
+void tally_row_finish(struct tally_row *row);
 
 void tally_add(struct tally *sum, const struct tally *part);
 

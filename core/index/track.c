@@ -18,7 +18,7 @@ void track_drop_lane(struct db *db, lane_id lane)
 void track_writer_add(struct track_writer *writer, const struct mark *mark)
 {
     if (!writer->chunk_marks)
-        ARRAY_PUSH(&writer->chunk_starts_ns, mark->start_ns);
+        writer->chunk_start_ns = mark->start_ns;
     mark_encode(&writer->chunk, &writer->previous, mark);
     writer->latest_end_ns = MAX(writer->latest_end_ns, mark_end(mark));
     if (++writer->chunk_marks == MARKS_PER_CHUNK)
@@ -36,6 +36,7 @@ void track_writer_flush(struct track_writer *writer)
     if (!writer->chunk_marks)
         return;
     store_chunk(writer->track, writer->latest_end_ns, buffer_text(&writer->chunk));
+    ARRAY_PUSH(&writer->stored, (struct range){writer->chunk_start_ns, writer->latest_end_ns});
     buffer_truncate(&writer->chunk, 0);
     writer->previous = (struct mark){0};
     writer->chunk_marks = 0;
@@ -61,7 +62,7 @@ void track_writer_show(const struct track_writer *writer, const struct mark *ope
 void track_writer_clear(struct track_writer *writer)
 {
     buffer_clear(&writer->chunk);
-    ARRAY_CLEAR(&writer->chunk_starts_ns);
+    ARRAY_CLEAR(&writer->stored);
 }
 
 void track_store_tail(struct db *db, const struct tail *tail)

@@ -39,14 +39,26 @@ void track_create_tables(struct db *db);
 /* Removes all tracks and summaries of a lane. */
 void track_drop_lane(struct db *db, lane_id lane);
 
+/* For each chunk of a track, the start of its first mark and its key. Neither ever falls. */
+struct chunk_spans {
+    struct range *items;
+    size_t count, capacity;
+};
+
+/* The marks that start before this are all in those chunks, whatever may follow. */
+static inline int64_t chunk_spans_settled_ns(const struct chunk_spans *chunks)
+{
+    return chunks->count ? chunks->items[chunks->count - 1].start_ns : 0;
+}
+
 /* Start with only `track` set, add marks in order, and then flush. */
 struct track_writer {
     struct track track;
     struct buffer chunk;
     struct mark previous;
     int chunk_marks;
-    int64_t latest_end_ns;
-    ARRAY(int64_t) chunk_starts_ns;
+    int64_t chunk_start_ns, latest_end_ns;
+    struct chunk_spans stored;
 };
 
 void track_writer_add(struct track_writer *writer, const struct mark *mark);

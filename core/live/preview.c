@@ -74,6 +74,7 @@ struct preview *preview_new(struct writer *writer, void (*on_shown)(void *contex
 {
     struct preview *preview = xcalloc(1, sizeof *preview);
     *preview = (struct preview){writer, on_shown, context, .index = {&writer->db}};
+    bulk_seal(writer->bulk); /* every round must show all rows */
     writer->watcher = (struct mark_watcher){see_mark, preview};
     return preview;
 }

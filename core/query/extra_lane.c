@@ -1,6 +1,7 @@
 #include "core/query/extra_lane.h"
 
 #include "core/index/packer.h"
+#include "core/index/summarizer.h"
 
 /* The sort holds just this lane, under an id of its own. */
 #define SORTED_LANE 1
@@ -37,11 +38,14 @@ lane_id extra_lane_finish(struct extra_lane *extra, enum lane_kind kind, const c
     struct merge marks = {0};
     mark_sort_read(&extra->sort, SORTED_LANE, &marks);
     struct packer packer = {&trace->scratch, lane.id, packing_for(lane.kind)};
+    struct summarizer summarizer;
+    summarizer_init(&summarizer, &trace->scratch);
     const bool is_done =
         packer_pack_all(&packer, &marks, trace->extent.end_ns - 1, &lane, &progress);
     merge_clear(&marks);
-    if (!db_ok(&extra->sort.db))
-        error_set(&trace->scratch.error, "%s", extra->sort.db.error.message);
+    summarizer_finish(&summarizer);
+    if (mark_sort_failure(&extra->sort))
+        error_set(&trace->scratch.error, "%s", mark_sort_failure(&extra->sort));
     extra_lane_discard(extra);
     if (!is_done || !lane.drawn_from) {
         track_drop_lane(&trace->scratch, lane.id);

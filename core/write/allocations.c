@@ -60,12 +60,12 @@ void writer_add_allocation(struct writer *writer, const struct allocation *alloc
             MAX(writer->extent.end_ns, MAX(allocation->start_ns, allocation->end_ns));
     }
     stacks_note_use(writer, allocation->stack);
-    BULK_ADD(table_of(writer, &tables->blocks,
-                      "ls_allocation (start_ns, end_ns, address, size, kind, category, stack)"),
-             int_or_null(allocation->start_ns, NO_TIME), int_or_null(allocation->end_ns, NO_TIME),
-             int_value((int64_t)allocation->address), int_value(allocation->size_bytes),
-             int_value(allocation->kind), id_value(allocation->category),
-             id_value(allocation->stack));
+    if (!tables->blocks)
+        tables->blocks = bulk_large_table(writer->bulk, "ls_allocation");
+    BULK_ADD(tables->blocks, NEXT_ID, int_or_null(allocation->start_ns, NO_TIME),
+             int_or_null(allocation->end_ns, NO_TIME), int_value((int64_t)allocation->address),
+             int_value(allocation->size_bytes), int_value(allocation->kind),
+             id_value(allocation->category), id_value(allocation->stack));
 }
 
 void writer_add_allocation_stat(struct writer *writer, const struct allocation_stat *stat)

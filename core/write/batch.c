@@ -22,6 +22,12 @@ void batch_add(struct batch *batch, const struct value *row, size_t count)
     batch->count += count;
 }
 
+void batch_empty(struct batch *batch)
+{
+    batch->count = 0;
+    buffer_truncate(&batch->text, 0);
+}
+
 void batch_clear(struct batch *batch)
 {
     free(batch->types);
@@ -120,12 +126,11 @@ static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *result, int c
     } else if (value.type == VALUE_REAL) {
         sqlite3_result_double(result, value.real);
     } else if (value.type != VALUE_NULL) {
-        const char *bytes = cursor->batch.text.data + (value.integer >> 32);
-        const int length = (int)(uint32_t)value.integer;
+        const struct text bytes = batch_bytes(&cursor->batch, value.integer);
         if (value.type == VALUE_TEXT)
-            sqlite3_result_text(result, bytes, length, SQLITE_STATIC);
+            sqlite3_result_text(result, bytes.data, (int)bytes.length, SQLITE_STATIC);
         else
-            sqlite3_result_blob(result, bytes, length, SQLITE_STATIC);
+            sqlite3_result_blob(result, bytes.data, (int)bytes.length, SQLITE_STATIC);
     }
     return SQLITE_OK;
 }
@@ -154,7 +159,7 @@ static void prepare(struct inserter *inserter, struct db *db)
     free(sql);
 }
 
-void inserter_write(struct inserter *inserter, struct db *db, struct batch *batch)
+void inserter_write(struct inserter *inserter, struct db *db, const struct batch *batch)
 {
     if (!inserter->statement && db_ok(db))
         prepare(inserter, db);
@@ -162,8 +167,6 @@ void inserter_write(struct inserter *inserter, struct db *db, struct batch *batc
     if (db_ok(db))
         db_step(db, inserter->statement);
     sqlite3_reset(inserter->statement);
-    batch->count = 0;
-    buffer_truncate(&batch->text, 0);
 }
 
 void inserter_clear(struct inserter *inserter)

@@ -1,7 +1,7 @@
 /* Rows on their way into a table, and the statement that puts them there.
  *
  * SQLite reads a batch as a virtual table. That takes about a fifth less time for each row than
- * binding 64 rows to one INSERT, and inserting is the slowest part of a large import. */
+ * binding 64 rows to one INSERT. */
 #ifndef CORE_WRITE_BATCH_H
 #define CORE_WRITE_BATCH_H
 
@@ -17,6 +17,13 @@ struct batch {
 };
 
 void batch_add(struct batch *batch, const struct value *row, size_t count);
+
+static inline struct text batch_bytes(const struct batch *batch, int64_t word)
+{
+    return (struct text){batch->text.data + (word >> 32), (uint32_t)word};
+}
+
+void batch_empty(struct batch *batch); /* but keeps its memory */
 void batch_clear(struct batch *batch);
 
 /* Start with `target`, such as "ls_node (caller, frame)", and `column_count` set. It must not move
@@ -29,8 +36,8 @@ struct inserter {
     const struct batch *batch; /* the one being read */
 };
 
-/* Leaves the batch empty. A failure is kept in the connection. */
-void inserter_write(struct inserter *inserter, struct db *db, struct batch *batch);
+/* A failure is kept in the connection. */
+void inserter_write(struct inserter *inserter, struct db *db, const struct batch *batch);
 void inserter_clear(struct inserter *inserter);
 
 #endif

@@ -1,16 +1,14 @@
 #include "core/write/bulk.h"
 
-#include "core/base/thread.h"
-#include "core/write/batch.h"
+#include "core/base/worker.h"
+#include "core/write/btree.h"
 
 #include <assert.h>
 #include <stdatomic.h>
 
-/* Some milliseconds of work. With less, the system runs the worker in the gaps of its waker's core,
- * and never moves it to the idle one. */
 #define VALUES_PER_BATCH (1 << 17)
 #define TEXT_BYTES_PER_BATCH (1 << 20)
-#define QUEUE_LENGTH 16
+#define QUEUE_LENGTH 8
 
 struct bulk_table {
     struct bulk *bulk;
@@ -19,7 +17,10 @@ struct bulk_table {
     bool replaces;
     uint32_t row_count;
     struct batch filling;
-    struct inserter inserter; /* the worker's, once the first row is added */
+
+    /* The worker's, once the first row is added. */
+    struct btree tree; /* while it has a table */
+    struct inserter inserter;
 };
 
 /* Rows for a table, or else a task. */
@@ -33,53 +34,34 @@ struct bulk_job {
 struct bulk {
     struct db *db;
     struct bulk_table *tables;
-    bool has_worker;
-    pthread_t worker;
+    bool is_sealed;
     atomic_bool has_failed;
-
-    pthread_mutex_t lock; /* over the rest */
-    pthread_cond_t changed;
+    struct worker worker;
     struct bulk_job queue[QUEUE_LENGTH];
-    size_t queued_count, written_count; /* since the start; the queue lies between them */
-    bool is_closing;
 };
 
-static void do_job(struct bulk *bulk, struct bulk_job *job)
-{
-    if (job->table)
-        inserter_write(&job->table->inserter, bulk->db, &job->batch);
-    else
-        job->task(job->context);
-    bulk->has_failed = !db_ok(bulk->db);
-}
-
-static void *work(void *context)
+static void do_job(void *context, size_t slot)
 {
     struct bulk *bulk = context;
-    pthread_mutex_lock(&bulk->lock);
-    while (!bulk->is_closing) {
-        if (bulk->written_count == bulk->queued_count) {
-            pthread_cond_wait(&bulk->changed, &bulk->lock);
-            continue;
-        }
-        struct bulk_job *job = &bulk->queue[bulk->written_count % QUEUE_LENGTH];
-        pthread_mutex_unlock(&bulk->lock);
-        do_job(bulk, job);
-        pthread_mutex_lock(&bulk->lock);
-        bulk->written_count++;
-        pthread_cond_broadcast(&bulk->changed);
-    }
-    pthread_mutex_unlock(&bulk->lock);
-    return NULL;
+    struct bulk_job *job = &bulk->queue[slot];
+    struct bulk_table *table = job->table;
+    if (!table)
+        job->task(job->context);
+    else if (table->tree.table)
+        btree_append(&table->tree, bulk->db, &job->batch, table->inserter.column_count);
+    else
+        inserter_write(&table->inserter, bulk->db, &job->batch);
+    batch_empty(&job->batch);
+    bulk->has_failed = !db_ok(bulk->db);
 }
 
 struct bulk *bulk_new(struct db *db)
 {
     struct bulk *bulk = xcalloc(1, sizeof *bulk);
     bulk->db = db;
-    pthread_mutex_init(&bulk->lock, NULL);
-    pthread_cond_init(&bulk->changed, NULL);
-    bulk->has_worker = thread_start(&bulk->worker, work, bulk);
+    bulk->is_sealed = !text_of(sqlite3_db_filename(db->handle, "main")).length; /* in memory */
+    worker_init(&bulk->worker, QUEUE_LENGTH, do_job, bulk);
+    worker_start(&bulk->worker);
     return bulk;
 }
 
@@ -88,6 +70,13 @@ struct bulk_table *bulk_table(struct bulk *bulk, const char *target)
     struct bulk_table *table = xcalloc(1, sizeof *table);
     *table = (struct bulk_table){.bulk = bulk, .next = bulk->tables, .target = xstrdup(target)};
     bulk->tables = table;
+    return table;
+}
+
+struct bulk_table *bulk_large_table(struct bulk *bulk, const char *name)
+{
+    struct bulk_table *table = bulk_table(bulk, name);
+    table->tree.table = bulk->is_sealed ? NULL : table->target;
     return table;
 }
 
@@ -106,30 +95,17 @@ struct bulk_table *bulk_replacing_table(struct bulk *bulk, const char *target)
     return table;
 }
 
-static void wait_for_queue(struct bulk *bulk, size_t most)
-{
-    while (bulk->queued_count - bulk->written_count > most)
-        pthread_cond_wait(&bulk->changed, &bulk->lock);
-}
-
 /* With no table, it is a task. A filled batch is swapped for an emptied one, so that their memory
  * goes round. */
 static void enqueue(struct bulk *bulk, struct bulk_table *table, void (*task)(void *),
                     void *context)
 {
-    pthread_mutex_lock(&bulk->lock);
-    wait_for_queue(bulk, QUEUE_LENGTH - 1);
-    struct bulk_job *slot = &bulk->queue[bulk->queued_count++ % QUEUE_LENGTH];
+    struct bulk_job *slot = &bulk->queue[worker_claim(&bulk->worker)];
     const struct batch emptied = slot->batch;
     *slot = (struct bulk_job){table, table ? table->filling : emptied, task, context};
     if (table)
         table->filling = emptied;
-    if (!bulk->has_worker) {
-        do_job(bulk, slot);
-        bulk->written_count++;
-    }
-    pthread_cond_broadcast(&bulk->changed);
-    pthread_mutex_unlock(&bulk->lock);
+    worker_submit(&bulk->worker);
 }
 
 static void submit(struct bulk_table *table)
@@ -167,35 +143,39 @@ void bulk_run(struct bulk *bulk, void (*task)(void *context), void *context)
     enqueue(bulk, NULL, task, context);
 }
 
+static void finish_trees(void *tables)
+{
+    for (struct bulk_table *table = tables; table; table = table->next)
+        btree_finish(&table->tree, table->bulk->db);
+}
+
+void bulk_seal(struct bulk *bulk)
+{
+    if (!bulk->is_sealed)
+        bulk_run(bulk, finish_trees, bulk->tables);
+    bulk->is_sealed = true;
+}
+
 void bulk_sync(struct bulk *bulk)
 {
     submit_all(bulk);
-    pthread_mutex_lock(&bulk->lock);
-    wait_for_queue(bulk, 0);
-    pthread_mutex_unlock(&bulk->lock);
+    worker_wait(&bulk->worker);
 }
 
 void bulk_free(struct bulk *bulk)
 {
     if (!bulk)
         return;
-    pthread_mutex_lock(&bulk->lock);
-    bulk->is_closing = true;
-    pthread_cond_broadcast(&bulk->changed);
-    pthread_mutex_unlock(&bulk->lock);
-    if (bulk->has_worker)
-        pthread_join(bulk->worker, NULL);
-
+    worker_clear(&bulk->worker);
     for (size_t i = 0; i < QUEUE_LENGTH; i++)
         batch_clear(&bulk->queue[i].batch);
     for (struct bulk_table *table = bulk->tables, *next; table; table = next) {
         next = table->next;
         batch_clear(&table->filling);
+        btree_clear(&table->tree);
         inserter_clear(&table->inserter);
         free(table->target);
         free(table);
     }
-    pthread_cond_destroy(&bulk->changed);
-    pthread_mutex_destroy(&bulk->lock);
     free(bulk);
 }

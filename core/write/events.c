@@ -17,17 +17,11 @@ void events_init(struct writer *writer)
 {
     struct event_tables *events = &writer->events;
     struct bulk *bulk = writer->bulk;
-    events->samples =
-        bulk_table(bulk, "ls_sample (id, time_ns, owner, cpu, state, weight, stack, metric)");
-    events->intervals =
-        bulk_table(bulk, "ls_interval (id, lane, start_ns, duration_ns, name, detail,"
-                         " owner, cpu, stack, is_open, waker, fields)");
-    events->signposts =
-        bulk_table(bulk, "ls_signpost (id, lane, start_ns, duration_ns, name, subsystem, category,"
-                         " message, end_message, owner, stack, is_open, end_owner)");
-    events->logs = bulk_table(
-        bulk, "ls_log (lane, time_ns, level, subsystem, category, message, owner, stack)");
-    events->counters = bulk_table(bulk, "ls_counter (lane, time_ns, value)");
+    events->samples = bulk_large_table(bulk, "ls_sample");
+    events->intervals = bulk_large_table(bulk, "ls_interval");
+    events->signposts = bulk_large_table(bulk, "ls_signpost");
+    events->logs = bulk_large_table(bulk, "ls_log");
+    events->counters = bulk_large_table(bulk, "ls_counter");
 }
 
 /* Checks an event's time, and notes what it refers to. */
@@ -327,7 +321,7 @@ void writer_add_log(struct writer *writer, const struct log_line *line)
     mark.lane = named_lane(writer, logs, LANE_LOGS, line->subsystem, "(no subsystem)");
     mark.label = line->message;
     mark.event =
-        BULK_ADD(writer->events.logs, id_value(mark.lane), int_value(line->time_ns),
+        BULK_ADD(writer->events.logs, NEXT_ID, id_value(mark.lane), int_value(line->time_ns),
                  id_value(line->level), id_value(line->subsystem), id_value(line->category),
                  id_value(line->message), id_value(line->owner), id_value(line->stack));
     add_mark(writer, &mark, 0);
@@ -364,8 +358,9 @@ void writer_add_value(struct writer *writer, lane_id counter, int64_t time_ns, i
     mark.shape = MARK_LEVEL;
     mark.level = value;
     mark.lane = counter;
-    mark.event =
-        BULK_ADD(writer->events.counters, id_value(counter), int_value(time_ns), real_value(value));
+    const bool is_whole = fabs(value) < 0x1p63 && value == trunc(value);
+    mark.event = BULK_ADD(writer->events.counters, NEXT_ID, id_value(counter), int_value(time_ns),
+                          is_whole ? int_value((int64_t)value) : real_value(value));
     add_mark(writer, &mark, 0);
 }
 

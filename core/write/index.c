@@ -1,11 +1,17 @@
-/* Gives every lane its tracks: leaves from their sorted marks, and groups from their children. */
+/* Gives every lane its tracks: leaves from their sorted marks, and groups from their children.
+ *
+ * This thread packs tracks into a scratch database, where it can read them again for their groups.
+ * Meanwhile the writing thread stores a copy of them, and builds their pyramids. */
 #include "core/base/arith.h"
 #include "core/index/packer.h"
 #include "core/index/pyramid.h"
+#include "core/index/summarizer.h"
 #include "core/write/internal.h"
 
 /* A load's scale is its peak when the whole run is seen this many cells wide, or up to twice. */
 #define SCALE_CELLS 128
+
+#define CHUNKS_PER_JOB 256
 
 struct indexer {
     struct writer *writer;
@@ -13,12 +19,44 @@ struct indexer {
     struct range extent;
     int64_t sample_ns;
     size_t done_count;
+    ARRAY(struct lane *) loads; /* whose scales wait for their pyramids */
+
+    struct db scratch;
+    int64_t copied_count;         /* of its chunks */
+    struct summarizer summarizer; /* the writing thread's */
 };
 
-static struct tracks tracks_of(const struct indexer *indexer, lane_id id)
+static struct tracks tracks_in(struct db *db, const struct lane *lane)
 {
-    const struct lane *lane = &indexer->lanes[indexer->lanes[id].drawn_from];
-    return (struct tracks){&indexer->writer->db, lane->id, lane->track_count, lane->mark_count};
+    return (struct tracks){db, lane->id, lane->track_count, lane->mark_count};
+}
+
+static void catch_up(void *summarizer)
+{
+    summarizer_catch_up(summarizer);
+}
+
+static void copy_chunks(struct indexer *indexer)
+{
+    struct bulk *bulk = indexer->writer->bulk;
+    struct bulk_table *copy = bulk_shared_table(bulk, "ls_chunk (lane, track, end_ns, marks)");
+    sqlite3_stmt *row =
+        DB_QUERY(&indexer->scratch,
+                 "SELECT lane, track, end_ns, marks FROM ls_chunk WHERE id > ? ORDER BY id",
+                 int_value(indexer->copied_count));
+    for (; db_step(&indexer->scratch, row); indexer->copied_count++)
+        BULK_ADD(copy, db_value(row, 0), db_value(row, 1), db_value(row, 2), db_value(row, 3));
+    bulk_run(bulk, catch_up, &indexer->summarizer);
+}
+
+/* Called after each lane, and now and then within a long one. */
+static bool pass_on(void *context, const char *stage, double fraction)
+{
+    struct indexer *indexer = context;
+    if (sqlite3_last_insert_rowid(indexer->scratch.handle) >=
+        indexer->copied_count + CHUNKS_PER_JOB)
+        copy_chunks(indexer);
+    return progress_report(&indexer->writer->options.progress, stage, fraction);
 }
 
 static void set_load_scale(const struct indexer *indexer, struct lane *lane)
@@ -28,7 +66,7 @@ static void set_load_scale(const struct indexer *indexer, struct lane *lane)
         cells.cell_ns *= 2;
     cells.start_ns = indexer->extent.start_ns - indexer->extent.start_ns % cells.cell_ns;
     struct tally *tallies = xcalloc((size_t)cells.count, sizeof *tallies);
-    pyramid_read(tracks_of(indexer, lane->id), 0, cells, tallies);
+    pyramid_read(tracks_in(&indexer->writer->db, lane), 0, cells, tallies);
     int64_t peak_ns = 0;
     for (int i = 0; i < cells.count; i++)
         peak_ns = MAX(peak_ns, tally_cpu(&tallies[i]));
@@ -73,21 +111,19 @@ lane_id lane_stand_in(const struct lane *lanes, const struct lane *lane)
     return lanes[best].drawn_from;
 }
 
-static bool pack(const struct indexer *indexer, struct lane *lane, struct merge *marks)
+static bool pack(struct indexer *indexer, struct lane *lane, struct merge *marks)
 {
-    struct writer *writer = indexer->writer;
-    const bool has_rounds = lane->kind == LANE_SAMPLES && writer->events.round_ns;
-    struct packer packer = {&writer->db, lane->id,
+    const bool has_rounds = lane->kind == LANE_SAMPLES && indexer->writer->events.round_ns;
+    struct packer packer = {&indexer->scratch, lane->id,
                             has_rounds ? PACK_ROUNDS : packing_for(lane->kind), indexer->sample_ns};
-    const bool is_done =
-        packer_pack_all(&packer, marks, indexer->extent.end_ns, lane, &writer->options.progress);
     if (lane->kind == LANE_LOAD)
-        set_load_scale(indexer, lane);
-    return is_done;
+        ARRAY_PUSH(&indexer->loads, lane);
+    return packer_pack_all(&packer, marks, indexer->extent.end_ns, lane,
+                           &(struct progress){pass_on, indexer});
 }
 
 /* Whether there is more to pack than a copy of one child. */
-static bool merge_children(const struct indexer *indexer, struct lane *lane, struct merge *marks)
+static bool merge_children(struct indexer *indexer, struct lane *lane, struct merge *marks)
 {
     size_t feeder_count = 0;
     lane_id feeder = 0;
@@ -95,7 +131,8 @@ static bool merge_children(const struct indexer *indexer, struct lane *lane, str
         if (lane_feeds(indexer->lanes, &indexer->lanes[child], lane)) {
             feeder = indexer->lanes[child].drawn_from;
             feeder_count++;
-            merge_add_tracks(marks, tracks_of(indexer, child), ALL_TIME);
+            merge_add_tracks(marks, tracks_in(&indexer->scratch, &indexer->lanes[feeder]),
+                             ALL_TIME);
         }
     }
     if (feeder_count == 1 && indexer->lanes[feeder].kind == lane->kind)
@@ -120,13 +157,27 @@ static bool index_lane(struct indexer *indexer, lane_id id)
     if (!lane->drawn_from)
         lane->drawn_from = lane_stand_in(indexer->lanes, lane);
     const double fraction = (double)++indexer->done_count / (double)writer->lanes.count;
-    return is_done && progress_report(&writer->options.progress, "Indexing", fraction);
+    return is_done && pass_on(indexer, "Indexing", fraction);
 }
 
 bool lanes_summarize(struct writer *writer, struct range extent)
 {
     struct indexer indexer = {writer, writer->lanes.items, extent, events_sample_ns(writer)};
-    const bool is_done = index_lane(&indexer, ROOT_LANE);
+    bulk_sync(writer->bulk);
+    summarizer_init(&indexer.summarizer, &writer->db);
+    if (db_open(&indexer.scratch, NULL, DB_SCRATCH))
+        track_create_tables(&indexer.scratch);
+    const bool is_done = !db_ok(&indexer.scratch) || index_lane(&indexer, ROOT_LANE);
+    if (is_done && db_ok(&indexer.scratch))
+        copy_chunks(&indexer);
+    writer_check_scratch(writer, db_ok(&indexer.scratch) ? NULL : indexer.scratch.error.message);
+    db_close(&indexer.scratch);
+
+    bulk_sync(writer->bulk);
+    summarizer_finish(&indexer.summarizer);
+    for (size_t i = 0; is_done && i < indexer.loads.count; i++)
+        set_load_scale(&indexer, indexer.loads.items[i]);
+    ARRAY_CLEAR(&indexer.loads);
     if (writer->events.round_ns)
         lanes_sum_up(writer);
     return is_done;

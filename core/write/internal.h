@@ -201,7 +201,7 @@ void lanes_link(struct writer *writer);
 void lanes_init(struct writer *writer);
 void lanes_arrange(struct writer *writer);
 void lanes_sum_up(struct writer *writer); /* gives groups their `event_count` and `busy` */
-bool lanes_summarize(struct writer *writer, struct range extent);
+bool lanes_summarize(struct writer *writer, struct range extent); /* ends with bulk_sync() */
 void lane_store(struct db *db, const struct lane *lane);
 void lanes_clear(struct writer *writer);
 
@@ -213,6 +213,9 @@ lane_id lane_stand_in(const struct lane *lanes, const struct lane *lane);
 
 /* From the start of the run to its last event, or to `duration_ns` if that is later. */
 struct range writer_extent(const struct writer *writer, int64_t duration_ns);
+
+/* Stops the import if a scratch database has failed. `failure` is its reason, or NULL. */
+void writer_check_scratch(struct writer *writer, const char *failure);
 
 /* Replaces the tables that describe the whole, but for its lanes. */
 void writer_store_outline(struct writer *writer, struct range extent);

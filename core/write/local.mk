@@ -2,6 +2,7 @@ libcore_a_SOURCES += \
 	%D%/allocations.c %D%/allocations.h \
 	%D%/arrange.c \
 	%D%/batch.c %D%/batch.h \
+	%D%/btree.c %D%/btree.h \
 	%D%/bulk.c %D%/bulk.h \
 	%D%/custom.c %D%/custom.h \
 	%D%/events.c \

@@ -83,6 +83,7 @@ bool writer_read_signposts(struct writer *writer, struct signpost_filter filter,
     int64_t last_id = 0;
     size_t next_waiting = 0;
     bool may_go_on = true;
+    bulk_seal(writer->bulk);
     do {
         page.count = 0;
         bulk_sync(writer->bulk);

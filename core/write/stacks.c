@@ -35,10 +35,8 @@ void stacks_init(struct writer *writer)
 {
     struct stack_pool *pool = &writer->stacks;
     pool->image_table = bulk_table(writer->bulk, "ls_image (name, uuid, is_system)");
-    pool->frame_table = bulk_table(
-        writer->bulk, "ls_frame (symbol, raw_symbol, image, image_offset, address, file, line,"
-                      " inlined, is_inlined, pc_kind, function_address, file_offset)");
-    pool->node_table = bulk_table(writer->bulk, "ls_node (id, caller, frame)");
+    pool->frame_table = bulk_large_table(writer->bulk, "ls_frame");
+    pool->node_table = bulk_large_table(writer->bulk, "ls_node");
     pool->link_table = bulk_table(writer->bulk, "ls_node_block (links)");
     ARRAY_PUSH(&pool->frame_of_node, 0);
 }
@@ -114,7 +112,7 @@ static frame_id add_frame(struct stack_pool *pool, const struct frame_key *key, 
     bool is_new;
     const frame_id id = interner_add(&pool->frames, KEY_OF(*key), &is_new);
     if (is_new)
-        BULK_ADD(pool->frame_table, id_value(key->symbol), id_value(key->raw_symbol),
+        BULK_ADD(pool->frame_table, NEXT_ID, id_value(key->symbol), id_value(key->raw_symbol),
                  id_value(key->image),
                  key->has_offset ? int_value((int64_t)key->image_offset) : NULL_VALUE,
                  int_or_null((int64_t)key->address, 0), id_value(key->file), id_value(key->line),

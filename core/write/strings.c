@@ -7,7 +7,7 @@
 
 void strings_init(struct writer *writer)
 {
-    writer->strings.table = bulk_table(writer->bulk, "ls_string (text)");
+    writer->strings.table = bulk_large_table(writer->bulk, "ls_string");
     for (enum state state = STATE_RUNNING; state < STATE_LIMIT; state++)
         writer_name(writer, text_of(state_name(state)));
 }
@@ -27,7 +27,7 @@ static string_id store(struct writer *writer, struct text text)
         utf8_add_clean(&pool->cleaned, text);
         text = buffer_text(&pool->cleaned);
     }
-    return BULK_ADD(pool->table, text_value(text));
+    return BULK_ADD(pool->table, NEXT_ID, text_value(text));
 }
 
 string_id writer_name(struct writer *writer, struct text text)

@@ -34,9 +34,17 @@ struct error *writer_spill_error(struct writer *writer)
     return &writer->spill_error;
 }
 
+void writer_check_scratch(struct writer *writer, const char *failure)
+{
+    if (failure)
+        error_set(&writer->spill_error,
+                  "cannot write a temporary file: %s; free some space or set TMPDIR", failure);
+}
+
 static bool has_stopped(struct writer *writer)
 {
-    return writer->is_cancelled || error_is_set(&writer->spill_error) || !db_ok(&writer->sort.db);
+    writer_check_scratch(writer, mark_sort_failure(&writer->sort));
+    return writer->is_cancelled || error_is_set(&writer->spill_error);
 }
 
 static bool explain_failure(struct writer *writer, struct error *error)
@@ -46,9 +54,6 @@ static bool explain_failure(struct writer *writer, struct error *error)
     if (error_is_set(&writer->spill_error))
         return FAIL(error, "%s", writer->spill_error.message);
     bulk_sync(writer->bulk);
-    if (!db_ok(&writer->sort.db))
-        return FAIL(error, "cannot write a temporary file: %s; free some space or set TMPDIR",
-                    writer->sort.db.error.message);
     return FAIL(error, "cannot write the database: %s", writer->db.error.message);
 }
 
@@ -127,11 +132,9 @@ bool writer_finish(struct writer *writer, struct error *error)
     events_settle_spacing(writer);
     lanes_arrange(writer);
     stacks_flush(writer);
+    bulk_seal(writer->bulk);
     stacks_rank_functions(writer);
     stacks_clear(writer); /* early, since the summaries can use its memory */
-
-    bulk_sync(writer->bulk);
-
     if (!lanes_summarize(writer, extent))
         writer->is_cancelled = true;
     for (lane_id id = ROOT_LANE; id < writer->lanes.count; id++)

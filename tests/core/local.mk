@@ -16,4 +16,5 @@ test_programs += \
 	%D%/store/formats_test \
 	%D%/store/lane_table_test \
 	%D%/store/untrusted_test \
+	%D%/write/btree_test \
 	%D%/write/writer_test

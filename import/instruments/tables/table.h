@@ -4,6 +4,7 @@
 
 #include "import/common/event_sorter.h"
 #include "import/common/repeats.h"
+#include "import/common/spill_array.h"
 #include "import/instruments/tables/mapping.h"
 #include "import/instruments/tables/phrase.h"
 #include "import/instruments/tables/schemas.h"
@@ -24,6 +25,8 @@ void signpost_tables_clear(struct signpost_tables *tables);
 
 /* Blocked states wait here for their stacks, which are in another table. */
 struct blocked_states {
+    struct spill_array unsorted; /* until that table comes, which it seldom does */
+    uint64_t taken_bytes;
     struct external_sort waiting;
     struct map is_waiting; /* by the hash of thread, start and length */
     struct interval_kind kind;

@@ -5,14 +5,18 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#define UNSORTED_CACHE_BYTES ((size_t)1 << 20)
+
 void blocked_states_init(struct blocked_states *states, struct writer *writer)
 {
     *states = (struct blocked_states){0};
+    spill_array_init(&states->unsorted, UNSORTED_CACHE_BYTES, writer_spill_error(writer));
     external_sort_init(&states->waiting, sizeof(struct interval), writer_spill_error(writer));
 }
 
 void blocked_states_clear(struct blocked_states *states)
 {
+    spill_array_clear(&states->unsorted);
     external_sort_clear(&states->waiting);
     map_clear(&states->is_waiting);
 }
@@ -35,8 +39,16 @@ void blocked_states_add(struct blocked_states *states, const struct interval_kin
                         const struct interval *state)
 {
     states->kind = *kind;
-    map_put(&states->is_waiting, identity_of(state), true);
-    set_aside(states, state);
+    spill_array_append(&states->unsorted, KEY_OF(*state));
+}
+
+static bool take_unsorted(struct blocked_states *states, struct interval *state)
+{
+    if (states->taken_bytes == states->unsorted.length)
+        return false;
+    spill_array_read(&states->unsorted, states->taken_bytes, state, sizeof *state);
+    states->taken_bytes += sizeof *state;
+    return !error_is_set(states->unsorted.file.error);
 }
 
 static void add_stack(struct table *table)
@@ -56,6 +68,11 @@ void wait_stacks_begin(struct table *table)
         intervals_begin(table);
         return;
     }
+    struct blocked_states *states = &table->mapping->blocked;
+    for (struct interval state; take_unsorted(states, &state);) {
+        map_put(&states->is_waiting, identity_of(&state), true);
+        set_aside(states, &state);
+    }
     table_bind_type(table, SLOT_DURATION, CELL_DURATION);
     table_bind_type(table, SLOT_THREAD, CELL_THREAD);
     table_bind_type(table, SLOT_STACK, CELL_STACK);
@@ -64,6 +81,8 @@ void wait_stacks_begin(struct table *table)
 
 void blocked_states_write(struct blocked_states *states, struct writer *writer)
 {
+    for (struct interval state; take_unsorted(states, &state);)
+        writer_add_interval(writer, &states->kind, &state);
     struct interval stack = {0};
     for (struct interval wait; external_sort_take(&states->waiting, &wait, NULL);) {
         if (!wait.name) {

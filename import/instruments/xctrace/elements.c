@@ -1,15 +1,22 @@
 #include "import/instruments/xctrace/elements.h"
 
-#define REFERENCES_AT_ONCE 128
-#define ROW_TAG 1
+/* For the name of a parent that is the row, whose first tag may be missing. */
+#define ROW_NAME UINT32_MAX
 
-static uint32_t tag_number(struct elements *elements, struct text name)
+struct known_tag {
+    struct tag is;
+    bool is_known;
+};
+
+static inline struct tag current_tag(struct elements *elements)
 {
-    bool is_new;
-    const uint32_t number = interner_add(&elements->tag_names, name, &is_new);
-    if (is_new)
-        ARRAY_PUSH(&elements->tags, tag_named(name));
-    return number;
+    const uint32_t number = elements->xml->name_number;
+    if (number >= elements->tags.count)
+        ARRAY_RESIZE(&elements->tags, (size_t)number + 1);
+    struct known_tag *tag = &elements->tags.items[number];
+    if (!tag->is_known)
+        *tag = (struct known_tag){tag_named(elements->xml->name), number != 0};
+    return tag->is;
 }
 
 void elements_init(struct elements *elements, struct xml *xml, struct writer *writer,
@@ -18,13 +25,11 @@ void elements_init(struct elements *elements, struct xml *xml, struct writer *wr
     *elements = (struct elements){.xml = xml, .writer = writer};
     items_init(&elements->items, error);
     ARRAY_RESERVE(&elements->children, 1);
-    tag_number(elements, TEXT("row")); /* the first, and so ROW_TAG */
 }
 
 void elements_clear(struct elements *elements)
 {
     items_clear(&elements->items);
-    interner_clear(&elements->tag_names);
     ARRAY_CLEAR(&elements->tags);
     ARRAY_CLEAR(&elements->children);
     buffer_clear(&elements->labels);
@@ -78,19 +83,13 @@ static inline struct item follow(struct elements *elements, uint64_t id)
     return item;
 }
 
-/* All are scanned before any is looked up, so that the waits for memory overlap. */
 static inline void add_references(struct elements *elements)
 {
-    uint64_t ids[REFERENCES_AT_ONCE];
-    const size_t count = xml_take_references(elements->xml, ids, COUNT_OF(ids));
+    const struct xml_reference *references;
+    const size_t count = xml_take_references(elements->xml, &references);
     struct item *added = add_children(elements, count);
     for (size_t i = 0; i < count; i++)
-        added[i] = follow(elements, ids[i]);
-}
-
-static bool is_structure(const struct elements *elements, uint32_t tag)
-{
-    return elements->tags.items[tag - 1].shape == SHAPE_STRUCTURE;
+        added[i] = follow(elements, references[i].id);
 }
 
 /* Takes what the element needs of its attributes, which its children's will replace. */
@@ -139,10 +138,10 @@ static struct item item_of(struct elements *elements, const struct row_element *
     }
 }
 
-static void read_children(struct elements *elements, uint32_t parent_tag, int depth);
+static void read_children(struct elements *elements, uint32_t parent_name, int depth);
 
 /* With the scanner at the element's first tag. */
-static struct item read_element(struct elements *elements, uint32_t tag, bool is_first, int depth)
+static struct item read_element(struct elements *elements, bool is_first, int depth)
 {
     struct xml *xml = elements->xml;
     const size_t first_child = elements->children.count, label_start = elements->labels.length;
@@ -150,14 +149,13 @@ static struct item read_element(struct elements *elements, uint32_t tag, bool is
     const struct text reference = xml_attribute(xml, "ref");
     uint64_t id = 0;
     const bool has_id = text_to_uint(reference.data ? reference : xml_attribute(xml, "id"), &id);
-    struct row_element element = {elements->tags.items[tag - 1], .text = TEXT(""),
-                                  .is_first = is_first};
+    struct row_element element = {current_tag(elements), .text = TEXT(""), .is_first = is_first};
     if (!reference.data)
         read_attributes(elements, &element);
     else if (!has_id)
         note_fault(elements, FAULT_MALFORMED);
     if (xml->kind == XML_OPEN) {
-        read_children(elements, tag, depth + 1);
+        read_children(elements, xml->name_number, depth + 1);
         element.text = xml->text;
     }
     element.label = text_skip(buffer_text(&elements->labels), label_start);
@@ -182,12 +180,12 @@ static struct item read_element(struct elements *elements, uint32_t tag, bool is
 static bool recover_at_close(struct elements *elements, int depth)
 {
     note_fault(elements, FAULT_MALFORMED);
-    if (is_structure(elements, tag_number(elements, elements->xml->name)))
+    if (current_tag(elements).shape == SHAPE_STRUCTURE)
         xml_hold(elements->xml);
     return depth > 0 || elements->xml->is_held;
 }
 
-static void read_children(struct elements *elements, uint32_t parent_tag, int depth)
+static void read_children(struct elements *elements, uint32_t parent_name, int depth)
 {
     struct xml *xml = elements->xml;
     const size_t first_child = elements->children.count;
@@ -195,22 +193,23 @@ static void read_children(struct elements *elements, uint32_t parent_tag, int de
         add_references(elements);
         const enum xml_kind kind = xml_next(xml);
         if (kind == XML_CLOSE) {
-            if (text_equal(xml->name, interner_key(&elements->tag_names, parent_tag)) ||
+            if ((parent_name == ROW_NAME ? text_is(xml->name, "row")
+                                         : xml->name_number == parent_name) ||
                 recover_at_close(elements, depth))
                 return;
             continue;
         }
-        const uint32_t tag = kind <= XML_EMPTY ? tag_number(elements, xml->name) : 0;
-        if (kind == XML_END || (tag && is_structure(elements, tag))) {
+        const bool is_tag = kind <= XML_EMPTY;
+        if (kind == XML_END || (is_tag && current_tag(elements).shape == SHAPE_STRUCTURE)) {
             note_fault(elements, FAULT_MALFORMED);
             xml_hold(xml);
             return;
         }
-        if (!tag || depth == MAX_ROW_DEPTH) {
-            note_fault(elements, tag ? FAULT_TOO_LARGE : FAULT_MALFORMED);
+        if (!is_tag || depth == MAX_ROW_DEPTH) {
+            note_fault(elements, is_tag ? FAULT_TOO_LARGE : FAULT_MALFORMED);
         } else {
             const struct item item =
-                read_element(elements, tag, elements->children.count == first_child, depth);
+                read_element(elements, elements->children.count == first_child, depth);
             *add_children(elements, 1) = item;
         }
     }
@@ -221,6 +220,6 @@ enum fault elements_read_row(struct elements *elements)
     elements->fault = FAULT_NONE;
     elements->children.count = 0;
     if (elements->xml->kind == XML_OPEN || elements->xml->is_held)
-        read_children(elements, ROW_TAG, 0);
+        read_children(elements, ROW_NAME, 0);
     return elements->fault;
 }

@@ -30,10 +30,9 @@ struct elements {
     uint64_t fault_count;
     uint64_t unknown_id;
 
-    struct interner tag_names;
-    ARRAY(struct tag) tags;      /* by number in `tag_names`, from 0 */
-    ARRAY(struct item) children; /* of all open elements, the outermost's first */
-    struct buffer labels;        /* likewise their `fmt` or `name` */
+    ARRAY(struct known_tag) tags; /* by the number of their name */
+    ARRAY(struct item) children;  /* of all open elements, the outermost's first */
+    struct buffer labels;         /* likewise their `fmt` or `name` */
     struct buffer piece, joined;
 
     struct interner owner_labels; /* the `fmt` of threads and processes, for messages */

@@ -316,8 +316,8 @@ static void read_row(struct export_reader *reader, bool has_beginning)
 
 static void warn_cut(const struct export_reader *reader)
 {
-    const char *failure = source_failure(reader->xml.source);
-    char *cause = reader->xml.is_too_long
+    const char *failure = xml_failure(&reader->xml);
+    char *cause = xml_is_too_long(&reader->xml)
                       ? string_printf("one tag or text passes the limit of %zu MiB",
                                       XML_MAX_TOKEN_BYTES >> 20)
                       : xstrdup(failure ? failure : "the XML stops before its end");
@@ -401,9 +401,10 @@ bool export_read(struct exports *exports, const char *name, struct source *sourc
     for (uint64_t count = 0; may_go_on && xml_next(&reader.xml) != XML_END; count++) {
         read_tag(&reader);
         if (count % ROWS_PER_REPORT == 0 || error_is_set(spill_error))
-            may_go_on = writer_progress(reader.writer, stage.text, source_fraction(source), error);
+            may_go_on =
+                writer_progress(reader.writer, stage.text, reader.xml.block->fraction, error);
     }
-    if (!reader.is_in_document && (source_failure(source) || reader.xml.is_too_long))
+    if (!reader.is_in_document && (xml_failure(&reader.xml) || xml_is_too_long(&reader.xml)))
         warn_cut(&reader);
     end_document(&reader, false);
 

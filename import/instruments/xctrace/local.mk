@@ -11,4 +11,5 @@ libimport_a_SOURCES += \
 	%D%/values.c \
 	%D%/witnesses.c %D%/witnesses.h \
 	%D%/xctrace.c %D%/xctrace.h \
-	%D%/xml.c %D%/xml.h
+	%D%/xml.c %D%/xml.h \
+	%D%/xml_scanner.c %D%/xml_scanner.h

@@ -1,4 +1,4 @@
-/* A scanner for the XML that xctrace writes, which runs to gigabytes and is not always well formed.
+/* A reader for the XML that xctrace writes, which runs to gigabytes and is not always well formed.
  *
  * It gives one tag at a time, with the text that came before it. On well-formed UTF-8 it agrees
  * with expat, except that it skips a DTD: an entity that XML does not predefine stays as it is
@@ -6,43 +6,37 @@
 #ifndef IMPORT_INSTRUMENTS_XCTRACE_XML_H
 #define IMPORT_INSTRUMENTS_XCTRACE_XML_H
 
-#include "import/common/io/source.h"
+#include "core/base/worker.h"
 #include "import/common/numbers.h"
+#include "import/instruments/xctrace/xml_scanner.h"
 
-#define XML_MAX_ATTRIBUTES 64
-#define XML_MAX_TOKEN_BYTES ((size_t)16 << 20) /* of a tag and the text before it */
-#define XML_WINDOW_BYTES ((size_t)128 << 10)
+#define XML_WINDOW_BYTES ((size_t)512 << 10)
+#define XML_BLOCK_COUNT 8
 
-enum xml_kind {
-    XML_OPEN,
-    XML_EMPTY, /* <name/> */
-    XML_CLOSE,
-    XML_BROKEN, /* began like a tag */
-    XML_END,
-};
-
-struct xml_attribute {
-    struct text name, value;
-};
-
+/* It must not move. */
 struct xml {
-    /* The current tag. Its texts are decoded, and last until the scanner moves. */
+    /* The current tag. Its texts are decoded, and last until xml_next() is called. */
     enum xml_kind kind;
     struct text name;
+    uint32_t name_number; /* or 0, for a reference that was not taken as one */
     struct text text;
-    struct xml_attribute attributes[XML_MAX_ATTRIBUTES];
+    const struct xml_attribute *attributes;
     size_t attribute_count;
     bool is_held;
-    bool is_too_long; /* XML_END came from the limit, and not from the source */
 
-    struct source *source;
-    char *window; /* ends in NULs, which stop every scan */
-    size_t window_bytes;
-    char *next, *end;
-    struct buffer character;
+    const struct xml_block *block; /* that it is in */
+    size_t token_count;            /* that have been given of it */
+    const struct xml_attribute *next_attribute;
+    const struct xml_reference *next_reference;
+    size_t reference_count; /* before the next token */
+    struct xml_attribute reference;
+
+    struct worker worker;
+    struct xml_block blocks[XML_BLOCK_COUNT];
+    struct xml_scanner scanner; /* the worker's */
 };
 
-/* The window grows from `window_bytes` if a token needs it to. */
+/* Until xml_clear(), another thread may be reading the source. */
 void xml_init(struct xml *xml, struct source *source, size_t window_bytes);
 
 /* Scans a copy of the text. */
@@ -52,10 +46,24 @@ void xml_clear(struct xml *xml);
 
 enum xml_kind xml_next(struct xml *xml);
 
-/* Moves past as many tags as are exactly <name ref="123"/>, which nine in ten are, and returns
- * their number. Any other is left for xml_next(), which reads all forms. The current tag is not
- * set. */
-size_t xml_take_references(struct xml *xml, uint64_t *ids, size_t most);
+/* Why the source ended early, once it has; or NULL. */
+const char *xml_failure(const struct xml *xml);
+
+static inline bool xml_is_too_long(const struct xml *xml)
+{
+    return xml->kind == XML_END && xml->block->is_too_long;
+}
+
+/* Moves past the references that come next, and returns their number. This is only a short cut:
+ * xml_next() gives them too. The current tag is not set. */
+static inline size_t xml_take_references(struct xml *xml, const struct xml_reference **references)
+{
+    const size_t count = xml->is_held ? 0 : xml->reference_count;
+    *references = xml->next_reference;
+    xml->next_reference += count;
+    xml->reference_count -= count;
+    return count;
+}
 
 /* Makes xml_next() give the current tag again. */
 static inline void xml_hold(struct xml *xml)

@@ -3,6 +3,7 @@
 #include "core/index/mark_sort.h"
 #include "core/index/packer.h"
 #include "core/index/pyramid.h"
+#include "core/index/summarizer.h"
 #include "tests/support/testing.h"
 
 #define MARK_COUNT 16000
@@ -11,6 +12,7 @@
 
 enum treatment {
     PACKED,
+    OVERLAPPING, /* nearly all share the last track */
     LEVELS,
     LOAD_OF_SPANS,
     LOAD_OF_SAMPLES,
@@ -40,6 +42,8 @@ static void make_marks(struct sample_lane *sample, struct rng *rng, enum treatme
         } else if (treatment == LOAD_OF_SAMPLES || (treatment == PACKED && !rng_below(rng, 4))) {
             mark.shape = rng_below(rng, 10) ? MARK_POINT : MARK_STUB;
             mark.weight = 1 + rng_below(rng, 1000);
+        } else if (treatment == OVERLAPPING) {
+            mark.duration_ns = rng_below(rng, INT64_C(1) << (20 + rng_below(rng, 16)));
         } else {
             mark.duration_ns = rng_below(rng, rng_below(rng, 100) ? 2 * typical_ns : 1 << 24);
         }
@@ -63,12 +67,15 @@ static void build(struct sample_lane *sample, struct rng *rng, enum treatment tr
         mark_sort_add(&sort, 1, &sample->marks.items[i * 7919 % MARK_COUNT]);
     struct merge marks = {0};
     mark_sort_read(&sort, 1, &marks);
-    const enum packing packing = treatment == PACKED   ? PACK_ROWS
-                                 : treatment == LEVELS ? PACK_LEVELS
-                                                       : PACK_LOAD;
+    const enum packing packing = treatment <= OVERLAPPING ? PACK_ROWS
+                                 : treatment == LEVELS    ? PACK_LEVELS
+                                                          : PACK_LOAD;
     struct packer packer = {&sample->db, 1, packing, SAMPLE_NS};
+    struct summarizer summarizer;
+    summarizer_init(&summarizer, &sample->db);
     assert_true(
         packer_pack_all(&packer, &marks, sample->end_ns, &sample->lane, &(struct progress){0}));
+    summarizer_finish(&summarizer);
     merge_clear(&marks);
     mark_sort_clear(&sort);
 
@@ -221,7 +228,13 @@ TEST(packing_keeps_every_mark_in_order_and_rows_free_of_overlap)
     clear(&sample);
 }
 
+TEST(cells_of_thousands_of_overlapping_spans_match_brute_force)
+{
+    compare_with_brute_force(OVERLAPPING, check_spans);
+}
+
 RUN_TESTS(cmocka_unit_test(cells_of_spans_and_points_match_brute_force),
           cmocka_unit_test(cells_of_counters_keep_their_extremes),
           cmocka_unit_test(load_is_the_sum_of_what_runs),
-          cmocka_unit_test(packing_keeps_every_mark_in_order_and_rows_free_of_overlap))
+          cmocka_unit_test(packing_keeps_every_mark_in_order_and_rows_free_of_overlap),
+          cmocka_unit_test(cells_of_thousands_of_overlapping_spans_match_brute_force))

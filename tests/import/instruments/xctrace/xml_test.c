@@ -116,11 +116,12 @@ static int scan(struct text document, size_t window_bytes, struct buffer *log)
     int reference_count = 0;
     while (xml_next(&xml) != XML_END) {
         log_tag(&xml, log);
-        uint64_t id;
-        for (const char *tag = xml.next; xml_take_references(&xml, &id, 1); tag = xml.next) {
-            buffer_printf(log, "{%.*s ref=(%" PRIu64 ")|}", (int)strcspn(tag + 1, " "), tag + 1,
-                          id);
-            reference_count++;
+        const struct xml_reference *references = NULL;
+        const size_t count = log->length % 4 ? xml_take_references(&xml, &references) : 0;
+        for (size_t i = 0; i < count; i++, reference_count++) {
+            const char *name = xml.block->window.data + references[i].offset + 1;
+            buffer_printf(log, "{%.*s ref=(%" PRIu32 ")|}", (int)strcspn(name, " "), name,
+                          references[i].id);
         }
     }
     xml_clear(&xml);
