@@ -152,10 +152,14 @@ struct label format_date(int64_t unix_ns)
 
 struct label format_uuid(const uint8_t *uuid)
 {
-    struct label label = {0};
-    for (int i = 0; uuid && i < UUID_BYTES; i++) {
-        const bool starts_group = i == 4 || i == 6 || i == 8 || i == 10;
-        label = label_printf("%s%s%02X", label.text, starts_group ? "-" : "", uuid[i]);
+    static const char digits[] = "0123456789ABCDEF";
+    struct label label = {""};
+    char *end = label.text;
+    for (size_t i = 0; uuid && i < UUID_BYTES; i++) {
+        if (i == 4 || i == 6 || i == 8 || i == 10)
+            *end++ = '-';
+        *end++ = digits[uuid[i] >> 4];
+        *end++ = digits[uuid[i] & 0xF];
     }
     return label;
 }

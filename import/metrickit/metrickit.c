@@ -9,6 +9,7 @@
 #include "import/metrickit/metrickit.h"
 
 #include "import/common/json/document.h"
+#include "import/common/json/extent.h"
 #include "import/metrickit/frames.h"
 
 #include <inttypes.h>
@@ -49,10 +50,9 @@ typedef ARRAY(struct diagnostic) diagnostic_list;
 
 static bool probe(const struct input *input)
 {
-    const struct text head = text_trim(input->head);
-    return (text_starts_with(head, "{") || text_starts_with(head, "[")) &&
-           (text_contains(head, TEXT("\"callStackRootFrames\"")) ||
-            text_contains(head, TEXT("\"callStackPerThread\"")));
+    const struct text json = json_after_preamble(input->head);
+    return text_contains(json, TEXT("\"callStackRootFrames\"")) ||
+           text_contains(json, TEXT("\"callStackPerThread\""));
 }
 
 /* ---- Finding the diagnostics ---- */

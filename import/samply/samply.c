@@ -47,8 +47,8 @@ struct samply_rows {
 
 static bool probe(const struct input *input)
 {
-    const struct text head = text_trim(input->head);
-    return text_starts_with(head, "{") && json_glance(head, 2, VERSION_KEY).data;
+    const struct text json = json_after_preamble(input->head);
+    return text_starts_with(json, "{") && json_glance(json, 2, VERSION_KEY).data;
 }
 
 static bool read_ms(struct json value, int64_t *ns)

@@ -1,5 +1,7 @@
 #include "import/common/json/document.h"
 
+#include "import/common/json/extent.h"
+
 static size_t line_at(struct text text, const char *place)
 {
     size_t line = 1;
@@ -15,7 +17,7 @@ bool json_document_read(struct json_document *document, struct source *source, s
     const struct text text = buffer_text(&document->text);
     struct json_parser *parser = &document->parser;
     json_parser_reset(parser, text.length);
-    for (struct text rest = text_trim(text); rest.length;) {
+    for (struct text rest = json_after_preamble(text); rest.length;) {
         const size_t length = json_parse_another(parser, rest, UINT32_MAX);
         if (!length)
             return FAIL(error, "the JSON that begins at line %zu is damaged or cut short",

@@ -9,7 +9,7 @@
 struct json_document {
     struct buffer text;
     struct json_parser parser;
-    struct json values; /* an array of those that follow one another in the text */
+    struct json values; /* an array of those that follow one another, after any preamble */
 };
 
 /* Fails if the text is damaged, cut, or longer than MAX_WHOLE_FILE_BYTES. Clear it either way. */

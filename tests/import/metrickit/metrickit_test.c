@@ -46,7 +46,8 @@ TEST(each_diagnostic_is_a_run)
 
 TEST(every_level_gives_the_same_stacks)
 {
-    const char *const crashes[] = {CRASH, CRASH_TREE, "[{\"report\":" CRASH "}]", CRASH "\n" CPU};
+    const char *const crashes[] = {CRASH, CRASH_TREE, "Received a payload:\n" CRASH,
+                                   "[{\"report\":" CRASH "}]", CRASH "\n" CPU};
     for (size_t i = 0; i < COUNT_OF(crashes); i++)
         assert_string_equal(named_stacks(crashes[i], "--run=1"), "main;work 1\n");
     assert_string_equal(named_stacks(CPU, "--run=1"), "main 2\nmain;work 3\n");
