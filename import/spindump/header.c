@@ -18,9 +18,11 @@ static int64_t parse_step_bytes(struct text amount, struct text unit)
     double bytes;
     if (!parse_decimal(amount, &bytes))
         return 0;
-    for (size_t i = 0; i < COUNT_OF(units); i++, bytes *= 1000)
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
         if (text_starts_with(unit, units[i]) && bytes >= 1 && bytes <= MAX_STEP_BYTES)
             return llround(bytes);
+        bytes *= 1000;
+    }
     return 0;
 }
 
