@@ -1,6 +1,6 @@
 /* Call trees of two million samples, whose stacks wander as those of make-trace do. */
 #include "core/base/arith.h"
-#include "core/query/calls/calltree.h"
+#include "core/query/compare/call_changes.h"
 #include "tests/support/bench.h"
 
 #include <math.h>
@@ -38,7 +38,7 @@ static void wander(struct writer *writer, struct walker *walker, struct rng *rng
         call(writer, walker, function);
 }
 
-static struct trace *write_profile(const char *path)
+static struct trace *write_profile(const char *path, uint64_t seed)
 {
     struct writer *writer = begin_database(path);
     writer_set_weight_unit(writer, UNIT_NS);
@@ -47,7 +47,7 @@ static struct trace *write_profile(const char *path)
         const struct label name = label_printf("demo::Stage%d::step_%d()", i % 50, i);
         writer_frame(writer, &(struct frame){text_of(name.text), image});
     }
-    struct rng rng = {1};
+    struct rng rng = {seed};
     struct walker *walkers = xcalloc(THREAD_COUNT, sizeof *walkers);
     for (int64_t i = 0; i < SAMPLE_COUNT; i++) {
         struct walker *walker = &walkers[i % THREAD_COUNT];
@@ -120,10 +120,56 @@ static double measure(const char *what, struct stack_table *stacks, struct range
     return (double)gap_ns / 1e6;
 }
 
+/* All that the Tree view does before it draws a comparison, from the reading of both sides' stacks.
+ */
+static struct watch open_difference(struct trace *old, struct trace *new, enum tree_shape shape)
+{
+    struct watch watch = {monotonic_ns(), monotonic_ns()};
+    const struct progress progress = {note_time, &watch};
+    struct frames old_frames = {old}, frames = {new};
+    struct stack_table old_stacks = {&old_frames}, stacks = {&frames, .merges_unnamed = true};
+    struct profile old_profile = {.keeps_weights_apart = true}, profile = old_profile;
+    struct sides sides = {0};
+    struct calltree tree = {0};
+    struct yardstick yardstick = {0};
+    sides_select(&sides, (struct baseline){old, ALL_TIME}, new, ALL_TIME, &progress,
+                 &(struct error){0});
+    profile_add_samples(&old_profile, &sides.before.selection, &progress);
+    profile_add_samples(&profile, &sides.after.selection, &progress);
+    calltree_build_against(
+        &tree, &stacks, &profile,
+        &(struct tree_baseline){&old_stacks, &old_profile, sides.footing.before_count},
+        &(struct tree_options){shape, .all_states = true}, &progress);
+    yardstick_make(&yardstick, &tree, &sides, (struct tree_terms){UNIT_NS, true}, &progress);
+    calltree_heaviest(&tree, ROOT_NODE);
+    note_time(&watch, NULL, 0);
+    yardstick_clear(&yardstick);
+    calltree_clear(&tree);
+    sides_clear(&sides);
+    profile_clear(&profile);
+    profile_clear(&old_profile);
+    stack_table_clear(&stacks);
+    stack_table_clear(&old_stacks);
+    frames_clear(&frames);
+    frames_clear(&old_frames);
+    return watch;
+}
+
+static void measure_difference(const char *what, struct trace *old, struct trace *new,
+                               enum tree_shape shape)
+{
+    int64_t least_ns = INT64_MAX;
+    for (int run = 0; run < RUNS; run++) {
+        const struct watch watch = open_difference(old, new, shape);
+        least_ns = MIN(least_ns, watch.latest_ns - watch.start_ns);
+    }
+    bench_at_most(what, (double)least_ns / 1e9, 1, "s");
+}
+
 int main(void)
 {
     bench_begin("Call trees of 2 million samples");
-    struct trace *trace = write_profile("profile.db");
+    struct trace *trace = write_profile("profile.db", 1);
     struct frames frames = {trace};
     struct stack_table stacks = {&frames};
     const struct range whole = trace->extent, third = {whole.end_ns / 3, whole.end_ns / 3 * 2};
@@ -148,6 +194,11 @@ int main(void)
     bench_show("distinct stack prefixes", (double)stacks.links.count / 1e6, "million");
     stack_table_clear(&stacks);
     frames_clear(&frames);
+
+    struct trace *other = write_profile("other.db", 2);
+    measure_difference("difference of two recordings, all states", other, trace, TREE_TOP_DOWN);
+    measure_difference("the same, inverted", other, trace, TREE_INVERTED);
+    trace_close(other);
     trace_close(trace);
     return bench_end();
 }

@@ -205,7 +205,8 @@ void baseline_next_footing(struct app *app, int unused)
     enum per per = sides->footing.per;
     do
         per = per == PER_INSTANCE ? PER_RUN : per + 1;
-    while (footing_of(sides->before.exposure, sides->after.exposure, per).per != per);
+    while (footing_of(sides->before.recording.exposure, sides->after.recording.exposure, per).per !=
+           per);
     if (per == sides->footing.per)
         app_say(app, STYLE_DIM, "A profile with no clock has only totals to compare");
     app->place.baseline.per = per;

@@ -1,5 +1,6 @@
 /* The row that says what is compared with what. */
 #include "core/base/arith.h"
+#include "core/query/compare/measures.h"
 #include "tui/app/app.h"
 
 #define MIN_NAME_COLUMNS 8
@@ -87,6 +88,8 @@ static struct caption caption_of(const struct app *app, bool is_old)
                           trace_string(app_trace(app), app->place.range_name));
     if (!baseline.signpost || !is_whole)
         name_time(trace, range, &caption);
+    if (baseline_recording(app) && warning_of_loss(trace))
+        buffer_add_string(next_clause(&caption), "incomplete");
     return caption;
 }
 

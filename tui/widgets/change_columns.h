@@ -2,7 +2,7 @@
 #ifndef TUI_WIDGETS_CHANGE_COLUMNS_H
 #define TUI_WIDGETS_CHANGE_COLUMNS_H
 
-#include "core/query/compare/call_changes.h"
+#include "core/query/compare/changes.h"
 #include "tui/cli/row.h"
 
 /* How the differences of one list are shown. */

@@ -20,18 +20,6 @@ static bool is_the_function(const struct analysis *analysis, call_id id)
     return call->kind == NODE_FUNCTION && call->key == analysis->result->function && call->count;
 }
 
-static void add_total(struct sums *sums, const struct call *call)
-{
-    sums->total = saturating_add(sums->total, call->total);
-    sums->count += call->count;
-}
-
-static void add_self(struct sums *sums, const struct call *call)
-{
-    sums->self = saturating_add(sums->self, call->self);
-    sums->self_count += call->self_count;
-}
-
 /* ---- Lines ---- */
 
 /* The baseline may have been built in another folder, so a file of the same name is the same. */
@@ -78,13 +66,13 @@ static void classify_lines(struct analysis *analysis)
 static void weigh_line(void *context, call_id id, bool is_outermost)
 {
     const struct analysis *analysis = context;
-    const struct call *call = &analysis->tree->calls.items[id];
+    const struct sums call = call_sums(analysis->tree, id);
     struct line_weight *line = &analysis->result->lines.items[analysis->lines[id] - 1];
     const bool is_before = call_is_before(analysis->tree, id);
-    add_self(is_before ? &line->before : &line->after, call);
-    add_self(is_before ? &analysis->result->before : &analysis->result->after, call);
+    sums_add_self(is_before ? &line->before : &line->after, call);
+    sums_add_self(is_before ? &analysis->result->before : &analysis->result->after, call);
     if (is_outermost)
-        add_total(is_before ? &line->before : &line->after, call);
+        sums_add_total(is_before ? &line->before : &line->after, call);
     line->rank = calltree_rank(analysis->tree, line->before, line->after);
 }
 
@@ -112,7 +100,7 @@ static void weigh_neighbour(void *context, call_id id, bool is_outermost)
     const frame_id frame = tree->calls.items[subject_of(analysis, id, neighbour->role)].frame;
     const bool is_before = call_is_before(tree, id);
     if (is_outermost)
-        add_total(is_before ? &neighbour->before : &neighbour->after, &tree->calls.items[id]);
+        sums_add_total(is_before ? &neighbour->before : &neighbour->after, call_sums(tree, id));
     neighbour->rank = calltree_rank(tree, neighbour->before, neighbour->after);
     if (!is_before || !neighbour->frame)
         neighbour->frame = frame;
@@ -187,10 +175,8 @@ void breakdown_make(struct breakdown *breakdown, const struct calltree *tree, fu
     ARRAY_EACH (const struct neighbour, neighbour, &breakdown->neighbours) {
         breakdown->greatest_rank = MAX(breakdown->greatest_rank, neighbour->rank);
         if (neighbour->role == NEIGHBOUR_SELF) {
-            breakdown->total = neighbour->total;
-            breakdown->count = neighbour->count;
-            breakdown->before.total = neighbour->before.total;
-            breakdown->before.count = neighbour->before.count;
+            sums_add_total(&breakdown->after, neighbour->after);
+            sums_add_total(&breakdown->before, neighbour->before);
         }
     }
     for (size_t i = breakdown->line_calls.count; i-- > 0;) {

@@ -173,6 +173,11 @@ static void add_stack(struct call_builder *builder, const struct weighted_stack 
     struct call *call = &tree->calls.items[id];
     call->total = call->self = saturating_add(call->self, weighted->weight);
     call->count = call->self_count = add_counts(call->self_count, weighted->count);
+    if (tree->squares.count) {
+        ARRAY_RESIZE(&tree->squares, tree->calls.count);
+        struct call_squares *squares = &tree->squares.items[id];
+        squares->total = squares->self += squares_of_equal(weighted->weight, weighted->count);
+    }
 }
 
 /* The latest child of `parent` if it has this key, or else a new one. */
@@ -279,12 +284,32 @@ static void unlink_empty_calls(struct calltree *tree)
 static void sum_calls(struct call_builder *builder)
 {
     struct call *calls = builder->tree->calls.items;
+    if (builder->tree->squares.count)
+        ARRAY_RESIZE(&builder->tree->squares, builder->tree->calls.count);
+    struct call_squares *squares = builder->tree->squares.items;
     for (size_t id = builder->tree->calls.count - 1;
          id > builder->root && pace_step(&builder->pace); id--) {
         struct call *parent = &calls[calls[id].parent];
         parent->total = saturating_add(parent->total, calls[id].total);
         parent->count = add_counts(parent->count, calls[id].count);
+        if (squares)
+            squares[calls[id].parent].total += squares[id].total;
     }
+}
+
+/* As a timer's samples have. Then the sum of their squares follows from their count. */
+static bool has_equal_weights(const struct profile *profile)
+{
+    int64_t one = -1;
+    ARRAY_EACH (const struct strand, strand, &profile->strands) {
+        ARRAY_EACH (const struct weighted_stack, stack, &strand->stacks) {
+            const int64_t weight = stack->weight / MAX(stack->count, 1U);
+            if (one >= 0 && weight != one)
+                return false;
+            one = weight;
+        }
+    }
+    return true;
 }
 
 static bool add_side(struct calltree *tree, struct stack_table *stacks,
@@ -320,6 +345,8 @@ bool calls_build(struct calltree *tree, const struct profile *profile,
                   tree->stacks->links.count + (baseline ? baseline->stacks->links.count : 0));
     prefer_huge_pages(tree->calls.items, tree->calls.capacity * sizeof *tree->calls.items);
     ARRAY_RESIZE(&tree->calls, ROOT_CALL);
+    if (baseline && !(has_equal_weights(profile) && has_equal_weights(baseline->profile)))
+        ARRAY_RESIZE(&tree->squares, ROOT_CALL);
     if (!add_side(tree, tree->stacks, profile, is_foreign, progress))
         return false;
     if (baseline) {

@@ -7,6 +7,7 @@
 #ifndef CORE_QUERY_CALLS_CALLS_H
 #define CORE_QUERY_CALLS_CALLS_H
 
+#include "core/base/arith.h"
 #include "core/query/calls/calltree.h"
 
 typedef uint32_t call_id;
@@ -24,6 +25,10 @@ struct call {
     int64_t total, self;
 };
 
+struct call_squares {
+    double total, self;
+};
+
 struct member {
     call_id call;
 
@@ -38,6 +43,39 @@ bool calls_build(struct calltree *tree, const struct profile *profile,
 static inline bool call_is_before(const struct calltree *tree, call_id id)
 {
     return tree->before_root && id >= tree->before_root;
+}
+
+static inline double squares_of_equal(int64_t weight, int64_t count)
+{
+    return count ? (double)weight * (double)weight / (double)count : 0;
+}
+
+static inline struct sums call_sums(const struct calltree *tree, call_id id)
+{
+    const struct call *call = &tree->calls.items[id];
+    struct sums sums = {call->total, call->self, call->count, call->self_count};
+    if (tree->squares.count) {
+        sums.squares = tree->squares.items[id].total;
+        sums.self_squares = tree->squares.items[id].self;
+    } else if (tree->before_root) {
+        sums.squares = squares_of_equal(call->total, call->count);
+        sums.self_squares = squares_of_equal(call->self, call->self_count);
+    }
+    return sums;
+}
+
+static inline void sums_add_total(struct sums *sums, struct sums part)
+{
+    sums->total = saturating_add(sums->total, part.total);
+    sums->count += part.count;
+    sums->squares += part.squares;
+}
+
+static inline void sums_add_self(struct sums *sums, struct sums part)
+{
+    sums->self = saturating_add(sums->self, part.self);
+    sums->self_count += part.self_count;
+    sums->self_squares += part.self_squares;
 }
 
 typedef void call_visitor(void *context, call_id id, bool is_outermost);

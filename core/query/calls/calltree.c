@@ -64,12 +64,10 @@ static void gather(struct brood *brood, struct member member)
     const bool is_before = call_is_before(brood->tree, member.call);
     struct sums *sums = is_before ? &node->before : &node->after;
     node->member_count++;
-    sums->total = saturating_add(sums->total, weight);
-    sums->count += is_inverted ? source->self_count : source->count;
-    if (!is_inverted || call == source) {
-        sums->self = saturating_add(sums->self, call->self);
-        sums->self_count += call->self_count;
-    }
+    const struct sums carried = call_sums(brood->tree, member.source);
+    sums_add_total(sums, is_inverted ? self_as_total(carried) : carried);
+    if (!is_inverted || call == source)
+        sums_add_self(sums, call_sums(brood->tree, member.call));
     node->has_children |=
         is_inverted ? calls[call->parent].kind == NODE_FUNCTION : source->first_child != 0;
     if (!is_before)
@@ -194,19 +192,16 @@ static bool make_first_functions(struct calltree *tree, const struct progress *p
 
 static void make_root(struct calltree *tree)
 {
-    const struct call *root = &tree->calls.items[ROOT_CALL];
-    const struct call *old_root = &tree->calls.items[tree->before_root];
     ARRAY_RESIZE(&tree->child_numbers, tree->stacks->functions.count);
     ARRAY_PUSH(&tree->members, (struct member){ROOT_CALL, ROOT_CALL});
     if (tree->before_root)
         ARRAY_PUSH(&tree->members, (struct member){tree->before_root, tree->before_root});
+    struct tree_node root = {.after = call_sums(tree, ROOT_CALL),
+                             .before = call_sums(tree, tree->before_root),
+                             .member_count = tree->members.count};
+    root.has_children = node_samples(&root) > 0;
     ARRAY_PUSH(&tree->nodes, (struct tree_node){0});
-    ARRAY_PUSH(&tree->nodes,
-               (struct tree_node){.total = root->total,
-                                  .count = root->count,
-                                  .before = {.total = old_root->total, .count = old_root->count},
-                                  .has_children = root->count || old_root->count,
-                                  .member_count = tree->members.count});
+    ARRAY_PUSH(&tree->nodes, root);
 }
 
 bool calltree_build(struct calltree *tree, struct stack_table *stacks,
@@ -239,6 +234,7 @@ void calltree_clear(struct calltree *tree)
 {
     ARRAY_CLEAR(&tree->nodes);
     ARRAY_CLEAR(&tree->calls);
+    ARRAY_CLEAR(&tree->squares);
     ARRAY_CLEAR(&tree->members);
     ARRAY_CLEAR(&tree->child_numbers);
     line_contest_clear(&tree->contest);

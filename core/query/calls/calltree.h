@@ -56,9 +56,16 @@ enum node_kind {
 
 /* What some calls weigh. */
 struct sums {
-    int64_t total, self;       /* in an inverted tree, only the innermost functions have self */
-    int64_t count, self_count; /* the samples behind those */
+    int64_t total, self;          /* in an inverted tree, only the innermost functions have self */
+    int64_t count, self_count;    /* the samples behind those */
+    double squares, self_squares; /* of their weights, summed; only in a comparison */
 };
+
+static inline struct sums self_as_total(struct sums sums)
+{
+    return (struct sums){
+        .total = sums.self, .count = sums.self_count, .squares = sums.self_squares};
+}
 
 /* Members for what is weighed: `total` and the rest, which are also `after`, and the baseline's. */
 #define BOTH_SUMS                                   \
@@ -66,6 +73,7 @@ struct sums {
         struct sums after;                          \
         struct {                                    \
             int64_t total, self, count, self_count; \
+            double squares, self_squares;           \
         };                                          \
     };                                              \
     struct sums before
@@ -109,9 +117,9 @@ static inline int64_t node_samples(const struct tree_node *node)
 
 /* The old side of a comparison. Functions are matched by name and image, and threads by name. */
 struct tree_baseline {
-    struct stack_table *stacks; /* the tree's own, or another trace's */
-    const struct profile *profile;
-    double divisor; /* of its weights, to set them beside the others; more than 0 */
+    struct stack_table *stacks;    /* the tree's own, or another trace's */
+    const struct profile *profile; /* both should keep their weights apart */
+    double divisor;                /* of its weights, to set them beside the others; more than 0 */
 };
 
 /* A zeroed tree is fit only to build or to clear. */
@@ -122,6 +130,7 @@ struct calltree {
     uint32_t before_root;  /* the call that the baseline's hang from, or 0 */
     ARRAY(struct tree_node) nodes;
     ARRAY(struct call) calls;
+    ARRAY(struct call_squares) squares; /* by call, in a comparison of unequal weights */
     ARRAY(struct member) members;
     ARRAY(uint32_t) child_numbers; /* by function_id; all 0 but while children are made */
     struct line_contest contest;   /* empty but then */
@@ -153,8 +162,8 @@ double calltree_percent(const struct calltree *tree, int64_t weight);
 /* The size of the change in the total; with no baseline, that is the total. */
 double calltree_rank(const struct calltree *tree, struct sums before, struct sums after);
 
-/* How many functions the two sides have between them. */
-size_t calltree_function_count(const struct calltree *tree);
+/* One side's sums by function_id, for the caller to free. */
+struct sums *calltree_sum_functions(const struct calltree *tree, bool is_before);
 
 /* Adds the name of a node's function or state, or its thread's name and process. */
 void calltree_describe(const struct calltree *tree, node_id id, struct buffer *out);

@@ -63,18 +63,26 @@ void calltree_functions(const struct calltree *tree, struct function_list *list)
     free(totals.sums);
 }
 
-size_t calltree_function_count(const struct calltree *tree)
+struct side_sums {
+    const struct calltree *tree;
+    struct sums *by_function;
+};
+
+static void sum_call(void *context, call_id id, bool is_outermost)
 {
-    size_t count = 0;
-    bool *is_seen = xcalloc(tree->stacks->functions.count, sizeof *is_seen);
-    ARRAY_EACH (const struct call, call, &tree->calls) {
-        if (call->kind == NODE_FUNCTION && call->count && !is_seen[call->key]) {
-            is_seen[call->key] = true;
-            count++;
-        }
-    }
-    free(is_seen);
-    return count;
+    const struct side_sums *side = context;
+    struct sums *sums = &side->by_function[side->tree->calls.items[id].key];
+    const struct sums part = call_sums(side->tree, id);
+    sums_add_self(sums, part);
+    if (is_outermost)
+        sums_add_total(sums, part);
+}
+
+struct sums *calltree_sum_functions(const struct calltree *tree, bool is_before)
+{
+    struct side_sums side = {tree, xcalloc(tree->stacks->functions.count, sizeof(struct sums))};
+    calls_walk(tree, is_before ? tree->before_root : ROOT_CALL, sum_call, &side);
+    return side.by_function;
 }
 
 /* Knows where the matches lie among the calls, so that it opens only nodes that lead to one. */

@@ -1,42 +1,86 @@
 #include "core/query/compare/call_changes.h"
 
-struct yardstick yardstick_of(const struct sides *sides, bool is_sampled)
+#define STAGE "Comparing"
+
+static struct reading reading_of(const struct yardstick *yardstick, struct sums sums)
 {
-    const struct footing rates =
-        footing_of(sides->before.exposure, sides->after.exposure, PER_SECOND);
-    return (struct yardstick){sides->footing, rates.before_count,
-                              is_sampled ? errors_allowed(1) : 0};
+    return (struct reading){true, (double)sums.total,
+                            yardstick->terms.lacks_counts ? SQUARES_UNKNOWN : sums.squares};
 }
 
-struct yardstick yardstick_for_list(struct yardstick yardstick, size_t figure_count)
+static struct figure figure_like(const struct yardstick *yardstick, struct figure_name name)
 {
-    yardstick.errors = yardstick.errors ? errors_allowed(figure_count) : 0;
-    return yardstick;
+    return (struct figure){name, yardstick->terms.are_samples ? MODEL_SAMPLED : MODEL_SUM,
+                           yardstick->terms.unit, yardstick->whole};
 }
 
-static struct difference measure(const struct yardstick *yardstick, struct sampled before,
-                                 struct sampled after)
+static void measure_side(struct yardstick *yardstick, const struct calltree *tree, bool is_before)
 {
-    struct difference difference =
-        sampled_difference(before, yardstick->footing.before_count, after, yardstick->errors);
-    if (!yardstick->errors)
-        difference.noise = NOISE_UNKNOWN;
-    if (!yardstick->footing.is_in_doubt)
-        return difference;
-    return difference_unless_doubted(
-        difference, sampled_difference(before, yardstick->rate_count, after, yardstick->errors));
+    struct comparison *comparison = &yardstick->comparison;
+    const struct tree_node *root = calltree_node(tree, ROOT_NODE);
+    struct figure like = figure_like(yardstick, (struct figure_name){FIGURE_TOTAL, "total"});
+    yardstick->whole = like.whole = comparison_add_reading(
+        comparison, &like, reading_of(yardstick, is_before ? root->before : root->after));
+
+    struct sums *sums = calltree_sum_functions(tree, is_before);
+    for (function_id id = 1; id < tree->stacks->functions.count; id++) {
+        const struct function function = stack_table_function(tree->stacks, id);
+        like.name = (struct figure_name){FIGURE_FUNCTION, "total", function.name, function.image};
+        like.is_share = false;
+        if (sums[id].count)
+            comparison_add_reading(comparison, &like, reading_of(yardstick, sums[id]));
+        like.name.measure = "self";
+        like.is_share = true;
+        if (sums[id].self)
+            comparison_add_reading(comparison, &like,
+                                   reading_of(yardstick, self_as_total(sums[id])));
+    }
+    free(sums);
+}
+
+bool yardstick_make(struct yardstick *yardstick, const struct calltree *tree,
+                    const struct sides *sides, struct tree_terms terms,
+                    const struct progress *progress)
+{
+    yardstick_clear(yardstick);
+    yardstick->terms = terms;
+    for (enum recording_side side = SIDE_OLD; side <= SIDE_NEW; side++) {
+        if (!progress_report(progress, STAGE, FRACTION_UNKNOWN))
+            return false;
+        sides_add_recording(sides, side, &yardstick->comparison);
+        measure_side(yardstick, tree, side == SIDE_OLD);
+    }
+    yardstick->judge = judge_new(&yardstick->comparison, sides->wish);
+    return true;
+}
+
+void yardstick_clear(struct yardstick *yardstick)
+{
+    judge_free(yardstick->judge);
+    comparison_clear(&yardstick->comparison);
+    *yardstick = (struct yardstick){0};
+}
+
+struct difference difference_in_whole(const struct yardstick *yardstick)
+{
+    return comparison_figure(&yardstick->comparison, yardstick->whole)->difference;
 }
 
 struct difference difference_in_total(const struct yardstick *yardstick, struct sums before,
                                       struct sums after)
 {
-    return measure(yardstick, (struct sampled){before.total, before.count},
-                   (struct sampled){after.total, after.count});
+    if (!before.total && !after.total)
+        return (struct difference){0};
+    struct reading readings[] = {reading_of(yardstick, before), reading_of(yardstick, after)};
+    struct figure figure = figure_like(yardstick, (struct figure_name){FIGURE_FUNCTION});
+    figure.readings.items = readings;
+    figure.readings.count = COUNT_OF(readings);
+    judge_sum(yardstick->judge, &figure);
+    return figure.difference;
 }
 
 struct difference difference_in_self(const struct yardstick *yardstick, struct sums before,
                                      struct sums after)
 {
-    return measure(yardstick, (struct sampled){before.self, before.self_count},
-                   (struct sampled){after.self, after.self_count});
+    return difference_in_total(yardstick, self_as_total(before), self_as_total(after));
 }

@@ -1,23 +1,32 @@
-/* How the two sides of a call tree differ, at any node, line or caller. */
+/* How the two sides of a call tree differ, at any node, line or caller.
+ *
+ * The tree's functions are judged as `diff` judges them, and any other part by what they show. */
 #ifndef CORE_QUERY_COMPARE_CALL_CHANGES_H
 #define CORE_QUERY_COMPARE_CALL_CHANGES_H
 
-#include "core/query/compare/changes.h"
 #include "core/query/compare/sides.h"
 
-/* All that it takes to turn two sums into a difference. */
-struct yardstick {
-    struct footing footing;
-    double rate_count; /* the footing's `before_count` if it were by rates */
-    double errors;     /* allowed in a list of this length; 0 if the noise is unknown */
+struct tree_terms {
+    enum unit unit;
+    bool are_samples;  /* or else events or blocks, which are all recorded */
+    bool lacks_counts; /* there is no telling how many samples a stack stands for */
 };
 
-/* For one figure. What is measured and not sampled has no known noise. */
-struct yardstick yardstick_of(const struct sides *sides, bool is_sampled);
+/* All that it takes to turn two sums into a difference. It must stay where it is. */
+struct yardstick {
+    struct comparison comparison;
+    struct judge *judge; /* NULL while it is zeroed */
+    struct tree_terms terms;
+    figure_id whole;
+};
 
-/* The same for a list of so many, where some stray further by chance. */
-struct yardstick yardstick_for_list(struct yardstick yardstick, size_t figure_count);
+/* Replaces what it held. The tree has the sides' profiles. False if it was cancelled. */
+bool yardstick_make(struct yardstick *yardstick, const struct calltree *tree,
+                    const struct sides *sides, struct tree_terms terms,
+                    const struct progress *progress);
+void yardstick_clear(struct yardstick *yardstick);
 
+struct difference difference_in_whole(const struct yardstick *yardstick);
 struct difference difference_in_total(const struct yardstick *yardstick, struct sums before,
                                       struct sums after);
 struct difference difference_in_self(const struct yardstick *yardstick, struct sums before,

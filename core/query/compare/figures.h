@@ -124,6 +124,13 @@ struct exposure comparison_exposure(const struct comparison *comparison, enum re
 /* Sets the footing, and each figure's difference. Each side needs a recording. */
 void comparison_judge(struct comparison *comparison, enum per wish);
 
+/* The same, but it keeps what it has learnt of them, so that more can be judged by it. */
+struct judge *judge_new(struct comparison *comparison, enum per wish);
+void judge_free(struct judge *judge);
+
+/* Sets the difference of a sum that is not in the comparison, but is part of a whole that is. */
+void judge_sum(const struct judge *judge, struct figure *figure);
+
 /* Marks the figures that really grew by more than that, and returns how many. */
 int64_t comparison_fail_over(struct comparison *comparison, double percent);
 

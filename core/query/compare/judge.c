@@ -207,7 +207,7 @@ static bool is_borne_out(const struct judge *judge, const struct figure *figure)
     return difference_verdict(difference_of_sums(judge, figure, free_share)) == verdict;
 }
 
-static void judge_sum(const struct judge *judge, struct figure *figure)
+void judge_sum(const struct judge *judge, struct figure *figure)
 {
     struct footing footing = judge->comparison->footing;
     if (figure->model == MODEL_STOCK && footing.per == PER_SECOND)
@@ -266,31 +266,45 @@ static void find_scatters(const struct judge *judge)
     }
 }
 
-void comparison_judge(struct comparison *comparison, enum per wish)
+struct judge *judge_new(struct comparison *comparison, enum per wish)
 {
     const size_t count = comparison->recordings.count;
     comparison->footing = footing_of(comparison_exposure(comparison, SIDE_OLD),
                                      comparison_exposure(comparison, SIDE_NEW), wish);
-    struct judge judge = {
+    struct judge *judge = xcalloc(1, sizeof *judge);
+    *judge = (struct judge){
         comparison,
         .has_repeats = count > 2,
-        .scatters = xcalloc(comparison->figures.count + 1, sizeof *judge.scatters),
-        .amounts = xcalloc(count, sizeof *judge.amounts),
-        .values = xcalloc(count, sizeof *judge.values),
+        .scatters = xcalloc(comparison->figures.count + 1, sizeof *judge->scatters),
+        .amounts = xcalloc(count, sizeof *judge->amounts),
+        .values = xcalloc(count, sizeof *judge->values),
     };
-    count_figures(&judge);
-    find_scatters(&judge);
+    count_figures(judge);
+    find_scatters(judge);
     ARRAY_EACH (struct figure, figure, &comparison->figures) {
         if (figure->model <= MODEL_STOCK)
-            judge_sum(&judge, figure);
+            judge_sum(judge, figure);
         else if (figure->model == MODEL_UNENDED)
-            judge_unended(&judge, figure);
+            judge_unended(judge, figure);
         else
-            judge_mean(&judge, figure);
+            judge_mean(judge, figure);
     }
-    free(judge.scatters);
-    free(judge.amounts);
-    free(judge.values);
+    return judge;
+}
+
+void judge_free(struct judge *judge)
+{
+    if (!judge)
+        return;
+    free(judge->scatters);
+    free(judge->amounts);
+    free(judge->values);
+    free(judge);
+}
+
+void comparison_judge(struct comparison *comparison, enum per wish)
+{
+    judge_free(judge_new(comparison, wish));
 }
 
 /* Whether a part's growth says little of the program: it is trifling, or it is work that moved

@@ -59,30 +59,71 @@ static struct figure_name name_of_series(struct trace *trace, const struct liste
                                 .category = trace_string(trace, name.category)};
 }
 
-static void add_series(struct comparison *comparison, struct trace *trace,
-                       const struct instance_series *series)
+static void note_instance(struct instance_series *series, const struct listed_event *event)
 {
-    struct figure like = {name_of_series(trace, series->first), MODEL_MEAN, UNIT_NS};
+    if (event->is_open || event->shape == MARK_STUB) {
+        if (!series->open_count++)
+            series->first_open_ns = event->start_ns;
+    } else if (event->shape == MARK_SPAN) {
+        ARRAY_PUSH(&series->lengths, (double)event->duration_ns);
+        series->longest_ns = MAX(series->longest_ns, event->duration_ns);
+    }
+}
+
+static struct length_figures add_series(struct comparison *comparison, struct trace *trace,
+                                        const struct instance_series *series,
+                                        struct figure_name name)
+{
+    struct length_figures figures = {0};
+    struct figure like = {name, MODEL_MEAN, UNIT_NS};
     const struct spread lengths = spread_of_series(series->lengths.items, series->lengths.count);
     if (series->lengths.count)
-        comparison_add_reading(comparison, &like,
-                               (struct reading){.value = lengths.mean, .lengths = lengths});
+        figures.mean = comparison_add_reading(
+            comparison, &like, (struct reading){.value = lengths.mean, .lengths = lengths});
 
     /* A thread that is parked in a system call at the end is not at fault. */
     if (like.name.kind == FIGURE_EVENT &&
         strcmp(lane_event_kind(trace, series->first->lane), "slice") != 0)
-        return;
+        return figures;
     const bool is_overdue =
         !series->lengths.count || comparison_latest(comparison)->exposure.ending == ENDING_EXITED ||
         (trace->extent.end_ns - series->first_open_ns) / OVERDUE_FACTOR > series->longest_ns;
     const double unended = is_overdue ? (double)series->open_count : 0;
     like = (struct figure){like.name, MODEL_UNENDED, UNIT_COUNT};
     like.name.measure = "unended";
-    comparison_add_reading(comparison, &like,
-                           (struct reading){.value = unended,
-                                            .squares = unended,
-                                            .instance_count = (double)series->lengths.count +
-                                                              (double)series->open_count});
+    figures.unended =
+        comparison_add_reading(comparison, &like,
+                               (struct reading){.value = unended,
+                                                .squares = unended,
+                                                .instance_count = (double)series->lengths.count +
+                                                                  (double)series->open_count});
+    return figures;
+}
+
+static int compare_positions(const void *left, const void *right)
+{
+    return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
+}
+
+struct length_figures measure_group(struct comparison *comparison, const struct grouping *grouping,
+                                    const struct group *group, const char *name)
+{
+    struct trace *trace = grouping->listing->frames->trace;
+    struct instance_series series = {group->example};
+    struct positions in_order = {0};
+    for (size_t i = 0; i < (size_t)group_count(group); i++)
+        ARRAY_PUSH(&in_order, grouping->members.items[group->first_member + i]);
+    ARRAY_SORT(&in_order, compare_positions);
+    ARRAY_EACH (const uint32_t, position, &in_order)
+        note_instance(&series, &grouping->listing->events.items[*position]);
+    struct length_figures figures = {0};
+    if (group->span_count || group->open_count)
+        figures = add_series(
+            comparison, trace, &series,
+            (struct figure_name){name_of_series(trace, group->example).kind, "mean", name});
+    ARRAY_CLEAR(&series.lengths);
+    ARRAY_CLEAR(&in_order);
+    return figures;
 }
 
 void measure_instances(struct comparison *comparison, struct listing *listing)
@@ -104,16 +145,10 @@ void measure_instances(struct comparison *comparison, struct listing *listing)
             position = (uint32_t)all.count;
             map_put(&positions, key, position);
         }
-        struct instance_series *series = &all.items[position - 1];
-        if (!is_open) {
-            ARRAY_PUSH(&series->lengths, (double)event->duration_ns);
-            series->longest_ns = MAX(series->longest_ns, event->duration_ns);
-        } else if (!series->open_count++) {
-            series->first_open_ns = event->start_ns;
-        }
+        note_instance(&all.items[position - 1], event);
     }
     ARRAY_EACH (struct instance_series, series, &all) {
-        add_series(comparison, trace, series);
+        add_series(comparison, trace, series, name_of_series(trace, series->first));
         ARRAY_CLEAR(&series->lengths);
     }
     ARRAY_CLEAR(&all);

@@ -24,6 +24,14 @@ bool measure_tree(struct comparison *comparison, struct measured_tree measured,
  * never end. */
 void measure_instances(struct comparison *comparison, struct listing *listing);
 
+/* The same of one group, under a name of the caller's. Either figure may be none. */
+struct length_figures {
+    figure_id mean, unended;
+};
+
+struct length_figures measure_group(struct comparison *comparison, const struct grouping *grouping,
+                                    const struct group *group, const char *name);
+
 /* Hangs and hitches. */
 bool measure_stalls(struct comparison *comparison, const struct selection *selection,
                     const struct progress *progress);

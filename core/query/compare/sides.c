@@ -1,8 +1,10 @@
 #include "core/query/compare/sides.h"
 
+#include "core/query/compare/measures.h"
 #include "core/query/event.h"
 #include "core/query/events/signposts.h"
 #include "core/query/metrics.h"
+#include "core/query/overview.h"
 
 bool baselines_are_equal(struct baseline a, struct baseline b)
 {
@@ -86,9 +88,12 @@ bool sides_find_source(const struct sides *sides, struct event_source *source, s
 
 bool sides_have_like_samples(const struct sides *sides, struct error *error)
 {
-    const struct trace *old = sides->before.selection.trace, *new = sides->after.selection.trace;
+    struct trace *old = sides->before.selection.trace, *new = sides->after.selection.trace;
     if (!old->metric != !new->metric)
         return FAIL(error, "only the %s recording has samples", old->metric ? "old" : "new");
+    if (overview_is_wall_time(old) != overview_is_wall_time(new))
+        return FAIL(error, "only the %s samples include threads that wait",
+                    overview_is_wall_time(old) ? "old" : "new");
     const struct metric_info *a = trace_metric(old, old->metric),
                              *b = trace_metric(new, new->metric);
     return !old->metric || metrics_are_alike(a, b) ||
@@ -144,16 +149,18 @@ static void keep_outside(struct selection *selection, struct range range)
     ARRAY_CLEAR(&outside);
 }
 
-/* Instances that overlap share their samples, so they count for less than one each. */
-static void keep_instances(struct compared_side *side, const struct instance_list *instances)
+/* Within one run, instances that overlap share their samples, and so count for less than one. */
+static void keep_instances(struct compared_side *side, const struct instance_list *instances,
+                           bool is_of_one_run)
 {
     double total_ns = 0;
     ARRAY_EACH (const struct instance, instance, instances)
         total_ns += (double)instance->mark.duration_ns;
     selection_keep_instances(&side->selection, instances);
-    const double share =
-        total_ns > 0 ? (double)range_set_length(&side->selection.time) / total_ns : 0;
-    side->exposure = exposure_of(&side->selection, (double)instances->count * share);
+    side->recording = recording_of(side->recording.side, &side->selection, instances);
+    if (is_of_one_run && total_ns > 0)
+        side->recording.exposure.instance_count *=
+            (double)range_set_length(&side->selection.time) / total_ns;
 }
 
 static bool keep_to_signpost(struct sides *sides, struct baseline baseline, struct range range,
@@ -162,35 +169,36 @@ static bool keep_to_signpost(struct sides *sides, struct baseline baseline, stru
     struct selection *before = &sides->before.selection, *after = &sides->after.selection;
     const char *name = trace_lane(after->trace, baseline.signpost)->title;
     const lane_id old_lane = lane_counterpart(before->trace, after->trace, baseline.signpost);
+    const bool is_of_one_run = before->trace == after->trace;
     struct instance_list old = {0}, new = {0};
     const bool is_read = signpost_instances(&old, before, old_lane, progress) &&
                          signpost_instances(&new, after, baseline.signpost, progress);
     keep_within(&old, baseline.range);
     keep_within(&new, range);
-    keep_instances(&sides->after, &new);
-    if (before->trace == after->trace) {
+    keep_instances(&sides->after, &new, is_of_one_run);
+    if (is_of_one_run) {
         leave_out(&old, &new);
         keep_outside(before, range_set_hull(&after->time));
     }
-    keep_instances(&sides->before, &old);
+    keep_instances(&sides->before, &old, is_of_one_run);
     ARRAY_CLEAR(&old);
     ARRAY_CLEAR(&new);
     if (!is_read)
         return false;
-    if (!sides->after.exposure.instance_count)
+    if (!sides->after.recording.exposure.instance_count)
         return FAIL(error, "no whole instance of %s lies in this range", name);
-    return sides->before.exposure.instance_count ||
+    return sides->before.recording.exposure.instance_count ||
            FAIL(error,
-                before->trace == after->trace
-                    ? "no other instance of %s ended and ran at another time"
-                    : "no instance of %s ended in the baseline",
+                is_of_one_run ? "no other instance of %s ended and ran at another time"
+                              : "no instance of %s ended in the baseline",
                 name);
 }
 
-static void side_init(struct compared_side *side, struct trace *trace, struct range range)
+static void side_init(struct compared_side *side, enum recording_side which, struct trace *trace,
+                      struct range range)
 {
     selection_init(&side->selection, trace, range);
-    side->exposure = exposure_of(&side->selection, 0);
+    side->recording = recording_of(which, &side->selection, &(struct instance_list){0});
 }
 
 bool sides_select(struct sides *sides, struct baseline baseline, struct trace *trace,
@@ -199,12 +207,22 @@ bool sides_select(struct sides *sides, struct baseline baseline, struct trace *t
     sides_clear(sides);
     if (baseline.trace != trace)
         trace_choose_metric(baseline.trace, trace_metric(trace, trace->metric)->name);
-    side_init(&sides->before, baseline.trace, baseline.range);
-    side_init(&sides->after, trace, range);
+    side_init(&sides->before, SIDE_OLD, baseline.trace, baseline.range);
+    side_init(&sides->after, SIDE_NEW, trace, range);
     const bool is_selected =
         !baseline.signpost || keep_to_signpost(sides, baseline, range, progress, error);
-    sides->footing = footing_of(sides->before.exposure, sides->after.exposure, baseline.per);
+    sides->wish = baseline.per;
+    sides->footing =
+        footing_of(sides->before.recording.exposure, sides->after.recording.exposure, baseline.per);
     return is_selected;
+}
+
+void sides_add_recording(const struct sides *sides, enum recording_side side,
+                         struct comparison *comparison)
+{
+    comparison->is_of_one_run = sides->before.selection.trace == sides->after.selection.trace;
+    comparison_add_recording(comparison,
+                             side == SIDE_OLD ? sides->before.recording : sides->after.recording);
 }
 
 void sides_clear(struct sides *sides)

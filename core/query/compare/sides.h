@@ -2,7 +2,7 @@
 #ifndef CORE_QUERY_COMPARE_SIDES_H
 #define CORE_QUERY_COMPARE_SIDES_H
 
-#include "core/query/compare/footing.h"
+#include "core/query/compare/figures.h"
 #include "core/query/events/sources.h"
 
 /* What some range of a trace is set against. A zeroed baseline is none. */
@@ -19,11 +19,12 @@ bool baselines_are_equal(struct baseline a, struct baseline b);
 
 struct compared_side {
     struct selection selection;
-    struct exposure exposure;
+    struct recording recording;
 };
 
 struct sides {
     struct compared_side before, after;
+    enum per wish;
     struct footing footing;
 };
 
@@ -31,6 +32,10 @@ struct sides {
  * False with no error if it was cancelled. */
 bool sides_select(struct sides *sides, struct baseline baseline, struct trace *trace,
                   struct range range, const struct progress *progress, struct error *error);
+
+/* Adds a side to a comparison, the old one first. Its readings may then be added. */
+void sides_add_recording(const struct sides *sides, enum recording_side side,
+                         struct comparison *comparison);
 void sides_clear(struct sides *sides);
 
 /* Whether both have samples that weigh the same thing. */

@@ -116,6 +116,39 @@ TEST(ranges_and_instances_are_scaled)
     assert_contains(SCREEN("--keys=V2<Esc><Esc>2", "old.db"), "In the whole trace");
 }
 
+/* Twenty functions, whose samples differ in weight and vary a little between the runs. */
+static void write_uneven(const char *path, uint64_t seed)
+{
+    struct writer *writer = sketch_begin(path);
+    const owner_id thread = sketch_thread(writer, 1, 1, "ui");
+    struct rng rng = {seed};
+    for (int64_t i = 0; i < 4000; i++) {
+        const int64_t function = rng_below(&rng, 20);
+        const int64_t weight =
+            (1 + rng_below(&rng, 9)) * (function ? 1 : (int64_t)seed) * NS_PER_US;
+        writer_add_sample(
+            writer,
+            &(struct sample){i * MS, thread, NO_CPU, STATE_RUNNING, weight,
+                             sketch_stack(writer, label_printf("main;f%d", (int)function).text)});
+    }
+    trace_close(finish_database(writer, path));
+}
+
+TEST(the_screen_and_diff_agree)
+{
+    write_uneven("one.db", 1);
+    write_uneven("three.db", 3);
+    const char *line =
+        strstr(squeezed(RUN("diff", "--per=run", "one.db", "three.db")), " slower f0");
+    assert_non_null(line);
+    const char *start = line;
+    while (!text_starts_with(text_of(start), "±"))
+        start--;
+    char *verdict = string_printf("slower, beyond a noise of %.*s", (int)(line - start), start);
+    assert_contains(SCREEN("--baseline=one.db", "--per=run", "--keys=i", "three.db"), verdict);
+    free(verdict);
+}
+
 static void assert_refused(struct outcome outcome, int status, const char *reason)
 {
     assert_int_equal(outcome.status, status);
@@ -135,7 +168,9 @@ TEST(unlike_data_and_bad_options_are_refused)
     assert_refused(RUN("render", "--baseline-range=2s", "new.db"), 2, "two times");
     assert_refused(RUN("render", "--baseline-range=5s..6s", "new.db"), 1, "starts after");
     assert_refused(RUN("render", "--per=run", "new.db"), 2, "needs a baseline");
-    assert_contains(AGAINST_OLD("b"), "the baseline has no allocations");
+    assert_int_equal(RUN("demo", "-o", "demo.db").status, 0);
+    assert_contains(SCREEN("--baseline=old.db", "--keys=b", "demo.db"),
+                    "the baseline has no allocations");
 }
 
 TEST(no_keys_upset_a_comparison)
@@ -154,5 +189,6 @@ RUN_TESTS(cmocka_unit_test(a_tree_has_the_functions_of_both_sides),
           cmocka_unit_test(callers_and_lines_are_compared),
           cmocka_unit_test(groups_are_matched_by_name),
           cmocka_unit_test(ranges_and_instances_are_scaled),
+          cmocka_unit_test(the_screen_and_diff_agree),
           cmocka_unit_test(unlike_data_and_bad_options_are_refused),
           cmocka_unit_test(no_keys_upset_a_comparison))

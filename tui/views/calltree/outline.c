@@ -164,10 +164,12 @@ void outline_update(struct outline *outline)
     if (outline->was_compared != tree_is_compared(state))
         list_forget_widths(&outline->list);
     outline->was_compared = tree_is_compared(state);
-    state->scale.largest = 0;
-    for (size_t row = 0; outline->was_compared && row < outline->rows.count; row++)
-        change_scale_include(&state->scale,
-                             tree_difference(state, outline->rows.items[row].rung.node));
+    double largest = 0;
+    ARRAY_EACH (const struct outline_row, line, &outline->rows) {
+        const struct tree_node *node = tree_node(state, line->rung.node);
+        largest = MAX(largest, calltree_rank(&state->tree, node->before, node->after));
+    }
+    state->scale.largest = rounded_figure(largest);
     list_show(&outline->list, ROWS(describe, outline, &outline->rows));
     const node_id selected = chain_rung_of(state, state->cursor).node;
     for (size_t row = 0; row < outline->rows.count; row++)

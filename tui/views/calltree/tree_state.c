@@ -24,6 +24,7 @@ void tree_state_init(struct tree_state *state, struct document *document)
 void tree_state_clear(struct tree_state *state)
 {
     calltree_clear(&state->tree);
+    yardstick_clear(&state->yardstick);
     weights_clear(&state->weights);
     buffer_clear(&state->filter);
     buffer_clear(&state->search);
@@ -35,8 +36,8 @@ void tree_state_clear(struct tree_state *state)
 struct difference tree_difference(const struct tree_state *state, node_id id)
 {
     const struct tree_node *node = tree_node(state, id);
-    return difference_in_total(id == ROOT_NODE ? &state->weights.yardstick : &state->yardstick,
-                               node->before, node->after);
+    return id == ROOT_NODE ? difference_in_whole(&state->yardstick)
+                           : difference_in_total(&state->yardstick, node->before, node->after);
 }
 
 double tree_size(const struct tree_state *state, node_id id)
@@ -93,8 +94,7 @@ bool tree_state_build(struct tree_state *state, struct calltree *tree, struct tr
 {
     const struct weights *weights = &state->weights;
     const struct profile *profile = &weights->profile;
-    struct tree_baseline old = {weights->old_stacks, &weights->old_profile,
-                                weights->yardstick.footing.before_count};
+    struct tree_baseline old = {weights->old_stacks, &weights->old_profile, weights->divisor};
     struct profile kept = {0}, old_kept = {0};
     if (weights->is_bytes)
         options.by_thread = options.by_state = false; /* blocks have neither */
@@ -136,11 +136,7 @@ static void replace_tree(struct tree_state *state, struct calltree *tree)
     node_id cursor = had_moved ? carry_over(tree, &state->tree, state->cursor) : 0;
     calltree_clear(&state->tree);
     state->tree = *tree;
-    if (tree_is_compared(state)) {
-        state->yardstick =
-            yardstick_for_list(state->weights.yardstick, calltree_function_count(tree));
-        state->scale = (struct change_scale){state->weights.unit, tree_has_short_weights(tree)};
-    }
+    state->scale = (struct change_scale){state->weights.unit, tree_has_short_weights(tree)};
     state->edition++;
     state->is_stale = false;
     state->flags.count = 0;
@@ -157,6 +153,17 @@ static void replace_tree(struct tree_state *state, struct calltree *tree)
     }
 }
 
+/* Nothing is drawn from the old tree while the state is stale, so its yardstick can go first. */
+static bool make_yardstick(struct app *app, const struct calltree *tree,
+                           const struct progress *progress)
+{
+    struct tree_state *state = tree_state_of(app);
+    if (!state->weights.is_compared)
+        return true;
+    const struct sides *sides = baseline_sides(app, progress, &(struct error){0});
+    return sides && yardstick_make(&state->yardstick, tree, sides, state->weights.terms, progress);
+}
+
 bool tree_state_refresh(struct app *app, struct progress progress)
 {
     struct tree_state *state = tree_state_of(app);
@@ -168,7 +175,8 @@ bool tree_state_refresh(struct app *app, struct progress progress)
     }
     if (state->is_stale) {
         struct calltree tree = {0};
-        if (tree_state_build(state, &tree, state->options, &progress))
+        if (tree_state_build(state, &tree, state->options, &progress) &&
+            make_yardstick(app, &tree, &progress))
             replace_tree(state, &tree);
         else
             calltree_clear(&tree);

@@ -242,8 +242,10 @@ static bool aim_at_baseline(const struct weights *weights, const struct sides *s
     if (weights->is_bytes && is_foreign && range_length(weights->blocks.generation))
         return FAIL(error, "a generation belongs to one recording");
     if (weights->is_bytes)
-        return memory_has_blocks(memory_level(old->trace)) ||
-               FAIL(error, "the baseline has no allocations");
+        return memory_level(old->trace) == memory_level(sides->after.selection.trace) ||
+               FAIL(error, memory_level(old->trace) == LEVEL_NONE
+                               ? "the baseline has no allocations"
+                               : "the two record their allocations in different detail");
     if (side->lane && !sides_find_lane(sides, &side->lane, error))
         return false;
     if (!weights_are_events(weights))
@@ -278,10 +280,12 @@ static bool gather_both(struct weights *weights, struct app *app, struct side_re
         profile_clear(&weights->profile);
     weights->is_compared = !weights->is_refused;
     weights->old_stacks = &old.document->stacks;
-    const bool is_sampled = !weights->is_bytes && !weights_are_events(weights) &&
-                            count_samples(&weights->profile, new.document->trace) &&
-                            count_samples(&weights->old_profile, old.document->trace);
-    weights->yardstick = yardstick_of(sides, is_sampled);
+    weights->divisor = sides->footing.before_count;
+    weights->terms =
+        (struct tree_terms){weights->unit, !weights->is_bytes && !weights_are_events(weights)};
+    weights->terms.lacks_counts =
+        weights->terms.are_samples && !(count_samples(&weights->profile, new.document->trace) &&
+                                        count_samples(&weights->old_profile, old.document->trace));
     return true;
 }
 
@@ -294,6 +298,8 @@ bool weights_gather(struct weights *weights, struct app *app, const struct progr
     weights->edition = app->document->live.edition;
     weights->lane = wanted_lane(weights, app);
     weights->baseline = baseline_of(app);
+    weights->profile.keeps_weights_apart = weights->old_profile.keeps_weights_apart =
+        weights->baseline.trace != NULL;
     weights->remark = NULL;
     weights->revision = trace->revision;
     weights->has_pushed_stacks = weights->is_compared = weights->is_refused = false;

@@ -51,7 +51,8 @@ struct weights {
     bool is_compared, is_refused;
     struct profile old_profile;
     struct stack_table *old_stacks;
-    struct yardstick yardstick; /* for one figure */
+    struct tree_terms terms;
+    double divisor; /* of the old weights */
 };
 
 /* Samples, unless the trace has only blocks. */

@@ -1,43 +1,76 @@
 #include "tui/views/events/group_changes.h"
 
 #include "core/base/arith.h"
+#include "core/query/compare/measures.h"
+
+#include <inttypes.h>
 
 /* ---- The differences ---- */
 
-static bool are_samples(const struct group_changes *changes)
+static struct difference judged(const struct group_changes *changes, figure_id id)
 {
-    return changes->measure == MEASURE_WEIGHT;
+    return id ? comparison_figure(&changes->comparison, id)->difference : (struct difference){0};
 }
 
-/* What adds up over time is set on the comparison's footing. */
-static struct difference sum_of(const struct group_changes *changes,
-                                const struct group_change *change, int64_t before, int64_t after)
+/* For the figures beside the main one, which are only set on the comparison's footing. */
+static struct difference unjudged(const struct group_changes *changes, int64_t before,
+                                  int64_t after)
 {
-    return difference_in_total(
-        &changes->yardstick, (struct sums){.total = before, .count = group_count(&change->before)},
-        (struct sums){.total = after, .count = group_count(&change->after)});
-}
-
-static struct difference count_of(const struct group_changes *changes,
-                                  const struct group_change *change)
-{
-    return sum_of(changes, change, group_count(&change->before), group_count(&change->after));
+    return (struct difference){
+        rounded_figure((double)before / changes->comparison.footing.before_count), after,
+        NOISE_UNKNOWN};
 }
 
 static struct difference total_of(const struct group_changes *changes,
                                   const struct group_change *change)
 {
-    return are_samples(changes)
-               ? sum_of(changes, change, change->before.weight, change->after.weight)
-               : sum_of(changes, change, change->before.total_ns, change->after.total_ns);
+    return unjudged(changes, change->before.total_ns, change->after.total_ns);
 }
 
-static struct difference measure_of(const struct group_changes *changes,
-                                    const struct group_change *change)
+/* Of the weight, or else of the count. Without a clock, a row stands for any number of samples. */
+static struct reading sum_reading(const struct group_changes *changes, const struct trace *trace,
+                                  const struct group *group)
 {
-    if (changes->measure == MEASURE_MEAN)
-        return difference_of_groups(&change->before, &change->after, changes->timed_count);
-    return (are_samples(changes) ? total_of : count_of)(changes, change);
+    const double count = (double)group_count(group);
+    const double value = changes->measure == MEASURE_WEIGHT ? (double)group->weight : count;
+    return (struct reading){.value = value,
+                            .squares = trace->has_clock ? value * value / count : SQUARES_UNKNOWN};
+}
+
+static void measure_change(struct group_changes *changes, struct group_change *change,
+                           const struct grouping *grouping, const struct group *group)
+{
+    struct comparison *comparison = &changes->comparison;
+    const struct label name = label_printf("%" PRIx64, group->identity);
+    if (changes->measure == MEASURE_MEAN) {
+        const struct length_figures figures = measure_group(comparison, grouping, group, name.text);
+        change->figure = MAX(change->figure, figures.mean);
+        change->unended = MAX(change->unended, figures.unended);
+        return;
+    }
+    const struct reading reading = sum_reading(changes, grouping->listing->frames->trace, group);
+    struct figure like = {{FIGURE_TOTAL, "total"},
+                          changes->measure == MEASURE_WEIGHT ? MODEL_SAMPLED : MODEL_SUM,
+                          changes->scale.unit};
+    like.whole = comparison_add_reading(comparison, &like, reading);
+    like.name = (struct figure_name){FIGURE_EVENT, "total", name.text};
+    like.is_share = true;
+    change->figure = comparison_add_reading(comparison, &like, reading);
+}
+
+static void judge_changes(struct group_changes *changes, const struct sides *sides)
+{
+    sides_add_recording(sides, SIDE_OLD, &changes->comparison);
+    ARRAY_EACH (struct group_change, change, &changes->list)
+        if (change->before.example)
+            measure_change(changes, change, &changes->old_grouping, &change->before);
+    sides_add_recording(sides, SIDE_NEW, &changes->comparison);
+    ARRAY_EACH (struct group_change, change, &changes->list)
+        if (change->after.example)
+            measure_change(changes, change, changes->table->grouping, &change->after);
+    comparison_judge(&changes->comparison, sides->wish);
+    ARRAY_EACH (const struct group_change, change, &changes->list)
+        change_scale_include(&changes->scale, judged(changes, change->figure));
 }
 
 /* ---- Building ---- */
@@ -83,12 +116,13 @@ static void choose_measure(struct group_changes *changes, const struct sides *si
 {
     const struct trace *trace = sides->after.selection.trace;
     const enum lane_kind kind = changes->old_listing.source.kind;
+    bool has_lengths = false;
     ARRAY_EACH (const struct group_change, change, &changes->list)
-        changes->timed_count += change->before.span_count || change->after.span_count;
+        has_lengths |= change->before.span_count || change->after.span_count;
     if (is_kind_of_samples(kind)) {
         changes->measure = MEASURE_WEIGHT;
         changes->scale = (struct change_scale){trace->weight_unit};
-    } else if (changes->timed_count && kind != LANE_GROUP) {
+    } else if (has_lengths && kind != LANE_GROUP) {
         changes->measure = MEASURE_MEAN;
         changes->scale =
             (struct change_scale){UNIT_NS, .old_title = "Old mean", .new_title = "New mean"};
@@ -96,12 +130,6 @@ static void choose_measure(struct group_changes *changes, const struct sides *si
         changes->scale =
             (struct change_scale){UNIT_COUNT, .old_title = "Old count", .new_title = "New count"};
     }
-    /* Without a clock, a row stands for any number of samples. */
-    const bool is_sampled =
-        are_samples(changes) && trace->has_clock && sides->before.selection.trace->has_clock;
-    changes->yardstick = yardstick_for_list(yardstick_of(sides, is_sampled), changes->list.count);
-    ARRAY_EACH (const struct group_change, change, &changes->list)
-        change_scale_include(&changes->scale, measure_of(changes, change));
 }
 
 bool group_changes_build(struct group_changes *changes, struct group_table *table,
@@ -123,12 +151,14 @@ bool group_changes_build(struct group_changes *changes, struct group_table *tabl
     group_rows(&changes->old_table);
     pair_groups(changes);
     choose_measure(changes, sides);
+    judge_changes(changes, sides);
     return true;
 }
 
 void group_changes_clear(struct group_changes *changes)
 {
     ARRAY_CLEAR(&changes->list);
+    comparison_clear(&changes->comparison);
     group_table_clear(&changes->old_table);
     grouping_clear(&changes->old_grouping);
     listing_clear(&changes->old_listing);
@@ -171,9 +201,8 @@ static void add_sums(struct row *row, const struct group_changes *changes,
             NOTATION_BYTES;
         add_change_column(
             row, &(struct change_scale){is_bytes ? UNIT_BYTES : UNIT_COUNT},
-            sum_of(changes, change,
-                   whole_number(group_sum(&changes->old_grouping, &change->before, i)),
-                   whole_number(group_sum(grouping, &change->after, i))),
+            unjudged(changes, whole_number(group_sum(&changes->old_grouping, &change->before, i)),
+                     whole_number(group_sum(grouping, &change->after, i))),
             (struct column){.title = changes->table->sum_headings.items[2 * i + 1],
                             .is_optional = true,
                             .drop_order = 4});
@@ -187,17 +216,17 @@ static void describe(struct row *row, void *context, const void *item)
     const struct group *before = &change->before, *after = &change->after;
     const bool is_gone = !after->example && before->example;
     group_add_name(row, is_gone ? &changes->old_table : changes->table, is_gone ? before : after);
-    add_change_columns(row, &changes->scale, measure_of(changes, change));
-    const bool more_hang = after->open_count > before->open_count;
-    buffer_add_string(add_counts(row, before->open_count, after->open_count,
-                                 (struct column){.title = "No end",
-                                                 .is_optional = true,
-                                                 .style = more_hang ? STYLE_ERROR : STYLE_DIM}),
-                      more_hang ? " ▲" : "");
+    add_change_columns(row, &changes->scale, judged(changes, change->figure));
+    const struct difference unended = judged(changes, change->unended);
+    struct buffer *text = add_counts(
+        row, before->open_count, after->open_count,
+        (struct column){.title = "No end", .is_optional = true, .style = change_style(unended)});
+    if (text->length)
+        buffer_printf(text, " %s", change_mark(unended));
     if (changes->measure != MEASURE_COUNT)
         add_counts(row, group_count(before), group_count(after),
                    (struct column){.title = "Count", .drop_order = 2});
-    if (!are_samples(changes))
+    if (changes->measure != MEASURE_WEIGHT)
         add_change_column(
             row, &(struct change_scale){UNIT_NS}, total_of(changes, change),
             (struct column){.title = "Total change", .is_optional = true, .drop_order = 3});
@@ -214,12 +243,10 @@ void group_change_write_details(struct sheet *sheet, struct group_changes *chang
 {
     const struct group *before = &change->before, *after = &change->after;
     const struct change_scale lengths = {UNIT_NS};
-    if (are_samples(changes))
-        describe_change(sheet_add_detail(sheet, "weight"), &changes->scale,
-                        total_of(changes, change), true);
-    if (before->span_count || after->span_count)
-        describe_change(sheet_add_detail(sheet, "mean"), &lengths,
-                        difference_of_groups(before, after, changes->timed_count), true);
+    if (change->figure && changes->measure != MEASURE_COUNT)
+        describe_change(
+            sheet_add_detail(sheet, changes->measure == MEASURE_MEAN ? "mean" : "weight"),
+            &changes->scale, judged(changes, change->figure), true);
     struct buffer *text = sheet_add_detail(sheet, "count");
     buffer_printf(text, "%s old, %s new", format_count(group_count(before)).text,
                   format_count(group_count(after)).text);

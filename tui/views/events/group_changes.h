@@ -2,6 +2,7 @@
 #ifndef TUI_VIEWS_EVENTS_GROUP_CHANGES_H
 #define TUI_VIEWS_EVENTS_GROUP_CHANGES_H
 
+#include "core/query/compare/sides.h"
 #include "tui/views/events/drill.h"
 #include "tui/views/events/group_rows.h"
 #include "tui/widgets/change_columns.h"
@@ -9,6 +10,7 @@
 /* It begins with a group, so that it can stand for one as a pane's item. */
 struct group_change {
     struct group after, before; /* one may have no example; `after` always has the identity */
+    figure_id figure, unended;  /* either may be none */
 };
 
 enum group_measure {
@@ -25,9 +27,8 @@ struct group_changes {
     struct group_table old_table;
 
     ARRAY(struct group_change) list;
-    size_t timed_count; /* of those, the ones with lengths */
     enum group_measure measure;
-    struct yardstick yardstick;
+    struct comparison comparison;
     struct change_scale scale;
 };
 

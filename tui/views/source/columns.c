@@ -35,7 +35,7 @@ struct label breakdown_figure(const struct breakdown_table *table, struct sums b
 {
     const struct change_scale scale = scale_of(table, 0);
     return breakdown_is_compared(table)
-               ? format_marked_change(&scale, difference_in_total(&table->yardstick, before, after))
+               ? format_marked_change(&scale, difference_in_total(table->yardstick, before, after))
                : breakdown_weight(table, after.total);
 }
 
@@ -43,7 +43,7 @@ enum style breakdown_style(const struct breakdown_table *table, struct sums befo
                            struct sums after)
 {
     return breakdown_is_compared(table)
-               ? change_style(difference_in_total(&table->yardstick, before, after))
+               ? change_style(difference_in_total(table->yardstick, before, after))
                : STYLE_PLAIN;
 }
 
@@ -51,7 +51,7 @@ void describe_breakdown_change(struct buffer *out, const struct breakdown_table 
                                struct sums before, struct sums after)
 {
     const struct change_scale scale = scale_of(table, 0);
-    describe_change(out, &scale, difference_in_total(&table->yardstick, before, after), false);
+    describe_change(out, &scale, difference_in_total(table->yardstick, before, after), false);
 }
 
 void describe_breakdown(struct buffer *out, const struct breakdown_table *table)
@@ -104,7 +104,7 @@ static void add_line_changes(struct row *row, const struct breakdown_table *tabl
         table,
         annotation->lines.count ? annotation->lines.items[annotation->hottest].weight.rank : 0);
     add_change_columns(row, &scale,
-                       difference_in_total(&table->yardstick, weight->before, weight->after));
+                       difference_in_total(table->yardstick, weight->before, weight->after));
 }
 
 static void add_line_weights(struct row *row, const struct breakdown_table *table,
@@ -160,7 +160,7 @@ void add_neighbour_columns(struct row *row, const struct breakdown_table *table,
         const struct change_scale scale = scale_of(table, table->breakdown->greatest_rank);
         add_change_columns(
             row, &scale,
-            difference_in_total(&table->yardstick, neighbour->before, neighbour->after));
+            difference_in_total(table->yardstick, neighbour->before, neighbour->after));
         ROW_ADD(row, text_cell(is_self ? NULL : roles[neighbour->role]), NULL, "Role",
                 .style = STYLE_DIM, .drop_order = 2);
         return;

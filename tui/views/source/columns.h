@@ -2,6 +2,7 @@
 #ifndef TUI_VIEWS_SOURCE_COLUMNS_H
 #define TUI_VIEWS_SOURCE_COLUMNS_H
 
+#include "core/query/compare/call_changes.h"
 #include "core/query/source/annotation.h"
 #include "tui/widgets/change_columns.h"
 
@@ -11,8 +12,8 @@ struct breakdown_table {
     const struct annotation *annotation; /* only lines need it */
     enum unit unit;
     int bar_width;
-    bool weighs_samples;        /* in the trace's metric; or else blocks or events */
-    struct yardstick yardstick; /* if the tree has a baseline */
+    bool weighs_samples;               /* in the trace's metric; or else blocks or events */
+    const struct yardstick *yardstick; /* if the tree has a baseline */
 };
 
 static inline bool breakdown_is_compared(const struct breakdown_table *table)

@@ -53,7 +53,7 @@ bool study_refresh(struct app *app, struct progress progress)
         study->table.weighs_samples =
             !state->weights.is_bytes && !weights_are_events(&state->weights);
         study->table.unit = state->weights.unit;
-        study->table.yardstick = state->yardstick;
+        study->table.yardstick = &state->yardstick;
     }
     if (study->breakdown.function != function) {
         breakdown_make(&study->breakdown, &study->tree, function);
