@@ -33,12 +33,16 @@ metric_id metrics_next(const struct trace *trace)
     return trace->metric;
 }
 
+bool metric_is_unnamed(const struct metric_info *metric)
+{
+    return metric->unit == UNIT_EVENTS && (strcmp(metric->name, unit_name(UNIT_EVENTS)) == 0 ||
+                                           text_starts_with(text_of(metric->name), "counter-"));
+}
+
 bool metrics_are_alike(const struct metric_info *a, const struct metric_info *b)
 {
-    const char *unnamed = unit_name(UNIT_EVENTS);
-    return a->unit == b->unit &&
-           (a->unit != UNIT_EVENTS || strcmp(a->name, unnamed) == 0 ||
-            strcmp(b->name, unnamed) == 0 || text_equal(metric_stem(a), metric_stem(b)));
+    return a->unit == b->unit && (a->unit != UNIT_EVENTS || metric_is_unnamed(a) != metric_is_unnamed(b) ||
+                                  text_equal(metric_stem(a), metric_stem(b)));
 }
 
 const char *metric_counted(const struct metric_info *metric)

@@ -12,6 +12,9 @@ metric_id metrics_find(const struct trace *trace, const char *name, struct error
 /* The one after the chosen one, going round. */
 metric_id metrics_next(const struct trace *trace);
 
+/* An export with no table of contents numbers its counters, and does not name the sampled event. */
+bool metric_is_unnamed(const struct metric_info *metric);
+
 /* Unlike time and cycles, counts of events mean nothing beside those of another event. */
 bool metrics_are_alike(const struct metric_info *a, const struct metric_info *b);
 

@@ -29,19 +29,29 @@ static struct buffer *next_clause(struct caption *caption)
     return &caption->rest;
 }
 
+/* Files of one name are told apart by their paths, from the first folder in which those differ. */
+static const char *distinct_part(const char *path, const char *other)
+{
+    const char *part = path;
+    for (size_t i = 0; path[i] && path[i] == other[i]; i++)
+        if (path[i] == '/')
+            part = path + i + 1;
+    return part;
+}
+
 /* What the sides share goes without saying. */
 static void name_recording(const struct app *app, bool is_old, struct caption *caption)
 {
     const struct old_recording *old = baseline_recording(app);
     if (!old)
         return;
-    const struct trace *old_trace = old->document->trace,
-                       *trace = is_old ? old_trace : app_trace(app);
-    const struct path_list inputs = (is_old ? old->document : app->document)->request.inputs;
-    const bool are_namesakes = strcmp(old_trace->title, app_trace(app)->title) == 0;
-    if (old->path)
-        buffer_add_string(&caption->name,
-                          are_namesakes && inputs.count ? inputs.items[0] : trace->title);
+    const struct trace *trace = is_old ? old->document->trace : app_trace(app);
+    const struct path_list inputs = app->document->request.inputs;
+    if (old->path && inputs.count && strcmp(old->document->trace->title, app_trace(app)->title) == 0)
+        buffer_add_string(&caption->name, is_old ? distinct_part(old->path, inputs.items[0])
+                                                 : distinct_part(inputs.items[0], old->path));
+    else if (old->path)
+        buffer_add_string(&caption->name, trace->title);
     if (trace->runs.count > 1 || !old->path)
         buffer_printf(next_clause(caption), "run %d", trace_loaded_run(trace)->number);
 }
@@ -93,14 +103,15 @@ static struct caption caption_of(const struct app *app, bool is_old)
     return caption;
 }
 
-/* "rates, old ×0.92". Empty while that is not known. */
-static struct label footing_label(const struct app *app)
+/* "rates, old×0.92". Empty in a view that does not compare, or that cannot. */
+static struct label footing_label(struct app *app)
 {
-    const struct baselines *state = &app->baselines;
-    const struct footing footing = state->sides.footing;
-    if (!baselines_are_equal(state->selected, baseline_of(app)) ||
-        !ranges_are_equal(state->range, app_range(app)) || error_is_set(&state->refusal))
+    const struct progress progress = app_yielding_progress(app);
+    const struct sides *sides =
+        views[app->place.view]->compares ? baseline_sides(app, &progress, &(struct error){0}) : NULL;
+    if (!sides)
         return (struct label){0};
+    const struct footing footing = sides->footing;
     if (footing.before_count == 1)
         return label_printf("%s", per_name(footing.per));
     return footing.before_count >= 2
@@ -121,7 +132,7 @@ static void draw_caption(struct area area, const char *label, const struct capti
 void baseline_draw(struct app *app, struct area row)
 {
     const struct label footing = footing_label(app);
-    const bool has_footing = views[app->place.view]->compares && footing.text[0];
+    const bool has_footing = footing.text[0];
     const struct label words = has_footing                        ? footing
                                : views[app->place.view]->compares ? label_printf("ends")
                                                                   : label_printf("compare");

@@ -9,17 +9,16 @@ struct baseline_options {
     enum per per;
 };
 
+/* The range may be another recording's, so no bookmark can name it. */
 static bool read_range(const char *text, struct range *range, struct error *error)
 {
-    const char *dots = strstr(text, "..");
-    return (dots && parse_time((struct text){text, (size_t)(dots - text)}, &range->start_ns) &&
-            parse_time(text_of(dots + 2), &range->end_ns) && range_length(*range) > 0) ||
+    return (typed_range_read(text_of(text), &(struct bookmarks){0}, range, &(struct error){0}) &&
+            range_length(*range) > 0) ||
            FAIL(error, "--baseline-range takes two times such as 1.2s..1.5s, not '%s'", text);
 }
 
 static bool read_options(struct invocation *invocation, struct baseline_options *options)
 {
-    static const char *const per_words[] = {"run", "second", "instance", NULL};
     const struct arguments *arguments = &invocation->arguments;
     struct error *error = &invocation->error;
     const char *run = option_value(arguments, OPTION_BASELINE_RUN);

@@ -7,7 +7,6 @@
 #define TABLE_ROWS 15
 
 /* In the order of `enum per`, after its default. */
-static const char *const per_words[] = {"run", "second", "instance", NULL};
 
 struct diff {
     struct invocation *invocation;

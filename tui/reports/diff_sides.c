@@ -1,6 +1,7 @@
 #include "tui/reports/diff_sides.h"
 
 #include "core/query/memory/memory.h"
+#include "core/query/metrics.h"
 #include "core/query/overview.h"
 
 #define SEPARATOR "vs"
@@ -89,20 +90,6 @@ enum exit_status diff_inputs_close(struct diff_inputs *inputs)
 
 /* ---- One metric ---- */
 
-/* An export with no table of contents numbers its counters, and does not name the sampled event. */
-static bool is_unnamed(const struct metric_info *metric)
-{
-    return metric->unit == UNIT_EVENTS && (strcmp(metric->name, unit_name(UNIT_EVENTS)) == 0 ||
-                                           text_starts_with(text_of(metric->name), "counter-"));
-}
-
-/* Unlike time and cycles, counts of events mean nothing beside those of another event. */
-static bool count_the_same(const struct metric_info *a, const struct metric_info *b)
-{
-    return a->unit == b->unit && (a->unit != UNIT_EVENTS || is_unnamed(a) != is_unnamed(b) ||
-                                  text_equal(metric_stem(a), metric_stem(b)));
-}
-
 static const struct metric_info *metric_of(const struct report *report)
 {
     return trace_metric(report_trace(report), report->selection.metric);
@@ -128,11 +115,6 @@ static bool take_metric(struct diff_inputs *inputs, const struct metric_info *me
     return true;
 }
 
-static const char *weighing_of(const struct metric_info *metric)
-{
-    return metric->unit == UNIT_EVENTS ? metric->name : unit_name(metric->unit);
-}
-
 /* Which counter fires first, and so is the default, can differ between two recordings alike. */
 bool diff_inputs_agree_on_metric(struct diff_inputs *inputs)
 {
@@ -142,13 +124,13 @@ bool diff_inputs_agree_on_metric(struct diff_inputs *inputs)
     ARRAY_EACH (const struct diff_input, input, inputs) {
         const struct trace *a = report_trace(first), *b = report_trace(&input->report);
         const struct metric_info *old = metric_of(first), *new = metric_of(&input->report);
-        if (!count_the_same(old, new))
+        if (!metrics_are_alike(old, new))
             return FAIL(&first->invocation->error,
                         "the samples of %s are weighed in %s and those of %s in %s; record both "
                         "with the same %s",
-                        a->title, weighing_of(old), b->title, weighing_of(new),
+                        a->title, metric_counted(old), b->title, metric_counted(new),
                         a->has_clock && b->has_clock ? "template" : "tool");
-        if (is_unnamed(new))
+        if (metric_is_unnamed(new))
             report_warn(&input->report,
                         "it does not say which event it counts, so that is taken to be the same on "
                         "both sides; compare the .trace bundles to be sure");

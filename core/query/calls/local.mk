@@ -1,6 +1,7 @@
 libcore_a_SOURCES += \
 	%D%/breakdown.c %D%/breakdown.h \
 	%D%/calls.c %D%/calls.h \
+	%D%/calls_walk.c \
 	%D%/calltree.c %D%/calltree.h \
 	%D%/cuts.c %D%/cuts.h \
 	%D%/describe.c %D%/describe.h \

@@ -31,24 +31,7 @@ const char *verdict_name(enum verdict verdict, enum unit unit);
 /* Whether it is slower or faster. */
 bool difference_is_real(struct difference difference);
 
-/* For a footing in doubt: `total`, but with its noise unknown if it is real and `rate` does not
- * bear it out. */
-struct difference difference_unless_doubted(struct difference total, struct difference rate);
-
-/* Of the mean lengths of two groups, either of which may be NULL, in a list of so many figures. */
-struct difference difference_of_groups(const struct group *before, const struct group *after,
-                                       size_t figure_count);
-
 /* From `before`; infinite if that is 0 and `after` is not. */
 double difference_percent(struct difference difference);
-
-struct sampled {
-    int64_t weight, count;
-};
-
-/* `before` is the sum of `before_count` things like `after`. The noise is `errors` standard errors
- * of sampling. */
-struct difference sampled_difference(struct sampled before, double before_count,
-                                     struct sampled after, double errors);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "core/query/overview.h"
 
+const char *const per_words[] = {"run", "second", "instance", NULL};
+
 static enum ending ending_of(const struct selection *selection)
 {
     struct trace *trace = selection->trace;

@@ -27,12 +27,15 @@ enum per {
     PER_INSTANCE,
 };
 
+/* What --per calls those from PER_RUN on, and then NULL. */
+extern const char *const per_words[];
+
 struct footing {
     enum per per;        /* never the default */
     double before_count; /* divide the old side's weights by this; always positive */
 
     /* Neither side says how it ended. Totals are shown, but rates may be the truth: see
-     * difference_unless_doubted(). */
+     * judge_sum(). */
     bool is_in_doubt;
 };
 

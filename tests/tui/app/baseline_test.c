@@ -91,7 +91,7 @@ TEST(callers_and_lines_are_compared)
 TEST(groups_are_matched_by_name)
 {
     write_both();
-    const char *screen = AGAINST_OLD("4a");
+    const char *screen = AGAINST_OLD("4");
     assert_contains(screen, "load 10.0 ms 40.0 ms +30.0 ms ▲ +300%");
     assert_contains(screen, "0 → 1 ▲");
     assert_contains(screen, "warm 150 ms – -150 ms ? gone");

@@ -10,4 +10,5 @@ libtui_a_SOURCES += \
 	%D%/tree.c \
 	%D%/tree_state.c %D%/tree_state.h \
 	%D%/view.h \
-	%D%/weights.c %D%/weights.h
+	%D%/weights.c %D%/weights.h \
+	%D%/whereabouts.c

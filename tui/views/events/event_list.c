@@ -41,6 +41,8 @@ static bool query(struct pane *pane, const struct progress *progress)
     pane->rows = event_rows(&events->table);
     if (drill->listing.is_cut_short)
         buffer_add_string(&pane->caveat, "only the first; narrow the range");
+    if (pane->app->place.baseline.trace)
+        buffer_add_string(&pane->remark, "new only, b compares groups");
     buffer_add_string(&pane->note, "There are none in this range. " WIDEN_THE_RANGE);
     return true;
 }

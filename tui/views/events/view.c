@@ -86,6 +86,19 @@ static void turn_to(struct events *events, size_t page)
     steps_show(&events->steps, events->pages.items[page]);
 }
 
+static bool turn_to_signposts(struct events *events, const struct trace *trace)
+{
+    for (size_t i = 0; trace_has_lanes_of_kind(trace, LANE_SIGNPOSTS) && i < events->pages.count; i++) {
+        const struct events_page *page = &events->pages.items[i];
+        if (page->is_summary && page->source.kind == LANE_SIGNPOSTS &&
+            holds_all_signposts(trace, page->source.lane)) {
+            turn_to(events, i);
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The last page, for as long as a range is selected. */
 static void offer_everything(struct events *events, bool has_range)
 {
@@ -124,10 +137,14 @@ static struct events *events_of(struct app *app)
 {
     struct events *events = app_state(app, VIEW_EVENTS);
     const struct place *place = &app->place;
+    const bool has_new_baseline = place->baseline.trace != events->steps.baseline.trace;
     steps_follow_baseline(&events->steps, baseline_of(app));
     if (place->lane != events->lane || !events->pages.count)
         change_lane(events, app_trace(app), place->lane);
     offer_everything(events, place->has_range);
+    /* Single events have no counterparts, so a comparison opens on what has. */
+    if (has_new_baseline && baseline_recording(app) && !drill_shows_groups(&events->steps.drill))
+        turn_to_signposts(events, app_trace(app));
     const bool was_item_range = events->is_item_range;
     events->is_item_range = app_range_is_item(app);
     if (place->has_item && (!mark_is_same_event(&place->item, &events->item) ||
@@ -225,16 +242,8 @@ static void show_tree(struct app *app, int unused)
 static void show_all_signposts(struct app *app, int unused)
 {
     (void)unused;
-    struct events *events = events_of(app);
-    for (size_t i = 0; i < events->pages.count; i++) {
-        const struct events_page *page = &events->pages.items[i];
-        if (page->is_summary && page->source.kind == LANE_SIGNPOSTS &&
-            holds_all_signposts(app_trace(app), page->source.lane)) {
-            turn_to(events, i);
-            return;
-        }
-    }
-    app_say(app, STYLE_DIM, "This trace has no signposts");
+    if (!turn_to_signposts(events_of(app), app_trace(app)))
+        app_say(app, STYLE_DIM, "This trace has no signposts");
 }
 
 /* The instance that the selected row stands for: of a group, the slowest. Among all that lies
