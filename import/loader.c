@@ -6,6 +6,7 @@
 #include "import/record/options.h"
 #include "import/record/recorder.h"
 #include "import/record/replay.h"
+#include "import/record/workload.h"
 #include "import/symbols/demangle/demangle.h"
 #include "import/symbols/nearby.h"
 #include "import/symbols/symbolicate.h"
@@ -39,5 +40,6 @@ const struct loader import_loader = {
     .demangle = demangle,
     .find_symbols = nearby_find_all,
     .symbolicate = symbolicate,
-    .recorder = {HOST_KERNEL, record_capture, give_up_root, replay_input},
+    .recorder = {HOST_KERNEL, record_capture, give_up_root, replay_input, workload_find_program,
+                 workload_run},
 };

@@ -8,6 +8,8 @@
 
 #include <stdint.h>
 
+#define WORKLOAD_SIGNPOST "spin" /* of the self-test */
+
 struct record_request {
     struct output_request file; /* with no path, `output` is written to */
     int output;
@@ -17,6 +19,7 @@ struct record_request {
     struct path_list command;
 
     struct import_options options;
+    bool wants_logs, wants_all_signposts;
     int64_t duration_ns; /* or NO_DURATION */
     int viewer_pid;      /* a process whose calls are not worth recording, or 0 */
 
@@ -32,6 +35,9 @@ struct record_result {
     int64_t overflow_count; /* of times that the kernel lost some */
     int command_status;     /* as from wait(), if the command ended by itself; else 0 */
     int surviving_pid;      /* of a command that did not end when asked to, or 0 */
+
+    /* What the recording went on without. */
+    struct error trouble_with_names, trouble_with_log;
 };
 
 struct replay_request {
@@ -54,6 +60,10 @@ struct recorder_calls {
 
     /* Copies a capture to `out`, each record when its time has come. */
     bool (*replay)(const struct replay_request *request, FILE *out, struct error *error);
+
+    /* For the self-test. The caller frees the path of this program, which is NULL on failure. */
+    char *(*find_program)(const struct kernel *kernel, struct error *error);
+    void (*run_workload)(const struct kernel *kernel, bool (*should_stop)(void));
 };
 
 #endif

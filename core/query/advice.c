@@ -18,7 +18,7 @@ static const char *const remedies[ORIGIN_LIMIT][LACK_LIMIT] = {
             [LACK_SAMPLES] = "`lanescope record --events samples` records them",
             [LACK_STATES] = "`lanescope record --events states` records them",
             [LACK_WAKE_UPS] = "use `lanescope record --events states,calls,samples`",
-            [LACK_SIGNPOSTS] = "a kdebug capture has only those of kdebug_signpost()",
+            [LACK_SIGNPOSTS] = "`lanescope record` takes those of a command or a --pid",
         },
     [ORIGIN_PERF] =
         {

@@ -237,6 +237,7 @@ static bool drain(struct decoder *decoder, struct error *error)
             return false;
     }
     machine_end_all(&decoder->machine);
+    log_events_finish(&decoder->machine);
     return true;
 }
 

@@ -78,11 +78,19 @@ void dyld_step(struct machine *machine, const struct record *record)
 /* Its path, or failing that its address. */
 static void add_image(struct machine *machine, int64_t pid, uint64_t address)
 {
-    const struct loaded_image *image = images_before(machine, pid, address);
+    const struct loaded_image *image = images_find(&machine->images, pid, address);
     if (image && image->address == address && image->path)
         buffer_add(&machine->detail, writer_name_text(machine->writer, image->path));
     else if (address)
         add_hex(&machine->detail, address);
+}
+
+void dyld_add_image(struct machine *machine, int64_t pid, const struct loaded_image *image)
+{
+    if (!images_add(&machine->images, pid, image))
+        writer_warn(machine->writer, "kdebug-too-many-images",
+                    "images past the first %d of a process are known by address alone",
+                    MAX_IMAGES_IN_PROCESS);
 }
 
 /* Older versions give the load address at the end, and no path when they announce the image. */
@@ -90,7 +98,7 @@ static void note_mapping(struct machine *machine, const struct span *span, uint6
 {
     const struct loaded_image image = {address, constant_name(machine, span->text)};
     if (address)
-        images_add(machine, span->thread->pid, &image);
+        dyld_add_image(machine, span->thread->pid, &image);
     if (!span->text)
         add_image(machine, span->thread->pid, address);
 }
@@ -129,7 +137,7 @@ static void announce(struct machine *machine, const struct record *first,
     for (size_t i = 0; i < UUID_BYTES; i++)
         image.uuid[i] = (uint8_t)(first->args[i / 8] >> i % 8 * 8);
     if (event == EVENT_IMAGE_MAPPED)
-        images_add(machine, pid, &image);
+        dyld_add_image(machine, pid, &image);
 
     struct interval point = {
         .start_ns = machine->now_ns,
@@ -147,7 +155,7 @@ static void announce(struct machine *machine, const struct record *first,
     buffer_printf(&machine->fields, ",\"uuid\":\"%s\"", format_uuid(image.uuid).text);
     write_described(machine, &machine->kinds.dyld, &point);
     if (event == EVENT_IMAGE_UNMAPPED)
-        images_remove(machine, pid, image.address);
+        images_remove(&machine->images, pid, image.address);
 }
 
 bool dyld_read_image(struct machine *machine, const struct record *record)

@@ -1,18 +1,19 @@
-/* The images that dyld has announced in each process, by load address. */
-#include "import/common/sorted.h"
-#include "import/kdebug/machine.h"
+#include "import/kdebug/images.h"
 
-#define MAX_IMAGES_IN_PROCESS 16384
+#include "import/common/sorted.h"
+
+/* dyld gives no sizes. An address further than this from an image is taken to be in none. */
+#define MAX_IMAGE_BYTES (UINT64_C(256) << 20)
 
 struct image_list {
     struct loaded_image *items;
     size_t count, capacity;
 };
 
-static struct image_list *list_of(const struct machine *machine, int64_t pid)
+static struct image_list *list_of(const struct process_images *images, int64_t pid)
 {
-    const uint32_t position = map_get(&machine->images_of_pid, (uint64_t)pid);
-    return position ? &machine->image_lists.items[position - 1] : NULL;
+    const uint32_t position = map_get(&images->list_of_pid, (uint64_t)pid);
+    return position ? &images->lists.items[position - 1] : NULL;
 }
 
 static size_t images_up_to(const struct image_list *list, uint64_t address)
@@ -20,11 +21,12 @@ static size_t images_up_to(const struct image_list *list, uint64_t address)
     return list ? COUNT_UP_TO(list, address, address) : 0;
 }
 
-struct loaded_image *images_before(struct machine *machine, int64_t pid, uint64_t address)
+struct loaded_image *images_find(struct process_images *images, int64_t pid, uint64_t address)
 {
-    struct image_list *list = list_of(machine, pid);
+    struct image_list *list = list_of(images, pid);
     const size_t count = images_up_to(list, address);
-    return count ? &list->items[count - 1] : NULL;
+    struct loaded_image *image = count ? &list->items[count - 1] : NULL;
+    return image && address - image->address < MAX_IMAGE_BYTES ? image : NULL;
 }
 
 /* One source may know the path, and another the UUID. */
@@ -41,13 +43,13 @@ static void merge(struct loaded_image *known, const struct loaded_image *news)
         known->path = old.path;
 }
 
-void images_add(struct machine *machine, int64_t pid, const struct loaded_image *image)
+bool images_add(struct process_images *images, int64_t pid, const struct loaded_image *image)
 {
-    if (!list_of(machine, pid)) {
-        ARRAY_PUSH(&machine->image_lists, (struct image_list){0});
-        map_put(&machine->images_of_pid, (uint64_t)pid, (uint32_t)machine->image_lists.count);
+    if (!list_of(images, pid)) {
+        ARRAY_PUSH(&images->lists, (struct image_list){0});
+        map_put(&images->list_of_pid, (uint64_t)pid, (uint32_t)images->lists.count);
     }
-    struct image_list *list = list_of(machine, pid);
+    struct image_list *list = list_of(images, pid);
     const size_t place = images_up_to(list, image->address);
     if (place && list->items[place - 1].address == image->address) {
         merge(&list->items[place - 1], image);
@@ -57,39 +59,38 @@ void images_add(struct machine *machine, int64_t pid, const struct loaded_image 
                 (list->count++ - place) * sizeof *image);
         list->items[place] = *image;
     } else {
-        writer_warn(machine->writer, "kdebug-too-many-images",
-                    "images past the first %d of a process are known by address alone",
-                    MAX_IMAGES_IN_PROCESS);
+        return false;
     }
+    return true;
 }
 
-void images_remove(struct machine *machine, int64_t pid, uint64_t address)
+void images_remove(struct process_images *images, int64_t pid, uint64_t address)
 {
-    struct image_list *list = list_of(machine, pid);
+    struct image_list *list = list_of(images, pid);
     const size_t next = images_up_to(list, address);
     if (next && list->items[next - 1].address == address)
         memmove(list->items + next - 1, list->items + next,
                 (list->count-- - next) * sizeof *list->items);
 }
 
-void images_inherit(struct machine *machine, int64_t pid, int64_t parent_pid)
+void images_inherit(struct process_images *images, int64_t pid, int64_t parent_pid)
 {
-    images_remove_all(machine, pid);
-    for (size_t i = 0; i < images_up_to(list_of(machine, parent_pid), UINT64_MAX); i++)
-        images_add(machine, pid, &list_of(machine, parent_pid)->items[i]);
+    images_remove_all(images, pid);
+    for (size_t i = 0; i < images_up_to(list_of(images, parent_pid), UINT64_MAX); i++)
+        images_add(images, pid, &list_of(images, parent_pid)->items[i]);
 }
 
-void images_remove_all(struct machine *machine, int64_t pid)
+void images_remove_all(struct process_images *images, int64_t pid)
 {
-    struct image_list *list = list_of(machine, pid);
+    struct image_list *list = list_of(images, pid);
     if (list)
         ARRAY_CLEAR(list);
 }
 
-void images_clear(struct machine *machine)
+void images_clear(struct process_images *images)
 {
-    ARRAY_EACH (struct image_list, list, &machine->image_lists)
+    ARRAY_EACH (struct image_list, list, &images->lists)
         ARRAY_CLEAR(list);
-    ARRAY_CLEAR(&machine->image_lists);
-    map_clear(&machine->images_of_pid);
+    ARRAY_CLEAR(&images->lists);
+    map_clear(&images->list_of_pid);
 }

@@ -1,17 +1,14 @@
 /* kperf's samples. Each is a block of records on one CPU, with the thread and its kernel stack.
  * The user stack follows in a block of its own, when the thread next leaves the kernel, and belongs
- * to every sample of that thread that still waits for one. */
+ * to every sample of that thread that still waits for one.
+ *
+ * Lazy sampling takes such a pair as a thread comes back from a long wait. Its user stack has not
+ * changed since it began to wait, so the stack goes to the Blocked row, and makes no sample. */
 #include "core/base/arith.h"
 #include "import/common/stack_limit.h"
 #include "import/kdebug/machine.h"
 
 #define MAX_WAITING_SAMPLES 4096
-
-/* dyld gives no sizes. An address further than this from an image is taken to be in none. */
-#define MAX_IMAGE_BYTES (UINT64_C(256) << 20)
-
-/* Without symbols, two addresses closer than this are taken to be in one function. */
-#define NEAR_BYTES 1024
 
 enum {
     EVENT_BLOCK = 0x25000000,
@@ -23,6 +20,7 @@ enum {
     EVENT_USER_HEADER = 0x25020018,
     EVENT_TIMER_FIRED = 0x25030000,
     EVENT_TIMER_HANDLER = 0x25030008,
+    EVENT_WAIT_SAMPLE = 0x25090004,
 };
 
 #define SAMPLER_THREAD 0x01
@@ -35,14 +33,6 @@ enum {
     SAMPLED_WAITING = 0x04,
     SAMPLED_TERMINATING = 0x20,
     SAMPLED_IDLE = 0x40,
-};
-
-struct raw_stack {
-    bool is_present;
-    uint64_t stated_count;
-    size_t kept_count; /* fewer if it is too deep */
-    uint64_t *items;   /* the addresses so far, innermost first */
-    size_t count, capacity;
 };
 
 struct sample_block {
@@ -60,96 +50,14 @@ struct sample_block {
 struct waiting_sample {
     struct sample is;
     size_t kernel_depth;
+    bool is_of_wait;
+    struct interval wait; /* with no name if it began before the capture */
 };
 
 struct sample_queue {
     ARRAY(struct waiting_sample) samples;
     ARRAY(frame_id) kernel_frames; /* of each in turn, outermost first */
 };
-
-/* The last word is the link register or the top of the stack, saved in case the leaf has no frame.
- */
-static size_t depth_of(const struct raw_stack *stack)
-{
-    return stack->count - (stack->count > 1 && stack->count == stack->stated_count);
-}
-
-static image_id id_of_image(struct machine *machine, struct loaded_image *image)
-{
-    if (!image->id)
-        image->id = writer_image(machine->writer,
-                                 &(struct image){writer_name_text(machine->writer, image->path),
-                                                 image->has_uuid ? image->uuid : NULL});
-    return image->id;
-}
-
-static struct loaded_image *image_at(struct machine *machine, int64_t pid, uint64_t address)
-{
-    struct loaded_image *image = images_before(machine, pid, address);
-    return image && address - image->address < MAX_IMAGE_BYTES && (image->path || image->has_uuid)
-               ? image
-               : NULL;
-}
-
-static frame_id user_frame(struct machine *machine, int64_t pid, uint64_t address, bool is_leaf)
-{
-    struct frame frame = {.address = address};
-    const uint64_t instruction = address - !is_leaf; /* a return address is just past its call */
-    struct loaded_image *image = image_at(machine, pid, instruction);
-    if (image) {
-        frame.image = id_of_image(machine, image);
-        frame.has_offset = true;
-        frame.image_offset = instruction - image->address;
-    }
-    return writer_frame(machine->writer, &frame);
-}
-
-static bool are_in_one_function(struct machine *machine, int64_t pid, uint64_t a, uint64_t b)
-{
-    const struct loaded_image *image = image_at(machine, pid, a);
-    if (image != image_at(machine, pid, b))
-        return false;
-    if (image && image->has_uuid) {
-        const struct image named = {writer_name_text(machine->writer, image->path), image->uuid};
-        const char *of_a = symbol_files_find(&machine->symbols, &named, a - image->address);
-        const char *of_b = symbol_files_find(&machine->symbols, &named, b - image->address);
-        if (of_a || of_b)
-            return of_a == of_b;
-    }
-    return MAX(a, b) - MIN(a, b) < NEAR_BYTES;
-}
-
-/* Where a leaf that has no frame will return to, or 0. Only arm64, which alone counts at 24 MHz,
- * has that in a register. A leaf with a frame leaves in it its caller, which is then the next frame
- * too, or the place after its own last call. */
-static uint64_t unframed_caller(struct machine *machine, int64_t pid, const struct raw_stack *stack)
-{
-    const size_t depth = depth_of(stack);
-    if (depth == stack->count ||
-        machine->timebase.numerator * UINT64_C(3) != machine->timebase.denominator * UINT64_C(125))
-        return 0;
-    /* It is still signed. The signature begins at bit 39 on a phone, and at bit 47 on a Mac. */
-    const uint64_t leaf = stack->items[0], next = depth > 1 ? stack->items[1] : 0;
-    const uint64_t link = stack->items[depth] & UINT64_MAX >> ((leaf | next) >> 39 ? 17 : 25);
-    const bool is_code = link % 4 == 0 && (link >> 32 || image_at(machine, pid, link));
-    return is_code && link != next && !are_in_one_function(machine, pid, leaf, link - 1) ? link : 0;
-}
-
-static stack_id user_stack(struct machine *machine, const struct sample_block *block)
-{
-    const int64_t pid = block->thread->pid;
-    stack_id stack = 0;
-    for (size_t i = depth_of(&block->user); i-- > 0;) {
-        const uint64_t caller = i ? 0 : unframed_caller(machine, pid, &block->user);
-        if (caller)
-            stack =
-                writer_stack_push(machine->writer, stack, user_frame(machine, pid, caller, false));
-        if (block->user.items[i])
-            stack = writer_stack_push(machine->writer, stack,
-                                      user_frame(machine, pid, block->user.items[i], i == 0));
-    }
-    return stack;
-}
 
 static void release_samples(struct machine *machine, struct sample_queue *queue, stack_id user)
 {
@@ -159,7 +67,11 @@ static void release_samples(struct machine *machine, struct sample_queue *queue,
         for (size_t i = 0; i < sample->kernel_depth; i++)
             sample->is.stack = writer_stack_push(machine->writer, sample->is.stack,
                                                  queue->kernel_frames.items[next_frame++]);
-        writer_add_sample(machine->writer, &sample->is);
+        sample->wait.stack = sample->is.stack;
+        if (!sample->is_of_wait)
+            writer_add_sample(machine->writer, &sample->is);
+        else if (sample->wait.name && sample->wait.duration_ns)
+            writer_add_interval(machine->writer, &machine->kinds.thread_state, &sample->wait);
     }
     queue->samples.count = queue->kernel_frames.count = 0;
 }
@@ -205,8 +117,15 @@ static void queue_sample(struct machine *machine, const struct sample_block *blo
                                   .cpu = machine->cpu->number,
                                   .state = state_of(block),
                                   .weight = weight_of(machine, block)};
-    ARRAY_PUSH(&queue->samples, (struct waiting_sample){sample, depth_of(&block->kernel)});
-    for (size_t i = depth_of(&block->kernel); i-- > 0;) {
+    struct waiting_sample waiting = {sample, raw_stack_depth(&block->kernel)};
+    if (thread->is_wait_sampled && block->flags & BLOCK_OUTSIDE_INTERRUPT && thread->state.name) {
+        waiting.is_of_wait = true;
+        waiting.wait = thread->last_wait;
+        thread->last_wait.name = STATE_NONE;
+    }
+    thread->is_wait_sampled = false;
+    ARRAY_PUSH(&queue->samples, waiting);
+    for (size_t i = raw_stack_depth(&block->kernel); i-- > 0;) {
         const struct frame frame = {.address = block->kernel.items[i]};
         ARRAY_PUSH(&queue->kernel_frames, writer_frame(machine->writer, &frame));
     }
@@ -231,7 +150,7 @@ static void end_block(struct machine *machine, const struct sample_block *block)
     }
     /* The kernel's own threads never leave it. */
     if (block->user.is_present || thread->pid == 0 || (!is_deferred && !is_waited_for))
-        release_samples(machine, thread->waiting, user_stack(machine, block));
+        release_samples(machine, thread->waiting, user_stack(machine, thread->pid, &block->user));
 }
 
 static void begin_block(struct machine *machine, const struct record *record)
@@ -305,6 +224,10 @@ static bool continue_block(struct machine *machine, struct sample_block *block,
 /* A capture can begin between the timer's firing and the samples that it takes. */
 bool kperf_foresee(struct machine *machine, const struct record *record)
 {
+    if (debugid_event(record->debugid) == EVENT_WAIT_SAMPLE && !machine->samples_waits) {
+        machine->samples_waits = true;
+        return !machine->now_ns;
+    }
     if (machine->timer_period_ticks || debugid_event(record->debugid) != EVENT_TIMER_FIRED)
         return true;
     machine->timer_period_ticks = record->args[2];
@@ -321,6 +244,8 @@ bool kperf_step(struct machine *machine, const struct record *record)
         thread_learn_pid(machine, thread_find(machine, record->args[0]), record->args[1]);
     } else if (event == EVENT_TIMER_HANDLER) {
         cpu->has_timer_fired = debugid_function(record->debugid) == FUNCTION_START;
+    } else if (event == EVENT_WAIT_SAMPLE) {
+        machine->thread->is_wait_sampled = true;
     } else if (event == EVENT_TIMER_FIRED) {
         if (record->args[2])
             machine->timer_period_ticks = record->args[2];

@@ -26,6 +26,7 @@ enum family {
     FAMILY_KPERF_THREAD = 0x2501,
     FAMILY_KPERF_STACK = 0x2502,
     FAMILY_KPERF_TIMER = 0x2503,
+    FAMILY_KPERF_LAZY = 0x2509,
 };
 
 enum {
@@ -93,8 +94,11 @@ bool machine_foresee(struct machine *machine, const struct record *record)
         is_in_time = foresee_cpu(machine, record->cpu);
     if (debugid_family(record->debugid) == FAMILY_SCHEDULER)
         is_in_time &= scheduler_foresee(machine, record);
-    else if (debugid_family(record->debugid) == FAMILY_KPERF_TIMER)
+    else if (debugid_family(record->debugid) == FAMILY_KPERF_TIMER ||
+             debugid_family(record->debugid) == FAMILY_KPERF_LAZY)
         is_in_time &= kperf_foresee(machine, record);
+    else if (debugid_family(record->debugid) == FAMILY_TRACE_DATA)
+        is_in_time &= messages_foresee(machine, record);
     return is_in_time;
 }
 
@@ -149,6 +153,7 @@ static bool understand(struct machine *machine, const struct record *record)
     case FAMILY_KPERF_THREAD:
     case FAMILY_KPERF_STACK:
     case FAMILY_KPERF_TIMER:
+    case FAMILY_KPERF_LAZY:
         return kperf_step(machine, record);
     default:
         return false;
@@ -179,6 +184,8 @@ void machine_step(struct machine *machine, int64_t time_ns, const struct record 
     if (is_loss)
         mark_gap(machine, time_ns);
     machine->now_ns = time_ns;
+    if (machine->log.held.count)
+        log_events_catch_up(machine);
     threads_locate(machine, record);
     if (machine->observer.see_record)
         machine->observer.see_record(machine->observer.context, time_ns, record,
@@ -239,12 +246,16 @@ void machine_show_open(struct machine *machine)
             scheduler_show(machine, &machine->kinds.cpu_state, &machine->cpus[i]->state);
     disk_show(machine);
     signposts_show(machine);
+    log_events_show(machine);
 }
 
 void machine_clear(struct machine *machine)
 {
     threads_clear(machine);
-    images_clear(machine);
+    images_clear(&machine->images);
+    messages_clear(machine);
+    sent_names_clear(&machine->names);
+    log_events_clear(machine);
     map_clear(&machine->serial_of_pid);
     symbol_files_clear(&machine->symbols);
     codes_clear(&machine->codes);

@@ -8,6 +8,7 @@
 
 #include "import/kdebug/codes.h"
 #include "import/kdebug/decoder.h"
+#include "import/kdebug/sent_names.h"
 #include "import/kdebug/string_table.h"
 #include "import/symbols/symbol_files.h"
 
@@ -60,13 +61,27 @@ struct partial_text {
     struct buffer text;
 };
 
+struct partial_message {
+    struct recorder_message is; /* with no event, unless it has begun */
+    uint64_t length;
+    struct buffer bytes;
+};
+
+struct log_events {
+    ARRAY(struct held_signpost) held; /* a heap */
+    struct open_spans open;
+    uint64_t count;
+};
+
 struct thread {
     uint64_t tid;
     int64_t pid;
     owner_id owner; /* 0 for what stands in where a record has no thread */
     bool is_idle, has_logged;
 
-    struct interval state; /* the open row; with no name while the state is unknown */
+    struct interval state;     /* the open row; with no name while the state is unknown */
+    struct interval last_wait; /* has ended, and may yet be sampled; with no name if none has */
+    bool is_wait_sampled;      /* by the next block of samples */
     bool is_blocking, is_woken;
     uint64_t priority; /* when it last left a CPU */
     owner_id waker;
@@ -131,12 +146,18 @@ struct machine {
 
     struct string_table strings;
     struct open_spans transfers, signposts;
-    struct map images_of_pid; /* -> position in `image_lists`, from 1 */
-    ARRAY(struct image_list) image_lists;
+    struct process_images images;
     struct map serial_of_pid; /* tells apart the processes that have had it; 0 if none was met */
     struct symbol_files symbols;
     uint64_t timer_period_ticks;
     enum unit weight_unit; /* UNIT_COUNT until a sample has weight */
+    bool samples_waits;
+
+    /* From the recorder. */
+    struct partial_message messages[MESSAGE_KIND_COUNT];
+    struct recorder_message message; /* the latest that was whole */
+    struct sent_names names;
+    struct log_events log;
 };
 
 /* machine.c */
@@ -178,6 +199,7 @@ bool scheduler_step(struct machine *machine, const struct record *record);
 void scheduler_interrupt(struct machine *machine, const struct record *record);
 void scheduler_show(struct machine *machine, const struct interval_kind *kind,
                     struct interval *state);
+void scheduler_write_wait(struct machine *machine, struct thread *thread);
 void scheduler_end_thread(struct machine *machine, struct thread *thread);
 void scheduler_end_cpu(struct machine *machine, struct cpu *cpu);
 
@@ -230,24 +252,31 @@ void signposts_show(struct machine *machine);
 /* dyld.c */
 void dyld_step(struct machine *machine, const struct record *record);
 bool dyld_read_image(struct machine *machine, const struct record *record);
+void dyld_add_image(struct machine *machine, int64_t pid, const struct loaded_image *image);
 
-/* images.c */
-struct loaded_image {
-    uint64_t address;
-    string_id path;
-    bool has_uuid;
-    uint8_t uuid[UUID_BYTES];
-    image_id id; /* once a frame needs it */
+/* messages.c */
+bool messages_foresee(struct machine *machine, const struct record *record);
+bool messages_step(struct machine *machine, const struct record *record);
+void messages_clear(struct machine *machine);
+
+/* log_events.c: `tick` is that of the record in hand. */
+void log_events_add(struct machine *machine, const struct recorder_message *message, uint64_t tick);
+void log_events_catch_up(struct machine *machine);
+void log_events_show(struct machine *machine);
+void log_events_finish(struct machine *machine);
+void log_events_clear(struct machine *machine);
+
+/* user_stacks.c */
+struct raw_stack {
+    bool is_present;
+    uint64_t stated_count;
+    size_t kept_count; /* fewer if it is too deep */
+    uint64_t *items;   /* the addresses so far, innermost first */
+    size_t count, capacity;
 };
 
-void images_add(struct machine *machine, int64_t pid, const struct loaded_image *image);
-void images_remove(struct machine *machine, int64_t pid, uint64_t address);
-void images_inherit(struct machine *machine, int64_t pid, int64_t parent_pid);
-void images_remove_all(struct machine *machine, int64_t pid);
-
-/* The last image that starts at or before the address, or NULL. Valid until the next change. */
-struct loaded_image *images_before(struct machine *machine, int64_t pid, uint64_t address);
-void images_clear(struct machine *machine);
+size_t raw_stack_depth(const struct raw_stack *stack);
+stack_id user_stack(struct machine *machine, int64_t pid, const struct raw_stack *raw);
 
 /* kperf.c */
 bool kperf_foresee(struct machine *machine, const struct record *record);

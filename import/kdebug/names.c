@@ -1,7 +1,6 @@
 /* Threads and processes as they come, go and are renamed. Each keeps its last name, and every
  * change is a point in the `lifecycle` lane. */
 #include "import/kdebug/machine.h"
-#include "import/kdebug/recorder_events.h"
 
 enum {
     EVENT_NEW_THREAD = 0x07000004,
@@ -50,7 +49,7 @@ static void create_thread(struct machine *machine, const struct record *record)
     const bool is_for_exec = record->args[2];
     const bool is_reused = known != SERIAL_UNKNOWN && serial != SERIAL_UNKNOWN && known != serial;
     if (!is_for_exec && pid != machine->thread->pid && (!known || is_reused))
-        images_inherit(machine, pid, machine->thread->pid);
+        images_inherit(&machine->images, pid, machine->thread->pid);
     map_put(&machine->serial_of_pid, (uint64_t)pid, is_for_exec ? SERIAL_UNKNOWN : serial);
     if (machine->thread->owner)
         add_field(machine, "creator-tid", (int64_t)machine->thread->tid);
@@ -87,8 +86,13 @@ static bool read_preamble(struct machine *machine, const struct record *record)
         writer_name_owner(writer, machine->thread->owner,
                           texts_assemble(machine, TEXT_THREAD_NAME, record), NAME_PREFERRED);
         return true;
+    case EVENT_WAITS_SAMPLED:
+        machine->samples_waits = true;
+        return true;
+    case EVENT_HEARTBEAT:
+        return true;
     default:
-        return debugid_event(record->debugid) == EVENT_HEARTBEAT;
+        return messages_step(machine, record);
     }
 }
 
@@ -107,7 +111,7 @@ bool names_step(struct machine *machine, const struct record *record)
     case EVENT_EXEC:
         thread->announced_pid = pid_in(record->args[0]);
         thread_learn_pid(machine, thread, record->args[0]);
-        images_remove_all(machine, thread->announced_pid);
+        images_remove_all(&machine->images, thread->announced_pid);
         writer_set_main_thread(machine->writer, thread->owner);
         return true;
     case EVENT_EXEC_NAME:

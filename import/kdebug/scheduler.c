@@ -51,11 +51,34 @@ static string_id wait_reason(const struct thread *thread)
     return thread->in_fault ? thread->in_fault : thread->in_call;
 }
 
+void scheduler_write_wait(struct machine *machine, struct thread *thread)
+{
+    if (thread->last_wait.name && thread->last_wait.duration_ns)
+        writer_add_interval(machine->writer, &machine->kinds.thread_state, &thread->last_wait);
+    thread->last_wait.name = STATE_NONE;
+    thread->is_wait_sampled = false;
+}
+
+/* kperf samples a wait as the thread comes back on a CPU, so its row is kept until that is past. */
+static void keep_wait(struct machine *machine, struct thread *thread)
+{
+    struct interval *row = &thread->state;
+    if (row->name != STATE_RUNNABLE)
+        scheduler_write_wait(machine, thread);
+    if (row->name == STATE_BLOCKED) {
+        thread->last_wait = *row;
+        thread->last_wait.duration_ns = machine->now_ns - row->start_ns;
+        row->name = STATE_NONE;
+    }
+}
+
 static void enter(struct machine *machine, struct thread *thread, enum state state)
 {
     struct interval *row = &thread->state;
     if (row->name == state || !has_states(thread))
         return;
+    if (machine->samples_waits)
+        keep_wait(machine, thread);
     close_row(machine, &machine->kinds.thread_state, row);
     row->name = state;
     row->owner = thread->owner;
@@ -262,6 +285,7 @@ void scheduler_show(struct machine *machine, const struct interval_kind *kind,
 
 void scheduler_end_thread(struct machine *machine, struct thread *thread)
 {
+    scheduler_write_wait(machine, thread);
     thread->state.is_open = true;
     close_row(machine, &machine->kinds.thread_state, &thread->state);
     thread->is_blocking = thread->is_woken = false;

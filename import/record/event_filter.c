@@ -36,19 +36,20 @@ static const struct filter_rule known_rules[] = {
     {EVENTS_BIT(STATES), EVENT(0x0140003C), ANY_PROCESS},  /* block */
     {EVENTS_BIT(STATES), EVENT(0x01400080), ANY_PROCESS},  /* dispatch */
     {EVENTS_BIT(STATES), EVENT(0x01050000), ANY_PROCESS},  /* interrupt */
-    {EVENTS_BIT(SAMPLES), EVENT(0x25000000)},              /* a sample's bounds */
-    {EVENTS_BIT(SAMPLES), EVENT(0x25010004)},              /* its thread */
-    {EVENTS_BIT(SAMPLES), FAMILY(0x2502)},                 /* its stacks */
+    {EVENTS_WITH_STACKS, EVENT(0x25000000)},               /* a sample's bounds */
+    {EVENTS_WITH_STACKS, EVENT(0x25010004)},               /* its thread */
+    {EVENTS_WITH_STACKS, FAMILY(0x2502)},                  /* its stacks */
     {EVENTS_BIT(SAMPLES), EVENT(0x25030000), ANY_PROCESS}, /* the timer, with its period */
     {EVENTS_BIT(SAMPLES), EVENT(0x25030008)},              /* the timer's handler */
+    {EVENTS_BIT(WAITS), EVENT(0x25090004)},                /* the next sample is of a wait */
     {EVENTS_BIT(FAULTS), EVENT(0x01300008)},
-    {EVENTS_BIT(FAULTS), FAMILY(0x0132)},                     /* the exact address */
-    {EVENTS_BIT(CALLS), EVENT(0x03010090)},                   /* a path */
-    {EVENTS_BIT(CALLS), EVENT(0x0301009C)},                   /* likewise */
-    {EVENTS_BIT(DISK), FAMILY(0x0302), ANY_PROCESS},          /* a transfer ends on any thread */
-    {EVENTS_BIT(DYLD) | EVENTS_BIT(SAMPLES), FAMILY(0x1F05)}, /* images, which frames lie in */
-    {EVENTS_BIT(DYLD), FAMILY(0x1F07)},                       /* launch */
-    {EVENTS_BIT(DYLD), FAMILY(0x1F08)},                       /* dlopen() and its kin */
+    {EVENTS_BIT(FAULTS), FAMILY(0x0132)},                    /* the exact address */
+    {EVENTS_BIT(CALLS), EVENT(0x03010090)},                  /* a path */
+    {EVENTS_BIT(CALLS), EVENT(0x0301009C)},                  /* likewise */
+    {EVENTS_BIT(DISK), FAMILY(0x0302), ANY_PROCESS},         /* a transfer ends on any thread */
+    {EVENTS_BIT(DYLD) | EVENTS_WITH_STACKS, FAMILY(0x1F05)}, /* images, which frames lie in */
+    {EVENTS_BIT(DYLD), FAMILY(0x1F07)},                      /* launch */
+    {EVENTS_BIT(DYLD), FAMILY(0x1F08)},                      /* dlopen() and its kin */
     {EVENTS_BIT(SIGNPOSTS), FAMILY(0x210A)},
     {0, FAMILY(0x0700), ANY_PROCESS}, /* threads and processes, whatever is asked for */
     {0, FAMILY(0x0701), ANY_PROCESS}, /* their names, and strings */
@@ -143,6 +144,11 @@ static void meet_new_thread(struct event_filter *filter, const struct kernel_rec
     shun_if_due(filter, tid, pid);
 }
 
+bool event_filter_is_of_target(const struct event_filter *filter, uint64_t pid)
+{
+    return map_get(&filter->processes, pid) & PROCESS_OF_TARGET;
+}
+
 static bool keeps(const struct event_filter *filter, const struct kernel_record *record)
 {
     ARRAY_EACH (const struct filter_rule, rule, &filter->rules)
@@ -161,8 +167,7 @@ size_t event_filter_apply(struct event_filter *filter, struct kernel_record *rec
         const uint32_t event = debugid_event(record->debugid);
         if (event == EVENT_NEW_THREAD)
             meet_new_thread(filter, record);
-        else if (event == EVENT_EXEC &&
-                 map_get(&filter->processes, record->args[0]) & PROCESS_OF_TARGET)
+        else if (event == EVENT_EXEC && event_filter_is_of_target(filter, record->args[0]))
             map_put(&filter->target_threads, record->tid, 1);
         if (keeps(filter, record))
             records[kept++] = *record;

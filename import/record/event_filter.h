@@ -36,6 +36,9 @@ void event_filter_fill_types(const struct event_filter *filter, struct type_filt
 void event_filter_add_threads(struct event_filter *filter, const struct kernel_threads *threads,
                               bool is_first);
 
+/* Whether a process is the target, or a child that is followed, as far as records have come. */
+bool event_filter_is_of_target(const struct event_filter *filter, uint64_t pid);
+
 /* Moves those that are kept to the front, and returns their number. */
 size_t event_filter_apply(struct event_filter *filter, struct kernel_record *records, size_t count);
 

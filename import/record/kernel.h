@@ -4,9 +4,7 @@
 #ifndef IMPORT_RECORD_KERNEL_H
 #define IMPORT_RECORD_KERNEL_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "core/base/text.h"
 
 enum kdebug_operation {
     KDEBUG_SET_FLAGS = 1,
@@ -25,6 +23,7 @@ enum kdebug_operation {
 #define KDEBUG_NO_COPROCESSORS 0x400
 #define THREAD_NAME_BYTES 64
 #define REGION_PATH_BYTES 1024
+#define OWN_PATH_BYTES 4096
 
 /* A bit for each class and subclass. */
 struct type_filter {
@@ -60,6 +59,7 @@ struct kernel_region {
     uint64_t address, size_bytes, file_offset;
     bool is_executable;
     char path[REGION_PATH_BYTES]; /* empty if no file is mapped there */
+    uint64_t inode;
 };
 
 /* Those that return an int give 0 or an errno. */
@@ -76,8 +76,21 @@ struct kernel {
     /* The first that ends after the address. */
     int (*region)(void *context, int pid, uint64_t address, struct kernel_region *region);
 
+    /* Adds the kernel's description of a process, as kcdata. */
+    int (*stackshot)(void *context, int pid, struct buffer *out);
+
+    /* The kernel's records are timed by the first clock, which stands still while the machine
+     * sleeps, and the unified log by the second, which does not. */
     uint64_t (*now_ticks)(void *context);
+    uint64_t (*continuous_ticks)(void *context);
     uint64_t (*ticks_per_second)(void *context);
+
+    /* For the self-test: where this program is, and an os_signpost of its workload. */
+    int (*own_path)(void *context, char path[OWN_PATH_BYTES]);
+    void (*signpost)(void *context, bool is_end);
+
+    const char *log_program;          /* or NULL, on a system with no unified log */
+    const char *const *cache_folders; /* of dyld's shared caches, up to a NULL */
     void *context;
 };
 

@@ -74,7 +74,11 @@ static bool read_events(const struct import_options *given, bool has_pid,
     /* For disks the kernel must log every process, which --pid is there to spare it. */
     options->kinds = has_pid ? ALL_EVENTS & ~EVENTS_BIT(DISK) : ALL_EVENTS;
     const char *list = import_option_value(given, "events");
-    return !list || read_kinds(list, &options->kinds, error);
+    if (list && !read_kinds(list, &options->kinds, error))
+        return false;
+    if (options->kinds & EVENTS_BIT(WAITS)) /* whose stacks go to them */
+        options->kinds |= EVENTS_BIT(STATES);
+    return true;
 }
 
 bool record_options_read(struct record_options *options, const struct import_options *given,

@@ -10,6 +10,7 @@
 #define EVENT_KINDS(X)    \
     X(STATES, "states")   \
     X(SAMPLES, "samples") \
+    X(WAITS, "waits")     \
     X(CALLS, "calls")     \
     X(FAULTS, "faults")   \
     X(DISK, "disk")       \
@@ -24,6 +25,7 @@ enum event_kind {
 };
 
 #define EVENTS_BIT(id) (1U << EVENTS_##id)
+#define EVENTS_WITH_STACKS (EVENTS_BIT(SAMPLES) | EVENTS_BIT(WAITS))
 #define ALL_EVENTS ((1U << EVENT_KIND_LIMIT) - 1)
 
 #define MIN_BUFFER_RECORDS 32768

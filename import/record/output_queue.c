@@ -20,11 +20,16 @@ struct output_queue {
     size_t capacity;
     pthread_t thread;
 
+    /* The thread's own. The rest of `lead` is written, and then that many of the queued bytes. */
+    struct queue_stage stage;
+    struct buffer lead;
+    size_t lead_written, prepared;
+
     pthread_mutex_t lock; /* for all below */
     pthread_cond_t has_work;
     size_t first, length; /* of what is queued, which the thread reads without the lock */
     int failure;
-    bool is_closing;
+    bool is_closing, is_hurried;
 };
 
 /* The thread can be cancelled here alone, where it holds no lock and may be stuck for good. It
@@ -40,6 +45,30 @@ static ssize_t write_some(struct pollfd *sink, const char *bytes, size_t length)
     return !code ? count : code == EAGAIN || code == EINTR ? 0 : -code;
 }
 
+/* Returns how many of the queued bytes it has written, or a negated errno. */
+static ssize_t write_next(struct output_queue *queue, const char *queued, size_t length)
+{
+    const struct queue_stage *stage = &queue->stage;
+    if (!queue->prepared) {
+        buffer_truncate(&queue->lead, 0);
+        queue->lead_written = 0;
+        queue->prepared =
+            stage->prepare
+                ? stage->prepare(stage->context, queue, (struct text){queued, length}, &queue->lead)
+                : length;
+        return 0; /* the queue may have been closed meanwhile */
+    }
+    if (queue->lead_written < queue->lead.length) {
+        const ssize_t count = write_some(&queue->sink, queue->lead.data + queue->lead_written,
+                                         queue->lead.length - queue->lead_written);
+        queue->lead_written += (size_t)MAX(count, 0);
+        return MIN(count, 0);
+    }
+    const ssize_t count = write_some(&queue->sink, queued, MIN(queue->prepared, WRITE_BYTES));
+    queue->prepared -= (size_t)MAX(count, 0);
+    return count;
+}
+
 static void *run(void *context)
 {
     struct output_queue *queue = context;
@@ -53,8 +82,7 @@ static void *run(void *context)
         }
         const size_t first = queue->first, length = MIN(queue->length, queue->capacity - first);
         pthread_mutex_unlock(&queue->lock);
-        const ssize_t count =
-            write_some(&queue->sink, queue->ring + first, MIN(length, WRITE_BYTES));
+        const ssize_t count = write_next(queue, queue->ring + first, length);
         pthread_mutex_lock(&queue->lock);
         if (count < 0) {
             queue->failure = (int)-count;
@@ -71,14 +99,17 @@ static void discard(struct output_queue *queue)
 {
     pthread_cond_destroy(&queue->has_work);
     pthread_mutex_destroy(&queue->lock);
+    buffer_clear(&queue->lead);
     free(queue->ring);
     free(queue);
 }
 
-struct output_queue *output_queue_new(int descriptor, size_t capacity_bytes, struct error *error)
+struct output_queue *output_queue_new(int descriptor, size_t capacity_bytes,
+                                      struct queue_stage stage, struct error *error)
 {
     struct output_queue *queue = xcalloc(1, sizeof *queue);
     queue->sink = (struct pollfd){descriptor, POLLOUT, 0};
+    queue->stage = stage;
     queue->capacity = capacity_bytes;
     queue->ring = malloc(capacity_bytes); /* xcalloc() would exit, and not name --buffer */
     pthread_mutex_init(&queue->lock, NULL);
@@ -115,6 +146,22 @@ size_t output_queue_bytes(struct output_queue *queue)
     return length;
 }
 
+bool output_queue_is_pressed(struct output_queue *queue)
+{
+    pthread_mutex_lock(&queue->lock);
+    const bool is_pressed =
+        queue->length > queue->capacity / 2 || queue->is_hurried || queue->is_closing;
+    pthread_mutex_unlock(&queue->lock);
+    return is_pressed;
+}
+
+static void hurry(struct output_queue *queue)
+{
+    pthread_mutex_lock(&queue->lock);
+    queue->is_hurried = true;
+    pthread_mutex_unlock(&queue->lock);
+}
+
 int output_queue_failure(struct output_queue *queue)
 {
     pthread_mutex_lock(&queue->lock);
@@ -134,6 +181,8 @@ void output_queue_drain(struct output_queue *queue, bool (*should_stop)(void))
         left = output_queue_bytes(queue);
         if (left < before)
             moved_ns = monotonic_ns();
+        else if (should_stop() && monotonic_ns() - moved_ns > PATIENCE_NS / 2)
+            hurry(queue);
     }
 }
 

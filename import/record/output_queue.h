@@ -7,8 +7,21 @@
 
 struct output_queue;
 
+/* Lets the queue's thread put bytes of its own into the output. */
+struct queue_stage {
+    /* Is shown the next bytes, and returns how many of them are to follow what it adds to `lead`:
+     * at least one. It may be NULL. */
+    size_t (*prepare)(void *context, struct output_queue *queue, struct text queued,
+                      struct buffer *lead);
+    void *context;
+};
+
 /* The descriptor is borrowed. */
-struct output_queue *output_queue_new(int descriptor, size_t capacity_bytes, struct error *error);
+struct output_queue *output_queue_new(int descriptor, size_t capacity_bytes,
+                                      struct queue_stage stage, struct error *error);
+
+/* For the stage: whether holding up the queue any longer could cost what is in it. */
+bool output_queue_is_pressed(struct output_queue *queue);
 
 /* Takes all of the bytes, or if they do not fit, none. */
 bool output_queue_offer(struct output_queue *queue, struct text bytes);

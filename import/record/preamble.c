@@ -4,14 +4,6 @@
 #include "core/base/hash.h"
 #include "import/kdebug/layout.h"
 #include "import/kdebug/recorder_events.h"
-#include "import/symbols/binary/object.h"
-
-#define MAX_REGIONS 100000
-
-#define EVENT_STRING 0x07010000
-#define EVENT_IMAGE_MAPPED 0x1F050000
-#define EVENT_IMAGE_PATH 0x1F050004
-#define PATH_STRING_ID UINT64_C(0x70ACFFFFFFFFFFFF) /* the last that the kernel would give out */
 
 struct version_2_header {
     uint32_t magic, thread_count;
@@ -72,14 +64,13 @@ static struct text fill_arguments(struct kernel_record *record, size_t first, st
     return text_skip(text, length);
 }
 
-/* As many records as the text takes. The first keeps `leading_count` of its arguments. */
-static void add_text(struct kernel_record record, size_t leading_count, struct text text,
-                     struct buffer *out)
+/* As many records as the text takes. */
+static void add_text(struct kernel_record record, struct text text, struct buffer *out)
 {
     const uint32_t event = record.debugid;
     bool is_first = true;
     do {
-        text = fill_arguments(&record, is_first ? leading_count : 0, text);
+        text = fill_arguments(&record, 0, text);
         record.debugid = event | (is_first ? FUNCTION_START : 0) | (text.length ? 0 : FUNCTION_END);
         buffer_add(out, KEY_OF(record));
         is_first = false;
@@ -111,7 +102,7 @@ void preamble_add_thread_names(const struct preamble *preamble, struct buffer *o
             *name)
             add_text(
                 (struct kernel_record){preamble->tick, {0}, thread->tid, EVENT_LISTED_THREAD_NAME},
-                0, (struct text){name, strnlen(name, sizeof name)}, out);
+                (struct text){name, strnlen(name, sizeof name)}, out);
     }
 }
 
@@ -131,64 +122,4 @@ void preamble_add_target(const struct preamble *preamble, int pid, const char *p
                              : thread ? process_name_of(thread)
                                       : NO_TEXT;
     add_process(preamble, EVENT_TARGET, 0, pid, name, out);
-}
-
-void preamble_list_images(const struct preamble *preamble, int pid, struct mapped_images *images)
-{
-    const struct kernel *kernel = preamble->kernel;
-    struct kernel_region region;
-    uint64_t address = 0;
-    for (int i = 0; i < MAX_REGIONS && !kernel->region(kernel->context, pid, address, &region);
-         i++) {
-        address = region.address + region.size_bytes;
-        region.path[REGION_PATH_BYTES - 1] = '\0';
-        /* An image begins with its code, which may have been split into several regions. */
-        const char *previous = images->count ? images->items[images->count - 1].path : "";
-        if (region.is_executable && *region.path && strcmp(region.path, previous) != 0)
-            ARRAY_PUSH(images, (struct mapped_image){region.address, region.file_offset,
-                                                     xstrdup(region.path)});
-    }
-}
-
-/* Of a universal file, the architecture that is mapped has the next symbols after its code. */
-static bool read_uuid(const struct mapped_image *mapped, void *uuid)
-{
-    struct objects images = {0};
-    const struct object *nearest = NULL;
-    objects_list(mapped->path, &images, &(struct error){0});
-    ARRAY_EACH (const struct object, image, &images)
-        if (image->symbols.offset >= mapped->file_offset &&
-            (!nearest || image->symbols.offset < nearest->symbols.offset))
-            nearest = image;
-    const bool has_uuid = nearest && nearest->format == OBJECT_MACHO && nearest->has_uuid;
-    if (has_uuid)
-        memcpy(uuid, nearest->uuid, UUID_BYTES);
-    objects_clear(&images);
-    return has_uuid;
-}
-
-void preamble_add_images(const struct preamble *preamble, int pid,
-                         const struct mapped_images *images, struct buffer *out)
-{
-    const struct kernel_thread *thread = any_thread_of(preamble, pid);
-    for (size_t i = 0; thread && i < images->count; i++) {
-        const struct mapped_image *image = &images->items[i];
-        const uint64_t tick = preamble->tick, tid = thread->tid;
-        const struct kernel_record string = {
-            tick, {EVENT_IMAGE_MAPPED, PATH_STRING_ID}, tid, EVENT_STRING};
-        struct kernel_record pair[] = {{tick, {0, 0, image->address}, tid, EVENT_IMAGE_MAPPED},
-                                       {tick, {0, PATH_STRING_ID}, tid, EVENT_IMAGE_PATH}};
-        if (!read_uuid(image, pair[0].args))
-            continue;
-        add_text(string, 2, text_of(image->path), out);
-        buffer_add(out, KEY_OF(pair));
-        add_text(string, 2, NO_TEXT, out);
-    }
-}
-
-void mapped_images_clear(struct mapped_images *images)
-{
-    ARRAY_EACH (struct mapped_image, image, images)
-        free(image->path);
-    ARRAY_CLEAR(images);
 }

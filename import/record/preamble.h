@@ -26,23 +26,6 @@ void preamble_add_thread_names(const struct preamble *preamble, struct buffer *o
 void preamble_add_target(const struct preamble *preamble, int pid, const char *program,
                          struct buffer *out);
 
-struct mapped_image {
-    uint64_t address, file_offset;
-    char *path;
-};
-
-struct mapped_images {
-    struct mapped_image *items;
-    size_t count, capacity;
-};
-
-/* Listing a process's images takes root. Adding them, as dyld would have announced them, opens
- * their files, which is for the user to do. */
-void preamble_list_images(const struct preamble *preamble, int pid, struct mapped_images *images);
-void preamble_add_images(const struct preamble *preamble, int pid,
-                         const struct mapped_images *images, struct buffer *out);
-void mapped_images_clear(struct mapped_images *images);
-
 /* Whether a file that begins so was written by the recorder, whose first record is its own. */
 bool preamble_begins(struct text head);
 

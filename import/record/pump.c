@@ -7,7 +7,6 @@
 
 #include "core/base/arith.h"
 #include "import/kdebug/record.h"
-#include "import/kdebug/recorder_events.h"
 
 #define WAIT_MS 25
 
@@ -125,6 +124,16 @@ bool pump_turn(struct pump *pump, struct error *error)
     if (pump->logged_tick > pump->last_tick)
         add_mark(pump, EVENT_HEARTBEAT, pump->logged_tick);
     return !is_preamble_due(pump) || renew_preamble(pump, error);
+}
+
+bool pump_add_message(struct pump *pump, const struct recorder_message *message)
+{
+    struct buffer records = {0};
+    message_add_records(message, pump->last_tick, &records);
+    const bool is_taken =
+        !pump->is_dropping && offer(pump, records.data, records.length / sizeof *pump->batch);
+    buffer_clear(&records);
+    return is_taken;
 }
 
 bool pump_stop(struct pump *pump, struct error *error)

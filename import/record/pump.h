@@ -4,6 +4,7 @@
 
 #include "core/load/recorder.h"
 #include "import/record/event_filter.h"
+#include "import/record/message.h"
 #include "import/record/output_queue.h"
 #include "import/record/preamble.h"
 
@@ -30,6 +31,9 @@ struct pump {
 
 /* Waits a few hundredths of a second at most, and moves one batch. */
 bool pump_turn(struct pump *pump, struct error *error);
+
+/* False, with nothing done, while there is no room for it. */
+bool pump_add_message(struct pump *pump, const struct recorder_message *message);
 
 /* Stops tracing, and moves what is left. */
 bool pump_stop(struct pump *pump, struct error *error);

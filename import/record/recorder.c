@@ -4,6 +4,8 @@
 #include "import/kdebug/recorder_events.h"
 #include "import/package/package.h"
 #include "import/record/destination.h"
+#include "import/record/log_feed.h"
+#include "import/record/name_stage.h"
 #include "import/record/pump.h"
 #include "import/record/target.h"
 
@@ -19,6 +21,8 @@ struct recorder {
     struct target target;
     struct tracing_plan plan;
     struct pump pump;
+    struct name_stage names;
+    struct log_feed log;
     uint64_t first_tick;
     struct timespec date; /* at that tick */
 };
@@ -66,71 +70,77 @@ static bool find_target(struct recorder *recorder, struct error *error)
 static void make_plan(struct recorder *recorder)
 {
     const struct record_request *request = recorder->request;
-    const double period_ticks =
-        (double)recorder->options.sample_period_ns * ticks_per_ns(recorder->kernel);
+    const unsigned kinds = recorder->options.kinds;
+    const uint64_t period_ticks =
+        (uint64_t)((double)recorder->options.sample_period_ns * ticks_per_ns(recorder->kernel) +
+                   0.5);
     recorder->plan = (struct tracing_plan){
         .buffer_records = recorder->options.buffer_records,
-        .only_pid = recorder->options.kinds & EVENTS_BIT(DISK) ? 0 : request->pid,
-        .excluded_pids = {getpid(), request->viewer_pid},
-        .sample_period_ticks =
-            recorder->options.kinds & EVENTS_BIT(SAMPLES) ? (uint64_t)(period_ticks + 0.5) : 0,
+        .only_pid = kinds & EVENTS_BIT(DISK) ? 0 : request->pid,
+        .sample_period_ticks = kinds & EVENTS_BIT(SAMPLES) ? period_ticks : 0,
+        .long_wait_ticks = kinds & EVENTS_BIT(WAITS) ? period_ticks : 0,
     };
     recorder->pump.only_pid = recorder->plan.only_pid;
-    for (size_t i = 0; i < COUNT_OF(recorder->plan.excluded_pids); i++)
-        if (recorder->plan.excluded_pids[i] && !recorder->target.pid)
-            event_filter_exclude(&recorder->pump.filter, recorder->plan.excluded_pids[i]);
     if (recorder->target.pid)
         event_filter_set_target(&recorder->pump.filter, recorder->target.pid,
                                 request->command.count > 0);
     event_filter_fill_types(&recorder->pump.filter, &recorder->plan.types);
 }
 
+/* For a process of lanescope's own, or 0. */
+static bool leave_out(struct recorder *recorder, int pid, struct error *error)
+{
+    if (!pid || recorder->plan.only_pid)
+        return true;
+    if (!recorder->target.pid)
+        event_filter_exclude(&recorder->pump.filter, pid);
+    return tracing_exclude(&recorder->pump.tracing, pid, error);
+}
+
 static bool start_tracing(struct recorder *recorder, struct error *error)
 {
     struct pump *pump = &recorder->pump;
     make_plan(recorder);
-    if (!tracing_prepare(&pump->tracing, &recorder->plan, error))
+    log_feed_start(&recorder->log, pump, recorder->request,
+                   recorder->options.kinds & EVENTS_BIT(SIGNPOSTS), &recorder->invoker);
+    if (!tracing_prepare(&pump->tracing, &recorder->plan, error) ||
+        !leave_out(recorder, getpid(), error) ||
+        !leave_out(recorder, recorder->log.relay.pid, error) ||
+        !leave_out(recorder, recorder->request->viewer_pid, error))
         return false;
     clock_gettime(CLOCK_REALTIME, &recorder->date);
     recorder->first_tick = recorder->kernel->now_ticks(recorder->kernel->context);
     pump->last_tick = pump->logged_tick = pump->preamble.tick = recorder->first_tick;
+    recorder->log.first_tick = recorder->first_tick;
 
-    /* In this order, every thread is either in the list or seen being made. */
+    /* In this order, every thread and image is either in a list or seen being made. */
     if (!tracing_start(&pump->tracing, &recorder->plan, error) ||
         !tracing_list_threads(&pump->tracing, &pump->preamble.threads, error))
         return false;
     event_filter_add_threads(&pump->filter, &pump->preamble.threads, true);
-    return true;
+    if (recorder->options.kinds & EVENTS_WITH_STACKS)
+        name_stage_start(&recorder->names, recorder->kernel, &recorder->invoker,
+                         &pump->preamble.threads, recorder->request->pid);
+    return leave_out(recorder, recorder->names.namer.pid, error);
 }
 
-static bool add_images(const struct recorder *recorder, struct buffer *out, struct error *error)
-{
-    const struct record_request *request = recorder->request;
-    if (!request->pid || !(recorder->options.kinds & EVENTS_BIT(SAMPLES)))
-        return true;
-    struct mapped_images images = {0};
-    preamble_list_images(&recorder->pump.preamble, request->pid, &images);
-    const bool is_user = invoker_enter(&recorder->invoker, error);
-    if (is_user)
-        preamble_add_images(&recorder->pump.preamble, request->pid, &images, out);
-    invoker_leave(&recorder->invoker);
-    mapped_images_clear(&images);
-    return is_user;
-}
-
-static bool add_opening(struct recorder *recorder, struct buffer *out, struct error *error)
+/* Returns where its first record ends. */
+static size_t add_opening(struct recorder *recorder, struct buffer *out)
 {
     const struct preamble *preamble = &recorder->pump.preamble;
     const struct kernel_record first = {.tick = recorder->first_tick, .debugid = EVENT_HEARTBEAT};
+    const struct kernel_record waits = {
+        first.tick, {recorder->plan.long_wait_ticks}, .debugid = EVENT_WAITS_SAMPLED};
     preamble_add_header(preamble, recorder->date, out);
     const size_t header_bytes = out->length;
     buffer_add(out, KEY_OF(first));
+    if (recorder->plan.long_wait_ticks)
+        buffer_add(out, KEY_OF(waits));
     if (recorder->target.pid)
         preamble_add_target(preamble, recorder->target.pid, recorder->target.program, out);
     preamble_add_thread_names(preamble, out);
-    const bool is_added = add_images(recorder, out, error);
     recorder->pump.result->record_count = (int64_t)((out->length - header_bytes) / sizeof first);
-    return is_added;
+    return header_bytes + sizeof first;
 }
 
 static bool name_file(struct recorder *recorder, struct error *error)
@@ -146,11 +156,12 @@ static bool start_stream(struct recorder *recorder, struct error *error)
     const struct record_request *request = recorder->request;
     struct pump *pump = &recorder->pump;
     struct buffer opening = {0};
-    if (add_opening(recorder, &opening, error)) {
-        pump->queue_bytes =
-            opening.length + (size_t)recorder->options.buffer_records * sizeof *pump->batch;
-        pump->queue = output_queue_new(recorder->destination.descriptor, pump->queue_bytes, error);
-    }
+    const struct queue_stage stage = name_stage_for_queue(
+        &recorder->names, add_opening(recorder, &opening), recorder->first_tick);
+    pump->queue_bytes =
+        opening.length + (size_t)recorder->options.buffer_records * sizeof *pump->batch;
+    pump->queue =
+        output_queue_new(recorder->destination.descriptor, pump->queue_bytes, stage, error);
     const bool has_started =
         pump->queue && target_release(&recorder->target, error) && name_file(recorder, error);
     if (has_started)
@@ -173,8 +184,10 @@ static void run(struct recorder *recorder, struct error *error)
 {
     struct record_result *result = recorder->pump.result;
     bool is_sound = true;
-    while (is_sound && !is_over(recorder))
+    while (is_sound && !is_over(recorder)) {
         is_sound = pump_turn(&recorder->pump, error);
+        log_feed_forward(&recorder->log);
+    }
     result->duration_ns = elapsed_ns(recorder);
     result->command_status = recorder->target.status;
     if (is_sound)
@@ -206,9 +219,15 @@ static void finish(struct recorder *recorder, struct error *error)
     tracing_release(&pump->tracing, error);
     if (!target_dismiss(&recorder->target))
         pump->result->surviving_pid = recorder->target.pid;
+    if (pump->queue && !error_is_set(error) && !output_queue_failure(pump->queue))
+        log_feed_finish(&recorder->log);
+    log_feed_clear(&recorder->log);
     if (pump->queue)
         finish_stream(recorder, error);
     output_queue_free(pump->queue);
+    name_stage_stop(&recorder->names);
+    pump->result->record_count += recorder->names.record_count;
+    pump->result->trouble_with_names = recorder->names.trouble;
     if (invoker_enter(&recorder->invoker, error))
         destination_close(&recorder->destination, error);
     invoker_leave(&recorder->invoker);

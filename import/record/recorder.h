@@ -1,7 +1,11 @@
 /* Records the kernel's events as a version 2 stream.
  *
- *   kernel -> tracing -> filter -> queue -> destination      moved along by the pump
- *                       preamble -^                            what was there already */
+ *   kernel -> tracing -> filter -> queue -> name stage -> destination
+ *                       preamble -^  ^         ^
+ *            `log` -> log relay -> log feed    namer
+ *
+ * The pump moves records as far as the queue, whose own thread does the rest. The preamble is what
+ * was there already. The namer and the log relay are processes without root. */
 #ifndef IMPORT_RECORD_RECORDER_H
 #define IMPORT_RECORD_RECORDER_H
 

@@ -64,8 +64,9 @@ static bool check(const struct tracing *tracing, int code, const char *deed, str
 static bool check_sampler(int code, const char *name, struct error *error)
 {
     return !code ||
-           FAIL(error, "the kernel would not sample (%s: %s); leave samples out of --events", name,
-                strerror(code));
+           FAIL(error,
+                "the kernel would not sample (%s: %s); leave samples and waits out of --events",
+                name, strerror(code));
 }
 
 static bool set_sampler(const struct tracing *tracing, const char *name, int number,
@@ -92,8 +93,8 @@ bool tracing_claim(struct tracing *tracing, struct error *error)
     return check(tracing, code, "reset tracing", error);
 }
 
-static bool prepare_sampler(struct tracing *tracing, const struct tracing_plan *plan,
-                            struct error *error)
+static bool prepare_action(struct tracing *tracing, const struct tracing_plan *plan,
+                           struct error *error)
 {
     const struct kernel *kernel = tracing->kernel;
     const char *const count_name = "kperf.action.count";
@@ -105,21 +106,25 @@ static bool prepare_sampler(struct tracing *tracing, const struct tracing_plan *
                           error) &&
            set_sampler_of(tracing, "kperf.action.ucallstack_depth", ACTION, SAMPLE_DEPTH, error) &&
            (!plan->only_pid || set_sampler_of(tracing, "kperf.action.filter_by_pid", ACTION,
-                                              (uint64_t)plan->only_pid, error)) &&
-           set_sampler(tracing, "kperf.timer.count", TIMER + 1, error) &&
-           set_sampler_of(tracing, "kperf.timer.period", TIMER, plan->sample_period_ticks, error) &&
+                                              (uint64_t)plan->only_pid, error));
+}
+
+static bool prepare_timer(struct tracing *tracing, uint64_t period_ticks, struct error *error)
+{
+    return set_sampler(tracing, "kperf.timer.count", TIMER + 1, error) &&
+           set_sampler_of(tracing, "kperf.timer.period", TIMER, period_ticks, error) &&
            set_sampler_of(tracing, "kperf.timer.action", TIMER, ACTION, error);
 }
 
-static int filter_processes(const struct tracing *tracing, const struct tracing_plan *plan)
+/* It runs from the moment that it has an action, so the threshold comes first. */
+static bool sample_waits(struct tracing *tracing, uint64_t threshold_ticks, struct error *error)
 {
-    if (plan->only_pid)
-        return mark_pid(tracing, KDEBUG_ONLY_PID, plan->only_pid);
-    int code = 0;
-    for (size_t i = 0; !code && i < COUNT_OF(plan->excluded_pids); i++)
-        if (plan->excluded_pids[i])
-            code = mark_pid(tracing, KDEBUG_EXCLUDE_PID, plan->excluded_pids[i]);
-    return code;
+    const struct kernel *kernel = tracing->kernel;
+    const char *const name = "kperf.lazy.wait_time_threshold";
+    return check_sampler(
+               kernel->set(kernel->context, name, &threshold_ticks, sizeof threshold_ticks), name,
+               error) &&
+           set_sampler(tracing, "kperf.lazy.wait_action", ACTION, error);
 }
 
 bool tracing_prepare(struct tracing *tracing, struct tracing_plan *plan, struct error *error)
@@ -133,8 +138,19 @@ bool tracing_prepare(struct tracing *tracing, struct tracing_plan *plan, struct 
                  "leave out coprocessors", error) &&
            check(tracing, exchange(tracing, KDEBUG_SET_TYPE_FILTER, &plan->types, &filter_bytes),
                  "filter events", error) &&
-           check(tracing, filter_processes(tracing, plan), "filter by process", error) &&
-           (!plan->sample_period_ticks || prepare_sampler(tracing, plan, error));
+           (!plan->only_pid || check(tracing, mark_pid(tracing, KDEBUG_ONLY_PID, plan->only_pid),
+                                     "filter by process", error)) &&
+           (!(plan->sample_period_ticks || plan->long_wait_ticks) ||
+            prepare_action(tracing, plan, error)) &&
+           (!plan->sample_period_ticks ||
+            prepare_timer(tracing, plan->sample_period_ticks, error)) &&
+           (!plan->long_wait_ticks || sample_waits(tracing, plan->long_wait_ticks, error));
+}
+
+bool tracing_exclude(struct tracing *tracing, int pid, struct error *error)
+{
+    const int code = mark_pid(tracing, KDEBUG_EXCLUDE_PID, pid);
+    return code == ESRCH || check(tracing, code, "filter by process", error);
 }
 
 bool tracing_resume(struct tracing *tracing, struct error *error)

@@ -13,9 +13,9 @@
 struct tracing_plan {
     int buffer_records;
     struct type_filter types;
-    int only_pid;                 /* or 0 for all but those below */
-    int excluded_pids[2];         /* 0 for none */
+    int only_pid;                 /* or 0 for all but those that are excluded */
     uint64_t sample_period_ticks; /* 0 for no samples */
+    uint64_t long_wait_ticks;     /* longer waits are sampled; 0 for none */
 };
 
 /* Start with only the kernel set. */
@@ -37,6 +37,10 @@ int kernel_thread_pid(const struct kernel_thread *thread);
 bool tracing_claim(struct tracing *tracing, struct error *error);
 
 bool tracing_prepare(struct tracing *tracing, struct tracing_plan *plan, struct error *error);
+
+/* Once it is prepared, and unless the plan has `only_pid`. */
+bool tracing_exclude(struct tracing *tracing, int pid, struct error *error);
+
 bool tracing_start(struct tracing *tracing, const struct tracing_plan *plan, struct error *error);
 
 /* Returns early if the buffer is half full or a signal comes. */

@@ -3,6 +3,7 @@ libimport_a_SOURCES += \
 	%D%/describe.c %D%/describe.h \
 	%D%/nearby.c %D%/nearby.h \
 	%D%/places.c %D%/places.h \
+	%D%/shared_cache.c %D%/shared_cache.h \
 	%D%/survey.c %D%/survey.h \
 	%D%/symbol_files.c %D%/symbol_files.h \
 	%D%/symbolicate.c %D%/symbolicate.h

@@ -27,8 +27,7 @@ static struct symbol_table read_table(struct symbol_files *files, const struct i
     return table;
 }
 
-const char *symbol_files_find(struct symbol_files *files, const struct image *image,
-                              uint64_t offset)
+const struct symbol_table *symbol_files_table(struct symbol_files *files, const struct image *image)
 {
     bool is_new;
     const uint32_t number =
@@ -38,7 +37,13 @@ const char *symbol_files_find(struct symbol_files *files, const struct image *im
             number <= MAX_LISTED_IMAGES ? read_table(files, image) : (struct symbol_table){0};
         ARRAY_PUSH(&files->tables, table);
     }
-    return symbol_table_find(&files->tables.items[number - 1], offset);
+    return &files->tables.items[number - 1];
+}
+
+const char *symbol_files_find(struct symbol_files *files, const struct image *image,
+                              uint64_t offset)
+{
+    return symbol_table_find(symbol_files_table(files, image), offset);
 }
 
 void symbol_files_clear(struct symbol_files *files)

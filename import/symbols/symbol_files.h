@@ -17,6 +17,10 @@ struct symbol_files {
     ARRAY(struct symbol_table) tables; /* by the UUID's number, less one */
 };
 
+/* Empty if no file has the image's UUID. Valid until another is asked for. */
+const struct symbol_table *symbol_files_table(struct symbol_files *files,
+                                              const struct image *image);
+
 /* The symbol that holds an offset, or NULL. One symbol always has one address. The image must have
  * a UUID. */
 const char *symbol_files_find(struct symbol_files *files, const struct image *image,

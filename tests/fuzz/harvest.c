@@ -8,11 +8,13 @@
 #include "import/package/expression.h"
 #include "import/symbols/binary/object.h"
 #include "import/symbols/demangle/demangle.h"
+#include "import/symbols/shared_cache.h"
 #include "tests/fuzz/pack.h"
 #include "tests/fuzz/wrap.h"
 #include "tui/commands/dispatch.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 #define MAX_SEED_BYTES 16384
 
@@ -70,6 +72,18 @@ WRAP(bool, objects_list_at, int descriptor, struct extent file, struct objects *
     }
     buffer_clear(&content);
     return true;
+}
+
+WRAP(void, shared_caches_add_folder, struct shared_caches *caches, const char *folder)
+{
+    __real_shared_caches_add_folder(caches, folder);
+    char *path = string_printf("%s/dyld_shared_cache_arm64e", folder);
+    struct buffer content = {0};
+    if (access(path, R_OK) == 0)
+        read_file(path, &content);
+    keep(content.length, "cache", buffer_text(&content));
+    buffer_clear(&content);
+    free(path);
 }
 
 static const char *target_for(const struct pack *pack)

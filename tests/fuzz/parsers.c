@@ -7,6 +7,7 @@
 #include "import/symbols/binary/symbol_table.h"
 #include "import/symbols/demangle/demangle.h"
 #include "import/symbols/dwarf/child.h"
+#include "import/symbols/shared_cache.h"
 #include "tests/fuzz/targets.h"
 
 /* Reads every byte, so that a sanitizer sees a text that reaches too far. */
@@ -88,6 +89,25 @@ void fuzz_object(struct text input)
         symbol_table_clear(&table);
     }
     objects_clear(&images);
+}
+
+void fuzz_shared_cache(struct text input)
+{
+    write_file("image", input);
+    struct shared_caches caches = {0};
+    struct buffer text = {0};
+    shared_caches_add(&caches, "image");
+    for (size_t i = 0; i < caches.images.count && i < 16; i++) {
+        struct cached_image *image = caches.images.items[i];
+        shared_cache_image_at(image->cache, image->address + 1);
+        cached_image_read_path(image, &text);
+        const struct symbol_table *table = cached_image_symbols(image);
+        ARRAY_EACH (const struct table_symbol, symbol, &table->symbols)
+            if (symbol->rank != SYMBOL_NAMELESS)
+                cached_image_read_name(image, symbol, &text);
+    }
+    buffer_clear(&text);
+    shared_caches_clear(&caches);
 }
 
 static void check_chain(void *context, const struct debug_chain *chain)

@@ -1,11 +1,13 @@
 #include "tests/fuzz/specimens.h"
 
 #include "import/import.h"
+#include "import/record/message.h"
 #include "tests/support/bundle_fixture.h"
 #include "tests/support/capture.h"
 #include "tests/support/exports.h"
 #include "tests/support/heap.h"
 #include "tests/support/macho_writer.h"
+#include "tests/support/simulated_app.h"
 
 #include <unistd.h>
 #include <zlib.h>
@@ -63,6 +65,39 @@ static void write_capture(const struct specimen *specimen)
         EMIT(&capture, EVENT_POINT, tick);
     }
     capture_encode(&capture, (enum capture_format)specimen->variant, &bytes);
+    write_file(SPECIMEN_INPUT, buffer_text(&bytes));
+    buffer_clear(&bytes);
+    capture_clear(&capture);
+}
+
+static void write_recording(const struct specimen *specimen)
+{
+    (void)specimen;
+    const struct recorder_message messages[] = {
+        {EVENT_FOUND_IMAGE, {42, APP, true}, TEXT("\xA1\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0/App")},
+        {EVENT_FUNCTION, {0xA1, 0, 0x1000}, TEXT("a_name_that_takes_more_than_one_record")},
+        {EVENT_INSTRUCTION, {0xA1, 0, map_key(0x1010, 0x1000)}},
+        {EVENT_LOG, {110, 42, 7}, TEXT("begin\0process\0id\0load\0org\0io\0now")},
+        {EVENT_LOG, {120, 42, 7}, TEXT("end\0process\0id\0load\0org\0io\0")},
+        {EVENT_LOG, {130, 42, 7}, TEXT("line\0\0\0Error\0org\0io\0oh")},
+    };
+    struct capture capture = {0};
+    struct buffer bytes = {0};
+    capture_add_thread(&capture, 7, 42, "app");
+    capture_at(&capture, 100, 7, 0);
+    EMIT(&capture, EVENT_WAITS_SAMPLED, 1);
+    capture_at(&capture, 200, 7, 0);
+    EMIT(&capture, 0x01400000, 0, 8);
+    capture_at(&capture, 300, 8, 0);
+    EMIT(&capture, 0x01400000, 0, 7);
+    capture.tid = 7;
+    EMIT(&capture, 0x25090004, 100);
+    EMIT(&capture, 0x25000000 | FUNCTION_START, 0x8, 1, 0, 0x11);
+    EMIT(&capture, 0x25000000 | FUNCTION_END, 0x8);
+    app_sample(&capture, 42, APP_STACK(APP + 0x1010, 0));
+    capture_encode(&capture, CAPTURE_V2, &bytes);
+    for (size_t i = 0; i < COUNT_OF(messages); i++)
+        message_add_records(&messages[i], 150, &bytes);
     write_file(SPECIMEN_INPUT, buffer_text(&bytes));
     buffer_clear(&bytes);
     capture_clear(&capture);
@@ -191,6 +226,7 @@ const struct specimen specimens[] = {
     {"kdebug 0", write_capture, NULL, CAPTURE_V0, .record_bytes = 64},
     {"kdebug 1", write_capture, NULL, CAPTURE_V1, .record_bytes = 64},
     {"kdebug 2", write_capture, NULL, CAPTURE_V2, .record_bytes = 64},
+    {"a recording", write_recording, .record_bytes = 64},
     {"kdebug 3", write_capture, NULL, CAPTURE_V3},
     {"kdebug 3 of the kernel", write_capture, NULL, CAPTURE_V3_KERNEL},
     {"NDJSON and a package", write_capture_and_package, package_text, CAPTURE_NDJSON, SEAMS_LINES},

@@ -10,6 +10,7 @@ const struct fuzz_target fuzz_targets[] = {
     {"json-value", fuzz_json_value},
     {"macho", fuzz_object},
     {"plist", fuzz_plist},
+    {"cache", fuzz_shared_cache},
     {"symbols", fuzz_symbol_archive},
     {"typedstream", fuzz_typedstream},
     {"database", fuzz_database},

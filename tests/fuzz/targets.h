@@ -24,6 +24,7 @@ void fuzz_expression(struct text input);
 void fuzz_json_value(struct text input);
 void fuzz_object(struct text input);
 void fuzz_plist(struct text input);
+void fuzz_shared_cache(struct text input);
 void fuzz_symbol_archive(struct text input);
 void fuzz_typedstream(struct text input);
 

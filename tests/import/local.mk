@@ -19,6 +19,7 @@ test_programs += \
 	%D%/instruments/xctrace/xml_test \
 	%D%/kdebug/container_test \
 	%D%/kdebug/events_test \
+	%D%/kdebug/messages_test \
 	%D%/metrickit/metrickit_test \
 	%D%/oslog/log_show_test \
 	%D%/package/package_test \
@@ -26,6 +27,8 @@ test_programs += \
 	%D%/perf/pipe_test \
 	%D%/record/exits_test \
 	%D%/record/launch_test \
+	%D%/record/log_test \
+	%D%/record/names_test \
 	%D%/record/replay_test \
 	%D%/record/stream_test \
 	%D%/refusal_test \

@@ -13,6 +13,7 @@ tests_libsupport_a_SOURCES += \
 	%D%/macho_writer.c %D%/macho_writer.h \
 	%D%/perf_recording.c %D%/perf_recording.h \
 	%D%/pty.c %D%/pty.h \
+	%D%/simulated_app.c %D%/simulated_app.h \
 	%D%/simulated_kernel.c %D%/simulated_kernel.h \
 	%D%/simulated_mac.c %D%/simulated_mac.h \
 	%D%/sketch.c %D%/sketch.h \

@@ -40,10 +40,25 @@ static void add_text_segment(struct buffer *out, uint64_t address, size_t width)
     add_little(out, 0, 24 + width);
 }
 
+#define CACHED_TABLES_OFFSET 1024
+#define SEGMENT_BYTES 72U
+
+static void add_tables_segment(struct buffer *out, uint64_t address)
+{
+    ADD_WORDS(out, 0x19, SEGMENT_BYTES);
+    add_name(out, "__LINKEDIT");
+    add_little(out, address, 16);
+    add_little(out, CACHED_TABLES_OFFSET, 32);
+}
+
 void add_macho(struct buffer *out, const struct fixture_image *image)
 {
     const size_t width = image->is_32_bit ? 4 : 8;
-    const uint64_t address = image->is_32_bit ? 0x4000 : 0x100000000;
+    const uint64_t address = image->cached_address ? image->cached_address
+                             : image->is_32_bit    ? 0x4000
+                                                   : 0x100000000;
+    const bool is_cached = image->cached_address;
+    const size_t start = out->length;
     struct buffer symbols = {0}, strings = {0}, starts = {0};
     buffer_add(&strings, TEXT(" \0"));
     for (const struct fixture_symbol *symbol = image->symbols; symbol->name; symbol++) {
@@ -57,17 +72,21 @@ void add_macho(struct buffer *out, const struct fixture_image *image)
             buffer_add_char(&starts, (char)((distance & 0x7F) | (distance > 0x7F ? 0x80 : 0)));
     }
 
-    const size_t commands_bytes = (width == 8 ? 152 : 124) + 24 + 24 + 16;
-    const size_t tables_at = 24 + width + commands_bytes;
-    ADD_WORDS(out, width == 8 ? 0xFEEDFACF : 0xFEEDFACE, width == 8 ? 0x100000C : 12, 0, 2, 4,
-              commands_bytes);
+    const size_t commands_bytes =
+        (width == 8 ? 152U : 124U) + 24 + 24 + 16 + (is_cached ? SEGMENT_BYTES : 0U);
+    const size_t tables_at = is_cached ? CACHED_TABLES_OFFSET : 24 + width + commands_bytes;
+    ADD_WORDS(out, width == 8 ? 0xFEEDFACF : 0xFEEDFACE, width == 8 ? 0x100000C : 12, 0, 2,
+              4U + is_cached, commands_bytes);
     add_little(out, 0, width);
     add_text_segment(out, address, width);
+    if (is_cached)
+        add_tables_segment(out, address + CODE_END);
     ADD_WORDS(out, 0x1B, 24);
     buffer_add(out, KEY_OF(image->uuid));
     ADD_WORDS(out, 0x2, 24, tables_at + starts.length, symbols.length / (8 + width),
               tables_at + starts.length + symbols.length, strings.length);
     ADD_WORDS(out, 0x26, 16, tables_at, starts.length);
+    add_little(out, 0, start + tables_at - out->length);
     struct buffer *const tables[] = {&starts, &symbols, &strings};
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         buffer_add(out, buffer_text(tables[i]));

@@ -26,6 +26,7 @@ struct fixture_image {
     bool is_32_bit;
     struct fixture_symbol symbols[12]; /* up to one with no name */
     uint64_t function_starts[8];       /* rising, up to a zero */
+    uint64_t cached_address;           /* if it is to go into a shared cache: where it is loaded */
 };
 
 void add_little(struct buffer *out, uint64_t number, size_t width);

@@ -19,6 +19,14 @@
 #define FAMILY_INTERRUPT 0x0105
 #define FAMILY_SCHEDULER 0x0140
 #define FAMILY_TIMER 0x2503
+#define SAMPLER_THREAD 0x1
+#define SAMPLER_USER_STACK 0x8
+#define PENDS_USER_OUTSIDE_INTERRUPT 0x11
+#define EVENT_SWITCH 0x01400000
+#define EVENT_MAKE_RUNNABLE 0x01400018
+#define EVENT_SAMPLE 0x25000000
+#define EVENT_SAMPLED_THREAD 0x25010004
+#define EVENT_WAIT_SAMPLE 0x25090004
 #define EVENT_CALLER_WOKEN 0x01400040 /* stands for all that the scheduler logs of a wait */
 #define EVENT_EXEC 0x07000008
 #define EVENT_LOST 0x07020008
@@ -58,7 +66,7 @@ static bool passes_filters(const struct simulation *self, const struct record *r
         return true;
     if (self->has_filter && !(self->filter.bits[family >> 3] >> (family & 7) & 1))
         return false;
-    if (class == CLASS_KPERF)
+    if (class == CLASS_KPERF && !self->is_in_lazy_block)
         return sampler->is_on && sampler->timer_action && sampler->period_ticks &&
                (family == FAMILY_TIMER ||
                 (sampler->samplers && (sampler->only_pid == -1 || sampler->only_pid == pid)));
@@ -104,6 +112,55 @@ static void log_record(struct simulation *self, const struct record *record)
     self->logged_count++;
 }
 
+/* As kperf_lazy_wait_sample(), which heeds neither kperf.sampling nor the timers. */
+static void sample_wait(struct simulation *self, struct record record)
+{
+    const struct simulated_sampler *sampler = &self->sampler;
+    const struct simulated_thread *thread = find_thread(self, record.tid);
+    const uint64_t tick = record.tick, tid = record.tid, pid = thread ? (uint64_t)thread->pid : 0;
+    const uint32_t left = map_get(&self->left_cpu_tick, tid),
+                   woken = map_get(&self->woken_tick, tid);
+    if (!sampler->wait_action || woken < left || woken - left <= sampler->long_wait_ticks)
+        return;
+    const struct record records[] = {
+        {tick, {woken - left}, tid, EVENT_WAIT_SAMPLE},
+        {tick,
+         {sampler->samplers, 1, 1, PENDS_USER_OUTSIDE_INTERRUPT},
+         tid,
+         EVENT_SAMPLE | FUNCTION_START},
+        {tick, {pid, tid, 0, 0x3}, tid, EVENT_SAMPLED_THREAD},
+        {tick, {sampler->samplers}, tid, EVENT_SAMPLE | FUNCTION_END},
+    };
+    const bool passes = sampler->only_pid == -1 || sampler->only_pid == (int)pid;
+    self->is_in_lazy_block = true;
+    for (size_t i = 0; i < (passes && sampler->samplers & SAMPLER_THREAD ? COUNT_OF(records) : 1);
+         i++)
+        log_record(self, &records[i]);
+    self->is_in_lazy_block = false;
+    if (passes && sampler->samplers & SAMPLER_USER_STACK)
+        map_put(&self->has_pending_stack, tid, true);
+}
+
+static void play(struct simulation *self, const struct record *record)
+{
+    const uint32_t since_start = (uint32_t)(record->tick - SIMULATED_FIRST_TICK + 1);
+    if (record->debugid == EVENT_SWITCH)
+        map_put(&self->left_cpu_tick, record->tid, since_start);
+    if (record->debugid == EVENT_MAKE_RUNNABLE)
+        map_put(&self->woken_tick, record->args[0], since_start);
+    if (record->debugid == SCRIPT_ON_CPU) {
+        sample_wait(self, *record);
+    } else if (record->debugid == SCRIPT_PENDED_STACK) {
+        self->is_in_lazy_block = true;
+        self->skips_block = map_get(&self->has_pending_stack, record->tid) != true;
+        map_put(&self->has_pending_stack, record->tid, 2);
+    } else if (!self->skips_block) {
+        log_record(self, record);
+    }
+    if (record->debugid == (EVENT_SAMPLE | FUNCTION_END))
+        self->is_in_lazy_block = self->skips_block = false;
+}
+
 static int wait_for_events(struct simulation *self, size_t *length)
 {
     if (!*length)
@@ -113,7 +170,7 @@ static int wait_for_events(struct simulation *self, size_t *length)
     const struct record *script = self->script.records.items;
     while (self->next_in_script < self->script.records.count &&
            script[self->next_in_script].tick <= self->now_tick)
-        log_record(self, &script[self->next_in_script++]);
+        play(self, &script[self->next_in_script++]);
     log_record(self, &(struct record){self->now_tick, .debugid = EVENT_CALLER_WOKEN});
     *length = unread_count(self) >= self->capacity / 2;
     return 0;
@@ -288,6 +345,12 @@ static int set_number(struct simulation *self, struct text name, int number)
         if (number < sampler->action_count || number > MAX_ACTIONS)
             return EINVAL;
         sampler->action_count = number;
+    } else if (text_is(name, "lazy.wait_action")) {
+        if (number < 0 || number > sampler->action_count)
+            return EPERM; /* it returns 1 */
+        if (number && !sampler->long_wait_ticks)
+            violate(self, "with no threshold yet, every wait is sampled");
+        sampler->wait_action = number;
     } else if (text_is(name, "timer.count")) {
         if (sampler->is_on || number > MAX_TIMERS)
             return sampler->is_on ? EBUSY : EINVAL;
@@ -328,6 +391,10 @@ static int set(void *context, const char *name, const void *value, size_t size)
     const int code = admit(self, &self->owns_sampler);
     const struct text setting = text_skip(text_of(name), strlen("kperf."));
     const uint64_t *pair = value;
+    if (!code && size == sizeof *pair && text_is(setting, "lazy.wait_time_threshold")) {
+        self->sampler.long_wait_ticks = *pair;
+        return 0;
+    }
     return code                       ? code
            : size == sizeof(int)      ? set_number(self, setting, *(const int *)value)
            : size == 2 * sizeof *pair ? set_pair(self, setting, pair[0], pair[1])
@@ -383,6 +450,51 @@ static int region(void *context, int pid, uint64_t address, struct kernel_region
     return EINVAL;
 }
 
+static void add_item(struct buffer *out, uint32_t type, struct text bytes)
+{
+    const size_t size = (bytes.length + 15) / 16 * 16;
+    capture_add_number(out, type, 4);
+    capture_add_number(out, size, 4);
+    capture_add_number(out, size - bytes.length, 8);
+    buffer_add(out, bytes);
+    for (size_t i = bytes.length; i < size; i++)
+        buffer_add_char(out, 0);
+}
+
+static int stackshot(void *context, int pid, struct buffer *out)
+{
+    const struct simulation *self = context;
+    const bool has_own = self->own_cache.uuid[0];
+    const uint64_t process[] = {(uint64_t)pid, has_own ? 0x80000000 : 0x40000000};
+    add_item(out, 0x59A25807, NO_TEXT);
+    add_item(out, 0x908, KEY_OF(self->system_cache));
+    add_item(out, 0x905, KEY_OF(process));
+    if (has_own)
+        add_item(out, 0x908, KEY_OF(self->own_cache));
+    add_item(out, 0xF19158ED, NO_TEXT);
+    return 0;
+}
+
+static int own_path(void *context, char path[OWN_PATH_BYTES])
+{
+    const struct simulation *self = context;
+    if (self->own_path)
+        snprintf(path, OWN_PATH_BYTES, "%s", self->own_path);
+    return self->own_path ? 0 : ESRCH;
+}
+
+static void signpost(void *context, bool is_end)
+{
+    (void)context;
+    (void)is_end;
+}
+
+static uint64_t continuous_ticks(void *context)
+{
+    const struct simulation *self = context;
+    return self->now_tick + self->slept_ticks;
+}
+
 static uint64_t now_ticks(void *context)
 {
     return ((const struct simulation *)context)->now_tick;
@@ -397,7 +509,8 @@ static uint64_t ticks_per_second(void *context)
 void simulation_init(struct simulation *simulation)
 {
     *simulation = (struct simulation){
-        .kernel = {kdebug, get, set, thread_name, region, now_ticks, ticks_per_second, simulation},
+        .kernel = {kdebug, get, set, thread_name, region, stackshot, now_ticks, continuous_ticks,
+                   ticks_per_second, own_path, signpost, .context = simulation},
         .script = {.is_apple_silicon = true, .tick = SIMULATED_FIRST_TICK},
         .now_tick = SIMULATED_FIRST_TICK,
         .sampler = {.only_pid = -1},
@@ -409,14 +522,17 @@ void simulation_clear(struct simulation *simulation)
     remove_buffers(simulation);
     ARRAY_CLEAR(&simulation->threads);
     ARRAY_CLEAR(&simulation->regions);
+    map_clear(&simulation->left_cpu_tick);
+    map_clear(&simulation->woken_tick);
+    map_clear(&simulation->has_pending_stack);
     capture_clear(&simulation->script);
 }
 
 bool simulation_is_at_rest(const struct simulation *simulation)
 {
     return !simulation->is_on && !simulation->capacity && !simulation->sampler.is_on &&
-           !simulation->sampler.timer_action && !simulation->owns_tracing &&
-           !simulation->owns_sampler;
+           !simulation->sampler.timer_action && !simulation->sampler.wait_action &&
+           !simulation->owns_tracing && !simulation->owns_sampler;
 }
 
 const struct loader *simulation_loader(struct simulation *simulation)

@@ -6,8 +6,17 @@
 #ifndef TESTS_SUPPORT_SIMULATED_KERNEL_H
 #define TESTS_SUPPORT_SIMULATED_KERNEL_H
 
+#include "core/base/hash.h"
 #include "import/record/kernel.h"
 #include "tests/support/capture.h"
+
+/* In a script, the place where a thread comes on a CPU. The kernel logs a lazy sample there if it
+ * is set to, and the thread has waited for long enough. */
+#define SCRIPT_ON_CPU 0xFF000000
+
+/* Comes before the records of a user stack, which are logged only if such a sample asked for one.
+ */
+#define SCRIPT_PENDED_STACK 0xFF000004
 
 #define SIMULATED_TICKS_PER_MS 24000
 #define SIMULATED_FIRST_TICK 1000000
@@ -27,6 +36,13 @@ struct simulated_sampler {
     uint64_t samplers, timer_action, period_ticks;
     int only_pid; /* -1 for all */
     bool is_on;
+    int wait_action;
+    uint64_t long_wait_ticks;
+};
+
+struct simulated_cache {
+    uint64_t slide;
+    uint8_t uuid[16];
 };
 
 struct simulation {
@@ -36,6 +52,9 @@ struct simulation {
     ARRAY(struct simulated_thread) threads;
     ARRAY(struct kernel_region) regions;
     struct capture script; /* in order of time; the filters decide what is logged */
+    struct simulated_cache system_cache, own_cache; /* the second if a process has another */
+    uint64_t slept_ticks;                           /* by which the log's clock is ahead */
+    const char *own_path;
     bool is_unprivileged, lacks_sampler, is_translated;
     int rival_pid; /* another process that owns tracing, or 0 */
     void (*before)(struct simulation *simulation, enum kdebug_operation operation);
@@ -56,6 +75,9 @@ struct simulation {
     int execing_pid;
     uint64_t exec_done_tick;
     struct simulated_sampler sampler;
+    struct map left_cpu_tick, woken_tick; /* by tid, and from SIMULATED_FIRST_TICK - 1 */
+    struct map has_pending_stack;
+    bool is_in_lazy_block, skips_block;
     ARRAY(struct kernel_record) logged;
     size_t first_unread, next_in_script;
 

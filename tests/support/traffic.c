@@ -1,8 +1,9 @@
 #include "tests/support/traffic.h"
 
 #include "core/base/arith.h"
+#include "tests/support/macho_writer.h"
+#include "tests/support/simulated_app.h"
 
-#define FIRST_TID 1000
 #define FIRST_PID 100
 #define FIRST_IDLE_TID 10
 #define BUSY_THREAD_COUNT 256
@@ -26,9 +27,9 @@ enum {
     TIMER_HANDLER = 0x25030008,
 };
 
-static int32_t pid_of(uint64_t tid)
+int32_t traffic_pid_of(uint64_t tid)
 {
-    return FIRST_PID + (int32_t)((tid - FIRST_TID) / TRAFFIC_THREADS_PER_PROCESS);
+    return FIRST_PID + (int32_t)((tid - TRAFFIC_FIRST_TID) / TRAFFIC_THREADS_PER_PROCESS);
 }
 
 static void add_header(const struct traffic *traffic, struct buffer *out)
@@ -36,8 +37,10 @@ static void add_header(const struct traffic *traffic, struct buffer *out)
     struct capture listing = {0};
     for (uint64_t cpu = 0; cpu < TRAFFIC_CPU_COUNT; cpu++)
         capture_add_thread(&listing, FIRST_IDLE_TID + cpu, 1, "kernel_task");
-    for (uint64_t tid = FIRST_TID; tid < FIRST_TID + (uint64_t)traffic->thread_count; tid++)
-        capture_add_thread(&listing, tid, pid_of(tid), pid_of(tid) == FIRST_PID ? "app" : "daemon");
+    for (uint64_t tid = TRAFFIC_FIRST_TID;
+         tid < TRAFFIC_FIRST_TID + (uint64_t)traffic->thread_count; tid++)
+        capture_add_thread(&listing, tid, traffic_pid_of(tid),
+                           traffic_pid_of(tid) == FIRST_PID ? "app" : "daemon");
     struct buffer header = {0};
     capture_encode(&listing, CAPTURE_V2, &header);
     buffer_add(out, buffer_text(&header));
@@ -45,15 +48,22 @@ static void add_header(const struct traffic *traffic, struct buffer *out)
     capture_clear(&listing);
 }
 
-static void plan_sample(struct capture *turn, struct rng *rng)
+static uint64_t code_at(const struct traffic *traffic, uint64_t place)
 {
+    return traffic->program ? APP_ADDRESS + CODE_START + place / 4 : place;
+}
+
+static void plan_sample(struct traffic *traffic, struct capture *turn)
+{
+    struct rng *rng = &traffic->rng;
     const uint64_t leaf = 0x3000 + 16 * (uint64_t)rng_below(rng, 40);
     EMIT(turn, TIMER_FIRED, 0, 0, SAMPLE_PERIOD_NS);
     EMIT(turn, TIMER_HANDLER | START, 0);
     EMIT(turn, SAMPLE | START, 9, 1);
-    EMIT(turn, SAMPLE_THREAD, (uint64_t)pid_of(turn->tid), turn->tid, 0, 1);
+    EMIT(turn, SAMPLE_THREAD, (uint64_t)traffic_pid_of(turn->tid), turn->tid, 0, 1);
     EMIT(turn, STACK_HEADER, 5, 4);
-    EMIT(turn, STACK_FRAMES, leaf, 0x2000 + leaf / 256 * 16, 0x1000, 0);
+    EMIT(turn, STACK_FRAMES, code_at(traffic, leaf), code_at(traffic, 0x2000 + leaf / 256 * 16),
+         code_at(traffic, 0x1000), 0);
     EMIT(turn, SAMPLE | END, 0);
 }
 
@@ -73,8 +83,9 @@ static void plan_turn(struct traffic *traffic, int32_t cpu)
     struct rng *rng = &traffic->rng;
     const int64_t among = pick_among(traffic);
     const uint64_t tid =
-        (uint64_t)(FIRST_TID + TRAFFIC_CPU_COUNT * rng_below(rng, among / TRAFFIC_CPU_COUNT) + cpu);
-    const uint64_t idle = FIRST_IDLE_TID + (uint64_t)cpu, pid = (uint64_t)pid_of(tid);
+        (uint64_t)(TRAFFIC_FIRST_TID +
+                   TRAFFIC_CPU_COUNT * rng_below(rng, among / TRAFFIC_CPU_COUNT) + cpu);
+    const uint64_t idle = FIRST_IDLE_TID + (uint64_t)cpu, pid = (uint64_t)traffic_pid_of(tid);
     const uint32_t signpost = rng_below(rng, 8) ? 0 : SIGNPOST + 4 * (uint32_t)rng_below(rng, 5);
     turn->records.count = traffic->taken[cpu] = 0;
 
@@ -85,6 +96,9 @@ static void plan_turn(struct traffic *traffic, int32_t cpu)
     capture_at(turn, 0, tid, cpu);
     if (map_get(&traffic->has_run, tid))
         EMIT(turn, CONDITION_WAIT | END, 0, 0, 0, pid);
+    else if (traffic->program)
+        app_announce_image(turn, traffic->program, (uint8_t[UUID_BYTES]){TRAFFIC_UUID},
+                           APP_ADDRESS);
     map_put(&traffic->has_run, tid, true);
     if (signpost)
         EMIT(turn, signpost | START, tid);
@@ -94,7 +108,7 @@ static void plan_turn(struct traffic *traffic, int32_t cpu)
              pid);
     }
     if (!rng_below(rng, 16))
-        plan_sample(turn, rng);
+        plan_sample(traffic, turn);
     if (signpost)
         EMIT(turn, signpost | END, tid);
     EMIT(turn, CONDITION_WAIT | START, 0x7000);

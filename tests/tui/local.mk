@@ -10,6 +10,7 @@ test_programs += \
 	%D%/commands/live_command_test \
 	%D%/commands/manual_test \
 	%D%/commands/output_test \
+	%D%/commands/workload_test \
 	%D%/export/export_test \
 	%D%/reports/clockless_test \
 	%D%/reports/diff_test \

@@ -26,7 +26,11 @@
     X(LIVE, "live", 0, NULL, "play the demo at its own pace, as if it were being recorded")        \
     X(PID, "pid", 0, "N", "record this process")                                                   \
     X(DURATION, "duration", 0, "TIME", "stop recording after this long, such as 10s")              \
-    X(EVENTS, "events", 0, "LIST", "only some of states,samples,calls,faults,disk,dyld,signposts") \
+    X(EVENTS, "events", 0, "LIST", "any of states,samples,waits,calls,faults,disk,dyld,signposts") \
+    X(LOGS, "logs", 0, NULL, "also record os_log lines")                                           \
+    X(ALL_SIGNPOSTS, "all-signposts", 0, NULL, "also record other processes' os_signposts")        \
+    X(SELF_TEST, "self-test", 0, NULL, "record a known workload, and say what came out right")     \
+    X(WORKLOAD, "workload", 0, NULL, "only run that workload, for ten seconds")                    \
     X(CLASS, "class", 0, "CLASS[.SUB]",                                                            \
       "also record this class of kdebug events, or this subclass")                                 \
     X(SAMPLE_EVERY, "sample-every", 0, "TIME", "the time between samples (default 1ms)")           \

@@ -7,4 +7,6 @@ libtui_a_SOURCES += \
 	%D%/info.c \
 	%D%/inspect.h \
 	%D%/record.c %D%/record.h \
+	%D%/recorder_process.c %D%/recorder_process.h \
+	%D%/self_test.c %D%/self_test.h \
 	%D%/sql.c

@@ -74,7 +74,13 @@ static void read_segment(struct bytes *body, struct extent slice, struct object 
     const uint64_t address = read_address(body, object);
     if (text_is(name, "__TEXT"))
         object->load_address = address;
-    bytes_take(body, object->is_64_bit ? 32 : 20); /* its size, place in the file and protection */
+    read_address(body, object); /* its size */
+    const uint64_t file_offset = read_address(body, object);
+    if (text_is(name, "__LINKEDIT")) {
+        object->tables_address = address;
+        object->tables_offset = file_offset;
+    }
+    bytes_take(body, object->is_64_bit ? 16 : 12); /* its size in the file, and protection */
     uint32_t section_count = bytes_le32(body);
     bytes_le32(body);
     for (; section_count && !body->failed; section_count--)
@@ -202,14 +208,18 @@ bool macho_add_objects(int descriptor, struct extent file, struct text head,
     return is_sound;
 }
 
+bool macho_read_head(struct text head, struct object *object)
+{
+    struct macho_header header;
+    return read_header(head, object, &header) &&
+           read_commands(text_skip(head, header.commands.offset), header.command_count,
+                         (struct extent){0, UINT64_MAX}, object, &(struct error){0});
+}
+
 bool macho_peek_uuid(struct text head, uint8_t uuid[UUID_BYTES])
 {
     struct object object;
-    struct macho_header header;
-    if (!read_header(head, &object, &header))
-        return false;
-    read_commands(text_skip(head, header.commands.offset), header.command_count,
-                  (struct extent){0, UINT64_MAX}, &object, &(struct error){0});
+    macho_read_head(head, &object);
     ARRAY_CLEAR(&object.sections);
     memcpy(uuid, object.uuid, UUID_BYTES);
     return object.has_uuid;

@@ -16,6 +16,10 @@ bool macho_has_magic(struct text head);
 bool macho_add_objects(int descriptor, struct extent file, struct text head,
                        struct objects *objects, struct error *error);
 
+/* Reads the header and the commands of a thin file, and leaves its extents unchecked. The caller
+ * clears `sections`, whether or not this succeeds. */
+bool macho_read_head(struct text head, struct object *object);
+
 /* False unless these bytes begin a thin file, and reach as far as its UUID. */
 bool macho_peek_uuid(struct text head, uint8_t uuid[UUID_BYTES]);
 

@@ -49,12 +49,14 @@ struct object {
     uint8_t uuid[UUID_BYTES]; /* of ELF, the start of the build id, padded with zeros */
     bool has_uuid;
     bool is_64_bit;
-    bool marks_thumb;                      /* in the low bit of an address */
-    bool is_fixed;                         /* ELF that runs at the addresses it was linked for */
-    bool has_only_exports;                 /* ELF whose full table of symbols was stripped */
-    uint64_t load_address;                 /* as linked: that of __TEXT, or of the first segment */
+    bool marks_thumb;      /* in the low bit of an address */
+    bool is_fixed;         /* ELF that runs at the addresses it was linked for */
+    bool has_only_exports; /* ELF whose full table of symbols was stripped */
+    bool shares_strings;   /* with all of a shared cache, so that they are too many to read */
+    uint64_t load_address; /* as linked: that of __TEXT, or of the first segment */
     ARRAY(struct object_section) sections; /* by number, less one */
     struct extent symbols, strings, function_starts;
+    uint64_t tables_address, tables_offset; /* of the segment of Mach-O that holds those three */
     struct debug_section dwarf[DEBUG_SECTION_COUNT];
 };
 

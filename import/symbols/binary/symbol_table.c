@@ -45,12 +45,12 @@ static void add_macho_symbol(struct symbol_table *table, const struct object *ob
     /* The rest are imports, constants and notes for the debugger. */
     if ((type & ~(MACHO_EXTERNAL | MACHO_PRIVATE_EXTERNAL)) != MACHO_IN_SECTION ||
         !section_number || section_number > object->sections.count || !name ||
-        name >= table->strings.length)
+        name >= object->strings.size_bytes)
         return;
 
     /* `ltmp0` and the like are the assembler's labels, and `__mh_execute_header` claims a section
      * that it lies before. */
-    const char initial = table->strings.data[name];
+    const char initial = (char)(object->shares_strings ? '_' : table->strings.data[name]);
     const struct object_section *section = &object->sections.items[section_number - 1];
     const uint64_t offset = address - object->load_address;
     if (!initial || (!(type & MACHO_EXTERNAL) && (initial == 'l' || initial == 'L')) ||
@@ -114,7 +114,8 @@ bool symbol_table_read(struct symbol_table *table, const char *path, const struc
                     format_count(MAX_SYMBOLS).text);
     struct buffer symbols = {0}, starts = {0};
     const int descriptor = extent_open(path, &(struct extent){0}, error);
-    const bool is_read = extent_read(descriptor, object->strings, &table->strings, error) &&
+    const bool is_read = (object->shares_strings ||
+                          extent_read(descriptor, object->strings, &table->strings, error)) &&
                          extent_read(descriptor, object->symbols, &symbols, error) &&
                          extent_read(descriptor, object->function_starts, &starts, error);
     if (is_read) {

@@ -97,7 +97,7 @@ TEST(each_refusal_has_its_message_and_spares_the_file)
     assert_int_equal(access("new", F_OK), -1);
 
     mac.lacks_sampler = true;
-    assert_fails(RECORD(&mac, "-o", OUT), 1, "leave samples out of --events");
+    assert_fails(RECORD(&mac, "-o", OUT), 1, "leave samples and waits out of --events");
     assert_int_equal(RECORD(&mac, "-o", OUT, "--events=states", "--duration=1ms").status, 0);
     buffer_clear(&kept);
     simulation_clear(&mac);
@@ -408,7 +408,8 @@ TEST(the_queue_keeps_order_round_its_ring_into_a_descriptor_that_does_not_block)
     struct rng rng = {7};
     struct buffer sent = {0}, received = {0};
     assert_true(pipe(ends) == 0 && fcntl(ends[1], F_SETFL, O_NONBLOCK) == 0);
-    struct output_queue *queue = output_queue_new(ends[1], 10007, &(struct error){0});
+    struct output_queue *queue =
+        output_queue_new(ends[1], 10007, (struct queue_stage){0}, &(struct error){0});
     while (sent.length < 1000000)
         buffer_add_char(&sent, (char)rng_below(&rng, 256));
     for (size_t offered = 0; received.length < sent.length;) {

@@ -3,6 +3,8 @@
 #include "tests/support/macho_writer.h"
 #include "tests/support/simulated_mac.h"
 
+#include <sys/stat.h>
+
 #define OUT "out.kdebug"
 #define ROWS(query) SQL(query, "--no-cache", OUT)
 
@@ -178,9 +180,11 @@ TEST(the_images_of_a_running_target_let_its_frames_be_named)
     write_file("Contents/MacOS/App", buffer_text(&file));
     struct bytes second_offset = bytes_at(buffer_text(&file), 8 + 20 + 8);
     const uint64_t offset = bytes_be(&second_offset, 4);
+    struct stat status;
+    assert_int_equal(stat("Contents/MacOS/App", &status), 0);
     const struct kernel_region regions[] = {
         {0x1000, 0x1000, 0, true, "gone"},
-        {APP_ADDRESS, 0x1000, offset, true, "Contents/MacOS/App"},
+        {APP_ADDRESS, 0x1000, offset, true, "Contents/MacOS/App", status.st_ino},
         {APP_ADDRESS + 0x1000, 0x1000, offset + 0x1000, true, "Contents/MacOS/App"},
         {APP_ADDRESS + 0x2000, 0x1000, 0, false, "Contents/MacOS/App"},
     };
