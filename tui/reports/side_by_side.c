@@ -18,7 +18,7 @@ struct metric_side {
     struct map positions; /* function -> position in `functions`, from 1 */
 };
 
-struct sides {
+struct metric_columns {
     struct report *report;
     struct rows plain; /* as `top` has them for the first metric */
     ARRAY(struct metric_side) list;
@@ -35,7 +35,7 @@ bool side_by_side_is_asked_for(const struct report *report)
     return names.count > 1 || (names.count && strcmp(names.items[0], EVERY_METRIC) == 0);
 }
 
-static void add_side(struct sides *sides, metric_id metric)
+static void add_side(struct metric_columns *sides, metric_id metric)
 {
     static const char *const prefixes[MEASURE_LIMIT] = {"self", "self_percent", "total",
                                                         "total_percent"};
@@ -49,7 +49,7 @@ static void add_side(struct sides *sides, metric_id metric)
     ARRAY_PUSH(&sides->list, side);
 }
 
-static bool choose_sides(struct sides *sides)
+static bool choose_sides(struct metric_columns *sides)
 {
     const struct report *report = sides->report;
     const struct trace *trace = report_trace(report);
@@ -88,7 +88,8 @@ static bool measure(struct metric_side *side, struct report *report)
     return is_built;
 }
 
-static void add_missing_functions(const struct sides *sides, struct function_list *functions)
+static void add_missing_functions(const struct metric_columns *sides,
+                                  struct function_list *functions)
 {
     struct map is_listed = {0};
     ARRAY_EACH (const struct function_weight, weight, functions)
@@ -123,7 +124,7 @@ static void add_columns(struct row *row, const struct report *report,
 
 static void describe(struct row *row, void *context, const void *item)
 {
-    const struct sides *sides = context;
+    const struct metric_columns *sides = context;
     const struct function_weight *weight = item;
     if (row->medium == FOR_SCRIPTS)
         sides->plain.describe(row, sides->plain.context, item);
@@ -132,7 +133,7 @@ static void describe(struct row *row, void *context, const void *item)
     add_function_column(row, &sides->report->tree, weight);
 }
 
-static void print_title(const struct sides *sides)
+static void print_title(const struct metric_columns *sides)
 {
     struct buffer finding = {0};
     buffer_printf(&finding, "%s weights, out of",
@@ -148,7 +149,7 @@ static void print_title(const struct sides *sides)
 bool side_by_side_print(struct report *report, struct function_list *functions)
 {
     struct function_table table = {&report->tree, report->unit};
-    struct sides sides = {report, function_rows(&table, functions)};
+    struct metric_columns sides = {report, function_rows(&table, functions)};
     bool is_measured = choose_sides(&sides);
     ARRAY_EACH (struct metric_side, side, &sides.list)
         is_measured = is_measured && measure(side, report);
