@@ -26,10 +26,15 @@ void range_set_tidy(struct range_set *set)
     set->count = kept;
 }
 
-static size_t first_ending_after(const struct range_set *set, int64_t time_ns)
+/* It gallops from `low`, since the answer is most often near. */
+static size_t first_ending_after(const struct range_set *set, size_t low, int64_t time_ns)
 {
-    size_t low = 0;
-    for (size_t high = set->count; low < high;) {
+    size_t high = low;
+    for (size_t stride = 1; high < set->count && set->items[high].end_ns <= time_ns; stride *= 2) {
+        low = high + 1;
+        high = MIN(high + stride, set->count);
+    }
+    while (low < high) {
         const size_t middle = low + (high - low) / 2;
         if (set->items[middle].end_ns > time_ns)
             high = middle;
@@ -48,7 +53,7 @@ void range_set_intersect(struct range_set *set, const struct range_set *other)
 {
     struct range_set common = {0};
     ARRAY_EACH (const struct range, range, set)
-        for (size_t i = first_ending_after(other, range->start_ns);
+        for (size_t i = first_ending_after(other, 0, range->start_ns);
              i < other->count && other->items[i].start_ns < range->end_ns; i++)
             range_set_add(&common, common_part(*range, other->items[i]));
     ARRAY_CLEAR(set);
@@ -63,10 +68,16 @@ int64_t range_set_length(const struct range_set *set)
 int64_t range_set_overlap(const struct range_set *set, struct range range)
 {
     int64_t overlap_ns = 0;
-    for (size_t i = first_ending_after(set, range.start_ns);
+    for (size_t i = first_ending_after(set, 0, range.start_ns);
          i < set->count && set->items[i].start_ns < range.end_ns; i++)
         overlap_ns += range_length(common_part(range, set->items[i]));
     return overlap_ns;
+}
+
+bool range_set_meets(const struct range_set *set, struct range range)
+{
+    const size_t i = first_ending_after(set, 0, range.start_ns);
+    return i < set->count && range_length(common_part(range, set->items[i])) > 0;
 }
 
 struct range range_set_hull(const struct range_set *set)
@@ -90,8 +101,8 @@ static const struct mark *next_in_row(struct scan *scan)
     const struct mark *mark = &scan->cursor.mark;
     for (int misses = 0; pace_step(scan->pace) && track_cursor_next(&scan->cursor);) {
         /* The cursor stops at the end of the last range, so this stops at that range. */
-        while (scan->time->items[scan->position].end_ns <= mark->start_ns)
-            scan->position++;
+        if (scan->time->items[scan->position].end_ns <= mark->start_ns)
+            scan->position = first_ending_after(scan->time, scan->position, mark->start_ns);
         if (mark->start_ns < scan->seen_to_ns)
             continue;
         if (mark_touches(mark, scan->time->items[scan->position]))

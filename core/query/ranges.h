@@ -22,6 +22,9 @@ int64_t range_set_length(const struct range_set *set);
 /* How much of `range` is in the set. */
 int64_t range_set_overlap(const struct range_set *set, struct range range);
 
+/* Whether any of it is, which is quicker to tell. */
+bool range_set_meets(const struct range_set *set, struct range range);
+
 /* From the first start to the last end. */
 struct range range_set_hull(const struct range_set *set);
 

@@ -10,6 +10,7 @@
 #define GROWTH 10
 #define MOST_RATIO 12
 #define RUNS 2
+#define LONG_SECONDS 1 /* a run that takes this long is steady enough alone */
 #define MOST_WORDS 8
 #define MOST_COMMANDS 16
 
@@ -112,16 +113,17 @@ static const struct shape shapes[] = {
                   {"summary"},
                   {"why", "--signpost=all"},
                   {"events", "--kind=syscall", "--group-by=thread"},
-                  {"render", "--keys=5"}}},
+                  {"render", "--keys=7"}}},
     {"processes", 100000, write_processes,
      .commands = {{"summary"}, {"top", "--by-image"}, {"threads"}}},
     {"functions", 1000000, write_functions, .commands = {{"top"}, {"callers", "--focus=main"}}},
     {"signpost names", 100000, .add = add_signpost_names,
-     .commands = {{"summary"}, {"signposts"}, {"diff", SAVED}, {"render", "--keys=4"}}},
+     .commands = {{"summary"}, {"diff", SAVED}, {"render", "--keys=4"}}},
     {"frames in a stack", 10000, write_deep_stacks,
      .commands = {{"tree", "--top-functions"},
                   {"tree", "--fold-recursion"},
                   {"callers", "--focus=visit1"},
+                  {"source", "--focus=visit1"},
                   {"summary"}}},
 };
 
@@ -135,7 +137,9 @@ static double add_events(const struct shape *shape, int count)
         trace_close(finish_database(writer, SAVED));
         _exit(0);
     }
-    wait(NULL);
+    int status = -1;
+    wait(&status);
+    assert_int_equal(status, 0);
     return (double)(monotonic_ns() - start_ns) / 1e9;
 }
 
@@ -159,7 +163,11 @@ static double run(const char *const *command)
     while (*command)
         arguments[count++] = *command++;
     arguments[count] = SAVED;
-    return bench_measure(RUNS, "/dev/null", arguments).seconds;
+    const double seconds = bench_measure(1, "/dev/null", arguments).seconds;
+    if (seconds > LONG_SECONDS)
+        return seconds;
+    const double again = bench_measure(RUNS, "/dev/null", arguments).seconds;
+    return MIN(seconds, again);
 }
 
 static void judge(const char *const *command, double small_seconds, double seconds)

@@ -12,6 +12,7 @@ test_programs += \
 	%D%/query/events/groups_test \
 	%D%/query/events/listing_test \
 	%D%/query/memory/memory_test \
+	%D%/query/ranges_test \
 	%D%/query/why/path_test \
 	%D%/store/formats_test \
 	%D%/store/lane_table_test \

@@ -16,6 +16,7 @@ test_programs += \
 	%D%/reports/diff_test \
 	%D%/reports/function_test \
 	%D%/reports/inlined_test \
+	%D%/reports/many_test \
 	%D%/reports/metrics_test \
 	%D%/reports/planted_test \
 	%D%/reports/report_test \

@@ -10,6 +10,11 @@
 #define TOP_ROWS 20
 #define NOTABLE_UNNAMED_PERCENT 10
 
+/* Among top functions, a call is printed once for each function above it. So where a stack holds
+ * more functions than any usual one does, only a few levels are printed unasked. */
+#define USUAL_STACK_FUNCTIONS 512
+#define FEW_LEVELS 32
+
 static void describe_samples(const struct report *report, struct buffer *out)
 {
     const struct tree_options *options = &report->tree.options;
@@ -110,18 +115,21 @@ struct printed_level {
 struct tree_printer {
     struct report *report;
     enum unit unit;
+    uint32_t depth_limit;
     ARRAY(struct printed_level) levels;
     struct buffer guides;
     int64_t row_count;
-    bool has_left_out_light_calls;
+    bool has_left_out_light_calls, has_left_out_deep_calls;
 };
 
 static void descend(struct tree_printer *outline, node_id parent)
 {
     struct report *report = outline->report;
     struct calltree *tree = &report->tree;
-    if (calltree_node(tree, parent)->depth >= report->settings.depth_limit)
+    if (calltree_node(tree, parent)->depth >= outline->depth_limit) {
+        outline->has_left_out_deep_calls |= calltree_node(tree, parent)->has_children;
         return;
+    }
     const struct node_span children = calltree_children(tree, parent);
     uint32_t count = 0;
     if (report_has_option(report, OPTION_HEAVIEST)) {
@@ -186,12 +194,25 @@ static void print_nodes(struct tree_printer *outline, struct printer *printer)
     }
 }
 
+static bool repeats_too_much(const struct report *report)
+{
+    return report->tree.options.shape == TREE_TOP_FUNCTIONS &&
+           !report_has_option(report, OPTION_DEPTH) &&
+           !report_has_option(report, OPTION_HEAVIEST) &&
+           calltree_most_functions_in_a_stack(&report->tree) > USUAL_STACK_FUNCTIONS;
+}
+
 void report_print_tree(struct report *report, enum unit unit)
 {
-    struct tree_printer outline = {report, unit};
+    const bool is_cut = repeats_too_much(report);
+    struct tree_printer outline = {report, unit,
+                                   is_cut ? FEW_LEVELS : report->settings.depth_limit};
     struct printer printer = report_printer(report);
     print_nodes(&outline, &printer);
     printer_finish(&printer);
+    if (is_cut && outline.has_left_out_deep_calls)
+        report_warn(report, "the stacks are very deep, so only the first levels of each function "
+                            "are printed; --depth 0 prints all");
     if (outline.has_left_out_light_calls)
         report_say(report, "Calls under %g%% are left out; --min-percent 0 shows all",
                    report->settings.least_percent);

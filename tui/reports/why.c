@@ -15,7 +15,7 @@ static void ask(struct report *report, struct why_answer *answer)
         return;
     }
     if (!names_threads)
-        selection_keep_thread(selection, leading_thread(selection, NO_PID));
+        selection_keep_thread(selection, leading_thread(selection));
     if (!report_has_option(report, OPTION_RANGE))
         range_set_intersect(&selection->time,
                             &(struct range_set){&report_trace(report)->extent, 1});

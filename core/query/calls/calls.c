@@ -27,6 +27,7 @@ struct call_builder {
     call_id root;
     call_id group; /* the call that the current stacks hang from */
     call_id stand_ins[FUNCTION_SYSTEM + 1];
+    struct call_path path; /* for folding recursion */
 
     /* By stack_id. Entries less than `group` are left from earlier groups, and do not count. */
     call_id *call_of_stack;
@@ -76,13 +77,17 @@ static inline struct site site_of(struct call_builder *builder, frame_id frame)
 }
 
 /* The caller of the call of `function` at or above `caller`; with none, `caller` itself. */
-static call_id unwind(const struct call_builder *builder, call_id caller, function_id function)
+static call_id unwind(struct call_builder *builder, call_id caller, function_id function)
 {
-    const struct call *calls = builder->tree->calls.items;
-    for (call_id id = caller; id != builder->group; id = calls[id].parent)
-        if (calls[id].key == function)
-            return calls[id].parent;
-    return caller;
+    struct calltree *tree = builder->tree;
+    const struct call *calls = tree->calls.items;
+    builder->path.counts = ARRAY_RESIZE(&tree->open_counts, tree->stacks->functions.count);
+    call_path_move(&builder->path, calls, caller);
+    if (!builder->path.counts[function])
+        return caller;
+    while (calls[caller].key != function)
+        caller = calls[caller].parent;
+    return calls[caller].parent;
 }
 
 /* The call that stands for a frame below `caller`: a new one, or the caller if it is left out. */
@@ -330,6 +335,7 @@ static bool add_side(struct calltree *tree, struct stack_table *stacks,
     ARRAY_PUSH(&tree->calls, (struct call){.kind = NODE_ROOT});
     add_strands(&builder, profile);
     free(builder.call_of_stack);
+    call_path_move(&builder.path, tree->calls.items, 0);
     ARRAY_CLEAR(&builder.unplaced);
     ARRAY_CLEAR(&builder.cuts);
     ARRAY_CLEAR(&builder.adopted);

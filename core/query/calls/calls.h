@@ -78,9 +78,38 @@ static inline void sums_add_self(struct sums *sums, struct sums part)
     sums->self_squares += part.self_squares;
 }
 
+/* Counts the calls of each class at and above one call. */
+struct call_path {
+    const uint32_t *classes; /* by call_id; or NULL, for functions */
+    uint32_t *counts;
+    call_id end;
+};
+
+static inline uint32_t call_class(const struct call *calls, const uint32_t *classes, call_id id)
+{
+    return classes ? classes[id] : calls[id].kind == NODE_FUNCTION ? calls[id].key : 0;
+}
+
+/* Callers have lower ids, so the two ends climb by turns to the caller that they share. Calls are
+ * made in the order of their samples, so that is seldom far. */
+static inline void call_path_move(struct call_path *path, const struct call *calls, call_id end)
+{
+    for (call_id old = path->end, new = end; old != new;) {
+        if (old > new) {
+            path->counts[call_class(calls, path->classes, old)]--;
+            old = calls[old].parent;
+        } else {
+            path->counts[call_class(calls, path->classes, new)]++;
+            new = calls[new].parent;
+        }
+    }
+    path->end = end;
+}
+
 typedef void call_visitor(void *context, call_id id, bool is_outermost);
 
-/* Visits each function's call below `top`, and tells whether no caller is of that function. */
+/* Visits each function's call below `top`, callers first, and tells whether no caller is of that
+ * function. */
 void calls_walk(const struct calltree *tree, call_id top, call_visitor *visit, void *context);
 
 /* The same for both sides of the tree, with other classes than functions. They are given by

@@ -6,6 +6,8 @@
 
 #include <math.h>
 
+#define PREFETCH_DISTANCE 8
+
 /* The children of one node while they are gathered. */
 struct brood {
     struct calltree *tree;
@@ -49,7 +51,7 @@ static uint32_t position_for(struct brood *brood, const struct call *call)
     return *number - 1;
 }
 
-static void gather(struct brood *brood, struct member member)
+static inline void gather(struct brood *brood, struct member member)
 {
     const struct call *calls = brood->tree->calls.items;
     const struct call *call = &calls[member.call], *source = &calls[member.source];
@@ -57,19 +59,21 @@ static void gather(struct brood *brood, struct member member)
         brood->tree->options.shape == TREE_INVERTED && call->kind == NODE_FUNCTION;
     const int64_t weight = is_inverted ? source->self : source->total;
     const uint32_t position = position_for(brood, call);
-    ARRAY_PUSH(&brood->gathered, (struct gathered){member, position});
     pace_step(brood->pace);
 
     struct tree_node *node = &brood->children.items[position].node;
     const bool is_before = call_is_before(brood->tree, member.call);
     struct sums *sums = is_before ? &node->before : &node->after;
-    node->member_count++;
     const struct sums carried = call_sums(brood->tree, member.source);
     sums_add_total(sums, is_inverted ? self_as_total(carried) : carried);
     if (!is_inverted || call == source)
         sums_add_self(sums, call_sums(brood->tree, member.call));
-    node->has_children |=
-        is_inverted ? calls[call->parent].kind == NODE_FUNCTION : source->first_child != 0;
+    /* Members serve only to make children. */
+    if (is_inverted ? calls[call->parent].kind == NODE_FUNCTION : source->first_child != 0) {
+        ARRAY_PUSH(&brood->gathered, (struct gathered){member, position});
+        node->member_count++;
+        node->has_children = true;
+    }
     if (!is_before)
         line_contest_add(&brood->tree->contest, brood->tree->stacks,
                          (struct contender){position, call->frame, weight});
@@ -77,9 +81,24 @@ static void gather(struct brood *brood, struct member member)
         node->frame = call->frame; /* it stays only if the function is gone */
 }
 
+/* Thousands of functions' sums do not fit in the nearest caches. */
+static inline __attribute__((always_inline)) void prefetch_sums(const struct brood *brood,
+                                                                size_t id)
+{
+    const struct calltree *tree = brood->tree;
+    if (id >= tree->calls.count || tree->calls.items[id].kind != NODE_FUNCTION)
+        return;
+    const uint32_t number = tree->child_numbers.items[tree->calls.items[id].key];
+    if (number) {
+        __builtin_prefetch(&brood->children.items[number - 1].node.after, 1);
+        __builtin_prefetch(&brood->children.items[number - 1].node.member_count, 1);
+    }
+}
+
 static void gather_any(void *context, call_id id, bool is_outermost)
 {
     struct brood *brood = context;
+    prefetch_sums(brood, (size_t)id + PREFETCH_DISTANCE);
     if (is_outermost || brood->tree->calls.items[id].self_count)
         gather(brood, (struct member){id, is_outermost ? id : 0});
 }
@@ -118,6 +137,8 @@ static void store_members(struct brood *brood)
 {
     struct calltree *tree = brood->tree;
     ARRAY_RESERVE(&tree->members, tree->members.count + brood->gathered.count);
+    prefer_large_pages(tree->members.items + tree->members.count,
+                       brood->gathered.count * sizeof(struct member));
     ARRAY_EACH (struct child, child, &brood->children) {
         child->node.first_member = tree->members.count;
         tree->members.count += child->node.member_count;
@@ -193,6 +214,7 @@ static bool make_first_functions(struct calltree *tree, const struct progress *p
 static void make_root(struct calltree *tree)
 {
     ARRAY_RESIZE(&tree->child_numbers, tree->stacks->functions.count);
+    ARRAY_RESIZE(&tree->open_counts, tree->stacks->functions.count);
     ARRAY_PUSH(&tree->members, (struct member){ROOT_CALL, ROOT_CALL});
     if (tree->before_root)
         ARRAY_PUSH(&tree->members, (struct member){tree->before_root, tree->before_root});
@@ -237,6 +259,7 @@ void calltree_clear(struct calltree *tree)
     ARRAY_CLEAR(&tree->squares);
     ARRAY_CLEAR(&tree->members);
     ARRAY_CLEAR(&tree->child_numbers);
+    ARRAY_CLEAR(&tree->open_counts);
     line_contest_clear(&tree->contest);
     tree->before_root = 0;
     tree->before_divisor = 0;

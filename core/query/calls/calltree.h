@@ -133,7 +133,8 @@ struct calltree {
     ARRAY(struct call_squares) squares; /* by call, in a comparison of unequal weights */
     ARRAY(struct member) members;
     ARRAY(uint32_t) child_numbers; /* by function_id; all 0 but while children are made */
-    struct line_contest contest;   /* empty but then */
+    ARRAY(uint32_t) open_counts;   /* likewise, but while the calls are walked */
+    struct line_contest contest;   /* empty but while children are made */
 };
 
 /* Replaces what the tree held; a cancel leaves a bare root. The tree borrows `stacks`, which it
@@ -194,6 +195,9 @@ struct function_list {
 /* Replaces the list with every function of the tree, by self and then by total, heaviest first. The
  * baseline does not count. */
 void calltree_functions(const struct calltree *tree, struct function_list *list);
+
+/* The most functions that one stack holds, each counted once. */
+uint32_t calltree_most_functions_in_a_stack(const struct calltree *tree);
 
 /* The tree's function of that name; of several in different images, the heaviest. Or 0. */
 function_id calltree_find_function(const struct calltree *tree, const char *name,

@@ -1,27 +1,12 @@
 #include "core/query/calls/line_contest.h"
 
-#include "core/base/arith.h"
-
-static void add_weights(struct contender *sum, const struct contender *part)
+void line_contest_enter(struct line_contest *contest, const struct stack_table *stacks,
+                        uint32_t owner, frame_id frame)
 {
-    sum->weight = saturating_add(sum->weight, part->weight);
-    sum->tie_break = saturating_add(sum->tie_break, part->tie_break);
-}
-
-void line_contest_add(struct line_contest *contest, const struct stack_table *stacks,
-                      struct contender entry)
-{
-    if (!entry.frame || entry.frame >= stacks->function_of_frame.count)
-        return;
-    if (entry.frame >= contest->numbers.count)
+    if (frame >= contest->numbers.count)
         ARRAY_RESIZE(&contest->numbers, stacks->function_of_frame.count);
-    uint32_t *number = &contest->numbers.items[entry.frame];
-    if (*number) {
-        add_weights(&contest->contenders.items[*number - 1], &entry);
-    } else {
-        ARRAY_PUSH(&contest->contenders, entry);
-        *number = (uint32_t)contest->contenders.count;
-    }
+    ARRAY_PUSH(&contest->contenders, (struct contender){owner, frame});
+    contest->numbers.items[frame] = (uint32_t)contest->contenders.count;
 }
 
 static int compare_places(const struct contender *a, const struct contender *b)
@@ -64,7 +49,7 @@ void line_contest_decide(struct line_contest *contest, struct frames *frames)
     for (size_t next = 0; next < contest->contenders.count;) {
         struct contender line = all[next++];
         while (next < contest->contenders.count && compare_places(&line, &all[next]) == 0)
-            add_weights(&line, &all[next++]);
+            contender_add(&line, all[next++]);
         if (!winner_count || all[winner_count - 1].owner != line.owner)
             all[winner_count++] = line;
         else if (beats(&line, &all[winner_count - 1]))

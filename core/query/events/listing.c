@@ -143,7 +143,7 @@ bool listed_is_selected(const struct listed_event *event, owner_id owner,
     const struct range range = listed_range(event);
     const struct range reach = {range.start_ns, range.end_ns + (range.end_ns == range.start_ns)};
     return selection_has_owner(selection, owner) &&
-           range_set_overlap(selection_time_of(selection, owner), reach) > 0;
+           range_set_meets(selection_time_of(selection, owner), reach);
 }
 
 struct mark listing_mark(const struct listing *listing, const struct listed_event *event)

@@ -32,12 +32,13 @@ bool signpost_instances(struct instance_list *instances, const struct selection 
     return !pace.is_cancelled;
 }
 
-static bool lane_list_has(const struct lane_list *lanes, lane_id lane)
+/* By lane_id. The caller frees it. */
+static bool *mark_members(const struct lane_list *lanes, const struct trace *trace)
 {
-    ARRAY_EACH (const lane_id, member, lanes)
-        if (*member == lane)
-            return true;
-    return false;
+    bool *is_member = xcalloc(trace_lane_limit(trace), sizeof *is_member);
+    ARRAY_EACH (const lane_id, lane, lanes)
+        is_member[trace_lane(trace, *lane)->id] = true;
+    return is_member;
 }
 
 bool signposts_summarize(struct signpost_summary *summary, struct frames *frames,
@@ -51,11 +52,14 @@ bool signposts_summarize(struct signpost_summary *summary, struct frames *frames
     ARRAY_PUSH(&summary->grouping.keys, FIELD_LANE);
     if (!listing_load(listing, progress) || !listing_keep_selected(listing, selection, progress))
         return false;
+    bool *is_wanted = mark_members(lanes, selection->trace);
     size_t count = 0;
     ARRAY_EACH (const uint32_t, position, &listing->kept)
-        if (!lanes->count || lane_list_has(lanes, listing->events.items[*position].lane))
+        if (!lanes->count ||
+            is_wanted[trace_lane(selection->trace, listing->events.items[*position].lane)->id])
             listing->kept.items[count++] = *position;
     listing->kept.count = count;
+    free(is_wanted);
     return grouping_build(&summary->grouping, selection, progress);
 }
 
@@ -125,6 +129,7 @@ bool signposts_find(struct lane_list *lanes, struct trace *trace, const char *na
     if (!trace_has_lanes_of_kind(trace, LANE_SIGNPOSTS))
         return FAIL(error, "there are no signposts, so none is named '%s'", name);
     struct suggestions suggestions = {name};
+    bool *is_listed = mark_members(lanes, trace);
     bool is_found = false;
     for (lane_id id = ROOT_LANE; id < trace->stored_lane_limit; id++) {
         if (!lane_is_one_signpost(trace_lane(trace, id)))
@@ -134,8 +139,9 @@ bool signposts_find(struct lane_list *lanes, struct trace *trace, const char *na
         if (!matches_signpost(trace, identity, name))
             continue;
         is_found = true;
-        if (!lane_list_has(lanes, id))
+        if (!is_listed[id])
             ARRAY_PUSH(lanes, id);
     }
+    free(is_listed);
     return suggestions_finish(&suggestions, is_found, "signpost", error);
 }

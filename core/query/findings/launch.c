@@ -1,6 +1,8 @@
 /* How long the program took to start: by the phases of its life cycle, and by what dyld did. */
 #include "core/query/findings/sums.h"
 
+#include <assert.h>
+
 #define MOST_TOLD 5
 
 /* As in the table `dyld_images`. The others, such as dlopen, hold these. */
@@ -40,39 +42,68 @@ static void add_total(struct inquiry *inquiry, const char *measure, const char *
                   process.text[0] ? ", in " : "", process.text);
 }
 
-static bool is_phase_of(struct trace *trace, const struct instance *period,
-                        const struct instance *launch)
+/* Marks sorted out by process, so that each of many launches looks only at its own. */
+struct process_marks {
+    ARRAY(struct marks) lists;
+    struct map positions; /* by pid, from 1 */
+};
+
+static struct marks *marks_of(struct process_marks *all, struct trace *trace, owner_id owner)
 {
-    return period->mark.start_ns >= launch->mark.start_ns &&
-           mark_end(&period->mark) <= mark_end(&launch->mark) &&
-           owner_lookup(trace, period->owner).pid == owner_lookup(trace, launch->owner).pid;
+    const uint64_t pid = (uint64_t)owner_lookup(trace, owner).pid;
+    if (!map_get(&all->positions, pid)) {
+        ARRAY_PUSH(&all->lists, (struct marks){0});
+        map_put(&all->positions, pid, (uint32_t)all->lists.count);
+    }
+    assert(all->lists.items);
+    return &all->lists.items[map_get(&all->positions, pid) - 1];
+}
+
+static void add_mark(struct process_marks *all, struct trace *trace, owner_id owner,
+                     const struct mark *mark)
+{
+    struct marks *marks = marks_of(all, trace, owner);
+    ARRAY_PUSH(marks, *mark);
+}
+
+static void process_marks_clear(struct process_marks *all)
+{
+    ARRAY_EACH (struct marks, marks, &all->lists)
+        ARRAY_CLEAR(marks);
+    ARRAY_CLEAR(&all->lists);
+    map_clear(&all->positions);
+}
+
+/* Whether they are selected or not. */
+static void read_lives(struct process_marks *lives, struct inquiry *inquiry, lane_id lane)
+{
+    struct merge merge = {0};
+    process_marks_clear(lives);
+    merge_add_tracks(&merge, trace_tracks(inquiry->trace, lane), ALL_TIME);
+    for (const struct mark *mark; pace_step(&inquiry->pace) && (mark = merge_next(&merge));)
+        add_mark(lives, inquiry->trace, event_of_mark(inquiry->trace, mark).owner, mark);
+    merge_clear(&merge);
 }
 
 /* A program with no interface, or whose recording failed, is Initializing to the very end. */
-static bool only_initializes(struct inquiry *inquiry, const struct instance *launch)
+static bool only_initializes(struct trace *trace, const struct mark *launch,
+                             const struct marks *life)
 {
-    struct trace *trace = inquiry->trace;
-    const int64_t pid = owner_lookup(trace, launch->owner).pid;
-    const char *last = "";
-    struct merge merge = {0};
-    merge_add_tracks(&merge, trace_tracks(trace, launch->mark.lane),
-                     (struct range){mark_end(&launch->mark) - 1, ALL_TIME.end_ns});
-    for (const struct mark *mark; (mark = merge_next(&merge));)
-        if (owner_lookup(trace, event_of_mark(trace, mark).owner).pid == pid)
-            last = trace_string(trace, mark->label);
-    merge_clear(&merge);
-    return text_starts_with(text_of(last), "Initializing");
+    string_id last = 0;
+    ARRAY_EACH (const struct mark, mark, life)
+        if (mark_touches(mark, (struct range){mark_end(launch) - 1, ALL_TIME.end_ns}))
+            last = mark->label;
+    return text_starts_with(text_of(trace_string(trace, last)), "Initializing");
 }
 
 static void add_phases(struct inquiry *inquiry, const struct instance *launch,
-                       const struct instance_list *periods)
+                       const struct marks *periods)
 {
-    struct trace *trace = inquiry->trace;
     struct event_sums phases = {0};
     struct range_set covered = {0};
     for (size_t i = 0; i < periods->count && pace_step(&inquiry->pace); i++) {
-        const struct mark *mark = &periods->items[i].mark;
-        if (!is_phase_of(trace, &periods->items[i], launch))
+        const struct mark *mark = &periods->items[i];
+        if (mark->start_ns < launch->mark.start_ns || mark_end(mark) > mark_end(&launch->mark))
             continue;
         event_sum_add(event_sums_at(&phases, mark->label), mark);
         range_set_add(&covered, (struct range){mark->start_ns, mark_end(mark)});
@@ -96,12 +127,21 @@ bool find_launches(struct inquiry *inquiry)
     struct instance_list launches = {0}, periods = {0};
     const bool is_done = gather_events(inquiry, "launch", &launches) &&
                          (!launches.count || gather_events(inquiry, "life-cycle-period", &periods));
+    struct trace *trace = inquiry->trace;
+    struct process_marks selected = {0}, lives = {0};
+    ARRAY_EACH (const struct instance, period, &periods)
+        add_mark(&selected, trace, period->owner, &period->mark);
     for (size_t i = 0; is_done && i < launches.count; i++) {
-        if (only_initializes(inquiry, &launches.items[i]))
+        const struct instance *launch = &launches.items[i];
+        if (!i || launch->mark.lane != launch[-1].mark.lane)
+            read_lives(&lives, inquiry, launch->mark.lane);
+        if (only_initializes(trace, &launch->mark, marks_of(&lives, trace, launch->owner)))
             continue;
-        add_total(inquiry, "total", "Launch", LEADS_TO_TIME, &launches.items[i]);
-        add_phases(inquiry, &launches.items[i], &periods);
+        add_total(inquiry, "total", "Launch", LEADS_TO_TIME, launch);
+        add_phases(inquiry, launch, marks_of(&selected, trace, launch->owner));
     }
+    process_marks_clear(&selected);
+    process_marks_clear(&lives);
     ARRAY_CLEAR(&launches);
     ARRAY_CLEAR(&periods);
     return is_done;

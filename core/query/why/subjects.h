@@ -15,9 +15,8 @@ struct subject_list {
     size_t count, capacity;
 };
 
-/* Of the selected threads, a main thread if there is one, or else the busiest; or 0. With a pid
- * other than NO_PID, only that process counts. */
-owner_id leading_thread(const struct selection *selection, int64_t pid);
+/* Of the selected threads, a main thread if there is one, or else the busiest; or 0. */
+owner_id leading_thread(const struct selection *selection);
 
 /* Adds each instance that lasts, as far as it lies within a range. Its thread is the one on which
  * it ended, or where it names none, the leading thread of its process. */

@@ -10,6 +10,7 @@
 #define MIN_HEIGHT_FOR_DETAILS 14
 #define MIN_HEIGHT_FOR_LONG_NAMES 30
 #define MIN_WIDTH_FOR_WORDS 124
+#define HOTTEST_SHOWN 8
 #define FOCUS_NAME_COLUMNS 40
 #define LINE_NUMBER_COLUMNS 7
 #define WRAPPING_SLACK_COLUMNS 8 /* rows break at spaces, short of the edge */
@@ -327,10 +328,26 @@ static const char *why_empty(const struct tree_state *state)
     return "Nothing was running in this range; a shows where the threads waited";
 }
 
+/* What the import stored, for a frame that cannot wait for the tree. */
+static void draw_hottest(struct tree_state *state, struct area area)
+{
+    struct frames *frames = state->stacks->frames;
+    struct hot_function functions[HOTTEST_SHOWN];
+    const size_t count = overview_hot_functions(frames->trace, frames->hides_inlined, functions,
+                                                COUNT_OF(functions));
+    if (count)
+        area_text(area, 0, 0, TEXT("Hottest functions"), STYLE_DIM);
+    for (size_t i = 0; i < count; i++)
+        area_printf(area, 0, 1 + (int)i, STYLE_PLAIN, "%7s  %s",
+                    format_percent(100 * functions[i].share).text,
+                    frames_get(frames, functions[i].frame)->name);
+}
+
 struct area tree_draw_frame(struct app *app, struct area area)
 {
     struct tree_state *state = tree_state_of(app);
-    const bool is_built = tree_state_refresh(app, app_yielding_progress(app));
+    const bool is_put_off = tree_state_puts_off(app);
+    const bool is_built = !is_put_off && tree_state_refresh(app, app_yielding_progress(app));
     int y = 0;
     draw_heading(app, area_row(area, y++), is_built);
     draw_chips(state, area_row(area, y++));
@@ -343,6 +360,8 @@ struct area tree_draw_frame(struct app *app, struct area area)
     if (!is_built || !tree_node(state, ROOT_NODE)->has_children) {
         draw_paragraph(area_part(area, 1, y + 1, area.width, area.height),
                        is_built ? why_empty(state) : "Building the call tree…", STYLE_PLAIN);
+        if (is_put_off)
+            draw_hottest(state, area_part(area, 1, y + 3, area.width, area.height));
         return area_part(area, 0, 0, 0, 0);
     }
     if (state->weights.remark)

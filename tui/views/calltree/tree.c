@@ -310,6 +310,7 @@ const struct view tree_view = {
     .new_state = new_state,
     .free_state = free_state,
     .draw = draw,
+    .work = tree_work,
     .has_content = tree_has_content,
     .mouse = mouse,
     .mode_actions = mode_actions,

@@ -2,8 +2,8 @@
 #include "tui/views/calltree/tree_state.h"
 
 #include "core/query/calls/stack_search.h"
-#include "tui/views/calltree/columns.h"
 #include "core/query/overview.h"
+#include "tui/views/calltree/columns.h"
 
 /* A report from the field holds the whole machine or every thread, but is about one of them, whose
  * waits count as much as its running. */
@@ -11,6 +11,11 @@ static bool is_about_one_lane(struct trace *trace)
 {
     return overview_property(trace, PROPERTY_BLAMED)[0];
 }
+
+/* Up to these, a tree takes no longer to build than the first frame may. */
+#define FEW_FRAMES 10000
+#define FEW_STACK_NODES 200000
+#define FEW_SAMPLES 200000
 
 void tree_state_init(struct tree_state *state, struct document *document)
 {
@@ -182,6 +187,28 @@ bool tree_state_refresh(struct app *app, struct progress progress)
             calltree_clear(&tree);
     }
     return !state->is_stale;
+}
+
+static bool is_large(struct trace *trace)
+{
+    return trace_lane(trace, ROOT_LANE)->event_count > FEW_SAMPLES ||
+           db_number(&trace->db, "SELECT max(id) FROM ls_frame") > FEW_FRAMES ||
+           db_number(&trace->db, "SELECT max(id) FROM ls_node") > FEW_STACK_NODES;
+}
+
+bool tree_state_puts_off(struct app *app)
+{
+    struct tree_state *state = tree_state_of(app);
+    struct trace *trace = app_trace(app);
+    state->is_put_off = !state->has_been_drawn && state->is_stale && !trace->has_clock &&
+                        app->place.view == VIEW_TREE && is_large(trace);
+    state->has_been_drawn = true;
+    return state->is_put_off;
+}
+
+bool tree_work(struct app *app)
+{
+    return tree_state_of(app)->is_put_off;
 }
 
 struct tree_state *tree_state_ready(struct app *app)

@@ -52,6 +52,7 @@ struct tree_state {
     struct change_scale scale;
     int64_t edition; /* counts the times that it has been built */
     bool is_stale;
+    bool has_been_drawn, is_put_off;
     node_id top;    /* ROOT_NODE, or the subtree in focus */
     node_id cursor; /* the top, or below it */
     ARRAY(struct node_flags) flags;
@@ -76,6 +77,11 @@ bool tree_state_build(struct tree_state *state, struct calltree *tree, struct tr
 
 /* False if it was interrupted. */
 bool tree_state_refresh(struct app *app, struct progress progress);
+
+/* Call it once for each frame. A profile with no clock opens on its tree, so if that is large, the
+ * first frame goes without, and tree_work() then asks for another. */
+bool tree_state_puts_off(struct app *app);
+bool tree_work(struct app *app);
 
 /* For an action that needs the tree: NULL if it is empty, or the user would not wait for it. */
 struct tree_state *tree_state_ready(struct app *app);

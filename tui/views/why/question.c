@@ -75,7 +75,7 @@ bool question_answer(const struct question *question, struct why_answer *answer,
     selection_init(&selection, trace, question->range);
     if (question->kind == ASKS_THREAD) {
         selection_keep_lane(&selection, question->lane);
-        selection_keep_thread(&selection, leading_thread(&selection, NO_PID));
+        selection_keep_thread(&selection, leading_thread(&selection));
         answer_ask_threads(answer, &selection);
     } else {
         if (question->kind == ASKS_ALL)
