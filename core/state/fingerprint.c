@@ -1,4 +1,4 @@
-/* Users' bookmarks are filed under these numbers, so how a file's key is made must never change.
+/* Users' bookmarks are filed under these numbers, so how they are made must never change.
  * That is why the hash is FNV-1a, and not the one that the tables use, which may be tuned. */
 #include "core/state/fingerprint.h"
 

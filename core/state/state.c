@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define STATE_VERSION 1
@@ -46,10 +47,20 @@ bool state_begin_reading(struct state_store *store)
 {
     char *folder = folder_path();
     *store = (struct state_store){.path = folder ? store_path(folder) : NULL};
+    /* Nothing of ours can be in a folder that is itself out of reach, as another user's home is. */
+    const bool is_there = folder && access(folder, F_OK) == 0 &&
+                          (access(store->path, F_OK) == 0 || errno == EACCES);
     free(folder);
-    if (!store->path || (access(store->path, F_OK) != 0 && errno != EACCES))
-        return false;
-    return open_store(store, "BEGIN");
+    return is_there && open_store(store, "BEGIN");
+}
+
+/* sudo keeps HOME on macOS, and what root made there would be closed to its owner. */
+static bool is_borrowed_home(const char *folder)
+{
+    const char *home = getenv("HOME");
+    struct stat status;
+    return geteuid() == 0 && home && text_starts_with(text_of(folder), home) &&
+           stat(home, &status) == 0 && status.st_uid != 0;
 }
 
 /* SQLite would make a file that everyone can read. Its journals take the file's mode. */
@@ -59,7 +70,10 @@ static bool make_file(struct state_store *store)
     char *folder = folder_path();
     if (!folder)
         return FAIL(error, "neither XDG_STATE_HOME nor HOME is set");
-    store->path = private_folder_make(folder, error) ? store_path(folder) : NULL;
+    if (is_borrowed_home(folder))
+        error_set(error, "%s is in another user's home, where root makes nothing", folder);
+    else if (private_folder_make(folder, error))
+        store->path = store_path(folder);
     free(folder);
     const int descriptor = store->path ? open(store->path, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
     if (descriptor < 0)

@@ -243,6 +243,8 @@ static bool add_inputs(struct command_line *line, const struct app *app)
                 OPTION_LIST(OPTION_SYMBOLS, OPTION_PACKAGE, OPTION_CODES, OPTION_TIMEBASE));
     if (app->arguments)
         pass_on(line, app->arguments, OPTION_LIST(OPTION_SOURCES));
+    if (document->request.skips_cache)
+        add_option(line, OPTION_NO_CACHE, NULL);
     return true;
 }
 

@@ -122,13 +122,20 @@ static struct fingerprint fingerprint_of(const char *path)
     return fingerprint;
 }
 
+/* Users' bookmarks are filed under them. */
+TEST(the_keys_never_change)
+{
+    begin();
+    assert_int_equal(fingerprint_of("a.json").of_files, UINT64_C(0xCCFFD16F58BDE85D));
+    char *path = string_printf("%s/tests/core/store/formats/version-1.db.gz", getenv("SOURCE_DIR"));
+    assert_int_equal(fingerprint_of(path).of_events, UINT64_C(0x77F201ECCDF7D328));
+    free(path);
+}
+
 TEST(they_survive_a_release_that_imports_otherwise)
 {
     begin();
     const struct fingerprint fingerprint = fingerprint_of("a.json");
-    /* If this changes, so does the key that users' bookmarks are filed under. */
-    assert_int_equal(fingerprint.of_files, UINT64_C(0xCCFFD16F58BDE85D));
-
     after("a.json", MARK_TWO);
     char *sql = string_printf("UPDATE alias SET key = 1 WHERE key = %lld",
                               (long long)fingerprint.of_events);
@@ -271,6 +278,7 @@ TEST(those_of_a_stream_are_kept_when_it_ends)
 RUN_TESTS(cmocka_unit_test(they_show_on_the_timeline_and_in_their_list),
           cmocka_unit_test(reports_take_them_as_a_range),
           cmocka_unit_test(they_follow_the_content_and_not_the_name),
+          cmocka_unit_test(the_keys_never_change),
           cmocka_unit_test(they_survive_a_release_that_imports_otherwise),
           cmocka_unit_test(they_travel_in_a_saved_database),
           cmocka_unit_test(viewers_at_once_lose_none),

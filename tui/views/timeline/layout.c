@@ -192,6 +192,8 @@ void layout_lines(struct app *app, int room)
     struct timeline *timeline = timeline_of(app);
     const struct trace *trace = app_trace(app);
     timeline->lines.count = 0;
+    if (!trace->has_clock)
+        return; /* no lane is drawn, so no key should reach one */
     for (lane_id id = ROOT_LANE; id < timeline->settings.count; id++)
         if (timeline->settings.items[id].is_pinned && trace_lane(trace, id)->parent)
             ARRAY_PUSH(&timeline->lines, (struct lane_line){.lane = id, .is_pinned = true});
