@@ -41,8 +41,9 @@ bool metric_is_unnamed(const struct metric_info *metric)
 
 bool metrics_are_alike(const struct metric_info *a, const struct metric_info *b)
 {
-    return a->unit == b->unit && (a->unit != UNIT_EVENTS || metric_is_unnamed(a) != metric_is_unnamed(b) ||
-                                  text_equal(metric_stem(a), metric_stem(b)));
+    return a->unit == b->unit &&
+           (a->unit != UNIT_EVENTS || metric_is_unnamed(a) != metric_is_unnamed(b) ||
+            text_equal(metric_stem(a), metric_stem(b)));
 }
 
 const char *metric_counted(const struct metric_info *metric)

@@ -47,7 +47,8 @@ static void name_recording(const struct app *app, bool is_old, struct caption *c
         return;
     const struct trace *trace = is_old ? old->document->trace : app_trace(app);
     const struct path_list inputs = app->document->request.inputs;
-    if (old->path && inputs.count && strcmp(old->document->trace->title, app_trace(app)->title) == 0)
+    if (old->path && inputs.count &&
+        strcmp(old->document->trace->title, app_trace(app)->title) == 0)
         buffer_add_string(&caption->name, is_old ? distinct_part(old->path, inputs.items[0])
                                                  : distinct_part(inputs.items[0], old->path));
     else if (old->path)
@@ -107,8 +108,9 @@ static struct caption caption_of(const struct app *app, bool is_old)
 static struct label footing_label(struct app *app)
 {
     const struct progress progress = app_yielding_progress(app);
-    const struct sides *sides =
-        views[app->place.view]->compares ? baseline_sides(app, &progress, &(struct error){0}) : NULL;
+    const struct sides *sides = views[app->place.view]->compares
+                                    ? baseline_sides(app, &progress, &(struct error){0})
+                                    : NULL;
     if (!sides)
         return (struct label){0};
     const struct footing footing = sides->footing;

@@ -13,7 +13,7 @@
 #define PRUNED ((call_id)UINT32_MAX)
 
 /* A frame and its function, as the tree's own stacks know them. */
-struct site {
+struct own_frame {
     frame_id frame;
     function_id function;
 };
@@ -32,8 +32,8 @@ struct call_builder {
     /* By stack_id. Entries less than `group` are left from earlier groups, and do not count. */
     call_id *call_of_stack;
     ARRAY(stack_id) unplaced;
-    ARRAY(enum cut_kind) cuts;  /* by function_id, as far as they are known */
-    ARRAY(struct site) adopted; /* by frame_id, if the stacks are another trace's */
+    ARRAY(enum cut_kind) cuts;       /* by function_id, as far as they are known */
+    ARRAY(struct own_frame) adopted; /* by frame_id, if the stacks are another trace's */
 };
 
 static inline call_id add_call(struct calltree *tree, call_id parent, enum node_kind kind,
@@ -57,20 +57,20 @@ static enum cut_kind cut_of(struct call_builder *builder, function_id function)
     return builder->cuts.items[function];
 }
 
-static struct site adopt(struct call_builder *builder, frame_id frame)
+static struct own_frame adopt(struct call_builder *builder, frame_id frame)
 {
     struct stack_table *own = builder->tree->stacks;
     const frame_id copy = frames_adopt(own->frames, builder->stacks->frames, frame);
-    const struct site site = {copy, stack_table_function_of(own, copy)};
+    const struct own_frame site = {copy, stack_table_function_of(own, copy)};
     if (frame < builder->adopted.count)
         builder->adopted.items[frame] = site;
     return site;
 }
 
-static inline struct site site_of(struct call_builder *builder, frame_id frame)
+static inline struct own_frame site_of(struct call_builder *builder, frame_id frame)
 {
     if (builder->stacks == builder->tree->stacks)
-        return (struct site){frame, stack_table_function_of(builder->stacks, frame)};
+        return (struct own_frame){frame, stack_table_function_of(builder->stacks, frame)};
     return frame < builder->adopted.count && builder->adopted.items[frame].frame
                ? builder->adopted.items[frame]
                : adopt(builder, frame);
@@ -95,7 +95,7 @@ static inline call_id place_frame(struct call_builder *builder, call_id caller, 
 {
     struct calltree *tree = builder->tree;
     const struct tree_options *options = &tree->options;
-    const struct site site = site_of(builder, frame);
+    const struct own_frame site = site_of(builder, frame);
     const function_id function = site.function;
     const enum cut_kind cut = options->cuts.count ? cut_of(builder, function) : CUT_NONE;
     if (cut == CUT_PRUNE || caller == PRUNED)

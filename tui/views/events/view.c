@@ -88,7 +88,8 @@ static void turn_to(struct events *events, size_t page)
 
 static bool turn_to_signposts(struct events *events, const struct trace *trace)
 {
-    for (size_t i = 0; trace_has_lanes_of_kind(trace, LANE_SIGNPOSTS) && i < events->pages.count; i++) {
+    for (size_t i = 0; trace_has_lanes_of_kind(trace, LANE_SIGNPOSTS) && i < events->pages.count;
+         i++) {
         const struct events_page *page = &events->pages.items[i];
         if (page->is_summary && page->source.kind == LANE_SIGNPOSTS &&
             holds_all_signposts(trace, page->source.lane)) {
