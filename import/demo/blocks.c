@@ -36,7 +36,7 @@ struct site_frame {
     uint32_t line;
 };
 
-static const struct site {
+static const struct allocation_site {
     const char *category;
     enum allocation_kind kind;
     struct site_frame frames[MAX_SITE_DEPTH]; /* outermost first */
@@ -83,7 +83,7 @@ void demo_mark_generation(struct demo_blocks *blocks, struct writer *writer, int
     blocks->marked_ns = time_ns;
 }
 
-static stack_id stack_of(struct writer *writer, const struct site *site)
+static stack_id stack_of(struct writer *writer, const struct allocation_site *site)
 {
     stack_id stack = 0;
     for (size_t i = 0; i < MAX_SITE_DEPTH && site->frames[i].function; i++) {
@@ -108,7 +108,7 @@ static void write_rows(const struct demo_blocks *blocks, struct writer *writer)
 {
     uint64_t address = FIRST_ADDRESS;
     ARRAY_EACH (const struct demo_block, block, &blocks->all) {
-        const struct site *site = &sites[block->site];
+        const struct allocation_site *site = &sites[block->site];
         writer_add_allocation(writer,
                               &(struct allocation){block->lifetime.start_ns, block->lifetime.end_ns,
                                                    address, block->bytes, site->kind,

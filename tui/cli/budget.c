@@ -22,7 +22,7 @@ static const struct relation relations[] = {
     {">", false, false, true},
 };
 
-struct term {
+struct budget_term {
     struct text field, written; /* the value, without its quotes */
     const struct relation *relation;
     bool is_number;
@@ -37,14 +37,14 @@ struct term {
 
 struct condition {
     const char *text;
-    ARRAY(struct term) terms;
+    ARRAY(struct budget_term) terms;
     int64_t row_count; /* of those that meet it */
     struct buffer first_row;
 };
 
 /* ---- Reading ---- */
 
-static bool read_unit(struct term *term, struct text suffix)
+static bool read_unit(struct budget_term *term, struct text suffix)
 {
     struct buffer one = {0};
     buffer_printf(&one, "1%.*s", TEXT_ARGS(suffix));
@@ -61,7 +61,7 @@ static bool read_unit(struct term *term, struct text suffix)
     return term->unit != UNIT_COUNT;
 }
 
-static void read_number(struct term *term)
+static void read_number(struct budget_term *term)
 {
     char *copy = text_copy(term->written), *end;
     term->number = strtod(copy, &end);
@@ -88,7 +88,7 @@ static size_t joint_length(const char *at)
 }
 
 /* Returns where it ends, or NULL. */
-static const char *read_value(struct term *term, const char *at)
+static const char *read_value(struct budget_term *term, const char *at)
 {
     if (*at == '"' || *at == '\'') {
         const char *end = strchr(at + 1, *at);
@@ -104,7 +104,7 @@ static const char *read_value(struct term *term, const char *at)
     return term->written.length && at + strcspn(at, OPERATOR_CHARACTERS) >= end ? end : NULL;
 }
 
-static const char *read_term(struct term *term, const char *at)
+static const char *read_term(struct budget_term *term, const char *at)
 {
     const size_t length = strcspn(at, OPERATOR_CHARACTERS);
     const struct text symbol = {at + length, strspn(at + length, OPERATOR_CHARACTERS)};
@@ -117,7 +117,7 @@ static const char *read_term(struct term *term, const char *at)
                : NULL;
 }
 
-static bool is_ordering(const struct term *term)
+static bool is_ordering(const struct budget_term *term)
 {
     return term->relation->if_less != term->relation->if_greater;
 }
@@ -125,7 +125,7 @@ static bool is_ordering(const struct term *term)
 static bool read_condition(struct condition *condition, struct error *error)
 {
     for (const char *at = condition->text;; at += joint_length(at)) {
-        struct term term = {0};
+        struct budget_term term = {0};
         at = read_term(&term, at);
         if (!at || (*skip_spaces(at) && !joint_length(at)))
             return FAIL(error,
@@ -199,13 +199,13 @@ static const char *words_for(enum unit unit)
                                   : "a plain number";
 }
 
-static void note_misfit(struct budget *budget, const struct term *term, const char *held)
+static void note_misfit(struct budget *budget, const struct budget_term *term, const char *held)
 {
     error_set(&budget->mistake, "--fail-if: %.*s is %s, and '%.*s' is %s", TEXT_ARGS(term->field),
               held, TEXT_ARGS(term->written), term->is_number ? words_for(term->unit) : "text");
 }
 
-static void note_lack(struct budget *budget, const struct term *term, const struct row *row)
+static void note_lack(struct budget *budget, const struct budget_term *term, const struct row *row)
 {
     struct buffer names = {0};
     for (size_t i = 0; i < row->count; i++)
@@ -215,7 +215,7 @@ static void note_lack(struct budget *budget, const struct term *term, const stru
     buffer_clear(&names);
 }
 
-static bool suits(const struct term *term, enum unit unit)
+static bool suits(const struct budget_term *term, enum unit unit)
 {
     return term->is_number && (term->unit == UNIT_COUNT || term->unit == unit);
 }
@@ -223,7 +223,7 @@ static bool suits(const struct term *term, enum unit unit)
 void budget_check_fields(struct budget *budget, const struct row *row)
 {
     ARRAY_EACH (const struct condition, condition, &budget->conditions) {
-        ARRAY_EACH (const struct term, term, &condition->terms) {
+        ARRAY_EACH (const struct budget_term, term, &condition->terms) {
             const enum unit unit = unit_by_name(term->field);
             if (column_of(row, term->field) == row->count)
                 note_lack(budget, term, row);
@@ -238,7 +238,7 @@ struct trial {
     const char *misfit;
 };
 
-static struct trial try_term(const struct term *term, const struct row *row)
+static struct trial try_term(const struct budget_term *term, const struct row *row)
 {
     const size_t column = column_of(row, term->field);
     const struct value value = column < row->count ? row_value(row, column) : NULL_VALUE;
@@ -267,7 +267,7 @@ static void describe_row(struct buffer *out, const struct condition *condition,
         const char *field = row->entries.items[i].column.field;
         const struct value value = row_value(row, i);
         bool is_named = false;
-        ARRAY_EACH (const struct term, term, &condition->terms)
+        ARRAY_EACH (const struct budget_term, term, &condition->terms)
             is_named |= text_is(term->field, field);
         const char *comma = out->length ? ", " : "";
         const enum unit unit = unit_of(row, i, text_of(field));
@@ -284,14 +284,14 @@ static void describe_row(struct buffer *out, const struct condition *condition,
 static void try_condition(struct condition *condition, const struct row *row)
 {
     size_t unmet_count = 0, null_count = 0;
-    ARRAY_EACH (const struct term, term, &condition->terms) {
+    ARRAY_EACH (const struct budget_term, term, &condition->terms) {
         const struct trial trial = try_term(term, row);
         null_count += trial.is_null;
         unmet_count += !trial.is_met;
     }
     if (null_count || unmet_count > 1)
         return;
-    ARRAY_EACH (struct term, term, &condition->terms) {
+    ARRAY_EACH (struct budget_term, term, &condition->terms) {
         const struct trial trial = try_term(term, row);
         if (unmet_count && trial.is_met)
             continue;
@@ -311,7 +311,7 @@ void budget_try(struct budget *budget, const struct row *row)
 bool budget_is_sound(struct budget *budget)
 {
     ARRAY_EACH (const struct condition, condition, &budget->conditions)
-        ARRAY_EACH (const struct term, term, &condition->terms)
+        ARRAY_EACH (const struct budget_term, term, &condition->terms)
             if (term->misfit && !term->has_suited)
                 note_misfit(budget, term, term->misfit);
     return !error_is_set(&budget->mistake);

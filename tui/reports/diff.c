@@ -6,8 +6,6 @@
 
 #define TABLE_ROWS 15
 
-/* In the order of `enum per`, after its default. */
-
 struct diff {
     struct invocation *invocation;
     struct diff_inputs inputs;
@@ -220,7 +218,7 @@ static bool compare(struct diff *diff, int64_t *failure_count)
     comparison_judge(comparison, diff->wish);
     if (diff->wish && comparison->footing.per != diff->wish)
         return FAIL(&diff->invocation->error,
-                    "a call tree with no clock has no rates; leave out --per second");
+                    "a recording with no clock has no rates; leave out --per second");
     if (report->settings.failing_percent >= 0)
         *failure_count = comparison_fail_over(comparison, report->settings.failing_percent);
     report->context = diff;

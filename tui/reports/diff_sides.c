@@ -236,7 +236,7 @@ static bool check_endings(const struct diff_inputs *inputs, const struct compari
 {
     const struct report *exited = NULL, *stopped = NULL;
     for (size_t i = 0; i < inputs->count; i++) {
-        const enum ending ending = comparison->recordings.items[i].exposure.ending;
+        const enum run_ending ending = comparison->recordings.items[i].exposure.ending;
         if (ending != ENDING_UNKNOWN)
             *(ending == ENDING_EXITED ? &exited : &stopped) = &inputs->items[i].report;
     }

@@ -56,7 +56,9 @@ static int64_t weight_of_one_sample(const struct profile *profile, enum unit uni
 
 bool sample_counts_restore(struct profile *profile, enum unit unit)
 {
-    const int64_t one = sample_counts_are_knowable(unit) ? weight_of_one_sample(profile, unit) : 0;
+    /* Cycles and events differ from sample to sample, and bytes are not sampled. */
+    const int64_t one =
+        unit == UNIT_SAMPLES || unit == UNIT_NS ? weight_of_one_sample(profile, unit) : 0;
     if (!one)
         return false;
     ARRAY_EACH (struct strand, strand, &profile->strands)

@@ -5,12 +5,6 @@
 
 #include "core/query/calls/profile.h"
 
-/* Cycles and events differ from sample to sample, and bytes are not sampled. */
-static inline bool sample_counts_are_knowable(enum unit unit)
-{
-    return unit == UNIT_SAMPLES || unit == UNIT_NS;
-}
-
 /* Replaces the counts of rows by those of samples, if it can. */
 bool sample_counts_restore(struct profile *profile, enum unit unit);
 

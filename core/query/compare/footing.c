@@ -4,7 +4,7 @@
 
 const char *const per_words[] = {"run", "second", "instance", NULL};
 
-static enum ending ending_of(const struct selection *selection)
+static enum run_ending ending_of(const struct selection *selection)
 {
     struct trace *trace = selection->trace;
     if (trace->is_growing || range_set_hull(&selection->time).end_ns < trace->extent.end_ns)
@@ -16,7 +16,8 @@ static enum ending ending_of(const struct selection *selection)
 struct exposure exposure_of(const struct selection *selection, double instance_count)
 {
     const struct trace *trace = selection->trace;
-    if (!trace->has_clock)
+    /* An extent is never empty, even if the trace is. */
+    if (!trace->has_clock || range_length(trace->extent) == 1)
         return (struct exposure){0};
     return (struct exposure){range_set_overlap(&selection->time, trace->extent), instance_count,
                              ending_of(selection)};

@@ -5,7 +5,7 @@
 
 #include "core/query/selection.h"
 
-enum ending {
+enum run_ending {
     ENDING_UNKNOWN,
     ENDING_EXITED, /* the target did all its work */
     ENDING_HALTED, /* by a person, a time limit or the end of a range */
@@ -13,9 +13,9 @@ enum ending {
 
 /* How much of a program's life a selection covers. */
 struct exposure {
-    int64_t duration_ns;   /* 0 for a call tree with no clock */
+    int64_t duration_ns;   /* 0 for a call tree with no clock, or a trace with no times */
     double instance_count; /* of the signposts or other events that it was narrowed to, or 0 */
-    enum ending ending;
+    enum run_ending ending;
 };
 
 struct exposure exposure_of(const struct selection *selection, double instance_count);

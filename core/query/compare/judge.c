@@ -188,15 +188,17 @@ static struct difference difference_of_sums(const struct judge *judge, const str
     return difference;
 }
 
-/* A longer recording of the same work has the same rates, and its parts the same shares. */
+/* A longer recording of the same work has the same rates, and its parts the same shares. Nothing
+ * stays nothing, however long it is. */
 static bool is_borne_out(const struct judge *judge, const struct figure *figure)
 {
     const struct comparison *comparison = judge->comparison;
     const enum verdict verdict = difference_verdict(figure->difference);
+    const bool has_rates = comparison_exposure(comparison, SIDE_OLD).duration_ns &&
+                           comparison_exposure(comparison, SIDE_NEW).duration_ns;
     scale_by_exposure(judge, PER_SECOND);
-    if (difference_verdict(difference_of_sums(judge, figure, 1)) == verdict &&
-        comparison_exposure(comparison, SIDE_OLD).duration_ns &&
-        comparison_exposure(comparison, SIDE_NEW).duration_ns)
+    if (has_rates ? difference_verdict(difference_of_sums(judge, figure, 1)) == verdict
+                  : !figure->whole && (!figure->difference.before || !figure->difference.after))
         return true;
     if (!figure->whole || figure->model != MODEL_SAMPLED)
         return false;

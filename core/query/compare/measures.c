@@ -11,7 +11,7 @@
  * once it has lasted this many times as long as the longest that did end. */
 #define OVERDUE_FACTOR 2
 
-struct lengths {
+struct length_list {
     double *items;
     size_t count, capacity;
 };
@@ -22,7 +22,7 @@ static struct spread spread_of_instances(const struct instance_list *instances)
     ARRAY_EACH (const struct instance, instance, instances)
         ARRAY_PUSH(&in_order, *instance);
     instances_drop_repeats(&in_order);
-    struct lengths lengths = {0};
+    struct length_list lengths = {0};
     ARRAY_EACH (const struct instance, instance, &in_order)
         ARRAY_PUSH(&lengths, (double)instance->mark.duration_ns);
     const struct spread spread = spread_of_series(lengths.items, lengths.count);
@@ -42,7 +42,7 @@ struct recording recording_of(enum recording_side side, const struct selection *
 
 struct instance_series {
     const struct listed_event *first;
-    struct lengths lengths; /* in time order */
+    struct length_list lengths; /* in time order */
     int64_t longest_ns;
     int64_t open_count, first_open_ns;
 };
@@ -182,6 +182,15 @@ static void add_stalls(struct comparison *comparison, enum figure_kind kind, con
         comparison, &(struct figure){{kind, "longest", name}, MODEL_SINGLE, UNIT_NS}, longest);
 }
 
+/* The export of a program that never stalled has no rows, and so no lane. */
+static bool has_empty_table(const struct trace *trace, const char *name)
+{
+    ARRAY_EACH (const struct warning_info, note, &trace->warnings)
+        if (strcmp(note->name, "table-empty") == 0 && strstr(note->detail, name))
+            return true;
+    return false;
+}
+
 bool measure_stalls(struct comparison *comparison, const struct selection *selection,
                     const struct progress *progress)
 {
@@ -189,7 +198,8 @@ bool measure_stalls(struct comparison *comparison, const struct selection *selec
     for (enum figure_kind kind = FIGURE_HANGS; is_done && kind <= FIGURE_HITCHES; kind++) {
         struct instance_list stalls = {0};
         struct error lack = {0};
-        if (during_instances(&stalls, selection, figure_kind_name(kind), progress, &lack))
+        if (during_instances(&stalls, selection, figure_kind_name(kind), progress, &lack) ||
+            (error_is_set(&lack) && has_empty_table(selection->trace, figure_kind_name(kind))))
             add_stalls(comparison, kind, kind == FIGURE_HANGS ? "Hangs" : "Hitches", &stalls);
         else
             is_done = error_is_set(&lack);
@@ -296,6 +306,7 @@ const struct warning_info *warning_of_loss(const struct trace *trace)
         "-cut",
         "-lost",
         "json-unclosed",
+        "export-empty",
         "stream-",
         "row-malformed",
         "json-bad-event",

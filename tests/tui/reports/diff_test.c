@@ -154,6 +154,10 @@ TEST(hangs_are_compared)
     write_table("few.xml", "potential-hangs", "hang-type", "Hang", 5, 300);
     write_table("long.xml", "potential-hangs", "hang-type", "Hang", 5, 900);
     write_table("many.xml", "potential-hangs", "hang-type", "Hang", 50, 300);
+    write_table("none.xml", "potential-hangs", "hang-type", "Hang", 0, 0);
+    check(GATE("none.xml", "none.xml"), 0, "same     Hangs  (count)");
+    check(GATE("none.xml", "many.xml"), 3, "slower !  Hangs  (count)");
+    check(GATE("many.xml", "none.xml"), 0, "faster   Hangs  (count)");
     check(GATE("few.xml", "few.xml"), 0, "same     Hangs  (count)");
     check(GATE("few.xml", "long.xml"), 3, "slower !  Hangs  (mean)");
     check(GATE("few.xml", "many.xml", "--per=run"), 3, "slower !  Hangs  (count)");
@@ -188,7 +192,7 @@ TEST(memory_is_compared_by_category)
     write_statistics("alike.xml", 1020);
     write_statistics("fat.xml", 2000);
     check(GATE("lean.xml", "alike.xml"), 0, "Category, by persistent bytes");
-    check(GATE("lean.xml", "fat.xml"), 3, "larger !  Malloc 64 Bytes");
+    check(GATE("lean.xml", "fat.xml", "--per=run"), 3, "larger !  Malloc 64 Bytes");
     assert_contains(ROWS("lean.xml", "fat.xml"),
                     "memory|allocated|Malloc 64 Bytes||||bytes|64000|128000|");
 }

@@ -21,7 +21,7 @@ struct program {
     double slowdown; /* of the first signpost or function */
     int stack_count;
     int64_t period; /* of folded stacks, which have no clock */
-    enum ending ending;
+    enum run_ending ending;
 };
 
 /* ---- Chance ---- */
