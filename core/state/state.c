@@ -48,8 +48,8 @@ bool state_begin_reading(struct state_store *store)
     char *folder = folder_path();
     *store = (struct state_store){.path = folder ? store_path(folder) : NULL};
     /* Nothing of ours can be in a folder that is itself out of reach, as another user's home is. */
-    const bool is_there = folder && access(folder, F_OK) == 0 &&
-                          (access(store->path, F_OK) == 0 || errno == EACCES);
+    const bool is_there =
+        folder && access(folder, F_OK) == 0 && (access(store->path, F_OK) == 0 || errno == EACCES);
     free(folder);
     return is_there && open_store(store, "BEGIN");
 }
