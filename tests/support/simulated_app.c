@@ -63,7 +63,7 @@ void app_wait(struct capture *script, int pid, uint64_t duration_ticks, struct a
 
 static void put(struct buffer *file, size_t offset, uint64_t number, size_t width)
 {
-    for (size_t i = 0; i < width; i++, number >>= 8)
+    for (size_t i = 0; i < width && offset + i < file->length; i++, number >>= 8)
         file->data[offset + i] = (char)number;
 }
 

@@ -75,7 +75,7 @@ static void play_workload(struct simulation *mac)
 {
     const int pid = await_workload();
     struct capture *script = &mac->script;
-    struct stat status;
+    struct stat status = {0};
     struct kernel_region region = {APP_ADDRESS, 0x2000, 0, true};
     assert_true(realpath("mac/lanescope", region.path) && stat(region.path, &status) == 0);
     region.inode = status.st_ino;
