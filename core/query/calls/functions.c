@@ -200,9 +200,30 @@ node_id calltree_search(struct calltree *tree, node_id from, struct text text, b
     return found;
 }
 
+/* 0 if there are none of that name, or several. */
+static function_id only_function_named(const struct calltree *tree, const char *name)
+{
+    function_id found = 0;
+    const size_t end = tree->before_root ? tree->before_root : tree->calls.count;
+    for (size_t id = ROOT_CALL; id < end; id++) {
+        const struct call *call = &tree->calls.items[id];
+        if (call->kind != NODE_FUNCTION || !call->count || call->key == found ||
+            strcmp(stack_table_function(tree->stacks, call->key).name, name) != 0)
+            continue;
+        if (found)
+            return 0;
+        found = call->key;
+    }
+    return found;
+}
+
 function_id calltree_find_function(const struct calltree *tree, const char *name,
                                    struct error *error)
 {
+    /* That spares ranking them all. */
+    const function_id only = only_function_named(tree, name);
+    if (only)
+        return only;
     struct suggestions suggestions = {name};
     struct function_list functions = {0};
     struct function_weight found = {0};
