@@ -66,7 +66,7 @@ static void judge_mean(const struct judge *judge, struct figure *figure)
     const struct spread old = spread_of_recordings(judge, figure, SIDE_OLD, &old_lengths);
     const struct spread new = spread_of_recordings(judge, figure, SIDE_NEW, &new_lengths);
     const size_t rivals = rivals_of(judge, figure);
-    figure->is_one_sided = !old.count || !new.count;
+    figure->is_one_sided = old.count == 0 || new.count == 0;
     figure->difference = (struct difference){
         rounded_figure(old.mean), rounded_figure(new.mean),
         old.count + new.count > 2 ? noise_of_means(old, new, rivals)
@@ -235,7 +235,7 @@ static void judge_unended(const struct judge *judge, struct figure *figure)
     const struct scaled_side old = scale_side(judge, figure, SIDE_OLD);
     const struct scaled_side new = scale_side(judge, figure, SIDE_NEW);
     const bool is_certain = old.spread.mean == 0 || new.spread.mean == 0;
-    figure->is_one_sided = !old.spread.count || !new.spread.count;
+    figure->is_one_sided = old.spread.count == 0 || new.spread.count == 0;
     /* Rounding must not make it seem that none hung. */
     figure->difference = (struct difference){
         rounded_figure(old.spread.mean > 0 ? fmax(old.spread.mean, 1) : 0),

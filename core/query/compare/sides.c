@@ -185,9 +185,9 @@ static bool keep_to_signpost(struct sides *sides, struct baseline baseline, stru
     ARRAY_CLEAR(&new);
     if (!is_read)
         return false;
-    if (!sides->after.recording.exposure.instance_count)
+    if (sides->after.recording.exposure.instance_count == 0)
         return FAIL(error, "no whole instance of %s lies in this range", name);
-    return sides->before.recording.exposure.instance_count ||
+    return sides->before.recording.exposure.instance_count > 0 ||
            FAIL(error,
                 is_of_one_run ? "no other instance of %s ended and ran at another time"
                               : "no instance of %s ended in the baseline",
