@@ -25,6 +25,9 @@
 #define MAX_INTERVAL_NS (3600 * NS_PER_S)
 #define ROWS_PER_PROGRESS 4096
 
+/* A thread that never waits still loses some time, since samply stops it for each sample. */
+#define BUSY_SHARE 0.9
+
 struct samply_profile {
     struct writer *writer;
     struct samply_stacks stacks;
@@ -37,12 +40,15 @@ struct samply_profile {
 struct samply_rows {
     struct json times, stacks, weights, cpu_times;
     bool has_deltas;
-    int64_t count; /* so far */
+    int64_t interval_ns;
+    int64_t count;     /* so far */
+    double owed_steps; /* the CPU time so far, less that of the running rows, in intervals */
 
     /* The latest. */
     struct json stack;
     int64_t time_ns, weight;
-    bool has_cpu_time, is_waiting;
+    double cpu_steps;
+    bool is_waiting;
 };
 
 static bool probe(const struct input *input)
@@ -59,19 +65,32 @@ static bool read_ms(struct json value, int64_t *ns)
 
 /* ---- Rows ---- */
 
-static struct samply_rows rows_of(struct json thread)
+static struct samply_rows rows_of(const struct samply_profile *profile, struct json thread)
 {
     const struct json table = json_member(thread, "samples");
     const bool has_deltas = json_has(table, "timeDeltas");
     return (struct samply_rows){json_member(table, has_deltas ? "timeDeltas" : "time"),
-                                json_member(table, "stack"), json_member(table, "weight"),
-                                json_member(table, "threadCPUDelta"), has_deltas};
+                                json_member(table, "stack"),
+                                json_member(table, "weight"),
+                                json_member(table, "threadCPUDelta"),
+                                has_deltas,
+                                profile->interval_ns};
 }
 
 static struct json take_cell(struct json *column)
 {
     struct json value;
     return json_take_element(column, &value) ? value : NO_JSON;
+}
+
+/* A thread that woke for a moment gets a row like a busy one's. So a row runs only once the thread
+ * has gathered the CPU time for it, as it would under a timer that counts CPU time. */
+static bool earns_interval(struct samply_rows *rows)
+{
+    rows->owed_steps = MIN(rows->owed_steps + rows->cpu_steps, 1.5);
+    const bool is_earned = rows->owed_steps >= 0.5;
+    rows->owed_steps -= is_earned;
+    return is_earned;
 }
 
 /* A first sample has no CPU time before it, and on Linux nor may one just after a switch. Only one
@@ -86,10 +105,11 @@ static bool take_row(struct samply_rows *rows)
     time_ns += rows->has_deltas ? rows->time_ns : 0;
     rows->time_ns = CLAMP(time_ns, -TIME_LIMIT_NS, TIME_LIMIT_NS);
     rows->weight = json_int_or(take_cell(&rows->weights), 1);
-    const int64_t cpu_time = json_int_or(take_cell(&rows->cpu_times), -1);
+    const int64_t cpu_us = json_int_or(take_cell(&rows->cpu_times), -1);
     const bool repeats = rows->count++ && json_int_or(rows->stack, -1) == last_stack;
-    rows->has_cpu_time = cpu_time > 0;
-    rows->is_waiting = cpu_time == 0 && (repeats || rows->weight > 1);
+    rows->cpu_steps = (double)MAX(cpu_us, 0) * NS_PER_US / (double)rows->interval_ns;
+    rows->is_waiting = cpu_us > 0 ? rows->weight == 1 && !earns_interval(rows)
+                                  : cpu_us == 0 && (repeats || rows->weight > 1);
     return true;
 }
 
@@ -168,7 +188,7 @@ static void add_row(struct samply_profile *profile, struct stretch *held,
 static bool write_thread(struct samply_profile *profile, struct json thread, struct error *error)
 {
     struct writer *writer = profile->writer;
-    struct samply_rows rows = rows_of(thread);
+    struct samply_rows rows = rows_of(profile, thread);
     const int64_t row_count = (int64_t)json_length(rows.stacks);
     const int64_t marker_count =
         (int64_t)json_length(json_member(json_member(thread, "markers"), "name"));
@@ -202,19 +222,33 @@ static bool write_thread(struct samply_profile *profile, struct json thread, str
 
 /* ---- The profile ---- */
 
-/* With no CPU time at all, the samples are of some event, such as page faults, or tell no states.
- */
-static void choose_weights(struct samply_profile *profile, struct json threads)
+/* On a Mac samply samples by the wall clock. Only there does a library have an `arch`. */
+static bool is_of_mac(struct json json)
 {
-    bool has_waits = false;
-    JSON_EACH (thread, threads) {
-        struct samply_rows rows = rows_of(stands_for_cpu(thread) ? NO_JSON : thread);
-        while (!(has_waits && profile->has_cpu_time) && take_row(&rows)) {
-            profile->has_cpu_time |= rows.has_cpu_time || (rows.is_waiting && rows.weight > 1);
-            has_waits |= rows.is_waiting;
+    JSON_EACH (library, json_member(json, "libs"))
+        if (json_member_text(library, "arch").length)
+            return true;
+    return false;
+}
+
+/* A sample that was imported from perf has its event's period in the place of CPU time. So where
+ * waits were not sampled, little of that means an event such as cache misses, and no time. */
+static void choose_weights(struct samply_profile *profile, struct json json)
+{
+    bool has_long_wait = false;
+    double row_count = 0, cpu_steps = 0;
+    JSON_EACH (thread, json_member(json, "threads")) {
+        struct samply_rows rows = rows_of(profile, stands_for_cpu(thread) ? NO_JSON : thread);
+        while (!has_long_wait && take_row(&rows)) {
+            has_long_wait = rows.is_waiting && rows.weight > 1;
+            cpu_steps += MIN(rows.cpu_steps, 1);
+            row_count++;
         }
     }
-    if (profile->has_cpu_time && has_waits)
+    const bool has_waits =
+        has_long_wait || (is_of_mac(json) && cpu_steps > 0 && cpu_steps < BUSY_SHARE * row_count);
+    profile->has_cpu_time = has_waits || cpu_steps > row_count / 2;
+    if (has_waits)
         profile->states = sampled_states_begin(profile->writer, profile->interval_ns);
     else if (profile->has_cpu_time)
         writer_set_weight_unit(profile->writer, UNIT_NS);
@@ -248,7 +282,7 @@ static bool write_profile(struct samply_profile *profile, struct json json, stru
 {
     if (!read_meta(profile, json_member(json, "meta"), error))
         return false;
-    choose_weights(profile, json_member(json, "threads"));
+    choose_weights(profile, json);
     samply_stacks_begin(&profile->stacks, json);
     JSON_EACH (thread, json_member(json, "threads")) {
         if (stands_for_cpu(thread))

@@ -23,7 +23,7 @@
 #define OWN_TABLES TABLES(PREFIX) STRINGS ","
 
 /* It runs for two samples, waits for four, and runs for one more. */
-#define ROWS "\"stack\":[1,0,0,1],\"weight\":[1,1,4,1],\"threadCPUDelta\":[0,400,0,300]"
+#define ROWS "\"stack\":[1,0,0,1],\"weight\":[1,1,4,1],\"threadCPUDelta\":[0,400,0,450]"
 #define TIMES "\"time\":[1,1.5,3.5,4]," ROWS
 #define DELTAS "\"timeDeltas\":[1,0.5,2,0.5]," ROWS
 
@@ -99,6 +99,37 @@ TEST(events_with_no_cpu_time_are_counted_and_are_no_waits)
         "|2|samples");
 }
 
+/* Ten rows, half a millisecond apart. */
+#define BRIEF_ROWS(us) \
+    "\"timeDeltas\":[" TEN("0.5") "],\"stack\":[" TEN("1") "],\"threadCPUDelta\":[" TEN(#us) "]"
+#define TEN(x) x "," x "," x "," x "," x "," x "," x "," x "," x "," x
+#define ON_MAC UUID "\",\"arch\":\"arm64"
+#define TIME_BY_STATE "SELECT state, sum(weight), weight_unit FROM samples, runs GROUP BY 1"
+
+TEST(a_thread_that_wakes_briefly_runs_for_its_cpu_time)
+{
+    assert_string_equal(
+        query_text(TIME_BY_STATE, PROFILE(49, ON_MAC, "", THREAD(OWN_TABLES, BRIEF_ROWS(100)))),
+        "Blocked|4000000|ns\nRunning|1000000|ns");
+    assert_string_equal(query_text("SELECT sum(duration_ns) FROM intervals WHERE name = 'Running'",
+                                   PROFILE(49, ON_MAC, "", THREAD(OWN_TABLES, BRIEF_ROWS(100)))),
+                        "1000000");
+    assert_string_equal(
+        query_text(TIME_BY_STATE, PROFILE(49, ON_MAC, "", THREAD(OWN_TABLES, BRIEF_ROWS(470)))),
+        "Running|5000000|ns");
+}
+
+TEST(the_periods_of_another_event_are_no_cpu_time)
+{
+    assert_string_equal(
+        query_text(TIME_BY_STATE, PROFILE(49, UUID, "", THREAD(OWN_TABLES, BRIEF_ROWS(3)))),
+        "|10|samples");
+    /* Cycles, at 3 GHz. */
+    assert_string_equal(
+        query_text(TIME_BY_STATE, PROFILE(49, UUID, "", THREAD(OWN_TABLES, BRIEF_ROWS(1500)))),
+        "Running|5000000|ns");
+}
+
 TEST(threads_that_stand_for_cpus_are_not_counted_again)
 {
     assert_string_equal(
@@ -132,6 +163,8 @@ RUN_TESTS(cmocka_unit_test(every_version_gives_the_same_named_samples),
           cmocka_unit_test(an_elf_file_names_frames_by_its_build_id),
           cmocka_unit_test(stored_names_keep_their_lines_and_inlining),
           cmocka_unit_test(events_with_no_cpu_time_are_counted_and_are_no_waits),
+          cmocka_unit_test(a_thread_that_wakes_briefly_runs_for_its_cpu_time),
+          cmocka_unit_test(the_periods_of_another_event_are_no_cpu_time),
           cmocka_unit_test(threads_that_stand_for_cpus_are_not_counted_again),
           cmocka_unit_test(damaged_rows_are_counted),
           cmocka_unit_test(other_versions_are_refused_by_number))
