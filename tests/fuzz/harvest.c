@@ -102,6 +102,12 @@ static const char *target_for(const struct pack *pack)
         return target;
     if (container_probe(head))
         return "kdebug";
+    if (text_contains(head, TEXT("\"callStackRootFrames\"")))
+        return "metrickit";
+    if (text_contains(head, TEXT("\"preprocessedProfileVersion\"")))
+        return "samply";
+    if (text_contains(head, TEXT("\nSteps:")))
+        return "spindump";
     if (text_starts_with(head, "{") || text_starts_with(head, "["))
         return "json";
     return text_starts_with(head, "<") || pack->items[0].path[0] ? "xctrace" : "text";
