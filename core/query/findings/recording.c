@@ -1,5 +1,6 @@
 /* What is odd about the recording itself. This is always of the whole trace. */
 #include "core/query/advice.h"
+#include "core/query/calls/profile.h"
 #include "core/query/findings/finder.h"
 #include "core/query/findings/opening.h"
 #include "core/query/overview.h"
@@ -98,16 +99,48 @@ static void add_image(struct inquiry *inquiry, const struct image_count *count, 
     free(image);
 }
 
-/* The program's own images. `info` lists the system's too. */
+static bool gather_frames(struct inquiry *inquiry, lane_id process, struct map *frames)
+{
+    struct selection selection;
+    struct profile profile = {0};
+    struct frame_list stack = {0};
+    selection_init(&selection, inquiry->trace, ALL_TIME);
+    selection_keep_lane(&selection, process);
+    const bool is_done = profile_add_samples(&profile, &selection, inquiry->pace.progress);
+    ARRAY_EACH (const struct strand, strand, &profile.strands) {
+        ARRAY_EACH (const struct weighted_stack, weighted, &strand->stacks) {
+            frames_of_stack(inquiry->stacks->frames, weighted->stack, &stack);
+            ARRAY_EACH (const frame_id, frame, &stack)
+                map_put(frames, *frame, true);
+        }
+    }
+    ARRAY_CLEAR(&stack);
+    profile_clear(&profile);
+    selection_clear(&selection);
+    return is_done;
+}
+
+/* The program's own images. `info` lists the system's too. A spindump report about one process has
+ * every other as well, whose symbols nobody needs. */
 bool find_unnamed_images(struct inquiry *inquiry)
 {
-    struct db *db = &inquiry->trace->db;
+    struct trace *trace = inquiry->trace;
+    struct db *db = &trace->db;
     ARRAY(struct image_count) counts = {0};
-    struct map positions = {0};
+    struct map positions = {0}, frames = {0};
     int64_t named_count = 0;
-    sqlite3_stmt *row = DB_ROWS(db, "SELECT f.image, f.symbol ISNULL, i.is_system FROM ls_frame f"
-                                    " LEFT JOIN ls_image i ON i.id = f.image");
+    const lane_id target = trace_origin(trace) == ORIGIN_SPINDUMP && trace_loaded_run(trace)->target
+                               ? trace_child_with_role(trace, ROOT_LANE, ROLE_MAIN_PROCESS)
+                               : 0;
+    if (target && !gather_frames(inquiry, target, &frames)) {
+        map_clear(&frames);
+        return false;
+    }
+    sqlite3_stmt *row = DB_ROWS(db, "SELECT f.image, f.symbol ISNULL, i.is_system, f.id"
+                                    " FROM ls_frame f LEFT JOIN ls_image i ON i.id = f.image");
     while (pace_steps(&inquiry->pace, STEPS_PER_ROW) && db_step(db, row)) {
+        if (target && !map_get(&frames, db_id(row, 3)))
+            continue;
         const image_id image = db_id(row, 0);
         named_count += !db_int(row, 1);
         if (db_int(row, 2))
@@ -129,6 +162,7 @@ bool find_unnamed_images(struct inquiry *inquiry)
                   is_stray ? RANK_BACKGROUND + MOST_IMAGES : RANK_FIRST + 2 * (int)i);
     }
     map_clear(&positions);
+    map_clear(&frames);
     ARRAY_CLEAR(&counts);
     return true;
 }

@@ -75,6 +75,7 @@ TEST(the_tree_opens_on_the_thread_that_crashed)
     const char *screen = RUN("render", "--no-cache", "a.json").out;
     assert_contains(screen, "Lane: Thread 1 (crashed)");
     assert_lacks(screen, "App + 0x1");
+    assert_contains(screen, "1 sample running or waiting");
 }
 
 TEST(frames_nest_to_the_limit_of_stacks)

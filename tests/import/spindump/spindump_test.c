@@ -132,6 +132,51 @@ TEST(a_long_wait_has_its_stack_all_along)
     assert_contains(screen, "__ulock_wait");
 }
 
+#define ONE_CALL(frame) "  10  " frame " 1-10\n" IMAGES
+
+TEST(the_summary_asks_only_for_the_targets_symbols)
+{
+    write_file(
+        "a.hang",
+        TEXT(HEADER("Timeline") PROCESS MAIN_THREAD "\n" ONE_CALL(
+            "??? (demo + 4352) [0x100001100]") "Process: helper [9]\n  Thread 0x30    10 samples "
+                                               "(1-10)\n" ONE_CALL("??? (helper + 4) "
+                                                                   "[0x200000004]")));
+    const char *summary = RUN("summary", "--no-cache", "a.hang").out;
+    assert_contains(summary, "1 in demo A1000000");
+    assert_lacks(summary, "helper");
+}
+
+TEST(a_wait_with_no_code_of_the_programs_names_its_call_once)
+{
+    write_file("a.hang", TEXT(HEADER("Timeline") PROCESS MAIN_THREAD
+                              "\n" ONE_CALL("read + 8 (libc.dylib + 8200) [0x180002008]")));
+    const char *screen = RUN("render", "--no-cache", "--keys=7", "a.hang").out;
+    assert_contains(screen, "Blocked  read");
+    assert_lacks(screen, "read < read");
+}
+
+/* In characters, of the first line that has the text. */
+static size_t line_width(const char *screen, const char *text)
+{
+    assert_contains(screen, text);
+    const char *c = strstr(screen, text);
+    while (c > screen && c[-1] != '\n')
+        c--;
+    size_t width = 0;
+    for (; *c != '\n'; c++)
+        width += (*c & 0xC0) != 0x80;
+    return width;
+}
+
+TEST(a_stack_ends_with_the_last_step)
+{
+    write_file("a.hang", TEXT(HEADER("Timeline") PROCESS MAIN_THREAD
+                              "\n" ONE_CALL("spin + 8 (demo + 4352) [0x100001100] (running)")));
+    const char *screen = RUN("render", "--no-cache", "--size=400x24", "a.hang").out;
+    assert_int_equal(line_width(screen, "Stacks [spin"), line_width(screen, "R▇"));
+}
+
 TEST(an_export_reads_back_as_sampled)
 {
     write_file("a.hang", text_of(timeline));
@@ -243,6 +288,9 @@ RUN_TESTS(cmocka_unit_test(a_timeline_gives_states),
           cmocka_unit_test(a_range_takes_its_part_of_a_wait),
           cmocka_unit_test(the_tree_opens_on_the_target_with_its_waits),
           cmocka_unit_test(a_long_wait_has_its_stack_all_along),
+          cmocka_unit_test(the_summary_asks_only_for_the_targets_symbols),
+          cmocka_unit_test(a_wait_with_no_code_of_the_programs_names_its_call_once),
+          cmocka_unit_test(a_stack_ends_with_the_last_step),
           cmocka_unit_test(an_export_reads_back_as_sampled),
           cmocka_unit_test(frames_find_their_images_by_address_and_take_names),
           cmocka_unit_test(a_row_at_its_callers_address_is_inlined_unless_it_recurs),

@@ -76,9 +76,13 @@ static void describe_total(const struct tree_state *state, struct buffer *out)
                       event_source_kind(weights->events, trace));
         return;
     }
-    buffer_add_string(out, tree_weight(state, root->total).text);
-    if (!weights->is_bytes)
-        metric_describe_unit(trace, trace->metric, out);
+    if (weights->unit == UNIT_SAMPLES) { /* of which there may be one */
+        metric_describe(trace, trace->metric, root->total, out);
+    } else {
+        buffer_add_string(out, tree_weight(state, root->total).text);
+        if (!weights->is_bytes)
+            metric_describe_unit(trace, trace->metric, out);
+    }
     if (profile_knows_states(&weights->profile))
         buffer_add_string(out, tree_toggle_is_on(state, TOGGLE_ALL_STATES) ? " in all states"
                                                                            : " Running");

@@ -142,7 +142,7 @@ static void read_stacks(const struct painter *painter, lane_id samples,
 }
 
 /* Where states are sampled, a wait has one sample however long it is, so its state speaks for it.
- */
+ * Nor does a stack outlast the last state. */
 static void read_stacks_of_waits(const struct painter *painter, lane_id states,
                                  struct stack_columns *columns)
 {
@@ -150,6 +150,8 @@ static void read_stacks_of_waits(const struct painter *painter, lane_id states,
     struct event wait = {0};
     for (int x = 0; x < columns->count; x++) {
         const struct mark *state = &tallies[x].top;
+        if (!tallies[x].is_occupied)
+            columns->stacks[x].count = 0;
         if (!tallies[x].is_occupied || state_uses_cpu(state->state))
             continue;
         if (!x || state->event != tallies[x - 1].top.event)

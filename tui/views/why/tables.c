@@ -73,7 +73,7 @@ static void add_what(struct row *row, const struct why_answer *answer, const str
     name = ROW_ADD_TEXT(row, "function", is_on_screen ? "In" : "Function", .is_optional = true,
                         .cut_width = 22);
     /* Few rows have a call, so on the screen it shares a column. */
-    if (is_on_screen && call[0])
+    if (is_on_screen && call[0] && strcmp(call, function) != 0)
         buffer_printf(name, "%s%s", call, function[0] ? " < " : "");
     if (row->medium == IN_PRINT)
         abridge_name(name, text_of(function), FUNCTION_COLUMNS_IN_PRINT);
