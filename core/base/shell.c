@@ -35,6 +35,8 @@ void shell_add_word(struct buffer *line, const char *word)
 
 char *shell_absolute_path(const char *path)
 {
+    while (path[0] == '.' && path[1] == '/' && path[2] != '/')
+        path += 2;
     char *folder = path[0] == '/' ? NULL : getcwd(NULL, 0);
     char *whole = string_printf("%s%s%s", folder ? folder : "", folder ? "/" : "", path);
     free(folder);

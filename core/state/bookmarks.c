@@ -118,12 +118,12 @@ static bool history_read_store(struct bookmark_history *history, struct fingerpr
                                struct error *error)
 {
     struct state_store store;
-    if (state_begin_reading(&store))
+    if (state_begin_reading(&store, fingerprint))
         history_read(history, &store.db,
                      DB_QUERY(&store.db,
                               "SELECT name, start_ns, duration_ns, is_removed FROM bookmark"
                               " WHERE " OF_RECORDING " ORDER BY rowid",
-                              RECORDING_KEYS(fingerprint)));
+                              RECORDING_KEYS(store)));
     return state_end(&store, error);
 }
 
@@ -166,8 +166,7 @@ bool bookmarks_sync(struct bookmarks *bookmarks, struct trace *trace, struct err
     if (history.entries.count > MAX_OWN_BOOKMARKS)
         is_synced =
             FAIL(error, "the database holds over %d, and the rest are left out", MAX_OWN_BOOKMARKS);
-    if (is_known)
-        is_synced &= history_read_store(&history, bookmarks->fingerprint, error);
+    is_synced &= history_read_store(&history, bookmarks->fingerprint, error);
     ARRAY_EACH (const struct bookmark_change, change, &bookmarks->unkept)
         history_note(&history, text_of(change->name), change->range, change->is_removal);
     list_entries(bookmarks, &history);

@@ -14,7 +14,8 @@
 #define BLOCK_BYTES 16384
 #define BLOCKS_PER_FILE 16
 #define FILES_PER_FOLDER 4
-#define MAX_HASHED_LANES 1024
+#define LANES_PER_KIND 256
+#define EARLY_ROWS 4096
 
 static uint64_t add_text(uint64_t hash, struct text text)
 {
@@ -125,46 +126,109 @@ static uint64_t hash_inputs(const struct load_request *request, int run)
                     text_of(import_option_value(&request->options, "timebase")));
 }
 
-#define ENDS_OF(table, columns)                                                      \
-    "SELECT id, " columns " FROM " table " WHERE id IN ((SELECT min(id) FROM " table \
-    "), (SELECT max(id) FROM " table "))"
+static uint64_t add_row(uint64_t hash, sqlite3_stmt *row)
+{
+    for (int column = 0; column < sqlite3_column_count(row); column++)
+        hash = add_number(add_text(hash, db_text(row, column)), (uint64_t)column);
+    return hash;
+}
 
-/* Nothing here changes with the files' names, or when symbols are added. */
-static uint64_t hash_events(struct trace *trace)
+static uint64_t add_rows(uint64_t hash, struct db *db, sqlite3_stmt *row)
+{
+    while (db_step(db, row))
+        hash = add_row(hash, row);
+    return hash;
+}
+
+/* A stream numbers an event when it first shows it, and a file when it has ended. So the two agree
+ * on which events ended first, but not on their ids. */
+#define FIRST_TO_END(table, end, detail, condition)                                              \
+    "SELECT " end ", " detail ", pid, tid FROM " table " e LEFT JOIN ls_owner o ON o.id = owner" \
+    " WHERE e.id <= ?1" condition " ORDER BY 1, 2, 3, 4 LIMIT ?2"
+#define FIRST_SPANS(table) \
+    FIRST_TO_END(table, "start_ns + duration_ns", "start_ns", " AND is_open IS NOT 1")
+
+/* Fills in the keys of the start, and returns one for all the first events together. */
+static uint64_t hash_start(struct trace *trace, struct fingerprint *fingerprint, bool is_part)
+{
+    static const char *const queries[] = {
+        FIRST_TO_END("ls_sample", "time_ns", "weight", ""),
+        FIRST_TO_END("ls_log", "time_ns", "level", ""),
+        FIRST_SPANS("ls_interval"),
+        FIRST_SPANS("ls_signpost"),
+    };
+    static const int64_t counts[] = {2, 8, 64};
+    _Static_assert(COUNT_OF(queries) * COUNT_OF(counts) == START_KEY_COUNT, "one for each pair");
+    uint64_t sum = 0;
+    int64_t surest_count = 0;
+    for (size_t i = 0; i < COUNT_OF(queries); i++) {
+        uint64_t *keys = fingerprint->of_start + i * COUNT_OF(counts);
+        uint64_t hash = add_number(FNV_BASIS, i);
+        int64_t count = 0;
+        sqlite3_stmt *row = DB_QUERY(&trace->db, queries[i], int_value(EARLY_ROWS),
+                                     int_value(2 * counts[COUNT_OF(counts) - 1]));
+        for (size_t step = 0; db_step(&trace->db, row);) {
+            hash = add_row(hash, row);
+            count++;
+            if (step < COUNT_OF(counts) && count == counts[step])
+                keys[step++] = hash;
+        }
+        sum += hash;
+        /* The last events of a part may have been cut short with it. */
+        for (size_t step = 0; is_part && step < COUNT_OF(counts); step++) {
+            if (keys[step] && counts[step] > surest_count && (!step || 2 * counts[step] <= count)) {
+                surest_count = counts[step];
+                fingerprint->of_part = keys[step];
+            }
+        }
+    }
+    return sum;
+}
+
+/* Nothing here changes with the files' names, with symbols, or with the ids that a stream gives. */
+static uint64_t hash_events(struct trace *trace, uint64_t of_first_events)
 {
     static const char *const queries[] = {
         "SELECT run, target, start_unix_ns FROM runs WHERE is_loaded",
         "SELECT start_ns, end_ns FROM ls_trace",
         "SELECT pid, tid, process FROM ls_owner WHERE id <= 16 ORDER BY id",
-        ENDS_OF("ls_sample", "time_ns, weight"),
-        ENDS_OF("ls_interval", "start_ns, duration_ns"),
-        ENDS_OF("ls_signpost", "start_ns, duration_ns"),
-        ENDS_OF("ls_log", "time_ns"),
-        ENDS_OF("ls_counter", "time_ns, value"),
+        "SELECT time_ns, value FROM ls_counter WHERE id = 1",
     };
-    uint64_t hash = FNV_BASIS;
+    struct db *db = &trace->db;
+    uint64_t hash = add_number(FNV_BASIS, of_first_events);
     for (size_t i = 0; i < COUNT_OF(queries); i++)
-        for (sqlite3_stmt *row = DB_ROWS(&trace->db, queries[i]); db_step(&trace->db, row);)
-            for (int column = 0; column < sqlite3_column_count(row); column++)
-                hash = add_number(add_text(hash, db_text(row, column)), i);
-
-    uint64_t sum = 0;
-    for (lane_id id = ROOT_LANE; id < MIN(trace->stored_lane_limit, MAX_HASHED_LANES); id++) {
-        const struct lane *lane = trace_lane(trace, id);
-        if (lane->first_child || !lane->event_count || lane->kind == LANE_LOAD)
-            continue;
-        const uint64_t name =
-            add_text(FNV_BASIS, lane->kind == LANE_SIGNPOSTS ? text_of(lane->title) : NO_TEXT);
-        sum += add_number(add_number(name, (uint64_t)lane->event_count), (uint64_t)lane->busy);
-    }
-    return add_number(hash, sum);
+        hash = add_rows(hash, db, DB_ROWS(db, queries[i]));
+    for (enum lane_kind kind = LANE_SAMPLES; kind <= LANE_COUNTER; kind++)
+        hash = add_rows(hash, db,
+                        DB_QUERY(db,
+                                 "SELECT busy, event_count, iif(?2, title, NULL) FROM ls_lane"
+                                 " WHERE event_count AND kind = ?1 AND NOT ifnull(first_child, 0)"
+                                 " ORDER BY 1 DESC, 2 DESC, 3 LIMIT ?3",
+                                 int_value(kind), int_value(kind == LANE_SIGNPOSTS),
+                                 int_value(LANES_PER_KIND)));
+    return hash;
 }
 
-struct fingerprint fingerprint_take(struct trace *trace, const struct load_request *request)
+struct fingerprint fingerprint_take(struct trace *trace, const struct load_request *request,
+                                    bool is_part)
 {
+    struct fingerprint fingerprint = {0};
+    const uint64_t of_first_events = hash_start(trace, &fingerprint, is_part);
     if (trace->is_growing)
-        return (struct fingerprint){0};
-    const uint64_t of_events = hash_events(trace);
+        return fingerprint;
     const uint64_t of_files = hash_inputs(request, trace_loaded_run(trace)->number);
-    return (struct fingerprint){of_events, of_files ? of_files : of_events};
+    fingerprint.of_events = hash_events(trace, of_first_events);
+    fingerprint.of_files = of_files ? of_files : fingerprint.of_events;
+    return fingerprint;
+}
+
+/* The first run stands for the rest, since Instruments appends runs. */
+struct fingerprint fingerprint_of_all_runs(const struct trace *trace,
+                                           const struct load_request *request)
+{
+    const uint64_t of_files = trace->runs.count > 1 ? hash_inputs(request, LAST_RUN) : 0;
+    const struct run_info *first = &trace->runs.items[0];
+    if (!of_files || first->start_unix_ns == NO_TIME)
+        return (struct fingerprint){of_files, of_files};
+    return (struct fingerprint){add_number(FNV_BASIS, (uint64_t)first->start_unix_ns), of_files};
 }

@@ -43,7 +43,22 @@ static bool open_store(struct state_store *store, const char *beginning)
     return version == STATE_VERSION;
 }
 
-bool state_begin_reading(struct state_store *store)
+static void choose_keys(struct state_store *store, struct fingerprint fingerprint)
+{
+    uint64_t of_start = fingerprint.of_part ? fingerprint.of_part : fingerprint.of_events;
+    for (size_t i = 0; i < START_KEY_COUNT; i++) {
+        const uint64_t key = fingerprint.of_start[i];
+        if (key && db_step(&store->db, DB_QUERY(&store->db, "SELECT 1 FROM alias WHERE key = ?",
+                                                int_value((int64_t)key))))
+            of_start = key;
+        db_reset(&store->db);
+    }
+    store->keys[0] = (int64_t)fingerprint.of_events;
+    store->keys[1] = (int64_t)fingerprint.of_files;
+    store->keys[2] = (int64_t)of_start;
+}
+
+bool state_begin_reading(struct state_store *store, struct fingerprint fingerprint)
 {
     char *folder = folder_path();
     *store = (struct state_store){.path = folder ? store_path(folder) : NULL};
@@ -51,7 +66,10 @@ bool state_begin_reading(struct state_store *store)
     const bool is_there =
         folder && access(folder, F_OK) == 0 && (access(store->path, F_OK) == 0 || errno == EACCES);
     free(folder);
-    return is_there && open_store(store, "BEGIN");
+    if (!is_there || !open_store(store, "BEGIN"))
+        return false;
+    choose_keys(store, fingerprint);
+    return true;
 }
 
 /* sudo keeps HOME on macOS, and what root made there would be closed to its owner. */
@@ -82,23 +100,24 @@ static bool make_file(struct state_store *store)
     return true;
 }
 
-/* If the two keys were known apart, all that was filed under either is one recording's. */
+/* If the keys were known apart, all that was filed under any is one recording's. */
 static void join_aliases(struct state_store *store, struct fingerprint fingerprint)
 {
     static const char *const steps[] = {
-        "UPDATE OR REPLACE bookmark SET recording = ?3 WHERE recording <> ?3 AND " OF_RECORDING,
-        "UPDATE OR REPLACE visit SET recording = ?3 WHERE recording <> ?3 AND " OF_RECORDING,
-        "UPDATE alias SET recording = ?3 WHERE recording <> ?3 AND " OF_RECORDING,
-        "INSERT OR IGNORE INTO alias VALUES (?1, ?3), (?2, ?3)",
+        "UPDATE OR REPLACE bookmark SET recording = ?4 WHERE recording <> ?4 AND " OF_RECORDING,
+        "UPDATE OR REPLACE visit SET recording = ?4 WHERE recording <> ?4 AND " OF_RECORDING,
+        "UPDATE alias SET recording = ?4 WHERE recording <> ?4 AND " OF_RECORDING,
+        "INSERT OR IGNORE INTO alias VALUES (?1, ?4), (?2, ?4), (?3, ?4)",
     };
     struct db *db = &store->db;
+    choose_keys(store, fingerprint);
     sqlite3_stmt *row =
-        DB_QUERY(db, "SELECT ifnull(min(recording), ?1) FROM alias WHERE key IN (?1, ?2)",
-                 RECORDING_KEYS(fingerprint));
+        DB_QUERY(db, "SELECT ifnull(min(recording), ?1) FROM alias WHERE key IN (?1, ?2, ?3)",
+                 RECORDING_KEYS(*store));
     store->recording = db_step(db, row) ? db_int(row, 0) : 0;
     db_reset(db);
     for (size_t i = 0; i < COUNT_OF(steps) && db_ok(db); i++)
-        DB_RUN(db, steps[i], RECORDING_KEYS(fingerprint), int_value(store->recording));
+        DB_RUN(db, steps[i], RECORDING_KEYS(*store), int_value(store->recording));
 }
 
 bool state_begin_writing(struct state_store *store, struct fingerprint fingerprint)
@@ -126,10 +145,10 @@ char *state_last_visit(struct fingerprint fingerprint)
 {
     struct state_store store;
     char *keys = NULL;
-    if (state_begin_reading(&store)) {
+    if (state_begin_reading(&store, fingerprint)) {
         sqlite3_stmt *row =
             DB_QUERY(&store.db, "SELECT keys FROM visit WHERE " OF_RECORDING " ORDER BY rowid DESC",
-                     RECORDING_KEYS(fingerprint));
+                     RECORDING_KEYS(store));
         keys = db_step(&store.db, row) ? text_copy(db_text(row, 0)) : NULL;
     }
     state_end(&store, &(struct error){0});

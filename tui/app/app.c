@@ -97,6 +97,7 @@ void app_load_run(struct app *app, int run)
     replace_trace(app, trace);
     bookmarks_clear(&app->document->bookmarks);
     bookmarking_begin(app);
+    trail_jump(app);
 }
 
 void app_renew_trace(struct app *app, struct trace *trace)

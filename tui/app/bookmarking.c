@@ -32,6 +32,8 @@ static struct label describe_time(struct range range)
 bool bookmarking_sync(struct app *app)
 {
     struct error error = {0};
+    if (app_trace(app)->is_growing)
+        document_take_fingerprint(app->document); /* more of its start may have come */
     if (bookmarks_sync(bookmarks_of(app), app_trace(app), &error))
         return true;
     app_say(app, STYLE_ERROR, "%s: %s",
@@ -44,9 +46,11 @@ bool bookmarking_sync(struct app *app)
 void bookmarking_begin(struct app *app)
 {
     struct document *document = app->document;
-    const struct fingerprint fingerprint = document_take_fingerprint(document);
+    const struct fingerprint of_run = document_take_fingerprint(document);
+    const struct fingerprint of_all = fingerprint_of_all_runs(document->trace, &document->request);
+    document->of_visits = of_all.of_events ? of_all : of_run;
     free(document->last_visit);
-    document->last_visit = fingerprint.of_events ? state_last_visit(fingerprint) : NULL;
+    document->last_visit = of_run.of_events ? state_last_visit(document->of_visits) : NULL;
     bookmarking_sync(app);
 }
 
@@ -120,9 +124,10 @@ void bookmarking_take_name(struct app *app, struct text typed)
     bookmarks_add(bookmarks, name, app->bookmarking.range);
     if (keep_change(app)) {
         if (typed.length && strcmp(name, wanted) != 0)
-            app_say(app, STYLE_WARNING, "There is a %s already, so this is %s", wanted, name);
+            app_say(app, STYLE_WARNING, "The name %s is taken, so this is %s", wanted, name);
         else
-            app_say(app, STYLE_PLAIN, "Named it %s; ' lists the bookmarks", name);
+            app_say(app, STYLE_PLAIN, "Named it %s%s", name,
+                    app->overlay.kind == OVERLAY_BOOKMARKS ? "" : "; ' lists the bookmarks");
     }
     const struct bookmark *added = bookmarks_find(bookmarks, text_of(name));
     app->overlay.chosen = added ? (int)(added - bookmarks->all.items) : 0;

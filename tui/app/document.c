@@ -42,11 +42,14 @@ void document_replace_trace(struct document *document, struct trace *trace)
 
 struct fingerprint document_take_fingerprint(struct document *document)
 {
+    const struct live *live = &document->live;
+    const bool is_part = live->stream && (live->status.ending != ENDING_OF_INPUT ||
+                                          live->status.phase == STREAM_FAILED);
     struct load_request request = document->request;
     /* A followed file ends by itself only if it has been cut, and so holds something else. */
-    if (document->live.is_only_copy)
+    if (live->is_only_copy)
         request.inputs.count = 0;
-    return document->bookmarks.fingerprint = fingerprint_take(document->trace, &request);
+    return document->bookmarks.fingerprint = fingerprint_take(document->trace, &request, is_part);
 }
 
 /* A trace with no date is no younger than its file. */

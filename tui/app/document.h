@@ -19,8 +19,9 @@ struct document {
     struct live live;
     struct path_list source_folders;
 
-    struct bookmarks bookmarks; /* empty until someone syncs them */
-    char *last_visit;           /* the keys that lead to where it ended, or NULL */
+    struct bookmarks bookmarks;   /* empty until someone syncs them */
+    struct fingerprint of_visits; /* which go from run to run */
+    char *last_visit;             /* the keys that lead to where it ended, or NULL */
 };
 
 /* Takes the trace. The request's strings must outlive the document. */
@@ -36,7 +37,7 @@ void document_forget_stacks(struct document *document);
 /* Closes the trace, and takes another in its place. */
 void document_replace_trace(struct document *document, struct trace *trace);
 
-/* Tells the bookmarks which recording they are of. A trace that is growing is none yet. */
+/* Tells the bookmarks which recording they are of. Those of a growing trace are only read. */
 struct fingerprint document_take_fingerprint(struct document *document);
 
 /* With no file read yet. */

@@ -112,6 +112,8 @@ void overlay_draw(struct app *app, struct area area)
         if (baseline_recording(app))
             write_warnings(app->place.baseline.trace, " in the baseline", sheet);
     } else if (overlay->kind == OVERLAY_BOOKMARKS) {
+        const int x = area_text(area, 1, 0, TEXT("Bookmarks"), STYLE_BOLD);
+        area_text(area, x + 2, 0, TEXT("reports take one as --range @NAME"), STYLE_DIM);
         bookmarking_write_list(app, sheet);
     } else {
         write_runs(app_trace(app), overlay->chosen, sheet);

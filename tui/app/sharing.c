@@ -5,6 +5,7 @@
 #include "core/state/state.h"
 #include "core/state/typed_range.h"
 #include "tui/app/opening.h"
+#include "tui/screen/terminal.h"
 
 /* ---- The report ---- */
 
@@ -93,14 +94,37 @@ static void send_text(struct app *app, const struct buffer *text)
         app->host.copy(app->host.context, buffer_text(text));
 }
 
+/* Keeps whole lines, since half a row could read as another number. Returns how many it left out.
+ */
+static int64_t fit_clipboard(struct buffer *text)
+{
+    if (text->length <= MAX_COPY_BYTES)
+        return 0;
+    size_t length = MAX_COPY_BYTES - sizeof(struct label);
+    while (length && text->data[length - 1] != '\n')
+        length--;
+    int64_t count = text->data[text->length - 1] != '\n';
+    for (size_t i = length; i < text->length; i++)
+        count += text->data[i] == '\n';
+    buffer_truncate(text, length);
+    buffer_printf(text, "(%s left out)\n", format_counted(count, "more line").text);
+    return count;
+}
+
 void sharing_copy_report(struct app *app, int unused)
 {
     (void)unused;
     struct buffer text = {0};
     sharing_write_report(app, &text);
+    const int64_t left_count = fit_clipboard(&text);
     send_text(app, &text);
-    app_say(app, STYLE_PLAIN, "Sent %s to the clipboard; if it does not arrive, use :write FILE",
-            format_counted((int64_t)text.length, "byte").text);
+    if (left_count)
+        app_say(app, STYLE_WARNING, "Sent all but %s to the clipboard; :write FILE has those too",
+                format_counted(left_count, "line").text);
+    else
+        app_say(app, STYLE_PLAIN,
+                "Sent %s to the clipboard; if it does not arrive, use :write FILE",
+                format_counted((int64_t)text.length, "byte").text);
     buffer_clear(&text);
     trail_leave_out(app);
 }
@@ -129,11 +153,14 @@ void sharing_copy_command(struct app *app, int unused)
 
 bool sharing_end_visit(struct app *app, struct error *error)
 {
-    const struct fingerprint fingerprint = app->document->bookmarks.fingerprint;
+    const struct fingerprint fingerprint = app->document->of_visits;
     if (!fingerprint.of_events || !app->trail.has_moved)
         return true;
     struct route route = trail_route(app);
     struct buffer keys = {0};
+    if (app_trace(app)->runs.count > 1 && load_can_repeat(&app->document->request))
+        input_spell_command(&keys, "run",
+                            label_printf("%d", trace_loaded_run(app_trace(app))->number).text);
     input_spell_command(&keys, "at", route.spot.data);
     buffer_add(&keys, buffer_text(&route.keys));
     const bool is_kept = state_keep_visit(fingerprint, keys.data, error);
@@ -147,22 +174,36 @@ bool sharing_offers_return(struct app *app)
     return app->document->last_visit && !app->trail.has_moved;
 }
 
+/* If the keys begin by loading a run, this does so and takes those. The rest mean nothing without.
+ */
+static bool return_to_run(struct app *app, struct text *keys)
+{
+    if (!text_starts_with(*keys, ":run "))
+        return true;
+    const int run = (int)strtol(keys->data + strlen(":run "), NULL, 10);
+    while (keys->length && input_next(keys).key != INPUT_ENTER)
+        continue;
+    app_load_run(app, run);
+    return run == trace_loaded_run(app_trace(app))->number;
+}
+
 void sharing_return(struct app *app, int unused)
 {
     (void)unused;
-    if (app->document->last_visit) {
-        char *keys = xstrdup(app->document->last_visit);
+    char *visit = app->document->last_visit ? xstrdup(app->document->last_visit) : NULL;
+    struct text keys = text_of(visit);
+    if (!visit) {
+        app_say(app, STYLE_DIM, "No earlier visit to this recording is known");
+    } else if (return_to_run(app, &keys)) {
         app_remember(app);
         app_start_over(app);
-        app_press(app, text_of(keys));
-        free(keys);
+        app_press(app, keys);
         if (error_is_set(&app->detour))
             app_say(app, STYLE_WARNING, "Not quite where the last visit ended: %s",
                     app->detour.message);
         else if (!app->is_cancelled)
             app_say(app, STYLE_PLAIN, "This is where the last visit ended");
-    } else {
-        app_say(app, STYLE_DIM, "No earlier visit to this recording is known");
     }
+    free(visit);
     trail_leave_out(app);
 }

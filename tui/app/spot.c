@@ -206,6 +206,21 @@ static void spell_selection(struct spot *spot, struct place *place, struct trace
     }
 }
 
+/* A frame that is only a name, as a slice's is, has no id that would outlast the visit. */
+static frame_id spell_frame(struct spot *spot, struct frames *frames, frame_id frame)
+{
+    const bool is_name = frame >= FIRST_NAMED_FRAME;
+    struct buffer name = {0};
+    if (is_name)
+        buffer_add_string(&name, frames_get(frames, frame)->name);
+    spot_text(spot, "function", &name);
+    const frame_id stored = spot_number(spot, "frame", is_name ? 0 : frame);
+    if (spot->is_reading)
+        frame = name.length ? frames_add_name(frames, buffer_text(&name)) : stored;
+    buffer_clear(&name);
+    return frame;
+}
+
 static void spell_subject(struct spot *spot, struct place *place)
 {
     const bool is_shown = place->view == VIEW_SOURCE || place->view == VIEW_CALLERS;
@@ -213,7 +228,7 @@ static void spell_subject(struct spot *spot, struct place *place)
     if (!is_shown)
         return;
     struct frame_choice *subject = &place->subject;
-    subject->frame = spot_number(spot, "frame", subject->frame);
+    subject->frame = spell_frame(spot, &spot->app->document->frames, subject->frame);
     subject->is_at_line = spot_flag(spot, "at-line", subject->is_at_line);
     subject->stack = spot_number(spot, "stack", subject->stack);
     subject->depth = spot_number(spot, "depth", subject->depth);

@@ -36,11 +36,18 @@ static void go_to_spot(struct app *app, struct text words)
 static void choose(struct app *app, enum choice choice, struct text operand)
 {
     const struct view *view = views[choice < CHOOSE_KIND ? VIEW_TIMELINE : VIEW_TREE];
+    const enum view_id from = app->place.view;
     char *name = text_copy(operand);
     ARRAY_PUSH(&app->chosen_names, name);
     struct error error = {0};
-    if (!view->choose(app, choice, name, &error))
-        app_say(app, STYLE_ERROR, "%s", error_is_set(&error) ? error.message : "Cancelled");
+    if (view->choose(app, choice, name, &error))
+        return;
+    app_say(app, STYLE_ERROR, "%s", error_is_set(&error) ? error.message : "Cancelled");
+    /* As an option, it would keep the screen from opening. */
+    if (app->place.view == from)
+        trail_leave_out(app);
+    else
+        trail_jump(app);
 }
 
 static void load_run(struct app *app, struct text operand)

@@ -9,12 +9,25 @@ struct baseline_options {
     enum per per;
 };
 
-/* The range may be another recording's, so no bookmark can name it. */
-static bool read_range(const char *text, struct range *range, struct error *error)
+static bool read_range(const char *text, const struct bookmarks *bookmarks, struct range *range,
+                       struct error *error)
 {
-    return (typed_range_read(text_of(text), &(struct bookmarks){0}, range, &(struct error){0}) &&
-            range_length(*range) > 0) ||
+    return (typed_range_read(text_of(text), bookmarks, range, error) && range_length(*range) > 0) ||
            FAIL(error, "--baseline-range takes two times such as 1.2s..1.5s, not '%s'", text);
+}
+
+/* They are the old side's own. */
+static bool find_bookmarks(struct document *old, const char *text, struct range *range,
+                           struct error *error)
+{
+    if (!text || !strchr(text, BOOKMARK_SIGN))
+        return true;
+    document_take_fingerprint(old);
+    if (bookmarks_sync(&old->bookmarks, old->trace, error) &&
+        read_range(text, &old->bookmarks, range, error))
+        return true;
+    error_prefix(error, old->trace->title);
+    return false;
 }
 
 static bool read_options(struct invocation *invocation, struct baseline_options *options)
@@ -32,7 +45,7 @@ static bool read_options(struct invocation *invocation, struct baseline_options 
         return FAIL(error, "--baseline takes a file; save stdin to one first");
     if (run && !text_to_positive(text_of(run), &options->run))
         return FAIL(error, "--baseline-run takes the number of a run, not '%s'", run);
-    if (range && !read_range(range, &options->range, error))
+    if (range && !strchr(range, BOOKMARK_SIGN) && !read_range(range, NULL, &options->range, error))
         return false;
     if (!option_is_given(arguments, OPTION_PER))
         return true;
@@ -80,6 +93,9 @@ bool browse_open_baseline(struct invocation *invocation, struct app *app)
     *baseline = (struct baseline){app_trace(app)};
     if (!read_options(invocation, &options) ||
         ((options.path || options.run) && !open_recording(invocation, app, &options)) ||
+        !find_bookmarks(baseline_document(app),
+                        option_value(&invocation->arguments, OPTION_BASELINE_RANGE), &options.range,
+                        &invocation->error) ||
         (options.signpost &&
          !find_signpost(app_trace(app), options.signpost, &baseline->signpost, &invocation->error)))
         return false;

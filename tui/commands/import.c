@@ -7,7 +7,7 @@ static bool add_bookmarks(void *context, const char *path, struct error *error)
     struct trace *trace = trace_open(path, error);
     if (!trace)
         return false;
-    struct bookmarks bookmarks = {fingerprint_take(trace, &invocation->request)};
+    struct bookmarks bookmarks = {fingerprint_take(trace, &invocation->request, false)};
     struct error reading = {0};
     const bool has_all = bookmarks_sync(&bookmarks, trace, &reading);
     trace_close(trace);

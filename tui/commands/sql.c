@@ -5,7 +5,7 @@ static bool show_bookmarks(struct invocation *invocation, struct trace *trace)
 {
     if (!text_contains(text_of(invocation->operands.items[0]), TEXT("bookmarks")))
         return true;
-    struct bookmarks bookmarks = {fingerprint_take(trace, &invocation->request)};
+    struct bookmarks bookmarks = {fingerprint_take(trace, &invocation->request, false)};
     const bool is_read = bookmarks_sync(&bookmarks, trace, &invocation->error);
     if (is_read)
         bookmarks_show_to_sql(&bookmarks, trace);

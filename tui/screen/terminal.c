@@ -27,7 +27,6 @@
 #define REPORT_TIMEOUT_MS 50
 
 #define ESCAPE_DELAY_MS 30
-#define MAX_COPY_BYTES 65536
 #define MAX_INKED_GAP 16
 
 /* Global because a crash on any thread must reach it. */

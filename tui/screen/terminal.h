@@ -49,6 +49,9 @@ void terminal_wake_on(int descriptor);
  * or the terminal has gone. */
 bool terminal_wait(struct user_input *input);
 
+/* Terminals drop a longer text. */
+#define MAX_COPY_BYTES 65536
+
 /* Asks the terminal to put text on the clipboard. Nothing tells whether it did. */
 void terminal_copy(struct text text);
 

@@ -74,6 +74,15 @@ TEST(they_show_on_the_timeline_and_in_their_list)
     assert_int_equal(status.st_mode & 077, 0);
 }
 
+TEST(a_name_with_no_room_after_its_sign_comes_before_it)
+{
+    begin();
+    after("a.json", ":goto 4.89s<Enter>mthe very end<Enter>:goto 2s<Enter>mleft<Enter>"
+                    ":goto 2.06s<Enter>mright<Enter>");
+    assert_contains(after("a.json", ""), " the very end◆");
+    assert_contains(after("a.json", ""), " left◆◆right ");
+}
+
 TEST(reports_take_them_as_a_range)
 {
     static const char *const pairs[][2] = {
@@ -86,6 +95,11 @@ TEST(reports_take_them_as_a_range)
         assert_string_equal(RUN("tree", "a.json", "--range", pairs[i][0]).out, expected);
         free(expected);
     }
+    assert_contains(RUN("render", "a.json", "--baseline-range=@slow", "--range=@tap..").out,
+                    "Old 1.000 s + 1.00 s");
+    write_trace("b.json", 1);
+    assert_contains(RUN("render", "a.json", "--baseline=b.json", "--baseline-range=@slow").err,
+                    "b.json: there is no bookmark 'slow'");
     assert_contains(RUN("tree", "a.json", "--range=@tap").err, "@tap is a moment");
     assert_contains(RUN("tree", "a.json", "--range=@tap..@slow").err, "must end after it starts");
     const struct outcome outcome = RUN("tree", "a.json", "--range=@slwo");
@@ -117,7 +131,7 @@ static struct fingerprint fingerprint_of(const char *path)
     const struct load_request request = {{&path, 1}};
     assert_int_equal(RUN("import", "-o", "plain.db", path).status, 0);
     struct trace *trace = trace_open("plain.db", &(struct error){0});
-    const struct fingerprint fingerprint = fingerprint_take(trace, &request);
+    const struct fingerprint fingerprint = fingerprint_take(trace, &request, false);
     trace_close(trace);
     return fingerprint;
 }
@@ -128,7 +142,7 @@ TEST(the_keys_never_change)
     begin();
     assert_int_equal(fingerprint_of("a.json").of_files, UINT64_C(0xCCFFD16F58BDE85D));
     char *path = string_printf("%s/tests/core/store/formats/version-1.db.gz", getenv("SOURCE_DIR"));
-    assert_int_equal(fingerprint_of(path).of_events, UINT64_C(0x77F201ECCDF7D328));
+    assert_int_equal(fingerprint_of(path).of_events, UINT64_C(0x6CFD830C487AC1AE));
     free(path);
 }
 
@@ -275,7 +289,62 @@ TEST(those_of_a_stream_are_kept_when_it_ends)
     assert_string_equal(SQL(LIST, "perf.txt"), "early|0|0");
 }
 
+/* One slice each millisecond. A late one has begun before them all. */
+static void write_slices(const char *path, int count, bool has_late_one)
+{
+    struct buffer json = {0};
+    for (int i = 0; i < count + has_late_one; i++)
+        buffer_printf(&json,
+                      "%c{\"ph\":\"X\",\"name\":\"job\",\"pid\":1,\"tid\":1,\"ts\":%d,\"dur\":9}\n",
+                      i ? ',' : '[', i < count ? 5000 + i * 1000 : 0);
+    write_file(path, buffer_text(&json));
+    buffer_clear(&json);
+}
+
+TEST(those_of_a_followed_file_stay_when_it_grows)
+{
+    begin();
+    write_slices("growing.json", 3000, false);
+    struct pty pty = PTY_START("exec \"$LANESCOPE\" --follow growing.json");
+    pty_await(&pty, "LIVE");
+    pty_type(&pty, ":goto 0s\rmearly\rX");
+    pty_await(&pty, "Stopped  none lost");
+    pty_type(&pty, "q");
+    assert_int_equal(pty_finish(&pty), 0);
+    write_slices("growing.json", 4000, false);
+    assert_string_equal(SQL(LIST, "growing.json"), "early|0|0");
+
+    /* Where the clock has come to start elsewhere, its time would be another's. */
+    write_slices("growing.json", 4000, true);
+    assert_string_equal(SQL(LIST, "growing.json"), "");
+
+    /* Two whole recordings that start alike are still two. */
+    begin();
+    after("growing.json", "mmine<Enter>");
+    write_slices("growing.json", 5000, true);
+    assert_string_equal(SQL(LIST, "growing.json"), "");
+}
+
+/* A stream gives ids to its events and lanes in an order of its own. */
+TEST(the_order_of_the_rows_makes_no_difference)
+{
+    begin();
+    assert_int_equal(RUN("demo", "-o", "shuffled.db").status, 0);
+    after("shuffled.db", MARK_TWO);
+    sqlite3 *db;
+    assert_int_equal(sqlite3_open("shuffled.db", &db), SQLITE_OK);
+    assert_int_equal(
+        sqlite3_exec(db,
+                     "UPDATE ls_interval SET id = -id;"
+                     "UPDATE ls_interval SET id = 1 + (SELECT count(*) FROM ls_interval) + id",
+                     NULL, NULL, NULL),
+        SQLITE_OK);
+    sqlite3_close(db);
+    assert_string_equal(SQL(LIST, "shuffled.db"), THE_TWO);
+}
+
 RUN_TESTS(cmocka_unit_test(they_show_on_the_timeline_and_in_their_list),
+          cmocka_unit_test(a_name_with_no_room_after_its_sign_comes_before_it),
           cmocka_unit_test(reports_take_them_as_a_range),
           cmocka_unit_test(they_follow_the_content_and_not_the_name),
           cmocka_unit_test(the_keys_never_change),
@@ -284,4 +353,6 @@ RUN_TESTS(cmocka_unit_test(they_show_on_the_timeline_and_in_their_list),
           cmocka_unit_test(viewers_at_once_lose_none),
           cmocka_unit_test(a_store_that_fails_loses_nothing_silently),
           cmocka_unit_test(a_foreign_database_may_hold_anything),
-          cmocka_unit_test(those_of_a_stream_are_kept_when_it_ends))
+          cmocka_unit_test(those_of_a_stream_are_kept_when_it_ends),
+          cmocka_unit_test(those_of_a_followed_file_stay_when_it_grows),
+          cmocka_unit_test(the_order_of_the_rows_makes_no_difference))

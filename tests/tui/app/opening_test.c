@@ -2,8 +2,10 @@
  */
 #include "core/base/shell.h"
 #include "import/import.h"
+#include "tests/support/bundle_fixture.h"
 #include "tests/support/pty.h"
 #include "tui/app/app.h"
+#include "tui/screen/terminal.h"
 
 #include <unistd.h>
 
@@ -205,12 +207,22 @@ static void check_reopening(struct walk *walk)
     buffer_clear(&shown);
 }
 
+static void end_walk(struct walk *walk)
+{
+    trace_close(app_finish(&walk->app));
+    grid_clear(&walk->grid);
+    buffer_clear(&walk->clipboard);
+    buffer_clear(&walk->keys);
+}
+
 TEST(the_copied_command_opens_any_screen_again)
 {
     /* The header may show the paths of two sides, and the command makes them absolute. */
     char *path = shell_absolute_path(DEMO);
     const char *const inputs[] = {path};
-    setenv("HOME", getenv("TMPDIR"), 1);
+    char *home = shell_absolute_path("tmp");
+    setenv("HOME", home, 1);
+    free(home);
     need_demo();
     assert_int_equal(RUN("import", "-o", "tmp/old.db", DEMO).status, 0);
     uint32_t seen_views = 0;
@@ -226,16 +238,73 @@ TEST(the_copied_command_opens_any_screen_again)
             check_reopening(&walk);
             seen_views |= 1U << walk.app.place.view;
         }
-        trace_close(app_finish(&walk.app));
-        grid_clear(&walk.grid);
-        buffer_clear(&walk.clipboard);
-        buffer_clear(&walk.keys);
+        end_walk(&walk);
     }
     free(path);
     assert_int_equal(seen_views, (1U << VIEW_LIMIT) - 1);
 }
 
+static void begin_walk(struct walk *walk, const char *const *path)
+{
+    const struct load_request request = {{path, 1}};
+    *walk = (struct walk){.rng = {1}};
+    app_init(&walk->app, document_new(load_trace(&import_loader, &request, &(struct error){0}),
+                                      &import_loader, &request));
+    walk->app.host = (struct host){.copy = take_copy, .context = walk};
+    resize(walk);
+}
+
+static void write_slices(const char *path, int count)
+{
+    struct buffer json = {0};
+    for (int i = 0; i < count; i++)
+        buffer_printf(
+            &json, "%c{\"ph\":\"X\",\"name\":\"job, %d\",\"pid\":1,\"tid\":1,\"ts\":%d,\"dur\":%d}",
+            i ? ',' : '[', i % 3, i * 10, 1 + i % 3);
+    buffer_add_char(&json, ']');
+    write_file(path, buffer_text(&json));
+    buffer_clear(&json);
+}
+
+TEST(a_slip_or_a_slice_does_not_spoil_the_command)
+{
+    static const char *const path = "slices.json";
+    struct walk walk;
+    write_slices(path, 9);
+    begin_walk(&walk, &path);
+    press(&walk, TEXT("2:focus mian<Enter>:prune mian<Enter>ij"));
+    check_reopening(&walk);
+    press(&walk, TEXT("B"));
+    resize(&walk);
+    check_reopening(&walk);
+    assert_contains(walk.clipboard.data, "function=job%2C%20");
+    end_walk(&walk);
+}
+
 /* ---- The command, and the text for a bug report ---- */
+
+TEST(a_text_too_long_for_the_clipboard_says_what_it_lacks)
+{
+    static const char *const path = "slices.json";
+    struct walk walk;
+    write_slices(path, 5000);
+    begin_walk(&walk, &path);
+    press(&walk, TEXT("4:write whole.txt<Enter>y"));
+    assert_contains(walk.app.message.data, "Sent all but ");
+    assert_in_range(walk.clipboard.length, MAX_COPY_BYTES - 1000, MAX_COPY_BYTES);
+    struct buffer whole = {0};
+    read_file("whole.txt", &whole);
+    const char *note = strrchr(walk.clipboard.data, '(');
+    const size_t length = (size_t)(note - walk.clipboard.data);
+    assert_memory_equal(walk.clipboard.data, whole.data, length);
+    int64_t left_count = 0;
+    for (const char *c = whole.data + length; *c; c++)
+        left_count += *c == '\n';
+    assert_string_equal(
+        note - 1, label_printf("\n(%s more lines left out)\n", format_count(left_count).text).text);
+    buffer_clear(&whole);
+    end_walk(&walk);
+}
 
 /* What :write gives after some keys. Valid until the next call. */
 static const char *report_after(const char *keys)
@@ -409,6 +478,27 @@ TEST(one_key_returns_to_where_the_last_visit_ended)
     remove_tree("state");
 }
 
+TEST(the_last_visit_may_have_ended_in_another_run)
+{
+    struct bundle_fixture f = {"runs.trace", XCODE_16, 1};
+    for (uint64_t run = 1; run <= 2; run++) {
+        const uint64_t thread = fixture_thread(&f, FIXTURE_PID, FIXTURE_TID);
+        fixture_store(&f, "counters-profile",
+                      "time:SampleTimestamp/T thread:Thread/C weight:PMCEvent/8",
+                      NUMBERS(1000, thread, 500, 2000 * run, thread, 500));
+        fixture_end_run(&f);
+    }
+    fixture_form(&f);
+    struct pty pty = PTY_START("\"$LANESCOPE\" runs.trace");
+    pty_await(&pty, "run 2/2");
+    pty_type(&pty, ":run 1\r5q");
+    assert_int_equal(pty_finish(&pty), 0);
+    assert_same_screen(
+        screen_of(RUN("render", "runs.trace", "--size=100x30", "--keys=`")),
+        screen_of(RUN("render", "runs.trace", "--size=100x30", "--run=1", "--keys=5")), "`");
+    remove_tree("state");
+}
+
 TEST(a_wrong_name_gives_the_terminal_back)
 {
     need_demo();
@@ -428,4 +518,7 @@ RUN_TESTS(cmocka_unit_test(any_word_survives_the_shell),
           cmocka_unit_test(a_place_that_is_not_there_is_refused),
           cmocka_unit_test(a_place_in_another_trace_does_no_harm),
           cmocka_unit_test(one_key_returns_to_where_the_last_visit_ended),
+          cmocka_unit_test(the_last_visit_may_have_ended_in_another_run),
+          cmocka_unit_test(a_slip_or_a_slice_does_not_spoil_the_command),
+          cmocka_unit_test(a_text_too_long_for_the_clipboard_says_what_it_lacks),
           cmocka_unit_test(a_wrong_name_gives_the_terminal_back))

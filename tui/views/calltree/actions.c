@@ -362,7 +362,11 @@ struct frame_choice tree_chosen_frame(struct app *app)
         return (struct frame_choice){0};
     const bool is_function = tree_node(state, state->cursor)->kind == NODE_FUNCTION;
     const node_id id = is_function ? state->cursor : calltree_heaviest(&state->tree, state->cursor);
-    return (struct frame_choice){tree_node(state, id)->frame};
+    const frame_id frame = tree_node(state, id)->frame;
+    const struct text name = text_of(tree_function(state, id).name);
+    /* A slice has no frame in the tree, but it has callers and callees all the same. */
+    const bool is_slice = !frame && frames_have_name(state->stacks->frames, name);
+    return (struct frame_choice){is_slice ? frames_add_name(state->stacks->frames, name) : frame};
 }
 
 /* The cursor's node and those above it, with their names in full. */

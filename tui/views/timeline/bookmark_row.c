@@ -21,15 +21,24 @@ static void draw_extent(struct area strip, struct column_span columns)
     area_put(strip, columns.first, 0, columns.first == columns.last ? U'◆' : U'├', STYLE_WARNING);
 }
 
-/* A name lies within its range if it fits there, and otherwise after it. */
-static void draw_name(struct area strip, struct column_span columns, const char *name, int end_x)
+/* A name lies within its range if it fits there, and otherwise after it, or else before it. It
+ * keeps within `space`, and this returns the column after it. */
+static int draw_name(struct area strip, struct column_span columns, const char *name,
+                     struct column_span space)
 {
     const int width = shown_width(text_of(name)), start_x = MAX(columns.first, -1) + 1;
+    const int end_x = MIN(space.last + 1, strip.width);
     const bool is_within = start_x + width <= columns.last || columns.last + width >= end_x;
-    const int x = is_within && start_x + 2 < columns.last ? start_x : columns.last + 1;
-    const int room = (x <= columns.last ? MIN(columns.last, end_x) : end_x) - x;
-    if (room >= MIN(width, 2))
-        area_text(area_part(strip, x, 0, room, 1), 0, 0, text_of(name), STYLE_BOLD);
+    int x = is_within && start_x + 2 < columns.last ? start_x : columns.last + 1;
+    int room = (x <= columns.last ? MIN(columns.last, end_x) : end_x) - x;
+    if (room < width && columns.first - width >= space.first) {
+        x = columns.first - width;
+        room = width;
+    }
+    if (room < MIN(width, 2))
+        return 0;
+    area_text(area_part(strip, x, 0, room, 1), 0, 0, text_of(name), STYLE_BOLD);
+    return x + MIN(room, width);
 }
 
 void draw_bookmarks(struct app *app, struct area row)
@@ -48,13 +57,17 @@ void draw_bookmarks(struct app *app, struct area row)
         after_count += columns.first >= strip.width;
         draw_extent(strip, columns);
     }
+    int free_x = 0;
     for (size_t i = 0; i < bookmarks->all.count; i++) {
         const struct bookmark *bookmark = &bookmarks->all.items[i];
         const struct column_span columns = columns_of(app, bookmark);
         const int next_x =
             i + 1 < bookmarks->all.count ? columns_of(app, bookmark + 1).first : strip.width;
-        if (columns.last >= 0 && columns.first < strip.width)
-            draw_name(strip, columns, bookmark->name, next_x);
+        if (columns.last < 0 || columns.first >= strip.width)
+            continue;
+        const int end_x =
+            draw_name(strip, columns, bookmark->name, (struct column_span){free_x, next_x - 1});
+        free_x = MAX(free_x, MAX(end_x, columns.last + 1) + 1);
     }
     struct label count = label_printf("%zu", bookmarks->all.count);
     if (before_count || after_count)
@@ -63,14 +76,15 @@ void draw_bookmarks(struct app *app, struct area row)
     area_text(area_part(gutter, 0, 0, count_x - 1, 1), 1, 0, TEXT("Bookmarks"), STYLE_DIM);
 }
 
-/* The last to begin by that column, since a name follows its sign. */
+/* The last to begin by that column, since a name mostly follows its sign; or else the next. */
 void click_bookmark(struct app *app, int column)
 {
     const struct bookmark *clicked = NULL;
     ARRAY_EACH (const struct bookmark, bookmark, &app->document->bookmarks.all) {
         const struct column_span columns = columns_of(app, bookmark);
-        if (columns.first <= column && columns.last >= 0 &&
-            column <= columns.last + shown_width(text_of(bookmark->name)))
+        const int width = shown_width(text_of(bookmark->name));
+        if (columns.first - (clicked ? 0 : width) <= column && columns.last >= 0 &&
+            columns.first < timeline_of(app)->bookmarks.width && column <= columns.last + width)
             clicked = bookmark;
     }
     if (clicked)
