@@ -154,10 +154,8 @@ static double noise_of_runs(const struct judge *judge, const struct figure *figu
         return noise;
     const struct spread a = comparison->recordings.items[0].instances;
     const struct spread b = comparison->recordings.items[1].instances;
-    const int64_t jitter_ns = noise_of_means(a, b, rivals);
-    return jitter_ns == NOISE_UNKNOWN
-               ? -1
-               : fmax(noise, (double)jitter_ns / fmax(sqrt(a.mean * b.mean), 1));
+    const double jitter = relative_noise_of_means(a, b, rivals);
+    return jitter < 0 ? -1 : fmax(noise, jitter);
 }
 
 /* On the scale of the amounts. `free_share` is the part of the variance that those leave. */

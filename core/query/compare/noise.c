@@ -13,6 +13,9 @@
 /* A steady trend has a correlation near 1, and still says something of its mean. */
 #define MOST_CORRELATION 0.8
 
+/* Means get a second test, which is so many times stricter, so that it adds few false alarms. */
+#define SECOND_TEST_DIVISOR 8
+
 #define HALF_TURN 3.14159265358979323846
 
 int64_t rounded_figure(double number)
@@ -101,18 +104,26 @@ double estimated_errors_allowed(size_t figure_count, double freedom)
     return tan(high) * sqrt(whole);
 }
 
-int64_t noise_of_means(struct spread before, struct spread after, size_t figure_count)
+static double freedom_of(struct spread before, struct spread after)
 {
-    const double freedom = before.count + after.count - 2;
-    if (before.count < 1 || after.count < 1 || freedom < 1)
-        return NOISE_UNKNOWN;
-    /* If nothing changed, both sides vary alike, and the pooled variance is the best guess. But it
-     * would hide one wild value on a side that has few. */
-    const double a = pow(before.deviation, 2), b = pow(after.deviation, 2);
-    const double pooled = ((before.count - 1) * a + (after.count - 1) * b) / freedom;
-    const double variance =
-        fmax(pooled / before.count + pooled / after.count, a / before.count + b / after.count);
-    const double margin = estimated_errors_allowed(figure_count, freedom) * sqrt(variance);
+    return before.count + after.count - 2;
+}
+
+/* The variance of the difference of the means, given that of each side's values. If nothing
+ * changed, both sides vary alike, and the pooled variance is the best guess. But it would hide one
+ * wild value on a side that has few. */
+static double variance_of_change(struct spread before, struct spread after, double a, double b)
+{
+    const double pooled =
+        ((before.count - 1) * a + (after.count - 1) * b) / freedom_of(before, after);
+    return fmax(pooled / before.count + pooled / after.count, a / before.count + b / after.count);
+}
+
+static double margin_of_difference(struct spread before, struct spread after, size_t figure_count)
+{
+    const double errors = estimated_errors_allowed(figure_count, freedom_of(before, after));
+    const double margin = errors * sqrt(variance_of_change(before, after, pow(before.deviation, 2),
+                                                           pow(after.deviation, 2)));
 
     /* Lengths have a long upper tail, which cancels only between sides of one size. This is the
      * Cornish-Fisher term for the skew of a log-normal. */
@@ -120,5 +131,41 @@ int64_t noise_of_means(struct spread before, struct spread after, size_t figure_
     const double mean = fmax(before.mean, after.mean);
     const double typical = before.count > after.count ? before.mean : after.mean;
     const double skew = mean > 0 ? imbalance * margin / (2 * (typical > 0 ? typical : mean)) : 0;
-    return rounded_figure(margin * (1 + fmin(skew, 1)));
+    return margin * (1 + fmin(skew, 1));
+}
+
+/* What gets slower also varies more, and that must not hide it. So this is a margin for the
+ * logarithm of the means' ratio. */
+static double margin_of_ratio(struct spread before, struct spread after, size_t figure_count)
+{
+    return estimated_errors_allowed(SECOND_TEST_DIVISOR * MAX(figure_count, 1),
+                                    freedom_of(before, after)) *
+           sqrt(variance_of_change(before, after, pow(before.deviation / before.mean, 2),
+                                   pow(after.deviation / after.mean, 2)));
+}
+
+static bool tell_noise(struct spread before, struct spread after)
+{
+    return before.count >= 1 && after.count >= 1 && freedom_of(before, after) >= 1;
+}
+
+int64_t noise_of_means(struct spread before, struct spread after, size_t figure_count)
+{
+    if (!tell_noise(before, after))
+        return NOISE_UNKNOWN;
+    const double margin = margin_of_difference(before, after, figure_count);
+    const double least = fmin(before.mean, after.mean);
+    return rounded_figure(
+        least > 0 ? fmin(margin, least * expm1(margin_of_ratio(before, after, figure_count)))
+                  : margin);
+}
+
+double relative_noise_of_means(struct spread before, struct spread after, size_t figure_count)
+{
+    if (!tell_noise(before, after))
+        return -1;
+    const double size = sqrt(before.mean * after.mean);
+    const double share = margin_of_difference(before, after, figure_count) / fmax(size, 1);
+    return size > 0 ? fmin(share, 2 * sinh(margin_of_ratio(before, after, figure_count) / 2))
+                    : share;
 }

@@ -30,6 +30,9 @@ double estimated_errors_allowed(size_t figure_count, double freedom);
  * neither has two measurements. */
 int64_t noise_of_means(struct spread before, struct spread after, size_t figure_count);
 
+/* The same as a share of the means' geometric mean; negative if it is unknown. */
+double relative_noise_of_means(struct spread before, struct spread after, size_t figure_count);
+
 /* Rounds, and stays far enough from the limits for two to be added. */
 int64_t rounded_figure(double number);
 

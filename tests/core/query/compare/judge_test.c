@@ -19,6 +19,7 @@ struct program {
     double drift;    /* of each signpost, from run to run */
     double memory;   /* the correlation of an instance with the one before */
     double slowdown; /* of the first signpost or function */
+    double growth;   /* of the first signpost, by its last instance */
     int stack_count;
     int64_t period; /* of folded stacks, which have no clock */
     enum run_ending ending;
@@ -70,6 +71,7 @@ static void record_signposts(struct comparison *comparison, enum recording_side 
         for (int i = 0; i < program->count; i++) {
             state = program->memory * state + sqrt(1 - pow(program->memory, 2)) * normal(rng);
             lengths[i] = usual_ns * exp(program->jitter * state);
+            lengths[i] *= step ? 1 : 1 + program->growth * (i + 1) / program->count;
         }
         const struct spread spread = spread_of_series(lengths, (size_t)program->count);
         const struct label name = label_printf("step%d", step);
@@ -208,6 +210,16 @@ TEST(one_slower_signpost_of_ten_fails)
     check_caught("40% slower, 15% jitter", (struct program){record_signposts, 20, 0.15}, 0.4, 1);
 }
 
+/* As with a leak, or a list that is searched again for each item. */
+TEST(a_signpost_that_gets_ever_slower_fails)
+{
+    const struct program steady = {record_signposts, 20, 0.1};
+    struct program growing = steady;
+    growing.growth = 9;
+    assert_true(failure_rate("growing to ten times as slow", steady, growing, 1) >= 95);
+    check_quiet("growing on both sides", growing, 1);
+}
+
 TEST(jitter_shows_in_the_samples_of_steps_that_run_once)
 {
     struct program steps = {record_steps, 2000, 0.1, .ending = ENDING_EXITED};
@@ -234,6 +246,8 @@ TEST(folded_periods_pass)
     program.stack_count = 300;
     check_quiet("300 stacks in varying periods", program, 1);
     check_caught("300 stacks in varying periods, one twice as slow", program, 1, 1);
+    program.period = 2000;
+    check_quiet("300 stacks in short varying periods", program, 1);
 }
 
 TEST(a_steady_loop_recorded_twice_as_long_passes)
@@ -267,6 +281,7 @@ TEST(several_recordings_show_how_runs_vary)
 
 RUN_TESTS(cmocka_unit_test(student_has_his_own_quantiles), cmocka_unit_test(jittery_signposts_pass),
           cmocka_unit_test(one_slower_signpost_of_ten_fails),
+          cmocka_unit_test(a_signpost_that_gets_ever_slower_fails),
           cmocka_unit_test(jitter_shows_in_the_samples_of_steps_that_run_once),
           cmocka_unit_test(folded_periods_pass),
           cmocka_unit_test(a_steady_loop_recorded_twice_as_long_passes),
