@@ -9,6 +9,9 @@
  * this many samples ahead halves the time that a large tree takes. */
 #define PREFETCH_DISTANCE 12
 
+/* Likewise, for a pass over the calls that needs their callers. */
+#define CALLS_AHEAD 48
+
 /* In place of a call, for a stack that is dropped. It holds in every group. */
 #define PRUNED ((call_id)UINT32_MAX)
 
@@ -218,26 +221,56 @@ static uint32_t thread_key(const struct call_builder *builder, owner_id thread)
     return key;
 }
 
-static void add_strand(struct call_builder *builder, const struct strand *strand, uint32_t thread)
-{
-    struct calltree *tree = builder->tree;
-    builder->group = builder->root;
-    if (tree->options.by_thread)
-        builder->group = enter_group(tree, builder->group, NODE_THREAD, thread);
-    if (tree->options.by_state)
-        builder->group = enter_group(tree, builder->group, NODE_STATE, strand->state);
-    for (size_t i = 0; i < strand->stacks.count && pace_step(&builder->pace); i++) {
-        if (i + PREFETCH_DISTANCE < strand->stacks.count)
-            prefetch(builder, strand->stacks.items[i + PREFETCH_DISTANCE].stack);
-        add_stack(builder, &strand->stacks.items[i]);
-    }
-}
-
 struct ordered_strand {
     uint64_t group;
     uint32_t thread; /* its key */
     const struct strand *strand;
+    size_t next; /* of its stacks */
 };
+
+static stack_id next_stack(const struct ordered_strand *ordered)
+{
+    return ordered->strand->stacks.items[ordered->next].stack;
+}
+
+/* Stacks are numbered as they first occur, so to take the least each time puts a thread's states
+ * back in about the order of time. A call is then made near its caller, which makes every pass over
+ * the calls quicker. It uses the strands up. */
+static void add_interleaved(struct call_builder *builder, struct ordered_strand *strands,
+                            size_t count)
+{
+    while (count && pace_step(&builder->pace)) {
+        struct ordered_strand *least = strands;
+        for (size_t i = 1; i < count; i++)
+            least = next_stack(&strands[i]) < next_stack(least) ? &strands[i] : least;
+        const struct weighted_stack *weighted = &least->strand->stacks.items[least->next++];
+        const size_t left = least->strand->stacks.count - least->next;
+        if (left >= PREFETCH_DISTANCE)
+            prefetch(builder, weighted[PREFETCH_DISTANCE].stack);
+        add_stack(builder, weighted);
+        if (!left)
+            *least = strands[--count];
+    }
+}
+
+/* Those at the start that are of one thread and one group. Returns how many they are. */
+static size_t add_first_strands(struct call_builder *builder, struct ordered_strand *strands,
+                                size_t count)
+{
+    struct calltree *tree = builder->tree;
+    const struct ordered_strand first = strands[0];
+    builder->group = builder->root;
+    if (tree->options.by_thread)
+        builder->group = enter_group(tree, builder->group, NODE_THREAD, first.thread);
+    if (tree->options.by_state)
+        builder->group = enter_group(tree, builder->group, NODE_STATE, first.strand->state);
+    size_t alike = 1;
+    while (alike < count && strands[alike].group == first.group &&
+           strands[alike].strand->thread == first.strand->thread)
+        alike++;
+    add_interleaved(builder, strands, alike);
+    return alike;
+}
 
 static int compare_strands(const void *left, const void *right)
 {
@@ -252,12 +285,13 @@ static void add_strands(struct call_builder *builder, const struct profile *prof
     ARRAY_EACH (const struct strand, strand, &profile->strands) {
         const uint32_t thread = options->by_thread ? thread_key(builder, strand->thread) : 0;
         const uint64_t group = map_key(thread, options->by_state ? strand->state : 0);
-        if (options->all_states || options->by_state || state_uses_cpu(strand->state))
+        if (strand->stacks.count &&
+            (options->all_states || options->by_state || state_uses_cpu(strand->state)))
             ARRAY_PUSH(&order, (struct ordered_strand){group, thread, strand});
     }
     ARRAY_SORT(&order, compare_strands);
-    ARRAY_EACH (const struct ordered_strand, next, &order)
-        add_strand(builder, next->strand, next->thread);
+    for (size_t done = 0; done < order.count;)
+        done += add_first_strands(builder, order.items + done, order.count - done);
     ARRAY_CLEAR(&order);
 }
 
@@ -294,6 +328,8 @@ static void sum_calls(struct call_builder *builder)
     struct call_squares *squares = builder->tree->squares.items;
     for (size_t id = builder->tree->calls.count - 1;
          id > builder->root && pace_step(&builder->pace); id--) {
+        if (id > CALLS_AHEAD)
+            __builtin_prefetch(&calls[calls[id - CALLS_AHEAD].parent].total, 1);
         struct call *parent = &calls[calls[id].parent];
         parent->total = saturating_add(parent->total, calls[id].total);
         parent->count = add_counts(parent->count, calls[id].count);
@@ -303,17 +339,18 @@ static void sum_calls(struct call_builder *builder)
 }
 
 /* As a timer's samples have. Then the sum of their squares follows from their count. */
-static bool has_equal_weights(const struct profile *profile)
+static bool has_equal_weights(const struct profile *profile, double *square)
 {
-    int64_t one = -1;
+    double one = -1;
     ARRAY_EACH (const struct strand, strand, &profile->strands) {
         ARRAY_EACH (const struct weighted_stack, stack, &strand->stacks) {
-            const int64_t weight = stack->weight / MAX(stack->count, 1U);
-            if (one >= 0 && weight != one)
+            if (one < 0)
+                one = (double)stack->weight / MAX(stack->count, 1U);
+            if ((double)stack->weight != one * stack->count)
                 return false;
-            one = weight;
         }
     }
+    *square = one * one;
     return true;
 }
 
@@ -351,7 +388,8 @@ bool calls_build(struct calltree *tree, const struct profile *profile,
                   tree->stacks->links.count + (baseline ? baseline->stacks->links.count : 0));
     prefer_huge_pages(tree->calls.items, tree->calls.capacity * sizeof *tree->calls.items);
     ARRAY_RESIZE(&tree->calls, ROOT_CALL);
-    if (baseline && !(has_equal_weights(profile) && has_equal_weights(baseline->profile)))
+    if (baseline && !(has_equal_weights(profile, &tree->equal_squares[0]) &&
+                      has_equal_weights(baseline->profile, &tree->equal_squares[1])))
         ARRAY_RESIZE(&tree->squares, ROOT_CALL);
     if (!add_side(tree, tree->stacks, profile, is_foreign, progress))
         return false;

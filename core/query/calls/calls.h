@@ -58,8 +58,9 @@ static inline struct sums call_sums(const struct calltree *tree, call_id id)
         sums.squares = tree->squares.items[id].total;
         sums.self_squares = tree->squares.items[id].self;
     } else if (tree->before_root) {
-        sums.squares = squares_of_equal(call->total, call->count);
-        sums.self_squares = squares_of_equal(call->self, call->self_count);
+        const double square = tree->equal_squares[call_is_before(tree, id)];
+        sums.squares = square * call->count;
+        sums.self_squares = square * call->self_count;
     }
     return sums;
 }

@@ -131,6 +131,7 @@ struct calltree {
     ARRAY(struct tree_node) nodes;
     ARRAY(struct call) calls;
     ARRAY(struct call_squares) squares; /* by call, in a comparison of unequal weights */
+    double equal_squares[2];            /* or else of each sample: the new side's, the baseline's */
     ARRAY(struct member) members;
     ARRAY(uint32_t) child_numbers; /* by function_id; all 0 but while children are made */
     ARRAY(uint32_t) open_counts;   /* likewise, but while the calls are walked */
@@ -163,8 +164,13 @@ double calltree_percent(const struct calltree *tree, int64_t weight);
 /* The size of the change in the total; with no baseline, that is the total. */
 double calltree_rank(const struct calltree *tree, struct sums before, struct sums after);
 
-/* One side's sums by function_id, for the caller to free. */
-struct sums *calltree_sum_functions(const struct calltree *tree, bool is_before);
+/* By function_id, for the caller to free. */
+struct function_sums {
+    struct sums *before, *after;
+};
+
+/* Of a tree that has a baseline. */
+struct function_sums calltree_sum_functions(const struct calltree *tree);
 
 /* Adds the name of a node's function or state, or its thread's name and process. */
 void calltree_describe(const struct calltree *tree, node_id id, struct buffer *out);

@@ -1,5 +1,6 @@
 /* A call tree by function: the flat list, and search. */
 #include "core/base/arith.h"
+#include "core/base/thread.h"
 #include "core/query/calls/calls.h"
 #include "core/query/suggestions.h"
 
@@ -65,6 +66,7 @@ void calltree_functions(const struct calltree *tree, struct function_list *list)
 
 struct side_sums {
     const struct calltree *tree;
+    call_id root;
     struct sums *by_function;
 };
 
@@ -78,11 +80,29 @@ static void sum_call(void *context, call_id id, bool is_outermost)
         sums_add_total(sums, part);
 }
 
-struct sums *calltree_sum_functions(const struct calltree *tree, bool is_before)
+static void *sum_side(void *context)
 {
-    struct side_sums side = {tree, xcalloc(tree->stacks->functions.count, sizeof(struct sums))};
-    calls_walk(tree, is_before ? tree->before_root : ROOT_CALL, sum_call, &side);
-    return side.by_function;
+    struct side_sums *side = context;
+    struct calltree copy = *side->tree; /* with counts of its own, for the other side's sake */
+    const size_t count = copy.stacks->functions.count;
+    copy.open_counts.items = xcalloc(count, sizeof *copy.open_counts.items);
+    side->by_function = xcalloc(count, sizeof *side->by_function);
+    calls_walk(&copy, side->root, sum_call, side);
+    free(copy.open_counts.items);
+    return NULL;
+}
+
+struct function_sums calltree_sum_functions(const struct calltree *tree)
+{
+    struct side_sums before = {tree, tree->before_root}, after = {tree, ROOT_CALL};
+    pthread_t helper;
+    const bool has_helper = thread_start(&helper, sum_side, &before);
+    sum_side(&after);
+    if (has_helper)
+        pthread_join(helper, NULL);
+    else
+        sum_side(&before);
+    return (struct function_sums){before.by_function, after.by_function};
 }
 
 struct census {

@@ -36,11 +36,22 @@ static bool load_block(struct stack_table *stacks, struct db *db)
     return true;
 }
 
+/* Trees leap about in the links, which is far quicker in large pages. Each takes two bytes at
+ * least. */
+static void reserve_links(struct stack_table *stacks, struct db *db)
+{
+    const int64_t bytes = db_number(db, "SELECT sum(length(links)) FROM ls_node_block");
+    ARRAY_RESERVE(&stacks->links, (size_t)bytes / 2 + 1);
+    prefer_large_pages(stacks->links.items, stacks->links.capacity * sizeof *stacks->links.items);
+}
+
 bool stack_table_load(struct stack_table *stacks, const struct progress *progress)
 {
     struct trace *trace = stacks->frames->trace;
-    if (!stacks->links.count)
+    if (!stacks->links.count) {
+        reserve_links(stacks, &trace->db);
         begin(stacks);
+    }
     if (!stacks->function_of_frame.count || stacks->revision != trace->revision) {
         const size_t count = (size_t)db_number(&trace->db, "SELECT count(*) FROM ls_frame") + 1;
         ARRAY_RESIZE(&stacks->function_of_frame, count);

@@ -14,15 +14,14 @@ static struct figure figure_like(const struct yardstick *yardstick, struct figur
                            yardstick->terms.unit, yardstick->whole};
 }
 
-static void measure_side(struct yardstick *yardstick, const struct calltree *tree, bool is_before)
+static void measure_side(struct yardstick *yardstick, const struct calltree *tree,
+                         struct sums whole, const struct sums *sums)
 {
     struct comparison *comparison = &yardstick->comparison;
-    const struct tree_node *root = calltree_node(tree, ROOT_NODE);
     struct figure like = figure_like(yardstick, (struct figure_name){FIGURE_TOTAL, "total"});
-    yardstick->whole = like.whole = comparison_add_reading(
-        comparison, &like, reading_of(yardstick, is_before ? root->before : root->after));
+    yardstick->whole = like.whole =
+        comparison_add_reading(comparison, &like, reading_of(yardstick, whole));
 
-    struct sums *sums = calltree_sum_functions(tree, is_before);
     for (function_id id = 1; id < tree->stacks->functions.count; id++) {
         const struct function function = stack_table_function(tree->stacks, id);
         like.name = (struct figure_name){FIGURE_FUNCTION, "total", function.name, function.image};
@@ -35,7 +34,6 @@ static void measure_side(struct yardstick *yardstick, const struct calltree *tre
             comparison_add_reading(comparison, &like,
                                    reading_of(yardstick, self_as_total(sums[id])));
     }
-    free(sums);
 }
 
 bool yardstick_make(struct yardstick *yardstick, const struct calltree *tree,
@@ -44,12 +42,16 @@ bool yardstick_make(struct yardstick *yardstick, const struct calltree *tree,
 {
     yardstick_clear(yardstick);
     yardstick->terms = terms;
-    for (enum recording_side side = SIDE_OLD; side <= SIDE_NEW; side++) {
-        if (!progress_report(progress, STAGE, FRACTION_UNKNOWN))
-            return false;
-        sides_add_recording(sides, side, &yardstick->comparison);
-        measure_side(yardstick, tree, side == SIDE_OLD);
-    }
+    if (!progress_report(progress, STAGE, FRACTION_UNKNOWN))
+        return false;
+    const struct tree_node *root = calltree_node(tree, ROOT_NODE);
+    const struct function_sums sums = calltree_sum_functions(tree);
+    sides_add_recording(sides, SIDE_OLD, &yardstick->comparison);
+    measure_side(yardstick, tree, root->before, sums.before);
+    sides_add_recording(sides, SIDE_NEW, &yardstick->comparison);
+    measure_side(yardstick, tree, root->after, sums.after);
+    free(sums.before);
+    free(sums.after);
     yardstick->judge = judge_new(&yardstick->comparison, sides->wish);
     return true;
 }
