@@ -1,5 +1,6 @@
 #include "tui/app/baseline.h"
 
+#include "core/query/events/event_stacks.h"
 #include "core/query/memory/scan.h"
 #include "tui/app/app.h"
 
@@ -140,13 +141,22 @@ bool baseline_can_be_run(const struct app *app, int run, struct error *error)
            FAIL(error, "only one run is here; open the original trace to compare runs");
 }
 
-enum view_id baseline_first_view(const struct app *app)
+static bool is_best_as_groups(struct trace *trace)
+{
+    if (trace->metric || !trace->has_clock || memory_has_blocks(memory_level(trace)))
+        return false;
+    return trace_has_lanes_of_kind(trace, LANE_SIGNPOSTS) ||
+           (trace_has_lanes_of_kind(trace, LANE_INTERVALS) &&
+            !event_source_for_tree(&(struct event_source){0}, trace, ROOT_LANE));
+}
+
+void baseline_show(struct app *app)
 {
     struct trace *trace = app_trace(app);
-    const bool has_tree = trace->metric || !trace->has_clock ||
-                          memory_has_blocks(memory_level(trace)) ||
-                          !trace_has_lanes_of_kind(trace, LANE_SIGNPOSTS);
-    return has_tree ? VIEW_TREE : VIEW_EVENTS;
+    /* The timeline would select it, but may not have been drawn. */
+    if (!app->place.lane && trace->has_clock)
+        app->place.lane = trace_lane(trace, ROOT_LANE)->first_child;
+    app->place.view = is_best_as_groups(trace) ? VIEW_EVENTS : VIEW_TREE;
 }
 
 bool baseline_load(struct app *app, const char *path, int run, struct error *error)
@@ -167,7 +177,7 @@ void baseline_open(struct app *app, const char *path, int run)
         app->history.count--;
         app_say(app, STYLE_ERROR, "%s", error.message);
     } else if (!views[app->place.view]->compares) {
-        app->place.view = baseline_first_view(app);
+        baseline_show(app);
     }
 }
 

@@ -52,8 +52,8 @@ bool baseline_take(struct app *app, struct trace *trace, const char *path, struc
 /* Whether that run of the app's inputs could be one. */
 bool baseline_can_be_run(const struct app *app, int run, struct error *error);
 
-/* Where a comparison opens. */
-enum view_id baseline_first_view(const struct app *app);
+/* Goes to the view in which a comparison opens. */
+void baseline_show(struct app *app);
 
 /* Both load and take it. The second does so as a step of the user's, and says what came of that. */
 bool baseline_load(struct app *app, const char *path, int run, struct error *error);

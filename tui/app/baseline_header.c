@@ -3,6 +3,11 @@
 #include "core/query/compare/measures.h"
 #include "tui/app/app.h"
 
+#include <ctype.h>
+#include <math.h>
+
+#define LEAST_SHOWN_SCALING 0.005
+#define MOST_SHARED_BYTES 6 /* of the word in which two names part */
 #define MIN_NAME_COLUMNS 8
 #define LABEL_COLUMNS 5 /* " Old " */
 
@@ -62,7 +67,8 @@ static void name_time(const struct trace *trace, struct range range, struct capt
     range = (struct range){MAX(range.start_ns, trace->extent.start_ns),
                            MIN(range.end_ns, trace->extent.end_ns)};
     const int64_t length_ns = MAX(range_length(range), 0);
-    if (!trace->has_clock)
+    /* An extent is never empty, even if the trace has no times. */
+    if (!trace->has_clock || range_length(trace->extent) == 1)
         return;
     struct buffer *out = next_clause(caption);
     if (length_ns < range_length(trace->extent))
@@ -114,7 +120,7 @@ static struct label footing_label(struct app *app)
     if (!sides)
         return (struct label){0};
     const struct footing footing = sides->footing;
-    if (footing.before_count == 1)
+    if (fabs(footing.before_count - 1) < LEAST_SHOWN_SCALING)
         return label_printf("%s", per_name(footing.per));
     return footing.before_count >= 2
                ? label_printf("%s, old/%.4g", per_name(footing.per), footing.before_count)
@@ -131,6 +137,33 @@ static void draw_caption(struct area area, const char *label, const struct capti
     area_text(area, x, 0, buffer_text(&caption->rest), STYLE_PLAIN);
 }
 
+static void drop_start(struct buffer *name, size_t length)
+{
+    struct buffer rest = {0};
+    buffer_printf(&rest, "…%s", name->data + length);
+    buffer_clear(name);
+    *name = rest;
+}
+
+/* Names that are cut at their ends could look alike, so what they begin with goes first. */
+static void drop_shared_start(struct buffer *a, struct buffer *b)
+{
+    size_t shared = 0;
+    while (shared < MIN(a->length, b->length) && a->data[shared] == b->data[shared])
+        shared++;
+    if (shared == MIN(a->length, b->length))
+        return;
+    size_t start = shared;
+    while (start && shared - start < MOST_SHARED_BYTES && isalnum((uint8_t)a->data[start - 1]))
+        start--;
+    while (start && ((uint8_t)a->data[start] & 0xC0) == 0x80)
+        start--;
+    if (start < 2)
+        return;
+    drop_start(a, start);
+    drop_start(b, start);
+}
+
 void baseline_draw(struct app *app, struct area row)
 {
     const struct label footing = footing_label(app);
@@ -144,6 +177,8 @@ void baseline_draw(struct app *app, struct area row)
     end = area_text_right(area_part(row, 0, 0, end, 1), 0, text_of(keys), STYLE_ACCENT) - 2;
 
     struct caption old = caption_of(app, true), new = caption_of(app, false);
+    if (caption_width(&old) + caption_width(&new) >= end && baseline_recording(app))
+        drop_shared_start(&old.name, &new.name);
     const int old_width = MIN(caption_width(&old), MAX(end / 2, end - 1 - caption_width(&new)));
     draw_caption(area_part(row, 0, 0, old_width, 1), "Old", &old);
     draw_caption(area_part(row, old_width + 1, 0, end - old_width - 1, 1), "New", &new);

@@ -87,7 +87,7 @@
     X(FAIL_IF, "fail-if", 0, "CONDITION",                                                          \
       "exit with 3 if a row meets this, as in 'p95_ns > 16ms'")                                    \
     X(PER, "per", 0, "WHAT", "compare sums per run, second or instance")                           \
-    X(ANYWAY, "anyway", 0, NULL, "compare recordings that are incomplete or unlike")               \
+    X(ANYWAY, "anyway", 0, NULL, "judge recordings that are incomplete or unlike")                 \
     X(LIMIT_ROWS, "limit", 0, "N", "print N rows at most; 0 for all")                              \
     X(SIZE, "size", 0, "COLSxROWS", "size of the screen (default 120x40)")                         \
     X(VIEW, "view", 0, "NAME", "open this view, such as tree, flame, events, why or source")       \

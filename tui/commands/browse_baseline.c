@@ -1,6 +1,8 @@
 #include "tui/commands/browse_baseline.h"
 
+#include "core/index/pyramid.h"
 #include "core/query/events/signposts.h"
+#include "tui/views/timeline/timeline.h"
 
 struct baseline_options {
     const char *path, *signpost;
@@ -84,6 +86,15 @@ static bool find_signpost(struct trace *trace, const char *name, lane_id *lane, 
     return is_found;
 }
 
+/* All the instances would leave no others to be their baseline. */
+static void select_slowest(struct app *app, lane_id signpost)
+{
+    const struct tally all =
+        pyramid_sum(trace_tracks(app_trace(app), signpost), app_trace(app)->extent);
+    if (all.top.shape == MARK_SPAN && all.top.duration_ns)
+        timeline_show_event(app, &all.top);
+}
+
 bool browse_open_baseline(struct invocation *invocation, struct app *app)
 {
     struct baseline_options options;
@@ -107,6 +118,10 @@ bool browse_open_baseline(struct invocation *invocation, struct app *app)
                     format_time(old->extent.end_ns, NS_PER_MS).text);
     baseline->range = options.range;
     baseline->per = options.per;
-    app->place.view = baseline_first_view(app);
+    if (baseline->signpost && old == app_trace(app) &&
+        !options_given(&invocation->arguments, OPTION_LIST(OPTION_BASELINE_RANGE, OPTION_RANGE,
+                                                           OPTION_SIGNPOST, OPTION_DURING)))
+        select_slowest(app, baseline->signpost);
+    baseline_show(app);
     return true;
 }

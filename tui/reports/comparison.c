@@ -57,8 +57,9 @@ static void add_subject(struct buffer *out, const struct figure *figure, bool na
         buffer_printf(out, "  (%s)", name->image);
     if (figure->source)
         buffer_printf(out, "  %s", figure->source);
-    if (name->subsystem)
-        buffer_printf(out, "  (%s:%s)", name->subsystem, name->category);
+    if (name->subsystem && (name->subsystem[0] || name->category[0]))
+        buffer_printf(out, "  (%s%s%s)", name->subsystem,
+                      name->subsystem[0] && name->category[0] ? ":" : "", name->category);
     if (names_measure && name->measure)
         buffer_printf(out, "  (%s)", name->measure);
 }
@@ -69,6 +70,9 @@ static void describe(struct row *row, void *context, const void *item)
     const struct figure *figure = item;
     const struct difference difference = figure->difference;
     const enum unit unit = figure->unit;
+    struct row_cell old = weight_cell(difference.before, unit);
+    if (difference.was_scant)
+        old.label = label_printf("<1");
     struct row_cell change = weight_cell(difference.after - difference.before, unit);
     change.is_change = true;
     struct row_cell percent = percent_cell(difference_percent(difference));
@@ -85,7 +89,7 @@ static void describe(struct row *row, void *context, const void *item)
     ROW_ADD(row, text_cell(figure->name.subsystem), "subsystem");
     ROW_ADD(row, text_cell(figure->name.category), "category");
     ROW_ADD(row, text_cell(unit_name(unit)), "unit");
-    ROW_ADD(row, weight_cell(difference.before, unit), "old", table->before);
+    ROW_ADD(row, old, "old", table->before);
     ROW_ADD(row, weight_cell(difference.after, unit), "new", table->after);
     ROW_ADD(row, change, "change", "Change");
     ROW_ADD(row, cell_if(!figure->is_one_sided && isfinite(percent.value.real), percent),

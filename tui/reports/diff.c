@@ -206,6 +206,20 @@ static void print_advice(const struct report *report, const struct comparison *c
            "OLD... vs NEW...");
 }
 
+/* A comment on a pull request has no exit status and no stderr. */
+static void print_outcome(const struct report *report, int64_t failure_count)
+{
+    const double percent = report->settings.failing_percent;
+    if (report->invocation->format != FORMAT_MARKDOWN || percent < 0)
+        return;
+    report_skip_line(report);
+    if (failure_count)
+        report_say(report, "Failed: %s grew by more than %g%%.",
+                   format_counted(failure_count, "figure").text, percent);
+    else
+        report_say(report, "Passed: no figure is known to have grown by more than %g%%.", percent);
+}
+
 /* ---- The command ---- */
 
 static bool compare(struct diff *diff, int64_t *failure_count)
@@ -225,6 +239,7 @@ static bool compare(struct diff *diff, int64_t *failure_count)
     if (!report_print(report, print_rows))
         return false;
     print_advice(report, comparison);
+    print_outcome(report, *failure_count);
     return true;
 }
 
@@ -269,7 +284,7 @@ const struct command diff_command = {
     .synopsis = "OLD NEW | OLD... vs NEW... | --run OLD --run NEW FILE",
     .summary = "show what got slower or faster",
     .options = OPTION_LIST(REPORT_OPTIONS, STACK_OPTIONS, OPTION_BY_IMAGE, OPTION_FAIL_OVER,
-                           OPTION_PER, OPTION_ANYWAY, OPTION_LIMIT_ROWS),
+                           OPTION_PER, OPTION_LIMIT_ROWS),
     .reads_runs = true,
     .run = run_diff,
 };

@@ -70,12 +70,14 @@ struct label format_marked_change(const struct change_scale *scale, struct diffe
 struct label format_growth(struct difference difference)
 {
     const double percent = difference_percent(difference);
-    if (!change_of(difference))
+    if (!change_of(difference) || difference.was_scant)
         return (struct label){0};
     if (!difference.before || !difference.after)
         return label_printf(difference.after ? "new" : "gone");
     if (percent > MAX_PERCENT)
         return label_printf("×%.0f", percent / 100 + 1);
+    if (fabs(percent) < 0.05)
+        return label_printf("0.0%%");
     return label_printf("%+.*f%%", fabs(percent) < 99.95, percent);
 }
 
@@ -83,13 +85,16 @@ void describe_change(struct buffer *out, const struct change_scale *scale,
                      struct difference difference, bool tells_noise)
 {
     const enum verdict verdict = difference_verdict(difference);
-    if (verdict == VERDICT_SAME) {
+    if (difference.was_scant) {
+        buffer_printf(out, "<1 → %s: ", format_figure(scale, difference.after).text);
+    } else if (verdict == VERDICT_SAME) {
         buffer_printf(out, "%s on both sides", format_figure(scale, difference.after).text);
         return;
+    } else {
+        buffer_printf(out, "%s → %s, %s (%s): ", format_figure(scale, difference.before).text,
+                      format_figure(scale, difference.after).text,
+                      format_change(scale, difference).text, format_growth(difference).text);
     }
-    buffer_printf(out, "%s → %s, %s (%s): ", format_figure(scale, difference.before).text,
-                  format_figure(scale, difference.after).text,
-                  format_change(scale, difference).text, format_growth(difference).text);
     buffer_add_string(out, verdict == VERDICT_UNKNOWN ? "noise unknown"
                            : verdict == VERDICT_NOISE ? "within the noise"
                                                       : verdict_name(verdict, scale->unit));
@@ -109,10 +114,13 @@ void add_change_column(struct row *row, const struct change_scale *scale,
 }
 
 static void add_side(struct row *row, const struct change_scale *scale, const char *title,
-                     int64_t figure, struct difference difference)
+                     bool is_old, struct difference difference)
 {
+    const int64_t figure = is_old ? difference.before : difference.after;
     struct row_cell cell = cell_if(figure, weight_cell(figure, scale->unit));
-    if (difference.before || difference.after)
+    if (is_old && difference.was_scant)
+        cell.label = label_printf("<1");
+    else if (difference.before || difference.after)
         cell.label = figure ? format_figure(scale, figure) : label_printf("–");
     ROW_ADD(row, cell, NULL, title, .paint_width = WEIGHT_COLUMNS,
             .style = figure && change_style(difference) != STYLE_DIM ? STYLE_PLAIN : STYLE_DIM);
@@ -131,14 +139,13 @@ static void add_bar(struct row *row, const struct change_scale *scale, struct di
 void add_change_columns(struct row *row, const struct change_scale *scale,
                         struct difference difference)
 {
-    add_side(row, scale, scale->old_title ? scale->old_title : "Old", difference.before,
-             difference);
-    add_side(row, scale, scale->new_title ? scale->new_title : "New", difference.after, difference);
+    add_side(row, scale, scale->old_title ? scale->old_title : "Old", true, difference);
+    add_side(row, scale, scale->new_title ? scale->new_title : "New", false, difference);
     add_change_column(
         row, scale, difference,
         (struct column){.title = "Change", .is_main = true, .paint_width = CHANGE_COLUMNS});
-    struct row_cell growth =
-        cell_if(change_of(difference), percent_cell(difference_percent(difference)));
+    struct row_cell growth = cell_if(change_of(difference) && !difference.was_scant,
+                                     percent_cell(difference_percent(difference)));
     growth.label = format_growth(difference);
     ROW_ADD(row, growth, NULL, "%", .style = change_style(difference), .drop_order = 1);
     add_bar(row, scale, difference);

@@ -13,6 +13,7 @@ struct difference {
     /* Chance alone moves any figure of the list further than its noise about one time in twenty.
      * NOISE_UNKNOWN where there is nothing to judge that by. */
     int64_t noise;
+    bool was_scant; /* `before` is 0 only because it was scaled down and rounded */
 };
 
 enum verdict {

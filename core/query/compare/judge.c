@@ -8,6 +8,8 @@
 /* So that a list that stands alone has a margin too. */
 #define FEWEST_LISTS 2
 
+#define NEARLY_ALL 0.95
+
 struct judge {
     struct comparison *comparison;
     bool has_repeats; /* some side has several recordings */
@@ -32,10 +34,14 @@ static double share_of_whole(const struct comparison *comparison, const struct f
     return whole > 0 ? fmin(sum_of_readings(figure) / whole, 1) : 1;
 }
 
-/* Trifles cannot fail, so their great number need not blunt the test of those that can. */
+/* Trifles cannot fail, so their great number need not blunt the test of those that can. And a part
+ * that is nearly the whole, as `main` is, only repeats the whole's test. */
 static size_t rivals_of(const struct judge *judge, const struct figure *figure)
 {
-    const bool is_notable = share_of_whole(judge->comparison, figure) >= LEAST_NOTABLE_SHARE / 2;
+    const double share = share_of_whole(judge->comparison, figure);
+    if (figure->whole && share >= NEARLY_ALL)
+        return rivals_of(judge, comparison_figure(judge->comparison, figure->whole));
+    const bool is_notable = share >= LEAST_NOTABLE_SHARE / 2;
     return judge->list_count *
            (is_notable ? judge->notable_counts : judge->figure_counts)[figure->name.kind];
 }
@@ -166,6 +172,7 @@ static struct difference difference_of_sums(const struct judge *judge, const str
     const struct scaled_side new = scale_side(judge, figure, SIDE_NEW);
     struct difference difference = {rounded_figure(old.spread.mean),
                                     rounded_figure(new.spread.mean), NOISE_UNKNOWN};
+    difference.was_scant = old.spread.mean > 0 && !difference.before;
     const double terms = noise_of_terms(judge, figure, old, new, free_share);
     if (judge->has_repeats) {
         /* Few samples can agree by chance, but what is all recorded may really be that steady. */

@@ -112,8 +112,57 @@ TEST(ranges_and_instances_are_scaled)
         "Running 270 ms → 60.0 ms");
     assert_contains(SCREEN("--baseline-signpost=load", "--keys=:goto 800ms..1s<Enter>2", "new.db"),
                     "% per instance, old/4");
-    assert_contains(SCREEN("--baseline-signpost=load", "new.db"), "no other instance of load");
+    assert_contains(SCREEN("--baseline-signpost=load", "new.db"), "% per instance, old/9");
+    assert_contains(SCREEN("--baseline-signpost=load", "--range=0..2s", "new.db"),
+                    "no other instance of load");
+    assert_contains(
+        SCREEN("--baseline-range=0..400ms", "--range=400ms..800.5ms", "--view=tree", "old.db"),
+        "% rates");
+    assert_lacks(
+        SCREEN("--baseline-range=0..400ms", "--range=400ms..800.5ms", "--view=tree", "old.db"),
+        "old×");
     assert_contains(SCREEN("--keys=V2<Esc><Esc>2", "old.db"), "In the whole trace");
+}
+
+TEST(what_is_rare_in_the_baseline_is_not_new)
+{
+    write_both();
+    const char *screen =
+        SCREEN("--baseline-range=0..800ms", "--range=800ms..820ms", "--keys=4a]]", "old.db");
+    assert_contains(screen, "syscall <1 1 +1");
+    assert_lacks(screen, " new ");
+}
+
+static void write_hangs(const char *path, int length_ms)
+{
+    struct buffer xml = {0};
+    buffer_add_string(
+        &xml,
+        "<?xml version=\"1.0\"?>\n<trace-query-result><node><schema name=\"potential-hangs\">"
+        "<col><mnemonic>start</mnemonic><engineering-type>start-time</engineering-type></col>"
+        "<col><mnemonic>duration</mnemonic><engineering-type>duration</engineering-type></col>"
+        "<col><mnemonic>hang-type</mnemonic><engineering-type>string</engineering-type></col>"
+        "</schema>");
+    for (int i = 0; i < 6; i++)
+        buffer_printf(&xml,
+                      "<row><start-time>%d0000000000</start-time><duration>%d000000</duration>"
+                      "<string>Hang</string></row>",
+                      i + 1, length_ms + i % 3);
+    buffer_add_string(&xml, "</node></trace-query-result>");
+    write_file(path, buffer_text(&xml));
+    buffer_clear(&xml);
+}
+
+TEST(events_without_stacks_open_as_groups_and_long_names_stay_apart)
+{
+    write_hangs("PhotoLab on the test phone, build 17.xml", 300);
+    write_hangs("PhotoLab on the test phone, build 18.xml", 900);
+    const char *screen =
+        squeezed(RUN("render", "--size=80x24", "PhotoLab on the test phone, build 18.xml",
+                     "--baseline=PhotoLab on the test phone, build 17.xml"));
+    assert_contains(screen, "Hang 301 ms 901 ms +600 ms ▲");
+    assert_contains(screen, "Old …17.xml");
+    assert_contains(screen, "New …18.xml");
 }
 
 /* Twenty functions, whose samples differ in weight and vary a little between the runs. */
@@ -189,6 +238,8 @@ RUN_TESTS(cmocka_unit_test(a_tree_has_the_functions_of_both_sides),
           cmocka_unit_test(callers_and_lines_are_compared),
           cmocka_unit_test(groups_are_matched_by_name),
           cmocka_unit_test(ranges_and_instances_are_scaled),
+          cmocka_unit_test(what_is_rare_in_the_baseline_is_not_new),
+          cmocka_unit_test(events_without_stacks_open_as_groups_and_long_names_stay_apart),
           cmocka_unit_test(the_screen_and_diff_agree),
           cmocka_unit_test(unlike_data_and_bad_options_are_refused),
           cmocka_unit_test(no_keys_upset_a_comparison))

@@ -87,6 +87,8 @@ TEST(the_ending_tells_more_work_from_a_longer_recording)
     check(GATE("short", "long"), 0, "A longer recording would explain it");
     check(GATE("short", "long", "--per=run"), 3, "slower !  parse");
     check(GATE("short", "slower"), 3, "slower !  parse");
+    check(GATE("short", "slower", "--format=markdown"), 3, "\n\nFailed: 2 figures grew");
+    check(GATE("short", "long", "--format=markdown"), 0, "\n\nPassed: ");
     check(GATE("short-exited", "long-stopped"), 1, "long-stopped was stopped");
     check(GATE("short", "long", "--per=instance"), 2, "needs --signpost");
     check(GATE("short", "long", "--per=week"), 2, "run, second or instance");
@@ -103,6 +105,9 @@ TEST(incomplete_and_unlike_data_is_refused)
     check(GATE("whole.json", "cut.json"), 1, "it is incomplete (json-");
     check(GATE("cut.json", "whole.json"), 1, "it is incomplete (json-");
     check(GATE("whole.json", "cut.json", "--anyway"), 0, "All samples");
+    check(RUN("top", "cut.json", "--fail-if=total > 0.9s"), 1, "cannot show that a budget is kept");
+    check(RUN("top", "cut.json", "--fail-if=total > 0.9s", "--anyway"), 0, "500 ms");
+    check(RUN("top", "cut.json", "--fail-if=total > 0.1s"), 3, "500 ms");
 
     struct writer *writer = sketch_begin("both");
     const owner_id thread = sketch_thread(writer, 1, 1, "t");

@@ -162,6 +162,16 @@ void steps_show(struct steps *steps, struct events_page page)
     reload(steps);
 }
 
+void steps_show_by_name(struct steps *steps, struct events_page page)
+{
+    steps_show(steps, page);
+    if (page.source.kind != LANE_INTERVALS)
+        return;
+    drill_group(&steps->drill, FIELD_NAME, buffer_text(&steps->rows->pane.filter));
+    reload(steps);
+    start_groups_over(steps);
+}
+
 void steps_select(struct steps *steps, const struct mark *mark)
 {
     steps_leave_groups(steps);

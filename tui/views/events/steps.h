@@ -31,6 +31,9 @@ void steps_clear(struct steps *steps);
  * page of the same sort, such as another thread's. */
 void steps_show(struct steps *steps, struct events_page page);
 
+/* The same, and groups its rows by name if they are intervals. */
+void steps_show_by_name(struct steps *steps, struct events_page page);
+
 /* Call before showing a page. Another baseline means other columns, and other keys for groups. */
 void steps_follow_baseline(struct steps *steps, struct baseline baseline);
 

@@ -144,8 +144,9 @@ static struct events *events_of(struct app *app)
         change_lane(events, app_trace(app), place->lane);
     offer_everything(events, place->has_range);
     /* Single events have no counterparts, so a comparison opens on what has. */
-    if (has_new_baseline && baseline_recording(app) && !drill_shows_groups(&events->steps.drill))
-        turn_to_signposts(events, app_trace(app));
+    if (has_new_baseline && baseline_recording(app) && !drill_shows_groups(&events->steps.drill) &&
+        !turn_to_signposts(events, app_trace(app)))
+        steps_show_by_name(&events->steps, events->pages.items[events->strip.current]);
     const bool was_item_range = events->is_item_range;
     events->is_item_range = app_range_is_item(app);
     if (place->has_item && (!mark_is_same_event(&place->item, &events->item) ||

@@ -233,6 +233,34 @@ TEST(jitter_shows_in_the_samples_of_steps_that_run_once)
     check_caught("a steady step 40% slower", steps, 0.4, 1);
 }
 
+/* Five steps all moved, so runs seem to vary, and the margin of each function is wide. */
+TEST(a_function_that_is_nearly_the_whole_shares_its_verdict)
+{
+    static const int counts[2][5] = {{900, 500, 700, 400, 800}, {300, 400, 200, 350, 450}};
+    struct comparison comparison = {0};
+    const figure_id whole = 1;
+    figure_id outermost = 0;
+    for (enum recording_side side = SIDE_OLD; side <= SIDE_NEW; side++) {
+        struct profile profile = {0};
+        struct exposure exposure = {.ending = ENDING_EXITED};
+        for (int i = 0; i < 5; i++)
+            exposure.duration_ns += add_stack(&profile, i, counts[side][i], counts[side][i]);
+        add_profile(&comparison, (struct recording){side, exposure}, &profile, false);
+        const double count = (double)exposure.duration_ns / NS_PER_MS;
+        outermost = comparison_add_reading(
+            &comparison,
+            &(struct figure){
+                {FIGURE_FUNCTION, "total", "main"}, MODEL_SAMPLED, UNIT_SAMPLES, whole},
+            (struct reading){.value = count, .squares = count});
+    }
+    comparison_judge(&comparison, PER_DEFAULT);
+    assert_int_equal(difference_verdict(comparison_figure(&comparison, whole)->difference),
+                     VERDICT_FASTER);
+    assert_int_equal(difference_verdict(comparison_figure(&comparison, outermost)->difference),
+                     VERDICT_FASTER);
+    comparison_clear(&comparison);
+}
+
 TEST(folded_periods_pass)
 {
     struct program program = {record_loop, 500, .stack_count = 12, .period = NS_PER_MS};
@@ -283,6 +311,7 @@ RUN_TESTS(cmocka_unit_test(student_has_his_own_quantiles), cmocka_unit_test(jitt
           cmocka_unit_test(one_slower_signpost_of_ten_fails),
           cmocka_unit_test(a_signpost_that_gets_ever_slower_fails),
           cmocka_unit_test(jitter_shows_in_the_samples_of_steps_that_run_once),
+          cmocka_unit_test(a_function_that_is_nearly_the_whole_shares_its_verdict),
           cmocka_unit_test(folded_periods_pass),
           cmocka_unit_test(a_steady_loop_recorded_twice_as_long_passes),
           cmocka_unit_test(several_recordings_show_how_runs_vary))
