@@ -10,6 +10,7 @@ tests_libsupport_a_SOURCES += \
 	%D%/heap.c %D%/heap.h \
 	%D%/json_text.c %D%/json_text.h \
 	%D%/keyed_fixture.c %D%/keyed_fixture.h \
+	%D%/large_chrome.c %D%/large_perf.c %D%/large_traces.h \
 	%D%/macho_writer.c %D%/macho_writer.h \
 	%D%/perf_recording.c %D%/perf_recording.h \
 	%D%/pty.c %D%/pty.h \
