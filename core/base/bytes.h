@@ -52,10 +52,10 @@ static inline uint64_t load_le64(const void *field)
 
 static inline void store_le64(void *field, uint64_t number)
 {
-    const uint8_t b[] = {(uint8_t)number,         (uint8_t)(number >> 8),  (uint8_t)(number >> 16),
-                         (uint8_t)(number >> 24), (uint8_t)(number >> 32), (uint8_t)(number >> 40),
-                         (uint8_t)(number >> 48), (uint8_t)(number >> 56)};
-    memcpy(field, b, sizeof b);
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    number = __builtin_bswap64(number);
+#endif
+    memcpy(field, &number, sizeof number);
 }
 
 static inline uint8_t bytes_u8(struct bytes *bytes)

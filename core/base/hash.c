@@ -15,8 +15,7 @@ struct map_slot {
 
 static uint64_t mix(uint64_t bits)
 {
-    const uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
-    bits = (bits ^ bits >> 32) * golden_ratio;
+    bits = (bits ^ bits >> 32) * GOLDEN_RATIO;
     return bits ^ bits >> 29;
 }
 
@@ -49,10 +48,12 @@ void prefer_large_pages(void *block, size_t bytes)
 #endif
 }
 
-/* The key's slot, or the empty one where it belongs. */
+/* The key's slot, or the empty one where it belongs. The high bits of the hash choose it, so keys
+ * keep their order as the table grows, and are moved in one sweep through memory. */
 static inline struct map_slot *find_slot(const struct map *map, uint64_t key)
 {
-    for (uint64_t position = mix(mix(key));; position++) {
+    const int shift = 64 - __builtin_ctzll(map->capacity);
+    for (uint64_t position = mix(key) * GOLDEN_RATIO >> shift;; position++) {
         struct map_slot *slot = &map->slots[position & (map->capacity - 1)];
         if (!slot->value || map_key(slot->key_high, slot->key_low) == key)
             return slot;

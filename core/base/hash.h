@@ -5,13 +5,14 @@
 #include "core/base/alloc.h"
 #include "core/base/text.h"
 
+#define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
+
 uint64_t hash_text(struct text text);
 
 /* The hash of a sequence, from that of all but its last number. */
 static inline uint64_t hash_combine(uint64_t hash, uint64_t number)
 {
-    const uint64_t golden_ratio = 0x9E3779B97F4A7C15U;
-    hash = (hash * golden_ratio ^ number) * golden_ratio + 1;
+    hash = (hash * GOLDEN_RATIO ^ number) * GOLDEN_RATIO + 1;
     return hash ^ hash >> 32;
 }
 

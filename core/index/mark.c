@@ -71,9 +71,10 @@ void mark_encode(struct buffer *out, struct mark *previous, const struct mark *m
 
 bool mark_decode(struct bytes *in, struct mark *mark)
 {
-    struct bytes bytes = {in->next, in->left,
-                          false}; /* a copy that the compiler can keep in registers */
-    const uint64_t changed = varint_get(&bytes);
+    if (!in->left)
+        return false;
+    const uint8_t changed = *in->next;
+    struct bytes bytes = {in->next + 1, in->left - 1}; /* a copy, which can stay in registers */
     const uint64_t start_ns = (uint64_t)mark_end(mark) + unzigzag(varint_get(&bytes));
     uint64_t duration_ns = (uint64_t)mark->duration_ns;
     if (changed & CHANGED_LOOK) {

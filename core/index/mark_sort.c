@@ -9,8 +9,9 @@ struct unsorted_mark {
 
 struct sorted_lane {
     ARRAY(struct mark) waiting;
-    bool is_out_of_order;
+    bool is_out_of_order, has_overlap;
     int run_count;
+    int64_t spilled_count, chunk_count;
     struct mark last_spilled;
     int64_t run_end_ns;
 };
@@ -27,9 +28,13 @@ static void spill(struct mark_sort *sort, lane_id id)
 
     struct track_writer run = {.track = {&sort->db, id, lane->run_count - 1},
                                .latest_end_ns = lane->run_end_ns};
-    ARRAY_EACH (const struct mark, mark, &lane->waiting)
+    ARRAY_EACH (const struct mark, mark, &lane->waiting) {
+        lane->has_overlap |= mark->start_ns < run.latest_end_ns;
         track_writer_add(&run, mark);
+    }
     track_writer_flush(&run);
+    lane->spilled_count += (int64_t)lane->waiting.count;
+    lane->chunk_count += (int64_t)run.stored.count;
     lane->run_end_ns = run.latest_end_ns;
     track_writer_clear(&run);
 
@@ -91,16 +96,32 @@ void mark_sort_add(struct mark_sort *sort, lane_id lane, const struct mark *mark
     worker_submit(&sort->worker);
 }
 
-void mark_sort_read(struct mark_sort *sort, lane_id id, struct merge *merge)
+static struct sorted_lane finish_lane(struct mark_sort *sort, lane_id id)
 {
-    worker_wait(&sort->worker);
+    if (sort->is_working)
+        worker_wait(&sort->worker);
     sort->is_working = false;
     add_to_lanes(sort, &sort->added);
     if (id >= sort->lanes.count)
-        return;
+        return (struct sorted_lane){0};
     spill(sort, id);
-    for (int run = 0; run < sort->lanes.items[id].run_count; run++)
-        merge_add_track(merge, (struct track){&sort->db, id, run}, ALL_TIME);
+    return sort->lanes.items[id];
+}
+
+void mark_sort_read(struct mark_sort *sort, lane_id id, struct merge *merge)
+{
+    merge_add_tracks(merge, (struct tracks){&sort->db, id, finish_lane(sort, id).run_count},
+                     ALL_TIME);
+}
+
+struct tracks mark_sort_track(struct mark_sort *sort, lane_id id)
+{
+    const struct sorted_lane lane = finish_lane(sort, id);
+    /* Each spill ends a chunk, and small chunks are slow to read. */
+    const bool is_compact = (lane.chunk_count - 1) * MARKS_PER_CHUNK <= 2 * lane.spilled_count;
+    if (lane.run_count != 1 || lane.has_overlap || !is_compact)
+        return (struct tracks){0};
+    return (struct tracks){&sort->db, id, 1, lane.spilled_count};
 }
 
 const char *mark_sort_failure(const struct mark_sort *sort)

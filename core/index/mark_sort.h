@@ -46,6 +46,10 @@ void mark_sort_add(struct mark_sort *sort, lane_id lane, const struct mark *mark
 /* Makes all that was added for the lane a source of `merge`. */
 void mark_sort_read(struct mark_sort *sort, lane_id lane, struct merge *merge);
 
+/* Most lanes come in order and never overlap, so their one run is already the track that packing
+ * them would make. This gives that, or else no tracks. */
+struct tracks mark_sort_track(struct mark_sort *sort, lane_id lane);
+
 /* Why marks are lost, or NULL. Ask after reading too. */
 const char *mark_sort_failure(const struct mark_sort *sort);
 

@@ -146,6 +146,7 @@ bool packer_pack_all(struct packer *packer, struct merge *marks, int64_t end_ns,
     bool goes_on = true;
     const struct mark *mark;
     struct marks ties = {0};
+    marks->is_cpu_only = packer->packing == PACK_LOAD;
     for (int64_t count = 1; goes_on && (mark = merge_next(marks)); count++) {
         if (!joins_ties(packer, &ties, mark))
             add_ties(packer, &ties);

@@ -12,14 +12,31 @@ void summarizer_init(struct summarizer *summarizer, struct db *db)
     *summarizer = (struct summarizer){db, db_number(db, "SELECT max(id) FROM ls_chunk")};
 }
 
+static struct range span_of_chunk(struct text chunk, int64_t end_ns)
+{
+    struct bytes marks = bytes_of(chunk);
+    struct mark first = {0};
+    mark_decode(&marks, &first);
+    return (struct range){first.start_ns, end_ns};
+}
+
+static bool has_pages(struct track track)
+{
+    return db_step(track.db,
+                   DB_QUERY(track.db, "SELECT 1 FROM ls_page WHERE lane = ? AND track = ?",
+                            id_value(track.lane), int_value(track.row)));
+}
+
 static void add_pages(struct summarizer *summarizer, bool is_whole)
 {
     for (size_t row = 0; row < summarizer->tracks.count; row++) {
         struct summarized_track *track = &summarizer->tracks.items[row];
+        const struct track stored = {summarizer->db, summarizer->lane, (int)row};
+        if (track->chunks.count <= PYRAMID_FULL || (!track->paged_until_ns && has_pages(stored)))
+            continue;
         const struct range ends = {track->paged_until_ns,
                                    is_whole ? INT64_MAX : chunk_spans_settled_ns(&track->chunks)};
-        pyramid_extend((struct track){summarizer->db, summarizer->lane, (int)row}, &track->chunks,
-                       ends, PYRAMID_FULL);
+        pyramid_extend(stored, &track->chunks, ends, PYRAMID_FULL);
         track->paged_until_ns = ends.end_ns;
     }
 }
@@ -46,11 +63,8 @@ void summarizer_catch_up(struct summarizer *summarizer)
         const size_t row = db_id(chunk, 2);
         if (row >= summarizer->tracks.count)
             ARRAY_RESIZE(&summarizer->tracks, row + 1);
-        struct bytes marks = bytes_of(db_blob(chunk, 4));
-        struct mark first = {0};
-        mark_decode(&marks, &first);
         ARRAY_PUSH(&summarizer->tracks.items[row].chunks,
-                   (struct range){first.start_ns, db_int(chunk, 3)});
+                   span_of_chunk(db_blob(chunk, 4), db_int(chunk, 3)));
     }
     add_pages(summarizer, false);
 }
@@ -59,4 +73,17 @@ void summarizer_finish(struct summarizer *summarizer)
 {
     summarizer_catch_up(summarizer);
     end_lane(summarizer);
+}
+
+void summarize_track(struct track track)
+{
+    struct chunk_spans chunks = {0};
+    sqlite3_stmt *chunk = DB_QUERY(
+        track.db,
+        "SELECT marks, end_ns FROM ls_chunk WHERE lane = ? AND track = ? ORDER BY end_ns, id",
+        id_value(track.lane), int_value(track.row));
+    while (db_step(track.db, chunk))
+        ARRAY_PUSH(&chunks, span_of_chunk(db_blob(chunk, 0), db_int(chunk, 1)));
+    pyramid_extend(track, &chunks, (struct range){0, INT64_MAX}, PYRAMID_FULL);
+    ARRAY_CLEAR(&chunks);
 }

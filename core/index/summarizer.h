@@ -12,7 +12,8 @@ struct summarizer {
     ARRAY(struct summarized_track) tracks; /* of that lane */
 };
 
-/* Call before the first chunk is stored. One lane must be stored whole before the next begins. */
+/* Call before the first chunk is stored. One lane must be stored whole before the next begins.
+ * One whose pages were stored before its chunks is passed over. */
 void summarizer_init(struct summarizer *summarizer, struct db *db);
 
 /* Adds the pages that the chunks so far complete. */
@@ -20,5 +21,8 @@ void summarizer_catch_up(struct summarizer *summarizer);
 
 /* Adds the rest, and clears the summarizer. */
 void summarizer_finish(struct summarizer *summarizer);
+
+/* Builds the pyramid of one track that is already whole. */
+void summarize_track(struct track track);
 
 #endif

@@ -158,16 +158,24 @@ static inline bool cursor_precedes(const void *left, const void *right)
     return mark_precedes(&(*a)->mark, &(*b)->mark);
 }
 
+static inline bool advance(const struct merge *merge, struct track_cursor *cursor)
+{
+    while (track_cursor_next(cursor))
+        if (!merge->is_cpu_only || state_uses_cpu(cursor->mark.state))
+            return true;
+    return false;
+}
+
 const struct mark *merge_next(struct merge *merge)
 {
     if (!merge->has_started) {
         merge->has_started = true;
         ARRAY_EACH (struct track_cursor, cursor, &merge->cursors)
-            if (track_cursor_next(cursor))
+            if (advance(merge, cursor))
                 MIN_HEAP_PUSH(&merge->heap, &cursor, cursor_precedes);
     } else if (merge->heap.count) {
         struct track_cursor *first = merge->heap.items[0];
-        if (track_cursor_next(first))
+        if (advance(merge, first))
             MIN_HEAP_REPLACE_FIRST(&merge->heap, &first, cursor_precedes);
         else
             MIN_HEAP_POP(&merge->heap, cursor_precedes);

@@ -98,6 +98,7 @@ struct merge {
     ARRAY(struct track_cursor) cursors;
     ARRAY(struct track_cursor *) heap; /* those that have a mark, earliest first */
     bool has_started;
+    bool is_cpu_only; /* set it to pass over the marks that use no CPU */
 };
 
 void merge_add_track(struct merge *merge, struct track track, struct range range);

@@ -18,7 +18,7 @@ static inline char *varint_put(char *out, uint64_t number)
         *out++ = (char)number;
         return out;
     }
-    const size_t last = (size_t)(63 - __builtin_clzll(number | 1)) / 7;
+    const size_t last = (63 ^ (unsigned)__builtin_clzll(number | 1)) / 7;
     number = (number & 0xFFFFFFF) | (number & 0xFFFFFFF0000000) << 4;
     number = (number & 0x00003FFF00003FFF) | (number & 0x0FFFC0000FFFC000) << 2;
     number = (number & 0x007F007F007F007F) | (number & 0x3F803F803F803F80) << 1;

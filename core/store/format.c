@@ -89,7 +89,8 @@ bool format_migrate(const char *path, const struct progress *progress, struct er
 void format_rank_functions(struct db *db)
 {
     db_script(db, "DELETE FROM ls_hot_function");
-    for (int hides_inlined = 0; hides_inlined <= 1; hides_inlined++)
+    const bool has_inlined = db_number(db, "SELECT 1 FROM ls_frame WHERE is_inlined LIMIT 1");
+    for (int hides_inlined = 0; hides_inlined <= has_inlined; hides_inlined++)
         DB_RUN(db,
                "INSERT INTO ls_hot_function"
                " SELECT min(f.id), total(weight) / (SELECT total(weight) FROM ls_frame_weight), ?1"
@@ -97,5 +98,5 @@ void format_rank_functions(struct db *db)
                " ON f.id = iif(?1 OR host.inlined ISNULL, host.id, CAST(host.inlined AS INTEGER))"
                " GROUP BY f.image, f.symbol, iif(f.symbol IS NULL, f.id, 0)"
                " ORDER BY 2 DESC, 1 LIMIT 8",
-               int_value(hides_inlined));
+               has_inlined ? int_value(hides_inlined) : NULL_VALUE);
 }

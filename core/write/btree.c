@@ -60,16 +60,19 @@ static uint8_t *put_be(uint8_t *out, uint64_t number, size_t width)
     return out + width;
 }
 
-/* The same with no branch on the width, but it overwrites eight bytes. */
+/* The same in one store, which overwrites eight bytes. */
 static inline uint8_t *put_be_quickly(uint8_t *out, uint64_t number, size_t width)
 {
-    store_le64(out, __builtin_bswap64(number << (64 - 8 * width) % 64));
+    store_le64(out, __builtin_bswap64(number << (64 - 8 * width)));
     return out + width;
 }
 
 static inline size_t varint_bytes(uint32_t number)
 {
-    return (size_t)(31 - __builtin_clz(number | 1)) / 7 + 1;
+    size_t count = 1;
+    while (number >>= 7)
+        count++;
+    return count;
 }
 
 /* SQLite's varints have the high group first. */
@@ -197,46 +200,75 @@ static void add_cell(struct btree *tree, struct page_file *file, struct text rec
     tree->row_count = id;
 }
 
-static inline uint8_t serial_type_of_integer(int64_t number)
+/* Within a column the width seldom changes, so these branches cost less than counting bits. */
+static inline uint8_t *put_integer(uint8_t *out, int64_t number, uint8_t *serial_type)
 {
-    static const uint8_t by_width[] = {0, 1, 2, 3, 4, 5, 5, 6, 6};
-    const int sign_bits = __builtin_clrsbll(number);
-    return (uint64_t)number <= 1 ? (uint8_t)(SERIAL_ZERO + number) : by_width[8 - sign_bits / 8];
-}
-
-/* A record is the length of its header, a type for each value, and then the values. `middle` has
- * room for the header before it, and for the values after. */
-static struct text put_record(uint8_t *middle, const struct batch *rows, size_t first, size_t count)
-{
-    static const uint8_t widths[] = {0, 1, 2, 3, 4, 6, 8, 8, 0, 0};
-    uint8_t types[MAX_COLUMNS * MAX_VARINT_BYTES], *type = types, *end = middle;
-    for (size_t i = first; i < first + count; i++) {
-        const enum value_type kind = rows->types[i];
-        const int64_t word = rows->words[i];
-        if (kind == VALUE_TEXT || kind == VALUE_BLOB) {
-            const struct text bytes = batch_bytes(rows, word);
-            type =
-                put_varint(type, SERIAL_BLOB + 2 * (uint32_t)bytes.length + (kind == VALUE_TEXT));
-            memcpy(end, bytes.data, bytes.length);
-            end += bytes.length;
-        } else {
-            const uint8_t serial = kind == VALUE_INTEGER ? serial_type_of_integer(word)
-                                   : kind == VALUE_REAL  ? SERIAL_REAL
-                                                         : SERIAL_NULL;
-            *type++ = serial;
-            end = put_be_quickly(end, (uint64_t)word, widths[serial]);
+    const uint64_t bits = (uint64_t)number, magnitude = number < 0 ? ~bits : bits;
+    if (bits <= 1) {
+        *serial_type = (uint8_t)(SERIAL_ZERO + bits);
+        return out;
+    }
+#pragma GCC unroll 5
+    for (uint8_t type = 1; type <= 5; type++) {
+        const size_t width = type < 5 ? type : 6;
+        if (magnitude >> (8 * width - 1) == 0) {
+            *serial_type = type;
+            return put_be_quickly(out, bits, width);
         }
     }
-    const size_t header_bytes = 1 + (size_t)(type - types);
-    uint8_t *start = middle - header_bytes;
-    *start = (uint8_t)header_bytes;
-    memcpy(start + 1, types, header_bytes - 1);
-    return (struct text){(const char *)start, (size_t)(end - start)};
+    *serial_type = 6;
+    return put_be_quickly(out, bits, sizeof bits);
 }
 
-void btree_append(struct btree *tree, struct db *db, const struct batch *rows, size_t column_count)
+static inline bool has_bytes(const struct value *value)
 {
-    assert(column_count >= 2 && column_count <= MAX_COLUMNS); /* a cell has at least four bytes */
+    return value->type == VALUE_TEXT || value->type == VALUE_BLOB;
+}
+
+static inline uint32_t serial_type_of_bytes(const struct value *value)
+{
+    return SERIAL_BLOB + 2 * (uint32_t)value->text.length + (value->type == VALUE_TEXT);
+}
+
+/* A record is the length of its header, a type for each value, and then the values. In `records`,
+ * four bytes with its own length come first. */
+void btree_encode(struct buffer *records, const struct value *row, size_t count)
+{
+    assert(count >= 2 && count <= MAX_COLUMNS); /* a cell has at least four bytes */
+    size_t header_bytes = 1 + count, most_value_bytes = count * sizeof(int64_t);
+    for (const struct value *value = row; value < row + count; value++) {
+        if (has_bytes(value)) {
+            header_bytes += varint_bytes(serial_type_of_bytes(value)) - 1;
+            most_value_bytes += value->text.length;
+        }
+    }
+    uint32_t length;
+    char *const room = buffer_reserve(records, sizeof length + header_bytes + most_value_bytes);
+    uint8_t *const start = (uint8_t *)room + sizeof length, *type = start;
+    uint8_t *end = start + header_bytes;
+    *type++ = (uint8_t)header_bytes;
+    for (const struct value *value = row; value < row + count; value++) {
+        if (value->type == VALUE_INTEGER) {
+            end = put_integer(end, value->integer, type++);
+        } else if (value->type == VALUE_NULL) {
+            *type++ = SERIAL_NULL;
+        } else if (has_bytes(value)) {
+            type = put_varint(type, serial_type_of_bytes(value));
+            if (value->text.length)
+                memcpy(end, value->text.data, value->text.length);
+            end += value->text.length;
+        } else {
+            *type++ = SERIAL_REAL;
+            end = put_be_quickly(end, (uint64_t)value->integer, sizeof value->real);
+        }
+    }
+    length = (uint32_t)(end - start);
+    memcpy(room, &length, sizeof length);
+    buffer_advance(records, sizeof length + length);
+}
+
+void btree_append(struct btree *tree, struct db *db, struct text records)
+{
     struct page_file file;
     if (!file_take(&file, db))
         return;
@@ -244,11 +276,10 @@ void btree_append(struct btree *tree, struct db *db, const struct batch *rows, s
         tree->leaf = xcalloc(file.page_bytes, 1);
         tree->leaf_content_start = file.usable_bytes;
     }
-    const size_t header_room = 1 + column_count * MAX_VARINT_BYTES;
-    uint8_t *room = (uint8_t *)buffer_reserve(
-        &tree->record, header_room + (column_count + 1) * sizeof(int64_t) + rows->text.length);
-    for (size_t first = 0; first < rows->count; first += column_count)
-        add_cell(tree, &file, put_record(room + header_room, rows, first, column_count));
+    for (uint32_t length; records.length; records = text_skip(records, sizeof length + length)) {
+        memcpy(&length, records.data, sizeof length);
+        add_cell(tree, &file, (struct text){records.data + sizeof length, length});
+    }
     file_give_back(&file);
 }
 
@@ -309,7 +340,6 @@ void btree_finish(struct btree *tree, struct db *db)
 
 void btree_clear(struct btree *tree)
 {
-    buffer_clear(&tree->record);
     free(tree->leaf);
     ARRAY_CLEAR(&tree->children);
     *tree = (struct btree){0};

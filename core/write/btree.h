@@ -8,20 +8,22 @@
 #ifndef CORE_WRITE_BTREE_H
 #define CORE_WRITE_BTREE_H
 
-#include "core/write/batch.h"
+#include "core/base/db.h"
 
 /* Start with `table` set. A failure is kept in the connection. */
 struct btree {
     const char *table;
     uint32_t row_count;
-    struct buffer record;
     uint8_t *leaf; /* the last, which is not yet in the file */
     size_t leaf_cell_count, leaf_content_start;
     ARRAY(struct btree_child) children; /* the leaves before it */
 };
 
-/* The rows have all columns, with NULL for the id. */
-void btree_append(struct btree *tree, struct db *db, const struct batch *rows, size_t column_count);
+/* Adds a row to `records`, as the file holds it. It has all columns, with NULL for the id. That is
+ * a third of the size of its values, so it is the form in which to pass it to another thread. */
+void btree_encode(struct buffer *records, const struct value *row, size_t count);
+
+void btree_append(struct btree *tree, struct db *db, struct text records);
 
 /* Until this, the table looks empty. Afterwards it is like any other, and the tree is cleared. */
 void btree_finish(struct btree *tree, struct db *db);

@@ -1,6 +1,7 @@
 #include "core/write/bulk.h"
 
 #include "core/base/worker.h"
+#include "core/write/batch.h"
 #include "core/write/btree.h"
 
 #include <assert.h>
@@ -15,6 +16,7 @@ struct bulk_table {
     struct bulk_table *next;
     char *target;
     bool replaces;
+    bool is_paged; /* its batches have only `text`, which holds records for the tree */
     uint32_t row_count;
     struct batch filling;
 
@@ -48,7 +50,7 @@ static void do_job(void *context, size_t slot)
     if (!table)
         job->task(job->context);
     else if (table->tree.table)
-        btree_append(&table->tree, bulk->db, &job->batch, table->inserter.column_count);
+        btree_append(&table->tree, bulk->db, buffer_text(&job->batch.text));
     else
         inserter_write(&table->inserter, bulk->db, &job->batch);
     batch_empty(&job->batch);
@@ -76,7 +78,8 @@ struct bulk_table *bulk_table(struct bulk *bulk, const char *target)
 struct bulk_table *bulk_large_table(struct bulk *bulk, const char *name)
 {
     struct bulk_table *table = bulk_table(bulk, name);
-    table->tree.table = bulk->is_sealed ? NULL : table->target;
+    table->is_paged = !bulk->is_sealed;
+    table->tree.table = table->is_paged ? table->target : NULL;
     return table;
 }
 
@@ -116,7 +119,7 @@ static void submit(struct bulk_table *table)
 static void submit_all(struct bulk *bulk)
 {
     for (struct bulk_table *table = bulk->tables; table; table = table->next)
-        if (table->filling.count)
+        if (table->filling.count || table->filling.text.length)
             submit(table);
 }
 
@@ -125,7 +128,10 @@ uint32_t bulk_add(struct bulk_table *table, const struct value *row, size_t coun
     if (!table->inserter.target)
         table->inserter = (struct inserter){table->target, count, table->replaces};
     assert(count == table->inserter.column_count);
-    batch_add(&table->filling, row, count);
+    if (table->is_paged)
+        btree_encode(&table->filling.text, row, count);
+    else
+        batch_add(&table->filling, row, count);
     if (table->filling.count >= VALUES_PER_BATCH ||
         table->filling.text.length >= TEXT_BYTES_PER_BATCH)
         submit(table);
@@ -154,6 +160,8 @@ void bulk_seal(struct bulk *bulk)
     if (!bulk->is_sealed)
         bulk_run(bulk, finish_trees, bulk->tables);
     bulk->is_sealed = true;
+    for (struct bulk_table *table = bulk->tables; table; table = table->next)
+        table->is_paged = false;
 }
 
 void bulk_sync(struct bulk *bulk)

@@ -13,6 +13,11 @@ struct open_interval {
     struct interval interval;
 };
 
+struct late_stack {
+    event_id interval;
+    stack_id stack;
+};
+
 void events_init(struct writer *writer)
 {
     struct event_tables *events = &writer->events;
@@ -123,7 +128,7 @@ void writer_add_sample(struct writer *writer, const struct sample *sample)
     facts_note_cpu(writer, sample->cpu);
     writer->events.has_untimed_samples |= sample->time_ns == NO_TIME;
 
-    const struct lane model = {
+    const struct lane_model model = {
         .parent = lanes_of_owner(writer, sample->owner, LANE_THREAD),
         .kind = LANE_SAMPLES,
         .role = ROLE_PLAIN,
@@ -149,8 +154,8 @@ void writer_add_sample(struct writer *writer, const struct sample *sample)
 
 static lane_id cpu_lane(struct writer *writer, const struct interval_kind *kind, int32_t cpu)
 {
-    const struct lane model = {
-        .parent = lanes_heading(writer, ROOT_LANE, LANE_LOAD, ROLE_CPUS, TEXT("CPUs")),
+    const struct lane_model model = {
+        .parent = lanes_only_heading(writer, LANE_LOAD, ROLE_CPUS, TEXT("CPUs")),
         .kind = LANE_CPU,
         .role = ROLE_PLAIN,
         .name = kind->name,
@@ -174,7 +179,7 @@ static lane_id grouped_lane(struct writer *writer, const struct interval_kind *k
     };
     const enum placement place = groups[kind->placement].role ? kind->placement : PLACE_GENERIC;
     const char *fixed_title = groups[place].title;
-    const struct lane model = {
+    const struct lane_model model = {
         .parent = lanes_heading(writer, ROOT_LANE, LANE_INTERVALS, groups[place].role,
                                 fixed_title ? text_of(fixed_title)
                                             : writer_name_text(writer, kind->group)),
@@ -195,7 +200,7 @@ static lane_id interval_lane(struct writer *writer, const struct interval_kind *
                                                              [PLACE_FLAGS] = ROLE_FLAGS,
                                                              [PLACE_PACKAGE] = ROLE_PACKAGE,
                                                              [PLACE_STATUS] = ROLE_STATUS};
-    struct lane model = {
+    struct lane_model model = {
         .parent = ROOT_LANE, .kind = LANE_INTERVALS, .role = ROLE_PLAIN, .name = kind->name};
     const bool has_thread = writer_tid(writer, interval->owner) != NO_TID;
     const enum placement placement = kind->placement;
@@ -215,7 +220,10 @@ static lane_id interval_lane(struct writer *writer, const struct interval_kind *
     } else {
         return grouped_lane(writer, kind);
     }
-    return lanes_find_or_add(writer, &model, kind->name, writer_name_text(writer, kind->title));
+    const lane_id lane = lanes_find(writer, &model, kind->name);
+    return lane ? lane
+                : lanes_find_or_add(writer, &model, kind->name,
+                                    writer_name_text(writer, kind->title));
 }
 
 /* Nearly every thread of a machine waits in some call, and its state says which. */
@@ -263,10 +271,30 @@ event_id writer_add_interval(struct writer *writer, const struct interval_kind *
     return mark.event;
 }
 
+void writer_set_interval_stack(struct writer *writer, event_id interval, stack_id stack)
+{
+    stacks_note_use(writer, stack);
+    ARRAY_PUSH(&writer->events.late_stacks, (struct late_stack){interval, stack});
+}
+
+static void update_stacks(void *context)
+{
+    struct writer *writer = context;
+    ARRAY_EACH (const struct late_stack, late, &writer->events.late_stacks)
+        DB_RUN(&writer->db, "UPDATE ls_interval SET stack = ? WHERE id = ?", id_value(late->stack),
+               id_value(late->interval));
+}
+
+void events_store_late_stacks(struct writer *writer)
+{
+    bulk_run(writer->bulk, update_stacks, writer);
+}
+
 static lane_id named_lane(struct writer *writer, lane_id parent, enum lane_kind kind,
                           string_id name, const char *if_unnamed)
 {
-    const struct lane model = {.parent = parent, .kind = kind, .role = ROLE_PLAIN, .name = name};
+    const struct lane_model model = {
+        .parent = parent, .kind = kind, .role = ROLE_PLAIN, .name = name};
     const bool is_named = writer_name_text(writer, name).length > 0;
     return lanes_find_or_add(writer, &model, name, is_named ? NO_TEXT : text_of(if_unnamed));
 }
@@ -283,8 +311,7 @@ event_id writer_add_signpost(struct writer *writer, const struct signpost *signp
         ARRAY_PUSH(&events->open_signposts, open);
         return open.id;
     }
-    lane_id lane =
-        lanes_heading(writer, ROOT_LANE, LANE_SIGNPOSTS, ROLE_SIGNPOSTS, TEXT("Signposts"));
+    lane_id lane = lanes_only_heading(writer, LANE_SIGNPOSTS, ROLE_SIGNPOSTS, TEXT("Signposts"));
     lane = named_lane(writer, lane, LANE_SIGNPOSTS, signpost->subsystem, "(no subsystem)");
     lane = named_lane(writer, lane, LANE_SIGNPOSTS, signpost->category, "(no category)");
     lane = named_lane(writer, lane, LANE_SIGNPOSTS, signpost->name, "(no name)");
@@ -312,7 +339,7 @@ void writer_add_log(struct writer *writer, const struct log_line *line)
 {
     if (!admit(writer, line->time_ns, NO_DURATION, line->owner, line->stack))
         return;
-    const lane_id logs = lanes_heading(writer, ROOT_LANE, LANE_LOGS, ROLE_LOGS, TEXT("Logs"));
+    const lane_id logs = lanes_only_heading(writer, LANE_LOGS, ROLE_LOGS, TEXT("Logs"));
     const struct text level = writer_name_text(writer, line->level);
     struct mark mark = timed_mark(line->time_ns, NO_DURATION);
     mark.tint = text_is(level, "Fault")   ? TINT_RED
@@ -330,11 +357,11 @@ void writer_add_log(struct writer *writer, const struct log_line *line)
 lane_id writer_counter(struct writer *writer, const struct counter *counter)
 {
     const bool is_memory = counter->role >= ROLE_MEMORY && counter->role <= ROLE_MEMORY_VM;
-    struct lane model = {.kind = LANE_COUNTER,
-                         .role = counter->role,
-                         .name = counter->name,
-                         .owner = counter->process,
-                         .unit = counter->unit};
+    struct lane_model model = {.kind = LANE_COUNTER,
+                               .role = counter->role,
+                               .name = counter->name,
+                               .owner = counter->process,
+                               .unit = counter->unit};
     if (counter->process && !is_memory)
         model.parent = lanes_of_owner(writer, counter->process, LANE_LOAD);
     else
@@ -401,4 +428,5 @@ void events_clear(struct writer *writer)
 {
     ARRAY_CLEAR(&writer->events.open_intervals);
     ARRAY_CLEAR(&writer->events.open_signposts);
+    ARRAY_CLEAR(&writer->events.late_stacks);
 }

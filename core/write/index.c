@@ -1,7 +1,8 @@
 /* Gives every lane its tracks: leaves from their sorted marks, and groups from their children.
  *
  * This thread packs tracks into a scratch database, where it can read them again for their groups.
- * Meanwhile the writing thread stores a copy of them, and builds their pyramids. */
+ * Those that need no packing stay in the sorter's. Meanwhile the writing thread stores a copy of
+ * them, and builds their pyramids. */
 #include "core/base/arith.h"
 #include "core/index/packer.h"
 #include "core/index/pyramid.h"
@@ -12,6 +13,7 @@
 #define SCALE_CELLS 128
 
 #define CHUNKS_PER_JOB 256
+#define MOST_MARKS_UNREPORTED 1000000
 
 struct indexer {
     struct writer *writer;
@@ -22,7 +24,10 @@ struct indexer {
     ARRAY(struct lane *) loads; /* whose scales wait for their pyramids */
 
     struct db scratch;
-    int64_t copied_count;         /* of its chunks */
+    struct bulk_table *chunks;
+    int64_t copied_id;            /* of its last chunk that the writing thread has */
+    int64_t given_count;          /* of all chunks */
+    int64_t lead;                 /* how many more marks that thread has summarized than this one */
     struct summarizer summarizer; /* the writing thread's */
 };
 
@@ -31,32 +36,105 @@ static struct tracks tracks_in(struct db *db, const struct lane *lane)
     return (struct tracks){db, lane->id, lane->track_count, lane->mark_count};
 }
 
-static void catch_up(void *summarizer)
+static enum packing packing_of(const struct indexer *indexer, const struct lane *lane)
 {
-    summarizer_catch_up(summarizer);
+    const bool has_rounds = lane->kind == LANE_SAMPLES && indexer->writer->events.round_ns;
+    return has_rounds ? PACK_ROUNDS : packing_for(lane->kind);
 }
 
-static void copy_chunks(struct indexer *indexer)
+/* None if the lane must be packed. */
+static struct tracks sorted_track(const struct indexer *indexer, const struct lane *lane)
 {
-    struct bulk *bulk = indexer->writer->bulk;
-    struct bulk_table *copy = bulk_shared_table(bulk, "ls_chunk (lane, track, end_ns, marks)");
+    if (lane->first_child || packing_of(indexer, lane) != PACK_ROWS)
+        return (struct tracks){0};
+    return mark_sort_track(&indexer->writer->sort, lane->id);
+}
+
+static void begin_pyramids(void *context)
+{
+    struct indexer *indexer = context;
+    summarizer_init(&indexer->summarizer, &indexer->writer->db);
+}
+
+static void build_pyramids(void *context)
+{
+    struct indexer *indexer = context;
+    summarizer_catch_up(&indexer->summarizer);
+}
+
+/* Gives the writing thread the chunks that a query finds. False if the user has cancelled. */
+static bool give_chunks(struct indexer *indexer, struct db *db, sqlite3_stmt *row)
+{
+    struct writer *writer = indexer->writer;
+    while (db_step(db, row)) {
+        BULK_ADD(indexer->chunks, db_value(row, 0), db_value(row, 1), db_value(row, 2),
+                 db_value(row, 3));
+        if (++indexer->given_count % CHUNKS_PER_JOB)
+            continue;
+        bulk_run(writer->bulk, build_pyramids, indexer);
+        if (!progress_report(&writer->options.progress, "Indexing", FRACTION_UNKNOWN))
+            return false;
+    }
+    return true;
+}
+
+/* Does nothing until there are at least that many new ones. */
+static bool give_packed(struct indexer *indexer, int64_t least_count)
+{
+    struct db *db = &indexer->scratch;
+    const int64_t after_id = indexer->copied_id, last_id = sqlite3_last_insert_rowid(db->handle);
+    if (last_id - after_id < least_count)
+        return true;
+    indexer->copied_id = last_id;
+    return give_chunks(
+        indexer, db,
+        DB_QUERY(db, "SELECT lane, track, end_ns, marks FROM ls_chunk WHERE id > ? ORDER BY id",
+                 int_value(after_id)));
+}
+
+/* With nothing to pack this thread would be idle, so it takes its share of the pyramids. Not of the
+ * longest lanes, since it could not be cancelled meanwhile. */
+static void share_pyramid(struct indexer *indexer, struct tracks sorted)
+{
+    if (sorted.mark_count <= (int64_t)PYRAMID_FULL * MARKS_PER_CHUNK)
+        return;
+    const bool is_ours = indexer->lead > 0 && sorted.mark_count <= MOST_MARKS_UNREPORTED;
+    indexer->lead += is_ours ? -sorted.mark_count : sorted.mark_count;
+    if (!is_ours)
+        return;
+    summarize_track(track_at(sorted, 0));
+    struct bulk_table *pages =
+        bulk_shared_table(indexer->writer->bulk, "ls_page (lane, track, shift, page, buckets)");
     sqlite3_stmt *row =
-        DB_QUERY(&indexer->scratch,
-                 "SELECT lane, track, end_ns, marks FROM ls_chunk WHERE id > ? ORDER BY id",
-                 int_value(indexer->copied_count));
-    for (; db_step(&indexer->scratch, row); indexer->copied_count++)
-        BULK_ADD(copy, db_value(row, 0), db_value(row, 1), db_value(row, 2), db_value(row, 3));
-    bulk_run(bulk, catch_up, &indexer->summarizer);
+        DB_QUERY(sorted.db, "SELECT lane, track, shift, page, buckets FROM ls_page WHERE lane = ?",
+                 id_value(sorted.lane));
+    while (db_step(sorted.db, row))
+        BULK_ADD(pages, db_value(row, 0), db_value(row, 1), db_value(row, 2), db_value(row, 3),
+                 db_value(row, 4));
+}
+
+static bool give_sorted(struct indexer *indexer, struct lane *lane, struct tracks sorted)
+{
+    lane->drawn_from = lane->id;
+    lane->track_count = sorted.count;
+    lane->mark_count = sorted.mark_count;
+    share_pyramid(indexer, sorted);
+    return give_packed(indexer, 1) &&
+           give_chunks(
+               indexer, sorted.db,
+               DB_QUERY(
+                   sorted.db,
+                   "SELECT lane, track, end_ns, marks FROM ls_chunk WHERE lane = ? AND track = 0"
+                   " ORDER BY end_ns, id",
+                   id_value(lane->id)));
 }
 
 /* Called after each lane, and now and then within a long one. */
 static bool pass_on(void *context, const char *stage, double fraction)
 {
     struct indexer *indexer = context;
-    if (sqlite3_last_insert_rowid(indexer->scratch.handle) >=
-        indexer->copied_count + CHUNKS_PER_JOB)
-        copy_chunks(indexer);
-    return progress_report(&indexer->writer->options.progress, stage, fraction);
+    return give_packed(indexer, CHUNKS_PER_JOB) &&
+           progress_report(&indexer->writer->options.progress, stage, fraction);
 }
 
 static void set_load_scale(const struct indexer *indexer, struct lane *lane)
@@ -113,9 +191,8 @@ lane_id lane_stand_in(const struct lane *lanes, const struct lane *lane)
 
 static bool pack(struct indexer *indexer, struct lane *lane, struct merge *marks)
 {
-    const bool has_rounds = lane->kind == LANE_SAMPLES && indexer->writer->events.round_ns;
-    struct packer packer = {&indexer->scratch, lane->id,
-                            has_rounds ? PACK_ROUNDS : packing_for(lane->kind), indexer->sample_ns};
+    struct packer packer = {&indexer->scratch, lane->id, packing_of(indexer, lane),
+                            indexer->sample_ns};
     if (lane->kind == LANE_LOAD)
         ARRAY_PUSH(&indexer->loads, lane);
     return packer_pack_all(&packer, marks, indexer->extent.end_ns, lane,
@@ -131,13 +208,29 @@ static bool merge_children(struct indexer *indexer, struct lane *lane, struct me
         if (lane_feeds(indexer->lanes, &indexer->lanes[child], lane)) {
             feeder = indexer->lanes[child].drawn_from;
             feeder_count++;
-            merge_add_tracks(marks, tracks_in(&indexer->scratch, &indexer->lanes[feeder]),
+            const struct lane *source = &indexer->lanes[feeder];
+            const struct tracks sorted = sorted_track(indexer, source);
+            merge_add_tracks(marks, sorted.count ? sorted : tracks_in(&indexer->scratch, source),
                              ALL_TIME);
         }
     }
     if (feeder_count == 1 && indexer->lanes[feeder].kind == lane->kind)
         lane->drawn_from = feeder;
     return feeder_count && !lane->drawn_from;
+}
+
+static bool add_tracks(struct indexer *indexer, struct lane *lane)
+{
+    const struct tracks sorted = sorted_track(indexer, lane);
+    if (sorted.count)
+        return give_sorted(indexer, lane, sorted);
+    struct merge marks = {0};
+    mark_sort_read(&indexer->writer->sort, lane->id, &marks);
+    const bool has_marks =
+        lane->first_child ? merge_children(indexer, lane, &marks) : lane->id != ROOT_LANE;
+    const bool is_done = !has_marks || pack(indexer, lane, &marks);
+    merge_clear(&marks);
+    return is_done;
 }
 
 static bool index_lane(struct indexer *indexer, lane_id id)
@@ -148,12 +241,7 @@ static bool index_lane(struct indexer *indexer, lane_id id)
         if (!index_lane(indexer, child))
             return false;
 
-    struct merge marks = {0};
-    mark_sort_read(&writer->sort, id, &marks);
-    const bool has_marks =
-        lane->first_child ? merge_children(indexer, lane, &marks) : id != ROOT_LANE;
-    const bool is_done = !has_marks || pack(indexer, lane, &marks);
-    merge_clear(&marks);
+    const bool is_done = add_tracks(indexer, lane);
     if (!lane->drawn_from)
         lane->drawn_from = lane_stand_in(indexer->lanes, lane);
     const double fraction = (double)++indexer->done_count / (double)writer->lanes.count;
@@ -163,13 +251,12 @@ static bool index_lane(struct indexer *indexer, lane_id id)
 bool lanes_summarize(struct writer *writer, struct range extent)
 {
     struct indexer indexer = {writer, writer->lanes.items, extent, events_sample_ns(writer)};
-    bulk_sync(writer->bulk);
-    summarizer_init(&indexer.summarizer, &writer->db);
+    indexer.chunks = bulk_shared_table(writer->bulk, "ls_chunk (lane, track, end_ns, marks)");
+    bulk_run(writer->bulk, begin_pyramids, &indexer);
     if (db_open(&indexer.scratch, NULL, DB_SCRATCH))
         track_create_tables(&indexer.scratch);
-    const bool is_done = !db_ok(&indexer.scratch) || index_lane(&indexer, ROOT_LANE);
-    if (is_done && db_ok(&indexer.scratch))
-        copy_chunks(&indexer);
+    const bool is_done =
+        !db_ok(&indexer.scratch) || (index_lane(&indexer, ROOT_LANE) && give_packed(&indexer, 1));
     writer_check_scratch(writer, db_ok(&indexer.scratch) ? NULL : indexer.scratch.error.message);
     db_close(&indexer.scratch);
 

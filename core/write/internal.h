@@ -48,6 +48,7 @@ struct event_tables {
     bool has_shown_open_spans; /* so that rows no longer come in the order of their ids */
     ARRAY(struct open_interval) open_intervals; /* these wait for the end of the run */
     ARRAY(struct signpost) open_signposts;
+    ARRAY(struct late_stack) late_stacks;
     int64_t round_ns; /* once it is finishing: spacing_measured_ns() */
     bool has_untimed_samples;
 };
@@ -165,6 +166,7 @@ static inline const struct metric_state *default_metric(const struct writer *wri
 
 void events_init(struct writer *writer);
 void events_close_open(struct writer *writer, int64_t end_ns); /* and keeps them in their lists */
+void events_store_late_stacks(struct writer *writer);          /* after bulk_seal() */
 void events_clear(struct writer *writer);
 
 /* How long a typical sample stands for. */
@@ -181,14 +183,33 @@ int64_t facts_duration_ns(const struct writer *writer);
 void facts_store(struct writer *writer, struct range extent);
 void facts_clear(struct writer *writer);
 
+/* What a new lane starts with. Each event makes one, and a whole lane is slow to fill with zeros.
+ */
+struct lane_model {
+    lane_id parent;
+    enum lane_kind kind;
+    enum lane_role role;
+    string_id name;
+    owner_id owner;
+    enum unit unit;
+    metric_id metric;
+};
+
 /* The child of `model->parent` with this kind and key, made from the model if it is new. With no
  * title, it takes its name's text. */
-lane_id lanes_find_or_add(struct writer *writer, const struct lane *model, uint32_t key,
+lane_id lanes_find_or_add(struct writer *writer, const struct lane_model *model, uint32_t key,
                           struct text title);
+
+/* The same, but 0 if it would be new. */
+lane_id lanes_find(const struct writer *writer, const struct lane_model *model, uint32_t key);
 
 /* A lane that groups others, known by its role and title. */
 lane_id lanes_heading(struct writer *writer, lane_id parent, enum lane_kind kind,
                       enum lane_role role, struct text title);
+
+/* The same, quicker, for the only heading of its role. It is at the top. */
+lane_id lanes_only_heading(struct writer *writer, enum lane_kind kind, enum lane_role role,
+                           struct text title);
 
 /* The owner's LANE_THREAD, or its process's LANE_LOAD. */
 lane_id lanes_of_owner(struct writer *writer, owner_id owner, enum lane_kind kind);

@@ -12,7 +12,7 @@ void lanes_init(struct writer *writer)
 {
     ARRAY_PUSH(&writer->lanes, (struct lane){0});
     ARRAY_PUSH(&writer->homes, (struct lane_home){0});
-    const struct lane root = {.kind = LANE_LOAD, .role = ROLE_PLAIN};
+    const struct lane_model root = {.kind = LANE_LOAD, .role = ROLE_PLAIN};
     lanes_find_or_add(writer, &root, 0, TEXT("All"));
 }
 
@@ -31,18 +31,28 @@ void lanes_set_title(struct writer *writer, lane_id lane, const char *format, ..
     writer->lanes.items[lane].title = title.data;
 }
 
-lane_id lanes_find_or_add(struct writer *writer, const struct lane *model, uint32_t key,
+static uint64_t full_key(const struct lane_model *model, uint32_t key)
+{
+    return map_key(model->parent * LANE_KIND_LIMIT + model->kind, key);
+}
+
+lane_id lanes_find(const struct writer *writer, const struct lane_model *model, uint32_t key)
+{
+    return map_get(&writer->lane_keys, full_key(model, key));
+}
+
+lane_id lanes_find_or_add(struct writer *writer, const struct lane_model *model, uint32_t key,
                           struct text title)
 {
-    const uint64_t full_key = map_key(model->parent * LANE_KIND_LIMIT + model->kind, key);
-    lane_id id = map_get(&writer->lane_keys, full_key);
+    lane_id id = lanes_find(writer, model, key);
     if (id)
         return id;
     id = (lane_id)writer->lanes.count;
-    map_put(&writer->lane_keys, full_key, id);
-    ARRAY_PUSH(&writer->lanes, *model);
+    map_put(&writer->lane_keys, full_key(model, key), id);
+    ARRAY_PUSH(&writer->lanes,
+               (struct lane){id, model->parent, model->kind, model->role, .name = model->name,
+                             .owner = model->owner, .unit = model->unit, .metric = model->metric});
     ARRAY_PUSH(&writer->homes, (struct lane_home){model->parent, model->role});
-    writer->lanes.items[id].id = id;
     if (!title.data)
         title = writer_name_text(writer, model->name);
     lanes_set_title(writer, id, "%.*s", TEXT_ARGS(title));
@@ -52,24 +62,31 @@ lane_id lanes_find_or_add(struct writer *writer, const struct lane *model, uint3
 lane_id lanes_heading(struct writer *writer, lane_id parent, enum lane_kind kind,
                       enum lane_role role, struct text title)
 {
-    const struct lane model = {.parent = parent, .kind = kind, .role = role};
+    const struct lane_model model = {.parent = parent, .kind = kind, .role = role};
     const uint32_t number = interner_add(&writer->heading_titles, title, NULL);
     return lanes_find_or_add(writer, &model, HEADING_KEY_BASE + number, title);
+}
+
+lane_id lanes_only_heading(struct writer *writer, enum lane_kind kind, enum lane_role role,
+                           struct text title)
+{
+    const struct lane_model model = {.parent = ROOT_LANE, .kind = kind, .role = role};
+    return lanes_find_or_add(writer, &model, UINT32_MAX - role, title);
 }
 
 lane_id lanes_of_owner(struct writer *writer, owner_id id, enum lane_kind kind)
 {
     struct owner *owner = &writer->owners.items[id];
     if (kind == LANE_LOAD) {
-        const struct lane model = {
+        const struct lane_model model = {
             .parent = ROOT_LANE, .kind = LANE_LOAD, .role = ROLE_PROCESS, .owner = owner->process};
         return lanes_find_or_add(writer, &model, owner->process, TEXT(""));
     }
     if (!owner->thread_lane) {
-        const struct lane model = {.parent = lanes_of_owner(writer, id, LANE_LOAD),
-                                   .kind = LANE_THREAD,
-                                   .role = ROLE_THREAD,
-                                   .owner = id};
+        const struct lane_model model = {.parent = lanes_of_owner(writer, id, LANE_LOAD),
+                                         .kind = LANE_THREAD,
+                                         .role = ROLE_THREAD,
+                                         .owner = id};
         owner->thread_lane = lanes_find_or_add(writer, &model, id, TEXT(""));
     }
     return owner->thread_lane;

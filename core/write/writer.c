@@ -133,6 +133,7 @@ bool writer_finish(struct writer *writer, struct error *error)
     lanes_arrange(writer);
     stacks_flush(writer);
     bulk_seal(writer->bulk);
+    events_store_late_stacks(writer);
     stacks_rank_functions(writer);
     stacks_clear(writer); /* early, since the summaries can use its memory */
     if (!lanes_summarize(writer, extent))

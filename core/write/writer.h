@@ -302,6 +302,9 @@ struct interval {
 event_id writer_add_interval(struct writer *writer, const struct interval_kind *kind,
                              const struct interval *interval);
 
+/* For a stack that is learnt after its interval was added. A stream shows it only once it ends. */
+void writer_set_interval_stack(struct writer *writer, event_id interval, stack_id stack);
+
 /* Says how a number among the `fields` of a kind of interval reads. */
 void writer_set_notation(struct writer *writer, string_id kind, const char *field,
                          enum notation notation);

@@ -60,6 +60,9 @@ struct importer {
      * head is. It may ask to read the input again, so a copy is kept. */
     bool streams;
 
+    /* Its files can be large, and it has no thread of its own to read them. */
+    bool wants_read_ahead;
+
     /* If no importer knows a head, this one is shown longer and longer ones. */
     bool may_begin_late;
     enum origin origin;

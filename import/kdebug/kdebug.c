@@ -166,6 +166,7 @@ const struct importer kdebug_importer = {
     .description = "kdebug captures",
     .probe = probe,
     .load = load,
+    .wants_read_ahead = true,
     .streams = true,
     .origin = ORIGIN_KDEBUG,
     .clock = ON_MACHINE_CLOCK,

@@ -56,8 +56,8 @@ static bool is_kernel(uint64_t address)
 /* The key's place, or 0 if it cannot be read. Keys with one hash merely evict each other. */
 static uint32_t learn(struct perf_chain *chain, struct text key, uint8_t callee)
 {
-    const uint64_t hash = hash_text(key) + callee;
-    uint32_t place = map_get(&chain->place_of_hash, hash);
+    const uint64_t hash = hash_text(key);
+    uint32_t place = map_get(&chain->place_of_hash[callee], hash);
     if (place && text_equal(key_at(chain, place), key))
         return place;
     struct perf_frame read;
@@ -75,7 +75,7 @@ static uint32_t learn(struct perf_chain *chain, struct text key, uint8_t callee)
                                             : is_kernel(read.address) ? CALLEE_KERNEL
                                                                       : CALLEE_USER;
     memcpy(&chain->known.items[place + 1], key.data, key.length);
-    map_put(&chain->place_of_hash, hash, place);
+    map_put(&chain->place_of_hash[callee], hash, place);
     return place;
 }
 
@@ -208,6 +208,13 @@ static frame_id take_inlined(struct perf_chain *chain, const struct known_frame 
     return writer_join_frames(chain->writer, chain->joined.items, chain->joined.count);
 }
 
+static void forget_lines(struct perf_chain *chain)
+{
+    for (size_t i = 0; i < COUNT_OF(chain->place_of_hash); i++)
+        map_clear(&chain->place_of_hash[i]);
+    chain->known.count = 0;
+}
+
 struct perf_stack perf_chain_take(struct perf_chain *chain)
 {
     struct perf_stack stack = {.has_callers = chain->links.count > 1};
@@ -229,18 +236,16 @@ struct perf_stack perf_chain_take(struct perf_chain *chain)
         stack.id = frame->last_stack;
     }
     chain->is_cut = false;
-    if (chain->known.count > MAX_KNOWN_BYTES / sizeof(struct known_frame)) {
-        map_clear(&chain->place_of_hash);
-        chain->known.count = 0;
-    }
+    if (chain->known.count > MAX_KNOWN_BYTES / sizeof(struct known_frame))
+        forget_lines(chain);
     return stack;
 }
 
 void perf_chain_clear(struct perf_chain *chain)
 {
     ARRAY_CLEAR(&chain->links);
+    forget_lines(chain);
     ARRAY_CLEAR(&chain->known);
-    map_clear(&chain->place_of_hash);
     ARRAY_CLEAR(&chain->joined);
     buffer_clear(&chain->key);
     perf_images_clear(&chain->images);

@@ -18,7 +18,8 @@ struct perf_chain {
     /* An interner would cost two more cache misses for each line. */
     ARRAY(struct known_frame)
     known; /* each is followed by its key, in as many more as that fills */
-    struct map place_of_hash;
+    struct map
+        place_of_hash[3]; /* by callee, so that the many leaves evict no callers from the cache */
     struct buffer key;
 };
 

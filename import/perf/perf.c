@@ -382,6 +382,7 @@ const struct importer perf_importer = {
     .description = "the text of perf script",
     .probe = probe,
     .load = load,
+    .wants_read_ahead = true,
     .streams = true,
     .origin = ORIGIN_PERF,
     .clock = ON_MACHINE_CLOCK,

@@ -4,6 +4,7 @@ libimport_a_SOURCES += \
 	%D%/folder_builder.c %D%/folder_builder.h \
 	%D%/inflate.c %D%/inflate.h \
 	%D%/lines.c %D%/lines.h \
+	%D%/read_ahead.c \
 	%D%/source.c %D%/source.h \
 	%D%/tar.c \
 	%D%/unpack.c %D%/unpack.h \

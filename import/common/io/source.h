@@ -55,6 +55,10 @@ struct source *source_inflate(struct source *source);
 struct source *source_decompress(struct source *source);
 struct source *source_decode(struct source *source);
 
+/* A source with the same bytes, which another thread reads from the lender until it is closed. NULL
+ * for a pipe, where a read could wait for ever and nothing would stop that thread. */
+struct source *source_read_ahead(struct source *lender);
+
 size_t source_read(struct source *source, void *into, size_t count);
 
 /* The same, but it gives what has arrived, and waits only while that is nothing. Formats that can

@@ -159,7 +159,7 @@ void intervals_add_row(struct table *table)
     interval.is_open = !is_loose(placement) && table->slots[SLOT_DURATION] != NO_COLUMN &&
                        interval.duration_ns == NO_DURATION;
     if (placement == PLACE_THREAD_STATE && interval.name == STATE_BLOCKED && !interval.stack)
-        blocked_states_add(&table->mapping->blocked, &table->kind, &interval);
+        blocked_states_add(&table->mapping->blocked, table->writer, &table->kind, &interval);
     else
         writer_add_interval(table->writer, &table->kind, &interval);
 }

@@ -23,18 +23,19 @@ void signpost_tables_init(struct signpost_tables *tables, struct writer *writer)
 bool signpost_tables_write(struct signpost_tables *tables, struct error *error);
 void signpost_tables_clear(struct signpost_tables *tables);
 
-/* Blocked states wait here for their stacks, which are in another table. */
+/* Blocked states are noted here, since their stacks may come in a later table. */
 struct blocked_states {
-    struct spill_array unsorted; /* until that table comes, which it seldom does */
+    struct spill_array written; /* until that table comes, which it seldom does */
     uint64_t taken_bytes;
-    struct external_sort waiting;
-    struct map is_waiting; /* by the hash of thread, start and length */
+    struct map ids;                 /* by the hash of thread, start and length */
+    ARRAY(struct interval) unended; /* these have no id, so they wait for their stacks */
+    struct map unended_positions;   /* from 1 */
     struct interval_kind kind;
 };
 
 void blocked_states_init(struct blocked_states *states, struct writer *writer);
-void blocked_states_add(struct blocked_states *states, const struct interval_kind *kind,
-                        const struct interval *state);
+void blocked_states_add(struct blocked_states *states, struct writer *writer,
+                        const struct interval_kind *kind, const struct interval *state);
 void blocked_states_write(struct blocked_states *states, struct writer *writer);
 void blocked_states_clear(struct blocked_states *states);
 

@@ -5,20 +5,24 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-#define UNSORTED_CACHE_BYTES ((size_t)1 << 20)
+#define WRITTEN_CACHE_BYTES ((size_t)1 << 20)
+
+struct written_state {
+    uint64_t identity, id;
+};
 
 void blocked_states_init(struct blocked_states *states, struct writer *writer)
 {
     *states = (struct blocked_states){0};
-    spill_array_init(&states->unsorted, UNSORTED_CACHE_BYTES, writer_spill_error(writer));
-    external_sort_init(&states->waiting, sizeof(struct interval), writer_spill_error(writer));
+    spill_array_init(&states->written, WRITTEN_CACHE_BYTES, writer_spill_error(writer));
 }
 
 void blocked_states_clear(struct blocked_states *states)
 {
-    spill_array_clear(&states->unsorted);
-    external_sort_clear(&states->waiting);
-    map_clear(&states->is_waiting);
+    spill_array_clear(&states->written);
+    map_clear(&states->ids);
+    ARRAY_CLEAR(&states->unended);
+    map_clear(&states->unended_positions);
 }
 
 /* With the length, since a system call can begin at the same moment. */
@@ -28,27 +32,28 @@ static uint64_t identity_of(const struct interval *wait)
                         (uint64_t)wait->duration_ns);
 }
 
-/* A stack is an interval with no name, and is sorted to just before its state. */
-static void set_aside(struct blocked_states *states, const struct interval *wait)
+void blocked_states_add(struct blocked_states *states, struct writer *writer,
+                        const struct interval_kind *kind, const struct interval *state)
 {
-    const struct order_key key = {wait->start_ns, map_key(wait->owner, wait->name)};
-    external_sort_add(&states->waiting, key, wait, NO_TEXT);
+    if (state->is_open) {
+        states->kind = *kind;
+        ARRAY_PUSH(&states->unended, *state);
+        map_put(&states->unended_positions, identity_of(state), (uint32_t)states->unended.count);
+        return;
+    }
+    const struct written_state written = {identity_of(state),
+                                          writer_add_interval(writer, kind, state)};
+    spill_array_append(&states->written, KEY_OF(written));
 }
 
-void blocked_states_add(struct blocked_states *states, const struct interval_kind *kind,
-                        const struct interval *state)
+static void index_written(struct blocked_states *states)
 {
-    states->kind = *kind;
-    spill_array_append(&states->unsorted, KEY_OF(*state));
-}
-
-static bool take_unsorted(struct blocked_states *states, struct interval *state)
-{
-    if (states->taken_bytes == states->unsorted.length)
-        return false;
-    spill_array_read(&states->unsorted, states->taken_bytes, state, sizeof *state);
-    states->taken_bytes += sizeof *state;
-    return !error_is_set(states->unsorted.file.error);
+    for (struct written_state state; states->taken_bytes < states->written.length;
+         states->taken_bytes += sizeof state) {
+        spill_array_read(&states->written, states->taken_bytes, &state, sizeof state);
+        if (state.id)
+            map_put(&states->ids, state.identity, (event_id)state.id);
+    }
 }
 
 static void add_stack(struct table *table)
@@ -58,8 +63,14 @@ static void add_stack(struct table *table)
                                   .duration_ns = row_int(table, SLOT_DURATION, NO_DURATION),
                                   .owner = row_owner(table),
                                   .stack = row_stack(table)};
-    if (wait.stack && map_get(&states->is_waiting, identity_of(&wait)))
-        set_aside(states, &wait);
+    if (!wait.stack)
+        return;
+    const event_id id = map_get(&states->ids, identity_of(&wait));
+    const uint32_t position = map_get(&states->unended_positions, identity_of(&wait));
+    if (id)
+        writer_set_interval_stack(table->writer, id, wait.stack);
+    else if (position)
+        states->unended.items[position - 1].stack = wait.stack;
 }
 
 void wait_stacks_begin(struct table *table)
@@ -68,11 +79,7 @@ void wait_stacks_begin(struct table *table)
         intervals_begin(table);
         return;
     }
-    struct blocked_states *states = &table->mapping->blocked;
-    for (struct interval state; take_unsorted(states, &state);) {
-        map_put(&states->is_waiting, identity_of(&state), true);
-        set_aside(states, &state);
-    }
+    index_written(&table->mapping->blocked);
     table_bind_type(table, SLOT_DURATION, CELL_DURATION);
     table_bind_type(table, SLOT_THREAD, CELL_THREAD);
     table_bind_type(table, SLOT_STACK, CELL_STACK);
@@ -81,18 +88,8 @@ void wait_stacks_begin(struct table *table)
 
 void blocked_states_write(struct blocked_states *states, struct writer *writer)
 {
-    for (struct interval state; take_unsorted(states, &state);)
-        writer_add_interval(writer, &states->kind, &state);
-    struct interval stack = {0};
-    for (struct interval wait; external_sort_take(&states->waiting, &wait, NULL);) {
-        if (!wait.name) {
-            stack = wait;
-            continue;
-        }
-        if (identity_of(&stack) == identity_of(&wait))
-            wait.stack = stack.stack;
-        writer_add_interval(writer, &states->kind, &wait);
-    }
+    ARRAY_EACH (const struct interval, state, &states->unended)
+        writer_add_interval(writer, &states->kind, state);
 }
 
 /* Unless the row has a cell of that name. */

@@ -83,13 +83,31 @@ static inline struct item follow(struct elements *elements, uint64_t id)
     return item;
 }
 
-static inline void add_references(struct elements *elements)
+/* It stops at a number whose tag is new, or asks for more than its value. */
+static inline void add_briefs(struct elements *elements)
 {
-    const struct xml_reference *references;
-    const size_t count = xml_take_references(elements->xml, &references);
-    struct item *added = add_children(elements, count);
-    for (size_t i = 0; i < count; i++)
-        added[i] = follow(elements, references[i].id);
+    struct xml *xml = elements->xml;
+    const size_t most = xml_count_briefs(xml), before = elements->children.count;
+    const struct xml_brief *briefs = xml->next_brief;
+    struct item *added = ARRAY_RESERVE(&elements->children, before + most) + before;
+    size_t count = 0, number_count = 0;
+    for (; count < most; count++) {
+        if (!briefs[count].is_number) {
+            added[count] = follow(elements, briefs[count].id);
+            continue;
+        }
+        const struct xml_number *number = &xml->next_number[number_count];
+        if (number->name_number >= elements->tags.count)
+            break;
+        const struct tag tag = elements->tags.items[number->name_number].is;
+        if (!tag_is_integer(tag))
+            break;
+        added[count] = integer_item(tag, number->value);
+        items_define(&elements->items, briefs[count].id, added[count]);
+        number_count++;
+    }
+    add_children(elements, count);
+    xml_skip_briefs(xml, count, number_count);
 }
 
 /* Takes what the element needs of its attributes, which its children's will replace. */
@@ -190,7 +208,7 @@ static void read_children(struct elements *elements, uint32_t parent_name, int d
     struct xml *xml = elements->xml;
     const size_t first_child = elements->children.count;
     for (;;) {
-        add_references(elements);
+        add_briefs(elements);
         const enum xml_kind kind = xml_next(xml);
         if (kind == XML_CLOSE) {
             if ((parent_name == ROW_NAME ? text_is(xml->name, "row")

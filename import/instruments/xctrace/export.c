@@ -25,6 +25,7 @@ struct export_node {
     bool is_wanted; /* it is of the run being loaded */
     bool has_begun; /* the loader has its table */
     bool holds_samples, holds_date;
+    uint64_t schema_hash;
     int64_t row_count, sample_count, stack_count;
 };
 
@@ -219,6 +220,7 @@ static void begin_table(struct export_reader *reader)
         schema->columns.items[0].type = CELL_TIME; /* as it is in every table known */
     reader->node.has_begun = true;
     reader->node.holds_samples = schema_rule_for(schema->name)->meaning == ROWS_SAMPLES;
+    reader->node.schema_hash = hash_text(text_of(schema->name));
     reader->node.holds_date = schema_rule_for(schema->name)->meaning == ROWS_CLOCK;
     table_loader_begin_table(&reader->exports->loader, schema);
 }
@@ -247,8 +249,8 @@ static void add_table_row(struct export_reader *reader)
         reader->node.stack_count += has_stack;
     }
     witnesses_see_row(&reader->exports->witnesses,
-                      reader->node.holds_samples ? reader->schema.name : NULL, reader->cells.items,
-                      reader->cells.count);
+                      reader->node.holds_samples ? reader->node.schema_hash : 0,
+                      reader->cells.items, reader->cells.count);
     table_loader_add_row(&reader->exports->loader, reader->cells.items);
 }
 

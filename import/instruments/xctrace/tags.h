@@ -30,4 +30,16 @@ struct tag {
 
 struct tag tag_named(struct text name);
 
+/* Whether digits in such an element are all that it has to say. */
+static inline bool tag_is_integer(struct tag tag)
+{
+    return tag.shape == SHAPE_NUMBER && tag.type != CELL_REAL && tag.type != CELL_PERCENT &&
+           tag.type != CELL_CORE;
+}
+
+static inline struct item integer_item(struct tag tag, uint64_t number)
+{
+    return (struct item){tag.role, tag.type ? tag.type : CELL_INTEGER, number};
+}
+
 #endif

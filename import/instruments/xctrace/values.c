@@ -21,10 +21,10 @@ static struct item number_item(struct elements *elements, const struct row_eleme
 {
     const enum cell_type type = element->tag.type;
     const bool is_real = type == CELL_REAL || type == CELL_PERCENT;
-    struct cell cell = {.type = type ? type : CELL_INTEGER};
+    struct cell cell = {0};
     const struct text text = text_trim(element->text);
     if (!is_real && text_to_uint(text, &cell.number))
-        return (struct item){element->tag.role, cell.type, cell.number};
+        return integer_item(element->tag, cell.number);
     if (!text.length)
         return null_item;
     if (type >= CELL_TIME && type <= CELL_EVENTS)

@@ -64,11 +64,11 @@ void witnesses_see_date(struct witnesses *witnesses, int64_t start_unix_ns)
     current(witnesses)->exact_unix_ns = start_unix_ns;
 }
 
-static void see_sample(struct witness *witness, const char *schema, owner_id thread,
+static void see_sample(struct witness *witness, uint64_t schema_hash, owner_id thread,
                        int64_t time_ns)
 {
     witness->names_target = true;
-    const uint64_t key = hash_combine(hash_text(text_of(schema)), thread);
+    const uint64_t key = hash_combine(schema_hash, thread);
     uint32_t position = map_get(&witness->series_positions, key);
     if (!position && witness->series.count < KEPT_SERIES_COUNT) {
         ARRAY_PUSH(&witness->series, (struct sample_series){key});
@@ -80,7 +80,7 @@ static void see_sample(struct witness *witness, const char *schema, owner_id thr
         series->times_ns[series->count++] = time_ns;
 }
 
-void witnesses_see_row(struct witnesses *witnesses, const char *sampled_schema,
+void witnesses_see_row(struct witnesses *witnesses, uint64_t sampled_schema,
                        const struct cell *cells, size_t count)
 {
     struct witness *witness = current(witnesses);

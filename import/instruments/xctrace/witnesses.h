@@ -18,8 +18,8 @@ void witnesses_begin(struct witnesses *witnesses, const char *name);
 void witnesses_see_toc(struct witnesses *witnesses, const struct toc *toc);
 void witnesses_see_date(struct witnesses *witnesses, int64_t start_unix_ns); /* of `time-info` */
 
-/* `sampled_schema` is NULL for a row that is no sample. */
-void witnesses_see_row(struct witnesses *witnesses, const char *sampled_schema,
+/* `sampled_schema` is a hash of its name, or 0 for a row that is no sample. */
+void witnesses_see_row(struct witnesses *witnesses, uint64_t sampled_schema,
                        const struct cell *cells, size_t count);
 
 /* Fails if two documents cannot be of one recording. */

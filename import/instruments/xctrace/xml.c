@@ -2,6 +2,8 @@
 
 #include "core/base/progress.h"
 
+#define TOKENS_AHEAD 8
+
 static void scan_block(void *context, size_t slot)
 {
     struct xml *xml = context;
@@ -13,7 +15,8 @@ static void claim_block(struct xml *xml)
     xml->block = &xml->blocks[worker_claim(&xml->worker)];
     xml->token_count = 0;
     xml->next_attribute = xml->block->attributes.items;
-    xml->next_reference = xml->block->references.items;
+    xml->next_brief = xml->block->briefs.items;
+    xml->next_number = xml->block->numbers.items;
 }
 
 /* A read from a pipe could wait for ever, and nothing would stop a thread that made it. */
@@ -46,43 +49,52 @@ void xml_clear(struct xml *xml)
         xml_block_clear(&xml->blocks[i]);
 }
 
-static void give_reference(struct xml *xml)
-{
-    const char *name = xml->block->window.data + xml->next_reference++->offset + 1;
-    xml->reference_count--;
-    xml->kind = XML_EMPTY;
-    xml->text = TEXT("");
-    xml->name = (struct text){name, strcspn(name, " ")};
-    xml->name_number = 0;
-    const char *id = name + xml->name.length + strlen(" ref=\"");
-    xml->reference = (struct xml_attribute){TEXT("ref"), {id, strcspn(id, "\"")}};
-    xml->attributes = &xml->reference;
-    xml->attribute_count = 1;
-}
-
-static void give_token(struct xml *xml, const struct xml_token *token)
+static void set_tag(struct xml *xml, const struct xml_token *token,
+                    const struct xml_attribute *attributes)
 {
     xml->kind = token->kind;
     xml->text = token->text;
     xml->name = token->name;
     xml->name_number = token->name_number;
-    xml->attributes = xml->next_attribute;
+    xml->attributes = attributes;
     xml->attribute_count = token->attribute_count;
+}
+
+static void give_brief(struct xml *xml)
+{
+    const struct xml_brief *brief = xml->next_brief;
+    struct xml_token token;
+    const size_t end =
+        xml_scan_brief(xml->block, xml->close_offset ? xml->close_offset : brief->offset, &token,
+                       xml->brief_attributes);
+    token.name_number = brief->is_number ? xml->next_number->name_number : 0;
+    set_tag(xml, &token, xml->brief_attributes);
+    xml->close_offset = token.kind == XML_OPEN ? end : 0;
+    if (!xml->close_offset)
+        xml_skip_briefs(xml, 1, brief->is_number);
+}
+
+static void give_token(struct xml *xml, const struct xml_token *token)
+{
+    set_tag(xml, token, xml->next_attribute);
     xml->next_attribute += token->attribute_count;
-    xml->reference_count = token->reference_count;
+    xml->brief_count = token->brief_count;
 }
 
 enum xml_kind xml_next(struct xml *xml)
 {
     if (xml->is_held) {
         xml->is_held = false;
-    } else if (xml->reference_count) {
-        give_reference(xml);
+    } else if (xml->brief_count) {
+        give_brief(xml);
     } else {
         while (xml->token_count == xml->block->tokens.count && !xml->block->is_last) {
             worker_submit(&xml->worker);
             claim_block(xml);
         }
+        /* The text is in the other core's cache, and a tag's name is the first of it to be read. */
+        if (xml->token_count + TOKENS_AHEAD < xml->block->tokens.count)
+            __builtin_prefetch(xml->block->tokens.items[xml->token_count + TOKENS_AHEAD].name.data);
         give_token(xml, xml->token_count < xml->block->tokens.count
                             ? &xml->block->tokens.items[xml->token_count++]
                             : &(const struct xml_token){.kind = XML_END});

@@ -18,7 +18,7 @@ struct xml {
     /* The current tag. Its texts are decoded, and last until xml_next() is called. */
     enum xml_kind kind;
     struct text name;
-    uint32_t name_number; /* or 0, for a reference that was not taken as one */
+    uint32_t name_number; /* or 0, for a reference that was not taken as a brief */
     struct text text;
     const struct xml_attribute *attributes;
     size_t attribute_count;
@@ -27,9 +27,12 @@ struct xml {
     const struct xml_block *block; /* that it is in */
     size_t token_count;            /* that have been given of it */
     const struct xml_attribute *next_attribute;
-    const struct xml_reference *next_reference;
-    size_t reference_count; /* before the next token */
-    struct xml_attribute reference;
+    const struct xml_brief *next_brief;
+    const struct xml_number *next_number;
+    size_t brief_count; /* before the next token */
+    size_t
+        close_offset; /* if the current tag opens a brief, where the rest of that is; or else 0 */
+    struct xml_attribute brief_attributes[2];
 
     struct worker worker;
     struct xml_block blocks[XML_BLOCK_COUNT];
@@ -54,15 +57,19 @@ static inline bool xml_is_too_long(const struct xml *xml)
     return xml->kind == XML_END && xml->block->is_too_long;
 }
 
-/* Moves past the references that come next, and returns their number. This is only a short cut:
- * xml_next() gives them too. The current tag is not set. */
-static inline size_t xml_take_references(struct xml *xml, const struct xml_reference **references)
+/* How many briefs come next. They are at `next_brief`, and their numbers at `next_number`. This is
+ * only a short cut: xml_next() gives them too. */
+static inline size_t xml_count_briefs(const struct xml *xml)
 {
-    const size_t count = xml->is_held ? 0 : xml->reference_count;
-    *references = xml->next_reference;
-    xml->next_reference += count;
-    xml->reference_count -= count;
-    return count;
+    return xml->is_held || xml->close_offset ? 0 : xml->brief_count;
+}
+
+/* The current tag is not set. */
+static inline void xml_skip_briefs(struct xml *xml, size_t count, size_t number_count)
+{
+    xml->next_brief += count;
+    xml->brief_count -= count;
+    xml->next_number += number_count;
 }
 
 /* Makes xml_next() give the current tag again. */

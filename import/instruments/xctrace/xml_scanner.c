@@ -164,7 +164,7 @@ static struct text decode_text(struct buffer *character, char *start, const char
 }
 
 /* Returns where the next tag begins, or NULL if it is not in sight. */
-static inline char *scan_text(char *at, const char *end, bool *is_plain)
+SCAN_INLINE char *scan_text(char *at, const char *end, bool *is_plain)
 {
     for (; at; *is_plain = false) {
         at = *at == '<' ? at : skip_to(at, end, "<&\r");
@@ -179,8 +179,8 @@ static inline char *scan_text(char *at, const char *end, bool *is_plain)
 }
 
 /* False if this is no attribute, with `*cursor` at the fault. */
-static inline bool scan_attribute(struct xml_attribute *attribute, char **cursor, const char *end,
-                                  bool *is_plain)
+SCAN_INLINE bool scan_attribute(struct xml_attribute *attribute, char **cursor, const char *end,
+                                bool *is_plain)
 {
     char *at = skip_name(*cursor);
     attribute->name = between(*cursor, at);
@@ -201,8 +201,8 @@ static inline bool scan_attribute(struct xml_attribute *attribute, char **cursor
 
 /* Sets the kind, name and raw attributes. Returns where scanning goes on, or NULL if the tag's end
  * is not in sight. */
-static inline char *scan_tag(struct xml_token *token, struct xml_attribute *attributes, char *at,
-                             const char *end, bool *is_plain)
+SCAN_INLINE char *scan_tag(struct xml_token *token, struct xml_attribute *attributes, char *at,
+                           const char *end, bool *is_plain)
 {
     const bool is_close = at[1] == '/';
     char *name = at + 1 + is_close;
@@ -227,12 +227,12 @@ static inline char *scan_tag(struct xml_token *token, struct xml_attribute *attr
 }
 
 /* Rows repeat, so a name is nearly always the one that followed the previous name the last time. */
-static inline uint32_t number_name(struct xml_scanner *scanner, const struct xml_token *token)
+static inline uint32_t number_name(struct xml_scanner *scanner, struct text name, bool is_close)
 {
     uint32_t *guess = &scanner->next_names[scanner->last_name % COUNT_OF(scanner->next_names)];
-    if (!*guess || !text_equal(interner_key(&scanner->names, *guess), token->name))
-        *guess = interner_add(&scanner->names, token->name, NULL);
-    scanner->last_name = 2 * *guess + (token->kind == XML_CLOSE);
+    if (!*guess || !text_equal(interner_key(&scanner->names, *guess), name))
+        *guess = interner_add(&scanner->names, name, NULL);
+    scanner->last_name = 2 * *guess + is_close;
     return *guess;
 }
 
@@ -256,7 +256,7 @@ static inline char *add_token(struct xml_scanner *scanner, struct xml_block *blo
         attributes[i].value =
             decode_value(&scanner->character, value, value + attributes[i].value.length);
     }
-    token->name_number = number_name(scanner, token);
+    token->name_number = number_name(scanner, token->name, token->kind == XML_CLOSE);
     block->tokens.count++;
     block->attributes.count += token->attribute_count;
     return after;
@@ -275,27 +275,75 @@ static inline size_t take_digits(const char *at, uint64_t *number)
     return count;
 }
 
-/* Returns where scanning goes on. */
-static inline char *add_references(struct xml_block *block, char *taken)
+/* Moves past a literal, or else is false. */
+#define TAKE(at, literal) \
+    (memcmp(*(at), literal, sizeof(literal) - 1) == 0 && (*(at) += sizeof(literal) - 1))
+
+static inline bool take_id(char **at, uint32_t *id)
 {
-    for (char *at = taken;; taken = at) {
+    uint64_t number;
+    const size_t count = take_digits(*at, &number);
+    *id = (uint32_t)number;
+    *at += count;
+    return count > 0;
+}
+
+/* From within the `fmt` of a number. Returns where the element ends, or NULL if it is no brief. */
+static inline char *scan_number(char *at, const char *end, struct text name, uint64_t *value)
+{
+    static const uint32_t scales[] = {1,      10,      100,      1000,     10000,
+                                      100000, 1000000, 10000000, 100000000};
+    at = skip_to(at, end, "\"&\t\n\r");
+    if (!TAKE(&at, "\">"))
+        return NULL;
+    uint64_t high, low;
+    const size_t high_count = take_digits(at, &high),
+                 low_count = take_digits(at + high_count, &low);
+    *value = low_count ? high * scales[low_count] + low : high;
+    at += high_count + low_count;
+    const bool is_closed = high_count && TAKE(&at, "</") && (size_t)(end - at) > name.length &&
+                           memcmp(at, name.data, name.length) == 0 && at[name.length] == '>';
+    return is_closed ? at + name.length + 1 : NULL;
+}
+
+/* Returns where scanning goes on. */
+static inline char *add_briefs(struct xml_scanner *scanner, struct xml_block *block, char *start,
+                               const char *end)
+{
+    for (char *at = start;; start = at) {
         if (memcmp(at, "<frame r", 8) == 0) /* the commonest by far */
             at += strlen("<frame");
         else if (at[0] == '<' && at[1] >= 'a')
             at = skip_name(at + 1);
         else
-            return taken;
-        if (memcmp(at, " ref=\"", 6) != 0)
-            return taken;
-        uint64_t id;
-        const size_t digit_count = take_digits(at + 6, &id);
-        at += 6 + digit_count;
-        if (!digit_count || memcmp(at, "\"/>", 3) != 0)
-            return taken;
-        at += 3;
-        ARRAY_PUSH(&block->references,
-                   (struct xml_reference){(uint32_t)id, (uint32_t)(taken - block->window.data)});
+            return start;
+        const struct text name = between(start + 1, at);
+        const bool is_number = !TAKE(&at, " ref=\"");
+        uint32_t id;
+        if (is_number) {
+            uint64_t value;
+            if (!TAKE(&at, " id=\"") || !take_id(&at, &id) || !TAKE(&at, "\" fmt=\"") ||
+                !(at = scan_number(at, end, name, &value)))
+                return start;
+            ARRAY_PUSH(&block->numbers,
+                       (struct xml_number){value, number_name(scanner, name, true)});
+        } else if (!take_id(&at, &id) || !TAKE(&at, "\"/>")) {
+            return start;
+        }
+        ARRAY_PUSH(
+            &block->briefs,
+            (struct xml_brief){id, (uint32_t)(start - block->window.data) & INT32_MAX, is_number});
     }
+}
+
+size_t xml_scan_brief(const struct xml_block *block, size_t offset, struct xml_token *token,
+                      struct xml_attribute attributes[static 2])
+{
+    char *const window = block->window.data, *const tag = strchr(window + offset, '<');
+    bool is_plain;
+    *token = (struct xml_token){.text = between(window + offset, tag)};
+    return (size_t)(scan_tag(token, attributes, tag, window + block->window.length, &is_plain) -
+                    window);
 }
 
 /* Reads at least as much as was left, so that a long token is not scanned too many times. Returns
@@ -316,9 +364,10 @@ static bool fill_window(struct xml_scanner *scanner, struct buffer *window)
 
 void xml_scan(struct xml_scanner *scanner, struct xml_block *block)
 {
-    block->tokens.count = block->attributes.count = block->references.count = 0;
+    block->tokens.count = block->attributes.count = block->briefs.count = block->numbers.count = 0;
     ARRAY_RESERVE(&block->attributes, 1);
-    ARRAY_RESERVE(&block->references, 1);
+    ARRAY_RESERVE(&block->briefs, 1);
+    ARRAY_RESERVE(&block->numbers, 1);
     block->is_too_long = !scanner->has_whole_tokens_left && scanner->source &&
                          scanner->rest.length >= XML_MAX_TOKEN_BYTES;
     block->is_last = scanner->has_ended |= block->is_too_long;
@@ -329,10 +378,10 @@ void xml_scan(struct xml_scanner *scanner, struct xml_block *block)
     const char *end = at + block->window.length;
     while (block->tokens.count < MAX_TOKENS_PER_BLOCK &&
            (after = add_token(scanner, block, at, end))) {
-        const size_t count_before = block->references.count;
-        at = add_references(block, after);
-        block->tokens.items[block->tokens.count - 1].reference_count =
-            (uint32_t)(block->references.count - count_before);
+        const size_t count_before = block->briefs.count;
+        at = add_briefs(scanner, block, after, end);
+        block->tokens.items[block->tokens.count - 1].brief_count =
+            (uint32_t)(block->briefs.count - count_before);
     }
     scanner->has_ended = !has_read && !scanner->has_whole_tokens_left && !after;
     scanner->has_whole_tokens_left = after != NULL;
@@ -351,5 +400,6 @@ void xml_block_clear(struct xml_block *block)
     buffer_clear(&block->window);
     ARRAY_CLEAR(&block->tokens);
     ARRAY_CLEAR(&block->attributes);
-    ARRAY_CLEAR(&block->references);
+    ARRAY_CLEAR(&block->briefs);
+    ARRAY_CLEAR(&block->numbers);
 }

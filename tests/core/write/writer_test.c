@@ -1,5 +1,6 @@
-/* What the public tables make of metrics, CPUs and inlined calls. */
-#include "tests/support/testing.h"
+/* What the public tables make of metrics, CPUs and inlined calls, and how lanes are indexed. */
+#include "core/index/pyramid.h"
+#include "tests/support/sketch.h"
 
 static void add_sample(struct writer *writer, metric_id metric, int64_t weight, stack_id stack)
 {
@@ -52,5 +53,43 @@ TEST(inlined_calls_are_rows_before_their_host)
                         "inner");
 }
 
-RUN_TESTS(cmocka_unit_test(metrics_are_kept_apart_and_the_default_does_not_follow_their_order),
+/* The first two threads are summarized by different cores. The third is out of order, and is
+ * packed. */
+TEST(a_lane_gets_its_pyramid_whichever_way_it_goes)
+{
+    enum {
+        THREAD_COUNT = 3,
+        STATE_COUNT = 100000
+    };
+    struct writer *writer = sketch_begin("lanes.db");
+    for (int thread = 0; thread < THREAD_COUNT; thread++) {
+        const owner_id owner = sketch_thread(writer, 1, 1 + thread, "worker");
+        for (int64_t i = 0; i < STATE_COUNT; i++) {
+            const int64_t place = thread < 2 ? i : (i + STATE_COUNT / 2) % STATE_COUNT;
+            sketch_state(writer, owner, place % 3 ? STATE_BLOCKED : STATE_RUNNING,
+                         (struct range){place * 1000, place * 1000 + 900}, 0);
+        }
+    }
+    struct trace *trace = finish_database(writer, "lanes.db");
+    int lane_count = 0;
+    EACH_LANE (lane, trace) {
+        if (lane->kind != LANE_STATES)
+            continue;
+        const struct tally sum =
+            pyramid_sum(trace_tracks(trace, lane->id), (struct range){3000, 90003000});
+        assert_int_equal(sum.starts, 90000);
+        assert_int_equal(sum.amount[STATE_RUNNING], 30000 * 900);
+        assert_int_equal(sum.amount[STATE_BLOCKED], 60000 * 900);
+        assert_in_range(
+            db_number(&trace->db,
+                      label_printf("SELECT count(*) FROM ls_page WHERE lane = %u", lane->id).text),
+            120, 160);
+        lane_count++;
+    }
+    assert_int_equal(lane_count, THREAD_COUNT);
+    trace_close(trace);
+}
+
+RUN_TESTS(cmocka_unit_test(a_lane_gets_its_pyramid_whichever_way_it_goes),
+          cmocka_unit_test(metrics_are_kept_apart_and_the_default_does_not_follow_their_order),
           cmocka_unit_test(inlined_calls_are_rows_before_their_host))

@@ -124,16 +124,18 @@ TEST(waits_get_their_stacks_and_who_preempted_them)
         " ORDER BY start_ns", EXPORT(
         NODE(SCHEMA("thread-narrative", TIMED COLUMN("thread", "thread") COLUMN("backtrace", "backtrace"))
             ROW(AT(10, 5) MAIN_THREAD STACK_OF("lock"))
-            ROW(AT(20, 9) SAME_THREAD STACK_OF("a_call")))
+            ROW(AT(20, 9) SAME_THREAD STACK_OF("a_call"))
+            ROW(VALUE("start-time", "40") NONE SAME_THREAD STACK_OF("deadlock")))
         NODE(SCHEMA("thread-state", TIMED COLUMN("thread", "thread") COLUMN("state", "string")
                     COLUMN("note", "narrative"))
             ROW(AT(10, 5) MAIN_THREAD WORDS("Blocked") NONE)
             ROW(AT(20, 5) SAME_THREAD WORDS("Blocked") NONE)
+            ROW(VALUE("start-time", "40") NONE SAME_THREAD WORDS("Blocked") NONE)
             ROW(AT(30, 5) SAME_THREAD WORDS("Preempted") "<narrative>" WORDS("forced off CPU 1 by ")
                 "<thread fmt=\"other\"><tid>77</tid>" REF("process", 3) "</thread>"
                 WORDS(" with a priority of ") NUMBER(93) "</narrative>")))),
         "Blocked|lock|\nBlocked||\n"
-        "Preempted||{\"preempted-by-thread\":77,\"preempted-by-priority\":93}");
+        "Preempted||{\"preempted-by-thread\":77,\"preempted-by-priority\":93}\nBlocked|deadlock|");
 }
 
 TEST(an_unknown_table_goes_by_its_types)

@@ -37,6 +37,14 @@ static void add_element(struct buffer *out, struct rng *rng, int depth)
                       rng_below(rng, INT64_C(2) << rng_below(rng, 40)));
         return;
     }
+    if (depth && !rng_below(rng, 3)) {
+        buffer_printf(out, "<%s id=\"%" PRId64 "\" fmt=\"%s\">%" PRId64 "%s</%s>", name,
+                      rng_below(rng, INT64_C(2) << rng_below(rng, 30)),
+                      rng_below(rng, 4) ? "" : PICK(rng, characters),
+                      rng_below(rng, INT64_C(2) << rng_below(rng, 61)),
+                      rng_below(rng, 8) ? "" : PICK(rng, characters), name);
+        return;
+    }
     buffer_printf(out, "<%s", name);
     for (int count = (int)rng_below(rng, 4); count > 0; count--)
         add_attribute(out, rng, count);
@@ -105,7 +113,24 @@ static void log_tag(const struct xml *xml, struct buffer *log)
         buffer_add_char(log, '}');
 }
 
-/* Returns how many references took the short way. */
+static void log_brief(struct xml *xml, struct buffer *log)
+{
+    const struct xml_brief brief = *xml->next_brief;
+    const char *name = xml->block->window.data + brief.offset + 1;
+    buffer_printf(log, "{%.*s %s=(%" PRIu32 ")", (int)strcspn(name, " "), name,
+                  brief.is_number ? "id" : "ref", brief.id);
+    if (brief.is_number) {
+        const char *label = strstr(name, "fmt=") + strlen("fmt=\""),
+                   *digits = strchr(label, '"') + 2;
+        buffer_printf(log, " fmt=(%.*s)|%0*" PRIu64 "}", (int)strcspn(label, "\""), label,
+                      (int)strcspn(digits, "<"), xml->next_number->value);
+    } else {
+        buffer_add_string(log, "|}");
+    }
+    xml_skip_briefs(xml, 1, brief.is_number);
+}
+
+/* Returns how many numbers took the short way. */
 static int scan(struct text document, size_t window_bytes, struct buffer *log)
 {
     write_file("scanned.xml", document);
@@ -113,20 +138,17 @@ static int scan(struct text document, size_t window_bytes, struct buffer *log)
     struct source *source = source_open("scanned.xml", &error);
     struct xml xml;
     xml_init(&xml, source, window_bytes);
-    int reference_count = 0;
+    int number_count = 0;
     while (xml_next(&xml) != XML_END) {
         log_tag(&xml, log);
-        const struct xml_reference *references = NULL;
-        const size_t count = log->length % 4 ? xml_take_references(&xml, &references) : 0;
-        for (size_t i = 0; i < count; i++, reference_count++) {
-            const char *name = xml.block->window.data + references[i].offset + 1;
-            buffer_printf(log, "{%.*s ref=(%" PRIu32 ")|}", (int)strcspn(name, " "), name,
-                          references[i].id);
+        while (log->length % 4 && xml_count_briefs(&xml)) {
+            number_count += xml.next_brief->is_number;
+            log_brief(&xml, log);
         }
     }
     xml_clear(&xml);
     source_close(source);
-    return reference_count;
+    return number_count;
 }
 
 TEST(agrees_with_expat_wherever_the_window_ends)
@@ -134,21 +156,20 @@ TEST(agrees_with_expat_wherever_the_window_ends)
     static const char *const prologs[] = {"", "<?xml version=\"1.0\"?>\r\n",
                                           "\xEF\xBB\xBF<!-- <a> -->\n",
                                           "<!DOCTYPE a [ <!-- ' --> <!ENTITY unused \"<b>]\"> ]>"};
-    int reference_count = 0;
+    int number_count = 0;
     for (uint64_t seed = 0; seed < 1500; seed++) {
         struct rng rng = {seed << 32};
         struct buffer document = {0}, expected = {0}, scanned = {0};
         buffer_add_string(&document, PICK(&rng, prologs));
         add_element(&document, &rng, 0);
         parse_with_expat(buffer_text(&document), &expected);
-        reference_count +=
-            scan(buffer_text(&document), (size_t)(1 + rng_below(&rng, 300)), &scanned);
+        number_count += scan(buffer_text(&document), (size_t)(1 + rng_below(&rng, 300)), &scanned);
         assert_string_equal(scanned.data, expected.data);
         buffer_clear(&document);
         buffer_clear(&expected);
         buffer_clear(&scanned);
     }
-    assert_true(reference_count > 1000);
+    assert_true(number_count > 200);
 }
 
 static void assert_scans_as(const char *document, const char *expected)
