@@ -11,9 +11,16 @@ static struct label tab_label(enum view_id view, bool is_named)
                     : label_printf(" %d ", view + 1);
 }
 
+/* A view that has no tab gets one while it is shown. */
+static struct label passing_tab_label(const struct app *app)
+{
+    return app->place.view < TABBED_VIEW_LIMIT ? (struct label){0}
+                                               : label_printf(" %s ", views[app->place.view]->name);
+}
+
 static int tabs_width(const struct app *app, bool names_all)
 {
-    size_t width = 0;
+    size_t width = strlen(passing_tab_label(app).text);
     for (enum view_id view = 0; view < TABBED_VIEW_LIMIT; view++)
         width += strlen(tab_label(view, names_all || view == app->place.view).text);
     return (int)width;
@@ -29,6 +36,9 @@ static void draw_tabs(struct app *app, struct area row, int x, bool names_all)
             area_light(app->tabs[view]);
         x = end;
     }
+    const int end = area_text(row, x, 0, text_of(passing_tab_label(app).text), STYLE_DIM);
+    if (end > x && app->overlay.kind == OVERLAY_NONE)
+        area_light(area_part(row, x, 0, end - x, 1));
 }
 
 static void draw_header(struct app *app, struct area row)

@@ -4,6 +4,8 @@
 #include "core/base/utf8.h"
 #include "tui/screen/width.h"
 
+#include <ctype.h>
+
 struct buffer *sheet_add(struct sheet *sheet, const char *label, enum style label_style,
                          enum style text_style)
 {
@@ -14,6 +16,19 @@ struct buffer *sheet_add(struct sheet *sheet, const char *label, enum style labe
 struct buffer *sheet_add_detail(struct sheet *sheet, const char *label)
 {
     return sheet_add(sheet, label, STYLE_DIM, STYLE_PLAIN);
+}
+
+/* Whether the text goes on with a figure that came before it, as in "1.85 s" or "3.011 502 s". */
+static bool continues_figure(struct text text)
+{
+    static const char *const units[] = {"s", "ms", "µs", "ns", "min", "B", "KiB", "MiB", "GiB"};
+    struct text word = {text.data, 0};
+    while (word.length < text.length && !strchr(" ,.:;)", text.data[word.length]))
+        word.length++;
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (text_is(word, units[i]))
+            return true;
+    return word.length == 3 && isdigit((uint8_t)word.data[0]);
 }
 
 /* Takes off one row of printable text, breaking at a space where there is one near the end. */
@@ -27,7 +42,8 @@ static struct text take_row(struct text *text, int width)
         if (used > width && fits)
             break;
         fits = text->length - rest.length;
-        if (code == ' ' && used > width / 2)
+        if (code == ' ' && used > width / 2 &&
+            !(fits > 1 && isdigit((uint8_t)text->data[fits - 2]) && continues_figure(rest)))
             after_space = fits;
     }
     const struct text row = {text->data, fits < text->length && after_space ? after_space : fits};

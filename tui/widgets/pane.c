@@ -78,7 +78,7 @@ static struct sheet *write_details(struct pane *pane)
     return &pane->details;
 }
 
-static void draw_details(struct pane *pane, struct area area)
+void pane_draw_details(struct pane *pane, struct area area)
 {
     struct sheet *sheet = write_details(pane);
     if (!pane->is_in_details)
@@ -107,7 +107,9 @@ static int details_height(const struct pane *pane, int height)
         return 0;
     if (pane->is_in_details)
         return height - ROWS_ABOVE_ENTERED_DETAILS;
-    return height < MIN_HEIGHT_FOR_DETAILS ? 0 : MIN(height / 4, MAX_DETAIL_ROWS) + 1;
+    if (pane->leaves_details || height < MIN_HEIGHT_FOR_DETAILS)
+        return 0;
+    return MIN(height / 4, MAX_DETAIL_ROWS) + 1;
 }
 
 void pane_draw(struct pane *pane, struct area area)
@@ -127,7 +129,7 @@ void pane_draw(struct pane *pane, struct area area)
     if (!pane->list.is_unfocused && !pane->is_in_details && pane->list.rows.count)
         pane->app->list_y = pane->list.titles.y;
     if (below > 0)
-        draw_details(pane, area_part(area, 0, area.height - below, area.width, below));
+        pane_draw_details(pane, area_part(area, 0, area.height - below, area.width, below));
 }
 
 /* ---- Actions ---- */

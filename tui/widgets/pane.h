@@ -61,6 +61,7 @@ struct pane {
     bool keeps_selection; /* through the next arranging; a new sort starts at the top instead */
 
     bool is_in_details;
+    bool leaves_details; /* to its view, until they are entered */
     struct sheet details;
     struct area details_area;
 };
@@ -89,6 +90,9 @@ bool pane_find(struct pane *pane, int direction, const struct progress *progress
 
 /* A line that counts the rows, the list, and if there is room the details. */
 void pane_draw(struct pane *pane, struct area area);
+
+/* With `leaves_details`, after pane_draw(): a divider, and the selected row's details. */
+void pane_draw_details(struct pane *pane, struct area area);
 
 /* These go on from enum list_motion. */
 enum pane_command {

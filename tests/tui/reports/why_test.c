@@ -306,7 +306,34 @@ TEST(the_tour_leads_from_a_signpost_to_its_line)
                ")7a<Tab>Gd<Esc><Enter>7p7");
 }
 
-RUN_TESTS(cmocka_unit_test(a_hang_is_followed_across_processes), cmocka_unit_test(a_gap_is_a_step),
+TEST(the_chart_and_the_details_say_what_they_are_of)
+{
+    assert_int_equal(RUN("demo", "-o", "demo.db").status, 0);
+    assert_contains(screen("demo.db", "80x24", ")7"), "+ 1.11 s╷\n decoder ");
+    assert_contains(screen("demo.db", "80x24", ")7a"), "The slowest ");
+    assert_contains(screen("demo.db", "80x24", ")7a<Tab>"), "1 of 12 ");
+    assert_contains(screen("demo.db", "160x45", ")7"), "resizer of PhotoLab, tid");
+    assert_contains(screen("demo.db", "160x45", ")7<Tab>"), "decoder of PhotoLab, tid");
+    assert_contains(screen("demo.db", "80x24", ")7<Tab>"), "u source  Tab causes");
+    assert_contains(screen("demo.db", "80x24", ")7<Tab>jjju"), "PhotoLab.swift:33");
+    assert_contains(screen("demo.db", "80x24", ")7<Tab>jju"), "Select a row that has a function");
+}
+
+TEST(no_row_ends_within_a_figure)
+{
+    assert_int_equal(RUN("demo", "-o", "demo.db").status, 0);
+    for (int width = 40; width < 90; width += 3) {
+        const char *text = screen("demo.db", label_printf("%dx40", width).text, ")7a");
+        assert_contains(text, "against");
+        assert_lacks(text, "\n ms");
+        assert_lacks(text, "\n s ");
+        assert_lacks(text, "\n s,");
+    }
+}
+
+RUN_TESTS(cmocka_unit_test(the_chart_and_the_details_say_what_they_are_of),
+          cmocka_unit_test(no_row_ends_within_a_figure),
+          cmocka_unit_test(a_hang_is_followed_across_processes), cmocka_unit_test(a_gap_is_a_step),
           cmocka_unit_test(a_signpost_is_followed_back_from_where_it_ended),
           cmocka_unit_test(during_selects_for_every_report),
           cmocka_unit_test(samples_alone_give_an_estimate),

@@ -4,7 +4,6 @@
 #include "tui/views/calltree/tree_state.h"
 #include "tui/views/source/study.h"
 
-#define MIN_WIDTH_FOR_SIDEBAR 160
 #define MAX_SIDEBAR_WIDTH 64
 #define MIN_HEIGHT_FOR_SUMMARY 12
 #define SIDEWAYS_COLUMNS 16

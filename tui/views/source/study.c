@@ -6,6 +6,7 @@
 #define INLINED_MARK " [inlined]"
 #define MIN_NAME_COLUMNS 20
 #define MIN_WIDTH_FOR_LONG_BARS 120
+#define MIN_WIDTH_FOR_LONG_BARS_AND_SIDEBAR 190
 #define SHORT_BAR_COLUMNS 6
 #define LONG_BAR_COLUMNS 16
 
@@ -236,8 +237,11 @@ struct area study_draw_heading(struct app *app, struct area area)
                        tree_state_of(app)->weights.remark, STYLE_PLAIN);
         return area_part(area, 0, 0, 0, 0);
     }
+    const bool has_sidebar = app->place.view == VIEW_SOURCE && area.width >= MIN_WIDTH_FOR_SIDEBAR;
     study_of(app)->table.bar_width =
-        area.width < MIN_WIDTH_FOR_LONG_BARS ? SHORT_BAR_COLUMNS : LONG_BAR_COLUMNS;
+        area.width < (has_sidebar ? MIN_WIDTH_FOR_LONG_BARS_AND_SIDEBAR : MIN_WIDTH_FOR_LONG_BARS)
+            ? SHORT_BAR_COLUMNS
+            : LONG_BAR_COLUMNS;
     draw_name_and_weight(app, area_row(area, 0));
     draw_scope(app, area_row(area, 1));
     int y = 2;

@@ -9,6 +9,8 @@
 #include "tui/views/source/columns.h"
 #include "tui/widgets/list.h"
 
+#define MIN_WIDTH_FOR_SIDEBAR 160
+
 struct hot_line {
     const struct annotated_line *line;
 };

@@ -344,7 +344,10 @@ static void copy(struct app *app, struct buffer *out)
 static struct frame_choice chosen_frame(struct app *app)
 {
     const struct finding *finding = summary_selection(app);
-    return finding ? (struct frame_choice){finding->frame} : hovered_frame(app);
+    if (finding)
+        return (struct frame_choice){finding->frame};
+    /* Until the cursor shows, what lies under it has not been chosen. */
+    return timeline_of(app)->has_cursor ? hovered_frame(app) : (struct frame_choice){0};
 }
 
 static void go_to(struct app *app, struct range range)

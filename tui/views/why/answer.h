@@ -91,7 +91,7 @@ struct rows answer_step_rows(struct why_answer *answer);
 
 /* ---- chart.c ---- */
 
-/* A row for each thread on the path of one subject, and returns how many of the area's it used.
+/* A scale, and a row for each thread on the path of one subject. Returns how many rows it used.
  * `lit` may be NULL. */
 int answer_draw_chart(const struct why_answer *answer, uint32_t subject,
                       const struct critical_step *lit, struct area area);

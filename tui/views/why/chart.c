@@ -6,6 +6,8 @@
 #include <assert.h>
 #include <math.h>
 
+#define MIN_GUTTER_COLUMNS 13
+
 struct chart_row {
     owner_id thread;
     int64_t total_ns; /* on the path, or waiting for those that are */
@@ -116,6 +118,31 @@ static void paint_steps(const struct path_chart *chart, const struct critical_st
         paint_step(chart, lit, true);
 }
 
+/* Where the subject starts and how long it took, which also tells it from the others. */
+static void draw_scale(const struct path_chart *chart, uint32_t subject, struct area row,
+                       int gutter)
+{
+    const struct path *path = &chart->answer->path;
+    const int64_t length_ns = range_length(chart->range);
+    if (path->subjects.count > 1)
+        area_text(area_part(row, 0, 0, gutter - 1, 1), 0, 0,
+                  text_of(subject == path->slowest
+                              ? "The slowest"
+                              : label_printf("%u of %zu", subject + 1, path->subjects.count).text),
+                  STYLE_DIM);
+    area_printf(row, gutter, 0, STYLE_DIM, "╷%s",
+                format_time(chart->range.start_ns, length_ns / 10).text);
+    area_text_right(row, 0, text_of(label_printf("+ %s╷", format_duration(length_ns).text).text),
+                    STYLE_DIM);
+}
+
+static void name_row(const struct path_chart *chart, uint32_t subject, int y, struct buffer *name)
+{
+    buffer_truncate(name, 0);
+    answer_add_thread(name, chart->answer, chart->rows.items[y].thread,
+                      chart->answer->path.subjects.items[subject].thread);
+}
+
 int answer_draw_chart(const struct why_answer *answer, uint32_t subject,
                       const struct critical_step *lit, struct area area)
 {
@@ -129,22 +156,28 @@ int answer_draw_chart(const struct why_answer *answer, uint32_t subject,
     list_rows(&chart);
     assert(chart.rows.items);
 
+    const struct area scale = area_row(area, 0);
+    area = area_part(area, 0, 1, area.width, area.height);
     const int count = (int)chart.rows.count, height = MIN(count, area.height);
     const int shown = count > height ? height - 1 : height;
-    const int gutter = CLAMP(area.width / 5, 12, 30) + 1;
-    chart.graph = area_part(area, gutter, 0, area.width, shown);
+    struct buffer name = {0};
+    int gutter = MIN_GUTTER_COLUMNS;
     for (int y = 0; y < shown; y++) {
-        struct buffer name = {0};
-        answer_add_thread(&name, answer, chart.rows.items[y].thread,
-                          path->subjects.items[subject].thread);
-        area_text(area_part(area, 0, y, gutter - 1, 1), 0, 0, buffer_text(&name), STYLE_PLAIN);
-        buffer_clear(&name);
+        name_row(&chart, subject, y, &name);
+        gutter = MAX(gutter, MIN(shown_width(buffer_text(&name)) + 2, area.width * 3 / 10));
     }
+    chart.graph = area_part(area, gutter, 0, area.width, shown);
+    draw_scale(&chart, subject, scale, gutter);
+    for (int y = 0; y < shown; y++) {
+        name_row(&chart, subject, y, &name);
+        area_text(area_part(area, 0, y, gutter - 1, 1), 0, 0, buffer_text(&name), STYLE_PLAIN);
+    }
+    buffer_clear(&name);
     if (shown < height)
         area_printf(area, 0, shown, STYLE_DIM, "and %s",
                     format_counted(count - shown, "more thread").text);
     paint_steps(&chart, lit);
     map_clear(&chart.positions);
     ARRAY_CLEAR(&chart.rows);
-    return height;
+    return 1 + height;
 }

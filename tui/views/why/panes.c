@@ -69,9 +69,11 @@ static bool query_causes(struct pane *pane, const struct progress *progress)
         return false;
     pane->rows = answer_cause_rows(&why->answer);
     buffer_add_string(&pane->scope, "by share");
+    if (!pane->rows.count)
+        return true;
     if (why->question.kind == ASKS_EVENT)
-        buffer_add_string(&pane->remark, "a sums all events like this one");
-    else if (why->question.kind == ASKS_THREAD && pane->rows.count)
+        buffer_add_string(&pane->remark, "press a to sum all events like this one");
+    else if (why->question.kind == ASKS_THREAD)
         buffer_add_string(&pane->remark, "select an event on the timeline to explain that");
     return true;
 }
@@ -144,14 +146,30 @@ static void enter_step(struct pane *pane, const void *item)
     show_step(pane->app, &why->answer, item);
 }
 
+/* The selected cause, or the one that the selected step's function is summed in; or NULL. */
+static const struct cause *chosen_cause(struct why *why)
+{
+    if (!why->is_in_steps)
+        return pane_selection(why->causes);
+    const struct critical_step *step = pane_selection(why->steps);
+    struct frames *frames = why->answer.frames;
+    const frame_id frame = step ? answer_cause_of_step(&why->answer, step).function : 0;
+    ARRAY_EACH (const struct cause, cause, &why->answer.causes.list)
+        if (frame && cause->thread == step->thread && cause->state == step->state &&
+            cause->call == step->call &&
+            frames_get(frames, cause->function)->function == frames_get(frames, frame)->function)
+            return cause;
+    return NULL;
+}
+
 /* By way of the cause's tree, which the function's views weigh. Esc comes straight back. */
 void why_open_function(struct app *app, enum view_id view)
 {
     struct why *why = why_of(app);
-    const struct cause *cause = why->is_in_steps ? NULL : pane_selection(why->causes);
+    const struct cause *cause = chosen_cause(why);
     const struct place here = app->place;
     if (!cause || !open_tree(app, why, cause)) {
-        app_say(app, STYLE_DIM, "Select a cause that has a function");
+        app_say(app, STYLE_DIM, "Select a row that has a function");
         return;
     }
     app->history.count--;

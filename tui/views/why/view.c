@@ -7,14 +7,16 @@
 #define MIN_LIST_ROWS (ROWS_ABOVE_A_LIST + 2)
 #define MAX_TEXT_COLUMNS 132
 
-/* A taller pane gives some of its rows to the selected one's details. */
-#define MAX_CAUSES_HEIGHT 15
+/* Of the room below the chart. */
+#define MIN_HEIGHT_FOR_DETAILS 26
+#define MAX_DETAILS_HEIGHT 11
 
 static void *new_state(struct app *app)
 {
     struct why *why = xcalloc(1, sizeof *why);
     why->causes = pane_new(&causes_pane_type, app);
     why->steps = pane_new(&steps_pane_type, app);
+    why->causes->leaves_details = why->steps->leaves_details = true;
     return why;
 }
 
@@ -49,19 +51,20 @@ static int draw_head(const struct why *why, struct area area)
     const int gap = area.height >= 30;
     const struct area head = area_part(area, 1, 0, area.width - 2, MAX(spare, 2));
     int y = gap + draw_words(why, area_part(head, 0, gap, head.width, head.height));
-    const int chart_rows = MIN(spare - y - 2, area.height / 5);
+    const int chart_rows = MIN(spare - y - 2 - gap, area.height / 5);
     if (chart_rows < 2)
         return y;
     const struct critical_step *lit = why->is_in_steps ? list_selection(&why->steps->list) : NULL;
-    y += 1 + answer_draw_chart(&why->answer, lit ? lit->subject : why->answer.path.slowest, lit,
-                               area_part(head, 0, y + 1, head.width, chart_rows));
+    y += gap;
+    y += answer_draw_chart(&why->answer, lit ? lit->subject : why->answer.path.slowest, lit,
+                           area_part(head, 0, y, head.width, chart_rows + 1));
     return y + 1;
 }
 
 /* The list that has the keys gets the greater part, and the other whatever it leaves. */
 static int causes_height(const struct why *why, int height)
 {
-    const int wanted = (int)MIN(why->causes->rows.count + ROWS_ABOVE_A_LIST, MAX_CAUSES_HEIGHT);
+    const int wanted = (int)MIN(why->causes->rows.count + ROWS_ABOVE_A_LIST, (size_t)height);
     const int for_steps = (int)MIN(why->steps->rows.count + ROWS_ABOVE_A_LIST + 1, (size_t)height);
     if (height < 2 * MIN_LIST_ROWS)
         return why->is_in_steps ? 0 : height;
@@ -84,17 +87,25 @@ static void draw(struct app *app, struct area area)
         return;
     }
     area = area_part(area, 0, draw_head(why, area), area.width, area.height);
+    const int below = area.height < MIN_HEIGHT_FOR_DETAILS || !focused->list.rows.count
+                          ? 0
+                          : MIN(area.height / 5, MAX_DETAILS_HEIGHT);
+    const struct area details = area_part(area, 0, area.height - below, area.width, below);
+    area.height -= below;
     const int height = causes_height(why, area.height);
     pane_draw(why->causes, area_part(area, 0, 0, area.width, height));
     why->steps_area = area_part(area, 0, height, area.width, area.height);
     area_fill(area_row(why->steps_area, 0), U'─', why->is_in_steps ? STYLE_ACCENT : STYLE_DIM);
     pane_draw(why->steps, area_part(why->steps_area, 0, 1, area.width, area.height));
+    if (below)
+        pane_draw_details(focused, details);
 }
 
 static void mouse(struct app *app, const struct user_input *input)
 {
     struct why *why = why_of(app);
-    if (input->key == MOUSE_PRESS || input->key >= MOUSE_WHEEL_UP)
+    if ((input->key == MOUSE_PRESS || input->key >= MOUSE_WHEEL_UP) &&
+        !area_contains(why_focused_pane(app)->details_area, input->x, input->y))
         why->is_in_steps = area_contains(why->steps_area, input->x, input->y);
     pane_mouse(app, input);
 }
@@ -144,7 +155,17 @@ static bool has_source(struct app *app)
     bool has_stacks = false;
     ARRAY_EACH (const struct cause, cause, &why->answer.causes.list)
         has_stacks |= cause->stack.value != 0;
-    return has_stacks && !why->is_in_steps;
+    return has_stacks;
+}
+
+static bool is_in_steps(struct app *app)
+{
+    return why_of(app)->is_in_steps;
+}
+
+static bool is_in_causes(struct app *app)
+{
+    return !is_in_steps(app);
 }
 
 static bool is_of_event(struct app *app)
@@ -153,13 +174,13 @@ static bool is_of_event(struct app *app)
 }
 
 static const struct action actions[] = {
-    {.help = "Why"},
+    {.help = "Why", .hint = "Enter open"},
     {"<Enter>", "open", "Open the call tree of the cause, or show the step on the timeline",
-     pane_act, PANE_ENTER, "Enter open"},
-    {"<Tab>", "steps", "Go between the causes and the steps", toggle_focus, .hint = "u source",
-     .is_useful = has_source},
+     pane_act, PANE_ENTER, "u source", has_source},
+    {"<Tab>", "steps", "Go between the causes and the steps", toggle_focus, .hint = "Tab steps",
+     .is_useful = is_in_causes},
     {"a", "all", "Sum all events like the selected one, or explain it alone", toggle_all,
-     .hint = "Tab steps"},
+     .hint = "Tab causes", .is_useful = is_in_steps},
     {"p", "path", "Pin the path on the timeline", why_show_path, .hint = "a all",
      .is_useful = is_of_event},
     {"d", "details", "Enter the details, for the chain and the whole stack", pane_act, PANE_DETAILS,
@@ -173,6 +194,8 @@ static const struct action actions[] = {
 static const char *const legend[] = {
     "▇▇▇ ░░░ ▒▒▒ ───",
     "On the path: running, runnable, preempted or interrupted, blocked",
+    "???",
+    "Not recorded, or not known from the samples",
     "···",
     "Waiting for another thread, which is on the path in its place",
     "> resizer",

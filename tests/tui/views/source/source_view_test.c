@@ -44,6 +44,7 @@ TEST(keys_step_through_lines_and_calls_and_esc_retraces_them)
 
 TEST(every_view_leads_to_the_source)
 {
+    assert_contains(after("u"), "─ PhotoLab.swift:33 ─");
     assert_contains(after("3/lanczos<Enter>u"), "─ PhotoLab.swift:69 ─");
     assert_contains(after("g.<Enter>u"), "─ PhotoLab.swift:79 ─");
     assert_contains(after("4acku"), "─ PhotoLab.swift:69 ─");
