@@ -48,6 +48,10 @@ enum figure_model {
     MODEL_SINGLE,  /* a recording has just one, such as a peak */
 };
 
+/* An instance with no end may only have been under way when the recording stopped. It is overdue
+ * once it has lasted this many times as long as the longest that did end. */
+#define OVERDUE_FACTOR 2
+
 #define SQUARES_UNKNOWN (-1.0)
 
 /* A figure in one recording. It is zeroed in those that lack the figure. */
@@ -56,7 +60,11 @@ struct reading {
     double value;
     double squares;        /* of a sum's terms, added up; or SQUARES_UNKNOWN */
     struct spread lengths; /* MODEL_MEAN */
-    double instance_count; /* MODEL_UNENDED: with those that ended */
+
+    /* MODEL_UNENDED. */
+    double instance_count; /* with those that ended */
+    int64_t longest_ns;    /* that an instance lasted without being overdue */
+    int64_t open_ns;       /* how long the first with no end has lasted; or INT64_MAX, for ever */
 };
 
 typedef uint32_t figure_id; /* a position, from 1; 0 means none */

@@ -227,6 +227,17 @@ void judge_sum(const struct judge *judge, struct figure *figure)
         figure->difference.noise = NOISE_UNKNOWN;
 }
 
+/* An instance is not overdue if another recording shows that some take about as long. */
+static void excuse_slow_instances(struct figure *figure)
+{
+    int64_t longest_ns = 0;
+    ARRAY_EACH (const struct reading, reading, &figure->readings)
+        longest_ns = MAX(longest_ns, reading->longest_ns);
+    ARRAY_EACH (struct reading, reading, &figure->readings)
+        if (reading->open_ns / OVERDUE_FACTOR <= longest_ns)
+            reading->value = reading->squares = 0;
+}
+
 /* Where all the old instances ended, one that does not is no matter of chance. */
 static void judge_unended(const struct judge *judge, struct figure *figure)
 {
@@ -286,6 +297,9 @@ struct judge *judge_new(struct comparison *comparison, enum per wish)
         .amounts = xcalloc(count, sizeof *judge->amounts),
         .values = xcalloc(count, sizeof *judge->values),
     };
+    ARRAY_EACH (struct figure, figure, &comparison->figures)
+        if (figure->model == MODEL_UNENDED)
+            excuse_slow_instances(figure);
     count_figures(judge);
     find_scatters(judge);
     ARRAY_EACH (struct figure, figure, &comparison->figures) {

@@ -7,10 +7,6 @@
 
 #include <math.h>
 
-/* An instance with no end may only have been under way when the recording stopped. It is overdue
- * once it has lasted this many times as long as the longest that did end. */
-#define OVERDUE_FACTOR 2
-
 struct length_list {
     double *items;
     size_t count, capacity;
@@ -70,6 +66,22 @@ static void note_instance(struct instance_series *series, const struct listed_ev
     }
 }
 
+static struct reading read_unended(const struct comparison *comparison, const struct trace *trace,
+                                   const struct instance_series *series)
+{
+    const int64_t open_ns = series->open_count ? trace->extent.end_ns - series->first_open_ns : 0;
+    const bool is_certain =
+        !series->lengths.count || comparison_latest(comparison)->exposure.ending == ENDING_EXITED;
+    const bool is_overdue = is_certain || open_ns / OVERDUE_FACTOR > series->longest_ns;
+    const double unended = is_overdue ? (double)series->open_count : 0;
+    return (struct reading){
+        .value = unended,
+        .squares = unended,
+        .instance_count = (double)series->lengths.count + (double)series->open_count,
+        .longest_ns = is_overdue ? series->longest_ns : MAX(series->longest_ns, open_ns),
+        .open_ns = is_certain ? INT64_MAX : open_ns};
+}
+
 static struct length_figures add_series(struct comparison *comparison, struct trace *trace,
                                         const struct instance_series *series,
                                         struct figure_name name)
@@ -85,18 +97,10 @@ static struct length_figures add_series(struct comparison *comparison, struct tr
     if (like.name.kind == FIGURE_EVENT &&
         strcmp(lane_event_kind(trace, series->first->lane), "slice") != 0)
         return figures;
-    const bool is_overdue =
-        !series->lengths.count || comparison_latest(comparison)->exposure.ending == ENDING_EXITED ||
-        (trace->extent.end_ns - series->first_open_ns) / OVERDUE_FACTOR > series->longest_ns;
-    const double unended = is_overdue ? (double)series->open_count : 0;
     like = (struct figure){like.name, MODEL_UNENDED, UNIT_COUNT};
     like.name.measure = "unended";
-    figures.unended =
-        comparison_add_reading(comparison, &like,
-                               (struct reading){.value = unended,
-                                                .squares = unended,
-                                                .instance_count = (double)series->lengths.count +
-                                                                  (double)series->open_count});
+    const struct reading reading = read_unended(comparison, trace, series);
+    figures.unended = comparison_add_reading(comparison, &like, reading);
     return figures;
 }
 

@@ -66,6 +66,9 @@ TEST(an_instance_that_newly_never_ends_fails)
     assert_contains(ROWS("ends", "hangs"), "signpost|unended|load||app|c|count|0|7|7|");
     check(GATE("ends", "last"), 3, "never end");
     assert_lacks(GATE("ends", "stopped").out, "never end");
+    write_loads("slow", 10, 40, 0, 50);
+    assert_lacks(GATE("slow", "last").out, "never end");
+    check(GATE("slow", "hangs"), 3, "never end");
     check(GATE("hangs", "twice"), 0, "same");
     check(GATE("hangs", "ends"), 0, "faster");
 }
