@@ -12,6 +12,11 @@ CREATE TABLE ls_cpu (
     kind INTEGER -- enum cpu_kind
 );
 
+CREATE TABLE ls_remedy (
+    lack   INTEGER PRIMARY KEY, -- enum lack
+    remedy TEXT
+);
+
 CREATE TABLE ls_input (
     name      TEXT,
     offset_ns INTEGER,
@@ -36,6 +41,7 @@ CREATE TABLE ls_field (
     PRIMARY KEY (kind, name)
 ) WITHOUT ROWID;
 
+ALTER TABLE ls_trace ADD COLUMN traits INTEGER DEFAULT 0;
 ALTER TABLE ls_sample ADD COLUMN metric INTEGER DEFAULT 1;
 ALTER TABLE ls_lane ADD COLUMN metric INTEGER DEFAULT 1;
 CREATE INDEX ls_lane_by_kind ON ls_lane (kind, busy) WHERE event_count;

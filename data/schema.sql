@@ -27,7 +27,14 @@ CREATE TABLE ls_trace (
     title       TEXT,
     start_ns    INTEGER,
     end_ns      INTEGER,
-    sample_ns   INTEGER
+    sample_ns   INTEGER,
+    traits      INTEGER DEFAULT 0 -- enum trait
+);
+
+-- How the tool that made the recording would record what it lacks.
+CREATE TABLE ls_remedy (
+    lack   INTEGER PRIMARY KEY, -- enum lack
+    remedy TEXT
 );
 
 -- The files that were put together, and how each was placed in time.

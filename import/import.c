@@ -113,11 +113,12 @@ static bool load_input(struct import *import, const struct opened_input *opened,
         writer_report(import->writer, SEVERITY_NOTE, "files-passed-over",
                       (int64_t)opened->passed_over_count,
                       "the files beside %s are no traces, and were passed over", input->name);
+    if (importer->origin)
+        writer_set_origin(import->writer, importer->origin);
     writer_set_weight_unit(import->writer, UNIT_SAMPLES);
     const bool is_loaded = importer->clock == ON_NO_CLOCK && !import_is_alone(import)
                                ? load_unless_copy(import, importer, *input, error)
                                : load_reading_ahead(import, importer, *input, error);
-    writer_set_origin(import->writer, importer->origin);
     return is_loaded && inflation_check(input->source, error);
 }
 

@@ -11,20 +11,6 @@ const char *state_name(enum state state)
     return names[state];
 }
 
-const char *origin_name(enum origin origin)
-{
-    static const char *const names[ORIGIN_LIMIT] = {
-        [ORIGIN_INSTRUMENTS] = "Instruments",
-        [ORIGIN_KDEBUG] = "kdebug",
-        [ORIGIN_PERF] = "perf",
-        [ORIGIN_LOG] = "log",
-        [ORIGIN_SPINDUMP] = "spindump",
-        [ORIGIN_METRICKIT] = "MetricKit",
-        [ORIGIN_SAMPLY] = "samply",
-    };
-    return names[origin];
-}
-
 struct label cpu_title(int32_t cpu, enum cpu_kind kind)
 {
     static const char *const suffixes[CPU_KIND_LIMIT] = {

@@ -85,17 +85,32 @@ enum cpu_kind {
 /* "CPU 3", or "CPU 3 (P core)". */
 struct label cpu_title(int32_t cpu, enum cpu_kind kind);
 
-/* The tool that made a recording, which decides what advice fits it. Its name is a property. */
-enum origin {
-    ORIGIN_UNKNOWN,
-    ORIGIN_INSTRUMENTS,
-    ORIGIN_KDEBUG,
-    ORIGIN_PERF,
-    ORIGIN_LOG,
-    ORIGIN_SPINDUMP,
-    ORIGIN_METRICKIT,
-    ORIGIN_SAMPLY,
-    ORIGIN_LIMIT,
+/* What someone may ask of a trace that does not have it. These numbers are stored, as traits are.
+ */
+enum lack {
+    LACK_SAMPLES,
+    LACK_STATES,
+    LACK_WAKE_UPS,
+    LACK_SOME_WAKE_UPS, /* its remedy is a whole sentence, which follows that of the one before */
+    LACK_SIGNPOSTS,
+    LACK_ALLOCATIONS,
+    LACK_LIMIT,
+};
+
+/* Ways in which a tool's recordings are to be read differently. */
+enum trait {
+    TRAIT_WAITS_IN_KERNEL = 1 << 0, /* stacks of waits go on past the call, in nameless frames */
+    TRAIT_HAS_BYSTANDERS = 1 << 1,  /* a recording of one process has every other as well */
+    TRAIT_NAMES_BLOCKERS = 1 << 2,  /* it has no wake-ups, but says whom a thread waits for */
+    TRAIT_NO_RUN_LOOPS = 1 << 3,    /* so a wake-up from another process is no mere input */
+    TRAIT_BLAMES_THREAD = 1 << 4,   /* PROPERTY_BLAMED is the title of a thread's lane */
+};
+
+/* The tool that made a recording. */
+struct origin {
+    const char *name;
+    uint32_t traits;
+    const char *remedies[LACK_LIMIT]; /* how it would record that, as a clause; or NULL */
 };
 
 /* Properties that queries look for. */
@@ -105,14 +120,10 @@ enum origin {
 #define PROPERTY_BLAMED "Blamed" /* the thread or process that a report is about */
 #define PROPERTY_LEAKS "Leaks"
 #define PROPERTY_END_REASON "End reason"
-#define PROPERTY_ORIGIN "Recorded with"
 
 /* A key of an interval's `fields`. Its amounts are totals since the device started, and not of its
  * own time, so sums leave them out. */
 #define KEY_COUNTS_FROM_BOOT "counts-from-boot"
-
-/* NULL for ORIGIN_UNKNOWN. */
-const char *origin_name(enum origin origin);
 
 /* How the names of the warnings begin that say why a trace lacks something. */
 #define WARNING_RECORDING_FAILED "recording-failed"

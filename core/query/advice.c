@@ -1,38 +1,5 @@
 #include "core/query/advice.h"
 
-#include "core/query/overview.h"
-
-static const char *const remedies[ORIGIN_LIMIT][LACK_LIMIT] = {
-    [ORIGIN_UNKNOWN] = {[LACK_WAKE_UPS] = "record with System Trace, or with perf's sched events"},
-    [ORIGIN_INSTRUMENTS] =
-        {
-            [LACK_SAMPLES] = "record with Time Profiler or CPU Profiler",
-            [LACK_STATES] =
-                "record with System Trace, or with Time Profiler and Record Waiting Threads",
-            [LACK_WAKE_UPS] = "record with System Trace",
-            [LACK_SIGNPOSTS] = "record with the os_signpost or Points of Interest instrument",
-            [LACK_ALLOCATIONS] = "record with Allocations or Leaks",
-        },
-    [ORIGIN_KDEBUG] =
-        {
-            [LACK_SAMPLES] = "`lanescope record --events samples` records them",
-            [LACK_STATES] = "`lanescope record --events states` records them",
-            [LACK_WAKE_UPS] = "use `lanescope record --events states,calls,samples`",
-            [LACK_SIGNPOSTS] = "`lanescope record` takes those of a command or a --pid",
-        },
-    [ORIGIN_PERF] =
-        {
-            [LACK_SAMPLES] = "`perf record -g` records them",
-            [LACK_STATES] = "`perf record -g -e sched:sched_switch` records them",
-            [LACK_WAKE_UPS] = "record with `perf record -a -g --switch-events -e cpu-clock -e "
-                              "sched:sched_switch,sched:sched_waking`",
-        },
-    [ORIGIN_LOG] = {[LACK_SIGNPOSTS] = "`log show --signpost` keeps them"},
-    [ORIGIN_SPINDUMP] = {[LACK_STATES] = "`spindump -timeline` records them"},
-    [ORIGIN_METRICKIT] = {[LACK_STATES] = "MetricKit reports only stacks"},
-    [ORIGIN_SAMPLY] = {[LACK_WAKE_UPS] = "record with System Trace, or with perf's sched events"},
-};
-
 /* Each may be the cause of those below it. */
 static const struct {
     const char *warning, *lead;
@@ -43,13 +10,12 @@ static const struct {
     {WARNING_ARCHIVE_DAMAGED, "part of it is missing: "},
 };
 
-enum origin trace_origin(struct trace *trace)
+const char *advice_remedy(struct trace *trace, enum lack lack)
 {
-    const char *name = overview_property(trace, PROPERTY_ORIGIN);
-    for (enum origin origin = ORIGIN_UNKNOWN + 1; origin < ORIGIN_LIMIT; origin++)
-        if (strcmp(name, origin_name(origin)) == 0)
-            return origin;
-    return ORIGIN_UNKNOWN;
+    sqlite3_stmt *row =
+        DB_QUERY(&trace->db, "SELECT remedy FROM ls_remedy WHERE lack = ?", int_value(lack));
+    const char *remedy = db_step(&trace->db, row) ? db_text(row, 0).data : NULL;
+    return remedy ? remedy : "";
 }
 
 void advice_add(struct buffer *out, struct trace *trace, enum lack lack)
@@ -64,6 +30,10 @@ void advice_add(struct buffer *out, struct trace *trace, enum lack lack)
             return;
         }
     }
-    const char *remedy = remedies[trace_origin(trace)][lack];
-    buffer_add_string(out, remedy ? remedy : "`lanescope info` lists what it holds");
+    const char *remedy = advice_remedy(trace, lack);
+    buffer_add_string(out,
+                      *remedy ? remedy
+                      : lack == LACK_WAKE_UPS
+                          ? "record with a tool that traces the scheduler, such as System Trace"
+                          : "`lanescope info` lists what it holds");
 }

@@ -4,20 +4,11 @@
 
 #include "core/store/trace.h"
 
-enum lack {
-    LACK_SAMPLES,
-    LACK_STATES,
-    LACK_WAKE_UPS,
-    LACK_SIGNPOSTS,
-    LACK_ALLOCATIONS,
-    LACK_LIMIT,
-};
-
-/* The tool that made it. */
-enum origin trace_origin(struct trace *trace);
-
 /* Adds a clause with no capital and no full stop: why the recording failed or was not all read, or
  * else how the tool that made it would record that. */
 void advice_add(struct buffer *out, struct trace *trace, enum lack lack);
+
+/* Only the second of those, or "". Valid until the next query. */
+const char *advice_remedy(struct trace *trace, enum lack lack);
 
 #endif

@@ -16,7 +16,7 @@ static char *copy_or_null(struct text text)
 static bool read_header(struct trace *trace)
 {
     sqlite3_stmt *row =
-        DB_ROWS(&trace->db, "SELECT title, start_ns, end_ns, sample_ns FROM ls_trace");
+        DB_ROWS(&trace->db, "SELECT title, start_ns, end_ns, sample_ns, traits FROM ls_trace");
     if (!db_step(&trace->db, row))
         return false;
     if (!trace->title)
@@ -24,6 +24,7 @@ static bool read_header(struct trace *trace)
     trace->extent.start_ns = CLAMP(db_int(row, 1), 0, TIME_LIMIT_NS);
     trace->extent.end_ns = CLAMP(db_int(row, 2), trace->extent.start_ns, TIME_LIMIT_NS) + 1;
     trace->sample_ns = CLAMP(db_int(row, 3), 1, NS_PER_S);
+    trace->traits = db_id(row, 4);
     trace->has_clock =
         trace->extent.end_ns > 1 ||
         !db_step(&trace->db,

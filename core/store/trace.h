@@ -44,6 +44,7 @@ struct trace {
     int64_t revision;        /* changes whenever the database has */
     bool has_clock;          /* false for a bare call tree, whose samples have no times */
     bool has_sampled_states; /* see writer_set_sampled_states() */
+    uint32_t traits;         /* enum trait */
 
     bool is_watched; /* it came from trace_watch() */
     struct tail tail;

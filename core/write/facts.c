@@ -128,9 +128,10 @@ void writer_set_sampled_states(struct writer *writer, int64_t step_ns)
     writer_set_property(writer, PROPERTY_SAMPLED_STATES, text_of(words.text));
 }
 
-void writer_set_origin(struct writer *writer, enum origin origin)
+void writer_set_origin(struct writer *writer, const struct origin *origin)
 {
-    writer_set_property(writer, PROPERTY_ORIGIN, text_of(origin_name(origin)));
+    writer->facts.origin = origin;
+    writer_set_property(writer, "Recorded with", text_of(origin->name));
 }
 
 void writer_report(struct writer *writer, enum severity severity, const char *name, int64_t count,
@@ -185,7 +186,11 @@ void facts_store(struct writer *writer, struct range extent)
     const struct run_facts *facts = &writer->facts;
     BULK_ADD(bulk_shared_table(writer->bulk, "ls_trace"), string_value(writer->options.title),
              int_value(extent.start_ns), int_value(extent.end_ns),
-             int_value(events_sample_ns(writer)));
+             int_value(events_sample_ns(writer)),
+             int_value(facts->origin ? facts->origin->traits : 0));
+    for (enum lack lack = 0; facts->origin && lack < LACK_LIMIT; lack++)
+        BULK_ADD(bulk_replacing_table(writer->bulk, "ls_remedy"), int_value(lack),
+                 string_value(facts->origin->remedies[lack]));
     ARRAY_EACH (const struct input_fact, input, &facts->inputs)
         BULK_ADD(bulk_shared_table(writer->bulk, "ls_input"), string_value(input->name),
                  int_value(input->offset_ns), string_value(input->basis));

@@ -86,7 +86,8 @@ struct run_facts {
     ARRAY(struct warning) warnings; /* by number in `warning_names`, from 0 */
     int64_t start_unix_ns;
     int64_t target_pid;
-    char *target_name; /* or NULL */
+    char *target_name;           /* or NULL */
+    const struct origin *origin; /* or NULL */
     ARRAY(struct input_fact) inputs;
     ARRAY(struct cpu_fact) cpus; /* by number */
     bool is_wall_time;

@@ -117,7 +117,8 @@ void writer_set_sampled_states(struct writer *writer, int64_t step_ns);
 /* A fact for `info`, such as "Template". The last value for a name stands. */
 void writer_set_property(struct writer *writer, const char *name, struct text value);
 
-void writer_set_origin(struct writer *writer, enum origin origin);
+/* It is borrowed. The last stands. */
+void writer_set_origin(struct writer *writer, const struct origin *origin);
 
 enum severity {
     SEVERITY_NOTE,    /* left out on purpose, with nothing lost */

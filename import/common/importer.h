@@ -5,6 +5,7 @@
 #include "core/load/load.h"
 #include "import/common/clocks.h"
 #include "import/common/io/folder.h"
+#include "import/common/origins.h"
 
 /* How much of a stream probe() may look at. */
 #define PROBE_BYTES 65536
@@ -65,7 +66,7 @@ struct importer {
 
     /* If no importer knows a head, this one is shown longer and longer ones. */
     bool may_begin_late;
-    enum origin origin;
+    const struct origin *origin; /* or NULL, if many tools write the format */
 
     /* How an input's clock begins; load() adds what it learns to clocks_current(). */
     enum clock_kind clock;

@@ -6,6 +6,7 @@ libimport_a_SOURCES += \
 	%D%/java_inlining.c %D%/java_inlining.h \
 	%D%/numbers.c %D%/numbers.h \
 	%D%/open_spans.c %D%/open_spans.h \
+	%D%/origins.c %D%/origins.h \
 	%D%/parts.c %D%/parts.h \
 	%D%/repeats.c %D%/repeats.h \
 	%D%/sampled_states.c %D%/sampled_states.h \

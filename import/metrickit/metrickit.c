@@ -210,6 +210,6 @@ const struct importer metrickit_importer = {
     .description = "MetricKit diagnostics",
     .probe = probe,
     .load = load,
-    .origin = ORIGIN_METRICKIT,
+    .origin = &metrickit_origin,
     .is_whole = true,
 };

@@ -318,7 +318,7 @@ const struct importer samply_importer = {
     .probe = probe,
     .load = load,
     .may_begin_late = true, /* with its keys sorted, the libraries come before "meta" */
-    .origin = ORIGIN_SAMPLY,
+    .origin = &samply_origin,
     .clock = ON_RUN_CLOCK,
     .is_whole = true,
 };

@@ -308,7 +308,7 @@ const struct importer spindump_timeline_importer = {
     .description = "spindump timelines",
     .probe = probe_timeline,
     .load = load,
-    .origin = ORIGIN_SPINDUMP,
+    .origin = &spindump_origin,
     .clock = ON_RUN_CLOCK,
     .is_whole = true,
 };
@@ -317,5 +317,5 @@ const struct importer spindump_tree_importer = {
     .description = "other spindump reports",
     .probe = probe_tree,
     .load = load,
-    .origin = ORIGIN_SPINDUMP,
+    .origin = &spindump_origin,
 };

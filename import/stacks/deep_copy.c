@@ -194,4 +194,4 @@ static bool load(struct import *import, const struct input *input, struct error 
 }
 
 const struct importer deep_copy_importer = {"Instruments' Deep Copy text", probe, load,
-                                            .origin = ORIGIN_INSTRUMENTS};
+                                            .origin = &instruments_origin};

@@ -1,6 +1,7 @@
 #include "tui/reports/report.h"
 
 #include "core/base/arith.h"
+#include "core/query/advice.h"
 #include "core/query/calls/breakdown.h"
 #include "core/query/calls/sample_counts.h"
 #include "core/query/compare/measures.h"

@@ -2,7 +2,6 @@
 #ifndef TUI_REPORTS_REPORT_H
 #define TUI_REPORTS_REPORT_H
 
-#include "core/query/advice.h"
 #include "core/query/calls/calltree.h"
 #include "core/query/events/signposts.h"
 #include "core/query/filter.h"

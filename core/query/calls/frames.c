@@ -1,7 +1,5 @@
 #include "core/query/calls/frames.h"
 
-#include "core/query/advice.h"
-
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -246,7 +244,7 @@ void frames_of_wait(struct frames *frames, stack_id stack, struct frame_list *li
     stack_id call = stack;
     while (call && frames_get(frames, node_of(frames, call).frame)->is_in_kernel)
         call = node_of(frames, call).caller;
-    const bool is_skipped = call && call != stack && trace_origin(frames->trace) == ORIGIN_SPINDUMP;
+    const bool is_skipped = call && call != stack && frames->trace->traits & TRAIT_WAITS_IN_KERNEL;
     frames_of_stack(frames, is_skipped ? call : stack, list);
 }
 

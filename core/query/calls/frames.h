@@ -77,8 +77,7 @@ frame_id frames_host_of(struct frames *frames, frame_id frame);
 /* Replaces the list with a stack's frames, inlined ones among them, innermost first. */
 void frames_of_stack(struct frames *frames, stack_id stack, struct frame_list *list);
 
-/* The same for a wait, from the call that waits. spindump goes on into the kernel, where frames
- * seldom have names, and say only that the thread sleeps. */
+/* The same for a wait, from the call that waits. See TRAIT_WAITS_IN_KERNEL. */
 void frames_of_wait(struct frames *frames, stack_id stack, struct frame_list *list);
 
 /* Of such frames, the depth of the first that is the program's own, since every block comes from

@@ -120,8 +120,8 @@ static bool gather_frames(struct inquiry *inquiry, lane_id process, struct map *
     return is_done;
 }
 
-/* The program's own images. `info` lists the system's too. A spindump report about one process has
- * every other as well, whose symbols nobody needs. */
+/* The program's own images. `info` lists the system's too. Nobody needs the symbols of bystanders.
+ */
 bool find_unnamed_images(struct inquiry *inquiry)
 {
     struct trace *trace = inquiry->trace;
@@ -129,7 +129,7 @@ bool find_unnamed_images(struct inquiry *inquiry)
     ARRAY(struct image_count) counts = {0};
     struct map positions = {0}, frames = {0};
     int64_t named_count = 0;
-    const lane_id target = trace_origin(trace) == ORIGIN_SPINDUMP && trace_loaded_run(trace)->target
+    const lane_id target = trace->traits & TRAIT_HAS_BYSTANDERS && trace_loaded_run(trace)->target
                                ? trace_child_with_role(trace, ROOT_LANE, ROLE_MAIN_PROCESS)
                                : 0;
     if (target && !gather_frames(inquiry, target, &frames)) {

@@ -1,5 +1,4 @@
 /* Where the main process's time went: the code that ran, and what its main thread waited for. */
-#include "core/query/advice.h"
 #include "core/query/calls/calltree.h"
 #include "core/query/calls/describe.h"
 #include "core/query/findings/finder.h"
@@ -231,7 +230,7 @@ static void add_wait(struct inquiry *inquiry, const struct thread_wait *wait, in
 static bool was_ended_by_worker(struct trace *trace, const struct thread_wait *wait)
 {
     return wait->waker &&
-           (trace_origin(trace) == ORIGIN_PERF ||
+           (trace->traits & TRAIT_NO_RUN_LOOPS ||
             owner_lookup(trace, wait->waker).pid == owner_lookup(trace, wait->thread).pid);
 }
 

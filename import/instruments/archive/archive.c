@@ -243,5 +243,5 @@ static bool load(struct import *import, const struct input *input, struct error 
 }
 
 const struct importer archive_importer = {
-    "run archives (1.run.zip)", probe,           load, .origin = ORIGIN_INSTRUMENTS,
+    "run archives (1.run.zip)", probe,           load, .origin = &instruments_origin,
     .clock = ON_RUN_CLOCK,      .is_whole = true};

@@ -126,5 +126,5 @@ static bool load(struct import *import, const struct input *input, struct error 
 }
 
 const struct importer bundle_importer = {
-    "Instruments .trace bundles", probe,           load, .origin = ORIGIN_INSTRUMENTS,
+    "Instruments .trace bundles", probe,           load, .origin = &instruments_origin,
     .clock = ON_RUN_CLOCK,        .is_whole = true};

@@ -106,7 +106,7 @@ static bool load(struct import *import, const struct input *input, struct error 
 }
 
 const struct importer xctrace_importer = {
-    "xctrace's XML exports", probe, load, survey, .origin = ORIGIN_INSTRUMENTS,
+    "xctrace's XML exports", probe, load, survey, .origin = &instruments_origin,
     .clock = ON_RUN_CLOCK};
 
 /* For when no node named a run: those on offer are then the table of contents', or else just one.

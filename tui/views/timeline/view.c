@@ -1,5 +1,4 @@
 /* The timeline as a view: its table of keys, and the small actions on lanes. */
-#include "core/query/advice.h"
 #include "core/query/findings/opening.h"
 #include "core/query/overview.h"
 #include "tui/views/timeline/internal.h"
@@ -7,11 +6,11 @@
 #define FAR_LINES 1000000
 #define LONG_STEP_COLUMNS 10
 
-/* The lane that the user most likely came for: the thread that a report of MetricKit blames, the
+/* The lane that the user most likely came for: the thread that a report blames, the
  * main thread, or else what there is. */
 static lane_id first_selection(struct trace *trace)
 {
-    const bool has_blamed = trace_origin(trace) == ORIGIN_METRICKIT;
+    const bool has_blamed = trace->traits & TRAIT_BLAMES_THREAD;
     for (lane_id id = ROOT_LANE; has_blamed && id < trace->stored_lane_limit; id++)
         if (trace_lane(trace, id)->kind == LANE_THREAD &&
             strcmp(trace_lane(trace, id)->title, overview_property(trace, PROPERTY_BLAMED)) == 0)

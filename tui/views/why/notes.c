@@ -163,19 +163,19 @@ static bool lacks_some_wake_ups(const struct path *path)
 
 static void add_advice(struct buffer *out, const struct why_answer *answer)
 {
-    const bool is_of_perf = trace_origin(answer_trace(answer)) == ORIGIN_PERF;
-    if (trace_origin(answer_trace(answer)) == ORIGIN_SPINDUMP)
-        return; /* it has named all the blockers that it knows */
+    struct trace *trace = answer_trace(answer);
+    if (trace->traits & TRAIT_NAMES_BLOCKERS)
+        return;
+    const bool may_miss_some = *advice_remedy(trace, LACK_SOME_WAKE_UPS);
     if (!answer->is_estimated && !lacks_wake_ups(&answer->path) &&
-        !(is_of_perf && lacks_some_wake_ups(&answer->path)))
+        !(may_miss_some && lacks_some_wake_ups(&answer->path)))
         return;
     buffer_add_string(out, answer->is_untimed ? "To see where the time went, "
                                               : "To follow waits to their cause, ");
-    advice_add(out, answer_trace(answer), LACK_WAKE_UPS);
+    advice_add(out, trace, LACK_WAKE_UPS);
     buffer_add_char(out, '.');
-    if (is_of_perf && !answer->is_estimated)
-        buffer_add_string(out, " Without -a, perf misses the wake-ups from other programs, and "
-                               "from an exit, as in pthread_join and wait.");
+    if (may_miss_some && !answer->is_estimated)
+        buffer_printf(out, " %s", advice_remedy(trace, LACK_SOME_WAKE_UPS));
 }
 
 void answer_add_note(struct buffer *out, const struct why_answer *answer, enum answer_note note)
