@@ -2,6 +2,7 @@ test_programs += \
 	%D%/chrome/chrome_test \
 	%D%/common/clocks_test \
 	%D%/common/io/lines_test \
+	%D%/common/io/read_ahead_test \
 	%D%/common/json/parser_test \
 	%D%/common/json/reader_test \
 	%D%/common/open_spans_test \
