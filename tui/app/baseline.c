@@ -124,6 +124,10 @@ bool baseline_take(struct app *app, struct trace *trace, const char *path, struc
     }
     struct old_recording *recording = xcalloc(1, sizeof *recording);
     recording->input = recording->path = path ? xstrdup(path) : NULL;
+    ARRAY_EACH (struct old_recording *const, other, &app->baselines.recordings)
+        if (text_is(text_of((*other)->path), path ? path : "") &&
+            trace_loaded_run((*other)->document->trace)->number == trace_loaded_run(trace)->number)
+            recording->reading = (*other)->reading + 1;
     const struct load_request request =
         baseline_request(app, &recording->input, trace_loaded_run(trace)->number);
     recording->document = document_new(trace, app->document->loader, &request);

@@ -9,6 +9,7 @@
 
 /* A recording that has served as a baseline. It stays open, since the history may lead back. */
 struct old_recording {
+    uint32_t reading; /* how often its path had been loaded before; views start afresh on each */
     struct document *document;
     char *path; /* or NULL, for another run of the same inputs */
     const char *input;

@@ -4,14 +4,14 @@
 #include "tui/app/spot.h"
 
 /* With no path it is a run of the app's inputs. Returns NULL after setting the error. */
-static struct trace *find_recording(struct spot *spot, const char *path, int run)
+static struct trace *find_recording(struct spot *spot, const char *path, int run, uint32_t reading)
 {
     struct app *app = spot->app;
     char *wanted = path ? shell_absolute_path(path) : NULL;
     struct trace *trace = NULL;
     ARRAY_EACH (struct old_recording *const, old, &app->baselines.recordings) {
         char *its_path = (*old)->path ? shell_absolute_path((*old)->path) : NULL;
-        if (text_is(text_of(its_path), wanted) &&
+        if (text_is(text_of(its_path), wanted) && (*old)->reading == reading &&
             (run == LAST_RUN || run == trace_loaded_run((*old)->document->trace)->number))
             trace = (*old)->document->trace;
         free(its_path);
@@ -22,7 +22,10 @@ static struct trace *find_recording(struct spot *spot, const char *path, int run
 
     /* The spot has said which metric it is, so the baseline has no say in that. */
     trace_choose_metric(app_trace(app), trace_metric(app_trace(app), app_trace(app)->metric)->name);
-    return baseline_load(app, path, run, &spot->error) ? app->place.baseline.trace : NULL;
+    if (!baseline_load(app, path, run, &spot->error))
+        return NULL;
+    app->baselines.recordings.items[app->baselines.recordings.count - 1]->reading = reading;
+    return app->place.baseline.trace;
 }
 
 static struct trace *spell_recording(struct spot *spot)
@@ -40,9 +43,10 @@ static struct trace *spell_recording(struct spot *spot)
     const int run = (int)spot_number(
         spot, "baseline-run",
         old && trace->runs.count > 1 ? (uint32_t)trace_loaded_run(trace)->number : LAST_RUN);
+    const uint32_t reading = spot_number(spot, "reading", old ? old->reading : 0);
     const bool is_itself = spot_flag(spot, "itself", trace && !old);
     if (spot->is_reading && (path.length || run))
-        trace = find_recording(spot, path.length ? path.data : NULL, run);
+        trace = find_recording(spot, path.length ? path.data : NULL, run, reading);
     else if (spot->is_reading)
         trace = is_itself ? app_trace(app) : NULL;
     buffer_clear(&path);

@@ -20,6 +20,16 @@ static void need_demo(void)
         assert_int_equal(RUN("demo", "-o", DEMO).status, 0);
 }
 
+/* As ~/old.db. */
+static void need_old_demo(void)
+{
+    char *home = shell_absolute_path("tmp");
+    setenv("HOME", home, 1);
+    free(home);
+    need_demo();
+    assert_int_equal(RUN("import", "-o", "tmp/old.db", DEMO).status, 0);
+}
+
 /* The footer may hold a message. The caller frees the result. */
 static char *without_footer(const char *screen)
 {
@@ -220,11 +230,7 @@ TEST(the_copied_command_opens_any_screen_again)
     /* The header may show the paths of two sides, and the command makes them absolute. */
     char *path = shell_absolute_path(DEMO);
     const char *const inputs[] = {path};
-    char *home = shell_absolute_path("tmp");
-    setenv("HOME", home, 1);
-    free(home);
-    need_demo();
-    assert_int_equal(RUN("import", "-o", "tmp/old.db", DEMO).status, 0);
+    need_old_demo();
     uint32_t seen_views = 0;
     for (uint64_t seed = 1; seed <= WALK_COUNT; seed++) {
         struct walk walk = {.rng = {seed << 32}};
@@ -279,6 +285,20 @@ TEST(a_slip_or_a_slice_does_not_spoil_the_command)
     check_reopening(&walk);
     assert_contains(walk.clipboard.data, "function=job%2C%20");
     end_walk(&walk);
+}
+
+TEST(a_baseline_that_was_loaded_again_is_so_by_the_command)
+{
+    char *path = shell_absolute_path(DEMO);
+    struct walk walk;
+    const char *const inputs[] = {path};
+    need_old_demo();
+    begin_walk(&walk, inputs);
+    press(&walk, TEXT(":baseline ~/old.db<Enter>4<Enter>:baseline ~/old.db<Enter><Enter>"));
+    check_reopening(&walk);
+    assert_contains(walk.clipboard.data, "reading=1");
+    end_walk(&walk);
+    free(path);
 }
 
 /* ---- The command, and the text for a bug report ---- */
@@ -521,4 +541,5 @@ RUN_TESTS(cmocka_unit_test(any_word_survives_the_shell),
           cmocka_unit_test(the_last_visit_may_have_ended_in_another_run),
           cmocka_unit_test(a_slip_or_a_slice_does_not_spoil_the_command),
           cmocka_unit_test(a_text_too_long_for_the_clipboard_says_what_it_lacks),
+          cmocka_unit_test(a_baseline_that_was_loaded_again_is_so_by_the_command),
           cmocka_unit_test(a_wrong_name_gives_the_terminal_back))

@@ -128,11 +128,16 @@ void study_open(struct app *app, enum view_id view)
         choice = choose_in_stack(&app->document->frames, choice.stack);
     if (!choice.frame)
         choice = choose_hottest(app);
-    if (!choice.frame)
+    /* A finding keeps the frame that it had before inlined functions were hidden. */
+    if (choice.frame && app->document->frames.hides_inlined)
+        choice.frame = frames_host_of(&app->document->frames, choice.frame);
+    if (!choice.frame) {
         app_say(app, STYLE_DIM,
                 "No function is selected, and none of the program's is in the range");
-    else if (view != app->place.view || choice.frame != app->place.subject.frame)
+        trail_leave_out(app); /* with another tree, it might open one */
+    } else if (view != app->place.view || choice.frame != app->place.subject.frame) {
         study_go_to(app, view, choice);
+    }
 }
 
 /* The depth that the real function at or outside `depth` has in another listing of the stack. */
