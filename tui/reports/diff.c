@@ -4,6 +4,8 @@
 #include "tui/reports/commands.h"
 #include "tui/reports/diff_sides.h"
 
+#include <assert.h>
+
 #define TABLE_ROWS 15
 
 struct diff {
@@ -143,6 +145,9 @@ static void print_input(const struct diff_input *input, struct exposure exposure
                       report_has_option(report, OPTION_RANGE) ? "" : endings[exposure.ending]);
     const char *weights = report->events.lane ? event_source_kind(report->events, trace)
                                               : metric_caption(trace, report->selection.metric);
+    /* A bare number does not say what it counts. */
+    if (!weights && trace->default_metric && report->unit != UNIT_NS && report->unit != UNIT_BYTES)
+        weights = metric_counted(trace_metric(trace, report->selection.metric));
     if (weights)
         buffer_printf(&line, ", by %s", weights);
     report_say(report, "%s: %s", input->side == SIDE_OLD ? "Old" : "New", line.data);
@@ -224,6 +229,7 @@ static void print_outcome(const struct report *report, int64_t failure_count)
 
 static bool compare(struct diff *diff, int64_t *failure_count)
 {
+    assert(diff->inputs.items);
     struct comparison *comparison = &diff->comparison;
     struct report *report = &diff->inputs.items[0].report;
     if (!measure(diff) || !check_something_is_left(diff) ||

@@ -128,7 +128,8 @@ bool diff_inputs_agree_on_metric(struct diff_inputs *inputs)
             return FAIL(&first->invocation->error,
                         "the samples of %s are weighed in %s and those of %s in %s; record both "
                         "with the same %s",
-                        a->title, metric_counted(old), b->title, metric_counted(new),
+                        buffer_string(&first->subject), metric_counted(old),
+                        buffer_string(&input->report.subject), metric_counted(new),
                         a->has_clock && b->has_clock ? "template" : "tool");
         if (metric_is_unnamed(new))
             report_warn(&input->report,

@@ -222,6 +222,7 @@ TEST(one_heavy_sample_of_an_unnamed_counter_is_noise)
     const struct outcome outcome = GATE("even.txt", "spike.txt", "--metric=counter-1");
     assert_contains(outcome.err, "does not say which event it counts");
     check(outcome, 0, "noise    All samples");
+    check(GATE("even.txt", "spike.txt"), 0, "Old: even.txt, 199 ms, by ");
 }
 
 RUN_TESTS(cmocka_unit_test(one_instance_is_unknown_until_there_are_several_recordings),

@@ -5,6 +5,7 @@
 #include "core/query/compare/figures.h"
 #include "tests/support/testing.h"
 
+#include <assert.h>
 #include <math.h>
 
 #define TRIALS 400
@@ -92,6 +93,7 @@ static struct reading reading_of(const struct weighted_stack *stack, bool has_co
 static void add_profile(struct comparison *comparison, struct recording recording,
                         struct profile *profile, bool is_folded)
 {
+    assert(profile->strands.items);
     const bool has_counts = !is_folded || sample_counts_restore(profile, UNIT_SAMPLES);
     const struct strand *strand = &profile->strands.items[0];
     struct figure like = {{FIGURE_TOTAL, "total", "All samples"}, MODEL_SAMPLED, UNIT_SAMPLES};
