@@ -59,6 +59,32 @@ void worker_submit(struct worker *worker)
     pthread_mutex_unlock(&worker->lock);
 }
 
+bool worker_check_in(struct worker *worker)
+{
+    pthread_mutex_lock(&worker->lock);
+    worker->has_checked_in = true;
+    const bool goes_on = !worker->is_closing;
+    pthread_cond_broadcast(&worker->changed);
+    pthread_mutex_unlock(&worker->lock);
+    return goes_on;
+}
+
+static bool has_free_slot(const struct worker *worker)
+{
+    return worker->submitted_count - worker->done_count < worker->slot_count;
+}
+
+bool worker_await(struct worker *worker)
+{
+    pthread_mutex_lock(&worker->lock);
+    while (!has_free_slot(worker) && !worker->has_checked_in)
+        pthread_cond_wait(&worker->changed, &worker->lock);
+    worker->has_checked_in = false;
+    const bool is_free = has_free_slot(worker);
+    pthread_mutex_unlock(&worker->lock);
+    return is_free;
+}
+
 void worker_wait(struct worker *worker)
 {
     wait_for_at_most(worker, 0);

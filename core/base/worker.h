@@ -26,7 +26,7 @@ struct worker {
     pthread_mutex_t lock; /* over the rest */
     pthread_cond_t changed;
     size_t submitted_count, done_count;
-    bool is_closing;
+    bool is_closing, has_checked_in;
 };
 
 /* Jobs are done as they are submitted, by the caller, until worker_start() has made a thread. */
@@ -36,6 +36,12 @@ void worker_start(struct worker *worker);
 /* Waits until the next slot's last job is done. Until worker_submit(), it gives the same slot. */
 size_t worker_claim(struct worker *worker);
 void worker_submit(struct worker *worker);
+
+/* For jobs with no bound on their length, which check in now and then. That is false once the job
+ * should give up, because worker_clear() is waiting for it. worker_await() waits as worker_claim()
+ * does, but a check-in ends it early and makes it false, so that the caller can show progress. */
+bool worker_check_in(struct worker *worker);
+bool worker_await(struct worker *worker);
 
 /* Waits until every job is done. */
 void worker_wait(struct worker *worker);

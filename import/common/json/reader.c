@@ -10,6 +10,7 @@
 #include "import/common/json/extent.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 
 #define STAGE "Reading events"
 #define SLOT_COUNT 8
@@ -33,7 +34,6 @@ struct json_slot {
     ARRAY(struct picked) items; /* for each entry */
     ARRAY(struct json) members; /* the wanted ones of each event in turn */
     struct buffer prepared;     /* likewise */
-    double fraction;
     bool is_last;
 };
 
@@ -51,6 +51,7 @@ struct json_reading {
     struct json_slot *unfilled; /* that of the job being done, until it has its batch */
     size_t idle_jobs;           /* to come, after which a large batch has been used */
     bool has_ended;
+    _Atomic double fraction; /* of the source, that has been read */
 
     struct worker worker;
     struct json_slot slots[SLOT_COUNT];
@@ -140,12 +141,21 @@ static void clear_slot(struct json_slot *slot)
     buffer_clear(&slot->prepared);
 }
 
-static bool hand_over(void *context)
+static void hand_over(struct json_reading *reading)
 {
-    struct json_reading *reading = context;
-    if (reading->unfilled && reading->splitter.batch.entries.count)
+    if (reading->splitter.batch.entries.count)
         json_splitter_swap(&reading->splitter, &reading->unfilled->batch);
     reading->unfilled = NULL;
+}
+
+/* A second read in one job is for a long item, or for damage, and either may run to gigabytes. */
+static bool before_reading_ahead(void *context)
+{
+    struct json_reading *reading = context;
+    reading->fraction = source_fraction(reading->splitter.source);
+    if (!reading->unfilled)
+        return worker_check_in(&reading->worker);
+    hand_over(reading);
     return true;
 }
 
@@ -158,7 +168,6 @@ static void fill_slot(void *context, size_t position)
     if (is_large(&slot->batch))
         clear_slot(slot);
     slot->batch.entries.count = 0;
-    slot->fraction = source_fraction(reading->splitter.source);
     if (reading->idle_jobs) {
         reading->idle_jobs--;
         return;
@@ -182,9 +191,12 @@ static bool take_over(struct json_reader *reader)
         return false;
     for (size_t i = 0; i < (reading->slot ? 1 : SLOT_COUNT); i++)
         worker_submit(&reading->worker);
+    while (!worker_await(&reading->worker))
+        if (!writer_progress(reader->writer, STAGE, reading->fraction, &reader->error))
+            return false;
     reading->slot = &reading->slots[worker_claim(&reading->worker)];
     reading->batch = &reading->slot->batch;
-    return writer_progress(reader->writer, STAGE, reading->slot->fraction, &reader->error);
+    return writer_progress(reader->writer, STAGE, reading->fraction, &reader->error);
 }
 
 /* ---- Warnings ---- */
@@ -258,7 +270,7 @@ static void begin(struct json_reader *reader)
     struct json_reading *reading = reader->reading = xcalloc(1, sizeof *reading);
     reading->splitter =
         (struct json_splitter){reader->source,   reader->preamble_bytes, reader->max_value_bytes,
-                               reader->sections, reader->is_wrapped,     hand_over,
+                               reader->sections, reader->is_wrapped,     before_reading_ahead,
                                reading};
     reading->prepare = reader->prepare;
     reading->context = reader->context;

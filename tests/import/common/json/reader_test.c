@@ -99,5 +99,38 @@ TEST(a_reader_may_stop_while_the_thread_is_ahead)
     buffer_clear(&log);
 }
 
+/* An event whose one string goes on far past any limit. */
+static size_t read_long_event(struct source *source, char *into, size_t most)
+{
+    const struct text start = TEXT("{\"text\":\"");
+    memset(into, 'x', most);
+    if (!source->read_bytes)
+        memcpy(into, start.data, start.length);
+    return source->read_bytes < source->size_bytes ? most : 0;
+}
+
+static bool refuse(void *context, const char *stage, double fraction)
+{
+    (void)context, (void)stage, (void)fraction;
+    return false;
+}
+
+TEST(cancelling_does_not_wait_for_the_end_of_a_long_item)
+{
+    struct source source = {&(struct source_type){read_long_event}, .size_bytes = 16ULL << 30};
+    struct error error = {0};
+    write_file("read.db", TEXT(""));
+    struct writer *writer =
+        writer_new("read.db", &(struct writer_options){.progress = {refuse}}, &error);
+    struct json_reader reader = {&source, writer, 0, sections, .may_read_ahead = true};
+    assert_false(json_next(&reader, &(struct json_item){0}));
+    assert_false(json_finish(&reader, &error));
+    assert_string_equal(error.message, "cancelled");
+    assert_false(source.has_ended);
+    writer_free(writer);
+    remove_tree("read.db");
+}
+
 RUN_TESTS(cmocka_unit_test(reading_ahead_changes_nothing),
-          cmocka_unit_test(a_reader_may_stop_while_the_thread_is_ahead))
+          cmocka_unit_test(a_reader_may_stop_while_the_thread_is_ahead),
+          cmocka_unit_test(cancelling_does_not_wait_for_the_end_of_a_long_item))
