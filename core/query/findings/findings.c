@@ -8,6 +8,7 @@
 
 /* More take too much of a frame's time to read. */
 #define FEW_LANES 10000
+#define FEW_STACK_FRAMES 10000
 
 /* In the order that they are shown: what is wrong, where the time went, and then how far the
  * recording can be trusted. In a hurry, each may report its progress so many times, which is a few
@@ -15,15 +16,22 @@
 static const struct {
     bool (*find)(struct inquiry *inquiry);
     int reports;
-    bool reads_all_lanes;
+    bool reads_all_lanes, reads_all_stack_frames;
 } finders[] = {
-    {find_hangs, 1, true},     {find_hitches, 1, true},
-    {find_launches, 1, true},  {find_dyld, 1, true},
-    {find_instruments, 4},     {find_signposts, 64, true},
-    {find_hot_code, 16, true}, {find_stored_cpu, 4},
-    {find_waits, 8, true},     {find_memory, 1},
-    {find_leaks, 1},           {find_lacks, 1},
-    {find_unnamed_images, 4},  {find_foreign_signposts, 2},
+    {find_hangs, 1, true},
+    {find_hitches, 1, true},
+    {find_launches, 1, true},
+    {find_dyld, 1, true},
+    {find_instruments, 4},
+    {find_signposts, 64, true},
+    {find_hot_code, 16, true, true},
+    {find_stored_cpu, 4},
+    {find_waits, 8, true},
+    {find_memory, 1},
+    {find_leaks, 1},
+    {find_lacks, 1},
+    {find_unnamed_images, 4},
+    {find_foreign_signposts, 2},
     {find_recording, 1},
 };
 
@@ -111,6 +119,11 @@ static bool is_measured(bool (*find)(struct inquiry *inquiry))
     return find == find_launches || find == find_dyld || find == find_memory || find == find_leaks;
 }
 
+static bool has_few_stack_frames(struct trace *trace)
+{
+    return db_number(&trace->db, "SELECT max(id) FROM ls_frame") <= FEW_STACK_FRAMES;
+}
+
 /* With no progress, it is in a hurry. */
 static bool run_finders(struct findings *findings, const struct selection *selection,
                         struct stack_table *stacks, const struct progress *progress,
@@ -125,6 +138,7 @@ static bool run_finders(struct findings *findings, const struct selection *selec
     findings_clear(findings);
     findings->is_complete = true;
     const bool has_lanes = read_lanes(trace, progress);
+    const bool may_read_frames = progress || trace->is_watched || has_few_stack_frames(trace);
     for (size_t i = 0; i < COUNT_OF(finders); i++) {
         if (only_measured && !is_measured(finders[i].find))
             continue;
@@ -132,8 +146,9 @@ static bool run_finders(struct findings *findings, const struct selection *selec
         int reports_left = finders[i].reports;
         const struct progress ration = {spend_report, &reports_left};
         inquiry.pace = (struct pace){progress ? progress : &ration, STAGE};
-        if ((finders[i].reads_all_lanes && !has_lanes) || !finders[i].find(&inquiry) ||
-            inquiry.pace.is_cancelled) {
+        const bool is_too_slow = (finders[i].reads_all_lanes && !has_lanes) ||
+                                 (finders[i].reads_all_stack_frames && !may_read_frames);
+        if (is_too_slow || !finders[i].find(&inquiry) || inquiry.pace.is_cancelled) {
             keep_first(findings, count);
             findings->is_complete = false;
         }
@@ -162,7 +177,8 @@ void findings_find_quickly(struct findings *findings, const struct selection *se
     struct trace *trace = selection->trace;
     const bool is_small = !trace->is_growing && trace->stored_lane_limit <= FEW_LANES &&
                           trace_lane(trace, ROOT_LANE)->event_count <= FEW_EVENTS &&
-                          db_number(&trace->db, "SELECT max(id) FROM ls_node") <= FEW_STACK_NODES;
+                          db_number(&trace->db, "SELECT max(id) FROM ls_node") <= FEW_STACK_NODES &&
+                          has_few_stack_frames(trace);
     run_finders(findings, selection, stacks, is_small ? &(struct progress){0} : NULL, false);
 }
 

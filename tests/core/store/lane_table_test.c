@@ -60,6 +60,21 @@ TEST(the_kinds_and_the_quick_findings_need_few_lanes)
     trace_close(trace);
 }
 
+TEST(the_first_frame_does_not_wait_for_the_names_of_many_functions)
+{
+    struct writer *writer = sketch_begin("functions.db");
+    const owner_id thread = sketch_thread(writer, 1, 1, "Main Thread");
+    for (int i = 0; i < 11000; i++)
+        sketch_samples(writer, thread, STATE_RUNNING, i * MS, 1, label_printf("step%d", i).text);
+    sketch_samples(writer, thread, STATE_RUNNING, 11000 * MS, 1000, "hot");
+    trace_close(finish_database(writer, "functions.db"));
+    const char *first = RUN("render", "functions.db").out;
+    assert_contains(first, "8.3%  hot");
+    assert_contains(first, "i finds more");
+    assert_lacks(first, "Hottest own code");
+    assert_contains(RUN("render", "--keys=i", "functions.db").out, "Hottest own code");
+}
+
 TEST(threads_past_the_first_thousand_are_folded_away_and_still_count)
 {
     trace_close(make_many());
@@ -123,6 +138,7 @@ TEST(damage_is_found_in_whatever_order_the_lanes_are_read)
 }
 
 RUN_TESTS(cmocka_unit_test(the_kinds_and_the_quick_findings_need_few_lanes),
+          cmocka_unit_test(the_first_frame_does_not_wait_for_the_names_of_many_functions),
           cmocka_unit_test(threads_past_the_first_thousand_are_folded_away_and_still_count),
           cmocka_unit_test(a_lane_with_thousands_of_lines_starts_folded),
           cmocka_unit_test(damage_is_found_in_whatever_order_the_lanes_are_read))
