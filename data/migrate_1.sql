@@ -44,7 +44,7 @@ CREATE TABLE ls_field (
 ALTER TABLE ls_trace ADD COLUMN traits INTEGER DEFAULT 0;
 ALTER TABLE ls_sample ADD COLUMN metric INTEGER DEFAULT 1;
 ALTER TABLE ls_lane ADD COLUMN metric INTEGER DEFAULT 1;
-CREATE INDEX ls_lane_by_kind ON ls_lane (kind, busy) WHERE event_count;
+CREATE INDEX ls_lane_by_kind ON ls_lane (kind, busy, event_count) WHERE event_count;
 INSERT INTO ls_metric
 SELECT 1, iif(unit = 'ns', 'time', unit), unit, 1
 FROM (SELECT CASE weight_unit WHEN 1 THEN 'ns' WHEN 2 THEN 'bytes' WHEN 4 THEN 'cycles'

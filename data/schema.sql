@@ -101,7 +101,7 @@ CREATE TABLE ls_lane (
 );
 
 -- Tells which kinds a trace has, without reading every lane.
-CREATE INDEX ls_lane_by_kind ON ls_lane (kind, busy) WHERE event_count;
+CREATE INDEX ls_lane_by_kind ON ls_lane (kind, busy, event_count) WHERE event_count;
 
 CREATE TABLE ls_image (
     id        INTEGER PRIMARY KEY,

@@ -185,6 +185,12 @@ static uint64_t hash_start(struct trace *trace, struct fingerprint *fingerprint,
     return sum;
 }
 
+/* An index gives the first two terms of the order. A third has SQLite sort all the lanes that tie.
+ */
+#define BUSIEST_LANES(detail, last_term)                                                \
+    "SELECT busy, event_count, " detail " FROM ls_lane WHERE event_count AND kind = ?1" \
+    " AND NOT ifnull(first_child, 0) ORDER BY 1 DESC, 2 DESC" last_term " LIMIT ?2"
+
 /* Nothing here changes with the files' names, with symbols, or with the ids that a stream gives. */
 static uint64_t hash_events(struct trace *trace, uint64_t of_first_events)
 {
@@ -201,11 +207,9 @@ static uint64_t hash_events(struct trace *trace, uint64_t of_first_events)
     for (enum lane_kind kind = LANE_SAMPLES; kind <= LANE_COUNTER; kind++)
         hash = add_rows(hash, db,
                         DB_QUERY(db,
-                                 "SELECT busy, event_count, iif(?2, title, NULL) FROM ls_lane"
-                                 " WHERE event_count AND kind = ?1 AND NOT ifnull(first_child, 0)"
-                                 " ORDER BY 1 DESC, 2 DESC, 3 LIMIT ?3",
-                                 int_value(kind), int_value(kind == LANE_SIGNPOSTS),
-                                 int_value(LANES_PER_KIND)));
+                                 kind == LANE_SIGNPOSTS ? BUSIEST_LANES("title", ", 3")
+                                                        : BUSIEST_LANES("NULL", ""),
+                                 int_value(kind), int_value(LANES_PER_KIND)));
     return hash;
 }
 

@@ -268,7 +268,7 @@ static const struct shape shapes[] = {
                   {"diff", "--signpost=load", SAVED},
                   {"render", "--signpost=load", "--view=why"},
                   {"render", "--baseline-signpost=load"}}},
-    {"overlapping instances", 1000, .add = add_overlapping_instances,
+    {"overlapping instances", 20000, .add = add_overlapping_instances,
      .commands = {{"why", "--signpost=load"},
                   {"top", "--during=signposts:load"},
                   {"summary"},

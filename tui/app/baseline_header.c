@@ -123,7 +123,8 @@ static struct label footing_label(struct app *app)
     if (fabs(footing.before_count - 1) < LEAST_SHOWN_SCALING)
         return label_printf("%s", per_name(footing.per));
     return footing.before_count >= 2
-               ? label_printf("%s, old/%.4g", per_name(footing.per), footing.before_count)
+               ? label_printf(footing.before_count < 1000 ? "%s, old/%.4g" : "%s, old/%.0f",
+                              per_name(footing.per), footing.before_count)
                : label_printf("%s, old×%.3g", per_name(footing.per), 1 / footing.before_count);
 }
 

@@ -48,7 +48,7 @@ static void print_options(FILE *out, const struct command *command)
     for (enum option option = 0; option < OPTION_LIMIT; option++)
         if (option_list_has(command->options, option) ||
             (!command->name && option_list_has(OPTION_LIST(OPTION_HELP, OPTION_VERSION), option)))
-            fprintf(out, "  %-24s%s\n", catalog_option_forms(option).text,
+            fprintf(out, "  %-23s %s\n", catalog_option_forms(option).text,
                     option_specs[option].help);
 }
 

@@ -136,7 +136,8 @@ static uint32_t find_pool(struct summer *self, struct pool_key key)
     return number - 1;
 }
 
-static void add_sighting(struct summer *self, uint32_t pool, const struct mark *sample)
+static void add_sighting(struct summer *self, uint32_t pool, const struct mark *sample,
+                         uint32_t count)
 {
     const uint64_t key = map_key(pool, sample->label);
     if (!map_get(&self->sighting_positions, key)) {
@@ -144,9 +145,9 @@ static void add_sighting(struct summer *self, uint32_t pool, const struct mark *
         map_put(&self->sighting_positions, key, (uint32_t)self->sightings.count);
     }
     struct sighting *sighting = &self->sightings.items[map_get(&self->sighting_positions, key) - 1];
-    sighting->count++;
-    sighting->weight += (double)sample->weight;
-    self->pools.items[pool].weight += (double)sample->weight;
+    sighting->count += count;
+    sighting->weight += (double)sample->weight * count;
+    self->pools.items[pool].weight += (double)sample->weight * count;
 }
 
 /* The weight so far, within the step, of the sample's function. */
@@ -201,7 +202,7 @@ static void count_samples(struct summer *self, const struct critical_step *step)
             map_put(&self->count_positions, function, (uint32_t)causes->counts.count);
         }
         causes->counts.items[map_get(&self->count_positions, function) - 1].weight +=
-            (double)sample.weight;
+            (double)sample.weight * step->subject_count;
     }
 }
 
@@ -223,7 +224,7 @@ static void read_samples(struct summer *self, struct critical_step *step, struct
         if (sample.weight <= 0 ||
             (is_on_cpu(state) ? !is_on_cpu(step->state) : state != step->state))
             continue;
-        add_sighting(self, find_pool(self, key), &sample);
+        add_sighting(self, find_pool(self, key), &sample, step->subject_count);
         const double weight = add_standing(self, step, &sample);
         if (weight > most) {
             most = weight;
@@ -244,11 +245,11 @@ static void pool_step(struct summer *self, struct critical_step *step)
                                  step->subject == self->path->slowest};
     const uint32_t position = find_pool(self, key);
     struct pool *pool = &self->pools.items[position];
-    const int64_t step_ns = range_length(step->range);
+    const int64_t step_ns = step_total_ns(step);
     pool->total_ns = saturating_add(pool->total_ns, step_ns);
-    pool->step_count++;
-    if (step_ns > pool->longest_ns) {
-        pool->longest_ns = step_ns;
+    pool->step_count += step->subject_count;
+    if (range_length(step->range) > pool->longest_ns) {
+        pool->longest_ns = range_length(step->range);
         pool->longest_step = (uint32_t)(step - self->path->steps.items);
     }
     vote(self, POOL_DETAIL, position, &pool->detail, (struct leader){step->detail, step_ns});

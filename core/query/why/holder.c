@@ -40,7 +40,8 @@ struct leader cpu_holder_of(const struct path *path, const struct selection *sel
                 continue;
             const int64_t run_ns =
                 MIN(mark_end(&run), rest.end_ns) - MAX(run.start_ns, rest.start_ns);
-            held_ns[run.label] = saturating_add(held_ns[run.label], run_ns);
+            held_ns[run.label] = saturating_add(held_ns[run.label],
+                                                saturating_multiply(run_ns, step->subject_count));
             if (held_ns[run.label] > holder.total_ns)
                 holder = (struct leader){run.label, held_ns[run.label]};
         }

@@ -7,6 +7,9 @@
 /* It bounds the recursion. A wait that lies deeper stays on the path. */
 #define MAX_CHAIN_LENGTH 1000
 
+/* Of the subjects of one thread that have steps of their own. */
+#define MAX_OVERLAP 16
+
 /* How a wait ended. A change of priority can split one wait into several states. */
 struct ending {
     struct range wait;
@@ -21,6 +24,15 @@ struct followed_thread {
     ARRAY(struct reel) calls; /* one for each row of its system calls and faults */
     struct ending ending;     /* the last that was looked for */
     bool is_in_chain;
+    int64_t subject_ends_ns[MAX_OVERLAP];
+};
+
+/* A beginning or an end of a subject that shares its steps. */
+struct crowd_change {
+    owner_id thread;
+    bool was_handed_over;
+    int64_t time_ns;
+    int32_t difference;
 };
 
 struct follower {
@@ -32,7 +44,11 @@ struct follower {
     struct interner links;
     struct map scheduling_positions;
     bool has_only_samples;
-    uint32_t subject;
+    ARRAY(struct crowd_change) crowd;
+
+    /* What is being followed. */
+    uint32_t subject, subject_count;
+    bool was_handed_over; /* it began on another thread */
     int chain_length;
 };
 
@@ -114,8 +130,10 @@ static void add_estimate(struct follower *self, struct critical_step step, struc
 static void estimate(struct follower *self, struct followed_thread *thread, struct range range)
 {
     struct trace *trace = self->trace;
-    const struct critical_step gap = {
-        .subject = self->subject, .thread = thread->id, .basis = BASIS_ESTIMATED};
+    const struct critical_step gap = {.subject = self->subject,
+                                      .thread = thread->id,
+                                      .subject_count = self->subject_count,
+                                      .basis = BASIS_ESTIMATED};
     if (trace_metric(trace, trace->default_metric)->unit != UNIT_NS) {
         struct critical_step untimed = gap;
         untimed.range = range;
@@ -223,7 +241,7 @@ static bool descend(struct follower *self, const struct critical_step *wait,
                    (struct path_link){wait->link, wait->thread, waker->id, wait->call});
     struct path_link *link = &self->path->links.items[id];
     const int64_t waited_ns = range_length(wait->range);
-    link->total_ns = saturating_add(link->total_ns, waited_ns);
+    link->total_ns = saturating_add(link->total_ns, step_total_ns(wait));
     if (waited_ns > link->longest_ns) {
         link->longest_ns = waited_ns;
         link->stack = wait->stack;
@@ -232,7 +250,7 @@ static bool descend(struct follower *self, const struct critical_step *wait,
         priority.scale ? priority_in(self, event_of_mark(self->trace, &ending->waking).fields)
                        : priority;
     if (priority_is_lower(waker_priority, priority)) {
-        link->inverted_ns = saturating_add(link->inverted_ns, waited_ns);
+        link->inverted_ns = saturating_add(link->inverted_ns, step_total_ns(wait));
         link->waiter_priority = priority;
         link->waker_priority = waker_priority;
     }
@@ -288,8 +306,8 @@ static void add_state(struct follower *self, struct followed_thread *thread,
 static void add_gap(struct follower *self, struct followed_thread *thread, struct critical_step gap)
 {
     struct mark first;
-    if ((gap.link || self->path->subjects.items[gap.subject].began_on) &&
-        reel_find(&thread->states, 0, &first) && first.start_ns >= gap.range.end_ns) {
+    if ((gap.link || self->was_handed_over) && reel_find(&thread->states, 0, &first) &&
+        first.start_ns >= gap.range.end_ns) {
         const struct ending ending = ending_at(self, &first);
         if (descend(self, &gap, (struct priority){0}, &ending))
             return;
@@ -303,7 +321,8 @@ static void follow(struct follower *self, struct followed_thread *thread, struct
     thread->is_in_chain = true;
     self->chain_length++;
     for (int64_t now_ns = range.start_ns; now_ns < range.end_ns && pace_step(&self->pace);) {
-        struct critical_step step = {{now_ns, range.end_ns}, self->subject, link, thread->id};
+        struct critical_step step = {
+            {now_ns, range.end_ns}, self->subject, link, thread->id, self->subject_count};
         struct mark state;
         const bool has_more = reel_find(&thread->states, now_ns, &state);
         if (has_more && state.start_ns <= now_ns && state.duration_ns) {
@@ -329,18 +348,81 @@ static int compare_subjects(const void *left, const void *right)
                                   : COMPARE(b->range.end_ns, a->range.end_ns);
 }
 
-static void follow_subject(struct follower *self, const struct path_subject *subject)
+static void follow_from(struct follower *self, owner_id id, struct range range)
 {
-    struct path *path = self->path;
-    struct followed_thread *thread = thread_of(self, subject->thread);
-    self->subject = (uint32_t)(subject - path->subjects.items);
-    path->total_ns = saturating_add(path->total_ns, range_length(subject->range));
-    if (range_length(subject->range) > range_length(path->subjects.items[path->slowest].range))
-        path->slowest = self->subject;
+    struct followed_thread *thread = thread_of(self, id);
     if (!thread->states.row_count && (thread->samples.row_count || self->has_only_samples))
-        estimate(self, thread, subject->range);
+        estimate(self, thread, range);
     else
-        follow(self, thread, subject->range, 0);
+        follow(self, thread, range, 0);
+}
+
+static bool takes_own_steps(struct followed_thread *thread, struct range range)
+{
+    for (size_t i = 0; i < MAX_OVERLAP; i++) {
+        if (thread->subject_ends_ns[i] <= range.start_ns) {
+            thread->subject_ends_ns[i] = range.end_ns;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void follow_subject(struct follower *self, uint32_t position)
+{
+    const struct path_subject *subject = &self->path->subjects.items[position];
+    const struct range range = subject->range;
+    const bool was_handed_over = subject->began_on != 0;
+    if (!takes_own_steps(thread_of(self, subject->thread), range) &&
+        position != self->path->slowest) {
+        ARRAY_PUSH(&self->crowd,
+                   (struct crowd_change){subject->thread, was_handed_over, range.start_ns, 1});
+        ARRAY_PUSH(&self->crowd,
+                   (struct crowd_change){subject->thread, was_handed_over, range.end_ns, -1});
+        return;
+    }
+    self->subject = position;
+    self->subject_count = 1;
+    self->was_handed_over = was_handed_over;
+    follow_from(self, subject->thread, range);
+}
+
+static int compare_changes(const void *left, const void *right)
+{
+    const struct crowd_change *a = left, *b = right;
+    if (a->thread != b->thread)
+        return COMPARE(a->thread, b->thread);
+    return a->was_handed_over != b->was_handed_over
+               ? COMPARE(a->was_handed_over, b->was_handed_over)
+               : COMPARE(a->time_ns, b->time_ns);
+}
+
+/* Each stretch between two changes is followed once, and counts for all that are under way. */
+static void follow_crowd(struct follower *self)
+{
+    ARRAY_SORT(&self->crowd, compare_changes);
+    int64_t count = 0;
+    for (size_t i = 0; i + 1 < self->crowd.count && pace_step(&self->pace); i++) {
+        const struct crowd_change *change = &self->crowd.items[i];
+        count += change->difference;
+        if (count <= 0 || change[1].time_ns == change->time_ns)
+            continue;
+        self->subject = SHARED_STEP;
+        self->subject_count = (uint32_t)count;
+        self->was_handed_over = change->was_handed_over;
+        follow_from(self, change->thread, (struct range){change->time_ns, change[1].time_ns});
+    }
+    ARRAY_CLEAR(&self->crowd);
+}
+
+static void measure_subjects(struct path *path)
+{
+    const struct path_subject *subjects = path->subjects.items;
+    for (uint32_t i = 0; i < path->subjects.count; i++) {
+        path->total_ns = saturating_add(path->total_ns, range_length(subjects[i].range));
+        if (range_length(subjects[i].range) > range_length(subjects[path->slowest].range))
+            path->slowest = i;
+    }
 }
 
 bool path_follow(struct path *path, const struct selection *selection,
@@ -358,8 +440,10 @@ bool path_follow(struct path *path, const struct selection *selection,
     };
     ARRAY_SORT(&path->subjects, compare_subjects);
     ARRAY_RESIZE(&path->links, 1);
-    for (size_t i = 0; i < path->subjects.count && pace_step(&self.pace); i++)
-        follow_subject(&self, &path->subjects.items[i]);
+    measure_subjects(path);
+    for (uint32_t i = 0; i < path->subjects.count && pace_step(&self.pace); i++)
+        follow_subject(&self, i);
+    follow_crowd(&self);
     path->links.items[0].total_ns = path->total_ns;
 
     for (size_t id = 0; id < selection->owners.count; id++)

@@ -4,10 +4,14 @@
  * that other thread, and so on down the chain. The steps of a subject tile its range exactly.
  *
  * A thread with no states has only its samples to go by. Its steps are estimates, and lead to no
- * other thread. */
+ * other thread.
+ *
+ * Where very many subjects of one thread overlap, only some get steps of their own. The rest share
+ * steps, or the work would grow with the square of their number. */
 #ifndef CORE_QUERY_WHY_PATH_H
 #define CORE_QUERY_WHY_PATH_H
 
+#include "core/base/arith.h"
 #include "core/query/calls/frames.h"
 #include "core/query/thread_time.h"
 #include "core/query/threads/scheduling.h"
@@ -29,11 +33,14 @@ struct path_link {
     struct priority waiter_priority, waker_priority;
 };
 
+#define SHARED_STEP UINT32_MAX
+
 struct critical_step {
     struct range range;
-    uint32_t subject; /* its position */
+    uint32_t subject; /* its position, or SHARED_STEP */
     link_id link;
     owner_id thread;
+    uint32_t subject_count; /* that it counts for; 1 unless it is shared */
 
     /* STATE_NONE is a gap: with BASIS_ESTIMATED no sample caught the thread running, and with
      * BASIS_NONE nothing was recorded. */
@@ -51,6 +58,11 @@ struct critical_step {
     /* Where it waited. Failing that, causes_sum() sets a stack of the function most sampled. */
     stack_id stack;
 };
+
+static inline int64_t step_total_ns(const struct critical_step *step)
+{
+    return saturating_multiply(range_length(step->range), step->subject_count);
+}
 
 /* Whether all that is known of it are samples that do not measure time. */
 static inline bool step_is_untimed(const struct critical_step *step)

@@ -11,6 +11,8 @@
 #include "import/common/io/inflate.h"
 #include "import/instruments/xctrace/exports.h"
 
+#define MAX_LISTED_RUNS 20
+
 /* NULL if the file is no export. */
 static struct source *open_export(struct folder *folder, const struct folder_file *file,
                                   struct error *why)
@@ -129,13 +131,16 @@ static bool describe_runs(struct exports *exports, struct error *error)
     const int loaded = toc_run_number(&exports->toc, exports->loaded_position);
     toc_describe(&exports->toc, loaded, exports->writer);
     struct buffer others = {0};
+    int other_count = 0;
     ARRAY_EACH (const int, position, &exports->positions) {
         const int number = toc_run_number(&exports->toc, *position);
         writer_add_run(exports->writer,
                        &(struct run){number, number == loaded, NO_TEXT, NO_TIME, NO_DURATION});
-        if (number != loaded)
+        if (number != loaded && ++other_count <= MAX_LISTED_RUNS)
             buffer_printf(&others, "%s%d", others.length ? ", " : "", number);
     }
+    if (other_count > MAX_LISTED_RUNS)
+        buffer_printf(&others, " and %d more", other_count - MAX_LISTED_RUNS);
     if (!loaded)
         error_set(error, "there is no run %d; the exports are of run %s", exports->wanted_run,
                   buffer_string(&others));

@@ -286,8 +286,12 @@ static int signal_for_namer;
 /* It is the last process that the recorder leaves out. */
 static void signal_namer(struct simulation *mac, enum kdebug_operation operation)
 {
-    if (operation == KDEBUG_WAIT && mac->now_tick == SIMULATED_FIRST_TICK)
-        kill(mac->marked_pids.items[mac->marked_pids.count - 1], signal_for_namer);
+    if (operation != KDEBUG_WAIT || mac->now_tick != SIMULATED_FIRST_TICK)
+        return;
+    const pid_t namer = mac->marked_pids.items[mac->marked_pids.count - 1];
+    kill(namer, signal_for_namer);
+    siginfo_t effect;
+    waitid(P_PID, (id_t)namer, &effect, WEXITED | WSTOPPED | WNOWAIT);
 }
 
 /* The calls fill more than half of the queue, which is as long as a namer is waited for. */

@@ -122,7 +122,7 @@ int64_t answer_usual_ns(const struct why_answer *answer, const struct cause *cau
 
 struct cause answer_cause_of_step(const struct why_answer *answer, const struct critical_step *step)
 {
-    const int64_t step_ns = range_length(step->range);
+    const int64_t step_ns = step_total_ns(step);
     return (struct cause){
         .thread = step->thread,
         .state = step->state,

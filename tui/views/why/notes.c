@@ -156,7 +156,7 @@ static bool lacks_some_wake_ups(const struct path *path)
         const struct critical_step *step = &path->steps.items[i], *wait = step - 1;
         if (step->state == STATE_RUNNING && wait->state == STATE_BLOCKED &&
             wait->thread == step->thread && wait->subject == step->subject)
-            unexplained_ns = saturating_add(unexplained_ns, range_length(wait->range));
+            unexplained_ns = saturating_add(unexplained_ns, step_total_ns(wait));
     }
     return unexplained_ns > path->total_ns / 100 * LEAST_UNEXPLAINED_PERCENT;
 }

@@ -156,14 +156,18 @@ static void describe_step(struct row *row, void *context, const void *item)
     const struct row_cell start = time_in_range(
         step->range.start_ns, is_real ? path->subjects.items[path->slowest].range : ALL_TIME);
     const int depth = depth_of(path, step->link);
+    const bool is_shared = step->subject == SHARED_STEP;
     ROW_ADD(row, start, NULL, "From", .style = STYLE_DIM);
-    ROW_ADD(row, time_on_path(&cause, cause.total_ns), NULL, "For");
+    ROW_ADD(row, time_on_path(&cause, range_length(step->range)), NULL, "For");
     add_what(row, answer, &cause, depth);
     add_figures(row, answer, &cause);
     ROW_ADD(row, start, "start_ns");
     ROW_ADD(row, count_cell(depth), "depth");
-    ROW_ADD(row, cell_if(answer_compares(answer), count_cell(step->subject + 1)), "instance",
-            "Instance", .is_optional = true, .style = STYLE_DIM, .drop_order = 3);
+    ROW_ADD(row,
+            cell_if(answer_compares(answer) && !is_shared, count_cell((int64_t)step->subject + 1)),
+            "instance", "Instance", .is_optional = true, .style = STYLE_DIM, .drop_order = 3);
+    ROW_ADD(row, cell_if(is_shared, count_cell(step->subject_count)), "shared_by", "Shared by",
+            .is_optional = true, .style = STYLE_DIM);
     add_others(row, answer, &cause);
 }
 

@@ -56,6 +56,8 @@ static int draw_head(const struct why *why, struct area area)
         return y;
     const struct critical_step *lit = why->is_in_steps ? list_selection(&why->steps->list) : NULL;
     y += gap;
+    if (lit && lit->subject == SHARED_STEP)
+        lit = NULL;
     y += answer_draw_chart(&why->answer, lit ? lit->subject : why->answer.path.slowest, lit,
                            area_part(head, 0, y, head.width, chart_rows + 1));
     return y + 1;

@@ -8,6 +8,7 @@
 #define LENGTH_NS 6000
 #define SEED_COUNT 12
 #define SUBJECT_COUNT 30
+#define CROWD_COUNT 300
 
 struct world {
     owner_id threads[THREAD_COUNT];
@@ -78,19 +79,29 @@ static void check_path(const struct world *world, const struct path *path,
 {
     int64_t owed_ns[THREAD_COUNT][STATE_LIMIT] = {0};
     const struct critical_step *step = path->steps.items;
+    const struct critical_step *const end = step + path->steps.count;
+    int64_t unlisted_ns = 0;
     ARRAY_EACH (const struct path_subject, subject, &path->subjects) {
-        for (int64_t now_ns = subject->range.start_ns; now_ns < subject->range.end_ns; step++) {
-            assert_int_equal(step->range.start_ns, now_ns);
-            assert_in_range(step->range.end_ns, now_ns + 1, subject->range.end_ns);
-            for (; now_ns < step->range.end_ns; now_ns++) {
-                const int thread = thread_on_path(world, number_of(world, subject->thread), now_ns);
-                assert_int_equal(step->thread, world->threads[thread]);
-                assert_int_equal(step->state, world->states[thread][now_ns]);
-                owed_ns[thread][step->state]++;
-            }
+        const bool is_listed = step < end && step->subject == subject - path->subjects.items;
+        assert_true(is_listed || subject != &path->subjects.items[path->slowest]);
+        for (int64_t now_ns = subject->range.start_ns; now_ns < subject->range.end_ns; now_ns++) {
+            const int thread = thread_on_path(world, number_of(world, subject->thread), now_ns);
+            owed_ns[thread][world->states[thread][now_ns]]++;
+            unlisted_ns += !is_listed;
+            if (!is_listed)
+                continue;
+            assert_in_range(now_ns, step->range.start_ns, step->range.end_ns - 1);
+            assert_int_equal(step->thread, world->threads[thread]);
+            assert_int_equal(step->state, world->states[thread][now_ns]);
+            step += now_ns + 1 == step->range.end_ns;
         }
     }
-    assert_ptr_equal(step, path->steps.items + path->steps.count);
+    assert_int_equal(unlisted_ns > 0, path->subjects.count == CROWD_COUNT);
+    for (; step < end; step++) {
+        assert_int_equal(step->subject, SHARED_STEP);
+        unlisted_ns -= step_total_ns(step);
+    }
+    assert_int_equal(unlisted_ns, 0);
     ARRAY_EACH (const struct cause, cause, &causes->list)
         owed_ns[number_of(world, cause->thread)][cause->state] -= cause->total_ns;
     for (int thread = 0; thread < THREAD_COUNT; thread++)
@@ -108,9 +119,11 @@ TEST(every_nanosecond_goes_to_the_thread_at_the_end_of_the_chain)
         struct path path = {0};
         struct causes causes = {0};
         selection_init(&selection, frames.trace, ALL_TIME);
-        for (int i = 0; i < SUBJECT_COUNT; i++) {
+        const bool is_crowded = seed % 4 == 0;
+        for (int i = 0; i < (is_crowded ? CROWD_COUNT : SUBJECT_COUNT); i++) {
             const int64_t start_ns = rng_below(&rng, LENGTH_NS);
-            const int64_t most_ns = i % 3 ? (LENGTH_NS - start_ns + 49) / 50 : LENGTH_NS - start_ns;
+            const int64_t most_ns =
+                i % 3 && !is_crowded ? (LENGTH_NS - start_ns + 49) / 50 : LENGTH_NS - start_ns;
             ARRAY_PUSH(&path.subjects,
                        (struct path_subject){{start_ns, start_ns + 1 + rng_below(&rng, most_ns)},
                                              world->threads[i % THREAD_COUNT]});
