@@ -41,6 +41,12 @@ static inline void *spill_array_at(struct spill_array *array, uint64_t offset, b
     return array->cache + slot * SPILL_PAGE_BYTES + offset % SPILL_PAGE_BYTES;
 }
 
+/* Asks for the place that the offset has in the cache, whether or not its page is there. */
+static inline void spill_array_prefetch(const struct spill_array *array, uint64_t offset)
+{
+    __builtin_prefetch(array->cache + (offset & ((array->slot_mask + 1) * SPILL_PAGE_BYTES - 1)));
+}
+
 void spill_array_read(struct spill_array *array, uint64_t offset, void *into, size_t count);
 
 /* Returns the offset at which the bytes begin. */

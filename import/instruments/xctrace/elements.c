@@ -3,6 +3,8 @@
 /* For the name of a parent that is the row, whose first tag may be missing. */
 #define ROW_NAME UINT32_MAX
 
+#define BRIEFS_AHEAD 32 /* for prefetching what they refer to */
+
 struct known_tag {
     struct tag is;
     bool is_known;
@@ -91,7 +93,10 @@ static inline void add_briefs(struct elements *elements)
     const struct xml_brief *briefs = xml->next_brief;
     struct item *added = ARRAY_RESERVE(&elements->children, before + most) + before;
     size_t count = 0, number_count = 0;
+    const size_t in_block = (size_t)(xml->block->briefs.items + xml->block->briefs.count - briefs);
     for (; count < most; count++) {
+        if (count + BRIEFS_AHEAD < in_block)
+            items_prefetch(&elements->items, briefs[count + BRIEFS_AHEAD].id);
         if (!briefs[count].is_number) {
             added[count] = follow(elements, briefs[count].id);
             continue;

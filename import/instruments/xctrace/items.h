@@ -63,6 +63,11 @@ static inline uint32_t items_far_position(const struct items *items, uint64_t id
     return items->far_ids.count ? map_get(&items->far_ids, id) : 0;
 }
 
+static inline void items_prefetch(const struct items *items, uint64_t id)
+{
+    spill_array_prefetch(&items->by_id, id * sizeof(uint64_t));
+}
+
 /* Inline, since it is most of the work of reading an export. */
 static inline struct item items_find(struct items *items, uint64_t id)
 {
