@@ -13,6 +13,10 @@
 
 #include <stddef.h>
 
+/* Two cores that write to one line of the cache take it from each other each time. So put this
+ * between a worker's members and its caller's, and have a job work on a copy of its slot. */
+#define WORKER_GAP char gap[128]
+
 typedef void job_runner(void *context, size_t slot);
 
 /* It must not move. */

@@ -62,7 +62,8 @@ static void add_to_lane(struct mark_sort *sort, lane_id id, const struct mark *m
 
 static void add_to_lanes(struct mark_sort *sort, struct unsorted_marks *marks)
 {
-    ARRAY_EACH (const struct unsorted_mark, added, marks)
+    const struct unsorted_marks all = *marks;
+    ARRAY_EACH (const struct unsorted_mark, added, &all)
         add_to_lane(sort, added->lane, &added->mark);
     marks->count = 0;
 }

@@ -96,7 +96,8 @@ void format_rank_functions(struct db *db)
                " SELECT min(f.id), total(weight) / (SELECT total(weight) FROM ls_frame_weight), ?1"
                " FROM ls_frame_weight JOIN ls_frame host ON host.id = frame JOIN ls_frame f"
                " ON f.id = iif(?1 OR host.inlined ISNULL, host.id, CAST(host.inlined AS INTEGER))"
-               " GROUP BY f.image, f.symbol, iif(f.symbol IS NULL, f.id, 0)"
+               " GROUP BY ifnull((ifnull(f.image, 0) << 32) + f.symbol, -f.id)" /* one key sorts
+                                                                                   faster */
                " ORDER BY 2 DESC, 1 LIMIT 8",
                has_inlined ? int_value(hides_inlined) : NULL_VALUE);
 }

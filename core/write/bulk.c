@@ -18,9 +18,11 @@ struct bulk_table {
     bool replaces;
     bool is_paged; /* its batches have only `text`, which holds records for the tree */
     uint32_t row_count;
+    size_t column_count;
     struct batch filling;
 
     /* The worker's, once the first row is added. */
+    WORKER_GAP;
     struct btree tree; /* while it has a table */
     struct inserter inserter;
 };
@@ -125,9 +127,11 @@ static void submit_all(struct bulk *bulk)
 
 uint32_t bulk_add(struct bulk_table *table, const struct value *row, size_t count)
 {
-    if (!table->inserter.target)
+    if (!table->column_count) {
+        table->column_count = count;
         table->inserter = (struct inserter){table->target, count, table->replaces};
-    assert(count == table->inserter.column_count);
+    }
+    assert(count == table->column_count);
     if (table->is_paged)
         btree_encode(&table->filling.text, row, count);
     else

@@ -27,7 +27,7 @@ struct owner {
 };
 
 struct stack_pool {
-    struct bulk_table *image_table, *frame_table, *node_table, *link_table;
+    struct bulk_table *image_table, *frame_table, *node_table, *link_table, *stack_table;
     ARRAY(struct frame_key) chain; /* of the frame being written */
     struct interner joins;
     ARRAY(frame_id) frame_of_join;

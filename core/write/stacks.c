@@ -37,6 +37,7 @@ void stacks_init(struct writer *writer)
     pool->image_table = bulk_table(writer->bulk, "ls_image (name, uuid, is_system)");
     pool->frame_table = bulk_large_table(writer->bulk, "ls_frame");
     pool->node_table = bulk_large_table(writer->bulk, "ls_node");
+    pool->stack_table = bulk_table(writer->bulk, "ls_stack (id)");
     pool->link_table = bulk_table(writer->bulk, "ls_node_block (links)");
     ARRAY_PUSH(&pool->frame_of_node, 0);
 }
@@ -249,7 +250,7 @@ void stacks_note_use(struct writer *writer, stack_id stack)
     if (stack >= pool->is_used.count)
         ARRAY_RESIZE(&pool->is_used, pool->frame_of_node.count + pool->frame_of_node.count / 8);
     if (stack && !pool->is_used.items[stack])
-        BULK_ADD(bulk_shared_table(writer->bulk, "ls_stack (id)"), id_value(stack));
+        BULK_ADD(pool->stack_table, id_value(stack));
     pool->is_used.items[stack] = true;
 }
 

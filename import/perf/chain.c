@@ -14,6 +14,7 @@ enum callee {
     CALLEE_NONE,
     CALLEE_USER,
     CALLEE_KERNEL,
+    CALLEE_LIMIT,
 };
 
 struct known_frame {
@@ -27,6 +28,12 @@ struct known_frame {
     string_id system_call;
     bool begins_interrupt, is_named_in_kernel;
     stack_id last_parent, last_stack; /* the last push of this frame, and its result */
+};
+
+/* It repeats `next_callee`, so that one line need not wait for the memory of the line before. */
+struct known_place {
+    uint32_t place; /* or 0 */
+    uint8_t next_callee;
 };
 
 static struct text key_of(const struct known_frame *frame)
@@ -79,7 +86,36 @@ static uint32_t learn(struct perf_chain *chain, struct text key, uint8_t callee)
     return place;
 }
 
-bool perf_chain_add_frame(struct perf_chain *chain, struct text line)
+static struct known_place place_at(const struct perf_chain *chain, uint32_t place)
+{
+    return (struct known_place){place, place ? chain->known.items[place].next_callee : 0};
+}
+
+static struct known_place find_by_id(struct perf_chain *chain, struct text line, uint32_t text_id,
+                                     uint8_t callee)
+{
+    const size_t position = (size_t)text_id * CALLEE_LIMIT + callee;
+    if (position >= chain->place_of_id.count)
+        ARRAY_RESIZE(&chain->place_of_id, position + CALLEE_LIMIT);
+    struct known_place *known = &chain->place_of_id.items[position];
+    if (!known->place)
+        *known = place_at(chain, learn(chain, line, callee));
+    __builtin_prefetch(chain->known.items + known->place);
+    return *known;
+}
+
+static struct known_place find_by_text(struct perf_chain *chain, struct text line, uint8_t callee)
+{
+    const uint32_t last = chain->links.count ? chain->links.items[chain->links.count - 1] : 0;
+    uint32_t place = last ? chain->known.items[last].last_caller : 0;
+    if (!place || !text_equal(key_at(chain, place), line))
+        place = learn(chain, line, callee);
+    if (last && place)
+        chain->known.items[last].last_caller = place;
+    return place_at(chain, place);
+}
+
+bool perf_chain_add_frame(struct perf_chain *chain, struct text line, uint32_t text_id)
 {
     if (chain->links.count == MAX_STACK_DEPTH) {
         const bool is_frame = perf_read_frame(line, &(struct perf_frame){0});
@@ -87,15 +123,13 @@ bool perf_chain_add_frame(struct perf_chain *chain, struct text line)
             chain->is_cut = !stack_has_room(chain->writer, chain->links.count);
         return is_frame;
     }
-    const uint32_t callee = chain->links.count ? chain->links.items[chain->links.count - 1] : 0;
-    uint32_t place = callee ? chain->known.items[callee].last_caller : 0;
-    if (!place || !text_equal(key_at(chain, place), line))
-        place = learn(chain, line, callee ? chain->known.items[callee].next_callee : CALLEE_NONE);
-    if (!place)
+    const uint8_t callee = chain->links.count ? chain->next_callee : CALLEE_NONE;
+    const struct known_place found =
+        text_id ? find_by_id(chain, line, text_id, callee) : find_by_text(chain, line, callee);
+    if (!found.place)
         return false;
-    if (callee)
-        chain->known.items[callee].last_caller = place;
-    ARRAY_PUSH(&chain->links, place);
+    ARRAY_PUSH(&chain->links, found.place);
+    chain->next_callee = found.next_callee;
     return true;
 }
 
@@ -112,8 +146,10 @@ bool perf_chain_add_source_line(struct perf_chain *chain, struct text line)
     buffer_add_char(&chain->key, '\n');
     buffer_add(&chain->key, line);
     const uint32_t place = learn(chain, buffer_text(&chain->key), chain->known.items[*last].callee);
-    if (place)
+    if (place) {
         *last = place;
+        chain->next_callee = chain->known.items[place].next_callee;
+    }
     return place != 0;
 }
 
@@ -212,6 +248,7 @@ static void forget_lines(struct perf_chain *chain)
 {
     for (size_t i = 0; i < COUNT_OF(chain->place_of_hash); i++)
         map_clear(&chain->place_of_hash[i]);
+    ARRAY_CLEAR(&chain->place_of_id);
     chain->known.count = 0;
 }
 

@@ -20,6 +20,8 @@ struct perf_chain {
     known; /* each is followed by its key, in as many more as that fills */
     struct map
         place_of_hash[3]; /* by callee, so that the many leaves evict no callers from the cache */
+    ARRAY(struct known_place) place_of_id; /* by a line's id, and then by callee */
+    uint8_t next_callee;                   /* of the last link */
     struct buffer key;
 };
 
@@ -31,8 +33,8 @@ struct perf_stack {
     bool names_kernel;    /* without which that cannot be told */
 };
 
-/* Both are false if the line is no such thing. */
-bool perf_chain_add_frame(struct perf_chain *chain, struct text line);
+/* Both are false if the line is no such thing. `text_id` is that of lines.h, or 0. */
+bool perf_chain_add_frame(struct perf_chain *chain, struct text line, uint32_t text_id);
 bool perf_chain_add_source_line(struct perf_chain *chain, struct text line);
 
 /* Writes the stack, and leaves the chain empty. */

@@ -139,7 +139,7 @@ static void take_own_frame(struct perf_reader *reader)
     if (!frame.length && text_ends_with(heading->rest, ")") && !perf_is_record(heading->event) &&
         !perf_is_tracepoint(heading->event))
         frame = heading->rest;
-    reader->has_own_frame = frame.length && perf_chain_add_frame(&reader->chain, frame);
+    reader->has_own_frame = frame.length && perf_chain_add_frame(&reader->chain, frame, 0);
 }
 
 /* The heading's texts lie in `spare_line`. */
@@ -203,9 +203,10 @@ static bool read_frame(struct perf_reader *reader, struct text line)
         reader->chain.links.count = 0;
         reader->has_own_frame = false;
     }
-    const bool is_frame = perf_chain_add_frame(&reader->chain, line);
+    const bool is_frame = perf_chain_add_frame(&reader->chain, line, reader->lines.text_id);
     if (is_frame && reader->chain.links.count == 1)
-        reader->has_shallow_frames = line.data[0] == ' ' && strspn(line.data, " ") <= SOURCE_INDENT;
+        reader->has_shallow_frames = !reader->lines.text_id && line.data[0] == ' ' &&
+                                     strspn(line.data, " ") <= SOURCE_INDENT;
     return is_frame;
 }
 
@@ -291,7 +292,7 @@ static void read_comment(struct perf_reader *reader, struct text comment)
 
 static bool read_line(struct perf_reader *reader, struct text line)
 {
-    const bool is_tabbed = line.data[0] == '\t';
+    const bool is_tabbed = reader->lines.text_id || line.data[0] == '\t';
     if (is_tabbed && read_frame(reader, line))
         return true;
     if (line.data[0] == '#' && !perf_read_timed_heading(line, false, &(struct perf_heading){0})) {
@@ -336,9 +337,9 @@ static void read_lines(struct perf_reader *reader)
 {
     for (struct text line; !reader->order->must_start_over && !reader->other_host.text[0] &&
                            lines_next(&reader->lines, &line);) {
-        const bool is_blank = !line.length || ((unsigned char)line.data[line.length - 1] <= ' ' &&
-                                               !text_trim(line).length);
-        const bool ends_in_image = !is_blank && line.data[line.length - 1] == ')';
+        const char last = reader->lines.last_byte;
+        const bool is_blank = (unsigned char)last <= ' ' && !text_trim(line).length;
+        const bool ends_in_image = last == ')';
         const bool is_cut = reader->lines.is_unended && reader->follows_image && !ends_in_image &&
                             line.data[0] == '\t';
         if (!is_blank && (is_cut || !read_line(reader, line)))
@@ -361,6 +362,7 @@ static bool load(struct import *import, const struct input *input, struct error 
     struct perf_events *events = &reader.order->events;
     events->clock_to_unix_ns = 0;
     writer_set_stream_hooks(writer, (struct stream_hooks){catch_up, show_open, &reader});
+    lines_read_ahead(&reader.lines);
     read_lines(&reader);
     writer_set_stream_hooks(writer, (struct stream_hooks){0});
     if (events->clock_to_unix_ns)
@@ -382,7 +384,6 @@ const struct importer perf_importer = {
     .description = "the text of perf script",
     .probe = probe,
     .load = load,
-    .wants_read_ahead = true,
     .streams = true,
     .origin = &perf_origin,
     .clock = ON_MACHINE_CLOCK,

@@ -1,15 +1,12 @@
 /* A source read as lines of text, as they arrive.
  *
  * A line comes without its LF, CRLF or CR, which may be mixed. How the bytes were split on their
- * way makes no difference. */
+ * way makes no difference. One past MAX_LINE_BYTES is left out, with a warning. */
 #ifndef IMPORT_COMMON_IO_LINES_H
 #define IMPORT_COMMON_IO_LINES_H
 
 #include "core/write/writer.h"
-#include "import/common/io/source.h"
-
-/* A folded stack of 10,000 frames fits. A longer line is left out, with a warning. */
-#define MAX_LINE_BYTES ((size_t)16 << 20)
+#include "import/common/io/line_splitter.h"
 
 /* Start with `source`, `writer` and `stage` set. */
 struct lines {
@@ -18,14 +15,17 @@ struct lines {
     const char *stage; /* for writer_progress() */
     int64_t number;    /* of the line last given, from 1 */
     bool is_unended;   /* that line was the last and had no end, so it may have been cut */
+    char last_byte;    /* of that line, or NUL if it is empty */
+    uint32_t text_id;  /* see lines_read_ahead(); or 0 */
 
-    struct buffer block;
-    size_t taken;        /* of the block */
-    size_t searched;     /* no line ends between `taken` and here */
-    size_t next_return;  /* nor does a CR lie between `searched` and here */
-    bool follows_return; /* so an LF that comes next ends no line */
+    struct line_splitter splitter;
+    struct lines_ahead *ahead; /* or NULL */
     struct error error;
 };
+
+/* Before the first line, has another thread do the reading, unless the source is a pipe. Lines that
+ * begin with a tab then mostly have a small `text_id`, which is the same for the same text. */
+void lines_read_ahead(struct lines *lines);
 
 /* The text is valid until the next call. */
 bool lines_next(struct lines *lines, struct text *line);
@@ -35,5 +35,10 @@ bool lines_finish(struct lines *lines, struct error *error);
 
 /* The same for text in memory, such as an input's head: takes the first line off `*rest`. */
 bool lines_take(struct text *rest, struct text *line);
+
+static inline char last_byte_of(struct text line)
+{
+    return line.length ? line.data[line.length - 1] : '\0';
+}
 
 #endif

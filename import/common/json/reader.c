@@ -56,8 +56,7 @@ struct json_reading {
     struct worker worker;
     struct json_slot slots[SLOT_COUNT];
 
-    char gap[128]; /* keeps the rest, which changes with each item, out of the worker's cache lines
-                    */
+    WORKER_GAP;
     struct json_slot *slot; /* that json_next() is going through */
     const struct json_batch *batch;
     size_t entries_taken;

@@ -7,7 +7,9 @@
 static void scan_block(void *context, size_t slot)
 {
     struct xml *xml = context;
-    xml_scan(&xml->scanner, &xml->blocks[slot]);
+    struct xml_block block = xml->blocks[slot];
+    xml_scan(&xml->scanner, &block);
+    xml->blocks[slot] = block;
 }
 
 static void claim_block(struct xml *xml)

@@ -36,6 +36,7 @@ struct xml {
 
     struct worker worker;
     struct xml_block blocks[XML_BLOCK_COUNT];
+    WORKER_GAP;
     struct xml_scanner scanner; /* the worker's */
 };
 

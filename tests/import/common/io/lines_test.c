@@ -24,16 +24,21 @@ static void list_line(struct buffer *list, int64_t number, struct text line)
     buffer_printf(list, "%d:%.*s|", (int)number, (int)MIN(line.length, 20), line.data);
 }
 
+/* A source of known size is read ahead. */
 static void assert_lines(struct writer *writer, struct text text, size_t step_bytes,
                          const char *expected, bool is_unended)
 {
     static const struct source_type type = {read_trickle, NULL};
-    struct trickle trickle = {{.type = &type}, text, step_bytes};
+    struct trickle trickle = {
+        {&type, .size_bytes = step_bytes % 4 == 3 ? text.length : 0}, text, step_bytes};
     struct lines lines = {.source = &trickle.base, .writer = writer, .stage = "Reading"};
+    lines_read_ahead(&lines);
     struct buffer list = {0};
     struct text line;
-    while (lines_next(&lines, &line))
+    while (lines_next(&lines, &line)) {
         list_line(&list, lines.number, line);
+        assert_int_equal(lines.last_byte, last_byte_of(line));
+    }
     assert_int_equal(lines.is_unended, is_unended);
     assert_false(lines_next(&lines, &line));
     assert_true(lines_finish(&lines, &(struct error){0}));
@@ -84,7 +89,8 @@ TEST(lines_over_the_limit_are_counted_and_left_out)
     add_run(&text, MAX_LINE_BYTES, "\r\n");
     add_run(&text, MAX_LINE_BYTES + 1, "\r\nshort\n");
     add_run(&text, MAX_LINE_BYTES + 500000, "");
-    assert_lines(writer, buffer_text(&text), SIZE_MAX, "1:xxxxxxxxxxxxxxxxxxxx|3:short|", false);
+    assert_lines(writer, buffer_text(&text), SIZE_MAX - 1, "1:xxxxxxxxxxxxxxxxxxxx|3:short|",
+                 false);
     assert_lines(writer, buffer_text(&text), 4099, "1:xxxxxxxxxxxxxxxxxxxx|3:short|", false);
     buffer_clear(&text);
     trace_close(finish_database(writer, "long.db"));
@@ -92,6 +98,33 @@ TEST(lines_over_the_limit_are_counted_and_left_out)
                         "line-too-long|4|1");
 }
 
-RUN_TESTS(cmocka_unit_test(endings_may_be_mixed),
+TEST(tabbed_lines_keep_their_ids_when_no_more_can_be_given)
+{
+    enum {
+        DISTINCT_COUNT = 310000
+    };
+    struct buffer text = {0};
+    for (int i = 0; i < 2 * DISTINCT_COUNT; i++)
+        buffer_printf(&text, "\t%d\n", i % DISTINCT_COUNT);
+    write_file("frames.txt", buffer_text(&text));
+    struct lines lines = {source_open("frames.txt", &(struct error){0}), begin_database("ids.db"),
+                          "Reading"};
+    lines_read_ahead(&lines);
+    int64_t wrong_count = 0;
+    for (struct text line, wanted, rest = buffer_text(&text); lines_next(&lines, &line);) {
+        const int64_t first_number = (lines.number - 1) % DISTINCT_COUNT + 1;
+        wrong_count += !lines_take(&rest, &wanted) || !text_equal(line, wanted) ||
+                       lines.text_id != (first_number <= 300000 ? first_number : 0);
+    }
+    assert_int_equal(lines.number, 2 * DISTINCT_COUNT);
+    assert_int_equal(wrong_count, 0);
+    assert_true(lines_finish(&lines, &(struct error){0}));
+    source_close(lines.source);
+    writer_free(lines.writer);
+    buffer_clear(&text);
+}
+
+RUN_TESTS(cmocka_unit_test(tabbed_lines_keep_their_ids_when_no_more_can_be_given),
+          cmocka_unit_test(endings_may_be_mixed),
           cmocka_unit_test(every_short_text_reads_as_in_memory_however_it_is_split),
           cmocka_unit_test(lines_over_the_limit_are_counted_and_left_out))
