@@ -107,8 +107,8 @@ TEST(tabbed_lines_keep_their_ids_when_no_more_can_be_given)
     for (int i = 0; i < 2 * DISTINCT_COUNT; i++)
         buffer_printf(&text, "\t%d\n", i % DISTINCT_COUNT);
     write_file("frames.txt", buffer_text(&text));
-    struct lines lines = {source_open("frames.txt", &(struct error){0}), begin_database("ids.db"),
-                          "Reading"};
+    struct error error = {0};
+    struct lines lines = {source_open("frames.txt", &error), begin_database("ids.db"), "Reading"};
     lines_read_ahead(&lines);
     int64_t wrong_count = 0;
     for (struct text line, wanted, rest = buffer_text(&text); lines_next(&lines, &line);) {
