@@ -15,14 +15,18 @@ static const char *const migrations[FORMAT_VERSION] = {[1] = embedded_migrate_1_
 
 bool format_recognizes(struct text head)
 {
+    if (!text_starts_with(head, SQLITE_MAGIC))
+        return false;
     struct bytes id = bytes_at(head, APPLICATION_ID_OFFSET);
-    return text_starts_with(head, SQLITE_MAGIC) && bytes_be(&id, 4) == FORMAT_APPLICATION_ID;
+    return bytes_be(&id, 4) == FORMAT_APPLICATION_ID;
 }
 
 bool format_is_earlier(struct text head)
 {
+    if (!format_recognizes(head))
+        return false;
     struct bytes version = bytes_at(head, VERSION_OFFSET);
-    return format_recognizes(head) && bytes_be(&version, 4) < FORMAT_VERSION;
+    return bytes_be(&version, 4) < FORMAT_VERSION;
 }
 
 static void complete(struct db *db)

@@ -103,8 +103,9 @@ static void set_place(struct writer *writer, struct frame_key *key, struct inlin
 static struct frame_key key_of_frame(const struct stack_pool *pool, frame_id frame)
 {
     struct frame_key key = {0};
-    if (frame)
-        memcpy(&key, interner_key(&pool->frames, frame).data, sizeof key);
+    const struct text stored = interner_key(&pool->frames, frame);
+    if (stored.data)
+        memcpy(&key, stored.data, sizeof key);
     return key;
 }
 

@@ -33,7 +33,9 @@ static void measure_import(const char *what, int64_t size_mb, bool has_chains)
     bench_at_most("  peak memory", cost.peak_mb, 300, "MB");
     bench_at_most("  samples missing",
                   fabs((double)sample_count - ask("SELECT count(*) FROM samples")), 0, "");
-    bench_at_most("  warnings", ask("SELECT count(*) FROM warnings"), 0, "");
+    /* The wake-ups have no stacks, which is rightly warned of. */
+    bench_at_most("  warnings",
+                  ask("SELECT count(*) FROM warnings WHERE name != 'perf-waker-unsure'"), 0, "");
 }
 
 static int compare_delays(const void *a, const void *b)

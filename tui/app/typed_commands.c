@@ -6,7 +6,7 @@
 
 static void go_to(struct app *app, struct text operand)
 {
-    struct range range;
+    struct range range = {0};
     struct error error = {0};
     const struct range extent = app_trace(app)->extent;
     if (!app_trace(app)->has_clock)

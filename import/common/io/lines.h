@@ -38,7 +38,7 @@ bool lines_take(struct text *rest, struct text *line);
 
 static inline char last_byte_of(struct text line)
 {
-    return line.length ? line.data[line.length - 1] : '\0';
+    return (char)(line.length ? line.data[line.length - 1] : 0);
 }
 
 #endif

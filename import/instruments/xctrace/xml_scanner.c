@@ -346,13 +346,14 @@ size_t xml_scan_brief(const struct xml_block *block, size_t offset, struct xml_t
                     window);
 }
 
-/* Reads at least as much as was left, so that a long token is not scanned too many times. Returns
- * whether any was read. */
+/* Reads as much as was left, up to the limit, so that a long token is not scanned too many times.
+ * Returns whether any was read. */
 static bool fill_window(struct xml_scanner *scanner, struct buffer *window)
 {
+    const size_t left = MIN(scanner->rest.length, XML_MAX_TOKEN_BYTES);
     const size_t wanted = scanner->has_whole_tokens_left || !scanner->source
                               ? 0
-                              : MAX(scanner->window_bytes, scanner->rest.length);
+                              : MAX(scanner->window_bytes, MIN(left, XML_MAX_TOKEN_BYTES - left));
     buffer_truncate(window, 0);
     buffer_add(window, scanner->rest);
     char *room = buffer_reserve(window, wanted + PADDING_BYTES);
