@@ -32,7 +32,9 @@ static bool have_like_events(const struct diff *diff)
     ARRAY_EACH (const struct diff_input, input, &diff->inputs) {
         struct trace *trace = report_trace(&input->report);
         struct event_source source;
-        if (trace_has_lanes_of_kind(trace, LANE_SAMPLES) ||
+        const bool has_events = trace_has_lanes_of_kind(trace, LANE_INTERVALS) ||
+                                trace_has_lanes_of_kind(trace, LANE_LOGS);
+        if (!has_events || trace_has_lanes_of_kind(trace, LANE_SAMPLES) ||
             !event_source_for_tree(&source, trace, ROOT_LANE) || source.kind == LANE_SIGNPOSTS ||
             (kind && strcmp(kind, event_source_kind(source, trace)) != 0))
             return false;
