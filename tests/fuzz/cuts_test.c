@@ -1,4 +1,4 @@
-/* Every file of every specimen, cut at some lengths, or with EVERY_CUT set, at every one.
+/* Every file of every specimen, cut at some lengths, or with EXHAUSTIVE set, at every one.
  *
  * Making a database is nearly all the cost of a small import. So each cut is first imported with no
  * tables behind the writer, and is loaded in earnest only if that ends unlike the cut before. */
@@ -72,7 +72,7 @@ static void cut_file(const struct specimen *specimen, const struct load_request 
     uint64_t previous = 0;
     struct rng rng = {content.length};
     for (size_t length = content.length; length-- > 0;) {
-        if (!getenv("EVERY_CUT") && rng_below(&rng, CUTS_FOR_EACH_TRIED))
+        if (rng_below(&rng, stride(CUTS_FOR_EACH_TRIED)))
             continue;
         assert_int_equal(truncate(path, (off_t)length), 0);
         const uint64_t digest = is_read_last ? length + 1 : rehearse(request);

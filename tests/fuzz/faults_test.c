@@ -112,7 +112,7 @@ static void install_shim(void)
 static void fail_each_write(const char *const *arguments)
 {
     struct buffer kept = {0};
-    for (int nth = 1;; nth++) {
+    for (int nth = 1;; nth += stride(5)) {
         remove_tree("cache");
         write_file("out/saved.db", TEXT("mine"));
         write_fault = (struct fault){nth, .lasts = nth % 2};

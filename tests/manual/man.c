@@ -76,9 +76,8 @@ static void add_options(struct buffer *page, const char *title, bool are_for_loa
 
 static void add_keys(struct buffer *page)
 {
-    struct key_tables tables = find_key_tables();
     const char *view = "";
-    ARRAY_EACH (const struct key_table, table, &tables) {
+    ARRAY_EACH (const struct key_table, table, find_key_tables()) {
         view = table->is_mode ? view : table->title;
         buffer_printf(page, ".SS %s%s%s\n", view, table->is_mode ? ": " : "",
                       table->is_mode ? table->title : "");
@@ -86,7 +85,6 @@ static void add_keys(struct buffer *page)
             if (action->run)
                 add_entry(page, " 15", action_keys_label(action).text, action->help);
     }
-    ARRAY_CLEAR(&tables);
     buffer_add_string(page, ".SS At the : prompt\n");
     for (const struct typed_command *command = typed_commands; command->name; command++)
         add_entry(page, " 15", label_printf(":%s %s", command->name, command->operand).text,

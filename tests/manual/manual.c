@@ -49,7 +49,7 @@ static void find_modes(struct key_tables *tables, struct trace *trace, enum view
     }
 }
 
-struct key_tables find_key_tables(void)
+static struct key_tables search_views(void)
 {
     struct key_tables tables = {0};
     struct trace *demo = load_trace(&import_loader, &(struct load_request){0}, &(struct error){0});
@@ -69,6 +69,14 @@ struct key_tables find_key_tables(void)
                                            .takes_every_key = true});
     trace_close(demo);
     return tables;
+}
+
+const struct key_tables *find_key_tables(void)
+{
+    static struct key_tables tables;
+    if (!tables.count)
+        tables = search_views();
+    return &tables;
 }
 
 bool is_for_loading(enum option option)

@@ -21,8 +21,8 @@ struct key_tables {
     size_t count, capacity;
 };
 
-/* In the manual's order. The caller clears it. */
-struct key_tables find_key_tables(void);
+/* In the manual's order. Finding them takes a second, so they are kept. */
+const struct key_tables *find_key_tables(void);
 
 bool is_for_loading(enum option option);
 bool takes_loading_options(const struct command *command);

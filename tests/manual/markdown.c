@@ -97,10 +97,8 @@ static void add_key_table(struct buffer *page, const struct key_table *table,
 
 void markdown_keys(struct buffer *page)
 {
-    struct key_tables tables = find_key_tables();
-    ARRAY_EACH (const struct key_table, table, &tables)
-        add_key_table(page, table, find_likeness(tables.items, table));
-    ARRAY_CLEAR(&tables);
+    ARRAY_EACH (const struct key_table, table, find_key_tables())
+        add_key_table(page, table, find_likeness(find_key_tables()->items, table));
     buffer_add_string(page, "\n## At the : prompt\n\n| Command | Action |\n|---|---|\n");
     for (const struct typed_command *command = typed_commands; command->name; command++) {
         add_code_cell(page, label_printf(":%s %s", command->name, command->operand).text);

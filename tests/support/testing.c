@@ -98,6 +98,11 @@ int64_t rng_below(struct rng *rng, int64_t limit)
     return (int64_t)(hash_text(KEY_OF(rng->state)) % (uint64_t)limit);
 }
 
+int stride(int quick)
+{
+    return getenv("EXHAUSTIVE") ? 1 : quick;
+}
+
 struct outcome run_arguments(const char *const *arguments)
 {
     ARRAY(const char *) argv = {0};

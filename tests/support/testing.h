@@ -43,6 +43,9 @@ struct rng {
 /* From 0 up to, but not including, `limit`. */
 int64_t rng_below(struct rng *rng, int64_t limit);
 
+/* The step of a loop over very many cases: `quick`, or 1 with EXHAUSTIVE set, as it is in CI. */
+int stride(int quick);
+
 /* Valid until the next run. */
 struct outcome {
     int status;

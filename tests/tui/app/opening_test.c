@@ -232,7 +232,7 @@ TEST(the_copied_command_opens_any_screen_again)
     const char *const inputs[] = {path};
     need_old_demo();
     uint32_t seen_views = 0;
-    for (uint64_t seed = 1; seed <= WALK_COUNT; seed++) {
+    for (uint64_t seed = 1; seed <= WALK_COUNT; seed += (uint64_t)stride(2)) {
         struct walk walk = {.rng = {seed << 32}};
         app_init(&walk.app, document_new(trace_open(DEMO, &(struct error){0}), &import_loader,
                                          &(struct load_request){{inputs, 1}}));

@@ -17,10 +17,8 @@ static void assert_unambiguous(const struct key_table *table)
 
 TEST(no_key_or_name_is_bound_twice)
 {
-    struct key_tables tables = find_key_tables();
-    ARRAY_EACH (const struct key_table, table, &tables)
+    ARRAY_EACH (const struct key_table, table, find_key_tables())
         assert_unambiguous(table);
-    ARRAY_CLEAR(&tables);
 }
 
 /* What lies between the lines that say "begin NAME" and "end NAME" is the program's to write. */
