@@ -247,7 +247,7 @@ static void pool_step(struct summer *self, struct critical_step *step)
     struct pool *pool = &self->pools.items[position];
     const int64_t step_ns = step_total_ns(step);
     pool->total_ns = saturating_add(pool->total_ns, step_ns);
-    pool->step_count += step->subject_count;
+    pool->step_count += step->subject_count - step->repeat_count;
     if (range_length(step->range) > pool->longest_ns) {
         pool->longest_ns = range_length(step->range);
         pool->longest_step = (uint32_t)(step - self->path->steps.items);

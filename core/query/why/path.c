@@ -24,6 +24,7 @@ struct followed_thread {
     ARRAY(struct reel) calls; /* one for each row of its system calls and faults */
     struct ending ending;     /* the last that was looked for */
     bool is_in_chain;
+    int64_t heaviest_ns; /* of the samples met so far */
     int64_t subject_ends_ns[MAX_OVERLAP];
 };
 
@@ -49,6 +50,8 @@ struct follower {
     /* What is being followed. */
     uint32_t subject, subject_count;
     bool was_handed_over; /* it began on another thread */
+    int64_t stretch_start_ns;
+    uint32_t staying_count; /* of the subjects, those that the stretch before had too */
     int chain_length;
 };
 
@@ -124,6 +127,17 @@ static void add_estimate(struct follower *self, struct critical_step step, struc
         ARRAY_PUSH(&path->steps, step);
 }
 
+/* From where samples can speak for a time. Their weights can vary, as perf's do. */
+static int64_t earliest_to_reach(struct follower *self, struct followed_thread *thread,
+                                 int64_t time_ns)
+{
+    const int64_t usual_ns = CLAMP(self->trace->sample_ns, 1, NS_PER_S);
+    struct mark next;
+    if (reel_find(&thread->samples, time_ns - 2 * usual_ns, &next))
+        thread->heaviest_ns = MAX(thread->heaviest_ns, next.weight);
+    return time_ns - 2 * CLAMP(thread->heaviest_ns, usual_ns, NS_PER_S);
+}
+
 /* A sample speaks for the time around it, and reaches back to one that came a little early. Those
  * just outside the range count too, or a subject that is shorter than their spacing would mostly
  * seem not to run. One that counts anything else, even cycles, speaks for no time at all. */
@@ -141,12 +155,13 @@ static void estimate(struct follower *self, struct followed_thread *thread, stru
         add_estimate(self, untimed, range);
         return;
     }
-    int64_t done_ns = range.start_ns - 2 * CLAMP(trace->sample_ns, 1, NS_PER_S);
+    int64_t done_ns = earliest_to_reach(self, thread, range.start_ns);
     bool follows_sample = false;
     struct mark sample = {.start_ns = done_ns};
     while (done_ns < range.end_ns && pace_step(&self->pace) &&
            reel_find(&thread->samples, sample.start_ns + 1, &sample)) {
         const int64_t span_ns = CLAMP(sample.weight, 1, TIME_LIMIT_NS);
+        thread->heaviest_ns = MAX(thread->heaviest_ns, span_ns);
         const bool is_on_time = follows_sample && sample.start_ns - span_ns <= done_ns;
         const int64_t start_ns = is_on_time ? done_ns : MAX(sample.start_ns - span_ns / 2, done_ns);
         struct critical_step step = gap;
@@ -279,6 +294,8 @@ static void add_state(struct follower *self, struct followed_thread *thread,
     step.basis = basis_of_states(self->trace);
     step.lane = state->lane;
     step.event = state->event;
+    if (step.range.start_ns == self->stretch_start_ns && state->start_ns < step.range.start_ns)
+        step.repeat_count = self->staying_count;
     if (step.state == STATE_PREEMPTED) {
         const struct event event = event_of_mark(self->trace, state);
         step.rival = find_scheduling(self, event.fields);
@@ -401,12 +418,16 @@ static int compare_changes(const void *left, const void *right)
 static void follow_crowd(struct follower *self)
 {
     ARRAY_SORT(&self->crowd, compare_changes);
-    int64_t count = 0;
+    int64_t count = 0, begun_count = 0;
     for (size_t i = 0; i + 1 < self->crowd.count && pace_step(&self->pace); i++) {
         const struct crowd_change *change = &self->crowd.items[i];
         count += change->difference;
+        begun_count += change->difference > 0;
         if (count <= 0 || change[1].time_ns == change->time_ns)
             continue;
+        self->stretch_start_ns = change->time_ns;
+        self->staying_count = (uint32_t)MAX(count - begun_count, 0);
+        begun_count = 0;
         self->subject = SHARED_STEP;
         self->subject_count = (uint32_t)count;
         self->was_handed_over = change->was_handed_over;

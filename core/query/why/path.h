@@ -41,6 +41,7 @@ struct critical_step {
     link_id link;
     owner_id thread;
     uint32_t subject_count; /* that it counts for; 1 unless it is shared */
+    uint32_t repeat_count;  /* of those, how many had the same state in the step before */
 
     /* STATE_NONE is a gap: with BASIS_ESTIMATED no sample caught the thread running, and with
      * BASIS_NONE nothing was recorded. */

@@ -144,4 +144,46 @@ TEST(every_nanosecond_goes_to_the_thread_at_the_end_of_the_chain)
     }
 }
 
-RUN_TESTS(cmocka_unit_test(every_nanosecond_goes_to_the_thread_at_the_end_of_the_chain))
+/* One thread runs throughout, in samples of 1 ms and then of 20 ms. Another waits throughout. */
+TEST(a_crowd_of_subjects_loses_no_heavy_sample_and_counts_a_wait_once_for_each)
+{
+    struct writer *writer = sketch_begin("crowd.db");
+    const owner_id busy = sketch_thread(writer, 1, 1, "busy"),
+                   idle = sketch_thread(writer, 1, 2, "idle");
+    sketch_samples(writer, busy, STATE_RUNNING, 0, 300, "main;work");
+    for (int64_t time_ns = 310 * MS; time_ns < 900 * MS; time_ns += 20 * MS)
+        writer_add_sample(writer, &(struct sample){time_ns, busy, NO_CPU, STATE_RUNNING, 20 * MS,
+                                                   sketch_stack(writer, "main;work")});
+    sketch_state(writer, idle, STATE_BLOCKED, (struct range){0, 900 * MS}, 0);
+    struct frames frames = {finish_database(writer, "crowd.db")};
+    struct trace *trace = frames.trace;
+    struct selection selection;
+    selection_init(&selection, trace, ALL_TIME);
+    struct path path = {0};
+    for (int64_t i = 0; i < 80; i++)
+        ARRAY_PUSH(&path.subjects,
+                   (struct path_subject){{(400 + i) * MS, (700 + i) * MS}, i % 2 ? busy : idle});
+    struct causes causes = {0};
+    const struct progress progress = {0};
+    assert_true(path_follow(&path, &selection, &progress));
+    assert_true(causes_sum(&causes, &path, &selection, &frames, &progress));
+
+    assert_int_equal(causes.list.count, 2);
+    int64_t wait_count = 0;
+    ARRAY_EACH (const struct cause_part, part, &causes.parts)
+        wait_count += causes.list.items[part->cause].thread == idle ? part->count : 0;
+    assert_int_equal(wait_count, 40);
+    ARRAY_EACH (const struct cause, cause, &causes.list) {
+        assert_int_equal(cause->state, cause->thread == busy ? STATE_RUNNING : STATE_BLOCKED);
+        assert_int_equal(cause->total_ns, MS * 40 * 300);
+    }
+    causes_clear(&causes);
+    path_clear(&path);
+    selection_clear(&selection);
+    frames_clear(&frames);
+    trace_close(trace);
+}
+
+RUN_TESTS(
+    cmocka_unit_test(a_crowd_of_subjects_loses_no_heavy_sample_and_counts_a_wait_once_for_each),
+    cmocka_unit_test(every_nanosecond_goes_to_the_thread_at_the_end_of_the_chain))
