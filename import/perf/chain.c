@@ -100,7 +100,8 @@ static struct known_place find_by_id(struct perf_chain *chain, struct text line,
     struct known_place *known = &chain->place_of_id.items[position];
     if (!known->place)
         *known = place_at(chain, learn(chain, line, callee));
-    __builtin_prefetch(chain->known.items + known->place);
+    else
+        __builtin_prefetch(&chain->known.items[known->place]);
     return *known;
 }
 

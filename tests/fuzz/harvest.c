@@ -24,7 +24,8 @@
 static bool keep(bool is_accepted, const char *target, struct text seed)
 {
     const char *folder = getenv("FUZZ_SEEDS");
-    if (folder && is_accepted && seed.length <= MAX_SEED_BYTES) {
+    /* A test that stands in for sudo gives up root, and with it the right to write there. */
+    if (folder && !getenv("SUDO_UID") && is_accepted && seed.length <= MAX_SEED_BYTES) {
         char *path = string_printf("%s/%s/%016" PRIx64, folder, target, hash_text(seed));
         write_file(path, seed);
         free(path);
