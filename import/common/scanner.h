@@ -58,7 +58,7 @@ static inline struct text scan_take(struct scanner *in, size_t count)
         return TEXT("");
     }
     const struct text taken = {in->rest.data, count};
-    in->rest = (struct text){in->rest.data + count, in->rest.length - count};
+    in->rest = text_skip(in->rest, count);
     return taken;
 }
 
