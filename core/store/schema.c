@@ -40,13 +40,14 @@ static void hide_stored_view(struct db *db, struct text sql)
 
 static bool secure_objects(struct db *db, struct db *model, struct error *error)
 {
-    sqlite3_stmt *row = DB_ROWS(model, "SELECT name, type, sql FROM sqlite_master");
+    sqlite3_stmt *row =
+        DB_ROWS(model, "SELECT name, type, sql FROM sqlite_master WHERE name NOT GLOB 'sqlite_*'");
     while (db_step(model, row) && db_ok(db)) {
         const struct text name = db_text(row, 0), type = db_text(row, 1);
         const struct text found = type_of(db, name);
         if (text_is(type, "view") && !text_is(found, "table"))
             hide_stored_view(db, db_text(row, 2));
-        if (text_is(type, "view") || text_starts_with(name, "sqlite_"))
+        if (text_is(type, "view"))
             continue;
         if (!found.data && db_ok(db))
             return FAIL(error, "the database lacks %.*s" ADVICE, TEXT_ARGS(name));

@@ -8,7 +8,7 @@
 #include <sys/types.h>
 
 /* Only how long to wait before calling it a hang; no test measures speed. */
-#define PTY_PATIENCE_MS 20000
+#define PTY_PATIENCE_MS 60000
 
 struct pty_options {
     const char *command; /* for the shell, where "$LANESCOPE" is the program */

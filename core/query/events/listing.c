@@ -198,10 +198,11 @@ struct event_facts listing_facts(const struct listing *listing, const struct lis
 {
     if (event->lane && listing->facts_of_event.count) {
         const ptrdiff_t position = event - listing->events.items;
-        const uint32_t number = listing->facts_of_event.items[position];
-        if (number) {
+        const struct text known =
+            interner_key(&listing->facts, listing->facts_of_event.items[position]);
+        if (known.data) {
             struct event_facts facts;
-            memcpy(&facts, interner_key(&listing->facts, number).data, sizeof facts);
+            memcpy(&facts, known.data, sizeof facts);
             facts.stack = listing->stack_of_event.items[position];
             return facts;
         }
