@@ -16,7 +16,8 @@ static bool outranks(const struct metric_pool *pool, metric_id a, metric_id b)
     if (states[a].rank != states[b].rank)
         return states[a].rank > states[b].rank;
     const struct text first = interner_key(&pool->names, a), second = interner_key(&pool->names, b);
-    const int order = memcmp(first.data, second.data, MIN(first.length, second.length));
+    const size_t length = MIN(first.length, second.length);
+    const int order = first.data && second.data ? memcmp(first.data, second.data, length) : 0;
     return order ? order < 0 : first.length < second.length;
 }
 
