@@ -181,7 +181,7 @@ static void write_details(struct pane *pane, const void *item, struct sheet *she
         group_change_write_details(sheet, &groups->changes, item);
     } else {
         write_counts(sheet, listing, group);
-        if (group->span_count)
+        if (group->span_count && group->example)
             write_lengths(sheet, &groups->grouping, group);
     }
     if (group->example && (field == FIELD_STACK || field == FIELD_CALLER))
