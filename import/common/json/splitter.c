@@ -288,7 +288,8 @@ bool json_split(struct json_splitter *splitter)
         skip_damage(splitter);
     } else if (read_value(splitter, true)) {
         splitter->is_lost = false;
-        add_entry(splitter, JSON_FOUND_EVENT);
+        /* Among members, an object that has lost its key is no event. */
+        add_entry(splitter, splitter->section->wanted_keys ? JSON_FOUND_EVENT : JSON_FOUND_INVALID);
     }
     return true;
 }

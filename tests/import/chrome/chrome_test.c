@@ -180,6 +180,15 @@ TEST(damage_costs_one_event)
     }
 }
 
+TEST(a_frame_without_its_key_is_counted)
+{
+    const char *path = json_file("{'traceEvents':[" A "," B "],"
+                                 "'stackFrames':{{'name':'lost'},'1':{'name':'main'}},"
+                                 "'samples':[{'tid':2,'ts':10,'sf':1}]}");
+    assert_string_equal(SQL(STACKS, path), "0|2|1|main");
+    assert_string_equal(SQL(WARNINGS, path), "json-bad-event|1");
+}
+
 TEST(a_line_cut_anywhere_spares_the_next)
 {
     for (int length = 1; length < (int)strlen(B); length += stride(5)) {
@@ -253,6 +262,7 @@ RUN_TESTS(cmocka_unit_test(every_form_gives_the_same), cmocka_unit_test(other_te
           cmocka_unit_test(async_events_are_signposts), cmocka_unit_test(counters_and_names),
           cmocka_unit_test(samples_find_their_frames), cmocka_unit_test(profiles_of_v8),
           cmocka_unit_test(damage_costs_one_event),
+          cmocka_unit_test(a_frame_without_its_key_is_counted),
           cmocka_unit_test(a_line_cut_anywhere_spares_the_next),
           cmocka_unit_test(a_cut_file_keeps_what_came_before),
           cmocka_unit_test(what_is_too_large_is_passed_over),
