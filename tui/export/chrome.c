@@ -1,4 +1,6 @@
-/* What each kind of lane becomes in a Chrome trace. docs/guide/other-tools.md has the table. */
+/* What each kind of lane becomes in a Chrome trace. A thread's samples and slices go on its own
+ * track, its other intervals on tracks beside it, and those of no thread in a process that stands
+ * for the trace. Signposts are async events, and log lines are instants named by their message. */
 #include "core/base/arith.h"
 #include "core/query/event.h"
 #include "core/query/memory/memory.h"
