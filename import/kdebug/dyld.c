@@ -1,5 +1,5 @@
 /* What dyld does at launch and for dlopen(), after its Tracing.h. In every interval the first
- * argument numbers the pair. data/dyld.sql sums these rows by their names and details. */
+ * argument numbers the pair. The view `dyld_images` sums these rows by name and detail. */
 #include "import/kdebug/machine.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* Run archives: Allocations in every Xcode, and all instruments from Xcode 4 to 7.
- * docs/formats/run-archives.md says which parts are verified on real files. */
+ * docs/formats/instruments.md says which parts are verified on real files. */
 #ifndef IMPORT_INSTRUMENTS_ARCHIVE_ARCHIVE_H
 #define IMPORT_INSTRUMENTS_ARCHIVE_ARCHIVE_H
 

@@ -1,4 +1,4 @@
-/* Instruments' .trace bundles. docs/formats/bundles.md says which parts are verified on real
+/* Instruments' .trace bundles. docs/formats/instruments.md says which parts are verified on real
  * files. */
 #ifndef IMPORT_INSTRUMENTS_BUNDLE_IMPORTER_H
 #define IMPORT_INSTRUMENTS_BUNDLE_IMPORTER_H

@@ -19,6 +19,8 @@
 
 #define MAX_COLUMNS 1024
 #define MAX_RUNS_LISTED 1000
+
+/* The default run is the last that begins this early in a file. A warning lists the others. */
 #define SURVEY_BYTES ((size_t)4 << 20)
 
 struct export_node {
