@@ -5,7 +5,8 @@
  * to every release. Both take a time that does not grow with the events.
  *
  * A part of a recording, such as a file that is still being written, is also filed under its first
- * events, by which the whole finds it. Others are not, since generated traces often start alike. */
+ * events, by which the whole finds it. Others are not, since generated traces often start alike.
+ * If a later part has an event from before them all, every time shifts, and nothing is found. */
 #ifndef CORE_STATE_FINGERPRINT_H
 #define CORE_STATE_FINGERPRINT_H
 

@@ -1,4 +1,8 @@
-/* Moves records from the kernel, through the filter, to the queue, and marks every gap. */
+/* Moves records from the kernel, through the filter, to the queue, and marks every gap.
+ *
+ * After a gap, a new thread's calls and samples are missed for up to half a second. With --pid, a
+ * turn's worth of calls after an exec are missed, and the process counts as running until its
+ * parent has waited for it. */
 #ifndef IMPORT_RECORD_PUMP_H
 #define IMPORT_RECORD_PUMP_H
 

@@ -1,6 +1,8 @@
 /* How the two sides of a call tree differ, at any node, line or caller.
  *
- * The tree's functions are judged as `diff` judges them, and any other part by what they show. */
+ * The tree's functions are judged as `diff` judges them, and any other part by what they show.
+ * Where `diff` also tests signposts, hangs or memory, it shares its false alarms among more lists,
+ * so its margin is a few percent wider than the screen's. */
 #ifndef CORE_QUERY_COMPARE_CALL_CHANGES_H
 #define CORE_QUERY_COMPARE_CALL_CHANGES_H
 

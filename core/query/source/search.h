@@ -1,4 +1,6 @@
-/* Private to files.c: which file here is meant by a path from another machine. */
+/* Private to files.c: which file here is meant by a path from another machine.
+ *
+ * Of equal matches, an earlier folder wins, and then a direct one. If two remain, neither does. */
 #ifndef CORE_QUERY_SOURCE_SEARCH_H
 #define CORE_QUERY_SOURCE_SEARCH_H
 

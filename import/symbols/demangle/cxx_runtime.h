@@ -4,7 +4,8 @@
 
 #include "core/base/text.h"
 
-/* `name` begins with `_Z`. The spelling is that of whichever runtime is linked. */
+/* `name` begins with `_Z`. The spelling is that of whichever runtime is linked. GNU's declines
+ * names of more than about 1,000 bytes, and syntax newer than itself. */
 bool cxx_runtime_demangle(const char *name, struct buffer *out);
 
 #endif
