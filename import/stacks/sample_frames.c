@@ -58,7 +58,7 @@ static void take_place(struct text *label, struct frame *frame)
     if (!scan_address(&in, &frame->address))
         return;
     if (scan_peek(&in) == ',')
-        frame->pc_kind = PC_VAGUE;
+        frame->pc_kind = PC_VAGUE; /* several addresses, so symbols can give it no one line */
     scan_span(&in, ADDRESS_CHARACTERS ",.]");
     file = text_trim(in.rest);
     int64_t line;
