@@ -1,5 +1,8 @@
 /* Imports against those of the last release, which RELEASED names. A shared host's speed drifts,
- * so the two take turns, and the figure is the median ratio of a run to its neighbour. */
+ * so the two take turns, and the figure is the median ratio of a run to its neighbour.
+ *
+ * In each, the importing thread sets the pace. For samples, it mostly waits for memory as it looks
+ * up frames and stacks, since each lookup needs the result of the one before. */
 #include "core/base/arith.h"
 #include "tests/support/bench.h"
 #include "tests/support/large_traces.h"

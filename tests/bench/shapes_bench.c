@@ -1,5 +1,6 @@
 /* Traces that have very many of one thing. Ten times as many may take twelve times as long, and the
- * first frame of the saved database must not wait for them. */
+ * first frame of the saved database must not wait for them. The misses that were profiled have no
+ * hot spot, so the likely cause is that their tables outgrow the processor's caches. */
 #include "core/base/arith.h"
 #include "core/state/bookmarks.h"
 #include "tests/support/bench.h"
