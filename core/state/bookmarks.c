@@ -194,10 +194,13 @@ bool bookmarks_save(const struct bookmarks *bookmarks, const char *path, struct 
     return db_ok(&db) || FAIL(error, "cannot write the bookmarks: %s", db.error.message);
 }
 
-/* The views are temporary ones, which look among temporary tables first. */
+/* Only a temporary view looks among temporary tables. A table of that name is the user's. */
 void bookmarks_show_to_sql(const struct bookmarks *bookmarks, struct trace *trace)
 {
     db_script(&trace->db, "CREATE TEMP TABLE IF NOT EXISTS ls_bookmark"
                           " (name TEXT, start_ns INTEGER, duration_ns INTEGER)");
+    if (db_number(&trace->db, "SELECT type = 'view' FROM sqlite_master WHERE name = 'bookmarks'"))
+        db_script(&trace->db,
+                  "CREATE TEMP VIEW IF NOT EXISTS bookmarks AS SELECT * FROM temp.ls_bookmark");
     fill_table(bookmarks, &trace->db);
 }

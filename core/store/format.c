@@ -1,7 +1,7 @@
 #include "core/store/format.h"
 
 #include "core/base/bytes.h"
-#include "core/index/track.h"
+#include "core/base/units.h"
 #include "data/embedded.h"
 
 #include <inttypes.h>
@@ -9,6 +9,9 @@
 #define VERSION_OFFSET 60
 #define APPLICATION_ID_OFFSET 68
 #define STEPS_PER_REPORT 100000
+
+static const char *const table_scripts[] = {embedded_schema_sql, embedded_allocations_sql,
+                                            embedded_summary_sql};
 
 /* By the version that each starts from. */
 static const char *const migrations[FORMAT_VERSION] = {[1] = embedded_migrate_1_sql};
@@ -38,10 +41,41 @@ static void complete(struct db *db)
 void format_create(struct db *db)
 {
     db_script(db, label_printf("PRAGMA application_id = %d", FORMAT_APPLICATION_ID).text);
-    db_script(db, embedded_schema_sql);
-    db_script(db, embedded_allocations_sql);
-    track_create_tables(db);
+    for (size_t i = 0; i < COUNT_OF(table_scripts); i++)
+        db_script(db, table_scripts[i]);
     complete(db);
+}
+
+/* SQLite stores a statement as it was worded, less IF NOT EXISTS. */
+static bool has_statements(const struct interner *stored, const char *script)
+{
+    static const char condition[] = "IF NOT EXISTS ";
+    struct buffer statement = {0};
+    bool has_all = true;
+    for (const char *c = script; has_all && (c = strstr(c, "CREATE "));) {
+        buffer_truncate(&statement, 0);
+        for (; *c && !(c[0] == ';' && c[1] == '\n'); c++) {
+            if (*c == 'I' && strncmp(c, condition, strlen(condition)) == 0)
+                c += strlen(condition);
+            buffer_add_char(&statement, *c);
+        }
+        has_all = interner_find(stored, buffer_text(&statement)) != 0;
+    }
+    buffer_clear(&statement);
+    return has_all;
+}
+
+bool format_is_as_created(struct db *db)
+{
+    struct interner stored = {0};
+    sqlite3_stmt *row = DB_ROWS(db, "SELECT sql FROM sqlite_master WHERE sql NOT NULL");
+    while (db_step(db, row))
+        interner_add(&stored, db_text(row, 0), NULL);
+    bool has_all = has_statements(&stored, embedded_views_sql);
+    for (size_t i = 0; i < COUNT_OF(table_scripts); i++)
+        has_all = has_all && has_statements(&stored, table_scripts[i]);
+    interner_clear(&stored);
+    return has_all;
 }
 
 bool format_check_version(struct db *db, struct error *error)

@@ -26,6 +26,9 @@ bool format_is_earlier(struct text head);
 /* Creates the tables in an empty database. */
 void format_create(struct db *db);
 
+/* Whether it has all that format_create() makes, word for word. It may have more. */
+bool format_is_as_created(struct db *db);
+
 /* Checks that the database is ours, and of no later version. */
 bool format_check_version(struct db *db, struct error *error);
 

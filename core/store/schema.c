@@ -73,10 +73,15 @@ static bool check_functions(struct db *db, struct error *error)
 
 bool schema_secure(struct db *db, struct error *error)
 {
+    if (!check_functions(db, error))
+        return false;
+    /* The usual case. Building the model would take longer than the rest of opening. */
+    if (format_is_as_created(db))
+        return true;
     struct db model;
     db_open(&model, NULL, DB_SCRATCH);
     format_create(&model);
-    const bool is_ours = check_functions(db, error) && secure_objects(db, &model, error);
+    const bool is_ours = secure_objects(db, &model, error);
     db_close(&model);
     return is_ours;
 }

@@ -68,6 +68,25 @@ TEST(nothing_can_pose_as_one_of_our_tables)
         assert_contains(complaint_after(cases[i][0]), cases[i][1]);
 }
 
+TEST(a_view_is_ours_whatever_is_stored_under_it)
+{
+    make_edited("CREATE TABLE notes (text)");
+    assert_string_equal(SQL("SELECT count(*) FROM sqlite_temp_master WHERE name = 'logs'", PATH),
+                        "0");
+    char *expected = xstrdup(SQL("SELECT * FROM dyld_images", PATH));
+    make_edited("DROP VIEW intervals; CREATE VIEW intervals AS SELECT 1");
+    assert_string_equal(SQL("SELECT * FROM dyld_images", PATH), expected);
+    free(expected);
+
+    /* Our own statement, as a decoy after theirs. */
+    assert_contains(
+        complaint_after(
+            "CREATE TABLE kept AS SELECT * FROM sqlite_master WHERE name = 'threads';"
+            "DROP VIEW threads; CREATE VIEW threads AS SELECT 1;"
+            "PRAGMA writable_schema = ON; INSERT INTO sqlite_master SELECT * FROM kept"),
+        "malformed");
+}
+
 TEST(what_a_user_has_added_changes_nothing)
 {
     static const char *const scripts[] = {"",   ")<Enter>2", "3", "4",
@@ -165,6 +184,7 @@ TEST(its_name_is_only_a_name)
 
 RUN_TESTS(cmocka_unit_test(a_foreign_newer_or_damaged_database_is_refused),
           cmocka_unit_test(nothing_can_pose_as_one_of_our_tables),
+          cmocka_unit_test(a_view_is_ours_whatever_is_stored_under_it),
           cmocka_unit_test(what_a_user_has_added_changes_nothing),
           cmocka_unit_test(their_own_tables_are_bounded_when_a_query_names_them),
           cmocka_unit_test(it_is_never_written_and_nothing_is_made_beside_it),
