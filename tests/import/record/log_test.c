@@ -9,7 +9,8 @@
 #define ROWS(query) SQL(query, "--no-cache", OUT)
 #define SLEPT_TICKS TICK_AT_MS(3600000)
 #define LOG_AT_MS(ms) (SLEPT_TICKS + TICK_AT_MS(ms))
-#define PLAIN_LOG "echo \"$@\" >arguments\n" LOG_LISTENS "cat events\n" LOG_GOES_ON
+#define ALL_SAID ": >all-said\n"
+#define PLAIN_LOG "echo \"$@\" >arguments\n" LOG_LISTENS "cat events\n" ALL_SAID LOG_GOES_ON
 
 static struct buffer events;
 
@@ -17,6 +18,20 @@ static void add_signpost(const char *type, const char *name, int tid, int at_ms)
 {
     app_add_event(&events,
                   (struct app_event){type, name, NULL, getppid(), tid, 1, LOG_AT_MS(at_ms)});
+}
+
+static void await_file(const char *path)
+{
+    while (access(path, F_OK) != 0)
+        poll(NULL, 0, 1);
+}
+
+/* A simulated recording takes no real time, so on a busy machine it could end before the script. */
+static void await_script(struct simulation *mac, enum kdebug_operation operation)
+{
+    (void)mac;
+    if (operation == KDEBUG_WAIT)
+        await_file("all-said");
 }
 
 static void begin(struct simulation *mac, const char *script)
@@ -28,6 +43,9 @@ static void begin(struct simulation *mac, const char *script)
     write_file("events", buffer_text(&events));
     buffer_clear(&events);
     unlink("arguments");
+    unlink("all-said");
+    if (strstr(script, ALL_SAID))
+        mac->before = await_script;
 }
 
 /* Returns what it said, having checked that the kernel's part is whole. */
@@ -110,6 +128,7 @@ TEST(the_whole_system_runs_no_log_unless_asked_to)
     struct simulation mac;
     add_signpost("event", "own", APP_TID, 10);
     begin(&mac, PLAIN_LOG);
+    mac.before = NULL;
     RECORD(&mac, "-o", OUT, "--duration=25ms");
     assert_int_equal(access("arguments", F_OK), -1);
     simulation_clear(&mac);
@@ -127,8 +146,8 @@ static void raise_child(struct simulation *mac, enum kdebug_operation operation)
     if (operation != KDEBUG_WAIT || mac->now_tick != SIMULATED_FIRST_TICK)
         return;
     struct buffer pid = {0};
-    while (access("pid", F_OK) != 0)
-        poll(NULL, 0, 1);
+    await_script(mac, operation);
+    await_file("pid");
     read_file("pid", &pid);
     capture_at(&mac->script, TICK_AT_MS(2), 300, 0);
     EMIT(&mac->script, 0x07000008, strtoull(pid.data, NULL, 10));
@@ -155,6 +174,7 @@ static void sleep_a_while(struct simulation *mac, enum kdebug_operation operatio
     if (operation == KDEBUG_WAIT && mac->now_tick == TICK_AT_MS(50)) {
         mac->slept_ticks += 500000 * (uint64_t)SIMULATED_TICKS_PER_MS;
         write_file("awake", TEXT(""));
+        await_script(mac, operation);
     }
 }
 
@@ -163,7 +183,8 @@ TEST(the_machine_may_sleep_between_a_signpost_and_its_arrival)
     struct simulation mac;
     add_signpost("begin", "night", APP_TID, 40);
     add_signpost("end", "night", APP_TID, 500070);
-    begin(&mac, LOG_LISTENS "until [ -e awake ]; do sleep 0.01; done; cat events\n" LOG_GOES_ON);
+    begin(&mac,
+          LOG_LISTENS "until [ -e awake ]; do sleep 0.01; done; cat events\n" ALL_SAID LOG_GOES_ON);
     mac.before = sleep_a_while;
     attach(&mac, NULL);
     assert_string_equal(ROWS(OWN_SIGNPOSTS), "night|40|30|0|100");
@@ -176,14 +197,16 @@ TEST(whatever_becomes_of_log_the_capture_goes_on_and_says_so)
     } cases[] = {
         {NULL, "cannot run ./missing: No such file", ""},
         {"echo \"log: Must be admin to run 'stream' command\" >&2; exit 64", "Must be admin", ""},
-        {LOG_LISTENS "cat events; kill -9 $$", "ended early (signal 9)", "a|10|10|0|100"},
+        {LOG_LISTENS "cat events\n" ALL_SAID "kill -9 $$", "ended early (signal 9)",
+         "a|10|10|0|100"},
         {LOG_GOES_ON, "slow to start", ""},
         {"trap '' INT\n" PLAIN_LOG, "behind at the end", "a|10|10|0|100"},
-        {LOG_LISTENS "head -1 events; echo '{\"cut'; tail -1 events\n" LOG_GOES_ON,
+        {LOG_LISTENS "head -1 events; echo '{\"cut'; tail -1 events\n" ALL_SAID LOG_GOES_ON,
          "could not be read", "a|10|0|1|100"},
-        {LOG_LISTENS "head -1 events; echo '=== Messages dropped'; tail -1 events\n" LOG_GOES_ON,
+        {LOG_LISTENS
+         "head -1 events; echo '=== Messages dropped'; tail -1 events\n" ALL_SAID LOG_GOES_ON,
          "lost events", "a|10|0|1|100"},
-        {LOG_LISTENS "sed 's/stamp\":/&9/' events\n" LOG_GOES_ON, "do not fit", ""},
+        {LOG_LISTENS "sed 's/stamp\":/&9/' events\n" ALL_SAID LOG_GOES_ON, "do not fit", ""},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct simulation mac;
