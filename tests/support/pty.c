@@ -39,10 +39,13 @@ static void become(const char *command, int terminal, int input)
     dup2(input, STDIN_FILENO);
     dup2(terminal, STDOUT_FILENO);
     dup2(terminal, STDERR_FILENO);
-    /* A test runner may have left these ignored. */
+    /* A test runner may have left these ignored, and perf leaves SIGWINCH blocked. */
     static const int signals[] = {SIGINT, SIGQUIT, SIGHUP, SIGTSTP, SIGPIPE};
     for (size_t i = 0; i < COUNT_OF(signals); i++)
         signal(signals[i], SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
     setenv("TERM", "xterm-256color", 1);
     setenv("LC_ALL", "C.UTF-8", 1);
     unsetenv("LINES");
