@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #define FIRST_RECORD_OFFSET 4096
-#define CUTS_FOR_EACH_TRIED 20
+#define CUTS_FOR_EACH_TRIED 80
 
 static bool is_rehearsing;
 

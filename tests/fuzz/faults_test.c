@@ -43,14 +43,15 @@ ssize_t read(int descriptor, void *into, size_t most)
     return readv(descriptor, &(struct iovec){into, most}, 1);
 }
 
-static void fail_each_read(const struct specimen *specimen, bool lasts)
+static void fail_each_read(const struct specimen *specimen, bool lasts, struct rng *rng)
 {
     const struct load_request request = specimen_write(specimen);
     struct reading whole = {0}, part = {0};
     reading_take(&whole, &request);
     int nth = 0;
     do {
-        read_fault = (struct fault){++nth, lasts};
+        nth += 1 + (int)rng_below(rng, stride(4) * 2 - 1);
+        read_fault = (struct fault){nth, lasts};
         reading_take(&part, &request);
         const char *fault = reading_fault(&part, &whole, EXCUSE_NONE);
         if (fault)
@@ -67,9 +68,10 @@ static void fail_each_read(const struct specimen *specimen, bool lasts)
 
 TEST(a_failed_read_gives_sound_rows_and_a_warning_or_one_error)
 {
+    struct rng rng = {1};
     for (const struct specimen *specimen = specimens; specimen->name; specimen++) {
-        fail_each_read(specimen, false);
-        fail_each_read(specimen, true);
+        fail_each_read(specimen, false, &rng);
+        fail_each_read(specimen, true, &rng);
     }
 }
 
@@ -112,7 +114,7 @@ static void install_shim(void)
 static void fail_each_write(const char *const *arguments)
 {
     struct buffer kept = {0};
-    for (int nth = 1;; nth += stride(5)) {
+    for (int nth = 1;; nth += stride(20)) {
         remove_tree("cache");
         write_file("out/saved.db", TEXT("mine"));
         write_fault = (struct fault){nth, .lasts = nth % 2};

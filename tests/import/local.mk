@@ -25,10 +25,8 @@ test_programs += \
 	%D%/oslog/log_show_test \
 	%D%/package/package_test \
 	%D%/perf/perf_test \
-	%D%/perf/pipe_test \
 	%D%/record/exits_test \
 	%D%/record/launch_test \
-	%D%/record/log_test \
 	%D%/record/names_test \
 	%D%/record/replay_test \
 	%D%/record/stream_test \
@@ -39,7 +37,6 @@ test_programs += \
 	%D%/stacks/dtrace_test \
 	%D%/stacks/folded_test \
 	%D%/stacks/sample_test \
-	%D%/symbols/compiled_dwarf_test \
 	%D%/symbols/demangle/demangle_test \
 	%D%/symbols/demangle/swift_test \
 	%D%/symbols/dwarf_test \

@@ -25,7 +25,7 @@ void press_random_keys(const char *file, const char *first, const char *const *k
 {
     struct rng rng = {7};
     struct buffer script = {0};
-    for (int round = 0; round < SCRIPT_COUNT; round++) {
+    for (int round = 0; round < rounds(SCRIPT_COUNT); round++) {
         buffer_truncate(&script, 0);
         buffer_add_string(&script, first);
         for (int i = 0; i < KEYS_PER_SCRIPT; i++)

@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define THOROUGH_FACTOR 4
+
 static char *scratch_folder;
 static pid_t scratch_owner;
 static char *captured_out, *captured_err;
@@ -100,7 +102,14 @@ int64_t rng_below(struct rng *rng, int64_t limit)
 
 int stride(int quick)
 {
-    return getenv("EXHAUSTIVE") ? 1 : quick;
+    if (getenv("EXHAUSTIVE"))
+        return 1;
+    return getenv("THOROUGH") ? (quick + THOROUGH_FACTOR - 1) / THOROUGH_FACTOR : quick;
+}
+
+int rounds(int all)
+{
+    return (all - 1) / stride(THOROUGH_FACTOR) + 1;
 }
 
 struct outcome run_arguments(const char *const *arguments)

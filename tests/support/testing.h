@@ -43,8 +43,12 @@ struct rng {
 /* From 0 up to, but not including, `limit`. */
 int64_t rng_below(struct rng *rng, int64_t limit);
 
-/* The step of a loop over very many cases: `quick`, or 1 with EXHAUSTIVE set, as it is in CI. */
+/* The step of a loop over very many cases: `quick`, a quarter of that with THOROUGH set, or 1 with
+ * EXHAUSTIVE set. */
 int stride(int quick);
+
+/* How often a seeded loop goes round: a quarter of `all`, unless either of those is set. */
+int rounds(int all);
 
 /* Valid until the next run. */
 struct outcome {

@@ -38,7 +38,7 @@ static inline const char *refusal_of(const char *content)
 /* Each start of the text loads, or is refused with a message. */
 static inline void assert_survives_cuts(const char *content)
 {
-    const size_t step = 7;
+    const size_t step = 7 * (size_t)stride(4);
     for (size_t length = 1; length < strlen(content); length += step) {
         write_file("input.txt", (struct text){content, length});
         const struct outcome outcome = RUN("tree", "--no-cache", "input.txt");

@@ -2,15 +2,11 @@ test_programs += \
 	%D%/app/baseline_test \
 	%D%/app/bookmarks_test \
 	%D%/app/document_test \
-	%D%/app/live_test \
-	%D%/app/opening_test \
 	%D%/cli/budget_test \
 	%D%/cli/row_test \
 	%D%/commands/cli_test \
 	%D%/commands/live_command_test \
-	%D%/commands/manual_test \
 	%D%/commands/output_test \
-	%D%/commands/workload_test \
 	%D%/export/export_test \
 	%D%/reports/clockless_test \
 	%D%/reports/diff_test \
@@ -18,12 +14,10 @@ test_programs += \
 	%D%/reports/inlined_test \
 	%D%/reports/many_test \
 	%D%/reports/metrics_test \
-	%D%/reports/planted_test \
 	%D%/reports/report_test \
 	%D%/reports/source_files_test \
 	%D%/reports/sql_test \
 	%D%/reports/why_test \
-	%D%/screen/terminal_test \
 	%D%/views/calltree/tree_view_test \
 	%D%/views/lists_test \
 	%D%/views/memory/memory_view_test \

@@ -172,7 +172,7 @@ static void compare_with_brute_force(enum treatment treatment,
                                      void (*check)(const struct sample_lane *, struct range,
                                                    const struct tally *))
 {
-    for (uint64_t seed = 1; seed <= 3; seed++) {
+    for (uint64_t seed = 1; seed <= (uint64_t)rounds(3); seed++) {
         struct rng rng = {seed << 32};
         struct sample_lane sample;
         build(&sample, &rng, treatment);

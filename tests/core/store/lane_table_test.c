@@ -118,8 +118,11 @@ TEST(damage_is_found_in_whatever_order_the_lanes_are_read)
         "INSERT INTO ls_lane (id) VALUES (2000000000)",
     };
     struct rng rng = {1};
+    struct buffer sound = {0};
+    trace_close(make_many());
+    read_file(PATH, &sound);
     for (size_t i = 0; i < COUNT_OF(damages); i++) {
-        trace_close(make_many());
+        write_file(PATH, buffer_text(&sound));
         edit(damages[i]);
         for (int round = 0; round < 4; round++) {
             struct trace *trace = trace_open(PATH, &(struct error){0});
@@ -135,6 +138,7 @@ TEST(damage_is_found_in_whatever_order_the_lanes_are_read)
             trace_close(trace);
         }
     }
+    buffer_clear(&sound);
 }
 
 RUN_TESTS(cmocka_unit_test(the_kinds_and_the_quick_findings_need_few_lanes),

@@ -191,7 +191,7 @@ TEST(a_frame_without_its_key_is_counted)
 
 TEST(a_line_cut_anywhere_spares_the_next)
 {
-    for (int length = 1; length < (int)strlen(B); length += stride(5)) {
+    for (int length = 1; length < (int)strlen(B); length += stride(20)) {
         char *text = string_printf("[" A ",\n%.*s\n" B "]", length, B);
         assert_string_equal(SQL(SLICES, json_file(text)), A_AND_B);
         assert_string_equal(SQL(WARNINGS, json_file(text)), "json-bad-event|1");
@@ -202,7 +202,7 @@ TEST(a_line_cut_anywhere_spares_the_next)
 TEST(a_cut_file_keeps_what_came_before)
 {
     static const char start[] = "{'traceEvents':[" A "," B, rest[] = "," A "]";
-    for (int length = 0; length < (int)strlen(rest); length += stride(5)) {
+    for (int length = 0; length < (int)strlen(rest); length += stride(20)) {
         char *text = string_printf("%s%.*s", start, length, rest);
         assert_contains(SQL(SLICES, json_file(text)), A_AND_B);
         const bool is_between = length < 2 || rest[length] == ']';

@@ -136,7 +136,7 @@ static void check_parts(part_writer *write, bool may_run_together, const char *r
     char *whole = xstrdup(SQL(TABLES, "whole"));
     assert_contains(whole, row);
     struct rng rng = {16};
-    for (int round = 0; round < ROUND_COUNT; round++) {
+    for (int round = 0; round < rounds(ROUND_COUNT); round++) {
         struct slice slices[MAX_PARTS];
         const char *arguments[4 + MAX_PARTS + 1] = {"sql", "--format=tsv", "--no-cache", TABLES};
         struct buffer together = {0};

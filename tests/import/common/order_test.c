@@ -134,7 +134,7 @@ TEST(damage_never_stops_an_import)
     static const char debris[] = "{}[]\",:\\\n-e9 n\xff";
     struct rng rng = {2};
     int loaded = 0;
-    for (int round = 0; round < 100; round++) {
+    for (int round = 0; round < rounds(100); round++) {
         struct buffer text = {0};
         read_file(json_file(round % 4 ? chrome_trace : log_stream), &text);
         for (int i = 0; i < 4; i++)
@@ -144,7 +144,7 @@ TEST(damage_never_stops_an_import)
                           NULL);
         buffer_clear(&text);
     }
-    assert_in_range(loaded, 80, 100);
+    assert_in_range(loaded, rounds(80), rounds(100));
 }
 
 RUN_TESTS(cmocka_unit_test(pieces_and_watching_change_nothing),

@@ -217,7 +217,7 @@ TEST(any_split_of_the_bytes_gives_the_same_database)
         capture_clear(&capture);
         assert_true(decode(buffer_text(&bytes), NULL, 64, &whole));
         assert_string_equal(SQL("SELECT count(*) > 300 FROM intervals", "decoded.db"), "1");
-        for (int round = 0; round < 4; round++) {
+        for (int round = 0; round < rounds(4); round++) {
             assert_true(decode(buffer_text(&bytes), &rng, 64, &split));
             assert_true(text_equal(buffer_text(&whole), buffer_text(&split)));
         }
@@ -232,7 +232,7 @@ TEST(damaged_captures_end_in_rows_or_an_error)
     struct rng rng = {7};
     struct buffer bytes = {0}, database = {0};
     int decoded_count = 0;
-    for (int round = 0; round < 120; round++) {
+    for (int round = 0; round < rounds(120); round++) {
         struct capture capture = {.is_32_bit = rng_below(&rng, 2)};
         add_noise(&capture, &rng, 100);
         capture_encode(&capture, (enum capture_format)(round % CAPTURE_FORMAT_COUNT), &bytes);
@@ -243,7 +243,7 @@ TEST(damaged_captures_end_in_rows_or_an_error)
         buffer_truncate(&bytes, (size_t)rng_below(&rng, 2 * (int64_t)bytes.length));
         decoded_count += decode(buffer_text(&bytes), &rng, 8, &database);
     }
-    assert_in_range(decoded_count, 40, 119);
+    assert_in_range(decoded_count, rounds(40), rounds(120) - 1);
     buffer_clear(&bytes);
     buffer_clear(&database);
 }

@@ -332,7 +332,7 @@ TEST(cut_and_mutated_text_loads_or_is_refused)
         "a 7/8 [001] 2.4: PERF_RECORD_SWITCH OUT\na 7/8 [001] 2.5: PERF_RECORD_EXIT(7:8):(1:1)\n";
     static const char likely[] = " \t\n:/()[]=.-09";
     struct rng rng = {8};
-    for (int round = 0; round < 100; round++) {
+    for (int round = 0; round < rounds(100); round++) {
         char text[sizeof whole];
         memcpy(text, whole, sizeof whole);
         for (int i = 0; i < 8; i++) {

@@ -159,7 +159,7 @@ TEST(a_failure_of_any_call_leaves_the_kernel_at_rest)
     for (int launches = 0; launches <= 1; launches++) {
         const int call_count = record_with_failure(INT_MAX, 0, 0, launches);
         assert_true(call_count > 20);
-        for (int call = 1; call <= call_count; call++) {
+        for (int call = 1; call <= call_count; call += stride(3)) {
             record_with_failure(call, 1, ENOMEM, launches);
             record_with_failure(call, 3, EIO, launches);
         }

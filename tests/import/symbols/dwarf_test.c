@@ -291,7 +291,8 @@ TEST(damage_anywhere_is_survived)
     add_elf(&file, &fixture_program);
     assert_int_equal(look_up(buffer_text(&file), offsets, &(struct error){0}), 5);
     struct rng rng = {1};
-    for (size_t at = 0; at < file.length; at += 1 + (size_t)rng_below(&rng, 4)) {
+    for (size_t at = 0; at < file.length;
+         at += 1 + (size_t)rng_below(&rng, 4 * (int64_t)stride(4))) {
         const char original = file.data[at];
         file.data[at] = (char)rng_below(&rng, 256);
         look_up(buffer_text(&file), offsets, &(struct error){0});

@@ -120,7 +120,7 @@ static void check_surgery(const char *name)
 
 TEST(totals_equal_plain_sql)
 {
-    for (uint64_t seed = 1; seed <= SEED_COUNT; seed++) {
+    for (uint64_t seed = 1; seed <= (uint64_t)rounds(SEED_COUNT); seed++) {
         write_seeded(seed);
         const char *const subjects[] = {"a", "i", names[seed]};
         for (size_t i = 0; i < COUNT_OF(subjects); i++) {

@@ -69,7 +69,7 @@ static void assert_has_rows(const char *printed, const char *file, const char *f
 
 TEST(every_report_weighs_the_metric_that_is_named)
 {
-    for (uint64_t seed = 1; seed <= 3; seed++) {
+    for (uint64_t seed = 1; seed <= (uint64_t)rounds(3); seed++) {
         int64_t sums[COUNT_OF(events)] = {0};
         const struct label path = label_printf("perf-%" PRIu64 ".txt", seed);
         const char *file = path.text;

@@ -155,7 +155,7 @@ TEST(totals_equal_sql)
 {
     struct rng rng = {11};
     write_trace();
-    for (int i = 0; i < ROUNDS; i++) {
+    for (int i = 0; i < ROUNDS; i += stride(3)) {
         const bool is_in_signposts = i % 2;
         const int64_t grain_ns = i % 4 < 2 ? 100000 : 1;
         const int64_t start_ns = rng_below(&rng, END_NS / 2 / grain_ns) * grain_ns;

@@ -58,22 +58,35 @@ static void remove_colors(const char *printed, struct buffer *screen)
     }
 }
 
+/* Each screen is rendered once, for all the terminals. */
+static const char *rendered(const char *option, const char *keys, const char *path)
+{
+    static struct interner asked;
+    static ARRAY(struct buffer) screens;
+    char *question = string_printf("%s %s %s", option, path, keys);
+    const uint32_t number = interner_add(&asked, text_of(question), NULL);
+    free(question);
+    if (number > screens.count) {
+        ARRAY_RESIZE(&screens, number);
+        remove_colors(RUN("render", "--size=100x30", option, "--keys", keys, path).out,
+                      &screens.items[number - 1]);
+    }
+    return screens.items[number - 1].data;
+}
+
 /* After each step, what curses has made of its differences must be the screen that `render` prints
  * with that option. Adds all bytes that were sent to `sent`. */
 static void follow_render(struct pty *pty, const char *const *steps, const char *option,
                           const char *path, struct buffer *sent)
 {
-    struct buffer keys = {0}, screen = {0};
+    struct buffer keys = {0};
     for (; *steps; steps++) {
         const char key = **steps;
         buffer_add_string(&keys, key == '\r' ? "<Enter>" : key == '\t' ? "<Tab>" : *steps);
         buffer_add(sent, buffer_text(&pty->output));
         pty_type(pty, *steps);
-        remove_colors(RUN("render", "--size=100x30", option, "--keys", keys.data, path).out,
-                      &screen);
-        pty_await(pty, screen.data);
+        pty_await(pty, rendered(option, keys.data, path));
     }
-    buffer_clear(&screen);
     buffer_clear(&keys);
 }
 

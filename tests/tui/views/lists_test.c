@@ -290,7 +290,7 @@ static void press_at_random(struct app *app, struct rng *rng, const struct grid 
 TEST(random_input_at_odd_sizes_with_interruptions)
 {
     assert_int_equal(RUN("demo", "-o", "demo.db").status, 0);
-    for (uint64_t seed = 1; seed <= 8; seed++) {
+    for (uint64_t seed = 1; seed <= (uint64_t)rounds(8); seed++) {
         struct rng rng = {seed};
         struct app app;
         struct grid grid = {.is_ascii = seed % 3 == 0};

@@ -166,7 +166,7 @@ TEST(groups_equal_sql)
         {"signposts", "signposts", "message", "message", "name", "name", "--thread=1", "tid = 1"},
         {"logs", LOGS, "subsystem", "subsystem", "message", "message", "--filter=", "1"},
     };
-    for (uint64_t seed = 1; seed <= 3; seed++) {
+    for (uint64_t seed = 1; seed <= (uint64_t)rounds(3); seed++) {
         struct rng rng = {seed};
         write_events(seed);
         for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -443,7 +443,7 @@ TEST(groups_are_right_though_often_interrupted)
     assert_true(event_source_named(&source, frames.trace, "call", &error));
     struct selection selection;
     selection_init(&selection, frames.trace, ALL_TIME);
-    for (int round = 0; round < 20; round++) {
+    for (int round = 0; round < rounds(20); round++) {
         struct listing listing;
         struct grouping grouping = {&listing};
         listing_init(&listing, &frames, source, ALL_TIME);

@@ -117,7 +117,7 @@ TEST(listings_equal_sql_though_often_interrupted)
     event_sources_find(&sources, trace, trace_child_with_role(trace, ROOT_LANE, ROLE_MAIN_PROCESS));
     assert_int_equal(sources.count, 1);
     const struct progress progress = {stop_at_times, &rng};
-    for (size_t round = 0; round < 40; round++) {
+    for (size_t round = 0; round < 40; round += (size_t)stride(3)) {
         const int64_t start_ns = rng_below(&rng, 200 * MS);
         const struct range range = {start_ns, start_ns + 50 * MS + rng_below(&rng, 200 * MS)};
         const struct row_filter filter = row_filter_read(text_of(filters[round % 4].typed), true);

@@ -111,7 +111,7 @@ static void check_path(const struct world *world, const struct path *path,
 
 TEST(every_nanosecond_goes_to_the_thread_at_the_end_of_the_chain)
 {
-    for (uint64_t seed = 1; seed <= SEED_COUNT; seed++) {
+    for (uint64_t seed = 1; seed <= SEED_COUNT; seed += (uint64_t)stride(3)) {
         struct rng rng = {seed};
         struct world *world = xcalloc(1, sizeof *world);
         struct frames frames = {make_world(world, &rng)};

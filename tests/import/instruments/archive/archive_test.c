@@ -312,7 +312,7 @@ static void mutate_and_load(const char *path, struct rng *rng)
     source_close(source);
     const size_t length = original.bytes.length;
     assert_true(length > 0);
-    for (int round = 0; round < 25; round++) {
+    for (int round = 0; round < rounds(25); round++) {
         struct buffer copy = {0};
         buffer_add(&copy, buffer_text(&original.bytes));
         for (int64_t changes = 1 + rng_below(rng, 2); changes--;)

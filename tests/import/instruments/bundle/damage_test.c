@@ -175,7 +175,7 @@ TEST(no_damage_to_any_file_crashes)
             char *path = string_printf("app.trace/%s", file->path);
             buffer_truncate(&original, 0);
             assert_true(folder_read_file(folder, file, &original, &error));
-            for (int round = 0; round < 8 && original.length; round++) {
+            for (int round = 0; round < rounds(8) && original.length; round++) {
                 buffer_truncate(&damaged, 0);
                 buffer_add(&damaged, buffer_text(&original));
                 const int64_t span = original.length > 4096 ? 400 : (int64_t)original.length;

@@ -222,7 +222,7 @@ TEST(keeps_the_finished_rows_wherever_it_is_cut)
     const size_t first_end = (size_t)(strstr(whole, "</row>") - whole) + strlen("</row>");
     const size_t second_end =
         (size_t)(strstr(whole + first_end, "</row>") - whole) + strlen("</row>");
-    for (size_t length = first_end - 20; length < strlen(whole) - 1; length += (size_t)stride(5)) {
+    for (size_t length = first_end - 20; length < strlen(whole) - 1; length += (size_t)stride(20)) {
         write_file("cut.xml", (struct text){whole, length});
         assert_string_equal(
             SQL("SELECT (SELECT count(*) FROM samples), name FROM warnings", "--no-cache",
@@ -237,7 +237,7 @@ TEST(survives_random_damage)
     static const char sample[] = EXPORT(PROFILE_NODE RAW_SAMPLES_NODE);
     static const char bytes[] = "<>/\"'&=!?-[0139 \0\xFF";
     struct rng rng = {5};
-    for (int round = 0; round < 200; round += stride(5)) {
+    for (int round = 0; round < 200; round += stride(20)) {
         struct buffer damaged = {0};
         buffer_add_string(&damaged, sample);
         buffer_add_string(&damaged, TOC);

@@ -157,7 +157,7 @@ TEST(agrees_with_expat_wherever_the_window_ends)
                                           "\xEF\xBB\xBF<!-- <a> -->\n",
                                           "<!DOCTYPE a [ <!-- ' --> <!ENTITY unused \"<b>]\"> ]>"};
     int number_count = 0;
-    for (uint64_t seed = 0; seed < 1500; seed++) {
+    for (uint64_t seed = 0; seed < (uint64_t)rounds(1500); seed++) {
         struct rng rng = {seed << 32};
         struct buffer document = {0}, expected = {0}, scanned = {0};
         buffer_add_string(&document, PICK(&rng, prologs));
@@ -169,7 +169,7 @@ TEST(agrees_with_expat_wherever_the_window_ends)
         buffer_clear(&expected);
         buffer_clear(&scanned);
     }
-    assert_true(number_count > 200);
+    assert_true(number_count > rounds(200));
 }
 
 static void assert_scans_as(const char *document, const char *expected)

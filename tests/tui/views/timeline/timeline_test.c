@@ -227,7 +227,7 @@ TEST(random_input_at_any_size_keeps_the_screen_whole)
     static const char *const mouse[] = {"Move", "Press", "Drag", "Release", "WheelUp", "WheelDown"};
     static const char keys[] = "wwwsadhlHL0f][)(}{.,vnNojjkgG >><pDAtx?!y";
     struct rng rng = {99};
-    for (int round = 0; round < 40; round++) {
+    for (int round = 0; round < rounds(40); round++) {
         const int width = 1 + (int)rng_below(&rng, 150), height = 1 + (int)rng_below(&rng, 45);
         struct buffer script = {0};
         for (int i = 0; i < 50; i++) {
