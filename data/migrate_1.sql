@@ -72,3 +72,16 @@ DROP INDEX IF EXISTS cpus;
 DROP INDEX IF EXISTS inputs;
 DROP INDEX IF EXISTS metrics;
 DROP INDEX IF EXISTS sample_weights;
+
+-- Format 1 told of losses only by these names.
+ALTER TABLE warnings ADD COLUMN is_loss INTEGER DEFAULT 0;
+WITH loss (pattern) AS (VALUES
+    ('*-cut*'), ('*-lost*'), ('json-*'), ('stream-*'), ('input-*'), ('row-*'), ('*line-unreadable'),
+    ('line-too-long'), ('export-empty'), ('unknown-reference'), ('wrong-cell-count'),
+    ('file-unreadable'), ('file-not-fetched'), ('store-*'), ('archive-damaged'), ('bucket-damaged'),
+    ('descriptor-damaged'), ('uniquing-damaged'), ('samples-unreadable'), ('allocations-unreadable'),
+    ('allocation-link-damaged'), ('kdebug-unreadable'), ('kdebug-chunk-unread'),
+    ('kdebug-impossible-tick'), ('impossible-allocation'), ('impossible-time'), ('impossible-weight'),
+    ('weight-too-large'), ('value-missing'), ('chrome-profile-unbegun'))
+UPDATE warnings SET is_loss = 1
+WHERE severity = 'warning' AND EXISTS (SELECT 1 FROM loss WHERE name GLOB pattern);

@@ -14,7 +14,8 @@ CREATE TABLE warnings (
     name     TEXT NOT NULL,
     count    INTEGER NOT NULL,
     detail   TEXT,
-    severity TEXT NOT NULL
+    severity TEXT NOT NULL,
+    is_loss  INTEGER DEFAULT 0 -- events are missing, so sums are too small
 );
 
 -- Facts about the recording, for people: its template, device and so on.

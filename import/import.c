@@ -128,7 +128,7 @@ static void tell_of_stand_ins(struct import *import, struct folder *folder, stru
     const char *remedy;
     const struct folder_file *file = refusal_find_stand_in(folder, &remedy);
     if (file && !error_is_set(error)) {
-        writer_warn(import->writer, WARNING_NOT_FETCHED, "%s is %s", file->path, remedy);
+        writer_warn_of_loss(import->writer, WARNING_NOT_FETCHED, "%s is %s", file->path, remedy);
     } else if (file && !strstr(error->message, remedy)) {
         const struct error effect = *error;
         *error = (struct error){0};

@@ -159,9 +159,9 @@ static void keep(void *context, struct text bytes)
 
 static void warn_of_cap(const struct stream *stream, struct writer *writer)
 {
-    writer_warn(writer, "stream-disk-cap",
-                "loading stopped at the cap of %s of disk; --max-disk sets another",
-                format_bytes((double)stream->status.disk_cap_bytes).text);
+    writer_warn_of_loss(writer, "stream-disk-cap",
+                        "loading stopped at the cap of %s of disk; --max-disk sets another",
+                        format_bytes((double)stream->status.disk_cap_bytes).text);
 }
 
 static bool must_end(struct stream *stream)
@@ -216,8 +216,9 @@ static bool keep_what_was_shown(struct stream *stream, const struct error *failu
     const struct path_list inputs = stream->request.inputs;
     const char *path = inputs.count ? inputs.items[0] : "";
     const size_t length = (size_t)(text_basename(text_of(path)).data - path);
-    writer_warn(stream->writer, "stream-broke", "%s",
-                failure->message + (strncmp(failure->message, path, length) == 0 ? length : 0));
+    writer_warn_of_loss(stream->writer, "stream-broke", "%s",
+                        failure->message +
+                            (strncmp(failure->message, path, length) == 0 ? length : 0));
     return true;
 }
 

@@ -88,8 +88,9 @@ static bool import_steadily(const struct loader *loader, const struct load_reque
     const uint64_t identity = cache_identity(request->inputs);
     const bool is_imported = loader->import(request, writer, error);
     if (is_imported && identity && cache_identity(request->inputs) != identity)
-        writer_warn(writer, "input-changed",
-                    "the input changed while it was being read; open it again once it is complete");
+        writer_warn_of_loss(
+            writer, "input-changed",
+            "the input changed while it was being read; open it again once it is complete");
     return is_imported;
 }
 

@@ -157,12 +157,12 @@ static void read_cpus(struct trace *trace)
 
 static void read_warnings(struct trace *trace)
 {
-    sqlite3_stmt *row = DB_ROWS(&trace->db, "SELECT name, detail, count, severity = 'note'"
+    sqlite3_stmt *row = DB_ROWS(&trace->db, "SELECT name, detail, count, severity = 'note', is_loss"
                                             " FROM warnings ORDER BY 4, rowid");
     while (db_step(&trace->db, row)) {
         ARRAY_PUSH(&trace->warnings,
                    (struct warning_info){text_copy(db_text(row, 0)), text_copy(db_text(row, 1)),
-                                         db_int(row, 2), db_int(row, 3)});
+                                         db_int(row, 2), db_int(row, 3), db_int(row, 4)});
         trace->warning_count += !db_int(row, 3);
     }
 }
@@ -380,4 +380,12 @@ void trace_trim_strings(struct trace *trace)
 {
     if (trace->strings.count > MAX_CACHED_STRINGS)
         forget_strings(trace);
+}
+
+const struct warning_info *trace_loss(const struct trace *trace)
+{
+    ARRAY_EACH (const struct warning_info, warning, &trace->warnings)
+        if (warning->is_loss)
+            return warning;
+    return NULL;
 }

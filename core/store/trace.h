@@ -20,7 +20,7 @@ struct warning_info {
     char *name;
     char *detail;
     int64_t count;
-    bool is_note;
+    bool is_note, is_loss;
 };
 
 struct metric_info {
@@ -87,6 +87,9 @@ void trace_drop_extra_lanes(struct trace *trace);
 
 /* What has gone wrong while reading, or NULL. */
 const char *trace_error(const struct trace *trace);
+
+/* The first warning that events are missing, or NULL. */
+const struct warning_info *trace_loss(const struct trace *trace);
 
 /* Lane 0 is all zeros. Each is read when it is first asked for, so the first frame must not go
  * through them all. */

@@ -44,8 +44,9 @@ void writer_add_allocation(struct writer *writer, const struct allocation *alloc
 {
     struct allocation_tables *tables = &writer->allocations;
     if (!has_possible_times(allocation)) {
-        writer_warn(writer, "impossible-allocation",
-                    "blocks with a time out of range, or freed before they began, were dropped");
+        writer_warn_of_loss(
+            writer, "impossible-allocation",
+            "blocks with a time out of range, or freed before they began, were dropped");
         return;
     }
     if (!tables->is_out_of_order &&

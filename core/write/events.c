@@ -35,10 +35,10 @@ static bool admit(struct writer *writer, int64_t start_ns, int64_t duration_ns, 
 {
     if (start_ns < 0 || start_ns > TIME_LIMIT_NS || duration_ns < NO_DURATION ||
         duration_ns > TIME_LIMIT_NS - start_ns) {
-        writer_warn(writer, "impossible-time",
-                    "events with a time or length out of range were dropped, the first at %" PRId64
-                    " ns",
-                    start_ns);
+        writer_warn_of_loss(
+            writer, "impossible-time",
+            "events with a time or length out of range were dropped, the first at %" PRId64 " ns",
+            start_ns);
         return false;
     }
     writer->extent.start_ns = MIN(writer->extent.start_ns, start_ns);
@@ -114,7 +114,8 @@ void events_settle_spacing(struct writer *writer)
 void writer_add_sample(struct writer *writer, const struct sample *sample)
 {
     if (sample->weight < 0) {
-        writer_warn(writer, "impossible-weight", "samples with a negative weight were dropped");
+        writer_warn_of_loss(writer, "impossible-weight",
+                            "samples with a negative weight were dropped");
         return;
     }
     /* With no clock, its mark lies at 0, so that it is in every range that there is. */

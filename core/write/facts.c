@@ -210,7 +210,8 @@ void facts_store(struct writer *writer, struct range extent)
         BULK_ADD(bulk_shared_table(writer->bulk, "warnings"),
                  text_value(interner_key(&facts->warning_names, i + 1)), int_value(warning->count),
                  string_value(warning->detail),
-                 string_value(warning->severity == SEVERITY_NOTE ? "note" : "warning"));
+                 string_value(warning->severity == SEVERITY_NOTE ? "note" : "warning"),
+                 int_value(warning->severity == SEVERITY_LOSS));
     }
 }
 

@@ -122,7 +122,8 @@ void writer_set_origin(struct writer *writer, const struct origin *origin);
 
 enum severity {
     SEVERITY_NOTE,    /* left out on purpose, with nothing lost */
-    SEVERITY_WARNING, /* dropped, guessed or cut short */
+    SEVERITY_WARNING, /* guessed, or lacking in detail */
+    SEVERITY_LOSS,    /* a warning that events are missing, so that no gate may trust the sums */
 };
 
 /* Adds `count` to a row of `warnings`. The detail is that of the first call for the name. */
@@ -130,6 +131,8 @@ void writer_report(struct writer *writer, enum severity severity, const char *na
                    const char *format, ...) PRINTF_LIKE(5, 6);
 
 #define writer_warn(writer, name, ...) writer_report(writer, SEVERITY_WARNING, name, 1, __VA_ARGS__)
+#define writer_warn_of_loss(writer, name, ...) \
+    writer_report(writer, SEVERITY_LOSS, name, 1, __VA_ARGS__)
 
 /* ---- Strings ---- */
 

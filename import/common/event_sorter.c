@@ -284,8 +284,8 @@ static void hold_samples(struct event_sorter *sorter, const struct pending_event
         write_event(sorter, held, (struct span_parts){0});
         *held = *chunk;
     } else if (!held->owner) {
-        writer_warn(sorter->writer, "chrome-profile-unbegun",
-                    "chunks of a profile whose beginning was not recorded were left out");
+        writer_warn_of_loss(sorter->writer, "chrome-profile-unbegun",
+                            "chunks of a profile whose beginning was not recorded were left out");
         return;
     }
     for (struct profile_step step; steps.length; steps = text_skip(steps, sizeof step)) {

@@ -84,9 +84,10 @@ static bool read_chunk(struct container *container, uint32_t tag, uint64_t size)
     /* The kernel leaves the time hint out of the size that it states for events. */
     const uint64_t excess = size % record_size(container->is_64_bit);
     if (size > MAX_CHUNK_BYTES || (is_held_whole(tag) && size > MAX_HELD_CHUNK_BYTES)) {
-        writer_warn(container->writer, "kdebug-chunk-unread",
-                    "the chunk at byte %" PRIu64 " claims %" PRIu64 " bytes, and was passed over",
-                    container->offset - CHUNK_HEADER_BYTES, size);
+        writer_warn_of_loss(container->writer, "kdebug-chunk-unread",
+                            "the chunk at byte %" PRIu64 " claims %" PRIu64
+                            " bytes, and was passed over",
+                            container->offset - CHUNK_HEADER_BYTES, size);
     } else if (is_held_whole(tag)) {
         read_held_chunk(container, tag, (size_t)size);
         return true;
@@ -95,9 +96,10 @@ static bool read_chunk(struct container *container, uint32_t tag, uint64_t size)
         container_read_records(container, size - excess);
         return true;
     } else if (tag == TAG_EVENTS) {
-        writer_warn(container->writer, "kdebug-chunk-unread",
-                    "the events at byte %" PRIu64 " are not whole records, and may be compressed",
-                    container->offset);
+        writer_warn_of_loss(container->writer, "kdebug-chunk-unread",
+                            "the events at byte %" PRIu64
+                            " are not whole records, and may be compressed",
+                            container->offset);
     } else if (tag == TAG_LOG_EVENTS) {
         writer_warn(container->writer, "kdebug-log-unread",
                     "os_log and os_signpost events in a raw capture are not read; open it in "

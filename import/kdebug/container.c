@@ -210,13 +210,14 @@ static void read_binary(struct container *container, struct text head)
         legacy_read(container, head);
 
     if (source_failure(container->source))
-        writer_warn(container->writer, "kdebug-unreadable",
-                    "the rest of the capture cannot be read: %s",
-                    source_failure(container->source));
+        writer_warn_of_loss(container->writer, "kdebug-unreadable",
+                            "the rest of the capture cannot be read: %s",
+                            source_failure(container->source));
     if (container->is_cut)
-        writer_warn(container->writer, "kdebug-cut",
-                    "the capture is cut short at byte %" PRIu64 "; its whole records were read",
-                    container->offset);
+        writer_warn_of_loss(container->writer, "kdebug-cut",
+                            "the capture is cut short at byte %" PRIu64
+                            "; its whole records were read",
+                            container->offset);
     if (!container->record_count)
         error_set(&container->error,
                   "this kdebug capture (%s) ends at byte %" PRIu64

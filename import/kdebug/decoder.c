@@ -67,8 +67,9 @@ static void describe_clock(struct decoder *decoder, uint64_t first_tick)
 
 static void warn_of_tick(struct decoder *decoder, uint64_t tick)
 {
-    writer_warn(decoder->writer, "kdebug-impossible-tick",
-                "records decades after the first were dropped, the first at tick %" PRIu64, tick);
+    writer_warn_of_loss(decoder->writer, "kdebug-impossible-tick",
+                        "records decades after the first were dropped, the first at tick %" PRIu64,
+                        tick);
 }
 
 static void interpret(struct decoder *decoder, const struct record *record)

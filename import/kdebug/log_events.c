@@ -149,8 +149,8 @@ void log_events_add(struct machine *machine, const struct recorder_message *mess
         {time_of(machine, message->numbers[0], tick)}, machine->log.count++, text_is(type, "loss")};
     struct pending_event *event = &held.is;
     if (event->time_ns < 0 || message->numbers[1] > INT32_MAX) {
-        writer_warn(writer, "recorder-log-impossible",
-                    "events of the log with an impossible time or pid were left out");
+        writer_warn_of_loss(writer, "recorder-log-impossible",
+                            "events of the log with an impossible time or pid were left out");
         return;
     }
     event->owner =
@@ -165,8 +165,9 @@ void log_events_add(struct machine *machine, const struct recorder_message *mess
         return;
     }
     if (held.is_loss)
-        writer_warn(writer, "log-events-lost", "the log says that it lost events, first at %s",
-                    format_time(event->time_ns, NS_PER_US).text);
+        writer_warn_of_loss(writer, "log-events-lost",
+                            "the log says that it lost events, first at %s",
+                            format_time(event->time_ns, NS_PER_US).text);
     event->part = text_is(type, "begin") ? PART_BEGIN
                   : text_is(type, "end") ? PART_END
                                          : PART_WHOLE;

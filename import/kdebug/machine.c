@@ -172,10 +172,11 @@ static void mark_gap(struct machine *machine, int64_t resumed_ns)
     };
     machine_end_all(machine);
     writer_add_interval(machine->writer, &machine->kinds.gap, &gap);
-    writer_warn(machine->writer, "kdebug-events-lost",
-                "the kernel dropped events, first at %s; record with a larger buffer or fewer "
-                "classes",
-                format_time(gap.start_ns, NS_PER_US).text);
+    writer_warn_of_loss(
+        machine->writer, "kdebug-events-lost",
+        "the kernel dropped events, first at %s; record with a larger buffer or fewer "
+        "classes",
+        format_time(gap.start_ns, NS_PER_US).text);
 }
 
 void machine_step(struct machine *machine, int64_t time_ns, const struct record *record)

@@ -9,8 +9,9 @@ static struct partial_message *partial_of(struct machine *machine, const struct 
 
 static void warn_of_damage(struct machine *machine)
 {
-    writer_warn(machine->writer, "recorder-message-damaged",
-                "names or signposts from the recorder are cut short or damaged, and were left out");
+    writer_warn_of_loss(
+        machine->writer, "recorder-message-damaged",
+        "names or signposts from the recorder are cut short or damaged, and were left out");
 }
 
 /* Gives the message with its last record, and NULL before. */

@@ -155,8 +155,9 @@ static void read_event(struct log_import *log, const struct json *event)
         return;
     }
     if (text_is(type, "lossEvent"))
-        writer_warn(writer, "log-events-lost", "the log says that it lost events, first at %.*s",
-                    TEXT_ARGS(json_text(event[KEY_TIME])));
+        writer_warn_of_loss(writer, "log-events-lost",
+                            "the log says that it lost events, first at %.*s",
+                            TEXT_ARGS(json_text(event[KEY_TIME])));
     pending.owner = owner_of(log, event);
     pending.subsystem = writer_name(writer, text_if_any(event[KEY_SUBSYSTEM]));
     pending.category = writer_name(writer, text_if_any(event[KEY_CATEGORY]));

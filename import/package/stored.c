@@ -108,8 +108,8 @@ static void see_row(void *context, const char *schema, const struct table_column
     event.record.tick = number_named(&row, "time", UINT64_MAX);
     const int64_t time_ns = (int64_t)event.record.tick;
     if (event.record.tick > TIME_LIMIT_NS)
-        writer_warn(stored->rows->writer, "row-without-time",
-                    "rows that have no time were dropped, the first from %s", schema);
+        writer_warn_of_loss(stored->rows->writer, "row-without-time",
+                            "rows that have no time were dropped, the first from %s", schema);
     else if (event.type != STORED_RECORD ||
              repeats_is_new(&stored->repeats, time_ns, hash_text(KEY_OF(event.record))))
         external_sort_add(&stored->events, (struct order_key){time_ns, event.type}, &event, string);

@@ -353,7 +353,7 @@ static void add_loss(struct perf_events *events, const struct perf_event *event)
     gap.detail = writer_text(events->writer, event->arguments);
     gap.tint = TINT_RED;
     writer_add_interval(events->writer, &events->gap, &gap);
-    writer_report(events->writer, SEVERITY_WARNING, "perf-events-lost", MAX(count, 1),
+    writer_report(events->writer, SEVERITY_LOSS, "perf-events-lost", MAX(count, 1),
                   "the kernel dropped events, first at %s; record with a larger buffer (-m) or a "
                   "lower rate (-F)",
                   format_time(gap.start_ns, NS_PER_US).text);

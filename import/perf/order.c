@@ -17,10 +17,11 @@ struct waiting_event {
 
 void perf_warn_unreadable(struct writer *writer, int64_t line_number)
 {
-    writer_warn(writer, "perf-line-unreadable",
-                "lines that are no event or frame of perf's were left out, the first at line "
-                "%" PRId64,
-                line_number);
+    writer_warn_of_loss(
+        writer, "perf-line-unreadable",
+        "lines that are no event or frame of perf's were left out, the first at line "
+        "%" PRId64,
+        line_number);
 }
 
 struct perf_order *perf_order_of(struct import *import)

@@ -172,8 +172,8 @@ static void add_row(struct samply_profile *profile, struct stretch *held,
 {
     const stack_id stack = samply_stack(&profile->stacks, row->stack);
     if (row->time_ns < 0 || row->weight < 0) {
-        writer_warn(profile->writer, "sample-negative",
-                    "samples with a negative time or weight were left out");
+        writer_warn_of_loss(profile->writer, "sample-negative",
+                            "samples with a negative time or weight were left out");
     } else if (profile->states.writer && row->weight) {
         add_stretch(profile, held, row, stack);
     } else if (row->weight) {
@@ -215,7 +215,7 @@ static bool write_thread(struct samply_profile *profile, struct json thread, str
     if (held.step_count)
         sampled_states_add(&profile->states, &held);
     if (rows.count < row_count)
-        writer_report(writer, SEVERITY_WARNING, "samples-untimed", row_count - rows.count,
+        writer_report(writer, SEVERITY_LOSS, "samples-untimed", row_count - rows.count,
                       "samples were left out from the first of a thread that has no time");
     return true;
 }

@@ -268,10 +268,10 @@ static void read_line(struct spin_report *report, struct text line, struct text 
 
 static void note_cut(struct spin_report *report)
 {
-    writer_warn(report->reader.writer, "report-cut-short",
-                "the report ends within a process, at line %" PRId64
-                ", so threads, calls and images may be missing",
-                report->reader.lines.number);
+    writer_warn_of_loss(report->reader.writer, "report-cut-short",
+                        "the report ends within a process, at line %" PRId64
+                        ", so threads, calls and images may be missing",
+                        report->reader.lines.number);
     if (report->process.calls.count && !report->follows_blank)
         report->process.calls.items[report->process.calls.count - 1].may_lack_callees = true;
 }

@@ -71,7 +71,7 @@ void clockless_add(struct clockless *reader, struct call_site site, int64_t weig
     if (weight <= 0)
         return;
     if (weight > MAX_WEIGHT - reader->total_weight) {
-        writer_warn(
+        writer_warn_of_loss(
             reader->writer, "weight-too-large",
             "weights that take the total past 2^62 were left out, the first at line %" PRId64,
             reader->line_number);
@@ -91,7 +91,7 @@ void clockless_add(struct clockless *reader, struct call_site site, int64_t weig
 
 void clockless_skip_line(struct clockless *reader, const char *expected)
 {
-    writer_warn(reader->writer, "line-unreadable",
-                "lines that cannot be read were left out: line %" PRId64 " is not %s",
-                reader->line_number, expected);
+    writer_warn_of_loss(reader->writer, "line-unreadable",
+                        "lines that cannot be read were left out: line %" PRId64 " is not %s",
+                        reader->line_number, expected);
 }

@@ -184,9 +184,10 @@ static void end_record(struct dtrace *dtrace)
 static void abandon_record(struct dtrace *dtrace)
 {
     if (dtrace->record_line && !dtrace->is_in_histogram && dtrace->is_past_preamble)
-        writer_warn(dtrace->reader.writer, "value-missing",
-                    "stacks with no value after them were left out, the first at line %" PRId64,
-                    dtrace->record_line);
+        writer_warn_of_loss(
+            dtrace->reader.writer, "value-missing",
+            "stacks with no value after them were left out, the first at line %" PRId64,
+            dtrace->record_line);
     end_record(dtrace);
 }
 
@@ -228,8 +229,8 @@ static void read_other(struct dtrace *dtrace, struct text text)
         if (dtrace->is_past_preamble)
             clockless_skip_line(&dtrace->reader, "a frame, a key or a value");
     } else if (text_contains(text, TEXT(" drop")) || text_contains(text, TEXT("error on"))) {
-        writer_warn(dtrace->reader.writer, "dtrace-lost-data", "line %" PRId64 ": %.*s",
-                    dtrace->reader.line_number, TEXT_ARGS(text));
+        writer_warn_of_loss(dtrace->reader.writer, "dtrace-lost-data", "line %" PRId64 ": %.*s",
+                            dtrace->reader.line_number, TEXT_ARGS(text));
     }
 }
 

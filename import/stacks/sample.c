@@ -165,10 +165,10 @@ static void finish_report(struct sampling *sampling)
 {
     struct sample_report *report = &sampling->report;
     if (report->section == IN_GRAPH && report->rows.count)
-        writer_warn(sampling->reader.writer, "report-cut-short",
-                    "the report ends within its call graph, at line %" PRId64
-                    ", so threads and calls may be missing",
-                    report->rows.items[report->rows.count - 1].line_number);
+        writer_warn_of_loss(sampling->reader.writer, "report-cut-short",
+                            "the report ends within its call graph, at line %" PRId64
+                            ", so threads and calls may be missing",
+                            report->rows.items[report->rows.count - 1].line_number);
     write_graph(sampling);
     interner_clear(&report->labels);
     ARRAY_CLEAR(&report->rows);

@@ -105,7 +105,7 @@ static struct caption caption_of(const struct app *app, bool is_old)
                           trace_string(app_trace(app), app->place.range_name));
     if (!baseline.signpost || !is_whole)
         name_time(trace, range, &caption);
-    if (baseline_recording(app) && warning_of_loss(trace))
+    if (baseline_recording(app) && trace_loss(trace))
         buffer_add_string(next_clause(&caption), "incomplete");
     return caption;
 }

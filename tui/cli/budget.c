@@ -1,6 +1,7 @@
 #include "tui/cli/budget.h"
 
 #include "core/base/arith.h"
+#include "tui/cli/printer.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -29,8 +30,9 @@ struct budget_term {
     double number;
     enum unit unit; /* UNIT_COUNT for a bare number, which is in the field's own unit */
 
-    /* Among the rows that meet the other terms. One field may have several units, as in `summary`.
-     */
+    bool is_ever_met;
+
+    /* Among the rows that meet the other terms, since one field may have several units. */
     bool has_suited;
     const char *misfit; /* what the field held instead, or NULL */
 };
@@ -284,8 +286,9 @@ static void describe_row(struct buffer *out, const struct condition *condition,
 static void try_condition(struct condition *condition, const struct row *row)
 {
     size_t unmet_count = 0, null_count = 0;
-    ARRAY_EACH (const struct budget_term, term, &condition->terms) {
+    ARRAY_EACH (struct budget_term, term, &condition->terms) {
         const struct trial trial = try_term(term, row);
+        term->is_ever_met |= trial.is_met;
         null_count += trial.is_null;
         unmet_count += !trial.is_met;
     }
@@ -315,6 +318,17 @@ bool budget_is_sound(struct budget *budget)
             if (term->misfit && !term->has_suited)
                 note_misfit(budget, term, term->misfit);
     return !error_is_set(&budget->mistake);
+}
+
+void budget_warn_of_absent_names(const struct budget *budget, FILE *err)
+{
+    ARRAY_EACH (const struct condition, condition, &budget->conditions) {
+        ARRAY_EACH (const struct budget_term, term, &condition->terms)
+            if (condition->terms.count > 1 && !term->is_number && term->relation->if_equal &&
+                !term->is_ever_met)
+                print_line(err, "lanescope: warning: --fail-if: no row has the %.*s '%.*s'",
+                           TEXT_ARGS(term->field), TEXT_ARGS(term->written));
+    }
 }
 
 bool budget_is_broken(const struct budget *budget, struct error *error)

@@ -23,6 +23,9 @@ void budget_try(struct budget *budget, const struct row *row);
 /* After the last row. False if it has a mistake. */
 bool budget_is_sound(struct budget *budget);
 
+/* A misspelt name keeps any budget. But so does a function that is gone, so it is no mistake. */
+void budget_warn_of_absent_names(const struct budget *budget, FILE *err);
+
 /* If so, the error says by which rows. */
 bool budget_is_broken(const struct budget *budget, struct error *error);
 

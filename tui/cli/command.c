@@ -64,12 +64,26 @@ void command_print_warnings(struct invocation *invocation, const struct trace *t
     }
 }
 
+/* What is missing might have broken the budget. */
+static void check_budget_is_kept(struct invocation *invocation, const struct trace *trace)
+{
+    if (option_is_given(&invocation->arguments, OPTION_FAIL_IF) && trace_loss(trace) &&
+        !option_is_given(&invocation->arguments, OPTION_ANYWAY) &&
+        !budget_is_broken(&invocation->budget, &(struct error){0}))
+        error_set(&invocation->error,
+                  "%s: it is incomplete (%s), so it cannot show that a budget is kept; record it "
+                  "again, or give --anyway",
+                  trace->title, trace_loss(trace)->name);
+}
+
 enum exit_status command_finish(struct invocation *invocation, struct trace *trace)
 {
     if (trace && trace_error(trace))
         error_set(&invocation->error, "%s: %s; %s", trace->title, trace_error(trace),
                   trace->cache_entry ? "the cache was damaged, so try again"
                                      : "import the trace again");
+    if (trace)
+        check_budget_is_kept(invocation, trace);
     trace_close(trace);
     return error_is_set(&invocation->error) ? EXIT_FAILED : EXIT_DONE;
 }

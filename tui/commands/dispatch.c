@@ -72,6 +72,8 @@ static enum exit_status run_command(struct invocation *invocation, const struct 
         invocation->error = invocation->budget.mistake;
         return EXIT_USAGE;
     }
+    if (status == EXIT_DONE)
+        budget_warn_of_absent_names(&invocation->budget, invocation->err);
     return status == EXIT_DONE && budget_is_broken(&invocation->budget, &invocation->error)
                ? EXIT_REGRESSION
                : status;

@@ -34,7 +34,7 @@ const struct command sql_command = {
     .name = "sql",
     .synopsis = "QUERY FILE...",
     .summary = "run read-only SQL on the trace's tables",
-    .options = OPTION_LIST(LOADING_OPTIONS, OPTION_FORMAT, OPTION_FAIL_IF),
+    .options = OPTION_LIST(LOADING_OPTIONS, OPTION_FORMAT, OPTION_FAIL_IF, OPTION_ANYWAY),
     .operands_before_files = 1,
     .run = run_sql,
 };

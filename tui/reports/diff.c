@@ -197,11 +197,12 @@ static void advise(const struct report *report, int64_t count, const char *advic
 static void print_advice(const struct report *report, const struct comparison *comparison)
 {
     int64_t doubted = 0, repeatable = 0, others = 0;
-    ARRAY_EACH (const struct figure, figure, &comparison->figures)
+    ARRAY_EACH (const struct figure, figure, &comparison->figures) {
+        const bool is_lone_instance =
+            figure->name.kind == FIGURE_SIGNPOST && figure_reading(figure, 0).lengths.count < 2;
         if (figure_is_undecided(comparison, figure, MAX(report->settings.failing_percent, 0)))
-            ++*(figure->is_doubted                     ? &doubted
-                : figure->name.kind == FIGURE_SIGNPOST ? &repeatable
-                                                       : &others);
+            ++*(figure->is_doubted ? &doubted : is_lone_instance ? &repeatable : &others);
+    }
     advise(report, doubted,
            "A longer recording would explain it. Give --per run if both did the same work, or "
            "--per second if both were stopped.");

@@ -163,7 +163,7 @@ static bool object(const struct report *report, const char *format, ...)
 static bool check_likeness(const struct report *report, const struct report *first)
 {
     struct trace *trace = report_trace(report), *other = report_trace(first);
-    const struct warning_info *loss = warning_of_loss(trace);
+    const struct warning_info *loss = trace_loss(trace);
     if (loss && !object(report, "it is incomplete (%s), so its figures are too small", loss->name))
         return false;
     if (trace->default_metric && other->default_metric &&

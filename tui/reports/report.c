@@ -4,7 +4,6 @@
 #include "core/query/advice.h"
 #include "core/query/calls/breakdown.h"
 #include "core/query/calls/sample_counts.h"
-#include "core/query/compare/measures.h"
 #include "core/query/events/during.h"
 #include "core/query/events/event_stacks.h"
 
@@ -186,19 +185,6 @@ bool report_print(struct report *report, bool (*print)(struct report *report))
            print(report);
 }
 
-/* What is missing might have broken the budget. */
-static bool check_budget_is_kept(const struct report *report)
-{
-    const struct warning_info *loss = warning_of_loss(report_trace(report));
-    return !loss || !report_has_option(report, OPTION_FAIL_IF) ||
-           report_has_option(report, OPTION_ANYWAY) ||
-           budget_is_broken(&report->invocation->budget, &(struct error){0}) ||
-           FAIL(&report->invocation->error,
-                "%s: it is incomplete (%s), so it cannot show that a budget is kept; record it "
-                "again, or give --anyway",
-                report_trace(report)->title, loss->name);
-}
-
 enum exit_status report_run(struct invocation *invocation, struct report_settings settings,
                             bool (*print)(struct report *report))
 {
@@ -206,7 +192,7 @@ enum exit_status report_run(struct invocation *invocation, struct report_setting
     if (!report_read_settings(&settings, invocation))
         return EXIT_USAGE;
     if (!report_open(&report, invocation, &invocation->request, &settings) ||
-        !report_print(&report, print) || !check_budget_is_kept(&report))
+        !report_print(&report, print))
         error_set(&invocation->error, "cancelled"); /* unless it says why */
     return report_close(&report);
 }

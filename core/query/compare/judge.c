@@ -16,7 +16,9 @@ struct judge {
     size_t list_count;
     size_t figure_counts[FIGURE_KIND_LIMIT], notable_counts[FIGURE_KIND_LIMIT];
     struct scatter *scatters; /* by the id of a whole */
-    double *amounts, *values; /* room for one of each recording */
+    struct scatter scatters_of_means[FIGURE_KIND_LIMIT];
+    struct hidden_period period; /* of all samples */
+    double *amounts, *values;    /* room for one of each recording */
 };
 
 static double sum_of_readings(const struct figure *figure)
@@ -51,6 +53,19 @@ static bool is_of_side(const struct judge *judge, size_t recording, enum recordi
     return judge->comparison->recordings.items[recording].side == side;
 }
 
+static double noise_of_scatter(double deviation, double freedom, size_t rivals)
+{
+    return deviation > 0 ? deviation * estimated_errors_allowed(rivals, freedom) : 0;
+}
+
+/* For a change that exceeds its noise, but that a wider margin might explain. */
+static void doubt_within(struct difference *difference, double margin)
+{
+    if (difference_is_real(*difference) &&
+        fabs((double)difference->after - (double)difference->before) <= margin)
+        difference->noise = NOISE_UNKNOWN;
+}
+
 /* ---- Means, and what a recording has one of ---- */
 
 static struct spread spread_of_recordings(const struct judge *judge, const struct figure *figure,
@@ -77,6 +92,11 @@ static void judge_mean(const struct judge *judge, struct figure *figure)
         rounded_figure(old.mean), rounded_figure(new.mean),
         old.count + new.count > 2 ? noise_of_means(old, new, rivals)
                                   : noise_of_means(old_lengths, new_lengths, rivals)};
+    const struct scatter scatter = judge->scatters_of_means[figure->name.kind];
+    const double drift = noise_of_scatter(scatter.of_part, scatter.freedom, rivals);
+    if (drift > 0)
+        doubt_within(&figure->difference,
+                     hypot((double)figure->difference.noise, drift * sqrt(old.mean * new.mean)));
 }
 
 /* ---- Sums ---- */
@@ -154,14 +174,22 @@ static double noise_of_runs(const struct judge *judge, const struct figure *figu
     const double share = share_of_whole(comparison, figure);
     const double deviation =
         share > 0 ? fmin(scatter.of_part, scatter.of_whole / share) : scatter.of_part;
-    const double noise =
-        deviation > 0 ? deviation * estimated_errors_allowed(rivals, scatter.freedom) : 0;
+    const double noise = noise_of_scatter(deviation, scatter.freedom, rivals);
     if (comparison->footing.per != PER_INSTANCE)
         return noise;
     const struct spread a = comparison->recordings.items[0].instances;
     const struct spread b = comparison->recordings.items[1].instances;
     const double jitter = relative_noise_of_means(a, b, rivals);
     return jitter < 0 ? -1 : fmax(noise, jitter);
+}
+
+/* How many times wider the noise of sampling is, if the weights are periods and not counts. */
+static double widening_by_period(const struct judge *judge, size_t rivals)
+{
+    const struct hidden_period period = judge->period;
+    return fmin(noise_of_scatter(sqrt(period.likely), period.freedom, rivals) /
+                    errors_allowed(rivals),
+                sqrt(period.longest));
 }
 
 /* On the scale of the amounts. `free_share` is the part of the variance that those leave. */
@@ -190,6 +218,8 @@ static struct difference difference_of_sums(const struct judge *judge, const str
         figure->model != MODEL_SAMPLED && terms >= fabs(old.spread.mean) + fabs(new.spread.mean);
     if (terms >= 0 && runs >= 0 && !is_too_few)
         difference.noise = rounded_figure(hypot(terms, sqrt(free_share) * runs * size));
+    if (figure->model == MODEL_SAMPLED)
+        doubt_within(&difference, terms * widening_by_period(judge, rivals_of(judge, figure)));
     return difference;
 }
 
@@ -274,14 +304,24 @@ static void count_figures(struct judge *judge)
     judge->list_count = MAX(judge->list_count, (size_t)FEWEST_LISTS);
 }
 
-static void find_scatters(const struct judge *judge)
+static void find_scatters(struct judge *judge)
 {
     const struct comparison *comparison = judge->comparison;
-    for (figure_id id = 1; id <= comparison->figures.count && !judge->has_repeats; id++) {
+    const bool has_clock = comparison_exposure(comparison, SIDE_OLD).duration_ns &&
+                           comparison_exposure(comparison, SIDE_NEW).duration_ns;
+    for (figure_id id = 1; id <= comparison->figures.count; id++) {
         const struct figure *figure = comparison_figure(comparison, id);
-        if (!figure->whole && figure->model <= MODEL_STOCK)
-            judge->scatters[id] = scatter_of_parts(comparison, id);
+        if (figure->whole || figure->model > MODEL_STOCK)
+            continue;
+        double period = 1;
+        if (figure->unit == UNIT_SAMPLES && !has_clock) {
+            judge->period = hidden_period_of(comparison, id);
+            period = fmax(fmin(judge->period.likely, judge->period.longest), 1);
+        }
+        judge->scatters[id] = scatter_of_parts(comparison, id, period);
     }
+    for (enum figure_kind kind = 0; kind < FIGURE_KIND_LIMIT && !comparison->is_of_one_run; kind++)
+        judge->scatters_of_means[kind] = scatter_of_means(comparison, kind);
 }
 
 struct judge *judge_new(struct comparison *comparison, enum per wish)
@@ -301,7 +341,8 @@ struct judge *judge_new(struct comparison *comparison, enum per wish)
         if (figure->model == MODEL_UNENDED)
             excuse_slow_instances(figure);
     count_figures(judge);
-    find_scatters(judge);
+    if (!judge->has_repeats)
+        find_scatters(judge);
     ARRAY_EACH (struct figure, figure, &comparison->figures) {
         if (figure->model <= MODEL_STOCK)
             judge_sum(judge, figure);

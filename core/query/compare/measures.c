@@ -7,18 +7,13 @@
 
 #include <math.h>
 
-struct length_list {
-    double *items;
-    size_t count, capacity;
-};
-
 static struct spread spread_of_instances(const struct instance_list *instances)
 {
     struct instance_list in_order = {0};
     ARRAY_EACH (const struct instance, instance, instances)
         ARRAY_PUSH(&in_order, *instance);
     instances_drop_repeats(&in_order);
-    struct length_list lengths = {0};
+    struct measurements lengths = {0};
     ARRAY_EACH (const struct instance, instance, &in_order)
         ARRAY_PUSH(&lengths, (double)instance->mark.duration_ns);
     const struct spread spread = spread_of_series(lengths.items, lengths.count);
@@ -38,7 +33,7 @@ struct recording recording_of(enum recording_side side, const struct selection *
 
 struct instance_series {
     const struct listed_event *first;
-    struct length_list lengths; /* in time order */
+    struct measurements lengths; /* in time order */
     int64_t longest_ns;
     int64_t open_count, first_open_ns;
 };
@@ -301,37 +296,4 @@ bool measure_allocations(struct comparison *comparison, const struct selection *
     }
     memory_categories_clear(&found);
     return answer.status != MEMORY_CANCELLED;
-}
-
-const struct warning_info *warning_of_loss(const struct trace *trace)
-{
-    /* Parts of the warnings' names. Those about names and symbols lose nothing that is added up. */
-    static const char *const losses[] = {
-        "-cut",
-        "-lost",
-        "json-unclosed",
-        "export-empty",
-        "stream-",
-        "row-malformed",
-        "json-bad-event",
-        "line-unreadable",
-        "file-unreadable",
-        "input-",
-        "samples-unreadable",
-        "allocations-unreadable",
-        "kdebug-unreadable",
-        "bucket-damaged",
-        "descriptor-damaged",
-        WARNING_STORE_DAMAGED,
-        WARNING_NOT_FETCHED,
-    };
-    for (size_t i = 0; i < trace->warning_count; i++) {
-        const struct warning_info *warning = &trace->warnings.items[i];
-        for (size_t j = 0; j < COUNT_OF(losses); j++)
-            if (strstr(warning->name, losses[j]))
-                return warning;
-        if (text_starts_with(text_of(warning->name), WARNING_ARCHIVE_DAMAGED))
-            return warning;
-    }
-    return NULL;
 }

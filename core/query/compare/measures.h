@@ -44,7 +44,4 @@ bool measure_findings(struct comparison *comparison, const struct selection *sel
 bool measure_allocations(struct comparison *comparison, const struct selection *selection,
                          const struct progress *progress);
 
-/* The first warning that tells of data that the trace has lost, or NULL. */
-const struct warning_info *warning_of_loss(const struct trace *trace);
-
 #endif

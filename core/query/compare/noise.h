@@ -8,6 +8,11 @@
 
 #define NOISE_UNKNOWN INT64_C(-1)
 
+struct measurements {
+    double *items;
+    size_t count, capacity;
+};
+
 /* Some measurements of one thing: the lengths of instances, or a figure of several recordings. */
 struct spread {
     double count; /* of independent measurements, so it need not be whole */

@@ -6,8 +6,15 @@
 
 #define FEWEST_PARTS 5
 
-/* A mean of squared standard errors that sampling alone seldom reaches. */
+/* Every pair of them is looked at. A whole has no more notable parts than this. */
+#define MOST_PARTS 100
+
+/* What sampling alone makes of dispersion_of(), and what it seldom reaches. */
+#define USUAL_DISPERSION 0.5
 #define TELLING_DISPERSION 1.4
+
+/* The variance of a mean is itself an estimate, so more is asked of means. */
+#define TELLING_DISPERSION_OF_MEANS 2.2
 
 /* A quarter of a normal variable's values lie within this many deviations of its mean. */
 #define FIRST_QUARTILE 0.3186
@@ -20,30 +27,45 @@ struct part_change {
     double variance; /* that sampling gives it */
 };
 
+struct part_changes {
+    struct part_change *items;
+    size_t count, capacity;
+};
+
 static int compare_doubles(const void *left, const void *right)
 {
     return COMPARE(*(const double *)left, *(const double *)right);
 }
 
-static int compare_ratios(const void *left, const void *right)
+static double median_of(struct measurements *numbers)
 {
-    return COMPARE(((const struct part_change *)left)->log_ratio,
-                   ((const struct part_change *)right)->log_ratio);
+    ARRAY_SORT(numbers, compare_doubles);
+    const size_t count = numbers->count;
+    return count ? (numbers->items[count / 2] + numbers->items[(count - 1) / 2]) / 2 : 0;
 }
 
-/* Whether the parts stray from their median further than sampling explains, even without the few
- * that stray most. An estimate of the scatter is too rough to show that by itself. */
-static bool is_dispersed(struct part_change *parts, size_t count)
+/* The mean of some squared standard errors, without the few largest, which may be real changes. */
+static double dispersion_of(struct measurements *squares)
 {
-    qsort(parts, count, sizeof *parts, compare_ratios);
-    const double median = (parts[count / 2].log_ratio + parts[(count - 1) / 2].log_ratio) / 2;
-    double *squares = xcalloc(count, sizeof *squares);
-    for (size_t i = 0; i < count; i++)
-        squares[i] = pow(parts[i].log_ratio - median, 2) / parts[i].variance;
-    qsort(squares, count, sizeof *squares, compare_doubles);
-    const double dispersion = spread_of(squares, count - MAX(count / 8, (size_t)1)).mean;
-    free(squares);
-    return dispersion > TELLING_DISPERSION;
+    if (squares->count < FEWEST_PARTS)
+        return 0;
+    ARRAY_SORT(squares, compare_doubles);
+    return spread_of(squares->items, squares->count - MAX(squares->count / 8, (size_t)1)).mean;
+}
+
+/* An estimate of the scatter is too rough to show by itself that there is any. */
+static double dispersion_about_median(const struct part_changes *parts)
+{
+    struct measurements numbers = {0};
+    ARRAY_EACH (const struct part_change, part, parts)
+        ARRAY_PUSH(&numbers, part->log_ratio);
+    const double median = median_of(&numbers);
+    numbers.count = 0;
+    ARRAY_EACH (const struct part_change, part, parts)
+        ARRAY_PUSH(&numbers, pow(part->log_ratio - median, 2) / part->variance);
+    const double dispersion = dispersion_of(&numbers);
+    ARRAY_CLEAR(&numbers);
+    return dispersion;
 }
 
 /* Rousseeuw and Croux's Qn, which goes by the closest quarter of all pairs. So it is not misled if
@@ -66,27 +88,91 @@ static double excess_variance(const struct part_change *parts, size_t count)
     return fmax(excess, least);
 }
 
-struct scatter scatter_of_parts(const struct comparison *comparison, figure_id whole)
+/* Clears the parts. */
+static struct scatter scatter_of(struct part_changes *parts, double telling, double most)
+{
+    struct scatter scatter = {0};
+    if (dispersion_about_median(parts) > telling) {
+        scatter.of_part = fmin(sqrt(excess_variance(parts->items, parts->count)), most);
+        scatter.freedom = 0.8 * (double)(parts->count - 1); /* the efficiency of Qn */
+    }
+    ARRAY_CLEAR(parts);
+    return scatter;
+}
+
+struct scatter scatter_of_parts(const struct comparison *comparison, figure_id whole, double period)
 {
     const double total = figure_reading(comparison_figure(comparison, whole), 0).value;
-    ARRAY(struct part_change) parts = {0};
+    struct part_changes parts = {0};
     double share_squares = 0;
     ARRAY_EACH (const struct figure, figure, &comparison->figures) {
         const struct reading a = figure_reading(figure, 0), b = figure_reading(figure, 1);
         if (figure->whole != whole || !figure->is_share || total <= 0 || b.value <= 0 ||
             a.squares <= 0 || b.squares <= 0 || a.value < LEAST_NOTABLE_SHARE * total)
             continue;
-        ARRAY_PUSH(&parts,
-                   (struct part_change){log(b.value / a.value),
-                                        a.squares / pow(a.value, 2) + b.squares / pow(b.value, 2)});
+        ARRAY_PUSH(&parts, (struct part_change){log(b.value / a.value),
+                                                period * (a.squares / pow(a.value, 2) +
+                                                          b.squares / pow(b.value, 2))});
         share_squares += pow(a.value / total, 2);
     }
-    struct scatter scatter = {0};
-    if (parts.count >= FEWEST_PARTS && is_dispersed(parts.items, parts.count)) {
-        scatter.of_part = fmin(sqrt(excess_variance(parts.items, parts.count)), MOST_SCATTER);
-        scatter.of_whole = scatter.of_part * sqrt(share_squares);
-        scatter.freedom = 0.8 * (double)(parts.count - 1); /* the efficiency of Qn */
-    }
-    ARRAY_CLEAR(&parts);
+    struct scatter scatter = scatter_of(&parts, TELLING_DISPERSION, MOST_SCATTER);
+    scatter.of_whole = scatter.of_part * sqrt(share_squares);
     return scatter;
+}
+
+static double relative_variance_of_mean(struct spread lengths)
+{
+    return pow(lengths.deviation / lengths.mean, 2) / lengths.count;
+}
+
+/* Means have no whole that would show them all getting slower, each by its own factor. But chance
+ * goes both ways, so runs are taken to vary only as far as some mean fell. */
+struct scatter scatter_of_means(const struct comparison *comparison, enum figure_kind kind)
+{
+    struct part_changes parts = {0};
+    double deepest_fall = 0;
+    ARRAY_EACH (const struct figure, figure, &comparison->figures) {
+        const struct spread a = figure_reading(figure, 0).lengths;
+        const struct spread b = figure_reading(figure, 1).lengths;
+        if (figure->name.kind != kind || a.deviation == 0 || b.deviation == 0 ||
+            parts.count == MOST_PARTS)
+            continue;
+        ARRAY_PUSH(&parts,
+                   (struct part_change){log(b.mean / a.mean), relative_variance_of_mean(a) +
+                                                                  relative_variance_of_mean(b)});
+        deepest_fall = fmax(deepest_fall, log(a.mean / b.mean));
+    }
+    double variance = 0;
+    ARRAY_EACH (const struct part_change, part, &parts)
+        variance += pow(fmin(fabs(part->log_ratio), deepest_fall), 2) / (double)parts.count;
+    return scatter_of(&parts, TELLING_DISPERSION_OF_MEANS, fmin(sqrt(variance), MOST_SCATTER));
+}
+
+struct hidden_period hidden_period_of(const struct comparison *comparison, figure_id whole)
+{
+    struct measurements ratios = {0}, counts = {0}, squares = {0};
+    ARRAY_EACH (const struct figure, figure, &comparison->figures) {
+        const struct reading a = figure_reading(figure, 0), b = figure_reading(figure, 1);
+        if (figure->whole == whole && figure->is_share && a.squares > 0 && b.squares > 0)
+            ARRAY_PUSH(&ratios, b.value / a.value);
+    }
+    const double ratio = ratios.count ? median_of(&ratios) : 1;
+    ARRAY_EACH (const struct figure, figure, &comparison->figures) {
+        const struct reading a = figure_reading(figure, 0), b = figure_reading(figure, 1);
+        if (figure->whole != whole || !figure->is_share || a.squares < 0 || b.squares < 0 ||
+            a.squares + b.squares == 0)
+            continue;
+        ARRAY_PUSH(&squares, pow(b.value - ratio * a.value, 2) / (ratio * (a.squares + b.squares)));
+        ARRAY_PUSH(&counts, pow(a.value + b.value, 2) / (a.squares + b.squares));
+    }
+    struct hidden_period period = {0};
+    const double dispersion = dispersion_of(&squares);
+    /* Each part has one sample at least. */
+    if (dispersion > TELLING_DISPERSION)
+        period = (struct hidden_period){dispersion / USUAL_DISPERSION, median_of(&counts),
+                                        0.7 * (double)(squares.count - 1)};
+    ARRAY_CLEAR(&ratios);
+    ARRAY_CLEAR(&counts);
+    ARRAY_CLEAR(&squares);
+    return period;
 }

@@ -16,7 +16,19 @@ struct scatter {
     double freedom;
 };
 
-/* In the first two recordings. It is zeroed if the whole has too few notable parts to tell. */
-struct scatter scatter_of_parts(const struct comparison *comparison, figure_id whole);
+/* Each is of the first two recordings, and is zeroed if too few figures tell of it. `period` is
+ * what the variance of sampling is multiplied by: 1, unless one is hidden. */
+struct scatter scatter_of_parts(const struct comparison *comparison, figure_id whole,
+                                double period);
+struct scatter scatter_of_means(const struct comparison *comparison, enum figure_kind kind);
+
+/* Weights with no clock that were taken for counts may be sums of short periods. The parts then
+ * stray further than counts would, by the root of the period. */
+struct hidden_period {
+    double likely, longest; /* 0 if they stray as counts do */
+    double freedom;
+};
+
+struct hidden_period hidden_period_of(const struct comparison *comparison, figure_id whole);
 
 #endif

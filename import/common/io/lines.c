@@ -35,7 +35,7 @@ bool lines_next(struct lines *lines, struct text *line)
         lines->number++;
         if (line->data)
             return true;
-        writer_warn(
+        writer_warn_of_loss(
             lines->writer, "line-too-long",
             "lines longer than the limit of %zu MiB were left out, the first at line %" PRId64,
             MAX_LINE_BYTES >> 20, lines->number);
@@ -50,9 +50,9 @@ bool lines_finish(struct lines *lines, struct error *error)
     if (error_is_set(&lines->error))
         return FAIL(error, "%s", lines->error.message);
     if (source_failure(lines->source))
-        writer_warn(lines->writer, "input-unreadable",
-                    "the text after line %" PRId64 " cannot be read: %s", lines->number,
-                    source_failure(lines->source));
+        writer_warn_of_loss(lines->writer, "input-unreadable",
+                            "the text after line %" PRId64 " cannot be read: %s", lines->number,
+                            source_failure(lines->source));
     return true;
 }
 

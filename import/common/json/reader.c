@@ -203,9 +203,10 @@ static bool take_over(struct json_reader *reader)
 static void warn_at_item(struct json_reader *reader, const char *name, const char *what,
                          const char *cause)
 {
-    writer_warn(reader->writer, name,
-                "%s were left out, the first being item %" PRId64 " at line %" PRId64 ": it %s",
-                what, reader->place.item, reader->place.line, cause);
+    writer_warn_of_loss(reader->writer, name,
+                        "%s were left out, the first being item %" PRId64 " at line %" PRId64
+                        ": it %s",
+                        what, reader->place.item, reader->place.line, cause);
 }
 
 void json_reject(struct json_reader *reader, const char *cause)
@@ -324,13 +325,14 @@ bool json_next(struct json_reader *reader, struct json_item *item)
 static void warn_of_ending(struct json_reader *reader, const struct json_splitter *splitter)
 {
     if (source_failure(reader->source))
-        writer_warn(reader->writer, "input-unreadable",
-                    "the text after line %" PRId64 " cannot be read: %s", splitter->lines_taken + 1,
-                    source_failure(reader->source));
+        writer_warn_of_loss(reader->writer, "input-unreadable",
+                            "the text after line %" PRId64 " cannot be read: %s",
+                            splitter->lines_taken + 1, source_failure(reader->source));
     else if (splitter->is_in_section && !splitter->is_lost)
-        writer_warn(reader->writer, "json-unclosed",
-                    "the input ends within \"%s\", at line %" PRId64 ", so more may be missing",
-                    splitter->section->key, splitter->lines_taken + 1);
+        writer_warn_of_loss(reader->writer, "json-unclosed",
+                            "the input ends within \"%s\", at line %" PRId64
+                            ", so more may be missing",
+                            splitter->section->key, splitter->lines_taken + 1);
 }
 
 bool json_finish(struct json_reader *reader, struct error *error)

@@ -175,8 +175,8 @@ static bool load_file(struct archived_run *run, const struct folder_file *file,
     } else {
         error_prefix(&why, path.data);
         error_set(&outcome->first_damage, "%s", why.message);
-        writer_warn(run->writer, WARNING_ARCHIVE_DAMAGED, "an instrument was left out: %s",
-                    why.message);
+        writer_warn_of_loss(run->writer, WARNING_ARCHIVE_DAMAGED, "an instrument was left out: %s",
+                            why.message);
     }
     archive_clear(&archive);
     return may_go_on;

@@ -77,8 +77,9 @@ static struct range range_after(struct ledger *ledger, struct ts_value aggregate
     const int64_t end_ns = is_possible ? start_ns + duration_ns : 0;
     if (is_possible && start_ns >= reached_ns)
         return (struct range){start_ns, end_ns};
-    writer_warn(ledger->writer, "bucket-damaged",
-                "buckets of allocations that are out of order were put after the one before");
+    writer_warn_of_loss(
+        ledger->writer, "bucket-damaged",
+        "buckets of allocations that are out of order were put after the one before");
     return (struct range){reached_ns, MAX(end_ns, reached_ns + 1)};
 }
 

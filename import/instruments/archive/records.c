@@ -104,7 +104,7 @@ bool records_warn_if_cut(const struct records *records, struct writer *writer, c
     const char *failure = source_failure(records->source);
     if (records->read_count == records->count)
         return false;
-    writer_report(writer, SEVERITY_WARNING, warning, records->count - records->read_count,
+    writer_report(writer, SEVERITY_LOSS, warning, records->count - records->read_count,
                   "%.*s is cut short%s%s: %" PRIu32 " of its %" PRIu32 " records were read",
                   TEXT_ARGS(text_basename(text_of(file->path))), failure ? ", as " : "",
                   failure ? failure : "", records->read_count, records->count);

@@ -94,10 +94,11 @@ static void finish_block(struct heap_replay *replay, const struct block *block)
 
 static void warn_of_link(struct heap_replay *replay, uint32_t id)
 {
-    writer_warn(replay->writer, "allocation-link-damaged",
-                "blocks count as never freed, as the links between their events make no sense, "
-                "first at event %" PRIu32,
-                id);
+    writer_warn_of_loss(
+        replay->writer, "allocation-link-damaged",
+        "blocks count as never freed, as the links between their events make no sense, "
+        "first at event %" PRIu32,
+        id);
 }
 
 static void follow_link(struct heap_replay *replay, const struct block *block, uint32_t id,
@@ -235,9 +236,9 @@ static bool open_events(struct heap_replay *replay, const struct archived_run *r
         return false;
     }
     if (!records_open(&replay->records, run, file, descriptor, EVENT_BYTES, &why)) {
-        writer_warn(run->writer, "allocations-unreadable",
-                    "there are no single blocks or stacks, as %s cannot be read: %s",
-                    bundle_path(run->bundle, file).data, why.message);
+        writer_warn_of_loss(run->writer, "allocations-unreadable",
+                            "there are no single blocks or stacks, as %s cannot be read: %s",
+                            bundle_path(run->bundle, file).data, why.message);
         return false;
     }
     if (version > LAST_DESCRIPTOR_VERSION)

@@ -185,9 +185,9 @@ bool sampler_read(struct archived_run *run, struct ts_value root, struct error *
         backtraces_warn_if_unnamed(backtraces);
         backtraces_free(backtraces);
     } else {
-        writer_warn(run->writer, "samples-unreadable",
-                    "there are no samples, as Trace%d.run/sampler.data cannot be read: %s",
-                    run->bundle->run, why.message);
+        writer_warn_of_loss(run->writer, "samples-unreadable",
+                            "there are no samples, as Trace%d.run/sampler.data cannot be read: %s",
+                            run->bundle->run, why.message);
     }
     records_close(&sampler.records);
     map_clear(&sampler.owner_of_tid);

@@ -56,7 +56,7 @@ static void report_rows(struct db *db, struct writer *writer, struct error *fail
         const struct label when = is_loss ? label_printf(" lost events, first at %s",
                                                          format_duration(db_int(row, 3)).text)
                                           : label_printf("%s", "");
-        writer_report(writer, SEVERITY_WARNING, name.text, db_int(row, 2),
+        writer_report(writer, is_loss ? SEVERITY_LOSS : SEVERITY_WARNING, name.text, db_int(row, 2),
                       "Instruments reported%s: %.*s", when.text, TEXT_ARGS(message));
         if (is_error)
             error_set(failure, "%.*s", TEXT_ARGS(message));

@@ -97,9 +97,9 @@ static void read_descriptor(struct store *store, const struct bundle *bundle)
         store->row_count =
             keyed_number(&archive, keyed_get(&archive, properties, "next_event_id"), 0);
     } else {
-        writer_warn(bundle->writer, "descriptor-damaged",
-                    "the descriptor of %s cannot be read, so its layout is inferred",
-                    store->schema);
+        writer_warn_of_loss(bundle->writer, "descriptor-damaged",
+                            "the descriptor of %s cannot be read, so its layout is inferred",
+                            store->schema);
     }
     size_t position = 1; /* field 0 is the head */
     ARRAY_EACH (struct store_column, column, &store->columns) {

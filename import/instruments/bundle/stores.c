@@ -29,9 +29,9 @@ static void warn_damaged(struct run_stores *run, const struct store *store, uint
     const struct text folder = text_basename(text_of(store->folder));
     char *name = string_printf(WARNING_STORE_DAMAGED "%.*s", TEXT_ARGS(folder));
     const char *table = store->schema ? store->schema : name + strlen(WARNING_STORE_DAMAGED);
-    writer_warn(run->bundle->writer, name,
-                "the table %s is damaged: %s. %" PRIu64 " of its rows were read", table,
-                why->message, rows_kept);
+    writer_warn_of_loss(run->bundle->writer, name,
+                        "the table %s is damaged: %s. %" PRIu64 " of its rows were read", table,
+                        why->message, rows_kept);
     error_set(&run->first_damage, "%s: %s", table, why->message);
     free(name);
 }
@@ -65,8 +65,8 @@ static void list_stores(struct run_stores *run)
         if (text_ends_with(path, "/bulkstore") &&
             !folder_find(bundle->folder, "%.*sschema.xml", (int)(path.length - strlen("bulkstore")),
                          path.data))
-            writer_warn(bundle->writer, "store-without-schema", "%s has no schema.xml beside it",
-                        file->path + strlen(prefix));
+            writer_warn_of_loss(bundle->writer, "store-without-schema",
+                                "%s has no schema.xml beside it", file->path + strlen(prefix));
         if (!text_ends_with(path, "/schema.xml"))
             continue;
         struct store store;

@@ -16,9 +16,9 @@ static const struct folder_file *find(const struct bundle *bundle, const char *f
 static void warn_if_failed(const struct bundle *bundle, const char *name, const struct error *why)
 {
     if (error_is_set(why))
-        writer_warn(bundle->writer, "uniquing-damaged",
-                    "uniquing/%s cannot be read: %s. Cells that refer to it are null", name,
-                    why->message);
+        writer_warn_of_loss(bundle->writer, "uniquing-damaged",
+                            "uniquing/%s cannot be read: %s. Cells that refer to it are null", name,
+                            why->message);
 }
 
 static void read_strings(struct uniquing *uniquing, const struct bundle *bundle)

@@ -141,8 +141,9 @@ void table_add_row(struct table *table, const struct cell *cells)
     if (table->rule->meaning == ROWS_NAMES || cell_is_integer(row_cell(table, SLOT_TIME)))
         table->add_row(table);
     else
-        writer_warn(table->writer, "row-without-time",
-                    "rows that have no time were dropped, the first from %s", table->schema);
+        writer_warn_of_loss(table->writer, "row-without-time",
+                            "rows that have no time were dropped, the first from %s",
+                            table->schema);
 }
 
 /* `intervals` keeps every column in `fields`; the other tables have no place for the rest. */

@@ -277,9 +277,9 @@ static void drop_row(const struct export_reader *reader, const char *warning, co
     va_start(arguments, cause);
     buffer_vprintf(&why, cause, arguments);
     va_end(arguments);
-    writer_warn(reader->writer, warning,
-                "rows were dropped, the first being row %" PRId64 " of %s in %s: %s",
-                reader->node.row_count, table_name(reader), reader->name, why.data);
+    writer_warn_of_loss(reader->writer, warning,
+                        "rows were dropped, the first being row %" PRId64 " of %s in %s: %s",
+                        reader->node.row_count, table_name(reader), reader->name, why.data);
     buffer_clear(&why);
 }
 
@@ -325,9 +325,9 @@ static void warn_cut(const struct export_reader *reader)
                       ? string_printf("one tag or text passes the limit of %zu MiB",
                                       XML_MAX_TOKEN_BYTES >> 20)
                       : xstrdup(failure ? failure : "the XML stops before its end");
-    writer_warn(reader->writer, "export-cut-short",
-                "%s is cut short after %s: %s. Export it again for the rest", reader->name,
-                format_counted(reader->row_count, "whole row").text, cause);
+    writer_warn_of_loss(reader->writer, "export-cut-short",
+                        "%s is cut short after %s: %s. Export it again for the rest", reader->name,
+                        format_counted(reader->row_count, "whole row").text, cause);
     free(cause);
 }
 
@@ -343,8 +343,8 @@ static void end_document(struct export_reader *reader, bool is_whole)
     if (!is_whole)
         warn_cut(reader);
     else if (reader->exports->node_count == reader->nodes_before)
-        writer_warn(reader->writer, "export-empty",
-                    "%s holds no table, so its --xpath matched nothing", reader->name);
+        writer_warn_of_loss(reader->writer, "export-empty",
+                            "%s holds no table, so its --xpath matched nothing", reader->name);
 }
 
 static void begin_document(struct export_reader *reader)

@@ -81,8 +81,8 @@ static bool load_member(struct exports *exports, const struct input *input,
         !source || (folder_file_inflates_too_far(file) ? inflation_fail(error)
                                                        : export_read(exports, name, source, error));
     if (error_is_set(&why))
-        writer_warn(exports->writer, "file-unreadable", "files could not be read, such as %s: %s",
-                    name, why.message);
+        writer_warn_of_loss(exports->writer, "file-unreadable",
+                            "files could not be read, such as %s: %s", name, why.message);
     else if (!source && text_ends_with(text_of(name), ".xml"))
         writer_warn(exports->writer, "xml-not-export",
                     "XML files that are empty or no export were passed over, such as %s", name);

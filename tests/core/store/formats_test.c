@@ -82,6 +82,16 @@ TEST(a_migration_runs_no_stored_sql_and_makes_up_no_table)
     assert_contains(RUN("info", "lacking.db").err, "lacks ls_log");
 }
 
+TEST(version_1_still_knows_what_it_lost)
+{
+    unpack(1, "1.db");
+    edit("1.db", "DELETE FROM warnings; INSERT INTO warnings VALUES"
+                 " ('export-cut-short', 1, '', 'warning'), ('store-damaged:x', 1, '', 'warning'),"
+                 " ('symbols-missing', 1, '', 'warning'), ('input-repeated', 1, '', 'note')");
+    assert_string_equal(SQL("SELECT name FROM warnings WHERE is_loss", "--no-cache", "1.db"),
+                        "export-cut-short\nstore-damaged:x");
+}
+
 TEST(version_1_keeps_its_rows_and_its_index)
 {
     unpack(1, "1.db");
@@ -106,4 +116,5 @@ TEST(version_1_keeps_its_rows_and_its_index)
 RUN_TESTS(cmocka_unit_test(an_upgraded_database_has_all_that_a_new_one_has),
           cmocka_unit_test(a_migration_keeps_the_users_tables_and_leaves_the_file_alone),
           cmocka_unit_test(a_migration_runs_no_stored_sql_and_makes_up_no_table),
+          cmocka_unit_test(version_1_still_knows_what_it_lost),
           cmocka_unit_test(version_1_keeps_its_rows_and_its_index))

@@ -85,6 +85,15 @@ TEST(mistakes_never_pass)
         check_mistake("top", malformed[i], "takes terms such as");
 }
 
+TEST(a_name_that_no_row_has_is_pointed_out)
+{
+    write_story("draw");
+    assert_contains(RUN("signposts", "a.db", "--fail-if=name = darw and max_ns > 1ms").err,
+                    "no row has the name 'darw'");
+    assert_string_equal(RUN("signposts", "a.db", "--fail-if=name = draw and max_ns > 1s").err, "");
+    assert_string_equal(RUN("top", "a.db", "--fail-if=function = banned").err, "");
+}
+
 TEST(markdown_is_a_table_under_a_paragraph)
 {
     write_story("draw");
@@ -113,5 +122,6 @@ TEST(trace_text_stays_text_in_markdown)
 RUN_TESTS(cmocka_unit_test(values_have_units),
           cmocka_unit_test(rows_that_are_not_printed_count_too),
           cmocka_unit_test(mistakes_never_pass),
+          cmocka_unit_test(a_name_that_no_row_has_is_pointed_out),
           cmocka_unit_test(markdown_is_a_table_under_a_paragraph),
           cmocka_unit_test(trace_text_stays_text_in_markdown))

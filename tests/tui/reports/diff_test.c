@@ -111,6 +111,10 @@ TEST(incomplete_and_unlike_data_is_refused)
     check(RUN("top", "cut.json", "--fail-if=total > 0.9s"), 1, "cannot show that a budget is kept");
     check(RUN("top", "cut.json", "--fail-if=total > 0.9s", "--anyway"), 0, "500 ms");
     check(RUN("top", "cut.json", "--fail-if=total > 0.1s"), 3, "500 ms");
+    check(RUN("sql", "SELECT 1 AS n", "cut.json", "--fail-if=n > 1"), 1, "cannot show that");
+    check(RUN("sql", "SELECT 1 AS n", "cut.json", "--fail-if=n > 1", "--anyway"), 0, "1");
+    write_file("lossy.folded", TEXT("main;a 5\nmain;b 99999999999999999999\n"));
+    check(GATE("lossy.folded", "lossy.folded"), 1, "it is incomplete");
 
     struct writer *writer = sketch_begin("both");
     const owner_id thread = sketch_thread(writer, 1, 1, "t");

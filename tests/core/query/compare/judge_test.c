@@ -15,12 +15,13 @@
 struct program {
     void (*record)(struct comparison *comparison, enum recording_side side,
                    const struct program *program, struct rng *rng);
-    int count;       /* of instances, or of samples */
-    double jitter;   /* of an instance, a step or a period */
-    double drift;    /* of each signpost, from run to run */
-    double memory;   /* the correlation of an instance with the one before */
-    double slowdown; /* of the first signpost or function */
-    double growth;   /* of the first signpost, by its last instance */
+    int count;              /* of instances, or of samples */
+    double jitter;          /* of an instance, a step or a period */
+    double drift;           /* of each signpost or function, from run to run */
+    double memory;          /* the correlation of an instance with the one before */
+    double slowdown;        /* of the first signpost or function */
+    double others_slowdown; /* which rises evenly to this, for the last */
+    double growth;          /* of the first signpost, by its last instance */
     int stack_count;
     int64_t period; /* of folded stacks, which have no clock */
     enum run_ending ending;
@@ -59,7 +60,7 @@ static int poisson(struct rng *rng, double mean)
 
 static double pace_of(const struct program *program, int step)
 {
-    return step ? 1 : 1 + program->slowdown;
+    return 1 + (step ? program->others_slowdown * step / (STEPS - 1) : program->slowdown);
 }
 
 static void record_signposts(struct comparison *comparison, enum recording_side side,
@@ -142,7 +143,8 @@ static void record_loop(struct comparison *comparison, enum recording_side side,
     struct profile profile = {0};
     struct exposure exposure = {.ending = program->ending};
     for (int i = 0; i < program->stack_count; i++) {
-        const int count = poisson(rng, program->count * pace_of(program, i) / (i + 1));
+        const double drift = program->drift > 0 ? jitter(rng, program->drift) : 1;
+        const int count = poisson(rng, program->count * pace_of(program, i) * drift / (i + 1));
         const double periods = count * jitter(rng, program->jitter / sqrt(MAX(count, 1)));
         exposure.duration_ns +=
             add_stack(&profile, i, llround(periods * (double)MAX(program->period, 1)), count);
@@ -267,10 +269,7 @@ TEST(folded_periods_pass)
 {
     struct program program = {record_loop, 500, .stack_count = 12, .period = NS_PER_MS};
     check_quiet("12 stacks in ns", program, 1);
-    struct program slower = program;
-    slower.slowdown = 2;
-    /* Among few small parts, chance sometimes looks like runs that vary. */
-    assert_true(failure_rate("12 stacks in ns, one three times as slow", program, slower, 1) >= 90);
+    check_caught("12 stacks in ns, one three times as slow", program, 2, 1);
     program = (struct program){record_loop, 500, 0.3, .stack_count = 12, .period = 750000};
     check_quiet("12 stacks in varying periods", program, 1);
     program.stack_count = 300;
@@ -278,6 +277,32 @@ TEST(folded_periods_pass)
     check_caught("300 stacks in varying periods, one twice as slow", program, 1, 1);
     program.period = 2000;
     check_quiet("300 stacks in short varying periods", program, 1);
+}
+
+/* Such weights look like counts, until the two recordings are set side by side. */
+TEST(short_periods_pass)
+{
+    static const int sample_counts[] = {5, 15, 50, 500}, stack_counts[] = {6, 12, 30, 100};
+    static const int periods[] = {3, 100, 4001};
+    for (int i = 0; i < 2 * 3 * 4 * 4; i += stride(17)) {
+        const struct program program = {record_loop, sample_counts[i % 4], i < 3 * 4 * 4 ? 0 : 0.3,
+                                        .stack_count = stack_counts[i / 4 % 4],
+                                        .period = periods[i / 16 % 3]};
+        const struct label what =
+            label_printf("%d stacks, %d samples, period %d", program.stack_count, program.count,
+                         (int)program.period);
+        check_quiet(what.text, program, 1);
+    }
+    const struct program many = {record_loop, 500, 0.3, .stack_count = 100, .period = 20};
+    check_caught("100 stacks in short varying periods, one twice as slow", many, 1, 1);
+}
+
+TEST(counts_that_drift_still_show_a_slower_function)
+{
+    const struct program counted = {record_loop, 2000, .drift = 0.1, .stack_count = 12,
+                                    .period = 1};
+    check_quiet("12 drifting counts", counted, 1);
+    check_caught("12 drifting counts, one three times as slow", counted, 2, 1);
 }
 
 TEST(a_steady_loop_recorded_twice_as_long_passes)
@@ -295,11 +320,29 @@ TEST(a_steady_loop_recorded_twice_as_long_passes)
     }
 }
 
+TEST(signposts_that_drift_both_ways_pass)
+{
+    struct program drifting = {record_signposts, 5, 0.02, .drift = 0.1};
+    check_quiet("10% drift", drifting, 1);
+    drifting = (struct program){record_signposts, 20, 0.1, .drift = 0.05};
+    /* Drift this small is sometimes hidden by the jitter. */
+    assert_true(failure_rate("5% drift and 10% jitter", drifting, drifting, 1) <= 10);
+    check_caught("5% drift, one twice as slow", drifting, 1, 1);
+    drifting.drift = 0.02;
+    check_caught("2% drift, one 40% slower", drifting, 0.4, 1);
+}
+
+TEST(signposts_that_all_get_slower_fail)
+{
+    const struct program steady = {record_signposts, 20, 0.1};
+    struct program slower = steady;
+    slower.others_slowdown = 0.6;
+    assert_true(failure_rate("each slower by its own factor", steady, slower, 1) >= 95);
+}
+
 TEST(several_recordings_show_how_runs_vary)
 {
     const struct program drifting = {record_signposts, 5, 0.02, .drift = 0.1};
-    /* Which one recording of each side cannot. */
-    assert_true(failure_rate("drift, 1 recording", drifting, drifting, 1) > 50);
     check_quiet("drift, 2 recordings", drifting, 2);
     check_quiet("drift, 3 recordings", drifting, 3);
     check_quiet("drift, 5 recordings", drifting, 5);
@@ -314,6 +357,9 @@ RUN_TESTS(cmocka_unit_test(student_has_his_own_quantiles), cmocka_unit_test(jitt
           cmocka_unit_test(a_signpost_that_gets_ever_slower_fails),
           cmocka_unit_test(jitter_shows_in_the_samples_of_steps_that_run_once),
           cmocka_unit_test(a_function_that_is_nearly_the_whole_shares_its_verdict),
-          cmocka_unit_test(folded_periods_pass),
+          cmocka_unit_test(folded_periods_pass), cmocka_unit_test(short_periods_pass),
+          cmocka_unit_test(counts_that_drift_still_show_a_slower_function),
           cmocka_unit_test(a_steady_loop_recorded_twice_as_long_passes),
+          cmocka_unit_test(signposts_that_drift_both_ways_pass),
+          cmocka_unit_test(signposts_that_all_get_slower_fail),
           cmocka_unit_test(several_recordings_show_how_runs_vary))
