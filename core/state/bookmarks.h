@@ -24,7 +24,10 @@ struct bookmark_change {
 struct bookmarks {
     struct fingerprint fingerprint;
     ARRAY(struct bookmark) all; /* in time order; no two have one name */
-    ARRAY(struct bookmark_change) unkept;
+
+    /* Those of a growing trace stay here even once they are stored, since its clock may shift. */
+    ARRAY(struct bookmark_change) changes;
+    bool has_unkept; /* some change has not reached the store */
 };
 
 void bookmarks_clear(struct bookmarks *bookmarks);
