@@ -16,9 +16,9 @@ static void forget_list(struct bookmarks *bookmarks)
 
 static void forget_changes(struct bookmarks *bookmarks)
 {
-    ARRAY_EACH (struct bookmark_change, change, &bookmarks->changes)
+    ARRAY_EACH (struct bookmark_change, change, &bookmarks->unkept)
         free(change->name);
-    ARRAY_CLEAR(&bookmarks->changes);
+    ARRAY_CLEAR(&bookmarks->unkept);
 }
 
 void bookmarks_clear(struct bookmarks *bookmarks)
@@ -30,23 +30,20 @@ void bookmarks_clear(struct bookmarks *bookmarks)
 
 void bookmarks_add(struct bookmarks *bookmarks, const char *name, struct range range)
 {
-    ARRAY_PUSH(&bookmarks->changes, (struct bookmark_change){xstrdup(name), range, false});
-    bookmarks->has_unkept = true;
+    ARRAY_PUSH(&bookmarks->unkept, (struct bookmark_change){xstrdup(name), range, false});
 }
 
 void bookmarks_remove(struct bookmarks *bookmarks, const struct bookmark *bookmark)
 {
-    ARRAY_PUSH(&bookmarks->changes,
+    ARRAY_PUSH(&bookmarks->unkept,
                (struct bookmark_change){xstrdup(bookmark->given_name), bookmark->range, true});
-    bookmarks->has_unkept = true;
 }
 
 void bookmarks_shift(struct bookmarks *bookmarks, int64_t shift_ns)
 {
-    ARRAY_EACH (struct bookmark_change, change, &bookmarks->changes)
+    ARRAY_EACH (struct bookmark_change, change, &bookmarks->unkept)
         change->range = (struct range){MAX(change->range.start_ns + shift_ns, 0),
                                        MAX(change->range.end_ns + shift_ns, 0)};
-    bookmarks->has_unkept = bookmarks->changes.count;
 }
 
 const struct bookmark *bookmarks_find(const struct bookmarks *bookmarks, struct text name)
@@ -75,16 +72,14 @@ static bool keep_changes(struct bookmarks *bookmarks, struct error *error)
 {
     struct state_store store;
     if (state_begin_writing(&store, bookmarks->fingerprint))
-        ARRAY_EACH (const struct bookmark_change, change, &bookmarks->changes)
+        ARRAY_EACH (const struct bookmark_change, change, &bookmarks->unkept)
             DB_RUN(&store.db, "REPLACE INTO bookmark VALUES (?, ?, ?, ?, ?)",
                    int_value(store.recording), string_value(change->name),
                    int_value(change->range.start_ns), int_value(range_length(change->range)),
                    int_value(change->is_removal));
     if (!state_end(&store, error))
         return false;
-    bookmarks->has_unkept = false;
-    if (bookmarks->fingerprint.of_events)
-        forget_changes(bookmarks);
+    forget_changes(bookmarks);
     return true;
 }
 
@@ -161,8 +156,8 @@ static void list_entries(struct bookmarks *bookmarks, struct bookmark_history *h
 
 bool bookmarks_sync(struct bookmarks *bookmarks, struct trace *trace, struct error *error)
 {
-    const bool is_known = bookmarks->fingerprint.of_events || bookmarks->fingerprint.of_part;
-    bool is_synced = !is_known || !bookmarks->changes.count || keep_changes(bookmarks, error);
+    const bool is_known = bookmarks->fingerprint.of_events;
+    bool is_synced = !is_known || !bookmarks->unkept.count || keep_changes(bookmarks, error);
     struct bookmark_history history = {0};
     sqlite3_stmt *own =
         DB_QUERY(&trace->db, "SELECT name, start_ns, duration_ns, 0 FROM main.ls_bookmark LIMIT ?",
@@ -172,7 +167,7 @@ bool bookmarks_sync(struct bookmarks *bookmarks, struct trace *trace, struct err
         is_synced =
             FAIL(error, "the database holds over %d, and the rest are left out", MAX_OWN_BOOKMARKS);
     is_synced &= history_read_store(&history, bookmarks->fingerprint, error);
-    ARRAY_EACH (const struct bookmark_change, change, &bookmarks->changes)
+    ARRAY_EACH (const struct bookmark_change, change, &bookmarks->unkept)
         history_note(&history, text_of(change->name), change->range, change->is_removal);
     list_entries(bookmarks, &history);
     return is_synced;

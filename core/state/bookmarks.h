@@ -24,10 +24,7 @@ struct bookmark_change {
 struct bookmarks {
     struct fingerprint fingerprint;
     ARRAY(struct bookmark) all; /* in time order; no two have one name */
-
-    /* Those of a growing trace stay here even once they are stored, since its clock may shift. */
-    ARRAY(struct bookmark_change) changes;
-    bool has_unkept; /* some change has not reached the store */
+    ARRAY(struct bookmark_change) unkept;
 };
 
 void bookmarks_clear(struct bookmarks *bookmarks);

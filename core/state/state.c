@@ -53,9 +53,8 @@ static void choose_keys(struct state_store *store, struct fingerprint fingerprin
             of_start = key;
         db_reset(&store->db);
     }
-    /* A trace that is growing has no other key yet. */
-    store->keys[0] = (int64_t)(fingerprint.of_events ? fingerprint.of_events : of_start);
-    store->keys[1] = (int64_t)(fingerprint.of_events ? fingerprint.of_files : of_start);
+    store->keys[0] = (int64_t)fingerprint.of_events;
+    store->keys[1] = (int64_t)fingerprint.of_files;
     store->keys[2] = (int64_t)of_start;
 }
 

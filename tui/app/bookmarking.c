@@ -37,8 +37,8 @@ bool bookmarking_sync(struct app *app)
     if (bookmarks_sync(bookmarks_of(app), app_trace(app), &error))
         return true;
     app_say(app, STYLE_ERROR, "%s: %s",
-            bookmarks_of(app)->has_unkept ? "Not kept, unless you :save FILE"
-                                          : "Cannot read the bookmarks",
+            bookmarks_of(app)->unkept.count ? "Not kept, unless you :save FILE"
+                                            : "Cannot read the bookmarks",
             error.message);
     return false;
 }
@@ -57,9 +57,9 @@ void bookmarking_begin(struct app *app)
 bool bookmarking_allows_leaving(struct app *app)
 {
     struct bookmarking *bookmarking = &app->bookmarking;
-    if (bookmarks_of(app)->has_unkept)
+    if (bookmarks_of(app)->unkept.count)
         bookmarking_sync(app);
-    if (!bookmarks_of(app)->has_unkept || !bookmarking->has_unsaved || bookmarking->has_warned)
+    if (!bookmarks_of(app)->unkept.count || !bookmarking->has_unsaved || bookmarking->has_warned)
         return true;
     bookmarking->has_warned = true;
     app_say(app, STYLE_WARNING, "Bookmarks would be lost: %s keeps them, the same key goes on",

@@ -115,7 +115,7 @@ static void save(struct app *app, struct text operand)
 {
     trail_leave_out(app);
     /* What cannot be written to the store is in the list all the same. */
-    const bool has_all = bookmarking_sync(app) || app->document->bookmarks.has_unkept;
+    const bool has_all = bookmarking_sync(app) || app->document->bookmarks.unkept.count;
     char *path = typed_path(operand);
     struct load_request request = app->document->request;
     request.progress = app_progress(app);

@@ -63,6 +63,8 @@ static enum exit_status show(struct invocation *invocation, struct trace *trace,
         !sharing_end_visit(&app, &error))
         print_line(invocation->err, "lanescope: cannot keep the place for the next visit: %s",
                    error.message);
+    if (!live_keep_bookmarks(&app))
+        print_line(invocation->err, "lanescope: cannot keep the bookmarks of the stream");
     return command_finish(invocation, app_finish(&app));
 }
 

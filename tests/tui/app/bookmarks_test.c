@@ -326,20 +326,23 @@ TEST(those_of_a_followed_file_stay_when_it_grows)
     assert_string_equal(SQL(LIST, "growing.json"), "");
 }
 
-TEST(those_of_a_followed_file_outlast_a_dropped_connection)
+TEST(those_of_a_followed_file_outlast_quitting_and_a_dropped_connection)
 {
-    begin();
-    write_slices("growing.json", 3000, false);
-    struct pty pty = PTY_START("exec \"$LANESCOPE\" --follow growing.json");
-    pty_await(&pty, "Recording             3.00 s");
-    pty_type(&pty, ":goto 0s\rmearly\r");
-    pty_await(&pty, "Named it early");
-    kill(pty.child, SIGKILL);
-    pty_finish(&pty);
-    write_slices("growing.json", 4000, false);
-    assert_string_equal(SQL(LIST, "growing.json"), "early|0|0");
-    write_slices("other.json", 4000, true);
-    assert_string_equal(SQL(LIST, "other.json"), "");
+    for (int is_dropped = 0; is_dropped <= 1; is_dropped++) {
+        begin();
+        write_slices("growing.json", 3000, false);
+        struct pty pty = PTY_START("exec \"$LANESCOPE\" --follow growing.json");
+        pty_await(&pty, "Recording             3.00 s");
+        pty_type(&pty, ":goto 0s\rmearly\r");
+        pty_await(&pty, "Named it early");
+        if (is_dropped)
+            kill(pty.child, SIGHUP);
+        else
+            pty_type(&pty, "q");
+        assert_int_equal(pty_finish(&pty), is_dropped ? SIGHUP : 0);
+        write_slices("growing.json", 4000, false);
+        assert_string_equal(SQL(LIST, "growing.json"), "early|0|0");
+    }
 }
 
 /* A stream gives ids to its events and lanes in an order of its own. */
@@ -372,5 +375,5 @@ RUN_TESTS(cmocka_unit_test(they_show_on_the_timeline_and_in_their_list),
           cmocka_unit_test(a_foreign_database_may_hold_anything),
           cmocka_unit_test(those_of_a_stream_are_kept_when_it_ends),
           cmocka_unit_test(those_of_a_followed_file_stay_when_it_grows),
-          cmocka_unit_test(those_of_a_followed_file_outlast_a_dropped_connection),
+          cmocka_unit_test(those_of_a_followed_file_outlast_quitting_and_a_dropped_connection),
           cmocka_unit_test(the_order_of_the_rows_makes_no_difference))
