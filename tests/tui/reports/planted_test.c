@@ -119,7 +119,13 @@ static const char *causes_of(const char *plot)
     free(command);
     if (status != 0)
         skip();
-    const struct outcome outcome = RUN("why", "--format=tsv", label_printf("%s.txt", plot).text);
+    /* On a busy machine, starting the program can take longer than the plot. */
+    const struct label path = label_printf("%s.txt", plot);
+    const struct label range =
+        label_printf("--range=%sns..", SQL("SELECT min(start_ns) FROM intervals WHERE tid IN"
+                                           " (SELECT tid FROM threads WHERE name = 'bystander')",
+                                           path.text));
+    const struct outcome outcome = RUN("why", "--format=tsv", range.text, path.text);
     assert_int_equal(outcome.status, 0);
     assert_lacks(outcome.out, "\nbystander\t");
     return strchr(outcome.out, '\n') + 1;
