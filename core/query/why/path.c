@@ -18,18 +18,24 @@ struct ending {
     string_id words;
 };
 
+/* The first samples of a thread, as far as they speak only for the time before a subject. */
+struct passed_samples {
+    int64_t next_ns; /* from where the others lie; 0 if none is passed */
+    int64_t end_ns;  /* of the time that they speak for */
+};
+
 struct followed_thread {
     owner_id id;
     struct reel states, samples;
     ARRAY(struct reel) calls; /* one for each row of its system calls and faults */
     struct ending ending;     /* the last that was looked for */
     bool is_in_chain;
-    int64_t heaviest_ns; /* of the samples met so far */
+    struct passed_samples passed;
     int64_t subject_ends_ns[MAX_OVERLAP];
 };
 
 /* A beginning or an end of a subject that shares its steps. */
-struct crowd_change {
+struct subject_bound {
     owner_id thread;
     bool was_handed_over;
     int64_t time_ns;
@@ -45,7 +51,7 @@ struct follower {
     struct interner links;
     struct map scheduling_positions;
     bool has_only_samples;
-    ARRAY(struct crowd_change) crowd;
+    ARRAY(struct subject_bound) shared_bounds;
 
     /* What is being followed. */
     uint32_t subject, subject_count;
@@ -127,15 +133,27 @@ static void add_estimate(struct follower *self, struct critical_step step, struc
         ARRAY_PUSH(&path->steps, step);
 }
 
-/* From where samples can speak for a time. Their weights can vary, as perf's do. */
-static int64_t earliest_to_reach(struct follower *self, struct followed_thread *thread,
-                                 int64_t time_ns)
+static int64_t span_of(const struct mark *sample)
 {
-    const int64_t usual_ns = CLAMP(self->trace->sample_ns, 1, NS_PER_S);
-    struct mark next;
-    if (reel_find(&thread->samples, time_ns - 2 * usual_ns, &next))
-        thread->heaviest_ns = MAX(thread->heaviest_ns, next.weight);
-    return time_ns - 2 * CLAMP(thread->heaviest_ns, usual_ns, NS_PER_S);
+    return CLAMP(sample->weight, 1, TIME_LIMIT_NS);
+}
+
+static int64_t end_of(const struct mark *sample)
+{
+    return sample->start_ns + (span_of(sample) + 1) / 2;
+}
+
+/* Weights can vary, as perf's do, so any earlier sample may be heavy enough to reach the time.
+ * Subjects come in order, so each goes on from the one before. */
+static void pass_samples(struct follower *self, struct followed_thread *thread, int64_t time_ns)
+{
+    struct passed_samples *passed = &thread->passed;
+    if (passed->end_ns > time_ns)
+        *passed = (struct passed_samples){0};
+    for (struct mark sample; reel_find(&thread->samples, passed->next_ns, &sample) &&
+                             end_of(&sample) <= time_ns && pace_step(&self->pace);)
+        *passed =
+            (struct passed_samples){sample.start_ns + 1, MAX(passed->end_ns, end_of(&sample))};
 }
 
 /* A sample speaks for the time around it, and reaches back to one that came a little early. Those
@@ -155,20 +173,20 @@ static void estimate(struct follower *self, struct followed_thread *thread, stru
         add_estimate(self, untimed, range);
         return;
     }
-    int64_t done_ns = earliest_to_reach(self, thread, range.start_ns);
-    bool follows_sample = false;
-    struct mark sample = {.start_ns = done_ns};
+    pass_samples(self, thread, range.start_ns);
+    bool follows_sample = thread->passed.next_ns > 0;
+    int64_t done_ns = follows_sample ? thread->passed.end_ns : range.start_ns;
+    struct mark sample = {.start_ns = thread->passed.next_ns - 1};
     while (done_ns < range.end_ns && pace_step(&self->pace) &&
            reel_find(&thread->samples, sample.start_ns + 1, &sample)) {
-        const int64_t span_ns = CLAMP(sample.weight, 1, TIME_LIMIT_NS);
-        thread->heaviest_ns = MAX(thread->heaviest_ns, span_ns);
+        const int64_t span_ns = span_of(&sample);
         const bool is_on_time = follows_sample && sample.start_ns - span_ns <= done_ns;
         const int64_t start_ns = is_on_time ? done_ns : MAX(sample.start_ns - span_ns / 2, done_ns);
         struct critical_step step = gap;
         step.range = (struct range){done_ns, start_ns};
         add_estimate(self, step, range);
 
-        done_ns = MAX(sample.start_ns + (span_ns + 1) / 2, start_ns);
+        done_ns = MAX(end_of(&sample), start_ns);
         step.range = (struct range){start_ns, done_ns};
         step.state = state_uses_cpu(sample.state) ? STATE_RUNNING : sample.state;
         step.lane = sample.lane;
@@ -392,10 +410,10 @@ static void follow_subject(struct follower *self, uint32_t position)
     const bool was_handed_over = subject->began_on != 0;
     if (!takes_own_steps(thread_of(self, subject->thread), range) &&
         position != self->path->slowest) {
-        ARRAY_PUSH(&self->crowd,
-                   (struct crowd_change){subject->thread, was_handed_over, range.start_ns, 1});
-        ARRAY_PUSH(&self->crowd,
-                   (struct crowd_change){subject->thread, was_handed_over, range.end_ns, -1});
+        ARRAY_PUSH(&self->shared_bounds,
+                   (struct subject_bound){subject->thread, was_handed_over, range.start_ns, 1});
+        ARRAY_PUSH(&self->shared_bounds,
+                   (struct subject_bound){subject->thread, was_handed_over, range.end_ns, -1});
         return;
     }
     self->subject = position;
@@ -404,9 +422,9 @@ static void follow_subject(struct follower *self, uint32_t position)
     follow_from(self, subject->thread, range);
 }
 
-static int compare_changes(const void *left, const void *right)
+static int compare_bounds(const void *left, const void *right)
 {
-    const struct crowd_change *a = left, *b = right;
+    const struct subject_bound *a = left, *b = right;
     if (a->thread != b->thread)
         return COMPARE(a->thread, b->thread);
     return a->was_handed_over != b->was_handed_over
@@ -414,26 +432,26 @@ static int compare_changes(const void *left, const void *right)
                : COMPARE(a->time_ns, b->time_ns);
 }
 
-/* Each stretch between two changes is followed once, and counts for all that are under way. */
-static void follow_crowd(struct follower *self)
+/* Each stretch between two bounds is followed once, and counts for all that are under way. */
+static void follow_shared(struct follower *self)
 {
-    ARRAY_SORT(&self->crowd, compare_changes);
+    ARRAY_SORT(&self->shared_bounds, compare_bounds);
     int64_t count = 0, begun_count = 0;
-    for (size_t i = 0; i + 1 < self->crowd.count && pace_step(&self->pace); i++) {
-        const struct crowd_change *change = &self->crowd.items[i];
-        count += change->difference;
-        begun_count += change->difference > 0;
-        if (count <= 0 || change[1].time_ns == change->time_ns)
+    for (size_t i = 0; i + 1 < self->shared_bounds.count && pace_step(&self->pace); i++) {
+        const struct subject_bound *bound = &self->shared_bounds.items[i];
+        count += bound->difference;
+        begun_count += bound->difference > 0;
+        if (count <= 0 || bound[1].time_ns == bound->time_ns)
             continue;
-        self->stretch_start_ns = change->time_ns;
+        self->stretch_start_ns = bound->time_ns;
         self->staying_count = (uint32_t)MAX(count - begun_count, 0);
         begun_count = 0;
         self->subject = SHARED_STEP;
         self->subject_count = (uint32_t)count;
-        self->was_handed_over = change->was_handed_over;
-        follow_from(self, change->thread, (struct range){change->time_ns, change[1].time_ns});
+        self->was_handed_over = bound->was_handed_over;
+        follow_from(self, bound->thread, (struct range){bound->time_ns, bound[1].time_ns});
     }
-    ARRAY_CLEAR(&self->crowd);
+    ARRAY_CLEAR(&self->shared_bounds);
 }
 
 static void measure_subjects(struct path *path)
@@ -464,7 +482,7 @@ bool path_follow(struct path *path, const struct selection *selection,
     measure_subjects(path);
     for (uint32_t i = 0; i < path->subjects.count && pace_step(&self.pace); i++)
         follow_subject(&self, i);
-    follow_crowd(&self);
+    follow_shared(&self);
     path->links.items[0].total_ns = path->total_ns;
 
     for (size_t id = 0; id < selection->owners.count; id++)

@@ -1,6 +1,7 @@
 /* The critical path against its definition, worked out afresh for every nanosecond of seeded random
  * traces. Their wake-ups are arbitrary, so they hold cycles, gaps and wakers that were not running.
  */
+#include "core/base/arith.h"
 #include "core/query/why/causes.h"
 #include "tests/support/sketch.h"
 
@@ -8,7 +9,7 @@
 #define LENGTH_NS 6000
 #define SEED_COUNT 12
 #define SUBJECT_COUNT 30
-#define CROWD_COUNT 300
+#define MANY_SUBJECTS 300
 
 struct world {
     owner_id threads[THREAD_COUNT];
@@ -96,7 +97,7 @@ static void check_path(const struct world *world, const struct path *path,
             step += now_ns + 1 == step->range.end_ns;
         }
     }
-    assert_int_equal(unlisted_ns > 0, path->subjects.count == CROWD_COUNT);
+    assert_int_equal(unlisted_ns > 0, path->subjects.count == MANY_SUBJECTS);
     for (; step < end; step++) {
         assert_int_equal(step->subject, SHARED_STEP);
         unlisted_ns -= step_total_ns(step);
@@ -120,7 +121,7 @@ TEST(every_nanosecond_goes_to_the_thread_at_the_end_of_the_chain)
         struct causes causes = {0};
         selection_init(&selection, frames.trace, ALL_TIME);
         const bool is_crowded = seed % 4 == 0;
-        for (int i = 0; i < (is_crowded ? CROWD_COUNT : SUBJECT_COUNT); i++) {
+        for (int i = 0; i < (is_crowded ? MANY_SUBJECTS : SUBJECT_COUNT); i++) {
             const int64_t start_ns = rng_below(&rng, LENGTH_NS);
             const int64_t most_ns =
                 i % 3 && !is_crowded ? (LENGTH_NS - start_ns + 49) / 50 : LENGTH_NS - start_ns;
@@ -145,9 +146,9 @@ TEST(every_nanosecond_goes_to_the_thread_at_the_end_of_the_chain)
 }
 
 /* One thread runs throughout, in samples of 1 ms and then of 20 ms. Another waits throughout. */
-TEST(a_crowd_of_subjects_loses_no_heavy_sample_and_counts_a_wait_once_for_each)
+TEST(overlapping_subjects_lose_no_heavy_sample_and_count_a_wait_once_for_each)
 {
-    struct writer *writer = sketch_begin("crowd.db");
+    struct writer *writer = sketch_begin("overlapping.db");
     const owner_id busy = sketch_thread(writer, 1, 1, "busy"),
                    idle = sketch_thread(writer, 1, 2, "idle");
     sketch_samples(writer, busy, STATE_RUNNING, 0, 300, "main;work");
@@ -155,7 +156,7 @@ TEST(a_crowd_of_subjects_loses_no_heavy_sample_and_counts_a_wait_once_for_each)
         writer_add_sample(writer, &(struct sample){time_ns, busy, NO_CPU, STATE_RUNNING, 20 * MS,
                                                    sketch_stack(writer, "main;work")});
     sketch_state(writer, idle, STATE_BLOCKED, (struct range){0, 900 * MS}, 0);
-    struct frames frames = {finish_database(writer, "crowd.db")};
+    struct frames frames = {finish_database(writer, "overlapping.db")};
     struct trace *trace = frames.trace;
     struct selection selection;
     selection_init(&selection, trace, ALL_TIME);
@@ -184,6 +185,81 @@ TEST(a_crowd_of_subjects_loses_no_heavy_sample_and_counts_a_wait_once_for_each)
     trace_close(trace);
 }
 
+static void follow_ranges(struct path *path, struct trace *trace, owner_id thread,
+                          const struct range *ranges, size_t count)
+{
+    struct selection selection;
+    selection_init(&selection, trace, ALL_TIME);
+    for (size_t i = 0; i < count; i++)
+        ARRAY_PUSH(&path->subjects, (struct path_subject){ranges[i], thread});
+    assert_true(path_follow(path, &selection, &(struct progress){0}));
+    selection_clear(&selection);
+}
+
+static int64_t running_ns_in(const struct path *path, struct range range)
+{
+    int64_t total_ns = 0;
+    ARRAY_EACH (const struct critical_step, step, &path->steps) {
+        const int64_t shared_ns =
+            MIN(step->range.end_ns, range.end_ns) - MAX(step->range.start_ns, range.start_ns);
+        if (step->state == STATE_RUNNING && shared_ns > 0)
+            total_ns += shared_ns * step->subject_count;
+    }
+    return total_ns;
+}
+
+TEST(a_heavy_sample_reaches_a_subject_that_begins_well_after_it)
+{
+    struct writer *writer = sketch_begin("heavy.db");
+    const owner_id thread = sketch_thread(writer, 1, 1, "busy");
+    sketch_samples(writer, thread, STATE_RUNNING, 0, 300, "main;work");
+    writer_add_sample(writer, &(struct sample){400 * MS, thread, NO_CPU, STATE_RUNNING, 100 * MS});
+    sketch_samples(writer, thread, STATE_RUNNING, 600 * MS, 300, "main;work");
+    struct trace *trace = finish_database(writer, "heavy.db");
+    struct path path = {0};
+    follow_ranges(&path, trace, thread, &(struct range){420 * MS, 460 * MS}, 1);
+    assert_int_equal(running_ns_in(&path, ALL_TIME), 30 * MS);
+    path_clear(&path);
+    trace_close(trace);
+}
+
+/* Now and then a sample is heavy, even by seconds, or comes after a gap. */
+TEST(an_estimate_does_not_depend_on_where_its_subject_begins)
+{
+    for (uint64_t seed = 1; seed <= SEED_COUNT; seed++) {
+        struct rng rng = {seed};
+        remove("varied.db");
+        struct writer *writer = sketch_begin("varied.db");
+        const owner_id thread = sketch_thread(writer, 1, 1, "busy");
+        const int64_t most_ms = seed % 2 ? 50 : 9000;
+        int64_t end_ns = 0;
+        for (int i = 0; i < 400; i++) {
+            const int64_t weight_ns = MS * (rng_below(&rng, 20) ? 1 : rng_below(&rng, most_ms));
+            writer_add_sample(writer,
+                              &(struct sample){end_ns, thread, NO_CPU, STATE_RUNNING, weight_ns});
+            end_ns += MS * (rng_below(&rng, 10) ? 1 : 1 + rng_below(&rng, most_ms));
+        }
+        struct trace *trace = finish_database(writer, "varied.db");
+        struct path whole = {0}, parts = {0};
+        follow_ranges(&whole, trace, thread, &(struct range){0, 2 * end_ns}, 1);
+        struct range ranges[MANY_SUBJECTS];
+        const size_t count = seed % 3 ? 5 : MANY_SUBJECTS;
+        int64_t expected_ns = 0;
+        for (size_t i = 0; i < count; i++) {
+            ranges[i].start_ns = MS * rng_below(&rng, end_ns / MS);
+            ranges[i].end_ns = ranges[i].start_ns + MS * (1 + rng_below(&rng, end_ns / MS / 4));
+            expected_ns += running_ns_in(&whole, ranges[i]);
+        }
+        follow_ranges(&parts, trace, thread, ranges, count);
+        assert_int_equal(running_ns_in(&parts, ALL_TIME), expected_ns);
+        path_clear(&whole);
+        path_clear(&parts);
+        trace_close(trace);
+    }
+}
+
 RUN_TESTS(
-    cmocka_unit_test(a_crowd_of_subjects_loses_no_heavy_sample_and_counts_a_wait_once_for_each),
+    cmocka_unit_test(a_heavy_sample_reaches_a_subject_that_begins_well_after_it),
+    cmocka_unit_test(an_estimate_does_not_depend_on_where_its_subject_begins),
+    cmocka_unit_test(overlapping_subjects_lose_no_heavy_sample_and_count_a_wait_once_for_each),
     cmocka_unit_test(every_nanosecond_goes_to_the_thread_at_the_end_of_the_chain))
