@@ -6,7 +6,7 @@
 #include "core/base/write_behind.h"
 #include "core/live/meter.h"
 #include "core/live/preview.h"
-#include "core/load/naming.h"
+#include "core/load/symbolication.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -27,7 +27,7 @@
 struct stream {
     const struct loader *loader;
     struct load_request request;
-    struct naming naming;
+    struct symbolication symbolication;
     struct temp_file temp;
     struct temp_file copy, reread; /* of the input, and the database made from that */
     pthread_t thread;
@@ -231,8 +231,9 @@ static bool reread(struct stream *stream)
     struct load_request request = stream->request;
     request.inputs = (struct path_list){(const char *[]){stream->copy.path}, 1};
     request.feed = (struct feed){0};
-    naming_clear(&stream->naming);
-    const struct writer_options options = naming_writer_options(&stream->naming, request.title);
+    symbolication_clear(&stream->symbolication);
+    const struct writer_options options =
+        symbolication_writer_options(&stream->symbolication, request.title);
     struct writer *writer = temp_file_create(&stream->reread, error)
                                 ? writer_new(stream->reread.path, &options, error)
                                 : NULL;
@@ -268,7 +269,7 @@ static void *run(void *context)
     writer_free(stream->writer);
     temp_file_remove(&stream->copy);
     const struct temp_file *result = status->is_reread ? &stream->reread : &stream->temp;
-    is_done = is_done && naming_apply(&stream->naming, result->path, &status->error);
+    is_done = is_done && symbolication_apply(&stream->symbolication, result->path, &status->error);
     status->is_reread &= is_done;
     status->phase = is_done ? STREAM_DONE : STREAM_FAILED;
     tell(stream);
@@ -291,7 +292,7 @@ static void release(struct stream *stream)
     temp_file_remove(&stream->temp);
     temp_file_remove(&stream->copy);
     temp_file_remove(&stream->reread);
-    naming_clear(&stream->naming);
+    symbolication_clear(&stream->symbolication);
     close(stream->news[0]);
     close(stream->news[1]);
     pthread_mutex_destroy(&stream->lock);
@@ -313,9 +314,9 @@ struct stream *stream_start(const struct loader *loader, const struct load_reque
         (struct stream_status){.fraction = FRACTION_UNKNOWN, .disk_cap_bytes = disk_cap_bytes};
     pthread_mutex_init(&stream->lock, NULL);
 
-    stream->naming = (struct naming){loader, &stream->request};
+    stream->symbolication = (struct symbolication){loader, &stream->request};
     const struct writer_options options =
-        naming_writer_options(&stream->naming, stream->request.title);
+        symbolication_writer_options(&stream->symbolication, stream->request.title);
     if (temp_file_create(&stream->temp, error) && temp_file_create(&stream->copy, error))
         stream->writer = writer_new(stream->temp.path, &options, error);
     if (stream->writer && open_news(stream->news) && thread_start(&stream->thread, run, stream))

@@ -2,7 +2,7 @@
 
 #include "core/base/write_behind.h"
 #include "core/load/cache.h"
-#include "core/load/naming.h"
+#include "core/load/symbolication.h"
 #include "core/store/format.h"
 
 #include <errno.h>
@@ -94,19 +94,19 @@ static bool import_steadily(const struct loader *loader, const struct load_reque
     return is_imported;
 }
 
-static bool import_into(struct naming *naming, const char *path, struct error *error)
+static bool import_into(struct symbolication *symbolication, const char *path, struct error *error)
 {
-    const struct loader *loader = naming->loader;
-    const struct load_request *request = naming->request;
+    const struct loader *loader = symbolication->loader;
+    const struct load_request *request = symbolication->request;
     char *title = load_title(request);
-    const struct writer_options options = naming_writer_options(naming, title);
+    const struct writer_options options = symbolication_writer_options(symbolication, title);
     struct load_request first = *request;
     first.may_start_over = load_can_repeat(request);
     struct writer *writer = writer_new(path, &options, error);
     bool is_done = writer && import_steadily(loader, &first, writer, error);
     if (is_done && first.may_start_over && writer_wants_rereading(writer)) {
         writer_free(writer);
-        naming_clear(naming);
+        symbolication_clear(symbolication);
         writer = truncate(path, 0) == 0 ? writer_new(path, &options, error) : NULL;
         is_done = writer ? import_steadily(loader, request, writer, error)
                          : FAIL(error, "cannot write the database: %s", strerror(errno));
@@ -139,23 +139,25 @@ bool load_check_symbols(const struct load_request *request, struct error *error)
     return true;
 }
 
-static bool write_database(struct naming *naming, const char *path, struct error *error)
+static bool write_database(struct symbolication *symbolication, const char *path,
+                           struct error *error)
 {
-    const struct load_request *request = naming->request;
+    const struct load_request *request = symbolication->request;
     if (!load_check_symbols(request, error))
         return false;
     const char *saved = saved_input(request);
     const bool is_written =
-        saved ? copy_saved(saved, request, path, error) : import_into(naming, path, error);
-    return is_written && naming_apply(naming, path, error);
+        saved ? copy_saved(saved, request, path, error) : import_into(symbolication, path, error);
+    return is_written && symbolication_apply(symbolication, path, error);
 }
 
 /* For a file that is to be published, and so must reach the disk. */
-static bool write_durably(struct naming *naming, const struct temp_file *file, struct error *error)
+static bool write_durably(struct symbolication *symbolication, const struct temp_file *file,
+                          struct error *error)
 {
     struct write_behind behind = {0};
     write_behind_begin(&behind, file->descriptor);
-    const bool is_written = write_database(naming, file->path, error);
+    const bool is_written = write_database(symbolication, file->path, error);
     return (write_behind_end(&behind) ||
             FAIL(error, "cannot write the database: %s", strerror(EIO))) &&
            is_written;
@@ -191,27 +193,28 @@ static struct trace *open_temp_file(struct temp_file *temp, struct error *error)
 }
 
 /* Of a trace whose images are not known yet, this is a path where there is nothing. */
-static struct trace *open_cached_as_named(struct naming *naming, const char *key_path)
+static struct trace *open_cached_as_named(struct symbolication *symbolication, const char *key_path)
 {
-    cache_read_images(key_path, &naming->images);
-    naming_search(naming);
-    char *entry_path = cache_named_path(key_path, &naming->images, naming->identity);
+    cache_read_images(key_path, &symbolication->images);
+    symbolication_search(symbolication);
+    char *entry_path = cache_named_path(key_path, &symbolication->images, symbolication->identity);
     struct trace *trace = entry_path ? open_cached(entry_path) : NULL;
     free(entry_path);
-    naming_clear(naming);
+    symbolication_clear(symbolication);
     return trace;
 }
 
-static struct trace *publish(const struct naming *naming, struct temp_file *temp,
+static struct trace *publish(const struct symbolication *symbolication, struct temp_file *temp,
                              const char *key_path, struct error *error)
 {
-    char *entry_path = still_belongs_at(naming->request, key_path)
-                           ? cache_named_path(key_path, &naming->images, naming->identity)
-                           : NULL;
+    char *entry_path =
+        still_belongs_at(symbolication->request, key_path)
+            ? cache_named_path(key_path, &symbolication->images, symbolication->identity)
+            : NULL;
     FILE *lease = entry_path ? cache_publish(temp, entry_path) : NULL;
     struct trace *trace = lease ? trace_open(entry_path, error) : open_temp_file(temp, error);
     if (lease) {
-        cache_write_images(key_path, &naming->images);
+        cache_write_images(key_path, &symbolication->images);
         fclose(lease);
     }
     free(entry_path);
@@ -223,17 +226,17 @@ static struct trace *open_through_cache(const struct loader *loader,
                                         const struct load_request *request, const char *key_path,
                                         struct error *error)
 {
-    struct naming naming = {loader, request};
-    struct trace *trace = open_cached_as_named(&naming, key_path);
+    struct symbolication symbolication = {loader, request};
+    struct trace *trace = open_cached_as_named(&symbolication, key_path);
     struct temp_file temp;
     if (trace || !temp_file_create_beside(&temp, key_path, 0600))
         return trace;
-    if (write_durably(&naming, &temp, error))
-        trace = publish(&naming, &temp, key_path, error);
+    if (write_durably(&symbolication, &temp, error))
+        trace = publish(&symbolication, &temp, key_path, error);
     else if (!temp_file_has_room(&temp, &(struct error){0}))
         *error = (struct error){0};
     temp_file_remove(&temp);
-    naming_clear(&naming);
+    symbolication_clear(&symbolication);
     return trace;
 }
 
@@ -253,10 +256,10 @@ static struct trace *open_uncached(const struct loader *loader, const struct loa
     struct temp_file temp;
     if (!temp_file_create(&temp, error))
         return NULL;
-    struct naming naming = {loader, request};
+    struct symbolication symbolication = {loader, request};
     struct trace *trace =
-        write_database(&naming, temp.path, error) ? open_temp_file(&temp, error) : NULL;
-    naming_clear(&naming);
+        write_database(&symbolication, temp.path, error) ? open_temp_file(&temp, error) : NULL;
+    symbolication_clear(&symbolication);
     if (!trace)
         blame_disk_if_full(&temp, "set TMPDIR", error);
     temp_file_remove(&temp);
@@ -272,7 +275,8 @@ struct trace *load_trace(const struct loader *loader, const struct load_request 
         struct trace *trace = open_saved(saved, request->run, error);
         if (!trace)
             error_prefix(error, saved);
-        if (!trace || !naming_could_add(&(struct naming){loader, request}, &trace->db))
+        if (!trace ||
+            !symbolication_could_add(&(struct symbolication){loader, request}, &trace->db))
             return trace;
         trace_close(trace);
     }
@@ -356,11 +360,11 @@ struct trace *load_and_save(const struct loader *loader, const struct load_reque
                             struct output_request saving, struct error *error)
 {
     struct output output = {0};
-    struct naming naming = {loader, request};
+    struct symbolication symbolication = {loader, request};
     bool is_saved = begin_saving(&output, request, saving, error);
-    if (is_saved && !(is_saved = write_durably(&naming, &output.temp, error)))
+    if (is_saved && !(is_saved = write_durably(&symbolication, &output.temp, error)))
         blame_disk_if_full(&output.temp, "name another output", error);
-    naming_clear(&naming);
+    symbolication_clear(&symbolication);
     is_saved = is_saved && finish_saving(&output, request, error);
     output_end(&output);
     return is_saved ? trace_open(saving.path, error) : NULL;

@@ -124,6 +124,7 @@ bool format_migrate(const char *path, const struct progress *progress, struct er
     return !error_is_set(error);
 }
 
+/* Image and symbol make one key, which sorts faster than two. */
 void format_rank_functions(struct db *db)
 {
     db_script(db, "DELETE FROM ls_hot_function");
@@ -134,8 +135,7 @@ void format_rank_functions(struct db *db)
                " SELECT min(f.id), total(weight) / (SELECT total(weight) FROM ls_frame_weight), ?1"
                " FROM ls_frame_weight JOIN ls_frame host ON host.id = frame JOIN ls_frame f"
                " ON f.id = iif(?1 OR host.inlined ISNULL, host.id, CAST(host.inlined AS INTEGER))"
-               " GROUP BY ifnull((ifnull(f.image, 0) << 32) + f.symbol, -f.id)" /* one key sorts
-                                                                                   faster */
+               " GROUP BY ifnull((ifnull(f.image, 0) << 32) + f.symbol, -f.id)"
                " ORDER BY 2 DESC, 1 LIMIT 8",
                has_inlined ? int_value(hides_inlined) : NULL_VALUE);
 }

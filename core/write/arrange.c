@@ -337,11 +337,11 @@ static void fold_instruments(struct writer *writer, bool has_more)
 }
 
 /* Returns how many lines the lane is left with. */
-static size_t fold_crowds(struct writer *writer, lane_id id)
+static size_t fold_long_groups(struct writer *writer, lane_id id)
 {
     size_t count = 0;
     EACH_CHILD (child, writer->lanes.items, id)
-        count += fold_crowds(writer, child);
+        count += fold_long_groups(writer, child);
     struct lane *lane = lane_at(writer, id);
     lane->starts_folded |= count > MOST_LINES && id != ROOT_LANE;
     return 1 + (lane->starts_folded || lane->kind == LANE_THREAD ? 0 : count);
@@ -380,5 +380,5 @@ void lanes_arrange(struct writer *writer)
             fold_lesser_counters(writer, id);
     }
     relink(writer);
-    fold_crowds(writer, ROOT_LANE);
+    fold_long_groups(writer, ROOT_LANE);
 }

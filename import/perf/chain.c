@@ -8,15 +8,6 @@
 /* Past this, the known lines are forgotten and learnt anew. */
 #define MAX_KNOWN_BYTES ((size_t)32 << 20)
 
-/* What a frame follows in its chain, which tells whether its address is a return address. That of
- * the first frame is not, nor is the one at which the kernel was entered. */
-enum callee {
-    CALLEE_NONE,
-    CALLEE_USER,
-    CALLEE_KERNEL,
-    CALLEE_LIMIT,
-};
-
 struct known_frame {
     uint32_t key_length;
     uint8_t callee, next_callee; /* enum callee: its own, and that of the next line */
@@ -247,7 +238,7 @@ static frame_id take_inlined(struct perf_chain *chain, const struct known_frame 
 
 static void forget_lines(struct perf_chain *chain)
 {
-    for (size_t i = 0; i < COUNT_OF(chain->place_of_hash); i++)
+    for (size_t i = 0; i < CALLEE_LIMIT; i++)
         map_clear(&chain->place_of_hash[i]);
     ARRAY_CLEAR(&chain->place_of_id);
     chain->known.count = 0;

@@ -7,6 +7,15 @@
 #include "core/write/writer.h"
 #include "import/perf/images.h"
 
+/* What a frame follows in its chain, which tells whether its address is a return address. That of
+ * the first frame is not, nor is the one at which the kernel was entered. */
+enum callee {
+    CALLEE_NONE,
+    CALLEE_USER,
+    CALLEE_KERNEL,
+    CALLEE_LIMIT,
+};
+
 /* Start with `writer` set. */
 struct perf_chain {
     struct writer *writer;
@@ -15,13 +24,11 @@ struct perf_chain {
     ARRAY(frame_id) joined; /* a function, and those inlined in it */
     struct perf_images images;
 
-    /* An interner would cost two more cache misses for each line. */
-    ARRAY(struct known_frame)
-    known; /* each is followed by its key, in as many more as that fills */
-    struct map
-        place_of_hash[3]; /* by callee, so that the many leaves evict no callers from the cache */
-    ARRAY(struct known_place) place_of_id; /* by a line's id, and then by callee */
-    uint8_t next_callee;                   /* of the last link */
+    /* Each is followed by its key. An interner would cost two more cache misses for each line. */
+    ARRAY(struct known_frame) known;
+    struct map place_of_hash[CALLEE_LIMIT]; /* so that leaves evict no callers from the cache */
+    ARRAY(struct known_place) place_of_id;  /* by a line's id, and then by callee */
+    uint8_t next_callee;                    /* of the last link */
     struct buffer key;
 };
 

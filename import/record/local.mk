@@ -8,7 +8,7 @@ libimport_a_SOURCES += \
 	%D%/kernel.h \
 	%D%/loaded.c %D%/loaded.h \
 	%D%/log_feed.c %D%/log_feed.h \
-	%D%/log_relay.c %D%/log_relay.h \
+	%D%/log_reader.c %D%/log_reader.h \
 	%D%/message.c %D%/message.h \
 	%D%/name_stage.c %D%/name_stage.h \
 	%D%/namer.c %D%/namer.h \

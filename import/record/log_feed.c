@@ -1,7 +1,7 @@
 #include "import/record/log_feed.h"
 
 #include "core/base/progress.h"
-#include "import/record/log_relay.h"
+#include "import/record/log_reader.h"
 
 #include <sys/socket.h>
 
@@ -46,13 +46,13 @@ static void read_clocks(struct log_feed *feed)
 static void await_listening(struct log_feed *feed, bool (*should_stop)(void))
 {
     const int64_t began_ns = monotonic_ns();
-    while (!feed->relay.received.length && !feed->relay.has_ended && !should_stop()) {
+    while (!feed->reader.received.length && !feed->reader.has_ended && !should_stop()) {
         if (monotonic_ns() - began_ns > STARTING_NS) {
             note_trouble(feed, TEXT("`log stream` was slow to start, so the first os_signposts may "
                                     "be missing"));
             return;
         }
-        companion_exchange(&feed->relay, NULL, STEP_MS);
+        companion_exchange(&feed->reader, NULL, STEP_MS);
     }
 }
 
@@ -61,19 +61,19 @@ void log_feed_start(struct log_feed *feed, struct pump *pump, const struct recor
                     bool wants_signposts, const struct invoker *invoker)
 {
     const bool has_target = request->pid || request->command.count;
-    const struct log_brief brief = {
+    const struct log_options options = {
         .program = pump->tracing.kernel->log_program,
         .wants_signposts = (wants_signposts && has_target) || request->wants_all_signposts,
         .wants_lines = request->wants_logs,
         .pid_of_signposts = request->wants_all_signposts ? 0 : request->pid,
         .pid_of_lines = request->pid,
     };
-    if (!brief.program || !(brief.wants_signposts || brief.wants_lines))
+    if (!options.program || !(options.wants_signposts || options.wants_lines))
         return;
     *feed = (struct log_feed){pump, .keeps_all_signposts = request->wants_all_signposts,
                               .stop_tick = UINT64_MAX};
     read_clocks(feed);
-    if (companion_start(&feed->relay, invoker, log_relay_serve, &brief))
+    if (companion_start(&feed->reader, invoker, log_reader_serve, &options))
         await_listening(feed, request->should_stop);
     else
         note_trouble(feed, TEXT("there are no os_signposts, since no process could be started"));
@@ -99,8 +99,7 @@ static bool is_within_recording(struct log_feed *feed, uint64_t tick)
     return !is_far && tick >= feed->first_tick && tick <= feed->stop_tick;
 }
 
-/* False if it has to wait. `*count` counts those that happened in the recording.
- */
+/* False if it has to wait. `*count` counts those that happened in the recording. */
 static bool forward_event(struct log_feed *feed, struct recorder_message event, int64_t *count)
 {
     uint64_t *tick = &event.numbers[0];
@@ -134,15 +133,15 @@ static int64_t forward_all(struct log_feed *feed)
 {
     int64_t count = 0;
     read_clocks(feed);
-    for (struct recorder_message message; companion_peek(&feed->relay, &message);) {
+    for (struct recorder_message message; companion_peek(&feed->reader, &message);) {
         if (message.event == EVENT_LOG && !forward_event(feed, message, &count))
             return count;
         if (message.event == EVENT_TROUBLE)
             note_trouble(feed, message.bytes);
         feed->is_end_explained = message.event == EVENT_TROUBLE;
-        companion_take(&feed->relay, &message);
+        companion_take(&feed->reader, &message);
     }
-    if (feed->relay.has_ended && !feed->is_end_explained && feed->stop_tick == UINT64_MAX) {
+    if (feed->reader.has_ended && !feed->is_end_explained && feed->stop_tick == UINT64_MAX) {
         note_trouble(feed, TEXT("the reader of `log stream` died, so os_signposts are missing from "
                                 "then on"));
         feed->is_end_explained = true;
@@ -152,8 +151,8 @@ static int64_t forward_all(struct log_feed *feed)
 
 void log_feed_forward(struct log_feed *feed)
 {
-    if (feed->relay.pid) {
-        companion_exchange(&feed->relay, NULL, 0);
+    if (feed->reader.pid) {
+        companion_exchange(&feed->reader, NULL, 0);
         forward_all(feed);
     }
     tell_trouble(feed);
@@ -164,11 +163,11 @@ static bool forward_for(struct log_feed *feed, int64_t longest_ns, int64_t quiet
 {
     const int64_t began_ns = monotonic_ns();
     for (int64_t now_ns = began_ns, heard_ns = began_ns; now_ns - began_ns < longest_ns;) {
-        companion_exchange(&feed->relay, NULL, STEP_MS);
+        companion_exchange(&feed->reader, NULL, STEP_MS);
         now_ns = monotonic_ns();
         if (forward_all(feed))
             heard_ns = now_ns;
-        if (feed->relay.has_ended || now_ns - heard_ns > quiet_ns)
+        if (feed->reader.has_ended || now_ns - heard_ns > quiet_ns)
             return true;
     }
     return false;
@@ -176,13 +175,13 @@ static bool forward_for(struct log_feed *feed, int64_t longest_ns, int64_t quiet
 
 void log_feed_finish(struct log_feed *feed)
 {
-    if (!feed->relay.pid)
+    if (!feed->reader.pid)
         return;
     feed->stop_tick = feed->pump->last_tick;
     const bool is_quiet = forward_for(feed, LINGERING_NS, QUIET_NS);
-    shutdown(feed->relay.socket, SHUT_WR);
+    shutdown(feed->reader.socket, SHUT_WR);
     const bool has_ended = forward_for(feed, ENDING_NS, INT64_MAX);
-    if (!is_quiet || !has_ended || companion_peek(&feed->relay, &(struct recorder_message){0}))
+    if (!is_quiet || !has_ended || companion_peek(&feed->reader, &(struct recorder_message){0}))
         note_trouble(feed, TEXT("`log stream` or the reader was behind at the end, so the last "
                                 "os_signposts may be missing"));
     tell_trouble(feed);
@@ -190,5 +189,5 @@ void log_feed_finish(struct log_feed *feed)
 
 void log_feed_clear(struct log_feed *feed)
 {
-    companion_stop(&feed->relay);
+    companion_stop(&feed->reader);
 }

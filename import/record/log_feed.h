@@ -9,7 +9,7 @@
 /* A zeroed one does nothing. */
 struct log_feed {
     struct pump *pump;
-    struct companion relay;
+    struct companion reader;
     bool keeps_all_signposts;
     uint64_t first_tick, stop_tick;
 
@@ -21,8 +21,7 @@ struct log_feed {
     struct error untold; /* trouble that is not yet in the stream */
 };
 
-/* Starts `log` if the request needs it, and gives it a moment to begin listening.
- */
+/* Starts `log` if the request needs it, and gives it a moment to begin listening. */
 void log_feed_start(struct log_feed *feed, struct pump *pump, const struct record_request *request,
                     bool wants_signposts, const struct invoker *invoker);
 

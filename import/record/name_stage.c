@@ -17,13 +17,13 @@
 void name_stage_start(struct name_stage *stage, const struct kernel *kernel,
                       const struct invoker *invoker, const struct kernel_threads *threads, int pid)
 {
-    struct namer_brief brief = {kernel->cache_folders, threads};
+    struct namer_options options = {kernel->cache_folders, threads};
     if (pid)
-        loaded_code_list(&brief.loaded, kernel, pid);
-    if (!companion_start(&stage->namer, invoker, namer_serve, &brief))
+        loaded_code_list(&options.loaded, kernel, pid);
+    if (!companion_start(&stage->namer, invoker, namer_serve, &options))
         error_set(&stage->trouble, "frames have no names, since no process could be started: %s",
                   strerror(errno));
-    loaded_code_clear(&brief.loaded);
+    loaded_code_clear(&options.loaded);
 }
 
 static void tell_trouble(struct name_stage *stage, struct text sentence, struct buffer *lead)

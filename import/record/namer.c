@@ -244,11 +244,11 @@ static void see_record(struct namer *namer, const struct kernel_record *record)
 
 void namer_serve(int socket, const void *context)
 {
-    const struct namer_brief *brief = context;
-    struct namer namer = {.loaded = &brief->loaded};
-    for (const char *const *folder = brief->cache_folders; folder && *folder; folder++)
+    const struct namer_options *options = context;
+    struct namer namer = {.loaded = &options->loaded};
+    for (const char *const *folder = options->cache_folders; folder && *folder; folder++)
         shared_caches_add_folder(&namer.finder.caches, *folder);
-    ARRAY_EACH (const struct kernel_thread, thread, brief->threads)
+    ARRAY_EACH (const struct kernel_thread, thread, options->threads)
         meet_thread(&namer, thread->tid, (uint64_t)kernel_thread_pid(thread));
     add_loaded_code(&namer);
 

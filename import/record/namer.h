@@ -7,7 +7,7 @@
 #include "import/record/loaded.h"
 #include "import/record/tracing.h"
 
-struct namer_brief {
+struct namer_options {
     const char *const *cache_folders;
     const struct kernel_threads *threads;
     struct loaded_code loaded; /* zeroed unless the target was running already */
@@ -16,6 +16,6 @@ struct namer_brief {
 bool namer_wants(uint32_t debugid);
 
 /* For companion_start(). */
-void namer_serve(int socket, const void *brief);
+void namer_serve(int socket, const void *options);
 
 #endif

@@ -105,7 +105,7 @@ static bool start_tracing(struct recorder *recorder, struct error *error)
                    recorder->options.kinds & EVENTS_BIT(SIGNPOSTS), &recorder->invoker);
     if (!tracing_prepare(&pump->tracing, &recorder->plan, error) ||
         !leave_out(recorder, getpid(), error) ||
-        !leave_out(recorder, recorder->log.relay.pid, error) ||
+        !leave_out(recorder, recorder->log.reader.pid, error) ||
         !leave_out(recorder, recorder->request->viewer_pid, error))
         return false;
     clock_gettime(CLOCK_REALTIME, &recorder->date);

@@ -2,10 +2,10 @@
  *
  *   kernel -> tracing -> filter -> queue -> name stage -> destination
  *                       preamble -^  ^         ^
- *            `log` -> log relay -> log feed    namer
+ *            `log` -> log reader -> log feed    namer
  *
  * The pump moves records as far as the queue, whose own thread does the rest. The preamble is what
- * was there already. The namer and the log relay are processes without root. */
+ * was there already. The namer and the log reader are processes without root. */
 #ifndef IMPORT_RECORD_RECORDER_H
 #define IMPORT_RECORD_RECORDER_H
 

@@ -169,7 +169,7 @@ bool opening_go(struct app *app, struct error *error)
     /* A comparison opens on a view of its own, but times and threads are chosen on the timeline. */
     const enum view_id first_view = app->place.view;
     if (app_trace(app)->has_clock &&
-        options_given(app->arguments, OPTION_LIST(NAMING_OPTIONS, OPTION_VIEW)))
+        options_given(app->arguments, OPTION_LIST(PLACE_OPTIONS, OPTION_VIEW)))
         app->place.view = VIEW_TIMELINE;
     app_draw_unseen(app);
     if (!go_to_time(app, error) || !type_option(app, OPTION_PROCESS, error) ||

@@ -7,12 +7,12 @@
 #include "tui/app/app.h"
 
 /* Those that name something, which must be there when they are looked for. */
-#define NAMING_OPTIONS                                                                        \
+#define PLACE_OPTIONS                                                                         \
     OPTION_RANGE, OPTION_SIGNPOST, OPTION_DURING, OPTION_THREAD, OPTION_PROCESS, OPTION_KIND, \
         OPTION_CHARGE, OPTION_PRUNE, OPTION_FOCUS, OPTION_AT
 
 #define OPENING_OPTIONS                                                                           \
-    NAMING_OPTIONS, OPTION_VIEW, OPTION_BY_COUNT, OPTION_INVERT, OPTION_TOP_FUNCTIONS,            \
+    PLACE_OPTIONS, OPTION_VIEW, OPTION_BY_COUNT, OPTION_INVERT, OPTION_TOP_FUNCTIONS,             \
         OPTION_BY_THREAD, OPTION_ALL_STATES, OPTION_BY_STATE, OPTION_HIDE_SYSTEM, OPTION_FLATTEN, \
         OPTION_FOLD_RECURSION, OPTION_BY_IMAGE, OPTION_HEAVIEST, OPTION_KEYS
 

@@ -146,9 +146,9 @@ struct leg_list {
 };
 
 /* Lists the legs that the last one depends on, from that one back. False if not all fit. */
-static bool pick_legs(const struct trail *trail, struct leg_list *picked)
+static bool list_needed_legs(const struct trail *trail, struct leg_list *legs)
 {
-    const struct leg *last = picked->items[0];
+    const struct leg *last = legs->items[0];
     uint32_t needed = last->views;
     size_t bytes = last->keys.length;
     for (size_t i = trail->legs.count; i-- > 0;) {
@@ -156,10 +156,10 @@ static bool pick_legs(const struct trail *trail, struct leg_list *picked)
         if (leg == last || !(leg->is_lasting || leg->views & needed))
             continue;
         bytes += leg->spot.length + leg->keys.length;
-        if (picked->count == MAX_ROUTE_LEGS || bytes > MAX_ROUTE_BYTES)
+        if (legs->count == MAX_ROUTE_LEGS || bytes > MAX_ROUTE_BYTES)
             return false;
         needed |= leg->views;
-        ARRAY_PUSH(picked, leg);
+        ARRAY_PUSH(legs, leg);
     }
     return true;
 }
@@ -172,15 +172,15 @@ struct route trail_route(struct app *app)
     const struct leg *last =
         app->place.view == VIEW_TIMELINE ? &here : &trail->legs.items[trail->legs.count - 1];
     const bool fits = last->keys.length <= MAX_ROUTE_BYTES;
-    struct leg_list picked = {0};
-    ARRAY_PUSH(&picked, fits ? last : &here);
-    struct route route = {.is_exact = fits && pick_legs(trail, &picked)};
+    struct leg_list legs = {0};
+    ARRAY_PUSH(&legs, fits ? last : &here);
+    struct route route = {.is_exact = fits && list_needed_legs(trail, &legs)};
 
     size_t least_depth = SIZE_MAX;
-    ARRAY_EACH (const struct leg *, leg, &picked)
+    ARRAY_EACH (const struct leg *, leg, &legs)
         least_depth = MIN(least_depth, (*leg)->depth);
-    for (size_t i = picked.count; i-- > 0;) {
-        const struct leg *leg = picked.items[i];
+    for (size_t i = legs.count; i-- > 0;) {
+        const struct leg *leg = legs.items[i];
         struct buffer spot = {0};
         buffer_add(&spot, buffer_text(&leg->spot));
         if (leg->depth > least_depth)
@@ -192,7 +192,7 @@ struct route trail_route(struct app *app)
         buffer_add(&route.keys, buffer_text(&leg->keys));
         buffer_clear(&spot);
     }
-    ARRAY_CLEAR(&picked);
+    ARRAY_CLEAR(&legs);
     buffer_clear(&here.spot);
     return route;
 }

@@ -10,7 +10,7 @@
 #define EXAMPLE "'p95_ns > 16ms'"
 
 /* How many of a row's texts serve to name it. */
-#define NAMING_FIELDS 3
+#define IDENTIFYING_FIELDS 3
 
 struct relation {
     const char *symbol;
@@ -274,7 +274,7 @@ static void describe_row(struct buffer *out, const struct condition *condition,
         const char *comma = out->length ? ", " : "";
         const enum unit unit = unit_of(row, i, text_of(field));
         const double number = value.type == VALUE_REAL ? value.real : (double)value.integer;
-        if (value.type == VALUE_TEXT && !strstr(field, "unit") && text_count++ < NAMING_FIELDS)
+        if (value.type == VALUE_TEXT && !strstr(field, "unit") && text_count++ < IDENTIFYING_FIELDS)
             buffer_printf(out, "%s%s %.*s", comma, field, TEXT_ARGS(value.text));
         else if (is_named && value.type < VALUE_TEXT && unit == UNIT_COUNT)
             buffer_printf(out, "%s%s %.15g", comma, field, number);

@@ -132,7 +132,7 @@ static enum exit_status browse(struct invocation *invocation)
     if (request->feed.follows && request->inputs.count > 1)
         return USAGE_ERROR(invocation, "--follow takes one file");
     /* What such an option names may come last, so a pipe is read to its end first. */
-    const bool names_place = options_given(&invocation->arguments, OPTION_LIST(NAMING_OPTIONS));
+    const bool names_place = options_given(&invocation->arguments, OPTION_LIST(PLACE_OPTIONS));
     const bool is_live = option_is_given(&invocation->arguments, OPTION_LIVE);
     if (names_place && (request->feed.follows || is_live))
         return USAGE_ERROR(invocation,

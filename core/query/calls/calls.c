@@ -35,8 +35,8 @@ struct call_builder {
     /* By stack_id. Entries less than `group` are left from earlier groups, and do not count. */
     call_id *call_of_stack;
     ARRAY(stack_id) unplaced;
-    ARRAY(enum cut_kind) cuts;       /* by function_id, as far as they are known */
-    ARRAY(struct own_frame) adopted; /* by frame_id, if the stacks are another trace's */
+    ARRAY(enum cut_kind) cuts;      /* by function_id, as far as they are known */
+    ARRAY(struct own_frame) copies; /* by frame_id, if the stacks are another trace's */
 };
 
 static inline call_id add_call(struct calltree *tree, call_id parent, enum node_kind kind,
@@ -60,13 +60,13 @@ static enum cut_kind cut_of(struct call_builder *builder, function_id function)
     return builder->cuts.items[function];
 }
 
-static struct own_frame adopt(struct call_builder *builder, frame_id frame)
+static struct own_frame copy_frame(struct call_builder *builder, frame_id frame)
 {
     struct stack_table *own = builder->tree->stacks;
-    const frame_id copy = frames_adopt(own->frames, builder->stacks->frames, frame);
+    const frame_id copy = frames_copy_from(own->frames, builder->stacks->frames, frame);
     const struct own_frame site = {copy, stack_table_function_of(own, copy)};
-    if (frame < builder->adopted.count)
-        builder->adopted.items[frame] = site;
+    if (frame < builder->copies.count)
+        builder->copies.items[frame] = site;
     return site;
 }
 
@@ -74,9 +74,9 @@ static inline struct own_frame site_of(struct call_builder *builder, frame_id fr
 {
     if (builder->stacks == builder->tree->stacks)
         return (struct own_frame){frame, stack_table_function_of(builder->stacks, frame)};
-    return frame < builder->adopted.count && builder->adopted.items[frame].frame
-               ? builder->adopted.items[frame]
-               : adopt(builder, frame);
+    return frame < builder->copies.count && builder->copies.items[frame].frame
+               ? builder->copies.items[frame]
+               : copy_frame(builder, frame);
 }
 
 /* The caller of the call of `function` at or above `caller`; with none, `caller` itself. */
@@ -368,14 +368,14 @@ static bool add_side(struct calltree *tree, struct stack_table *stacks,
     };
     prefer_huge_pages(builder.call_of_stack, stacks->links.count * sizeof(call_id));
     if (stacks != tree->stacks)
-        ARRAY_RESIZE(&builder.adopted, stacks->function_of_frame.count);
+        ARRAY_RESIZE(&builder.copies, stacks->function_of_frame.count);
     ARRAY_PUSH(&tree->calls, (struct call){.kind = NODE_ROOT});
     add_strands(&builder, profile);
     free(builder.call_of_stack);
     call_path_move(&builder.path, tree->calls.items, 0);
     ARRAY_CLEAR(&builder.unplaced);
     ARRAY_CLEAR(&builder.cuts);
-    ARRAY_CLEAR(&builder.adopted);
+    ARRAY_CLEAR(&builder.copies);
     sum_calls(&builder);
     return !builder.pace.is_cancelled;
 }

@@ -161,7 +161,7 @@ bool frames_have_name(const struct frames *frames, struct text name)
     return interner_find(&frames->names, name);
 }
 
-frame_id frames_adopt(struct frames *frames, struct frames *other, frame_id frame)
+frame_id frames_copy_from(struct frames *frames, struct frames *other, frame_id frame)
 {
     const struct frame_info *model = frames_get(other, frame);
     if (frame >= FIRST_NAMED_FRAME)
@@ -169,7 +169,7 @@ frame_id frames_adopt(struct frames *frames, struct frames *other, frame_id fram
     bool is_new;
     char *key = string_printf("%s\n%s\n%s\n%" PRIu32 " %d", model->name, model->image, model->file,
                               model->line, model->is_inlined);
-    const frame_id id = FIRST_ADOPTED_FRAME + interner_add(&frames->adopted, text_of(key), &is_new);
+    const frame_id id = FIRST_COPIED_FRAME + interner_add(&frames->copies, text_of(key), &is_new);
     free(key);
     if (is_new) {
         struct frame_info *info = xcalloc(1, sizeof *info);
@@ -285,5 +285,5 @@ void frames_clear(struct frames *frames)
     map_clear(&frames->node_positions);
     interner_clear(&frames->functions);
     interner_clear(&frames->names);
-    interner_clear(&frames->adopted);
+    interner_clear(&frames->copies);
 }

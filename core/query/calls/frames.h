@@ -7,8 +7,8 @@
 
 #include "core/store/trace.h"
 
-/* Frames from here on are copies of another trace's: see frames_adopt(). */
-#define FIRST_ADOPTED_FRAME ((frame_id)1 << 30)
+/* Frames from here on are copies of another trace's: see frames_copy_from(). */
+#define FIRST_COPIED_FRAME ((frame_id)1 << 30)
 
 /* Frames from here on are not stored, and are nothing but names. */
 #define FIRST_NAMED_FRAME ((frame_id)1 << 31)
@@ -49,7 +49,7 @@ struct frames {
     struct map info_positions;
     ARRAY(struct frame_info *) infos;
     struct interner functions;
-    struct interner names, adopted;
+    struct interner names, copies;
     struct map node_positions;
     ARRAY(struct stack_node) nodes;
 };
@@ -63,7 +63,7 @@ frame_id frames_add_name(struct frames *frames, struct text name);
 bool frames_have_name(const struct frames *frames, struct text name);
 
 /* A frame like one of another trace, but with nothing inlined in it. It outlasts that trace. */
-frame_id frames_adopt(struct frames *frames, struct frames *other, frame_id frame);
+frame_id frames_copy_from(struct frames *frames, struct frames *other, frame_id frame);
 
 /* What is inlined at a stored frame; nothing if `hides_inlined`. Valid until frames_clear(). */
 struct inlined_frames frames_inlined_in(struct frames *frames, frame_id frame);

@@ -105,7 +105,7 @@ struct function_sums calltree_sum_functions(const struct calltree *tree)
     return (struct function_sums){before.by_function, after.by_function};
 }
 
-struct census {
+struct depths {
     const struct call *calls;
     uint32_t *counts; /* by call_id: of the functions at and above it */
     uint32_t most;
@@ -113,19 +113,19 @@ struct census {
 
 static void count_function(void *context, call_id id, bool is_outermost)
 {
-    struct census *census = context;
-    census->counts[id] = census->counts[census->calls[id].parent] + is_outermost;
-    census->most = MAX(census->most, census->counts[id]);
+    struct depths *depths = context;
+    depths->counts[id] = depths->counts[depths->calls[id].parent] + is_outermost;
+    depths->most = MAX(depths->most, depths->counts[id]);
 }
 
 uint32_t calltree_most_functions_in_a_stack(const struct calltree *tree)
 {
     if (!tree->calls.count)
         return 0;
-    struct census census = {tree->calls.items, xcalloc(tree->calls.count, sizeof(uint32_t))};
-    calls_walk(tree, ROOT_CALL, count_function, &census);
-    free(census.counts);
-    return census.most;
+    struct depths depths = {tree->calls.items, xcalloc(tree->calls.count, sizeof(uint32_t))};
+    calls_walk(tree, ROOT_CALL, count_function, &depths);
+    free(depths.counts);
+    return depths.most;
 }
 
 /* Knows where the matches lie among the calls, so that it opens only nodes that lead to one. */

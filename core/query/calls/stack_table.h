@@ -65,7 +65,7 @@ function_id stack_table_read_function(struct stack_table *stacks, frame_id frame
 static inline function_id stack_table_function_of(struct stack_table *stacks, frame_id frame)
 {
     if (frame >= stacks->function_of_frame.count)
-        return stack_table_read_function(stacks, frame < FIRST_ADOPTED_FRAME ? 0 : frame);
+        return stack_table_read_function(stacks, frame < FIRST_COPIED_FRAME ? 0 : frame);
     const function_id known = stacks->function_of_frame.items[frame];
     return known ? known : stack_table_read_function(stacks, frame);
 }

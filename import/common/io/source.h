@@ -65,8 +65,7 @@ size_t source_read(struct source *source, void *into, size_t count);
  * be browsed as they arrive read through this. */
 size_t source_read_some(struct source *source, void *into, size_t most);
 
-/* The next `count` bytes, or all that are left, without consuming them. Valid until the next call.
- */
+/* The next `count` bytes, or all that are left, but unconsumed. Valid until the next call. */
 struct text source_peek(struct source *source, size_t count);
 
 /* Waits for anything at all to arrive, and gives it after what was peeked before. */

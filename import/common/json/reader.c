@@ -24,16 +24,16 @@
 #define ENTRIES_PER_BATCH 1024
 #define BYTES_PER_ENTRY 256
 
-struct picked {
+struct slot_item {
     struct json value;
     size_t members_offset, prepared_offset;
 };
 
 struct json_slot {
     struct json_batch batch;
-    ARRAY(struct picked) items; /* for each entry */
-    ARRAY(struct json) members; /* the wanted ones of each event in turn */
-    struct buffer prepared;     /* likewise */
+    ARRAY(struct slot_item) items; /* for each entry */
+    ARRAY(struct json) members;    /* the wanted ones of each event in turn */
+    struct buffer prepared;        /* likewise */
     bool is_last;
 };
 
@@ -63,7 +63,7 @@ struct json_reading {
     bool is_at_end;
 };
 
-/* ---- Picking the wanted members ---- */
+/* ---- Finding the wanted members ---- */
 
 static void index_keys(struct key_index *keys, const struct json_section *section)
 {
@@ -81,7 +81,7 @@ static bool is_same_key(struct text a, struct text b)
     return same == a.length;
 }
 
-static void pick(const struct key_index *keys, struct json event, struct json *members)
+static void find_members(const struct key_index *keys, struct json event, struct json *members)
 {
     memset(members, 0, keys->count * sizeof *members);
     while (event.length) {
@@ -96,19 +96,19 @@ static void pick(const struct key_index *keys, struct json event, struct json *m
     }
 }
 
-static void pick_all(struct json_reading *reading, const struct json_batch *batch,
-                     struct json_slot *slot)
+static void fill_items(struct json_reading *reading, const struct json_batch *batch,
+                       struct json_slot *slot)
 {
     struct key_index *keys = &reading->keys;
     slot->members.count = 0;
     buffer_truncate(&slot->prepared, 0);
-    struct picked *item = ARRAY_RESERVE(&slot->items, batch->entries.count);
+    struct slot_item *item = ARRAY_RESERVE(&slot->items, batch->entries.count);
     for (size_t i = 0; i < batch->entries.count; i++, item++) {
         const struct json_entry *entry = &batch->entries.items[i];
         if (entry->finding > JSON_FOUND_MEMBER)
             continue;
-        *item = (struct picked){json_value_at(&batch->parser, entry->node), slot->members.count,
-                                slot->prepared.length};
+        *item = (struct slot_item){json_value_at(&batch->parser, entry->node), slot->members.count,
+                                   slot->prepared.length};
         if (entry->finding != JSON_FOUND_EVENT)
             continue;
         if (keys->section != entry->section)
@@ -116,7 +116,7 @@ static void pick_all(struct json_reading *reading, const struct json_batch *batc
         slot->members.count += keys->count;
         ARRAY_RESERVE(&slot->members, slot->members.count);
         struct json *members = slot->members.items + item->members_offset;
-        pick(keys, item->value, members);
+        find_members(keys, item->value, members);
         if (reading->prepare)
             reading->prepare(reading->context,
                              &(struct json_item){entry->section, item->value, members},
@@ -179,7 +179,7 @@ static void fill_slot(void *context, size_t position)
         else
             reading->has_ended = !json_split(&reading->splitter);
     }
-    pick_all(reading, &slot->batch, slot);
+    fill_items(reading, &slot->batch, slot);
     reading->idle_jobs = is_large(&slot->batch) ? SLOT_COUNT - 1 : 0;
 }
 
@@ -259,7 +259,7 @@ static bool split_one(struct json_reading *reading)
         return false;
     reading->batch = batch;
     reading->slot = reading->slots;
-    pick_all(reading, batch, reading->slot);
+    fill_items(reading, batch, reading->slot);
     return true;
 }
 
@@ -308,11 +308,11 @@ bool json_next(struct json_reader *reader, struct json_item *item)
             continue;
         }
         const struct json_slot *slot = reading->slot;
-        const struct picked *picked = &slot->items.items[reading->entries_taken - 1];
-        *item = (struct json_item){entry->section, picked->value};
+        const struct slot_item *found = &slot->items.items[reading->entries_taken - 1];
+        *item = (struct json_item){entry->section, found->value};
         if (entry->finding == JSON_FOUND_EVENT) {
-            item->members = slot->members.items + picked->members_offset;
-            item->prepared = buffer_string(&slot->prepared) + picked->prepared_offset;
+            item->members = slot->members.items + found->members_offset;
+            item->prepared = buffer_string(&slot->prepared) + found->prepared_offset;
         } else {
             item->key = (struct text){buffer_string(&reading->batch->keys) + entry->key_offset,
                                       entry->key_length};

@@ -3,7 +3,7 @@
 /* For the name of a parent that is the row, whose first tag may be missing. */
 #define ROW_NAME UINT32_MAX
 
-#define BRIEFS_AHEAD 32 /* for prefetching what they refer to */
+#define LEAVES_AHEAD 32 /* for prefetching what they refer to */
 
 struct known_tag {
     struct tag is;
@@ -86,19 +86,19 @@ static inline struct item follow(struct elements *elements, uint64_t id)
 }
 
 /* It stops at a number whose tag is new, or asks for more than its value. */
-static inline void add_briefs(struct elements *elements)
+static inline void add_leaves(struct elements *elements)
 {
     struct xml *xml = elements->xml;
-    const size_t most = xml_count_briefs(xml), before = elements->children.count;
-    const struct xml_brief *briefs = xml->next_brief;
+    const size_t most = xml_count_leaves(xml), before = elements->children.count;
+    const struct xml_leaf *leaves = xml->next_leaf;
     struct item *added = ARRAY_RESERVE(&elements->children, before + most) + before;
     size_t count = 0, number_count = 0;
-    const size_t in_block = (size_t)(xml->block->briefs.items + xml->block->briefs.count - briefs);
+    const size_t in_block = (size_t)(xml->block->leaves.items + xml->block->leaves.count - leaves);
     for (; count < most; count++) {
-        if (count + BRIEFS_AHEAD < in_block)
-            items_prefetch(&elements->items, briefs[count + BRIEFS_AHEAD].id);
-        if (!briefs[count].is_number) {
-            added[count] = follow(elements, briefs[count].id);
+        if (count + LEAVES_AHEAD < in_block)
+            items_prefetch(&elements->items, leaves[count + LEAVES_AHEAD].id);
+        if (!leaves[count].is_number) {
+            added[count] = follow(elements, leaves[count].id);
             continue;
         }
         const struct xml_number *number = &xml->next_number[number_count];
@@ -108,11 +108,11 @@ static inline void add_briefs(struct elements *elements)
         if (!tag_is_integer(tag))
             break;
         added[count] = integer_item(tag, number->value);
-        items_define(&elements->items, briefs[count].id, added[count]);
+        items_define(&elements->items, leaves[count].id, added[count]);
         number_count++;
     }
     add_children(elements, count);
-    xml_skip_briefs(xml, count, number_count);
+    xml_skip_leaves(xml, count, number_count);
 }
 
 /* Takes what the element needs of its attributes, which its children's will replace. */
@@ -213,7 +213,7 @@ static void read_children(struct elements *elements, uint32_t parent_name, int d
     struct xml *xml = elements->xml;
     const size_t first_child = elements->children.count;
     for (;;) {
-        add_briefs(elements);
+        add_leaves(elements);
         const enum xml_kind kind = xml_next(xml);
         if (kind == XML_CLOSE) {
             if ((parent_name == ROW_NAME ? text_is(xml->name, "row")

@@ -17,7 +17,7 @@ static void claim_block(struct xml *xml)
     xml->block = &xml->blocks[worker_claim(&xml->worker)];
     xml->token_count = 0;
     xml->next_attribute = xml->block->attributes.items;
-    xml->next_brief = xml->block->briefs.items;
+    xml->next_leaf = xml->block->leaves.items;
     xml->next_number = xml->block->numbers.items;
 }
 
@@ -62,33 +62,33 @@ static void set_tag(struct xml *xml, const struct xml_token *token,
     xml->attribute_count = token->attribute_count;
 }
 
-static void give_brief(struct xml *xml)
+static void give_leaf(struct xml *xml)
 {
-    const struct xml_brief *brief = xml->next_brief;
+    const struct xml_leaf *leaf = xml->next_leaf;
     struct xml_token token;
     const size_t end =
-        xml_scan_brief(xml->block, xml->close_offset ? xml->close_offset : brief->offset, &token,
-                       xml->brief_attributes);
-    token.name_number = brief->is_number ? xml->next_number->name_number : 0;
-    set_tag(xml, &token, xml->brief_attributes);
+        xml_scan_leaf(xml->block, xml->close_offset ? xml->close_offset : leaf->offset, &token,
+                      xml->leaf_attributes);
+    token.name_number = leaf->is_number ? xml->next_number->name_number : 0;
+    set_tag(xml, &token, xml->leaf_attributes);
     xml->close_offset = token.kind == XML_OPEN ? end : 0;
     if (!xml->close_offset)
-        xml_skip_briefs(xml, 1, brief->is_number);
+        xml_skip_leaves(xml, 1, leaf->is_number);
 }
 
 static void give_token(struct xml *xml, const struct xml_token *token)
 {
     set_tag(xml, token, xml->next_attribute);
     xml->next_attribute += token->attribute_count;
-    xml->brief_count = token->brief_count;
+    xml->leaf_count = token->leaf_count;
 }
 
 enum xml_kind xml_next(struct xml *xml)
 {
     if (xml->is_held) {
         xml->is_held = false;
-    } else if (xml->brief_count) {
-        give_brief(xml);
+    } else if (xml->leaf_count) {
+        give_leaf(xml);
     } else {
         while (xml->token_count == xml->block->tokens.count && !xml->block->is_last) {
             worker_submit(&xml->worker);

@@ -18,7 +18,7 @@ struct xml {
     /* The current tag. Its texts are decoded, and last until xml_next() is called. */
     enum xml_kind kind;
     struct text name;
-    uint32_t name_number; /* or 0, for a reference that was not taken as a brief */
+    uint32_t name_number; /* or 0, for a reference that was not taken as a leaf */
     struct text text;
     const struct xml_attribute *attributes;
     size_t attribute_count;
@@ -27,12 +27,11 @@ struct xml {
     const struct xml_block *block; /* that it is in */
     size_t token_count;            /* that have been given of it */
     const struct xml_attribute *next_attribute;
-    const struct xml_brief *next_brief;
+    const struct xml_leaf *next_leaf;
     const struct xml_number *next_number;
-    size_t brief_count; /* before the next token */
-    size_t
-        close_offset; /* if the current tag opens a brief, where the rest of that is; or else 0 */
-    struct xml_attribute brief_attributes[2];
+    size_t leaf_count;   /* before the next token */
+    size_t close_offset; /* of the rest of the leaf that the current tag opens; or 0 */
+    struct xml_attribute leaf_attributes[2];
 
     struct worker worker;
     struct xml_block blocks[XML_BLOCK_COUNT];
@@ -58,18 +57,18 @@ static inline bool xml_is_too_long(const struct xml *xml)
     return xml->kind == XML_END && xml->block->is_too_long;
 }
 
-/* How many briefs come next. They are at `next_brief`, and their numbers at `next_number`. This is
+/* How many leaves come next. They are at `next_leaf`, and their numbers at `next_number`. This is
  * only a short cut: xml_next() gives them too. */
-static inline size_t xml_count_briefs(const struct xml *xml)
+static inline size_t xml_count_leaves(const struct xml *xml)
 {
-    return xml->is_held || xml->close_offset ? 0 : xml->brief_count;
+    return xml->is_held || xml->close_offset ? 0 : xml->leaf_count;
 }
 
 /* The current tag is not set. */
-static inline void xml_skip_briefs(struct xml *xml, size_t count, size_t number_count)
+static inline void xml_skip_leaves(struct xml *xml, size_t count, size_t number_count)
 {
-    xml->next_brief += count;
-    xml->brief_count -= count;
+    xml->next_leaf += count;
+    xml->leaf_count -= count;
     xml->next_number += number_count;
 }
 

@@ -288,7 +288,7 @@ static inline bool take_id(char **at, uint32_t *id)
     return count > 0;
 }
 
-/* From within the `fmt` of a number. Returns where the element ends, or NULL if it is no brief. */
+/* From within the `fmt` of a number. Returns where the element ends, or NULL if it is no leaf. */
 static inline char *scan_number(char *at, const char *end, struct text name, uint64_t *value)
 {
     static const uint32_t scales[] = {1,      10,      100,      1000,     10000,
@@ -307,7 +307,7 @@ static inline char *scan_number(char *at, const char *end, struct text name, uin
 }
 
 /* Returns where scanning goes on. */
-static inline char *add_briefs(struct xml_scanner *scanner, struct xml_block *block, char *start,
+static inline char *add_leaves(struct xml_scanner *scanner, struct xml_block *block, char *start,
                                const char *end)
 {
     for (char *at = start;; start = at) {
@@ -331,13 +331,13 @@ static inline char *add_briefs(struct xml_scanner *scanner, struct xml_block *bl
             return start;
         }
         ARRAY_PUSH(
-            &block->briefs,
-            (struct xml_brief){id, (uint32_t)(start - block->window.data) & INT32_MAX, is_number});
+            &block->leaves,
+            (struct xml_leaf){id, (uint32_t)(start - block->window.data) & INT32_MAX, is_number});
     }
 }
 
-size_t xml_scan_brief(const struct xml_block *block, size_t offset, struct xml_token *token,
-                      struct xml_attribute attributes[static 2])
+size_t xml_scan_leaf(const struct xml_block *block, size_t offset, struct xml_token *token,
+                     struct xml_attribute attributes[static 2])
 {
     char *const window = block->window.data, *const tag = strchr(window + offset, '<');
     bool is_plain;
@@ -365,9 +365,9 @@ static bool fill_window(struct xml_scanner *scanner, struct buffer *window)
 
 void xml_scan(struct xml_scanner *scanner, struct xml_block *block)
 {
-    block->tokens.count = block->attributes.count = block->briefs.count = block->numbers.count = 0;
+    block->tokens.count = block->attributes.count = block->leaves.count = block->numbers.count = 0;
     ARRAY_RESERVE(&block->attributes, 1);
-    ARRAY_RESERVE(&block->briefs, 1);
+    ARRAY_RESERVE(&block->leaves, 1);
     ARRAY_RESERVE(&block->numbers, 1);
     block->is_too_long = !scanner->has_whole_tokens_left && scanner->source &&
                          scanner->rest.length >= XML_MAX_TOKEN_BYTES;
@@ -379,10 +379,10 @@ void xml_scan(struct xml_scanner *scanner, struct xml_block *block)
     const char *end = at + block->window.length;
     while (block->tokens.count < MAX_TOKENS_PER_BLOCK &&
            (after = add_token(scanner, block, at, end))) {
-        const size_t count_before = block->briefs.count;
-        at = add_briefs(scanner, block, after, end);
-        block->tokens.items[block->tokens.count - 1].brief_count =
-            (uint32_t)(block->briefs.count - count_before);
+        const size_t count_before = block->leaves.count;
+        at = add_leaves(scanner, block, after, end);
+        block->tokens.items[block->tokens.count - 1].leaf_count =
+            (uint32_t)(block->leaves.count - count_before);
     }
     scanner->has_ended = !has_read && !scanner->has_whole_tokens_left && !after;
     scanner->has_whole_tokens_left = after != NULL;
@@ -401,6 +401,6 @@ void xml_block_clear(struct xml_block *block)
     buffer_clear(&block->window);
     ARRAY_CLEAR(&block->tokens);
     ARRAY_CLEAR(&block->attributes);
-    ARRAY_CLEAR(&block->briefs);
+    ARRAY_CLEAR(&block->leaves);
     ARRAY_CLEAR(&block->numbers);
 }

@@ -24,14 +24,14 @@ struct xml_attribute {
 struct xml_token {
     struct text text, name;
     uint32_t name_number; /* from 1, and the same for the same name */
-    uint32_t brief_count; /* of those that follow it */
+    uint32_t leaf_count;  /* of those that follow it */
     uint32_t attribute_count;
     enum xml_kind kind;
 };
 
-/* An element in one of two exact forms, which nine in ten have: a reference, <name ref="1"/>, or a
+/* A childless element in one of two exact forms, which nine in ten have: <name ref="1"/>, or a
  * number, <name id="1" fmt="...">2</name>. A token is six times as much to pass between cores. */
-struct xml_brief {
+struct xml_leaf {
     uint32_t id;
     uint32_t offset : 31; /* in the window */
     uint32_t is_number : 1;
@@ -47,8 +47,8 @@ struct xml_block {
     struct buffer window;
     ARRAY(struct xml_token) tokens;
     ARRAY(struct xml_attribute) attributes; /* of all tokens, in order */
-    ARRAY(struct xml_brief) briefs;         /* likewise */
-    ARRAY(struct xml_number) numbers;       /* of the briefs that have one */
+    ARRAY(struct xml_leaf) leaves;          /* likewise */
+    ARRAY(struct xml_number) numbers;       /* of the leaves that have one */
     double fraction;                        /* of the source, that had been read */
     bool is_last;
     bool is_too_long; /* it is the last because of the limit, and not of the source */
@@ -68,9 +68,9 @@ struct xml_scanner {
 /* Replaces what the block held. The previous block must be another, and be as it was left. */
 void xml_scan(struct xml_scanner *scanner, struct xml_block *block);
 
-/* Scans a tag of a brief after all, from `offset`. Returns the offset of what follows. */
-size_t xml_scan_brief(const struct xml_block *block, size_t offset, struct xml_token *token,
-                      struct xml_attribute attributes[static 2]);
+/* Scans a tag of a leaf after all, from `offset`. Returns the offset of what follows. */
+size_t xml_scan_leaf(const struct xml_block *block, size_t offset, struct xml_token *token,
+                     struct xml_attribute attributes[static 2]);
 
 void xml_scanner_clear(struct xml_scanner *scanner);
 void xml_block_clear(struct xml_block *block);

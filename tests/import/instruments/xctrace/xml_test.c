@@ -113,13 +113,13 @@ static void log_tag(const struct xml *xml, struct buffer *log)
         buffer_add_char(log, '}');
 }
 
-static void log_brief(struct xml *xml, struct buffer *log)
+static void log_leaf(struct xml *xml, struct buffer *log)
 {
-    const struct xml_brief brief = *xml->next_brief;
-    const char *name = xml->block->window.data + brief.offset + 1;
+    const struct xml_leaf leaf = *xml->next_leaf;
+    const char *name = xml->block->window.data + leaf.offset + 1;
     buffer_printf(log, "{%.*s %s=(%" PRIu32 ")", (int)strcspn(name, " "), name,
-                  brief.is_number ? "id" : "ref", brief.id);
-    if (brief.is_number) {
+                  leaf.is_number ? "id" : "ref", leaf.id);
+    if (leaf.is_number) {
         const char *label = strstr(name, "fmt=") + strlen("fmt=\""),
                    *digits = strchr(label, '"') + 2;
         buffer_printf(log, " fmt=(%.*s)|%0*" PRIu64 "}", (int)strcspn(label, "\""), label,
@@ -127,7 +127,7 @@ static void log_brief(struct xml *xml, struct buffer *log)
     } else {
         buffer_add_string(log, "|}");
     }
-    xml_skip_briefs(xml, 1, brief.is_number);
+    xml_skip_leaves(xml, 1, leaf.is_number);
 }
 
 /* Returns how many numbers took the short way. */
@@ -141,9 +141,9 @@ static int scan(struct text document, size_t window_bytes, struct buffer *log)
     int number_count = 0;
     while (xml_next(&xml) != XML_END) {
         log_tag(&xml, log);
-        while (log->length % 4 && xml_count_briefs(&xml)) {
-            number_count += xml.next_brief->is_number;
-            log_brief(&xml, log);
+        while (log->length % 4 && xml_count_leaves(&xml)) {
+            number_count += xml.next_leaf->is_number;
+            log_leaf(&xml, log);
         }
     }
     xml_clear(&xml);

@@ -1,12 +1,12 @@
 /* The last step of a load: frames get names from --symbols, and from the files that lie beside the
  * trace or where it says that its images were. */
-#ifndef CORE_LOAD_NAMING_H
-#define CORE_LOAD_NAMING_H
+#ifndef CORE_LOAD_SYMBOLICATION_H
+#define CORE_LOAD_SYMBOLICATION_H
 
 #include "core/load/load.h"
 
 /* Start with `loader` and `request` set. */
-struct naming {
+struct symbolication {
     const struct loader *loader;
     const struct load_request *request;
     struct image_paths images;
@@ -15,18 +15,20 @@ struct naming {
 };
 
 /* For a writer that is to tell of its images. */
-struct writer_options naming_writer_options(struct naming *naming, const char *title);
+struct writer_options symbolication_writer_options(struct symbolication *symbolication,
+                                                   const char *title);
 
 /* Fills `found` and `identity` from the images. */
-void naming_search(struct naming *naming);
+void symbolication_search(struct symbolication *symbolication);
 
 /* Searches, and names the frames of a finished database. */
-bool naming_apply(struct naming *naming, const char *path, struct error *error);
+bool symbolication_apply(struct symbolication *symbolication, const char *path,
+                         struct error *error);
 
 /* Whether a file is there that could give lines to an image of a saved database that has none. */
-bool naming_could_add(struct naming *naming, struct db *saved);
+bool symbolication_could_add(struct symbolication *symbolication, struct db *saved);
 
 /* Leaves it as it started. */
-void naming_clear(struct naming *naming);
+void symbolication_clear(struct symbolication *symbolication);
 
 #endif

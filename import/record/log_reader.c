@@ -1,6 +1,6 @@
 /* The lines are those that import/oslog/ reads. Before them, `log` says "Filtering the log data
  * using ...", once it is listening. */
-#include "import/record/log_relay.h"
+#include "import/record/log_reader.h"
 
 #include "core/base/units.h"
 #include "import/common/json/values.h"
@@ -17,8 +17,8 @@
 #define MAX_LINE_BYTES (16 << 20)
 #define EXIT_NOT_RUN 127
 
-struct log_relay {
-    const struct log_brief *brief;
+struct log_reader {
+    const struct log_options *options;
     struct json_parser parser;
     struct buffer unread, fields, replies;
     char last_words[200]; /* that were no event */
@@ -34,43 +34,43 @@ static void add_clause(struct buffer *predicate, const char *type, int pid)
     buffer_add_char(predicate, ')');
 }
 
-static _Noreturn void run_log(const struct log_brief *brief, int output)
+static _Noreturn void run_log(const struct log_options *options, int output)
 {
     struct buffer predicate = {0};
-    if (brief->wants_signposts)
-        add_clause(&predicate, "signpostEvent", brief->pid_of_signposts);
-    if (brief->wants_lines)
-        add_clause(&predicate, "logEvent", brief->pid_of_lines);
+    if (options->wants_signposts)
+        add_clause(&predicate, "signpostEvent", options->pid_of_signposts);
+    if (options->wants_lines)
+        add_clause(&predicate, "logEvent", options->pid_of_lines);
     signal(SIGINT, SIG_DFL); /* which a shell has its background jobs ignore */
     dup2(output, STDOUT_FILENO);
     dup2(output, STDERR_FILENO);
     close(output);
-    execl(brief->program, "log", "stream", "--signpost", "--style", "ndjson", "--predicate",
+    execl(options->program, "log", "stream", "--signpost", "--style", "ndjson", "--predicate",
           predicate.data, (char *)NULL);
-    dprintf(STDERR_FILENO, "cannot run %s: %s\n", brief->program, strerror(errno));
+    dprintf(STDERR_FILENO, "cannot run %s: %s\n", options->program, strerror(errno));
     _exit(EXIT_NOT_RUN);
 }
 
-static void add_trouble(struct log_relay *relay, const struct error *trouble)
+static void add_trouble(struct log_reader *reader, const struct error *trouble)
 {
     companion_add_message(
-        &relay->replies,
+        &reader->replies,
         &(struct recorder_message){EVENT_TROUBLE, {TROUBLE_WITH_LOG}, text_of(trouble->message)});
 }
 
-static void add_loss(struct log_relay *relay)
+static void add_loss(struct log_reader *reader)
 {
-    companion_add_message(&relay->replies,
-                          &(struct recorder_message){EVENT_LOG, {relay->last_tick}, TEXT("loss")});
+    companion_add_message(&reader->replies,
+                          &(struct recorder_message){EVENT_LOG, {reader->last_tick}, TEXT("loss")});
 }
 
 /* Nobody knows what it would have ended. */
-static void reject_line(struct log_relay *relay)
+static void reject_line(struct log_reader *reader)
 {
-    if (!relay->has_bad_line)
-        add_trouble(relay, &(struct error){"`log stream` wrote events that could not be read"});
-    relay->has_bad_line = true;
-    add_loss(relay);
+    if (!reader->has_bad_line)
+        add_trouble(reader, &(struct error){"`log stream` wrote events that could not be read"});
+    reader->has_bad_line = true;
+    add_loss(reader);
 }
 
 static void add_field(struct buffer *fields, struct text text)
@@ -80,7 +80,7 @@ static void add_field(struct buffer *fields, struct text text)
     buffer_add_char(fields, '\0');
 }
 
-static void read_event(struct log_relay *relay, struct json event)
+static void read_event(struct log_reader *reader, struct json event)
 {
     const struct text type = json_member_text(event, "eventType");
     const bool is_line = text_is(type, "logEvent");
@@ -88,15 +88,15 @@ static void read_event(struct log_relay *relay, struct json event)
     const int64_t tick = json_int_or(json_member(event, "machTimestamp"), -1);
     const int64_t pid = json_int_or(json_member(event, "processID"), -1);
     if (text_is(type, "lossEvent"))
-        add_loss(relay);
-    if (is_line ? !relay->brief->wants_lines : !text_is(type, "signpostEvent"))
+        add_loss(reader);
+    if (is_line ? !reader->options->wants_lines : !text_is(type, "signpostEvent"))
         return;
     if (tick < 0 || pid < 0 ||
         !(is_line || text_is(part, "begin") || text_is(part, "end") || text_is(part, "event"))) {
-        reject_line(relay);
+        reject_line(reader);
         return;
     }
-    struct buffer *fields = &relay->fields;
+    struct buffer *fields = &reader->fields;
     buffer_truncate(fields, 0);
     add_field(fields, part);
     add_field(fields, json_member_text(event, "signpostScope"));
@@ -105,36 +105,36 @@ static void read_event(struct log_relay *relay, struct json event)
     add_field(fields, json_member_text(event, "subsystem"));
     add_field(fields, json_member_text(event, "category"));
     buffer_add(fields, json_member_text(event, "eventMessage"));
-    relay->last_tick = (uint64_t)tick;
+    reader->last_tick = (uint64_t)tick;
     const uint64_t tid = (uint64_t)json_int_or(json_member(event, "threadID"), 0);
-    companion_add_message(&relay->replies,
+    companion_add_message(&reader->replies,
                           &(struct recorder_message){EVENT_LOG,
-                                                     {relay->last_tick, (uint64_t)pid, tid},
+                                                     {reader->last_tick, (uint64_t)pid, tid},
                                                      buffer_text(fields)});
 }
 
-static void read_line(struct log_relay *relay, struct text line)
+static void read_line(struct log_reader *reader, struct text line)
 {
     struct json event;
-    if (!relay->has_spoken)
-        companion_add_message(&relay->replies, &(struct recorder_message){EVENT_HEARTBEAT});
-    relay->has_spoken = true;
+    if (!reader->has_spoken)
+        companion_add_message(&reader->replies, &(struct recorder_message){EVENT_HEARTBEAT});
+    reader->has_spoken = true;
     if (!line.length || text_starts_with(line, "Filtering the log data"))
         return;
-    if (line.data[0] == '{' && json_parse(&relay->parser, line, &event))
-        read_event(relay, event);
+    if (line.data[0] == '{' && json_parse(&reader->parser, line, &event))
+        read_event(reader, event);
     else if (line.data[0] == '{')
-        reject_line(relay);
+        reject_line(reader);
     else if (text_contains(line, TEXT("dropped")))
-        add_loss(relay);
+        add_loss(reader);
     else
-        snprintf(relay->last_words, sizeof relay->last_words, "%.*s", TEXT_ARGS(line));
+        snprintf(reader->last_words, sizeof reader->last_words, "%.*s", TEXT_ARGS(line));
 }
 
 /* False at the end. */
-static bool read_lines(struct log_relay *relay, int input)
+static bool read_lines(struct log_reader *reader, int input)
 {
-    struct buffer *unread = &relay->unread;
+    struct buffer *unread = &reader->unread;
     const ssize_t count = read(input, buffer_reserve(unread, READ_BYTES), READ_BYTES);
     if (count < 0)
         return errno == EINTR;
@@ -144,7 +144,7 @@ static bool read_lines(struct log_relay *relay, int input)
     struct text rest = buffer_text(unread);
     for (const char *end; (end = memchr(rest.data, '\n', rest.length));) {
         const struct text line = {rest.data, (size_t)(end - rest.data)};
-        read_line(relay, text_trim(line));
+        read_line(reader, text_trim(line));
         rest = text_skip(rest, line.length + 1);
     }
     memmove(unread->data, rest.data, rest.length);
@@ -152,38 +152,38 @@ static bool read_lines(struct log_relay *relay, int input)
     return count > 0;
 }
 
-static void explain_end(struct log_relay *relay, pid_t log)
+static void explain_end(struct log_reader *reader, pid_t log)
 {
     int status = 0;
     struct error trouble = {0};
     while (waitpid(log, &status, 0) < 0 && errno == EINTR)
         continue;
     error_set(&trouble, "`log stream` ended early (%s), so os_signposts are missing from then on",
-              *relay->last_words    ? relay->last_words
+              *reader->last_words   ? reader->last_words
               : WIFSIGNALED(status) ? label_printf("signal %d", WTERMSIG(status)).text
                                     : label_printf("status %d", WEXITSTATUS(status)).text);
-    add_trouble(relay, &trouble);
+    add_trouble(reader, &trouble);
 }
 
-void log_relay_serve(int socket, const void *brief)
+void log_reader_serve(int socket, const void *options)
 {
-    struct log_relay relay = {brief};
+    struct log_reader reader = {options};
     int ends[2];
     const pid_t log = pipe(ends) == 0 ? fork() : -1;
     if (log < 0)
         return;
     if (log == 0) {
         close(ends[0]);
-        run_log(brief, ends[1]);
+        run_log(options, ends[1]);
     }
     close(ends[1]);
     struct pollfd waits[] = {{ends[0], POLLIN, 0}, {socket, POLLIN, 0}};
     bool is_ending = false;
-    for (bool goes_on = true; goes_on && companion_reply(socket, &relay.replies);) {
+    for (bool goes_on = true; goes_on && companion_reply(socket, &reader.replies);) {
         if (poll(waits, is_ending ? 1 : 2, -1) <= 0)
             continue;
         if (waits[0].revents)
-            goes_on = read_lines(&relay, ends[0]);
+            goes_on = read_lines(&reader, ends[0]);
         if (goes_on && !is_ending && waits[1].revents) {
             is_ending = true;
             kill(log, SIGINT);
@@ -191,6 +191,6 @@ void log_relay_serve(int socket, const void *brief)
     }
     kill(log, SIGKILL);
     if (!is_ending)
-        explain_end(&relay, log);
-    companion_reply(socket, &relay.replies);
+        explain_end(&reader, log);
+    companion_reply(socket, &reader.replies);
 }
