@@ -91,17 +91,6 @@ static bool load_unless_copy(struct import *import, const struct importer *impor
     return is_loaded;
 }
 
-static bool load_reading_ahead(struct import *import, const struct importer *importer,
-                               struct input input, struct error *error)
-{
-    struct source *ahead =
-        importer->wants_read_ahead && input.source ? source_read_ahead(input.source) : NULL;
-    input.source = ahead ? ahead : input.source;
-    const bool is_loaded = importer->load(import, &input, error);
-    source_close(ahead);
-    return is_loaded;
-}
-
 static bool load_input(struct import *import, const struct opened_input *opened,
                        struct error *error)
 {
@@ -118,7 +107,7 @@ static bool load_input(struct import *import, const struct opened_input *opened,
     writer_set_weight_unit(import->writer, UNIT_SAMPLES);
     const bool is_loaded = importer->clock == ON_NO_CLOCK && !import_is_alone(import)
                                ? load_unless_copy(import, importer, *input, error)
-                               : load_reading_ahead(import, importer, *input, error);
+                               : importer->load(import, input, error);
     return is_loaded && inflation_check(input->source, error);
 }
 

@@ -59,6 +59,20 @@ void worker_submit(struct worker *worker)
     pthread_mutex_unlock(&worker->lock);
 }
 
+/* Only the caller changes `submitted_count`, so it reads that without the lock. */
+static void submit_free_slots(struct worker *worker)
+{
+    while (worker->submitted_count < worker->taken_count + worker->slot_count)
+        worker_submit(worker);
+}
+
+size_t worker_take(struct worker *worker)
+{
+    submit_free_slots(worker);
+    worker->taken_count++;
+    return worker_claim(worker);
+}
+
 bool worker_check_in(struct worker *worker)
 {
     pthread_mutex_lock(&worker->lock);
@@ -76,6 +90,7 @@ static bool has_free_slot(const struct worker *worker)
 
 bool worker_await(struct worker *worker)
 {
+    submit_free_slots(worker);
     pthread_mutex_lock(&worker->lock);
     while (!has_free_slot(worker) && !worker->has_checked_in)
         pthread_cond_wait(&worker->changed, &worker->lock);

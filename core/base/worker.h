@@ -1,8 +1,8 @@
 /* A thread that does jobs in the order that they are handed to it.
  *
- * The caller keeps the jobs in an array of slots, which it uses in a ring: claim a slot, take what
- * its last job left there, put the next one in, and submit it. So the worker can be ahead of the
- * caller, as one that reads is, or behind it, as one that writes is.
+ * The caller keeps the jobs in an array of slots, which it uses in a ring. A worker that is behind
+ * the caller, as one that writes is, is given each with worker_claim() and worker_submit(). One
+ * that is ahead, as one that reads is, fills them for worker_take().
  *
  * A job should be a millisecond of work or more. With less, the system runs the worker in the gaps
  * of the caller's core, and never moves it to the idle one. */
@@ -26,6 +26,7 @@ struct worker {
     size_t slot_count;
     bool has_thread;
     pthread_t thread;
+    size_t taken_count;
 
     pthread_mutex_t lock; /* over the rest */
     pthread_cond_t changed;
@@ -41,9 +42,12 @@ void worker_start(struct worker *worker);
 size_t worker_claim(struct worker *worker);
 void worker_submit(struct worker *worker);
 
+/* Has the slot that was taken before filled again, or at first all, and waits for the next. */
+size_t worker_take(struct worker *worker);
+
 /* For jobs with no bound on their length, which check in now and then. That is false once the job
- * should give up, because worker_clear() is waiting for it. worker_await() waits as worker_claim()
- * does, but a check-in ends it early and makes it false, so that the caller can show progress. */
+ * should give up, because worker_clear() is waiting for it. worker_await() waits until
+ * worker_take() need not, but a check-in makes it false before then, so that progress can show. */
 bool worker_check_in(struct worker *worker);
 bool worker_await(struct worker *worker);
 

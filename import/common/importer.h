@@ -61,9 +61,6 @@ struct importer {
      * head is. It may ask to read the input again, so a copy is kept. */
     bool streams;
 
-    /* Its files can be large, and it has no thread of its own to read them. */
-    bool wants_read_ahead;
-
     /* If no importer knows a head, this one is shown longer and longer ones. */
     bool may_begin_late;
     const struct origin *origin; /* or NULL, if many tools write the format */

@@ -148,8 +148,12 @@ static bool load_from_bundle(struct import *import, struct folder *folder, struc
 
 static bool load(struct import *import, const struct input *input, struct error *error)
 {
-    return input->folder ? load_from_bundle(import, input->folder, error)
-                         : load_capture(import, input->source, 1, error);
+    if (input->folder)
+        return load_from_bundle(import, input->folder, error);
+    struct source *ahead = source_read_ahead(input->source);
+    const bool is_loaded = load_capture(import, ahead ? ahead : input->source, 1, error);
+    source_close(ahead);
+    return is_loaded;
 }
 
 static bool write_gathered(void *decoder, struct error *error)
@@ -166,7 +170,6 @@ const struct importer kdebug_importer = {
     .description = "kdebug captures",
     .probe = probe,
     .load = load,
-    .wants_read_ahead = true,
     .streams = true,
     .origin = &kdebug_origin,
     .clock = ON_MACHINE_CLOCK,

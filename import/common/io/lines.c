@@ -6,7 +6,7 @@
 
 void lines_read_ahead(struct lines *lines)
 {
-    if (source_fraction(lines->source) != FRACTION_UNKNOWN)
+    if (source_can_read_ahead(lines->source))
         lines->ahead = lines_ahead_new(lines->source);
 }
 

@@ -31,7 +31,6 @@ struct lines_ahead {
     const char *known_bytes; /* they never move, and are only added to */
     struct line_batch batch; /* a borrowed copy of the one being read */
     size_t given_count;
-    bool has_begun;
 
     /* The rest is the worker's. */
     WORKER_GAP;
@@ -95,25 +94,20 @@ struct lines_ahead *lines_ahead_new(struct source *source)
     ARRAY_RESIZE(&ahead->successors, MAX_KNOWN_LINES + 1);
     worker_init(&ahead->worker, BATCH_COUNT, fill_batch, ahead);
     worker_start(&ahead->worker);
-    for (size_t i = 0; i < BATCH_COUNT; i++)
-        worker_submit(&ahead->worker);
     return ahead;
 }
 
 static bool take_batch(struct lines *lines)
 {
     struct lines_ahead *ahead = lines->ahead;
-    if (ahead->has_begun && !ahead->batch.lines.count)
+    if (ahead->worker.taken_count && !ahead->batch.lines.count)
         return false;
-    if (ahead->has_begun)
-        worker_submit(&ahead->worker);
-    ahead->has_begun = true;
     for (bool is_ready = false; !is_ready;) {
         is_ready = worker_await(&ahead->worker);
         if (!writer_progress(lines->writer, lines->stage, ahead->fraction, &lines->error))
             return false;
     }
-    ahead->batch = ahead->batches[worker_claim(&ahead->worker)];
+    ahead->batch = ahead->batches[worker_take(&ahead->worker)];
     ahead->given_count = 0;
     return ahead->batch.lines.count > 0;
 }

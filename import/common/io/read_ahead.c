@@ -1,6 +1,6 @@
-/* Copying from the system's cache is a tenth of an import, and inflating can be half. */
+/* A source that another thread fills, block by block, while its reader is busy with those before.
+ * Copying from the system's cache is a tenth of an import, and inflating can be half. */
 #include "core/base/arith.h"
-#include "core/base/progress.h"
 #include "core/base/worker.h"
 #include "import/common/io/source.h"
 
@@ -33,7 +33,7 @@ static void read_block(void *context, size_t slot)
 
 static void take_block(struct read_ahead *ahead)
 {
-    const struct read_block *block = ahead->current = &ahead->blocks[worker_claim(&ahead->worker)];
+    const struct read_block *block = ahead->current = &ahead->blocks[worker_take(&ahead->worker)];
     ahead->unread = buffer_text(&block->bytes);
     /* It is only for showing progress, so an estimate will do for what is being inflated. */
     const uint64_t known_bytes = ahead->base.read_bytes + block->bytes.length;
@@ -44,10 +44,8 @@ static void take_block(struct read_ahead *ahead)
 static size_t read_taken(struct source *source, char *into, size_t most)
 {
     struct read_ahead *ahead = (struct read_ahead *)source;
-    if (!ahead->unread.length && ahead->current->bytes.length == BLOCK_BYTES) {
-        worker_submit(&ahead->worker);
+    if (!ahead->unread.length && ahead->current->bytes.length == BLOCK_BYTES)
         take_block(ahead);
-    }
     const size_t count = MIN(most, ahead->unread.length);
     if (!count) {
         worker_wait(&ahead->worker);
@@ -70,15 +68,13 @@ static void stop(struct source *source)
 struct source *source_read_ahead(struct source *lender)
 {
     static const struct source_type type = {read_taken, stop};
-    if (source_fraction(lender) == FRACTION_UNKNOWN)
+    if (!source_can_read_ahead(lender))
         return NULL;
     struct read_ahead *ahead = xcalloc(1, sizeof *ahead);
     ahead->base.type = &type;
     ahead->lender = lender;
     worker_init(&ahead->worker, BLOCK_COUNT, read_block, ahead);
     worker_start(&ahead->worker);
-    for (size_t i = 0; i < BLOCK_COUNT; i++)
-        worker_submit(&ahead->worker);
     take_block(ahead);
     return &ahead->base;
 }

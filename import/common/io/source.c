@@ -205,6 +205,11 @@ double source_fraction(const struct source *source)
                               : FRACTION_UNKNOWN;
 }
 
+bool source_can_read_ahead(const struct source *source)
+{
+    return innermost(source)->size_bytes != 0;
+}
+
 uint64_t source_packed_bytes(const struct source *source)
 {
     return innermost(source)->read_bytes;

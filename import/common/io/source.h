@@ -55,8 +55,11 @@ struct source *source_inflate(struct source *source);
 struct source *source_decompress(struct source *source);
 struct source *source_decode(struct source *source);
 
+/* Not for a pipe, where a read could wait for ever and nothing would stop the reading thread. */
+bool source_can_read_ahead(const struct source *source);
+
 /* A source with the same bytes, which another thread reads from the lender until it is closed. NULL
- * for a pipe, where a read could wait for ever and nothing would stop that thread. */
+ * if that cannot be. */
 struct source *source_read_ahead(struct source *lender);
 
 size_t source_read(struct source *source, void *into, size_t count);

@@ -188,12 +188,10 @@ static bool take_over(struct json_reader *reader)
     struct json_reading *reading = reader->reading;
     if (reading->slot && reading->slot->is_last)
         return false;
-    for (size_t i = 0; i < (reading->slot ? 1 : SLOT_COUNT); i++)
-        worker_submit(&reading->worker);
     while (!worker_await(&reading->worker))
         if (!writer_progress(reader->writer, STAGE, reading->fraction, &reader->error))
             return false;
-    reading->slot = &reading->slots[worker_claim(&reading->worker)];
+    reading->slot = &reading->slots[worker_take(&reading->worker)];
     reading->batch = &reading->slot->batch;
     return writer_progress(reader->writer, STAGE, reading->fraction, &reader->error);
 }
@@ -275,7 +273,7 @@ static void begin(struct json_reader *reader)
     reading->prepare = reader->prepare;
     reading->context = reader->context;
     worker_init(&reading->worker, SLOT_COUNT, fill_slot, reading);
-    if (reader->may_read_ahead && source_fraction(reader->source) >= 0)
+    if (reader->may_read_ahead && source_can_read_ahead(reader->source))
         worker_start(&reading->worker);
     if (!reading->worker.has_thread) {
         reading->splitter.before_reading = report_progress;

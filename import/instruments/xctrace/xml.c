@@ -1,7 +1,5 @@
 #include "import/instruments/xctrace/xml.h"
 
-#include "core/base/progress.h"
-
 #define TOKENS_AHEAD 8
 
 static void scan_block(void *context, size_t slot)
@@ -12,25 +10,22 @@ static void scan_block(void *context, size_t slot)
     xml->blocks[slot] = block;
 }
 
-static void claim_block(struct xml *xml)
+static void take_block(struct xml *xml)
 {
-    xml->block = &xml->blocks[worker_claim(&xml->worker)];
+    xml->block = &xml->blocks[worker_take(&xml->worker)];
     xml->token_count = 0;
     xml->next_attribute = xml->block->attributes.items;
     xml->next_leaf = xml->block->leaves.items;
     xml->next_number = xml->block->numbers.items;
 }
 
-/* A read from a pipe could wait for ever, and nothing would stop a thread that made it. */
 static void begin(struct xml *xml, struct xml_scanner scanner)
 {
     *xml = (struct xml){.scanner = scanner};
     worker_init(&xml->worker, XML_BLOCK_COUNT, scan_block, xml);
-    if (scanner.source && source_fraction(scanner.source) != FRACTION_UNKNOWN)
+    if (scanner.source && source_can_read_ahead(scanner.source))
         worker_start(&xml->worker);
-    for (size_t i = 0; i < XML_BLOCK_COUNT; i++)
-        worker_submit(&xml->worker);
-    claim_block(xml);
+    take_block(xml);
 }
 
 void xml_init(struct xml *xml, struct source *source, size_t window_bytes)
@@ -90,10 +85,8 @@ enum xml_kind xml_next(struct xml *xml)
     } else if (xml->leaf_count) {
         give_leaf(xml);
     } else {
-        while (xml->token_count == xml->block->tokens.count && !xml->block->is_last) {
-            worker_submit(&xml->worker);
-            claim_block(xml);
-        }
+        while (xml->token_count == xml->block->tokens.count && !xml->block->is_last)
+            take_block(xml);
         /* The text is in the other core's cache, and a tag's name is the first of it to be read. */
         if (xml->token_count + TOKENS_AHEAD < xml->block->tokens.count)
             __builtin_prefetch(xml->block->tokens.items[xml->token_count + TOKENS_AHEAD].name.data);
