@@ -36,6 +36,27 @@ static inline uint64_t map_key(uint32_t high, uint32_t low)
     return high * (UINT64_C(1) << 32) + low;
 }
 
+/* For a map that holds positions in an ARRAY, from 1: that of the key's item. The last argument is
+ * evaluated and pushed only if the key is new. */
+#define MAP_POSITION(map, key, array, ...)                        \
+    __extension__({                                               \
+        const uint64_t sought_key = (key);                        \
+        uint32_t found_position = map_get(map, sought_key);       \
+        if (!found_position || found_position > (array)->count) { \
+            ARRAY_PUSH(array, __VA_ARGS__);                       \
+            found_position = (uint32_t)(array)->count;            \
+            map_put(map, sought_key, found_position);             \
+        }                                                         \
+        found_position;                                           \
+    })
+
+/* The same, but it points to the item. */
+#define MAP_ITEM(map, key, array, ...)                                             \
+    __extension__({                                                                \
+        const uint32_t item_position = MAP_POSITION(map, key, array, __VA_ARGS__); \
+        &(array)->items[item_position - 1];                                        \
+    })
+
 /* Numbers distinct byte strings 1, 2, 3 and so on, and keeps a copy of each. */
 struct interner {
     struct map by_hash;

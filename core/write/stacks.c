@@ -261,14 +261,9 @@ void stacks_note_cpu(struct writer *writer, const struct sample *sample, metric_
     struct stack_pool *pool = &writer->stacks;
     const frame_id frame = pool->frame_of_node.items[sample->stack] & ~FOLLOWS_CALLER;
     const uint64_t key = map_key(process * (MAX_METRICS + 1) + metric, frame);
-    uint32_t position = map_get(&pool->weight_positions, key);
-    if (!position) {
-        ARRAY_PUSH(&pool->weights, (struct frame_weight){process, metric, frame, 0});
-        position = (uint32_t)pool->weights.count;
-        map_put(&pool->weight_positions, key, position);
-    }
-    int64_t *sum = &pool->weights.items[position - 1].weight;
-    *sum = saturating_add(*sum, sample->weight);
+    struct frame_weight *sum = MAP_ITEM(&pool->weight_positions, key, &pool->weights,
+                                        (struct frame_weight){process, metric, frame, 0});
+    sum->weight = saturating_add(sum->weight, sample->weight);
 }
 
 void stacks_flush(struct writer *writer)

@@ -256,11 +256,7 @@ static void end(struct event_sorter *sorter, const struct pending_event *event, 
 static struct pending_event *held_event(struct event_sorter *sorter, struct map *positions,
                                         uint64_t key)
 {
-    if (!map_get(positions, key)) {
-        ARRAY_PUSH(&sorter->held, (struct pending_event){0});
-        map_put(positions, key, (uint32_t)sorter->held.count);
-    }
-    return &sorter->held.items[map_get(positions, key) - 1];
+    return MAP_ITEM(positions, key, &sorter->held, (struct pending_event){0});
 }
 
 /* Of several values at one time, the last stands. */

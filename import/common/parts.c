@@ -69,12 +69,8 @@ static struct recording_part *current_part(struct parts *parts, int64_t time_ns)
 static void note_series(struct parts *parts, size_t input, const struct part_event *event)
 {
     const uint64_t key = hash_combine(event->series, input);
-    if (!map_get(&parts->series_positions, key)) {
-        ARRAY_PUSH(&parts->series,
-                   (struct series_span){event->series, input, {INT64_MAX, INT64_MIN}});
-        map_put(&parts->series_positions, key, (uint32_t)parts->series.count);
-    }
-    struct range *range = &parts->series.items[map_get(&parts->series_positions, key) - 1].range;
+    const struct series_span empty = {event->series, input, {INT64_MAX, INT64_MIN}};
+    struct range *range = &MAP_ITEM(&parts->series_positions, key, &parts->series, empty)->range;
     *range =
         (struct range){MIN(range->start_ns, event->time_ns), MAX(range->end_ns, event->time_ns)};
 }

@@ -45,11 +45,8 @@ static void merge(struct loaded_image *known, const struct loaded_image *news)
 
 bool images_add(struct process_images *images, int64_t pid, const struct loaded_image *image)
 {
-    if (!list_of(images, pid)) {
-        ARRAY_PUSH(&images->lists, (struct image_list){0});
-        map_put(&images->list_of_pid, (uint64_t)pid, (uint32_t)images->lists.count);
-    }
-    struct image_list *list = list_of(images, pid);
+    struct image_list *list =
+        MAP_ITEM(&images->list_of_pid, (uint64_t)pid, &images->lists, (struct image_list){0});
     const size_t place = images_up_to(list, image->address);
     if (place && list->items[place - 1].address == image->address) {
         merge(&list->items[place - 1], image);

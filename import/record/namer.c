@@ -70,11 +70,7 @@ bool namer_wants(uint32_t debugid)
 /* Valid until the next call. */
 static struct named_thread *thread_of(struct namer *namer, uint64_t tid)
 {
-    if (!map_get(&namer->thread_of_tid, tid)) {
-        ARRAY_PUSH(&namer->threads, (struct named_thread){NO_PID});
-        map_put(&namer->thread_of_tid, tid, (uint32_t)namer->threads.count);
-    }
-    return &namer->threads.items[map_get(&namer->thread_of_tid, tid) - 1];
+    return MAP_ITEM(&namer->thread_of_tid, tid, &namer->threads, (struct named_thread){NO_PID});
 }
 
 /* ---- Images ---- */

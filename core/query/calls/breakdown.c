@@ -50,11 +50,8 @@ static void classify_lines(struct analysis *analysis)
             const struct frame_info *info = frames_get(tree->stacks->frames, frame);
             const char *file = file_of(result, info->file, call_is_before(tree, id));
             const uint64_t key = map_key(interner_add(&files, text_of(file), NULL), info->line);
-            if (!map_get(&by_line, key)) {
-                ARRAY_PUSH(&result->lines, (struct line_weight){file, info->line, frame});
-                map_put(&by_line, key, (uint32_t)result->lines.count);
-            }
-            map_put(&by_frame, frame, map_get(&by_line, key));
+            const struct line_weight line = {file, info->line, frame};
+            map_put(&by_frame, frame, MAP_POSITION(&by_line, key, &result->lines, line));
         }
         analysis->lines[id] = map_get(&by_frame, frame);
     }

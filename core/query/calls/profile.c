@@ -7,13 +7,8 @@
 /* Its position, from 1. */
 static uint32_t strand_number(struct profile *profile, owner_id thread, enum state state)
 {
-    uint32_t position = map_get(&profile->strand_positions, map_key(thread, state));
-    if (!position) {
-        ARRAY_PUSH(&profile->strands, (struct strand){thread, state});
-        position = (uint32_t)profile->strands.count;
-        map_put(&profile->strand_positions, map_key(thread, state), position);
-    }
-    return position;
+    return MAP_POSITION(&profile->strand_positions, map_key(thread, state), &profile->strands,
+                        (struct strand){thread, state});
 }
 
 static inline void add_to(struct profile *profile, uint32_t number, stack_id stack, int64_t weight)

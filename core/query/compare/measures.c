@@ -138,13 +138,7 @@ void measure_instances(struct comparison *comparison, struct listing *listing)
             continue;
         const bool goes_by_lane = listing->source.kind == LANE_SIGNPOSTS || !event->label;
         const uint64_t key = goes_by_lane ? map_key(event->lane, 0) : event->label;
-        uint32_t position = map_get(&positions, key);
-        if (!position || position > all.count) {
-            ARRAY_PUSH(&all, (struct instance_series){event});
-            position = (uint32_t)all.count;
-            map_put(&positions, key, position);
-        }
-        note_instance(&all.items[position - 1], event);
+        note_instance(MAP_ITEM(&positions, key, &all, (struct instance_series){event}), event);
     }
     ARRAY_EACH (struct instance_series, series, &all) {
         add_series(comparison, trace, series, name_of_series(trace, series->first));

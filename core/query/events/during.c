@@ -5,8 +5,6 @@
 #include "core/query/events/signposts.h"
 #include "core/query/suggestions.h"
 
-#include <assert.h>
-
 #define STAGE "Finding events"
 #define LAUNCH "launch"
 
@@ -106,12 +104,7 @@ static void add_launches(struct instance_list *instances, const struct selection
              (struct wanted){.is_launch = true}, pace);
     ARRAY_EACH (const struct instance, phase, &phases) {
         const uint64_t pid = (uint64_t)owner_lookup(selection->trace, phase->owner).pid;
-        if (!map_get(&positions, pid)) {
-            ARRAY_PUSH(&launches, *phase);
-            map_put(&positions, pid, (uint32_t)launches.count);
-        }
-        assert(launches.items);
-        struct mark *launch = &launches.items[map_get(&positions, pid) - 1].mark;
+        struct mark *launch = &MAP_ITEM(&positions, pid, &launches, *phase)->mark;
         const int64_t end_ns = MAX(mark_end(launch), mark_end(&phase->mark));
         launch->start_ns = MIN(launch->start_ns, phase->mark.start_ns);
         launch->duration_ns = end_ns - launch->start_ns;

@@ -157,11 +157,9 @@ static void measure_cpu(const struct grouping *grouping, struct group *group,
     for (size_t i = 0; i < (size_t)group->span_count; i++) {
         const struct listed_event *span = member(grouping, first_span(group) + i);
         const owner_id thread = listing_facts(grouping->listing, span).owner;
-        if (!map_get(&positions, thread)) {
-            ARRAY_PUSH(&shares, (struct thread_share){thread});
-            map_put(&positions, thread, (uint32_t)shares.count);
-        }
-        range_set_add(&shares.items[map_get(&positions, thread) - 1].time, listed_range(span));
+        struct thread_share *share =
+            MAP_ITEM(&positions, thread, &shares, (struct thread_share){thread});
+        range_set_add(&share->time, listed_range(span));
     }
     ARRAY_EACH (struct thread_share, share, &shares) {
         range_set_tidy(&share->time);

@@ -1,8 +1,6 @@
 /* How long the program took to start: by the phases of its life cycle, and by what dyld did. */
 #include "core/query/findings/sums.h"
 
-#include <assert.h>
-
 #define MOST_TOLD 5
 
 /* As in the table `dyld_images`. The others, such as dlopen, hold these. */
@@ -51,12 +49,7 @@ struct process_marks {
 static struct marks *marks_of(struct process_marks *all, struct trace *trace, owner_id owner)
 {
     const uint64_t pid = (uint64_t)owner_lookup(trace, owner).pid;
-    if (!map_get(&all->positions, pid)) {
-        ARRAY_PUSH(&all->lists, (struct marks){0});
-        map_put(&all->positions, pid, (uint32_t)all->lists.count);
-    }
-    assert(all->lists.items);
-    return &all->lists.items[map_get(&all->positions, pid) - 1];
+    return MAP_ITEM(&all->positions, pid, &all->lists, (struct marks){0});
 }
 
 static void add_mark(struct process_marks *all, struct trace *trace, owner_id owner,

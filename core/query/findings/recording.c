@@ -5,8 +5,6 @@
 #include "core/query/findings/opening.h"
 #include "core/query/overview.h"
 
-#include <assert.h>
-
 #define MOST_IMAGES 3
 
 /* What it costs to step to a table's next row. */
@@ -145,12 +143,8 @@ bool find_unnamed_images(struct inquiry *inquiry)
         named_count += !db_int(row, 1);
         if (db_int(row, 2))
             continue;
-        if (!map_get(&positions, image)) {
-            ARRAY_PUSH(&counts, (struct image_count){image});
-            map_put(&positions, image, (uint32_t)counts.count);
-        }
-        assert(counts.items);
-        struct image_count *count = &counts.items[map_get(&positions, image) - 1];
+        struct image_count *count =
+            MAP_ITEM(&positions, image, &counts, (struct image_count){image});
         *(db_int(row, 1) ? &count->unnamed : &count->named) += 1;
     }
     ARRAY_SORT(&counts, compare_unnamed);

@@ -2,8 +2,6 @@
 
 #include "core/query/events/during.h"
 
-#include <assert.h>
-
 void event_sum_add(struct event_sum *sum, const struct mark *mark)
 {
     if (!sum->count || mark->duration_ns > sum->longest.duration_ns ||
@@ -15,14 +13,7 @@ void event_sum_add(struct event_sum *sum, const struct mark *mark)
 
 struct event_sum *event_sums_at(struct event_sums *sums, uint32_t key)
 {
-    uint32_t position = map_get(&sums->positions, key);
-    if (!position) {
-        ARRAY_PUSH(sums, (struct event_sum){key});
-        position = (uint32_t)sums->count;
-        map_put(&sums->positions, key, position);
-    }
-    assert(position <= sums->count);
-    return &sums->items[position - 1];
+    return MAP_ITEM(&sums->positions, key, sums, (struct event_sum){key});
 }
 
 static int compare_totals(const void *left, const void *right)

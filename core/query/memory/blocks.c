@@ -78,13 +78,8 @@ struct memory_answer profile_add_blocks(struct profile *profile, struct trace *t
     struct strand strand = {0};
     struct map positions = {0}; /* stack -> position in the strand, from 1 */
     for (struct allocation block; memory_scan_next_block(&scan, &block);) {
-        uint32_t position = map_get(&positions, block.stack);
-        if (!position || position > strand.stacks.count) {
-            ARRAY_PUSH(&strand.stacks, (struct weighted_stack){block.stack});
-            position = (uint32_t)strand.stacks.count;
-            map_put(&positions, block.stack, position);
-        }
-        struct weighted_stack *sum = &strand.stacks.items[position - 1];
+        struct weighted_stack *sum =
+            MAP_ITEM(&positions, block.stack, &strand.stacks, (struct weighted_stack){block.stack});
         sum->count += sum->count < UINT32_MAX;
         sum->weight = saturating_add(sum->weight, MAX(block.size_bytes, 0));
     }

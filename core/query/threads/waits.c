@@ -4,8 +4,6 @@
 #include "core/query/event.h"
 #include "core/query/events/walk.h"
 
-#include <assert.h>
-
 /* Telling whether a wait is parking takes several lookups, so only the longest are candidates:
  * this many more than were asked for. */
 #define SPARE_CANDIDATES 4096
@@ -98,16 +96,9 @@ static void offer_samples(struct finder *finder, owner_id thread)
     for (const struct mark *sample; (sample = scan_next(&scan));) {
         if (!is_wait(sample->state))
             continue;
-        const uint64_t key = map_key(sample->label, sample->state);
-        uint32_t position = map_get(&positions, key);
-        if (!position) {
-            ARRAY_PUSH(&groups, (struct thread_wait){thread, sample->state, BASIS_ESTIMATED,
-                                                     .stack = sample->label});
-            position = (uint32_t)groups.count;
-            map_put(&positions, key, position);
-        }
-        assert(position <= groups.count);
-        struct thread_wait *group = &groups.items[position - 1];
+        struct thread_wait *group = MAP_ITEM(
+            &positions, map_key(sample->label, sample->state), &groups,
+            (struct thread_wait){thread, sample->state, BASIS_ESTIMATED, .stack = sample->label});
         group->amount = MIN(saturating_add(group->amount, sample->weight), TIME_LIMIT_NS);
         group->sample_count++;
     }

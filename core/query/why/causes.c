@@ -139,12 +139,8 @@ static uint32_t find_pool(struct summer *self, struct pool_key key)
 static void add_sighting(struct summer *self, uint32_t pool, const struct mark *sample,
                          uint32_t count)
 {
-    const uint64_t key = map_key(pool, sample->label);
-    if (!map_get(&self->sighting_positions, key)) {
-        ARRAY_PUSH(&self->sightings, (struct sighting){pool, sample->label});
-        map_put(&self->sighting_positions, key, (uint32_t)self->sightings.count);
-    }
-    struct sighting *sighting = &self->sightings.items[map_get(&self->sighting_positions, key) - 1];
+    struct sighting *sighting = MAP_ITEM(&self->sighting_positions, map_key(pool, sample->label),
+                                         &self->sightings, (struct sighting){pool, sample->label});
     sighting->count += count;
     sighting->weight += (double)sample->weight * count;
     self->pools.items[pool].weight += (double)sample->weight * count;
@@ -196,13 +192,9 @@ static void count_samples(struct summer *self, const struct critical_step *step)
     while (reel_find(samples, sample.start_ns + 1, &sample) &&
            sample.start_ns < step->range.end_ns && pace_step(&self->pace)) {
         const frame_id frame = frame_of(self, sample.label, STATE_RUNNING);
-        const uint32_t function = function_of(self, frame);
-        if (!map_get(&self->count_positions, function)) {
-            ARRAY_PUSH(&causes->counts, (struct function_count){frame});
-            map_put(&self->count_positions, function, (uint32_t)causes->counts.count);
-        }
-        causes->counts.items[map_get(&self->count_positions, function) - 1].weight +=
-            (double)sample.weight * step->subject_count;
+        struct function_count *count = MAP_ITEM(&self->count_positions, function_of(self, frame),
+                                                &causes->counts, (struct function_count){frame});
+        count->weight += (double)sample.weight * step->subject_count;
     }
 }
 

@@ -103,11 +103,8 @@ static void free_thread(struct followed_thread *thread)
 /* Its position in the path's, from 1. */
 static uint32_t find_scheduling(struct follower *self, string_id fields)
 {
-    if (!map_get(&self->scheduling_positions, fields)) {
-        ARRAY_PUSH(&self->path->schedulings, scheduling_of(self->trace, fields));
-        map_put(&self->scheduling_positions, fields, (uint32_t)self->path->schedulings.count);
-    }
-    return map_get(&self->scheduling_positions, fields);
+    return MAP_POSITION(&self->scheduling_positions, fields, &self->path->schedulings,
+                        scheduling_of(self->trace, fields));
 }
 
 static struct priority priority_in(struct follower *self, string_id fields)

@@ -34,12 +34,8 @@ void ledger_init(struct ledger *ledger, struct writer *writer, bool has_vm)
 
 uint32_t ledger_find(struct ledger *ledger, uint32_t id)
 {
-    const uint32_t position = map_get(&ledger->positions, id);
-    if (position)
-        return position - 1;
-    ARRAY_PUSH(&ledger->categories, (struct category){.id = id, .kind = ALLOCATION_HEAP});
-    map_put(&ledger->positions, id, (uint32_t)ledger->categories.count);
-    return (uint32_t)ledger->categories.count - 1;
+    const struct category unnamed = {.id = id, .kind = ALLOCATION_HEAP};
+    return MAP_POSITION(&ledger->positions, id, &ledger->categories, unnamed) - 1;
 }
 
 void ledger_name(struct ledger *ledger, uint32_t id, struct text name)

@@ -26,11 +26,8 @@ struct symbol_chain {
 
 uint32_t listed_symbols_meet(struct listed_symbols *table, const void *object)
 {
-    if (!map_get(&table->positions, (uintptr_t)object)) {
-        ARRAY_PUSH(&table->symbols, (struct listed_symbol){object});
-        map_put(&table->positions, (uintptr_t)object, (uint32_t)table->symbols.count);
-    }
-    return map_get(&table->positions, (uintptr_t)object) - 1;
+    const struct listed_symbol unread = {object};
+    return MAP_POSITION(&table->positions, (uintptr_t)object, &table->symbols, unread) - 1;
 }
 
 void listed_symbols_add_address(struct listed_symbols *table, uint32_t symbol, uint64_t address,

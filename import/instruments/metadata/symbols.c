@@ -280,13 +280,9 @@ frame_id symbols_caller(struct symbols *symbols, const uint8_t *uuid, uint32_t r
 {
     if (!symbols->has_indexed_images)
         index_images(symbols);
-    struct address_space *all = &symbols->every_image;
-    if (!map_get(&symbols->image_positions, hash_uuid(uuid))) {
-        ARRAY_PUSH(&all->segments, text_segment(symbols, (struct image){NO_TEXT, uuid}));
-        map_put(&symbols->image_positions, hash_uuid(uuid), (uint32_t)all->segments.count);
-    }
     const struct loaded_segment segment =
-        all->segments.items[map_get(&symbols->image_positions, hash_uuid(uuid)) - 1];
+        *MAP_ITEM(&symbols->image_positions, hash_uuid(uuid), &symbols->every_image.segments,
+                  text_segment(symbols, (struct image){NO_TEXT, uuid}));
     struct frame frame = {.image = image_of(symbols, &segment),
                           .has_offset = true,
                           .image_offset = return_offset - (return_offset > 0)};

@@ -24,12 +24,7 @@ struct path_chart {
 
 static void count_time(struct path_chart *chart, owner_id thread, int64_t ns)
 {
-    if (!map_get(&chart->positions, thread)) {
-        ARRAY_PUSH(&chart->rows, (struct chart_row){thread});
-        map_put(&chart->positions, thread, (uint32_t)chart->rows.count);
-    }
-    assert(chart->rows.items);
-    chart->rows.items[map_get(&chart->positions, thread) - 1].total_ns += ns;
+    MAP_ITEM(&chart->positions, thread, &chart->rows, (struct chart_row){thread})->total_ns += ns;
 }
 
 /* A waiter has at least the time of those that it waits for, so the chain reads downward. */
