@@ -146,8 +146,7 @@ static bool fill(struct external_sort *sort, struct sorted_run *run, size_t coun
     const size_t wanted = (size_t)MIN(count + BLOCK_BYTES, run->end_offset - run->next_offset);
     if (!wanted)
         return false;
-    memmove(run->block.data, run->block.data + run->taken, ready);
-    buffer_truncate(&run->block, ready);
+    buffer_drop_front(&run->block, run->taken);
     run->taken = 0;
     if (!spill_read(&sort->file, run->next_offset, buffer_reserve(&run->block, wanted), wanted))
         return false;

@@ -115,8 +115,7 @@ bool file_tree_walk(const char *folder, file_visitor *visit, void *context, stru
         walk.links = (struct folder_links){0};
         ARRAY_SORT(&links, compare_links);
         ARRAY_EACH (struct folder_link, link, &links) {
-            buffer_truncate(&walk.path, 0);
-            buffer_add_string(&walk.path, link->path);
+            buffer_set(&walk.path, text_of(link->path));
             goes_on = goes_on && walk_folder(&walk, link->depth, error);
             free(link->path);
             free(link->target);

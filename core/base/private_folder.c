@@ -20,7 +20,7 @@ bool private_folder_make(const char *path, struct error *error)
     int reason = 0;
     for (const char *end = path; *end;) {
         end += 1 + strcspn(end + 1, "/");
-        char *part = text_copy((struct text){path, (size_t)(end - path)});
+        char *part = text_copy(text_between(path, end));
         if (access(part, F_OK) != 0 && mkdir(part, 0700) != 0 && errno != EEXIST && !reason)
             reason = errno;
         free(part);

@@ -28,7 +28,7 @@ const char *temporary_folder(void)
 static char *folder_of(const char *path)
 {
     const char *name = text_basename(text_of(path)).data;
-    return name == path ? xstrdup("./") : text_copy((struct text){path, (size_t)(name - path)});
+    return name == path ? xstrdup("./") : text_copy(text_between(path, name));
 }
 
 /* The lock goes last, so that a folder without one is empty. */

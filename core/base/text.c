@@ -30,6 +30,14 @@ bool text_contains(struct text text, struct text needle)
     return false;
 }
 
+struct text text_take_until(struct text *text, char separator)
+{
+    const char *found = text->length ? memchr(text->data, separator, text->length) : NULL;
+    const struct text taken = found ? text_between(text->data, found) : *text;
+    *text = text_skip(*text, taken.length + 1);
+    return taken;
+}
+
 static bool is_space(char c)
 {
     return c == ' ' || (c >= '\t' && c <= '\r');
@@ -61,6 +69,14 @@ struct text next_word(const char **list)
     return word;
 }
 
+bool is_among(struct text word, const char *list)
+{
+    while (*list)
+        if (text_equal(next_word(&list), word))
+            return true;
+    return false;
+}
+
 bool text_to_uint(struct text text, uint64_t *number)
 {
     uint64_t sum = 0;
@@ -88,6 +104,12 @@ void buffer_add(struct buffer *buffer, struct text text)
     if (text.length)
         memcpy(end, text.data, text.length);
     buffer_advance(buffer, text.length);
+}
+
+void buffer_set(struct buffer *buffer, struct text text)
+{
+    buffer_truncate(buffer, 0);
+    buffer_add(buffer, text);
 }
 
 void buffer_add_string(struct buffer *buffer, const char *string)
@@ -200,6 +222,14 @@ void buffer_truncate(struct buffer *buffer, size_t length)
         buffer->length = length;
         buffer->data[length] = '\0';
     }
+}
+
+void buffer_drop_front(struct buffer *buffer, size_t count)
+{
+    const struct text rest = text_skip(buffer_text(buffer), count);
+    if (rest.length < buffer->length)
+        memmove(buffer->data, rest.data, rest.length);
+    buffer_truncate(buffer, rest.length);
 }
 
 void buffer_clear(struct buffer *buffer)

@@ -45,6 +45,21 @@ static inline bool text_starts_with(struct text text, const char *prefix)
 
 bool text_ends_with(struct text text, const char *suffix);
 
+static inline bool text_fits_any(struct text text, bool (*fits)(struct text, const char *),
+                                 const char *const *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (fits(text, words[i]))
+            return true;
+    return false;
+}
+
+/* `words` is an array of strings. */
+#define TEXT_IS_ANY(text, words) text_fits_any(text, text_is, words, COUNT_OF(words))
+#define TEXT_STARTS_WITH_ANY(text, words) \
+    text_fits_any(text, text_starts_with, words, COUNT_OF(words))
+#define TEXT_ENDS_WITH_ANY(text, words) text_fits_any(text, text_ends_with, words, COUNT_OF(words))
+
 /* Ignores the case of ASCII letters. */
 bool text_contains(struct text text, struct text needle);
 
@@ -55,11 +70,20 @@ static inline struct text text_skip(struct text text, size_t count)
     return count ? (struct text){text.data + count, text.length - count} : text;
 }
 
+static inline struct text text_between(const char *start, const char *end)
+{
+    return (struct text){start, (size_t)(end - start)};
+}
+
+/* Takes off what precedes the separator, and the separator; or everything, if there is none. */
+struct text text_take_until(struct text *text, char separator);
+
 struct text text_trim(struct text text);
 struct text text_basename(struct text path);
 
 /* Takes the next word off a list between spaces. */
 struct text next_word(const char **list);
+bool is_among(struct text word, const char *list);
 
 /* Accepts decimal digits and nothing else. */
 bool text_to_uint(struct text text, uint64_t *number);
@@ -88,6 +112,7 @@ static inline void buffer_advance(struct buffer *buffer, size_t count)
     buffer->data[buffer->length] = '\0';
 }
 
+void buffer_set(struct buffer *buffer, struct text text);
 void buffer_add(struct buffer *buffer, struct text text);
 void buffer_add_string(struct buffer *buffer, const char *string);
 void buffer_add_char(struct buffer *buffer, char c);
@@ -103,6 +128,7 @@ void buffer_add_json_string(struct buffer *buffer, struct text text);
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 void buffer_truncate(struct buffer *buffer, size_t length);
+void buffer_drop_front(struct buffer *buffer, size_t count);
 void buffer_clear(struct buffer *buffer);
 
 static inline const char *buffer_string(const struct buffer *buffer)

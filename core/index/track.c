@@ -79,8 +79,7 @@ void track_cursor_init(struct track_cursor *cursor, struct track track, struct r
 
 static void begin_chunk(struct track_cursor *cursor, struct text marks)
 {
-    buffer_truncate(&cursor->chunk, 0);
-    buffer_add(&cursor->chunk, marks);
+    buffer_set(&cursor->chunk, marks);
     cursor->unread = bytes_of(buffer_text(&cursor->chunk));
     cursor->mark = (struct mark){0};
 }

@@ -15,11 +15,8 @@ static bool is_decoration(struct text word, bool follows_dot)
 {
     static const char *const clones[] = {"cold", "constprop", "isra",   "llvm",
                                          "part", "lto_priv",  "__uniq", "localalias"};
-    for (size_t i = 0; follows_dot && i < COUNT_OF(clones); i++)
-        if (text_is(word, clones[i]))
-            return true;
-    return text_is(word, "const") || text_is(word, "volatile") ||
-           (word.data[0] >= '0' && word.data[0] <= '9') ||
+    return (follows_dot && TEXT_IS_ANY(word, clones)) || text_is(word, "const") ||
+           text_is(word, "volatile") || (word.data[0] >= '0' && word.data[0] <= '9') ||
            (word.length == RUST_HASH_BYTES && word.data[0] == 'h' &&
             strspn(label_printf("%.*s", TEXT_ARGS(word)).text + 1, "0123456789abcdef") ==
                 RUST_HASH_BYTES - 1);

@@ -42,8 +42,7 @@ enum allocation_kind allocation_kind_of(struct text name)
 {
     static const char *const not_anonymous[] = {
         "VM: MALLOC", "VM: WebKit Malloc", "VM: Mapped File", "VM: dylib", "VM: Memory Tag 255"};
-    for (size_t i = 0; i < COUNT_OF(not_anonymous); i++)
-        if (text_starts_with(name, not_anonymous[i]))
-            return ALLOCATION_OTHER_VM;
+    if (TEXT_STARTS_WITH_ANY(name, not_anonymous))
+        return ALLOCATION_OTHER_VM;
     return text_starts_with(name, "VM: ") ? ALLOCATION_VM : ALLOCATION_HEAP;
 }

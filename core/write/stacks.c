@@ -50,10 +50,7 @@ static bool is_system_path(struct text path)
     /* A simulator keeps a whole system below one of these. */
     if (text_contains(path, TEXT("/RuntimeRoot/")) || text_contains(path, TEXT(".sdk/")))
         return true;
-    for (size_t i = 0; i < COUNT_OF(roots); i++)
-        if (text_starts_with(path, roots[i]))
-            return true;
-    return false;
+    return TEXT_STARTS_WITH_ANY(path, roots);
 }
 
 image_id writer_image(struct writer *writer, const struct image *image)

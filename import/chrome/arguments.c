@@ -78,8 +78,7 @@ static string_id store_description(struct chrome *chrome, const struct chrome_ev
     if (text.length > most_bytes) {
         while (most_bytes && (text.data[most_bytes] & 0xC0) == 0x80)
             most_bytes--;
-        buffer_truncate(&chrome->text, 0);
-        buffer_add(&chrome->text, (struct text){text.data, most_bytes});
+        buffer_set(&chrome->text, (struct text){text.data, most_bytes});
         buffer_add_string(&chrome->text, "...");
         text = buffer_text(&chrome->text);
     }

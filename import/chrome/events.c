@@ -159,8 +159,7 @@ static lane_id counter_of(struct chrome *chrome, const struct chrome_event *even
                           struct text series)
 {
     struct buffer *name = &chrome->text;
-    buffer_truncate(name, 0);
-    buffer_add(name, event->name);
+    buffer_set(name, event->name);
     if (json_word(event->id).length)
         buffer_printf(name, "[%.*s]", TEXT_ARGS(json_word(event->id)));
     if (!name->length || (!text_is(series, "value") && !text_equal(event->name, series))) {

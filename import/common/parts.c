@@ -113,8 +113,7 @@ void parts_add(struct parts *parts, struct part_event event, const void *item, s
     part->earliest_ns = MIN(part->earliest_ns, event.time_ns);
     part->latest_ns = MAX(part->latest_ns, event.time_ns);
 
-    buffer_truncate(&parts->record, 0);
-    buffer_add(&parts->record, KEY_OF(event));
+    buffer_set(&parts->record, KEY_OF(event));
     buffer_add(&parts->record, (struct text){item, parts->item_bytes});
     buffer_add(&parts->record, payload);
     spill_array_append_record(&parts->events, buffer_text(&parts->record));

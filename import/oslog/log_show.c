@@ -179,11 +179,7 @@ static bool has_event(struct text json, int depth)
         "\"timesyncEvent\"",           "\"stateEvent\"",      "\"lossEvent\"",
         "\"activityTransitionEvent\"", "\"userActionEvent\"", "\"traceEvent\"",
     };
-    const struct text type = json_glance(json, depth, "eventType");
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (text_starts_with(type, types[i]))
-            return true;
-    return false;
+    return TEXT_STARTS_WITH_ANY(json_glance(json, depth, "eventType"), types);
 }
 
 static bool probe(const struct input *input)

@@ -133,8 +133,7 @@ bool perf_chain_add_source_line(struct perf_chain *chain, struct text line)
     const struct text frame_line = key_at(chain, *last);
     if (memchr(frame_line.data, '\n', frame_line.length))
         return chain->is_cut;
-    buffer_truncate(&chain->key, 0);
-    buffer_add(&chain->key, frame_line);
+    buffer_set(&chain->key, frame_line);
     buffer_add_char(&chain->key, '\n');
     buffer_add(&chain->key, line);
     const uint32_t place = learn(chain, buffer_text(&chain->key), chain->known.items[*last].callee);
@@ -165,10 +164,7 @@ static bool begins_interrupt(struct text symbol)
         "ret_from_intr",     "el0_interrupt",        "el1_interrupt",    "el0_irq",
         "el1_irq",           "gic_handle_irq",       "handle_riscv_irq", "handle_irq_event",
         "hrtimer_interrupt", "hrtimer_wakeup",       "call_timer_fn",    "irq_exit"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (text_starts_with(symbol, prefixes[i]))
-            return true;
-    return false;
+    return TEXT_STARTS_WITH_ANY(symbol, prefixes);
 }
 
 static void write_frame(struct perf_chain *chain, struct known_frame *known)

@@ -193,8 +193,7 @@ static string_id scheduling_fields(struct perf_events *events, int64_t prio,
     if (prio == NO_PRIO)
         return 0;
     struct buffer *json = &events->json;
-    buffer_truncate(json, 0);
-    buffer_add_string(json, "{\"prio\":");
+    buffer_set(json, TEXT("{\"prio\":"));
     buffer_add_int(json, prio);
     if (rival && rival->tid != IDLE_TID) {
         buffer_add_string(json, ",\"preempted-by-thread\":");

@@ -49,8 +49,7 @@ static void put_aside(struct perf_order *order, const struct waiting_event *even
 {
     const struct perf_heading *heading = &event->heading;
     const bool is_timeless = heading->clock_ns == NO_TIME;
-    buffer_truncate(&order->texts, 0);
-    buffer_add(&order->texts, heading->comm);
+    buffer_set(&order->texts, heading->comm);
     buffer_add(&order->texts, heading->event);
     buffer_add(&order->texts, heading->rest);
     const uint64_t key[] = {(uint64_t)heading->tid,

@@ -173,8 +173,7 @@ static bool has_times(const struct perf_reader *reader)
 
 static struct text keep_line(struct perf_reader *reader, struct text line)
 {
-    buffer_truncate(&reader->spare_line, 0);
-    buffer_add(&reader->spare_line, line);
+    buffer_set(&reader->spare_line, line);
     return buffer_text(&reader->spare_line);
 }
 

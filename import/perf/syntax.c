@@ -29,11 +29,6 @@ static struct text first_bytes(struct text text, size_t count)
     return (struct text){text.data, MIN(count, text.length)};
 }
 
-static struct text between(const char *start, const char *end)
-{
-    return (struct text){start, (size_t)(end - start)};
-}
-
 static const char *end_of(struct text text)
 {
     return text.data + text.length;
@@ -62,7 +57,8 @@ static struct line_end last_word(struct text text)
     const char *gap = start;
     while (gap > text.data && is_blank(gap[-1]))
         gap--;
-    return (struct line_end){between(text.data, gap), between(start, end), (size_t)(end - gap)};
+    return (struct line_end){text_between(text.data, gap), text_between(start, end),
+                             (size_t)(end - gap)};
 }
 
 bool perf_consists_of(struct text word, const char *letters)
@@ -174,7 +170,7 @@ static void read_task(struct text lead, bool lacks_ids, struct perf_heading *hea
     const bool may_be_id = !lacks_ids || tail.columns >= ID_COLUMNS;
     heading->comm = text_trim(may_be_id && read_ids(tail.word, heading)
                                   ? tail.before
-                                  : between(lead.data, end_of(tail.word)));
+                                  : text_between(lead.data, end_of(tail.word)));
 }
 
 static struct perf_heading empty_heading(void)
@@ -198,7 +194,7 @@ static void read_event(struct text rest, struct perf_heading *heading)
         while (length < word.length && word.data[length] != ':' && word.data[length] != '(')
             length++;
         heading->event = first_bytes(word, length);
-        heading->rest = between(end_of(heading->event), end_of(rest));
+        heading->rest = text_between(end_of(heading->event), end_of(rest));
     } else if (ends_in(word, ':')) {
         heading->event = first_bytes(word, word.length - 1);
         heading->rest = rest;
@@ -210,8 +206,8 @@ bool perf_read_timed_heading(struct text line, bool lacks_ids, struct perf_headi
     *heading = empty_heading();
     for (struct text rest = first_bytes(line, MAX_LEAD_BYTES), lead;
          perf_take_until(&rest, TEXT(":"), &lead);) {
-        const struct line_end tail = last_word(between(line.data, end_of(lead)));
-        const struct text after = between(rest.data, end_of(line));
+        const struct line_end tail = last_word(text_between(line.data, end_of(lead)));
+        const struct text after = text_between(rest.data, end_of(line));
         if ((after.length && !is_blank(after.data[0])) ||
             !perf_read_seconds(tail.word, &heading->clock_ns))
             continue;
@@ -228,7 +224,7 @@ static struct text take_untimed_event(struct text line, struct perf_heading *hea
     for (struct text rest = line, word; (word = take_word(&rest)).length;) {
         if (!ends_in(word, ':'))
             continue;
-        const struct text lead = last_word(between(line.data, end_of(word))).before;
+        const struct text lead = last_word(text_between(line.data, end_of(word))).before;
         const bool follows_number =
             lead.length && (is_digit(end_of(lead)[-1]) || ends_in(lead, ']'));
         if (follows_number || !text_trim(rest).length) {
@@ -267,7 +263,7 @@ struct text perf_take_frame(struct text *rest)
             (end == rest->length || is_blank(rest->data[end]))) {
             const struct line_end tail = last_word(first_bytes(*rest, end));
             if (tail.columns >= ADDRESS_COLUMNS && tail.word.length < ADDRESS_COLUMNS) {
-                const struct text frame = between(tail.word.data, end_of(*rest));
+                const struct text frame = text_between(tail.word.data, end_of(*rest));
                 *rest = tail.before;
                 return frame;
             }
@@ -303,7 +299,7 @@ static struct text without_later_fields(struct text text)
         (perf_take_until(&rest, TEXT(" (/"), &skipped) ||
          perf_take_until(&rest, TEXT(" (["), &skipped)) &&
         perf_take_until(&rest, TEXT(") "), &skipped))
-        return between(text.data, rest.data - 1);
+        return text_between(text.data, rest.data - 1);
     return text;
 }
 
@@ -356,7 +352,7 @@ static bool names_no_source(struct text line)
     uint64_t address;
     return text_is(line, "??:?") ||
            (start && ends_in(line, ']') &&
-            read_address(between(line.data + start, end_of(line) - 1), &address));
+            read_address(text_between(line.data + start, end_of(line) - 1), &address));
 }
 
 bool perf_read_source_line(struct text line, struct perf_frame *frame)

@@ -62,8 +62,7 @@ static bool rename_task(struct task *task, struct text name)
 {
     if (!name.length || name.data[0] == ':' || text_equal(name, buffer_text(&task->name)))
         return false;
-    buffer_truncate(&task->name, 0);
-    buffer_add(&task->name, name);
+    buffer_set(&task->name, name);
     return true;
 }
 

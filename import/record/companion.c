@@ -66,19 +66,11 @@ bool companion_start(struct companion *companion, const struct invoker *invoker,
     return true;
 }
 
-static void drop_front(struct buffer *buffer, size_t count)
-{
-    if (!count)
-        return;
-    memmove(buffer->data, buffer->data + count, buffer->length - count);
-    buffer_truncate(buffer, buffer->length - count);
-}
-
 void companion_exchange(struct companion *companion, struct buffer *unsent, int timeout_ms)
 {
     struct buffer *received = &companion->received;
     const bool has_unsent = unsent && unsent->length;
-    drop_front(received, companion->taken);
+    buffer_drop_front(received, companion->taken);
     companion->taken = 0;
     if (companion->has_ended)
         return;
@@ -86,7 +78,7 @@ void companion_exchange(struct companion *companion, struct buffer *unsent, int 
          timeout_ms);
     if (has_unsent) {
         const ssize_t count = send(companion->socket, unsent->data, unsent->length, MSG_NOSIGNAL);
-        drop_front(unsent, (size_t)MAX(count, 0));
+        buffer_drop_front(unsent, (size_t)MAX(count, 0));
     }
     for (ssize_t count = 1; count > 0 && received->length < MAX_RECEIVED_BYTES;) {
         count = read(companion->socket, buffer_reserve(received, READ_BYTES), READ_BYTES);

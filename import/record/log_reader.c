@@ -147,8 +147,7 @@ static bool read_lines(struct log_reader *reader, int input)
         read_line(reader, text_trim(line));
         rest = text_skip(rest, line.length + 1);
     }
-    memmove(unread->data, rest.data, rest.length);
-    buffer_truncate(unread, rest.length);
+    buffer_drop_front(unread, unread->length - rest.length);
     return count > 0;
 }
 

@@ -52,11 +52,7 @@ static void send_up_to(struct replay *replay, uint64_t offset)
 
 static void drop_sent(struct replay *replay)
 {
-    const struct text rest =
-        text_skip(buffer_text(&replay->held), (size_t)(replay->sent_offset - replay->held_offset));
-    if (rest.length < replay->held.length)
-        memmove(replay->held.data, rest.data, rest.length);
-    buffer_truncate(&replay->held, rest.length);
+    buffer_drop_front(&replay->held, (size_t)(replay->sent_offset - replay->held_offset));
     replay->held_offset = replay->sent_offset;
 }
 

@@ -15,11 +15,6 @@ static struct text after_first(struct text text, const char *mark)
     return NO_TEXT;
 }
 
-static struct text up_to(struct text text, struct text rest)
-{
-    return (struct text){text.data, (size_t)(rest.data - text.data)};
-}
-
 static bool scan_tid(struct scanner *in, int64_t *tid)
 {
     uint64_t number;
@@ -41,7 +36,7 @@ bool spin_parse_key(struct text line, const char *key, struct text *value)
 struct text spin_parse_process(struct text value, int64_t *pid)
 {
     for (struct scanner in = {value}; (in.rest = after_first(in.rest, "[")).data;) {
-        const struct text name = {value.data, up_to(value, in.rest).length - 1};
+        const struct text name = {value.data, text_between(value.data, in.rest.data).length - 1};
         if (parse_count(scan_span(&in, DIGITS), pid) && scan_accept(&in, "]"))
             return text_trim(name);
     }
@@ -60,7 +55,7 @@ static struct text quoted_after(struct text fields, const char *opening)
         if (name.data[i] == '"' &&
             (!rest.length || text_starts_with(rest, "(") || text_starts_with(rest, "  ") ||
              text_starts_with(rest, "\t") || text_starts_with(rest, " Thread name")))
-            return up_to(name, text_skip(name, i));
+            return (struct text){name.data, i};
     }
     return NO_TEXT;
 }
@@ -126,7 +121,7 @@ static bool take_address(struct text *rest, struct spin_row *row)
         if ((text_is(digits, "0") || parse_address(digits, &row->address)) &&
             scan_accept(&in, "]") &&
             (!in.rest.length || text_starts_with(text_trim(in.rest), "("))) {
-            row->label = up_to(*rest, in.rest);
+            row->label = text_between(rest->data, in.rest.data);
             *rest = in.rest;
             return true;
         }
@@ -140,7 +135,7 @@ static bool take_remark(struct text *rest, struct spin_row *row)
     struct text inside = *rest, after;
     if (!text_starts_with(inside, "<") || !cut_at_last(&inside, ">", &after))
         return false;
-    row->label = up_to(*rest, after);
+    row->label = text_between(rest->data, after.data);
     row->kind = text_contains(inside, TEXT("another call tree")) ? ROW_SECOND_VIEW
                 : text_contains(inside, TEXT("truncated"))       ? ROW_FRAME
                                                                  : ROW_REMARK;
@@ -218,7 +213,8 @@ struct spin_frame spin_parse_frame(struct text label)
         const struct text image = after_first(group, " in ");
         if (image.data) {
             frame.image = image;
-            read_place((struct text){group.data, up_to(group, image).length - strlen(" in ")},
+            read_place((struct text){group.data,
+                                     text_between(group.data, image.data).length - strlen(" in ")},
                        &frame);
         }
         label = name;
@@ -258,7 +254,7 @@ bool spin_parse_image(struct text line, struct spin_image *image)
     const struct text path = after_first(in.rest, " /");
     if (path.data) {
         image->path = (struct text){path.data - 1, path.length + 1};
-        in.rest = up_to(in.rest, image->path);
+        in.rest = text_between(in.rest.data, image->path.data);
     }
     struct text uuid, after;
     if (cut_at_last(&in.rest, "<", &uuid) && cut_at_last(&uuid, ">", &after))

@@ -212,8 +212,7 @@ static void read_value(struct dtrace *dtrace, struct dtrace_line line, struct te
     if (!dtrace->frames.count && !names_code(line.name)) {
         dtrace->has_lone_value = true;
         dtrace->lone_value = line.value;
-        buffer_truncate(&dtrace->lone_line, 0);
-        buffer_add(&dtrace->lone_line, raw);
+        buffer_set(&dtrace->lone_line, raw);
         return;
     }
     if (line.name.length)

@@ -113,8 +113,8 @@ static struct text take_label(struct text *stack)
         const struct text rest = text_skip(*stack, label.length);
         const char *end = memchr(rest.data, ';', rest.length);
         label.length = end ? (size_t)(end - label.data) : stack->length;
-        if (!end || !is_within_name((struct text){rest.data, (size_t)(end - rest.data)},
-                                    text_skip(*stack, label.length + 1)))
+        if (!end ||
+            !is_within_name(text_between(rest.data, end), text_skip(*stack, label.length + 1)))
             break;
     }
     *stack = text_skip(*stack, label.length + 1);

@@ -42,13 +42,12 @@ static const struct {
 static bool find_measure(struct text word, struct measure *measure)
 {
     for (size_t i = 0; i < COUNT_OF(units); i++)
-        for (const char *list = units[i].words; *list;)
-            if (text_equal(word, next_word(&list))) {
-                measure->size = units[i].measure.size;
-                if (units[i].measure.unit != UNIT_COUNT)
-                    measure->unit = units[i].measure.unit;
-                return true;
-            }
+        if (is_among(word, units[i].words)) {
+            measure->size = units[i].measure.size;
+            if (units[i].measure.unit != UNIT_COUNT)
+                measure->unit = units[i].measure.unit;
+            return true;
+        }
     return !word.length;
 }
 

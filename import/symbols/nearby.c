@@ -187,8 +187,7 @@ static void look_in_folder(struct nearby *nearby, const struct listed_folder *fo
     static const char *const endings[] = {".dSYM", ".dSYM.zip", ".debug"};
     struct buffer entry = {0};
     for (size_t i = 0; i < COUNT_OF(bundles) * COUNT_OF(endings); i++) {
-        buffer_truncate(&entry, 0);
-        buffer_add(&entry, name);
+        buffer_set(&entry, name);
         buffer_add_string(&entry, bundles[i / COUNT_OF(endings)]);
         if (i % COUNT_OF(endings) == 0 && interner_find(&folder->names, buffer_text(&entry))) {
             static const char *const places[] = {"", "Contents/MacOS/"};

@@ -28,14 +28,6 @@ static void add_words(struct editor_command *command, const char *text)
     }
 }
 
-static bool is_among(struct text name, const char *names)
-{
-    for (struct text next; (next = next_word(&names)).length;)
-        if (text_equal(next, name))
-            return true;
-    return false;
-}
-
 void editor_command_init(struct editor_command *command, const char *editor, const char *path,
                          uint32_t line)
 {

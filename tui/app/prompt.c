@@ -34,8 +34,7 @@ static size_t last_character_start(const struct buffer *text)
 static void move_caret(struct prompt *prompt, size_t position)
 {
     buffer_add(&prompt->before, buffer_text(&prompt->after));
-    buffer_truncate(&prompt->after, 0);
-    buffer_add(&prompt->after, text_skip(buffer_text(&prompt->before), position));
+    buffer_set(&prompt->after, text_skip(buffer_text(&prompt->before), position));
     buffer_truncate(&prompt->before, position);
 }
 

@@ -23,14 +23,6 @@ void spot_add_word(struct buffer *words, const char *key, struct text value)
     }
 }
 
-static struct text take_next(struct text *words)
-{
-    const char *comma = memchr(words->data, ',', words->length);
-    const struct text word = {words->data, comma ? (size_t)(comma - words->data) : words->length};
-    *words = text_skip(*words, word.length + 1);
-    return word;
-}
-
 static bool read_word(struct text word, const char *key, struct buffer *value)
 {
     const struct text rest = text_skip(word, strlen(key));
@@ -53,7 +45,7 @@ bool spot_take_word(struct buffer *words, const char *key, struct buffer *value)
     struct buffer others = {0};
     bool is_found = false;
     for (struct text rest = buffer_text(words); rest.length;) {
-        const struct text word = take_next(&rest);
+        const struct text word = text_take_until(&rest, ',');
         if (!is_found && read_word(word, key, value))
             is_found = true;
         else

@@ -164,9 +164,8 @@ const struct typed_command typed_commands[] = {
 
 void typed_command_run(struct app *app, struct text line)
 {
-    const char *space = memchr(line.data, ' ', line.length);
-    const struct text name = {line.data, space ? (size_t)(space - line.data) : line.length};
-    const struct text operand = text_trim(text_skip(line, name.length));
+    struct text rest = line;
+    const struct text name = text_take_until(&rest, ' '), operand = text_trim(rest);
     const struct typed_command *command = typed_commands;
     while (command->name && !text_is(name, command->name))
         command++;

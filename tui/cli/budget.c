@@ -100,7 +100,7 @@ static const char *read_value(struct budget_term *term, const char *at)
     const char *end = at;
     while (*end && !joint_length(end))
         end++;
-    term->written = text_trim((struct text){at, (size_t)(end - at)});
+    term->written = text_trim(text_between(at, end));
     read_number(term);
     /* Otherwise 'name = a or name = b' would be about one odd name, and never be met. */
     return term->written.length && at + strcspn(at, OPERATOR_CHARACTERS) >= end ? end : NULL;

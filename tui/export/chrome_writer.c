@@ -343,6 +343,6 @@ bool export_is_chrome(struct text head)
     const struct text events = text_skip(head, strlen(OPENING "\n"));
     const char *end =
         text_starts_with(head, OPENING "\n") ? memchr(events.data, '\n', events.length) : NULL;
-    return end && text_contains((struct text){events.data, (size_t)(end - events.data)},
-                                TEXT("\"lanescope\":{\"weight_unit\":"));
+    return end &&
+           text_contains(text_between(events.data, end), TEXT("\"lanescope\":{\"weight_unit\":"));
 }

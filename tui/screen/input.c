@@ -34,22 +34,13 @@ static const struct {
     {"WheelRight", MOUSE_WHEEL_RIGHT},
 };
 
-/* Takes off what precedes the separator, and the separator; or everything, if there is none. */
-static struct text take_until(struct text *text, char separator)
-{
-    const char *found = text->length ? memchr(text->data, separator, text->length) : NULL;
-    const struct text taken = {text->data, found ? (size_t)(found - text->data) : text->length};
-    *text = text_skip(*text, taken.length + 1);
-    return taken;
-}
-
 static bool read_name(struct text name, struct user_input *input)
 {
     if (name.length == 3 && text_starts_with(name, "C-")) {
         input->key = CONTROL_KEY(name.data[2]);
         return true;
     }
-    const struct text word = take_until(&name, ':');
+    const struct text word = text_take_until(&name, ':');
     for (size_t i = 0; i < COUNT_OF(named_keys); i++) {
         if (!text_is(word, named_keys[i].name))
             continue;
@@ -57,7 +48,7 @@ static bool read_name(struct text name, struct user_input *input)
         if (!input_is_mouse(input))
             return true;
         uint64_t x, y;
-        if (!text_to_uint(take_until(&name, ','), &x) || !text_to_uint(name, &y) ||
+        if (!text_to_uint(text_take_until(&name, ','), &x) || !text_to_uint(name, &y) ||
             x > MAX_COORDINATE || y > MAX_COORDINATE)
             return false;
         input->x = (int)x;
@@ -72,7 +63,7 @@ struct user_input input_next(struct text *script)
     struct user_input input = {0};
     if (script->data[0] == '<' && memchr(script->data, '>', script->length)) {
         struct text rest = text_skip(*script, 1);
-        if (read_name(take_until(&rest, '>'), &input)) {
+        if (read_name(text_take_until(&rest, '>'), &input)) {
             *script = rest;
             return input;
         }

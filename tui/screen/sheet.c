@@ -25,10 +25,7 @@ static bool continues_figure(struct text text)
     struct text word = {text.data, 0};
     while (word.length < text.length && !strchr(" ,.:;)", text.data[word.length]))
         word.length++;
-    for (size_t i = 0; i < COUNT_OF(units); i++)
-        if (text_is(word, units[i]))
-            return true;
-    return word.length == 3 && isdigit((uint8_t)word.data[0]);
+    return TEXT_IS_ANY(word, units) || (word.length == 3 && isdigit((uint8_t)word.data[0]));
 }
 
 /* Takes off one row of printable text, breaking at a space where there is one near the end. */

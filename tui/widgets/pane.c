@@ -263,8 +263,7 @@ bool pane_back(struct app *app)
 void pane_search(struct app *app, struct text text)
 {
     struct pane *pane = focused_pane(app);
-    buffer_truncate(&pane->search, 0);
-    buffer_add(&pane->search, text);
+    buffer_set(&pane->search, text);
     if (text.length)
         find(pane, 1);
 }
@@ -274,8 +273,7 @@ void pane_filter(struct app *app, struct text text)
     struct pane *pane = focused_pane(app);
     if (text_equal(text, buffer_text(&pane->filter)))
         return;
-    buffer_truncate(&pane->filter, 0);
-    buffer_add(&pane->filter, text);
+    buffer_set(&pane->filter, text);
     /* Clearing a filter shows the selected row among its neighbours. */
     pane_rearrange(pane, !text.length);
 }

@@ -32,9 +32,8 @@ static bool is_system_source(const char *path)
     static const char *const parts[] = {".sdk/",       ".xctoolchain/",     "/include/c++/",
                                         "/lib/clang/", "/lib/gcc/",         "/sysroot/",
                                         "/lib/swift/", "/lib/rustlib/src/", "/stdlib/public/core/"};
-    for (size_t i = 0; i < COUNT_OF(roots); i++)
-        if (text_starts_with(text_of(path), roots[i]))
-            return true;
+    if (TEXT_STARTS_WITH_ANY(text_of(path), roots))
+        return true;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (strstr(path, parts[i]))
             return true;
@@ -49,10 +48,7 @@ static bool may_have_inlined_line(const struct frame_info *info)
     static const char *const endings[] = {".h", ".hh", ".hpp", ".hxx", ".inl", ".ipp", ".tcc"};
     if (info->is_inlined || info->inlined.count || strchr(info->file, '/'))
         return false;
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (text_ends_with(text_of(info->file), endings[i]))
-            return true;
-    return false;
+    return TEXT_ENDS_WITH_ANY(text_of(info->file), endings);
 }
 
 /* It borrows the strings. */

@@ -292,9 +292,8 @@ bool field_list_has(const struct field_list *list, enum event_field field)
 static bool is_amount(const struct own_field *field)
 {
     static const char *const endings[] = {"bytes", "Bytes", "size", "count", "packets"};
-    for (size_t i = 0; field->notation <= NOTATION_NUMBER && i < COUNT_OF(endings); i++)
-        if (text_ends_with(text_of(field->name), endings[i]))
-            return field->is_numeric;
+    if (field->notation <= NOTATION_NUMBER && TEXT_ENDS_WITH_ANY(text_of(field->name), endings))
+        return field->is_numeric;
     return field->notation == NOTATION_BYTES && field->is_numeric;
 }
 

@@ -140,14 +140,6 @@ bool find_launches(struct inquiry *inquiry)
     return is_done;
 }
 
-static bool is_work_on_image(const char *phase)
-{
-    for (size_t i = 0; i < COUNT_OF(image_phases); i++)
-        if (strcmp(phase, image_phases[i]) == 0)
-            return true;
-    return false;
-}
-
 static int compare_by_owner(const void *left, const void *right)
 {
     const struct instance *a = left, *b = right;
@@ -186,7 +178,7 @@ bool find_dyld(struct inquiry *inquiry)
             add_unless_nested(&phases, &outer_phases, event.name, &events, i);
         else if (event.duration_ns > slowest.mark.duration_ns)
             slowest = events.items[i];
-        if (event.message && is_work_on_image(phase))
+        if (event.message && TEXT_IS_ANY(text_of(phase), image_phases))
             add_unless_nested(&images, &outer_images, event.message, &events, i);
     }
     if (slowest.mark.duration_ns)

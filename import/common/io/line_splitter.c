@@ -8,11 +8,8 @@
 static bool refill(struct line_splitter *splitter)
 {
     struct buffer *block = &splitter->block;
-    if (splitter->taken) {
-        memmove(block->data, block->data + splitter->taken, block->length - splitter->taken);
-        buffer_truncate(block, block->length - splitter->taken);
-        splitter->taken = 0;
-    }
+    buffer_drop_front(block, splitter->taken);
+    splitter->taken = 0;
     splitter->searched = splitter->next_return = block->length;
     splitter->is_stopped = !splitter->may_read(splitter->context);
     if (splitter->is_stopped)

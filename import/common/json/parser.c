@@ -68,7 +68,7 @@ static const char *add_units(struct buffer *out, const char *at, const char *end
 static void add_unescaped(struct buffer *out, const char *at, const char *end, bool is_raw)
 {
     for (const char *stop; (stop = scan_find(at, end, "\\")) < end;) {
-        buffer_add(out, (struct text){at, (size_t)(stop - at)});
+        buffer_add(out, text_between(at, stop));
         at = stop + 2;
         if (is_raw && stop[1] != '"' && stop[1] != '\\')
             buffer_add(out, (struct text){stop, 2});
@@ -77,7 +77,7 @@ static void add_unescaped(struct buffer *out, const char *at, const char *end, b
         else
             buffer_add_char(out, escaped(stop[1]));
     }
-    buffer_add(out, (struct text){at, (size_t)(end - at)});
+    buffer_add(out, text_between(at, end));
 }
 
 /* One lone backslash shows that the string is raw, so the \n of "a\nn\x.py" is no newline. */

@@ -59,12 +59,9 @@ static bool refill(struct json_splitter *splitter)
         (splitter->has_stopped = !splitter->before_reading(splitter->context)))
         return false;
     struct buffer *block = &splitter->batch.block;
-    if (splitter->taken) {
-        memmove(block->data, block->data + splitter->taken, block->length - splitter->taken);
-        buffer_truncate(block, block->length - splitter->taken);
-        splitter->block_offset += splitter->taken;
-        splitter->taken = 0;
-    }
+    buffer_drop_front(block, splitter->taken);
+    splitter->block_offset += splitter->taken;
+    splitter->taken = 0;
     const size_t count =
         source_read_some(splitter->source, buffer_reserve(block, READ_BYTES), READ_BYTES);
     buffer_advance(block, count);

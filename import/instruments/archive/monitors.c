@@ -104,10 +104,7 @@ static bool is_measurement(struct text key)
                                          "SampleNumber",
                                          ACTIVITY_TIME_KEY,
                                          GRAPHICS_TIME_KEY};
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (text_is(key, others[i]))
-            return false;
-    return key.length > 0;
+    return key.length > 0 && !TEXT_IS_ANY(key, others);
 }
 
 static enum unit guess_unit(struct text key)
@@ -167,8 +164,7 @@ static void add_numbers(struct monitor *monitor, struct counter_group place, con
         const double value = ns_real(ns_value(dictionary, i));
         if (isnan(value) || !is_measurement(key))
             continue;
-        buffer_truncate(&name, 0);
-        buffer_add_string(&name, prefix);
+        buffer_set(&name, text_of(prefix));
         buffer_add(&name, key);
         add_value(monitor, place, buffer_text(&name), value);
     }

@@ -20,11 +20,8 @@ static ptrdiff_t root_length(const char *path)
 {
     static const char *const landmarks[] = {"form.template", "corespace/", "instrument_data/"};
     for (const char *part = path; *part; part += strcspn(part, "/"), part += *part == '/') {
-        if (runs_number_of_folder(text_of(part)))
+        if (runs_number_of_folder(text_of(part)) || TEXT_STARTS_WITH_ANY(text_of(part), landmarks))
             return part - path;
-        for (size_t i = 0; i < COUNT_OF(landmarks); i++)
-            if (text_starts_with(text_of(part), landmarks[i]))
-                return part - path;
     }
     return -1;
 }

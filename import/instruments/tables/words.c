@@ -57,10 +57,7 @@ bool schema_is_identifier(const char *mnemonic)
         "sudden-termination",
         "preventing-sleep",
     };
-    for (size_t i = 0; i < COUNT_OF(identifiers); i++)
-        if (strcmp(mnemonic, identifiers[i]) == 0)
-            return true;
-    return false;
+    return TEXT_IS_ANY(text_of(mnemonic), identifiers);
 }
 
 enum tint tint_of_word(struct text word)
@@ -73,9 +70,8 @@ enum tint tint_of_word(struct text word)
         [TINT_RED] = "Red High Fault Failure Critical",
     };
     for (enum tint tint = TINT_AUTO + 1; word.length && tint < TINT_LIMIT; tint++)
-        for (const char *list = words[tint]; *list;)
-            if (text_equal(next_word(&list), word))
-                return tint;
+        if (is_among(word, words[tint]))
+            return tint;
     return TINT_AUTO;
 }
 
@@ -86,9 +82,8 @@ bool schema_is_statistic(const char *mnemonic)
                                         "timeout", "allowed", "deadline"};
     for (const char *rest = mnemonic; *rest; rest += strspn(rest, "-_")) {
         const struct text word = {rest, strcspn(rest, "-_")};
-        for (size_t i = 0; i < COUNT_OF(words); i++)
-            if (text_is(word, words[i]))
-                return true;
+        if (TEXT_IS_ANY(word, words))
+            return true;
         rest += word.length;
     }
     return false;

@@ -49,9 +49,8 @@ static enum shape shape_of(enum encoding encoding)
 struct tag tag_named(struct text name)
 {
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        for (const char *names = parts[i].names; *names;)
-            if (text_equal(next_word(&names), name))
-                return parts[i].tag;
+        if (is_among(name, parts[i].names))
+            return parts[i].tag;
     const struct engineering_type type = engineering_type_in_export(name);
     const enum shape shape = shape_of(type.encoding);
     return (struct tag){shape, shape == SHAPE_UNKNOWN ? CELL_NULL : type.cell_type, ITEM_VALUE};

@@ -60,15 +60,10 @@ static inline char *skip_spaces(char *at)
     return at;
 }
 
-static struct text between(const char *start, const char *end)
-{
-    return (struct text){start, (size_t)(end - start)};
-}
-
 static char *skip_past(char *at, const char *end, const char *closer)
 {
     for (; at < end; at++)
-        if (*at == *closer && text_starts_with(between(at, end), closer))
+        if (*at == *closer && text_starts_with(text_between(at, end), closer))
             return at + strlen(closer);
     return NULL;
 }
@@ -79,9 +74,9 @@ static char *skip_markup(char *at, const char *end)
 {
     if (at[1] == '?')
         return skip_past(at + 2, end, "?>");
-    if (text_starts_with(between(at, end), "<!--"))
+    if (text_starts_with(text_between(at, end), "<!--"))
         return skip_past(at + 4, end, "-->");
-    if (text_starts_with(between(at, end), "<![CDATA["))
+    if (text_starts_with(text_between(at, end), "<![CDATA["))
         return skip_past(at, end, "]]>");
     at += at[2] == '[' ? 3 : 2;
     while (at && at < end && *at != '>' && *at != '[')
@@ -111,7 +106,7 @@ static uint32_t entity_code(struct text name)
 static void decode_entity(struct buffer *character, char **in, const char *end, char **out)
 {
     char *semicolon = memchr(*in, ';', MIN((size_t)(end - *in), MAX_ENTITY_BYTES));
-    const uint32_t code = semicolon ? entity_code(between(*in + 1, semicolon)) : 0;
+    const uint32_t code = semicolon ? entity_code(text_between(*in + 1, semicolon)) : 0;
     buffer_truncate(character, 0);
     utf8_add(character, code ? code : '&');
     memcpy(*out, character->data, character->length);
@@ -140,7 +135,7 @@ static struct text decode_value(struct buffer *character, char *start, const cha
             *out++ = (char)(classes[(uint8_t)c] & IS_SPACE ? ' ' : c);
         }
     }
-    return between(start, out);
+    return text_between(start, out);
 }
 
 /* Every `<` here begins markup that is known to end in time. */
@@ -152,7 +147,7 @@ static struct text decode_text(struct buffer *character, char *start, const char
             decode_entity(character, &in, end, &out);
         } else if (*in == '<') {
             char *after = skip_markup(in, end);
-            if (text_starts_with(between(in, end), "<![CDATA["))
+            if (text_starts_with(text_between(in, end), "<![CDATA["))
                 for (in += strlen("<![CDATA["); in < after - strlen("]]>");)
                     *out++ = take_character(&in, end);
             in = after;
@@ -160,7 +155,7 @@ static struct text decode_text(struct buffer *character, char *start, const char
             *out++ = take_character(&in, end);
         }
     }
-    return between(start, out);
+    return text_between(start, out);
 }
 
 /* Returns where the next tag begins, or NULL if it is not in sight. */
@@ -183,7 +178,7 @@ SCAN_INLINE bool scan_attribute(struct xml_attribute *attribute, char **cursor, 
                                 bool *is_plain)
 {
     char *at = skip_name(*cursor);
-    attribute->name = between(*cursor, at);
+    attribute->name = text_between(*cursor, at);
     *cursor = at = skip_spaces(at);
     if (*at != '=' || !attribute->name.length)
         return false;
@@ -194,7 +189,7 @@ SCAN_INLINE bool scan_attribute(struct xml_attribute *attribute, char **cursor, 
     const char *value = at;
     for (; *(at = skip_to(at, end, "\"'&\t\n\r")) != quote && at < end; at++)
         *is_plain = false;
-    attribute->value = between(value, at);
+    attribute->value = text_between(value, at);
     *cursor = at + (at < end);
     return at < end;
 }
@@ -207,7 +202,7 @@ SCAN_INLINE char *scan_tag(struct xml_token *token, struct xml_attribute *attrib
     const bool is_close = at[1] == '/';
     char *name = at + 1 + is_close;
     at = skip_name(name);
-    token->name = between(name, at);
+    token->name = text_between(name, at);
     for (token->attribute_count = 0; token->name.length; token->attribute_count++) {
         at = skip_spaces(at);
         if (*at == '>') {
@@ -250,7 +245,7 @@ static inline char *add_token(struct xml_scanner *scanner, struct xml_block *blo
     char *after = tag ? scan_tag(token, attributes, tag, end, &are_values_plain) : NULL;
     if (!after)
         return NULL;
-    token->text = is_text_plain ? between(at, tag) : decode_text(&scanner->character, at, tag);
+    token->text = is_text_plain ? text_between(at, tag) : decode_text(&scanner->character, at, tag);
     for (size_t i = 0; !are_values_plain && i < token->attribute_count; i++) {
         char *value = at + (attributes[i].value.data - at);
         attributes[i].value =
@@ -317,7 +312,7 @@ static inline char *add_leaves(struct xml_scanner *scanner, struct xml_block *bl
             at = skip_name(at + 1);
         else
             return start;
-        const struct text name = between(start + 1, at);
+        const struct text name = text_between(start + 1, at);
         const bool is_number = !TAKE(&at, " ref=\"");
         uint32_t id;
         if (is_number) {
@@ -341,7 +336,7 @@ size_t xml_scan_leaf(const struct xml_block *block, size_t offset, struct xml_to
 {
     char *const window = block->window.data, *const tag = strchr(window + offset, '<');
     bool is_plain;
-    *token = (struct xml_token){.text = between(window + offset, tag)};
+    *token = (struct xml_token){.text = text_between(window + offset, tag)};
     return (size_t)(scan_tag(token, attributes, tag, window + block->window.length, &is_plain) -
                     window);
 }
@@ -354,8 +349,7 @@ static bool fill_window(struct xml_scanner *scanner, struct buffer *window)
     const size_t wanted = scanner->has_whole_tokens_left || !scanner->source
                               ? 0
                               : MAX(scanner->window_bytes, MIN(left, XML_MAX_TOKEN_BYTES - left));
-    buffer_truncate(window, 0);
-    buffer_add(window, scanner->rest);
+    buffer_set(window, scanner->rest);
     char *room = buffer_reserve(window, wanted + PADDING_BYTES);
     const size_t added = wanted ? source_read(scanner->source, room, wanted) : 0;
     memset(room + added, 0, PADDING_BYTES);
@@ -386,7 +380,7 @@ void xml_scan(struct xml_scanner *scanner, struct xml_block *block)
     }
     scanner->has_ended = !has_read && !scanner->has_whole_tokens_left && !after;
     scanner->has_whole_tokens_left = after != NULL;
-    scanner->rest = between(at, end);
+    scanner->rest = text_between(at, end);
     block->fraction = scanner->source ? source_fraction(scanner->source) : FRACTION_UNKNOWN;
 }
 

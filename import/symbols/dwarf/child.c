@@ -209,8 +209,7 @@ static void take_answers(struct child_reader *reader)
         reader->is_garbled |= !take_answer(reader, header, bytes);
         rest = text_skip(rest, sizeof header + bytes.length);
     }
-    memmove(reader->unread.data, rest.data, rest.length);
-    buffer_truncate(&reader->unread, rest.length);
+    buffer_drop_front(&reader->unread, reader->unread.length - rest.length);
 }
 
 static void listen_to_child(struct child_reader *reader, int descriptor,

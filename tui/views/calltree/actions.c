@@ -294,8 +294,7 @@ void tree_step_match(struct app *app, int is_backward)
 void tree_search(struct app *app, struct text text)
 {
     struct tree_state *state = tree_state_of(app);
-    buffer_truncate(&state->search, 0);
-    buffer_add(&state->search, text);
+    buffer_set(&state->search, text);
     if (text.length && tree_state_ready(app) && !tree_matches(state, state->cursor))
         tree_step_match(app, false);
 }
@@ -307,8 +306,7 @@ void tree_filter(struct app *app, struct text text)
         return;
     if (!state->filter.length)
         tree_remember(app);
-    buffer_truncate(&state->filter, 0);
-    buffer_add(&state->filter, text);
+    buffer_set(&state->filter, text);
     if (text.length)
         state->cursor = ROOT_NODE; /* the next tree then selects the first match */
     state->is_stale = true;

@@ -114,8 +114,7 @@ void weights_use_excerpt(struct weights *weights, struct app *app, struct profil
     profile_clear(&weights->excerpt.profile);
     weights->excerpt.profile = *profile;
     weights->excerpt.range = app_range(app);
-    buffer_truncate(&weights->excerpt.caption, 0);
-    buffer_add_string(&weights->excerpt.caption, caption);
+    buffer_set(&weights->excerpt.caption, text_of(caption));
     app->place.excerpt = ++weights->excerpt.number;
 }
 
@@ -219,8 +218,7 @@ static bool gather_side(struct weights *weights, const struct side_request *side
 
 static void advise_on_samples(struct weights *weights, struct trace *trace)
 {
-    buffer_truncate(&weights->advice, 0);
-    buffer_add_string(&weights->advice, "This trace has no samples; ");
+    buffer_set(&weights->advice, TEXT("This trace has no samples; "));
     if (trace_has_lanes_of_kind(trace, LANE_SIGNPOSTS))
         buffer_add_string(&weights->advice, "t in view 4 shows a tree of signposts; ");
     advice_add(&weights->advice, trace, LACK_SAMPLES);

@@ -53,8 +53,7 @@ static bool arrange(struct pane *pane, struct rows *shown, const struct progress
     const struct row_filter filter = row_filter_read(buffer_text(&pane->filter), true);
     const enum event_field field = (enum event_field)pane->list.sort_column;
     events->sort_field = field;
-    buffer_truncate(&events->sort_name, 0);
-    buffer_add_string(&events->sort_name, event_column(listing_of(pane), field).title);
+    buffer_set(&events->sort_name, text_of(event_column(listing_of(pane), field).title));
     if (!listing_arrange(listing_of(pane), &filter, field, pane->list.is_descending, progress))
         return false;
     shown->order = listing_of(pane)->order.items;
@@ -77,8 +76,7 @@ static uint64_t identify(const void *item)
 void event_pane_start_over(struct event_pane *events, struct text filter, bool sorts_by_length)
 {
     struct pane *pane = &events->pane;
-    buffer_truncate(&pane->filter, 0);
-    buffer_add(&pane->filter, filter);
+    buffer_set(&pane->filter, filter);
     events->sort_field = sorts_by_length ? FIELD_DURATION : FIELD_TIME;
     pane->list.is_descending = sorts_by_length;
     pane_reload(pane);

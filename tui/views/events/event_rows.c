@@ -107,10 +107,7 @@ static bool is_taken(enum lane_kind kind, const char *name)
     static const char *const others[] = {"stack_id", "is_open",  "count",           "points",
                                          "open",     "total_ns", "min_ns",          "median_ns",
                                          "p95_ns",   "max_ns",   "slowest_start_ns"};
-    for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (strcmp(others[i], name) == 0)
-            return true;
-    return find_fixed(kind, name, &(enum event_field){0});
+    return TEXT_IS_ANY(text_of(name), others) || find_fixed(kind, name, &(enum event_field){0});
 }
 
 struct column event_column(const struct listing *listing, enum event_field field)

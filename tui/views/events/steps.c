@@ -4,12 +4,6 @@
 
 #define HEADING_COLUMNS 40
 
-static void set_text(struct buffer *buffer, struct text text)
-{
-    buffer_truncate(buffer, 0);
-    buffer_add(buffer, text);
-}
-
 /* A tab for each entered group would not fit, so the heading has them all, the last in full. */
 static void name_the_place(struct steps *steps)
 {
@@ -53,7 +47,7 @@ static void open_group(struct app *app, const struct group *group)
     buffer_truncate(&step->value, 0);
     group_add_value(&step->value, &steps->groups->table, group,
                     drill_field(&steps->drill, steps->drill.depth));
-    set_text(&step->group_filter, buffer_text(&pane->filter));
+    buffer_set(&step->group_filter, buffer_text(&pane->filter));
     step->sort_column = pane->list.sort_column;
     step->is_descending = pane->list.is_descending;
     drill_enter(&steps->drill, group);
@@ -67,7 +61,7 @@ static void leave_group(struct steps *steps)
     const struct drill_step *step = &steps->drill.steps.items[--steps->drill.depth];
     struct pane *pane = &steps->groups->pane;
     reload(steps);
-    set_text(&pane->filter, buffer_text(&step->group_filter));
+    buffer_set(&pane->filter, buffer_text(&step->group_filter));
     pane->list.is_sorted = true;
     pane->list.sort_column = step->sort_column;
     pane->list.is_descending = step->is_descending;

@@ -111,8 +111,7 @@ static void step_match(struct app *app, int direction)
 
 static void search(struct app *app, struct text text)
 {
-    buffer_truncate(&study_of(app)->search, 0);
-    buffer_add(&study_of(app)->search, text);
+    buffer_set(&study_of(app)->search, text);
     if (text.length)
         step_match(app, 1);
 }

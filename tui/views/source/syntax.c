@@ -9,10 +9,7 @@ static bool is_keyword(struct text word)
         "extension extern false final fn for func goto guard if impl import in inline let loop "
         "match mut namespace nil private pub public return self sizeof static struct switch "
         "template throw throws trait true try typedef union unsafe using var while";
-    for (struct text keyword; (keyword = next_word(&keywords)).length;)
-        if (text_equal(keyword, word))
-            return true;
-    return false;
+    return is_among(word, keywords);
 }
 
 /* Bytes beyond ASCII count too, so that no character is split. */

@@ -321,8 +321,7 @@ static bool back(struct app *app)
 static void filter(struct app *app, struct text text)
 {
     struct timeline *timeline = timeline_of(app);
-    buffer_truncate(&timeline->filter, 0);
-    buffer_add(&timeline->filter, text);
+    buffer_set(&timeline->filter, text);
     timeline->walk_scope = timeline->hovered_lane = 0;
     if (text.length)
         app->place.lane = 0; /* the layout then selects the first match */
