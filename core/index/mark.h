@@ -41,6 +41,11 @@ static inline int64_t mark_end(const struct mark *mark)
     return mark->start_ns + mark->duration_ns;
 }
 
+static inline struct range mark_range(const struct mark *mark)
+{
+    return (struct range){mark->start_ns, mark_end(mark)};
+}
+
 static inline bool mark_touches(const struct mark *mark, struct range range)
 {
     return mark->start_ns < range.end_ns &&

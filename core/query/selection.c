@@ -60,7 +60,7 @@ void selection_keep_instances(struct selection *selection, const struct instance
     forget_own_times(selection);
     ARRAY_RESIZE(&selection->own_times, selection->owners.count);
     ARRAY_EACH (const struct instance, instance, instances) {
-        const struct range range = {instance->mark.start_ns, mark_end(&instance->mark)};
+        const struct range range = mark_range(&instance->mark);
         range_set_add(&covered, range);
         if (instance->owner < selection->owners.count)
             range_set_add(&selection->own_times.items[instance->owner], range);

@@ -23,9 +23,7 @@ enum unit basis_unit(const struct trace *trace, enum basis basis)
 
 int64_t mark_amount_within(const struct mark *mark, const struct range_set *time)
 {
-    return mark->shape == MARK_POINT
-               ? mark->weight
-               : range_set_overlap(time, (struct range){mark->start_ns, mark_end(mark)});
+    return mark->shape == MARK_POINT ? mark->weight : range_set_overlap(time, mark_range(mark));
 }
 
 static struct tally sum_marks(struct tracks tracks, const struct range_set *time, struct pace *pace)

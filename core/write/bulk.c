@@ -16,9 +16,9 @@ struct bulk_table {
     struct bulk_table *next;
     char *target;
     bool replaces;
-    bool is_paged; /* its batches have only `text`, which holds records for the tree */
+    bool is_large; /* until the seal, its batches have only `text`, with records for the tree */
     uint32_t row_count;
-    size_t column_count;
+    size_t column_count; /* the inserter's is in a line of the cache that the worker writes */
     struct batch filling;
 
     /* The worker's, once the first row is added. */
@@ -80,8 +80,8 @@ struct bulk_table *bulk_table(struct bulk *bulk, const char *target)
 struct bulk_table *bulk_large_table(struct bulk *bulk, const char *name)
 {
     struct bulk_table *table = bulk_table(bulk, name);
-    table->is_paged = !bulk->is_sealed;
-    table->tree.table = table->is_paged ? table->target : NULL;
+    table->is_large = true;
+    table->tree.table = bulk->is_sealed ? NULL : table->target;
     return table;
 }
 
@@ -132,7 +132,7 @@ uint32_t bulk_add(struct bulk_table *table, const struct value *row, size_t coun
         table->inserter = (struct inserter){table->target, count, table->replaces};
     }
     assert(count == table->column_count);
-    if (table->is_paged)
+    if (table->is_large && !table->bulk->is_sealed)
         btree_encode(&table->filling.text, row, count);
     else
         batch_add(&table->filling, row, count);
@@ -164,8 +164,6 @@ void bulk_seal(struct bulk *bulk)
     if (!bulk->is_sealed)
         bulk_run(bulk, finish_trees, bulk->tables);
     bulk->is_sealed = true;
-    for (struct bulk_table *table = bulk->tables; table; table = table->next)
-        table->is_paged = false;
 }
 
 void bulk_sync(struct bulk *bulk)

@@ -221,10 +221,7 @@ static lane_id interval_lane(struct writer *writer, const struct interval_kind *
     } else {
         return grouped_lane(writer, kind);
     }
-    const lane_id lane = lanes_find(writer, &model, kind->name);
-    return lane ? lane
-                : lanes_find_or_add(writer, &model, kind->name,
-                                    writer_name_text(writer, kind->title));
+    return lanes_find_or_add(writer, &model, kind->name, writer_name_text(writer, kind->title));
 }
 
 /* Nearly every thread of a machine waits in some call, and its state says which. */

@@ -201,9 +201,6 @@ struct lane_model {
 lane_id lanes_find_or_add(struct writer *writer, const struct lane_model *model, uint32_t key,
                           struct text title);
 
-/* The same, but 0 if it would be new. */
-lane_id lanes_find(const struct writer *writer, const struct lane_model *model, uint32_t key);
-
 /* A lane that groups others, known by its role and title. */
 lane_id lanes_heading(struct writer *writer, lane_id parent, enum lane_kind kind,
                       enum lane_role role, struct text title);

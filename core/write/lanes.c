@@ -31,24 +31,15 @@ void lanes_set_title(struct writer *writer, lane_id lane, const char *format, ..
     writer->lanes.items[lane].title = title.data;
 }
 
-static uint64_t full_key(const struct lane_model *model, uint32_t key)
-{
-    return map_key(model->parent * LANE_KIND_LIMIT + model->kind, key);
-}
-
-lane_id lanes_find(const struct writer *writer, const struct lane_model *model, uint32_t key)
-{
-    return map_get(&writer->lane_keys, full_key(model, key));
-}
-
 lane_id lanes_find_or_add(struct writer *writer, const struct lane_model *model, uint32_t key,
                           struct text title)
 {
-    lane_id id = lanes_find(writer, model, key);
+    const uint64_t full_key = map_key(model->parent * LANE_KIND_LIMIT + model->kind, key);
+    lane_id id = map_get(&writer->lane_keys, full_key);
     if (id)
         return id;
     id = (lane_id)writer->lanes.count;
-    map_put(&writer->lane_keys, full_key(model, key), id);
+    map_put(&writer->lane_keys, full_key, id);
     ARRAY_PUSH(&writer->lanes,
                (struct lane){id, model->parent, model->kind, model->role, .name = model->name,
                              .owner = model->owner, .unit = model->unit, .metric = model->metric});

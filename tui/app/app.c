@@ -148,8 +148,7 @@ bool app_range_is_item(const struct app *app)
 {
     const struct place *place = &app->place;
     return place->has_range && place->has_item &&
-           ranges_are_equal(place->range,
-                            (struct range){place->item.start_ns, mark_end(&place->item)});
+           ranges_are_equal(place->range, mark_range(&place->item));
 }
 
 void app_describe_range(struct app *app, struct buffer *out)

@@ -2,6 +2,11 @@
 
 #include <inttypes.h>
 
+bool frame_is_own(const struct frame_info *frame)
+{
+    return !frame->is_system && (frame->image[0] || !frame_lacks_symbol(frame));
+}
+
 void describe_source(struct buffer *out, const struct frame_info *frame)
 {
     buffer_add(out, text_basename(text_of(frame->file)));

@@ -11,6 +11,9 @@
 /* Whether its name is only an address, or an image and an offset. */
 bool frame_lacks_symbol(const struct frame_info *frame);
 
+/* Whether it is the program's. An address in no image could be anyone's, or the unwinder's slip. */
+bool frame_is_own(const struct frame_info *frame);
+
 /* "Decoder.swift:12", or as much of that as the trace has, which may be nothing. */
 void describe_source(struct buffer *out, const struct frame_info *frame);
 

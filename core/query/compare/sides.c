@@ -105,7 +105,7 @@ bool sides_have_like_samples(const struct sides *sides, struct error *error)
 
 static struct range range_of(const struct instance *instance)
 {
-    return (struct range){instance->mark.start_ns, mark_end(&instance->mark)};
+    return mark_range(&instance->mark);
 }
 
 /* Keeps those with a length that lie in the range; if one is the range, that alone. */

@@ -111,8 +111,7 @@ static void add_launches(struct instance_list *instances, const struct selection
         launch->label = 0; /* no phase names it */
     }
     ARRAY_EACH (const struct instance, launch, &launches)
-        if (range_set_overlap(&selection->time,
-                              (struct range){launch->mark.start_ns, mark_end(&launch->mark)}))
+        if (range_set_overlap(&selection->time, mark_range(&launch->mark)))
             ARRAY_PUSH(instances, *launch);
     map_clear(&positions);
     ARRAY_CLEAR(&launches);

@@ -93,7 +93,7 @@ bool signpost_profile_instance(struct instance_profiles *profiles, struct trace 
 {
     struct selection one, others;
     struct instance_list instances = {0};
-    selection_init(&one, trace, (struct range){instance->start_ns, mark_end(instance)});
+    selection_init(&one, trace, mark_range(instance));
     selection_init(&others, trace, ALL_TIME);
     bool is_done = signpost_instances(&instances, &others, instance->lane, progress);
     profiles->other_count = keep_others(&others, &instances, instance);

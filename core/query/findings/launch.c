@@ -99,7 +99,7 @@ static void add_phases(struct inquiry *inquiry, const struct instance *launch,
         if (mark->start_ns < launch->mark.start_ns || mark_end(mark) > mark_end(&launch->mark))
             continue;
         event_sum_add(event_sums_at(&phases, mark->label), mark);
-        range_set_add(&covered, (struct range){mark->start_ns, mark_end(mark)});
+        range_set_add(&covered, mark_range(mark));
     }
     add_parts(inquiry, &phases, "phase", "  by phase", phases.count > 1 ? MOST_TOLD : 0);
     range_set_tidy(&covered);

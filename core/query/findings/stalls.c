@@ -98,8 +98,7 @@ static void add_hitch_rate(struct inquiry *inquiry, const struct instance_list *
     const int64_t length_ns = range_set_overlap(time, inquiry->trace->extent);
     double hitch_ns = 0;
     ARRAY_EACH (const struct instance, hitch, hitches)
-        hitch_ns += (double)range_set_overlap(
-            time, (struct range){hitch->mark.start_ns, mark_end(&hitch->mark)});
+        hitch_ns += (double)range_set_overlap(time, mark_range(&hitch->mark));
     const double rate = round(1e6 * hitch_ns / (double)MAX(length_ns, 1)) / 1000;
     struct finding *finding =
         add_figure(inquiry, TOPIC_HITCHES, "rate", real_value(rate), UNIT_COUNT, NULL);

@@ -19,12 +19,6 @@
 #define NOTABLE_WAIT_NS NS_PER_MS
 #define WAIT_RATIO 100
 
-/* A bare address could be anyone's. */
-static bool is_own_frame(const struct frame_info *frame)
-{
-    return !frame->is_system && (frame->image[0] || !frame_lacks_symbol(frame));
-}
-
 static const struct lane *main_process(const struct trace *trace)
 {
     return trace_lane(trace, trace_child_with_role(trace, ROOT_LANE, ROLE_MAIN_PROCESS));
@@ -77,7 +71,7 @@ static bool add_ranking(struct inquiry *inquiry, const struct profile *profile, 
         if (count == MOST_FUNCTIONS || !function->self)
             break;
         if (function->function <= FUNCTION_SYSTEM ||
-            (is_own && !is_own_frame(frames_get(inquiry->stacks->frames, function->frame))))
+            (is_own && !frame_is_own(frames_get(inquiry->stacks->frames, function->frame))))
             continue;
         if (is_own)
             add_function(inquiry, "own_code", "Hottest own code",
@@ -188,7 +182,7 @@ static void write_place(struct buffer *out, struct frames *frames, const struct 
     while (inner < stack.count && is_scheduler(frames_get(frames, stack.items[inner])))
         inner++;
     size_t own = inner;
-    while (own < stack.count && !is_own_frame(frames_get(frames, stack.items[own])))
+    while (own < stack.count && !frame_is_own(frames_get(frames, stack.items[own])))
         own++;
     if (call || inner < stack.count) {
         const char *name =

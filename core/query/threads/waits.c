@@ -78,7 +78,7 @@ static bool offer_intervals(struct finder *finder, owner_id thread)
                         &finder->pace};
     bool has_states = false;
     for (const struct mark *mark; (mark = scan_next(&scan)); has_states = true) {
-        const struct range whole = {mark->start_ns, mark_end(mark)};
+        const struct range whole = mark_range(mark);
         if (is_wait(mark->state) && mark->duration_ns >= finder->least_amount)
             offer(finder, &(struct thread_wait){thread, mark->state, BASIS_EXACT,
                                                 range_set_overlap(time, whole), .mark = *mark});

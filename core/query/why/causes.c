@@ -69,12 +69,6 @@ static bool is_entry_point(const char *name)
     return strcmp(name, "main") == 0 || strcmp(name, "_start") == 0 || strstr(name, "$main");
 }
 
-/* An address in no image is as likely to be a slip of the unwinder. */
-static bool is_own(const struct frame_info *frame)
-{
-    return !frame->is_system && (frame->image[0] || !frame_lacks_symbol(frame));
-}
-
 frame_id telling_frame(struct frames *frames, stack_id stack, enum state state)
 {
     const bool is_running = state == STATE_RUNNING;
@@ -88,7 +82,7 @@ frame_id telling_frame(struct frames *frames, stack_id stack, enum state state)
         if (frame->is_inlined)
             continue;
         innermost = innermost ? innermost : list.items[depth];
-        if (is_own(frame))
+        if (frame_is_own(frame))
             own = is_running && is_entry ? innermost : list.items[depth];
         is_entry = false;
     }

@@ -228,7 +228,7 @@ static struct ending find_ending(struct follower *self, struct followed_thread *
     struct ending *known = &thread->ending;
     if (wait->start_ns >= known->wait.start_ns && mark_end(wait) <= known->wait.end_ns)
         return *known;
-    struct range whole = {wait->start_ns, mark_end(wait)};
+    struct range whole = mark_range(wait);
     struct mark next;
     bool has_next;
     while ((has_next = reel_find_covering(&thread->states, whole.end_ns, &next)) &&

@@ -26,8 +26,8 @@
 struct export_node {
     bool is_wanted; /* it is of the run being loaded */
     bool has_begun; /* the loader has its table */
-    bool holds_samples, holds_date;
-    uint64_t schema_hash;
+    bool holds_date;
+    uint64_t sampled_schema; /* a hash of its name, or 0 if its rows are no samples */
     int64_t row_count, sample_count, stack_count;
 };
 
@@ -221,8 +221,8 @@ static void begin_table(struct export_reader *reader)
     if (!has_time && schema->columns.count && !schema->columns.items[0].type)
         schema->columns.items[0].type = CELL_TIME; /* as it is in every table known */
     reader->node.has_begun = true;
-    reader->node.holds_samples = schema_rule_for(schema->name)->meaning == ROWS_SAMPLES;
-    reader->node.schema_hash = hash_text(text_of(schema->name));
+    const bool holds_samples = schema_rule_for(schema->name)->meaning == ROWS_SAMPLES;
+    reader->node.sampled_schema = holds_samples ? hash_text(text_of(schema->name)) : 0;
     reader->node.holds_date = schema_rule_for(schema->name)->meaning == ROWS_CLOCK;
     table_loader_begin_table(&reader->exports->loader, schema);
 }
@@ -246,13 +246,12 @@ static void add_table_row(struct export_reader *reader)
             *cell = (struct cell){CELL_TEXT, .text = buffer_text(text)};
         }
     }
-    if (reader->node.holds_samples && reader->exports->loader.route) {
+    if (reader->node.sampled_schema && reader->exports->loader.route) {
         reader->node.sample_count++;
         reader->node.stack_count += has_stack;
     }
-    witnesses_see_row(&reader->exports->witnesses,
-                      reader->node.holds_samples ? reader->node.schema_hash : 0,
-                      reader->cells.items, reader->cells.count);
+    witnesses_see_row(&reader->exports->witnesses, reader->node.sampled_schema, reader->cells.items,
+                      reader->cells.count);
     table_loader_add_row(&reader->exports->loader, reader->cells.items);
 }
 

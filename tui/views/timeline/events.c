@@ -6,21 +6,16 @@
 /* Enter on a point has no length to fit, so it zooms in by this many steps. */
 #define STEPS_TOWARD_POINT 3
 
-static struct range range_of(const struct mark *mark)
-{
-    return (struct range){mark->start_ns, mark_end(mark)};
-}
-
 static bool is_the_range(const struct place *place, const struct mark *mark)
 {
-    return place->has_range && ranges_are_equal(place->range, range_of(mark));
+    return place->has_range && ranges_are_equal(place->range, mark_range(mark));
 }
 
 void take_range_of(struct app *app, const struct mark *mark)
 {
     const enum lane_kind kind = trace_lane(app_trace(app), mark->lane)->kind;
     const bool is_named = kind == LANE_SIGNPOSTS || kind == LANE_INTERVALS || kind == LANE_STATES;
-    take_range(app, range_of(mark), is_named ? mark->label : 0);
+    take_range(app, mark_range(mark), is_named ? mark->label : 0);
 }
 
 void select_event(struct app *app, const struct mark *mark)

@@ -206,7 +206,7 @@ static void show_time(struct app *app, const struct mark *mark)
 {
     timeline_show_time(app, mark->start_ns, mark->lane);
     if (mark->duration_ns)
-        take_range(app, (struct range){mark->start_ns, mark_end(mark)}, 0);
+        take_range(app, mark_range(mark), 0);
 }
 
 /* A finding is of the whole trace, and so must be the view that tells more. */

@@ -3,11 +3,6 @@
 #include "core/query/event.h"
 #include "core/query/events/during.h"
 
-static struct range range_of(const struct mark *mark)
-{
-    return (struct range){mark->start_ns, mark_end(mark)};
-}
-
 static bool holds_events(const struct lane *lane)
 {
     return lane->kind == LANE_SIGNPOSTS || lane->kind == LANE_INTERVALS;
@@ -22,7 +17,7 @@ static bool find_event(struct trace *trace, lane_id lane, struct range range, bo
                      is_exact ? (struct range){range.start_ns, range.start_ns + 1} : range);
     const struct mark *mark;
     while ((mark = merge_next(&merge)) &&
-           (!mark->duration_ns || (is_exact && !ranges_are_equal(range_of(mark), range))))
+           (!mark->duration_ns || (is_exact && !ranges_are_equal(mark_range(mark), range))))
         continue;
     if (mark)
         *event = *mark;
@@ -43,7 +38,7 @@ struct question question_of(struct app *app, bool wants_all)
         question.kind = ASKS_EVENT;
         question.event = mark_renewed(trace, &place->item);
     } else if (has_span && home->kind == LANE_STATES && home->parent == lane->id) {
-        question.range = place->has_range ? place->range : range_of(&place->item);
+        question.range = place->has_range ? place->range : mark_range(&place->item);
     } else if (holds_events(lane) && place->has_range &&
                find_event(trace, lane->id, place->range, true, &question.event)) {
         question.kind = ASKS_EVENT;
