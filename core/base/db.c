@@ -214,26 +214,7 @@ static sqlite3_stmt *cached_statement(struct db *db, const char *sql)
     return prepared;
 }
 
-sqlite3_stmt *db_bind(struct db *db, const char *sql, const struct value *arguments, size_t count)
-{
-    sqlite3_stmt *statement = cached_statement(db, sql);
-    if (!statement)
-        return NULL;
-    sqlite3_reset(statement);
-    for (size_t i = 0; i < count; i++)
-        db_bind_value(statement, (int)i + 1, &arguments[i]);
-    return statement;
-}
-
-bool db_step(struct db *db, sqlite3_stmt *statement)
-{
-    if (!statement)
-        return false;
-    const int code = sqlite3_step(statement);
-    return db_check(db, code) && code == SQLITE_ROW;
-}
-
-void db_bind_value(sqlite3_stmt *statement, int position, const struct value *value)
+static void db_bind_value(sqlite3_stmt *statement, int position, const struct value *value)
 {
     switch (value->type) {
     case VALUE_NULL:
@@ -254,6 +235,25 @@ void db_bind_value(sqlite3_stmt *statement, int position, const struct value *va
                             SQLITE_STATIC);
         break;
     }
+}
+
+sqlite3_stmt *db_bind(struct db *db, const char *sql, const struct value *arguments, size_t count)
+{
+    sqlite3_stmt *statement = cached_statement(db, sql);
+    if (!statement)
+        return NULL;
+    sqlite3_reset(statement);
+    for (size_t i = 0; i < count; i++)
+        db_bind_value(statement, (int)i + 1, &arguments[i]);
+    return statement;
+}
+
+bool db_step(struct db *db, sqlite3_stmt *statement)
+{
+    if (!statement)
+        return false;
+    const int code = sqlite3_step(statement);
+    return db_check(db, code) && code == SQLITE_ROW;
 }
 
 struct text db_text(sqlite3_stmt *row, int column)

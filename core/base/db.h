@@ -78,8 +78,6 @@ bool db_step(struct db *db, sqlite3_stmt *statement);
 #define DB_ROWS(db, sql) db_bind(db, sql, NULL, 0)
 #define DB_RUN(db, sql, ...) ((void)db_step(db, DB_QUERY(db, sql, __VA_ARGS__)))
 
-void db_bind_value(sqlite3_stmt *statement, int position, const struct value *value);
-
 /* Columns of the current row. Text is valid until the next step. */
 struct value db_value(sqlite3_stmt *row, int column);
 struct text db_text(sqlite3_stmt *row, int column);

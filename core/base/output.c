@@ -127,7 +127,8 @@ bool output_check(struct output_request request, const struct output_kind *kind,
     return !lease_is_held(path) || fail_as_in_use(path, error);
 }
 
-bool output_fail(const struct output *output, int reason, struct error *error)
+/* Says that the output failed for that errno, and returns false. */
+static bool output_fail(const struct output *output, int reason, struct error *error)
 {
     return FAIL(error, "cannot write %s: %s", output->request.path, strerror(reason));
 }

@@ -61,9 +61,6 @@ bool output_publish(struct output *output, struct error *error);
 /* Throws away what was not published. */
 void output_end(struct output *output);
 
-/* Says that the output failed for that errno, and returns false. */
-bool output_fail(const struct output *output, int reason, struct error *error);
-
 /* All of the above, around a function that prints. That one sets its own error if it fails. */
 bool output_print(struct output_request request, const struct output_kind *kind,
                   bool (*print)(void *context, FILE *file), void *context, struct error *error);

@@ -60,7 +60,7 @@ bool typed_range_read(struct text text, const struct bookmarks *bookmarks, struc
     return true;
 }
 
-void typed_time_write(struct buffer *out, int64_t time_ns)
+static void typed_time_write(struct buffer *out, int64_t time_ns)
 {
     buffer_printf(out, "%" PRId64 ".%09" PRId64, time_ns / NS_PER_S, time_ns % NS_PER_S);
     while (text_ends_with(buffer_text(out), "0"))

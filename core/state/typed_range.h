@@ -11,8 +11,7 @@
 bool typed_range_read(struct text text, const struct bookmarks *bookmarks, struct range *range,
                       struct error *error);
 
-/* These add what reads back exactly. */
-void typed_time_write(struct buffer *out, int64_t time_ns);
+/* Adds what reads back exactly. */
 void typed_range_write(struct buffer *out, struct range range);
 
 #endif

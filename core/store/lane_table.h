@@ -13,8 +13,7 @@ struct lane_table {
     struct db *db;
     ARRAY(struct lane) slots; /* by id; lane 0 is all zeros, and so is one that has not been read */
     ARRAY(lane_id) linked_under; /* by id: the parent whose list of children has led to it, or 0 */
-    ARRAY(char *)
-    titles; /* all that the lanes have had, since a title lasts as long as the trace */
+    ARRAY(char *) titles;        /* past ones too, since a title lasts as long as the trace */
 
     sqlite3_stmt *cursor; /* at the row of `cursor_id`, as most lanes are read in order */
     lane_id cursor_id;

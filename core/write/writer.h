@@ -236,8 +236,7 @@ stack_id writer_stack(struct writer *writer, const frame_id *innermost_first, si
 struct metric {
     struct text name;
     enum unit unit;
-    int64_t
-        rank; /* of those with samples, the highest is the default, and then the first by name */
+    int64_t rank; /* of those with samples, the default is the highest, then the first by name */
 };
 
 /* Equal names are one metric, with the highest rank. A name that comes again in another unit has

@@ -14,9 +14,8 @@ struct part_event {
     int64_t time_ns;      /* on the input's clock as it goes in, and the run's as it comes out */
     uint64_t fingerprint; /* a hash of all that tells it from others of its time */
     bool is_timeless;
-    uint64_t
-        series; /* for a sample: its thread and counter, which one recording alone has at a time */
-    uint8_t detail; /* of two copies, the one with more is kept */
+    uint64_t series; /* of a sample: its thread and counter, which one recording has at a time */
+    uint8_t detail;  /* of two copies, the one with more is kept */
 
     /* Set as it comes out: nothing was recording since the event before, so what was open then
      * has no known end. */
@@ -34,8 +33,7 @@ struct parts {
     ARRAY(struct recording_part) list;
     bool is_broken_off, is_disordered;
     int64_t longest_step_ns; /* within a part */
-    int64_t
-        grain_ns; /* one unless it is set: how finely all copies of an event agree on its time */
+    int64_t grain_ns; /* how finely copies of an event agree on its time; 1 unless it is set */
     struct map series_positions; /* (series, input) -> position in `series`, from 1 */
     ARRAY(struct series_span) series;
     struct buffer record;

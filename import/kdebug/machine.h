@@ -199,7 +199,6 @@ bool scheduler_step(struct machine *machine, const struct record *record);
 void scheduler_interrupt(struct machine *machine, const struct record *record);
 void scheduler_show(struct machine *machine, const struct interval_kind *kind,
                     struct interval *state);
-void scheduler_write_wait(struct machine *machine, struct thread *thread);
 void scheduler_end_thread(struct machine *machine, struct thread *thread);
 void scheduler_end_cpu(struct machine *machine, struct cpu *cpu);
 

@@ -51,7 +51,7 @@ static string_id wait_reason(const struct thread *thread)
     return thread->in_fault ? thread->in_fault : thread->in_call;
 }
 
-void scheduler_write_wait(struct machine *machine, struct thread *thread)
+static void scheduler_write_wait(struct machine *machine, struct thread *thread)
 {
     if (thread->last_wait.name && thread->last_wait.duration_ns)
         writer_add_interval(machine->writer, &machine->kinds.thread_state, &thread->last_wait);

@@ -211,7 +211,8 @@ bool report_lacks(const struct report *report, const char *what, enum lack lack)
     return false;
 }
 
-struct tree_options report_tree_options(const struct report *report)
+/* The options of the command line, but for the focus and the cuts. */
+static struct tree_options report_tree_options(const struct report *report)
 {
     return (struct tree_options){
         .shape = report_has_option(report, OPTION_INVERT)          ? TREE_INVERTED

@@ -26,10 +26,9 @@ struct report {
     struct progress progress;
     struct document *document;
     struct selection selection;
-    struct lane_list signposts; /* those that --signpost names */
-    struct instance_list
-        instances;         /* those in the range that have a length, or those of --during */
-    struct buffer subject; /* "App.trace, 12 instances of decode covering 1.52 s" */
+    struct lane_list signposts;     /* those that --signpost names */
+    struct instance_list instances; /* those in the range with a length, or of --during */
+    struct buffer subject;          /* "App.trace, 12 instances of decode covering 1.52 s" */
     struct calltree tree;
     struct cut_list cuts;       /* for its options to borrow */
     function_id focus;          /* what --focus names, or 0 */
@@ -68,9 +67,6 @@ static inline bool report_is_table(const struct report *report)
 
 /* Fails, saying that the trace has none of `what` and what to do. */
 bool report_lacks(const struct report *report, const char *what, enum lack lack);
-
-/* The options of the command line, but for the focus and the cuts. */
-struct tree_options report_tree_options(const struct report *report);
 
 /* The events that --kind names. */
 bool report_find_kind(struct report *report, struct event_source *source);

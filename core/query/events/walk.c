@@ -59,7 +59,8 @@ static bool is_longer(const struct mark *a, const struct mark *b)
     return a->duration_ns != b->duration_ns ? a->duration_ns > b->duration_ns : mark_precedes(a, b);
 }
 
-bool walk_by_length(const struct walk *walk, struct mark *mark)
+/* Forward is toward shorter spans; from mark_at_time() it reaches the longest. */
+static bool walk_by_length(const struct walk *walk, struct mark *mark)
 {
     const struct mark from = *mark;
     const bool is_forward = walk->direction == FORWARD;

@@ -21,9 +21,6 @@ struct mark mark_at_time(int64_t time_ns);
 /* These replace `*mark` with its neighbour, or return false and leave it. */
 bool walk_by_time(const struct walk *walk, struct mark *mark);
 
-/* Forward is toward shorter spans; from mark_at_time() it reaches the longest. */
-bool walk_by_length(const struct walk *walk, struct mark *mark);
-
 /* The same through a lane, and if it holds intervals, through all others of their kind. */
 bool walk_kind_by_length(struct trace *trace, lane_id lane, enum direction direction,
                          struct mark *mark);

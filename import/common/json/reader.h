@@ -8,7 +8,6 @@
 #include "import/common/json/values.h"
 
 #define MAX_JSON_BYTES ((size_t)16 << 20)
-#define MAX_WANTED_KEYS 32
 
 #define JSON_KEY(literal)            \
     {                                \

@@ -12,7 +12,7 @@
 /* A member of the outer object whose own items are given one by one. */
 struct json_section {
     const char *key;
-    const struct text *wanted_keys; /* of an array's events, up to no text; NULL for an object */
+    const struct text *wanted_keys; /* of events: at most 32, then no text; NULL for an object */
 };
 
 struct json_place {

@@ -19,7 +19,7 @@ double breakdown_percent(const struct breakdown_table *table, int64_t weight)
     return table->breakdown->total ? 100 * (double)weight / (double)table->breakdown->total : 0;
 }
 
-struct label breakdown_weight(const struct breakdown_table *table, int64_t weight)
+static struct label breakdown_weight(const struct breakdown_table *table, int64_t weight)
 {
     return weight ? format_tree_weight(table->tree, weight, table->unit) : label_printf("0");
 }

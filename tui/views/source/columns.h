@@ -34,8 +34,6 @@ void describe_breakdown_change(struct buffer *out, const struct breakdown_table 
 /* A weight as a share of the function's total, from 0 to 100. */
 double breakdown_percent(const struct breakdown_table *table, int64_t weight);
 
-struct label breakdown_weight(const struct breakdown_table *table, int64_t weight);
-
 /* "535 ms total (12.5% of all), 320 ms self". */
 void describe_breakdown(struct buffer *out, const struct breakdown_table *table);
 

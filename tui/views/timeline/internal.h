@@ -144,9 +144,6 @@ int64_t paint_thread(const struct painter *painter, lane_id thread, struct area 
 void paint_path(const struct painter *painter, lane_id path, struct area graph);
 void light_path(const struct painter *painter, lane_id thread, struct area row);
 
-/* A hitch is named by the id of its swap, which tells the reader nothing. */
-bool is_named_by_number(struct trace *trace, const struct mark *mark);
-
 /* The height of a column that shows a share of `rows` rows. */
 int eighths_of(double share, int rows);
 

@@ -21,7 +21,8 @@ int rows_per_track(const struct trace *trace, lane_id id, int height)
     return has_messages && height >= 2 * lane->track_count ? 2 : 1;
 }
 
-bool is_named_by_number(struct trace *trace, const struct mark *mark)
+/* A hitch is named by the id of its swap, which tells the reader nothing. */
+static bool is_named_by_number(struct trace *trace, const struct mark *mark)
 {
     return trace_lane(trace, mark->lane)->role == ROLE_HANGS &&
            text_starts_with(text_of(trace_string(trace, mark->label)), "0x");
