@@ -212,6 +212,7 @@ TEST(running_out_of_memory_turns_tracing_off)
     }
     assert_int_equal(waitpid(child, &status, 0), child);
     assert_int_equal(WEXITSTATUS(status), EXIT_AT_REST);
+    unlink(OUT); /* it may be cut before the part by which `record` knows its own files */
 }
 
 static int signal_to_raise;
