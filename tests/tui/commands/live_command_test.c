@@ -91,9 +91,11 @@ static void quit(struct pty *pty, const char *farewell)
 
 TEST(the_command_cannot_reach_the_screen)
 {
-    struct pty pty = PTY_START("\"$SIMULATED\" live -- sh -c 'echo NOISE; echo NOISE >&2; sleep "
-                               "0.1; (echo NOISE >/dev/tty); exit 7'");
+    struct pty pty = PTY_START("\"$SIMULATED\" live -- sh -c 'echo NOISE; echo NOISE >&2;"
+                               " until [ -e shown ]; do sleep 0.01; done;"
+                               " (echo NOISE >/dev/tty); exit 7'");
     pty_await(&pty, "App (");
+    write_file("shown", TEXT(""));
     await_tracing(&pty, false);
     pty_await(&pty, "Stream ended");
     assert_lacks(pty.output.data, "NOISE");
