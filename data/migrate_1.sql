@@ -82,6 +82,8 @@ WITH loss (pattern) AS (VALUES
     ('descriptor-damaged'), ('uniquing-damaged'), ('samples-unreadable'), ('allocations-unreadable'),
     ('allocation-link-damaged'), ('kdebug-unreadable'), ('kdebug-chunk-unread'),
     ('kdebug-impossible-tick'), ('impossible-allocation'), ('impossible-time'), ('impossible-weight'),
-    ('weight-too-large'), ('value-missing'), ('chrome-profile-unbegun'))
+    ('weight-too-large'), ('value-missing'), ('chrome-profile-unbegun'), ('calls-missing'),
+    ('kdebug-out-of-order'), ('leaks-unread'), ('vm-snapshots-unread'), ('bucket-unknown'),
+    ('run-file-missing'))
 UPDATE warnings SET is_loss = 1
 WHERE severity = 'warning' AND EXISTS (SELECT 1 FROM loss WHERE name GLOB pattern);

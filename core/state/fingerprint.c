@@ -145,8 +145,10 @@ static uint64_t add_rows(uint64_t hash, struct db *db, sqlite3_stmt *row)
 #define FIRST_TO_END(table, end, detail, condition)                                              \
     "SELECT " end ", " detail ", pid, tid FROM " table " e LEFT JOIN ls_owner o ON o.id = owner" \
     " WHERE e.id <= ?1" condition " ORDER BY 1, 2, 3, 4 LIMIT ?2"
-#define FIRST_SPANS(table) \
-    FIRST_TO_END(table, "start_ns + duration_ns", "start_ns", " AND is_open IS NOT 1")
+#define FIRST_SPANS(table)                                                                        \
+    FIRST_TO_END(table, "start_ns + duration_ns",                                                 \
+                 "start_ns || ifnull((SELECT ' ' || text FROM ls_string WHERE id = e.name), '')", \
+                 " AND is_open IS NOT 1")
 
 /* Fills in the keys of the start, and returns one for all the first events together. */
 static uint64_t hash_start(struct trace *trace, struct fingerprint *fingerprint, bool is_part)

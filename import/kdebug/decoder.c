@@ -85,7 +85,7 @@ static void interpret(struct decoder *decoder, const struct record *record)
     if (record->tick < decoder->last_tick) {
         if (decoder->hold_ticks)
             writer_ask_to_reread(decoder->writer, 1);
-        writer_warn(
+        writer_warn_of_loss(
             decoder->writer, "kdebug-out-of-order",
             "records %s were left out, the first at tick %" PRIu64,
             decoder->hold_ticks

@@ -341,7 +341,7 @@ static void read_lines(struct perf_reader *reader)
         const bool ends_in_image = last == ')';
         const bool is_cut = reader->lines.is_unended && reader->follows_image && !ends_in_image &&
                             line.data[0] == '\t';
-        if (!is_blank && (is_cut || !read_line(reader, line)))
+        if (is_cut || (!is_blank && !read_line(reader, line)))
             pass_over(reader, line);
         reader->follows_image = ends_in_image;
         reader->follows_blank = is_blank;

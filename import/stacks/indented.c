@@ -123,7 +123,7 @@ void indented_finish(struct indented *tree)
     ARRAY_CLEAR(&tree->path);
     const bool is_trifling = tree->missing_weight < tree->reader->total_weight / TRIFLING_ONE_IN;
     if (tree->missing_weight)
-        writer_report(tree->reader->writer, is_trifling ? SEVERITY_NOTE : SEVERITY_WARNING,
+        writer_report(tree->reader->writer, is_trifling ? SEVERITY_NOTE : SEVERITY_LOSS,
                       "calls-missing", 1,
                       "rows are missing below line %" PRId64 ", so totals are lower than in "
                       "Instruments; Edit > Deep Copy takes all the rows",

@@ -320,14 +320,21 @@ bool budget_is_sound(struct budget *budget)
     return !error_is_set(&budget->mistake);
 }
 
+static const struct budget_term *absent_name(const struct condition *condition)
+{
+    ARRAY_EACH (const struct budget_term, term, &condition->terms)
+        if (!term->is_number && term->relation->if_equal && !term->is_ever_met)
+            return term;
+    return NULL;
+}
+
 void budget_warn_of_absent_names(const struct budget *budget, FILE *err)
 {
     ARRAY_EACH (const struct condition, condition, &budget->conditions) {
-        ARRAY_EACH (const struct budget_term, term, &condition->terms)
-            if (condition->terms.count > 1 && !term->is_number && term->relation->if_equal &&
-                !term->is_ever_met)
-                print_line(err, "lanescope: warning: --fail-if: no row has the %.*s '%.*s'",
-                           TEXT_ARGS(term->field), TEXT_ARGS(term->written));
+        const struct budget_term *term = absent_name(condition);
+        if (term && condition->terms.count > 1)
+            print_line(err, "lanescope: warning: --fail-if: no row has the %.*s '%.*s'",
+                       TEXT_ARGS(term->field), TEXT_ARGS(term->written));
     }
 }
 

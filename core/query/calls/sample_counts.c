@@ -5,6 +5,9 @@
 /* Fewer weights than this may share a divisor by chance, or by being rounded. */
 #define CONVINCING_STACKS 32
 
+/* But so many seldom share one that is not round. */
+#define SUGGESTIVE_STACKS 3
+
 /* No profiler takes this many samples of a typical stack, and hardly any has a shorter period. */
 #define LEAST_PERIOD 10000
 
@@ -19,6 +22,13 @@ static int64_t common_divisor(int64_t a, int64_t b)
         b = rest;
     }
     return a;
+}
+
+static int64_t without_roundness(int64_t number)
+{
+    while (number && (number % 2 == 0 || number % 5 == 0))
+        number /= number % 2 ? 5 : 2;
+    return number;
 }
 
 static int compare_weights(const void *left, const void *right)
@@ -40,13 +50,14 @@ static int64_t weight_of_one_sample(const struct profile *profile, enum unit uni
     ARRAY_SORT(&weights, compare_weights);
     const int64_t median = weights.count ? weights.items[weights.count / 2] : 0;
     const bool are_many = weights.count >= CONVINCING_STACKS;
+    const bool are_several = weights.count >= SUGGESTIVE_STACKS;
     ARRAY_CLEAR(&weights);
 
     /* Short of proof, the interval is that of Time Profiler and `sample`, or the longest usual. */
     if (!are_many && divisor % NS_PER_MS == 0)
         divisor = common_divisor(divisor, unit == UNIT_NS ? NS_PER_MS : LONGEST_INTERVAL_NS);
     else if (!are_many && divisor < LEAST_PERIOD)
-        divisor = 1;
+        divisor = are_several ? without_roundness(divisor) : 1;
     divisor = MAX(divisor, 1);
     if (median / divisor < LEAST_PERIOD)
         return divisor;

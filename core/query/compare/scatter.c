@@ -9,18 +9,25 @@
 /* Every pair of them is looked at. A whole has no more notable parts than this. */
 #define MOST_PARTS 100
 
-/* What sampling alone makes of dispersion_of(), and what it seldom reaches. */
-#define USUAL_DISPERSION 0.5
+/* A mean of squared standard errors that sampling alone seldom reaches. */
 #define TELLING_DISPERSION 1.4
 
 /* The variance of a mean is itself an estimate, so more is asked of means. */
 #define TELLING_DISPERSION_OF_MEANS 2.2
+
+/* What sampling alone makes of the squared standard error that has 60% of them below it, and what
+ * it seldom reaches. The other 40% may be real changes. */
+#define USUAL_SQUARE 0.55
+#define TELLING_SQUARE(part_count) (1.5 + 25.0 / (double)(part_count))
 
 /* A quarter of a normal variable's values lie within this many deviations of its mean. */
 #define FIRST_QUARTILE 0.3186
 
 /* Runs that differ by more are of different work, which is what a comparison should show. */
 #define MOST_SCATTER 0.25
+
+/* So that a mean that doubled stands out from any scatter. */
+#define MOST_SCATTER_OF_MEANS 0.14
 
 struct part_change {
     double log_ratio;
@@ -44,16 +51,8 @@ static double median_of(struct measurements *numbers)
     return count ? (numbers->items[count / 2] + numbers->items[(count - 1) / 2]) / 2 : 0;
 }
 
-/* The mean of some squared standard errors, without the few largest, which may be real changes. */
-static double dispersion_of(struct measurements *squares)
-{
-    if (squares->count < FEWEST_PARTS)
-        return 0;
-    ARRAY_SORT(squares, compare_doubles);
-    return spread_of(squares->items, squares->count - MAX(squares->count / 8, (size_t)1)).mean;
-}
-
-/* An estimate of the scatter is too rough to show by itself that there is any. */
+/* The mean of their squared standard errors, without the few that stray most. An estimate of the
+ * scatter is too rough to show by itself that there is any. */
 static double dispersion_about_median(const struct part_changes *parts)
 {
     struct measurements numbers = {0};
@@ -63,7 +62,9 @@ static double dispersion_about_median(const struct part_changes *parts)
     numbers.count = 0;
     ARRAY_EACH (const struct part_change, part, parts)
         ARRAY_PUSH(&numbers, pow(part->log_ratio - median, 2) / part->variance);
-    const double dispersion = dispersion_of(&numbers);
+    ARRAY_SORT(&numbers, compare_doubles);
+    const double dispersion =
+        spread_of(numbers.items, numbers.count - MAX(numbers.count / 8, (size_t)1)).mean;
     ARRAY_CLEAR(&numbers);
     return dispersion;
 }
@@ -92,7 +93,9 @@ static double excess_variance(const struct part_change *parts, size_t count)
 static struct scatter scatter_of(struct part_changes *parts, double telling, double most)
 {
     struct scatter scatter = {0};
-    if (dispersion_about_median(parts) > telling) {
+    /* Under ten parts, chance often looks like scatter, and its margin would be very wide. */
+    telling *= fmax(1, 75 / pow((double)MAX(parts->count, 1), 2));
+    if (parts->count >= FEWEST_PARTS && dispersion_about_median(parts) > telling) {
         scatter.of_part = fmin(sqrt(excess_variance(parts->items, parts->count)), most);
         scatter.freedom = 0.8 * (double)(parts->count - 1); /* the efficiency of Qn */
     }
@@ -126,26 +129,30 @@ static double relative_variance_of_mean(struct spread lengths)
 }
 
 /* Means have no whole that would show them all getting slower, each by its own factor. But chance
- * goes both ways, so runs are taken to vary only as far as some mean fell. */
+ * goes both ways, so runs are taken to vary only about as far as the second best mean fell. The
+ * best may have been made faster. */
 struct scatter scatter_of_means(const struct comparison *comparison, enum figure_kind kind)
 {
     struct part_changes parts = {0};
-    double deepest_fall = 0;
+    double deepest_fall = 0, second_fall = 0;
     ARRAY_EACH (const struct figure, figure, &comparison->figures) {
         const struct spread a = figure_reading(figure, 0).lengths;
         const struct spread b = figure_reading(figure, 1).lengths;
         if (figure->name.kind != kind || a.deviation == 0 || b.deviation == 0 ||
             parts.count == MOST_PARTS)
             continue;
-        ARRAY_PUSH(&parts,
-                   (struct part_change){log(b.mean / a.mean), relative_variance_of_mean(a) +
-                                                                  relative_variance_of_mean(b)});
-        deepest_fall = fmax(deepest_fall, log(a.mean / b.mean));
+        const struct part_change part = {log(b.mean / a.mean), relative_variance_of_mean(a) +
+                                                                   relative_variance_of_mean(b)};
+        ARRAY_PUSH(&parts, part);
+        const double fall = -part.log_ratio - sqrt(part.variance);
+        second_fall = fmax(second_fall, fmin(deepest_fall, fall));
+        deepest_fall = fmax(deepest_fall, fall);
     }
     double variance = 0;
     ARRAY_EACH (const struct part_change, part, &parts)
-        variance += pow(fmin(fabs(part->log_ratio), deepest_fall), 2) / (double)parts.count;
-    return scatter_of(&parts, TELLING_DISPERSION_OF_MEANS, fmin(sqrt(variance), MOST_SCATTER));
+        variance += pow(fmin(fabs(part->log_ratio), 3 * second_fall), 2) / (double)parts.count;
+    return scatter_of(&parts, TELLING_DISPERSION_OF_MEANS,
+                      fmin(sqrt(variance), MOST_SCATTER_OF_MEANS));
 }
 
 struct hidden_period hidden_period_of(const struct comparison *comparison, figure_id whole)
@@ -166,11 +173,13 @@ struct hidden_period hidden_period_of(const struct comparison *comparison, figur
         ARRAY_PUSH(&counts, pow(a.value + b.value, 2) / (a.squares + b.squares));
     }
     struct hidden_period period = {0};
-    const double dispersion = dispersion_of(&squares);
+    ARRAY_SORT(&squares, compare_doubles);
+    const double square =
+        squares.count >= FEWEST_PARTS ? squares.items[(squares.count * 6 - 1) / 10] : 0;
     /* Each part has one sample at least. */
-    if (dispersion > TELLING_DISPERSION)
-        period = (struct hidden_period){dispersion / USUAL_DISPERSION, median_of(&counts),
-                                        0.7 * (double)(squares.count - 1)};
+    if (square > TELLING_SQUARE(MAX(squares.count, 1)))
+        period = (struct hidden_period){square / USUAL_SQUARE, median_of(&counts),
+                                        0.45 * (double)(squares.count - 1)};
     ARRAY_CLEAR(&ratios);
     ARRAY_CLEAR(&counts);
     ARRAY_CLEAR(&squares);

@@ -15,7 +15,7 @@
 static void report_unread(struct writer *writer, const char *name, size_t count, const char *what)
 {
     if (count)
-        writer_report(writer, SEVERITY_WARNING, name, (int64_t)count,
+        writer_report(writer, SEVERITY_LOSS, name, (int64_t)count,
                       "%s were left out, since their layout is not known", what);
 }
 

@@ -104,8 +104,8 @@ bool ledger_next_row(struct ledger *ledger, const struct bucket *bucket, size_t 
         ts_read_integer(&in);
         const uint32_t id = (uint32_t)ts_read_integer(&in);
         if (in.failed || in.left) {
-            writer_warn(ledger->writer, "bucket-unknown",
-                        "entries of buckets have an unknown layout, and were left out");
+            writer_warn_of_loss(ledger->writer, "bucket-unknown",
+                                "entries of buckets have an unknown layout, and were left out");
         } else if (id != NO_CATEGORY && !change_is_zero(&row->change)) {
             row->category = ledger_find(ledger, id);
             return true;

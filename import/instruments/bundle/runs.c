@@ -96,10 +96,11 @@ static int find_missing(const struct bundle *bundle, const struct run_numbers *s
         if (run && !has_run(archived, (uint64_t)run) &&
             (!has_run(stored, (uint64_t)run) || has_records(bundle, run))) {
             missing = run;
-            writer_warn(bundle->writer, "run-file-missing",
-                        "instrument_data/*/run_data/%d.run.zip is missing, so what it held is left "
-                        "out; " MISSING_FILES_ADVICE,
-                        run);
+            writer_warn_of_loss(
+                bundle->writer, "run-file-missing",
+                "instrument_data/*/run_data/%d.run.zip is missing, so what it held is left "
+                "out; " MISSING_FILES_ADVICE,
+                run);
         }
     }
     ARRAY_CLEAR(&listed);

@@ -324,6 +324,12 @@ TEST(other_text_is_refused)
     assert_contains(RUN("info", "--no-cache", INPUT).err, "holds no events");
 }
 
+TEST(text_that_ends_in_the_indent_of_a_frame_is_cut)
+{
+    write_file(INPUT, TEXT("a 7/7 [000] 2.0: 1000 cpu-clock:\n" MAIN_FRAME "\t  "));
+    assert_string_equal(SQL("SELECT name, is_loss FROM warnings", INPUT), "perf-line-unreadable|1");
+}
+
 TEST(cut_and_mutated_text_loads_or_is_refused)
 {
     static const char whole[] = TWO_SAMPLES "a 7/7 [000] 2.0: " SWITCH(7, D, 8) MAIN_FRAME
@@ -407,5 +413,6 @@ RUN_TESTS(cmocka_unit_test(a_real_function_marked_inlined_gets_an_image_if_only_
           cmocka_unit_test(a_stack_past_the_limit_keeps_its_inner_frames),
           cmocka_unit_test(an_event_before_the_first_is_kept),
           cmocka_unit_test(other_text_is_refused),
+          cmocka_unit_test(text_that_ends_in_the_indent_of_a_frame_is_cut),
           cmocka_unit_test(cut_and_mutated_text_loads_or_is_refused),
           cmocka_unit_test(a_source_line_may_begin_like_an_address))

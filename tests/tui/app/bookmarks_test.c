@@ -143,7 +143,7 @@ TEST(the_keys_never_change)
     begin();
     assert_int_equal(fingerprint_of("a.json").of_files, UINT64_C(0xCCFFD16F58BDE85D));
     char *path = string_printf("%s/tests/core/store/formats/version-1.db.gz", getenv("SOURCE_DIR"));
-    assert_int_equal(fingerprint_of(path).of_events, UINT64_C(0x6CFD830C487AC1AE));
+    assert_int_equal(fingerprint_of(path).of_events, UINT64_C(0x27DF491394847FC));
     free(path);
 }
 
@@ -314,6 +314,14 @@ TEST(those_of_a_followed_file_stay_when_it_grows)
     assert_int_equal(pty_finish(&pty), 0);
     write_slices("growing.json", 4000, false);
     assert_string_equal(SQL(LIST, "growing.json"), "early|0|0");
+
+    /* Another program may begin at the same times. */
+    struct buffer other = {0};
+    read_file("growing.json", &other);
+    strstr(other.data, "job")[0] = 'r';
+    write_file("other.json", buffer_text(&other));
+    buffer_clear(&other);
+    assert_string_equal(SQL(LIST, "other.json"), "");
 
     /* Where the clock has come to start elsewhere, its time would be another's. */
     write_slices("growing.json", 4000, true);

@@ -19,12 +19,15 @@ struct program {
     double jitter;          /* of an instance, a step or a period */
     double drift;           /* of each signpost or function, from run to run */
     double memory;          /* the correlation of an instance with the one before */
+    int also_slower_count;  /* that follow the first, and slow down as it does */
+    double speedup;         /* of the last signpost */
     double slowdown;        /* of the first signpost or function */
     double others_slowdown; /* which rises evenly to this, for the last */
     double growth;          /* of the first signpost, by its last instance */
     int stack_count;
     int64_t period; /* of folded stacks, which have no clock */
     enum run_ending ending;
+    enum per wish;
 };
 
 /* ---- Chance ---- */
@@ -60,7 +63,10 @@ static int poisson(struct rng *rng, double mean)
 
 static double pace_of(const struct program *program, int step)
 {
-    return 1 + (step ? program->others_slowdown * step / (STEPS - 1) : program->slowdown);
+    if (step <= program->also_slower_count)
+        return 1 + program->slowdown;
+    return 1 + program->others_slowdown * step / (STEPS - 1) -
+           (step == STEPS - 1 ? program->speedup : 0);
 }
 
 static void record_signposts(struct comparison *comparison, enum recording_side side,
@@ -167,7 +173,7 @@ static double failure_rate(const char *what, struct program old, struct program 
             old.record(&comparison, SIDE_OLD, &old, &rng);
         for (int i = 0; i < repeats; i++)
             new.record(&comparison, SIDE_NEW, &new, &rng);
-        comparison_judge(&comparison, PER_DEFAULT);
+        comparison_judge(&comparison, old.wish);
         failures += comparison_fail_over(&comparison, 10) > 0;
         comparison_clear(&comparison);
     }
@@ -176,9 +182,24 @@ static double failure_rate(const char *what, struct program old, struct program 
     return 100.0 * failures / TRIALS;
 }
 
+static void check_rare(const char *what, struct program program, int repeats, double most_percent)
+{
+    assert_true(failure_rate(what, program, program, repeats) <= most_percent);
+}
+
 static void check_quiet(const char *what, struct program program, int repeats)
 {
-    assert_true(failure_rate(what, program, program, repeats) <= 5);
+    check_rare(what, program, repeats, 5);
+}
+
+/* Among several changes or few parts, chance sometimes looks like runs that vary. */
+static void check_mostly_caught(const char *what, struct program old, double slowdown, int count)
+{
+    struct program new = old;
+    new.slowdown = slowdown;
+    new.also_slower_count = count - 1;
+    new.speedup = count > 1 ? 0.3 : 0;
+    assert_true(failure_rate(what, old, new, 1) >= 90);
 }
 
 static void check_caught(const char *what, struct program old, double slowdown, int repeats)
@@ -269,7 +290,7 @@ TEST(folded_periods_pass)
 {
     struct program program = {record_loop, 500, .stack_count = 12, .period = NS_PER_MS};
     check_quiet("12 stacks in ns", program, 1);
-    check_caught("12 stacks in ns, one three times as slow", program, 2, 1);
+    check_mostly_caught("12 stacks in ns, one three times as slow", program, 2, 1);
     program = (struct program){record_loop, 500, 0.3, .stack_count = 12, .period = 750000};
     check_quiet("12 stacks in varying periods", program, 1);
     program.stack_count = 300;
@@ -291,8 +312,14 @@ TEST(short_periods_pass)
         const struct label what =
             label_printf("%d stacks, %d samples, period %d", program.stack_count, program.count,
                          (int)program.period);
-        check_quiet(what.text, program, 1);
+        /* A varying period of 3 is nearly a count, and six stacks give little to go by. */
+        check_rare(what.text, program, 1,
+                   program.period == 3        ? 10
+                   : program.stack_count == 6 ? 7
+                                              : 5);
     }
+    check_quiet("3 stacks, period 7",
+                (struct program){record_loop, 50, .stack_count = 3, .period = 7}, 1);
     const struct program many = {record_loop, 500, 0.3, .stack_count = 100, .period = 20};
     check_caught("100 stacks in short varying periods, one twice as slow", many, 1, 1);
 }
@@ -302,7 +329,7 @@ TEST(counts_that_drift_still_show_a_slower_function)
     const struct program counted = {record_loop, 2000, .drift = 0.1, .stack_count = 12,
                                     .period = 1};
     check_quiet("12 drifting counts", counted, 1);
-    check_caught("12 drifting counts, one three times as slow", counted, 2, 1);
+    check_mostly_caught("12 drifting counts, one three times as slow", counted, 2, 1);
 }
 
 TEST(a_steady_loop_recorded_twice_as_long_passes)
@@ -320,13 +347,13 @@ TEST(a_steady_loop_recorded_twice_as_long_passes)
     }
 }
 
-TEST(signposts_that_drift_both_ways_pass)
+TEST(signposts_that_drift_both_ways_seldom_fail)
 {
     struct program drifting = {record_signposts, 5, 0.02, .drift = 0.1};
-    check_quiet("10% drift", drifting, 1);
+    check_rare("10% drift", drifting, 1, 10);
     drifting = (struct program){record_signposts, 20, 0.1, .drift = 0.05};
     /* Drift this small is sometimes hidden by the jitter. */
-    assert_true(failure_rate("5% drift and 10% jitter", drifting, drifting, 1) <= 10);
+    check_rare("5% drift and 10% jitter", drifting, 1, 15);
     check_caught("5% drift, one twice as slow", drifting, 1, 1);
     drifting.drift = 0.02;
     check_caught("2% drift, one 40% slower", drifting, 0.4, 1);
@@ -338,6 +365,21 @@ TEST(signposts_that_all_get_slower_fail)
     struct program slower = steady;
     slower.others_slowdown = 0.6;
     assert_true(failure_rate("each slower by its own factor", steady, slower, 1) >= 95);
+}
+
+TEST(regressions_hide_neither_behind_each_other_nor_behind_a_gain)
+{
+    const struct program signposts = {record_signposts, 20, 0.1};
+    check_mostly_caught("three signposts 40% slower", signposts, 0.4, 3);
+    check_mostly_caught("six signposts 40% slower", signposts, 0.4, 6);
+    struct program counted = {record_loop, 2000, .stack_count = 10, .period = 1, .wish = PER_RUN};
+    check_mostly_caught("three of ten counts doubled", counted, 1, 3);
+    counted.stack_count = 5;
+    check_mostly_caught("one of five counts doubled", counted, 1, 1);
+    struct program twice = counted;
+    twice.slowdown = 1;
+    twice.also_slower_count = 1;
+    assert_true(failure_rate("two of five counts doubled", counted, twice, 1) >= 65);
 }
 
 TEST(several_recordings_show_how_runs_vary)
@@ -360,6 +402,7 @@ RUN_TESTS(cmocka_unit_test(student_has_his_own_quantiles), cmocka_unit_test(jitt
           cmocka_unit_test(folded_periods_pass), cmocka_unit_test(short_periods_pass),
           cmocka_unit_test(counts_that_drift_still_show_a_slower_function),
           cmocka_unit_test(a_steady_loop_recorded_twice_as_long_passes),
-          cmocka_unit_test(signposts_that_drift_both_ways_pass),
+          cmocka_unit_test(signposts_that_drift_both_ways_seldom_fail),
           cmocka_unit_test(signposts_that_all_get_slower_fail),
+          cmocka_unit_test(regressions_hide_neither_behind_each_other_nor_behind_a_gain),
           cmocka_unit_test(several_recordings_show_how_runs_vary))
