@@ -142,17 +142,19 @@ void writer_report(struct writer *writer, enum severity severity, const char *na
         return; /* it will be said again, if it is still true */
     bool is_new;
     const uint32_t number = interner_add(&facts->warning_names, text_of(name), &is_new);
-    if (is_new) {
+    if (is_new)
+        ARRAY_PUSH(&facts->warnings, (struct warning){0});
+    struct warning *warning = &facts->warnings.items[number - 1];
+    if (is_new || severity > warning->severity) {
         struct buffer detail = {0};
         va_list arguments;
         va_start(arguments, format);
         buffer_vprintf(&detail, format, arguments);
         va_end(arguments);
-        ARRAY_PUSH(&facts->warnings,
-                   (struct warning){severity, 0, clean_copy(buffer_text(&detail))});
+        free(warning->detail);
+        *warning = (struct warning){severity, warning->count, clean_copy(buffer_text(&detail))};
         buffer_clear(&detail);
     }
-    struct warning *warning = &facts->warnings.items[number - 1];
     warning->count = saturating_add(warning->count, count);
 }
 

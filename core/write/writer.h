@@ -126,7 +126,8 @@ enum severity {
     SEVERITY_LOSS,    /* a warning that events are missing, so that no gate may trust the sums */
 };
 
-/* Adds `count` to a row of `warnings`. The detail is that of the first call for the name. */
+/* Adds `count` to a row of `warnings`. Of the calls for a name, the first of the gravest words it.
+ */
 void writer_report(struct writer *writer, enum severity severity, const char *name, int64_t count,
                    const char *format, ...) PRINTF_LIKE(5, 6);
 

@@ -3,8 +3,6 @@
 #include "core/query/event.h"
 #include "tui/app/app.h"
 
-#include <poll.h>
-
 #define HORIZON_STEP_NS NS_PER_S
 #define NOTABLE_LAG_NS NS_PER_S
 
@@ -133,7 +131,7 @@ bool live_allows_quitting(struct app *app)
 {
     struct live *live = &app->document->live;
     if (!live->is_only_copy && app_trace(app)->is_growing)
-        return true;
+        return true; /* its bookmarks are kept on the way out */
     if (!live->is_only_copy || live->is_saved)
         return bookmarking_allows_leaving(app);
     if (live->has_warned_of_quitting)
@@ -143,21 +141,6 @@ bool live_allows_quitting(struct app *app)
             app->document->saved_path ? "More has come since the save"
                                       : "The capture is not saved");
     return false;
-}
-
-bool live_keep_bookmarks(struct app *app)
-{
-    struct document *document = app->document;
-    struct stream *stream = document->live.stream;
-    if (!document->trace->is_growing || document->live.is_only_copy ||
-        !document->bookmarks.unkept.count)
-        return true;
-    live_rest(document);
-    stream_stop(stream);
-    while (stream_status(stream).phase < STREAM_DONE)
-        poll(&(struct pollfd){stream_descriptor(stream), POLLIN, 0}, 1, -1);
-    live_catch_up(app);
-    return !document->bookmarks.unkept.count;
 }
 
 /* ---- The status line ---- */

@@ -49,8 +49,4 @@ void live_stop(struct app *app, int unused);
  */
 bool live_allows_quitting(struct app *app);
 
-/* On the way out. A stream's bookmarks are filed under what it holds in the end, since its clock
- * may shift till then. So if it has any, this stops it and waits. False if they were not kept. */
-bool live_keep_bookmarks(struct app *app);
-
 #endif

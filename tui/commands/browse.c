@@ -1,4 +1,5 @@
 #include "tui/commands/browse.h"
+#include "core/state/typed_range.h"
 
 #include "core/query/metrics.h"
 #include "tui/app/opening.h"
@@ -40,6 +41,36 @@ static void begin_app(struct app *app, const struct invocation *invocation, stru
     bookmarking_begin(app);
 }
 
+/* A stream's clock may shift until it ends, so its bookmarks can be filed only then. After a hangup
+ * nobody is waiting, but otherwise a signal gives up. */
+static void keep_stream_bookmarks(struct invocation *invocation, struct app *app)
+{
+    struct bookmarks *bookmarks = &app->document->bookmarks;
+    struct stream *stream = app->document->live.stream;
+    if (!bookmarks->unkept.count)
+        return;
+    const struct progress progress = command_progress(invocation);
+    const bool was_signalled = signals_ending();
+    live_rest(app->document);
+    stream_stop(stream);
+    while (stream_status(stream).phase < STREAM_DONE && (was_signalled || !signals_ending())) {
+        progress_report(&progress, "Keeping the bookmarks", stream_status(stream).fraction);
+        poll(&(struct pollfd){stream_descriptor(stream), POLLIN, 0}, 1, AWAIT_STEP_MS);
+    }
+    command_hide_progress(invocation);
+    live_catch_up(app);
+    struct error error = {0};
+    bookmarks_sync(bookmarks, app_trace(app), &error);
+    ARRAY_EACH (const struct bookmark_change, change, &bookmarks->unkept) {
+        struct buffer time = {0};
+        typed_range_write(&time, change->range);
+        print_line(invocation->err,
+                   "lanescope: the change to the bookmark %s at %s is not kept: %s", change->name,
+                   time.data, error_is_set(&error) ? error.message : "cancelled");
+        buffer_clear(&time);
+    }
+}
+
 /* Takes the trace. `stream` is its own, or NULL. */
 static enum exit_status show(struct invocation *invocation, struct trace *trace,
                              struct stream *stream)
@@ -63,8 +94,8 @@ static enum exit_status show(struct invocation *invocation, struct trace *trace,
         !sharing_end_visit(&app, &error))
         print_line(invocation->err, "lanescope: cannot keep the place for the next visit: %s",
                    error.message);
-    if (!live_keep_bookmarks(&app))
-        print_line(invocation->err, "lanescope: cannot keep the bookmarks of the stream");
+    if (app_trace(&app)->is_growing && !app.document->live.is_only_copy)
+        keep_stream_bookmarks(invocation, &app);
     return command_finish(invocation, app_finish(&app));
 }
 

@@ -10,6 +10,9 @@
 
 #define NEARLY_ALL 0.95
 
+/* As a share of the geometric mean of two means. One that doubled has changed by 0.71 of that. */
+#define MOST_DRIFT 0.55
+
 struct judge {
     struct comparison *comparison;
     bool has_repeats; /* some side has several recordings */
@@ -93,7 +96,8 @@ static void judge_mean(const struct judge *judge, struct figure *figure)
         old.count + new.count > 2 ? noise_of_means(old, new, rivals)
                                   : noise_of_means(old_lengths, new_lengths, rivals)};
     const struct scatter scatter = judge->scatters_of_means[figure->name.kind];
-    const double drift = noise_of_scatter(scatter.of_part, scatter.freedom, rivals);
+    const double drift =
+        fmin(noise_of_scatter(scatter.of_part, scatter.freedom, rivals), MOST_DRIFT);
     if (drift > 0)
         doubt_within(&figure->difference,
                      hypot((double)figure->difference.noise, drift * sqrt(old.mean * new.mean)));

@@ -26,9 +26,6 @@
 /* Runs that differ by more are of different work, which is what a comparison should show. */
 #define MOST_SCATTER 0.25
 
-/* So that a mean that doubled stands out from any scatter. */
-#define MOST_SCATTER_OF_MEANS 0.14
-
 struct part_change {
     double log_ratio;
     double variance; /* that sampling gives it */
@@ -151,8 +148,7 @@ struct scatter scatter_of_means(const struct comparison *comparison, enum figure
     double variance = 0;
     ARRAY_EACH (const struct part_change, part, &parts)
         variance += pow(fmin(fabs(part->log_ratio), 3 * second_fall), 2) / (double)parts.count;
-    return scatter_of(&parts, TELLING_DISPERSION_OF_MEANS,
-                      fmin(sqrt(variance), MOST_SCATTER_OF_MEANS));
+    return scatter_of(&parts, TELLING_DISPERSION_OF_MEANS, fmin(sqrt(variance), MOST_SCATTER));
 }
 
 struct hidden_period hidden_period_of(const struct comparison *comparison, figure_id whole)

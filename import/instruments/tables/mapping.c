@@ -7,7 +7,7 @@ struct mapping *mapping_new(struct writer *writer)
     mapping->writer = writer;
     signpost_tables_init(&mapping->signposts, writer);
     blocked_states_init(&mapping->blocked, writer);
-    run_loops_init(&mapping->run_loop_edges, writer);
+    run_loops_init(&mapping->run_loop_transitions, writer);
     counter_values_init(&mapping->counters, writer);
     return mapping;
 }
@@ -188,7 +188,7 @@ void table_end(struct table *table)
 bool mapping_finish(struct mapping *mapping, struct error *error)
 {
     blocked_states_write(&mapping->blocked, mapping->writer);
-    run_loops_write(&mapping->run_loop_edges, mapping->writer);
+    run_loops_write(&mapping->run_loop_transitions, mapping->writer);
     counter_values_write(&mapping->counters, mapping->writer);
     const bool is_written = signpost_tables_write(&mapping->signposts, error);
     const uint32_t count = (uint32_t)mapping->skipped.ends.count;
@@ -209,7 +209,7 @@ void mapping_free(struct mapping *mapping)
     interner_clear(&mapping->skipped);
     ARRAY_CLEAR(&mapping->counted_events);
     blocked_states_clear(&mapping->blocked);
-    external_sort_clear(&mapping->run_loop_edges);
+    external_sort_clear(&mapping->run_loop_transitions);
     interner_clear(&mapping->legends.keys);
     ARRAY_CLEAR(&mapping->legends.entries);
     counter_values_clear(&mapping->counters);

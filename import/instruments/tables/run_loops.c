@@ -11,7 +11,7 @@ enum loop_state {
     LOOP_WAITING,
 };
 
-struct edge {
+struct transition {
     int64_t time_ns;
     owner_id thread;
     bool is_start, is_of_wait, is_of_run;
@@ -24,9 +24,9 @@ struct loop {
     int64_t depth; /* of the runs, iterations and waits that have begun and not ended */
 };
 
-void run_loops_init(struct external_sort *edges, struct writer *writer)
+void run_loops_init(struct external_sort *transitions, struct writer *writer)
 {
-    external_sort_init(edges, sizeof(struct edge), writer_spill_error(writer));
+    external_sort_init(transitions, sizeof(struct transition), writer_spill_error(writer));
 }
 
 /* A bundle has kdebug's numbers for these, and an export has its words. */
@@ -35,23 +35,25 @@ static bool is_type(const struct table *table, int number, const char *word)
     return row_int(table, SLOT_TYPE, 0) == number || text_is(row_text(table, SLOT_TYPE), word);
 }
 
-static void add_edge(struct table *table)
+static void add_transition(struct table *table)
 {
     intervals_add_row(table);
     const struct text phase = row_text(table, SLOT_NAME);
-    const struct edge edge = {row_int(table, SLOT_TIME, 0), row_cell(table, SLOT_THREAD)->owner,
-                              is_type(table, 1, "START"), text_is(phase, "waiting_for_events"),
-                              text_is(phase, "runloop_run")};
-    if (edge.thread && (edge.is_start || is_type(table, 2, "END")))
-        external_sort_add(&table->mapping->run_loop_edges,
-                          (struct order_key){edge.thread, (uint64_t)edge.time_ns}, &edge, NO_TEXT);
+    const struct transition transition = {
+        row_int(table, SLOT_TIME, 0), row_cell(table, SLOT_THREAD)->owner,
+        is_type(table, 1, "START"), text_is(phase, "waiting_for_events"),
+        text_is(phase, "runloop_run")};
+    if (transition.thread && (transition.is_start || is_type(table, 2, "END")))
+        external_sort_add(&table->mapping->run_loop_transitions,
+                          (struct order_key){transition.thread, (uint64_t)transition.time_ns},
+                          &transition, NO_TEXT);
 }
 
 void run_loops_begin(struct table *table)
 {
     intervals_begin(table);
     table_bind(table, SLOT_TYPE, "event-type");
-    table->add_row = add_edge;
+    table->add_row = add_transition;
 }
 
 /* With NO_TIME, the state is left open. */
@@ -78,11 +80,11 @@ static void end_state(struct writer *writer, const struct loop *loop, int64_t en
     writer_add_interval(writer, &kind, &interval);
 }
 
-static enum loop_state state_after(const struct edge *edge, int64_t depth)
+static enum loop_state state_after(const struct transition *transition, int64_t depth)
 {
-    if (edge->is_of_wait && edge->is_start)
+    if (transition->is_of_wait && transition->is_start)
         return LOOP_WAITING;
-    return edge->is_of_run && !depth ? LOOP_OUTSIDE : LOOP_BUSY;
+    return transition->is_of_run && !depth ? LOOP_OUTSIDE : LOOP_BUSY;
 }
 
 /* After a thread's last iteration has ended, nothing says that it is still in a loop. */
@@ -91,21 +93,22 @@ static void end_thread(struct writer *writer, const struct loop *loop, int64_t l
     end_state(writer, loop, loop->depth ? NO_TIME : last_ns);
 }
 
-void run_loops_write(struct external_sort *edges, struct writer *writer)
+void run_loops_write(struct external_sort *transitions, struct writer *writer)
 {
     struct loop loop = {0};
     int64_t last_ns = 0;
-    for (struct edge edge; external_sort_take(edges, &edge, NULL); last_ns = edge.time_ns) {
-        if (edge.thread != loop.thread) {
+    for (struct transition transition; external_sort_take(transitions, &transition, NULL);
+         last_ns = transition.time_ns) {
+        if (transition.thread != loop.thread) {
             end_thread(writer, &loop, last_ns);
-            loop = (struct loop){edge.thread};
+            loop = (struct loop){transition.thread};
         }
-        loop.depth += edge.is_start ? 1 : -(loop.depth > 0);
-        const enum loop_state state = state_after(&edge, loop.depth);
+        loop.depth += transition.is_start ? 1 : -(loop.depth > 0);
+        const enum loop_state state = state_after(&transition, loop.depth);
         if (state != loop.state) {
-            end_state(writer, &loop, edge.time_ns);
+            end_state(writer, &loop, transition.time_ns);
             loop.state = state;
-            loop.since_ns = edge.time_ns;
+            loop.since_ns = transition.time_ns;
         }
     }
     end_thread(writer, &loop, last_ns);

@@ -91,8 +91,8 @@ static void add_counts(struct table *table, struct sample sample)
             ARRAY_PUSH(&table->counted_metrics, make_counted_metric(table, i, count));
         uint64_t number;
         if (!text_to_uint(take_word(&counts), &number) || number > INT64_MAX) {
-            writer_warn(table->writer, "count-unreadable",
-                        "values of CPU counters that are no count were dropped");
+            writer_warn_of_loss(table->writer, "count-unreadable",
+                                "values of CPU counters that are no count were dropped");
             continue;
         }
         sample.weight = (int64_t)number;

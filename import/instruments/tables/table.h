@@ -40,8 +40,8 @@ void blocked_states_write(struct blocked_states *states, struct writer *writer);
 void blocked_states_clear(struct blocked_states *states);
 
 /* The beginnings and ends of run loops' phases wait in a sort, since files may split them. */
-void run_loops_init(struct external_sort *edges, struct writer *writer);
-void run_loops_write(struct external_sort *edges, struct writer *writer);
+void run_loops_init(struct external_sort *transitions, struct writer *writer);
+void run_loops_write(struct external_sort *transitions, struct writer *writer);
 
 /* What a number stands for in the columns of one mnemonic. */
 struct legend_entry {
@@ -73,7 +73,7 @@ struct mapping {
     string_id trigger_event; /* see mapping_name_counters() */
     ARRAY(string_id) counted_events;
     struct blocked_states blocked;
-    struct external_sort run_loop_edges;
+    struct external_sort run_loop_transitions;
     struct legends legends;
     struct counter_values counters;
 };

@@ -353,6 +353,20 @@ TEST(those_of_a_followed_file_outlast_quitting_and_a_dropped_connection)
     }
 }
 
+TEST(those_of_a_followed_file_are_printed_if_the_store_fails)
+{
+    begin();
+    write_file("state", TEXT("a file, and not a folder"));
+    write_slices("growing.json", 3000, false);
+    struct pty pty = PTY_START("exec \"$LANESCOPE\" --follow growing.json");
+    pty_await(&pty, "Recording             3.00 s");
+    pty_type(&pty, ":goto 0s\rmearly\r");
+    pty_await(&pty, "Named it early");
+    pty_type(&pty, "q");
+    pty_await_bytes(&pty, "bookmark early at 0s is not kept: cannot make");
+    assert_int_equal(pty_finish(&pty), 0);
+}
+
 /* A stream gives ids to its events and lanes in an order of its own. */
 TEST(the_order_of_the_rows_makes_no_difference)
 {
@@ -384,4 +398,5 @@ RUN_TESTS(cmocka_unit_test(they_show_on_the_timeline_and_in_their_list),
           cmocka_unit_test(those_of_a_stream_are_kept_when_it_ends),
           cmocka_unit_test(those_of_a_followed_file_stay_when_it_grows),
           cmocka_unit_test(those_of_a_followed_file_outlast_quitting_and_a_dropped_connection),
+          cmocka_unit_test(those_of_a_followed_file_are_printed_if_the_store_fails),
           cmocka_unit_test(the_order_of_the_rows_makes_no_difference))

@@ -116,6 +116,14 @@ TEST(incomplete_and_unlike_data_is_refused)
     write_file("lossy.folded", TEXT("main;a 5\nmain;b 99999999999999999999\n"));
     check(GATE("lossy.folded", "lossy.folded"), 1, "it is incomplete");
 
+    struct writer *mixed = sketch_begin("mixed");
+    sketch_samples(mixed, sketch_thread(mixed, 1, 1, "t"), STATE_RUNNING, 0, 5, "main");
+    writer_report(mixed, SEVERITY_NOTE, "rows-missing", 1, "a trifle");
+    writer_report(mixed, SEVERITY_LOSS, "rows-missing", 1, "most");
+    writer_report(mixed, SEVERITY_NOTE, "rows-missing", 1, "another trifle");
+    trace_close(finish_database(mixed, "mixed"));
+    assert_string_equal(SQL("SELECT * FROM warnings", "mixed"), "rows-missing|3|most|warning|1");
+
     struct writer *writer = sketch_begin("both");
     const owner_id thread = sketch_thread(writer, 1, 1, "t");
     sketch_samples(writer, thread, STATE_RUNNING, 0, 1000, "main;parse");

@@ -382,6 +382,26 @@ TEST(regressions_hide_neither_behind_each_other_nor_behind_a_gain)
     assert_true(failure_rate("two of five counts doubled", counted, twice, 1) >= 65);
 }
 
+TEST(a_doubled_mean_stands_out_from_any_drift)
+{
+    static const double factors[] = {2, 0.7, 0.8, 1, 1};
+    struct comparison comparison = {0};
+    for (enum recording_side side = SIDE_OLD; side <= SIDE_NEW; side++) {
+        comparison_add_recording(&comparison, (struct recording){side, {NS_PER_S}});
+        for (size_t i = 0; i < COUNT_OF(factors); i++) {
+            const double mean = 1e7 * (side == SIDE_NEW ? factors[i] : 1);
+            const struct label name = label_printf("step%zu", i);
+            comparison_add_reading(
+                &comparison,
+                &(struct figure){{FIGURE_SIGNPOST, "mean", name.text}, MODEL_MEAN, UNIT_NS},
+                (struct reading){.value = mean, .lengths = {20, mean, mean / 50}});
+        }
+    }
+    comparison_judge(&comparison, PER_DEFAULT);
+    assert_int_equal(comparison_fail_over(&comparison, 10), 1);
+    comparison_clear(&comparison);
+}
+
 TEST(several_recordings_show_how_runs_vary)
 {
     const struct program drifting = {record_signposts, 5, 0.02, .drift = 0.1};
@@ -405,4 +425,5 @@ RUN_TESTS(cmocka_unit_test(student_has_his_own_quantiles), cmocka_unit_test(jitt
           cmocka_unit_test(signposts_that_drift_both_ways_seldom_fail),
           cmocka_unit_test(signposts_that_all_get_slower_fail),
           cmocka_unit_test(regressions_hide_neither_behind_each_other_nor_behind_a_gain),
+          cmocka_unit_test(a_doubled_mean_stands_out_from_any_drift),
           cmocka_unit_test(several_recordings_show_how_runs_vary))
