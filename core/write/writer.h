@@ -126,8 +126,8 @@ enum severity {
     SEVERITY_LOSS,    /* a warning that events are missing, so that no gate may trust the sums */
 };
 
-/* Adds `count` to a row of `warnings`. Of the calls for a name, the first of the gravest words it.
- */
+/* Adds `count` to a row of `warnings`. The row keeps the highest severity that was reported for the
+ * name, and the detail of the first call that had it. */
 void writer_report(struct writer *writer, enum severity severity, const char *name, int64_t count,
                    const char *format, ...) PRINTF_LIKE(5, 6);
 

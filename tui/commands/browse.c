@@ -1,7 +1,7 @@
 #include "tui/commands/browse.h"
-#include "core/state/typed_range.h"
 
 #include "core/query/metrics.h"
+#include "core/state/typed_range.h"
 #include "tui/app/opening.h"
 #include "tui/app/session.h"
 #include "tui/app/sharing.h"

@@ -5,7 +5,7 @@
 /* Fewer weights than this may share a divisor by chance, or by being rounded. */
 #define CONVINCING_STACKS 32
 
-/* But so many seldom share one that is not round. */
+/* This many seldom share a divisor by chance, unless it is a round number. */
 #define SUGGESTIVE_STACKS 3
 
 /* No profiler takes this many samples of a typical stack, and hardly any has a shorter period. */

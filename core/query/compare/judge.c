@@ -56,6 +56,12 @@ static bool is_of_side(const struct judge *judge, size_t recording, enum recordi
     return judge->comparison->recordings.items[recording].side == side;
 }
 
+static bool have_clocks(const struct comparison *comparison)
+{
+    return comparison_exposure(comparison, SIDE_OLD).duration_ns &&
+           comparison_exposure(comparison, SIDE_NEW).duration_ns;
+}
+
 static double noise_of_scatter(double deviation, double freedom, size_t rivals)
 {
     return deviation > 0 ? deviation * estimated_errors_allowed(rivals, freedom) : 0;
@@ -222,7 +228,7 @@ static struct difference difference_of_sums(const struct judge *judge, const str
         figure->model != MODEL_SAMPLED && terms >= fabs(old.spread.mean) + fabs(new.spread.mean);
     if (terms >= 0 && runs >= 0 && !is_too_few)
         difference.noise = rounded_figure(hypot(terms, sqrt(free_share) * runs * size));
-    if (figure->model == MODEL_SAMPLED)
+    if (figure->model == MODEL_SAMPLED && judge->period.likely > 0)
         doubt_within(&difference, terms * widening_by_period(judge, rivals_of(judge, figure)));
     return difference;
 }
@@ -233,8 +239,7 @@ static bool is_borne_out(const struct judge *judge, const struct figure *figure)
 {
     const struct comparison *comparison = judge->comparison;
     const enum verdict verdict = difference_verdict(figure->difference);
-    const bool has_rates = comparison_exposure(comparison, SIDE_OLD).duration_ns &&
-                           comparison_exposure(comparison, SIDE_NEW).duration_ns;
+    const bool has_rates = have_clocks(comparison);
     scale_by_exposure(judge, PER_SECOND);
     if (has_rates ? difference_verdict(difference_of_sums(judge, figure, 1)) == verdict
                   : !figure->whole && (!figure->difference.before || !figure->difference.after))
@@ -311,14 +316,12 @@ static void count_figures(struct judge *judge)
 static void find_scatters(struct judge *judge)
 {
     const struct comparison *comparison = judge->comparison;
-    const bool has_clock = comparison_exposure(comparison, SIDE_OLD).duration_ns &&
-                           comparison_exposure(comparison, SIDE_NEW).duration_ns;
     for (figure_id id = 1; id <= comparison->figures.count; id++) {
         const struct figure *figure = comparison_figure(comparison, id);
         if (figure->whole || figure->model > MODEL_STOCK)
             continue;
         double period = 1;
-        if (figure->unit == UNIT_SAMPLES && !has_clock) {
+        if (figure->unit == UNIT_SAMPLES && !have_clocks(comparison)) {
             judge->period = hidden_period_of(comparison, id);
             period = fmax(fmin(judge->period.likely, judge->period.longest), 1);
         }
