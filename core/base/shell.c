@@ -21,8 +21,8 @@ void shell_add_word(struct buffer *line, const char *word)
         const uint32_t code = utf8_next(&rest);
         const struct text bytes = {start, length_before - rest.length};
         const bool is_stray_byte = bytes.length == 1 && (uint8_t)*start >= 0x80;
-        if (code == '\'') {
-            buffer_add_string(line, "'\\''");
+        if (code == '\'' || code == '\\') {
+            buffer_printf(line, "'\\%c'", (char)code); /* fish reads escapes within quotes too */
         } else if (code == '\n' || (utf8_is_printable(code) && !is_stray_byte)) {
             buffer_add(line, bytes); /* $(...) would drop a newline */
         } else {

@@ -96,6 +96,15 @@ TEST(any_word_survives_the_shell)
     }
 }
 
+/* In fish, a backslash within quotes would hide the closing one, and the rest would be run. */
+TEST(no_backslash_stands_within_quotes)
+{
+    struct buffer line = {0};
+    shell_add_word(&line, "a\\'; b");
+    assert_string_equal(line.data, " 'a'\\\\''\\''; b'");
+    buffer_clear(&line);
+}
+
 /* ---- Random screens ---- */
 
 struct walk {
@@ -529,6 +538,7 @@ TEST(a_wrong_name_gives_the_terminal_back)
 }
 
 RUN_TESTS(cmocka_unit_test(any_word_survives_the_shell),
+          cmocka_unit_test(no_backslash_stands_within_quotes),
           cmocka_unit_test(the_copied_command_opens_any_screen_again),
           cmocka_unit_test(the_command_has_only_what_the_screen_depends_on),
           cmocka_unit_test(the_command_carries_a_comparison),
