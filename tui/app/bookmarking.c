@@ -144,6 +144,7 @@ void bookmarking_open_list(struct app *app, int unused)
     const struct bookmarks *bookmarks = bookmarks_of(app);
     const bool is_synced = bookmarking_sync(app);
     if (!bookmarks->all.count) {
+        trail_leave_out(app); /* another time, it might open and take the keys that follow */
         if (is_synced)
             app_say(app, STYLE_DIM, "No bookmarks yet; m names the cursor's time or the range");
         return;

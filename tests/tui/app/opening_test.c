@@ -351,7 +351,7 @@ TEST(the_command_has_only_what_the_screen_depends_on)
 {
     need_demo();
     assert_lacks(report_after("4jj>1wwadlj<Move:60,8>2i1)<Enter>"), "--keys");
-    const char *report = report_after("5jj1:goto 1s..2s<Enter>2iH?j<Esc>yY:save kept.db<Enter>"
+    const char *report = report_after("5jj1:goto 1s..2s<Enter>2iH?j<Esc>yY':save kept.db<Enter>"
                                       "mhere<Enter>jj");
     assert_contains(report, "--range 1s..2s --view tree --invert --hide-system --at ");
     assert_contains(report, " --keys jj\n");
