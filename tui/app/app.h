@@ -62,7 +62,6 @@ struct app {
     ARRAY(char *) chosen_names; /* for the views to borrow */
 
     int width, height;  /* as last drawn, or as a spot has set them */
-    int list_y;         /* where the list that `y` copies was drawn; or 0 */
     struct grid unseen; /* for frames that nobody sees */
 
     struct prompt prompt;

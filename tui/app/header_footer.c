@@ -114,7 +114,6 @@ void app_draw(struct app *app, struct grid *grid, int width, int height)
     const struct area screen = grid_reset(grid, width, height);
     app->width = width;
     app->height = height;
-    app->list_y = 0;
     if (width < MIN_WIDTH || height < MIN_HEIGHT) {
         area_printf(screen, 0, 0, STYLE_WARNING, "Too small: %dx%d needed", MIN_WIDTH, MIN_HEIGHT);
         return;

@@ -60,11 +60,11 @@ static void add_facts(struct app *app, struct buffer *out)
     buffer_clear(&fact);
 }
 
-/* The view's own words say what its options are. A list's rows come in full after them. */
+/* The view's own words say what its options are. */
 static void add_screen(struct app *app, struct buffer *out)
 {
     app_draw_unseen(app);
-    for (int y = 1; y < (app->list_y ? app->list_y : app->height - 1); y++) {
+    for (int y = 1; y < app->height - 1; y++) {
         const size_t start = out->length;
         grid_add_row(&app->unseen, y, out);
         if (out->length > start || !text_ends_with(buffer_text(out), "\n\n"))

@@ -126,8 +126,6 @@ void pane_draw(struct pane *pane, struct area area)
     else
         draw_paragraph(area_part(middle, 2, middle.height > 2, middle.width - 3, middle.height),
                        why_empty(pane, is_ready), STYLE_DIM);
-    if (!pane->list.is_unfocused && !pane->is_in_details && pane->list.rows.count)
-        pane->app->list_y = pane->list.titles.y;
     if (below > 0)
         pane_draw_details(pane, area_part(area, 0, area.height - below, area.width, below));
 }

@@ -318,7 +318,8 @@ TEST(a_text_too_long_for_the_clipboard_says_what_it_lacks)
     struct walk walk;
     write_slices(path, 5000);
     begin_walk(&walk, &path);
-    press(&walk, TEXT("4:write whole.txt<Enter>y"));
+    press(&walk, TEXT("4G:write whole.txt<Enter>y"));
+    assert_contains(walk.clipboard.data, "\n> 0.049 990");
     assert_contains(walk.app.message.data, "Sent all but ");
     assert_in_range(walk.clipboard.length, MAX_COPY_BYTES - 1000, MAX_COPY_BYTES);
     struct buffer whole = {0};
@@ -383,10 +384,11 @@ TEST(a_report_stands_alone)
         assert_contains(report, line);
     free(screen);
 
-    /* A list's rows come once, with tabs, below what its view says of them. */
+    /* A list's rows come again in full, with tabs. What is shown below it comes too. */
     report = report_after("5&Main<Enter>");
     assert_contains(report, "&Main: 1 of ");
     assert_contains(report, "Main Thread\t");
+    assert_contains(report, " waits of Main Thread");
 }
 
 /* ---- Options ---- */
