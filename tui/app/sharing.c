@@ -17,9 +17,8 @@ static void add_fact(struct buffer *out, const char *label, struct buffer *fact)
     buffer_truncate(fact, 0);
 }
 
-static void add_facts(struct app *app, struct buffer *out)
+static void add_recording(struct buffer *out, const char *label, const struct trace *trace)
 {
-    const struct trace *trace = app_trace(app);
     const struct run_info *run = trace_loaded_run(trace);
     struct buffer fact = {0};
     buffer_printf(&fact, "%s, run %d", trace->title, run->number);
@@ -27,12 +26,22 @@ static void add_facts(struct app *app, struct buffer *out)
         buffer_printf(&fact, ", of %s", run->target);
     if (run->start_unix_ns != NO_TIME)
         buffer_printf(&fact, ", recorded %s", format_date(run->start_unix_ns).text);
-    add_fact(out, "Trace:", &fact);
-
+    add_fact(out, label, &fact);
     for (size_t i = 0; i < trace->warning_count; i++) {
         buffer_add_string(&fact, trace->warnings.items[i].detail);
         add_fact(out, "Warning:", &fact);
     }
+    buffer_clear(&fact);
+}
+
+static void add_facts(struct app *app, struct buffer *out)
+{
+    const struct trace *trace = app_trace(app);
+    add_recording(out, "Trace:", trace);
+    if (baseline_recording(app))
+        add_recording(out, "Against:", app->place.baseline.trace);
+
+    struct buffer fact = {0};
     app_describe_range(app, &fact);
     if (trace->has_clock) {
         buffer_add_string(&fact, " (");

@@ -389,6 +389,10 @@ TEST(a_report_stands_alone)
     assert_contains(report, "&Main: 1 of ");
     assert_contains(report, "Main Thread\t");
     assert_contains(report, " waits of Main Thread");
+
+    write_file("cut.json", TEXT("[{\"ph\":\"X\",\"name\":\"job\",\"ts\":0,\"dur\":5},{\"ph"));
+    assert_contains(report_after(":baseline cut.json<Enter>"),
+                    "\nAgainst: cut.json, run 1\nWarning: ");
 }
 
 /* ---- Options ---- */
