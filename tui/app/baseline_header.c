@@ -1,5 +1,6 @@
 /* The row that says what is compared with what. */
 #include "core/base/arith.h"
+#include "core/base/shell.h"
 #include "core/query/compare/measures.h"
 #include "tui/app/app.h"
 
@@ -35,13 +36,16 @@ static struct buffer *next_clause(struct caption *caption)
 }
 
 /* Files of one name are told apart by their paths, from the first folder in which those differ. */
-static const char *distinct_part(const char *path, const char *other)
+static void add_distinct_part(struct buffer *out, const char *given, const char *other_given)
 {
+    char *path = shell_absolute_path(given), *other = shell_absolute_path(other_given);
     const char *part = path;
     for (size_t i = 0; path[i] && path[i] == other[i]; i++)
         if (path[i] == '/')
             part = path + i + 1;
-    return part;
+    buffer_add_string(out, part);
+    free(path);
+    free(other);
 }
 
 /* What the sides share goes without saying. */
@@ -54,8 +58,8 @@ static void name_recording(const struct app *app, bool is_old, struct caption *c
     const struct path_list inputs = app->document->request.inputs;
     if (old->path && inputs.count &&
         strcmp(old->document->trace->title, app_trace(app)->title) == 0)
-        buffer_add_string(&caption->name, is_old ? distinct_part(old->path, inputs.items[0])
-                                                 : distinct_part(inputs.items[0], old->path));
+        add_distinct_part(&caption->name, is_old ? old->path : inputs.items[0],
+                          is_old ? inputs.items[0] : old->path);
     else if (old->path)
         buffer_add_string(&caption->name, trace->title);
     if (trace->runs.count > 1 || !old->path)

@@ -236,9 +236,7 @@ static void end_walk(struct walk *walk)
 
 TEST(the_copied_command_opens_any_screen_again)
 {
-    /* The header may show the paths of two sides, and the command makes them absolute. */
-    char *path = shell_absolute_path(DEMO);
-    const char *const inputs[] = {path};
+    const char *const inputs[] = {DEMO};
     need_old_demo();
     uint32_t seen_views = 0;
     for (uint64_t seed = 1; seed <= WALK_COUNT; seed += (uint64_t)stride(2)) {
@@ -255,7 +253,6 @@ TEST(the_copied_command_opens_any_screen_again)
         }
         end_walk(&walk);
     }
-    free(path);
     assert_int_equal(seen_views, (1U << VIEW_LIMIT) - 1);
 }
 
@@ -298,16 +295,14 @@ TEST(a_slip_or_a_slice_does_not_spoil_the_command)
 
 TEST(a_baseline_that_was_loaded_again_is_so_by_the_command)
 {
-    char *path = shell_absolute_path(DEMO);
     struct walk walk;
-    const char *const inputs[] = {path};
+    const char *const inputs[] = {DEMO};
     need_old_demo();
     begin_walk(&walk, inputs);
     press(&walk, TEXT(":baseline ~/old.db<Enter>4<Enter>:baseline ~/old.db<Enter><Enter>"));
     check_reopening(&walk);
     assert_contains(walk.clipboard.data, "reading=1");
     end_walk(&walk);
-    free(path);
 }
 
 /* ---- The command, and the text for a bug report ---- */
