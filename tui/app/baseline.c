@@ -41,26 +41,47 @@ struct baseline baseline_of(const struct app *app)
     return baseline;
 }
 
-const struct sides *baseline_sides(struct app *app, const struct progress *progress,
-                                   struct error *error)
+/* A stock need not grow with time. So, as in `diff`, it is not made a rate but judged like the
+ * totals of recordings that do not say how they ended. */
+static void shun_rates(struct sides *sides)
+{
+    struct exposure *before = &sides->before.recording.exposure,
+                    *after = &sides->after.recording.exposure;
+    if (sides->wish || sides->footing.per != PER_SECOND)
+        return;
+    before->ending = after->ending = ENDING_UNKNOWN;
+    sides->footing = footing_of(*before, *after, PER_DEFAULT);
+}
+
+const struct sides *baseline_sides(struct app *app, bool is_of_stock,
+                                   const struct progress *progress, struct error *error)
 {
     struct baselines *state = &app->baselines;
     const struct baseline baseline = baseline_of(app);
     if (!baselines_are_equal(state->selected, baseline) ||
         !ranges_are_equal(state->range, app_range(app)) ||
-        state->edition != app->document->live.edition) {
+        state->edition != app->document->live.edition || state->is_of_stock != is_of_stock) {
         state->selected = (struct baseline){0};
         state->refusal = (struct error){0};
         state->range = app_range(app);
         state->edition = app->document->live.edition;
+        state->is_of_stock = is_of_stock;
         if (!sides_select(&state->sides, baseline, app_trace(app), state->range, progress,
                           &state->refusal) &&
             !error_is_set(&state->refusal))
             return NULL;
         state->selected = baseline;
+        if (is_of_stock)
+            shun_rates(&state->sides);
     }
     *error = state->refusal;
     return error_is_set(error) ? NULL : &state->sides;
+}
+
+const struct sides *baseline_shown_sides(struct app *app, const struct progress *progress)
+{
+    const bool is_of_stock = app->place.view != VIEW_EVENTS && views[VIEW_TREE]->weighs_stock(app);
+    return baseline_sides(app, is_of_stock, progress, &(struct error){0});
 }
 
 /* As in `diff`, the frames that have no names are one function, since they move in a build. */
@@ -212,8 +233,7 @@ void baseline_next_footing(struct app *app, int unused)
 {
     (void)unused;
     const struct progress progress = app_progress(app);
-    const struct sides *sides =
-        is_comparing(app) ? baseline_sides(app, &progress, &(struct error){0}) : NULL;
+    const struct sides *sides = is_comparing(app) ? baseline_shown_sides(app, &progress) : NULL;
     if (!sides)
         return;
     enum per per = sides->footing.per;

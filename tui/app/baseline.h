@@ -24,6 +24,7 @@ struct baselines {
     struct baseline selected; /* zeroed if they are not */
     struct range range;
     int64_t edition;
+    bool is_of_stock;
 };
 
 void baselines_clear(struct baselines *baselines);
@@ -40,9 +41,13 @@ const struct old_recording *baseline_recording(const struct app *app);
 /* The one that the baseline is in, which may be the app's. */
 struct document *baseline_document(const struct app *app);
 
-/* Brings the sides up to date. NULL with a copy of the reason, or with none if it was cancelled. */
-const struct sides *baseline_sides(struct app *app, const struct progress *progress,
-                                   struct error *error);
+/* Brings the sides up to date. NULL with a copy of the reason, or with none if it was cancelled.
+ * A stock is what is left at the end, as persistent bytes are. */
+const struct sides *baseline_sides(struct app *app, bool is_of_stock,
+                                   const struct progress *progress, struct error *error);
+
+/* As the view on screen has them; or NULL. */
+const struct sides *baseline_shown_sides(struct app *app, const struct progress *progress);
 
 /* How to load a run of a file, or with no path, of the app's inputs. It borrows `*path`. */
 struct load_request baseline_request(const struct app *app, const char *const *path, int run);

@@ -118,9 +118,8 @@ static struct caption caption_of(const struct app *app, bool is_old)
 static struct label footing_label(struct app *app)
 {
     const struct progress progress = app_yielding_progress(app);
-    const struct sides *sides = views[app->place.view]->compares
-                                    ? baseline_sides(app, &progress, &(struct error){0})
-                                    : NULL;
+    const struct sides *sides =
+        views[app->place.view]->compares ? baseline_shown_sides(app, &progress) : NULL;
     if (!sides)
         return (struct label){0};
     const struct footing footing = sides->footing;

@@ -111,6 +111,9 @@ struct view {
     /* The name lasts as long as the app. False with no error if it was cancelled. */
     bool (*choose)(struct app *app, enum choice choice, const char *name, struct error *error);
 
+    /* The tree's alone: whether it weighs the blocks that persist. */
+    bool (*weighs_stock)(struct app *app);
+
     /* The timeline's alone. An empty range is a moment, to put the cursor on. */
     void (*go_to)(struct app *app, struct range range);
     void (*follow)(struct app *app, enum follow_step step);

@@ -1,4 +1,5 @@
 /* Comparisons on screen, as a user sees them. */
+#include "tests/support/heap.h"
 #include "tests/support/sketch.h"
 #include "tests/support/squeezed.h"
 
@@ -198,6 +199,31 @@ TEST(the_screen_and_diff_agree)
     free(verdict);
 }
 
+/* It keeps a thousand blocks from its start, and then only makes and frees others. */
+static void write_heap(const char *bundle, int seconds)
+{
+    struct heap heap = {0};
+    for (int64_t i = 0; i < 1000; i++)
+        heap_allocate(&heap, i * NS_PER_US, HEAP_STRING, 1024, 0);
+    for (int64_t i = 1; i <= seconds * INT64_C(100); i++)
+        heap_free(&heap, i * 10 * MS, heap_allocate(&heap, i * 10 * MS - MS, HEAP_SMALL, 16, 1));
+    heap_save(&heap, bundle);
+    heap_clear(&heap);
+}
+
+TEST(persistent_bytes_are_not_scaled_by_time)
+{
+    write_heap("heap.trace", 4);
+#define HALF_AGAINST_ALL(keys) \
+    SCREEN("--baseline-range=0..3s", "--range=0..1.5s", "--keys", keys, "heap.trace")
+    assert_contains(HALF_AGAINST_ALL("6t"), "% rates, old/2");
+    assert_contains(HALF_AGAINST_ALL("6pt"), "% totals");
+    assert_contains(HALF_AGAINST_ALL("6pt"), "1000 KiB on both sides");
+    assert_contains(HALF_AGAINST_ALL("6ptB"), "% totals");
+    assert_contains(HALF_AGAINST_ALL("6pt4"), "% rates, old/2");
+    assert_contains(HALF_AGAINST_ALL("6pt%"), "500 KiB → 1000 KiB");
+}
+
 static void assert_refused(struct outcome outcome, int status, const char *reason)
 {
     assert_int_equal(outcome.status, status);
@@ -241,5 +267,6 @@ RUN_TESTS(cmocka_unit_test(a_tree_has_the_functions_of_both_sides),
           cmocka_unit_test(what_is_rare_in_the_baseline_is_not_new),
           cmocka_unit_test(events_without_stacks_open_as_groups_and_long_names_stay_apart),
           cmocka_unit_test(the_screen_and_diff_agree),
+          cmocka_unit_test(persistent_bytes_are_not_scaled_by_time),
           cmocka_unit_test(unlike_data_and_bad_options_are_refused),
           cmocka_unit_test(no_keys_upset_a_comparison))

@@ -301,6 +301,11 @@ static bool back(struct app *app)
     return was_in_stack || tree_back(app);
 }
 
+static bool weighs_stock(struct app *app)
+{
+    return weights_are_stock(&tree_state_of(app)->weights);
+}
+
 const struct view tree_view = {
     .name = "Tree",
     .actions = actions,
@@ -319,5 +324,6 @@ const struct view tree_view = {
     .filter = tree_filter,
     .chosen_frame = tree_chosen_frame,
     .choose = tree_choose,
+    .weighs_stock = weighs_stock,
     .copy = tree_copy,
 };

@@ -165,7 +165,8 @@ static bool make_yardstick(struct app *app, const struct calltree *tree,
     struct tree_state *state = tree_state_of(app);
     if (!state->weights.is_compared)
         return true;
-    const struct sides *sides = baseline_sides(app, progress, &(struct error){0});
+    const struct sides *sides =
+        baseline_sides(app, weights_are_stock(&state->weights), progress, &(struct error){0});
     return sides && yardstick_make(&state->yardstick, tree, sides, state->weights.terms, progress);
 }
 

@@ -259,7 +259,7 @@ static bool gather_both(struct weights *weights, struct app *app, struct side_re
 {
     struct error error = {0};
     struct side_request old = new;
-    const struct sides *sides = baseline_sides(app, progress, &error);
+    const struct sides *sides = baseline_sides(app, weights_are_stock(weights), progress, &error);
     if (!sides || !aim_at_baseline(weights, sides, &old, baseline_document(app), &error)) {
         baseline_explain(&weights->advice, &error);
         weights->remark = weights->advice.data;

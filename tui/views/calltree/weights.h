@@ -70,6 +70,11 @@ static inline bool weights_are_events(const struct weights *weights)
     return !weights->is_bytes && !weights->is_excerpt && weights->events.lane;
 }
 
+static inline bool weights_are_stock(const struct weights *weights)
+{
+    return weights->is_bytes && weights->blocks.lifespan == LIFESPAN_PERSISTENT;
+}
+
 /* A source of samples, or a zeroed one, means the samples. */
 void weights_use_events(struct weights *weights, struct event_source source);
 

@@ -46,7 +46,7 @@ static bool compare(struct group_pane *groups, const struct progress *progress)
 {
     struct pane *pane = &groups->pane;
     struct error error = {0};
-    const struct sides *sides = baseline_sides(pane->app, progress, &error);
+    const struct sides *sides = baseline_sides(pane->app, false, progress, &error);
     const bool is_done =
         sides &&
         listing_keep_selected(groups->grouping.listing, &sides->after.selection, progress) &&
