@@ -215,6 +215,16 @@ static uint64_t hash_events(struct trace *trace, uint64_t of_first_events)
     return hash;
 }
 
+/* 0 unless the run has a date, finer than the whole seconds that two could share by chance. */
+static uint64_t hash_date(const struct trace *trace)
+{
+    const struct run_info *run = trace_loaded_run(trace);
+    if (!trace->has_clock || run->start_unix_ns == NO_TIME || run->start_unix_ns % NS_PER_S == 0)
+        return 0;
+    return add_number(add_number(FNV_BASIS, (uint64_t)run->start_unix_ns),
+                      (uint64_t)run->duration_ns);
+}
+
 struct fingerprint fingerprint_take(struct trace *trace, const struct load_request *request,
                                     bool is_part)
 {
@@ -223,7 +233,8 @@ struct fingerprint fingerprint_take(struct trace *trace, const struct load_reque
     if (trace->is_growing)
         return fingerprint;
     const uint64_t of_files = hash_inputs(request, trace_loaded_run(trace)->number);
-    fingerprint.of_events = hash_events(trace, of_first_events);
+    const uint64_t of_date = hash_date(trace);
+    fingerprint.of_events = of_date ? of_date : hash_events(trace, of_first_events);
     fingerprint.of_files = of_files ? of_files : fingerprint.of_events;
     return fingerprint;
 }

@@ -1,8 +1,9 @@
 /* What a run of a recording is known by, whatever its files are called and wherever they lie.
  *
  * There are two keys, since neither would do alone. The events are the same in a folder, its zip, a
- * pipe and a saved database, but another release may import them otherwise. The files are the same
- * to every release. Both take a time that does not grow with the events.
+ * pipe and a saved database, but another release may import them otherwise; so where a run has an
+ * exact date, that and its length stand for them. The files are the same to every release. Both
+ * take a time that does not grow with the events.
  *
  * A part of a recording, such as a file that is still being written, is also filed under its first
  * events, by which the whole finds it. Others are not, since generated traces often start alike.

@@ -165,6 +165,37 @@ TEST(they_survive_a_release_that_imports_otherwise)
     assert_string_equal(SQL(LIST, "plain.db"), "start|0|0\n" THE_TWO "\nend|4000000000|0");
 }
 
+/* Five seconds from a date in µs, with or without a slice in the middle. */
+static void write_dated(const char *path, int64_t date_us, bool has_more)
+{
+    struct buffer json = {0};
+    for (int64_t i = 0; i < 5; i += has_more ? 2 : 4)
+        buffer_printf(&json, "%c{\"ph\":\"X\",\"name\":\"job\",\"ts\":%lld,\"dur\":1000000}",
+                      i ? ',' : '[', (long long)date_us + i * 1000000);
+    buffer_add_char(&json, ']');
+    write_file(path, buffer_text(&json));
+    buffer_clear(&json);
+}
+
+/* As a database of an earlier release has, which read fewer of a bundle's tables. */
+TEST(a_dated_run_is_the_same_with_fewer_events)
+{
+    const int64_t date_us = INT64_C(1759532933844298), round_us = INT64_C(1700000000000000);
+    begin();
+    write_dated("less.json", date_us, false);
+    write_dated("more.json", date_us, true);
+    assert_int_equal(fingerprint_of("less.json").of_events, UINT64_C(0x9524E4B620E56898));
+    after("plain.db", MARK_TWO);
+    assert_string_equal(SQL(LIST, "more.json"), THE_TWO);
+    write_dated("more.json", date_us + 1, true);
+    assert_string_equal(SQL(LIST, "more.json"), "");
+
+    write_dated("less.json", round_us, false);
+    write_dated("more.json", round_us, true);
+    after("less.json", MARK_TWO);
+    assert_string_equal(SQL(LIST, "more.json"), "");
+}
+
 TEST(they_travel_in_a_saved_database)
 {
     begin();
@@ -391,6 +422,7 @@ RUN_TESTS(cmocka_unit_test(they_show_on_the_timeline_and_in_their_list),
           cmocka_unit_test(they_follow_the_content_and_not_the_name),
           cmocka_unit_test(the_keys_never_change),
           cmocka_unit_test(they_survive_a_release_that_imports_otherwise),
+          cmocka_unit_test(a_dated_run_is_the_same_with_fewer_events),
           cmocka_unit_test(they_travel_in_a_saved_database),
           cmocka_unit_test(viewers_at_once_lose_none),
           cmocka_unit_test(a_store_that_fails_loses_nothing_silently),
