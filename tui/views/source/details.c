@@ -64,8 +64,9 @@ void draw_line_summary(struct app *app, const struct annotated_line *line, struc
             &study->breakdown.line_calls.items[line->weight.first_call + i];
         buffer_add_string(&text, i ? ", " : "");
         abridge_name(&text, text_of(call->name), CALLEE_COLUMNS);
-        buffer_printf(&text, " %s",
-                      breakdown_figure(&study->table, call->before, call->after).text);
+        const struct label figure = breakdown_figure(&study->table, call->before, call->after);
+        buffer_add_char(&text, ' ');
+        buffer_add(&text, text_trim(text_of(figure.text)));
     }
     const int x = area_text(area, 1, y, text.length ? TEXT("Calls ") : NO_TEXT, STYLE_DIM);
     area_text(area, x, y, buffer_text(&text), STYLE_PLAIN);
@@ -141,7 +142,7 @@ static void add_hot_lines(struct sidebar *sidebar, const struct annotated_line *
     const struct study *study = sidebar->study;
     const size_t count = study->hot_lines.count, most = MIN(sidebar->most_rows, MAX_HOT_LINES);
     if (count)
-        add_title(sidebar, breakdown_is_compared(&study->table) ? "Changed lines" : "Hot lines");
+        add_title(sidebar, breakdown_is_compared(&study->table) ? "Lines by change" : "Hot lines");
     struct buffer code = {0};
     for (size_t i = 0; i < MIN(count, most); i++) {
         const struct annotated_line *line = study->hot_lines.items[i].line;
