@@ -60,7 +60,7 @@ static void add_keys(struct buffer *page, const struct action *action)
     const struct label label = action_keys_label(action);
     for (const char *keys = label.text; *keys;) {
         const struct text key = next_word(&keys);
-        buffer_printf(page, " `%.*s`", TEXT_ARGS(key));
+        buffer_printf(page, text_is(key, "`") ? " `` %.*s ``" : " `%.*s`", TEXT_ARGS(key));
     }
 }
 
