@@ -196,6 +196,7 @@ static void advise(const struct report *report, int64_t count, const char *advic
 
 static void print_advice(const struct report *report, const struct comparison *comparison)
 {
+    const bool has_clock = report_trace(report)->has_clock;
     int64_t doubted = 0, repeatable = 0, others = 0;
     ARRAY_EACH (const struct figure, figure, &comparison->figures) {
         const bool is_lone_instance =
@@ -210,8 +211,11 @@ static void print_advice(const struct report *report, const struct comparison *c
            "One instance does not show how they vary. Repeat the work under its signpost, or "
            "record each side five times and give OLD... vs NEW...");
     advise(report, others,
-           "One recording does not show how they vary. Record each side five times, and give "
-           "OLD... vs NEW...");
+           has_clock
+               ? "One recording does not show how they vary. Record each side five times, and give "
+                 "OLD... vs NEW..."
+               : "These weights do not show how many samples they sum. Record each side five "
+                 "times, and give OLD... vs NEW...");
 }
 
 /* A comment on a pull request has no exit status and no stderr. */

@@ -2,11 +2,13 @@
 
 #include "core/base/arith.h"
 
+#include <math.h>
+
 /* Fewer weights than this may share a divisor by chance, or by being rounded. */
 #define CONVINCING_STACKS 32
 
-/* This many seldom share a divisor by chance, unless it is a round number. */
-#define SUGGESTIVE_STACKS 3
+/* Weights share a divisor by chance about once in its power of one less than their number. */
+#define TELLING_ODDS 9
 
 /* No profiler takes this many samples of a typical stack, and hardly any has a shorter period. */
 #define LEAST_PERIOD 10000
@@ -50,14 +52,14 @@ static int64_t weight_of_one_sample(const struct profile *profile, enum unit uni
     ARRAY_SORT(&weights, compare_weights);
     const int64_t median = weights.count ? weights.items[weights.count / 2] : 0;
     const bool are_many = weights.count >= CONVINCING_STACKS;
-    const bool are_several = weights.count >= SUGGESTIVE_STACKS;
+    const double odds = pow((double)without_roundness(divisor), (double)weights.count - 1);
     ARRAY_CLEAR(&weights);
 
     /* Short of proof, the interval is that of Time Profiler and `sample`, or the longest usual. */
     if (!are_many && divisor % NS_PER_MS == 0)
         divisor = common_divisor(divisor, unit == UNIT_NS ? NS_PER_MS : LONGEST_INTERVAL_NS);
     else if (!are_many && divisor < LEAST_PERIOD)
-        divisor = are_several ? without_roundness(divisor) : 1;
+        divisor = odds >= TELLING_ODDS ? without_roundness(divisor) : 1;
     divisor = MAX(divisor, 1);
     if (median / divisor < LEAST_PERIOD)
         return divisor;

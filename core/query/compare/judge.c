@@ -1,6 +1,7 @@
 /* The noise of each figure of a comparison, and which of them fail. docs/reference/diff.md states
  * the method. */
 #include "core/base/arith.h"
+#include "core/query/compare/period.h"
 #include "core/query/compare/scatter.h"
 
 #include <math.h>
@@ -193,15 +194,6 @@ static double noise_of_runs(const struct judge *judge, const struct figure *figu
     return jitter < 0 ? -1 : fmax(noise, jitter);
 }
 
-/* How many times wider the noise of sampling is, if the weights are periods and not counts. */
-static double widening_by_period(const struct judge *judge, size_t rivals)
-{
-    const struct hidden_period period = judge->period;
-    return fmin(noise_of_scatter(sqrt(period.likely), period.freedom, rivals) /
-                    errors_allowed(rivals),
-                sqrt(period.longest));
-}
-
 /* On the scale of the amounts. `free_share` is the part of the variance that those leave. */
 static struct difference difference_of_sums(const struct judge *judge, const struct figure *figure,
                                             double free_share)
@@ -228,8 +220,11 @@ static struct difference difference_of_sums(const struct judge *judge, const str
         figure->model != MODEL_SAMPLED && terms >= fabs(old.spread.mean) + fabs(new.spread.mean);
     if (terms >= 0 && runs >= 0 && !is_too_few)
         difference.noise = rounded_figure(hypot(terms, sqrt(free_share) * runs * size));
-    if (figure->model == MODEL_SAMPLED && judge->period.likely > 0)
-        doubt_within(&difference, terms * widening_by_period(judge, rivals_of(judge, figure)));
+    /* Shares only guard against sides of unlike lengths. */
+    const bool is_settled = free_share < 1 && judge->period.has_like_sides;
+    if (figure->model == MODEL_SAMPLED && !is_settled)
+        doubt_within(&difference,
+                     terms * hidden_period_widening(judge->period, rivals_of(judge, figure)));
     return difference;
 }
 
@@ -320,12 +315,9 @@ static void find_scatters(struct judge *judge)
         const struct figure *figure = comparison_figure(comparison, id);
         if (figure->whole || figure->model > MODEL_STOCK)
             continue;
-        double period = 1;
-        if (figure->unit == UNIT_SAMPLES && !have_clocks(comparison)) {
+        if (figure->model == MODEL_SAMPLED && !have_clocks(comparison))
             judge->period = hidden_period_of(comparison, id);
-            period = fmax(fmin(judge->period.likely, judge->period.longest), 1);
-        }
-        judge->scatters[id] = scatter_of_parts(comparison, id, period);
+        judge->scatters[id] = scatter_of_parts(comparison, id, fmax(judge->period.likely, 1));
     }
     for (enum figure_kind kind = 0; kind < FIGURE_KIND_LIMIT && !comparison->is_of_one_run; kind++)
         judge->scatters_of_means[kind] = scatter_of_means(comparison, kind);

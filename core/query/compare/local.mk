@@ -7,5 +7,6 @@ libcore_a_SOURCES += \
 	%D%/measure_tree.c \
 	%D%/measures.c %D%/measures.h \
 	%D%/noise.c %D%/noise.h \
+	%D%/period.c %D%/period.h \
 	%D%/scatter.c %D%/scatter.h \
 	%D%/sides.c %D%/sides.h

@@ -1,5 +1,6 @@
 #include "core/query/compare/noise.h"
 
+#include "core/base/alloc.h"
 #include "core/base/arith.h"
 
 #include <math.h>
@@ -21,6 +22,23 @@
 int64_t rounded_figure(double number)
 {
     return llround(fmax(fmin(number, 0x1p61), -0x1p61));
+}
+
+static int compare_doubles(const void *left, const void *right)
+{
+    return COMPARE(*(const double *)left, *(const double *)right);
+}
+
+void measurements_sort(struct measurements *numbers)
+{
+    ARRAY_SORT(numbers, compare_doubles);
+}
+
+double measurements_median(struct measurements *numbers)
+{
+    measurements_sort(numbers);
+    const size_t count = numbers->count;
+    return count ? (numbers->items[count / 2] + numbers->items[(count - 1) / 2]) / 2 : 0;
 }
 
 struct spread spread_of(const double *values, size_t count)
@@ -102,6 +120,29 @@ double estimated_errors_allowed(size_t figure_count, double freedom)
             middle;
     }
     return tan(high) * sqrt(whole);
+}
+
+/* The midpoint rule sums over the sizes that the ranked change may have, in units of √2 errors.
+ * Its quantile has a beta distribution. */
+double ratio_allowed_to_rank(size_t rank, size_t other_count, size_t figure_count)
+{
+    double sizes[200], densities[COUNT_OF(sizes)], all = 0;
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        sizes[i] = ((double)i + 0.5) / 80;
+        const double quantile = erf(sizes[i]);
+        densities[i] = pow(quantile, (double)(rank - 1)) *
+                       pow(1 - quantile, (double)(other_count - rank)) * exp(-pow(sizes[i], 2));
+        all += densities[i];
+    }
+    double low = 0, high = 256;
+    for (int step = 0; step < 15; step++) {
+        const double middle = (low + high) / 2;
+        double beyond = 0;
+        for (size_t i = 0; i < COUNT_OF(sizes); i++)
+            beyond += densities[i] * erfc(middle * sizes[i]);
+        *(beyond / all > chance_for_each(figure_count) ? &low : &high) = middle;
+    }
+    return high;
 }
 
 static double freedom_of(struct spread before, struct spread after)

@@ -13,6 +13,11 @@ struct measurements {
     size_t count, capacity;
 };
 
+void measurements_sort(struct measurements *numbers);
+
+/* Sorts them. 0 if there are none. */
+double measurements_median(struct measurements *numbers);
+
 /* Some measurements of one thing: the lengths of instances, or a figure of several recordings. */
 struct spread {
     double count; /* of independent measurements, so it need not be whole */
@@ -30,6 +35,10 @@ struct spread spread_of_series(const double *values, size_t count);
  * exactly, or if it was estimated with so many degrees of freedom. */
 double errors_allowed(size_t figure_count);
 double estimated_errors_allowed(size_t figure_count, double freedom);
+
+/* If nothing is known of the error: how many times as large as the `rank`th smallest of so many
+ * other changes a change must be. `rank` is from 1. */
+double ratio_allowed_to_rank(size_t rank, size_t other_count, size_t figure_count);
 
 /* Of the difference of the means, in a list of so many figures. NOISE_UNKNOWN if a side is empty or
  * neither has two measurements. */

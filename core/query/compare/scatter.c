@@ -15,16 +15,14 @@
 /* The variance of a mean is itself an estimate, so more is asked of means. */
 #define TELLING_DISPERSION_OF_MEANS 2.2
 
-/* What sampling alone makes of the squared standard error that has 60% of them below it, and what
- * it seldom reaches. The other 40% may be real changes. */
-#define USUAL_SQUARE 0.55
-#define TELLING_SQUARE(part_count) (1.5 + 25.0 / (double)(part_count))
-
 /* A quarter of a normal variable's values lie within this many deviations of its mean. */
 #define FIRST_QUARTILE 0.3186
 
 /* Runs that differ by more are of different work, which is what a comparison should show. */
 #define MOST_SCATTER 0.25
+
+/* A part that strays by this many deviations of the scatter really changed, so is no sign of it. */
+#define OUTLYING_DEVIATIONS 3
 
 struct part_change {
     double log_ratio;
@@ -36,32 +34,24 @@ struct part_changes {
     size_t count, capacity;
 };
 
-static int compare_doubles(const void *left, const void *right)
-{
-    return COMPARE(*(const double *)left, *(const double *)right);
-}
-
-static double median_of(struct measurements *numbers)
-{
-    ARRAY_SORT(numbers, compare_doubles);
-    const size_t count = numbers->count;
-    return count ? (numbers->items[count / 2] + numbers->items[(count - 1) / 2]) / 2 : 0;
-}
-
 /* The mean of their squared standard errors, without the few that stray most. An estimate of the
  * scatter is too rough to show by itself that there is any. */
-static double dispersion_about_median(const struct part_changes *parts)
+static double dispersion_about_median(const struct part_changes *parts, double excess)
 {
     struct measurements numbers = {0};
     ARRAY_EACH (const struct part_change, part, parts)
         ARRAY_PUSH(&numbers, part->log_ratio);
-    const double median = median_of(&numbers);
+    const double median = measurements_median(&numbers);
+    size_t outlier_count = 0;
     numbers.count = 0;
-    ARRAY_EACH (const struct part_change, part, parts)
-        ARRAY_PUSH(&numbers, pow(part->log_ratio - median, 2) / part->variance);
-    ARRAY_SORT(&numbers, compare_doubles);
-    const double dispersion =
-        spread_of(numbers.items, numbers.count - MAX(numbers.count / 8, (size_t)1)).mean;
+    ARRAY_EACH (const struct part_change, part, parts) {
+        const double square = pow(part->log_ratio - median, 2);
+        ARRAY_PUSH(&numbers, square / part->variance);
+        outlier_count += square > pow(OUTLYING_DEVIATIONS, 2) * (part->variance + excess);
+    }
+    measurements_sort(&numbers);
+    const size_t left_out = MAX(MAX(outlier_count, numbers.count / 8), (size_t)1);
+    const double dispersion = spread_of(numbers.items, numbers.count - left_out).mean;
     ARRAY_CLEAR(&numbers);
     return dispersion;
 }
@@ -70,13 +60,13 @@ static double dispersion_about_median(const struct part_changes *parts)
  * even half of the parts really changed. */
 static double excess_variance(const struct part_change *parts, size_t count)
 {
-    ARRAY(double) excesses = {0};
+    struct measurements excesses = {0};
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < i; j++)
             ARRAY_PUSH(&excesses,
                        pow((parts[i].log_ratio - parts[j].log_ratio) / FIRST_QUARTILE, 2) -
                            parts[i].variance - parts[j].variance);
-    ARRAY_SORT(&excesses, compare_doubles);
+    measurements_sort(&excesses);
     const double excess = excesses.count ? excesses.items[excesses.count / 4] / 2 : 0;
     ARRAY_CLEAR(&excesses);
     /* They are known to be dispersed, which less than this would not have shown. */
@@ -92,8 +82,9 @@ static struct scatter scatter_of(struct part_changes *parts, double telling, dou
     struct scatter scatter = {0};
     /* Under ten parts, chance often looks like scatter, and its margin would be very wide. */
     telling *= fmax(1, 75 / pow((double)MAX(parts->count, 1), 2));
-    if (parts->count >= FEWEST_PARTS && dispersion_about_median(parts) > telling) {
-        scatter.of_part = fmin(sqrt(excess_variance(parts->items, parts->count)), most);
+    const double excess = excess_variance(parts->items, parts->count);
+    if (parts->count >= FEWEST_PARTS && dispersion_about_median(parts, excess) > telling) {
+        scatter.of_part = fmin(sqrt(excess), most);
         scatter.freedom = 0.8 * (double)(parts->count - 1); /* the efficiency of Qn */
     }
     ARRAY_CLEAR(parts);
@@ -149,35 +140,4 @@ struct scatter scatter_of_means(const struct comparison *comparison, enum figure
     ARRAY_EACH (const struct part_change, part, &parts)
         variance += pow(fmin(fabs(part->log_ratio), 3 * second_fall), 2) / (double)parts.count;
     return scatter_of(&parts, TELLING_DISPERSION_OF_MEANS, fmin(sqrt(variance), MOST_SCATTER));
-}
-
-struct hidden_period hidden_period_of(const struct comparison *comparison, figure_id whole)
-{
-    struct measurements ratios = {0}, counts = {0}, squares = {0};
-    ARRAY_EACH (const struct figure, figure, &comparison->figures) {
-        const struct reading a = figure_reading(figure, 0), b = figure_reading(figure, 1);
-        if (figure->whole == whole && figure->is_share && a.squares > 0 && b.squares > 0)
-            ARRAY_PUSH(&ratios, b.value / a.value);
-    }
-    const double ratio = ratios.count ? median_of(&ratios) : 1;
-    ARRAY_EACH (const struct figure, figure, &comparison->figures) {
-        const struct reading a = figure_reading(figure, 0), b = figure_reading(figure, 1);
-        if (figure->whole != whole || !figure->is_share || a.squares < 0 || b.squares < 0 ||
-            a.squares + b.squares == 0)
-            continue;
-        ARRAY_PUSH(&squares, pow(b.value - ratio * a.value, 2) / (ratio * (a.squares + b.squares)));
-        ARRAY_PUSH(&counts, pow(a.value + b.value, 2) / (a.squares + b.squares));
-    }
-    struct hidden_period period = {0};
-    ARRAY_SORT(&squares, compare_doubles);
-    const double square =
-        squares.count >= FEWEST_PARTS ? squares.items[(squares.count * 6 - 1) / 10] : 0;
-    /* Each part has one sample at least. */
-    if (square > TELLING_SQUARE(MAX(squares.count, 1)))
-        period = (struct hidden_period){square / USUAL_SQUARE, median_of(&counts),
-                                        0.45 * (double)(squares.count - 1)};
-    ARRAY_CLEAR(&ratios);
-    ARRAY_CLEAR(&counts);
-    ARRAY_CLEAR(&squares);
-    return period;
 }

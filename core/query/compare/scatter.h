@@ -22,13 +22,4 @@ struct scatter scatter_of_parts(const struct comparison *comparison, figure_id w
                                 double period);
 struct scatter scatter_of_means(const struct comparison *comparison, enum figure_kind kind);
 
-/* Weights with no clock that were taken for counts may be sums of short periods. The parts then
- * stray further than counts would, by the root of the period. */
-struct hidden_period {
-    double likely, longest; /* 0 if they stray as counts do */
-    double freedom;
-};
-
-struct hidden_period hidden_period_of(const struct comparison *comparison, figure_id whole);
-
 #endif

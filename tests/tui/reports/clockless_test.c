@@ -69,6 +69,26 @@ TEST(diff_sees_through_periods)
     assert_contains(RUN("diff", "a.folded", "c.folded").out, "slower   f9");
 }
 
+/* Some 20, 10, 7 and 5 samples, each of about 300 events. */
+TEST(a_few_stacks_that_all_stray_are_not_judged)
+{
+    write_file("a.folded", TEXT("main;a 5113\nmain;b 3370\nmain;c 1749\nmain;d 1822\n"));
+    write_file("b.folded", TEXT("main;a 7259\nmain;b 2461\nmain;c 2397\nmain;d 1208\n"));
+    const struct outcome diff = RUN("diff", "--fail-over=10", "--per=run", "a.folded", "b.folded");
+    assert_int_equal(diff.status, 0);
+    assert_contains(diff.out, "unknown  a");
+    assert_contains(diff.out, "do not show how many samples they sum");
+}
+
+TEST(two_doubled_stacks_fail_beside_others_that_stay)
+{
+    write_file("a.folded", TEXT("m;a 1003\nm;b 497\nm;c 340\nm;d 251\nm;e 196\nm;f 170\n"));
+    write_file("b.folded", TEXT("m;a 1985\nm;b 1012\nm;c 325\nm;d 262\nm;e 205\nm;f 161\n"));
+    const struct outcome diff = RUN("diff", "--fail-over=10", "a.folded", "b.folded");
+    assert_int_equal(diff.status, 3);
+    assert_contains(diff.out, "slower !  a");
+}
+
 TEST(one_figure_of_bytes_cannot_be_judged)
 {
     write_file("a.txt", TEXT("Bytes Used\tCount\t\tSymbol Name\n100 Bytes\t1\t \tload\n"));
@@ -81,4 +101,6 @@ RUN_TESTS(cmocka_unit_test(rows_are_not_counted_as_samples),
           cmocka_unit_test(time_cannot_be_selected),
           cmocka_unit_test(diff_judges_noise_by_the_counts),
           cmocka_unit_test(diff_sees_through_periods),
+          cmocka_unit_test(a_few_stacks_that_all_stray_are_not_judged),
+          cmocka_unit_test(two_doubled_stacks_fail_beside_others_that_stay),
           cmocka_unit_test(one_figure_of_bytes_cannot_be_judged))

@@ -150,7 +150,8 @@ static void record_loop(struct comparison *comparison, enum recording_side side,
     struct exposure exposure = {.ending = program->ending};
     for (int i = 0; i < program->stack_count; i++) {
         const double drift = program->drift > 0 ? jitter(rng, program->drift) : 1;
-        const int count = poisson(rng, program->count * pace_of(program, i) * drift / (i + 1));
+        const int drawn = poisson(rng, program->count * pace_of(program, i) * drift / (i + 1));
+        const int count = i ? drawn : MAX(drawn, 1); /* an empty recording is refused */
         const double periods = count * jitter(rng, program->jitter / sqrt(MAX(count, 1)));
         exposure.duration_ns +=
             add_stack(&profile, i, llround(periods * (double)MAX(program->period, 1)), count);
@@ -215,6 +216,14 @@ TEST(student_has_his_own_quantiles)
     assert_int_equal(lround(1000 * estimated_errors_allowed(1, 2)), 4303);
     assert_int_equal(lround(1000 * estimated_errors_allowed(5, 7)), 3499);
     assert_int_equal(lround(1000 * estimated_errors_allowed(50, 30)), 3646);
+}
+
+/* Against one other it is Student's t, and against many the normal curve. */
+TEST(ratios_to_a_rank_have_their_limits)
+{
+    assert_true(fabs(ratio_allowed_to_rank(1, 1, 1) / 12.706 - 1) < 0.01);
+    assert_true(fabs(ratio_allowed_to_rank(1, 1, 2) / 25.452 - 1) < 0.02);
+    assert_true(fabs(ratio_allowed_to_rank(200, 399, 1) / (1.96 / 0.6745) - 1) < 0.02);
 }
 
 TEST(jittery_signposts_pass)
@@ -290,7 +299,7 @@ TEST(folded_periods_pass)
 {
     struct program program = {record_loop, 500, .stack_count = 12, .period = NS_PER_MS};
     check_quiet("12 stacks in ns", program, 1);
-    check_mostly_caught("12 stacks in ns, one three times as slow", program, 2, 1);
+    check_caught("12 stacks in ns, one three times as slow", program, 2, 1);
     program = (struct program){record_loop, 500, 0.3, .stack_count = 12, .period = 750000};
     check_quiet("12 stacks in varying periods", program, 1);
     program.stack_count = 300;
@@ -303,25 +312,35 @@ TEST(folded_periods_pass)
 /* Such weights look like counts, until the two recordings are set side by side. */
 TEST(short_periods_pass)
 {
-    static const int sample_counts[] = {5, 15, 50, 500}, stack_counts[] = {6, 12, 30, 100};
-    static const int periods[] = {3, 100, 4001};
-    for (int i = 0; i < 2 * 3 * 4 * 4; i += stride(17)) {
-        const struct program program = {record_loop, sample_counts[i % 4], i < 3 * 4 * 4 ? 0 : 0.3,
-                                        .stack_count = stack_counts[i / 4 % 4],
-                                        .period = periods[i / 16 % 3]};
+    static const int sample_counts[] = {5, 20, 100, 1000};
+    static const int stack_counts[] = {1, 2, 3, 4, 5, 6, 12, 30, 100};
+    static const int periods[] = {3, 20, 97, 300, 1000, 4001};
+    for (int i = 0; i < 4 * 9 * 6 * 2 * 2; i += stride(59)) {
+        const struct program old = {record_loop, sample_counts[i % 4], i / 216 % 2 ? 0.3 : 0,
+                                    .stack_count = stack_counts[i / 4 % 9],
+                                    .period = periods[i / 36 % 6]};
+        struct program new = old;
+        new.count *= 1 + i / 432;
         const struct label what =
-            label_printf("%d stacks, %d samples, period %d", program.stack_count, program.count,
-                         (int)program.period);
-        /* A varying period of 3 is nearly a count, and six stacks give little to go by. */
-        check_rare(what.text, program, 1,
-                   program.period == 3        ? 10
-                   : program.stack_count == 6 ? 7
-                                              : 5);
+            label_printf("%d stacks, %d:%d samples, period %s%d", old.stack_count, old.count,
+                         new.count, old.jitter > 0 ? "~" : "", (int)old.period);
+        /* Under ten samples in all give the likes of 5000, 2000 and 8000, 2000, which are taken
+         * for the counts that their format says they are. */
+        const bool is_tiny = old.stack_count < 4 && old.count == 5;
+        assert_true(failure_rate(what.text, old, new, 1) <= (is_tiny ? 13 : 5));
     }
-    check_quiet("3 stacks, period 7",
-                (struct program){record_loop, 50, .stack_count = 3, .period = 7}, 1);
     const struct program many = {record_loop, 500, 0.3, .stack_count = 100, .period = 20};
     check_caught("100 stacks in short varying periods, one twice as slow", many, 1, 1);
+}
+
+TEST(a_few_counts_show_a_slower_function)
+{
+    struct program counted = {record_loop, 1000, .stack_count = 3, .period = 1};
+    check_caught("one of three counts doubled", counted, 1, 1);
+    counted.stack_count = 2;
+    struct program slower = counted;
+    slower.slowdown = 1;
+    assert_true(failure_rate("one of two counts doubled", counted, slower, 1) >= 50);
 }
 
 TEST(counts_that_drift_still_show_a_slower_function)
@@ -329,7 +348,7 @@ TEST(counts_that_drift_still_show_a_slower_function)
     const struct program counted = {record_loop, 2000, .drift = 0.1, .stack_count = 12,
                                     .period = 1};
     check_quiet("12 drifting counts", counted, 1);
-    check_mostly_caught("12 drifting counts, one three times as slow", counted, 2, 1);
+    check_caught("12 drifting counts, one three times as slow", counted, 2, 1);
 }
 
 TEST(a_steady_loop_recorded_twice_as_long_passes)
@@ -375,11 +394,11 @@ TEST(regressions_hide_neither_behind_each_other_nor_behind_a_gain)
     struct program counted = {record_loop, 2000, .stack_count = 10, .period = 1, .wish = PER_RUN};
     check_mostly_caught("three of ten counts doubled", counted, 1, 3);
     counted.stack_count = 5;
-    check_mostly_caught("one of five counts doubled", counted, 1, 1);
+    check_caught("one of five counts doubled", counted, 1, 1);
     struct program twice = counted;
     twice.slowdown = 1;
     twice.also_slower_count = 1;
-    assert_true(failure_rate("two of five counts doubled", counted, twice, 1) >= 65);
+    assert_true(failure_rate("two of five counts doubled", counted, twice, 1) >= 80);
 }
 
 TEST(a_doubled_mean_stands_out_from_any_drift)
@@ -414,12 +433,15 @@ TEST(several_recordings_show_how_runs_vary)
     check_caught("a step 40% slower, 5 recordings", steps, 0.4, 5);
 }
 
-RUN_TESTS(cmocka_unit_test(student_has_his_own_quantiles), cmocka_unit_test(jittery_signposts_pass),
+RUN_TESTS(cmocka_unit_test(student_has_his_own_quantiles),
+          cmocka_unit_test(ratios_to_a_rank_have_their_limits),
+          cmocka_unit_test(jittery_signposts_pass),
           cmocka_unit_test(one_slower_signpost_of_ten_fails),
           cmocka_unit_test(a_signpost_that_gets_ever_slower_fails),
           cmocka_unit_test(jitter_shows_in_the_samples_of_steps_that_run_once),
           cmocka_unit_test(a_function_that_is_nearly_the_whole_shares_its_verdict),
           cmocka_unit_test(folded_periods_pass), cmocka_unit_test(short_periods_pass),
+          cmocka_unit_test(a_few_counts_show_a_slower_function),
           cmocka_unit_test(counts_that_drift_still_show_a_slower_function),
           cmocka_unit_test(a_steady_loop_recorded_twice_as_long_passes),
           cmocka_unit_test(signposts_that_drift_both_ways_seldom_fail),
