@@ -84,6 +84,8 @@ WITH loss (pattern) AS (VALUES
     ('kdebug-impossible-tick'), ('impossible-allocation'), ('impossible-time'), ('impossible-weight'),
     ('weight-too-large'), ('value-missing'), ('chrome-profile-unbegun'), ('calls-missing'),
     ('kdebug-out-of-order'), ('leaks-unread'), ('vm-snapshots-unread'), ('bucket-unknown'),
-    ('run-file-missing'))
+    ('run-file-missing'), ('series-damaged'), ('process-without-pid'), ('measurement-without-time'),
+    ('instrument-unknown:XRSamplerRun'), ('instrument-unknown:XRActivityInstrumentRun'),
+    ('instrument-unknown:XRVideoCardRun'), ('instrument-unknown:XRStreamedPowerRun'))
 UPDATE warnings SET is_loss = 1
 WHERE severity = 'warning' AND EXISTS (SELECT 1 FROM loss WHERE name GLOB pattern);

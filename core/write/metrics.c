@@ -67,8 +67,9 @@ metric_id metrics_note_sample(struct writer *writer, const struct sample *sample
                                     : &(struct metric){text_of(unit_name(unit)), unit});
     const metric_id id = sample->metric ? sample->metric : pool->plain_id;
     if (id > MAX_METRICS) {
-        writer_warn(writer, "too-many-metrics",
-                    "samples of more than the limit of %d metrics were dropped", MAX_METRICS);
+        writer_warn_of_loss(writer, "too-many-metrics",
+                            "samples of more than the limit of %d metrics were dropped",
+                            MAX_METRICS);
         return 0;
     }
     struct metric_state *state = &pool->states.items[id];

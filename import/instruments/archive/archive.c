@@ -107,8 +107,10 @@ static const struct run_class *find_instrument(struct writer *writer, const stru
         return found;
     }
     char *name = string_printf("instrument-unknown:%.*s", TEXT_ARGS(class->name));
-    writer_warn(writer, name, "%.*s version %" PRId64 " is not known, so its data was left out",
-                TEXT_ARGS(class->name), class->version);
+    /* No figure is ever made of an instrument that has no reader. */
+    writer_report(writer, found ? SEVERITY_LOSS : SEVERITY_WARNING, name, 1,
+                  "%.*s version %" PRId64 " is not known, so its data was left out",
+                  TEXT_ARGS(class->name), class->version);
     free(name);
     return NULL;
 }

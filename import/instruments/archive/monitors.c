@@ -186,7 +186,8 @@ static void add_activity(struct monitor *monitor, struct ts_value moment)
         const struct ts_value process = ns_item(processes, i);
         const int64_t pid = ns_integer(ns_get(process, "PID"), NO_PID);
         if (pid < 0) {
-            writer_warn(writer, "process-without-pid", "processes that have no pid were left out");
+            writer_warn_of_loss(writer, "process-without-pid",
+                                "processes that have no pid were left out");
             continue;
         }
         const owner_id owner = writer_process(writer, pid);
@@ -222,8 +223,8 @@ static bool read_moments(struct archived_run *run, struct ts_value root, const c
         /* So that the counters of a process end when it does. */
         monitor.duration_ns = next_ns > monitor.time_ns ? next_ns - monitor.time_ns : NO_DURATION;
         if (monitor.time_ns == NO_TIME)
-            writer_warn(run->writer, "measurement-without-time",
-                        "measurements with no possible time were left out");
+            writer_warn_of_loss(run->writer, "measurement-without-time",
+                                "measurements with no possible time were left out");
         else
             add(&monitor, ns_item(moments, i));
         if (!writer_progress(run->writer, "Reading counters", (double)i / (double)count, error))

@@ -45,7 +45,7 @@ static struct series open_series(const struct archived_run *run, const char *nam
     const struct folder_file *file = run_find_data(run, text_of(name));
     struct error why = {0};
     if (file && !folder_read_file(run->bundle->folder, file, &series.bytes, &why))
-        writer_warn(run->writer, "series-damaged", "%s: %s", name, why.message);
+        writer_warn_of_loss(run->writer, "series-damaged", "%s: %s", name, why.message);
     series.unread = bytes_of(buffer_text(&series.bytes));
     return series;
 }
@@ -61,9 +61,10 @@ static bool next_record(struct series *series, double *record, size_t count)
             series->time_ns = ns_from_seconds(record[0]);
             return true;
         }
-        writer_warn(series->writer, "series-damaged",
-                    "records that are cut short or out of order were left out, the first in %s",
-                    series->name);
+        writer_warn_of_loss(
+            series->writer, "series-damaged",
+            "records that are cut short or out of order were left out, the first in %s",
+            series->name);
     }
     return false;
 }

@@ -87,9 +87,12 @@ TEST(version_1_still_knows_what_it_lost)
     unpack(1, "1.db");
     edit("1.db", "DELETE FROM warnings; INSERT INTO warnings VALUES"
                  " ('export-cut-short', 1, '', 'warning'), ('store-damaged:x', 1, '', 'warning'),"
-                 " ('symbols-missing', 1, '', 'warning'), ('input-repeated', 1, '', 'note')");
-    assert_string_equal(SQL("SELECT name FROM warnings WHERE is_loss", "--no-cache", "1.db"),
-                        "export-cut-short\nstore-damaged:x");
+                 " ('symbols-missing', 1, '', 'warning'), ('input-repeated', 1, '', 'note'),"
+                 " ('instrument-unknown:XRSamplerRun', 1, '', 'warning'),"
+                 " ('instrument-unknown:XRNovelRun', 1, '', 'warning')");
+    assert_string_equal(
+        SQL("SELECT name FROM warnings WHERE is_loss ORDER BY 1", "--no-cache", "1.db"),
+        "export-cut-short\ninstrument-unknown:XRSamplerRun\nstore-damaged:x");
 }
 
 TEST(version_1_keeps_its_rows_and_its_index)

@@ -229,6 +229,8 @@ TEST(what_is_unknown_or_damaged_costs_only_itself)
     save_bare_run("XRRun.11", "STUB");
     assert_string_equal(ask(WARNINGS), "archive-damaged\ninstrument-unknown:XRNovelRun\n"
                                        "instrument-unknown:XRSamplerRun");
+    assert_string_equal(ask("SELECT name FROM warnings WHERE NOT is_loss"),
+                        "instrument-unknown:XRNovelRun");
     assert_contains(ask("SELECT detail FROM warnings"), "XRSamplerRun version 99");
     assert_string_equal(ask("SELECT count(*), (SELECT count(*) FROM samples) FROM counters"),
                         "2|0");
