@@ -33,8 +33,12 @@ void bookmarks_add(struct bookmarks *bookmarks, const char *name, struct range r
     ARRAY_PUSH(&bookmarks->unkept, (struct bookmark_change){xstrdup(name), range, false});
 }
 
+/* The store has it by the name that it was given, and a saved database by the one that it shows. */
 void bookmarks_remove(struct bookmarks *bookmarks, const struct bookmark *bookmark)
 {
+    if (strcmp(bookmark->name, bookmark->given_name) != 0)
+        ARRAY_PUSH(&bookmarks->unkept,
+                   (struct bookmark_change){xstrdup(bookmark->name), bookmark->range, true});
     ARRAY_PUSH(&bookmarks->unkept,
                (struct bookmark_change){xstrdup(bookmark->given_name), bookmark->range, true});
 }
@@ -142,9 +146,14 @@ static void list_entries(struct bookmarks *bookmarks, struct bookmark_history *h
     forget_list(bookmarks);
     ARRAY_EACH (struct bookmark_change, entry, &history->entries) {
         char *name = bookmarks_free_name(bookmarks, entry->name, entry->range);
-        if (entry->is_removal || bookmarks_find(bookmarks, text_of(name))) {
+        const struct bookmark *twin = bookmarks_find(bookmarks, text_of(name));
+        if (entry->is_removal || (twin && strcmp(name, entry->name) == 0)) {
             free(name);
             free(entry->name);
+        } else if (twin) {
+            free(name);
+            free(twin->given_name);
+            bookmarks->all.items[twin - bookmarks->all.items].given_name = entry->name;
         } else {
             ARRAY_PUSH(&bookmarks->all, (struct bookmark){name, entry->range, entry->name});
         }

@@ -223,6 +223,13 @@ TEST(they_travel_in_a_saved_database)
     /* One of ours by the same name hides none of its own. */
     after("a.json", ":goto 4s<Enter>mtouch<Enter>");
     assert_string_equal(SQL(LIST, "again.db"), "touch|3000000000|0\ntouch-2|4000000000|0");
+
+    /* Saved under its numbered name, it is still one bookmark. */
+    assert_int_equal(RUN("import", "-o", "both.db", "again.db").status, 0);
+    after("again.db", ":goto 4s<Enter>mtouch<Enter>");
+    after("both.db", "'GD");
+    assert_string_equal(SQL(LIST, "both.db"), "touch|3000000000|0");
+    assert_string_equal(SQL(LIST, "again.db"), "touch|3000000000|0");
 }
 
 TEST(viewers_at_once_lose_none)
