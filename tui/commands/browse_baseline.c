@@ -1,6 +1,7 @@
 #include "tui/commands/browse_baseline.h"
 
 #include "core/index/pyramid.h"
+#include "core/query/events/during.h"
 #include "core/query/events/signposts.h"
 #include "tui/views/timeline/timeline.h"
 
@@ -95,6 +96,33 @@ static void select_slowest(struct app *app, lane_id signpost)
         timeline_show_event(app, &all.top);
 }
 
+/* As in `diff`, the options that choose a time choose it in another recording too. A signpost
+ * needs no help, since baseline_of() finds its instances. */
+static bool choose_like_time(const struct arguments *arguments, struct app *app,
+                             struct baseline_options *options, struct error *error)
+{
+    struct document *old = baseline_document(app);
+    if (old == app->document || !old->trace->has_clock ||
+        options_given(arguments, OPTION_LIST(OPTION_BASELINE_RANGE, OPTION_BASELINE_SIGNPOST,
+                                             OPTION_SIGNPOST, OPTION_AT)))
+        return true;
+    const char *range = option_value(arguments, OPTION_RANGE);
+    if (!option_read_range(arguments, NULL, &options->range, error) ||
+        !find_bookmarks(old, range, &options->range, error))
+        return false;
+    const char *during = option_value(arguments, OPTION_DURING);
+    struct mark event;
+    if (!during)
+        return true;
+    if (!during_longest(&event, old->trace, options->range, during, &(struct progress){0}, error)) {
+        error_prefix(error, old->trace->title);
+        return false;
+    }
+    options->range = mark_range(&event);
+    options->per = options->per ? options->per : PER_RUN; /* a longer event is a slower one */
+    return true;
+}
+
 bool browse_open_baseline(struct invocation *invocation, struct app *app)
 {
     struct baseline_options options;
@@ -107,6 +135,7 @@ bool browse_open_baseline(struct invocation *invocation, struct app *app)
         !find_bookmarks(baseline_document(app),
                         option_value(&invocation->arguments, OPTION_BASELINE_RANGE), &options.range,
                         &invocation->error) ||
+        !choose_like_time(&invocation->arguments, app, &options, &invocation->error) ||
         (options.signpost &&
          !find_signpost(app_trace(app), options.signpost, &baseline->signpost, &invocation->error)))
         return false;
@@ -114,8 +143,8 @@ bool browse_open_baseline(struct invocation *invocation, struct app *app)
     if (!ranges_are_equal(options.range, ALL_TIME) && !old->has_clock)
         return FAIL(&invocation->error, "%s has no clock, so no --baseline-range", old->title);
     if (options.range.start_ns >= old->extent.end_ns && !old->is_growing)
-        return FAIL(&invocation->error, "--baseline-range starts after %s ends, at %s", old->title,
-                    format_time(old->extent.end_ns, NS_PER_MS).text);
+        return FAIL(&invocation->error, "the baseline's range starts after %s ends, at %s",
+                    old->title, format_time(old->extent.end_ns, NS_PER_MS).text);
     baseline->range = options.range;
     baseline->per = options.per;
     if (baseline->signpost && old == app_trace(app) &&

@@ -159,6 +159,25 @@ bool during_instances(struct instance_list *instances, const struct selection *s
     return !pace.is_cancelled;
 }
 
+size_t during_longest(struct mark *longest, struct trace *trace, struct range range,
+                      const char *words, const struct progress *progress, struct error *error)
+{
+    struct selection selection;
+    selection_init(&selection, trace, range);
+    struct instance_list instances = {0};
+    const bool is_read = during_instances(&instances, &selection, words, progress, error);
+    const size_t count = is_read ? instances.count : 0;
+    if (is_read && !count)
+        error_set(error, "'%s' has no instance with a beginning and an end%s", words,
+                  ranges_are_equal(range, ALL_TIME) ? "" : " in the range");
+    for (size_t i = 0; i < count; i++)
+        if (!i || instances.items[i].mark.duration_ns > longest->duration_ns)
+            *longest = instances.items[i].mark;
+    ARRAY_CLEAR(&instances);
+    selection_clear(&selection);
+    return count;
+}
+
 static int compare_instances(const void *a, const void *b)
 {
     return mark_compare(&((const struct instance *)a)->mark, &((const struct instance *)b)->mark);

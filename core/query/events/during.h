@@ -10,6 +10,10 @@
 bool during_instances(struct instance_list *instances, const struct selection *selection,
                       const char *words, const struct progress *progress, struct error *error);
 
+/* The longest of those that touch a range. Returns how many there are; 0 is a failure. */
+size_t during_longest(struct mark *longest, struct trace *trace, struct range range,
+                      const char *words, const struct progress *progress, struct error *error);
+
 /* For a list that several kinds or names have added to. It ends up in time order. */
 void instances_drop_repeats(struct instance_list *instances);
 

@@ -125,6 +125,20 @@ TEST(ranges_and_instances_are_scaled)
     assert_contains(SCREEN("--keys=V2<Esc><Esc>2", "old.db"), "In the whole trace");
 }
 
+TEST(options_choose_a_time_on_both_sides)
+{
+    write_both();
+    assert_contains(SCREEN("--baseline=old.db", "--range=200ms..400ms", "new.db"),
+                    "Running 60.0 ms → 120 ms");
+    assert_contains(
+        SCREEN("--baseline=old.db", "--during=signposts:load", "--range=200ms..", "new.db"),
+        "Running 10.0 ms → 40.0 ms");
+    assert_contains(RUN("render", "--baseline=new.db", "--during=signposts:warm", "old.db").err,
+                    "new.db: ");
+    assert_contains(RUN("render", "--baseline=old.db", "--range=1050ms..", "new.db").err,
+                    "range starts after old.db ends");
+}
+
 TEST(what_is_rare_in_the_baseline_is_not_new)
 {
     write_both();
@@ -264,6 +278,7 @@ RUN_TESTS(cmocka_unit_test(a_tree_has_the_functions_of_both_sides),
           cmocka_unit_test(callers_and_lines_are_compared),
           cmocka_unit_test(groups_are_matched_by_name),
           cmocka_unit_test(ranges_and_instances_are_scaled),
+          cmocka_unit_test(options_choose_a_time_on_both_sides),
           cmocka_unit_test(what_is_rare_in_the_baseline_is_not_new),
           cmocka_unit_test(events_without_stacks_open_as_groups_and_long_names_stay_apart),
           cmocka_unit_test(the_screen_and_diff_agree),

@@ -362,7 +362,7 @@ TEST(the_command_carries_a_comparison)
     assert_contains(report, "Sides:   Old: ");
     assert_int_equal(RUN("import", "-o", "other.db", DEMO).status, 0);
     assert_contains(report_after(":baseline other.db<Enter>"), "/other.db --view tree");
-    assert_same_screen(SCREEN("--baseline=other.db", "--range=1s..2s"),
+    assert_same_screen(SCREEN("--baseline=other.db", "--baseline-range=0..", "--range=1s..2s"),
                        SCREEN("--keys", ":goto 1s..2s<Enter>:baseline other.db<Enter>"), "--range");
     assert_contains(RUN("render", DEMO, "--keys", ":at baseline=gone.db<Enter>j").err, "gone.db");
 }

@@ -3,41 +3,24 @@
 #include "core/query/filter.h"
 #include "tui/views/timeline/internal.h"
 
-static bool find_instances(struct app *app, enum choice choice, const char *name,
-                           struct instance_list *instances, struct error *error)
-{
-    const struct progress progress = app_progress(app);
-    struct selection selection;
-    selection_init(&selection, app_trace(app), app->place.has_range ? app->place.range : ALL_TIME);
-    char *words = string_printf("%s%s", choice == CHOOSE_SIGNPOST ? "signposts:" : "", name);
-    const bool is_found = during_instances(instances, &selection, words, &progress, error);
-    free(words);
-    selection_clear(&selection);
-    return is_found &&
-           (instances->count || FAIL(error, "'%s' has no instance with a beginning and an end%s",
-                                     name, app->place.has_range ? " in the range" : ""));
-}
-
 /* The screen has one range, so of several events it takes the one most worth asking about. */
 static bool show_longest(struct app *app, enum choice choice, const char *name, struct error *error)
 {
-    struct instance_list instances = {0};
-    const bool is_found = find_instances(app, choice, name, &instances, error);
-    if (is_found) {
-        const struct mark *longest = &instances.items[0].mark;
-        ARRAY_EACH (const struct instance, instance, &instances)
-            if (instance->mark.duration_ns > longest->duration_ns)
-                longest = &instance->mark;
-        timeline_show_event(app, longest);
-        /* A launch is many events, and so not one that can be selected. */
-        app->place.has_item =
-            mark_renewed(app_trace(app), longest).duration_ns == longest->duration_ns;
-        if (instances.count > 1)
-            app_say(app, STYLE_PLAIN, "The longest of %s; } and { go to the others",
-                    format_count((int64_t)instances.count).text);
-    }
-    ARRAY_CLEAR(&instances);
-    return is_found;
+    const struct progress progress = app_progress(app);
+    const struct range range = app->place.has_range ? app->place.range : ALL_TIME;
+    char *words = string_printf("%s%s", choice == CHOOSE_SIGNPOST ? "signposts:" : "", name);
+    struct mark longest;
+    const size_t count = during_longest(&longest, app_trace(app), range, words, &progress, error);
+    free(words);
+    if (!count)
+        return false;
+    timeline_show_event(app, &longest);
+    /* A launch is many events, and so not one that can be selected. */
+    app->place.has_item = mark_renewed(app_trace(app), &longest).duration_ns == longest.duration_ns;
+    if (count > 1)
+        app_say(app, STYLE_PLAIN, "The longest of %s; } and { go to the others",
+                format_count((int64_t)count).text);
+    return true;
 }
 
 /* Of several with one name, the busiest. */
