@@ -40,7 +40,7 @@ struct perf_reader {
     bool has_own_frame;     /* the chain holds the frame from the heading, and no other */
     bool follows_blank;
     bool has_shallow_frames; /* indented no further than source lines are */
-    bool follows_image;      /* the line before ended as a frame with an image does */
+    bool has_images;         /* the last frame of a chain ended in one */
 };
 
 /* ---- Probing ---- */
@@ -289,10 +289,14 @@ static void read_comment(struct perf_reader *reader, struct text comment)
     }
 }
 
+static bool is_tabbed(const struct perf_reader *reader, struct text line)
+{
+    return reader->lines.text_id || line.data[0] == '\t';
+}
+
 static bool read_line(struct perf_reader *reader, struct text line)
 {
-    const bool is_tabbed = reader->lines.text_id || line.data[0] == '\t';
-    if (is_tabbed && read_frame(reader, line))
+    if (is_tabbed(reader, line) && read_frame(reader, line))
         return true;
     if (line.data[0] == '#' && !perf_read_timed_heading(line, false, &(struct perf_heading){0})) {
         read_comment(reader, text_skip(line, 1));
@@ -339,11 +343,12 @@ static void read_lines(struct perf_reader *reader)
         const char last = reader->lines.last_byte;
         const bool is_blank = (unsigned char)last <= ' ' && !text_trim(line).length;
         const bool ends_in_image = last == ')';
-        const bool is_cut = reader->lines.is_unended && reader->follows_image && !ends_in_image &&
+        const bool is_cut = reader->lines.is_unended && reader->has_images && !ends_in_image &&
                             line.data[0] == '\t';
         if (is_cut || (!is_blank && !read_line(reader, line)))
             pass_over(reader, line);
-        reader->follows_image = ends_in_image;
+        if (!is_blank && is_tabbed(reader, line))
+            reader->has_images = ends_in_image;
         reader->follows_blank = is_blank;
     }
     end_event(reader);

@@ -52,8 +52,9 @@ static struct text string_at(const struct samply_stacks *stacks, int64_t row)
 
 static void warn_of_reference(struct writer *writer)
 {
-    writer_warn(writer, "stack-missing",
-                "rows refer to stacks or frames that the profile lacks, which were left out");
+    writer_warn_of_loss(
+        writer, "stack-missing",
+        "rows refer to stacks or frames that the profile lacks, which were left out");
 }
 
 /* ---- Frames ---- */
