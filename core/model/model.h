@@ -115,6 +115,7 @@ struct origin {
 
 /* Properties that queries look for. */
 #define PROPERTY_WALL_TIME "Wall time"
+#define PROPERTY_INTERVAL "Interval" /* between samples, as the profiler states it */
 #define PROPERTY_SPACING "Sample spacing"
 #define PROPERTY_SAMPLED_STATES "Thread states"
 #define PROPERTY_BLAMED "Blamed" /* the thread or process that a report is about */

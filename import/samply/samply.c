@@ -273,7 +273,8 @@ static bool read_meta(struct samply_profile *profile, struct json meta, struct e
         writer_set_start_date(writer, start_unix_ns);
     writer_name_target(writer, json_member_text(meta, "product"));
     writer_set_property(writer, "OS Version", json_member_text(meta, "oscpu"));
-    writer_set_property(writer, "Interval", text_of(format_duration(profile->interval_ns).text));
+    writer_set_property(writer, PROPERTY_INTERVAL,
+                        text_of(format_duration(profile->interval_ns).text));
     writer_set_property(writer, "Profile version", json_word(json_member(meta, VERSION_KEY)));
     return true;
 }

@@ -94,6 +94,9 @@ void spin_header_finish(struct spin_header *header, struct writer *writer)
     writer_set_weight_unit(writer, header->step_ns      ? UNIT_NS
                                    : header->step_bytes ? UNIT_BYTES
                                                         : UNIT_SAMPLES);
+    if (header->step_ns)
+        writer_set_property(writer, PROPERTY_INTERVAL,
+                            text_of(format_duration(header->step_ns).text));
     if (header->command)
         writer_name_target(writer, writer_name_text(writer, header->command));
     if (header->target_pid != NO_PID)

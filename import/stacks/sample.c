@@ -186,7 +186,8 @@ static void begin_report(struct sampling *sampling, const struct sample_header *
     writer_set_target(writer, opening->pid);
     writer_name_target(writer, opening->process);
     writer_set_weight_unit(writer, UNIT_NS);
-    writer_set_property(writer, "Interval", text_of(format_duration(opening->interval_ns).text));
+    writer_set_property(writer, PROPERTY_INTERVAL,
+                        text_of(format_duration(opening->interval_ns).text));
 }
 
 /* "2019-07-04 10:21:28.347 -0600" */

@@ -66,7 +66,7 @@ static bool measure_stacks(struct diff *diff, struct report *report)
               "only one trace has lengths for those events; compare them with --by-count")) &&
         measure_tree(&diff->comparison,
                      (struct measured_tree){&report->tree, &profile, report->unit,
-                                            report->events.lane, report->lacks_counts},
+                                            report->events.lane, report->count_doubt},
                      &report->progress);
     profile_clear(&profile);
     /* The options that cut a tree say nothing of which events to keep. */
@@ -196,7 +196,8 @@ static void advise(const struct report *report, int64_t count, const char *advic
 
 static void print_advice(const struct report *report, const struct comparison *comparison)
 {
-    const bool has_clock = report_trace(report)->has_clock;
+    const bool has_counts =
+        !report->count_doubt.lacks_counts && !report->count_doubt.longest_period;
     int64_t doubted = 0, repeatable = 0, others = 0;
     ARRAY_EACH (const struct figure, figure, &comparison->figures) {
         const bool is_lone_instance =
@@ -211,7 +212,7 @@ static void print_advice(const struct report *report, const struct comparison *c
            "One instance does not show how they vary. Repeat the work under its signpost, or "
            "record each side five times and give OLD... vs NEW...");
     advise(report, others,
-           has_clock
+           has_counts
                ? "One recording does not show how they vary. Record each side five times, and give "
                  "OLD... vs NEW..."
                : "These weights do not show how many samples they sum. Record each side five "
@@ -239,8 +240,8 @@ static bool compare(struct diff *diff, int64_t *failure_count)
     assert(diff->inputs.items);
     struct comparison *comparison = &diff->comparison;
     struct report *report = &diff->inputs.items[0].report;
-    if (!measure(diff) || !check_something_is_left(diff) ||
-        !diff_inputs_check(&diff->inputs, comparison) || !check_something_is_left(diff))
+    if (!measure(diff) || !diff_inputs_check(&diff->inputs, comparison) ||
+        !check_something_is_left(diff))
         return false;
     comparison_judge(comparison, diff->wish);
     if (diff->wish && comparison->footing.per != diff->wish)

@@ -340,8 +340,7 @@ bool report_build_tree_from(struct report *report, struct profile *empty)
         return build_tree_of_events(report, empty);
     report->unit = report_trace(report)->weight_unit;
     const bool is_read = profile_add_samples(empty, &report->selection, &report->progress);
-    report->lacks_counts =
-        !report_trace(report)->has_clock && !sample_counts_restore(empty, report->unit);
+    report->count_doubt = sample_counts_restore(empty, report_trace(report));
     const bool is_built = is_read && report_build_tree_of(report, empty);
     if (is_built && !calltree_node(&report->tree, ROOT_NODE)->count)
         report_warn(report, empty->strands.count && report_has_option(report, OPTION_PRUNE)

@@ -3,6 +3,7 @@
 #define TUI_REPORTS_REPORT_H
 
 #include "core/query/calls/calltree.h"
+#include "core/query/calls/sample_counts.h"
 #include "core/query/events/signposts.h"
 #include "core/query/filter.h"
 #include "core/query/metrics.h"
@@ -36,8 +37,8 @@ struct report {
     struct event_source events; /* that the tree is of; zeroed for samples */
     enum unit unit;             /* of its weights */
     bool knows_states;          /* of the samples in the tree */
-    bool lacks_counts;          /* there is no telling how many samples it has */
-    void *context;              /* for a `print` that needs more */
+    struct count_doubt count_doubt;
+    void *context; /* for a `print` that needs more */
 };
 
 /* Call report_close() whether or not this succeeds. */

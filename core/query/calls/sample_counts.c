@@ -1,20 +1,27 @@
 #include "core/query/calls/sample_counts.h"
 
 #include "core/base/arith.h"
+#include "core/query/overview.h"
 
 #include <math.h>
 
 /* Fewer weights than this may share a divisor by chance, or by being rounded. */
 #define CONVINCING_STACKS 32
 
-/* Weights share a divisor by chance about once in its power of one less than their number. */
-#define TELLING_ODDS 9
+/* N weights share a divisor D by chance about once in D to the power of N - 1. */
+#define SUGGESTIVE_ODDS 9
+#define CONVINCING_ODDS 1000
 
 /* No profiler takes this many samples of a typical stack, and hardly any has a shorter period. */
 #define LEAST_PERIOD 10000
 
 /* Profilers sample at least this often. */
 #define LONGEST_INTERVAL_NS (10 * NS_PER_MS)
+
+struct weight_summary {
+    size_t count;
+    int64_t divisor, typical;
+};
 
 static int64_t common_divisor(int64_t a, int64_t b)
 {
@@ -38,44 +45,76 @@ static int compare_weights(const void *left, const void *right)
     return COMPARE(*(const int64_t *)left, *(const int64_t *)right);
 }
 
-/* Folded stacks often hold periods or nanoseconds in place of counts. 0 if there is no telling. */
-static int64_t weight_of_one_sample(const struct profile *profile, enum unit unit)
+static struct weight_summary summarize(const struct profile *profile)
 {
     ARRAY(int64_t) weights = {0};
-    int64_t divisor = 0;
+    struct weight_summary summary = {0};
     ARRAY_EACH (const struct strand, strand, &profile->strands) {
         ARRAY_EACH (const struct weighted_stack, stack, &strand->stacks) {
             ARRAY_PUSH(&weights, stack->weight);
-            divisor = common_divisor(stack->weight, divisor);
+            summary.divisor = common_divisor(stack->weight, summary.divisor);
         }
     }
     ARRAY_SORT(&weights, compare_weights);
-    const int64_t median = weights.count ? weights.items[weights.count / 2] : 0;
-    const bool are_many = weights.count >= CONVINCING_STACKS;
-    const double odds = pow((double)without_roundness(divisor), (double)weights.count - 1);
+    summary.count = weights.count;
+    summary.typical = weights.count ? weights.items[weights.count / 2] : 0;
+    /* perf's first periods are tiny, and in a small profile their stacks may be most of all. */
+    if (weights.count && weights.count < CONVINCING_STACKS)
+        summary.typical = MAX(summary.typical, weights.items[weights.count - 1] / 10);
     ARRAY_CLEAR(&weights);
-
-    /* Short of proof, the interval is that of Time Profiler and `sample`, or the longest usual. */
-    if (!are_many && divisor % NS_PER_MS == 0)
-        divisor = common_divisor(divisor, unit == UNIT_NS ? NS_PER_MS : LONGEST_INTERVAL_NS);
-    else if (!are_many && divisor < LEAST_PERIOD)
-        divisor = odds >= TELLING_ODDS ? without_roundness(divisor) : 1;
-    divisor = MAX(divisor, 1);
-    if (median / divisor < LEAST_PERIOD)
-        return divisor;
-    /* The periods vary. A stack has a sample at least, and in a large profile most have few. */
-    return are_many ? median : 0;
+    return summary;
 }
 
-bool sample_counts_restore(struct profile *profile, enum unit unit)
+static struct count_doubt count_by(struct profile *profile, int64_t one, int64_t longest_period)
 {
-    /* Cycles and events differ from sample to sample, and bytes are not sampled. */
-    const int64_t one =
-        unit == UNIT_SAMPLES || unit == UNIT_NS ? weight_of_one_sample(profile, unit) : 0;
-    if (!one)
-        return false;
     ARRAY_EACH (struct strand, strand, &profile->strands)
         ARRAY_EACH (struct weighted_stack, stack, &strand->stacks)
             stack->count = (uint32_t)CLAMP(stack->weight / one, 1, (int64_t)UINT32_MAX);
-    return true;
+    return (struct count_doubt){.longest_period = longest_period};
+}
+
+/* Folded stacks often hold periods or nanoseconds in place of counts. */
+struct count_doubt sample_counts_guess(struct profile *profile, enum unit unit)
+{
+    const struct count_doubt unknown = {.lacks_counts = true};
+    /* Cycles and events differ from sample to sample, and bytes are not sampled. */
+    if (unit != UNIT_SAMPLES && unit != UNIT_NS)
+        return unknown;
+    const struct weight_summary weights = summarize(profile);
+    const bool are_many = weights.count >= CONVINCING_STACKS;
+    /* Short of proof, the interval is that of Time Profiler, or the longest usual. */
+    if (weights.divisor % NS_PER_MS == 0) {
+        const int64_t usual = unit == UNIT_NS ? NS_PER_MS : LONGEST_INTERVAL_NS;
+        return count_by(profile,
+                        are_many && weights.divisor ? weights.divisor
+                                                    : common_divisor(weights.divisor, usual),
+                        0);
+    }
+    const int64_t odd_part = without_roundness(weights.divisor);
+    const double odds = pow((double)odd_part, (double)weights.count - 1);
+    const bool is_proven = weights.divisor >= LEAST_PERIOD || odds >= CONVINCING_ODDS ||
+                           (are_many && weights.divisor > 1);
+    const int64_t one = is_proven ? weights.divisor : odds >= SUGGESTIVE_ODDS ? odd_part : 1;
+    if (weights.typical / one < LEAST_PERIOD)
+        return count_by(profile, one, is_proven ? 0 : weights.typical / one);
+    /* The periods vary. A stack has a sample at least, and in a large profile most have few. */
+    return are_many ? count_by(profile, weights.typical, 0) : unknown;
+}
+
+struct count_doubt sample_counts_restore(struct profile *profile, struct trace *trace)
+{
+    int64_t interval_ns;
+    if (trace->has_clock)
+        return (struct count_doubt){0};
+    if (trace->weight_unit == UNIT_NS &&
+        parse_time(text_of(overview_property(trace, PROPERTY_INTERVAL)), &interval_ns) &&
+        interval_ns > 0)
+        return count_by(profile, interval_ns, 0);
+    return sample_counts_guess(profile, trace->weight_unit);
+}
+
+struct count_doubt count_doubt_of_both(struct count_doubt a, struct count_doubt b)
+{
+    return (struct count_doubt){a.lacks_counts || b.lacks_counts,
+                                MAX(a.longest_period, b.longest_period)};
 }

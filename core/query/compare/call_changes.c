@@ -2,10 +2,9 @@
 
 #define STAGE "Comparing"
 
-static struct reading reading_of(const struct yardstick *yardstick, struct sums sums)
+static struct reading reading_of(struct sums sums)
 {
-    return (struct reading){true, (double)sums.total,
-                            yardstick->terms.lacks_counts ? SQUARES_UNKNOWN : sums.squares};
+    return (struct reading){true, (double)sums.total, sums.squares};
 }
 
 static struct figure figure_like(const struct yardstick *yardstick, struct figure_name name)
@@ -18,21 +17,20 @@ static void measure_side(struct yardstick *yardstick, const struct calltree *tre
                          struct sums whole, const struct sums *sums)
 {
     struct comparison *comparison = &yardstick->comparison;
+    comparison_latest(comparison)->doubt = yardstick->terms.doubt;
     struct figure like = figure_like(yardstick, (struct figure_name){FIGURE_TOTAL, "total"});
-    yardstick->whole = like.whole =
-        comparison_add_reading(comparison, &like, reading_of(yardstick, whole));
+    yardstick->whole = like.whole = comparison_add_reading(comparison, &like, reading_of(whole));
 
     for (function_id id = 1; id < tree->stacks->functions.count; id++) {
         const struct function function = stack_table_function(tree->stacks, id);
         like.name = (struct figure_name){FIGURE_FUNCTION, "total", function.name, function.image};
         like.is_share = false;
         if (sums[id].count)
-            comparison_add_reading(comparison, &like, reading_of(yardstick, sums[id]));
+            comparison_add_reading(comparison, &like, reading_of(sums[id]));
         like.name.measure = "self";
         like.is_share = true;
         if (sums[id].self)
-            comparison_add_reading(comparison, &like,
-                                   reading_of(yardstick, self_as_total(sums[id])));
+            comparison_add_reading(comparison, &like, reading_of(self_as_total(sums[id])));
     }
 }
 
@@ -73,7 +71,7 @@ struct difference difference_in_total(const struct yardstick *yardstick, struct 
 {
     if (!before.total && !after.total)
         return (struct difference){0};
-    struct reading readings[] = {reading_of(yardstick, before), reading_of(yardstick, after)};
+    struct reading readings[] = {reading_of(before), reading_of(after)};
     struct figure figure = figure_like(yardstick, (struct figure_name){FIGURE_FUNCTION});
     figure.readings.items = readings;
     figure.readings.count = COUNT_OF(readings);

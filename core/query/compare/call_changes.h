@@ -10,8 +10,8 @@
 
 struct tree_terms {
     enum unit unit;
-    bool are_samples;  /* or else events or blocks, which are all recorded */
-    bool lacks_counts; /* there is no telling how many samples a stack stands for */
+    bool are_samples; /* or else events or blocks, which are all recorded */
+    struct count_doubt doubt;
 };
 
 /* All that it takes to turn two sums into a difference. It must stay where it is. */

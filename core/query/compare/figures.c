@@ -76,7 +76,7 @@ figure_id comparison_add_reading(struct comparison *comparison, const struct fig
     /* Two images may have one name, and so may two launches. */
     if (known->is_taken && figure->model <= MODEL_STOCK) {
         known->value += reading.value;
-        known->squares = reading.squares < 0 ? SQUARES_UNKNOWN : known->squares + reading.squares;
+        known->squares += reading.squares;
     } else if (!known->is_taken || reading.value > known->value) {
         *known = reading;
     }

@@ -8,6 +8,7 @@
 #ifndef CORE_QUERY_COMPARE_FIGURES_H
 #define CORE_QUERY_COMPARE_FIGURES_H
 
+#include "core/query/calls/sample_counts.h"
 #include "core/query/compare/changes.h"
 #include "core/query/compare/footing.h"
 
@@ -35,7 +36,8 @@ const char *figure_kind_name(enum figure_kind kind);
 struct recording {
     enum recording_side side;
     struct exposure exposure;
-    struct spread instances; /* the lengths of those that the exposure counts, or zeroed */
+    struct spread instances;  /* the lengths of those that the exposure counts, or zeroed */
+    struct count_doubt doubt; /* of its samples */
 };
 
 /* What a figure is made of, which decides how it is scaled and what tells its noise. */
@@ -52,13 +54,11 @@ enum figure_model {
  * once it has lasted this many times as long as the longest that did end. */
 #define OVERDUE_FACTOR 2
 
-#define SQUARES_UNKNOWN (-1.0)
-
 /* A figure in one recording. It is zeroed in those that lack the figure. */
 struct reading {
     bool is_taken;
     double value;
-    double squares;        /* of a sum's terms, added up; or SQUARES_UNKNOWN */
+    double squares;        /* of a sum's terms, added up */
     struct spread lengths; /* MODEL_MEAN */
 
     /* MODEL_UNENDED. */
@@ -115,7 +115,7 @@ static inline struct figure *comparison_figure(const struct comparison *comparis
     return &comparison->figures.items[id - 1];
 }
 
-static inline const struct recording *comparison_latest(const struct comparison *comparison)
+static inline struct recording *comparison_latest(const struct comparison *comparison)
 {
     return &comparison->recordings.items[comparison->recordings.count - 1];
 }

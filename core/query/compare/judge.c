@@ -57,15 +57,12 @@ static bool is_of_side(const struct judge *judge, size_t recording, enum recordi
     return judge->comparison->recordings.items[recording].side == side;
 }
 
-static bool have_clocks(const struct comparison *comparison)
-{
-    return comparison_exposure(comparison, SIDE_OLD).duration_ns &&
-           comparison_exposure(comparison, SIDE_NEW).duration_ns;
-}
-
+/* However roughly few parts tell the scatter, it has its limit. */
 static double noise_of_scatter(double deviation, double freedom, size_t rivals)
 {
-    return deviation > 0 ? deviation * estimated_errors_allowed(rivals, freedom) : 0;
+    return deviation > 0 ? fmin(deviation * estimated_errors_allowed(rivals, freedom),
+                                MOST_SCATTER * errors_allowed(rivals))
+                         : 0;
 }
 
 /* For a change that exceeds its noise, but that a wider margin might explain. */
@@ -159,7 +156,7 @@ static double noise_of_terms(const struct judge *judge, const struct figure *fig
 {
     double squares = 0, amount = 0;
     for (size_t i = 0; i < judge->comparison->recordings.count; i++) {
-        if (figure_reading(figure, i).squares < 0)
+        if (judge->comparison->recordings.items[i].doubt.lacks_counts)
             return -1;
         squares += figure_reading(figure, i).squares;
         amount += judge->amounts[i];
@@ -220,8 +217,8 @@ static struct difference difference_of_sums(const struct judge *judge, const str
         figure->model != MODEL_SAMPLED && terms >= fabs(old.spread.mean) + fabs(new.spread.mean);
     if (terms >= 0 && runs >= 0 && !is_too_few)
         difference.noise = rounded_figure(hypot(terms, sqrt(free_share) * runs * size));
-    /* Shares only guard against sides of unlike lengths. */
-    const bool is_settled = free_share < 1 && judge->period.has_like_sides;
+    /* Shares are tested only in case the sides differ in length. */
+    const bool is_share = free_share < 1, is_settled = is_share && judge->period.has_like_sides;
     if (figure->model == MODEL_SAMPLED && !is_settled)
         doubt_within(&difference,
                      terms * hidden_period_widening(judge->period, rivals_of(judge, figure)));
@@ -234,7 +231,8 @@ static bool is_borne_out(const struct judge *judge, const struct figure *figure)
 {
     const struct comparison *comparison = judge->comparison;
     const enum verdict verdict = difference_verdict(figure->difference);
-    const bool has_rates = have_clocks(comparison);
+    const bool has_rates = comparison_exposure(comparison, SIDE_OLD).duration_ns &&
+                           comparison_exposure(comparison, SIDE_NEW).duration_ns;
     scale_by_exposure(judge, PER_SECOND);
     if (has_rates ? difference_verdict(difference_of_sums(judge, figure, 1)) == verdict
                   : !figure->whole && (!figure->difference.before || !figure->difference.after))
@@ -315,7 +313,7 @@ static void find_scatters(struct judge *judge)
         const struct figure *figure = comparison_figure(comparison, id);
         if (figure->whole || figure->model > MODEL_STOCK)
             continue;
-        if (figure->model == MODEL_SAMPLED && !have_clocks(comparison))
+        if (figure->model == MODEL_SAMPLED)
             judge->period = hidden_period_of(comparison, id);
         judge->scatters[id] = scatter_of_parts(comparison, id, fmax(judge->period.likely, 1));
     }

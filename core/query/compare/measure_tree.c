@@ -45,9 +45,7 @@ static int compare_function_ids(const void *left, const void *right)
 
 static struct reading sum_reading(int64_t weight, int64_t squares, double squares_unit)
 {
-    return (struct reading){.value = (double)weight,
-                            .squares = squares_unit > 0 ? (double)squares * squares_unit
-                                                        : SQUARES_UNKNOWN};
+    return (struct reading){.value = (double)weight, .squares = (double)squares * squares_unit};
 }
 
 static void note_source(struct comparison *comparison, figure_id id, const struct frame_info *frame)
@@ -69,7 +67,7 @@ bool measure_tree(struct comparison *comparison, struct measured_tree measured,
         calltree_clear(&squares);
         return false;
     }
-    unit = measured.lacks_counts ? 0 : unit;
+    comparison_latest(comparison)->doubt = measured.doubt;
     struct figure like = {
         {FIGURE_TOTAL, "total", measured.is_of_events ? "All events" : "All samples"},
         measured.is_of_events ? MODEL_SUM : MODEL_SAMPLED,

@@ -13,7 +13,7 @@ struct measured_tree {
     const struct profile *profile; /* that it was built from; see `keeps_weights_apart` */
     enum unit unit;
     bool is_of_events;
-    bool lacks_counts; /* there is no telling how many samples a stack stands for */
+    struct count_doubt doubt;
 };
 
 /* The whole, and each function by self and by total. */

@@ -22,11 +22,46 @@
 /* Counts of one or two stray as a period just over 1 would. */
 #define SHORTEST_PERIOD 2
 
-static bool is_counted_part(const struct figure *figure, figure_id whole)
+/* Parts that are so many times lighter than the heaviest may hold only perf's first periods. */
+#define FAINTEST_PART 1000
+
+struct weighed_part {
+    double old, new, squares;
+};
+
+struct weighed_parts {
+    struct weighed_part *items;
+    size_t count, capacity;
+};
+
+static struct weighed_parts parts_of(const struct comparison *comparison, figure_id whole)
 {
-    const struct reading a = figure_reading(figure, 0), b = figure_reading(figure, 1);
-    return figure->whole == whole && figure->is_share && a.squares >= 0 && b.squares >= 0 &&
-           a.squares + b.squares > 0;
+    struct weighed_parts parts = {0};
+    double heaviest = 0;
+    ARRAY_EACH (const struct figure, figure, &comparison->figures) {
+        const struct reading a = figure_reading(figure, 0), b = figure_reading(figure, 1);
+        if (figure->whole != whole || !figure->is_share || a.squares + b.squares <= 0)
+            continue;
+        ARRAY_PUSH(&parts, (struct weighed_part){a.value, b.value, a.squares + b.squares});
+        heaviest = fmax(heaviest, a.value + b.value);
+    }
+    size_t count = 0;
+    ARRAY_EACH (const struct weighed_part, part, &parts)
+        if (FAINTEST_PART * (part->old + part->new) >= heaviest)
+            parts.items[count++] = *part;
+    parts.count = count;
+    return parts;
+}
+
+static double median_ratio(const struct weighed_parts *parts)
+{
+    struct measurements ratios = {0};
+    ARRAY_EACH (const struct weighed_part, part, parts)
+        if (part->old > 0 && part->new > 0)
+            ARRAY_PUSH(&ratios, part->new / part->old);
+    const double median = ratios.count ? measurements_median(&ratios) : 1;
+    ARRAY_CLEAR(&ratios);
+    return median;
 }
 
 static size_t quiet_rank(size_t count)
@@ -34,55 +69,45 @@ static size_t quiet_rank(size_t count)
     return MIN((size_t)ceil(QUIET_SHARE * (double)count), MAX(count, 2) - 1);
 }
 
-/* The old parts are scaled by `ratio`, unless it is 0. It is the ratio of one of them, which then
- * says nothing of the period. */
-static struct hidden_period period_at(const struct comparison *comparison, figure_id whole,
-                                      double ratio)
+/* Unless the sides are taken to be alike, one part is spent on telling how long each is. */
+static struct hidden_period period_of(const struct weighed_parts *parts, bool has_like_sides)
 {
-    struct hidden_period period = {.errors = INFINITY, .has_like_sides = ratio == 0};
-    const double scale = period.has_like_sides ? 1 : ratio;
+    if (parts->count < 2)
+        return (struct hidden_period){.errors = INFINITY};
+    const double scale = has_like_sides ? 1 : median_ratio(parts);
     struct measurements squares = {0};
-    ARRAY_EACH (const struct figure, figure, &comparison->figures) {
-        const struct reading a = figure_reading(figure, 0), b = figure_reading(figure, 1);
-        if (is_counted_part(figure, whole))
-            ARRAY_PUSH(&squares,
-                       pow(b.value - scale * a.value, 2) / (scale * (a.squares + b.squares)));
-    }
+    ARRAY_EACH (const struct weighed_part, part, parts)
+        ARRAY_PUSH(&squares, pow(part->new - scale * part->old, 2) / (scale * part->squares));
     measurements_sort(&squares);
-    if (squares.count > 1) {
-        const size_t spent = !period.has_like_sides;
-        const double square = squares.items[spent + quiet_rank(squares.count - spent) - 1];
-        const size_t count = CLAMP(squares.count - spent, 2, MOST_PARTS);
-        const size_t divisor = spent && squares.count < ENOUGH_PARTS ? SECOND_TEST_DIVISOR : 1;
-        period.likely = square / USUAL_SQUARE;
-        period.errors =
-            sqrt(square) * ratio_allowed_to_rank(quiet_rank(count), count - 1, count * divisor);
-    }
+    const size_t spent = has_like_sides ? 0 : 1;
+    const double square = squares.items[spent + quiet_rank(parts->count - spent) - 1];
     ARRAY_CLEAR(&squares);
-    return period;
+
+    const size_t count = CLAMP(parts->count - spent, 2, MOST_PARTS);
+    const size_t divisor = spent && parts->count < ENOUGH_PARTS ? SECOND_TEST_DIVISOR : 1;
+    const double ratio = ratio_allowed_to_rank(quiet_rank(count), count - 1, count * divisor);
+    return (struct hidden_period){square / USUAL_SQUARE, .errors = sqrt(square) * ratio,
+                                  .has_like_sides = has_like_sides};
 }
 
 struct hidden_period hidden_period_of(const struct comparison *comparison, figure_id whole)
 {
-    struct measurements ratios = {0}, counts = {0};
-    ARRAY_EACH (const struct figure, figure, &comparison->figures) {
-        const struct reading a = figure_reading(figure, 0), b = figure_reading(figure, 1);
-        if (!is_counted_part(figure, whole))
-            continue;
-        ARRAY_PUSH(&counts, pow(a.value + b.value, 2) / (a.squares + b.squares));
-        if (a.value > 0 && b.value > 0)
-            ARRAY_PUSH(&ratios, b.value / a.value);
+    const struct recording *recordings = comparison->recordings.items;
+    const struct count_doubt doubt = count_doubt_of_both(recordings[0].doubt, recordings[1].doubt);
+    if (doubt.lacks_counts || !doubt.longest_period)
+        return (struct hidden_period){0};
+    struct weighed_parts parts = parts_of(comparison, whole);
+    struct hidden_period period = period_of(&parts, false);
+    const double longest = (double)doubt.longest_period;
+    if (parts.count < ENOUGH_PARTS) {
+        /* Parts that stray as far as the longest period would make them show no likeness. */
+        const struct hidden_period unscaled = period_of(&parts, true);
+        if (unscaled.errors <= fmin(period.errors, errors_allowed(1) * sqrt(longest)))
+            period = unscaled;
     }
-    struct hidden_period period = period_at(comparison, whole, measurements_median(&ratios));
-    if (counts.count < ENOUGH_PARTS) {
-        const struct hidden_period unscaled = period_at(comparison, whole, 0);
-        period = unscaled.errors <= period.errors ? unscaled : period;
-    }
-    /* Each part has one sample at least. */
-    period.longest = measurements_median(&counts);
+    ARRAY_CLEAR(&parts);
+    period.longest = longest;
     period.likely = fmin(period.likely, period.longest);
-    ARRAY_CLEAR(&ratios);
-    ARRAY_CLEAR(&counts);
     return period;
 }
 

@@ -10,8 +10,9 @@
 struct hidden_period {
     double likely, longest;
     double errors; /* how many of a count's standard errors make a change stand out */
-    bool
-        has_like_sides; /* it comes from parts that kept their weights, and not only their shares */
+
+    /* The quiet parts kept their weights, and not only their shares. */
+    bool has_like_sides;
 };
 
 /* Of the first two recordings. */

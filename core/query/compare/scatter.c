@@ -18,9 +18,6 @@
 /* A quarter of a normal variable's values lie within this many deviations of its mean. */
 #define FIRST_QUARTILE 0.3186
 
-/* Runs that differ by more are of different work, which is what a comparison should show. */
-#define MOST_SCATTER 0.25
-
 /* A part that strays by this many deviations of the scatter really changed, so is no sign of it. */
 #define OUTLYING_DEVIATIONS 3
 

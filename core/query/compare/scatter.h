@@ -10,6 +10,9 @@
 /* A part that is less than this share of its whole is a trifle. */
 #define LEAST_NOTABLE_SHARE 0.01
 
+/* Runs that differ by more are of different work, which is what a comparison should show. */
+#define MOST_SCATTER 0.25
+
 struct scatter {
     double of_part;  /* the standard deviation of a part's change, as a share of the part */
     double of_whole; /* likewise; less, since the parts' changes cancel */

@@ -199,6 +199,7 @@ static void side_init(struct compared_side *side, enum recording_side which, str
 {
     selection_init(&side->selection, trace, range);
     side->recording = recording_of(which, &side->selection, &(struct instance_list){0});
+    side->recording.doubt.lacks_counts = !trace->has_clock; /* until they are restored */
 }
 
 bool sides_select(struct sides *sides, struct baseline baseline, struct trace *trace,

@@ -89,6 +89,65 @@ TEST(two_doubled_stacks_fail_beside_others_that_stay)
     assert_contains(diff.out, "slower !  a");
 }
 
+static void write_sample(const char *path, int interval_ms, int parsing, int waiting)
+{
+    struct buffer text = {0};
+    buffer_printf(&text, "Analysis of sampling demo (pid 5) every %d milliseconds\nCall graph:\n",
+                  interval_ms);
+    buffer_printf(&text, "    %d Thread_1\n      %d parse\n      %d wait\n", parsing + waiting,
+                  parsing, waiting);
+    for (int i = 2; i < 7; i++)
+        buffer_printf(&text, "    %d Thread_%d\n      %d idle%d\n", parsing + waiting, i,
+                      parsing + waiting, i);
+    buffer_add_string(&text, "\nBinary Images:\n");
+    write_file(path, buffer_text(&text));
+    buffer_clear(&text);
+}
+
+static int gate(const char *old, const char *new)
+{
+    return RUN("diff", "--fail-over=10", "--per=run", old, new).status;
+}
+
+TEST(a_stated_interval_gives_the_counts)
+{
+    write_sample("a.txt", 100, 8, 42);
+    write_sample("b.txt", 100, 13, 37);
+    assert_int_equal(gate("a.txt", "b.txt"), 0);
+    write_sample("a.txt", 1, 1000, 19000);
+    write_sample("b.txt", 1, 8000, 12000);
+    assert_int_equal(gate("a.txt", "b.txt"), 3);
+}
+
+TEST(a_proven_period_is_not_doubted)
+{
+    write_file("a.folded", TEXT("main;a 228250000\nmain;b 100250000\n"));
+    write_file("b.folded", TEXT("main;a 474750000\nmain;b 248500000\n"));
+    assert_int_equal(gate("a.folded", "b.folded"), 3);
+}
+
+TEST(the_first_periods_of_perf_are_no_sign_of_counts)
+{
+    write_file("a.folded", TEXT("m;a 75012007\nm;b 40310001\nx;p 1\nx;q 8\nx;r 210\nx;s 3\n"));
+    write_file("b.folded", TEXT("m;a 88950313\nm;b 37120443\nx;p 1\nx;q 9\nx;r 204\nx;s 3\n"));
+    assert_int_equal(gate("a.folded", "b.folded"), 0);
+}
+
+TEST(light_stacks_show_counts_whatever_is_focused_on)
+{
+    for (int side = 0; side < 2; side++) {
+        struct buffer text = {0};
+        buffer_printf(&text, "main;hot %d\n", side ? 1501 : 1003);
+        for (int i = 0; i < 40; i++)
+            buffer_printf(&text, "main;f%d %d\n", i, 1 + i % 2);
+        write_file(side ? "b.folded" : "a.folded", buffer_text(&text));
+        buffer_clear(&text);
+    }
+    assert_int_equal(
+        RUN("diff", "--fail-over=10", "--per=run", "--focus=hot", "a.folded", "b.folded").status,
+        3);
+}
+
 TEST(one_figure_of_bytes_cannot_be_judged)
 {
     write_file("a.txt", TEXT("Bytes Used\tCount\t\tSymbol Name\n100 Bytes\t1\t \tload\n"));
@@ -103,4 +162,8 @@ RUN_TESTS(cmocka_unit_test(rows_are_not_counted_as_samples),
           cmocka_unit_test(diff_sees_through_periods),
           cmocka_unit_test(a_few_stacks_that_all_stray_are_not_judged),
           cmocka_unit_test(two_doubled_stacks_fail_beside_others_that_stay),
+          cmocka_unit_test(a_stated_interval_gives_the_counts),
+          cmocka_unit_test(a_proven_period_is_not_doubted),
+          cmocka_unit_test(the_first_periods_of_perf_are_no_sign_of_counts),
+          cmocka_unit_test(light_stacks_show_counts_whatever_is_focused_on),
           cmocka_unit_test(one_figure_of_bytes_cannot_be_judged))

@@ -130,6 +130,7 @@ TEST(incomplete_and_unlike_data_is_refused)
     sketch_signpost(writer, thread, "c", "load", (struct range){0, 20 * MS});
     trace_close(finish_database(writer, "both"));
     check(GATE("both", "loads"), 1, "loads: it has no samples");
+    check(GATE("loop", "loads"), 1, "loads: it has no samples");
     check(GATE("both", "loop"), 1, "loop: it has no signposts");
     assert_contains(RUN("diff", "loop", "both").err, "only the new trace has signposts");
 }

@@ -248,12 +248,6 @@ static bool aim_at_baseline(const struct weights *weights, const struct sides *s
             FAIL(error, "only one side has lengths for these events, but # counts them"));
 }
 
-/* A row of a tree with no clock is many samples. Returns whether it is known how many. */
-static bool count_samples(struct profile *profile, const struct trace *trace)
-{
-    return trace->has_clock || sample_counts_restore(profile, trace->weight_unit);
-}
-
 static bool gather_both(struct weights *weights, struct app *app, struct side_request new,
                         const struct progress *progress)
 {
@@ -276,9 +270,10 @@ static bool gather_both(struct weights *weights, struct app *app, struct side_re
     weights->divisor = sides->footing.before_count;
     weights->terms =
         (struct tree_terms){weights->unit, !weights->is_bytes && !weights_are_events(weights)};
-    weights->terms.lacks_counts =
-        weights->terms.are_samples && !(count_samples(&weights->profile, new.document->trace) &&
-                                        count_samples(&weights->old_profile, old.document->trace));
+    if (weights->terms.are_samples)
+        weights->terms.doubt =
+            count_doubt_of_both(sample_counts_restore(&weights->profile, new.document->trace),
+                                sample_counts_restore(&weights->old_profile, old.document->trace));
     return true;
 }
 

@@ -27,14 +27,12 @@ static struct difference total_of(const struct group_changes *changes,
     return unjudged(changes, change->before.total_ns, change->after.total_ns);
 }
 
-/* Of the weight, or else of the count. Without a clock, a row stands for any number of samples. */
-static struct reading sum_reading(const struct group_changes *changes, const struct trace *trace,
-                                  const struct group *group)
+/* Of the weight, or else of the count. */
+static struct reading sum_reading(const struct group_changes *changes, const struct group *group)
 {
     const double count = (double)group_count(group);
     const double value = changes->measure == MEASURE_WEIGHT ? (double)group->weight : count;
-    return (struct reading){.value = value,
-                            .squares = trace->has_clock ? value * value / count : SQUARES_UNKNOWN};
+    return (struct reading){.value = value, .squares = value * value / count};
 }
 
 static void measure_change(struct group_changes *changes, struct group_change *change,
@@ -48,7 +46,7 @@ static void measure_change(struct group_changes *changes, struct group_change *c
         change->unended = MAX(change->unended, figures.unended);
         return;
     }
-    const struct reading reading = sum_reading(changes, grouping->listing->frames->trace, group);
+    const struct reading reading = sum_reading(changes, group);
     struct figure like = {{FIGURE_TOTAL, "total"},
                           changes->measure == MEASURE_WEIGHT ? MODEL_SAMPLED : MODEL_SUM,
                           changes->scale.unit};

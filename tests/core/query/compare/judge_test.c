@@ -89,11 +89,10 @@ static void record_signposts(struct comparison *comparison, enum recording_side 
     }
 }
 
-static struct reading reading_of(const struct weighted_stack *stack, bool has_counts)
+static struct reading reading_of(const struct weighted_stack *stack)
 {
     const double weight = (double)stack->weight;
-    return (struct reading){
-        .value = weight, .squares = has_counts ? weight * weight / stack->count : SQUARES_UNKNOWN};
+    return (struct reading){.value = weight, .squares = weight * weight / stack->count};
 }
 
 /* Each stack is one function. Folded stacks tell only their weights. */
@@ -101,18 +100,19 @@ static void add_profile(struct comparison *comparison, struct recording recordin
                         struct profile *profile, bool is_folded)
 {
     assert(profile->strands.items);
-    const bool has_counts = !is_folded || sample_counts_restore(profile, UNIT_SAMPLES);
+    if (is_folded)
+        recording.doubt = sample_counts_guess(profile, UNIT_SAMPLES);
     const struct strand *strand = &profile->strands.items[0];
     struct figure like = {{FIGURE_TOTAL, "total", "All samples"}, MODEL_SAMPLED, UNIT_SAMPLES};
     figure_id whole = 0;
     comparison_add_recording(comparison, recording);
     ARRAY_EACH (const struct weighted_stack, stack, &strand->stacks)
-        whole = comparison_add_reading(comparison, &like, reading_of(stack, has_counts));
+        whole = comparison_add_reading(comparison, &like, reading_of(stack));
     ARRAY_EACH (const struct weighted_stack, stack, &strand->stacks) {
         const struct label name = label_printf("f%u", stack->stack);
         like = (struct figure){
             {FIGURE_FUNCTION, "self", name.text}, MODEL_SAMPLED, UNIT_SAMPLES, whole, true};
-        comparison_add_reading(comparison, &like, reading_of(stack, has_counts));
+        comparison_add_reading(comparison, &like, reading_of(stack));
     }
     profile_clear(profile);
 }
@@ -299,7 +299,7 @@ TEST(folded_periods_pass)
 {
     struct program program = {record_loop, 500, .stack_count = 12, .period = NS_PER_MS};
     check_quiet("12 stacks in ns", program, 1);
-    check_caught("12 stacks in ns, one three times as slow", program, 2, 1);
+    check_mostly_caught("12 stacks in ns, one three times as slow", program, 2, 1);
     program = (struct program){record_loop, 500, 0.3, .stack_count = 12, .period = 750000};
     check_quiet("12 stacks in varying periods", program, 1);
     program.stack_count = 300;
@@ -421,6 +421,23 @@ TEST(a_doubled_mean_stands_out_from_any_drift)
     comparison_clear(&comparison);
 }
 
+/* In a recording of fixed length, what one function gains another loses. */
+TEST(a_fivefold_sum_stands_out_from_any_scatter)
+{
+    static const int counts[2][5] = {{300, 50, 50, 50, 50}, {70, 250, 110, 20, 50}};
+    struct comparison comparison = {0};
+    for (enum recording_side side = SIDE_OLD; side <= SIDE_NEW; side++) {
+        struct profile profile = {0};
+        struct exposure exposure = {.ending = ENDING_HALTED};
+        for (int i = 0; i < 5; i++)
+            exposure.duration_ns += add_stack(&profile, i, counts[side][i], counts[side][i]);
+        add_profile(&comparison, (struct recording){side, exposure}, &profile, false);
+    }
+    comparison_judge(&comparison, PER_DEFAULT);
+    assert_int_equal(comparison_fail_over(&comparison, 10), 1);
+    comparison_clear(&comparison);
+}
+
 TEST(several_recordings_show_how_runs_vary)
 {
     const struct program drifting = {record_signposts, 5, 0.02, .drift = 0.1};
@@ -448,4 +465,5 @@ RUN_TESTS(cmocka_unit_test(student_has_his_own_quantiles),
           cmocka_unit_test(signposts_that_all_get_slower_fail),
           cmocka_unit_test(regressions_hide_neither_behind_each_other_nor_behind_a_gain),
           cmocka_unit_test(a_doubled_mean_stands_out_from_any_drift),
+          cmocka_unit_test(a_fivefold_sum_stands_out_from_any_scatter),
           cmocka_unit_test(several_recordings_show_how_runs_vary))
