@@ -90,7 +90,7 @@ struct count_doubt sample_counts_guess(struct profile *profile, enum unit unit)
                                                     : common_divisor(weights.divisor, usual),
                         0);
     }
-    const int64_t odd_part = without_roundness(weights.divisor);
+    const int64_t odd_part = MAX(without_roundness(weights.divisor), 1);
     const double odds = pow((double)odd_part, (double)weights.count - 1);
     const bool is_proven = weights.divisor >= LEAST_PERIOD || odds >= CONVINCING_ODDS ||
                            (are_many && weights.divisor > 1);
