@@ -229,12 +229,20 @@ static bool may_be_frame(const struct perf_reader *reader, struct text line)
     return address.data > start || address.length > 4;
 }
 
+/* Samples with no call chains, of which the last lacks the image that the one before it has. */
+static bool is_cut_heading(const struct perf_reader *reader, const struct perf_heading *heading)
+{
+    return reader->lines.is_unended && reader->lines.last_byte != ')' && reader->has_own_frame &&
+           text_ends_with(buffer_text(&reader->heading_line), ")") &&
+           text_equal(heading->event, reader->heading.event);
+}
+
 static bool read_heading(struct perf_reader *reader, struct text line)
 {
     struct perf_heading heading;
     line = keep_line(reader, line);
     if (perf_read_timed_heading(line, reader->layout.lacks_ids, &heading)) {
-        if (reader->layout.has_names && !heading.event.length)
+        if ((reader->layout.has_names && !heading.event.length) || is_cut_heading(reader, &heading))
             return false;
     } else {
         if (has_times(reader) ||

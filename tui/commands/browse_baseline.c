@@ -96,31 +96,31 @@ static void select_slowest(struct app *app, lane_id signpost)
         timeline_show_event(app, &all.top);
 }
 
-/* As in `diff`, the options that choose a time choose it in another recording too. A signpost
- * needs no help, since baseline_of() finds its instances. */
-static bool choose_like_time(const struct arguments *arguments, struct app *app,
-                             struct baseline_options *options, struct error *error)
+/* As in `diff`, the options that choose a time choose it in another recording too. One that lacks
+ * it, as a sound build lacks a hang, stays whole. So it does for a signpost, since baseline_of()
+ * finds the instances. */
+static void choose_like_time(const struct arguments *arguments, struct app *app,
+                             struct baseline_options *options)
 {
     struct document *old = baseline_document(app);
+    const char *during = option_value(arguments, OPTION_DURING);
     if (old == app->document || !old->trace->has_clock ||
+        text_starts_with(text_of(during), "signposts") ||
         options_given(arguments, OPTION_LIST(OPTION_BASELINE_RANGE, OPTION_BASELINE_SIGNPOST,
                                              OPTION_SIGNPOST, OPTION_AT)))
-        return true;
-    const char *range = option_value(arguments, OPTION_RANGE);
-    if (!option_read_range(arguments, NULL, &options->range, error) ||
-        !find_bookmarks(old, range, &options->range, error))
-        return false;
-    const char *during = option_value(arguments, OPTION_DURING);
+        return;
+    struct error lack = {0};
+    struct range range = ALL_TIME;
     struct mark event;
-    if (!during)
-        return true;
-    if (!during_longest(&event, old->trace, options->range, during, &(struct progress){0}, error)) {
-        error_prefix(error, old->trace->title);
-        return false;
-    }
-    options->range = mark_range(&event);
-    options->per = options->per ? options->per : PER_RUN; /* a longer event is a slower one */
-    return true;
+    if (!option_read_range(arguments, NULL, &range, &lack) ||
+        !find_bookmarks(old, option_value(arguments, OPTION_RANGE), &range, &lack) ||
+        range.start_ns >= old->trace->extent.end_ns ||
+        (during &&
+         !during_longest(&event, old->trace, range, during, &(struct progress){0}, &lack)))
+        return;
+    options->range = during ? mark_range(&event) : range;
+    if (during && !options->per)
+        options->per = PER_INSTANCE;
 }
 
 bool browse_open_baseline(struct invocation *invocation, struct app *app)
@@ -135,16 +135,16 @@ bool browse_open_baseline(struct invocation *invocation, struct app *app)
         !find_bookmarks(baseline_document(app),
                         option_value(&invocation->arguments, OPTION_BASELINE_RANGE), &options.range,
                         &invocation->error) ||
-        !choose_like_time(&invocation->arguments, app, &options, &invocation->error) ||
         (options.signpost &&
          !find_signpost(app_trace(app), options.signpost, &baseline->signpost, &invocation->error)))
         return false;
+    choose_like_time(&invocation->arguments, app, &options);
     const struct trace *old = baseline->trace;
     if (!ranges_are_equal(options.range, ALL_TIME) && !old->has_clock)
         return FAIL(&invocation->error, "%s has no clock, so no --baseline-range", old->title);
     if (options.range.start_ns >= old->extent.end_ns && !old->is_growing)
-        return FAIL(&invocation->error, "the baseline's range starts after %s ends, at %s",
-                    old->title, format_time(old->extent.end_ns, NS_PER_MS).text);
+        return FAIL(&invocation->error, "--baseline-range starts after %s ends, at %s", old->title,
+                    format_time(old->extent.end_ns, NS_PER_MS).text);
     baseline->range = options.range;
     baseline->per = options.per;
     if (baseline->signpost && old == app_trace(app) &&

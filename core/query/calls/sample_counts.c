@@ -15,12 +15,15 @@
 /* No profiler takes this many samples of a typical stack, and hardly any has a shorter period. */
 #define LEAST_PERIOD 10000
 
+/* Nor does it take this many of one stack, and find only a few others. */
+#define MOST_SAMPLES 10000000
+
 /* Profilers sample at least this often. */
 #define LONGEST_INTERVAL_NS (10 * NS_PER_MS)
 
 struct weight_summary {
     size_t count;
-    int64_t divisor, typical;
+    int64_t divisor, median, heaviest;
 };
 
 static int64_t common_divisor(int64_t a, int64_t b)
@@ -57,10 +60,10 @@ static struct weight_summary summarize(const struct profile *profile)
     }
     ARRAY_SORT(&weights, compare_weights);
     summary.count = weights.count;
-    summary.typical = weights.count ? weights.items[weights.count / 2] : 0;
-    /* perf's first periods are tiny, and in a small profile their stacks may be most of all. */
-    if (weights.count && weights.count < CONVINCING_STACKS)
-        summary.typical = MAX(summary.typical, weights.items[weights.count - 1] / 10);
+    if (weights.count) {
+        summary.median = weights.items[weights.count / 2];
+        summary.heaviest = weights.items[weights.count - 1];
+    }
     ARRAY_CLEAR(&weights);
     return summary;
 }
@@ -83,22 +86,25 @@ struct count_doubt sample_counts_guess(struct profile *profile, enum unit unit)
     const struct weight_summary weights = summarize(profile);
     const bool are_many = weights.count >= CONVINCING_STACKS;
     /* Short of proof, the interval is that of Time Profiler, or the longest usual. */
-    if (weights.divisor % NS_PER_MS == 0) {
-        const int64_t usual = unit == UNIT_NS ? NS_PER_MS : LONGEST_INTERVAL_NS;
-        return count_by(profile,
-                        are_many && weights.divisor ? weights.divisor
-                                                    : common_divisor(weights.divisor, usual),
-                        0);
+    if (weights.divisor % NS_PER_MS == 0 && !(are_many && weights.divisor)) {
+        if (unit == UNIT_NS)
+            return count_by(profile, NS_PER_MS, 0);
+        const int64_t usual = common_divisor(weights.divisor, LONGEST_INTERVAL_NS);
+        return count_by(profile, usual, weights.divisor / usual);
     }
     const int64_t odd_part = MAX(without_roundness(weights.divisor), 1);
     const double odds = pow((double)odd_part, (double)weights.count - 1);
     const bool is_proven = weights.divisor >= LEAST_PERIOD || odds >= CONVINCING_ODDS ||
                            (are_many && weights.divisor > 1);
     const int64_t one = is_proven ? weights.divisor : odds >= SUGGESTIVE_ODDS ? odd_part : 1;
-    if (weights.typical / one < LEAST_PERIOD)
-        return count_by(profile, one, is_proven ? 0 : weights.typical / one);
-    /* The periods vary. A stack has a sample at least, and in a large profile most have few. */
-    return are_many ? count_by(profile, weights.typical, 0) : unknown;
+    /* Where periods vary, a stack has a sample at least, and in a large profile most have few. But
+     * perf's first periods are tiny, and in a small one their stacks may be most of all. */
+    const bool are_periods = weights.median / one >= LEAST_PERIOD ||
+                             (!are_many && weights.heaviest / one >= MOST_SAMPLES);
+    if (are_periods && weights.divisor % NS_PER_MS != 0)
+        return are_many ? count_by(profile, weights.median, 0) : unknown;
+    const int64_t typical = MAX(weights.median, are_many ? 0 : weights.heaviest / 10);
+    return count_by(profile, one, is_proven ? 0 : typical / one);
 }
 
 struct count_doubt sample_counts_restore(struct profile *profile, struct trace *trace)

@@ -315,7 +315,8 @@ static void find_scatters(struct judge *judge)
             continue;
         if (figure->model == MODEL_SAMPLED)
             judge->period = hidden_period_of(comparison, id);
-        judge->scatters[id] = scatter_of_parts(comparison, id, fmax(judge->period.likely, 1));
+        judge->scatters[id] =
+            scatter_of_parts(comparison, id, fmax(judge->period.likely_period, 1));
     }
     for (enum figure_kind kind = 0; kind < FIGURE_KIND_LIMIT && !comparison->is_of_one_run; kind++)
         judge->scatters_of_means[kind] = scatter_of_means(comparison, kind);

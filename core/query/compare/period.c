@@ -6,9 +6,7 @@
 
 /* The yardstick is the part that has this share of them below it. The rest may really change. */
 #define QUIET_SHARE 0.6
-
-/* The square of a normal variable at that rank. */
-#define USUAL_SQUARE 0.708
+#define QUIET_SQUARE 0.708 /* the quantile of chi-square(1) at that share */
 
 /* More would hardly sharpen the test. */
 #define MOST_PARTS 100
@@ -73,20 +71,21 @@ static size_t quiet_rank(size_t count)
 static struct hidden_period period_of(const struct weighed_parts *parts, bool has_like_sides)
 {
     if (parts->count < 2)
-        return (struct hidden_period){.errors = INFINITY};
+        return (struct hidden_period){.needed_errors = INFINITY};
     const double scale = has_like_sides ? 1 : median_ratio(parts);
     struct measurements squares = {0};
     ARRAY_EACH (const struct weighed_part, part, parts)
         ARRAY_PUSH(&squares, pow(part->new - scale * part->old, 2) / (scale * part->squares));
     measurements_sort(&squares);
-    const size_t spent = has_like_sides ? 0 : 1;
-    const double square = squares.items[spent + quiet_rank(parts->count - spent) - 1];
+    const size_t scaling_parts = has_like_sides ? 0 : 1;
+    const double square =
+        squares.items[scaling_parts + quiet_rank(parts->count - scaling_parts) - 1];
     ARRAY_CLEAR(&squares);
 
-    const size_t count = CLAMP(parts->count - spent, 2, MOST_PARTS);
-    const size_t divisor = spent && parts->count < ENOUGH_PARTS ? SECOND_TEST_DIVISOR : 1;
+    const size_t count = CLAMP(parts->count - scaling_parts, 2, MOST_PARTS);
+    const size_t divisor = scaling_parts && parts->count < ENOUGH_PARTS ? SECOND_TEST_DIVISOR : 1;
     const double ratio = ratio_allowed_to_rank(quiet_rank(count), count - 1, count * divisor);
-    return (struct hidden_period){square / USUAL_SQUARE, .errors = sqrt(square) * ratio,
+    return (struct hidden_period){square / QUIET_SQUARE, .needed_errors = sqrt(square) * ratio,
                                   .has_like_sides = has_like_sides};
 }
 
@@ -102,18 +101,19 @@ struct hidden_period hidden_period_of(const struct comparison *comparison, figur
     if (parts.count < ENOUGH_PARTS) {
         /* Parts that stray as far as the longest period would make them show no likeness. */
         const struct hidden_period unscaled = period_of(&parts, true);
-        if (unscaled.errors <= fmin(period.errors, errors_allowed(1) * sqrt(longest)))
+        if (unscaled.needed_errors <= fmin(period.needed_errors, errors_allowed(1) * sqrt(longest)))
             period = unscaled;
     }
     ARRAY_CLEAR(&parts);
-    period.longest = longest;
-    period.likely = fmin(period.likely, period.longest);
+    period.longest_period = longest;
+    period.likely_period = fmin(period.likely_period, period.longest_period);
     return period;
 }
 
 double hidden_period_widening(struct hidden_period period, size_t rivals)
 {
     const double longest =
-        fmin(fmax(period.likely, pow(period.errors / errors_allowed(rivals), 2)), period.longest);
+        fmin(fmax(period.likely_period, pow(period.needed_errors / errors_allowed(rivals), 2)),
+             period.longest_period);
     return longest < SHORTEST_PERIOD ? 1 : sqrt(longest);
 }

@@ -8,8 +8,8 @@
 
 /* A zeroed one hides nothing. */
 struct hidden_period {
-    double likely, longest;
-    double errors; /* how many of a count's standard errors make a change stand out */
+    double likely_period, longest_period;
+    double needed_errors; /* how many of a count's standard errors make a change stand out */
 
     /* The quiet parts kept their weights, and not only their shares. */
     bool has_like_sides;

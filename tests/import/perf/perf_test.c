@@ -330,11 +330,15 @@ TEST(text_that_ends_in_the_indent_of_a_frame_is_cut)
     assert_string_equal(SQL("SELECT name, is_loss FROM warnings", INPUT), "perf-line-unreadable|1");
 }
 
-TEST(text_that_ends_within_the_first_frame_of_a_chain_is_cut)
+TEST(text_that_ends_within_the_first_frame_of_a_sample_is_cut)
 {
     write_file(INPUT, TEXT("a 7/7 [000] 2.0: 1000 cpu-clock:\n" MAIN_FRAME "\n"
                            "a 7/7 [000] 2.1: 1000 cpu-clock:\n\t    1165 parse+0x2c (/bi"));
     assert_string_equal(SQL("SELECT name, is_loss FROM warnings", INPUT), "perf-line-unreadable|1");
+    write_file("flat.txt", TEXT("a 7 2.0: 1000 cpu-clock:      1165 parse+0x2c (/bin/a)\n"
+                                "a 7 2.1: 1000 cpu-clock:      1165 par"));
+    assert_string_equal(SQL("SELECT name, is_loss FROM warnings", "flat.txt"),
+                        "perf-line-unreadable|1");
 }
 
 TEST(cut_and_mutated_text_loads_or_is_refused)
@@ -421,6 +425,6 @@ RUN_TESTS(cmocka_unit_test(a_real_function_marked_inlined_gets_an_image_if_only_
           cmocka_unit_test(an_event_before_the_first_is_kept),
           cmocka_unit_test(other_text_is_refused),
           cmocka_unit_test(text_that_ends_in_the_indent_of_a_frame_is_cut),
-          cmocka_unit_test(text_that_ends_within_the_first_frame_of_a_chain_is_cut),
+          cmocka_unit_test(text_that_ends_within_the_first_frame_of_a_sample_is_cut),
           cmocka_unit_test(cut_and_mutated_text_loads_or_is_refused),
           cmocka_unit_test(a_source_line_may_begin_like_an_address))

@@ -130,13 +130,15 @@ TEST(options_choose_a_time_on_both_sides)
     write_both();
     assert_contains(SCREEN("--baseline=old.db", "--range=200ms..400ms", "new.db"),
                     "Running 60.0 ms → 120 ms");
-    assert_contains(
-        SCREEN("--baseline=old.db", "--during=signposts:load", "--range=200ms..", "new.db"),
-        "Running 10.0 ms → 40.0 ms");
-    assert_contains(RUN("render", "--baseline=new.db", "--during=signposts:warm", "old.db").err,
-                    "new.db: ");
-    assert_contains(RUN("render", "--baseline=old.db", "--range=1050ms..", "new.db").err,
-                    "range starts after old.db ends");
+    assert_contains(SCREEN("--baseline=old.db", "--during=signposts:load", "new.db"),
+                    "per instance, old/10");
+    /* One event for each side does not show how they vary. */
+    const char *screen =
+        SCREEN("--baseline=old.db", "--during=syscall", "--kind=syscall", "new.db");
+    assert_contains(screen, "10.0 µs → 40.0 µs");
+    assert_lacks(screen, "slower");
+    assert_contains(SCREEN("--baseline=old.db", "--range=1050ms..", "new.db"),
+                    "Old old.db, 969 ms");
 }
 
 TEST(what_is_rare_in_the_baseline_is_not_new)

@@ -133,6 +133,20 @@ TEST(the_first_periods_of_perf_are_no_sign_of_counts)
     assert_int_equal(gate("a.folded", "b.folded"), 0);
 }
 
+TEST(a_very_hot_stack_is_still_a_count)
+{
+    write_file("a.folded", TEXT("m;a 136571\nm;b 4100\nm;c 2017\nm;d 903\nm;e 611\n"));
+    write_file("b.folded", TEXT("m;a 273011\nm;b 4032\nm;c 2069\nm;d 880\nm;e 640\n"));
+    assert_int_equal(gate("a.folded", "b.folded"), 3);
+}
+
+TEST(a_divisor_of_100_ms_may_be_the_period)
+{
+    write_file("a.folded", TEXT("m;a 100000000\nm;b 900000000\nm;c 400000000\nm;d 200000000\n"));
+    write_file("b.folded", TEXT("m;a 700000000\nm;b 600000000\nm;c 500000000\nm;d 100000000\n"));
+    assert_int_equal(gate("a.folded", "b.folded"), 0);
+}
+
 TEST(light_stacks_show_counts_whatever_is_focused_on)
 {
     for (int side = 0; side < 2; side++) {
@@ -165,5 +179,7 @@ RUN_TESTS(cmocka_unit_test(rows_are_not_counted_as_samples),
           cmocka_unit_test(a_stated_interval_gives_the_counts),
           cmocka_unit_test(a_proven_period_is_not_doubted),
           cmocka_unit_test(the_first_periods_of_perf_are_no_sign_of_counts),
+          cmocka_unit_test(a_very_hot_stack_is_still_a_count),
+          cmocka_unit_test(a_divisor_of_100_ms_may_be_the_period),
           cmocka_unit_test(light_stacks_show_counts_whatever_is_focused_on),
           cmocka_unit_test(one_figure_of_bytes_cannot_be_judged))

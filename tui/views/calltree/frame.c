@@ -100,7 +100,8 @@ static void draw_whole_change(const struct tree_state *state, struct area row)
     struct trace *trace = state->stacks->frames->trace;
     const struct weights *weights = &state->weights;
     const char *metric = metric_caption(trace, trace->metric);
-    const char *what = weights->is_bytes             ? "Allocated"
+    const char *what = weights_are_stock(weights)    ? "Persistent"
+                       : weights->is_bytes           ? "Allocated"
                        : weights_are_events(weights) ? event_source_kind(weights->events, trace)
                        : metric                      ? metric
                        : weights->unit != UNIT_NS    ? unit_name(weights->unit)

@@ -341,6 +341,11 @@ TEST(a_few_counts_show_a_slower_function)
     struct program slower = counted;
     slower.slowdown = 1;
     assert_true(failure_rate("one of two counts doubled", counted, slower, 1) >= 50);
+    /* Where most parts moved, a hidden period would often explain it. */
+    counted = (struct program){record_loop, 200, .stack_count = 6, .period = 1, .wish = PER_RUN};
+    slower = counted;
+    slower.count = 300;
+    assert_true(failure_rate("six counts, all 50% up", counted, slower, 1) >= 35);
 }
 
 TEST(counts_that_drift_still_show_a_slower_function)
