@@ -15,7 +15,7 @@
 /* No profiler takes this many samples of a typical stack, and hardly any has a shorter period. */
 #define LEAST_PERIOD 10000
 
-/* Nor does it take this many of one stack, and find only a few others. */
+/* Nor does it take this many of any stack. */
 #define MOST_SAMPLES 10000000
 
 /* Profilers sample at least this often. */
@@ -59,10 +59,15 @@ static struct weight_summary summarize(const struct profile *profile)
         }
     }
     ARRAY_SORT(&weights, compare_weights);
-    summary.count = weights.count;
-    if (weights.count) {
-        summary.median = weights.items[weights.count / 2];
+    if (summary.divisor) {
         summary.heaviest = weights.items[weights.count - 1];
+        /* perf's first periods are tiny, and in a small profile their stacks may be most of all. */
+        size_t first = 0;
+        while (summary.heaviest / summary.divisor >= MOST_SAMPLES &&
+               weights.items[first] / summary.divisor < LEAST_PERIOD)
+            first++;
+        summary.count = weights.count - first;
+        summary.median = weights.items[first + summary.count / 2];
     }
     ARRAY_CLEAR(&weights);
     return summary;
@@ -86,7 +91,7 @@ struct count_doubt sample_counts_guess(struct profile *profile, enum unit unit)
     const struct weight_summary weights = summarize(profile);
     const bool are_many = weights.count >= CONVINCING_STACKS;
     /* Short of proof, the interval is that of Time Profiler, or the longest usual. */
-    if (weights.divisor % NS_PER_MS == 0 && !(are_many && weights.divisor)) {
+    if (weights.divisor % NS_PER_MS == 0 && !are_many) {
         if (unit == UNIT_NS)
             return count_by(profile, NS_PER_MS, 0);
         const int64_t usual = common_divisor(weights.divisor, LONGEST_INTERVAL_NS);
@@ -97,12 +102,10 @@ struct count_doubt sample_counts_guess(struct profile *profile, enum unit unit)
     const bool is_proven = weights.divisor >= LEAST_PERIOD || odds >= CONVINCING_ODDS ||
                            (are_many && weights.divisor > 1);
     const int64_t one = is_proven ? weights.divisor : odds >= SUGGESTIVE_ODDS ? odd_part : 1;
-    /* Where periods vary, a stack has a sample at least, and in a large profile most have few. But
-     * perf's first periods are tiny, and in a small one their stacks may be most of all. */
-    const bool are_periods = weights.median / one >= LEAST_PERIOD ||
-                             (!are_many && weights.heaviest / one >= MOST_SAMPLES);
-    if (are_periods && weights.divisor % NS_PER_MS != 0)
+    /* The periods vary. A stack has a sample at least, and in a large profile most have few. */
+    if (weights.median / one >= LEAST_PERIOD && weights.divisor % NS_PER_MS != 0)
         return are_many ? count_by(profile, weights.median, 0) : unknown;
+    /* The median of a few may lie among shorter first periods. */
     const int64_t typical = MAX(weights.median, are_many ? 0 : weights.heaviest / 10);
     return count_by(profile, one, is_proven ? 0 : typical / one);
 }
