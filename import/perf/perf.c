@@ -232,8 +232,9 @@ static bool may_be_frame(const struct perf_reader *reader, struct text line)
 /* Samples with no call chains, of which the last lacks the image that the one before it has. */
 static bool is_cut_heading(const struct perf_reader *reader, const struct perf_heading *heading)
 {
+    const struct text before = buffer_text(&reader->heading_line);
     return reader->lines.is_unended && reader->lines.last_byte != ')' && reader->has_own_frame &&
-           text_ends_with(buffer_text(&reader->heading_line), ")") &&
+           (text_contains(before, TEXT(" (/")) || text_contains(before, TEXT(" (["))) &&
            text_equal(heading->event, reader->heading.event);
 }
 

@@ -15,8 +15,10 @@
 /* No profiler takes this many samples of a typical stack, and hardly any has a shorter period. */
 #define LEAST_PERIOD 10000
 
-/* Nor does it take this many of any stack. */
-#define MOST_SAMPLES 10000000
+/* perf's first periods are tiny, and fall in a few stacks. Beside one this heavy, so few light
+ * stacks are no sign of counts. */
+#define HEAVY_STACK 10000000
+#define MOST_FIRST_STACKS 50
 
 /* Profilers sample at least this often. */
 #define LONGEST_INTERVAL_NS (10 * NS_PER_MS)
@@ -61,11 +63,11 @@ static struct weight_summary summarize(const struct profile *profile)
     ARRAY_SORT(&weights, compare_weights);
     if (summary.divisor) {
         summary.heaviest = weights.items[weights.count - 1];
-        /* perf's first periods are tiny, and in a small profile their stacks may be most of all. */
         size_t first = 0;
-        while (summary.heaviest / summary.divisor >= MOST_SAMPLES &&
+        while (summary.heaviest / summary.divisor >= HEAVY_STACK &&
                weights.items[first] / summary.divisor < LEAST_PERIOD)
             first++;
+        first = first <= MOST_FIRST_STACKS ? first : 0;
         summary.count = weights.count - first;
         summary.median = weights.items[first + summary.count / 2];
     }

@@ -210,7 +210,9 @@ bool sides_select(struct sides *sides, struct baseline baseline, struct trace *t
         trace_choose_metric(baseline.trace, trace_metric(trace, trace->metric)->name);
     side_init(&sides->before, SIDE_OLD, baseline.trace, baseline.range);
     side_init(&sides->after, SIDE_NEW, trace, range);
-    if (baseline.per == PER_INSTANCE && !ranges_are_equal(baseline.range, ALL_TIME))
+    if (baseline.per == PER_INSTANCE && baseline.trace != trace &&
+        !ranges_are_equal(baseline.range, ALL_TIME) &&
+        range_length(range) < range_length(trace->extent))
         sides->before.recording.exposure.instance_count =
             sides->after.recording.exposure.instance_count = 1;
     const bool is_selected =

@@ -13,7 +13,7 @@ struct baseline {
     /* A lane of the new trace, or 0. Each side keeps to its instances, and none counts twice. */
     lane_id signpost;
 
-    /* With a range and no signpost, PER_INSTANCE makes each side one instance. */
+    /* Between ranges of two recordings, with no signpost, PER_INSTANCE makes each one instance. */
     enum per per;
 };
 

@@ -341,6 +341,13 @@ TEST(text_that_ends_within_the_first_frame_of_a_sample_is_cut)
                         "perf-line-unreadable|1");
 }
 
+TEST(a_symbol_that_ends_in_a_bracket_has_no_image)
+{
+    write_file(INPUT, TEXT("a 7 2.0: 1000 cpu-clock:             1165 Task::operator()\n"
+                           "a 7 2.1: 1000 cpu-clock:             1170 parse"));
+    assert_string_equal(SQL("SELECT count(*) FROM samples", INPUT), "2");
+}
+
 TEST(cut_and_mutated_text_loads_or_is_refused)
 {
     static const char whole[] = TWO_SAMPLES "a 7/7 [000] 2.0: " SWITCH(7, D, 8) MAIN_FRAME
@@ -426,5 +433,6 @@ RUN_TESTS(cmocka_unit_test(a_real_function_marked_inlined_gets_an_image_if_only_
           cmocka_unit_test(other_text_is_refused),
           cmocka_unit_test(text_that_ends_in_the_indent_of_a_frame_is_cut),
           cmocka_unit_test(text_that_ends_within_the_first_frame_of_a_sample_is_cut),
+          cmocka_unit_test(a_symbol_that_ends_in_a_bracket_has_no_image),
           cmocka_unit_test(cut_and_mutated_text_loads_or_is_refused),
           cmocka_unit_test(a_source_line_may_begin_like_an_address))

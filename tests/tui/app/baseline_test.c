@@ -137,6 +137,9 @@ TEST(options_choose_a_time_on_both_sides)
         SCREEN("--baseline=old.db", "--during=syscall", "--kind=syscall", "new.db");
     assert_contains(screen, "10.0 µs → 40.0 µs");
     assert_lacks(screen, "slower");
+    assert_contains(
+        SCREEN("--baseline-range=0..200ms", "--range=200ms..800ms", "--per=instance", "new.db"),
+        "% rates");
     assert_contains(SCREEN("--baseline=old.db", "--range=1050ms..", "new.db"),
                     "Old old.db, 969 ms");
 }

@@ -140,6 +140,19 @@ TEST(a_very_hot_stack_is_still_a_count)
     assert_int_equal(gate("a.folded", "b.folded"), 3);
 }
 
+TEST(many_light_stacks_are_counts_beside_any_heavy_one)
+{
+    for (int side = 0; side < 2; side++) {
+        struct buffer text = {0};
+        buffer_printf(&text, "main;hot %d\n", side ? 24000017 : 12000001);
+        for (int i = 0; i < 200; i++)
+            buffer_printf(&text, "main;f%d %d\n", i, 1 + i);
+        write_file(side ? "b.folded" : "a.folded", buffer_text(&text));
+        buffer_clear(&text);
+    }
+    assert_int_equal(gate("a.folded", "b.folded"), 3);
+}
+
 TEST(a_divisor_of_100_ms_may_be_the_period)
 {
     write_file("a.folded", TEXT("m;a 100000000\nm;b 900000000\nm;c 400000000\nm;d 200000000\n"));
@@ -180,6 +193,7 @@ RUN_TESTS(cmocka_unit_test(rows_are_not_counted_as_samples),
           cmocka_unit_test(a_proven_period_is_not_doubted),
           cmocka_unit_test(the_first_periods_of_perf_are_no_sign_of_counts),
           cmocka_unit_test(a_very_hot_stack_is_still_a_count),
+          cmocka_unit_test(many_light_stacks_are_counts_beside_any_heavy_one),
           cmocka_unit_test(a_divisor_of_100_ms_may_be_the_period),
           cmocka_unit_test(light_stacks_show_counts_whatever_is_focused_on),
           cmocka_unit_test(one_figure_of_bytes_cannot_be_judged))
