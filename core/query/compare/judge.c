@@ -1,7 +1,7 @@
 /* The noise of each figure of a comparison, and which of them fail. docs/reference/diff.md states
  * the method. */
 #include "core/base/arith.h"
-#include "core/query/compare/period.h"
+#include "core/query/compare/hidden_period.h"
 #include "core/query/compare/scatter.h"
 
 #include <math.h>
@@ -219,7 +219,7 @@ static struct difference difference_of_sums(const struct judge *judge, const str
         difference.noise = rounded_figure(hypot(terms, sqrt(free_share) * runs * size));
     /* Shares are tested only in case the sides differ in length. */
     const bool is_share = free_share < 1, is_settled = is_share && judge->period.has_like_sides;
-    if (figure->model == MODEL_SAMPLED && !is_settled)
+    if (figure->model == MODEL_SAMPLED && judge->period.longest_period > 0 && !is_settled)
         doubt_within(&difference,
                      terms * hidden_period_widening(judge->period, rivals_of(judge, figure)));
     return difference;

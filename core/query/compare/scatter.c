@@ -66,7 +66,7 @@ static double excess_variance(const struct part_change *parts, size_t count)
     measurements_sort(&excesses);
     const double excess = excesses.count ? excesses.items[excesses.count / 4] / 2 : 0;
     ARRAY_CLEAR(&excesses);
-    /* They are known to be dispersed, which less than this would not have shown. */
+    /* It counts only if they prove dispersed, which less than this would not have shown. */
     double least = INFINITY;
     for (size_t i = 0; i < count; i++)
         least = fmin(least, parts[i].variance);

@@ -140,16 +140,21 @@ TEST(a_very_hot_stack_is_still_a_count)
     assert_int_equal(gate("a.folded", "b.folded"), 3);
 }
 
+/* One hot stack, and so many light ones, whose weights go round from 1 to `most`. */
+static void write_hot(const char *path, int hot, int light_count, int most)
+{
+    struct buffer text = {0};
+    buffer_printf(&text, "main;hot %d\n", hot);
+    for (int i = 0; i < light_count; i++)
+        buffer_printf(&text, "main;f%d %d\n", i, 1 + i % most);
+    write_file(path, buffer_text(&text));
+    buffer_clear(&text);
+}
+
 TEST(many_light_stacks_are_counts_beside_any_heavy_one)
 {
-    for (int side = 0; side < 2; side++) {
-        struct buffer text = {0};
-        buffer_printf(&text, "main;hot %d\n", side ? 24000017 : 12000001);
-        for (int i = 0; i < 200; i++)
-            buffer_printf(&text, "main;f%d %d\n", i, 1 + i);
-        write_file(side ? "b.folded" : "a.folded", buffer_text(&text));
-        buffer_clear(&text);
-    }
+    write_hot("a.folded", 12000001, 200, 200);
+    write_hot("b.folded", 24000017, 200, 200);
     assert_int_equal(gate("a.folded", "b.folded"), 3);
 }
 
@@ -162,14 +167,8 @@ TEST(a_divisor_of_100_ms_may_be_the_period)
 
 TEST(light_stacks_show_counts_whatever_is_focused_on)
 {
-    for (int side = 0; side < 2; side++) {
-        struct buffer text = {0};
-        buffer_printf(&text, "main;hot %d\n", side ? 1501 : 1003);
-        for (int i = 0; i < 40; i++)
-            buffer_printf(&text, "main;f%d %d\n", i, 1 + i % 2);
-        write_file(side ? "b.folded" : "a.folded", buffer_text(&text));
-        buffer_clear(&text);
-    }
+    write_hot("a.folded", 1003, 40, 2);
+    write_hot("b.folded", 1501, 40, 2);
     assert_int_equal(
         RUN("diff", "--fail-over=10", "--per=run", "--focus=hot", "a.folded", "b.folded").status,
         3);

@@ -142,6 +142,18 @@ static void record_steps(struct comparison *comparison, enum recording_side side
     add_profile(comparison, (struct recording){side, exposure}, &profile, false);
 }
 
+/* Five functions with just these samples. Returns how many those are. */
+static double record_five(struct comparison *comparison, enum recording_side side,
+                          enum run_ending ending, const int counts[5])
+{
+    struct profile profile = {0};
+    struct exposure exposure = {.ending = ending};
+    for (int i = 0; i < 5; i++)
+        exposure.duration_ns += add_stack(&profile, i, counts[i], counts[i]);
+    add_profile(comparison, (struct recording){side, exposure}, &profile, false);
+    return (double)exposure.duration_ns / NS_PER_MS;
+}
+
 /* The nth function has 1/n of the first one's samples. */
 static void record_loop(struct comparison *comparison, enum recording_side side,
                         const struct program *program, struct rng *rng)
@@ -275,12 +287,7 @@ TEST(a_function_that_is_nearly_the_whole_shares_its_verdict)
     const figure_id whole = 1;
     figure_id outermost = 0;
     for (enum recording_side side = SIDE_OLD; side <= SIDE_NEW; side++) {
-        struct profile profile = {0};
-        struct exposure exposure = {.ending = ENDING_EXITED};
-        for (int i = 0; i < 5; i++)
-            exposure.duration_ns += add_stack(&profile, i, counts[side][i], counts[side][i]);
-        add_profile(&comparison, (struct recording){side, exposure}, &profile, false);
-        const double count = (double)exposure.duration_ns / NS_PER_MS;
+        const double count = record_five(&comparison, side, ENDING_EXITED, counts[side]);
         outermost = comparison_add_reading(
             &comparison,
             &(struct figure){
@@ -431,13 +438,8 @@ TEST(a_fivefold_sum_stands_out_from_any_scatter)
 {
     static const int counts[2][5] = {{300, 50, 50, 50, 50}, {70, 250, 110, 20, 50}};
     struct comparison comparison = {0};
-    for (enum recording_side side = SIDE_OLD; side <= SIDE_NEW; side++) {
-        struct profile profile = {0};
-        struct exposure exposure = {.ending = ENDING_HALTED};
-        for (int i = 0; i < 5; i++)
-            exposure.duration_ns += add_stack(&profile, i, counts[side][i], counts[side][i]);
-        add_profile(&comparison, (struct recording){side, exposure}, &profile, false);
-    }
+    for (enum recording_side side = SIDE_OLD; side <= SIDE_NEW; side++)
+        record_five(&comparison, side, ENDING_HALTED, counts[side]);
     comparison_judge(&comparison, PER_DEFAULT);
     assert_int_equal(comparison_fail_over(&comparison, 10), 1);
     comparison_clear(&comparison);

@@ -1,8 +1,8 @@
 /* Weights with no clock that were taken for counts may be sums of short periods. The parts of their
  * whole then stray further than counts would, by the root of the period. So a change must also
  * stand out from those of the parts that changed least, and the fewer they are, the further. */
-#ifndef CORE_QUERY_COMPARE_PERIOD_H
-#define CORE_QUERY_COMPARE_PERIOD_H
+#ifndef CORE_QUERY_COMPARE_HIDDEN_PERIOD_H
+#define CORE_QUERY_COMPARE_HIDDEN_PERIOD_H
 
 #include "core/query/compare/figures.h"
 

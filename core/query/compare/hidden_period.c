@@ -1,10 +1,10 @@
-#include "core/query/compare/period.h"
+#include "core/query/compare/hidden_period.h"
 
 #include "core/base/arith.h"
 
 #include <math.h>
 
-/* The yardstick is the part that has this share of them below it. The rest may really change. */
+/* This share of the parts, which changed least, tells the period. The rest may really change. */
 #define QUIET_SHARE 0.6
 #define QUIET_SQUARE 0.708 /* the quantile of chi-square(1) at that share */
 
@@ -106,7 +106,7 @@ struct hidden_period hidden_period_of(const struct comparison *comparison, figur
     }
     ARRAY_CLEAR(&parts);
     period.longest_period = longest;
-    period.likely_period = fmin(period.likely_period, period.longest_period);
+    period.likely_period = fmin(period.likely_period, longest);
     return period;
 }
 
